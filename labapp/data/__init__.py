@@ -1,0 +1,1 @@
+"""Readers, encoders and splits: from a file to the numbers that a network sees."""

@@ -1,0 +1,27 @@
+"""Sizes past which the lab refuses at once, rather than freeze the computer."""
+
+from functools import cache
+
+import psutil
+
+from labapp.errors import LabError
+
+FILE_BYTES = 10**9
+UNPACKED_BYTES = 2 * 10**9
+COLUMNS = 10_000
+CLASSES = 1_000
+PARAMETERS = 50_000_000
+
+
+@cache
+def memory_allowance() -> int:
+    return int(psutil.virtual_memory().total) // 2
+
+
+def require_memory(size: int, what: str, advice: str) -> None:
+    """Call this before allocating `size` bytes."""
+    if size > memory_allowance():
+        raise LabError(
+            f"{what} needs about {size / 1e9:,.1f} GB, and the limit is half of this computer's "
+            f"memory ({memory_allowance() / 1e9:,.1f} GB). {advice}"
+        )
