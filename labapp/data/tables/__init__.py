@@ -1,0 +1,1 @@
+"""Tables: from a file as people save it to typed columns, and advice on using them."""

@@ -1,0 +1,208 @@
+"""What to predict, what to leave out, and what to be suspicious of."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from labapp.data.tables.table import Column, Table, quoted
+
+Task = Literal["classification", "regression"]
+MOST_NUMBERED_CLASSES = 10
+JUDGED_ROWS = 2000
+_TARGET_HEADING = re.compile(r"(target|label|class|outcome|response)(e?s)?|y", re.IGNORECASE)
+# customer_id, "ID number" and PassengerId, but not "humid".
+_ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
+_ROW_HEADING = re.compile(r"index|idx|row|key|n[or]\.?|#|unnamed: \d+|.*[\W_]n[or]\.?", re.I)
+
+
+def _distinct(column: Column) -> np.ndarray:
+    return np.unique(column.values[~np.isnan(column.values)])
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def propose_task(column: Column) -> Task:
+    if column.type not in ("number", "date"):
+        return "classification"
+    values = _distinct(column)
+    few = len(values) <= MOST_NUMBERED_CLASSES and _are_whole(values)
+    return "classification" if few and column.type == "number" else "regression"
+
+
+def propose_target(table: Table) -> Column:
+    """By custom the answer is the last column, unless a heading or the first column says not."""
+    usable = [column for column in table.columns if reason_to_ignore(column) is None]
+    has_x = any(column.name.casefold() == "x" for column in table.columns)
+    named = [c for c in usable if _TARGET_HEADING.fullmatch(c.name)]
+    named = [c for c in named if not (has_x and c.name.casefold() == "y")]
+    if named:
+        return named[-1]
+    likely = [c for c in usable if _could_be_target(c)] or usable
+    if not likely:
+        return ([c for c in table.columns if c.type != "empty"] or table.columns)[-1]
+    first, last = likely[0], likely[-1]
+    if propose_task(first) == "regression" or first.missing or len(first.labels) > 30:
+        return last
+    if len(likely) > 100:  # a label before its pixels
+        return first if propose_task(last) == "regression" or last.type == "number" else last
+    if propose_task(last) == "classification":
+        return first if last.missing or len(last.labels) > 3 * len(first.labels) else last
+    sorted_by_class = np.count_nonzero(np.diff(first.codes)) == len(first.labels) - 1
+    return first if sorted_by_class and not table.has_header else last
+
+
+def _could_be_target(column: Column) -> bool:
+    """Not years, not mostly missing, and not categories of which some hardly occur."""
+    if column.missing > len(column.cells) / 2:
+        return False
+    if column.type == "number":
+        values = _distinct(column)
+        return not (_are_whole(values) and values[0] >= 1900 and values[-1] <= 2100)
+    sizes = np.bincount(column.codes[column.codes >= 0])
+    return bool(sizes.min() >= len(column.cells) / 2000)
+
+
+def reason_to_ignore(column: Column) -> str | None:
+    present = len(column.cells) - column.missing
+    if column.type == "empty" or not present:
+        return "it is empty"
+    if column.type == "date":
+        return "it holds dates or times"
+    if column.type == "text":
+        return "it holds names or free text, which hardly repeat"
+    kinds = len(_distinct(column) if column.type == "number" else column.labels)
+    # A lone category beside blanks, such as a tick, still tells rows apart.
+    if kinds == 1 and (column.type == "number" or not column.missing):
+        return "it is the same in every row"
+    if column.type == "category":
+        if kinds == present >= 5 or (_ID_HEADING.search(column.name) and kinds > present / 2):
+            return "it names the rows"
+        return None
+    values = _distinct(column)
+    if not _are_whole(values):
+        return None
+    if kinds == present >= 5:
+        in_order = np.mean(np.diff(column.numbers) == 1) >= 0.9
+        shuffled = kinds >= 20 and values[0] in (0, 1) and values[-1] - values[0] == kinds - 1
+        if in_order or shuffled:
+            return "it counts the rows"
+    if _ID_HEADING.search(column.name) or (
+        _ROW_HEADING.fullmatch(column.name) and kinds == present
+    ):
+        return "its heading says that it is an ID"
+    return None
+
+
+def far_out_value(column: Column) -> float | None:
+    """A frequent value far from all others, such as -999, which often stands for "missing"."""
+    if column.type != "number" or len(values := _distinct(column)) < 4:
+        return None
+    for value, rest in ((values[0], values[1:]), (values[-1], values[-2::-1])):
+        times = column.counts[column.values == value].sum()
+        if times < max(3, len(column.cells) / 500) or abs(value) < 9:
+            continue
+        gap = abs(rest[0] - value)
+        lone_negative = value < 0 <= rest[0] and gap > abs(rest[len(rest) // 10] - rest[0])
+        nines = re.fullmatch(r"-?99+(\.9*0?)?", str(value))
+        if lone_negative or gap > abs(rest[-1] - rest[0]) * (1 if nines or len(rest) > 20 else 10):
+            return float(value)
+    return None
+
+
+def giveaways(
+    features: Sequence[Column], target: Column, task: Task, rows: np.ndarray
+) -> list[str]:
+    """Sentences about columns from which the answer can simply be read off."""
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    if len(rows) > JUDGED_ROWS:
+        rows = np.random.default_rng(0).choice(rows, JUDGED_ROWS, replace=False)
+    answers = _sample(target, rows, as_codes=task == "classification")
+    rows, answers = rows[~np.isnan(answers)], answers[~np.isnan(answers)]
+    if len(rows) < 10 or answers.min() == answers.max():
+        return []
+
+    found, numeric = [], {}
+    for column in features:
+        as_codes = column.type not in ("number", "date")
+        values = _sample(column, rows, as_codes)
+        known = ~np.isnan(values)
+        if known.sum() < max(10, len(rows) / 2) or np.ptp(answers[known]) == 0:
+            continue
+        if _tells(values[known], answers[known], as_codes, task):
+            found.append(column.name)
+        elif not as_codes and known.mean() > 0.9:
+            numeric[column.name] = values
+
+    advice = "If that would not be known when predicting, leave it out."
+    name = quoted([target.name])
+    sentences = [f"{quoted([column])} gives {name} away. {advice}" for column in found[:3]]
+    if len(found) > 3:
+        sentences.append(f"{name} is also given away by {quoted(found[3:])}.")
+    if target.type == "number" and (terms := _sum_of(numeric, _sample(target, rows, False))):
+        sentences.append(f"{name} can be worked out from {terms}. {advice}")
+    return sentences
+
+
+def _sample(column: Column, rows: np.ndarray, as_codes: bool) -> np.ndarray:
+    cells = column.cells[rows]
+    if as_codes:
+        codes = column.categories[0][cells]
+        return np.where(codes < 0, np.nan, codes)
+    values = column.values[cells]
+    return np.where(np.abs(values) < 1e100, values, np.nan)  # beyond this, squares overflow
+
+
+def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: Task) -> bool:
+    if values.min() == values.max():
+        return False
+    if task == "regression" and not as_codes:
+        return bool(abs(np.corrcoef(values, answers)[0, 1]) > 0.999)
+    # In the column's order, does the answer change only where one class ends and the next begins?
+    order = np.argsort(values, kind="stable")
+    changes, same_value = np.diff(answers[order]) != 0, np.diff(values[order]) == 0
+    by_chance = 1 - np.sum((np.unique(answers, return_counts=True)[1] / len(answers)) ** 2)
+    if as_codes:
+        repeats = same_value.mean() > 0.5 and same_value.sum() * by_chance >= 4
+        return bool(repeats and changes[same_value].mean() <= 0.01 * by_chance)
+    boundaries = len(np.unique(answers)) - 1
+    expected = by_chance * len(answers)
+    return bool(expected >= 5 * boundaries and changes.sum() <= boundaries + 0.01 * expected)
+
+
+def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> str | None:
+    """Such as “a” + “b”, if the answers are a sum, a difference or a mean of some columns."""
+    if len(columns) < 2:
+        return None
+    names, inputs = list(columns), np.array(list(columns.values()))
+    complete = ~np.isnan(inputs).any(0) & ~np.isnan(answers)
+    inputs, answers = inputs[:, complete], answers[complete]
+    if len(answers) < 10:
+        return None
+    inputs, answers = inputs - inputs.mean(1, keepdims=True), answers - answers.mean()
+
+    # Keep taking the column that explains most of what is still unexplained.
+    chosen, unexplained, fresh = [], answers, inputs.copy()
+    floor = 1e-12 * np.einsum("ij,ij->i", inputs, inputs) + 1e-300
+    for _ in range(min(len(names), len(answers) // 3, 20)):
+        sizes = np.einsum("ij,ij->i", fresh, fresh)
+        directions = np.where(sizes > floor, sizes, np.inf) ** -0.5
+        best = int(np.argmax(np.abs(fresh @ unexplained) * directions))
+        chosen.append(best)
+        unit = fresh[best] * directions[best]
+        unexplained = unexplained - unit * (unit @ unexplained)
+        fresh -= np.outer(fresh @ unit, unit)
+        if unexplained @ unexplained < 1e-4 * (answers @ answers):
+            break
+    else:
+        return None
+    weights = np.linalg.lstsq(inputs[chosen].T, answers)[0]
+    matters = np.abs(weights) * inputs[chosen].std(1) > 0.01 * answers.std()
+    terms = sorted((i, w) for i, w, keep in zip(chosen, weights, matters, strict=True) if keep)
+    if len(terms) < 2 or not np.allclose([abs(w) for _, w in terms], abs(terms[0][1]), 0.05, 0):
+        return None
+    signed = " ".join(f"{'+' if w > 0 else '−'} {quoted([names[i]])}" for i, w in terms)
+    return signed.removeprefix("+ ")

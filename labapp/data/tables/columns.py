@@ -1,0 +1,132 @@
+"""From a column's spellings to its type, its numbers and its missing cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from labapp import limits
+from labapp.data.tables.dates import looks_like_date, to_days
+from labapp.data.tables.numbers import decimal_votes, to_numbers
+from labapp.data.tables.table import STRINGS, Column, quoted
+
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?", "."])
+# Among words, these may be real categories.
+MISSING_AMONG_NUMBERS = re.compile(
+    r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column, and what its cells say about the decimal mark."""
+
+    column: Column
+    notes: list[str]
+    decimal: str | None = None  # None when no cell decides
+    ambiguous: bool = False  # the other mark would give other numbers
+
+
+def read_column(
+    name: str, words: list[str], cells: np.ndarray, decimal: str, tick: Callable[[], None]
+) -> Reading:
+    """`decimal` is used only if the column's own cells do not decide."""
+    absent = np.fromiter(map(MISSING.__contains__, words), bool, len(words))
+    values = np.full(len(words), np.nan)
+    column = Column(name, "empty", np.array(words, STRINGS), values, absent, cells)
+    if absent.all():
+        return Reading(column, [])
+    present = [word for word in words if word not in MISSING]
+    votes = decimal_votes(present)
+    decided = None if votes["."] == votes[","] else max(".,", key=votes.__getitem__)
+    values[~absent] = to_numbers(present, decided or decimal)
+
+    if numeric := _mostly(replace(column, type="number"), words):
+        if _are_codes(present):
+            note = f"{quoted([name])} has leading zeros, so it was read as codes, not amounts."
+            return Reading(_as_words(column, words).column, [note])
+        notes = _stray_notes(numeric) + _mixed_mark_notes(name, votes)
+        return Reading(numeric, notes, decided, ambiguous=not decided and votes["?"] > 0)
+
+    sample = present[:: len(present) // 50 + 1]
+    if sum(map(looks_like_date, sample)) * 2 >= len(sample):
+        days, assumed = to_days(words, tick)
+        if dated := _mostly(replace(column, type="date", values=days), words):
+            notes = _stray_notes(dated)
+            if assumed:
+                notes.append(f"The dates in {quoted([name])} fit both orders; read {assumed}.")
+            return Reading(dated, notes)
+    return _as_words(column, words)
+
+
+def _mostly(column: Column, words: list[str]) -> Column | None:
+    """The column, if all its cells have values but for one stray word, or 5% of them."""
+    unread = np.isnan(column.values)
+    read = column.counts[~unread].sum()
+    if not read:
+        return None
+    absent = column.absent.copy()
+    absent[unread] |= np.array(
+        [bool(MISSING_AMONG_NUMBERS.fullmatch(words[i])) for i in np.flatnonzero(unread)], bool
+    )
+    strays = column.counts[unread & ~absent].sum()
+    if strays < read and strays <= max(1, 0.05 * (read + strays)):
+        return replace(column, absent=absent)
+    return None
+
+
+def _are_codes(words: list[str]) -> bool:
+    """Such as the postcodes 08123 and 90210."""
+    width = len(words[0])
+    return (
+        width >= 5
+        and all(len(word) == width and word.isdecimal() for word in words)
+        and any(word[0] == "0" for word in words)
+    )
+
+
+def _as_words(column: Column, words: list[str]) -> Reading:
+    present = int(column.counts[~column.absent].sum())
+    if len(set(words)) > 5 * limits.CLASSES:  # too many for merging spellings to matter
+        return Reading(replace(column, type="text"), [])
+    column = replace(column, type="category")
+    codes, labels = column.categories
+    kinds = len(labels)
+    hardly_repeats = (kinds >= 10 and kinds > 0.9 * present) or (kinds > 50 and kinds > present / 2)
+    if hardly_repeats or kinds > limits.CLASSES:
+        return Reading(replace(column, type="text"), [])
+
+    notes = []
+    pairs = zip(words, codes.tolist(), strict=True)
+    merged = {word: labels[code] for word, code in pairs if code >= 0 and word != labels[code]}
+    if merged:
+        notes.append(
+            f"In {quoted([column.name])}, the spellings {quoted(list(merged))} were counted as "
+            f"{quoted(list(dict.fromkeys(merged.values())))}."
+        )
+    if column.counts[~np.isnan(column.values)].sum() > present / 2:
+        others = column.spellings[np.isnan(column.values) & ~column.absent].tolist()
+        notes.append(
+            f"{quoted([column.name])} was read as categories, because over 5% of its cells are "
+            f"not numbers: {quoted(others)}."
+        )
+    return Reading(column, notes)
+
+
+def _stray_notes(column: Column) -> list[str]:
+    stray = np.isnan(column.values) & ~column.absent
+    if not stray.any():
+        return []
+    rows = np.flatnonzero(stray[column.cells])
+    named = ", ".join(f"{quoted([column.cell(row)])} (row {row + 1})" for row in rows[:5])
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    return [f"In {quoted([column.name])}, not a {column.type} and so missing: {named}{more}."]
+
+
+def _mixed_mark_notes(name: str, votes: Counter[str]) -> list[str]:
+    if votes["."] and votes[","]:
+        return [f"{quoted([name])} mixes decimal points and decimal commas; both were read."]
+    return []

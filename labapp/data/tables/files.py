@@ -1,0 +1,74 @@
+"""A file's bytes, within the limits, and their encoding."""
+
+import codecs
+import gzip
+import locale
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from labapp import limits
+from labapp.errors import LabError
+
+USE_FEWER_ROWS = "Save a part of its rows as a new file."
+CHUNK_BYTES = 1 << 20
+
+
+def read_bytes(path: Path, tick: Callable[[], None]) -> bytes:
+    """The file's content, unpacked if it is gzipped."""
+    try:
+        if path.exists() and not path.is_file():
+            raise LabError(f"{path.name} is not a file.")
+        size = path.stat().st_size
+        if size >= limits.FILE_BYTES:
+            raise LabError(
+                f"{path.name} is {size / 1e9:.1f} GB, and the limit for a data file is "
+                f"{limits.FILE_BYTES / 1e9:g} GB. {USE_FEWER_ROWS}"
+            )
+        with path.open("rb") as file:
+            if file.peek(2)[:2] != b"\x1f\x8b":
+                require_room(path.name, size)
+                return file.read()
+        # A gzip file's stated size can be wrong, so count first, keeping nothing.
+        with gzip.open(path) as packed:
+            while packed.read(CHUNK_BYTES):
+                tick()
+                require_room(path.name, packed.tell())
+            packed.seek(0)
+            return packed.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise LabError(f"{path.name} is damaged or incomplete. Download it again.") from error
+    except OSError as error:
+        raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
+
+
+def require_room(name: str, unpacked_size: int) -> None:
+    if unpacked_size >= limits.UNPACKED_BYTES:
+        raise LabError(
+            f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES / 1e9:g} GB. "
+            f"{USE_FEWER_ROWS}"
+        )
+    limits.require_memory(2 * unpacked_size, name, USE_FEWER_ROWS)
+
+
+def require_cells(name: str, rows: int, columns: int, bytes_each: int = 32) -> None:
+    if columns > limits.COLUMNS:
+        raise LabError(
+            f"{name} has {columns:,} columns, and the limit is {limits.COLUMNS:,}. "
+            "Save the columns that you need as a new file."
+        )
+    limits.require_memory(rows * columns * bytes_each, name, USE_FEWER_ROWS)
+
+
+def detect_encoding(data: bytes) -> str | None:
+    """None for bytes that are not text."""
+    import chardet
+
+    likely = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=[*likely, "ascii", locale.getencoding()],
+        compat_names=False,
+    )["encoding"]
+    return found and {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(found, codecs.lookup(found).name)

@@ -1,0 +1,187 @@
+"""Reads a table from a file, or from cells pasted out of a spreadsheet."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from labapp.data.tables import files, workbooks
+from labapp.data.tables.columns import Reading, read_column
+from labapp.data.tables.delimited import Row, detect_separator, split_rows
+from labapp.data.tables.grid import BLOCK_CELLS, Grid
+from labapp.data.tables.layout import SAMPLE_ROWS, Layout
+from labapp.data.tables.table import ReadOptions, Table, quoted
+from labapp.errors import LabError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz")
+TABLE_SUFFIXES += (".xlsx", ".xlsm", ".xls", ".ods")
+DETECT = ReadOptions()
+LONGEST_LINE = 2_000_000
+ROWS_SHARE = 0.7  # of the progress bar; the rest is for the columns
+
+Progress = Callable[[float], None]
+
+
+def read_table(
+    path: Path | str, options: ReadOptions = DETECT, progress: Progress | None = None
+) -> Table:
+    """`progress` is called often with a share from 0 to 1, and can cancel by raising."""
+    path, report = Path(path), progress or (lambda share: None)
+    name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    data = files.read_bytes(path, lambda: report(0))
+    if not data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
+        return _read_delimited(data, name, options, report)
+    sheet = workbooks.read_sheet(name, data, options, lambda: report(0))
+    options = options.model_copy(update={"sheet": sheet.name, "separator": None, "encoding": None})
+    return _read_rows(name, sheet.rows, sheet.height, options, report, sheet.all_names)
+
+
+def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
+    options = options.model_copy(update={"encoding": "utf-8"})
+    return _read_delimited(text.encode(errors="replace"), name, options, lambda share: None)
+
+
+def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progress) -> Table:
+    encoding = options.encoding or files.detect_encoding(data)
+    lines = _lines(data, name, encoding)
+    head, size = [], 0
+    for line in lines:
+        head.append(line if head else line.lstrip("\ufeff"))
+        size += len(line)
+        if len(head) >= SAMPLE_ROWS or (size > 200_000 and len(head) > 20):
+            break
+    if re.match(r'\s*(<[!?]|<html|<table|\[?\s*\{\s*"|%PDF)', "".join(head[:5]), re.IGNORECASE):
+        raise LabError(f"{name} is a web page, XML, JSON or PDF. Save the table as CSV.")
+
+    separator, first_line = options.separator, 1
+    if head and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
+        head, first_line = head[1:], 2
+        separator = declared[1] if separator is None else separator
+    if separator is None:
+        separator = detect_separator(head[max(0, (options.header_row or 0) - first_line) :] or head)
+    options = options.model_copy(
+        update={"separator": separator, "encoding": encoding, "sheet": None}
+    )
+    rows = split_rows(chain(head, lines), separator, first_line)
+    height = data.count(b"\n") or data.count(b"\r")
+    return _read_rows(name, rows, height + 1, options, report)
+
+
+def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
+    not_text = LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
+    if encoding is None:
+        raise not_text
+    try:
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        while line := stream.readline(LONGEST_LINE):
+            if "\0" in line:
+                raise not_text
+            if len(line) == LONGEST_LINE:
+                raise LabError(f"{name} has a line of over {LONGEST_LINE:,} characters.")
+            yield line.rstrip("\x1a")  # the end-of-file mark of DOS
+    except (UnicodeError, LookupError) as error:
+        raise LabError(
+            f"{name} cannot be read as {encoding} text. Choose another encoding, or save it as UTF-8."
+        ) from error
+
+
+def _read_rows(
+    name: str,
+    rows: Iterable[Row],
+    height: int,
+    options: ReadOptions,
+    report: Progress,
+    sheets: tuple[str, ...] = (),
+) -> Table:
+    def reported() -> Iterator[Row]:
+        for row in rows:
+            if row.line % 100 == 0:
+                report(ROWS_SHARE * min(1, row.line / height))
+            yield row
+
+    layout = Layout(name, reported(), options.header_row, spaced=options.separator == " ")
+    width = len(layout.headings)
+    files.require_cells(name, height, width)
+    grid = Grid(name, layout.rows(BLOCK_CELLS // width + 1), width)
+    if not grid.rows:
+        raise LabError(f"{name} has a header but no rows of data.")
+
+    notes = layout.notes()
+    if len(sheets) > 1:
+        notes.insert(0, f"Read the sheet {quoted([options.sheet or ''])}, one of {len(sheets)}.")
+    readings = _read_columns(grid, layout.headings, options.decimal or ".", report, notes)
+    decimal = options.decimal or _settle_decimal(readings, notes, in_workbook=bool(sheets))
+    notes += [note for reading in readings for note in reading.notes]
+    options = options.model_copy(update={"header_row": layout.header_row, "decimal": decimal})
+    report(1)
+    columns = tuple(reading.column for reading in readings)
+    return Table(name, columns, grid.rows, tuple(notes), options, sheets)
+
+
+def _read_columns(
+    grid: Grid, headings: list[str], decimal: str, report: Progress, notes: list[str]
+) -> list[Reading]:
+    names = _unique_names(headings)
+    renamed = [new for old, new in zip(headings, names, strict=True) if old and old != new]
+    if renamed:
+        notes.append(f"Repeated column names were numbered: {quoted(renamed)}.")
+    share = ROWS_SHARE
+
+    def tick() -> None:
+        report(share)
+
+    readings = []
+    for i, (words, cells) in enumerate(grid.columns()):
+        share = ROWS_SHARE + (1 - ROWS_SHARE) * i / len(names)
+        tick()
+        # Without a header, only the empty columns at the edges go, so that positions hold.
+        readings.append(read_column(names[i], words, cells, decimal, tick))
+    keep = [bool(h) or r.column.spellings.any() for h, r in zip(headings, readings, strict=True)]
+    if not any(headings) and any(keep):
+        first, end = keep.index(True), len(keep) - keep[::-1].index(True)
+        keep[first:end] = [True] * (end - first)
+    if not all(keep):
+        notes.append(f"Skipped empty columns without a name: {keep.count(False):,}.")
+    return [reading for reading, kept in zip(readings, keep, strict=True) if kept]
+
+
+def _unique_names(headings: list[str]) -> list[str]:
+    taken, seen, names = set(headings), Counter[str](), []
+    for position, heading in enumerate(headings, 1):
+        name = base = heading or f"column {position}"
+        seen[base] += 1
+        if seen[base] > 1 or not heading:
+            while name in taken:
+                seen[base] = max(2, seen[base] + (name != base))
+                name = f"{base} ({seen[base]})"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def _settle_decimal(readings: list[Reading], notes: list[str], in_workbook: bool) -> str:
+    """Columns whose own cells fit both marks follow the rest of the file."""
+    votes = Counter(reading.decimal for reading in readings)
+    # A workbook's true numbers arrive with a point, whatever its text cells use.
+    decimal = "," if votes[","] > votes["."] and not in_workbook else "."
+    unsure = []
+    for i, reading in enumerate(readings):
+        if not reading.ambiguous:
+            continue
+        column, words = reading.column, reading.column.spellings.tolist()
+        if decimal == ",":
+            readings[i] = read_column(column.name, words, column.cells, ",", lambda: None)
+        if (
+            any("," in word for word in words)
+            if in_workbook
+            else not votes[decimal] or (votes["."] and votes[","])
+        ):
+            unsure.append(column.name)
+    if unsure:
+        notes.append(
+            f"Numbers like 1,234 or 1.234 in {quoted(unsure)} can be read in two ways. They were "
+            f"read with a decimal {'point' if decimal == '.' else 'comma'}; you can choose the other."
+        )
+    return decimal

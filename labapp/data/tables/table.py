@@ -1,0 +1,203 @@
+"""A table in memory: typed columns that remember how each cell was written."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from labapp.data.tables.numbers import to_numbers
+from labapp.errors import LabError
+
+ColumnType = Literal["number", "category", "date", "text", "empty"]
+STRINGS = np.dtypes.StringDType()
+
+# The choices of a preview dialog, as (value, what to show).
+SEPARATORS = (
+    ("\t", "Tab"),
+    (";", "Semicolon"),
+    ("|", "Vertical bar"),
+    (",", "Comma"),
+    (" ", "Spaces"),
+    ("", "None (one column)"),
+)
+DECIMALS = ((".", "Point (1,234.5)"), (",", "Comma (1.234,5)"))
+ENCODINGS = (
+    ("utf-8", "UTF-8"),
+    ("utf-16", "UTF-16"),
+    ("cp1252", "Western European (Windows)"),
+    ("mac-roman", "Western European (Mac)"),
+    ("cp850", "Western European (DOS)"),
+    ("cp1250", "Central European"),
+    ("cp1251", "Cyrillic"),
+    ("cp1253", "Greek"),
+    ("cp1254", "Turkish"),
+    ("cp1255", "Hebrew"),
+    ("cp1256", "Arabic"),
+    ("cp932", "Japanese"),
+    ("gb18030", "Chinese (simplified)"),
+    ("cp950", "Chinese (traditional)"),
+    ("cp949", "Korean"),
+)
+
+
+class ReadOptions(BaseModel):
+    """How to read a file. Whatever is None is detected."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    separator: str | None = Field(None, pattern=r'^[^"\r\n]?$')
+    header_row: int | None = Field(None, ge=0, description="Line number from 1; 0 for no header")
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+def category_key(text: str) -> str:
+    """Two spellings are the same category when their keys are equal."""
+    key = " ".join(unicodedata.normalize("NFC", text).split())
+    if whole := re.fullmatch(r"(-?\d+)(?:\.0*|,00?)", key):
+        return whole[1]
+    return key if len(key) == 1 else key.casefold()  # `a` and `A` are often different codes
+
+
+def _natural_order(text: str) -> list[str | tuple[int, str]]:
+    """Puts "room 2" before "room 10"."""
+    parts = re.split(r"(\d+)", text.casefold())
+    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each spelling is stored and understood once, and `cells` says which one each row holds."""
+
+    name: str
+    type: ColumnType
+    spellings: np.ndarray = field(repr=False)
+    values: np.ndarray = field(repr=False)  # each spelling as a number, or NaN
+    absent: np.ndarray = field(repr=False)  # whether each spelling stands for "missing"
+    cells: np.ndarray = field(repr=False)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """One per row: NaN where missing or not a number; dates as days since 1970."""
+        return self.values[self.cells]
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """One per row: a position in `labels`, or -1 where missing."""
+        return self.categories[0][self.cells]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.categories[1]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many rows hold each spelling."""
+        return np.bincount(self.cells, minlength=len(self.spellings))
+
+    @cached_property
+    def missing(self) -> int:
+        return int(self.counts[~self._usable].sum())
+
+    def cell(self, row: int) -> str:
+        return str(self.spellings[self.cells[row]])
+
+    def as_type(self, type: ColumnType) -> "Column":
+        return replace(self, type=type)
+
+    def without(self, values: Sequence[float]) -> "Column":
+        """The same column with these values treated as missing."""
+        gone = np.isin(self.values, values)
+        return replace(self, values=np.where(gone, np.nan, self.values), absent=self.absent | gone)
+
+    @property
+    def _usable(self) -> np.ndarray:
+        return ~np.isnan(self.values) if self.type in ("number", "date") else ~self.absent
+
+    @cached_property
+    def categories(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        """Each spelling's code, and the labels: the commonest spelling of each category."""
+        spellings, values = self.spellings.tolist(), self.values.tolist()
+        commonest_first = np.argsort(-self.counts, kind="stable")
+        groups: dict[float | str, list[int]] = {}
+        for i in commonest_first[self._usable[commonest_first]].tolist():
+            # Codes such as 007, and those too long for a float, are told apart by their digits.
+            is_code = self.type in ("category", "text") and re.match(r"0\d+$", spellings[i])
+            by_value = abs(values[i]) < 2**53 and not is_code
+            groups.setdefault(values[i] if by_value else category_key(spellings[i]), []).append(i)
+
+        def order(group: list[int]) -> tuple:
+            value, text = values[group[0]], spellings[group[0]]
+            return (0, value, text) if value == value else (1, _natural_order(text), text)
+
+        ordered = sorted(groups.values(), key=order)
+        codes = np.full(len(spellings), -1, np.int32)
+        for code, group in enumerate(ordered):
+            codes[group] = code
+        return codes, tuple(spellings[group[0]] for group in ordered)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    rows: int
+    notes: tuple[str, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def has_header(self) -> bool:
+        return self.options.header_row != 0
+
+    def column(self, name_or_position: str) -> Column:
+        names = [column.name for column in self.columns]
+        if name_or_position in names:
+            return self.columns[names.index(name_or_position)]
+        wanted = name_or_position.strip().casefold()
+        for column in self.columns:
+            if column.name.strip().casefold() == wanted:
+                return column
+        if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
+            return self.columns[int(wanted) - 1]
+        raise LabError(
+            f"{self.name} has no column {quoted([name_or_position])}. "
+            f"Its columns are {quoted(names, most=30)}."
+        )
+
+
+def quoted(texts: Sequence[str], most: int = 5) -> str:
+    """The first few texts, cut short and on one line, for a note or a message."""
+    lines = [" ".join(text.split()) for text in texts[:most]]
+    shown = ", ".join(f"“{line if len(line) <= 60 else line[:57] + '…'}”" for line in lines)
+    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def number_text(value: float) -> str:
+    return "" if value != value else f"{value + 0.0:.15g}"
+
+
+def make_table(name: str, data: Mapping[str, np.ndarray | Sequence[str]]) -> Table:
+    """A table built in code: arrays of numbers become numbers, and strings become categories."""
+    columns = []
+    for heading, content in data.items():
+        if isinstance(content, np.ndarray) and content.dtype.kind in "biuf":
+            finite = np.where(np.isfinite(content), content, np.nan).astype(np.float64)
+            values, cells = np.unique(finite, return_inverse=True)
+            spellings = np.array([number_text(value) for value in values.tolist()], STRINGS)
+            column = Column(heading, "number", spellings, values, np.isnan(values), cells)
+        else:
+            spellings, cells = np.unique(np.array(content, STRINGS), return_inverse=True)
+            values = to_numbers(spellings.tolist(), ".")
+            column = Column(heading, "category", spellings, values, spellings == "", cells)
+        columns.append(column)
+    lengths = {len(column.cells) for column in columns}
+    if len(lengths) > 1:
+        raise ValueError("The columns differ in length.")
+    return Table(name, tuple(columns), max(lengths, default=0))

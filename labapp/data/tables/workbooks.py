@@ -1,0 +1,119 @@
+"""The rows of one sheet of an Excel or OpenDocument workbook."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from labapp.data.tables.delimited import Row
+from labapp.data.tables.files import CHUNK_BYTES, require_cells, require_room
+from labapp.data.tables.table import ReadOptions, number_text, quoted
+from labapp.errors import LabError
+
+ZIP_START, XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d{1,12})["'][^<>/]*>""")
+_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    all_names: tuple[str, ...]
+    height: int
+    rows: Iterator[Row]
+
+
+def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], None]) -> Sheet:
+    """The chosen sheet, or else the first visible one that is not just a cover page."""
+    import python_calamine as calamine
+
+    try:
+        if data.startswith(ZIP_START):
+            _check_size(name, data, tick)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = tuple(s.name for s in listed)
+        if options.sheet is not None and options.sheet not in names:
+            raise LabError(f"{name} has no sheet {quoted([options.sheet])}, only {quoted(names)}.")
+        visible = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
+        sheets = []
+        for sheet_name in visible if options.sheet is None else [options.sheet]:
+            tick()
+            sheets.append(book.get_sheet_by_name(sheet_name))
+            if sheets[-1].width > 1 and sheets[-1].height > 10:
+                break
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise LabError(
+            f"{name} is not a workbook that can be opened: it may be damaged, locked with a "
+            "password, or another kind of archive. Save the table again as .xlsx or .csv."
+        ) from error
+    sheet = max(sheets, key=lambda s: (s.width > 1, s.height), default=None)
+    if sheet is None or sheet.start is None:
+        raise LabError(f"{name} is empty." if options.sheet is None else "That sheet is empty.")
+    require_cells(name, sheet.height, sheet.width)
+
+    def text(cell: object) -> str:
+        if isinstance(cell, float):
+            return number_text(cell).replace(".", options.decimal or ".")
+        return str(cell)
+
+    rows = (Row(i, list(map(text, cells))) for i, cells in enumerate(sheet.iter_rows(), 1))
+    return Sheet(sheet.name, names, sheet.start[0] + sheet.height, rows)
+
+
+def _check_size(name: str, data: bytes, tick: Callable[[], None]) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell in a tiny file can fill memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        require_room(name, sum(part.file_size for part in archive.infolist()))
+        for part in archive.infolist():
+            extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent
+            for rows, columns in extent(_whole_tags(archive, part)):
+                tick()
+                require_cells(name, rows, columns, bytes_each=100)
+
+
+def _whole_tags(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Reading to the end also proves that the part is no larger than it says."""
+    with archive.open(part) as file:
+        unfinished = b""
+        while chunk := file.read(CHUNK_BYTES):
+            yield unfinished + chunk
+            unfinished = chunk[chunk.rfind(b">") + 1 :]
+
+
+def _xlsx_extent(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    rows = columns = 0
+    for chunk in chunks:
+        found = _XLSX_CELL.findall(chunk)
+        rows = max([rows, *(int(row) for _, row in found)])
+        for letters in {letters for letters, _ in found}:
+            number = sum((letter - 64) * 26**i for i, letter in enumerate(letters[:7][::-1]))
+            columns = max(columns, number)
+        yield rows, columns
+
+
+def _ods_extent(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    rows = columns = row = column = 0
+    for chunk in chunks:
+        for tag, attributes in _ODS_PART.findall(chunk):
+            repeated = re.search(rb"""-repeated=["'](\d{1,12})""", attributes)
+            times = int(repeated[1]) if repeated else 1
+            if tag == b"table":
+                row = 0
+            elif tag == b"table-row":
+                row, column = row + times, 0
+            else:
+                column += times
+                if b"value" in attributes:
+                    rows, columns = max(rows, row), max(columns, column)
+        yield rows, columns
