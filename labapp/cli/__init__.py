@@ -1,0 +1,1 @@
+"""The `labapp` command: a thin layer over the code that the window uses."""

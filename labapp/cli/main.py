@@ -1,0 +1,69 @@
+"""Reads the command line, then opens the window or runs a command."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from labapp import __version__
+from labapp.errors import LabError
+
+# Each is a module beside this one, with `declare(parser)` and `run(arguments)`.
+COMMANDS = {
+    "train": "train a network and report its held-out score",
+    "predict": "run a saved network over new data",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LabError(f"{message} (see {self.prog} --help)")
+
+
+def main(words: list[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
+    except LabError as error:
+        print("labapp:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    from labapp.training.threads import limit_blas_threads
+
+    command = import_module(f"labapp.cli.{name}")
+    parser = Parser(prog=f"labapp {name}", description=COMMANDS[name].capitalize() + ".")
+    command.declare(parser)
+    arguments = parser.parse_args(words)
+    limit_blas_threads()
+    return int(command.run(arguments))
+
+
+def _open_window(words: list[str]) -> int:
+    parser = Parser(
+        prog="labapp",
+        usage="labapp [FILE]\n       labapp COMMAND ...",
+        description="Layer Lab: build, train and look inside neural networks.",
+        epilog="commands:\n" + "\n".join(f"  {name:10}{use}" for name, use in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", metavar="FILE", nargs="?", help="a project or data to open")
+    parser.add_argument("--version", action="version", version=f"Layer Lab {__version__}")
+    file = parser.parse_args(words).file
+
+    from labapp.cli.system_libraries import require_desktop
+    from labapp.data.samples import SAMPLES
+
+    if file and file not in SAMPLES and not Path(file).exists():
+        parser.error(f"“{file}” is not a file, a sample or a command")
+    require_desktop()
+
+    from labapp.ui.app import run
+
+    return run(file)

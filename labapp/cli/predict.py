@@ -1,0 +1,34 @@
+"""labapp predict"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from labapp.data.sources import open_source
+from labapp.errors import LabError
+from labapp.files import write_text
+from labapp.project import lab_file
+from labapp.project.predicting import predictions_csv
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="FILE.lab")
+    parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    out = arguments.out
+    if out and out.resolve() in (arguments.project.resolve(), Path(arguments.data).resolve()):
+        raise LabError(f"--out would overwrite {out.name}. Choose another name.")
+    work = lab_file.load(arguments.project)
+    text, notes = predictions_csv(work, open_source(arguments.data)[0])
+    if work.checkpoint and work.checkpoint.step == 0:
+        notes.append("This network has not been trained.")
+    for note in notes:
+        print(note, file=sys.stderr)
+    if out:
+        write_text(out, text)
+    else:
+        sys.stdout.write(text)
+    return 0

@@ -1,0 +1,165 @@
+"""labapp train"""
+
+import argparse
+import csv
+import json
+import math
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from labapp.data.new_rows import with_rows_of
+from labapp.data.sources import open_source
+from labapp.data.table_choice import TableChoice
+from labapp.data.tables.table import Table
+from labapp.engine.optimizers import RULES
+from labapp.errors import LabError
+from labapp.project import lab_file
+from labapp.project.project import Project
+from labapp.project.templates import TEMPLATES
+from labapp.project.work import Work
+from labapp.training.baselines import baselines
+from labapp.training.checkpoint import divergence_message
+from labapp.training.metrics import evaluate
+from labapp.words import counted
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a data file, a sample's name, or a .lab project")
+    add("--target", metavar="COLUMN", help="what to predict: a name, or a position from 1")
+    add("--features", metavar="A,B", help="the columns to predict it from")
+    add("--task", choices=["classification", "regression"])
+    add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
+    add("--template", choices=TEMPLATES, help="the network, with settings that suit it")
+    add("--epochs", type=int, metavar="N")
+    add("--batch-size", type=int, metavar="N")
+    add("--optimizer", choices=RULES, type=str.lower)
+    add("--learning-rate", type=float, metavar="X")
+    add("--seed", type=int, metavar="N", help="sets the split, first weights and shuffling")
+    add("--resume", action="store_true", help="go on from a project's weights, not from new ones")
+    add("--out", type=Path, metavar="FILE.lab", help="save the trained project")
+    add("--json", action="store_true", help="print the result as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    out = arguments.out
+    if out and out.suffix.lower() != lab_file.SUFFIX:
+        raise LabError(f"--out saves a project, so its name must end in {lab_file.SUFFIX}.")
+    if out and not out.parent.is_dir():
+        raise LabError(f"There is no folder {out.parent} to save {out.name} in.")
+    work = _prepare(arguments)
+    for note in work.dataset.table.notes:
+        print(note, file=sys.stderr)
+
+    trainer = work.trainer()
+    epochs = work.project.training.epochs
+    with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
+        started = time.perf_counter()
+        while not trainer.is_over:
+            trainer.run(until_epoch=trainer.epoch + 1)
+            bar.update()
+        seconds = time.perf_counter() - started - trainer.scoring_seconds
+    checkpoint = trainer.checkpoint()
+    work = work.at(checkpoint)
+    if out:
+        lab_file.save(work, out)
+    if checkpoint.ending == "diverged":
+        print("labapp:", divergence_message(checkpoint), file=sys.stderr)
+        return 1
+    result = _result(work, checkpoint.epoch, seconds)
+    print(json.dumps(result) if arguments.json else _in_words(work, result))
+    return 0
+
+
+def _prepare(arguments: argparse.Namespace) -> Work:
+    seed = arguments.seed
+    if seed is not None and not 0 <= seed < 2**32:
+        raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
+    if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
+        saved = lab_file.load(Path(arguments.data))
+        table, choice = _choose(arguments, saved.dataset.table, saved.project.data)
+        project = saved.project.changed(data=choice, seed=saved.project.seed if seed is None else seed)
+        base = saved if table is saved.dataset.table else Work.start(table, choice)
+        work = base.edited(project)
+        work = work.with_template(arguments.template) if arguments.template else work
+    elif arguments.resume:
+        raise LabError("--resume needs a .lab project to go on from.")
+    else:
+        table, choice = _choose(arguments, *open_source(arguments.data))
+        work = Work.start(table, choice, arguments.template, seed or 0)
+    work = work.edited(_with_settings(work.project, arguments))
+    return work if arguments.resume else work.reset()
+
+
+def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
+    names = ("epochs", "batch_size", "optimizer", "learning_rate")
+    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return project.changed(training=project.training.changed(**given))
+
+
+def _choose(
+    arguments: argparse.Namespace, table: Table, usual: TableChoice | None
+) -> tuple[Table, TableChoice]:
+    choice = usual or TableChoice.proposed(table, arguments.target)
+    if arguments.target and (target := table.column(arguments.target).name) != choice.target:
+        choice = choice.with_target(table, target)
+    if arguments.features is not None:
+        names = [table.column(name).name for name in next(csv.reader([arguments.features]), [])]
+        if choice.target in names:
+            raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
+        choice = choice.changed(features=tuple(dict.fromkeys(names)))
+    if arguments.task:
+        choice = choice.changed(task=arguments.task)
+    if arguments.held_out is None:
+        return table, choice
+    try:
+        split = choice.split.changed(held_out=float(arguments.held_out), held_out_from=None)
+        return table, choice.changed(split=split)
+    except ValueError:
+        more, _ = open_source(arguments.held_out)
+        joined = with_rows_of(table, more, [*choice.features, choice.target], choice.target)
+        split = choice.split.changed(held_out_from=table.rows)
+        return joined, choice.changed(sample=None, split=split)
+
+
+def _result(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
+    def finite(metrics: dict[str, float]) -> dict[str, float | None]:
+        return {name: value if math.isfinite(value) else None for name, value in metrics.items()}
+
+    dataset = work.dataset
+    held_out = dataset.split.held_out
+    scored = evaluate(work.network(), dataset, held_out)
+    return {
+        "parameters": work.analysis.parameters,
+        "train_examples": len(dataset.split.train),
+        "held_out_examples": len(held_out),
+        "epochs": epochs,
+        "train_seconds": seconds,
+        "baselines": {
+            name.replace(" ", "_"): finite(each.metrics())
+            for name, each in baselines(dataset, held_out).items()
+        },
+        "metrics": finite({"loss": scored.loss, **scored.metrics()}) if len(held_out) else {},
+    }
+
+
+def _in_words(work: Work, result: dict[str, Any]) -> str:
+    def line(name: str, metrics: dict[str, float | None]) -> str:
+        forms = {"accuracy": "accuracy {:.1%}", "r2": "R2 {:.3f}", "rmse": "RMSE {:.4g}"}
+        known = {key: value for key, value in metrics.items() if value is not None and key in forms}
+        return f"  {name.replace('_', ' '):23}" + "  ".join(forms[k].format(known[k]) for k in known)
+
+    lines = [
+        f"Trained {counted(result['parameters'], 'parameter')} to predict "
+        f"{work.dataset.target.name} from {counted(result['train_examples'], 'example')}: "
+        f"{counted(result['epochs'], 'epoch')} in {result['train_seconds']:.2f} s."
+    ]
+    if result["held_out_examples"]:
+        lines.append(f"On {counted(result['held_out_examples'], 'held-out example')}:")
+        scored = {"network": result["metrics"], **result["baselines"]}
+        lines += [line(name, metrics) for name, metrics in scored.items()]
+    return "\n".join(lines)

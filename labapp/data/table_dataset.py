@@ -1,0 +1,139 @@
+"""A table, split and encoded for training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labapp import limits
+from labapp.data.dataset import Dataset, Example
+from labapp.data.names import short_names
+from labapp.data.split import Split, split_rows
+from labapp.data.table_choice import TableChoice
+from labapp.data.table_encoder import (
+    CategoryFeature,
+    Cell,
+    TableEncoder,
+    fit_feature,
+    fit_scale,
+    match_categories,
+)
+from labapp.data.tables.table import Column, Table
+from labapp.data.targets import ClassTarget, NumberTarget, Target
+from labapp.engine.arrays import Array
+from labapp.errors import LabError
+
+
+class TableDataset(Dataset):
+    def __init__(
+        self, table: Table, choice: TableChoice, split: Split, encoder: TableEncoder
+    ) -> None:
+        self.table, self.choice, self.split, self.encoder = table, choice, split, encoder
+        self.name = table.name
+        self.target = encoder.target
+        self.columns = [choice.column(table, feature.name) for feature in encoder.features]
+        self._inputs = encoder.encode(self.columns, table.rows)
+        self.input_shape = self._inputs.shape[1:]
+        self.feature_names = short_names([feature.name for feature in encoder.features])
+        self.input_names = []
+        for name, feature in zip(self.feature_names, encoder.features, strict=True):
+            if isinstance(feature, CategoryFeature):
+                self.input_names += [f"{name}: {each or 'missing'}" for each in feature.categories]
+            else:
+                self.input_names.append(name)
+
+        answer = choice.column(table, choice.target)
+        if isinstance(self.target, ClassTarget):
+            places = match_categories(answer.labels, self.target.classes)
+            unmet = np.flatnonzero(places < 0)
+            places[unmet] = len(self.target.classes) + np.arange(len(unmet))
+            self.classes = (*self.target.classes, *(answer.labels[code] for code in unmet))
+            self.answers = np.append(places, -1)[answer.codes]
+        else:
+            self.classes, self.answers = (), answer.numbers
+
+    @classmethod
+    def fit(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> "TableDataset":
+        if not choice.features:
+            raise LabError(
+                f"There is no feature to predict “{choice.target}” from. Choose at least one."
+            )
+        answer = choice.column(table, choice.target)
+        columns = [choice.column(table, name) for name in choice.features]
+        rows = _usable_rows(answer, columns, choice)
+        classes = answer.codes if choice.task == "classification" else None
+        split = split_rows(rows, choice.split, seed, validation, classes, _keys(table, choice))
+        encoder = TableEncoder(
+            features=tuple(fit_feature(each, split.train, choice.scaling) for each in columns),
+            target=_fit_target(answer, split.train, choice),
+        )
+        return cls(table, choice, split, encoder)
+
+    def inputs(self, rows: Array) -> Array:
+        return self._inputs.take(rows, axis=0)
+
+    def example(self, row: int) -> Example:
+        cells: list[Cell] = []
+        for feature, column in zip(self.encoder.features, self.columns, strict=True):
+            if isinstance(feature, CategoryFeature):
+                cells.append(column.labels[column.codes[row]] if column.codes[row] >= 0 else None)
+            else:
+                cells.append(None if np.isnan(column.numbers[row]) else float(column.numbers[row]))
+        answer = self.answers[row].item()
+        known = answer >= 0 if self.classes else not np.isnan(answer)
+        return Example(tuple(cells), self.encoder.encode_cells(cells), answer if known else None, row)
+
+    def typed_example(self, cells: Sequence[Cell], answer: float | None = None) -> Example:
+        return Example(tuple(cells), self.encoder.encode_cells(cells), answer)
+
+
+def has_value(column: Column) -> Array:
+    return column.codes >= 0 if column.type in ("category", "text") else ~np.isnan(column.numbers)
+
+
+def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) -> Array:
+    """A row needs an answer, and at least one feature to tell it from."""
+    answered = answer.codes >= 0 if choice.task == "classification" else ~np.isnan(answer.numbers)
+    if not answered.any():
+        holds = "no values" if choice.task == "classification" else "no numbers"
+        raise LabError(f"“{answer.name}” holds {holds} to predict. Choose another target or task.")
+    described = np.zeros_like(answered)
+    for column in features:
+        described |= has_value(column)
+    rows = np.flatnonzero(answered & described)
+    if len(rows) < 2:
+        raise LabError(f"Fewer than two rows have both “{answer.name}” and a feature.")
+    return rows
+
+
+def _keys(table: Table, choice: TableChoice) -> Array | None:
+    if choice.split.method == "random":
+        return None
+    if choice.split.column is None:
+        if choice.split.method == "group":
+            raise LabError("Choose the column that says which group a row is in.")
+        return None
+    column = choice.column(table, choice.split.column)
+    if column.type in ("category", "text"):
+        return column.codes
+    return np.nan_to_num(column.numbers, nan=-np.finfo(float).max)  # undated rows count as earliest
+
+
+def _fit_target(answer: Column, train: Array, choice: TableChoice) -> Target:
+    if choice.task == "regression":
+        values = answer.numbers[train]
+        if len(values) > 1 and values.min() == values.max():
+            raise LabError(f"“{answer.name}” is the same in every training row: nothing to learn.")
+        centre, scale = fit_scale(values, "none" if choice.scaling == "none" else "standard")
+        return NumberTarget(name=answer.name, centre=centre, scale=scale)
+    if len(answer.labels) > limits.CLASSES:
+        raise LabError(
+            f"“{answer.name}” has {len(answer.labels):,} classes, and the limit is "
+            f"{limits.CLASSES:,}. Choose another target, or predict it as a number."
+        )
+    classes = tuple(answer.labels[code] for code in np.unique(answer.codes[train]))
+    if len(classes) < 2:
+        raise LabError(
+            f"“{answer.name}” has only one class in the training rows"
+            f"{''.join(f' ({name})' for name in classes)}, so there is nothing to tell apart."
+        )
+    return ClassTarget(name=answer.name, classes=classes)

@@ -1,0 +1,120 @@
+"""Turns a table's cells into the network's inputs. It is fitted on the training rows alone."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from labapp import limits
+from labapp.data.table_choice import Scaling
+from labapp.data.tables.table import Column, category_key
+from labapp.data.targets import Target
+from labapp.engine.arrays import Array
+from labapp.engine.settings import Settings
+
+MOST_CATEGORIES = 200  # each is an input; rarer ones are too rare to learn from
+FARTHEST = 1e30  # keeps an absurd cell inside float32
+Cell = float | str | None
+
+
+class NumberFeature(Settings):
+    kind: Literal["number"] = "number"
+    name: str
+    fill: float  # stands in for a missing cell
+    centre: float
+    scale: float = Field(gt=0)
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def scaled(self, values: Array) -> Array:
+        filled = np.where(np.isnan(values), self.fill, values)
+        return np.clip((filled - self.centre) / self.scale, -FARTHEST, FARTHEST)
+
+    def encode(self, column: Column) -> Array:
+        return self.scaled(column.numbers)[:, None]
+
+    def encode_cell(self, cell: Cell) -> Array:
+        return self.scaled(np.array([cell], np.float64))
+
+
+class CategoryFeature(Settings):
+    """One input per category. A category that training never met leaves them all at 0."""
+
+    kind: Literal["category"] = "category"
+    name: str
+    categories: tuple[str | None, ...]  # None is "missing"
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+    def encode(self, column: Column) -> Array:
+        places = match_categories([*column.labels, None], self.categories)
+        return places[column.codes][:, None] == np.arange(self.width)  # code −1 finds the None
+
+    def encode_cell(self, cell: Cell) -> Array:
+        (place,) = match_categories([None if cell is None else str(cell)], self.categories)
+        return np.arange(self.width) == place
+
+
+Feature = NumberFeature | CategoryFeature
+
+
+class TableEncoder(Settings):
+    features: tuple[Annotated[Feature, Field(discriminator="kind")], ...] = Field(min_length=1)
+    target: Annotated[Target, Field(discriminator="task")]
+
+    @property
+    def places(self) -> list[slice]:
+        """Where each feature lies among the inputs."""
+        ends = np.cumsum([feature.width for feature in self.features]).tolist()
+        return [slice(end - f.width, end) for f, end in zip(self.features, ends, strict=True)]
+
+    def encode(self, columns: Sequence[Column], rows: int) -> Array:
+        places = self.places
+        width = places[-1].stop
+        what = f"A table of {rows:,} rows and {width:,} inputs"
+        limits.require_memory(8 * rows * width, what, "Use fewer rows or features.")
+        by_input = np.empty((width, rows), np.float32)  # filling whole rows of memory is quicker
+        for feature, column, place in zip(self.features, columns, places, strict=True):
+            by_input[place] = feature.encode(column).T
+        return np.ascontiguousarray(by_input.T)
+
+    def encode_cells(self, cells: Sequence[Cell]) -> Array:
+        """One example, as a batch of one. It stays in float64, to agree with a calculator."""
+        parts = [f.encode_cell(cell) for f, cell in zip(self.features, cells, strict=True)]
+        return np.concatenate(parts, dtype=np.float64)[None]
+
+
+def match_categories(labels: Sequence[str | None], known: Sequence[str | None]) -> Array:
+    """Each label's place among the known ones, however it is spelled; −1 if it has none."""
+    places = {label and category_key(label): place for place, label in enumerate(known)}
+    return np.array([places.get(label and category_key(label), -1) for label in labels], np.int32)
+
+
+def fit_feature(column: Column, train: Array, scaling: Scaling) -> Feature:
+    if column.type in ("category", "text"):
+        codes, counts = np.unique(column.codes[train], return_counts=True)
+        kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
+        named = [column.labels[code] for code in kept if code >= 0]
+        return CategoryFeature(name=column.name, categories=(*named, *[None] * (-1 in kept)))
+    values = column.numbers[train]
+    values = values[~np.isnan(values)]
+    centre, scale = fit_scale(values, scaling)
+    fill = float(np.median(values)) if len(values) else 0.0
+    return NumberFeature(name=column.name, fill=fill, centre=centre, scale=scale)
+
+
+def fit_scale(values: Array, scaling: Scaling) -> tuple[float, float]:
+    if scaling == "none" or not len(values):
+        return 0.0, 1.0
+    values = np.clip(values, -1e150, 1e150)  # their squares must fit in a float
+    low, high = float(values.min()), float(values.max())
+    if low == high:
+        return low, 1.0
+    if scaling == "min-max":
+        return low, high - low
+    return float(values.mean()), float(values.std()) or 1.0

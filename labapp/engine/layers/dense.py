@@ -1,0 +1,83 @@
+"""The layer that most networks are made of: every input is wired to every unit."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
+from labapp.engine.arrays import Array, Shape, Weights, as_rows, ones
+from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
+from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.settings import Control
+from labapp.words import counted
+
+UNITS = Control({None: "One per class"}, suggestions=(1, 2, 3, 4, 8, 16, 32, 64, 128, 256))
+
+
+class Dense(Layer):
+    """Each unit weighs all of its inputs and adds a bias."""
+
+    title = "Dense"
+    kind: Literal["dense"] = "dense"
+
+    units: Annotated[int | None, UNITS] = Field(
+        default=8, ge=1, le=4096, description="How many numbers this layer puts out."
+    )
+    activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
+        default="relu", description="The bend that each unit's weighted sum goes through."
+    )
+    initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
+        Field(default="glorot", description="How the weights are drawn before training.")
+    )
+    bias: Annotated[bool, Control(advanced=True)] = Field(
+        default=True, description="Whether each unit adds a learned number b to its sum."
+    )
+
+    def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
+        (X,) = inputs  # (..., features)
+        rows = as_rows(X)
+        W = weights["W"]  # (units, features)
+        a = rows.dot(W.T)
+        if self.bias:
+            a += weights["b"]
+        Z, slope = ACTIVATIONS[self.activation].apply(a)
+        context.record("a", a)
+
+        def backward(upstream: Array, gradients: Weights) -> list[Array]:
+            delta = as_rows(upstream)
+            if self.activation != "none":
+                delta = delta * slope()
+            context.record("delta", delta)
+            # Every example used the same W and b, so their gradients add up.
+            delta.T.dot(rows, out=gradients["W"])
+            if self.bias:
+                ones(len(delta), delta.dtype).dot(delta, out=gradients["b"])
+            return [delta.dot(W).reshape(X.shape)] if context.needs_input_gradient else []
+
+        return Z if rows is X else Z.reshape(*X.shape[:-1], -1), backward
+
+    def sized_for(self, outputs: int) -> Self:
+        return self.changed(units=outputs) if self.units is None else self
+
+    def output_shape(self, inputs: list[Shape]) -> Shape:
+        assert self.units is not None
+        return (*inputs[0][:-1], self.units)
+
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+        units, features = self.output_shape(inputs)[-1], inputs[0][-1]
+        return {"W": (units, features), "b": (units,)} if self.bias else {"W": (units, features)}
+
+    def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
+        units, features = shape = self.parameter_shapes(inputs)["W"]
+        W = draw_weights(self.initialisation, shape, features, units, random)
+        return {"W": W, "b": np.zeros(units, np.float32)} if self.bias else {"W": W}
+
+    def summary(self) -> str:
+        size = "one per class" if self.units is None else counted(self.units, "unit")
+        bend = ACTIVATION_LABELS[self.activation]
+        return size if self.activation == "none" else f"{size} · {bend}"
+
+    def formulas(self) -> tuple[str, ...]:
+        weighted_sum = "a = W X + b" if self.bias else "a = W X"
+        return weighted_sum, "Z = " + ACTIVATIONS[self.activation].formula("a")

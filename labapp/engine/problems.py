@@ -1,0 +1,150 @@
+"""A broken network is a normal state. Each problem names its card, says why, and offers a fix."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from labapp import limits
+from labapp.engine.activations import ACTIVATION_LABELS
+from labapp.engine.arrays import Shape
+from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
+from labapp.engine.layers import Activation, Dense, Dropout, Output
+from labapp.engine.losses import LOSSES, LossName
+from labapp.words import counted
+
+LAST_DENSE = Dense(units=None, activation="none")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What the data asks of a network."""
+
+    input_shape: Shape
+    classes: int | None  # None when the answer is a number
+
+    def outputs(self, function: LossName) -> int:
+        return (self.classes or 1) if function == "softmax" else 1
+
+    def suits(self, function: LossName) -> bool:
+        if self.classes is None:
+            return function == "linear"
+        return function == "softmax" or (function != "linear" and self.classes == 2)
+
+    @property
+    def usual_output(self) -> Output:
+        return Output(function="softmax" if self.classes else "linear")
+
+
+@dataclass(frozen=True)
+class Problem:
+    layer_id: str
+    message: str
+    fix_label: str
+    fix: Callable[[], Graph]
+    blocks: bool = True  # if not, the network runs, but probably not as the student meant
+
+
+def find_problems(
+    graph: Graph, goal: Goal, shapes: dict[str, Shape], parameters: dict[str, int]
+) -> list[Problem]:
+    """`shapes` covers the layers that data reaches; `parameters`, those of them in use."""
+    if OUTPUT not in shapes:
+        return [_gap(graph, shapes)]
+    return [
+        *(list(_unsuited_output(graph, goal)) or _wrong_ending(graph, goal, shapes, parameters)),
+        *_too_large(graph, parameters),
+        *(_unused(graph, id) for id in graph.layers if id not in parameters),
+    ]
+
+
+def last_layer(graph: Graph) -> str | None:
+    """The layer that decides how many numbers reach the Output."""
+    sources = graph.sources(OUTPUT)
+    while sources and isinstance(graph.layers[sources[0]], Activation | Dropout):
+        sources = graph.sources(sources[0])
+    return sources[0] if sources else None
+
+
+def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
+    starved = next(id for id in graph.leading_to(OUTPUT) if id != INPUT and not graph.sources(id))
+    furthest = list(shapes)[-1]
+    return Problem(
+        starved,
+        f"No wire leads into {graph.layers[starved].title}, so it gets no numbers.",
+        f"Wire it to {graph.layers[furthest].title}",
+        lambda: graph.connect(furthest, starved),
+    )
+
+
+def _unsuited_output(graph: Graph, goal: Goal) -> Iterator[Problem]:
+    function = graph.output.function
+    if not goal.suits(function):
+        gives = {"softmax": "chooses among classes", "linear": "predicts a number"}
+        answer = f"one of {goal.classes} classes" if goal.classes else "a number"
+        yield Problem(
+            OUTPUT,
+            f"A {LOSSES[function].function_name.lower()} output "
+            f"{gives.get(function, 'tells two classes apart')}, but the answer is {answer}.",
+            f"Use {goal.usual_output.function}",
+            lambda: graph.with_layer(OUTPUT, goal.usual_output),
+        )
+
+
+def _wrong_ending(
+    graph: Graph, goal: Goal, shapes: dict[str, Shape], parameters: dict[str, int]
+) -> Iterator[Problem]:
+    def add_last_dense() -> Graph:
+        larger, id = graph.add(LAST_DENSE)
+        return larger.splice(id, Wire(graph.sources(OUTPUT)[0], OUTPUT))
+
+    name = LOSSES[graph.output.function].function_name
+    needed, given = goal.outputs(graph.output.function), shapes[OUTPUT][-1]
+    last = last_layer(graph) or INPUT
+    layer = graph.layers[last]
+    if not any(parameters.values()):
+        message = "There are no weights to learn between Input and Output."
+        yield Problem(OUTPUT, message, "Insert Dense", add_last_dense)
+    elif given != needed:
+        each = ", one per class," if needed > 1 else ""
+        message = f"{name} needs {counted(needed, 'number')}{each} but gets {given}."
+        if isinstance(layer, Dense) and layer.activation == "none":
+            resized = layer.changed(units=None)
+            label = f"Give Dense {counted(needed, 'unit')}"
+            yield Problem(last, message, label, lambda: graph.with_layer(last, resized))
+        else:
+            yield Problem(OUTPUT, message, f"Insert Dense {needed}", add_last_dense)
+    elif goal.classes:
+        yield from _tampered_scores(graph, last, name.lower())
+
+
+def _tampered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem]:
+    (id,) = graph.sources(OUTPUT)
+    layer = graph.layers[id]
+    if isinstance(layer, Dropout):
+        message = f"Dropout here throws away the scores that {function} needs."
+        yield Problem(id, message, "Remove it", lambda: graph.remove(id), blocks=False)
+    elif isinstance(layer, Dense | Activation) and layer.activation != "none":
+        label = ACTIVATION_LABELS[layer.activation]
+        plain = layer.changed(activation="none")
+        yield Problem(
+            id,
+            f"{label} here limits the scores. The Output already applies {function}.",
+            f"Remove {label}",
+            lambda: graph.with_layer(id, plain) if id == last else graph.remove(id),
+            blocks=False,
+        )
+
+
+def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:
+    if (total := sum(parameters.values())) > limits.PARAMETERS:
+        largest = max(parameters, key=lambda id: parameters[id])
+        message = f"{total:,} parameters is past the limit of {limits.PARAMETERS:,}."
+        yield Problem(largest, message, "Remove this layer", lambda: graph.remove(largest))
+
+
+def _unused(graph: Graph, id: str) -> Problem:
+    message = "This card does not lead to the Output, so it takes no part."
+    if graph.sources(id) or graph.targets(id):
+        return Problem(id, message, "Remove it", lambda: graph.remove(id), blocks=False)
+    last = last_layer(graph) or INPUT
+    source = (graph.sources(last) or [INPUT])[0]
+    return Problem(id, message, "Wire it in", lambda: graph.splice_after(id, source), blocks=False)

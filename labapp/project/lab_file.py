@@ -1,0 +1,101 @@
+"""The .lab file: a zip of `project.json` and `arrays.npz`. Opening one never runs code from it."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from labapp import __version__, limits
+from labapp.data.samples import SAMPLES
+from labapp.data.split import Split
+from labapp.data.table_dataset import TableDataset
+from labapp.data.table_encoder import TableEncoder
+from labapp.data.tables import storage
+from labapp.engine.arrays import Array
+from labapp.engine.settings import Settings
+from labapp.errors import LabError
+from labapp.files import replacing
+from labapp.project.project import Project
+from labapp.project.saved_run import SavedRun, pack_run, under, unpack_run, within
+from labapp.project.work import Work
+
+FORMAT = 1
+SUFFIX = ".lab"
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
+    *(ValueError, LookupError, TypeError, OverflowError, MemoryError),
+)
+
+
+class Contents(Settings):
+    format: int = FORMAT
+    written_by: str = f"Layer Lab {__version__}"
+    project: Project
+    encoder: TableEncoder
+    source: dict[str, Any] = Field(default_factory=dict)  # empty for a shipped sample
+    run: SavedRun | None = None
+
+
+def save(work: Work, path: Path) -> None:
+    dataset = work.dataset
+    source, cells = ({}, {}) if work.project.data.sample else storage.pack(dataset.table)
+    run, run_arrays = pack_run(work.checkpoint) if work.checkpoint else (None, {})
+    contents = Contents(project=work.project, encoder=dataset.encoder, source=source, run=run)
+    arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("project.json", contents.model_dump_json(indent=1))
+        packed = io.BytesIO()
+        np.savez(packed, allow_pickle=False, **arrays, **under("run", run_arrays))
+        archive.writestr("arrays.npz", packed.getbuffer())
+
+
+def load(path: Path) -> Work:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise LabError(f"{path.name} could not be opened: {error.strerror}.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            _require_small(archive, path)
+            described = json.loads(archive.read("project.json"))
+            if described["format"] > FORMAT:
+                raise LabError(f"{path.name} was saved by a newer Layer Lab. Update to open it.")
+            with np.load(io.BytesIO(archive.read("arrays.npz")), allow_pickle=False) as packed:
+                _require_small(packed.zip, path)
+                arrays = {name: packed[name] for name in packed}
+        return _rebuild(Contents.model_validate(described), arrays)
+    except DAMAGE as error:
+        raise LabError(f"{path.name} is damaged, or is not a Layer Lab project.") from error
+
+
+def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
+    size = sum(member.file_size for member in archive.infolist())
+    if size > limits.UNPACKED_BYTES:
+        raise LabError(f"{path.name} unpacks to {size / 1e9:,.1f} GB, and the limit is 2 GB.")
+    limits.require_memory(2 * size, path.name, "Open it on a larger computer.")
+
+
+def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
+    """The split and the encoder are read rather than worked out again, so that they never drift."""
+    choice = contents.project.data
+    if choice.sample:
+        table, _ = SAMPLES[choice.sample].load()
+    else:
+        table = storage.unpack(contents.source, within("source", arrays))
+    parts = [arrays[f"split/{part.name}"] for part in fields(Split)]
+    for rows in parts:
+        if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= table.rows)).any():
+            raise ValueError("the split names rows that do not exist")
+    work = Work(contents.project, TableDataset(table, choice, Split(*parts), contents.encoder))
+    if work.plan is None or contents.run is None:
+        return work.reset()
+    return work.at(unpack_run(contents.run, within("run", arrays), work.plan))

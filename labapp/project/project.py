@@ -1,0 +1,30 @@
+"""Everything that the student has decided. Weights are not decided: they live in a checkpoint."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from labapp.data.table_choice import TableChoice
+from labapp.engine.graph import Graph
+from labapp.engine.settings import Control, Settings
+from labapp.project.layout import Positions, placed, tidy
+from labapp.training.settings import TrainingSettings
+
+
+class Project(Settings):
+    data: TableChoice
+    graph: Graph
+    positions: Positions = Field(default_factory=dict)  # while empty, the cards keep tidy
+    training: TrainingSettings
+    seed: Annotated[int, Control(suggestions=(0, 1, 2, 3, 4), advanced=True)] = Field(
+        default=0, ge=0, lt=2**32, description="The same seed always gives the same run."
+    )
+
+    def card_positions(self) -> Positions:
+        return placed(self.graph, self.positions) if self.positions else tidy(self.graph)
+
+    def with_graph(self, graph: Graph, **moved: tuple[float, float]) -> "Project":
+        """Cards that lie where the student put them make room for any new ones."""
+        if not self.positions and not moved:
+            return self.changed(graph=graph)
+        return self.changed(graph=graph, positions=placed(graph, self.card_positions() | moved))

@@ -1,0 +1,67 @@
+"""A checkpoint as JSON and named arrays, and back."""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from labapp.engine.analysis import Plan
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.settings import Settings
+from labapp.training.checkpoint import POINT, Best, Change, Checkpoint, Ending
+
+
+class SavedRun(Settings):
+    step: NonNegativeInt
+    epoch: NonNegativeInt
+    position: NonNegativeInt
+    updates: NonNegativeInt
+    streams: dict[Literal["SHUFFLE", "DROPOUT"], dict[str, Any]]
+    changes: tuple[Change, ...]
+    best: Best | None
+    ending: Ending | None
+
+
+def under(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {f"{folder}/{name}": array for name, array in arrays.items()}
+
+
+def within(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    prefix = f"{folder}/"
+    return {name[len(prefix) :]: each for name, each in arrays.items() if name.startswith(prefix)}
+
+
+def pack_run(checkpoint: Checkpoint) -> tuple[SavedRun, dict[str, Array]]:
+    sets = {"weights": checkpoint.weights, "best": checkpoint.best_weights}
+    sets |= {f"memory/{name}": each for name, each in checkpoint.memory.items()}
+    arrays = under("history", {name: checkpoint.history[name] for name in POINT.names or ()})
+    for folder, weights in sets.items():
+        for id, layer_weights in weights.items():
+            arrays |= under(f"{folder}/{id}", layer_weights)
+    return SavedRun(**{name: getattr(checkpoint, name) for name in SavedRun.model_fields}), arrays
+
+
+def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan) -> Checkpoint:
+    def weights_in(folder: str) -> NetworkWeights:
+        weights: NetworkWeights = {}
+        for stage in plan:
+            for name, shape in stage.parameter_shapes.items():
+                array = arrays[f"{folder}/{stage.id}/{name}"]
+                if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
+                    raise ValueError("the weights do not fit the network")
+                weights.setdefault(stage.id, {})[name] = array
+        return weights
+
+    for state in saved.streams.values():
+        np.random.default_rng().bit_generator.state = state  # raises if it is not one
+    history = np.zeros(len(arrays["history/step"]), POINT)
+    for name in POINT.names or ():
+        history[name] = arrays[f"history/{name}"]
+    remembered = {name.split("/")[0] for name in within("memory", arrays)}
+    return Checkpoint(
+        weights=weights_in("weights"),
+        memory={name: weights_in(f"memory/{name}") for name in remembered},
+        best_weights=weights_in("best") if saved.best else {},
+        history=history,
+        **dict(saved),
+    )

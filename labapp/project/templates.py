@@ -1,0 +1,61 @@
+"""Ready-made networks, each with training settings that suit it and the data."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from labapp.data.dataset import Dataset
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Dense, Layer
+from labapp.engine.problems import LAST_DENSE
+from labapp.training.settings import TrainingSettings
+
+Design = tuple[list[Layer], TrainingSettings]  # the hidden layers, and how to train them
+
+
+class Template(NamedTuple):
+    title: str
+    design: Callable[[Dataset], Design]
+
+    def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
+        hidden, training = self.design(dataset)
+        return Graph.chain(*hidden, LAST_DENSE, output=dataset.goal.usual_output), training
+
+
+def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
+    """Fifty epochs, held to between 500 and 6,000 steps, with a penalty that fades as rows grow."""
+    rows = max(len(dataset.split.train), 1)
+    batch_size = batch_size if rows < 2000 else 128
+    steps = math.ceil(rows / batch_size)
+    return TrainingSettings(
+        learning_rate=0.01,
+        schedule="cosine",
+        batch_size=batch_size,
+        epochs=max(math.ceil(500 / steps), min(50, math.ceil(6000 / steps))),
+        l2=float(f"{min(5 / rows, 0.05):.1g}"),
+    )
+
+
+def starter(dataset: Dataset) -> Design:
+    return [Dense(units=64)], table_settings(dataset)
+
+
+def tiny(dataset: Dataset) -> Design:
+    return [Dense(units=8)], TrainingSettings(learning_rate=0.02, batch_size=16, l2=0.001)
+
+
+def linear(dataset: Dataset) -> Design:
+    return [], table_settings(dataset).changed(learning_rate=0.03)
+
+
+def small_mlp(dataset: Dataset) -> Design:
+    return [Dense(units=16), Dense(units=16)], table_settings(dataset, batch_size=16)
+
+
+TEMPLATES = {
+    "starter": Template("Starter for this data", starter),
+    "linear": Template("Linear: no hidden layer", linear),
+    "tiny": Template("Tiny: one layer of 8", tiny),
+    "small-mlp": Template("Small MLP: two layers of 16", small_mlp),
+}
+SAMPLE_TEMPLATES = {"penguins": "tiny"}  # small enough to see every weight

@@ -1,0 +1,89 @@
+"""A project with its data and its weights: what is open in a window, or kept in a file."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from labapp.data.samples import SAMPLES
+from labapp.data.table_choice import TableChoice
+from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.table import Table
+from labapp.engine.analysis import Analysis, Plan, analyse
+from labapp.engine.network import Network, initial_weights
+from labapp.errors import LabError
+from labapp.project.project import Project
+from labapp.project.templates import SAMPLE_TEMPLATES, TEMPLATES
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.trainer import Trainer
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    project: Project
+    dataset: TableDataset
+    checkpoint: Checkpoint | None = None  # None while the network cannot run
+
+    @classmethod
+    def start(
+        cls, table: Table, choice: TableChoice, template: str | None = None, seed: int = 0
+    ) -> "Work":
+        """New data, with a network that fits it."""
+        dataset = TableDataset.fit(table, choice, seed, validation=False)
+        name = template or SAMPLE_TEMPLATES.get(choice.sample or "", "starter")
+        graph, training = TEMPLATES[name].build(dataset)
+        return cls(Project(data=choice, graph=graph, training=training, seed=seed), dataset).reset()
+
+    @classmethod
+    def of_sample(cls, name: str = "penguins", seed: int = 0) -> "Work":
+        return cls.start(*SAMPLES[name].load(), seed=seed)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.project.graph, self.dataset.goal)
+
+    @property
+    def plan(self) -> Plan | None:
+        return None if self.analysis.obstacle else self.analysis.plan()
+
+    def reset(self) -> "Work":
+        plan = self.plan
+        fresh = Checkpoint(initial_weights(plan, self.project.seed)) if plan else None
+        return self.at(fresh)
+
+    def at(self, checkpoint: Checkpoint | None) -> "Work":
+        moved = replace(self, checkpoint=checkpoint)
+        moved.__dict__["analysis"] = self.analysis  # weights have no bearing on it
+        return moved
+
+    def needs_new_dataset(self, project: Project) -> bool:
+        def basis(each: Project) -> object:
+            seed = each.seed if each.data.split.seed is None else None
+            return each.data, seed, each.training.needs_validation
+
+        return basis(project) != basis(self.project)
+
+    def edited(self, project: Project) -> "Work":
+        """The run goes on unless the network, the data or the seed has changed."""
+        dataset = self.dataset
+        if self.needs_new_dataset(project):
+            validation = project.training.needs_validation
+            dataset = TableDataset.fit(dataset.table, project.data, project.seed, validation)
+        edited = Work(project, dataset, self.checkpoint)
+        same = dataset is self.dataset and project.seed == self.project.seed
+        return edited if same and edited.plan == self.plan else edited.reset()
+
+    def with_template(self, name: str) -> "Work":
+        graph, training = TEMPLATES[name].build(self.dataset)
+        return self.edited(self.project.changed(graph=graph, positions={}, training=training)).reset()
+
+    def network(self) -> Network:
+        return Network(self.analysis.plan(), self._runnable().weights)
+
+    def trainer(self) -> Trainer:
+        project, start = self.project, self._runnable()
+        return Trainer(self.analysis.plan(), self.dataset, project.training, project.seed, start)
+
+    def _runnable(self) -> Checkpoint:
+        if self.checkpoint is None:
+            problem = self.analysis.obstacle
+            raise LabError(f"The network cannot run. {problem.message if problem else ''}".strip())
+        return self.checkpoint

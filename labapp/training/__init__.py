@@ -1,0 +1,1 @@
+"""The training loop, its scores, and the thread that runs it for the window."""

@@ -1,0 +1,77 @@
+"""A moment of a run, with all that it takes to go on from there. Nothing in one ever changes."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.training.settings import TrainingSettings
+
+POINT = np.dtype(
+    [
+        (name, np.float64)
+        for name in (
+            "step",
+            "epoch",
+            "train_loss",
+            "train_score",
+            "held_out_loss",
+            "held_out_score",
+            "validation_loss",
+            "validation_score",
+        )
+    ]
+)
+Ending = Literal["diverged", "stopped-early"]
+
+
+class Change(NamedTuple):
+    """The settings that apply from this step on."""
+
+    step: int
+    epoch: float
+    settings: TrainingSettings
+
+
+class Best(NamedTuple):
+    """The epoch with the lowest validation loss so far."""
+
+    epoch: int
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    weights: NetworkWeights
+    step: int = 0
+    epoch: int = 0  # how many are complete
+    position: int = 0  # how many rows of the next are done
+    updates: int = 0  # by the current optimizer
+    memory: dict[str, NetworkWeights] = field(default_factory=dict)  # the optimizer's
+    streams: dict[str, Any] = field(default_factory=dict)  # the random generators' states
+    changes: tuple[Change, ...] = ()
+    history: Array = field(default_factory=lambda: np.zeros(0, POINT))
+    best: Best | None = None
+    best_weights: NetworkWeights = field(default_factory=dict)
+    ending: Ending | None = None
+
+    def is_over(self, settings: TrainingSettings) -> bool:
+        return self.ending is not None or self.epoch >= settings.epochs
+
+    def progress(self, training_rows: int) -> float:
+        """In epochs."""
+        return self.epoch + self.position / max(training_rows, 1)
+
+
+def divergence_message(checkpoint: Checkpoint) -> str:
+    rate = checkpoint.changes[-1].settings.learning_rate
+    if checkpoint.step == 0:
+        return (
+            "Training diverged before its first step: the numbers were too large to compute with. "
+            "Scale the inputs, or start from smaller weights."
+        )
+    return (
+        f"Training diverged after step {checkpoint.step:,}: each step overshot further, until the "
+        f"numbers overflowed. The last finite weights are kept. Try a learning rate below {rate:g}."
+    )

@@ -1,0 +1,187 @@
+"""The training loop: take a batch, measure the loss, backpropagate, step downhill, repeat."""
+
+import math
+import time
+
+import numpy as np
+
+from labapp import limits
+from labapp.data.dataset import Dataset
+from labapp.engine import regularisation
+from labapp.engine.analysis import Plan
+from labapp.engine.layers import Context
+from labapp.engine.network import Network
+from labapp.engine.optimizers import Optimizer
+from labapp.engine.streams import Stream
+from labapp.errors import LabError
+from labapp.training.checkpoint import Change, Checkpoint, Ending
+from labapp.training.scorekeeper import Scorekeeper
+from labapp.training.settings import TrainingSettings
+
+OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
+
+
+class Trainer:
+    """Goes on from a checkpoint. However often a run is stopped and resumed, it ends the same."""
+
+    def __init__(
+        self, plan: Plan, dataset: Dataset, settings: TrainingSettings, seed: int, start: Checkpoint
+    ) -> None:
+        require_trainable(plan, dataset, settings)
+        self.network = Network(plan, start.weights)
+        self.dataset = dataset
+        self.steps, self.epoch, self._position = start.step, start.epoch, start.position
+        self.ending: Ending | None = start.ending
+        self.scoring_seconds = 0.0
+        self._rows = len(dataset.split.train)
+        self._last_finite = self.network.parameters.copy()
+        self._scorekeeper = Scorekeeper(self.network, dataset, start)
+
+        self._streams = {each.name: each.seeded(seed) for each in (Stream.SHUFFLE, Stream.DROPOUT)}
+        for name, state in start.streams.items():
+            self._streams[name].bit_generator.state = state
+        self._context = Context(random=self._streams["DROPOUT"])
+        self._shuffle()
+
+        self._changes = start.changes or (Change(0, 0, settings),)
+        self._last_epoch = settings.epochs
+        # A change logged at this very step may not have taken effect yet.
+        earlier = [each for each in self._changes if each.step < self.steps] or self._changes[:1]
+        self.settings = earlier[-1].settings
+        self._optimizer = self._new_optimizer()
+        self._optimizer.updates = start.updates
+        for name, remembered in start.memory.items() if start.updates else ():
+            self._optimizer.memory[name][:] = self.network.flatten(remembered)
+        self._next_change = self.steps
+        self.change(settings)
+
+    @property
+    def is_over(self) -> bool:
+        return self.ending is not None or self.epoch >= self._last_epoch
+
+    def run(self, steps: float = math.inf, until_epoch: float = math.inf) -> None:
+        last_step, last_epoch = self.steps + steps, min(until_epoch, self._last_epoch)
+        if not len(self._scorekeeper.history):
+            self._score()
+        with np.errstate(all="ignore"):  # overflow is checked for, not warned about
+            while self.steps < last_step and self.epoch < last_epoch and self.ending is None:
+                self._step()
+
+    def _step(self) -> None:
+        if self.steps == self._next_change:
+            self._follow_changes()
+        network, settings, gradient = self.network, self.settings, self.network.gradient
+        X, T, mask = next(self._batches)
+        self._context.mask = mask
+
+        scores, backward = network.forward(X, self._context)
+        loss, delta = network.loss.mean(scores, T, mask)
+        backward(delta)
+
+        if settings.l1 or settings.l2:
+            part = network.penalised
+            regularisation.add_penalties(
+                gradient[part], network.parameters[part], settings.l1, settings.l2
+            )
+        size_squared = float(gradient.dot(gradient))
+        if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
+            self._diverge()
+            return
+        self._last_finite[:] = network.parameters
+        if settings.clip:
+            regularisation.clip(gradient, math.sqrt(size_squared), settings.clip)
+
+        start = self.epoch + self._position / self._rows
+        rate = settings.rate(start, start + len(X) / self._rows)
+        if self._optimizer.rule.decays_weights:
+            regularisation.decay(network.parameters[network.penalised], rate, settings.weight_decay)
+        self._optimizer.step(rate)
+
+        self.steps += 1
+        self._position += len(X)
+        if self._position == self._rows:
+            self._end_epoch()
+
+    def _end_epoch(self) -> None:
+        self.epoch += 1
+        self._position = 0
+        self._shuffle()
+        self._deal_batches()
+        self._score()
+
+    def _score(self) -> None:
+        started = time.perf_counter()
+        keeper = self._scorekeeper
+        if keeper.has_run_out_of_patience(self.epoch, self.settings):
+            self.ending = "stopped-early"
+        if self.is_over and self.settings.keep_best:
+            keeper.restore_best()
+        if self.is_over or keeper.is_due(self.epoch):
+            keeper.record(self.steps, self.epoch)
+            if self.steps and not keeper.history["train_loss"][-1] < OVERFLOW:
+                keeper.history = keeper.history[:-1]
+                self._diverge()
+        self.scoring_seconds += time.perf_counter() - started
+
+    def _diverge(self) -> None:
+        self.network.parameters[:] = self._last_finite
+        self.ending = "diverged"
+
+    def _shuffle(self) -> None:
+        shuffler = self._streams["SHUFFLE"]
+        self._before_shuffle = shuffler.bit_generator.state
+        self._order = shuffler.permutation(self.dataset.split.train)
+
+    def _deal_batches(self) -> None:
+        size, outputs = self.settings.batch_rows(self._rows), self.network.plan[-1].shape[-1]
+        self._batches = self.dataset.batches(self._order[self._position :], size, outputs)
+
+    def _new_optimizer(self) -> Optimizer:
+        return Optimizer(self.settings.optimizer, self.network.parameters, self.network.gradient)
+
+    def change(self, settings: TrainingSettings) -> None:
+        """New settings from the next step on. Steps already taken keep theirs."""
+        if settings != self._changes[-1].settings:
+            earlier = [each for each in self._changes if each.step < self.steps]
+            epoch = self.epoch + self._position / self._rows
+            self._changes = (*earlier, Change(self.steps, epoch, settings))
+            self._last_epoch = settings.epochs
+            self._next_change = self.steps
+            if self.ending == "stopped-early":
+                self.ending = None
+
+    def _follow_changes(self) -> None:
+        optimizer = self.settings.optimizer
+        self.settings = [each for each in self._changes if each.step <= self.steps][-1].settings
+        later = (each.step for each in self._changes if each.step > self.steps)
+        self._next_change = next(later, -1)
+        if self.settings.optimizer != optimizer:
+            self._optimizer = self._new_optimizer()
+        self._deal_batches()
+
+    def checkpoint(self) -> Checkpoint:
+        unflatten = self.network.unflatten
+        streams = {name: each.bit_generator.state for name, each in self._streams.items()}
+        return Checkpoint(
+            weights=unflatten(self.network.parameters.copy()),
+            step=self.steps,
+            epoch=self.epoch,
+            position=self._position,
+            updates=self._optimizer.updates,
+            memory={name: unflatten(flat.copy()) for name, flat in self._optimizer.memory.items()},
+            streams=streams | {"SHUFFLE": self._before_shuffle},
+            changes=self._changes,
+            history=self._scorekeeper.history,
+            best=self._scorekeeper.best,
+            best_weights=self._scorekeeper.best_weights,
+            ending=self.ending,
+        )
+
+
+def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
+    if not len(dataset.split.train):
+        raise LabError("There are no rows to train on. Choose some data first.")
+    rows = settings.batch_rows(len(dataset.split.train))
+    values = sum(8 * stage.parameters + 5 * rows * math.prod(stage.shape) for stage in plan)
+    advice = "Use a smaller batch or smaller layers."
+    limits.require_memory(4 * values, f"A training step on {rows:,} rows", advice)

@@ -1,0 +1,87 @@
+"""Runs a trainer on its own thread, and leaves its newest checkpoint for the window to collect."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.settings import TrainingSettings
+from labapp.training.trainer import Trainer
+
+FRAME = 1 / 60
+BURST = 0.0004  # seconds of training between looks at what the window wants
+
+
+class Worker(threading.Thread):
+    """One stretch of training, from Train until a pause or the end.
+
+    Each attribute is written by one thread only, and replaced whole, so none needs a lock.
+    """
+
+    def __init__(
+        self,
+        make_trainer: Callable[[], Trainer],
+        steps: float = math.inf,
+        until_epoch: float = math.inf,
+    ) -> None:
+        super().__init__(name="training")
+        self._make_trainer, self._steps, self._until_epoch = make_trainer, steps, until_epoch
+        # Written by the window:
+        self.steps_per_second = math.inf
+        self.settings: TrainingSettings | None = None
+        self._stopping = threading.Event()
+        self._may_run = threading.Event()
+        self._may_run.set()
+        # Written by the worker:
+        self.newest: Checkpoint | None = None
+        self.error: Exception | None = None
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Only one thread runs Python at a time, and tiny NumPy calls would starve the window."""
+        self._may_run.clear()
+        try:
+            yield
+        finally:
+            self._may_run.set()
+
+    def run(self) -> None:
+        try:
+            trainer = self._make_trainer()
+            self._train(trainer)
+            self.newest = trainer.checkpoint()
+        except Exception as error:  # handed to the window, which can show it
+            self.error = error
+
+    def _train(self, trainer: Trainer) -> None:
+        last_step = trainer.steps + self._steps
+        applied, burst, allowed = None, 1, 1.0
+        before = next_checkpoint = time.perf_counter()
+        while not (trainer.is_over or self._stopping.is_set()):
+            if trainer.steps >= last_step or trainer.epoch >= self._until_epoch:
+                return
+            self._may_run.wait()
+            if (settings := self.settings) is not applied and settings is not None:
+                trainer.change(applied := settings)
+
+            now, pace = time.perf_counter(), self.steps_per_second
+            earned = pace * (now - before) if pace < math.inf else math.inf
+            allowed, before = min(allowed + earned, 1 + pace / 10), now
+            if allowed < 1:
+                self._stopping.wait(FRAME / 2)
+                continue
+            steps = int(min(burst, allowed, last_step - trainer.steps))
+            trainer.run(steps, self._until_epoch)
+            allowed -= steps
+
+            done = time.perf_counter()
+            burst = max(1, min(2 * burst, round(steps * BURST / max(done - now, 1e-6))))
+            if done >= next_checkpoint:
+                self.newest = trainer.checkpoint()
+                # Copying a large network may take a twentieth of the time at most.
+                next_checkpoint = done + max(FRAME, 20 * (time.perf_counter() - done))

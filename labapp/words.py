@@ -1,0 +1,16 @@
+"""Small turns of phrase that every part of the lab shares."""
+
+import math
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def brief(value: float, digits: int = 3) -> str:
+    """About `digits` significant figures, never rounding away whole units: 3800, 40.6, 0.0123."""
+    if math.isnan(value):
+        return "–"
+    if 10 ** (digits - 1) <= abs(value) < 1e9:
+        return f"{value:.0f}" if abs(value) < 1e4 else f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"
