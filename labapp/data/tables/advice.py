@@ -48,7 +48,7 @@ def propose_target(table: Table) -> Column:
     if propose_task(first) == "regression" or first.missing or len(first.labels) > 30:
         return last
     if len(likely) > 100:  # a label before its pixels
-        return first if propose_task(last) == "regression" or last.type == "number" else last
+        return first if last.type == "number" else last
     if propose_task(last) == "classification":
         return first if last.missing or len(last.labels) > 3 * len(first.labels) else last
     sorted_by_class = np.count_nonzero(np.diff(first.codes)) == len(first.labels) - 1
@@ -61,7 +61,8 @@ def _could_be_target(column: Column) -> bool:
         return False
     if column.type == "number":
         values = _distinct(column)
-        return not (_are_whole(values) and values[0] >= 1900 and values[-1] <= 2100)
+        low, high = values[len(values) // 5], values[-1]
+        return not (_are_whole(values) and low >= 1900 and high <= 2100)
     sizes = np.bincount(column.codes[column.codes >= 0])
     return bool(sizes.min() >= len(column.cells) / 2000)
 

@@ -3,16 +3,21 @@
 import csv
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from labapp.data.tables.bulk import cut_lines
 from labapp.data.tables.columns import MISSING
+from labapp.data.tables.grid import Block
 from labapp.data.tables.numbers import to_number
 from labapp.data.tables.table import SEPARATORS
 from labapp.errors import LabError
+
+LAST_ROWS = 60  # always read one by one, to find a footer
 
 
 class Row(NamedTuple):
@@ -20,34 +25,58 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def split_rows(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[Row]:
-    held: list[str] = []  # the lines of the current row: several if a quoted cell has line breaks
+class Splitter:
+    """Gives the rows of a text one by one, or many at once where they are regular."""
 
-    def feed() -> Iterator[str]:
-        for text in lines:
-            if separator == " ":
-                text = text.replace("\t", " ").strip() + "\n"
-            held.append(text)
-            yield text
+    def __init__(self, lines: Iterable[str], separator: str, first_line: int = 1):
+        self._lines, self._separator, self.line = iter(lines), separator, first_line
+        self._ahead: deque[str] = deque()  # lines that were looked at but not yet used
 
-    delimiter, line = separator or "\0", first_line
-    try:
-        for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
-            if len(held) > 1:  # a stray quote must not swallow the rows below it
-                list(csv.reader(held, delimiter=delimiter, skipinitialspace=True, strict=True))
-            yield Row(line, cells)
-            line += len(held)
-            held.clear()
-    except csv.Error as error:
-        if '"' not in held[0]:
-            raise LabError(f"Line {line} has a cell too long for a table.") from error
-        raise LabError(
-            f'A quote (") opens on line {line} and does not close. Remove it or close it.'
-        ) from error
+    def __iter__(self) -> Iterator[Row]:
+        held: list[str] = []  # the current row's lines: several if a quoted cell has line breaks
+
+        def feed() -> Iterator[str]:
+            while text := self._ahead.popleft() if self._ahead else next(self._lines, ""):
+                if self._separator == " ":
+                    text = text.replace("\t", " ").strip() + "\n"
+                held.append(text)
+                yield text
+
+        reader = partial(csv.reader, delimiter=self._separator or "\0", skipinitialspace=True)
+        try:
+            for cells in reader(feed()):
+                if len(held) > 1:  # a stray quote must not swallow the rows below it
+                    list(reader(held, strict=True))
+                row = Row(self.line, cells)
+                self.line += len(held)
+                held.clear()
+                yield row
+        except csv.Error as error:
+            if '"' not in held[0]:
+                raise LabError(f"Line {self.line} has a cell too long for a table.") from error
+            raise LabError(
+                f'A quote (") opens on line {self.line} and does not close. Remove it or close it.'
+            ) from error
+
+    def take_block(self, rows: int, width: int, wanted: Callable[[Block], bool]) -> Block | None:
+        """The next rows at once, if they are regular, wanted, and well above any footer."""
+        if self._separator not in ("\t", ";", "|", ","):
+            return None
+        self._ahead.extend(islice(self._lines, max(0, rows + LAST_ROWS - len(self._ahead))))
+        if len(self._ahead) < rows + LAST_ROWS or not self._ahead[-1].strip('\t;|," \r\n'):
+            return None
+        lines = list(self._ahead)
+        block = cut_lines(lines[:rows], self._separator, width)
+        if block is None or not wanted(block):
+            return None
+        self._ahead, self.line = deque(lines[rows:]), self.line + rows
+        return block
 
 
 def detect_separator(lines: list[str]) -> str:
     """The separator that cuts the first lines into equal rows of clean cells; "" if none does."""
+    if not "".join(lines).strip(", \r\n"):
+        return ","  # an empty sheet, saved as CSV
     scores = {separator: _score(lines, separator) for separator, _ in SEPARATORS if separator}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0 else ""
@@ -56,7 +85,7 @@ def detect_separator(lines: list[str]) -> str:
 def _score(lines: list[str], separator: str) -> float:
     rows: list[list[str]] = []
     with suppress(LabError):  # the lines may end inside a quoted cell
-        for _, cells in split_rows(lines, separator):
+        for _, cells in Splitter(lines, separator):
             if any(cells) and not (rows and cells[0].startswith("#") and len(cells) == 1):
                 rows.append(cells)
     cut = [i for i, cells in enumerate(rows) if len(cells) > 1]

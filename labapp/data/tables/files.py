@@ -2,9 +2,11 @@
 
 import codecs
 import gzip
+import io
 import locale
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from labapp import limits
@@ -14,32 +16,43 @@ USE_FEWER_ROWS = "Save a part of its rows as a new file."
 CHUNK_BYTES = 1 << 20
 
 
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise LabError(f"{path.name} is damaged or incomplete. Download it again.") from error
+    except OSError as error:
+        raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
+
+
 def read_bytes(path: Path, tick: Callable[[], None]) -> bytes:
     """The file's content, unpacked if it is gzipped."""
-    try:
-        if path.exists() and not path.is_file():
-            raise LabError(f"{path.name} is not a file.")
+    with _opening(path):
         size = path.stat().st_size
+        if not path.is_file():
+            raise LabError(f"{path.name} is not a file.")
         if size >= limits.FILE_BYTES:
             raise LabError(
                 f"{path.name} is {size / 1e9:.1f} GB, and the limit for a data file is "
                 f"{limits.FILE_BYTES / 1e9:g} GB. {USE_FEWER_ROWS}"
             )
-        with path.open("rb") as file:
-            if file.peek(2)[:2] != b"\x1f\x8b":
-                require_room(path.name, size)
-                return file.read()
-        # A gzip file's stated size can be wrong, so count first, keeping nothing.
-        with gzip.open(path) as packed:
-            while packed.read(CHUNK_BYTES):
-                tick()
-                require_room(path.name, packed.tell())
-            packed.seek(0)
-            return packed.read()
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise LabError(f"{path.name} is damaged or incomplete. Download it again.") from error
-    except OSError as error:
-        raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
+        require_room(path.name, size)
+        data = path.read_bytes()
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    size = 0
+    for chunk in _unpacked(path, data):  # its stated size can be wrong, so count, keeping nothing
+        tick()
+        size += len(chunk)
+        require_room(path.name, size)
+    return b"".join(_unpacked(path, data))
+
+
+def _unpacked(path: Path, data: bytes) -> Iterator[bytes]:
+    with _opening(path), gzip.open(io.BytesIO(data)) as packed:
+        while chunk := packed.read(CHUNK_BYTES):
+            yield chunk
 
 
 def require_room(name: str, unpacked_size: int) -> None:

@@ -3,42 +3,63 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 
 from labapp.data.tables.files import require_cells
 from labapp.data.tables.table import STRINGS
 
-BLOCK_CELLS = 30_000  # a few milliseconds of work, so the window stays responsive
+BLOCK_CELLS = 50_000  # a few milliseconds of work, so the window stays responsive
+
+
+class Block(NamedTuple):
+    """Some rows of a table, each cell as a position in `spellings`."""
+
+    spellings: np.ndarray
+    cells: np.ndarray
+
+    @classmethod
+    def of(cls, words: Iterable[str], cells: np.ndarray) -> "Block":
+        spellings = np.array(list(map(str.strip, words)), STRINGS)
+        return cls(spellings, cells.astype(np.min_scalar_type(len(spellings))))
+
+    @classmethod
+    def from_rows(cls, rows: list[list[str]], width: int) -> "Block":
+        known: dict[str, int] = defaultdict(count().__next__)
+        cells = np.fromiter(map(known.__getitem__, chain.from_iterable(rows)), np.intp)
+        return cls.of(known, cells.reshape(-1, width))
 
 
 class Grid:
-    """Every cell is a position in one shared array of spellings."""
+    """All the blocks together, each cell as a position in one array of spellings."""
 
-    def __init__(self, name: str, blocks: Iterable[list[list[str]]], width: int):
-        next_position = count().__next__
-        known: dict[str, int] = defaultdict(next_position)
-        spellings, numbered, self.rows = [], [], 0
+    def __init__(self, name: str, blocks: Iterable[Block], width: int):
+        known: dict[str, int] = {}
+        spellings, parts, stored, self.rows = [], [], 0, 0
         for block in blocks:
-            self.rows += len(block)
+            self.rows += len(block.cells)
             require_cells(name, self.rows, width)
-            positions = map(known.__getitem__, chain.from_iterable(block))
-            numbered.append(np.fromiter(positions, np.uint32, len(block) * width))
-            if len(known) > BLOCK_CELLS:  # a small dictionary is much faster than a huge one
-                spellings.append(np.array(list(map(str.strip, known)), STRINGS))
-                known.clear()
-        spellings.append(np.array(list(map(str.strip, known)), STRINGS))
-        self._spellings = np.concatenate(spellings)
-        self._cells = np.empty((width, self.rows), np.uint32)
-        np.concatenate([block.reshape(-1, width).T for block in numbered], 1, out=self._cells)
+            if len(block.spellings) * 20 < block.cells.size:  # few spellings: share them
+                words = block.spellings.tolist()
+                new = [word for word in dict.fromkeys(words) if word not in known]
+                known.update(zip(new, count(stored), strict=False))
+                positions = np.array([known[word] for word in words], np.uint32)
+                spellings.append(np.array(new, STRINGS))
+            else:
+                positions = np.arange(stored, stored + len(block.spellings), dtype=np.uint32)
+                spellings.append(block.spellings)
+            stored += len(spellings[-1])
+            parts.append(positions.take(block.cells.T))
+        self._spellings, self._parts = np.concatenate(spellings), parts
 
     def columns(self) -> Iterator[tuple[list[str], np.ndarray]]:
         """For each column, its spellings and the position of each row's among them."""
         slots = np.empty(len(self._spellings), np.intp)
         rows = np.arange(self.rows)
-        for column in self._cells:
-            # Like np.unique, without its sort: of the rows that share a spelling, one keeps its slot.
-            positions = column.astype(np.intp)
+        for i in range(len(self._parts[0])):
+            # np.unique without the sort: of the rows that share a spelling, one keeps its slot.
+            positions = np.concatenate([part[i] for part in self._parts], dtype=np.intp)
             slots[positions] = rows
             used = positions[slots[positions] == rows]
             words = self._spellings[used].tolist()

@@ -10,6 +10,8 @@ import numpy as np
 
 OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥₠-₿]|USD|EUR|GBP|CHF|kr\.?|zł|Kč)"
+# East Asian keyboards type a wide form of every ASCII character.
+_NARROWER = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def _grammar(decimal: str) -> re.Pattern[str]:
@@ -26,7 +28,7 @@ _GRAMMARS = {decimal: _grammar(decimal) for decimal in ".,"}
 
 
 def _parse(word: str, decimal: str) -> float:
-    match = _GRAMMARS[decimal].fullmatch(word)
+    match = _GRAMMARS[decimal].fullmatch(word if word.isascii() else word.translate(_NARROWER))
     if not match:
         return math.nan
     before, whole, fraction, power, after = match.groups("")
@@ -72,6 +74,6 @@ def decimal_votes(words: list[str]) -> Counter[str]:
     votes: Counter[str] = Counter()
     while batch := list(islice(fits, 200)):
         votes.update("?" if len(marks) == 2 else marks[0] for marks in batch if marks)
-        if votes["."] + votes[","] >= 100 or not votes:
+        if votes["."] + votes[","] >= 100 or not votes:  # enough evidence, or no numbers
             break
     return votes

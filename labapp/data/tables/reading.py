@@ -4,22 +4,24 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from labapp.data.tables import files, workbooks
 from labapp.data.tables.columns import Reading, read_column
-from labapp.data.tables.delimited import Row, detect_separator, split_rows
-from labapp.data.tables.grid import BLOCK_CELLS, Grid
+from labapp.data.tables.delimited import Row, Splitter, detect_separator
+from labapp.data.tables.grid import Grid
 from labapp.data.tables.layout import SAMPLE_ROWS, Layout
 from labapp.data.tables.table import ReadOptions, Table, quoted
 from labapp.errors import LabError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz")
-TABLE_SUFFIXES += (".xlsx", ".xlsm", ".xls", ".ods")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz")
+TABLE_SUFFIXES = (*_TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods")
 DETECT = ReadOptions()
 LONGEST_LINE = 2_000_000
-ROWS_SHARE = 0.7  # of the progress bar; the rest is for the columns
+MANY_CELLS = 500_000  # from here on, cutting cells in bulk repays importing pandas
+ROWS_SHARE = 0.6  # of the progress bar; the rest is for the columns
 
 Progress = Callable[[float], None]
 
@@ -46,9 +48,10 @@ def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
 def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progress) -> Table:
     encoding = options.encoding or files.detect_encoding(data)
     lines = _lines(data, name, encoding)
-    head, size = [], 0
+    head: list[str] = []
+    size = 0
     for line in lines:
-        head.append(line if head else line.lstrip("\ufeff"))
+        head.append(line)
         size += len(line)
         if len(head) >= SAMPLE_ROWS or (size > 200_000 and len(head) > 20):
             break
@@ -64,26 +67,26 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progre
     options = options.model_copy(
         update={"separator": separator, "encoding": encoding, "sheet": None}
     )
-    rows = split_rows(chain(head, lines), separator, first_line)
+    rows = Splitter(chain(head, lines), separator, first_line)
     height = data.count(b"\n") or data.count(b"\r")
     return _read_rows(name, rows, height + 1, options, report)
 
 
 def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
-    not_text = LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
     if encoding is None:
-        raise not_text
+        raise LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
     try:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-        while line := stream.readline(LONGEST_LINE):
+        for line in iter(partial(stream.readline, LONGEST_LINE), ""):
             if "\0" in line:
-                raise not_text
+                raise LabError(f"{name} holds zero bytes: it is binary, damaged or not {encoding}.")
             if len(line) == LONGEST_LINE:
                 raise LabError(f"{name} has a line of over {LONGEST_LINE:,} characters.")
-            yield line.rstrip("\x1a")  # the end-of-file mark of DOS
+            if line := line.strip("\ufeff\x1a"):  # marks of a file's start and end
+                yield line
     except (UnicodeError, LookupError) as error:
         raise LabError(
-            f"{name} cannot be read as {encoding} text. Choose another encoding, or save it as UTF-8."
+            f"{name} is not {encoding} text. Choose another encoding, or save it as UTF-8."
         ) from error
 
 
@@ -95,16 +98,12 @@ def _read_rows(
     report: Progress,
     sheets: tuple[str, ...] = (),
 ) -> Table:
-    def reported() -> Iterator[Row]:
-        for row in rows:
-            if row.line % 100 == 0:
-                report(ROWS_SHARE * min(1, row.line / height))
-            yield row
-
-    layout = Layout(name, reported(), options.header_row, spaced=options.separator == " ")
+    layout = Layout(name, rows, options.header_row, spaced=options.separator == " ")
     width = len(layout.headings)
     files.require_cells(name, height, width)
-    grid = Grid(name, layout.rows(BLOCK_CELLS // width + 1), width)
+    shortcut = rows if isinstance(rows, Splitter) and height * width > MANY_CELLS else None
+    blocks = layout.blocks(shortcut, lambda line: report(ROWS_SHARE * min(1, line / height)))
+    grid = Grid(name, blocks, width)
     if not grid.rows:
         raise LabError(f"{name} has a header but no rows of data.")
 
@@ -136,10 +135,9 @@ def _read_columns(
     for i, (words, cells) in enumerate(grid.columns()):
         share = ROWS_SHARE + (1 - ROWS_SHARE) * i / len(names)
         tick()
-        # Without a header, only the empty columns at the edges go, so that positions hold.
         readings.append(read_column(names[i], words, cells, decimal, tick))
-    keep = [bool(h) or r.column.spellings.any() for h, r in zip(headings, readings, strict=True)]
-    if not any(headings) and any(keep):
+    keep = [bool(h or r.column.spellings.any()) for h, r in zip(headings, readings, strict=True)]
+    if not any(headings) and any(keep):  # without a header, the inner columns keep their places
         first, end = keep.index(True), len(keep) - keep[::-1].index(True)
         keep[first:end] = [True] * (end - first)
     if not all(keep):
@@ -173,15 +171,12 @@ def _settle_decimal(readings: list[Reading], notes: list[str], in_workbook: bool
         column, words = reading.column, reading.column.spellings.tolist()
         if decimal == ",":
             readings[i] = read_column(column.name, words, column.cells, ",", lambda: None)
-        if (
-            any("," in word for word in words)
-            if in_workbook
-            else not votes[decimal] or (votes["."] and votes[","])
-        ):
+        doubtful = bool(votes["."]) == bool(votes[","])  # no evidence, or some for each
+        if any("," in word for word in words) if in_workbook else doubtful:
             unsure.append(column.name)
     if unsure:
         notes.append(
-            f"Numbers like 1,234 or 1.234 in {quoted(unsure)} can be read in two ways. They were "
-            f"read with a decimal {'point' if decimal == '.' else 'comma'}; you can choose the other."
+            f"Numbers like 1,234 or 1.234 in {quoted(unsure)} can be read in two ways. The decimal "
+            f"{'point' if decimal == '.' else 'comma'} was assumed; you can choose the other."
         )
     return decimal

@@ -15,6 +15,7 @@ from labapp.errors import LabError
 
 ColumnType = Literal["number", "category", "date", "text", "empty"]
 STRINGS = np.dtypes.StringDType()
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 # The choices of a preview dialog, as (value, what to show).
 SEPARATORS = (
@@ -59,9 +60,10 @@ class ReadOptions(BaseModel):
 
 def category_key(text: str) -> str:
     """Two spellings are the same category when their keys are equal."""
-    key = " ".join(unicodedata.normalize("NFC", text).split())
+    key = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split())
     if whole := re.fullmatch(r"(-?\d+)(?:\.0*|,00?)", key):
         return whole[1]
+    key = key.rstrip(".") or key
     return key if len(key) == 1 else key.casefold()  # `a` and `A` are often different codes
 
 

@@ -3,8 +3,8 @@
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from labapp.data.tables.delimited import Row
@@ -25,38 +25,38 @@ class Sheet:
     rows: Iterator[Row]
 
 
-def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], None]) -> Sheet:
-    """The chosen sheet, or else the first visible one that is not just a cover page."""
-    import python_calamine as calamine
-
+@contextmanager
+def _opening(name: str) -> Iterator[None]:
+    """Only around library calls: the progress callback's own errors must get through."""
     try:
-        if data.startswith(ZIP_START):
-            _check_size(name, data, tick)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        names = tuple(s.name for s in listed)
-        if options.sheet is not None and options.sheet not in names:
-            raise LabError(f"{name} has no sheet {quoted([options.sheet])}, only {quoted(names)}.")
-        visible = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
-        sheets = []
-        for sheet_name in visible if options.sheet is None else [options.sheet]:
-            tick()
-            sheets.append(book.get_sheet_by_name(sheet_name))
-            if sheets[-1].width > 1 and sheets[-1].height > 10:
-                break
-    except (
-        calamine.CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+        yield
+    except Exception as error:  # a damaged archive fails in a dozen ways
         raise LabError(
             f"{name} is not a workbook that can be opened: it may be damaged, locked with a "
             "password, or another kind of archive. Save the table again as .xlsx or .csv."
         ) from error
+
+
+def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], None]) -> Sheet:
+    """The chosen sheet, or else the first visible one that is not just a cover page."""
+    import python_calamine as calamine
+
+    if data.startswith(ZIP_START):
+        _check_size(name, data, tick)
+    with _opening(name):
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    names = tuple(s.name for s in listed)
+    if options.sheet is not None and options.sheet not in names:
+        raise LabError(f"{name} has no sheet {quoted([options.sheet])}, only {quoted(names)}.")
+    visible = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
+    sheets = []
+    for sheet_name in visible if options.sheet is None else [options.sheet]:
+        tick()
+        with _opening(name):
+            sheets.append(book.get_sheet_by_name(sheet_name))
+        if sheets[-1].width > 1 and sheets[-1].height > 10:
+            break
     sheet = max(sheets, key=lambda s: (s.width > 1, s.height), default=None)
     if sheet is None or sheet.start is None:
         raise LabError(f"{name} is empty." if options.sheet is None else "That sheet is empty.")
@@ -73,18 +73,19 @@ def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], 
 
 def _check_size(name: str, data: bytes, tick: Callable[[], None]) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell in a tiny file can fill memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        require_room(name, sum(part.file_size for part in archive.infolist()))
-        for part in archive.infolist():
-            extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent
-            for rows, columns in extent(_whole_tags(archive, part)):
-                tick()
-                require_cells(name, rows, columns, bytes_each=100)
+    with _opening(name):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    require_room(name, sum(part.file_size for part in archive.infolist()))
+    for part in archive.infolist():
+        extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent
+        for rows, columns in extent(_whole_tags(name, archive, part)):
+            tick()
+            require_cells(name, rows, columns, bytes_each=100)
 
 
-def _whole_tags(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+def _whole_tags(name: str, archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """Reading to the end also proves that the part is no larger than it says."""
-    with archive.open(part) as file:
+    with _opening(name), archive.open(part) as file:
         unfinished = b""
         while chunk := file.read(CHUNK_BYTES):
             yield unfinished + chunk

@@ -1,0 +1,129 @@
+"""Tells titles and the header from data, by how they differ from the rows below."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import median_high
+
+from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS
+from labapp.data.tables.dates import looks_like_date
+from labapp.data.tables.delimited import Row
+from labapp.data.tables.numbers import to_number
+from labapp.data.tables.table import category_key
+
+
+@lru_cache(maxsize=4096)
+def kind_of(cell: str) -> str:
+    cell = cell.strip()
+    if cell in MISSING or MISSING_AMONG_NUMBERS.fullmatch(cell):
+        return "missing"
+    if not math.isnan(to_number(cell)):
+        return "number"
+    return "date" if looks_like_date(cell) else "word"
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row.cells if cell.strip()]
+
+
+@dataclass
+class Body:
+    """What the rows of data look like, to tell other rows from them."""
+
+    usual: int  # filled cells in a typical row
+    kinds: dict[int, str]  # the columns of numbers or dates
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Body":
+        late = [row for row in rows[len(rows) // 2 :] if len(filled(row)) > 1] or rows[-20:]
+        late = late[:: len(late) // 30 + 1]
+        seen: dict[int, Counter[str]] = defaultdict(Counter)
+        for row in late:
+            for i, cell in enumerate(row.cells):
+                seen[i][kind_of(cell)] += 1
+        kinds = {
+            i: kind
+            for i, count in seen.items()
+            for kind in ("number", "date")
+            if count[kind] > (count.total() - count["missing"]) / 2
+        }
+        return cls(median_high(len(filled(row)) for row in late), kinds)
+
+    def misfits(self, row: Row) -> list[int]:
+        """The columns in which this row has a word where the body has numbers, or the like."""
+        cells = row.cells
+        return [
+            i
+            for i, kind in self.kinds.items()
+            if i < len(cells) and kind_of(cells[i]) not in (kind, "missing")
+        ]
+
+    def is_wordy(self, row: Row) -> bool:
+        return len(self.misfits(row)) > len(self.kinds) / 2
+
+    def is_sparse(self, row: Row) -> bool:
+        cells = filled(row)
+        return len(cells) <= self.usual / 2 and any(kind_of(c) in ("word", "date") for c in cells)
+
+
+def first_row(rows: list[Row], body: Body) -> int:
+    """The position of the header, or of the first row of data, below any titles and notes."""
+    hashes = sum(row.cells[0].startswith("#") for row in rows)
+
+    def is_title(i: int) -> bool:
+        comment = rows[i].cells[0].startswith("#") and hashes < len(rows) - 1
+        return body.is_sparse(rows[i]) or (comment and len(rows[i].cells) != len(rows[-1].cells))
+
+    first = next((i for i in range(len(rows)) if not is_title(i)), 0)
+    widest = len(filled(rows[first]))
+    # Notes can be as wide as data. A wider row of words below them is the real header.
+    for i in range(first + 1, min(first + 20, len(rows) - 1)):
+        width, after_gap = len(filled(rows[i])), rows[i].line > rows[i - 1].line + 1
+        if rows[i].cells == rows[first].cells:
+            break
+        if body.is_wordy(rows[i]):
+            if width > widest or (width == widest and after_gap):
+                first = i
+        elif after_gap and width > widest and not body.is_wordy(rows[first]):
+            if is_header(rows[i], rows[i + 1 :], body):
+                first = i
+        elif width >= body.usual and body.kinds and body.is_wordy(rows[first]):
+            break
+        widest = max(widest, width)
+    if first and not is_header(rows[first], rows[first + 1 :], body):
+        above = rows[first - 1]  # a header that leaves most columns unnamed?
+        if body.misfits(above) and any(above.cells[1:]) and above.line == rows[first].line - 1:
+            return first - 1
+    return first
+
+
+def is_header(row: Row, below: list[Row], body: Body) -> bool:
+    cells = [cell.strip() for cell in row.cells]
+    if not below:
+        return not any(kind_of(cell) in ("number", "date") for cell in cells)
+
+    def recurs(i: int) -> bool:
+        key = category_key(cells[i])
+        others = (r.cells[i] for r in below if i < len(r.cells) and r.cells != row.cells)
+        return any(category_key(other) == key for other in others)
+
+    words = [i for i, cell in enumerate(cells) if kind_of(cell) == "word"][:50]
+    recurring = sum(map(recurs, words))
+    if body.is_wordy(row) or (body.misfits(row) and not recurring):
+        return True
+    if _are_headings(cells) and not _are_headings(below[0].cells):
+        return not recurring
+    if any(i < len(cells) and kind_of(cells[i]) == kind for i, kind in body.kinds.items()):
+        return False
+    return recurring < len(words) / 2
+
+
+def _are_headings(cells: list[str]) -> bool:
+    """Numbers that name columns: nothing but years, or the 0, 1, 2… that pandas writes."""
+    numbers = [cell.strip() for cell in cells if kind_of(cell) == "number"]
+    if len(numbers) > 2 and numbers == [str(i) for i in range(len(numbers))]:
+        return True
+    years = all(re.fullmatch(r"(19|20)\d\d", number) for number in numbers)
+    return years and len(cells) > 1 and len(set(numbers)) == len(numbers) > 0
