@@ -24,12 +24,14 @@ def cut_lines(lines: list[str], separator: str, width: int) -> Block | None:
         ends = ends[np.searchsorted(np.flatnonzero(letters == ord('"')), ends) % 2 == 0]
     if len(ends) != len(lines) * width or (letters[ends[width - 1 :: width]] != ord("\n")).any():
         return None
-    starts = np.concatenate([[0], ends[:-1] + 1])
+    starts = np.zeros_like(ends)
+    np.add(ends[:-1], 1, out=starts[1:])
     lengths = ends - starts
 
     # A cell of up to eight bytes fits in one integer, and equal integers are quick to find.
     next_eight = np.ndarray(len(text), "<u8", text + bytes(8), strides=(1,))
-    keys = next_eight[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    keys = next_eight.take(starts)
+    keys &= _FIRST_BYTES.take(lengths, mode="clip")
     long = np.flatnonzero(lengths > 8)
     keys[long] = 0
     cells, distinct = pd.factorize(keys, size_hint=1000)

@@ -106,6 +106,8 @@ def _score(lines: list[str], separator: str) -> float:
         return score
     # Ordinary text has spaces too, so they need better evidence.
     mostly_values = sum(map(_is_value, sample)) > len(sample) / 2
+    if mostly_values and count == len(rows):
+        return 0.999 * score  # still behind another separator that fits as well
     under_a_heading = len(rows[0]) == 1 and not mostly_values and width < 4
     has_values = any(map(_is_value, sample)) and count >= 0.6 * len(rows)
     return 0.8 * score if count == len(rows) or (has_values and not under_a_heading) else 0

@@ -51,22 +51,29 @@ class Grid:
                 spellings.append(block.spellings)
             stored += len(spellings[-1])
             parts.append(positions.take(block.cells.T))
-        self._spellings, self._parts = np.concatenate(spellings), parts
+        self._spellings, self._parts = np.empty(stored, STRINGS), parts
+        while spellings:  # np.concatenate would hold up the window
+            last = spellings.pop()
+            self._spellings[stored - len(last) : stored] = last
+            stored -= len(last)
 
     def columns(self) -> Iterator[tuple[list[str], np.ndarray]]:
         """For each column, its spellings and the position of each row's among them."""
         slots = np.empty(len(self._spellings), np.intp)
         rows = np.arange(self.rows)
         for i in range(len(self._parts[0])):
-            # np.unique without the sort: of the rows that share a spelling, one keeps its slot.
             positions = np.concatenate([part[i] for part in self._parts], dtype=np.intp)
-            slots[positions] = rows
-            used = positions[slots[positions] == rows]
-            words = self._spellings[used].tolist()
+            if len(slots) < self.rows:
+                used = np.flatnonzero(np.bincount(positions))
+            else:  # np.unique without the sort: of the rows with one spelling, one keeps its slot
+                slots[positions] = rows
+                used = positions[slots[positions] == rows]
+            pieces = np.array_split(used, len(used) // BLOCK_CELLS + 1)
+            words = [word for piece in pieces for word in self._spellings[piece].tolist()]
             if len(words) > max(BLOCK_CELLS, self.rows / 2):
                 slots[used] = np.arange(len(used))  # nearly all differ: merging would gain little
             else:
                 distinct: dict[str, int] = defaultdict(count().__next__)
                 slots[used] = list(map(distinct.__getitem__, words))
                 words = list(distinct)
-            yield words, slots[positions].astype(np.min_scalar_type(len(words)))
+            yield words, slots.take(positions).astype(np.min_scalar_type(len(words)))

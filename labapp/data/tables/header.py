@@ -13,6 +13,8 @@ from labapp.data.tables.delimited import Row
 from labapp.data.tables.numbers import to_number
 from labapp.data.tables.table import category_key
 
+COMMENT_MARKS = ("#", "%", "@", "//")
+
 
 @lru_cache(maxsize=4096)
 def kind_of(cell: str) -> str:
@@ -26,6 +28,10 @@ def kind_of(cell: str) -> str:
 
 def filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row.cells if cell.strip()]
+
+
+def has_values(row: Row) -> bool:
+    return any(kind_of(cell) in ("number", "date") for cell in row.cells)
 
 
 @dataclass
@@ -70,26 +76,32 @@ class Body:
 
 def first_row(rows: list[Row], body: Body) -> int:
     """The position of the header, or of the first row of data, below any titles and notes."""
-    hashes = sum(row.cells[0].startswith("#") for row in rows)
+    comments = sum(row.cells[0].startswith(COMMENT_MARKS) for row in rows)
 
-    def is_title(i: int) -> bool:
-        comment = rows[i].cells[0].startswith("#") and hashes < len(rows) - 1
-        return body.is_sparse(rows[i]) or (comment and len(rows[i].cells) != len(rows[-1].cells))
+    def is_title(row: Row) -> bool:
+        comment = row.cells[0].startswith(COMMENT_MARKS) and comments < len(rows) - 1
+        # "% fat" or "#" can also be the first heading.
+        long = row.cells[0] in COMMENT_MARKS and len(row.cells) > len(rows[len(rows) // 2].cells)
+        return body.is_sparse(row) or (comment and (long or len(row.cells) < body.usual))
 
-    first = next((i for i in range(len(rows)) if not is_title(i)), 0)
+    first = next((i for i, row in enumerate(rows) if not is_title(row)), 0)
     widest = len(filled(rows[first]))
-    # Notes can be as wide as data. A wider row of words below them is the real header.
+    # Notes can be nearly as wide as data, so look for a better header below.
     for i in range(first + 1, min(first + 20, len(rows) - 1)):
-        width, after_gap = len(filled(rows[i])), rows[i].line > rows[i - 1].line + 1
-        if rows[i].cells == rows[first].cells:
+        row, width = rows[i], len(filled(rows[i]))
+        if row.cells == rows[first].cells:
             break
-        if body.is_wordy(rows[i]):
-            if width > widest or (width == widest and after_gap):
+        after_gap = row.line > rows[i - 1].line + 1
+        fits_better = len(row.cells) == len(rows[i + 1].cells) != len(rows[first].cells)
+        if body.is_wordy(row):
+            all_names = len(set(filled(row))) >= body.usual and not has_values(row)
+            better = all_names and i == first + 1 and (fits_better or has_values(rows[first]))
+            if better or width > widest or (width == widest and after_gap):
                 first = i
-        elif after_gap and width > widest and not body.is_wordy(rows[first]):
-            if is_header(rows[i], rows[i + 1 :], body):
+        elif width > widest and (after_gap or (fits_better and not body.kinds)):
+            if not body.is_wordy(rows[first]) and is_header(row, rows[i + 1 :], body):
                 first = i
-        elif width >= body.usual and body.kinds and body.is_wordy(rows[first]):
+        elif width >= body.usual and body.is_wordy(rows[first]):
             break
         widest = max(widest, width)
     if first and not is_header(rows[first], rows[first + 1 :], body):
@@ -102,7 +114,7 @@ def first_row(rows: list[Row], body: Body) -> int:
 def is_header(row: Row, below: list[Row], body: Body) -> bool:
     cells = [cell.strip() for cell in row.cells]
     if not below:
-        return not any(kind_of(cell) in ("number", "date") for cell in cells)
+        return not has_values(row)
 
     def recurs(i: int) -> bool:
         key = category_key(cells[i])

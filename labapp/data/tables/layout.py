@@ -8,7 +8,7 @@ from itertools import islice
 from labapp.data.tables.delimited import LAST_ROWS, Row, Splitter
 from labapp.data.tables.files import require_cells
 from labapp.data.tables.grid import BLOCK_CELLS, Block
-from labapp.data.tables.header import Body, filled, first_row, is_header, kind_of
+from labapp.data.tables.header import Body, filled, first_row, has_values, is_header
 from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 
@@ -55,11 +55,12 @@ class Layout:
     def _is_units(self, row: Row) -> bool:
         if not "".join(row.cells).strip("-–=: "):  # a ruled line
             return True
-        kinds = [kind_of(cell) for cell in row.cells]
-        sparse = len(filled(row)) <= self._body.usual / 2
-        bracketed = any(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in filled(row))
-        enough = 1 if sparse or bracketed or len(self._body.kinds) > 2 else 2
-        return len(self._body.misfits(row)) >= enough and not {"number", "date"} & set(kinds)
+        cells = filled(row)
+        sparse = len(cells) <= self._body.usual / 2
+        marked = any(re.fullmatch(r"-|[(\[].*[)\]]", cell) for cell in cells)
+        return len(self._body.misfits(row)) >= (1 if sparse or marked else 2) and not has_values(
+            row
+        )
 
     def _find_headings(self) -> list[str]:
         lengths = sorted(len(row.cells) for row in self._sample)
@@ -120,12 +121,14 @@ class Layout:
             row, label = rows[i], filled(rows[i])[0]
             after_gap = row.line > rows[i - 1].line + 1
             is_summary = _SUMMARY.fullmatch(label) and labels[label] == 1 and body.kinds
-            narrow = len(filled(row)) < body.usual
-            is_note = body.is_sparse(row) or (narrow and after_gap and body.misfits(row))
+            sentence = len(label.split()) > 2 or ":" in label or label[0] in "#*©("
+            out_of_place = body.is_wordy(row) or 0 in body.misfits(row)
+            out_of_place |= len(filled(row)) > len(self.headings)
+            out_of_place |= after_gap and len(filled(row)) < body.usual and bool(body.misfits(row))
+            is_note = body.is_sparse(row) or (out_of_place and (sentence or after_gap))
             if not (is_summary or is_note) or labels[label] > 1:
                 break
             # A name with nothing beside it may be data. A sentence, or a row set apart, is not.
-            sentence = len(label.split()) > 3 or ":" in label or label[0] in "#*©("
             short = len(row.cells) < min(len(rows[0].cells), len(self.headings))
             if is_summary or after_gap or sentence or short or body.misfits(row):
                 end = i

@@ -108,6 +108,8 @@ def _read_rows(
         raise LabError(f"{name} has a header but no rows of data.")
 
     notes = layout.notes()
+    if width == 1 and re.search(r"[,;|]", layout.headings[0]):
+        notes.append("Only one column was found. Check the separator, and quotes around lines.")
     if len(sheets) > 1:
         notes.insert(0, f"Read the sheet {quoted([options.sheet or ''])}, one of {len(sheets)}.")
     readings = _read_columns(grid, layout.headings, options.decimal or ".", report, notes)

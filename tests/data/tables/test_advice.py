@@ -83,7 +83,7 @@ def test_a_sum_that_gives_the_answer_away():
 def test_honest_columns_are_not_flagged():
     assert not giveaways(A + B + C // 5, "regression", a=A, b=B, flat=A * 0)
     names = [f"pet {i}" for i in range(ROWS)]
-    assert not giveaways(sorted(PETS), "classification", b=B, rare=B == B[0], name=names)
+    assert not giveaways(sorted(PETS), "classification", b=B, rare=B[0] == B, name=names)
 
 
 def test_only_the_given_rows_are_judged():
