@@ -35,6 +35,9 @@ class Grid:
     """All the blocks together, each cell as a position in one array of spellings."""
 
     def __init__(self, name: str, blocks: Iterable[Block], width: int):
+        # After freeing one large array, Linux's allocator keeps memory for reuse instead of
+        # handing it back after every block. That halves the time that a large file takes.
+        np.empty(30_000_000, np.uint8)
         known: dict[str, int] = {}
         spellings, parts, stored, self.rows = [], [], 0, 0
         for block in blocks:
