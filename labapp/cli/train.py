@@ -82,7 +82,9 @@ def _prepare(arguments: argparse.Namespace) -> Work:
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
         saved = lab_file.load(Path(arguments.data))
         table, choice = _choose(arguments, saved.dataset.table, saved.project.data)
-        project = saved.project.changed(data=choice, seed=saved.project.seed if seed is None else seed)
+        project = saved.project.changed(
+            data=choice, seed=saved.project.seed if seed is None else seed
+        )
         base = saved if table is saved.dataset.table else Work.start(table, choice)
         work = base.edited(project)
         work = work.with_template(arguments.template) if arguments.template else work
@@ -151,7 +153,9 @@ def _in_words(work: Work, result: dict[str, Any]) -> str:
     def line(name: str, metrics: dict[str, float | None]) -> str:
         forms = {"accuracy": "accuracy {:.1%}", "r2": "R2 {:.3f}", "rmse": "RMSE {:.4g}"}
         known = {key: value for key, value in metrics.items() if value is not None and key in forms}
-        return f"  {name.replace('_', ' '):23}" + "  ".join(forms[k].format(known[k]) for k in known)
+        return f"  {name.replace('_', ' '):23}" + "  ".join(
+            forms[k].format(known[k]) for k in known
+        )
 
     lines = [
         f"Trained {counted(result['parameters'], 'parameter')} to predict "

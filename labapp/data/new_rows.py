@@ -46,7 +46,9 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> tuple[Array, list[str]
                 first = column.cell(int(has_value(column).argmax()))
                 raise LabError(f"“{column.name}” should hold numbers, but holds “{first}”.")
             if gaps:
-                notes.append(f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}.")
+                notes.append(
+                    f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}."
+                )
         else:
             column = column.as_type("category")
             if unmet := int((~feature.encode(column).any(axis=1)).sum()):

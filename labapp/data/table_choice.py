@@ -41,7 +41,9 @@ class TableChoice(Settings):
         )
 
     def role(self, name: str) -> Role:
-        return "target" if name == self.target else "feature" if name in self.features else "ignored"
+        return (
+            "target" if name == self.target else "feature" if name in self.features else "ignored"
+        )
 
     def column(self, table: Table, name: str) -> Column:
         """The column with the student's corrections."""

@@ -80,7 +80,9 @@ class TableDataset(Dataset):
                 cells.append(None if np.isnan(column.numbers[row]) else float(column.numbers[row]))
         answer = self.answers[row].item()
         known = answer >= 0 if self.classes else not np.isnan(answer)
-        return Example(tuple(cells), self.encoder.encode_cells(cells), answer if known else None, row)
+        return Example(
+            tuple(cells), self.encoder.encode_cells(cells), answer if known else None, row
+        )
 
     def typed_example(self, cells: Sequence[Cell], answer: float | None = None) -> Example:
         return Example(tuple(cells), self.encoder.encode_cells(cells), answer)

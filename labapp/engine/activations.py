@@ -45,8 +45,9 @@ def gelu(a: Array) -> Bent:
     near = np.clip(a, -10, 10)  # the gate is flat beyond this, and a³ could overflow
     t = np.tanh(steepness * near * (1 + cubic * near * near))
     gate = 0.5 * (1 + t)
-    return a * gate, lambda: (
-        gate + 0.5 * near * (1 - t * t) * steepness * (1 + 3 * cubic * near * near)
+    return (
+        a * gate,
+        lambda: gate + 0.5 * near * (1 - t * t) * steepness * (1 + 3 * cubic * near * near),
     )
 
 

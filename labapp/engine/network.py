@@ -77,7 +77,9 @@ class Network:
                 for index, gradient in enumerate(handed_down):
                     source = sources[index]
                     # A layer that feeds several others is to blame through each of them.
-                    upstream[source] = upstream[source] + gradient if source in upstream else gradient
+                    upstream[source] = (
+                        upstream[source] + gradient if source in upstream else gradient
+                    )
 
         return outputs[last], backward
 

@@ -101,4 +101,6 @@ def _rewired(project: Project, graph: Graph) -> Project:
         for id in graph.leading_to(last)[:-1]:
             if graph.layers[id] == LAST_DENSE:
                 graph = graph.with_layer(id, Dense())
-    return project.changed(graph=graph, positions=project.positions and placed(graph, project.positions))
+    return project.changed(
+        graph=graph, positions=project.positions and placed(graph, project.positions)
+    )

@@ -47,7 +47,9 @@ def placed(graph: Graph, known: Positions) -> Positions:
         if id not in positions:
             sources = graph.sources(id)
             x, y = positions[sources[0]] if sources else (-1, 0)
-            ahead = {other: at for other, at in positions.items() if at[0] > x and abs(at[1] - y) < 1}
+            ahead = {
+                other: at for other, at in positions.items() if at[0] > x and abs(at[1] - y) < 1
+            }
             push = max((x + 2 - at[0] for at in ahead.values()), default=0)
             positions |= {other: (at[0] + max(push, 0), at[1]) for other, at in ahead.items()}
             positions[id] = (x + 1, y)

@@ -41,7 +41,8 @@ def starter(dataset: Dataset) -> Design:
 
 
 def tiny(dataset: Dataset) -> Design:
-    return [Dense(units=8)], TrainingSettings(learning_rate=0.02, batch_size=16, l2=0.001)
+    """Plain gradient descent learns gradually enough to watch."""
+    return [Dense(units=8)], TrainingSettings(optimizer="sgd", learning_rate=0.03, batch_size=16)
 
 
 def linear(dataset: Dataset) -> Design:

@@ -8,6 +8,7 @@ from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
 from labapp.data.tables.table import Table
 from labapp.engine.analysis import Analysis, Plan, analyse
+from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
 from labapp.project.project import Project
@@ -71,9 +72,21 @@ class Work:
         same = dataset is self.dataset and project.seed == self.project.seed
         return edited if same and edited.plan == self.plan else edited.reset()
 
+    def with_data(self, choice: TableChoice) -> "Work":
+        """An untouched starter network is fitted anew; the student's own keeps its layers."""
+        work = self.edited(self.project.changed(data=choice))
+        graph, goal = self.project.graph, work.dataset.goal
+        if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
+            return work.with_template("starter")
+        if goal.suits(graph.output.function):
+            return work
+        return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
+
     def with_template(self, name: str) -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
-        return self.edited(self.project.changed(graph=graph, positions={}, training=training)).reset()
+        return self.edited(
+            self.project.changed(graph=graph, positions={}, training=training)
+        ).reset()
 
     def network(self) -> Network:
         return Network(self.analysis.plan(), self._runnable().weights)

@@ -7,7 +7,12 @@ from labapp.engine.arrays import Array
 from labapp.engine.losses import log_softmax
 from labapp.training.metrics import Predictions, spread_sample
 
-COMMONEST, NEAREST, MEAN, LINEAR = "commonest class", "nearest class average", "mean", "linear model"
+COMMONEST, NEAREST, MEAN, LINEAR = (
+    "commonest class",
+    "nearest class average",
+    "mean",
+    "linear model",
+)
 FITTING_BUDGET = 2e7  # multiplications in one pass of the linear model; more rows are sampled
 LINEAR_STEPS = 300
 
@@ -28,7 +33,9 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
         T = dataset.target.encode(answers, classes)
         averages = (T.T @ X).astype(np.float64) / T.sum(axis=0)[:, None]
         distances = (averages**2).sum(axis=1) - 2 * new @ averages.T  # less a constant per row
-        some = spread_sample(np.arange(len(X)), max(5000, int(FITTING_BUDGET / X.shape[1] / classes)))
+        some = spread_sample(
+            np.arange(len(X)), max(5000, int(FITTING_BUDGET / X.shape[1] / classes))
+        )
         values = {
             COMMONEST: np.tile(T.mean(axis=0), (len(rows), 1)),
             NEAREST: np.eye(classes, dtype=np.float32)[distances.argmin(axis=1)],

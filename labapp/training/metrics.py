@@ -53,7 +53,9 @@ class Predictions:
     def metrics(self) -> dict[str, float]:
         if not len(self.rows):
             return {}
-        return {"accuracy": self.score} if self.are_classes else {"r2": self.score, "rmse": self.rmse}
+        return (
+            {"accuracy": self.score} if self.are_classes else {"r2": self.score, "rmse": self.rmse}
+        )
 
 
 def evaluate(network: Network, dataset: Dataset, rows: Array) -> Predictions:

@@ -47,7 +47,10 @@ class TrainingSettings(Settings):
         default=0.01, ge=0, le=10, description="How fast AdamW shrinks the weights."
     )
     clip: Annotated[float, Control({0: "Off"}, (0.1, 1, 5), advanced=True)] = Field(
-        default=0, ge=0, title="Clip gradient", description="A longer gradient is cut to this length."
+        default=0,
+        ge=0,
+        title="Clip gradient",
+        description="A longer gradient is cut to this length.",
     )
     patience: Annotated[int, Control({0: "Off"}, (3, 5, 10, 20), advanced=True)] = Field(
         default=0,

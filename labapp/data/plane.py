@@ -1,0 +1,103 @@
+"""A flat slice through a table's features, for maps and scatter plots."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labapp.data.names import with_unit
+from labapp.data.table_dataset import TableDataset
+from labapp.data.table_encoder import NumberFeature
+from labapp.engine.arrays import Array
+
+ROWS_LOOKED_AT = 2000
+
+
+@dataclass(frozen=True)
+class FeatureAxis:
+    """A feature laid along a line: a number in its own units, or categories at 0, 1, 2…"""
+
+    dataset: TableDataset
+    index: int
+
+    @property
+    def name(self) -> str:
+        return with_unit(self.dataset.encoder.features[self.index].name)
+
+    @property
+    def categories(self) -> list[str] | None:
+        feature = self.dataset.encoder.features[self.index]
+        if isinstance(feature, NumberFeature):
+            return None
+        return [each or "missing" for each in feature.categories]
+
+    def positions(self, rows: Array) -> Array:
+        feature = self.dataset.encoder.features[self.index]
+        if isinstance(feature, NumberFeature):
+            values = self.dataset.columns[self.index].numbers[rows]
+            return np.where(np.isnan(values), feature.fill, values)
+        one_hot = self.dataset.inputs(rows)[:, self.dataset.encoder.places[self.index]]
+        return one_hot.argmax(axis=1) + jitter(rows, self.index)
+
+    def span(self, rows: Array) -> tuple[float, float]:
+        categories = self.categories
+        return (-0.5, len(categories) - 0.5) if categories else padded(self.positions(rows))
+
+    def set_along(self, inputs: Array, positions: Array) -> None:
+        """Gives these encoded rows this feature at these positions."""
+        feature = self.dataset.encoder.features[self.index]
+        place = self.dataset.encoder.places[self.index]
+        if isinstance(feature, NumberFeature):
+            inputs[:, place] = feature.scaled(positions)[:, None]
+        else:
+            inputs[:, place] = np.rint(positions)[:, None] == np.arange(feature.width)
+
+
+def jitter(rows: Array, salt: int) -> Array:
+    """Spreads points that would hide each other, the same way each time."""
+    return (np.sin(rows * 12.9898 + salt * 78.233) * 43758.5453 % 1 - 0.5) * 0.7
+
+
+def padded(values: Array) -> tuple[float, float]:
+    values = np.clip(values[np.isfinite(values)], -1e30, 1e30)
+    if not len(values):
+        return -3, 3
+    low, high = float(values.min()), float(values.max())
+    margin = 0.06 * (high - low) or max(1.0, abs(high) * 0.1)
+    return low - margin, high + margin
+
+
+def some_training_rows(dataset: TableDataset) -> Array:
+    train = dataset.split.train
+    return train[:: len(train) // ROWS_LOOKED_AT + 1]
+
+
+def slice_inputs(dataset: TableDataset, along: dict[int, Array]) -> Array:
+    """Encoded rows with these features at these positions, and the rest at their training mean."""
+    rows = some_training_rows(dataset)
+    average = dataset.inputs(rows).sum(axis=0) / max(len(rows), 1)
+    inputs = np.tile(average, (len(next(iter(along.values()))), 1))
+    for index, positions in along.items():
+        FeatureAxis(dataset, index).set_along(inputs, positions)
+    return inputs
+
+
+def telling_features(dataset: TableDataset) -> list[int]:
+    """Up to two features, in the table's order, that together say most about the training answers."""
+    features, rows = dataset.encoder.features, some_training_rows(dataset)
+    if len(features) <= 2 or not len(rows):
+        return list(range(len(features)))[:2]
+    inputs = dataset.inputs(rows).astype(np.float64)
+    inputs -= inputs.mean(axis=0)
+    targets = dataset.target.encode(dataset.answers[rows], dataset.goal.classes or 1).astype(float)
+    targets -= targets.mean(axis=0)
+    owner = np.repeat(np.arange(len(features)), [feature.width for feature in features])
+    # A number makes a better picture than a category does.
+    liking = np.array([1 if isinstance(features[index], NumberFeature) else 0.4 for index in owner])
+    chosen: list[int] = []
+    for _ in range(2):
+        sizes = (inputs * inputs).sum(axis=0) + 1e-9
+        explained = ((inputs.T @ targets) ** 2).sum(axis=1) / sizes * liking
+        best = int(np.where(np.isin(owner, chosen), -1, explained).argmax())
+        chosen.append(int(owner[best]))
+        inputs -= np.outer(inputs[:, best], inputs[:, best] @ inputs / sizes[best])
+    return sorted(chosen)

@@ -1,0 +1,1 @@
+"""The node editor: palette, cards, wires and inspector."""

@@ -1,0 +1,160 @@
+"""The settings of the chosen layer, and of training."""
+
+import math
+
+from PySide6.QtCore import Qt
+
+from labapp.engine.analysis import Stage
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Layer
+from labapp.project.project import Project
+from labapp.training.settings import TrainingSettings
+from labapp.ui.document import Document
+from labapp.ui.widgets.form import Choice, Form
+from labapp.ui.widgets.formula import Formulas
+from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row, rule, scrolling
+from labapp.words import counted
+
+SOFTMAX = "softmax"
+
+
+class Inspector(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.layer = LayerSection(document)
+        self.training = TrainingSection(document)
+        self.hold(
+            column(scrolling(column(self.layer, rule(), self.training, STRETCH, gap=0))), 1, 1
+        )
+        self.setMinimumWidth(264)
+
+
+class Section(Panel):
+    """A heading, with a link that shows the settings that a beginner can do without."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("section")
+        self.document = document
+        self.heading = label(style="heading")
+        self.more = button("More settings", self._toggle, "link")
+        self.shows_more = False
+
+    def _toggle(self) -> None:
+        self.shows_more = not self.shows_more
+        self.more.setText("Fewer settings" if self.shows_more else "More settings")
+        self.sync()
+
+    def sync(self) -> None:
+        raise NotImplementedError
+
+
+class LayerSection(Section):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.help = label(style="muted", wrap=True)
+        self.form: Form | None = None
+        self.formulas = Formulas()
+        self.count = label(style="muted", wrap=True)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self._well = Panel("well").hold(column(self.formulas, self.count, gap=2), 6, 6)
+        self._forms = column()
+        self._shown: str | None = None
+        heading = row(self.heading, STRETCH, self.more)
+        self.hold(column(heading, self.help, self._forms, self._well, gap=5), down=8)
+        document.edited.connect(self.sync)
+        document.changed.connect(self._follow_selection)
+        self.sync()
+
+    def _follow_selection(self) -> None:
+        if self.document.layer_id != self._shown:
+            self.sync()
+
+    def sync(self) -> None:
+        work, id = self.document.work, self.document.layer_id
+        layer = work.project.graph.layers[id] if id else None
+        if self.form and (id != self._shown or type(layer) is not type(self.form.settings)):
+            self.form.blockSignals(True)  # or half-typed text would land on the next layer
+            self.form.hide()
+            self.form.deleteLater()
+            self.form = None
+        self._shown = id
+        self.more.setVisible(
+            bool(layer and any(each.advanced for each in layer.controls().values()))
+        )
+        self._well.setVisible(bool(layer and layer.formulas()))
+        if id is None or layer is None:
+            self.heading.setText("Layer")
+            self.help.setText("Click a card to see and change its settings.")
+            return
+        self.heading.setText(work.analysis.names[id])
+        self.help.setText(f"{layer.__doc__}{' Choose them on the Data page.' * (id == INPUT)}")
+        self.form = self.form or self._new_form(layer)
+        self.form.show_settings(layer)
+        self.form.show_advanced(self.shows_more)
+        self.formulas.show_formulas(layer.formulas())
+        stage = work.analysis.stages.get(id)
+        self.count.setText(_parameter_sum(stage) if stage else "")
+        self.count.setVisible(bool(stage and stage.parameters))
+
+    def _new_form(self, layer: Layer) -> Form:
+        form = Form(layer)
+        form.edited.connect(self._edit)
+        if isinstance(activation := form.fields.get("activation"), Choice):
+            activation.offer([*activation.options, (SOFTMAX, "Softmax…")])
+            activation.chosen.connect(self._lead_to_softmax)
+        self._forms.addWidget(form)
+        return form
+
+    def _edit(self, layer: Layer, title: str) -> None:
+        project = self.document.project
+        if self._shown:
+            graph = project.graph.with_layer(self._shown, layer)
+            self.document.edit(f"Change {title}", project.with_graph(graph))
+
+    def _lead_to_softmax(self, choice: str) -> None:
+        if choice == SOFTMAX:
+            self.document.choose_layer(OUTPUT)
+            why = "Softmax works on all the scores together, so it is set here, on the Output card."
+            self.document.noticed.emit(why, False)
+
+
+class TrainingSection(Section):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.heading.setText("Training")
+        self.form = Form(document.project.training)
+        self.form.edited.connect(self._edit)
+        self.seed = Form(document.project)
+        self.seed.edited.connect(self._reseed)
+        self.hold(
+            column(row(self.heading, STRETCH, self.more), self.form, self.seed, gap=5), down=8
+        )
+        document.edited.connect(self.sync)
+        self.sync()
+
+    def sync(self) -> None:
+        project = self.document.project
+        for form, settings in ((self.form, project.training), (self.seed, project)):
+            form.show_settings(settings)
+            form.show_advanced(self.shows_more)
+        self.form.show_field(
+            "weight_decay", self.shows_more and project.training.optimizer == "adamw"
+        )
+
+    def _edit(self, training: TrainingSettings, title: str) -> None:
+        self.document.edit(f"Change {title}", self.document.project.changed(training=training))
+
+    def _reseed(self, project: Project) -> None:
+        self.document.edit("Change seed", project)
+
+
+def _parameter_sum(stage: Stage) -> str:
+    """Such as "8 × 4 weights + 8 biases = 40"."""
+    terms = [
+        counted(math.prod(shape), "bias", "biases")
+        if name == "b"
+        else f"{' × '.join(map(str, shape))} weights"
+        for name, shape in stage.parameter_shapes.items()
+    ]
+    return f"{' + '.join(terms)} = {stage.parameters:,}"

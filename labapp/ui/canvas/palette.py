@@ -1,0 +1,103 @@
+"""The list of layer kinds to drag from."""
+
+from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QDrag, QIcon, QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
+
+from labapp.engine.activations import ACTIVATION_LABELS
+from labapp.engine.layers import LAYER_KINDS, Layer
+from labapp.ui.canvas.card import colour_of
+from labapp.ui.painting import draw_box
+from labapp.ui.theme import font
+from labapp.ui.widgets.parts import Panel, column, label, tip
+
+LAYER_MIME = "application/x-labapp-layer"
+OFFERED = {kind.title: kind for kind in LAYER_KINDS if kind.group}
+
+
+def dragged_layer(data: QMimeData) -> Layer | None:
+    kind = OFFERED.get(data.data(LAYER_MIME).toStdString())
+    return kind.model_validate({}) if kind else None
+
+
+class LayerList(QListWidget):
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("palette")
+        self.setAccessibleName("Layers")
+        self.setDragEnabled(True)
+        self.setIconSize(QSize(16, 16))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemDoubleClicked.connect(self.pick)
+
+    def fill(self, search: str) -> None:
+        self.clear()
+        matching = [kind for kind in OFFERED.values() if search.strip().casefold() in _words(kind)]
+        for group in dict.fromkeys(str(kind.group) for kind in matching):
+            heading = QListWidgetItem(group.upper(), self)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(font(10, bold=True))
+            for kind in (each for each in matching if each.group == group):
+                entry = QListWidgetItem(_swatch(kind), kind.title, self)
+                entry.setToolTip(tip(f"{kind.__doc__}\nDrag it onto a wire, or double-click."))
+
+    def pick(self, entry: QListWidgetItem | None) -> None:
+        if entry and entry.text() in OFFERED:
+            self.picked.emit(OFFERED[entry.text()].model_validate({}))
+
+    def drag_data(self, entry: QListWidgetItem) -> QMimeData:
+        data = QMimeData()
+        data.setData(LAYER_MIME, entry.text().encode())
+        return data
+
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        entry = self.currentItem()
+        drag = QDrag(self)
+        drag.setMimeData(self.drag_data(entry))
+        drag.setPixmap(self.viewport().grab(self.visualItemRect(entry)))
+        drag.exec(Qt.DropAction.CopyAction)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.pick(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+
+class Palette(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = LayerList()
+        self.search = QLineEdit(placeholderText="Search layers")
+        self.search.setObjectName("search")
+        self.search.setAccessibleName("Search layers")
+        self._nothing = label(style="muted", wrap=True)
+        self.hold(column(self.search, self._nothing, self.layers, gap=4), across=9)
+        self.setMinimumWidth(130)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))
+        self._filter("")
+
+    def _filter(self, search: str) -> None:
+        self.layers.fill(search)
+        softmax = "softmax".startswith(search.strip().casefold())
+        self._nothing.setText("Softmax is on the Output card." if softmax else "No such layer.")
+        self._nothing.setVisible(not self.layers.count())
+
+
+def _words(kind: type[Layer]) -> str:
+    bends = ACTIVATION_LABELS.values() if kind.title == "Activation" else ()
+    return " ".join([kind.title, str(kind.group), *bends]).casefold()
+
+
+def _swatch(kind: type[Layer]) -> QIcon:
+    picture = QPixmap(64, 64)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_box(painter, QRectF(6, 6, 52, 52), colour_of(kind), 16)
+    swatch = QIcon(picture)
+    swatch.addPixmap(picture, QIcon.Mode.Selected)
+    return swatch

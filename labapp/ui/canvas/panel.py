@@ -1,0 +1,66 @@
+"""The canvas with its heading and its buttons."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
+
+from labapp.engine.graph import OUTPUT
+from labapp.project.templates import TEMPLATES
+from labapp.ui.canvas.view import Canvas
+from labapp.ui.document import Document
+from labapp.ui.widgets.parts import Line, Panel, button, column, label, row
+from labapp.words import counted
+
+
+class CanvasPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.canvas = Canvas(document)
+        self.title = Line("heading")
+        self.parameters = label(style="muted")
+        self.hint = Line("muted", Qt.AlignmentFlag.AlignHCenter)
+
+        self.templates = QMenu("&Templates", self)
+        for name, template in TEMPLATES.items():
+            self.templates.addAction(template.title, partial(self._use, name))
+        self.templates.addSeparator()
+        self.templates.addAction("Empty canvas", self._empty)
+        heading = row(
+            self.title,
+            self.parameters,
+            button("Templates", self.templates, "quiet", "Start from a ready-made network"),
+            button("Tidy", self.tidy, "quiet", "Line the cards up"),
+            button("Fit", self.canvas.fit, "quiet", "Zoom to show every card"),
+            gap=4,
+            grow=self.title,
+        )
+        heading.setContentsMargins(14, 2, 8, 0)
+        heading.insertSpacing(2, 10)
+        self.hold(column(heading, self.canvas, self.hint, gap=4, grow=self.canvas), 1, 5)
+        document.edited.connect(self._sync)
+        self._sync()
+
+    def tidy(self) -> None:
+        self.canvas.commands.tidy()
+        self.canvas.fit()
+
+    def _use(self, template: str) -> None:
+        self.canvas.commands.use_template(template)
+        self.canvas.fit()
+
+    def _empty(self) -> None:
+        self.canvas.commands.clear()
+        self.canvas.fit()
+
+    def _sync(self) -> None:
+        work = self.document.work
+        name = work.dataset.name
+        self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
+        self.parameters.setText(counted(work.analysis.parameters, "parameter"))
+        self.hint.setText(
+            "Drop a layer on a wire to insert it. Scroll to zoom; hold Space and drag to pan."
+            if OUTPUT in work.analysis.stages
+            else "Drag layers in from the left, then drag from one card's round port to the next card."
+        )

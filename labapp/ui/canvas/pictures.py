@@ -1,0 +1,152 @@
+"""What each kind of card says and draws. A kind with no picture of its own shows its output."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from labapp.data.table_encoder import NumberFeature
+from labapp.engine.activations import ACTIVATIONS
+from labapp.engine.arrays import as_rows
+from labapp.engine.graph import INPUT
+from labapp.engine.layers import Activation, Dense, Input, Layer, Output
+from labapp.project.work import Work
+from labapp.ui.document import Document
+from labapp.ui.painting import (
+    CENTRE,
+    RIGHT,
+    draw_box,
+    draw_class_bars,
+    draw_heat_map,
+    draw_scale,
+    draw_text,
+    pen,
+)
+from labapp.ui.theme import look
+from labapp.ui.views.naming import caption
+from labapp.words import brief, counted
+
+FOOTER = 20
+# Draws in the first rectangle, and may add a line in the second.
+Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
+
+
+def summary(work: Work, id: str) -> str:
+    layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
+    if id == INPUT:
+        scaled = "unscaled" if work.project.data.scaling == "none" else "raw and scaled"
+        return f"{counted(len(work.dataset.encoder.features), 'feature')}, {scaled}"
+    if isinstance(layer, Dense) and layer.units is None and stage:
+        each = "one per class" if stage.shape[-1] > 1 else "the answer"
+        return f"{stage.layer.summary()} ({each})"
+    return layer.summary()
+
+
+def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:
+    footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
+    picture = PICTURES.get(type(document.project.graph.layers[id]), _weights_or_output)
+    picture(painter, rect.adjusted(0, 0, 0, -FOOTER - 2), footer, document, id)
+
+
+def _note(painter: QPainter, footer: QRectF, text: str) -> None:
+    draw_text(painter, footer, text, look.colours.muted, 11)
+
+
+def _waiting(painter: QPainter, rect: QRectF) -> None:
+    draw_box(painter, rect, look.colours.well, 6)
+    draw_text(painter, rect, "not running yet", look.colours.faint, 11, align=CENTRE)
+
+
+def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    dataset, example = document.work.dataset, document.example
+    features, places = dataset.encoder.features, dataset.encoder.places
+    room = int(rect.height() // 13)
+    shown = len(features) if len(features) <= room else room - 1
+    height = min(23, rect.height() / min(len(features), room))
+    line = QRectF(rect.left(), rect.top(), rect.width(), height)
+    scaled_width = 0 if document.project.data.scaling == "none" else 38
+    for index in range(shown):
+        cell = example.raw[index]
+        raw = "–" if cell is None else cell if isinstance(cell, str) else brief(cell)
+        is_number = isinstance(features[index], NumberFeature)
+        rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
+        raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)
+        draw_text(
+            painter, rest.adjusted(0, 0, -raw_width - 2, 0), dataset.feature_names[index], size=11
+        )
+        rest.setLeft(rest.right() - raw_width)
+        draw_text(painter, rest, raw, look.colours.muted, 11, align=RIGHT)
+        if is_number and scaled_width:
+            scaled = example.inputs[0, places[index].start]
+            text = f"{scaled:+.2f}" if abs(scaled) < 10 else brief(scaled)
+            draw_text(painter, line, text.replace("-", "−"), size=11, bold=True, align=RIGHT)
+        line.translate(0, height)
+    if shown < len(features):
+        _note(painter, line, f"and {len(features) - shown:,} more")
+    split = dataset.split
+    _note(painter, footer, f"{len(split.train):,} train · {len(split.held_out):,} held out")
+
+
+def _answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    dataset, example, moment = document.work.dataset, document.example, document.moment
+    _note(painter, footer, caption(dataset, example))
+    if moment is None:
+        _waiting(painter, rect)
+    elif dataset.classes:
+        draw_class_bars(painter, rect, dataset.classes, moment.answer_to(example), example.answer)
+    else:
+        predicted = brief(float(moment.answer_to(example)), 4)
+        draw_text(painter, rect.adjusted(0, 0, 0, -16), predicted, size=22, bold=True, align=CENTRE)
+        below = rect.adjusted(0, 30, 0, 0)
+        draw_text(painter, below, dataset.target.name, look.colours.muted, align=CENTRE)
+
+
+def _bend(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    layer, moment, colours = document.project.graph.layers[id], document.moment, look.colours
+    assert isinstance(layer, Activation)
+    bend = ACTIVATIONS[layer.activation].apply
+    a = np.linspace(-3, 3, 41)
+    low, high = min(bend(a)[0].min(), 0), bend(a)[0].max()
+
+    def point(x: float, y: float) -> QPointF:
+        across, up = (x + 3) / 6, (y - low) / (high - low)
+        return QPointF(
+            rect.left() + 3 + across * (rect.width() - 6),
+            rect.bottom() - 4 - up * (rect.height() - 8),
+        )
+
+    painter.setPen(pen(colours.line))
+    painter.drawLine(point(-3, 0), point(3, 0))
+    painter.drawLine(point(0, low), point(0, high))
+    painter.setPen(pen(colours.accent, 2))
+    painter.drawPolyline([point(x, y) for x, y in zip(a, bend(a)[0], strict=True)])
+    if moment and id in moment.trace(document.example):
+        (source,) = document.project.graph.sources(id)
+        arriving = np.clip(moment.trace(document.example)[source]["output"].ravel()[:32], -3, 3)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.ink))
+        for x, y in zip(arriving, bend(arriving)[0], strict=True):
+            painter.drawEllipse(point(float(x), float(y)), 2.5, 2.5)
+        _note(painter, footer, "a dot for each number")
+
+
+def _weights_or_output(
+    painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
+) -> None:
+    moment, stage = document.moment, document.work.analysis.stages.get(id)
+    parameters = counted(stage.parameters, "parameter") if stage else ""
+    if moment is None or stage is None:
+        _waiting(painter, rect)
+        _note(painter, footer, parameters)
+        return
+    weights = moment.checkpoint.weights.get(id, {})
+    values = weights["W"] if "W" in weights else moment.trace(document.example)[id]["output"]
+    roomy = rect.height() > 80
+    limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
+    if roomy:
+        draw_scale(painter, QRectF(rect.left(), rect.bottom() - 12, rect.width(), 13), limit, 10)
+    _note(painter, footer, parameters if weights else "its output for this example")
+
+
+PICTURES: dict[type[Layer], Picture] = {Input: _features, Output: _answer, Activation: _bend}

@@ -1,0 +1,144 @@
+"""Keeps the cards and wires in step with the document."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+
+from labapp.engine.graph import INPUT, Wire
+from labapp.project.layout import CARDS_IN_A_LINE
+from labapp.ui.canvas.card import COMPACT, FULL, Card
+from labapp.ui.canvas.wire import WireItem, route
+from labapp.ui.document import Document
+from labapp.ui.theme import look
+
+PORT_REACH = 15
+WIRE_REACH = 60
+
+
+class Port(NamedTuple):
+    id: str
+    outgoing: bool
+
+
+class Scene(QGraphicsScene):
+    def __init__(self, document: Document) -> None:
+        super().__init__(-50_000, -50_000, 100_000, 100_000, document)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.document = document
+        self.cards: dict[str, Card] = {}
+        self.wires: dict[Wire, WireItem] = {}
+        self.card_size = FULL
+        self._syncing = False
+        self._drawn: tuple[object, ...] = ()
+        self.sync()
+        document.edited.connect(self.sync)
+        document.changed.connect(self._follow)
+        look.changed.connect(self.sync)
+        self.selectionChanged.connect(self._share_selection)
+
+    def sync(self) -> None:
+        project = self.document.project
+        graph = project.graph
+        self._syncing = True
+        for id in self.cards.keys() - graph.layers.keys():
+            self.removeItem(self.cards.pop(id))
+        for wire in self.wires.keys() - set(graph.wires):
+            self.removeItem(self.wires.pop(wire))
+        self.card_size = size = FULL if len(graph.layers) <= CARDS_IN_A_LINE else COMPACT
+        for id, (x, y) in project.card_positions().items():
+            if id not in self.cards:
+                self.cards[id] = Card(self.document, id)
+                self.addItem(self.cards[id])
+            self.cards[id].sync(size)
+            self.cards[id].setPos(round(x * size.column), round(y * size.row))
+        for wire in set(graph.wires) - self.wires.keys():
+            self.wires[wire] = WireItem(wire)
+            self.addItem(self.wires[wire])
+        self.lay_wires()
+        self._syncing = False
+        self._drawn = ()
+        self._follow()
+
+    def lay_wires(self) -> None:
+        stages = self.document.work.analysis.stages
+        for (source, target), item in self.wires.items():
+            ends = self.port_point(Port(source, True)), self.port_point(Port(target, False))
+            shape = "×".join(map(str, stages[source].shape)) if source in stages else ""
+            item.lay(route(*ends, self.card_size.height), shape)
+
+    def _follow(self) -> None:
+        document = self.document
+        if (document.work.checkpoint, document.example) != self._drawn:
+            same_example = self._drawn[1:] == (document.example,)
+            self._drawn = (document.work.checkpoint, document.example)
+            for id, card in self.cards.items():
+                if id != INPUT or not same_example:
+                    card.picture.update()
+        if document.layer_id in self.cards and not self.cards[document.layer_id].isSelected():
+            self.select([document.layer_id])
+        elif document.layer_id is None and self.selected_cards():
+            self.select([])
+
+    def _share_selection(self) -> None:
+        if not self._syncing:
+            chosen = self.selected_cards()
+            if self.document.layer_id not in chosen:
+                self.document.choose_layer(chosen[0] if chosen else None)
+
+    def select(self, ids: list[str]) -> None:
+        self._syncing = True
+        self.clearSelection()
+        for id in ids:
+            self.cards[id].setSelected(True)
+        self._syncing = False
+        self._share_selection()
+
+    def selected_cards(self) -> list[str]:
+        return [id for id, card in self.cards.items() if card.isSelected()]
+
+    def selected_wires(self) -> list[Wire]:
+        return [wire for wire, item in self.wires.items() if item.isSelected()]
+
+    def extent(self) -> QRectF:
+        return self.itemsBoundingRect().adjusted(-10, -8, 10, 8)
+
+    def place_of(self, corner: QPointF) -> tuple[float, float]:
+        """In the project's columns and rows."""
+        return round(corner.x() / self.card_size.column, 3), round(
+            corner.y() / self.card_size.row, 3
+        )
+
+    def port_point(self, port: Port) -> QPointF:
+        card = self.cards[port.id]
+        return card.pos() + (card.port(port.outgoing) or QPointF())
+
+    def port_at(self, point: QPointF) -> Port | None:
+        for id, card in self.cards.items():
+            for outgoing in (True, False):
+                centre = card.port(outgoing)
+                if (
+                    centre is not None
+                    and (card.pos() + centre - point).manhattanLength() < PORT_REACH
+                ):
+                    return Port(id, outgoing)
+        return None
+
+    def card_at(self, point: QPointF) -> Card | None:
+        items: list[QGraphicsItem] = self.items(point)
+        return next((item for item in items if isinstance(item, Card)), None)
+
+    def wire_near(self, point: QPointF, without: str | None = None) -> Wire | None:
+        """The wire that something dropped here would go into. Over a card, that is one of its own."""
+        under = self.card_at(point) if without is None else None
+        distances = {
+            wire: item.distance_to(point)
+            for wire, item in self.wires.items()
+            if without not in wire and (under is None or under.id in wire)
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest and (under or distances[nearest] < WIRE_REACH) else None
+
+    def light_wire(self, lit: Wire | None) -> None:
+        for wire, item in self.wires.items():
+            item.light(wire == lit)

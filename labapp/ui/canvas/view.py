@@ -1,0 +1,224 @@
+"""The canvas as the student touches it: drops, drags, keys, zoom and pan."""
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsView, QMenu
+
+from labapp.project import editing
+from labapp.ui.canvas.commands import Commands
+from labapp.ui.canvas.gestures import Gesture, Moving, Panning, Wiring
+from labapp.ui.canvas.palette import dragged_layer
+from labapp.ui.canvas.scene import Scene
+from labapp.ui.document import Document
+from labapp.ui.theme import look
+
+SMALLEST, LARGEST, LARGEST_FIT = 0.15, 3.0, 1.35
+DOT_SPACING = 20
+
+
+class Canvas(QGraphicsView):
+    def __init__(self, document: Document) -> None:
+        self.board = Scene(document)
+        super().__init__(self.board)
+        self.document = document
+        self.commands = Commands(self.board, self)
+        self._gesture: Gesture | None = None
+        self._space_held = False
+        self._keeps_fitting = True  # until the student zooms or pans
+        self._card_count = 0
+        self.setAccessibleName("Network canvas")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        self.setDragMode(QGraphicsView.DragMode.RubberBandDrag)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMouseTracking(True)
+        self.setMinimumSize(300, 160)
+        self._dot_the_paper()
+        look.changed.connect(self._dot_the_paper)
+        document.edited.connect(self._after_edit)
+
+    def fit(self) -> None:
+        extent, room = self.board.extent(), self.viewport().size()
+        scale = min(room.width() / extent.width(), room.height() / extent.height(), LARGEST_FIT)
+        scale = 1 if 1 < scale < 1.15 else max(scale, SMALLEST)  # text is sharpest unscaled
+        self.setTransform(QTransform.fromScale(scale, scale))
+        self.centerOn(extent.center())
+        self._keeps_fitting = True
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        around = around or QPointF(self.viewport().rect().center())
+        held = self.mapToScene(around.toPoint())
+        scale = min(max(self.transform().m11() * factor, SMALLEST), LARGEST)
+        self.setTransform(QTransform.fromScale(scale, scale))
+        Panning(self, held).move(self.mapToScene(around.toPoint()))
+        self._keeps_fitting = False
+
+    def _after_edit(self) -> None:
+        self._abandon_gesture()
+        visible = self.mapToScene(self.viewport().rect()).boundingRect().adjusted(-12, -12, 12, 12)
+        tidy, spills = (
+            not self.document.project.positions,
+            not visible.contains(self.board.extent()),
+        )
+        more_or_fewer = self._card_count != len(self.board.cards)
+        self._card_count = len(self.board.cards)
+        if (self._keeps_fitting and (tidy or spills)) or (more_or_fewer and tidy and spills):
+            self.fit()
+
+    def _abandon_gesture(self) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.cancel()
+
+    def _point(self, event: QMouseEvent | QDropEvent) -> QPointF:
+        return self.mapToScene(event.position().toPoint())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._abandon_gesture()
+        point, left = self._point(event), event.button() == Qt.MouseButton.LeftButton
+        card = self.board.card_at(point)
+        if event.button() == Qt.MouseButton.MiddleButton or (left and self._space_held):
+            self._gesture, self._keeps_fitting = Panning(self, point), False
+        elif left and (port := self.board.port_at(point)):
+            self._gesture = Wiring(self.board, port)
+        elif left and card and card.problem and card.fix_button.contains(point - card.pos()):
+            fixed = self.document.project.with_graph(card.problem.fix())
+            self.document.edit(card.problem.fix_label, fixed)
+        elif left:
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                event.setModifiers(
+                    Qt.KeyboardModifier.ControlModifier
+                )  # either adds to a selection
+            super().mousePressEvent(event)
+            self._gesture = Moving(self.board, card.id) if card else None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click has done all there is to do; a second must not press a new fix."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self._point(event)
+        if not isinstance(self._gesture, Wiring | Panning):
+            super().mouseMoveEvent(event)
+        if self._gesture:
+            self._gesture.move(point)
+        elif not self._space_held:
+            on_port = self.board.port_at(point) is not None
+            self.viewport().setCursor(
+                Qt.CursorShape.CrossCursor if on_port else Qt.CursorShape.ArrowCursor
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture, self._gesture = self._gesture, None
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            event.setModifiers(Qt.KeyboardModifier.ControlModifier)
+        super().mouseReleaseEvent(event)
+        if gesture:
+            gesture.finish(self._point(event))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0012 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Space:
+            self._space_held = True
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
+        elif key == Qt.Key.Key_Escape:
+            self._abandon_gesture()
+            self.board.select([])
+        elif key in steps:
+            order, chosen = list(self.document.work.analysis.names), self.document.layer_id
+            id = order[(order.index(chosen) + steps[key]) % len(order) if chosen else 0]
+            self.board.select([id])
+            self.ensureVisible(self.board.cards[id], 0, 0)
+        else:
+            event.ignore()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._space_held = False
+            self.viewport().setCursor(Qt.CursorShape.ArrowCursor)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._space_held = False
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        under = self.itemAt(event.pos())
+        if under and not (item := under.topLevelItem()).isSelected():
+            self.board.clearSelection()
+            item.setSelected(True)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.commands.actions)
+        menu.popup(event.globalPos())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        if dragged_layer(event.mimeData()):
+            self.board.light_wire(self.board.wire_near(self._point(event)))
+            event.acceptProposedAction()
+        else:
+            event.ignore()  # a file is for the window to take
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.board.light_wire(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.board.light_wire(None)
+        layer, point, size = (
+            dragged_layer(event.mimeData()),
+            self._point(event),
+            self.board.card_size,
+        )
+        if layer is None:
+            event.ignore()
+            return
+        if wire := self.board.wire_near(point):
+            project, id = editing.insert(self.document.project, layer, wire)
+        else:
+            corner = point - QPointF(size.width / 2, size.height / 2)
+            project, id = editing.place(self.document.project, layer, self.board.place_of(corner))
+        self.document.edit(f"Add {layer.title}", project)
+        self.board.select([id])
+        self.setFocus()
+        event.acceptProposedAction()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._keeps_fitting:
+            self.fit()
+
+    def _dot_the_paper(self) -> None:
+        tile = QPixmap(DOT_SPACING, DOT_SPACING)
+        tile.fill(QColor(look.colours.canvas))
+        with QPainter(tile) as painter:
+            painter.fillRect(0, 0, 1, 1, QColor(look.colours.edge))
+        self._paper = QBrush(tile)
+        self.viewport().update()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        on_screen = painter.transform().mapRect(QRectF(rect))
+        painter.save()
+        painter.setBrushOrigin(painter.transform().map(QPointF()))
+        painter.resetTransform()  # the dots keep their size at any zoom
+        painter.fillRect(on_screen, self._paper)
+        painter.restore()

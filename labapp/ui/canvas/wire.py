@@ -1,0 +1,71 @@
+"""A wire between two cards, labelled with the shape that it carries."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPainterPathStroker
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from labapp.engine.graph import Wire
+from labapp.ui.painting import CENTRE, draw_text, pen
+from labapp.ui.theme import font, look
+
+
+def route(start: QPointF, end: QPointF, card_height: float) -> QPainterPath:
+    """A gentle curve; or, to a card that lies further left, a way round between the rows."""
+    path = QPainterPath(start)
+    if end.x() >= start.x():
+        pull = QPointF(max(18, (end.x() - start.x()) / 2), 0)
+        path.cubicTo(start + pull, end - pull, end)
+        return path
+    apart = abs(end.y() - start.y()) > card_height
+    lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 14
+    path.cubicTo(
+        start + QPointF(22, 0), QPointF(start.x() + 26, lane), QPointF(start.x() - 8, lane)
+    )
+    path.lineTo(end.x() + 8, lane)
+    path.cubicTo(QPointF(end.x() - 26, lane), end - QPointF(22, 0), end)
+    return path
+
+
+class WireItem(QGraphicsItem):
+    def __init__(self, wire: Wire | None) -> None:
+        """None is the wire that follows the mouse."""
+        super().__init__()
+        self.wire = wire
+        self.path = QPainterPath()
+        self.text = ""
+        self._label = QRectF()
+        self._lit = wire is None
+        self.setZValue(-1 if wire else 10)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable, wire is not None)
+
+    def lay(self, path: QPainterPath, text: str = "") -> None:
+        if (path, text) != (self.path, self.text):
+            self.prepareGeometryChange()
+            self.path, self.text = path, text
+            width = QFontMetrics(font(12, bold=True)).horizontalAdvance(text) + 4
+            middle = path.pointAtPercent(0.5)
+            self._label = QRectF(middle.x() - width / 2, middle.y() - 21, width, 16)
+
+    def light(self, lit: bool) -> None:
+        self._lit = lit
+        self.update()
+
+    def distance_to(self, point: QPointF) -> float:
+        steps = max(2, int(self.path.length() / 12))
+        along = (self.path.pointAtPercent(step / steps) - point for step in range(steps + 1))
+        return min((gap.x() ** 2 + gap.y() ** 2) ** 0.5 for gap in along)
+
+    def boundingRect(self) -> QRectF:
+        return self.path.boundingRect().adjusted(-8, -8, 8, 8).united(self._label)
+
+    def shape(self) -> QPainterPath:
+        return QPainterPathStroker(pen("black", 14)).createStroke(self.path)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, lit = look.colours, self._lit or self.isSelected()
+        painter.setPen(pen(colours.accent, 3.5) if lit else pen(colours.faint, 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPath(self.path)
+        draw_text(painter, self._label, self.text, colours.muted, bold=True, align=CENTRE)

@@ -1,0 +1,159 @@
+"""The open work, its undo history, and the selection that every view shares."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from labapp.data.dataset import Example
+from labapp.data.table_choice import TableChoice
+from labapp.engine.layers import Dense
+from labapp.errors import LabError
+from labapp.project.project import Project
+from labapp.project.work import Work
+from labapp.training.checkpoint import Checkpoint
+from labapp.ui.moment import Moment
+from labapp.ui.waiting import Cancelled, patiently
+
+UNDO_STEPS = 500
+
+
+class Document(QObject):
+    edited = Signal()  # the project, the data or the file is another
+    changed = Signal()  # that, or the weights, or the selection
+    run_ending = Signal()  # the last chance to hand in the newest weights
+    noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
+
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.is_training = False
+        self.open(work, None)
+
+    def open(self, work: Work, path: Path | None) -> None:
+        self.run_ending.emit()
+        self.history.clear()
+        self.work, self.path, self._saved = work, path, work
+        self._moment: Moment | None = None
+        self.example = _first_example(work)
+        layers = work.project.graph.layers
+        self.layer_id = next(
+            (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
+        )
+        self._announce()
+
+    @property
+    def project(self) -> Project:
+        return self.work.project
+
+    @property
+    def moment(self) -> Moment | None:
+        """None while the network cannot run."""
+        if self.work.checkpoint is None:
+            return None
+        if self._moment is None or self._moment.work is not self.work:
+            self._moment = Moment(self.work)
+        return self._moment
+
+    @property
+    def is_modified(self) -> bool:
+        return self.work.checkpoint is not self._saved.checkpoint or (
+            self.work.dataset is not self._saved.dataset or self.project != self._saved.project
+        )
+
+    def mark_saved(self, work: Work, path: Path) -> None:
+        self._saved, self.path = work, path
+        self._announce()
+
+    def edit(self, label: str, project: Project) -> bool:
+        """One undoable step. If it cannot be taken, the student is told why and nothing changes."""
+        if project == self.project:
+            return True
+        work = self.work
+        if work.needs_new_dataset(project):
+            return self.rework(label, lambda: work.edited(project))
+        edited = work.edited(project)
+        self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint)
+        return True
+
+    def edit_data(self, label: str, choice: TableChoice) -> bool:
+        work = self.work
+        return choice == self.project.data or self.rework(label, lambda: work.with_data(choice))
+
+    def rework(self, label: str, make: Callable[[], Work]) -> bool:
+        """An edit that ends the run, and that may be slow or fail."""
+        try:
+            self.replace(label, patiently("Preparing the data…", lambda _: make()))
+        except (LabError, Cancelled) as error:
+            self.noticed.emit(str(error), isinstance(error, LabError))
+            self._announce()  # the controls go back to showing what is true
+            return False
+        return True
+
+    def replace(self, label: str, work: Work, keeps_run: bool = False) -> None:
+        before = self.work.checkpoint
+        self.history.push(_Swap(label, self, work, keeps_run))
+        if (
+            not keeps_run
+            and before
+            and before.step
+            and not (work.checkpoint and work.checkpoint.step)
+        ):
+            self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
+
+    def advance(self, checkpoint: Checkpoint) -> None:
+        """Training is not an edit: Reset takes it back."""
+        self.work = self.work.at(checkpoint)
+        self.changed.emit()
+
+    def choose_row(self, row: int) -> None:
+        self.choose_example(self.work.dataset.example(row))
+
+    def choose_example(self, example: Example) -> None:
+        self.example = example
+        self.changed.emit()
+
+    def choose_layer(self, id: str | None) -> None:
+        if id != self.layer_id:
+            self.layer_id = id
+            self.changed.emit()
+
+    def swap_in(self, work: Work, keeps_run: bool) -> Work:
+        """Makes this the open work, and returns the one that was."""
+        if keeps_run:
+            work = work.at(self.work.checkpoint)
+        else:
+            self.run_ending.emit()
+        previous, self.work = self.work, work
+        if work.dataset is not previous.dataset:
+            row = self.example.row if work.dataset.table is previous.dataset.table else None
+            self.example = _first_example(work) if row is None else work.dataset.example(row)
+        if self.layer_id not in work.project.graph.layers:
+            self.layer_id = None
+        self._announce()
+        return previous
+
+    def _announce(self) -> None:
+        self.edited.emit()
+        self.changed.emit()
+
+
+class _Swap(QUndoCommand):
+    """The only kind of undo step. It keeps whichever side is not open, as it was last seen."""
+
+    def __init__(self, label: str, document: Document, work: Work, keeps_run: bool) -> None:
+        super().__init__(label)
+        self._document, self._other, self._keeps_run = document, work, keeps_run
+
+    def redo(self) -> None:
+        other = self._document.swap_in(self._other, self._keeps_run)
+        self._other = other.at(None) if self._keeps_run else other
+
+    def undo(self) -> None:
+        self.redo()
+
+
+def _first_example(work: Work) -> Example:
+    split = work.dataset.split
+    return work.dataset.example(int((split.held_out if len(split.held_out) else split.train)[0]))

@@ -1,0 +1,115 @@
+"""New, Open and Save. Whatever goes wrong, the open work stays as it was."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from labapp.data.table_choice import TableChoice
+from labapp.data.tables.reading import TABLE_SUFFIXES, read_table
+from labapp.errors import LabError
+from labapp.project import lab_file
+from labapp.project.work import Work
+from labapp.ui.document import Document
+from labapp.ui.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.waiting import Cancelled, Progress, patiently
+from labapp.ui.widgets.parts import commit_typing, message_box
+
+MOST_RECENT = 8
+Answer = QMessageBox.StandardButton
+
+
+@contextmanager
+def explaining_errors(parent: QWidget) -> Iterator[None]:
+    try:
+        yield
+    except LabError as error:
+        message_box(parent, str(error)).open()
+    except Cancelled:
+        pass
+
+
+class FileCommands(QObject):
+    data_opened = Signal()
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self.document, self._window = document, window
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.document.open(Work.of_sample(), None)
+
+    def ask_and_open(self) -> None:
+        suffixes = [lab_file.SUFFIX, *TABLE_SUFFIXES]
+        if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        """A project takes the open one's place. Data comes into it, as one undoable step."""
+        with explaining_errors(self._window):
+            if path.suffix.lower() != lab_file.SUFFIX:
+                self._open_data(path)
+            elif self.may_discard():
+                self.document.open(
+                    patiently(f"Opening {path.name}…", lambda _: lab_file.load(path)), path
+                )
+                self._remember(path)
+
+    def _open_data(self, path: Path) -> None:
+        seed = self.document.project.seed
+
+        def read(progress: Progress) -> Work:
+            table = read_table(path, progress=progress)
+            return Work.start(table, TableChoice.proposed(table), seed=seed)
+
+        self.document.replace("Open data", patiently(f"Reading {path.name}…", read))
+        self._remember(path)
+        self.data_opened.emit()
+
+    def open_sample(self, name: str) -> None:
+        seed = self.document.project.seed
+        self.document.rework("Open sample", lambda: Work.of_sample(name, seed))
+
+    def save(self) -> bool:
+        return self.save_to(self.document.path) if self.document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        name = self.document.path.stem if self.document.path else self.document.work.dataset.name
+        path = ask_where_to_save(
+            self._window, "Save project", name, {lab_file.SUFFIX: "Layer Lab project"}
+        )
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path) -> bool:
+        commit_typing()
+        work = self.document.work
+        with explaining_errors(self._window):
+            patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
+            self.document.mark_saved(work, path)
+            self._remember(path)
+            self.document.noticed.emit(f"Saved {path.name}.", False)
+            return True
+        return False
+
+    def may_discard(self) -> bool:
+        commit_typing()
+        self.document.run_ending.emit()
+        if not self.document.is_modified:
+            return True
+        box = message_box(self._window, "Save your work first?", "What is not saved will be lost.")
+        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+        box.button(Answer.Discard).setText("&Don't save")
+        box.setDefaultButton(Answer.Save)
+        answer = box.exec()
+        return self.save() if answer == Answer.Save else answer == Answer.Discard
+
+    def recent(self) -> list[Path]:
+        names = QSettings().value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def _remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self.recent()]))[:MOST_RECENT]
+        QSettings().setValue("recent", [str(each) for each in paths])

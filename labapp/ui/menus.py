@@ -1,0 +1,106 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from labapp.data.samples import SAMPLES
+from labapp.ui.file_commands import FileCommands
+from labapp.ui.help import show_about
+from labapp.ui.theme import look
+from labapp.ui.widgets.parts import menu_text
+
+if TYPE_CHECKING:
+    from labapp.ui.window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+def add_menus(window: "MainWindow") -> None:
+    bar = window.menuBar()
+    _file_menu(bar.addMenu("&File"), window)
+    _edit_menu(bar.addMenu("&Edit"), window)
+    _view_menu(bar.addMenu("&View"), window)
+    bar.addMenu("&Run").addActions(window.transport.commands)
+    help = bar.addMenu("&Help")
+    _add(help, "&Manual", window.show_manual, "F1")
+    _add(help, "&About Layer Lab", partial(show_about, window))
+
+
+def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: Key | str) -> None:
+    action = menu.addAction(text)
+    action.setShortcuts(_bindings(*keys))
+    action.triggered.connect(lambda: run())
+
+
+def _bindings(*keys: Key | str) -> list[QKeySequence]:
+    """The platform's own keys, and the usual ones for where it names none. A repeat would clash."""
+    found = (
+        QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)]
+        for key in keys
+    )
+    return list({each.toString(): each for group in found for each in group}.values())
+
+
+def _file_menu(menu: QMenu, window: "MainWindow") -> None:
+    files = window.files
+    _add(menu, "&New", files.new, Key.New)
+    _add(menu, "&Open project or data…", files.ask_and_open, Key.Open)
+    recent = menu.addMenu("Open &recent")
+    recent.aboutToShow.connect(partial(_fill_recent, recent, files))
+    samples = menu.addMenu("Open sa&mple")
+    for name in SAMPLES:
+        _add(samples, name, partial(files.open_sample, name))
+    menu.addSeparator()
+    _add(menu, "&Save", files.save, Key.Save)
+    _add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, Key.Quit, "Ctrl+Q")
+
+
+def _fill_recent(menu: QMenu, files: FileCommands) -> None:
+    menu.clear()
+    for path in files.recent():
+        _add(menu, menu_text(f"{path.name} ({path.parent})"), partial(files.open, path))
+    if menu.isEmpty():
+        menu.addAction("Nothing yet").setEnabled(False)
+
+
+def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
+    history = window.document.history
+    undo, redo = history.createUndoAction(menu, "&Undo"), history.createRedoAction(menu, "&Redo")
+    undo.setShortcuts(Key.Undo)
+    redo.setShortcuts(_bindings(Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y"))
+    menu.addActions([undo, redo])
+    menu.addSeparator()
+    menu.addActions(window.build.canvas.commands.actions)
+    menu.addSeparator()
+    menu.addMenu(window.build.canvas_panel.templates)
+    _add(menu, "T&idy the cards", window.build.canvas_panel.tidy, "Ctrl+T")
+
+
+def _view_menu(menu: QMenu, window: "MainWindow") -> None:
+    for index, page in enumerate(window.pages):
+        _add(menu, menu_text(page.title), partial(window.show_page, page), f"Ctrl+{index + 1}")
+    menu.addSeparator()
+    canvas = window.build.canvas
+    _add(menu, "Zoom &in", partial(canvas.zoom, 1.2), Key.ZoomIn, "Ctrl+=")
+    _add(menu, "Zoom &out", partial(canvas.zoom, 1 / 1.2), Key.ZoomOut)
+    _add(menu, "&Fit the cards", canvas.fit, "Ctrl+0")
+    menu.addSeparator()
+    themes = menu.addMenu("&Theme")
+    group = QActionGroup(themes)
+    for name, title in (("system", "As the &system"), ("light", "&Light"), ("dark", "&Dark")):
+        _add(themes, title, partial(_choose_theme, name))
+        action = group.addAction(themes.actions()[-1])
+        action.setCheckable(True)
+        action.setChecked(name == look.preference)
+
+
+def _choose_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
+    look.choose(name)

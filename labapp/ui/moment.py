@@ -1,0 +1,50 @@
+"""What the views want to know about one checkpoint. Each answer is worked out once, if asked."""
+
+from functools import cached_property
+
+import numpy as np
+
+from labapp.data.dataset import Example
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Context
+from labapp.project.work import Work
+from labapp.training.metrics import Predictions, evaluate, spread_sample
+
+VIEW_BUDGET = 2e8  # multiplications that one view may spend on a redraw: a few milliseconds
+MOST_ROWS = 10_000
+
+
+class Moment:
+    def __init__(self, work: Work) -> None:
+        assert work.checkpoint is not None
+        self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
+        self.network = work.network()
+        self._traced: tuple[Example, NetworkWeights] | None = None
+
+    def affordable(self, wanted: int) -> int:
+        """How many examples a view may run through the network."""
+        return min(wanted, max(16, int(VIEW_BUDGET / self.work.analysis.parameters)))
+
+    def predictions(self, rows: Array, most: int = MOST_ROWS) -> Predictions:
+        return evaluate(self.network, self.dataset, spread_sample(rows, self.affordable(most)))
+
+    @cached_property
+    def held_out(self) -> Predictions:
+        """Of every held-out row, unless that would make the window stutter."""
+        return self.predictions(self.dataset.split.held_out)
+
+    def trace(self, example: Example) -> NetworkWeights:
+        """Each layer's named intermediates for one example."""
+        if self._traced is None or self._traced[0] is not example:
+            inputs = example.inputs.astype(np.float32)
+            trace: NetworkWeights = {INPUT: {"output": inputs}}
+            with np.errstate(all="ignore"):
+                scores, _ = self.network.forward(inputs, Context(trace=trace))
+                trace[OUTPUT] = {"output": self.network.loss.predict(scores)}
+            self._traced = example, trace
+        return self._traced[1]
+
+    def answer_to(self, example: Example) -> Array:
+        """Each class's probability, or the predicted number."""
+        return self.dataset.target.decode(self.trace(example)[OUTPUT]["output"])[0]

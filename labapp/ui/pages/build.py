@@ -1,0 +1,45 @@
+"""Build & train: the canvas above, four live views below."""
+
+from PySide6.QtWidgets import QWidget
+
+from labapp.ui.canvas.inspector import Inspector
+from labapp.ui.canvas.palette import Palette
+from labapp.ui.canvas.panel import CanvasPanel
+from labapp.ui.document import Document
+from labapp.ui.views.base import View
+from labapp.ui.views.curves import AccuracyView, LossView, R2View
+from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
+from labapp.ui.views.pane import Pane, let_panes_fill
+from labapp.ui.views.scatter import PredictedView
+from labapp.ui.views.weights import HeatMapView, NeuronView, WeightHistogramView
+from labapp.ui.widgets.parts import column, splitter
+
+# A pane starts with the first of its list that suits the data, and offers all of them.
+PANES: list[list[type[View]]] = [
+    [LossView, AccuracyView, R2View],
+    [NeuronView, HeatMapView, WeightHistogramView],
+    [AllOutputsView, ExampleBarsView, PredictedView],
+    [DecisionMapView, FitView],
+]
+VIEWS = [kind for kinds in PANES for kind in kinds]
+
+
+class BuildPage(QWidget):
+    title = "Build & train"
+    topic = "build-and-train"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.palette_panel = Palette()
+        self.canvas_panel = CanvasPanel(document)
+        self.canvas = self.canvas_panel.canvas
+        self.inspector = Inspector(document)
+        self.panes = [Pane(document, kinds, VIEWS) for kinds in PANES]
+        self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
+        above = splitter(
+            (self.palette_panel, 158), (self.canvas_panel, 900), (self.inspector, 272), grow=1
+        )
+        below = splitter(*((pane, 330) for pane in self.panes))
+        self.setLayout(column(splitter((above, 352), (below, 270), vertical=True)))
+        let_panes_fill(self)

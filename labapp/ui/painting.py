@@ -1,0 +1,178 @@
+"""Drawing that the cards and the views share."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
+
+from labapp.engine.arrays import Array
+from labapp.ui.theme import Colours, font, look
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+Colour = QColor | str
+
+
+def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
+    return QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+def draw_text(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    colour: Colour | None = None,
+    size: int = 12,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """One line, cut short with an ellipsis if need be."""
+    painter.setFont(font(size, bold))
+    painter.setPen(QColor(colour or look.colours.ink))
+    line = " ".join(text.splitlines())
+    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(rect.width()))
+    painter.drawText(rect, align, fitted)
+
+
+def draw_paragraph(
+    painter: QPainter, rect: QRectF, text: str, colour: Colour, align: Qt.AlignmentFlag = CENTRE
+) -> None:
+    painter.setFont(font(12))
+    painter.setPen(QColor(colour))
+    painter.drawText(rect, align | Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_box(
+    painter: QPainter, rect: QRectF, fill: Colour, radius: float, outline: QPen | None = None
+) -> None:
+    painter.setPen(outline or Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def rgb(colour: Colour) -> Array:
+    shade = QColor(colour)
+    return np.array([shade.red(), shade.green(), shade.blue()], np.float32)
+
+
+def packed(channels: Array) -> Array:
+    """(..., 3) from 0 to 255 -> the 32-bit pixels of a QImage"""
+    whole = channels.astype(np.uint32)
+    return 0xFF000000 | whole[..., 0] << 16 | whole[..., 1] << 8 | whole[..., 2]
+
+
+def as_image(pixels: Array) -> QImage:
+    pixels = np.ascontiguousarray(pixels, np.uint32)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+
+
+@cache
+def diverging_scale(colours: Colours) -> Array:
+    """255 pixels, from the most negative through zero to the most positive."""
+    share = np.linspace(-1, 1, 255)[:, None]
+    ends = np.where(share < 0, rgb(colours.negative), rgb(colours.positive))
+    return packed(rgb(colours.well) + np.abs(share) ** 0.85 * (ends - rgb(colours.well)))
+
+
+def heat_pixels(values: Array, limit: float) -> Array:
+    shades = np.fmin(np.fmax(values * (127 / limit), -127), 127) + 127.5  # these two drop NaN
+    return diverging_scale(look.colours).take(shades.astype(np.intp))
+
+
+def thinned(values: Array, rows: float, columns: float) -> Array:
+    """No more values than there are pixels to show them in."""
+    down, across = (
+        math.ceil(len(values) / max(rows, 1)),
+        math.ceil(values.shape[1] / max(columns, 1)),
+    )
+    return values[::down, ::across]
+
+
+def round_up(value: float) -> float:
+    """A round number at or above this one, so that a live scale holds still."""
+    if not 1e-30 < value < 1e300:
+        return 1.0
+    decade = 10.0 ** math.floor(math.log10(value))
+    return decade * next(step for step in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if decade * step >= value)
+
+
+def limit_of(values: Array) -> float:
+    return round_up(float(np.abs(values).max(initial=0)))
+
+
+def draw_heat_map(painter: QPainter, rect: QRectF, values: Array) -> float:
+    """Returns the value that the scale's end stands for."""
+    shown = thinned(values, rect.height(), rect.width())
+    limit = limit_of(shown)
+    painter.drawImage(rect, as_image(heat_pixels(shown, limit)))
+    rows, columns = shown.shape
+    if rect.height() >= 6 * rows and rect.width() >= 6 * columns:
+        gap = QColor(look.colours.panel)
+        for row in range(1, rows):
+            y = round(rect.top() + rect.height() * row / rows)
+            painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), gap)
+        for column in range(1, columns):
+            x = round(rect.left() + rect.width() * column / columns)
+            painter.fillRect(QRectF(x, rect.top(), 1, rect.height()), gap)
+    return limit
+
+
+def cell_at(rect: QRectF, shape: tuple[int, ...], point: QPointF) -> tuple[int, int]:
+    """The row and column of a heat map that lie under a point."""
+    down = (point.y() - rect.top()) / rect.height()
+    across = (point.x() - rect.left()) / rect.width()
+    return min(int(down * shape[0]), shape[0] - 1), min(int(across * shape[1]), shape[1] - 1)
+
+
+def draw_scale(painter: QPainter, rect: QRectF, limit: float, size: int = 11) -> None:
+    """The legend of the diverging scale, with its ends' values on either side."""
+    colours = look.colours
+    painter.setFont(font(size))
+    room = painter.fontMetrics().horizontalAdvance(f"+{limit:g}") + 4
+    bar = QRectF(rect.left() + room, rect.center().y() - 3, rect.width() - 2 * room, 6)
+    fade = QLinearGradient(bar.topLeft(), bar.topRight())
+    for stop, colour in ((0, colours.negative), (0.5, colours.well), (1, colours.positive)):
+        fade.setColorAt(stop, QColor(colour))
+    painter.fillRect(bar, fade)
+    draw_text(painter, rect, f"−{limit:g}", colours.muted, size)
+    draw_text(painter, rect, f"+{limit:g}", colours.muted, size, align=RIGHT)
+
+
+def draw_class_bars(
+    painter: QPainter,
+    rect: QRectF,
+    names: Sequence[str],
+    probabilities: Array,
+    answer: float | None,
+    line_height: float = 26,
+) -> None:
+    """A bar per class, the true one named in bold. If not all fit, the likeliest are shown."""
+    room = max(1, int(rect.height() // 15))
+    values = np.nan_to_num(probabilities)
+    shown = np.sort(np.argsort(-values, kind="stable")[:room]).tolist()
+    height = min(line_height, rect.height() / len(shown))
+    painter.setFont(font(12, bold=True))
+    widest = max(painter.fontMetrics().horizontalAdvance(names[index]) for index in shown)
+    label = min(widest + 6, rect.width() * 0.47)
+    thickness = min(height * 0.5, 22)
+    for line, index in enumerate(shown):
+        top = rect.center().y() + (line - len(shown) / 2) * height
+        row = QRectF(rect.left(), top, rect.width(), height)
+        draw_text(
+            painter, QRectF(rect.left(), top, label - 3, height), names[index], bold=index == answer
+        )
+        draw_text(painter, row, f"{probabilities[index]:.2f}", look.colours.muted, 11, align=RIGHT)
+        bar = QRectF(
+            rect.left() + label,
+            row.center().y() - thickness / 2,
+            rect.width() - label - 28,
+            thickness,
+        )
+        draw_box(painter, bar, look.colours.well, 3)
+        bar.setWidth(max(1.5, bar.width() * float(values[index])))
+        draw_box(painter, bar, look.class_colour(index), 3)

@@ -1,0 +1,158 @@
+"""Starts and stops the worker, and brings its newest weights into the document once a frame."""
+
+import math
+import time
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+
+from labapp.errors import LabError
+from labapp.training.trainer import require_trainable
+from labapp.training.worker import Worker
+from labapp.ui.document import Document
+
+FRAME_MS = 33
+FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
+WATCHABLE_SECONDS = 10
+
+
+class Runner(QObject):
+    changed = Signal()  # training has started or stopped
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.document = document
+        self.pace = WATCHABLE
+        self._worker: Worker | None = None
+        self._stopping: list[Worker] = []
+        self._paced = True
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        document.run_ending.connect(self.pause)
+        document.edited.connect(self._instruct)
+
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None
+
+    def obstacle(self) -> str | None:
+        """Why training cannot start."""
+        work = self.document.work
+        try:
+            require_trainable(work.analysis.plan(), work.dataset, work.project.training)
+        except LabError as error:
+            return str(error)
+        return None
+
+    def toggle(self) -> None:
+        if self.is_running:
+            self.pause()
+        else:
+            self.train()
+
+    def train(self) -> None:
+        checkpoint = self.document.work.checkpoint
+        if checkpoint and checkpoint.ending:
+            self.reset()
+        first = checkpoint.changes[0].settings if checkpoint and checkpoint.changes else None
+        self._start(extra_epochs=(first or self.document.project.training).epochs)
+
+    def step_batch(self) -> None:
+        self._start(steps=1)
+
+    def step_epoch(self) -> None:
+        self.pause()
+        if checkpoint := self.document.work.checkpoint:
+            self._start(until_epoch=checkpoint.epoch + 1)
+
+    def reset(self) -> None:
+        self.pause()
+        if self.document.work.checkpoint and self.document.work.checkpoint.changes:
+            self.document.replace("Reset", self.document.work.reset())
+
+    def pause(self) -> None:
+        """Does not wait out a slow step: the last checkpoint before it resumes just as well."""
+        if worker := self._worker:
+            worker.stop()
+            worker.join(0.06)
+            self._stopping = [each for each in (*self._stopping, worker) if each.is_alive()]
+            self._finish(worker)
+
+    def shut_down(self) -> None:
+        self.pause()
+        for worker in self._stopping:
+            worker.join()
+
+    def set_pace(self, pace: int) -> None:
+        self.pace = pace
+        self._instruct()
+
+    def steps_per_second(self) -> float:
+        """From one at the slider's left, through a ten-second run in its middle, to flat out."""
+        if self.pace >= FLAT_OUT:
+            return math.inf
+        work = self.document.work
+        changes = work.checkpoint.changes if work.checkpoint else ()
+        training = work.project.training
+        epochs = min(training.epochs, changes[0].settings.epochs if changes else math.inf)
+        steps = epochs * training.steps_per_epoch(len(work.dataset.split.train))
+        watchable = max(steps / WATCHABLE_SECONDS, 2)
+        along = self.pace / WATCHABLE
+        return watchable**along if along <= 1 else watchable * 50 ** (along - 1)
+
+    def _start(
+        self, steps: float = math.inf, until_epoch: float = math.inf, extra_epochs: int = 1
+    ) -> None:
+        self.pause()
+        document = self.document
+        checkpoint, training = document.work.checkpoint, document.project.training
+        if checkpoint is None or checkpoint.ending or self.obstacle():
+            return
+        if checkpoint.is_over(training):
+            longer = training.changed(epochs=checkpoint.epoch + extra_epochs)
+            document.edit("Add epochs", document.project.changed(training=longer))
+        self._paced = steps == until_epoch == math.inf
+        self._worker = worker = Worker(document.work.trainer, steps, until_epoch)
+        self._instruct()
+        worker.start()
+        if not self._paced:
+            worker.join(0.03)  # so that quick presses of Step each take exactly one
+        if not worker.is_alive():
+            self._finish(worker)
+            return
+        document.is_training = True
+        self._timer.start(FRAME_MS)
+        self.changed.emit()
+
+    def _instruct(self) -> None:
+        if self._worker:
+            self._worker.settings = self.document.project.training
+            self._worker.steps_per_second = self.steps_per_second() if self._paced else math.inf
+
+    def _tick(self) -> None:
+        worker = self._worker
+        assert worker is not None
+        if not worker.is_alive():
+            self._finish(worker)
+            return
+        started = time.perf_counter()
+        with worker.held():
+            if worker.newest and worker.newest is not self.document.work.checkpoint:
+                self.document.advance(worker.newest)
+            for _ in range(3):  # a scene's update takes three rounds to reach the screen
+                QCoreApplication.sendPostedEvents()
+        # Views that are slow to draw are drawn less often, so that training keeps half the time.
+        interval = max(FRAME_MS, round(2000 * (time.perf_counter() - started)))
+        if interval != self._timer.interval():
+            self._timer.setInterval(interval)
+
+    def _finish(self, worker: Worker) -> None:
+        self._timer.stop()
+        self._worker = None
+        self.document.is_training = False
+        if checkpoint := worker.newest or self.document.work.checkpoint:
+            self.document.advance(checkpoint)
+        self.changed.emit()
+        if isinstance(worker.error, LabError):
+            self.document.noticed.emit(str(worker.error), True)
+        elif worker.error:
+            raise worker.error

@@ -1,0 +1,116 @@
+"""The line under the pages: how things stand, the fix if one is needed, and the score."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from labapp.training.checkpoint import divergence_message
+from labapp.ui.runner import Runner
+from labapp.ui.theme import look
+from labapp.ui.widgets.parts import Line, Panel, button, row
+from labapp.words import brief, counted
+
+NOTICE_MS = 6000
+
+
+class Dot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(10, 10)
+        self.tone = "faint"  # a colour token
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(getattr(look.colours, self.tone)))
+            painter.drawEllipse(self.rect())
+
+
+class StatusLine(Panel):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self.runner, self.document = runner, runner.document
+        self.dot, self.message = Dot(), Line()
+        self.fix = button("", self._apply_fix, "link")
+        self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
+        self.score.setFixedWidth(230)
+        self.hold(row(self.dot, self.message, self.fix, self.score, grow=self.message), down=0)
+        self.setFixedHeight(38)
+        self._notice: tuple[str, str] | None = None
+        self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._notice_timer.timeout.connect(self._forget_notice)
+        self.document.noticed.connect(self._show_notice)
+        self.document.changed.connect(self._sync)
+        self.document.history.indexChanged.connect(self._forget_notice)
+        runner.changed.connect(self._forget_notice)
+        self._sync()
+
+    def _show_notice(self, text: str, is_error: bool) -> None:
+        self._notice = (text, "bad" if is_error else "accent")
+        self._notice_timer.start()
+        self._sync()
+
+    def _forget_notice(self) -> None:
+        self._notice = None
+        self._sync()
+
+    def _sync(self) -> None:
+        text, tone = self._notice or self._state()
+        self.message.setText(text)
+        if tone != self.dot.tone:
+            self.dot.tone = tone
+            self.dot.update()
+        problems = self.document.work.analysis.problems
+        self.fix.setVisible(bool(problems) and text == problems[0].message)
+        self.fix.setText(problems[0].fix_label if problems else "")
+        self.score.setText(self._score())
+
+    def _state(self) -> tuple[str, str]:
+        work, running = self.document.work, self.runner.is_running
+        checkpoint, problems = work.checkpoint, work.analysis.problems
+        if checkpoint and checkpoint.ending == "diverged":
+            return divergence_message(checkpoint), "bad"
+        if checkpoint is None or (problems and not running and not checkpoint.step):
+            return problems[0].message, "bad" if problems[0].blocks else "warning"
+        if running:
+            return "Training. You can change the learning rate as it runs.", "good"
+        if obstacle := self.runner.obstacle():
+            return obstacle, "bad"
+        if not checkpoint.step:
+            return "Ready. The weights are random until you press Train.", "faint"
+        if not checkpoint.is_over(work.project.training):
+            return f"Paused after {counted(checkpoint.step, 'step')}.", "faint"
+        best = checkpoint.best if work.project.training.keep_best else None
+        kept = (
+            f" Kept the weights of epoch {best.epoch}, the best on the validation rows."
+            if best
+            else ""
+        )
+        ended = "Stopped early" if checkpoint.ending else "Finished"
+        return f"{ended} after {counted(checkpoint.epoch, 'epoch')}.{kept}", "good"
+
+    def _score(self) -> str:
+        moment = self.document.moment
+        if moment is None or not len(moment.dataset.split.held_out):
+            return ""
+        history = moment.checkpoint.history
+        rows = len(moment.dataset.split.held_out)
+        is_cheap = moment.affordable(min(rows, 1000)) == rows
+        if (
+            len(history)
+            and not is_cheap
+            and (self.runner.is_running or history["step"][-1] == moment.checkpoint.step)
+        ):
+            score = history["held_out_score"][-1]
+        else:
+            score = moment.held_out.score
+        return (
+            f"Held-out accuracy {score:.1%}"
+            if moment.dataset.classes
+            else f"Held-out R² {brief(score)}"
+        )
+
+    def _apply_fix(self) -> None:
+        problem = self.document.work.analysis.problems[0]
+        self.document.edit(problem.fix_label, self.document.project.with_graph(problem.fix()))

@@ -1,0 +1,129 @@
+"""One set of colour tokens, light or dark, that the widgets, the cards and the plots all share."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from labapp.shipped import shipped
+
+
+@dataclass(frozen=True)
+class Colours:
+    ground: str
+    panel: str
+    canvas: str
+    well: str
+    line: str
+    edge: str
+    ink: str
+    muted: str
+    faint: str
+    accent: str
+    button: str
+    tint: str
+    good: str
+    warning: str
+    bad: str
+    held_out: str
+    positive: str
+    negative: str
+    classes: tuple[str, ...]  # Okabe and Ito's colours, which colour-blind eyes can tell apart
+
+
+LIGHT = Colours(
+    *("#f2f4f8", "#ffffff", "#fafbfd", "#f2f4f8", "#dfe3ec", "#c3cad8"),
+    *("#18202f", "#5d6980", "#98a2b5", "#2b5ce6", "#2b5ce6", "#e6edfe"),
+    *("#16a35b", "#b86e00", "#d12f3f", "#c2187a", "#5b21a8", "#96580a"),
+    ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", "#6b6b6b"),
+)
+DARK = Colours(
+    *("#11151d", "#1b212d", "#161b25", "#252c3b", "#2e3647", "#48536a"),
+    *("#e8ecf4", "#9ba7bd", "#66728a", "#7ca0ff", "#3866ea", "#26345a"),
+    *("#3ccb85", "#f0b04a", "#ff7580", "#ff70bc", "#b98cff", "#d9983f"),
+    ("#3b9ee0", "#f0ad1a", "#14bd8e", "#dd8fba", "#9ad6f8", "#f0762a", "#e5da48", "#b0b0b0"),
+)
+GROUP_COLOURS = {"Basics": "#2b5ce6", "Input": "#64708a", "Output": "#c2510a"}
+TEXT_SIZE = 13
+
+
+class Look(QObject):
+    """The colours in force. Whatever draws itself asks again when `changed` is emitted."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colours = LIGHT
+        self.preference = "system"
+        self._installed = False
+
+    def choose(self, preference: str) -> None:
+        """One of "system", "light" and "dark"."""
+        self.preference = preference
+        self._apply()
+
+    def _apply(self) -> None:
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = system_is_dark if self.preference == "system" else self.preference == "dark"
+        colours = DARK if dark else LIGHT
+        if self._installed and colours is self.colours:
+            return
+        if not self._installed:
+            for file in shipped("resources", "fonts").glob("*.otf"):
+                QFontDatabase.addApplicationFont(str(file))
+            app.setStyle("Fusion")
+            app.setFont(font())
+            app.styleHints().colorSchemeChanged.connect(self._apply)
+        self.colours, self._installed = colours, True
+        app.setPalette(_palette(colours))
+        sheet = Template(shipped("resources", "style.qss").read_text("utf-8"))
+        icons = shipped("resources", "icons").as_posix()
+        app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons))
+        self.changed.emit()
+
+    def class_colour(self, index: int) -> QColor:
+        named = self.colours.classes
+        if index < len(named):
+            return QColor(named[index])
+        # Steps of the golden angle keep any number of further hues apart.
+        return QColor.fromHslF((index * 0.382 + 0.7) % 1, 0.55, (0.42, 0.62, 0.52)[index % 3])
+
+
+look = Look()
+
+
+@cache
+def font(size: int = TEXT_SIZE, bold: bool = False) -> QFont:
+    chosen = QFont("Inter")
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    chosen.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return chosen
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(shipped("resources", "icons", f"{name}.svg")))
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.panel), QColor(colours.ground))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), colours.ink),
+        ((role.Base, role.ToolTipBase), colours.panel),
+        ((role.AlternateBase,), colours.well),
+        ((role.PlaceholderText,), colours.muted),
+        ((role.Highlight,), colours.button),
+        ((role.HighlightedText,), "#ffffff"),
+        ((role.Link, role.LinkVisited), colours.accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    return palette

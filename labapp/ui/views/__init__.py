@@ -1,0 +1,1 @@
+"""Live pictures of the network and its training."""

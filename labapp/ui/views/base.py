@@ -1,0 +1,131 @@
+"""What all live views share: they follow the document, and cost nothing while out of sight."""
+
+import time
+from typing import ClassVar
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+
+from labapp.project.work import Work
+from labapp.ui.document import Document
+from labapp.ui.moment import Moment
+from labapp.ui.painting import draw_paragraph
+from labapp.ui.theme import look
+from labapp.ui.widgets.parts import tip
+
+CHEAP = 0.005  # seconds
+SHARE_OF_TIME = 0.1  # the most that a dearer view may take from training
+
+
+class View(QWidget):
+    """A subclass prepares in `rebuild` and `refresh`, and paints in `draw` unless it has a plot."""
+
+    title: ClassVar[str]
+    noted = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.note = ""  # a few words beside the title
+        self.excuse: str | None = "Nothing to show yet."
+        self._built: tuple[object, ...] = ()
+        self._refreshed: tuple[object, ...] = ()
+        self._rested_at = 0.0
+        self.is_exporting = False  # if so, it draws afresh what it would take from a cache
+        self.setAccessibleName(self.title)
+        self.setMinimumSize(150, 120)
+        self.setMouseTracking(True)
+        document.changed.connect(self.sync)
+        look.changed.connect(self.sync)
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        """Whether the view means anything for this kind of data."""
+        return True
+
+    def heading(self) -> str:
+        return self.title
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return None
+
+    def rebuild(self, moment: Moment) -> None:
+        """The data, the network's design, the theme or an option is another."""
+
+    def refresh(self, moment: Moment) -> None:
+        """The weights or the selection are."""
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        """Paints the view."""
+
+    def add_options(self, menu: QMenu) -> None:
+        """The view's own entries in its pane's menu."""
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        """What lies under the mouse."""
+        return None
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        """Chooses what lies under the mouse."""
+
+    def set_option(self, name: str, value: object) -> None:
+        setattr(self, name, value)
+        self._built = ()
+        self._rested_at = 0
+        self.sync()
+
+    def sync(self) -> None:
+        document = self.document
+        started = time.perf_counter()
+        if not self.isVisible() or (document.is_training and started < self._rested_at):
+            return
+        basis = (document.work.dataset, document.work.plan, look.colours)
+        state = (document.work.checkpoint, document.example, document.layer_id)
+        if basis == self._built and state == self._refreshed:
+            return
+        moment, note = document.moment, self.note
+        self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
+        if moment and not self.excuse:
+            if basis != self._built:
+                self._built = basis
+                self.rebuild(moment)
+                started = time.perf_counter()
+            self.refresh(moment)
+        else:
+            self._built, self.note = (), ""
+        self._refreshed = state
+        self.redraw()
+        if self.note != note:
+            self.noted.emit(self.note)
+        if (cost := time.perf_counter() - started) > CHEAP:
+            self._rested_at = started + cost / SHARE_OF_TIME
+
+    def redraw(self) -> None:
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._rested_at = 0
+        self.sync()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        moment = self._shown_moment()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if moment:
+                self.draw(painter, QRectF(self.rect()), moment)
+            else:
+                room = QRectF(self.rect()).adjusted(12, 0, -12, 0)
+                draw_paragraph(painter, room, self.excuse or "", look.colours.muted)
+
+    def _shown_moment(self) -> Moment | None:
+        return None if self.excuse else self.document.moment
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moment = self._shown_moment()
+        text = self.describe(event.position(), moment) if moment else None
+        QToolTip.showText(event.globalPosition().toPoint(), tip(text or ""), self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (moment := self._shown_moment()):
+            self.click(event.position(), moment)

@@ -1,0 +1,175 @@
+"""Loss and score against epochs."""
+
+import math
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMenu
+
+from labapp.engine.arrays import Array
+from labapp.project.work import Work
+from labapp.training.checkpoint import Change
+from labapp.ui.moment import Moment
+from labapp.ui.painting import round_up
+from labapp.ui.theme import font, look
+from labapp.ui.views.plot import PlotView
+from labapp.ui.widgets.parts import add_switch
+from labapp.words import brief
+
+PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
+PIXELS_PER_POINT = 2
+
+
+class Curves(PlotView):
+    measure: ClassVar[str]  # the end of a column's name in the history
+    logarithmic = False
+
+    def rebuild(self, moment: Moment) -> None:
+        self.plot.start("epoch", grid=True)
+        self.plot.left.setLogMode(self.logarithmic)
+        colours = look.colours
+        self._colours = {
+            "train": colours.ink,
+            "held_out": colours.held_out,
+            "validation": colours.faint,
+        }
+        self.curves = {}
+        for part in PARTS:
+            if len(getattr(moment.dataset.split, part)):
+                self.curves[part] = pg.PlotCurveItem(pen=pg.mkPen(self._colours[part], width=2))
+                self.curves[part].setSegmentedLineMode("on")  # a wide path is slow to fill
+                self.plot.addItem(self.curves[part])
+        self.marks: list[pg.InfiniteLine] = []
+        self._marked: tuple[Change, ...] = ()
+
+    def refresh(self, moment: Moment) -> None:
+        history = moment.checkpoint.history
+        epochs = history["epoch"]
+        values = {part: history[f"{part}_{self.measure}"] for part in self.curves}
+        is_behind = not len(history) or history["step"][-1] != moment.checkpoint.step
+        if is_behind and not self.document.is_training:
+            # Paused between two epochs, the curve still reaches the present.
+            now = moment.checkpoint.progress(len(moment.dataset.split.train))
+            epochs = np.append(epochs, now)
+            for part in values:
+                result = moment.predictions(getattr(moment.dataset.split, part), 2000)
+                values[part] = np.append(values[part], getattr(result, self.measure))
+        if not len(epochs):
+            return
+        right = round_up(max(float(epochs[-1]), 1))
+        planned = self.document.project.training.epochs
+        right = min(right, planned) if epochs[-1] <= planned else right
+        # Points that would fall on the same few pixels are drawn once.
+        columns = (epochs * (self.width() / PIXELS_PER_POINT / right)).astype(int)
+        drawn = np.flatnonzero(
+            np.diff(columns, prepend=-1) | np.diff(columns, append=-1) * (epochs == epochs[-1])
+        )
+        heights = {part: self._height(each[drawn]) for part, each in values.items()}
+        for part, curve in self.curves.items():
+            curve.setData(epochs[drawn], heights[part], connect="finite")
+        finite = np.concatenate(list(heights.values()))
+        self.plot.show_range((0, right * 1.015), self._range(finite[np.isfinite(finite)]))
+        self.plot.key = [
+            (f"{PARTS[part]} {self.text(each[-1])}", self._colours[part])
+            for part, each in values.items()
+        ]
+        self._mark(moment.checkpoint.changes)
+
+    def _height(self, values: Array) -> Array:
+        return np.log10(np.maximum(values, 1e-12)) if self.logarithmic else values
+
+    def _range(self, heights: Array) -> tuple[float, float]:
+        if not len(heights):
+            return 0, 1
+        if self.logarithmic:
+            return math.floor(heights.min()) - 0.1, math.floor(heights.max()) + 1.1
+        top = round_up(float(heights.max()))
+        return -0.03 * top, 1.04 * top
+
+    def _mark(self, changes: tuple[Change, ...]) -> None:
+        if changes == self._marked:
+            return
+        for mark in self.marks:
+            self.plot.removeItem(mark)
+        self._marked, self.marks = changes, []
+        for before, after in list(pairwise(changes))[-12:]:
+            differing = [
+                name for name, value in after.settings if getattr(before.settings, name) != value
+            ]
+            if differing and differing != ["epochs"]:
+                rate = f"η = {after.settings.learning_rate:g}"
+                text = (
+                    rate
+                    if "learning_rate" in differing
+                    else after.settings.title_of(differing[0]).lower()
+                )
+                place = {
+                    "position": 0.6 - 0.12 * (len(self.marks) % 3),
+                    "color": look.colours.accent,
+                }
+                line = pg.mkPen(look.colours.accent, dash=[3, 3])
+                self.marks.append(
+                    pg.InfiniteLine(after.epoch, pen=line, label=text, labelOpts=place)
+                )
+                self.marks[-1].label.setFont(font(11))
+                self.plot.addItem(self.marks[-1])
+
+    def text(self, value: float) -> str:
+        return brief(value)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        history, at = moment.checkpoint.history, self.plot.value_at(point)
+        if at is None or not len(history):
+            return None
+        nearest = history[np.abs(history["epoch"] - at.x()).argmin()]
+        lines = [
+            f"{PARTS[part]} {self.text(nearest[f'{part}_{self.measure}'])}" for part in self.curves
+        ]
+        return "\n".join([f"epoch {nearest['epoch']:,.6g}", *lines])
+
+
+class LossView(Curves):
+    title = "Loss"
+    measure = "loss"
+
+    def rebuild(self, moment: Moment) -> None:
+        super().rebuild(moment)
+        self.note = moment.network.loss.loss_name + ", log scale" * self.logarithmic
+
+    def add_options(self, menu: QMenu) -> None:
+        add_switch(
+            menu, "Log scale", self.logarithmic, lambda on: self.set_option("logarithmic", on)
+        )
+
+
+class AccuracyView(Curves):
+    title = "Accuracy"
+    measure = "score"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return bool(work.dataset.classes)
+
+    def rebuild(self, moment: Moment) -> None:
+        self.plot.left.percent, self.plot.key_is_low = bool(moment.dataset.classes), True
+        super().rebuild(moment)
+
+    def _range(self, heights: Array) -> tuple[float, float]:
+        return max(math.floor(5 * heights.min(initial=0.8)) / 5, 0) - 0.02, 1.03
+
+    def text(self, value: float) -> str:
+        return f"{value:.1%}"
+
+
+class R2View(AccuracyView):
+    title = "R²"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return not work.dataset.classes
+
+    def text(self, value: float) -> str:
+        return brief(value)

@@ -1,0 +1,41 @@
+"""What to call a layer's inputs and units, in the data's own words where it has some."""
+
+from labapp.data.dataset import Dataset, Example
+from labapp.engine.graph import INPUT
+from labapp.engine.problems import last_layer
+from labapp.project.work import Work
+from labapp.words import brief
+
+
+def unit_names(work: Work, id: str) -> list[str] | None:
+    """None for hidden units, which have only numbers."""
+    stage = work.analysis.stages[id]
+    if id == INPUT:
+        return work.dataset.input_names
+    if id == last_layer(work.project.graph):
+        return work.dataset.output_names(stage.shape[-1])
+    passes_on = not stage.parameters and stage.input_shapes == [stage.shape]
+    return unit_names(work, stage.sources[0]) if passes_on else None
+
+
+def unit_name(work: Work, id: str, index: int) -> str:
+    names = unit_names(work, id)
+    return names[index] if names else f"unit {index + 1}"
+
+
+def describe_weight(work: Work, id: str, unit: int, input: int) -> str:
+    assert work.checkpoint is not None
+    (source,) = work.analysis.stages[id].sources
+    return (
+        f"{work.analysis.names[id]}: {unit_name(work, source, input)} → {unit_name(work, id, unit)}\n"
+        f"W[{unit + 1}, {input + 1}] = {work.checkpoint.weights[id]['W'][unit, input]:.4g}"
+    )
+
+
+def caption(dataset: Dataset, example: Example) -> str:
+    """Such as "row 58 · truly Adelie"."""
+    where = "typed in" if example.row is None else f"row {example.row + 1:,}"
+    if example.answer is None:
+        return where
+    truth = dataset.classes[int(example.answer)] if dataset.classes else brief(example.answer)
+    return f"{where} · truly {truth}"

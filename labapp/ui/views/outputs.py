@@ -1,0 +1,150 @@
+"""The softmax outputs: for the chosen example, and for all held-out examples at once."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.project.work import Work
+from labapp.training.metrics import Predictions, spread_sample
+from labapp.ui.moment import Moment
+from labapp.ui.painting import CENTRE, as_image, draw_class_bars, draw_text, packed, rgb
+from labapp.ui.theme import look
+from labapp.ui.views.base import View
+from labapp.ui.views.naming import caption
+from labapp.ui.views.plot import PlotView
+
+MOST_BARS = 300
+LEVELS = 160  # pixels of the picture, from probability 0 to 1
+
+
+class ExampleBarsView(View):
+    title = "This example"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return bool(work.dataset.classes)
+
+    def refresh(self, moment: Moment) -> None:
+        self.note = caption(moment.dataset, self.document.example)
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        example, bars = self.document.example, rect.adjusted(4, 0, -4, -18)
+        draw_class_bars(
+            painter, bars, moment.dataset.classes, moment.answer_to(example), example.answer, 48
+        )
+        below = QRectF(bars.bottomLeft(), rect.bottomRight())
+        draw_text(
+            painter, below, "the probability of each class", look.colours.muted, 11, align=CENTRE
+        )
+
+
+class _Stacks(pg.GraphicsObject):
+    """The stacked bars as one picture, with the name of each true class below its bars."""
+
+    def __init__(self, width: int, groups: list[tuple[int, int, str, int]]) -> None:
+        super().__init__()
+        self._rect, self._groups = QRectF(0, -0.11, width, 1.14), groups
+        self.image = as_image(np.zeros((1, 1)))
+        self.chosen: int | None = None
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        area = painter.transform().mapRect(QRectF(0, 0, self._rect.width(), 1))
+        painter.save()
+        painter.resetTransform()
+        painter.drawImage(area, self.image)
+        bar = area.width() / self._rect.width()
+        for first, last, name, index in self._groups:
+            room = QRectF(
+                area.left() + bar * first - 3, area.bottom() + 2, bar * (last - first) + 6, 15
+            )
+            draw_text(painter, room, name, look.class_colour(index), 11, bold=True, align=CENTRE)
+        if self.chosen is not None:
+            x = area.left() + bar * (self.chosen + 0.5)
+            painter.fillRect(QRectF(x - 1, area.top() - 5, 2, area.height() + 5), look.colours.ink)
+        painter.restore()
+
+
+class AllOutputsView(PlotView):
+    title = "Softmax outputs"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return bool(work.dataset.classes)
+
+    def heading(self) -> str:
+        is_softmax = self.document.project.graph.output.function == "softmax"
+        return self.title if is_softmax else "Sigmoid output"
+
+    def rebuild(self, moment: Moment) -> None:
+        dataset = moment.dataset
+        self._part = "held-out" if len(dataset.split.held_out) else "training"
+        self.plot.start(f"one bar per {self._part} example, by true class")
+        self.plot.left.setWidth(16)
+        self.plot.left.setTicks([[(0, "0"), (1, "1")]])
+        self.plot.bottom.setTicks([[]])
+        self.plot.bottom.setHeight(17)
+        answers = self._predictions(moment).answers
+        self._shown = spread_sample(np.argsort(answers, kind="stable"), MOST_BARS)
+        classes, firsts, sizes = np.unique(
+            answers[self._shown], return_index=True, return_counts=True
+        )
+        gap = max(1, round(len(self._shown) / 20 / len(classes)))
+        self._places = np.arange(len(self._shown)) + gap * np.repeat(np.arange(len(classes)), sizes)
+        self._width = int(self._places[-1]) + 1
+        groups = [
+            (int(start), int(start + size), dataset.classes[index], int(index))
+            for start, size, index in zip(self._places[firsts], sizes, classes, strict=True)
+        ]
+        self._palette = packed(
+            np.array([rgb(look.class_colour(k)) for k in range(len(dataset.classes))])
+        )
+        self.stacks = _Stacks(self._width, groups)
+        self.plot.addItem(self.stacks)
+        self.plot.show_range((0, self._width), (-0.11, 1.03))
+
+    def _predictions(self, moment: Moment) -> Predictions:
+        return (
+            moment.held_out
+            if self._part == "held-out"
+            else moment.predictions(moment.dataset.split.train, 2000)
+        )
+
+    def refresh(self, moment: Moment) -> None:
+        result = self._predictions(moment)
+        values, answers = np.nan_to_num(result.values[self._shown]), result.answers[self._shown]
+        bars, classes = values.shape
+        # Each bar starts with its own class, so its height there is how sure the network is.
+        layers = (answers[:, None] + np.arange(classes)) % classes
+        stacked = values[np.arange(bars)[:, None], layers]
+        order = np.lexsort((-stacked[:, 0], answers))
+        tops = np.minimum(np.rint(stacked[order].cumsum(axis=1) * LEVELS), LEVELS).astype(np.intp)
+        tops[:, -1] = LEVELS
+        heights = np.diff(tops, axis=1, prepend=0)
+        pixels = np.full((self._width, LEVELS), packed(rgb(look.colours.panel)), np.uint32)
+        pixels[self._places] = (
+            self._palette[layers[order]].repeat(heights.ravel()).reshape(bars, LEVELS)
+        )
+        self.stacks.image = as_image(pixels.T[::-1])
+        self._rows, self._values = result.rows[self._shown][order], values[order]
+        chosen = self._places[self._rows == self.document.example.row]
+        self.stacks.chosen = int(chosen[0]) if len(chosen) else None
+        self.note = f"{np.count_nonzero(result.right):,} of {len(result.rows):,} right"
+
+    def _bar_at(self, point: QPointF) -> int | None:
+        at = self.plot.value_at(point)
+        return None if at is None else int(np.abs(self._places + 0.5 - at.x()).argmin())
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if (bar := self._bar_at(point)) is None:
+            return None
+        dataset, values = moment.dataset, self._values[bar]
+        likeliest = [f"{dataset.classes[k]} {values[k]:.3f}" for k in np.argsort(-values)[:5]]
+        return "\n".join([caption(dataset, dataset.example(int(self._rows[bar]))), *likeliest])
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if (bar := self._bar_at(point)) is not None:
+            self.document.choose_row(int(self._rows[bar]))

@@ -1,0 +1,147 @@
+"""A frame around a view, from whose title another can be chosen."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QImage, QPainter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu, QStackedLayout, QWidget
+
+from labapp.errors import LabError
+from labapp.files import replacing
+from labapp.ui.document import Document
+from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.theme import icon, look
+from labapp.ui.views.base import View
+from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
+
+PICTURE_SCALE = 2
+
+
+class Pane(Panel):
+    enlarging = Signal(bool)
+
+    def __init__(
+        self, document: Document, preferred: Sequence[type[View]], others: Sequence[type[View]] = ()
+    ) -> None:
+        """It shows the first of `preferred` that suits the data."""
+        super().__init__()
+        self.document = document
+        self._preferred, self._offered = list(preferred), list(others or preferred)
+        self._views: dict[type[View], View] = {}
+        self.is_enlarged = False
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.chooser = button("", self.menu, "chooser", "Choose a view, its options, or save it")
+        self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self._enlarge = button("", self.toggle_size, "icon", "Fill the window, or go back")
+        self._enlarge.setIcon(icon("expand"))
+        self._enlarge.setAccessibleName("Fill the window")
+        self._stack = QStackedLayout()
+        heading = row(self.chooser, self.note, self._enlarge, gap=2, grow=self.note)
+        self.hold(column(heading, self._stack, gap=2, grow=self._stack), across=8, down=6)
+        document.edited.connect(self._suit_the_data)
+        self._suit_the_data()
+
+    @property
+    def view(self) -> View:
+        view = self._stack.currentWidget()
+        assert isinstance(view, View)
+        return view
+
+    def choose(self, kind: type[View], _: bool = True) -> None:
+        self._preferred = list(dict.fromkeys([kind, *self._preferred]))
+        self._suit_the_data()
+
+    def _suit_the_data(self) -> None:
+        suiting = (each for each in self._preferred if each.suits(self.document.work))
+        kind = next(suiting, self._preferred[0])
+        if kind not in self._views:
+            self._views[kind] = kind(self.document)
+            self._views[kind].noted.connect(self.note.setText)
+            self._stack.addWidget(self._views[kind])
+        self._stack.setCurrentWidget(self._views[kind])
+        self.chooser.setText(menu_text(self.view.heading()))
+        self.note.setText(self.view.note)
+
+    def toggle_size(self) -> None:
+        self.is_enlarged = not self.is_enlarged
+        self._enlarge.setIcon(icon("shrink" if self.is_enlarged else "expand"))
+        self.enlarging.emit(self.is_enlarged)
+
+    def _fill_menu(self) -> None:
+        for submenu in self.menu.findChildren(QMenu):
+            submenu.deleteLater()
+        self.menu.clear()
+        for kind in self._offered:
+            if kind.suits(self.document.work):
+                add_switch(
+                    self.menu, kind.title, kind is type(self.view), partial(self.choose, kind)
+                )
+        self.menu.addSeparator()
+        self.view.add_options(self.menu)
+        self.menu.addSeparator()
+        self.menu.addAction("Copy picture", self.copy_picture)
+        self.menu.addAction("Save as PNG or SVG…", self._ask_and_save)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu.popup(event.globalPos())
+
+    def _paint_on(self, device: QImage | QSvgGenerator) -> None:
+        view = self.view
+        view.is_exporting = True
+        with QPainter(device) as painter:
+            painter.fillRect(view.rect(), look.colours.panel)
+            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        view.is_exporting = False
+
+    def picture(self) -> QImage:
+        image = QImage(self.view.size() * PICTURE_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(PICTURE_SCALE)
+        self._paint_on(image)
+        return image
+
+    def copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(self.picture())
+
+    def save_picture(self, path: Path) -> None:
+        contents = QBuffer()
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(contents)
+            drawing.setSize(self.view.size())
+            drawing.setViewBox(self.view.rect())
+            drawing.setTitle(self.view.title)
+            self._paint_on(drawing)
+        else:
+            self.picture().save(contents, "PNG")  # type: ignore[call-overload]
+        with replacing(path) as file:
+            file.write(contents.data().data())
+
+    def _ask_and_save(self) -> None:
+        kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
+        if path := ask_where_to_save(self, "Save picture", self.view.title.lower(), kinds):
+            try:
+                self.save_picture(path)
+            except LabError as error:
+                self.document.noticed.emit(str(error), True)
+
+
+def let_panes_fill(page: QWidget) -> None:
+    """An enlarged pane hides everything else on its page."""
+    hidden: list[QWidget] = []
+
+    def fill(pane: QWidget, enlarged: bool) -> None:
+        while hidden:
+            hidden.pop().show()
+        while enlarged and pane is not page and (parent := pane.parentWidget()):
+            siblings = (each for each in parent.children() if isinstance(each, QWidget))
+            hidden.extend(each for each in siblings if each is not pane and each.isVisible())
+            pane = parent
+        for each in hidden:
+            each.hide()
+
+    for pane in page.findChildren(Pane):
+        pane.enlarging.connect(partial(fill, pane))

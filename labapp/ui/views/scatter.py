@@ -1,0 +1,167 @@
+"""Examples as points on a plot, which can be hovered over and chosen."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
+
+from labapp.data.dataset import Dataset
+from labapp.data.names import with_unit
+from labapp.data.plane import padded
+from labapp.engine.arrays import Array
+from labapp.project.work import Work
+from labapp.training.metrics import spread_sample
+from labapp.ui.moment import Moment
+from labapp.ui.painting import packed, rgb
+from labapp.ui.theme import look
+from labapp.ui.views.naming import caption
+from labapp.ui.views.plot import PlotView
+
+MOST_POINTS = 500  # of each part
+REACH = 9  # pixels
+AMOUNT_COLOURS = ("#f6e27f", "#5cc0a6", "#24609e")  # from a low answer to a high one
+
+
+def rows_to_plot(dataset: Dataset, most: int = MOST_POINTS) -> Array:
+    split = dataset.split
+    return np.concatenate([spread_sample(part, most) for part in (split.train, split.held_out)])
+
+
+def amount_colours(shares: Array) -> Array:
+    """(...) from 0 to 1 -> (..., 3)"""
+    stops = np.array([rgb(colour) for colour in AMOUNT_COLOURS])
+    shares = np.nan_to_num(shares)
+    return np.stack([np.interp(shares, (0, 0.5, 1), channel) for channel in stops.T], axis=-1)
+
+
+def answer_span(dataset: Dataset) -> tuple[float, float]:
+    answers = dataset.answers[dataset.split.train]
+    low, high = (float(answers.min()), float(answers.max())) if len(answers) else (-3.0, 3.0)
+    return low, high if high > low else low + 1
+
+
+class ScatterView(PlotView):
+    """Training rows are circles and held-out rows diamonds."""
+
+    def add_points(
+        self, dataset: Dataset, rows: Array, x: Array, y: Array, coloured: bool = True
+    ) -> None:
+        colours, answers = look.colours, dataset.answers[rows]
+        self.rows, self._x, self._y = rows, x, y
+        held_out = np.isin(rows, dataset.split.held_out)
+        if not coloured:
+            kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
+        elif dataset.classes:
+            kinds, shades = answers, [look.class_colour(k) for k in range(len(dataset.classes))]
+        else:
+            low, high = answer_span(dataset)
+            kinds = np.clip(np.rint((answers - low) / (high - low) * 15), 0, 15).astype(int)
+            shades = [QColor(int(each)) for each in packed(amount_colours(np.arange(16) / 15))]
+        size = 7 if len(rows) <= 400 else 5.5
+        outline = pg.mkPen(colours.panel, width=0.7)
+        brushes = [pg.mkBrush(shade) for shade in shades]
+        self.points = pg.ScatterPlotItem(
+            x,
+            y,
+            symbol=np.where(held_out, "d", "o").tolist(),
+            size=np.where(held_out, size + 3, size),
+            brush=[brushes[kind] for kind in kinds],
+            pen=outline,
+        )
+        self.rings = pg.ScatterPlotItem(
+            size=size + 4, brush=None, pen=pg.mkPen(colours.ink, width=1.3)
+        )
+        self.marker = pg.ScatterPlotItem(
+            size=size + 8, symbol="s", brush=None, pen=pg.mkPen(colours.ink, width=1.6)
+        )
+        self._ringed = rows[:0]
+        self._marked: tuple[float, float] | None = None
+        for item in (self.points, self.rings, self.marker):
+            self.plot.addItem(item)
+
+    def move_points(self, x: Array, y: Array) -> None:
+        """Far quicker than `setData`, which styles every point again."""
+        self._x, self._y = self.points.data["x"], self.points.data["y"] = x, y
+        self.points.prepareGeometryChange()
+        self.points.bounds = [None, None]
+        self.points.invalidate()
+
+    def mark_row(self, row: int | None) -> None:
+        found = np.flatnonzero(self.rows == row)
+        self.mark((float(self._x[found[0]]), float(self._y[found[0]])) if len(found) else None)
+
+    def ring(self, rows: Array) -> None:
+        if not np.array_equal(rows, self._ringed):
+            self._ringed, among = rows, np.isin(self.rows, rows)
+            self.rings.setData(self._x[among], self._y[among])
+
+    def mark(self, at: tuple[float, float] | None) -> None:
+        """Shows where the chosen example lies."""
+        if at != self._marked:
+            self._marked = at
+            self.marker.setData(pos=[at] if at else [])
+
+    def row_at(self, point: QPointF) -> int | None:
+        at = self.plot.value_at(point)
+        if at is None or not len(self.rows):
+            return None
+        across, up = self.plot.box.viewPixelSize()
+        gaps = np.hypot((self._x - at.x()) / across, (self._y - at.y()) / up)
+        nearest = int(np.nan_to_num(gaps, nan=np.inf).argmin())
+        return int(self.rows[nearest]) if gaps[nearest] <= REACH else None
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if (row := self.row_at(point)) is None:
+            return None
+        dataset = moment.dataset
+        result = moment.predictions(np.array([row]))
+        guess = result.guesses[0]
+        says = (
+            f"{dataset.classes[guess]} ({result.values[0, guess]:.2f})"
+            if dataset.classes
+            else f"{guess:.4g}"
+        )
+        part = "held out" if row in dataset.split.held_out else "training"
+        return f"{caption(dataset, dataset.example(row))} · {part}\nThe network says {says}"
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if (row := self.row_at(point)) is not None:
+            self.document.choose_row(row)
+
+
+class PredictedView(ScatterView):
+    """For regression: the nearer the line, the better."""
+
+    title = "Predicted against true"
+    axis_name = "predicted"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return not work.dataset.classes
+
+    def rebuild(self, moment: Moment) -> None:
+        dataset = moment.dataset
+        held_out = dataset.split.held_out
+        rows = spread_sample(
+            held_out if len(held_out) else dataset.split.train, moment.affordable(400)
+        )
+        self.note = "held out" if len(held_out) else "training"
+        self.plot.start(f"true {with_unit(dataset.target.name)}", self.axis_name)
+        self._span = padded(dataset.answers[rows])
+        perfect = self.place(np.array(self._span), np.array(self._span))
+        self.plot.addItem(pg.PlotCurveItem(*perfect, pen=pg.mkPen(look.colours.faint, width=1.5)))
+        self.add_points(dataset, rows, dataset.answers[rows], dataset.answers[rows], coloured=False)
+
+    def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
+        return answers, predicted
+
+    def vertical_span(self, heights: Array) -> tuple[float, float]:
+        return self._span
+
+    def refresh(self, moment: Moment) -> None:
+        result = moment.predictions(self.rows)
+        self.move_points(
+            *self.place(result.answers, np.clip(np.nan_to_num(result.values), -1e30, 1e30))
+        )
+        self.plot.show_range(self._span, self.vertical_span(self._y))
+        self.mark_row(self.document.example.row)

@@ -1,0 +1,166 @@
+"""The weights, three ways: as lines between neurons, as heat maps and as histograms."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPixmap, Qt
+
+from labapp.engine.arrays import Array
+from labapp.engine.graph import INPUT
+from labapp.training.metrics import spread_sample
+from labapp.ui.moment import Moment
+from labapp.ui.painting import CENTRE, cell_at, draw_heat_map, draw_scale, draw_text, limit_of
+from labapp.ui.theme import look
+from labapp.ui.views.base import View
+from labapp.ui.views.diagram import Diagram
+from labapp.ui.views.naming import describe_weight, unit_name
+from labapp.ui.views.plot import PlotView
+
+LEGEND = 18
+BINS = 31
+
+
+def weighted_layers(moment: Moment) -> dict[str, Array]:
+    weights = moment.checkpoint.weights
+    return {
+        each.id: weights[each.id]["W"]
+        for each in moment.network.plan
+        if "W" in each.parameter_shapes
+    }
+
+
+class NeuronView(View):
+    title = "Weights"
+    diagram: Diagram | None = None
+
+    def rebuild(self, moment: Moment) -> None:
+        self.diagram = None
+        self.note = "hover for values"
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        room = rect.adjusted(2, 2, -2, -LEGEND - 2)
+        if self.diagram is None or self.diagram.rect != room:
+            self.diagram = Diagram(moment.work, room, largest=max(9, room.height() / 28))
+            self._circles = self._draw_circles(self.diagram)
+        values = self.diagram.shown_weights(moment.checkpoint.weights)
+        limit = limit_of(values)
+        self.diagram.draw_lines(painter, values, limit)
+        if self.is_exporting:
+            self.diagram.draw_units(painter)
+            self.diagram.draw_names(painter)
+        else:
+            painter.drawPixmap(0, 0, self._circles)
+        draw_scale(
+            painter, QRectF(rect.center().x() - 80, rect.bottom() - LEGEND, 160, LEGEND), limit
+        )
+
+    def _draw_circles(self, diagram: Diagram) -> QPixmap:
+        """They never move, so they are drawn once."""
+        picture = QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            diagram.draw_units(painter)
+            diagram.draw_names(painter)
+        return picture
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if self.diagram is None:
+            return None
+        if unit := self.diagram.unit_at(point):
+            id, index = unit
+            value = moment.trace(self.document.example)[id]["output"].ravel()[index]
+            lines = [f"{moment.work.analysis.names[id]}: {unit_name(moment.work, id, index)}"]
+            if "b" in moment.checkpoint.weights.get(id, {}):
+                lines.append(f"bias b = {moment.checkpoint.weights[id]['b'][index]:.4g}")
+            return "\n".join(
+                [*lines, f"{'X' if id == INPUT else 'Z'} = {value:.4g} for this example"]
+            )
+        weight = self.diagram.weight_at(point)
+        return describe_weight(moment.work, *weight) if weight else None
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if self.diagram and (found := self.diagram.unit_at(point) or self.diagram.weight_at(point)):
+            self.document.choose_layer(found[0])
+
+
+class HeatMapView(View):
+    title = "Weight maps"
+
+    def rebuild(self, moment: Moment) -> None:
+        self.note = "a row per unit"
+
+    def _places(self, moment: Moment) -> dict[str, QRectF]:
+        ids = list(weighted_layers(moment))
+        across = min(len(ids), max(1, self.width() // 96, round(len(ids) ** 0.5)))
+        width, height = self.width() / across, self.height() / -(-len(ids) // across)
+        cells = (
+            QRectF(n % across * width, n // across * height, width, height) for n in range(len(ids))
+        )
+        return {id: cell.adjusted(4, 17, -4, -LEGEND) for id, cell in zip(ids, cells, strict=True)}
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        layers = weighted_layers(moment)
+        for id, place in self._places(moment).items():
+            limit = draw_heat_map(painter, place, layers[id].reshape(len(layers[id]), -1))
+            above = QRectF(place.left(), place.top() - 17, place.width(), 16)
+            name = moment.work.analysis.names[id]
+            draw_text(
+                painter, above, name, size=11, bold=id == self.document.layer_id, align=CENTRE
+            )
+            draw_scale(
+                painter, QRectF(place.left(), place.bottom(), place.width(), LEGEND), limit, 10
+            )
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        for id, place in self._places(moment).items():
+            if place.contains(point):
+                shape = moment.checkpoint.weights[id]["W"].shape
+                return describe_weight(moment.work, id, *cell_at(place, shape, point))
+        return None
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        for id, place in self._places(moment).items():
+            if place.contains(point):
+                self.document.choose_layer(id)
+
+
+class Histograms(PlotView):
+    """A histogram for each layer, one above the other, on one scale."""
+
+    axis_name = ""
+
+    def values(self, moment: Moment) -> dict[str, Array]:
+        raise NotImplementedError
+
+    def rebuild(self, moment: Moment) -> None:
+        self.plot.start(self.axis_name, grid=True)
+        ids = list(self.values(moment))
+        names = moment.work.analysis.names
+        self.plot.left.setTicks([[(-index, names[id]) for index, id in enumerate(ids)]])
+        self.plot.left.setWidth(12 + 6 * max(len(names[id]) for id in ids))
+        self.bars = {}
+        for index, id in enumerate(ids):
+            self.bars[id] = pg.PlotCurveItem(
+                fillLevel=-index, brush=look.colours.accent, pen=None, antialias=False
+            )
+            self.plot.addItem(self.bars[id])
+
+    def refresh(self, moment: Moment) -> None:
+        values = self.values(moment)
+        samples = {id: np.nan_to_num(spread_sample(values[id].ravel(), 20_000)) for id in self.bars}
+        limit = min(max(map(limit_of, samples.values())), 1e30)
+        for index, (id, sample) in enumerate(samples.items()):
+            counts, edges = np.histogram(sample, BINS, (-limit, limit))
+            heights = 0.85 * counts / max(counts.max(), 1) - index
+            self.bars[id].setData(edges, heights, stepMode="center")
+        self.plot.show_range((-1.08 * limit, 1.08 * limit), (0.85 - len(samples), 0.95))
+
+
+class WeightHistogramView(Histograms):
+    title = "Weight histograms"
+    axis_name = "weight (taller bars hold more of them)"
+
+    def values(self, moment: Moment) -> dict[str, Array]:
+        return weighted_layers(moment)

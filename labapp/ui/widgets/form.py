@@ -1,0 +1,163 @@
+"""A form for any `Settings`, made from its declaration."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStyledItemDelegate, QWidget
+
+from labapp.engine.settings import Control, Settings
+from labapp.errors import LabError
+from labapp.ui.widgets.parts import label, tip
+
+FIELD_WIDTH = 124
+
+
+class Choice(QComboBox):
+    """A list of named values. It speaks only when the student chooses."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, options: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(16)
+        self.offer(options)
+        self.activated.connect(self._choose)
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        self.options = list(options)
+        self.clear()
+        self.addItems([text for _, text in self.options])
+
+    def show_value(self, value: Any) -> None:
+        values = [each for each, _ in self.options]
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def _choose(self, index: int) -> None:
+        self.chosen.emit(self.options[index][0])
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a setting must not change it
+
+
+class NumberChoice(Choice):
+    """Also takes any number that is typed. What is no number is passed on as text."""
+
+    def __init__(self, name: str, control: Control, whole: bool) -> None:
+        numbers = [(value, _number_text(value)) for value in control.suggestions]
+        super().__init__(name, [*control.labels.items(), *numbers])
+        self._whole = whole
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        field = self.lineEdit()
+        assert field is not None
+        self._field = field
+        field.editingFinished.connect(self._take_typed)
+
+    def show_value(self, value: Any) -> None:
+        super().show_value(value)
+        self._field.setText(dict(self.options).get(value) or _number_text(value))
+        self._field.setCursorPosition(0)
+
+    def _take_typed(self) -> None:
+        if self._field.isModified():
+            self._field.setModified(False)
+            typed = self._field.text().strip()
+            named = {text.casefold(): value for value, text in self.options}
+            self.chosen.emit(named.get(typed.casefold(), typed_number(typed, self._whole)))
+
+
+def typed_number(text: str, whole: bool = False) -> float | str:
+    """A decimal comma is as good as a point, and a whole number may group its thousands."""
+    plain = text.strip().replace("−", "-")
+    if whole and all(len(group) == 3 for group in plain.split(",")[1:]):
+        plain = plain.replace(",", "")
+    try:
+        return float(plain.replace(",", "."))
+    except ValueError:
+        return text
+
+
+def _number_text(value: float) -> str:
+    return f"{value:.10g}"
+
+
+class Form(QWidget):
+    edited = Signal(object, str)  # the new settings, and the title of the one that changed
+
+    def __init__(self, settings: Settings, names: Iterable[str] | None = None) -> None:
+        super().__init__()
+        self.settings = settings
+        self.fields: dict[str, Choice | QCheckBox] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(5)
+        self._grid.setColumnStretch(0, 1)
+        self._error = label(style="error", wrap=True)
+        self._rows: dict[str, tuple[QWidget, QWidget]] = {}
+        controls = settings.controls()
+        for name in controls if names is None else names:
+            self._add_field(name, controls[name])
+        self._grid.addWidget(self._error, len(self._rows), 0, 1, 2)
+        self.show_settings(settings)
+
+    def _add_field(self, name: str, control: Control) -> None:
+        declared, title = type(self.settings).model_fields[name], self.settings.title_of(name)
+        field: Choice | QCheckBox
+        if declared.annotation is bool:
+            field = QCheckBox()
+            field.setAccessibleName(title)
+            field.setMinimumHeight(22)
+            field.clicked.connect(lambda checked: self._set(name, checked))
+        else:
+            whole = int in (declared.annotation, *get_args(declared.annotation))
+            named = control.labels.items()
+            field = (
+                NumberChoice(title, control, whole) if control.suggestions else Choice(title, named)
+            )
+            field.chosen.connect(lambda value: self._set(name, value))
+        field.setFixedWidth(FIELD_WIDTH)
+        self.fields[name] = field
+        self._rows[name] = (label(title), field)
+        for place, widget in enumerate(self._rows[name]):
+            widget.setToolTip(tip(declared.description or ""))
+            self._grid.addWidget(widget, len(self._rows) - 1, place)
+
+    def show_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        self._error.hide()
+        for name, field in self.fields.items():
+            if isinstance(field, QCheckBox):
+                field.setChecked(getattr(settings, name))
+            else:
+                field.show_value(getattr(settings, name))
+
+    def show_field(self, name: str, visible: bool) -> None:
+        for widget in self._rows[name]:
+            widget.setVisible(visible)
+
+    def show_advanced(self, visible: bool) -> None:
+        for name, control in self.settings.controls().items():
+            if control.advanced and name in self._rows:
+                self.show_field(name, visible)
+
+    def _set(self, name: str, value: Any) -> None:
+        try:
+            changed = self.settings.changed(**{name: value})
+        except LabError as error:
+            self.show_settings(self.settings)
+            self._error.setText(str(error))
+            self._error.show()
+        else:
+            self._error.hide()
+            self.edited.emit(changed, self.settings.title_of(name).lower())

@@ -1,0 +1,65 @@
+"""Typeset formulas. Only the lab's own LaTeX comes here, never text from a user's file."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from labapp.ui.theme import look
+
+GAP = 18
+
+
+@lru_cache(maxsize=512)
+def typeset(latex: str, size: int, colour: str) -> QSvgRenderer:
+    import ziamath
+
+    ziamath.config.svg2 = False  # QtSvg draws only fragments of SVG 2's symbols
+    return QSvgRenderer(ziamath.Latex(latex, size=size, color=colour, inline=True).svg().encode())
+
+
+class Formulas(QWidget):
+    """A few formulas side by side, or one above the other if they need the room."""
+
+    def __init__(self, size: int = 16) -> None:
+        super().__init__()
+        self.formulas: Sequence[str] = ()
+        self._size = size
+        policy = self.sizePolicy()
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def show_formulas(self, formulas: Sequence[str]) -> None:
+        self.formulas = formulas
+        self.updateGeometry()
+        self.update()
+
+    def _places(self, width: int) -> list[tuple[QSvgRenderer, QRectF]]:
+        drawn = [typeset(each, self._size, look.colours.ink) for each in self.formulas]
+        sizes = [each.viewBoxF().size() for each in drawn]
+        total = sum(size.width() for size in sizes) + GAP * (len(sizes) - 1)
+        tallest = max((size.height() for size in sizes), default=0)
+        places, x, y = [], (width - total) / 2, 0.0
+        for size in sizes:
+            if total <= width:
+                places.append(QRectF(x, (tallest - size.height()) / 2, size.width(), size.height()))
+                x += size.width() + GAP
+            else:
+                size *= min(1, width / size.width())
+                places.append(QRectF((width - size.width()) / 2, y, size.width(), size.height()))
+                y += size.height() + 3
+        return list(zip(drawn, places, strict=True))
+
+    def heightForWidth(self, width: int) -> int:
+        return round(max((place.bottom() for _, place in self._places(width)), default=0))
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.heightForWidth(self.width()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for formula, place in self._places(self.width()):
+                formula.render(painter, place)

@@ -1,0 +1,173 @@
+"""Panels, labels and buttons in the lab's style. Their text is never read as HTML."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+GAP = 9
+STRETCH = None
+Part = QWidget | QLayout | None
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(style)
+    return made
+
+
+class Line(QLabel):
+    """One line that takes the room there is, so that changing it never moves its neighbours."""
+
+    def __init__(self, style: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft):
+        super().__init__()
+        self.setObjectName(style)
+        self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
+        self._text = ""
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setToolTip(tip(text))
+            self.setAccessibleName(text)
+            self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(10, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line = " ".join(self._text.splitlines())
+        fitted = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), fitted)
+
+
+def tip(text: str) -> str:
+    """A tooltip that shows this text as it is."""
+    lines = html.escape(text).replace("\n", "<br>")
+    short = max(map(len, text.splitlines()), default=0) < 60
+    return text and f"<p style='white-space: {'pre' if short else 'normal'}'>{lines}</p>"
+
+
+def menu_text(text: str) -> str:
+    """In a menu or on a button, a lone & would underline the next letter."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def button(
+    text: str, action: Callable[[], object] | QMenu, style: str = "", help: str = ""
+) -> QPushButton:
+    made = QPushButton(menu_text(text), autoDefault=False)
+    made.setObjectName(style)
+    made.setToolTip(tip(help))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if isinstance(action, QMenu):
+        made.setMenu(action)
+    else:
+        made.pressed.connect(commit_typing)
+        made.clicked.connect(lambda: action())
+    return made
+
+
+def commit_typing() -> None:
+    """A value that is typed but not yet entered should count when a command is given."""
+    focused = QApplication.focusWidget()
+    field = focused if isinstance(focused, QLineEdit) else focused and focused.findChild(QLineEdit)
+    if isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap: int, grow: Part) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(gap)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, int(part is grow))
+        else:
+            layout.addLayout(part, int(part is grow))
+    return layout
+
+
+def row(*parts: Part, gap: int = GAP, grow: Part = None) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, gap, grow)
+
+
+def column(*parts: Part, gap: int = GAP, grow: Part = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap, grow)
+
+
+class Panel(QFrame):
+    """A rounded card of the window."""
+
+    def __init__(self, style: str = "panel") -> None:
+        super().__init__()
+        self.setObjectName(style)
+
+    def hold(self, layout: QLayout, across: int = 13, down: int = 10) -> "Panel":
+        layout.setContentsMargins(across, down, across, down)
+        self.setLayout(layout)
+        return self
+
+
+def rule() -> QFrame:
+    line = Panel("rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def scrolling(layout: QLayout, across: int = 0, down: int = 0) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(Panel("contents").hold(layout, across, down))
+    return area
+
+
+def splitter(
+    *parts: tuple[QWidget, int], vertical: bool = False, grow: int | None = None
+) -> QSplitter:
+    """Resizable panes, each with its first size. If one is to `grow`, the others keep theirs."""
+    made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    made.setHandleWidth(GAP)
+    made.setChildrenCollapsible(False)
+    for index, (widget, _) in enumerate(parts):
+        made.addWidget(widget)
+        made.setStretchFactor(index, int(grow in (None, index)))
+    made.setSizes([size for _, size in parts])
+    return made
+
+
+def message_box(parent: QWidget | None, text: str, detail: str = "") -> QMessageBox:
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText, text=text, informativeText=detail)
+    box.setWindowTitle("Layer Lab")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def add_switch(menu: QMenu, text: str, on: bool, action: Callable[[bool], object]) -> None:
+    entry = menu.addAction(menu_text(text))
+    entry.setCheckable(True)
+    entry.setChecked(on)
+    entry.triggered.connect(lambda checked: action(checked))

@@ -1,0 +1,102 @@
+"""The main window. It only wires the parts together."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget
+
+from labapp.project.work import Work
+from labapp.ui.document import Document
+from labapp.ui.file_commands import FileCommands
+from labapp.ui.help import Manual
+from labapp.ui.menus import add_menus
+from labapp.ui.pages.build import BuildPage
+from labapp.ui.pages.data import DataPage
+from labapp.ui.runner import Runner
+from labapp.ui.status import StatusLine
+from labapp.ui.transport import Transport
+from labapp.ui.widgets.parts import GAP, STRETCH, Panel, button, column, label, row
+
+Page = DataPage | BuildPage
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.document = document = Document(work)
+        document.setParent(self)
+        self.runner = Runner(document)
+        self.files = FileCommands(document, self)
+        self.transport = Transport(self.runner)
+        self.status = StatusLine(self.runner)
+        self.data = DataPage(document, self.files)
+        self.build = BuildPage(document)
+        self.pages: list[Page] = [self.data, self.build]
+
+        self._stack = QStackedWidget()
+        self.tabs: list[QPushButton] = []
+        for page in self.pages:
+            self._stack.addWidget(page)
+            tab = button(page.title, partial(self.show_page, page), "tab")
+            tab.setCheckable(True)
+            tab.setFixedHeight(47)
+            self.tabs.append(tab)
+        brand = label("Layer Lab", "brand")
+        brand.setContentsMargins(0, 0, 12, 0)
+        header = Panel("header").hold(row(brand, *self.tabs, STRETCH, self.transport, gap=4), 16, 0)
+        body = column(self._stack, self.status, grow=self._stack)
+        body.setContentsMargins(GAP, 0, GAP, GAP)
+        self.setCentralWidget(Panel("ground").hold(column(header, body, grow=body), 0, 0))
+
+        add_menus(self)
+        self.setAcceptDrops(True)
+        self.resize(1366, 768)
+        self.files.data_opened.connect(partial(self.show_page, self.data))
+        document.changed.connect(self._name_window)
+        self._name_window()
+        self.show_page(self.build)
+        self.build.canvas.setFocus()
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self._stack.currentIndex()]
+
+    def show_page(self, page: Page) -> None:
+        self._stack.setCurrentWidget(page)
+        for each, tab in zip(self.pages, self.tabs, strict=True):
+            tab.setChecked(each is page)
+
+    @cached_property
+    def manual(self) -> Manual:
+        return Manual(self)
+
+    def show_manual(self) -> None:
+        self.manual.show_topic(self.page.topic)
+
+    def _name_window(self) -> None:
+        path = self.document.path
+        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Layer Lab")
+        self.setWindowModified(self.document.is_modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            # The program that the file came from is frozen until this returns.
+            QTimer.singleShot(0, self, partial(self.files.open, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.files.may_discard():
+            self.runner.shut_down()
+            event.accept()
+        else:
+            event.ignore()
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
