@@ -57,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     trainer = work.trainer()
     epochs = work.project.training.epochs
+    tqdm.monitor_interval = 0  # or it leaves a thread behind
     with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
         started = time.perf_counter()
         while not trainer.is_over:
@@ -88,6 +89,8 @@ def _prepare(arguments: argparse.Namespace) -> Work:
         base = saved if table is saved.dataset.table else Work.start(table, choice)
         work = base.edited(project)
         work = work.with_template(arguments.template) if arguments.template else work
+        if arguments.resume and work.checkpoint is not saved.checkpoint:
+            raise LabError("--resume cannot go on with other data, another seed or a template.")
     elif arguments.resume:
         raise LabError("--resume needs a .lab project to go on from.")
     else:
@@ -110,7 +113,8 @@ def _choose(
     if arguments.target and (target := table.column(arguments.target).name) != choice.target:
         choice = choice.with_target(table, target)
     if arguments.features is not None:
-        names = [table.column(name).name for name in next(csv.reader([arguments.features]), [])]
+        listed = csv.reader(arguments.features.splitlines())
+        names = [table.column(name).name for line in listed for name in line]
         if choice.target in names:
             raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
         choice = choice.changed(features=tuple(dict.fromkeys(names)))

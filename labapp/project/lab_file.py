@@ -98,4 +98,5 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     work = Work(contents.project, TableDataset(table, choice, Split(*parts), contents.encoder))
     if work.plan is None or contents.run is None:
         return work.reset()
-    return work.at(unpack_run(contents.run, within("run", arrays), work.plan))
+    training_rows = len(work.dataset.split.train)
+    return work.at(unpack_run(contents.run, within("run", arrays), work.plan, training_rows))

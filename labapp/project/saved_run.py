@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt
 
 from labapp.engine.analysis import Plan
 from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.optimizers import RULES
 from labapp.engine.settings import Settings
 from labapp.training.checkpoint import POINT, Best, Change, Checkpoint, Ending
 
@@ -41,7 +42,7 @@ def pack_run(checkpoint: Checkpoint) -> tuple[SavedRun, dict[str, Array]]:
     return SavedRun(**{name: getattr(checkpoint, name) for name in SavedRun.model_fields}), arrays
 
 
-def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan) -> Checkpoint:
+def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int) -> Checkpoint:
     def weights_in(folder: str) -> NetworkWeights:
         weights: NetworkWeights = {}
         for stage in plan:
@@ -58,10 +59,15 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan) -> Checkpo
     for name in POINT.names or ():
         history[name] = arrays[f"history/{name}"]
     remembered = {name.split("/")[0] for name in within("memory", arrays)}
-    return Checkpoint(
+    checkpoint = Checkpoint(
         weights=weights_in("weights"),
         memory={name: weights_in(f"memory/{name}") for name in remembered},
         best_weights=weights_in("best") if saved.best else {},
         history=history,
         **dict(saved),
     )
+    if saved.position >= rows or (saved.step and saved.changes[0].step):
+        raise ValueError("the run cannot go on from this place")
+    if saved.updates and remembered != {*RULES[checkpoint.settings_so_far().optimizer].remembers}:
+        raise ValueError("the memory is another optimizer's")
+    return checkpoint

@@ -59,6 +59,11 @@ class Checkpoint:
     def is_over(self, settings: TrainingSettings) -> bool:
         return self.ending is not None or self.epoch >= settings.epochs
 
+    def settings_so_far(self) -> TrainingSettings:
+        """Those of the last step taken. A change logged at this very step is still to come."""
+        earlier = [each for each in self.changes if each.step < self.step] or self.changes[:1]
+        return earlier[-1].settings
+
     def progress(self, training_rows: int) -> float:
         """In epochs."""
         return self.epoch + self.position / max(training_rows, 1)

@@ -45,9 +45,7 @@ class Trainer:
 
         self._changes = start.changes or (Change(0, 0, settings),)
         self._last_epoch = settings.epochs
-        # A change logged at this very step may not have taken effect yet.
-        earlier = [each for each in self._changes if each.step < self.steps] or self._changes[:1]
-        self.settings = earlier[-1].settings
+        self.settings = start.settings_so_far() if start.changes else settings
         self._optimizer = self._new_optimizer()
         self._optimizer.updates = start.updates
         for name, remembered in start.memory.items() if start.updates else ():
