@@ -1,0 +1,154 @@
+import csv
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from labapp.cli.main import main
+from labapp.project import lab_file
+from labapp.shipped import shipped
+from tests.training.runs import assert_same_run
+
+
+@pytest.fixture
+def labapp(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a folder that holds birds.csv, and a project trained for one epoch."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(shipped("sample_data", "penguins.csv"), "birds.csv")
+
+    def run(line):
+        return main(shlex.split(line)), *capsys.readouterr()
+
+    run("train penguins --epochs 1 --out one.lab")
+    return run
+
+
+def test_train_reports_json(labapp):
+    status, out, _ = labapp("train penguins --template small-mlp --epochs 20 --json")
+    result = json.loads(out)
+    metrics, baselines, seconds = map(result.pop, ("metrics", "baselines", "train_seconds"))
+    assert result == {
+        "parameters": 403,
+        "train_examples": 240,
+        "held_out_examples": 102,
+        "epochs": 20,
+    }
+    assert (status, list(metrics)) == (0, ["loss", "accuracy"])
+    assert metrics["accuracy"] > 0.95 > baselines["commonest_class"]["accuracy"]
+    assert seconds > 0
+
+
+def test_a_number_is_scored_and_predicted_in_its_own_units(labapp):
+    _, out, _ = labapp(
+        "train birds.csv --target 6 --features flipper_length_mm,sex --json --out g.lab"
+    )
+    metrics = json.loads(out)["metrics"]
+    assert list(metrics) == ["loss", "r2", "rmse"]
+    assert metrics["r2"] > 0.7 and 200 < metrics["rmse"] < 500
+    header, *rows = labapp("predict g.lab birds.csv")[1].splitlines()
+    assert header == "prediction" and all(2500 < float(row) < 6500 for row in rows)
+
+
+@pytest.mark.parametrize("data", ["penguins", "one.lab"])
+@pytest.mark.parametrize(
+    ("held_out", "sizes"), [("0", (342, 0)), ("0.5", (171, 171)), ("birds.csv", (342, 342))]
+)
+def test_held_out_is_a_share_or_a_file(labapp, data, held_out, sizes):
+    result = json.loads(labapp(f"train {data} --epochs 1 --held-out {held_out} --json")[1])
+    assert (result["train_examples"], result["held_out_examples"]) == sizes
+    assert bool(result["metrics"]) == bool(sizes[1])
+
+
+@pytest.mark.parametrize("resume", ["", "--resume"])
+def test_a_project_trains_again_or_goes_on(labapp, resume):
+    labapp("train penguins --epochs 3 --out whole.lab")
+    assert "3 epochs" in labapp(f"train one.lab --epochs 3 {resume} --out again.lab")[1]
+    whole, again = (lab_file.load(Path(name)) for name in ("whole.lab", "again.lab"))
+    assert len(again.checkpoint.changes) == (2 if resume else 1)
+    vars(again.checkpoint)["changes"] = whole.checkpoint.changes
+    assert_same_run(whole, again)
+
+
+def test_predict_writes_a_row_for_each_row_in_order(labapp):
+    labapp("train penguins --out full.lab")
+    status, out, err = labapp("predict full.lab birds.csv --out answers.csv")
+    header, *rows = csv.reader(Path("answers.csv").read_text().splitlines())
+    truth = [line.split(",")[0] for line in Path("birds.csv").read_text().splitlines()[1:]]
+    assert (status, out, header) == (
+        0,
+        "",
+        ["prediction", "P(Adelie)", "P(Chinstrap)", "P(Gentoo)"],
+    )
+    assert sum(row[0] == species for row, species in zip(rows, truth, strict=True)) > 330
+    assert all(sum(map(float, row[1:])) == pytest.approx(1, abs=1e-5) for row in rows)
+    assert "2 gaps filled" in err
+
+
+def test_class_names_that_look_like_formulas_stay_text(labapp):
+    names = ["=1+1", "@SUM(A1)", "+A1", "-A1", "-2"]
+    Path("odd.csv").write_text(
+        "x,kind\n" + "".join(f"{i % 5}.{i},{names[i % 5]}\n" for i in range(10, 40) for _ in "ab")
+    )
+    labapp("train odd.csv --target kind --task classification --out odd.lab")
+    header, *rows = csv.reader(labapp("predict odd.lab odd.csv")[1].splitlines())
+    assert {row[0] for row in rows} == {"'=1+1", "'@SUM(A1)", "'+A1", "'-A1", "-2"}
+    assert all(name.startswith("P(") for name in header[1:])
+
+
+def test_a_run_that_diverges_says_so_and_exits_with_1(labapp):
+    status, out, err = labapp("train penguins --target body_mass_g --learning-rate 100 --json")
+    assert (status, out) == (1, "")
+    assert "diverged" in err and "learning rate below 100" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("trian", "trian"),
+        ("train", "DATA"),
+        ("train nowhere.csv", "nowhere.csv"),
+        ("train nowhere.lab", "nowhere.lab"),
+        ("train empty.csv", "is empty"),
+        ("train penguins --target wingspan", "wingspan"),
+        ("train penguins --features species", "is the target"),
+        ("train penguins --features ''", "no feature"),
+        ("train penguins --features 'sex\nwingspan'", "wingspan"),
+        ("train penguins --task regression", "holds no numbers"),
+        ("train penguins --template huge", "huge"),
+        ("train penguins --epochs 0", "Epochs"),
+        ("train penguins --batch-size -1", "Batch size"),
+        ("train penguins --learning-rate nan", "Learning rate"),
+        ("train penguins --held-out 30", "Held-out share"),
+        ("train penguins --held-out other.csv", "no column"),
+        ("train penguins --seed -1", "seed"),
+        ("train penguins --resume", "needs a .lab"),
+        ("train one.lab --resume --seed 5", "--resume"),
+        ("train penguins --out birds.csv", "must end in .lab"),
+        ("train penguins --out nowhere/a.lab", "no folder"),
+        ("predict birds.csv birds.csv", "not a Layer Lab project"),
+        ("predict one.lab other.csv", "bill_length_mm"),
+        ("predict one.lab birds.csv --out birds.csv", "would overwrite"),
+    ],
+)
+def test_bad_input_gives_one_line_and_status_2(labapp, line, says):
+    Path("empty.csv").touch()
+    Path("other.csv").write_text("a,b\n1,2\n3,4\n")
+    status, out, err = labapp(line)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert says in err
+
+
+def test_commands_never_import_qt(tmp_path):
+    script = """
+import sys
+from labapp.cli.main import main
+assert main(["train", "penguins", "--epochs", "1", "--out", sys.argv[1]]) == 0
+assert main(["predict", sys.argv[1], "penguins"]) == 0
+print("Qt:", sorted({"PySide6", "pyqtgraph"} & set(sys.modules)))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.lab"], text=True)
+    assert printed.splitlines()[-1] == "Qt: []"

@@ -1,0 +1,121 @@
+"""The contract that every kind of layer keeps. A new kind needs one line in INPUT_SHAPES."""
+
+from typing import Literal, get_args, get_origin
+
+import numpy as np
+import pytest
+from pydantic import TypeAdapter
+
+from labapp.engine.activations import ACTIVATIONS
+from labapp.engine.initialisation import draw_weights
+from labapp.engine.layers import LAYER_KINDS, AnyLayer, Context, Dense, Dropout
+from labapp.errors import LabError
+from tests.engine.slopes import assert_gradient
+
+# The shape of one example, for each of the layer's inputs.
+INPUT_SHAPES = {
+    "input": [(5,)],
+    "dense": [(5,)],
+    "activation": [(5,)],
+    "dropout": [(5,)],
+    "output": [(5,)],
+}
+
+
+def variants(kind):
+    """The default layer, then each setting in turn at the values that its declaration offers."""
+    default = kind()
+    yield pytest.param(default, id=default.kind)
+    for name, control in kind.controls().items():
+        declared = kind.model_fields[name].annotation
+        if get_origin(declared) is Literal:
+            values = get_args(declared)
+        elif declared is bool:
+            values = (False, True)
+        else:
+            values = (*control.labels, *control.suggestions[:3])
+        for value in values:
+            if value != getattr(default, name):
+                layer = default.changed(**{name: value})
+                yield pytest.param(layer, id=f"{default.kind}-{name}={value}")
+
+
+def run(layer, weights, inputs, training):
+    """The same seed each time, so that every pass drops the same numbers."""
+    context = Context(random=np.random.default_rng(1) if training else None)
+    return layer.forward(weights, inputs, context)
+
+
+@pytest.mark.parametrize("training", [True, False], ids=["training", "predicting"])
+@pytest.mark.parametrize("leading", [(3,), (2, 3)], ids=["batch", "extra-axis"])
+@pytest.mark.parametrize("declared", [each for kind in LAYER_KINDS for each in variants(kind)])
+def test_layer_contract(declared, leading, training):
+    assert TypeAdapter(AnyLayer).validate_json(declared.model_dump_json()) == declared
+    assert declared.title and type(declared).__doc__
+    assert all(type(declared).model_fields[name].description for name in declared.controls())
+
+    layer, shapes, random = (
+        declared.sized_for(4),
+        INPUT_SHAPES[declared.kind],
+        np.random.default_rng(0),
+    )
+    first = layer.initial_weights(shapes, random)
+    assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(shapes)
+    assert all(each.dtype == np.float32 for each in first.values())
+
+    for dtype in (np.float32, np.float64):
+        weights = {name: random.normal(size=w.shape).astype(dtype) for name, w in first.items()}
+        inputs = [random.normal(size=leading + shape).astype(dtype) for shape in shapes]
+        output, backward = run(layer, weights, inputs, training)
+        assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes), dtype)
+
+        upstream = random.normal(size=output.shape).astype(dtype)
+        borrowed = [upstream, output, *inputs, *weights.values()]
+        before = [each.copy() for each in borrowed]
+        # Gradients are never zeroed between steps, so a layer must overwrite what it finds.
+        gradients = {name: np.full_like(each, np.nan) for name, each in weights.items()}
+        handed_down = backward(upstream, gradients)
+        assert [(each.shape, each.dtype) for each in handed_down] == [
+            (X.shape, dtype) for X in inputs
+        ]
+        assert all(map(np.array_equal, borrowed, before))
+
+    def loss():
+        return np.vdot(upstream, run(layer, weights, inputs, training)[0])
+
+    for name, array in weights.items():
+        assert_gradient(gradients[name], loss, array)
+    for gradient, array in zip(handed_down, inputs, strict=True):
+        assert_gradient(gradient, loss, array)
+
+
+def test_two_relu_layers_compose_as_on_paper():
+    relu, x = Dense(units=1), np.array([[2.0]])
+    first, _ = run(relu, {"W": np.array([[1.0]]), "b": np.array([0.0])}, [x], False)
+    second, _ = run(relu, {"W": np.array([[2.0]]), "b": np.array([-1.0])}, [first], False)
+    assert (first.item(), second.item()) == (2, 3)
+
+
+def test_dropout_keeps_the_average_and_rests_outside_training():
+    layer, X = Dropout(rate=0.3), np.ones((200, 100))
+    dropped, _ = run(layer, {}, [X], training=True)
+    assert ((dropped == 0).mean(), dropped.mean()) == pytest.approx((0.3, 1), abs=0.02)
+    assert np.array_equal(run(layer, {}, [X], training=False)[0], X)
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_activations_survive_huge_sums(name):
+    with np.errstate(over="raise", invalid="raise"):
+        Z, slope = ACTIVATIONS[name].apply(np.array([-1e30, -1e3, 0, 1e3, 1e30], np.float32))
+        assert np.isfinite([Z, slope()]).all()
+
+
+@pytest.mark.parametrize(("method", "variance"), [("glorot", 2 / 400), ("he", 2 / 300)])
+def test_first_weights_are_scaled_to_the_layer(method, variance):
+    W = draw_weights(method, (100, 300), 300, 100, np.random.default_rng(0))
+    assert (W**2).mean() == pytest.approx(variance, rel=0.05)
+
+
+def test_a_setting_out_of_range_is_refused_by_name():
+    with pytest.raises(LabError, match="Units should be greater than or equal to 1"):
+        Dense().changed(units=0)
