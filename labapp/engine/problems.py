@@ -66,12 +66,22 @@ def last_layer(graph: Graph) -> str | None:
 
 def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
     starved = next(id for id in graph.leading_to(OUTPUT) if id != INPUT and not graph.sources(id))
-    furthest = list(shapes)[-1]
+    used = graph.leading_to(OUTPUT)
+    loose = [id for id in graph.layers if id not in {*shapes, *used} and not graph.sources(id)]
+
+    def join_up() -> Graph:
+        joined, end = graph, list(shapes)[-1]
+        for start in loose:
+            joined, end = joined.connect(end, start), start
+            while onward := joined.targets(end):
+                end = onward[0]
+        return joined.connect(end, starved)
+
     return Problem(
         starved,
         f"No wire leads into {graph.layers[starved].title}, so it gets no numbers.",
-        f"Wire it to {graph.layers[furthest].title}",
-        lambda: graph.connect(furthest, starved),
+        "Wire the cards up",
+        join_up,
     )
 
 

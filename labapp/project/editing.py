@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Layer
-from labapp.engine.problems import LAST_DENSE, last_layer
+from labapp.engine.problems import LAST_DENSE, Problem, last_layer
 from labapp.engine.settings import Settings
-from labapp.project.layout import Positions, placed
+from labapp.project.layout import CARDS_IN_A_LINE, Positions, placed
 from labapp.project.project import Project
 
 
@@ -50,6 +50,10 @@ def delete(project: Project, ids: Collection[str], wires: Collection[Wire] = ())
     for id in ids:
         graph = graph if id in (INPUT, OUTPUT) else graph.remove(id)
     return (_pinned(project) if cut else project).with_graph(graph)
+
+
+def mend(project: Project, problem: Problem) -> Project:
+    return _rewired(project, problem.fix())
 
 
 def clear(project: Project) -> Project:
@@ -101,6 +105,9 @@ def _rewired(project: Project, graph: Graph) -> Project:
         for id in graph.leading_to(last)[:-1]:
             if graph.layers[id] == LAST_DENSE:
                 graph = graph.with_layer(id, Dense())
-    return project.changed(
-        graph=graph, positions=project.positions and placed(graph, project.positions)
-    )
+    positions = project.positions and placed(graph, project.positions)
+    across = [x for x, _ in positions.values()]
+    grew = len(graph.layers) > len(project.graph.layers)
+    if grew and across and max(across) - min(across) >= CARDS_IN_A_LINE - 0.5:
+        positions = {}  # a longer line would be too small to read, so it wraps
+    return project.changed(graph=graph, positions=positions)

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from labapp.project import editing
 from labapp.training.checkpoint import divergence_message
 from labapp.ui.runner import Runner
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import Line, Panel, button, row
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, row
 from labapp.words import brief, counted
 
 NOTICE_MS = 6000
@@ -31,11 +32,11 @@ class StatusLine(Panel):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self.runner, self.document = runner, runner.document
-        self.dot, self.message = Dot(), Line()
+        self.dot, self.message = Dot(), Line(fits_text=True)
         self.fix = button("", self._apply_fix, "link")
         self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
         self.score.setFixedWidth(230)
-        self.hold(row(self.dot, self.message, self.fix, self.score, grow=self.message), down=0)
+        self.hold(row(self.dot, self.message, self.fix, STRETCH, self.score), down=0)
         self.setFixedHeight(38)
         self._notice: tuple[str, str] | None = None
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
@@ -113,4 +114,4 @@ class StatusLine(Panel):
 
     def _apply_fix(self) -> None:
         problem = self.document.work.analysis.problems[0]
-        self.document.edit(problem.fix_label, self.document.project.with_graph(problem.fix()))
+        self.document.edit(problem.fix_label, editing.mend(self.document.project, problem))

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from labapp.ui.widgets.parts import label
@@ -39,6 +39,41 @@ class Job(Future[Result]):
         if self.abandoned:
             raise Cancelled
         self.progress = progress
+
+
+class Background(QObject):
+    """Works something out while the student carries on. Only the newest request is answered."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job: Job[Any] | None = None
+        self._next: tuple[Callable[[Progress], Any], Callable[[Any], object]] | None = None
+        self._timer = QTimer(self, interval=15)
+        self._timer.timeout.connect(self._look_in)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def ask(self, function: Callable[[Progress], Result], then: Callable[[Result], object]) -> None:
+        """`function` must touch no widget. `then` gets its result on the GUI thread."""
+        if self._job:
+            self._job.abandoned, self._next = True, (function, then)
+            return
+        self._job, self._then = Job(function), then
+        self._timer.start()
+        wait([self._job], 0.01)  # a quick answer arrives before anything is drawn without it
+        self._look_in()
+
+    def _look_in(self) -> None:
+        job, waiting = self._job, self._next
+        if job and job.done():
+            self._job = self._next = None
+            self._timer.stop()
+            if waiting:
+                self.ask(*waiting)
+            else:
+                self._then(job.result())
 
 
 def patiently(

@@ -1,7 +1,9 @@
 """The main window. It only wires the parts together."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -12,6 +14,7 @@ from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
 from labapp.ui.help import Manual
 from labapp.ui.menus import add_menus
+from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.data import DataPage
 from labapp.ui.runner import Runner
@@ -19,7 +22,7 @@ from labapp.ui.status import StatusLine
 from labapp.ui.transport import Transport
 from labapp.ui.widgets.parts import GAP, STRETCH, Panel, button, column, label, row
 
-Page = DataPage | BuildPage
+SomePage = TypeVar("SomePage", bound=Page)
 
 
 class MainWindow(QMainWindow):
@@ -31,14 +34,15 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(document, self)
         self.transport = Transport(self.runner)
         self.status = StatusLine(self.runner)
-        self.data = DataPage(document, self.files)
         self.build = BuildPage(document)
-        self.pages: list[Page] = [self.data, self.build]
+        self.pages: dict[type[Page], Callable[[], Page]] = {
+            DataPage: lambda: DataPage(document, self.files),
+            BuildPage: lambda: self.build,
+        }
 
         self._stack = QStackedWidget()
         self.tabs: list[QPushButton] = []
         for page in self.pages:
-            self._stack.addWidget(page)
             tab = button(page.title, partial(self.show_page, page), "tab")
             tab.setCheckable(True)
             tab.setFixedHeight(47)
@@ -53,20 +57,27 @@ class MainWindow(QMainWindow):
         add_menus(self)
         self.setAcceptDrops(True)
         self.resize(1366, 768)
-        self.files.data_opened.connect(partial(self.show_page, self.data))
+        self.files.data_opened.connect(partial(self.show_page, DataPage))
         document.changed.connect(self._name_window)
         self._name_window()
-        self.show_page(self.build)
+        self.show_page(BuildPage)
         self.build.canvas.setFocus()
 
     @property
     def page(self) -> Page:
-        return self.pages[self._stack.currentIndex()]
+        page = self._stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
 
-    def show_page(self, page: Page) -> None:
+    def show_page(self, kind: type[SomePage]) -> SomePage:
+        page = self._stack.findChild(kind) or self.pages[kind]()
+        assert isinstance(page, kind)
+        if self._stack.indexOf(page) < 0:
+            self._stack.addWidget(page)
         self._stack.setCurrentWidget(page)
         for each, tab in zip(self.pages, self.tabs, strict=True):
-            tab.setChecked(each is page)
+            tab.setChecked(each is kind)
+        return page
 
     @cached_property
     def manual(self) -> Manual:

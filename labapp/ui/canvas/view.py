@@ -98,7 +98,7 @@ class Canvas(QGraphicsView):
         elif left and (port := self.board.port_at(point)):
             self._gesture = Wiring(self.board, port)
         elif left and card and card.problem and card.fix_button.contains(point - card.pos()):
-            fixed = self.document.project.with_graph(card.problem.fix())
+            fixed = editing.mend(self.document.project, card.problem)
             self.document.edit(card.problem.fix_label, fixed)
         elif left:
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

@@ -1,11 +1,10 @@
 """Build & train: the canvas above, four live views below."""
 
-from PySide6.QtWidgets import QWidget
-
 from labapp.ui.canvas.inspector import Inspector
 from labapp.ui.canvas.palette import Palette
 from labapp.ui.canvas.panel import CanvasPanel
 from labapp.ui.document import Document
+from labapp.ui.pages.base import Page
 from labapp.ui.views.base import View
 from labapp.ui.views.curves import AccuracyView, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
@@ -25,12 +24,12 @@ PANES: list[list[type[View]]] = [
 VIEWS = [kind for kinds in PANES for kind in kinds]
 
 
-class BuildPage(QWidget):
+class BuildPage(Page):
     title = "Build & train"
     topic = "build-and-train"
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
+        super().__init__(document)
         self.palette_panel = Palette()
         self.canvas_panel = CanvasPanel(document)
         self.canvas = self.canvas_panel.canvas

@@ -5,16 +5,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
+from labapp.ui.pages.base import Page
 from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 
 
-class DataPage(Panel):
+class DataPage(Page):
     title = "Data"
     topic = "data"
 
     def __init__(self, document: Document, files: FileCommands) -> None:
-        super().__init__()
+        super().__init__(document)
         self.document = document
         self.summary = label(style="heading")
         self.notes = label(style="muted", wrap=True)
@@ -23,7 +24,7 @@ class DataPage(Panel):
         self.features = QListWidget()
         heading = row(self.summary, STRETCH, button("Open a file…", files.ask_and_open))
         target = row(label("Predict"), self.target, label("from the ticked columns"), STRETCH)
-        self.hold(column(heading, self.notes, target, self.features))
+        self.setLayout(column(heading, self.notes, target, self.features))
         self.target.chosen.connect(self._choose_target)
         self.features.itemChanged.connect(self._choose_features, Qt.ConnectionType.QueuedConnection)
         document.edited.connect(self._sync)

@@ -34,10 +34,16 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
 
 
 class Line(QLabel):
-    """One line that takes the room there is, so that changing it never moves its neighbours."""
+    """One line, cut short to fit. Unless it `fits_text`, changing it never moves its neighbours."""
 
-    def __init__(self, style: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft):
+    def __init__(
+        self,
+        style: str = "",
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+        fits_text: bool = False,
+    ):
         super().__init__()
+        self._fits_text = fits_text
         self.setObjectName(style)
         self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
         self._text = ""
@@ -51,6 +57,12 @@ class Line(QLabel):
             self.setToolTip(tip(text))
             self.setAccessibleName(text)
             self.update()
+            if self._fits_text:
+                self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self._text) * self._fits_text + 4, metrics.height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.fontMetrics().height())

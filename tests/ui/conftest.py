@@ -1,0 +1,40 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from labapp.project.work import Work
+from labapp.ui.app import prepare
+from labapp.ui.theme import look
+from labapp.ui.window import MainWindow
+from tests.ui.student import Student
+
+
+@pytest.fixture(scope="session")
+def app(qapp, tmp_path_factory):
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    folder = str(tmp_path_factory.mktemp("settings"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    collector = prepare(qapp)
+    yield qapp
+    collector.timer.stop()
+
+
+@pytest.fixture
+def student(app, qtbot):
+    """Someone at a freshly opened window. No thread may outlive it."""
+    threads = set(threading.enumerate())
+    QSettings().clear()
+    look.choose("light")
+    window = MainWindow(Work.of_sample())
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield Student(window, qtbot)
+    window.runner.shut_down()
+    window.hide()
+    qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads)
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)

@@ -1,0 +1,162 @@
+"""Uses the real window with the mouse and the keyboard."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from labapp.engine.graph import OUTPUT, Wire
+from labapp.ui.canvas.scene import Port
+from labapp.ui.runner import FLAT_OUT
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class Student:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.document, self.runner = window.document, window.runner
+        self.canvas = window.build.canvas
+        self.board = self.canvas.board
+
+    @property
+    def checkpoint(self):
+        return self.document.work.checkpoint
+
+    @property
+    def status(self):
+        return self.window.status.message.text()
+
+    def chain(self):
+        return self.document.project.graph.leading_to(OUTPUT)
+
+    def widths(self):
+        return [stage.shape[-1] for stage in self.document.work.analysis.plan()[:-1]]
+
+    def press(self, keys):
+        self.window.activateWindow()
+        QApplication.processEvents()
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        QApplication.processEvents()
+
+    def click(self, widget, at=None, modifier=PLAIN):
+        QTest.mouseClick(widget, LEFT, modifier, at or widget.rect().center())
+        QApplication.processEvents()
+
+    def type(self, field, text, enter=True):
+        line = field if isinstance(field, QLineEdit) else field.lineEdit()
+        field.setFocus()
+        line.selectAll()
+        QTest.keyClicks(field, text)
+        if enter:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, box, text):
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def choose_in(self, menu, *titles):
+        for title in titles:
+            menu.aboutToShow.emit()
+            (action,) = (each for each in menu.actions() if each.text().replace("&", "") == title)
+            menu = action.menu()
+        action.trigger()
+        QApplication.processEvents()
+
+    def layer_field(self, name):
+        return self.window.build.inspector.layer.form.fields[name]
+
+    def training_field(self, name):
+        return self.window.build.inspector.training.form.fields[name]
+
+    def card(self, id):
+        card = self.board.cards[id]
+        return self.canvas.mapFromScene(card.pos() + QPointF(card.size.width / 2, 18))
+
+    def port(self, id, outgoing):
+        return self.canvas.mapFromScene(self.board.port_point(Port(id, outgoing)))
+
+    def wire(self, source, target):
+        return self.canvas.mapFromScene(
+            self.board.wires[Wire(source, target)].path.pointAtPercent(0.5)
+        )
+
+    def click_card(self, id, modifier=PLAIN):
+        self.canvas.setFocus()
+        self.click(self.canvas.viewport(), self.card(id), modifier)
+
+    def click_fix(self, id):
+        card = self.board.cards[id]
+        self.click(
+            self.canvas.viewport(), self.canvas.mapFromScene(card.pos() + card.fix_button.center())
+        )
+
+    def drag(self, start, end, widget=None, button=LEFT):
+        widget = widget or self.canvas.viewport()
+        QTest.mousePress(widget, button, PLAIN, start)
+        for share in (0.3, 0.6, 1):
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, button, PLAIN, end)
+        QApplication.processEvents()
+
+    def drop_layer(self, title, at):
+        layers = self.window.build.palette_panel.layers
+        (entry,) = layers.findItems(title, Qt.MatchFlag.MatchExactly)
+        self._drop(self.canvas.viewport(), layers.drag_data(entry), at)
+
+    def drop_file(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        self._drop(self.window, data, QPoint(20, 20))
+
+    def _drop(self, widget, data, at):
+        """Without a screen the mouse starts no drag, so these are the events that one would send."""
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            QApplication.sendEvent(widget, kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        QApplication.processEvents()
+
+    def start_training(self):
+        step = self.checkpoint.step
+        self.click(self.window.transport.train)
+        self.qtbot.waitUntil(lambda: self.checkpoint.step > step)
+
+    def wait_for_the_end(self, seconds=30):
+        self.qtbot.waitUntil(lambda: not self.runner.is_running, timeout=1000 * seconds)
+
+    def train(self, seconds=30):
+        self.window.transport.pace.setValue(FLAT_OUT)
+        self.click(self.window.transport.train)
+        self.wait_for_the_end(seconds)
+
+    def when_asked(self, kind, answer):
+        """Answers the next modal dialog of this kind."""
+        timer = QTimer(self.window, interval=10)
+
+        def look():
+            if isinstance(dialog := QApplication.activeModalWidget(), kind):
+                timer.stop()
+                answer(dialog)
+
+        timer.timeout.connect(look)
+        timer.start()
+
+    def will_name(self, path):
+        def answer(dialog):
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        self.when_asked(QFileDialog, answer)
+
+    def will_answer(self, name):
+        self.when_asked(
+            QMessageBox, lambda box: box.button(QMessageBox.StandardButton[name]).click()
+        )
+
+    def read_message(self):
+        self.qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))
+        box = QApplication.activeModalWidget()
+        text = box.text()
+        box.accept()
+        return text

@@ -1,0 +1,110 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Dense
+from labapp.engine.problems import LAST_DENSE
+
+START = ["input", "dense1", "dense2", "output"]
+
+
+def test_a_layer_dropped_on_a_wire_goes_into_it_and_deleting_it_heals_the_chain(student):
+    student.drop_layer("Dropout", student.wire("dense1", "dense2"))
+    assert student.chain() == ["input", "dense1", "dropout1", "dense2", "output"]
+    student.press("Del")
+    assert student.chain() == START
+    student.press("Ctrl+Z")
+    assert "dropout1" in student.chain() and "dropout1" in student.board.cards
+
+
+def test_a_dense_dropped_last_takes_over_one_per_class(student):
+    student.drop_layer("Dense", student.wire("dense2", "output"))
+    assert student.widths() == [4, 8, 8, 3]
+
+
+def test_the_keyboard_is_enough_to_insert_a_layer(student):
+    student.canvas.setFocus()
+    student.press("Left")
+    student.type(student.window.build.palette_panel.search, "drop")
+    assert student.chain()[:2] == ["input", "dropout1"]
+
+
+def test_a_loose_card_leaves_the_run_alone_until_it_is_dragged_into_a_wire(student):
+    student.train()
+    student.drop_layer("Activation", student.card("input") + QPoint(-20, 225))
+    assert student.checkpoint.step > 0
+    assert "takes no part" in student.board.cards["activation1"].problem.message
+    middle = student.port("activation1", False).y() - student.card("activation1").y()
+    student.drag(student.card("activation1"), student.wire("input", "dense1") - QPoint(0, middle))
+    assert student.chain()[1] == "activation1"
+    assert student.checkpoint.step == 0
+
+
+def test_a_cut_wire_is_explained_and_mended_with_one_click(student):
+    student.drag(student.port("dense2", False), QPoint(5, 5))
+    assert "No wire leads into Dense" in student.status
+    assert "No wire" in student.window.transport.train.toolTip()
+    student.click_fix("dense2")
+    assert student.chain() == START and student.window.transport.train.isEnabled()
+
+
+def test_a_wrong_width_is_mended_from_the_status_line(student):
+    student.click_card("dense2")
+    student.type(student.layer_field("units"), "5")
+    assert "needs 3 numbers" in student.status
+    student.click(student.window.status.fix)
+    assert student.widths() == [4, 8, 3]
+
+
+def test_a_loop_is_refused(student):
+    student.drag(student.port("dense2", True), student.card("dense1"))
+    assert "loop" in student.status and student.chain() == START
+
+
+def test_several_cards_copy_and_paste_with_their_wire(student):
+    student.click_card("dense1")
+    student.click_card("dense2", Qt.KeyboardModifier.ShiftModifier)
+    student.press("Ctrl+C")
+    student.press("Ctrl+V")
+    assert sorted(student.board.selected_cards()) == ["dense3", "dense4"]
+    assert student.document.project.graph.sources("dense4") == ["dense3"]
+
+
+def test_moving_a_card_keeps_the_run_going_and_undoes(student):
+    student.start_training()
+    before = student.board.cards["dense1"].pos()
+    student.drag(student.card("dense1"), student.card("dense1") + QPoint(0, 30))
+    assert student.board.cards["dense1"].pos() != before
+    step = student.checkpoint.step
+    student.press("Ctrl+Z")
+    assert student.board.cards["dense1"].pos() == before
+    assert student.runner.is_running and student.checkpoint.step >= step
+
+
+@pytest.mark.parametrize("typed", ["0", "many", "5000", "2.5"])
+def test_a_bad_setting_is_refused_and_changes_nothing(student, typed):
+    student.type(student.layer_field("units"), typed)
+    assert student.widths() == [4, 8, 3]
+    assert student.layer_field("units").currentText() == "8"
+
+
+def test_softmax_as_an_activation_leads_to_the_output_card(student):
+    student.choose(student.layer_field("activation"), "Softmax…")
+    assert student.board.selected_cards() == ["output"]
+    assert student.document.project.graph.layers["dense1"].activation == "relu"
+
+
+def test_ten_cards_stay_readable(student):
+    graph = Graph.chain(*[Dense()] * 7, LAST_DENSE)
+    student.document.edit("", student.document.project.with_graph(graph))
+    assert student.canvas.transform().m11() > 0.9
+    visible = student.canvas.viewport().rect()
+    assert all(visible.contains(student.card(id)) for id in graph.layers)
+
+
+def test_the_canvas_pans_and_fits(student):
+    before = student.card("input")
+    student.drag(QPoint(50, 20), QPoint(120, 50), button=Qt.MouseButton.MiddleButton)
+    assert student.card("input") == before + QPoint(70, 30)
+    student.press("Ctrl+0")
+    assert student.card("input") == before

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage
+
+from labapp.data.table_choice import TableChoice
+from labapp.data.tables.table import make_table
+from labapp.project.work import Work
+from labapp.ui.pages.build import VIEWS
+from labapp.ui.theme import look
+
+random = np.random.default_rng(0)
+x = random.normal(size=120)
+TABLES = {
+    "thirty classes": {
+        "a": x,
+        "<b>long</b> " * 9: x**2,
+        "y": [f"class {n % 30}" for n in range(120)],
+    },
+    "one feature": {"a": x, "y": ["yes" if each > 0 else "no" for each in x]},
+    "a curve": {"a": x, "y": np.sin(x)},
+    "categories": {"a": x, "colour": ["red", "green", "blue"] * 40, "c": x**3, "y": x * 1000},
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_view_draws_something_for_any_table(student, name):
+    table = make_table(name, TABLES[name])
+    choice = TableChoice.proposed(table, "y").with_features(table, set(TABLES[name]))
+    student.document.open(Work.start(table, choice), None)
+    student.train()
+    look.choose("dark" if len(name) % 2 else "light")
+    pane = student.window.build.panes[0]
+    for kind in VIEWS:
+        if kind.suits(student.document.work):
+            student.choose_in(pane.menu, kind.title)
+            assert pane.view.excuse is None
+            picture = pane.picture()
+            assert len(np.unique(np.frombuffer(picture.constBits(), np.uint32))) > 20
+            pane.view.describe(QPointF(pane.view.rect().center()), student.document.moment)
+
+
+def test_hovering_over_a_line_names_its_weight(student):
+    view = student.window.build.panes[1].view
+    view.grab()
+    before, after = view.diagram.columns[:2]
+    text = view.describe((before.centre(0) + after.centre(0)) / 2, student.document.moment)
+    assert "bill length → unit 1" in text
+    assert f"{student.checkpoint.weights['dense1']['W'][0, 0]:.4g}" in text
+
+
+def test_clicking_a_bar_or_a_point_chooses_that_example_everywhere(student):
+    _, _, bars, map = (pane.view for pane in student.window.build.panes)
+    first = student.document.example.row
+    student.click(bars)
+    assert student.document.example.row != first
+    (x,), (y,) = map.marker.getData()
+    assert (x, y) == tuple(student.document.example.raw[axis.index] for axis in map.axes)
+    outlier = map.plot.mapFromScene(map.plot.box.mapViewToScene(QPointF(58.0, 181)))
+    student.click(map, outlier)
+    assert student.document.example.raw[0] == 58.0
+
+
+def test_the_map_shows_any_two_features_and_the_loss_a_log_scale(student):
+    loss, _, _, map = student.window.build.panes
+    student.choose_in(map.menu, "Up", "body mass (g)")
+    assert map.view.plot.left.labelText == "body mass (g)"
+    student.train()
+    student.choose_in(loss.menu, "Log scale")
+    drawn = loss.view.curves["train"].getData()[1][-1]
+    assert drawn == pytest.approx(np.log10(student.checkpoint.history["train_loss"][-1]))
+
+
+def test_a_plot_fills_the_window_and_saves_as_png_and_svg(student, tmp_path):
+    pane = student.window.build.panes[3]
+    pane.toggle_size()
+    student.qtbot.waitUntil(lambda: pane.width() > 1300 and pane.height() > 600)
+    for name in ("map.png", "map.svg"):
+        student.will_name(tmp_path / name)
+        student.choose_in(pane.menu, "Save as PNG or SVG…")
+    assert QImage(str(tmp_path / "map.png")).width() > 2000
+    assert "flipper length" in (tmp_path / "map.svg").read_text("utf-8")
+    pane.toggle_size()
+    assert student.canvas.isVisible()
