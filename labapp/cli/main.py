@@ -11,6 +11,7 @@ from labapp.errors import LabError
 
 # Each is a module beside this one, with `declare(parser)` and `run(arguments)`.
 COMMANDS = {
+    "inspect": "show how a data file is read, and what to look out for",
     "train": "train a network and report its held-out score",
     "predict": "run a saved network over new data",
 }

@@ -12,6 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from labapp.data.new_rows import with_rows_of
+from labapp.data.report import report
 from labapp.data.sources import open_source
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.table import Table
@@ -52,7 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     if out and not out.parent.is_dir():
         raise LabError(f"There is no folder {out.parent} to save {out.name} in.")
     work = _prepare(arguments)
-    for note in work.dataset.table.notes:
+    warnings = [finding.text for finding in report(work.dataset) if finding.is_warning]
+    for note in (*work.dataset.table.notes, *warnings):
         print(note, file=sys.stderr)
 
     trainer = work.trainer()

@@ -1,38 +1,123 @@
 """The data that ships with the lab."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
+from labapp.data.generated import Pattern, Recipe
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
 from labapp.shipped import shipped
 
 PALMER = "Kristen Gorman and Palmer Station LTER; Horst, Hill and Gorman. CC0."
+MEASUREMENTS = ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g")
 
 
 @dataclass(frozen=True)
 class Sample:
     name: str
+    title: str
     description: str
     credit: str
+    template: str = "starter"
+    kind: ClassVar[str] = "table"
+
+    def load(self) -> tuple[Table, TableChoice]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSample(Sample):
+    file: str
     target: str
     features: tuple[str, ...] | None = None  # None leaves the choice to the usual advice
 
     def load(self) -> tuple[Table, TableChoice]:
-        table = read_table(shipped("sample_data", f"{self.name}.csv"))
+        table = replace(read_table(shipped("sample_data", self.file)), name=self.name)
         choice = TableChoice.proposed(table, self.target)
         return table, choice.changed(sample=self.name, features=self.features or choice.features)
 
 
-SAMPLES = {
-    sample.name: sample
-    for sample in (
-        Sample(
-            "penguins",
-            "Tell three species apart from four body measurements.",
-            PALMER,
-            "species",
-            ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"),
-        ),
+@dataclass(frozen=True, kw_only=True)
+class GeneratedSample(Sample):
+    """Its points are kept in the project, since the student can remake them and paint over them."""
+
+    pattern: Pattern
+
+    def load(self) -> tuple[Table, TableChoice]:
+        recipe = Recipe(pattern=self.pattern)
+        table = recipe.table()
+        *features, target = (column.name for column in table.columns)
+        return table, TableChoice(
+            recipe=recipe,
+            target=target,
+            task="regression" if self.pattern == "curve" else "classification",
+            features=tuple(features),
+        )
+
+
+def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
+    return GeneratedSample(
+        pattern, title, description, "Made by the lab.", template, pattern=pattern
     )
-}
+
+
+_SAMPLES = (
+    TableSample(
+        "penguins",
+        "Penguins",
+        "Tell three species apart from four body measurements.",
+        PALMER,
+        "tiny",
+        file="penguins.csv",
+        target="species",
+        features=MEASUREMENTS,
+    ),
+    TableSample(
+        "penguins-raw",
+        "Penguins, raw",
+        "The same birds as recorded, with IDs, dates and gaps.",
+        PALMER,
+        file="penguins-raw.csv",
+        target="Species",
+    ),
+    TableSample(
+        "iris",
+        "Iris",
+        "Three kinds of flower, from their petals and sepals.",
+        "R. A. Fisher (1936); UCI Machine Learning Repository. CC BY 4.0.",
+        "tiny",
+        file="iris.csv",
+        target="species",
+    ),
+    TableSample(
+        "penguin-mass",
+        "Penguin mass",
+        "Regression: predict a bird's weight without scales.",
+        PALMER,
+        file="penguins.csv",
+        target="body_mass_g",
+        features=("species", *MEASUREMENTS[:3], "sex"),
+    ),
+    TableSample(
+        "pass-fail",
+        "Pass or fail",
+        "Hours and marks of 40 invented students.",
+        "Invented for the lab: these are not real people.",
+        "linear",
+        file="pass-fail.csv",
+        target="result",
+    ),
+    _generated("blobs", "Blobs", "Three clouds that straight lines can part.", "linear"),
+    _generated("circles", "Circles", "A disc inside a ring. No line will do."),
+    _generated("xor", "XOR", "Opposite corners share a class."),
+    _generated("moons", "Moons", "Two crescents, hooked together."),
+    _generated("spirals", "Spirals", "Two arms wound round each other: hard."),
+    _generated("curve", "Curve", "Regression with one input: fit a wiggle."),
+    _generated("painted", "Paint your own", "Draw points with the mouse."),
+)
+SAMPLES = {sample.name: sample for sample in _SAMPLES}
+
+
+def sample_of(choice: TableChoice) -> Sample | None:
+    return SAMPLES.get(choice.recipe.pattern if choice.recipe else choice.sample or "")

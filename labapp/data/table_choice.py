@@ -2,13 +2,16 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
+from labapp.data.generated import Recipe
 from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
 from labapp.data.tables.table import Column, ColumnType, Table
 from labapp.data.targets import TaskName
 from labapp.engine.settings import Control, Settings
+from labapp.errors import LabError
 
 Scaling = Literal["standard", "min-max", "none"]
 SCALINGS = {"standard": "Standard", "min-max": "Min–max", "none": "None"}
@@ -18,6 +21,7 @@ Role = Literal["feature", "target", "ignored"]
 class TableChoice(Settings):
     kind: Literal["table"] = "table"
     sample: str | None = None  # a shipped table goes by name; any other is kept in the project
+    recipe: Recipe | None = None  # how the table was made, if the lab made it
     target: str
     task: TaskName
     features: tuple[str, ...]
@@ -53,11 +57,48 @@ class TableChoice(Settings):
         return column.as_type(self.types[name]) if name in self.types else column
 
     def with_target(self, table: Table, name: str) -> "TableChoice":
-        """The old target is not made a feature: it may well give the new one away."""
+        """The old target may give the new one away, so it is a feature only if none is left."""
+        if name == self.target:
+            return self
         features = tuple(each for each in self.features if each != name)
         task = advice.propose_task(self.column(table, name))
-        return self.changed(target=name, task=task, features=features)
+        return self.changed(target=name, task=task, features=features or (self.target,))
 
     def with_features(self, table: Table, names: set[str]) -> "TableChoice":
         in_order = (each.name for each in table.columns if each.name in names - {self.target})
         return self.changed(features=tuple(in_order))
+
+    def with_role(self, table: Table, names: list[str], role: Role) -> "TableChoice":
+        if role == "target":
+            if len(names) > 1:
+                raise LabError("Only one column can be the target.")
+            return self.with_target(table, names[0])
+        if names == [self.target]:
+            raise LabError(f"“{self.target}” is the target. Make another column the target first.")
+        features = set(self.features)
+        return self.with_features(
+            table, features.union(names) if role == "feature" else features - set(names)
+        )
+
+    def with_type(self, table: Table, names: list[str], type: ColumnType | None) -> "TableChoice":
+        """None goes back to the type that the reader found."""
+        types = {name: each for name, each in self.types.items() if name not in names}
+        for column in map(table.column, names):
+            if type == "number" and np.isnan(column.values).all():
+                raise LabError(f"“{column.name}” holds no numbers.")
+            if type and type != column.type:
+                types[column.name] = type
+        retyped = self.changed(types=types)
+        if self.target in names and types.get(self.target) != self.types.get(self.target):
+            return retyped.changed(task=advice.propose_task(retyped.column(table, self.target)))
+        return retyped
+
+    def likely_split_column(self, table: Table, method: str) -> str | None:
+        """A date to order by; or, to group by, a column that names few things many times."""
+        others = [each for each in table.columns if each.name != self.target]
+        if method == "order":
+            return next((each.name for each in others if each.type == "date"), None)
+        repeating = [each for each in others if 2 < len(each.spellings) <= table.rows / 2]
+        named = [each for each in repeating if each.type in ("category", "text")]
+        best = max(named or repeating or others, key=lambda each: len(each.spellings))
+        return best.name if method == "group" else None

@@ -45,6 +45,13 @@ def tiny(dataset: Dataset) -> Design:
     return [Dense(units=8)], TrainingSettings(optimizer="sgd", learning_rate=0.03, batch_size=16)
 
 
+def bends(dataset: Dataset) -> Design:
+    """For clean, winding patterns, which a penalty on the weights would iron out."""
+    settings = table_settings(dataset)
+    hidden: list[Layer] = [Dense(units=12, activation="tanh")] * 2
+    return hidden, settings.changed(learning_rate=0.02, l2=0, epochs=3 * settings.epochs)
+
+
 def linear(dataset: Dataset) -> Design:
     return [], table_settings(dataset).changed(learning_rate=0.03)
 
@@ -57,6 +64,6 @@ TEMPLATES = {
     "starter": Template("Starter for this data", starter),
     "linear": Template("Linear: no hidden layer", linear),
     "tiny": Template("Tiny: one layer of 8", tiny),
+    "bends": Template("Bends: two layers of 12, tanh", bends),
     "small-mlp": Template("Small MLP: two layers of 16", small_mlp),
 }
-SAMPLE_TEMPLATES = {"penguins": "tiny"}  # small enough to see every weight

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from labapp.data.samples import SAMPLES
+from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
 from labapp.data.tables.table import Table
@@ -12,7 +12,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
 from labapp.project.project import Project
-from labapp.project.templates import SAMPLE_TEMPLATES, TEMPLATES
+from labapp.project.templates import TEMPLATES
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.trainer import Trainer
 
@@ -29,7 +29,8 @@ class Work:
     ) -> "Work":
         """New data, with a network that fits it."""
         dataset = TableDataset.fit(table, choice, seed, validation=False)
-        name = template or SAMPLE_TEMPLATES.get(choice.sample or "", "starter")
+        sample = sample_of(choice)
+        name = template or (sample.template if sample else "starter")
         graph, training = TEMPLATES[name].build(dataset)
         return cls(Project(data=choice, graph=graph, training=training, seed=seed), dataset).reset()
 
@@ -74,6 +75,8 @@ class Work:
 
     def with_data(self, choice: TableChoice) -> "Work":
         """An untouched starter network is fitted anew; the student's own keeps its layers."""
+        if choice == self.project.data:
+            return self
         work = self.edited(self.project.changed(data=choice))
         graph, goal = self.project.graph, work.dataset.goal
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
@@ -81,6 +84,12 @@ class Work:
         if goal.suits(graph.output.function):
             return work
         return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
+
+    def with_table(self, table: Table, choice: TableChoice) -> "Work":
+        """Other rows under the same columns, for the same network."""
+        project = self.project.changed(data=choice)
+        dataset = TableDataset.fit(table, choice, project.seed, project.training.needs_validation)
+        return Work(project, dataset).reset()
 
     def with_template(self, name: str) -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)

@@ -78,13 +78,18 @@ class Document(QObject):
         return True
 
     def edit_data(self, label: str, choice: TableChoice) -> bool:
+        return self.rework_data(label, lambda: choice)
+
+    def rework_data(self, label: str, choose: Callable[[], TableChoice]) -> bool:
         work = self.work
-        return choice == self.project.data or self.rework(label, lambda: work.with_data(choice))
+        return self.rework(label, lambda: work.with_data(choose()))
 
     def rework(self, label: str, make: Callable[[], Work]) -> bool:
         """An edit that ends the run, and that may be slow or fail."""
         try:
-            self.replace(label, patiently("Preparing the data…", lambda _: make()))
+            before, made = self.work, patiently("Preparing the data…", lambda _: make())
+            if made is not before:
+                self.replace(label, made)
         except (LabError, Cancelled) as error:
             self.noticed.emit(str(error), isinstance(error, LabError))
             self._announce()  # the controls go back to showing what is true

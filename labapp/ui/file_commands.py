@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp.data.table_choice import TableChoice
-from labapp.data.tables.reading import TABLE_SUFFIXES, read_table
+from labapp.data.tables.reading import TABLE_SUFFIXES, read_table, read_text
+from labapp.data.tables.table import ReadOptions, Table
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.reading_dialog import Reader, ReadingDialog
 from labapp.ui.waiting import Cancelled, Progress, patiently
 from labapp.ui.widgets.parts import commit_typing, message_box
 
@@ -37,6 +42,7 @@ class FileCommands(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self.document, self._window = document, window
+        self._readers: WeakKeyDictionary[Table, Reader] = WeakKeyDictionary()
 
     def new(self) -> None:
         if self.may_discard():
@@ -51,22 +57,61 @@ class FileCommands(QObject):
         """A project takes the open one's place. Data comes into it, as one undoable step."""
         with explaining_errors(self._window):
             if path.suffix.lower() != lab_file.SUFFIX:
-                self._open_data(path)
+                self._open_table(path.name, partial(read_table, path))
+                self._remember(path)
             elif self.may_discard():
                 self.document.open(
                     patiently(f"Opening {path.name}…", lambda _: lab_file.load(path)), path
                 )
                 self._remember(path)
 
-    def _open_data(self, path: Path) -> None:
+    def paste_table(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        if text.strip():
+            self._open_table(
+                "pasted cells", lambda options, _: read_text(text, "pasted cells", options)
+            )
+        else:
+            self.document.noticed.emit(
+                "Copy some cells in a spreadsheet first, with their headings.", False
+            )
+
+    def can_read_again(self) -> bool:
+        return self.document.work.dataset.table in self._readers
+
+    def read_again(self) -> None:
+        work = self.document.work
+        self._preview(self._readers[work.dataset.table], work)
+
+    def _open_table(self, name: str, read: Reader) -> None:
         seed = self.document.project.seed
 
-        def read(progress: Progress) -> Work:
-            table = read_table(path, progress=progress)
+        def start(progress: Progress) -> Work:
+            table = read(ReadOptions(), progress)
             return Work.start(table, TableChoice.proposed(table), seed=seed)
 
-        self.document.replace("Open data", patiently(f"Reading {path.name}…", read))
-        self._remember(path)
+        try:
+            self._take(patiently(f"Reading {name}…", start), read)
+        except LabError as error:
+            box = message_box(self._window, str(error))
+            box.addButton(Answer.Ok)
+            overrule = box.addButton("Choose how to read it…", QMessageBox.ButtonRole.ActionRole)
+            overrule.clicked.connect(
+                lambda: QTimer.singleShot(0, self, partial(self._preview, read))
+            )
+            box.open()
+        except Cancelled:
+            pass
+
+    def _preview(self, read: Reader, known: Work | None = None) -> None:
+        dialog = ReadingDialog(self._window, read, self.document.project.seed, known)
+        if dialog.exec() and dialog.work and dialog.work is not known:
+            self._take(dialog.work, read)
+        dialog.deleteLater()
+
+    def _take(self, work: Work, read: Reader) -> None:
+        self._readers[work.dataset.table] = read
+        self.document.replace("Open data", work)
         self.data_opened.emit()
 
     def open_sample(self, name: str) -> None:

@@ -55,6 +55,9 @@ class Manual(QDialog):
             if isinstance(frame, QTextTable):
                 style = frame.format()
                 style.setBorderBrush(QColor(look.colours.edge))
+                style.setBorder(1)
+                style.setBorderCollapse(True)
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
                 style.setCellPadding(5)
                 style.setTopMargin(8)
                 style.setBottomMargin(8)

@@ -54,7 +54,8 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     recent.aboutToShow.connect(partial(_fill_recent, recent, files))
     samples = menu.addMenu("Open sa&mple")
     for name in SAMPLES:
-        _add(samples, name, partial(files.open_sample, name))
+        _add(samples, SAMPLES[name].title, partial(files.open_sample, name))
+    _add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
     menu.addSeparator()
     _add(menu, "&Save", files.save, Key.Save)
     _add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")

@@ -58,6 +58,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.files.data_opened.connect(partial(self.show_page, DataPage))
+        self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._name_window)
         self._name_window()
         self.show_page(BuildPage)
@@ -78,6 +79,11 @@ class MainWindow(QMainWindow):
         for each, tab in zip(self.pages, self.tabs, strict=True):
             tab.setChecked(each is kind)
         return page
+
+    def _watch_training(self) -> None:
+        """The Data page shows nothing of a run."""
+        if self.runner.is_running and isinstance(self.page, DataPage):
+            self.show_page(BuildPage)
 
     @cached_property
     def manual(self) -> Manual:

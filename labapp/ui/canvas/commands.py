@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pydantic import ValidationError
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +12,6 @@ from labapp.engine.layers import Layer
 from labapp.project import editing
 from labapp.ui.canvas.scene import Scene
 
-CARDS_MIME = "application/x-labapp-cards"
 Key = QKeySequence.StandardKey
 
 
@@ -54,20 +53,16 @@ class Commands(QObject):
 
     def copy(self) -> None:
         if clipping := editing.copy(self._document.project, self._scene.selected_cards()):
-            data = QMimeData()
-            data.setData(CARDS_MIME, clipping.model_dump_json().encode())
-            QGuiApplication.clipboard().setMimeData(data)
+            # As text: a QMimeData made in Python crashes the exit if the clipboard still has it.
+            QGuiApplication.clipboard().setText(clipping.model_dump_json())
 
     def cut(self) -> None:
         self.copy()
         self.delete()
 
     def paste(self) -> None:
-        data = QGuiApplication.clipboard().mimeData()
         try:
-            clipping = editing.Clipping.model_validate_json(
-                data.data(CARDS_MIME).toStdString() if data else ""
-            )
+            clipping = editing.Clipping.model_validate_json(QGuiApplication.clipboard().text())
         except ValidationError:
             self._document.noticed.emit("There are no cards to paste. Copy some first.", False)
             return

@@ -44,6 +44,9 @@ class View(QWidget):
         """Whether the view means anything for this kind of data."""
         return True
 
+    def moment(self) -> Moment | None:
+        return self.document.moment
+
     def heading(self) -> str:
         return self.title
 
@@ -84,7 +87,7 @@ class View(QWidget):
         state = (document.work.checkpoint, document.example, document.layer_id)
         if basis == self._built and state == self._refreshed:
             return
-        moment, note = document.moment, self.note
+        moment, note = self.moment(), self.note
         self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
         if moment and not self.excuse:
             if basis != self._built:
@@ -119,7 +122,7 @@ class View(QWidget):
                 draw_paragraph(painter, room, self.excuse or "", look.colours.muted)
 
     def _shown_moment(self) -> Moment | None:
-        return None if self.excuse else self.document.moment
+        return None if self.excuse else self.moment()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         moment = self._shown_moment()

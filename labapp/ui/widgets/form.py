@@ -3,9 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStyledItemDelegate, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QStyledItemDelegate,
+    QWidget,
+)
 
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
@@ -69,12 +76,24 @@ class NumberChoice(Choice):
         self._field.setText(dict(self.options).get(value) or _number_text(value))
         self._field.setCursorPosition(0)
 
+    def event(self, event: QEvent) -> bool:
+        return not leaves_undo_to_window(event, self.lineEdit()) and super().event(event)
+
     def _take_typed(self) -> None:
         if self._field.isModified():
             self._field.setModified(False)
             typed = self._field.text().strip()
             named = {text.casefold(): value for value, text in self.options}
             self.chosen.emit(named.get(typed.casefold(), typed_number(typed, self._whole)))
+
+
+def leaves_undo_to_window(event: QEvent, field: QLineEdit | None) -> bool:
+    """Once a value is entered, Undo should take back the edit, not the typing."""
+    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+        return False
+    keys = QKeySequence.StandardKey
+    is_undo = event.matches(keys.Undo) or event.matches(keys.Redo)
+    return is_undo and field is not None and not field.isModified()
 
 
 def typed_number(text: str, whole: bool = False) -> float | str:

@@ -1,0 +1,159 @@
+"""What a student should know about a table before trusting a score from it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.table_choice import TableChoice
+from labapp.data.table_dataset import TableDataset, has_value
+from labapp.data.table_encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
+from labapp.data.tables import advice
+from labapp.data.tables.table import Table, quoted
+from labapp.engine.arrays import Array
+from labapp.words import brief, counted
+
+FEW_ROWS = 30
+MOST_LISTED = 6
+
+
+class Finding(NamedTuple):
+    text: str
+    is_warning: bool = False
+    fix_label: str = ""
+    fixed: TableChoice | None = None
+
+
+def report(dataset: TableDataset) -> list[Finding]:
+    """Warnings first."""
+    table, choice = dataset.table, dataset.choice
+    findings = [
+        *_giveaways(dataset),
+        *_far_out_values(dataset),
+        *_repeated_rows(dataset),
+        *_split(dataset),
+        *_balance(dataset),
+        *_gaps(dataset),
+        *ignored_columns(table, choice),
+        *map(Finding, table.notes),
+    ]
+    return sorted(findings, key=lambda finding: not finding.is_warning)
+
+
+def ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
+    by_reason: dict[str, list[str]] = {}
+    for column in table.columns:
+        if choice.role(column.name) == "ignored":
+            reason = advice.reason_to_ignore(choice.column(table, column.name))
+            by_reason.setdefault(reason or "", []).append(column.name)
+    for reason, names in by_reason.items():
+        yield Finding(f"Ignored: {quoted(names)}{reason and f' ({reason})'}.")
+
+
+def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
+    table, choice = dataset.table, dataset.choice
+    target = choice.column(table, choice.target)
+    for text in advice.giveaways(dataset.columns, target, choice.task, dataset.split.train):
+        named = {name for name in choice.features if quoted([name]) in text}
+        rest = set(choice.features) - named
+        fixed = choice.with_features(table, rest) if named and rest else None
+        yield Finding(text, True, "Ignore it" if len(named) == 1 else "Ignore them", fixed)
+
+
+def _far_out_values(dataset: TableDataset) -> Iterator[Finding]:
+    table, choice = dataset.table, dataset.choice
+    by_value: dict[float, list[str]] = {}
+    for column in (*dataset.columns, choice.column(table, choice.target)):
+        if (value := advice.far_out_value(column)) is not None:
+            by_value.setdefault(value, []).append(column.name)
+    for value, names in by_value.items():
+        marked = {name: (*choice.missing_values.get(name, ()), value) for name in names}
+        yield Finding(
+            f"{value:g} is frequent and far from the other values in {quoted(names, 3)}. "
+            "It may stand for “missing”.",
+            True,
+            "Treat as missing",
+            choice.changed(missing_values=choice.missing_values | marked),
+        )
+
+
+def _repeated_rows(dataset: TableDataset) -> Iterator[Finding]:
+    def fingerprints(rows: Array) -> Array:
+        prints = dataset.answers[rows].astype(np.float64)
+        for column in dataset.columns:
+            is_number = column.type in ("number", "date")
+            values = np.nan_to_num(column.numbers[rows]) if is_number else column.codes[rows]
+            mixed = prints.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+            prints = (
+                mixed ^ (mixed >> np.uint64(29)) ^ values.astype(np.float64).view(np.uint64)
+            ).view(np.float64)
+        return prints.view(np.uint64)
+
+    split = dataset.split
+    if repeats := int(np.isin(fingerprints(split.held_out), fingerprints(split.train)).sum()):
+        yield Finding(
+            f"{counted(repeats, 'held-out row')} of {len(split.held_out):,} "
+            f"{'is' if repeats == 1 else 'are'} also among the training rows, feature for feature. "
+            "Remembering is enough to get those right.",
+            is_warning=repeats > 0.02 * len(split.held_out),
+        )
+
+
+def _split(dataset: TableDataset) -> Iterator[Finding]:
+    table, choice, split = dataset.table, dataset.choice, dataset.split
+    if left_out := table.rows - split.rows:
+        unanswered = int(
+            (dataset.answers < 0).sum() if dataset.classes else np.isnan(dataset.answers).sum()
+        )
+        reasons = [
+            f"{counted(count, 'row')} with no {what}"
+            for count, what in (
+                (unanswered, f"“{choice.target}”"),
+                (left_out - unanswered, "value for any feature"),
+            )
+            if count
+        ]
+        yield Finding(f"Left out: {' and '.join(reasons)}.")
+    if 0 < len(split.held_out) < FEW_ROWS:
+        yield Finding(
+            f"With only {counted(len(split.held_out), 'held-out row')}, the score is rough.", True
+        )
+    if unmet := dataset.classes[dataset.goal.classes or 0 :]:
+        yield Finding(
+            f"No training row is {quoted(unmet)}, so the network cannot predict that.", True
+        )
+
+
+def _balance(dataset: TableDataset) -> Iterator[Finding]:
+    answers = dataset.answers[dataset.split.train]
+    if not len(answers):
+        return
+    if not dataset.classes:
+        low, mean, high = map(brief, (answers.min(), answers.mean(), answers.max()))
+        yield Finding(
+            f"In training, “{dataset.target.name}” runs from {low} to {high}, with a mean of {mean}."
+        )
+        return
+    counts = np.bincount(answers)
+    largest = np.sort(np.argsort(-counts, kind="stable")[:MOST_LISTED])
+    listed = ", ".join(f"{quoted([dataset.classes[k]])} {counts[k]:,}" for k in largest)
+    more = f" and {len(counts) - len(largest)} more classes" * (len(counts) > len(largest))
+    share = counts.max() / len(answers)
+    lopsided = f" Always guessing the commonest would score {share:.0%}." * bool(share >= 0.75)
+    yield Finding(f"Training rows by class: {listed}{more}.{lopsided}", is_warning=bool(lopsided))
+
+
+def _gaps(dataset: TableDataset) -> Iterator[Finding]:
+    used = np.concatenate(list(vars(dataset.split).values()))
+    filled = []
+    for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
+        if isinstance(feature, NumberFeature) and column.missing:
+            if gaps := int((~has_value(column)[used]).sum()):
+                filled.append(f"{gaps:,} in “{feature.name}” with {brief(feature.fill, 4)}")
+        elif isinstance(feature, CategoryFeature) and feature.width == MOST_CATEGORIES:
+            yield Finding(
+                f"Only the {MOST_CATEGORIES} commonest values of “{feature.name}” get an input."
+            )
+    if filled:
+        more = f", and {len(filled) - 3} more columns" * (len(filled) > 3)
+        yield Finding(f"Gaps are filled with the training median: {'; '.join(filled[:3])}{more}.")

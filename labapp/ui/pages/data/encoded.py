@@ -1,0 +1,67 @@
+"""What the network sees of the chosen row, and the arithmetic that made it."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from labapp.data.dataset import Example
+from labapp.data.table_dataset import TableDataset
+from labapp.data.table_encoder import NumberFeature
+from labapp.ui.painting import RIGHT
+from labapp.ui.theme import font
+from labapp.ui.views.naming import caption
+from labapp.ui.widgets.parts import Line, Panel, column, label, tip
+
+MOST_INPUTS = 1000
+
+
+class EncodedPanel(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption = Line("muted")
+        self.inputs = QTreeWidget()
+        self.inputs.setRootIsDecorated(False)
+        self.inputs.setUniformRowHeights(True)
+        self.inputs.setAccessibleName("What the network sees")
+        self.inputs.setFont(font(12))
+        self.inputs.setHeaderLabels(["input", "made from", "X"])
+        self.inputs.headerItem().setTextAlignment(2, RIGHT)
+        heading = self.inputs.header()
+        heading.setStretchLastSection(False)
+        heading.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        heading.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        heading.setMaximumSectionSize(200)
+        heading.setFont(font(12))
+        heading.setSectionResizeMode(2, QHeaderView.ResizeMode.Fixed)
+        heading.resizeSection(2, 56)
+        self.hold(
+            column(label("What the network sees", "heading"), self.caption, self.inputs, gap=2),
+            down=9,
+        )
+        self.setMinimumWidth(200)
+
+    def show_example(self, dataset: TableDataset, example: Example) -> None:
+        self.caption.setText(caption(dataset, example))
+        sources = []
+        for feature, cell in zip(dataset.encoder.features, example.raw, strict=True):
+            if isinstance(feature, NumberFeature):
+                value = f"gap → {feature.fill:.5g}" if cell is None else f"{cell:.7g}"
+                centre = round(feature.centre, 3 - math.floor(math.log10(feature.scale)))
+                sign = "+" if feature.centre < 0 else "−"
+                scaled = f"({value} {sign} {abs(centre):.5g}) / {feature.scale:.4g}"
+                sources.append(value if (feature.centre, feature.scale) == (0, 1) else scaled)
+            else:
+                sources += [f"is {cell or 'missing'}"] * feature.width
+        self.inputs.clear()
+        for name, source, value in zip(
+            dataset.input_names[:MOST_INPUTS], sources, example.inputs[0], strict=False
+        ):
+            line = QTreeWidgetItem(
+                self.inputs,
+                [name, source, f"{value:.4g}" if abs(value) >= 1 else f"{round(value, 3):g}"],
+            )
+            line.setTextAlignment(2, RIGHT)
+            line.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            for place in (0, 1):
+                line.setToolTip(place, tip(f"{name}\n{source}"))

@@ -1,0 +1,161 @@
+"""The samples, and the ways to bring one's own data."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from labapp.data.plane import FeatureAxis, padded, telling_features
+from labapp.data.samples import SAMPLES, sample_of
+from labapp.data.table_dataset import TableDataset
+from labapp.ui.document import Document
+from labapp.ui.file_commands import FileCommands
+from labapp.ui.painting import draw_box, draw_text, pen
+from labapp.ui.theme import Colours, font, look
+from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
+
+SIDE = 48
+NAME = Qt.ItemDataRole.UserRole
+
+
+@cache
+def thumbnail(name: str, colours: Colours) -> QPixmap:
+    """The sample's own points, in small."""
+    dataset = TableDataset.fit(*SAMPLES[name].load(), seed=0, validation=False)
+    rows = dataset.split.train
+    axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
+    x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])
+    across, up = (np.interp(each, padded(each), (2, SIDE - 2)) for each in (x, y))
+    picture = QPixmap(3 * SIDE, 3 * SIDE)
+    picture.setDevicePixelRatio(3)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
+        painter.setPen(Qt.PenStyle.NoPen)
+        radius = 1.1 if len(rows) > 60 else 1.8
+        for left, height, answer in zip(across, up, dataset.answers[rows], strict=True):
+            painter.setBrush(
+                look.class_colour(answer) if dataset.classes else pen(colours.muted).color()
+            )
+            painter.drawEllipse(QPointF(left, SIDE - height), radius, radius)
+    return picture
+
+
+class _Entry(QStyledItemDelegate):
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        return QSize(100, SIDE + 12)
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        sample, rect, colours = (
+            SAMPLES[index.data(NAME)],
+            QRectF(option.rect).adjusted(1, 1, -1, -1),
+            look.colours,
+        )
+        painter.save()
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        is_open = index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked.value
+        has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
+        if is_open or has_focus or option.state & QStyle.StateFlag.State_MouseOver:
+            outline = pen(colours.accent) if has_focus else None
+            draw_box(painter, rect, colours.tint if is_open else colours.canvas, 8, outline)
+        corner = rect.topLeft() + QPointF(5, 5)
+        if picture := index.data(Qt.ItemDataRole.DecorationRole):
+            painter.drawPixmap(corner, picture)
+        else:
+            draw_box(painter, QRectF(corner.x(), corner.y(), SIDE, SIDE), colours.well, 7)
+        words = rect.adjusted(SIDE + 13, 4, -2, 0)
+        draw_text(
+            painter,
+            QRectF(words.left(), words.top(), words.width(), 18),
+            sample.title,
+            size=13,
+            bold=True,
+        )
+        painter.setFont(font(11))
+        painter.setPen(colours.muted)
+        painter.drawText(words.adjusted(0, 19, 0, 0), Qt.TextFlag.TextWordWrap, sample.description)
+        painter.restore()
+
+
+class _SampleList(QListWidget):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.itemClicked.emit(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+
+class Gallery(Panel):
+    def __init__(self, document: Document, files: FileCommands) -> None:
+        super().__init__()
+        self.document = document
+        self.samples = _SampleList()
+        self.samples.setAccessibleName("Samples")
+        self.samples.setItemDelegate(_Entry(self))
+        self.samples.setMouseTracking(True)
+        self.samples.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.samples.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self._entries = {
+            name: QListWidgetItem(sample.title, self.samples) for name, sample in SAMPLES.items()
+        }
+        for name, entry in self._entries.items():
+            entry.setData(NAME, name)
+            entry.setFlags(entry.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+            entry.setToolTip(tip(f"{SAMPLES[name].description}\n{SAMPLES[name].credit}"))
+        self.samples.itemClicked.connect(lambda entry: files.open_sample(entry.data(NAME)))
+        self.paste = button(
+            "Paste", files.paste_table, help="Cells copied from a spreadsheet (Ctrl+V)"
+        )
+        opener = button(
+            "Open a file…", files.ask_and_open, help="Or drop one anywhere on the window"
+        )
+        own = row(opener, self.paste, gap=6, grow=opener)
+        self.hold(
+            column(
+                label("Your data", "heading"), own, label("Samples", "heading"), self.samples, gap=7
+            ),
+            9,
+        )
+        self.setMinimumWidth(220)
+        self._shown: object = ()
+        look.changed.connect(self._draw_pictures)
+        self._draw_pictures()
+
+    def sync(self) -> None:
+        if self.document.work.dataset is not self._shown:
+            self._shown = self.document.work.dataset
+            sample = sample_of(self.document.project.data)
+            for name, entry in self._entries.items():
+                is_open = sample is not None and name == sample.name
+                entry.setCheckState(Qt.CheckState.Checked if is_open else Qt.CheckState.Unchecked)
+
+    def _draw_pictures(self) -> None:
+        self._undrawn = list(self._entries)
+        QTimer.singleShot(20, self, self._draw_next)
+
+    def _draw_next(self) -> None:
+        """One at a time, so that the page opens at once."""
+        if self._undrawn:
+            name = self._undrawn.pop(0)
+            self._entries[name].setData(
+                Qt.ItemDataRole.DecorationRole, thumbnail(name, look.colours)
+            )
+            QTimer.singleShot(5, self, self._draw_next)

@@ -1,0 +1,225 @@
+"""A table's cells under a heading that sums each column up. Only what is on screen is looked at."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from labapp.data.split import Split
+from labapp.data.table_choice import TableChoice
+from labapp.data.tables import advice
+from labapp.data.tables.table import Column, Table
+from labapp.engine.arrays import Array
+from labapp.ui.painting import LEFT, RIGHT, draw_text
+from labapp.ui.theme import font, look
+from labapp.ui.widgets.parts import tip
+from labapp.words import brief
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+PARTS = {
+    "train": "training",
+    "validation": "validation",
+    "held_out": "held out",
+    "sealed": "sealed",
+    "unused": "unused",
+}
+PART_NAMES = (*PARTS.values(), "left out")
+BARS = 16
+TOP = QModelIndex()
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table("", (), 0)
+        self.choice: TableChoice | None = None
+        self._parts: Array | None = None
+        self._columns: dict[int, tuple[Column, Array]] = {}
+
+    def show_table(self, table: Table, choice: TableChoice | None, split: Split | None) -> None:
+        is_new = table is not self.table
+        if is_new:
+            self.beginResetModel()
+        self.table, self.choice, self._columns, self._parts = table, choice, {}, None
+        if split:
+            self._parts = np.full(table.rows, len(PARTS), np.uint8)
+            for number, part in enumerate(PARTS):
+                self._parts[getattr(split, part)] = number
+        if is_new:
+            self.endResetModel()
+
+    def summed_up(self, index: int) -> tuple[Column, Array]:
+        """The column as the student has it, and the heights of its histogram."""
+        if index not in self._columns:
+            column = self.table.columns[index]
+            column = self.choice.column(self.table, column.name) if self.choice else column
+            self._columns[index] = column, _histogram(column)
+        return self._columns[index]
+
+    def role_of(self, index: int) -> str:
+        return self.choice.role(self.table.columns[index].name) if self.choice else ""
+
+    def part_of(self, row: int) -> str:
+        return "" if self._parts is None else PART_NAMES[self._parts[row]]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return self.table.rows
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (0, 7, 9):  # its text, alignment and colour; this runs for every cell drawn
+            return None
+        column, _ = self.summed_up(index.column())
+        row = index.row()
+        if role == 7:
+            return RIGHT if column.type == "number" else LEFT
+        if role == 0:
+            return "•••" if self.part_of(row) == "sealed" else column.cell(row)[:200]
+        if self.role_of(index.column()) == "ignored" or self.part_of(row) in ("left out", "unused"):
+            return QColor(look.colours.faint)
+        spelling = column.cells[row]
+        is_gap = (
+            np.isnan(column.values[spelling])
+            if column.type == "number"
+            else column.absent[spelling]
+        )
+        return QColor(look.colours.warning) if is_gap else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role == Role.ForegroundRole and self.part_of(section) == "held out":
+                return QColor(look.colours.held_out)
+            return f"{section + 1:,}  {self.part_of(section)}" if role == Role.DisplayRole else None
+        if role == Role.ToolTipRole:
+            return tip(self._describe(section))
+        return self.table.columns[section].name if role == Role.DisplayRole else None
+
+    def _describe(self, index: int) -> str:
+        column, _ = self.summed_up(index)
+        lines = [column.name]
+        known = column.values[~np.isnan(column.values)]
+        if column.type == "number" and len(known):
+            lines.append(f"from {brief(known.min(), 4)} to {brief(known.max(), 4)}")
+        elif column.type == "category":
+            lines.append(f"{len(column.labels):,} values: {', '.join(column.labels[:8])[:200]}")
+        if self.role_of(index) == "ignored" and (reason := advice.reason_to_ignore(column)):
+            lines.append(f"Ignored because {reason}.")
+        return "\n".join(lines)
+
+
+def _histogram(column: Column) -> Array:
+    if column.type in ("number", "date"):
+        known = ~np.isnan(column.values)
+        values = np.clip(column.values[known], -1e300, 1e300)
+        if not len(values) or values.min() == values.max():
+            return np.ones(min(len(values), 1))
+        bins = np.minimum((values - values.min()) / np.ptp(values) * BARS, BARS - 1).astype(int)
+        return np.bincount(bins, column.counts[known], BARS)
+    if column.type == "category" and len(column.spellings) < 10_000:
+        return np.bincount(column.codes + 1)[1 : 2 * BARS + 1]
+    return np.zeros(0)
+
+
+class _Heading(QHeaderView):
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._cells = cells
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 84)
+
+    def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
+        colours, role = look.colours, self._cells.role_of(index)
+        column, heights = self._cells.summed_up(index)
+        chosen = any(
+            r.top() == 0 and r.bottom() > 0 and r.left() <= index <= r.right()
+            for r in self.selectionModel().selection().toList()
+        )
+        painter.fillRect(rect, colours.tint if chosen else colours.panel)
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), colours.edge)
+        painter.fillRect(rect.adjusted(rect.width() - 1, 0, 0, 0), colours.line)
+        tone = {"target": colours.accent, "ignored": colours.faint}.get(role, colours.muted)
+        line = QRectF(rect.left() + 7, rect.top() + 3, rect.width() - 13, 17)
+        draw_text(
+            painter,
+            line,
+            column.name,
+            colours.faint if role == "ignored" else colours.ink,
+            bold=True,
+        )
+        kind = " · ".join(filter(None, [column.type, role]))
+        draw_text(painter, line.translated(0, 16), kind, tone, 11, bold=role == "target")
+        gaps = f"{column.missing:,} missing" if column.missing else "none missing"
+        draw_text(
+            painter,
+            line.translated(0, 62),
+            gaps,
+            colours.warning if column.missing else colours.faint,
+            11,
+        )
+        width = min(line.width() / max(len(heights), 1), 22)
+        for place, height in enumerate(25 * heights / max(heights.max(initial=0), 1)):
+            tall = max(height, 1) if height else 0
+            bar = QRectF(line.left() + place * width, rect.top() + 64 - tall, width - 1, tall)
+            painter.fillRect(
+                bar,
+                colours.line if role == "ignored" else tone if role == "target" else colours.faint,
+            )
+
+
+class TableGrid(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = TableModel()
+        self.cells.setParent(self)
+        self.setAccessibleName("Table")
+        self.setHorizontalHeader(_Heading(self.cells))
+        self.setModel(self.cells)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setFont(font(12))
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        rows = self.verticalHeader()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(23)
+        rows.setFont(font(11))
+        rows.setHighlightSections(False)
+
+    def show_table(
+        self, table: Table, choice: TableChoice | None, split: Split | None = None
+    ) -> None:
+        is_new = table is not self.cells.table
+        self.cells.show_table(table, choice, split)
+        metrics = QFontMetrics(font(12, bold=True))
+        self.verticalHeader().setFixedWidth(
+            metrics.horizontalAdvance(f"{table.rows:,}") + (74 if split else 20)
+        )
+        for index, column in enumerate(table.columns if is_new else ()):
+            self.setColumnWidth(
+                index, min(max(metrics.horizontalAdvance(column.name) + 18, 116), 190)
+            )
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    def selected_columns(self) -> list[str]:
+        ranges = self.selectionModel().selection().toList()
+        indices = sorted(
+            {index for each in ranges for index in range(each.left(), each.right() + 1)}
+        )
+        return [self.cells.table.columns[index].name for index in indices]

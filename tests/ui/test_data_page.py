@@ -1,0 +1,182 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractButton, QMessageBox
+
+from labapp.data.samples import SAMPLES
+from labapp.data.table_choice import TableChoice
+from labapp.data.tables.table import make_table
+from labapp.project import lab_file
+from labapp.project.work import Work
+from labapp.ui.pages.build import BuildPage
+from labapp.ui.pages.data import DataPage
+from labapp.ui.reading_dialog import ReadingDialog
+
+
+@pytest.fixture
+def page(student):
+    student.press("Ctrl+1")
+    return student.window.page.workspace
+
+
+def open_sample(student, name):
+    samples = student.window.show_page(DataPage).gallery.samples
+    (entry,) = samples.findItems(SAMPLES[name].title, Qt.MatchFlag.MatchExactly)
+    samples.scrollToItem(entry)
+    student.click(samples.viewport(), samples.visualItemRect(entry).center())
+
+
+def click_heading(student, page, index, modifier=Qt.KeyboardModifier.NoModifier):
+    headings = page.table.grid.horizontalHeader()
+    page.table.grid.scrollTo(page.table.grid.cells.index(0, index))
+    student.click(
+        headings.viewport(), QPoint(headings.sectionViewportPosition(index) + 30, 20), modifier
+    )
+
+
+def report(student, page):
+    student.qtbot.waitUntil(lambda: "Looking" not in page.report.findings[0].text)
+    return " ".join(finding.text for finding in page.report.findings)
+
+
+def press_button(student, parent, text):
+    (found,) = (each for each in parent.findChildren(QAbstractButton) if each.text() == text)
+    student.click(found)
+
+
+@pytest.mark.parametrize("name", [name for name, each in SAMPLES.items() if each.kind == "table"])
+def test_a_sample_is_one_click_from_a_network_that_learns_it(student, page, name, tmp_path):
+    open_sample(student, name)
+    assert SAMPLES[name].credit in page.table.about.text()
+    student.start_training()
+    assert isinstance(student.window.page, BuildPage)
+    student.window.transport.pace.setValue(100)
+    student.wait_for_the_end()
+    assert student.checkpoint.history["held_out_score"][-1] > 0.8
+    lab_file.save(student.document.work, tmp_path / "a.lab")
+    assert lab_file.load(tmp_path / "a.lab").project == student.document.project
+
+
+def test_many_columns_change_role_and_type_at_once(student, page):
+    click_heading(student, page, 6)
+    click_heading(student, page, 7, Qt.KeyboardModifier.ShiftModifier)
+    student.choose_in(page.table.roles, "Feature")
+    assert student.widths()[0] == 4 + 3 + 1  # female, male and missing; the year
+    student.choose_in(page.table.types, "Category")
+    assert student.widths()[0] == 4 + 3 + 3
+    student.choose_in(page.table.types, "Number")
+    assert "“sex” holds no numbers" in student.status and student.widths()[0] == 10
+
+
+def test_a_numeric_target_turns_the_network_to_regression(student, page):
+    student.choose(page.choices.target, "body_mass_g")
+    assert page.choices.task.currentText() == "A number"
+    assert student.widths() == [3, 8, 1] and student.window.transport.train.isEnabled()
+
+
+def test_twelve_rows_of_the_pool_set_the_scaling(student, page):
+    student.type(page.choices.split.form.fields["training_rows"], "12")
+    assert page.choices.split.sizes.text() == "12 training · 102 held out · 228 unused"
+    grid = page.table.grid
+    grid.scrollTo(grid.cells.index(57, 0))
+    student.click(grid.viewport(), grid.visualRect(grid.cells.index(57, 0)).center())
+    dataset = student.document.work.dataset
+    lengths = dataset.table.column("bill_length_mm").numbers[dataset.split.train]
+    shown = float(page.encoded.inputs.topLevelItem(0).text(2))
+    assert shown == pytest.approx((40.6 - lengths.mean()) / lengths.std(), abs=1e-3)
+    assert page.encoded.caption.text() == "row 58 · truly Adelie"
+
+
+def test_a_split_by_group_keeps_each_island_on_one_side(student, page):
+    student.choose(page.choices.split.method.fields["method"], "By group")
+    student.choose(page.choices.split.by, "island")
+    dataset = student.document.work.dataset
+    islands = dataset.table.column("island").codes
+    assert not set(islands[dataset.split.train]) & set(islands[dataset.split.held_out])
+
+
+def test_pasted_cells_are_reported_on_and_put_right_with_a_click(student, page):
+    random = np.random.default_rng(0)
+    lines = ["id\theat\tcopy\tcost"]
+    for n, (heat, cost) in enumerate(random.normal(20, 3, (80, 2))):
+        lines.append(f"{n + 1}\t{-999 if n % 8 == 0 else heat:.2f}\t{2 * cost:.4f}\t{cost:.4f}")
+    QGuiApplication.clipboard().setText("\n".join(lines))
+    student.press("Ctrl+V")
+    text = report(student, page)
+    assert "-999" in text and "“copy”" in text and "Ignored: “id”" in text
+    press_button(student, page.report, "Treat as missing")
+    assert "10 in “heat”" in report(student, page)
+    student.qtbot.wait(1)
+    press_button(student, page.report, "Ignore it")
+    assert student.document.project.data.features == ("heat",)
+
+
+def test_the_preview_overrules_the_reader(student, page, tmp_path):
+    path = tmp_path / "sizes.csv"
+    path.write_text(
+        "size;kind\n" + "".join(f"{n % 9 + 1},{250 + n};{'ab'[n % 2]}\n" for n in range(30))
+    )
+    student.drop_file(path)
+    student.qtbot.waitUntil(page.table.reading.isVisible)
+
+    def read_with(mark):
+        def overrule(dialog):
+            student.choose(dialog.fields["decimal"], mark)
+            dialog.accept()
+
+        student.when_asked(ReadingDialog, overrule)
+        student.click(page.table.reading)
+        return student.document.work.dataset.table.columns[0].numbers[0]
+
+    assert read_with("Comma (1.234,5)") == 1.25
+    assert read_with("Point (1,234.5)") == 1250
+
+
+def test_a_file_that_cannot_be_used_as_read_can_be_read_another_way(student, tmp_path):
+    path = tmp_path / "odd.csv"
+    path.write_text("a,b\n1,x\n")
+    seen = []
+
+    def overrule(dialog):
+        seen.append((dialog.error.text(), dialog.use.isEnabled()))
+        dialog.reject()
+
+    student.when_asked(
+        QMessageBox, lambda box: press_button(student, box, "Choose how to read it…")
+    )
+    student.when_asked(ReadingDialog, overrule)
+    student.drop_file(path)
+    student.qtbot.waitUntil(lambda: bool(seen))
+    assert seen[0][0] and not seen[0][1]
+    assert student.document.work.dataset.name == "penguins"
+
+
+def test_points_are_remade_painted_and_erased(student, page):
+    def rows():
+        return student.document.work.dataset.table.rows
+
+    open_sample(student, "xor")
+    student.type(page.choices.recipe.fields["size"], "40")
+    assert rows() == 40
+    view = page.points.view
+    start, end = view.rect().center(), view.rect().center() + QPoint(60, 0)
+    press_button(student, view.brushes, "C")
+    student.drag(start, end, view)
+    painted = rows()
+    assert painted > 40 and student.widths()[-1] == 3
+    press_button(student, view.brushes, "Erase")
+    student.drag(start, end, view)
+    assert rows() < painted
+    student.press("Ctrl+Z")
+    assert rows() == painted
+
+
+def test_the_table_scrolls_to_its_millionth_row(student, page):
+    count = np.arange(1_000_000)
+    table = make_table("long", {"x": count % 1001, "y": count % 2})
+    student.document.open(Work.start(table, TableChoice.proposed(table, "y")), None)
+    grid = page.table.grid
+    grid.scrollToBottom()
+    last = grid.indexAt(QPoint(5, grid.rowViewportPosition(999_999) + 5))
+    assert (last.row(), last.data()) == (999_999, str(999_999 % 1001))
