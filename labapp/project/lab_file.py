@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
 from labapp.data.samples import SAMPLES
@@ -40,13 +40,16 @@ class Contents(Settings):
     encoder: TableEncoder
     source: dict[str, Any] = Field(default_factory=dict)  # empty for a shipped sample
     run: SavedRun | None = None
+    looks: dict[str, NonNegativeInt] = Field(default_factory=dict)
 
 
 def save(work: Work, path: Path) -> None:
     dataset = work.dataset
     source, cells = ({}, {}) if work.project.data.sample else storage.pack(dataset.table)
     run, run_arrays = pack_run(work.checkpoint) if work.checkpoint else (None, {})
-    contents = Contents(project=work.project, encoder=dataset.encoder, source=source, run=run)
+    contents = Contents(
+        project=work.project, encoder=dataset.encoder, source=source, run=run, looks=work.looks
+    )
     arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
     with (
         replacing(path) as file,
@@ -95,7 +98,8 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     for rows in parts:
         if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= table.rows)).any():
             raise ValueError("the split names rows that do not exist")
-    work = Work(contents.project, TableDataset(table, choice, Split(*parts), contents.encoder))
+    dataset = TableDataset(table, choice, Split(*parts), contents.encoder)
+    work = Work(contents.project, dataset, looks=contents.looks)
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)

@@ -1,6 +1,6 @@
 """A project with its data and its weights: what is open in a window, or kept in a file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from labapp.data.samples import SAMPLES, sample_of
@@ -22,6 +22,7 @@ class Work:
     project: Project
     dataset: TableDataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
+    looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
 
     @classmethod
     def start(
@@ -56,6 +57,18 @@ class Work:
         moved.__dict__["analysis"] = self.analysis  # weights have no bearing on it
         return moved
 
+    @property
+    def looks_taken(self) -> int:
+        return self.looks.get(self._table_key, 0)
+
+    def with_another_look(self) -> "Work":
+        return replace(self, looks=self.looks | {self._table_key: self.looks_taken + 1})
+
+    @property
+    def _table_key(self) -> str:
+        """The same when a table is opened again, or split in another way."""
+        return f"{self.dataset.name}, {len(self.dataset.answers)} rows"
+
     def needs_new_dataset(self, project: Project) -> bool:
         def basis(each: Project) -> object:
             seed = each.seed if each.data.split.seed is None else None
@@ -69,7 +82,7 @@ class Work:
         if self.needs_new_dataset(project):
             validation = project.training.needs_validation
             dataset = TableDataset.fit(dataset.table, project.data, project.seed, validation)
-        edited = Work(project, dataset, self.checkpoint)
+        edited = Work(project, dataset, self.checkpoint, self.looks)
         same = dataset is self.dataset and project.seed == self.project.seed
         return edited if same and edited.plan == self.plan else edited.reset()
 

@@ -1,6 +1,7 @@
 """The open work, its undo history, and the selection that every view shares."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -59,7 +60,9 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         return self.work.checkpoint is not self._saved.checkpoint or (
-            self.work.dataset is not self._saved.dataset or self.project != self._saved.project
+            self.work.dataset is not self._saved.dataset
+            or self.project != self._saved.project
+            or self.work.looks != self._saved.looks
         )
 
     def mark_saved(self, work: Work, path: Path) -> None:
@@ -112,6 +115,11 @@ class Document(QObject):
         self.work = self.work.at(checkpoint)
         self.changed.emit()
 
+    def count_look(self) -> None:
+        """Nor is a look at the sealed score, and nothing takes that back."""
+        self.work = self.work.with_another_look()
+        self.changed.emit()
+
     def choose_row(self, row: int) -> None:
         self.choose_example(self.work.dataset.example(row))
 
@@ -130,6 +138,8 @@ class Document(QObject):
             work = work.at(self.work.checkpoint)
         else:
             self.run_ending.emit()
+        if work.looks != self.work.looks:
+            work = replace(work, looks=self.work.looks)
         previous, self.work = self.work, work
         if work.dataset is not previous.dataset:
             row = self.example.row if work.dataset.table is previous.dataset.table else None

@@ -1,0 +1,204 @@
+"""For classification: the confusion matrix, and precision and recall."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from labapp.data.dataset import Dataset
+from labapp.engine.arrays import Array
+from labapp.project.work import Work
+from labapp.training.mistakes import Confusion
+from labapp.ui.moment import Moment
+from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.wording import score_text
+from labapp.ui.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
+from labapp.ui.theme import font, look
+from labapp.words import counted
+
+LINE = 15  # pixels: the least that a line of text, or a cell, needs
+
+
+def class_name(dataset: Dataset, index: int) -> str:
+    is_new = index >= (dataset.goal.classes or 0)
+    return f"(new) {dataset.classes[index]}" if is_new else dataset.classes[index]
+
+
+def _widest(names: list[str]) -> int:
+    return max(map(QFontMetrics(font(11)).horizontalAdvance, names), default=0) + 8
+
+
+def _draw_upward(painter: QPainter, rect: QRectF, text: str, colour: str, centred: bool) -> None:
+    painter.save()
+    painter.translate(rect.bottomLeft())
+    painter.rotate(-90)
+    turned = QRectF(0, 0, rect.height(), rect.width())
+    draw_text(painter, turned, text, colour, 11, align=CENTRE if centred else LEFT)
+    painter.restore()
+
+
+class ClassView(ReportView):
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return bool(work.dataset.classes)
+
+    @property
+    def confusion(self) -> Confusion:
+        assert self.report.confusion is not None
+        return self.report.confusion
+
+    def classes_that_fit(self, dataset: Dataset, room: float) -> tuple[Array, str]:
+        """As many as stay legible, and what to say if that is not all."""
+        is_known = np.arange(len(dataset.classes)) < (dataset.goal.classes or 0)
+        every = np.flatnonzero(is_known | (self.confusion.truly > 0))
+        shown = self.confusion.most_confused(every, max(2, int(room // LINE)))
+        cut = f"the {len(shown)} most confused of {len(every):,}; enlarge for more"
+        return shown, cut if len(shown) < len(every) else ""
+
+
+class Grid(NamedTuple):
+    area: QRectF
+    down: Array  # the true class of each row
+    across: Array  # the predicted class of each column
+    are_names_turned: bool
+    remark: str
+
+    def cell(self, row: int, column: int) -> QRectF:
+        width, height = self.area.width() / len(self.across), self.area.height() / len(self.down)
+        return QRectF(self.area.x() + column * width, self.area.y() + row * height, width, height)
+
+
+class ConfusionView(ClassView):
+    title = "Confusion matrix"
+
+    def grid(self, dataset: Dataset) -> Grid:
+        width, height = self.width(), self.height()
+        longest = _widest([class_name(dataset, k) for k in range(len(dataset.classes))])
+        left = LINE + min(longest, width * 0.3)
+        flat_room = (width - left) / (dataset.goal.classes or 1)
+        turned = flat_room < min(longest - 6, 56)
+        top = LINE + (min(longest, height * 0.24, 84) if turned else LINE + 2)
+        area = QRectF(left, top, width - left - 2, height - top - LINE - 2)
+        down, remark = self.classes_that_fit(dataset, min(area.width(), area.height()))
+        known = dataset.goal.classes or 0
+        # A class that training never met is never predicted, so it has no column.
+        across = down[down < known] if down[0] < known else np.arange(1)
+        return Grid(area, down, across, turned, remark)
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        colours, dataset, counts = look.colours, moment.dataset, self.confusion.counts
+        grid, truly = self.grid(dataset), self.confusion.truly
+        area = grid.area
+        above = QRectF(area.left(), 0, area.width(), LINE)
+        draw_text(painter, above, "the network says", colours.muted, 11, align=CENTRE)
+        beside = QRectF(0, area.top(), LINE, area.height())
+        _draw_upward(painter, beside, "truly", colours.muted, centred=True)
+        for column, predicted in enumerate(grid.across):
+            cell, name = grid.cell(0, column), dataset.classes[predicted]
+            room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
+            if grid.are_names_turned:
+                _draw_upward(painter, room, name, colours.ink, centred=False)
+            else:
+                draw_text(painter, room, name, size=11, align=CENTRE)
+        painter.fillRect(area, colours.well)
+        for row, true in enumerate(grid.down):
+            cell = grid.cell(row, 0)
+            room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
+            draw_text(painter, room, class_name(dataset, true), size=11, align=RIGHT)
+            for column in np.flatnonzero(counts[true, grid.across]).tolist():
+                count, is_right = counts[true, grid.across[column]], true == grid.across[column]
+                self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
+            painter.fillRect(QRectF(area.x(), round(cell.y()), area.width(), 1), colours.panel)
+        for column in range(len(grid.across)):
+            x = round(grid.cell(0, column).x())
+            painter.fillRect(QRectF(x, area.y(), 1, area.height()), colours.panel)
+        if (opened := self.examiner.cell) and opened[0] in grid.down and opened[1] in grid.across:
+            place = grid.down.tolist().index(opened[0]), grid.across.tolist().index(opened[1])
+            draw_box(painter, grid.cell(*place), QColor(0, 0, 0, 0), 2, pen(colours.ink, 2))
+        below = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
+        remark = grid.remark or "click a cell to list its examples"
+        draw_text(painter, below, remark, colours.muted, 11, align=CENTRE)
+
+    def _draw_cell(
+        self, painter: QPainter, cell: QRectF, count: int, of: int, is_right: bool
+    ) -> None:
+        shade = QColor(look.colours.accent if is_right else look.colours.bad)
+        shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of))
+        painter.fillRect(cell, shade)
+        text = f"{count:,}"
+        for size in (15, 12, 10, 9):
+            metrics = QFontMetrics(font(size, bold=True))
+            if metrics.horizontalAdvance(text) < cell.width() - 1 and size + 4 <= cell.height():
+                draw_text(painter, cell, text, size=size, bold=True, align=CENTRE)
+                break
+
+    def _cell_at(self, point: QPointF, dataset: Dataset) -> tuple[int, int] | None:
+        grid = self.grid(dataset)
+        if not grid.area.contains(point):
+            return None
+        row, column = cell_at(grid.area, (len(grid.down), len(grid.across)), point)
+        return int(grid.down[row]), int(grid.across[column])
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        dataset = moment.dataset
+        if (cell := self._cell_at(point, dataset)) is None:
+            return None
+        true, predicted = (dataset.classes[index] for index in cell)
+        text = f"{counted(self.confusion.counts[cell], 'example')} of {true} called {predicted}"
+        is_new = cell[0] >= (dataset.goal.classes or 0)
+        return f"{text}\nTraining never met {true}." if is_new else text
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if cell := self._cell_at(point, moment.dataset):
+            self.examiner.open_cell(None if cell == self.examiner.cell else cell)
+
+
+class PerClassView(ClassView):
+    title = "Precision and recall"
+
+    def _lines(self, dataset: Dataset) -> tuple[list[tuple[int, QRectF]], str]:
+        top, room = 2 * LINE + 4, self.height() - 3 * LINE - 6
+        shown, remark = self.classes_that_fit(dataset, room)
+        height = min(room / len(shown), 72)
+        first = QRectF(4, top, self.width() - 8, height)
+        return [(k, first.translated(0, i * height)) for i, k in enumerate(shown.tolist())], remark
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        colours, dataset = look.colours, moment.dataset
+        lines, remark = self._lines(dataset)
+        names = [class_name(dataset, index) for index, _ in lines]
+        left = 4 + min(_widest(names), rect.width() * 0.34)
+        width = (rect.width() - left) / 2
+        for (_, line), name in zip(lines, names, strict=True):
+            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
+        for x, title, meaning, shares in (
+            (left, "Precision", "right when said", self.confusion.precision),
+            (left + width, "Recall", "found when true", self.confusion.recall),
+        ):
+            draw_text(painter, QRectF(x, 2, width, LINE), title, bold=True)
+            draw_text(painter, QRectF(x, 2 + LINE, width, LINE), meaning, colours.muted, 11)
+            for index, line in lines:
+                room, share = QRectF(x, line.top(), width - 8, line.height()), shares[index]
+                draw_text(painter, room, score_text(share, True, 0), size=11, align=RIGHT)
+                thickness = min(line.height() - 6, 14)
+                bar = QRectF(x, line.center().y() - thickness / 2, width - 42, thickness)
+                draw_box(painter, bar, colours.well, 3)
+                if share > 0:
+                    bar.setWidth(bar.width() * share)
+                    draw_box(painter, bar, look.class_colour(index), 3)
+        below = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
+        draw_text(painter, below, remark, colours.muted, 11, align=CENTRE)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        confusion = self.confusion
+        for index, line in self._lines(moment.dataset)[0]:
+            if line.contains(point):
+                right = confusion.right[index]
+                return (
+                    f"{moment.dataset.classes[index]}\n"
+                    f"Precision: said {counted(confusion.called[index], 'time')}, {right:,} right\n"
+                    f"Recall: true of {counted(confusion.truly[index], 'example')}, {right:,} found"
+                )
+        return None

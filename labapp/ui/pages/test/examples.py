@@ -1,0 +1,216 @@
+"""Lists of held-out examples that deserve a look. Clicking one chooses it everywhere."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from labapp.data.dataset import Dataset
+from labapp.engine.arrays import Array
+from labapp.training.metrics import Predictions
+from labapp.training.mistakes import Listing, disagreements, in_cell, worst_mistakes
+from labapp.ui.document import Document
+from labapp.ui.pages.test.examiner import Examiner
+from labapp.ui.widgets.form import Choice
+from labapp.ui.widgets.parts import Line, Panel, column, label, row, tip
+from labapp.words import brief, counted
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+WORST, CELL = "worst", "cell"  # the other lists go by a baseline's name
+COLUMNS_FITTED = 30
+
+
+class ListColumn(NamedTuple):
+    heading: str
+    text: Callable[[int], str]  # for a row of the data
+
+
+def answer_columns(dataset: Dataset, results: dict[str, Predictions]) -> list[ListColumn]:
+    """The truth, then what each of `results` says. The first of them is the network's."""
+    network = next(iter(results.values()))
+
+    def named(answer: Any) -> str:
+        return dataset.classes[answer] if dataset.classes else brief(answer, 4)
+
+    def place(row: int) -> int:
+        return int(np.searchsorted(network.rows, row))
+
+    def guess(result: Predictions) -> Callable[[int], str]:
+        return lambda row: named(result.guesses[place(row)])
+
+    def remark(row: int) -> str:
+        value = network.values[place(row)]
+        return f"{value.max():.1%}" if dataset.classes else brief(value - dataset.answers[row], 4)
+
+    first, *others = (ListColumn(name, guess(result)) for name, result in results.items())
+    return [
+        ListColumn("row", lambda row: f"{row + 1:,}"),
+        ListColumn("truly", lambda row: named(dataset.answers[row])),
+        first,
+        ListColumn("how sure" if dataset.classes else "error", remark),
+        *others,
+    ]
+
+
+class ExampleModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Array = np.zeros(0, int)
+        self.columns: list[ListColumn] = []
+
+    def show_rows(self, rows: Array, columns: list[ListColumn]) -> None:
+        self.beginResetModel()
+        self.rows, self.columns = rows, columns
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        text = self.columns[index.column()].text(int(self.rows[index.row()]))
+        return text if role == Qt.ItemDataRole.DisplayRole else tip(text)
+
+    def headerData(
+        self, section: int, side: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        is_heading = side == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self.columns[section].heading if is_heading else None
+
+
+class ExampleList(Panel):
+    def __init__(self, document: Document, describe: Callable[[Any], list[ListColumn]]) -> None:
+        """`describe` gives the columns that show what a dataset's examples hold."""
+        super().__init__()
+        self.document, self._describe = document, describe
+        self.examiner = Examiner.of(document)
+        self._wanted = WORST
+        self._dataset = document.work.dataset
+        self._listed: object = None
+        self._fitted: object = None
+        self._is_following = False
+        self.lists = Choice("Examples to list")
+        self.lists.setFixedWidth(310)
+        self.lists.chosen.connect(self._choose_list)
+        self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self.excuse = label(style="muted", wrap=True)
+        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.model = ExampleModel()
+        self.table = table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
+        table.setAccessibleName("Examples")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(23)
+        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.horizontalHeader().setHighlightSections(False)
+        table.selectionModel().selectionChanged.connect(self._choose_example)
+        heading = row(label("Examples", "heading"), self.lists, self.note, grow=self.note)
+        body = column(table, self.excuse)
+        self.hold(column(heading, body, gap=4, grow=body), down=7)
+        self.examiner.changed.connect(self._sync)
+        document.changed.connect(self._sync)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sync()
+
+    def _choose_list(self, wanted: str) -> None:
+        if wanted != CELL:
+            self._wanted = wanted
+            self.examiner.open_cell(None)
+
+    def _choose_example(self) -> None:
+        selected = self.table.selectionModel().selection()
+        if not self._is_following and not selected.isEmpty():
+            self.document.choose_row(int(self.model.rows[selected.first().top()]))
+
+    def _sync(self) -> None:
+        if not self.isVisible():
+            return
+        examiner, dataset = self.examiner, self.document.work.dataset
+        if self._dataset is not dataset:
+            self._dataset, examiner.cell = dataset, None
+        excuse = examiner.why_no_report()
+        found = (examiner.report.result, examiner.baselines.result)
+        listed = (dataset, found, examiner.cell, self._wanted, excuse)
+        self._is_following = True
+        if listed != self._listed:
+            self._listed = listed
+            self._fill(dataset, excuse)
+        chosen = np.flatnonzero(self.model.rows == self.document.example.row)
+        if not len(chosen):
+            self.table.clearSelection()
+        elif not self.table.selectionModel().isRowSelected(int(chosen[0]), TOP):
+            self.table.setAutoScroll(False)  # the student may be reading elsewhere in the list
+            self.table.selectRow(int(chosen[0]))
+            self.table.setAutoScroll(True)
+        self._is_following = False
+
+    def _offer_lists(self, dataset: Dataset) -> str:
+        """Returns the one to show."""
+        offered = {WORST: "Most confident mistakes" if dataset.classes else "Largest errors"}
+        differs = "Disagrees with" if dataset.classes else "Furthest from"
+        offered |= {name: f"{differs} {name}" for name in self.examiner.baselines.result or {}}
+        shown = self._wanted if self._wanted in offered else WORST
+        if cell := self.examiner.cell:
+            shown = CELL
+            offered[CELL] = f"Truly {dataset.classes[cell[0]]}, called {dataset.classes[cell[1]]}"
+        if list(offered.items()) != self.lists.options:
+            self.lists.offer(offered.items())
+        if not self.lists.view().isVisible():
+            self.lists.show_value(shown)
+        return shown
+
+    def _fill(self, dataset: Dataset, excuse: str | None) -> None:
+        shown, report = self._offer_lists(dataset), self.examiner.report.result
+        if report is None or excuse:
+            self.model.show_rows(np.zeros(0, int), [])
+            self._fitted = None
+            self.note.setText("")
+        else:
+            network = report.network.predictions
+            results = {"network": network}
+            if cell := self.examiner.cell:
+                listing, if_none = in_cell(network, *cell), "No held-out example is in this cell."
+            elif shown == WORST:
+                listing, if_none = worst_mistakes(network), "Every held-out example is right."
+            else:
+                results[shown] = (self.examiner.baselines.result or {})[shown].predictions
+                listing = disagreements(network, results[shown])
+                if_none = "They agree on every held-out example."
+            self.model.show_rows(
+                network.rows[listing.places],
+                answer_columns(dataset, results) + self._describe(dataset),
+            )
+            self.note.setText(_count(listing))
+            excuse = None if listing.total else if_none
+            if listing.total and self._fitted != (dataset, shown):
+                self._fitted = dataset, shown
+                self._fit_columns()
+        self.excuse.setText(excuse or "")
+        self.excuse.setVisible(bool(excuse))
+        self.table.setVisible(not excuse)
+
+    def _fit_columns(self) -> None:
+        """From a few rows only: Qt's own fitting asks for thousands of cells."""
+        width_of = self.table.fontMetrics().horizontalAdvance
+        for index, (heading, text) in enumerate(self.model.columns[:COLUMNS_FITTED]):
+            texts = [heading, *(text(row) for row in self.model.rows[:30].tolist())]
+            least = 80 if index in (1, 2) else 48  # other answers will come as training goes on
+            self.table.setColumnWidth(index, min(max(max(map(width_of, texts)) + 18, least), 190))
+
+
+def _count(listing: Listing) -> str:
+    text = counted(listing.total, "example")
+    return text if len(listing.places) == listing.total else f"{len(listing.places):,} of {text}"

@@ -1,0 +1,52 @@
+"""For regression: how far off the predictions are, and the prediction for one example."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.data.names import spoken
+from labapp.engine.arrays import Array
+from labapp.project.work import Work
+from labapp.ui.moment import Moment
+from labapp.ui.pages.test.wording import amount
+from labapp.ui.painting import CENTRE, draw_text, limit_of
+from labapp.ui.theme import look
+from labapp.ui.views.base import View
+from labapp.ui.views.naming import caption
+from labapp.ui.views.scatter import PredictedView
+
+
+class ResidualsView(PredictedView):
+    """A pattern in them is something that the network has yet to learn."""
+
+    title = "Residuals"
+    axis_name = "true − predicted"
+
+    def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
+        return answers, answers - predicted
+
+    def vertical_span(self, heights: Array) -> tuple[float, float]:
+        limit = limit_of(heights * 1.05)
+        return -limit, limit
+
+
+class ExampleNumberView(View):
+    title = "This example"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return not work.dataset.classes
+
+    def refresh(self, moment: Moment) -> None:
+        self.note = caption(moment.dataset, self.document.example)
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        dataset, example, muted = moment.dataset, self.document.example, look.colours.muted
+        predicted = float(moment.answer_to(example))
+        line = QRectF(0, rect.center().y() - 20, rect.width(), 40)
+        name = f"predicted {spoken(dataset.target.name)[0]}"
+        draw_text(painter, line.translated(0, -30), name, muted, align=CENTRE)
+        draw_text(painter, line, amount(predicted, dataset), size=26, bold=True, align=CENTRE)
+        if example.answer is not None:
+            error = predicted - example.answer
+            text = f"{amount(abs(error), dataset)} too {'high' if error > 0 else 'low'}"
+            draw_text(painter, line.translated(0, 30), text, muted, align=CENTRE)

@@ -1,0 +1,102 @@
+"""The held-out score beside the baselines', each with its range."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from labapp.training.uncertainty import Scored
+from labapp.ui.document import Document
+from labapp.ui.moment import Moment
+from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.wording import explanation, headline, score_text, verdict
+from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
+from labapp.ui.theme import font, look
+from labapp.words import counted
+
+TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+NAME_WIDTH, VALUE_WIDTH, AXIS_HEIGHT = 134, 50, 31
+LOWEST_R2 = -1.0
+
+
+class ScoresView(ReportView):
+    title = "Held-out score"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.setMinimumSize(300, 220)
+        self.lines: dict[str, Scored] = {}
+        self._places: list[tuple[QRectF, str]] = []
+
+    def refresh(self, moment: Moment) -> None:
+        network, baselines = self.report.network, self.examiner.baselines.result or {}
+        self.lines = {"this network": network, **baselines}
+        self.note = f"all {counted(len(network.predictions.rows), 'row')}"
+        self.figure = headline(network)
+        judgement = (
+            verdict(network, baselines)
+            if self.report.is_trained
+            else "The network is untrained, so this is guesswork. Press Train."
+        )
+        self.words = f"{explanation(network, moment.dataset)} {judgement}"
+        self.setAccessibleDescription(f"{self.figure}. {self.words}")
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        colours, rect = look.colours, rect.adjusted(5, 0, -5, 0)
+        colour = colours.ink if self.report.is_trained else colours.muted
+        draw_text(painter, QRectF(rect.left(), 0, rect.width(), 34), self.figure, colour, 26, True)
+        rect.setTop(36)
+        draw_paragraph(painter, rect, self.words, colours.ink, TOP_LEFT)
+        used = QFontMetrics(font(12)).boundingRect(
+            rect.toRect(), Qt.TextFlag.TextWordWrap, self.words
+        )
+        self._draw_ranges(painter, rect.adjusted(0, max(used.height(), 45) + 8, 0, -AXIS_HEIGHT))
+
+    def _draw_ranges(self, painter: QPainter, rect: QRectF) -> None:
+        colours, network = look.colours, self.report.network
+        is_share = network.predictions.are_classes
+        track = rect.adjusted(NAME_WIDTH, 0, -VALUE_WIDTH - 8, 0)
+        ends = [end for each in self.lines.values() for end in each.score if math.isfinite(end)]
+        lowest = max(LOWEST_R2, min(0.5, math.floor(min(ends, default=0) * 4) / 4))
+
+        def x(value: float) -> float:
+            return track.left() + track.width() * (max(value, lowest) - lowest) / (1 - lowest)
+
+        step = 0.25 if track.width() * 0.25 / (1 - lowest) > 38 else 0.5
+        for tick in (1 - step * count for count in range(int((1 - lowest) / step) + 1)):
+            painter.fillRect(QRectF(round(x(tick)), rect.top(), 1, rect.height()), colours.line)
+            text = f"{tick:.0%}" if is_share else f"{tick:g}"
+            below = QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14)
+            draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
+        legend = f"dot: {'accuracy' if is_share else 'R²'} · bar: its 95% range"
+        below = QRectF(rect.left(), rect.bottom() + 16, rect.width(), 14)
+        draw_text(painter, below, legend, colours.muted, 11, align=CENTRE)
+
+        if network.score.has_range:  # carried down the chart, so that any overlap shows
+            band = QColor(colours.accent)
+            band.setAlphaF(0.16)
+            left, right = x(network.score.low), x(network.score.high)
+            painter.fillRect(QRectF(left, rect.top(), max(right - left, 1), rect.height()), band)
+        height = rect.height() / len(self.lines)
+        self._places = []
+        for index, (name, result) in enumerate(self.lines.items()):
+            line = QRectF(rect.left(), rect.top() + index * height, rect.width(), height)
+            self._places.append((line, name))
+            is_ours, score, middle = result is network, result.score, line.center().y()
+            colour = colours.accent if is_ours else colours.muted
+            draw_text(painter, line, name, bold=is_ours)
+            draw_text(painter, line, score_text(score.value, is_share), bold=is_ours, align=RIGHT)
+            if score.has_range:
+                bar = QRectF(x(score.low), middle - 2, x(score.high) - x(score.low), 4)
+                draw_box(painter, bar, colour, 2)
+            if score.value >= lowest:
+                dot = QRectF(x(score.value) - 5, middle - 5, 10, 10)
+                draw_box(painter, dot, colour, 5, pen(colours.panel))
+            elif score.value < lowest:
+                draw_text(painter, line.adjusted(NAME_WIDTH, 0, 0, 0), "← far lower", colour, 11)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        for line, name in self._places:
+            if line.contains(point) and (result := self.lines.get(name)):
+                return f"{name}: {headline(result)}\n{explanation(result, moment.dataset)}"
+        return None

@@ -1,0 +1,82 @@
+"""The final test: rows that neither training nor the student has seen a score for."""
+
+from labapp.data.split import SEALED_SHARE
+from labapp.project.work import Work
+from labapp.ui.document import Document
+from labapp.ui.pages.test.examiner import examine
+from labapp.ui.pages.test.wording import explanation, headline
+from labapp.ui.waiting import Cancelled, patiently
+from labapp.ui.widgets.parts import Panel, button, label, row, tip
+from labapp.words import counted
+
+
+class SealPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._revealed: tuple[Work, str] | None = None
+        self.words = label(style="muted", wrap=True)
+        self.looks = label(style="strong")
+        self.looks.setToolTip(tip("Each look that you act on makes the score less honest."))
+        self.reveal = button("Reveal the score", self._reveal)
+        self.seal = button("", self._toggle, help="The weights start afresh. It can be undone.")
+        parts = (label("Final test", "heading"), self.words, self.looks, self.reveal, self.seal)
+        self.hold(row(*parts, gap=12, grow=self.words), down=6)
+
+    def sync(self) -> None:
+        work = self.document.work
+        is_sealed, rows = work.project.data.split.sealed, len(work.dataset.split.sealed)
+        if self._revealed and self._revealed[0].checkpoint is not work.checkpoint:
+            self._revealed = None
+        if self._revealed:
+            words = self._revealed[1]
+        elif is_sealed:
+            words = f"{counted(rows, 'row')} sealed. Look once, when you have finished adjusting."
+        else:
+            words = (
+                "Adjusting a network while you watch its held-out score flatters that score. "
+                f"Seal {SEALED_SHARE:.0%} of the rows for one honest look at the end."
+            )
+        self.words.setText(words)
+        if self.words.objectName() != (style := "strong" if self._revealed else "muted"):
+            self.words.setObjectName(style)
+            self.words.style().polish(self.words)
+        self.looks.setText(f"{counted(work.looks_taken, 'look')} so far")
+        self.looks.setVisible(is_sealed or work.looks_taken > 0)
+        self.seal.setText("Unseal" if is_sealed else "Seal a final test")
+        obstacle = self._obstacle(work)
+        self.reveal.setVisible(is_sealed)
+        self.reveal.setEnabled(obstacle is None)
+        self.reveal.setToolTip(tip(obstacle or "This counts as a look."))
+
+    def _obstacle(self, work: Work) -> str | None:
+        if not len(work.dataset.split.sealed):
+            return "There are too few rows to seal any."
+        if work.checkpoint is None:
+            return "Mend the network first."
+        if self.document.is_training:
+            return "Pause training first."
+        if not work.checkpoint.step:
+            return "Train the network first."
+        return "The score is on show until the weights change." if self._revealed else None
+
+    def _toggle(self) -> None:
+        choice = self.document.project.data
+        sealed = not choice.split.sealed
+        self.document.edit_data(
+            "Seal the final test" if sealed else "Unseal the final test",
+            choice.changed(split=choice.split.changed(sealed=sealed)),
+        )
+
+    def _reveal(self) -> None:
+        work = self.document.work
+        try:
+            report = patiently("Scoring…", lambda _: examine(work, work.dataset.split.sealed))
+        except Cancelled:
+            return
+        if not report.is_finite:
+            self.document.noticed.emit("The network's answers have overflowed. Reset it.", True)
+            return
+        result = report.network
+        self._revealed = work, f"{headline(result)}. {explanation(result, work.dataset)}"
+        self.document.count_look()
