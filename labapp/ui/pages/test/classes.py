@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from labapp.data.dataset import Dataset
@@ -30,12 +30,23 @@ def _widest(names: list[str]) -> int:
     return max(map(QFontMetrics(font(11)).horizontalAdvance, names), default=0) + 8
 
 
-def _draw_upward(painter: QPainter, rect: QRectF, text: str, colour: str, centred: bool) -> None:
+def _draw_name(painter: QPainter, rect: QRectF, name: str, align: Qt.AlignmentFlag = LEFT) -> None:
+    """Cut short in the middle, since long names often differ only at the end."""
+    fitted = QFontMetrics(font(11)).elidedText(
+        name, Qt.TextElideMode.ElideMiddle, int(rect.width()) - 1
+    )
+    draw_text(painter, rect, fitted, size=11, align=align)
+
+
+def _draw_upward(painter: QPainter, rect: QRectF, text: str, is_title: bool) -> None:
     painter.save()
     painter.translate(rect.bottomLeft())
     painter.rotate(-90)
     turned = QRectF(0, 0, rect.height(), rect.width())
-    draw_text(painter, turned, text, colour, 11, align=CENTRE if centred else LEFT)
+    if is_title:
+        draw_text(painter, turned, text, look.colours.muted, 11, align=CENTRE)
+    else:
+        _draw_name(painter, turned, text)
     painter.restore()
 
 
@@ -94,19 +105,19 @@ class ConfusionView(ClassView):
         above = QRectF(area.left(), 0, area.width(), LINE)
         draw_text(painter, above, "the network says", colours.muted, 11, align=CENTRE)
         beside = QRectF(0, area.top(), LINE, area.height())
-        _draw_upward(painter, beside, "truly", colours.muted, centred=True)
+        _draw_upward(painter, beside, "truly", is_title=True)
         for column, predicted in enumerate(grid.across):
             cell, name = grid.cell(0, column), dataset.classes[predicted]
             room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
             if grid.are_names_turned:
-                _draw_upward(painter, room, name, colours.ink, centred=False)
+                _draw_upward(painter, room, name, is_title=False)
             else:
-                draw_text(painter, room, name, size=11, align=CENTRE)
+                _draw_name(painter, room, name, CENTRE)
         painter.fillRect(area, colours.well)
         for row, true in enumerate(grid.down):
             cell = grid.cell(row, 0)
             room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
-            draw_text(painter, room, class_name(dataset, true), size=11, align=RIGHT)
+            _draw_name(painter, room, class_name(dataset, true), RIGHT)
             for column in np.flatnonzero(counts[true, grid.across]).tolist():
                 count, is_right = counts[true, grid.across[column]], true == grid.across[column]
                 self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
@@ -172,7 +183,7 @@ class PerClassView(ClassView):
         left = 4 + min(_widest(names), rect.width() * 0.34)
         width = (rect.width() - left) / 2
         for (_, line), name in zip(lines, names, strict=True):
-            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
+            _draw_name(painter, QRectF(4, line.top(), left - 8, line.height()), name)
         for x, title, meaning, shares in (
             (left, "Precision", "right when said", self.confusion.precision),
             (left + width, "Recall", "found when true", self.confusion.recall),

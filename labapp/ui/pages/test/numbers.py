@@ -21,8 +21,13 @@ class ResidualsView(PredictedView):
     title = "Residuals"
     axis_name = "true − predicted"
 
+    def rebuild(self, moment: Moment) -> None:
+        super().rebuild(moment)
+        # Against the true value, even a perfect fit's residuals would slope.
+        self.plot.bottom.setLabel("predicted", color=look.colours.muted, **{"font-size": "11px"})
+
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
-        return answers, answers - predicted
+        return predicted, answers - predicted
 
     def vertical_span(self, heights: Array) -> tuple[float, float]:
         limit = limit_of(heights * 1.05)

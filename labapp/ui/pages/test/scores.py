@@ -57,7 +57,7 @@ class ScoresView(ReportView):
         is_share = network.predictions.are_classes
         track = rect.adjusted(NAME_WIDTH, 0, -VALUE_WIDTH - 8, 0)
         ends = [end for each in self.lines.values() for end in each.score if math.isfinite(end)]
-        lowest = max(LOWEST_R2, min(0.5, math.floor(min(ends, default=0) * 4) / 4))
+        lowest = max(LOWEST_R2, min(0.5, math.floor(min(ends, default=0) * 4 + 0.04) / 4))
 
         def x(value: float) -> float:
             return track.left() + track.width() * (max(value, lowest) - lowest) / (1 - lowest)
@@ -89,9 +89,9 @@ class ScoresView(ReportView):
             if score.has_range:
                 bar = QRectF(x(score.low), middle - 2, x(score.high) - x(score.low), 4)
                 draw_box(painter, bar, colour, 2)
-            if score.value >= lowest:
-                dot = QRectF(x(score.value) - 5, middle - 5, 10, 10)
-                draw_box(painter, dot, colour, 5, pen(colours.panel))
+            if score.value >= lowest - 0.01:
+                dot = QRectF(x(score.value) - 4, middle - 4, 8, 8)
+                draw_box(painter, dot, colour, 4, pen(colours.panel))
             elif score.value < lowest:
                 draw_text(painter, line.adjusted(NAME_WIDTH, 0, 0, 0), "← far lower", colour, 11)
 
