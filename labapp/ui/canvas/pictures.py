@@ -11,6 +11,7 @@ from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.arrays import as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Dense, Input, Layer, Output
+from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.painting import (
@@ -24,7 +25,6 @@ from labapp.ui.painting import (
     pen,
 )
 from labapp.ui.theme import look
-from labapp.ui.views.naming import caption
 from labapp.words import brief, counted
 
 FOOTER = 20
@@ -37,6 +37,8 @@ def summary(work: Work, id: str) -> str:
     if id == INPUT:
         scaled = "unscaled" if work.project.data.scaling == "none" else "raw and scaled"
         return f"{counted(len(work.dataset.encoder.features), 'feature')}, {scaled}"
+    if switched := (stage.layer if stage else layer).switched():
+        return " · ".join([*switched, (stage.layer if stage else layer).summary()])
     if isinstance(layer, Dense) and layer.units is None and stage:
         each = "one per class" if stage.shape[-1] > 1 else "the answer"
         return f"{stage.layer.summary()} ({each})"
@@ -85,7 +87,8 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
     if shown < len(features):
         _note(painter, line, f"and {len(features) - shown:,} more")
     split = dataset.split
-    _note(painter, footer, f"{len(split.train):,} train · {len(split.held_out):,} held out")
+    sizes = f"{len(split.train):,} train · {len(split.held_out):,} held out"
+    _note(painter, footer, sizes if split.rows else "no data: typed in")
 
 
 def _answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:

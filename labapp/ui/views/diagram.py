@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Dense
+from labapp.project.naming import unit_names
 from labapp.project.work import Work
 from labapp.ui.painting import CENTRE, LEFT, RIGHT, diverging_scale, draw_text, pen
 from labapp.ui.theme import font, look
-from labapp.ui.views.naming import unit_names
 
 SHADES = 7  # lines of one shade are drawn in one call
 MOST_WIDE_LINES = 90  # wide lines cost ten times as much to draw as hairlines

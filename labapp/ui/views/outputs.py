@@ -5,13 +5,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.training.metrics import Predictions, spread_sample
 from labapp.ui.moment import Moment
 from labapp.ui.painting import CENTRE, as_image, draw_class_bars, draw_text, packed, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
-from labapp.ui.views.naming import caption
 from labapp.ui.views.plot import PlotView
 
 MOST_BARS = 300

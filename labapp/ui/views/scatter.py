@@ -9,12 +9,12 @@ from labapp.data.dataset import Dataset
 from labapp.data.names import with_unit
 from labapp.data.plane import padded
 from labapp.engine.arrays import Array
+from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
 from labapp.ui.moment import Moment
 from labapp.ui.painting import packed, rgb
 from labapp.ui.theme import look
-from labapp.ui.views.naming import caption
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part

@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter, QPixmap, Qt
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
+from labapp.project.naming import describe_weight, unit_name
 from labapp.training.metrics import spread_sample
 from labapp.ui.moment import Moment
 from labapp.ui.painting import CENTRE, cell_at, draw_heat_map, draw_scale, draw_text, limit_of
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
 from labapp.ui.views.diagram import Diagram
-from labapp.ui.views.naming import describe_weight, unit_name
 from labapp.ui.views.plot import PlotView
 
 LEGEND = 18

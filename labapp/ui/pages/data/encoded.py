@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from labapp.data.dataset import Example
 from labapp.data.table_dataset import TableDataset
 from labapp.data.table_encoder import NumberFeature
+from labapp.project.naming import caption
 from labapp.ui.painting import RIGHT
 from labapp.ui.theme import font
-from labapp.ui.views.naming import caption
 from labapp.ui.widgets.parts import Line, Panel, column, label, tip
 
 MOST_INPUTS = 1000

@@ -7,12 +7,12 @@ from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from labapp.data.generated import CLASS_NAMES, repainted
+from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.painting import draw_box
 from labapp.ui.theme import look
-from labapp.ui.views.naming import caption
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.widgets.parts import STRETCH, button, row
 

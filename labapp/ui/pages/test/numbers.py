@@ -5,13 +5,13 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.names import spoken
 from labapp.engine.arrays import Array
+from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.moment import Moment
 from labapp.ui.pages.test.wording import amount
 from labapp.ui.painting import CENTRE, draw_text, limit_of
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
-from labapp.ui.views.naming import caption
 from labapp.ui.views.scatter import PredictedView
 
 
