@@ -1,0 +1,71 @@
+"""Vital signs of a network: how much gradient reaches each layer, and which units are stuck."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.dataset import Dataset
+from labapp.engine.arrays import Array, NetworkWeights, as_rows
+from labapp.engine.graph import INPUT
+from labapp.engine.layers import Context
+from labapp.engine.network import VALUES_AT_ONCE, Network
+from labapp.training.metrics import spread_sample
+
+# Beyond these values, the curve has less than a twentieth of its steepest slope.
+FLAT_BEYOND = {"tanh": (-0.975, 0.975), "sigmoid": (0.0125, 0.9875)}
+NEARLY_ALWAYS = 0.9
+
+
+class UnitHealth(NamedTuple):
+    units: int
+    dead: int  # ReLUs that give 0 for every example
+    saturated: int  # sigmoid or tanh units on a flat end for nearly every example
+    values: Array  # (examples × positions, units)
+
+
+def rows_for_one_pass(network: Network, rows: Array) -> Array:
+    values = sum(math.prod(stage.shape) for stage in network.plan)
+    return spread_sample(rows, max(16, VALUES_AT_ONCE // values))
+
+
+def layer_outputs(network: Network, X: Array) -> dict[str, Array]:
+    """What every layer puts out, with dropout off."""
+    trace: NetworkWeights = {}
+    with np.errstate(all="ignore"):
+        network.forward(X, Context(trace=trace))
+    return {INPUT: X} | {id: recorded["output"] for id, recorded in trace.items()}
+
+
+def mean_gradients(network: Network, dataset: Dataset, rows: Array) -> NetworkWeights:
+    """Of the mean loss on these rows, with dropout off. It overwrites `network.gradient`."""
+    rows = rows_for_one_pass(network, rows)
+    X, T, mask = next(dataset.batches(rows, len(rows), network.plan[-1].shape[-1]))
+    with np.errstate(all="ignore"):
+        scores, backward = network.forward(X, Context(mask=mask))
+        backward(network.loss.mean(scores, T, mask)[1])
+    return network.gradients
+
+
+def gradient_sizes(network: Network, dataset: Dataset, rows: Array) -> dict[str, float]:
+    """The root mean square of ∂L/∂W for each layer with weights, from first to last."""
+    gradients = mean_gradients(network, dataset, rows)
+    return {
+        stage.id: math.sqrt(np.square(gradients[stage.id]["W"], dtype=np.float64).mean())
+        for stage in network.plan
+        if "W" in stage.parameter_shapes
+    }
+
+
+def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, UnitHealth]:
+    """For each layer that has an activation setting, from first to last."""
+    outputs = layer_outputs(network, dataset.inputs(rows_for_one_pass(network, rows)))
+    health = {}
+    for stage in network.plan:
+        if activation := getattr(stage.layer, "activation", None):
+            values = as_rows(outputs[stage.id])
+            dead = ~values.any(axis=0) & (activation == "relu")
+            low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
+            saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS
+            health[stage.id] = UnitHealth(len(dead), int(dead.sum()), int(saturated.sum()), values)
+    return health
