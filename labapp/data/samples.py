@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from labapp.data.by_hand import NAME, ByHand
 from labapp.data.generated import Pattern, Recipe
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.reading import read_table
@@ -54,6 +55,13 @@ class GeneratedSample(Sample):
             task="regression" if self.pattern == "curve" else "classification",
             features=tuple(features),
         )
+
+
+class ByHandSample(Sample):
+    kind = "typed"
+
+    def load(self) -> tuple[Table, TableChoice]:
+        return ByHand().table(), TableChoice.of_hand(ByHand())
 
 
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
@@ -115,6 +123,7 @@ _SAMPLES = (
     _generated("spirals", "Spirals", "Two arms wound round each other: hard."),
     _generated("curve", "Curve", "Regression with one input: fit a wiggle."),
     _generated("painted", "Paint your own", "Draw points with the mouse."),
+    ByHandSample(NAME, "No data: by hand", "Type the inputs and weights yourself.", "", "one-unit"),
 )
 SAMPLES = {sample.name: sample for sample in _SAMPLES}
 

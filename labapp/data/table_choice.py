@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from labapp.data.by_hand import ANSWER, NAME, ByHand
 from labapp.data.generated import Recipe
 from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
@@ -22,6 +23,7 @@ class TableChoice(Settings):
     kind: Literal["table"] = "table"
     sample: str | None = None  # a shipped table goes by name; any other is kept in the project
     recipe: Recipe | None = None  # how the table was made, if the lab made it
+    by_hand: ByHand | None = None  # given if there are no rows at all
     target: str
     task: TaskName
     features: tuple[str, ...]
@@ -42,6 +44,17 @@ class TableChoice(Settings):
             target=answer.name,
             task=advice.propose_task(answer),
             features=tuple(each.name for each in useful if each is not answer),
+        )
+
+    @classmethod
+    def of_hand(cls, by_hand: ByHand) -> "TableChoice":
+        return cls(
+            sample=NAME,
+            by_hand=by_hand,
+            target=ANSWER,
+            task=by_hand.target.task,
+            features=by_hand.input_names,
+            scaling="none",
         )
 
     def role(self, name: str) -> Role:

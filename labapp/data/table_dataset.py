@@ -12,6 +12,7 @@ from labapp.data.table_choice import TableChoice
 from labapp.data.table_encoder import (
     CategoryFeature,
     Cell,
+    NumberFeature,
     TableEncoder,
     fit_feature,
     fit_scale,
@@ -53,6 +54,12 @@ class TableDataset(Dataset):
 
     @classmethod
     def fit(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> "TableDataset":
+        if choice.by_hand:
+            features = [
+                NumberFeature(name=name, fill=0, centre=0, scale=1) for name in choice.features
+            ]
+            encoder = TableEncoder(features=tuple(features), target=choice.by_hand.target)
+            return cls(choice.by_hand.table(), choice, Split(*np.zeros((5, 0), int)), encoder)
         if not choice.features:
             raise LabError(
                 f"There is no feature to predict “{choice.target}” from. Choose at least one."
@@ -86,6 +93,17 @@ class TableDataset(Dataset):
 
     def typed_example(self, cells: Sequence[Cell], answer: float | None = None) -> Example:
         return Example(tuple(cells), self.encoder.encode_cells(cells), answer)
+
+    def first_example(self, like: Example | None = None) -> Example:
+        """With no rows it is a typed one, which keeps what still fits of an earlier typed one."""
+        if self.split.rows:
+            split = self.split
+            return self.example(int((split.held_out if len(split.held_out) else split.train)[0]))
+        cells, answer = (like.raw, like.answer) if like and like.row is None else ((2.0,), 1)
+        count = len(self.columns)
+        numbers = [cell for cell in cells if not isinstance(cell, str)] + [1.0] * count
+        fits = answer in range(len(self.classes)) if self.classes else answer is not None
+        return self.typed_example(numbers[:count], answer if fits else 0)
 
 
 def has_value(column: Column) -> Array:

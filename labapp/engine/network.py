@@ -38,9 +38,12 @@ class Network:
         self.loss = LOSSES[output.function]
 
         slots = [(stage, name) for stage in plan for name in stage.parameter_shapes]
-        penalised = [(stage, name) for stage, name in slots if name in stage.layer.penalised]
-        self._slots = penalised + [slot for slot in slots if slot not in penalised]
+        learning = [(stage, name) for stage, name in slots if stage.layer.learns]
+        penalised = [(stage, name) for stage, name in learning if name in stage.layer.penalised]
+        # Frozen weights come last, so that training can work on one slice and never meet them.
+        self._slots = sorted(slots, key=lambda slot: (slot not in penalised, slot not in learning))
         self.penalised = slice(sum(weights[stage.id][name].size for stage, name in penalised))
+        self.learning = slice(sum(weights[stage.id][name].size for stage, name in learning))
 
         self.parameters = self.flatten(weights).astype(dtype, copy=False)
         self.gradient = np.zeros(self.parameters.shape, dtype)

@@ -76,14 +76,16 @@ PIECE = 32_768  # values: a piece stays in the processor's cache through a whole
 
 
 class Optimizer:
-    """Applies a rule to all of a network's parameters, which lie in one flat array."""
+    """Applies a rule to the learning part of a network's parameters, which lie in one flat array."""
 
-    def __init__(self, name: OptimizerName, parameters: Array, gradient: Array) -> None:
+    def __init__(
+        self, name: OptimizerName, parameters: Array, gradient: Array, learning: slice = slice(None)
+    ) -> None:
         self.rule = RULES[name]
         self.updates = 0
         self.memory = {name: np.zeros_like(parameters) for name in self.rule.remembers}
-        arrays = (parameters, gradient, *self.memory.values())
-        starts = range(0, len(parameters), PIECE)
+        arrays = [each[learning] for each in (parameters, gradient, *self.memory.values())]
+        starts = range(0, len(arrays[0]), PIECE)
         self._pieces = [[array[start : start + PIECE] for array in arrays] for start in starts]
 
     def step(self, rate: float) -> None:

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
+from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES
 from labapp.data.split import Split
 from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import TableEncoder
+from labapp.data.table_encoder import Cell, TableEncoder
 from labapp.data.tables import storage
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
@@ -33,6 +34,19 @@ DAMAGE = (
 )
 
 
+class SavedExample(Settings):
+    row: NonNegativeInt | None
+    raw: tuple[Cell, ...]
+    answer: int | float | None
+
+    def within(self, dataset: TableDataset) -> Example:
+        if self.row is not None:
+            return dataset.example(self.row)
+        if dataset.classes and self.answer not in (None, *range(len(dataset.classes))):
+            raise ValueError("the example's class does not exist")
+        return dataset.typed_example(self.raw, self.answer)
+
+
 class Contents(Settings):
     format: int = FORMAT
     written_by: str = f"Layer Lab {__version__}"
@@ -41,14 +55,22 @@ class Contents(Settings):
     source: dict[str, Any] = Field(default_factory=dict)  # empty for a shipped sample
     run: SavedRun | None = None
     looks: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    example: SavedExample | None = None
 
 
 def save(work: Work, path: Path) -> None:
     dataset = work.dataset
     source, cells = ({}, {}) if work.project.data.sample else storage.pack(dataset.table)
     run, run_arrays = pack_run(work.checkpoint) if work.checkpoint else (None, {})
+    chosen = work.example
+    example = SavedExample(row=chosen.row, raw=chosen.raw, answer=chosen.answer) if chosen else None
     contents = Contents(
-        project=work.project, encoder=dataset.encoder, source=source, run=run, looks=work.looks
+        project=work.project,
+        encoder=dataset.encoder,
+        source=source,
+        run=run,
+        looks=work.looks,
+        example=example,
     )
     arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
     with (
@@ -90,7 +112,9 @@ def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
 def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
     choice = contents.project.data
-    if choice.sample:
+    if choice.by_hand:
+        table = choice.by_hand.table()
+    elif choice.sample:
         table, _ = SAMPLES[choice.sample].load()
     else:
         table = storage.unpack(contents.source, within("source", arrays))
@@ -100,6 +124,8 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
             raise ValueError("the split names rows that do not exist")
     dataset = TableDataset(table, choice, Split(*parts), contents.encoder)
     work = Work(contents.project, dataset, looks=contents.looks)
+    if contents.example:
+        work = replace(work, example=contents.example.within(dataset))
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)

@@ -21,6 +21,7 @@ class SavedRun(Settings):
     changes: tuple[Change, ...]
     best: Best | None
     ending: Ending | None
+    by_hand: bool = False
 
 
 def under(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:
@@ -66,7 +67,7 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int)
         history=history,
         **dict(saved),
     )
-    if saved.position >= rows or (saved.step and saved.changes[0].step):
+    if saved.position >= max(rows, 1) or (saved.step and saved.changes[0].step):
         raise ValueError("the run cannot go on from this place")
     if saved.updates and remembered != {*RULES[checkpoint.settings_so_far().optimizer].remembers}:
         raise ValueError("the memory is another optimizer's")

@@ -56,6 +56,11 @@ def linear(dataset: Dataset) -> Design:
     return [], table_settings(dataset).changed(learning_rate=0.03)
 
 
+def one_unit(dataset: Dataset) -> Design:
+    """Small enough to work out on paper."""
+    return [Dense(units=1)], TrainingSettings(optimizer="sgd", learning_rate=0.1)
+
+
 def small_mlp(dataset: Dataset) -> Design:
     return [Dense(units=16), Dense(units=16)], table_settings(dataset, batch_size=16)
 
@@ -63,6 +68,7 @@ def small_mlp(dataset: Dataset) -> Design:
 TEMPLATES = {
     "starter": Template("Starter for this data", starter),
     "linear": Template("Linear: no hidden layer", linear),
+    "one-unit": Template("One hidden unit", one_unit),
     "tiny": Template("Tiny: one layer of 8", tiny),
     "bends": Template("Bends: two layers of 12, tanh", bends),
     "small-mlp": Template("Small MLP: two layers of 16", small_mlp),

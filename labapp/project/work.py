@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
+from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
 from labapp.data.tables.table import Table
 from labapp.engine.analysis import Analysis, Plan, analyse
+from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
@@ -23,6 +27,7 @@ class Work:
     dataset: TableDataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
     looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
+    example: Example | None = None  # the chosen one, on its way into or out of a file
 
     @classmethod
     def start(
@@ -83,8 +88,35 @@ class Work:
             validation = project.training.needs_validation
             dataset = TableDataset.fit(dataset.table, project.data, project.seed, validation)
         edited = Work(project, dataset, self.checkpoint, self.looks)
-        same = dataset is self.dataset and project.seed == self.project.seed
-        return edited if same and edited.plan == self.plan else edited.reset()
+        same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
+        same = same_rows and project.seed == self.project.seed
+        if same and edited._structure() == self._structure():
+            return edited
+        return edited.reset()._keeping_hand_set(
+            self.checkpoint if project.seed == self.project.seed else None
+        )
+
+    def set_by_hand(self, weights: NetworkWeights) -> "Work":
+        single = {
+            id: {name: each.astype(np.float32) for name, each in arrays.items()}
+            for id, arrays in weights.items()
+        }
+        return self.at(replace(self._runnable(), weights=single, by_hand=True))
+
+    def _keeping_hand_set(self, old: Checkpoint | None) -> "Work":
+        """Typed weights stay wherever they still fit, as typing them again would be a chore."""
+        if not (old and old.by_hand and not old.step and self.checkpoint):
+            return self
+        weights = {id: dict(arrays) for id, arrays in self.checkpoint.weights.items()}
+        for id, arrays in weights.items():
+            for name, typed in old.weights.get(id, {}).items():
+                if name in arrays and arrays[name].shape == typed.shape:
+                    arrays[name] = typed
+        return self.set_by_hand(weights)
+
+    def _structure(self) -> list[object]:
+        """The plan, less what is frozen or switched off."""
+        return [(s.id, s.sources, s.shape, s.layer.structure()) for s in self.plan or ()]
 
     def with_data(self, choice: TableChoice) -> "Work":
         """An untouched starter network is fitted anew; the student's own keeps its layers."""

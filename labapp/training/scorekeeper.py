@@ -19,6 +19,10 @@ class Scorekeeper:
         training = spread_sample(split.train, TRAINING_ROWS_SCORED)
         self._parts = (training, split.held_out, split.validation)
         self.history, self.best, self.best_weights = start.history, start.best, start.best_weights
+        if self.best_weights:
+            frozen = slice(network.learning.stop, None)
+            if (network.flatten(self.best_weights)[frozen] != network.parameters[frozen]).any():
+                self.best, self.best_weights = None, {}  # going back would move frozen weights
 
     def is_due(self, epoch: int) -> bool:
         spacing = 1 << (epoch // (2 * POINTS_PER_DOUBLING)).bit_length()

@@ -29,6 +29,7 @@ class Trainer:
     ) -> None:
         require_trainable(plan, dataset, settings)
         self.network = Network(plan, start.weights)
+        self._gradient = self.network.gradient[self.network.learning]
         self.dataset = dataset
         self.steps, self.epoch, self._position = start.step, start.epoch, start.position
         self.ending: Ending | None = start.ending
@@ -68,7 +69,7 @@ class Trainer:
     def _step(self) -> None:
         if self.steps == self._next_change:
             self._follow_changes()
-        network, settings, gradient = self.network, self.settings, self.network.gradient
+        network, settings, gradient = self.network, self.settings, self._gradient
         X, T, mask = next(self._batches)
         self._context.mask = mask
 
@@ -135,7 +136,10 @@ class Trainer:
         self._batches = self.dataset.batches(self._order[self._position :], size, outputs)
 
     def _new_optimizer(self) -> Optimizer:
-        return Optimizer(self.settings.optimizer, self.network.parameters, self.network.gradient)
+        network = self.network
+        return Optimizer(
+            self.settings.optimizer, network.parameters, network.gradient, network.learning
+        )
 
     def change(self, settings: TrainingSettings) -> None:
         """New settings from the next step on. Steps already taken keep theirs."""
@@ -178,7 +182,9 @@ class Trainer:
 
 def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
     if not len(dataset.split.train):
-        raise LabError("There are no rows to train on. Choose some data first.")
+        raise LabError("There are no rows to train on. Choose some on the Data page.")
+    if not any(stage.layer.learns for stage in plan):
+        raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))
     values = sum(8 * stage.parameters + 5 * rows * math.prod(stage.shape) for stage in plan)
     advice = "Use a smaller batch or smaller layers."

@@ -37,7 +37,7 @@ class Document(QObject):
         self.history.clear()
         self.work, self.path, self._saved = work, path, work
         self._moment: Moment | None = None
-        self.example = _first_example(work)
+        self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers
         self.layer_id = next(
             (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
@@ -99,9 +99,12 @@ class Document(QObject):
             return False
         return True
 
-    def replace(self, label: str, work: Work, keeps_run: bool = False) -> None:
+    def replace(
+        self, label: str, work: Work, keeps_run: bool = False, merging: object = None
+    ) -> None:
+        """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
         before = self.work.checkpoint
-        self.history.push(_Swap(label, self, work, keeps_run))
+        self.history.push(_Swap(label, self, work, keeps_run, merging))
         if (
             not keeps_run
             and before
@@ -143,7 +146,10 @@ class Document(QObject):
         previous, self.work = self.work, work
         if work.dataset is not previous.dataset:
             row = self.example.row if work.dataset.table is previous.dataset.table else None
-            self.example = _first_example(work) if row is None else work.dataset.example(row)
+            dataset = work.dataset
+            self.example = (
+                dataset.first_example(self.example) if row is None else dataset.example(row)
+            )
         if self.layer_id not in work.project.graph.layers:
             self.layer_id = None
         self._announce()
@@ -157,18 +163,22 @@ class Document(QObject):
 class _Swap(QUndoCommand):
     """The only kind of undo step. It keeps whichever side is not open, as it was last seen."""
 
-    def __init__(self, label: str, document: Document, work: Work, keeps_run: bool) -> None:
+    def __init__(
+        self, label: str, document: Document, work: Work, keeps_run: bool, merging: object
+    ) -> None:
         super().__init__(label)
+        self._merging = merging
         self._document, self._other, self._keeps_run = document, work, keeps_run
 
     def redo(self) -> None:
         other = self._document.swap_in(self._other, self._keeps_run)
         self._other = other.at(None) if self._keeps_run else other
 
+    def id(self) -> int:
+        return -1 if self._merging is None else 1
+
+    def mergeWith(self, later: QUndoCommand) -> bool:
+        return isinstance(later, _Swap) and later._merging == self._merging
+
     def undo(self) -> None:
         self.redo()
-
-
-def _first_example(work: Work) -> Example:
-    split = work.dataset.split
-    return work.dataset.example(int((split.held_out if len(split.held_out) else split.train)[0]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -130,7 +131,7 @@ class FileCommands(QObject):
 
     def save_to(self, path: Path) -> bool:
         commit_typing()
-        work = self.document.work
+        work = replace(self.document.work, example=self.document.example)
         with explaining_errors(self._window):
             patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
             self.document.mark_saved(work, path)

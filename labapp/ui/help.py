@@ -66,7 +66,7 @@ class Manual(QDialog):
 
 def show_about(parent: QWidget) -> None:
     credits = {sample.credit: sample.name for sample in reversed(SAMPLES.values())}
-    lines = [f"{name}: {credit}" for credit, name in reversed(credits.items())]
+    lines = [f"{name}: {credit}" for credit, name in reversed(credits.items()) if credit]
     lines.append("Inter typeface: The Inter Project Authors. SIL Open Font License 1.1.")
     lines.append("Built on Qt (PySide6), pyqtgraph and NumPy.")
     message_box(parent, f"Layer Lab {__version__}", "\n\n".join(lines)).open()

@@ -28,7 +28,7 @@ class Runner(QObject):
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         document.run_ending.connect(self.pause)
-        document.edited.connect(self._instruct)
+        document.edited.connect(self._follow_edit)
 
     @property
     def is_running(self) -> bool:
@@ -66,7 +66,8 @@ class Runner(QObject):
 
     def reset(self) -> None:
         self.pause()
-        if self.document.work.checkpoint and self.document.work.checkpoint.changes:
+        checkpoint = self.document.work.checkpoint
+        if checkpoint and (checkpoint.changes or checkpoint.by_hand):
             self.document.replace("Reset", self.document.work.reset())
 
     def pause(self) -> None:
@@ -111,6 +112,7 @@ class Runner(QObject):
             longer = training.changed(epochs=checkpoint.epoch + extra_epochs)
             document.edit("Add epochs", document.project.changed(training=longer))
         self._paced = steps == until_epoch == math.inf
+        self._plan, self._limits = document.work.plan, (steps, until_epoch)
         self._worker = worker = Worker(document.work.trainer, steps, until_epoch)
         self._instruct()
         worker.start()
@@ -122,6 +124,17 @@ class Runner(QObject):
         document.is_training = True
         self._timer.start(FRAME_MS)
         self.changed.emit()
+
+    def _follow_edit(self) -> None:
+        """If a layer was frozen or a unit switched off, a new worker goes on from what is shown."""
+        if self._worker and self.document.work.plan != self._plan:
+            shown = self.document.work.checkpoint
+            self.pause()
+            if shown:
+                self.document.advance(shown)
+            if shown and not shown.is_over(self.document.project.training):
+                self._start(*self._limits)
+        self._instruct()
 
     def _instruct(self) -> None:
         if self._worker:

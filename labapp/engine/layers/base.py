@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import Field
 
 from labapp.engine.arrays import Array, NetworkWeights, Shape, Weights
-from labapp.engine.settings import Settings
+from labapp.engine.settings import Control, Settings
 
 # Takes ∂L/∂output, fills in the layer's own gradients, and returns ∂L/∂input for each input.
 Backward = Callable[[Array, Weights], list[Array]]
@@ -37,8 +38,22 @@ class Layer(Settings):
     group: ClassVar[str | None] = "Basics"  # its heading in the palette
     max_inputs: ClassVar[int] = 1
     penalised: ClassVar[tuple[str, ...]] = ("W",)  # what L1, L2 and decay act on: never biases
+    switches: ClassVar[set[str]] = set()  # settings that can change while the weights are kept
 
     kind: str
+
+    @property
+    def learns(self) -> bool:
+        """Whether training may change its weights."""
+        return False
+
+    def structure(self) -> dict[str, Any]:
+        """The settings that a set of weights belongs to."""
+        return self.model_dump(exclude=self.switches)
+
+    def switched(self) -> list[str]:
+        """The switches that are thrown, in a word or two each."""
+        return []
 
     def sized_for(self, outputs: int) -> Self:
         """This layer with any size that follows the data filled in."""
@@ -64,3 +79,28 @@ class Layer(Settings):
     def formulas(self) -> tuple[str, ...]:
         """What the layer computes, in LaTeX."""
         return ()
+
+
+class WeightedLayer(Layer):
+    """Every kind of layer that has weights is one of these, and so can be frozen."""
+
+    switches: ClassVar[set[str]] = {"frozen"}
+
+    frozen: Annotated[bool, Control(advanced=True)] = Field(
+        default=False,
+        description="Training leaves this layer's weights alone. Gradients still pass through it.",
+    )
+
+    @classmethod
+    def controls(cls) -> dict[str, Control]:
+        """A kind's own settings come first."""
+        controls = super().controls()
+        controls["frozen"] = controls.pop("frozen")
+        return controls
+
+    @property
+    def learns(self) -> bool:
+        return not self.frozen
+
+    def switched(self) -> list[str]:
+        return ["frozen"] if self.frozen else []

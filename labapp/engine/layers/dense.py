@@ -1,24 +1,25 @@
 """The layer that most networks are made of: every input is wired to every unit."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array, Shape, Weights, as_rows, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
-from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.settings import Control
 from labapp.words import counted
 
 UNITS = Control({None: "One per class"}, suggestions=(1, 2, 3, 4, 8, 16, 32, 64, 128, 256))
 
 
-class Dense(Layer):
+class Dense(WeightedLayer):
     """Each unit weighs all of its inputs and adds a bias."""
 
     title = "Dense"
+    switches: ClassVar[set[str]] = {"frozen", "off"}
     kind: Literal["dense"] = "dense"
 
     units: Annotated[int | None, UNITS] = Field(
@@ -33,6 +34,7 @@ class Dense(Layer):
     bias: Annotated[bool, Control(advanced=True)] = Field(
         default=True, description="Whether each unit adds a learned number b to its sum."
     )
+    off: tuple[NonNegativeInt, ...] = ()  # units, counted from 0, that put out 0
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (..., features)
@@ -43,11 +45,15 @@ class Dense(Layer):
             a += weights["b"]
         Z, slope = ACTIVATIONS[self.activation].apply(a)
         context.record("a", a)
+        if self.off:
+            Z = self._silenced(Z)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
             delta = as_rows(upstream)
             if self.activation != "none":
                 delta = delta * slope()
+            if self.off:
+                delta = self._silenced(delta)
             context.record("delta", delta)
             # Every example used the same W and b, so their gradients add up.
             delta.T.dot(rows, out=gradients["W"])
@@ -56,6 +62,20 @@ class Dense(Layer):
             return [delta.dot(W).reshape(X.shape)] if context.needs_input_gradient else []
 
         return Z if rows is X else Z.reshape(*X.shape[:-1], -1), backward
+
+    def _silenced(self, values: Array) -> Array:
+        silenced = values.copy()
+        silenced[:, self.units_off] = 0
+        return silenced
+
+    @property
+    def units_off(self) -> list[int]:
+        """Those of `off` that exist: the layer may have shrunk since they were chosen."""
+        return sorted({unit for unit in self.off if self.units is None or unit < self.units})
+
+    def switched(self) -> list[str]:
+        off = len(self.units_off)
+        return super().switched() + ([f"{off:,} off"] if off else [])
 
     def sized_for(self, outputs: int) -> Self:
         return self.changed(units=outputs) if self.units is None else self

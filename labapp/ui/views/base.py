@@ -16,12 +16,14 @@ from labapp.ui.widgets.parts import tip
 
 CHEAP = 0.005  # seconds
 SHARE_OF_TIME = 0.1  # the most that a dearer view may take from training
+NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 
 class View(QWidget):
     """A subclass prepares in `rebuild` and `refresh`, and paints in `draw` unless it has a plot."""
 
     title: ClassVar[str]
+    needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     noted = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -89,6 +91,8 @@ class View(QWidget):
             return
         moment, note = self.moment(), self.note
         self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
+        if self.needs_rows and not document.work.dataset.split.rows:
+            self.excuse = NO_ROWS
         if moment and not self.excuse:
             if basis != self._built:
                 self._built = basis

@@ -25,6 +25,7 @@ PIXELS_PER_POINT = 2
 
 class Curves(PlotView):
     measure: ClassVar[str]  # the end of a column's name in the history
+    needs_rows = True
     logarithmic = False
 
     def rebuild(self, moment: Moment) -> None:

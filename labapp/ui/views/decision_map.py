@@ -58,6 +58,7 @@ class DecisionMapView(PlaneView):
         is_slice = len(dataset.encoder.features) > len(self.axes)
         scale = "yellow {} to blue {}".format(*map(brief, answer_span(dataset)))
         key = "mistakes ringed" if dataset.classes else "" if self._is_curve else scale
+        key = "" if dataset.classes and not len(self.rows) else key
         self.note = " · ".join(filter(None, ["a slice" * is_slice, key]))
 
     def refresh(self, moment: Moment) -> None:
@@ -84,7 +85,8 @@ class DecisionMapView(PlaneView):
             self.backdrop.image = as_image(packed(washed).reshape(-1, side))
         if dataset.classes:
             result = moment.predictions(self.rows)
-            self.ring(result.rows[~result.right])
+            is_guessing = not (moment.checkpoint.step or moment.checkpoint.by_hand)
+            self.ring(result.rows[~result.right & (not is_guessing)])
         super().refresh(moment)
 
 

@@ -70,6 +70,7 @@ class _Stacks(pg.GraphicsObject):
 
 class AllOutputsView(PlotView):
     title = "Softmax outputs"
+    needs_rows = True
 
     @classmethod
     def suits(cls, work: Work) -> bool:

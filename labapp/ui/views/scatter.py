@@ -133,6 +133,7 @@ class PredictedView(ScatterView):
     """For regression: the nearer the line, the better."""
 
     title = "Predicted against true"
+    needs_rows = True
     axis_name = "predicted"
 
     @classmethod

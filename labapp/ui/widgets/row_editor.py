@@ -189,4 +189,7 @@ class RowEditor(QWidget):
         if dataset is self._dataset:  # a field that is being replaced may still finish its edit
             cells = list(self.document.example.raw)
             cells[index] = cell
-            self.document.choose_example(dataset.typed_example(cells))
+            # A changed row's answer is unknown, but one that was typed in still stands.
+            example = self.document.example
+            answer = example.answer if example.row is None else None
+            self.document.choose_example(dataset.typed_example(cells, answer))

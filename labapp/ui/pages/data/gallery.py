@@ -18,7 +18,7 @@ from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_dataset import TableDataset
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
-from labapp.ui.painting import draw_box, draw_text, pen
+from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.theme import Colours, font, look
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
@@ -40,6 +40,8 @@ def thumbnail(name: str, colours: Colours) -> QPixmap:
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
+        if not len(rows):
+            draw_text(painter, QRectF(0, 0, SIDE, SIDE), "x = 2", colours.muted, 13, True, CENTRE)
         painter.setPen(Qt.PenStyle.NoPen)
         radius = 1.1 if len(rows) > 60 else 1.8
         for left, height, answer in zip(across, up, dataset.answers[rows], strict=True):
@@ -119,7 +121,7 @@ class Gallery(Panel):
         for name, entry in self._entries.items():
             entry.setData(NAME, name)
             entry.setFlags(entry.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
-            entry.setToolTip(tip(f"{SAMPLES[name].description}\n{SAMPLES[name].credit}"))
+            entry.setToolTip(tip(f"{SAMPLES[name].description}\n{SAMPLES[name].credit}".strip()))
         self.samples.itemClicked.connect(lambda entry: files.open_sample(entry.data(NAME)))
         self.paste = button(
             "Paste", files.paste_table, help="Cells copied from a spreadsheet (Ctrl+V)"

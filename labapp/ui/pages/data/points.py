@@ -66,6 +66,7 @@ def brush_colour(work: Work, index: int) -> str:
 
 class PointsView(PlaneView):
     title = "Scatter plot"
+    needs_rows = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

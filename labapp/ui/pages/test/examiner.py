@@ -15,7 +15,7 @@ from labapp.training.mistakes import Confusion
 from labapp.training.uncertainty import Scored, scored
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
-from labapp.ui.views.base import SHARE_OF_TIME, View
+from labapp.ui.views.base import NO_ROWS, SHARE_OF_TIME, View
 from labapp.ui.waiting import Background, Progress
 
 Result = TypeVar("Result")
@@ -138,6 +138,8 @@ class Examiner(QObject):
         work, report = self._document.work, self.report.result
         if problem := work.analysis.obstacle:
             return f"The network cannot run. {problem.message} Mend it on Build & train."
+        if not work.dataset.split.rows:
+            return NO_ROWS
         if not len(work.dataset.split.held_out):
             return "No rows are held out, so there is no fair test. Hold some out on the Data page."
         if report is None:

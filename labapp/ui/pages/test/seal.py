@@ -30,6 +30,8 @@ class SealPanel(Panel):
             self._revealed = None
         if self._revealed:
             words = self._revealed[1]
+        elif not work.dataset.split.rows:
+            words = "There is no data, so there are no rows to seal."
         elif is_sealed:
             words = f"{counted(rows, 'row')} sealed. Look once, when you have finished adjusting."
         else:
@@ -44,6 +46,7 @@ class SealPanel(Panel):
         self.looks.setText(f"{counted(work.looks_taken, 'look')} so far")
         self.looks.setVisible(is_sealed or work.looks_taken > 0)
         self.seal.setText("Unseal" if is_sealed else "Seal a final test")
+        self.seal.setEnabled(work.dataset.split.rows > 0)
         obstacle = self._obstacle(work)
         self.reveal.setVisible(is_sealed)
         self.reveal.setEnabled(obstacle is None)
