@@ -1,9 +1,11 @@
 """A flat slice through a table's features, for maps and scatter plots."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from labapp.data.dataset import Example
 from labapp.data.names import with_unit
 from labapp.data.table_dataset import TableDataset
 from labapp.data.table_encoder import NumberFeature
@@ -41,6 +43,20 @@ class FeatureAxis:
     def span(self, rows: Array) -> tuple[float, float]:
         categories = self.categories
         return (-0.5, len(categories) - 0.5) if categories else padded(self.positions(rows))
+
+    def place_of(self, example: Example) -> float:
+        """For a feature that is a number."""
+        feature, cell = self.dataset.encoder.features[self.index], example.raw[self.index]
+        assert isinstance(feature, NumberFeature)
+        return float(np.clip(feature.fill if cell is None else cell, -1e30, 1e30))
+
+    def span_around(self, rows: Array, example: Example) -> tuple[float, float]:
+        """Takes in the example too. With no rows it grows in jumps, so it mostly holds still."""
+        place = self.place_of(example)
+        if len(rows):
+            return padded(np.append(self.positions(rows), place))
+        reach = 4.0 if abs(place) < 4 else 10.0 ** math.ceil(math.log10(1.05 * abs(place)))
+        return -reach, reach
 
     def set_along(self, inputs: Array, positions: Array) -> None:
         """Gives these encoded rows this feature at these positions."""

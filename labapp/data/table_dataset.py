@@ -102,8 +102,9 @@ class TableDataset(Dataset):
         cells, answer = (like.raw, like.answer) if like and like.row is None else ((2.0,), 1)
         count = len(self.columns)
         numbers = [cell for cell in cells if not isinstance(cell, str)] + [1.0] * count
-        fits = answer in range(len(self.classes)) if self.classes else answer is not None
-        return self.typed_example(numbers[:count], answer if fits else 0)
+        if answer is None or (self.classes and answer not in range(len(self.classes))):
+            answer = 0
+        return self.typed_example(numbers[:count], int(answer) if self.classes else float(answer))
 
 
 def has_value(column: Column) -> Array:

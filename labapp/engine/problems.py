@@ -1,13 +1,14 @@
 """A broken network is a normal state. Each problem names its card, says why, and offers a fix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from labapp import limits
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.arrays import Shape
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Activation, Dense, Dropout, Output
+from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
 from labapp.engine.losses import LOSSES, LossName
 from labapp.words import counted
 
@@ -50,6 +51,7 @@ def find_problems(
     if OUTPUT not in shapes:
         return [_gap(graph, shapes)]
     return [
+        *_too_wide(graph, shapes, parameters),
         *(list(_unsuited_output(graph, goal)) or _wrong_ending(graph, goal, shapes, parameters)),
         *_too_large(graph, parameters),
         *(_unused(graph, id) for id in graph.layers if id not in parameters),
@@ -121,7 +123,7 @@ def _wrong_ending(
             label = f"Give Dense {counted(needed, 'unit')}"
             yield Problem(last, message, label, lambda: graph.with_layer(last, resized))
         else:
-            yield Problem(OUTPUT, message, f"Insert Dense {needed}", add_last_dense)
+            yield Problem(OUTPUT, message, "Add a last Dense", add_last_dense)
     elif goal.classes:
         yield from _tampered_scores(graph, last, name.lower())
 
@@ -142,6 +144,19 @@ def _tampered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem
             lambda: graph.with_layer(id, plain) if id == last else graph.remove(id),
             blocks=False,
         )
+
+
+def _too_wide(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) -> Iterator[Problem]:
+    """Products grow with the square of the number of inputs."""
+    for id in used:
+        layer, width = graph.layers[id], shapes[id][-1]
+        if isinstance(layer, Basis) and width > limits.BASIS_OUTPUTS:
+            message = f"Φ would put out {width:,} numbers. The limit is {limits.BASIS_OUTPUTS:,}."
+            if layer.products:
+                narrower = partial(graph.with_layer, id, layer.changed(products=False))
+                yield Problem(id, message, "Drop the products", narrower)
+            else:
+                yield Problem(id, message, "Remove this layer", partial(graph.remove, id))
 
 
 def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:

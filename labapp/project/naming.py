@@ -2,6 +2,7 @@
 
 from labapp.data.dataset import Dataset, Example
 from labapp.engine.graph import INPUT
+from labapp.engine.layers import Basis
 from labapp.engine.problems import last_layer
 from labapp.project.work import Work
 from labapp.words import brief
@@ -14,6 +15,9 @@ def unit_names(work: Work, id: str) -> list[str] | None:
         return work.dataset.input_names
     if id == last_layer(work.project.graph):
         return work.dataset.output_names(stage.shape[-1])
+    if isinstance(stage.layer, Basis):
+        hidden = [f"z{unit + 1}" for unit in range(stage.input_shapes[0][-1])]
+        return stage.layer.output_names(unit_names(work, stage.sources[0]) or hidden)
     passes_on = not stage.parameters and stage.input_shapes == [stage.shape]
     return unit_names(work, stage.sources[0]) if passes_on else None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.engine.graph import Graph
-from labapp.engine.layers import Dense, Layer
+from labapp.engine.layers import Basis, Dense, Layer
 from labapp.engine.problems import LAST_DENSE
 from labapp.training.settings import TrainingSettings
 
@@ -56,6 +56,11 @@ def linear(dataset: Dataset) -> Design:
     return [], table_settings(dataset).changed(learning_rate=0.03)
 
 
+def basis(dataset: Dataset) -> Design:
+    """A linear model of squares and products has curved boundaries."""
+    return [Basis()], linear(dataset)[1]
+
+
 def one_unit(dataset: Dataset) -> Design:
     """Small enough to work out on paper."""
     return [Dense(units=1)], TrainingSettings(optimizer="sgd", learning_rate=0.1)
@@ -68,6 +73,7 @@ def small_mlp(dataset: Dataset) -> Design:
 TEMPLATES = {
     "starter": Template("Starter for this data", starter),
     "linear": Template("Linear: no hidden layer", linear),
+    "basis": Template("Basis functions: Φ, no hidden layer", basis),
     "one-unit": Template("One hidden unit", one_unit),
     "tiny": Template("Tiny: one layer of 8", tiny),
     "bends": Template("Bends: two layers of 12, tanh", bends),

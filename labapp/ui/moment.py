@@ -37,13 +37,16 @@ class Moment:
     def trace(self, example: Example) -> NetworkWeights:
         """Each layer's named intermediates for one example."""
         if self._traced is None or self._traced[0] is not example:
-            inputs = example.inputs.astype(np.float32)
-            trace: NetworkWeights = {INPUT: {"output": inputs}}
-            with np.errstate(all="ignore"):
-                scores, _ = self.network.forward(inputs, Context(trace=trace))
-                trace[OUTPUT] = {"output": self.network.loss.predict(scores)}
-            self._traced = example, trace
+            self._traced = example, self.trace_of(example.inputs)
         return self._traced[1]
+
+    def trace_of(self, inputs: Array) -> NetworkWeights:
+        inputs = inputs.astype(np.float32)
+        trace: NetworkWeights = {INPUT: {"output": inputs}}
+        with np.errstate(all="ignore"):
+            scores, _ = self.network.forward(inputs, Context(trace=trace))
+            trace[OUTPUT] = {"output": self.network.loss.predict(scores)}
+        return trace
 
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""

@@ -18,6 +18,7 @@ INPUT_SHAPES = {
     "dense": [(5,)],
     "activation": [(5,)],
     "dropout": [(5,)],
+    "basis": [(5,)],
     "output": [(5,)],
 }
 
@@ -61,6 +62,7 @@ def test_layer_contract(declared, leading, training):
     )
     first = layer.initial_weights(shapes, random)
     assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(shapes)
+    assert layer.learns == (bool(first) and not layer.frozen)  # weights can always be frozen
     assert all(each.dtype == np.float32 for each in first.values())
 
     for dtype in (np.float32, np.float64):

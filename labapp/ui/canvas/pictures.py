@@ -10,8 +10,8 @@ from labapp.data.table_encoder import NumberFeature
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.arrays import as_rows
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Activation, Dense, Input, Layer, Output
-from labapp.project.naming import caption
+from labapp.engine.layers import Activation, Basis, Dense, Input, Layer, Output
+from labapp.project.naming import caption, unit_names
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.painting import (
@@ -35,7 +35,7 @@ Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
 def summary(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
     if id == INPUT:
-        scaled = "unscaled" if work.project.data.scaling == "none" else "raw and scaled"
+        scaled = "unscaled" if work.project.data.scaling == "none" else "scaled"
         return f"{counted(len(work.dataset.encoder.features), 'feature')}, {scaled}"
     if switched := (stage.layer if stage else layer).switched():
         return " · ".join([*switched, (stage.layer if stage else layer).summary()])
@@ -75,7 +75,11 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
         rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
         raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)
         draw_text(
-            painter, rest.adjusted(0, 0, -raw_width - 2, 0), dataset.feature_names[index], size=11
+            painter,
+            rest.adjusted(0, 0, -raw_width - 2, 0),
+            dataset.feature_names[index],
+            size=11,
+            is_name=True,
         )
         rest.setLeft(rest.right() - raw_width)
         draw_text(painter, rest, raw, look.colours.muted, 11, align=RIGHT)
@@ -134,6 +138,26 @@ def _bend(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, i
         _note(painter, footer, "a dot for each number")
 
 
+def _terms(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    """The first of the outputs that Φ adds, by name, for the chosen example."""
+    moment, stage = document.moment, document.work.analysis.stages.get(id)
+    if moment is None or stage is None:
+        _waiting(painter, rect)
+        return
+    names, passed_on = unit_names(document.work, id) or [], stage.input_shapes[0][-1]
+    values = moment.trace(document.example)[id]["output"][0]
+    room = int(rect.height() // 15)
+    first = max(0, min(passed_on, len(names) - room))
+    shown = range(first, min(len(names), first + room))
+    line = QRectF(rect.left(), rect.top(), rect.width(), min(23, rect.height() / len(shown)))
+    for index in shown:
+        draw_text(painter, line.adjusted(0, 0, -40, 0), names[index], size=11)
+        text = brief(round(float(values[index]), 2)).replace("-", "−")
+        draw_text(painter, line, text, size=11, bold=True, align=RIGHT)
+        line.translate(0, line.height())
+    _note(painter, footer, f"{passed_on:,} passed on · {len(names) - passed_on:,} added")
+
+
 def _weights_or_output(
     painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
 ) -> None:
@@ -152,4 +176,9 @@ def _weights_or_output(
     _note(painter, footer, parameters if weights else "its output for this example")
 
 
-PICTURES: dict[type[Layer], Picture] = {Input: _features, Output: _answer, Activation: _bend}
+PICTURES: dict[type[Layer], Picture] = {
+    Input: _features,
+    Output: _answer,
+    Activation: _bend,
+    Basis: _terms,
+}

@@ -6,6 +6,7 @@ from labapp.ui.canvas.panel import CanvasPanel
 from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.views.base import View
+from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
@@ -19,7 +20,7 @@ PANES: list[list[type[View]]] = [
     [LossView, AccuracyView, R2View],
     [NeuronView, HeatMapView, WeightHistogramView],
     [AllOutputsView, ExampleBarsView, PredictedView],
-    [DecisionMapView, FitView],
+    [DecisionMapView, FitView, FunctionsView, UnitMapsView],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 

@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.data.plane import slice_inputs
+from labapp.data.plane import padded, slice_inputs
 from labapp.project.work import Work
 from labapp.ui.moment import Moment
 from labapp.ui.painting import as_image, packed, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.plane import PlaneView
-from labapp.ui.views.scatter import amount_colours, answer_span
+from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
 from labapp.words import brief
 
 COARSE, FINE = 48, 128  # points along a side, while training and at rest
@@ -56,13 +56,16 @@ class DecisionMapView(PlaneView):
             [rgb(look.class_colour(k)) for k in range(dataset.goal.classes or 0)]
         )
         is_slice = len(dataset.encoder.features) > len(self.axes)
-        scale = "yellow {} to blue {}".format(*map(brief, answer_span(dataset)))
-        key = "mistakes ringed" if dataset.classes else "" if self._is_curve else scale
+        if not (dataset.classes or self._is_curve):
+            self.plot.colour_bar = (AMOUNT_COLOURS, *map(brief, answer_span(dataset)))
+        key = "mistakes ringed" if dataset.classes else ""
         key = "" if dataset.classes and not len(self.rows) else key
         self.note = " · ".join(filter(None, ["a slice" * is_slice, key]))
 
     def refresh(self, moment: Moment) -> None:
         dataset = moment.dataset
+        if not len(self.rows) and self._spans != self.typed_spans():
+            self.rebuild(moment)
         wanted = COARSE if self.document.is_training else FINE
         side = math.isqrt(moment.affordable(wanted**2)) if len(self.axes) == 2 else 2 * wanted
         steps = [np.linspace(*span, 2 * side + 1)[1::2] for span in self._spans]
@@ -74,6 +77,9 @@ class DecisionMapView(PlaneView):
         values = dataset.target.decode(moment.network.predict(self._grids[side]))
         if self._is_curve:
             self.curve.setData(steps[0], np.clip(values, -1e30, 1e30), connect="finite")
+            if not len(self.rows):
+                heights = np.append(values, self.document.example.answer or 0)
+                self.plot.show_range(self._spans[0], padded(heights))
         else:
             if dataset.classes:
                 colours = np.nan_to_num(values) @ self._palette

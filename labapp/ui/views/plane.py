@@ -38,6 +38,7 @@ class PlaneView(ScatterView):
         self.axes = [FeatureAxis(dataset, index) for index in self._features(dataset)]
         self._is_curve = len(self.axes) == 1 and not dataset.classes
         self._spans = [self._roomy(axis.span(rows)) for axis in self.axes]
+        self._spans = self._spans if len(rows) else self.typed_spans()
         x = self.axes[0].positions(rows)
         if len(self.axes) == 2:
             y, up, name = self.axes[1].positions(rows), self._spans[1], self.axes[1].name
@@ -56,6 +57,10 @@ class PlaneView(ScatterView):
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._up = up
 
+    def typed_spans(self) -> list[tuple[float, float]]:
+        """With no data, the typed example alone decides how much of the plane to show."""
+        return [axis.span_around(np.zeros(0, int), self.document.example) for axis in self.axes]
+
     def _roomy(self, span: tuple[float, float]) -> tuple[float, float]:
         """Made-up points get the same sheet of paper, however much of it they cover."""
         if self.document.project.data.recipe is None:
@@ -69,6 +74,8 @@ class PlaneView(ScatterView):
         example = self.document.example
         if example.row is None:
             at = [example.raw[axis.index] for axis in self.axes]
+            if len(at) == 1:
+                at.append(0.0 if not self._is_curve else example.answer)
             return (at[0], at[1]) if [type(each) for each in at] == [float, float] else None
         row = np.array([example.row])
         at = [float(axis.positions(row)[0]) for axis in self.axes]

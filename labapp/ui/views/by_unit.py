@@ -1,0 +1,289 @@
+"""What every unit computes, over all the values that one or two inputs can take."""
+
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from labapp.data.plane import FeatureAxis, slice_inputs, some_training_rows
+from labapp.data.table_encoder import NumberFeature
+from labapp.engine.arrays import Array
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Dense, Dropout
+from labapp.project.naming import unit_names
+from labapp.project.work import Work
+from labapp.ui.moment import Moment
+from labapp.ui.painting import (
+    CENTRE,
+    RIGHT,
+    as_image,
+    draw_box,
+    draw_scale,
+    draw_text,
+    heat_pixels,
+    limit_of,
+    pen,
+    round_up,
+)
+from labapp.ui.theme import font, look
+from labapp.ui.views.base import View
+from labapp.words import brief, counted
+
+MOST_UNITS = 32  # of each layer
+MOST_VALUES = 1_000_000  # that one redraw may compute
+LINE = 15  # pixels of text
+
+
+class Sweep(NamedTuple):
+    """A layer's first units, over the whole range of the inputs."""
+
+    id: str
+    title: str
+    units: int  # shown or not
+    names: list[str]
+    off: list[int]
+    values: Array  # (points, units shown)
+    here: Array  # for the chosen example
+
+    def heading(self, shown: int) -> str:
+        return self.title + f" · first {shown} of {self.units:,}" * (shown < self.units)
+
+    def reading(self, unit: int, value: float) -> str:
+        state = "switched off" if unit in self.off else brief(value)
+        return f"{self.title}, {self.names[unit]}: {state}"
+
+
+class SweepView(View):
+    inputs: ClassVar[int]
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        kinds = [type(feature) for feature in work.dataset.encoder.features]
+        return kinds == [NumberFeature] * cls.inputs
+
+    def why_empty(self, moment: Moment) -> str | None:
+        needs = counted(self.inputs, "numeric input")
+        return None if self.suits(moment.work) else f"This view is for a network with {needs}."
+
+    def sweep(self, moment: Moment, side: int) -> None:
+        """Runs the network along a line, or over a square, of about `side` points each way."""
+        work, dataset, example = moment.work, moment.dataset, self.document.example
+        plan = moment.network.plan
+        room = MOST_VALUES // sum(stage.shape[-1] for stage in plan)
+        self.side = min(side, max(4, int(moment.affordable(room) ** (1 / self.inputs))))
+        self.axes = [FeatureAxis(dataset, index) for index in range(self.inputs)]
+        self.at = [axis.place_of(example) for axis in self.axes]
+        self.spans = [axis.span_around(some_training_rows(dataset), example) for axis in self.axes]
+        self.steps = [np.linspace(*span, self.side) for span in self.spans]
+        grid = {index: each.ravel() for index, each in enumerate(np.meshgrid(*self.steps))}
+        # The example rides along as the last row.
+        trace = moment.trace_of(np.concatenate([slice_inputs(dataset, grid), example.inputs]))
+
+        self.sweeps = []
+        for stage in plan:
+            values, names = trace[stage.id]["output"], unit_names(work, stage.id)
+            if isinstance(stage.layer, Dropout):
+                continue  # outside training it changes nothing
+            if stage.id == OUTPUT and not dataset.classes:
+                answers = dataset.target.decode(values)[:, None]
+                if np.array_equal(answers, values):
+                    continue
+                values = answers
+            units = values.shape[1]
+            values = np.clip(np.nan_to_num(values[:, :MOST_UNITS]), -1e30, 1e30).astype(float)
+            names = names or [f"unit {unit + 1}" for unit in range(values.shape[1])]
+            off = stage.layer.units_off if isinstance(stage.layer, Dense) else []
+            title = work.analysis.names[stage.id]
+            self.sweeps.append(Sweep(stage.id, title, units, names, off, values[:-1], values[-1]))
+
+    def fitting(self, most: int) -> list[Sweep]:
+        """The Input is the first to go; then the layers before the last."""
+        sweeps = self.sweeps if len(self.sweeps) <= most else self.sweeps[1:]
+        return sweeps if len(sweeps) <= most else [*sweeps[: most - 1], sweeps[-1]]
+
+
+def _number(value: float) -> str:
+    return brief(value).replace("-", "−")
+
+
+class FunctionsView(SweepView):
+    title = "Function by layer"
+    inputs = 1
+
+    def refresh(self, moment: Moment) -> None:
+        self.sweep(moment, 81 if self.document.is_training else 241)
+        del self.sweeps[0]  # the Input is the axis
+        self.note = f"at {moment.dataset.input_names[0]} = {_number(self.at[0])}"
+
+    def plots(self) -> list[tuple[Sweep, QRectF, tuple[float, float]]]:
+        """Each layer with the area of its curves, and the values at that area's foot and top."""
+        width, height = self.width(), self.height() - LINE
+        across, down = max(1, width // 135), max(1, height // 68)
+        sweeps = self.fitting(across * down)
+
+        def roominess(columns: int) -> float:
+            return min(width / columns / 1.6, height / math.ceil(len(sweeps) / columns))
+
+        columns = max(range(1, across + 1), key=roominess)
+        width, height = width // columns, height // math.ceil(len(sweeps) / columns)
+        plots = []
+        for index, sweep in enumerate(sweeps):
+            cell = QRectF(index % columns * width, index // columns * height, width, height)
+            low, high = float(sweep.values.min()), float(sweep.values.max())
+            foot = -round_up(-low) if low < 0 else 0.0
+            top = round_up(high) if high > 0 or not foot else 0.0
+            plots.append((sweep, cell.adjusted(32, LINE + 4, -8, -LINE - 1), (foot, top)))
+        return plots
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        plots = self.plots()
+        for sweep, area, heights in plots:
+            self._draw_layer(painter, sweep, area, heights, bool(moment.dataset.classes))
+        hidden = len(self.sweeps) - len(plots)
+        below = self.axes[0].name + f" · enlarge for {hidden} more" * bool(hidden)
+        foot = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
+        draw_text(painter, foot, below, look.colours.muted, 11, align=CENTRE)
+
+    def _draw_layer(
+        self,
+        painter: QPainter,
+        sweep: Sweep,
+        area: QRectF,
+        heights: tuple[float, float],
+        has_classes: bool,
+    ) -> None:
+        colours, span, shown = look.colours, self.spans[0], len(sweep.here)
+        across, up = (area.left(), area.right()), (area.bottom(), area.top())
+        heading = QRectF(area.left(), area.top() - LINE - 4, area.width(), LINE)
+        draw_text(painter, heading, sweep.heading(shown), size=11, bold=True)
+        draw_box(painter, area.adjusted(-2, -3, 2, 2), colours.canvas, 4, pen(colours.line))
+        painter.setPen(pen(colours.edge))
+        zero, middle = np.interp(0, heights, up), np.interp(0, span, across)
+        painter.drawLine(QPointF(across[0], zero), QPointF(across[1], zero))
+        if span[0] < 0 < span[1]:
+            painter.drawLine(QPointF(middle, up[0]), QPointF(middle, up[1]))
+        for value in _ticks(heights, area.height() / 45):
+            room = QRectF(area.left() - 36, np.interp(value, heights, up) - 7, 31, 14)
+            text = f"{value / 1000:g}k" if 1e3 <= abs(value) < 1e6 else brief(value, 2)
+            draw_text(painter, room, text.replace("-", "−"), colours.muted, 10, align=RIGHT)
+        for value in _ticks(span, area.width() / 45):
+            room = QRectF(np.interp(value, span, across) - 24, area.bottom() + 2, 48, 13)
+            draw_text(
+                painter, room, f"{value:g}".replace("-", "−"), colours.muted, 10, align=CENTRE
+            )
+
+        x = np.interp(self.steps[0], span, across)
+        inks = [
+            QColor(colours.faint if unit in sweep.off else colours.accent) for unit in range(shown)
+        ]
+        if sweep.id == OUTPUT and has_classes:  # a lone output stands for the second class
+            inks = [look.class_colour(unit + (sweep.units == 1)) for unit in range(shown)]
+        for unit, ink in enumerate(inks):
+            painter.setPen(pen(ink, 2 if shown <= 4 else 1, dashed=unit in sweep.off))
+            y = np.interp(sweep.values[:, unit], heights, up)
+            painter.drawPolyline(pg.functions.arrayToQPolygonF(x, y))
+
+        here = np.interp(self.at[0], span, across)
+        painter.setPen(pen(colours.muted, dashed=True))
+        painter.drawLine(QPointF(here, up[0]), QPointF(here, up[1]))
+        painter.setFont(font(12, bold=True))
+        taken: list[QRectF] = []
+        for ink, value in zip(inks, sweep.here, strict=True):
+            dot = QPointF(here, np.interp(value, heights, up))
+            painter.setPen(pen(colours.panel))
+            painter.setBrush(ink)
+            painter.drawEllipse(dot, 3.5, 3.5)
+            width = painter.fontMetrics().horizontalAdvance(_number(value)) + 8
+            left = here - width - 6 if here > area.center().x() else here + 6
+            tag = QRectF(left, np.clip(dot.y() - LINE, up[1], up[0] - LINE), width, LINE)
+            if len(taken) < 8 and not any(tag.intersects(other) for other in taken):
+                taken.append(tag)
+                draw_box(painter, tag, colours.panel, 4, pen(colours.line))
+                draw_text(painter, tag, _number(value), bold=True, align=CENTRE)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        for sweep, area, heights in self.plots():
+            if area.contains(point):
+                step = round((point.x() - area.left()) / area.width() * (self.side - 1))
+                height = np.interp(point.y(), (area.top(), area.bottom()), heights[::-1])
+                unit = int(np.abs(sweep.values[step] - height).argmin())
+                where = f"at {self.axes[0].name} = {brief(self.steps[0][step])}"
+                return f"{sweep.reading(unit, sweep.values[step, unit])}\n{where}"
+        return None
+
+
+def _ticks(span: tuple[float, float], most: float) -> list[float]:
+    """Round numbers within the span; or its ends, if there is no room for more."""
+    if most < 2.5:
+        return [float(f"{end:.3g}") for end in span]
+    step = round_up((span[1] - span[0]) / most)
+    return [step * n for n in range(math.ceil(span[0] / step), math.floor(span[1] / step) + 1)]
+
+
+class UnitMapsView(SweepView):
+    title = "Unit maps"
+    inputs = 2
+
+    def refresh(self, moment: Moment) -> None:
+        self.sweep(moment, 24 if self.document.is_training else 56)
+        self.note = "{} across, {} up".format(*moment.dataset.input_names)
+
+    def rows(self) -> list[tuple[Sweep, list[QRectF]]]:
+        """A row for each layer, with a square for each unit that fits."""
+        width, height = self.width() - 4, self.height()
+        sweeps = self.fitting(max(1, height // 44))
+        tall = height / len(sweeps)
+        is_named = tall > 80
+        widest = max(len(sweep.here) for sweep in sweeps)
+        side = int(
+            min(tall - LINE - 4 - LINE * is_named, max(width / widest - 3, 30 + 18 * is_named))
+        )
+        rows = []
+        for index, sweep in enumerate(sweeps):
+            count = min(len(sweep.here), max(1, (width + 3) // (side + 3)))
+            top = round(index * tall) + LINE + 1
+            rows.append(
+                (sweep, [QRectF(2 + n * (side + 3), top, side, side) for n in range(count)])
+            )
+        return rows
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        colours, rows = look.colours, self.rows()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        right, up = (
+            np.interp(at, span, (0, 1)) for at, span in zip(self.at, self.spans, strict=True)
+        )
+        for sweep, squares in rows:
+            limit = limit_of(sweep.values[:, : len(squares)])
+            line = QRectF(2, squares[0].top() - LINE - 1, rect.width() - 4, LINE)
+            scale = line.adjusted(line.width() - 96, 0, 0, 0)
+            heading = sweep.heading(len(squares))
+            draw_text(painter, line.adjusted(0, 0, -100, 0), heading, size=11, bold=True)
+            draw_scale(painter, scale, limit, 10)
+            is_named = rect.height() / len(rows) - squares[0].height() >= 2 * LINE
+            for unit, square in enumerate(squares):
+                values = sweep.values[:, unit].reshape(self.side, self.side)[::-1]
+                painter.drawImage(square, as_image(heat_pixels(values, limit)))
+                draw_box(painter, square, QColor(0, 0, 0, 0), 0, pen(colours.edge))
+                if unit in sweep.off:
+                    draw_text(painter, square, "off", colours.muted, 11, True, CENTRE)
+                else:
+                    painter.setPen(pen(colours.panel))
+                    painter.setBrush(QColor(colours.ink))
+                    dot = square.bottomLeft() + QPointF(right, -up) * square.width()
+                    painter.drawEllipse(dot, 2.5, 2.5)
+                if is_named:
+                    below = QRectF(square.left() - 1, square.bottom(), square.width() + 2, LINE)
+                    draw_text(painter, below, sweep.names[unit], colours.muted, 10, align=CENTRE)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        for sweep, squares in self.rows():
+            for unit, square in enumerate(squares):
+                if square.contains(point):
+                    scaled = sweep.id == INPUT and moment.work.project.data.scaling != "none"
+                    said = sweep.reading(unit, sweep.here[unit]) + ", scaled" * scaled
+                    return f"{said}\nThe dot is the chosen example."
+        return None
