@@ -55,6 +55,7 @@ class Checkpoint:
     best: Best | None = None
     best_weights: NetworkWeights = field(default_factory=dict)
     ending: Ending | None = None
+    by_hand: bool = False  # the student set these weights, so they outlast a change of activation
 
     def is_over(self, settings: TrainingSettings) -> bool:
         return self.ending is not None or self.epoch >= settings.epochs
@@ -70,7 +71,8 @@ class Checkpoint:
 
 
 def divergence_message(checkpoint: Checkpoint) -> str:
-    rate = checkpoint.changes[-1].settings.learning_rate
+    rates = [change.settings.learning_rate for change in checkpoint.changes]
+    rate = min(*rates, rates[-1] / 10, 0.01)
     if checkpoint.step == 0:
         return (
             "Training diverged before its first step: the numbers were too large to compute with. "
@@ -78,5 +80,5 @@ def divergence_message(checkpoint: Checkpoint) -> str:
         )
     return (
         f"Training diverged after step {checkpoint.step:,}: each step overshot further, until the "
-        f"numbers overflowed. The last finite weights are kept. Try a learning rate below {rate:g}."
+        f"numbers overflowed. The last finite weights are kept. Try a learning rate of {rate:g}."
     )

@@ -82,7 +82,9 @@ class Transport(QWidget):
             text, help = "Train", "Train the network"
         self.train.setText(f" {text}")
         self.train.setIcon(icon("pause" if self.runner.is_running else "play"))
-        begun = self.runner.is_running or bool(checkpoint and checkpoint.changes)
+        begun = self.runner.is_running or bool(
+            checkpoint and (checkpoint.changes or checkpoint.by_hand)
+        )
         no_step = obstacle or ("This run has ended. Reset it first." if ended else None)
         for control, why_not, use in (
             (self.train, obstacle, f"{help} (F5)"),

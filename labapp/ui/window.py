@@ -17,6 +17,7 @@ from labapp.ui.menus import add_menus
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.runner import Runner
 from labapp.ui.status import StatusLine
@@ -39,6 +40,7 @@ class MainWindow(QMainWindow):
         self.pages: dict[type[Page], Callable[[], Page]] = {
             DataPage: lambda: DataPage(document, self.files),
             BuildPage: lambda: self.build,
+            InsidePage: lambda: InsidePage(document),
             TestPage: lambda: TestPage(document),
         }
 

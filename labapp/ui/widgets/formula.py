@@ -18,6 +18,7 @@ def typeset(latex: str, size: int, colour: str) -> QSvgRenderer:
     import ziamath
 
     ziamath.config.svg2 = False  # QtSvg draws only fragments of SVG 2's symbols
+    latex = latex.replace(r"\partial", r"\text{𝜕}")  # or it is spaced like an operator
     return QSvgRenderer(ziamath.Latex(latex, size=size, color=colour, inline=True).svg().encode())
 
 

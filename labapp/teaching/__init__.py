@@ -1,0 +1,1 @@
+"""What the lab explains: worked steps and the coach. It knows nothing of the window."""

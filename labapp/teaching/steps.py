@@ -1,0 +1,101 @@
+"""The order of the steps through a network, and which unit each starts out showing."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from labapp.engine.analysis import Stage
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Activation, Dense, Dropout
+from labapp.teaching import backward_steps as backward
+from labapp.teaching import forward_steps as forward
+from labapp.teaching.explanation import Explanation, superscript
+from labapp.teaching.notation import depth, output_label
+from labapp.teaching.worked import Focus, Worked
+
+Kind = Literal[
+    "raw", "inputs", "sum", "value", "output", "loss", "delta", "gradients", "update", "batch"
+]
+BACKWARD = ("delta", "gradients")
+FEW_UNITS = 4
+
+
+class Step(NamedTuple):
+    kind: Kind
+    layer_id: str | None  # None goes with whichever weight the student chose last
+    label: str
+    explain: Callable[[Worked, Focus], Explanation]
+
+    @property
+    def phase(self) -> str:
+        return (
+            "Backward" if self.kind in BACKWARD else "Learn" if self.layer_id is None else "Forward"
+        )
+
+
+def steps_through(worked: Worked) -> list[Step]:
+    stages = [stage for stage in worked.plan[1:-1] if not isinstance(stage.layer, Dropout)]
+    first_to_learn = next(index for index, stage in enumerate(stages) if stage.parameters)
+    last = stages[-1]
+    is_sum = isinstance(last.layer, Dense) and last.layer.activation == "none"
+    steps = [
+        Step("raw", INPUT, "Raw", forward.raw_values),
+        Step("inputs", INPUT, "X", forward.scaled_inputs),
+        *(step for stage in stages for step in _forward(worked, stage)),
+        Step("output", OUTPUT, "Y", forward.output),
+        Step("loss", OUTPUT, "Loss", forward.loss),
+        Step(
+            "delta",
+            OUTPUT,
+            "δ" + superscript(depth(worked, last.id)) if is_sum else "∂L/∂Z",
+            backward.output_delta,
+        ),
+        *(step for stage in reversed(stages[first_to_learn:]) for step in _backward(worked, stage)),
+        Step("update", None, "Update", backward.update),
+    ]
+    has_rows = len(worked.dataset.split.train) > 0
+    return steps + [Step("batch", None, "Batch", backward.batch)] * has_rows
+
+
+def _forward(worked: Worked, stage: Stage) -> list[Step]:
+    layer, r = stage.layer, superscript(depth(worked, stage.id))
+    bend = Step("value", stage.id, f"Z{r}", forward.bend)
+    if isinstance(layer, Dense):
+        bends = layer.activation != "none" or bool(layer.off)
+        return [Step("sum", stage.id, f"a{r}", forward.weighted_sum), *[bend] * bends]
+    if isinstance(layer, Activation):
+        return [bend]
+    return [Step("value", stage.id, output_label(worked, stage.id), forward.other_layer)]
+
+
+def _backward(worked: Worked, stage: Stage) -> list[Step]:
+    layer, r = stage.layer, superscript(depth(worked, stage.id))
+    delta = Step("delta", stage.id, f"δ{r}", backward.hidden_delta)
+    if isinstance(layer, Dense):
+        is_shown = (
+            output_label(worked, stage.id).startswith("a") and not layer.off
+        )  # by the step above
+        return [
+            *[delta] * (not is_shown),
+            Step("gradients", stage.id, f"∂W{r}", backward.gradients),
+        ]
+    if isinstance(layer, Activation):
+        return [delta]
+    return [Step("delta", stage.id, "∂" + output_label(worked, stage.id), backward.other_layer)]
+
+
+def first_focus(worked: Worked, id: str) -> Focus:
+    """A unit and a weight that matter to this example, since a row of zeros teaches little."""
+
+    def telling(values: np.ndarray) -> int:
+        sizes = np.nan_to_num(np.abs(values.ravel()))
+        return int((sizes > 0).argmax() if len(sizes) <= FEW_UNITS else sizes.argmax())
+
+    if id == INPUT:
+        return Focus(id, 0)
+    if id == OUTPUT or id == worked.before(OUTPUT).id:
+        unit = int(worked.T.argmax())
+    else:
+        unit = telling(worked.value(id, "delta" if id in worked.dense else "upstream"))
+    return Focus(id, unit, telling(worked.arriving(id)) if id in worked.dense else None)

@@ -1,0 +1,132 @@
+"""One example's whole forward and backward pass, recorded from the code that trains."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.dataset import Example
+from labapp.engine.analysis import Stage
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Context, Dense, Dropout
+from labapp.engine.network import Network
+from labapp.project.work import Work
+
+MOST_IN_BATCH = 32
+
+
+class Focus(NamedTuple):
+    """A unit, and one of its weights; with no source, its bias."""
+
+    layer_id: str
+    unit: int
+    source: int | None = None
+
+    @property
+    def name(self) -> str:
+        return "b" if self.source is None else "W"
+
+    def of(self, arrays: NetworkWeights) -> float:
+        return float(arrays[self.layer_id][self.name][self.place])
+
+    def set_in(self, arrays: NetworkWeights, value: float) -> NetworkWeights:
+        array = arrays[self.layer_id][self.name].copy()
+        array[self.place] = value
+        return arrays | {self.layer_id: arrays[self.layer_id] | {self.name: array}}
+
+    @property
+    def place(self) -> tuple[int, ...]:
+        return (self.unit,) if self.source is None else (self.unit, self.source)
+
+
+class Worked:
+    """In float64 and with dropout off, so that a calculator agrees."""
+
+    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
+        assert work.checkpoint is not None
+        self.work, self.dataset = work, work.dataset
+        self.example = example if example.answer is not None else replace(example, answer=0)
+        self.rate = work.project.training.learning_rate
+        self.plan = work.analysis.plan()
+        self.network = Network(self.plan, weights or work.checkpoint.weights, np.float64)
+        self.weights, self.gradients = self.network.weights, self.network.gradients
+
+        X = example.inputs.astype(np.float64)
+        self.trace: NetworkWeights = {INPUT: {"output": X}}
+        with np.errstate(all="ignore"):
+            scores, backward = self.network.forward(X, Context(trace=self.trace))
+            self._targets = self.dataset.target.encode(
+                np.array([self.example.answer]), scores.shape[-1]
+            )
+            self.loss, delta = self.network.loss.mean(scores, self._targets)
+            backward(delta)
+            self.Y, self.T = self.network.loss.predict(scores)[0], self._targets[0]
+        self.trace[OUTPUT] = {"a": scores, "delta": delta}
+
+    def value(self, id: str, name: str = "output") -> Array:
+        return self.trace[id][name][0]
+
+    def stage(self, id: str) -> Stage:
+        return self.work.analysis.stages[id]
+
+    def arriving(self, id: str) -> Array:
+        return self.value(self.stage(id).sources[0])
+
+    @cached_property
+    def dense(self) -> list[str]:
+        return [stage.id for stage in self.plan if isinstance(stage.layer, Dense)]
+
+    def before(self, id: str) -> Stage:
+        """What feeds this layer. Dropout is off, so it is looked straight through."""
+        source = self.stage(self.stage(id).sources[0])
+        return self.before(source.id) if isinstance(source.layer, Dropout) else source
+
+    def after(self, id: str) -> Stage | None:
+        """What this layer feeds, if that is one layer."""
+        fed = [stage for stage in self.plan if id in stage.sources]
+        if len(fed) != 1:
+            return None
+        return self.after(fed[0].id) if isinstance(fed[0].layer, Dropout) else fed[0]
+
+    def is_frozen(self, id: str) -> bool:
+        return bool(getattr(self.stage(id).layer, "frozen", False))
+
+    @property
+    def is_kept_from_training(self) -> bool:
+        """If so, this example must never change a weight."""
+        return self.example.row is not None and self.example.row not in self.dataset.split.train
+
+    @cached_property
+    def updated(self) -> NetworkWeights:
+        """After one step of plain SGD on this example alone."""
+        with np.errstate(all="ignore"):
+            return {
+                id: {
+                    name: array
+                    if self.is_frozen(id)
+                    else array - self.rate * self.gradients[id][name]
+                    for name, array in arrays.items()
+                }
+                for id, arrays in self.weights.items()
+            }
+
+    @cached_property
+    def afterwards(self) -> "Worked":
+        return Worked(self.work, self.example, self.updated)
+
+    def nudged(self, focus: Focus, by: float) -> "Worked":
+        return Worked(
+            self.work, self.example, focus.set_in(self.weights, focus.of(self.weights) + by)
+        )
+
+    @cached_property
+    def batch(self) -> list[Example]:
+        """This example, if it may train, and other training rows to make up a batch."""
+        train = self.dataset.split.train
+        affordable = max(2, 4_000_000 // self.work.analysis.parameters)
+        size = min(self.work.project.training.batch_rows(len(train)), MOST_IN_BATCH, affordable)
+        some = np.random.default_rng(0).choice(train, min(size + 1, len(train)), replace=False)
+        others = [self.dataset.example(int(row)) for row in some if row != self.example.row]
+        return (others if self.is_kept_from_training else [self.example, *others])[:size]

@@ -1,0 +1,78 @@
+"""Look inside: one example through the forward and backward pass, number by number."""
+
+import time
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QStackedLayout
+
+from labapp.ui.document import Document
+from labapp.ui.pages.base import Page
+from labapp.ui.pages.inside.detail import DetailPanel
+from labapp.ui.pages.inside.example import ExamplePanel
+from labapp.ui.pages.inside.lit_diagram import DiagramPanel
+from labapp.ui.pages.inside.step_bar import StepBar
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.pages.inside.working import WorkingPanel
+from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
+from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.outputs import ExampleBarsView
+from labapp.ui.views.pane import Pane, let_panes_fill
+from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, splitter
+
+SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
+
+
+class InsidePage(Page):
+    title = "Look inside"
+    topic = "look-inside"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.stepper = stepper = Stepper(document)
+        self.bar, self.example = StepBar(stepper), ExamplePanel(stepper)
+        self.diagram, self.working, self.detail = (
+            DiagramPanel(stepper),
+            WorkingPanel(stepper),
+            DetailPanel(stepper),
+        )
+        self.pane = Pane(
+            document, [FunctionsView, UnitMapsView, DecisionMapView, FitView, ExampleBarsView]
+        )
+        left = splitter((self.example, 330), (self.pane, 240), vertical=True)
+        middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
+        workspace = column(
+            self.bar,
+            parts := splitter((left, 290), (middle, 560), (self.working, 480), grow=1),
+            grow=parts,
+        )
+        self._problem = label(style="muted")
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(Panel("section").hold(workspace, 0, 0))
+        self._stack.addWidget(Panel().hold(row(STRETCH, self._problem, STRETCH)))
+        self._synced_at = 0.0
+        let_panes_fill(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._synced_at = 0
+        super().showEvent(event)
+        self.diagram.picture.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Arrows step, unless a field or a slider has a use for them."""
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.bar.move_by(1 if event.key() == Qt.Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def sync(self) -> None:
+        now = time.perf_counter()
+        if self.document.is_training and now - self._synced_at < SECONDS_BETWEEN_FRAMES:
+            return
+        self._synced_at = now
+        problem = self.document.work.analysis.obstacle
+        self._stack.setCurrentIndex(int(problem is not None))
+        if problem:
+            self._problem.setText(f"The network cannot run yet. {problem.message}")
+        else:
+            self.stepper.sync()

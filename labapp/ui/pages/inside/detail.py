@@ -1,0 +1,127 @@
+"""The chosen weight or bias: its numbers, and what can be done to it by hand."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSlider
+
+from labapp.engine.layers import Dense
+from labapp.engine.settings import Control
+from labapp.teaching.explanation import number
+from labapp.teaching.notation import names, parameter_symbol
+from labapp.teaching.slope_check import check_slope
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.painting import round_up
+from labapp.ui.widgets.form import NumberChoice
+from labapp.ui.widgets.formula import Formulas
+from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip
+
+NOTCHES = 200  # on either side of zero
+
+
+class DetailPanel(Panel):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper = stepper
+        self.title, self.symbol = Line("strong"), Formulas(17)
+        self.symbol.setFixedWidth(58)
+        self.value = NumberChoice(
+            "Weight", Control(suggestions=(-2, -1, -0.5, 0, 0.5, 1, 2)), whole=False
+        )
+        self.value.setFixedWidth(122)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Drag the weight")
+        self.slider.setRange(-NOTCHES, NOTCHES)
+        self.off, self.frozen = QCheckBox("Unit off"), QCheckBox("Freeze layer")
+        self.off.setToolTip(tip("The unit puts out 0, as if it were not there."))
+        self.frozen.setToolTip(tip("Training leaves this layer's weights alone."))
+        self.figures = Line("small")
+        self.check = button(
+            "Check", self._check, "small", "Nudge this weight, and measure the slope of the loss"
+        )
+        self.checked = label(style="small", wrap=True)
+        self.checked.hide()
+        self.hold(
+            column(
+                row(self.title, self.off, self.frozen, grow=self.title),
+                row(self.symbol, self.value, self.slider, self.check, grow=self.slider),
+                self.figures,
+                self.checked,
+                gap=5,
+            ),
+            down=8,
+        )
+        self._reach, self._drag = 2.0, object()
+        self._checked_for: object = None
+        self.value.chosen.connect(self._type)
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderReleased.connect(self._end_drag)
+        self.off.clicked.connect(self._switch)
+        self.frozen.clicked.connect(lambda on: stepper.change_layer("Freeze layer", frozen=on))
+        stepper.changed.connect(self._sync)
+
+    def _sync(self) -> None:
+        worked, focus = self.stepper.worked, self.stepper.parameter
+        assert worked is not None
+        id, unit, value = focus.layer_id, focus.unit, focus.of(worked.weights)
+        layer, name = worked.stage(id).layer, names(worked, id)[unit]
+        assert isinstance(layer, Dense)
+        source = (
+            "the bias of"
+            if focus.source is None
+            else f"{names(worked, worked.stage(id).sources[0])[focus.source]} →"
+        )
+        self.title.setText(f"{worked.work.analysis.names[id]}: {source} {name}")
+        self.symbol.show_formulas([parameter_symbol(worked, focus)])
+        self.value.show_value(float(f"{value:.6g}"))
+        if not self.slider.isSliderDown():
+            self._reach = max(2.0, round_up(1.25 * abs(value)))
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(NOTCHES * value / self._reach))
+            self.slider.blockSignals(False)
+        self.off.setChecked(unit in layer.off)
+        self.frozen.setChecked(layer.frozen)
+        a, Z, delta = (number(worked.value(id, each)[unit]) for each in ("a", "output", "delta"))
+        gradient = number(focus.of(worked.gradients))
+        self.figures.setText(
+            f"The unit has a = {a},  Z = {Z},  δ = {delta}.   ∂L/∂{focus.name} = {gradient}"
+        )
+        if self._checked_for != (worked, focus):
+            self.checked.hide()
+
+    def _type(self, value: float | str) -> None:
+        self.stepper.set_parameter(
+            self.stepper.parameter, float("nan") if isinstance(value, str) else value
+        )
+
+    def _slide(self, notch: int) -> None:
+        focus = self.stepper.parameter
+        self.stepper.set_parameter(
+            focus, round(self._reach * notch / NOTCHES, 4), (self._drag, focus)
+        )
+
+    def _end_drag(self) -> None:
+        self._drag = object()
+        self._sync()
+
+    def _switch(self, off: bool) -> None:
+        focus = self.stepper.parameter
+        others = set(
+            getattr(self.stepper.document.project.graph.layers[focus.layer_id], "off", ())
+        ) - {focus.unit}
+        self.stepper.change_layer(
+            "Switch unit", off=tuple(sorted(others | {focus.unit} if off else others))
+        )
+
+    def _check(self) -> None:
+        self.stepper.document.run_ending.emit()
+        worked, focus = self.stepper.worked, self.stepper.parameter
+        assert worked is not None
+        found = check_slope(worked, focus)
+        self._checked_for = (worked, focus)
+        self.checked.setText(
+            f"Nudged by ±{number(found.nudge)}, the loss is {number(found.above, 12)} and "
+            f"{number(found.below, 12)}.\n"
+            f"Measured slope: {number(found.measured, 6)}. Backpropagation: "
+            f"{number(found.backpropagated, 6)}. "
+            f"{found.verdict}"
+        )
+        self.checked.show()

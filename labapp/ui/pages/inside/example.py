@@ -1,0 +1,80 @@
+"""Which example goes through the network, and what its true answer is."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from labapp.engine.settings import Control
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.widgets.form import Choice, NumberChoice
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, rule
+from labapp.ui.widgets.row_editor import FIELD_WIDTH, RowEditor
+
+
+class ExamplePanel(Panel):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper, self.document = stepper, stepper.document
+        self.title = Line("heading")
+        self.editor = RowEditor(self.document)
+        self.turners = [
+            button(text, partial(self._turn, by), "small", help)
+            for text, by, help in (("‹", -1, "The row before"), ("›", 1, "The next row"))
+        ]
+        self.true_class = Choice("True class")
+        self.true_number = NumberChoice("True answer", Control(suggestions=(0, 1)), whole=False)
+        for field in (self.true_class, self.true_number):
+            field.setFixedWidth(FIELD_WIDTH + 30)
+            field.chosen.connect(self._set_answer)
+        heading = row(self.title, *self.turners, gap=3, grow=self.title)
+        answer = row(label("True answer T"), STRETCH, self.true_class, self.true_number)
+        self.hold(column(heading, self.editor, rule(), answer, gap=6, grow=self.editor), 11, 8)
+        self.setMinimumWidth(260)
+        self._shown: object = None
+        stepper.changed.connect(self._sync)
+
+    def _sync(self) -> None:
+        assert self.stepper.worked is not None
+        dataset, example = self.stepper.worked.dataset, self.stepper.worked.example
+        if self.document.example is self._shown:
+            return
+        self._shown, number = self.document.example, example.row
+        part = next(
+            (
+                name
+                for name, rows in vars(dataset.split).items()
+                if number is not None and number in rows
+            ),
+            "left out",
+        )
+        part = {"train": "training", "held_out": "held out"}.get(part, part)
+        self.title.setText("Typed in" if number is None else f"Row {number + 1:,} · {part}")
+        for turner in self.turners:
+            turner.setVisible(dataset.split.rows > 0)
+        self.true_class.setVisible(bool(dataset.classes))
+        self.true_number.setVisible(not dataset.classes)
+        self.true_class.offer(enumerate(dataset.classes[: dataset.goal.classes]))
+        (self.true_class if dataset.classes else self.true_number).show_value(example.answer)
+
+    def _turn(self, by: int) -> None:
+        split, here = self.document.work.dataset.split, self.document.example.row
+        rows = np.union1d(split.train, split.held_out)
+        place = (
+            0
+            if here is None
+            else np.searchsorted(rows, here + by)
+            if by > 0
+            else np.searchsorted(rows, here) - 1
+        )
+        self.document.choose_row(int(rows[place % len(rows)]))
+
+    def _set_answer(self, answer: float | str) -> None:
+        example = self.document.example
+        if isinstance(answer, str) or not math.isfinite(answer):
+            self.document.noticed.emit("The true answer should be a number.", True)
+            self._shown = None
+            self._sync()
+        elif answer != example.answer:
+            self.document.choose_example(replace(example, answer=answer, row=None))

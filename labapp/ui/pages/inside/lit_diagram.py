@@ -1,0 +1,289 @@
+"""The neuron diagram with this example's numbers in it, and the part in play lit up."""
+
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from labapp.engine.arrays import Array
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.project.naming import describe_weight
+from labapp.teaching.explanation import number, superscript
+from labapp.teaching.forward_steps import raw_inputs
+from labapp.teaching.notation import depth, names, output_label, parameter_formula
+from labapp.teaching.worked import Focus, Worked
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
+from labapp.ui.theme import look
+from labapp.ui.views.diagram import Diagram, Neurons
+from labapp.ui.widgets.formula import Formulas
+from labapp.ui.widgets.parts import Line, Panel, column, tip
+
+HEADING, LEGEND = 34, 18
+MOST_LABELS = 10  # lines that can carry their value without crowding
+PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
+
+
+def short(value: float) -> str:
+    """To fit in a circle."""
+    return (
+        "–"
+        if np.isnan(value)
+        else number(
+            round(value, 2) if 0.1 <= abs(value) < 10 else value,
+            3 if abs(value) >= 0.1 else 1 if abs(value) < 0.001 else 2,
+        )
+    )
+
+
+class LitDiagram(QWidget):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper = stepper
+        self.diagram: Diagram | None = None
+        self._held: tuple[Focus, float, float] | None = None  # a weight, its value, the mouse's y
+        self._dragging = False
+        self.setAccessibleName("Neuron diagram")
+        self.setMinimumSize(300, 160)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        stepper.changed.connect(self.update)
+
+    def _lay_out(self, worked: Worked) -> Diagram:
+        """Of a wide layer it shows the units that put out most, and the one in focus."""
+        ranks = {}
+        for id in (worked.stage(worked.dense[0]).sources[0], *worked.dense):
+            ranks[id] = np.nan_to_num(np.abs(worked.value(id))).ravel()
+        ranks[worked.dense[-1]] = (
+            np.nan_to_num(worked.Y + worked.T)
+            if len(worked.Y) == len(ranks[worked.dense[-1]])
+            else ranks[worked.dense[-1]]
+        )
+        for before, id in pairwise(ranks):
+            focus = self.stepper.focus_in(id)
+            ranks[id][focus.unit] = np.inf
+            if focus.source is not None and focus.source < len(ranks[before]):
+                ranks[before][focus.source] = np.inf
+        if self.stepper.step.layer_id == INPUT and INPUT in ranks:
+            ranks[INPUT][self.stepper.focus.unit] = np.inf
+        room = QRectF(self.rect()).adjusted(2, HEADING, -2, -LEGEND)
+        return Diagram(worked.work, room, least_spacing=27, largest=24, ranks=ranks, pills=True)
+
+    def _contents(self, worked: Worked, neurons: Neurons) -> tuple[str, Array | None]:
+        """What a column holds at this step, and its symbol."""
+        stepper, id = self.stepper, self.stepper.column_of(neurons.id)
+        taken = [
+            s
+            for s in stepper.steps[: stepper.index + 1]
+            if s.layer_id and stepper.column_of(s.layer_id) == id
+        ]
+        if (
+            stepper.step.phase == "Backward"
+            and id in worked.dense
+            and any(s.kind == "delta" for s in taken)
+        ):
+            return "δ" + superscript(depth(worked, id)), worked.value(id, "delta")
+        last = next(
+            (s for s in reversed(taken) if s.phase == "Forward" and s.layer_id != OUTPUT), None
+        )
+        if last is None or last.layer_id is None:
+            return "", None
+        if last.kind == "raw":
+            return "raw", raw_inputs(worked)
+        if last.kind == "sum" and (last is stepper.step or output_label(worked, id)[0] == "a"):
+            return last.label, worked.value(id, "a")
+        return output_label(worked, last.layer_id), worked.value(last.layer_id).ravel()
+
+    def _lit_lines(self, worked: Worked, diagram: Diagram) -> Array:
+        """For each line, whether it takes part in this step."""
+        step, focus = self.stepper.step, self.stepper.focus
+        column, lit = self.stepper.column_of(focus.layer_id), []
+        for before, after in pairwise(diagram.columns):
+            mask = np.full((len(after.units), len(before.units)), step.phase == "Learn")
+            if after.id == column and step.kind in ("sum", "gradients"):
+                mask[:] = step.kind == "gradients"
+                mask[np.equal(after.units, focus.unit)] = True
+            elif before.id == column and step.kind == "delta":
+                mask[:, np.equal(before.units, focus.unit)] = True
+            lit.append(mask.ravel())
+        return np.concatenate(lit)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        worked, colours = self.stepper.worked, look.colours
+        if worked is None:
+            return
+        self.diagram = diagram = self._lay_out(worked)
+        shows_gradients = self.stepper.step.kind == "gradients"
+        lit = self._lit_lines(worked, diagram)
+        values = diagram.shown_weights(worked.gradients if shows_gradients else worked.weights)
+        limit = limit_of(values[lit] if shows_gradients else values)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(0.3 if lit.any() else 0.6)
+            weights = diagram.shown_weights(worked.weights)
+            diagram.draw_lines(painter, np.where(lit, np.nan, weights), limit_of(weights))
+            painter.setOpacity(1)
+            chosen = diagram.line_of(*self.stepper.parameter)
+            if chosen is not None:
+                painter.setPen(pen(colours.tint, 11))
+                painter.drawLine(diagram.lines[chosen])
+                lit[chosen] |= not shows_gradients
+            painter.setPen(pen(colours.faint))
+            painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:300].tolist()])
+            diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
+            everything = len(values) <= MOST_LABELS and not shows_gradients
+            labelled = np.arange(len(values)) if everything else np.flatnonzero(lit)
+            self._label_lines(
+                painter,
+                diagram,
+                values,
+                labelled.tolist()
+                if len(labelled) <= MOST_LABELS
+                else []
+                if chosen is None
+                else [chosen],
+            )
+            for neurons in diagram.columns:
+                self._draw_column(painter, worked, diagram, neurons)
+            diagram.draw_names(painter)
+            self._draw_outputs(painter, worked, diagram)
+            legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
+            draw_text(
+                painter,
+                legend.translated(-62, 0),
+                "gradient" if shows_gradients else "weight",
+                colours.muted,
+                11,
+            )
+            draw_scale(painter, legend, limit)
+
+    def _label_lines(
+        self, painter: QPainter, diagram: Diagram, values: Array, which: list[int]
+    ) -> None:
+        taken: list[QRectF] = []
+        for index in which:
+            for along in (0.5, 0.36, 0.64, 0.26, 0.74):
+                box = QRectF(0, 0, 10 + 6 * len(text := short(values[index])), 15)
+                box.moveCenter(diagram.lines[index].pointAt(along))
+                if not any(box.intersects(other) for other in taken):
+                    taken.append(box)
+                    draw_box(painter, box, look.colours.panel, 4, pen(look.colours.line))
+                    draw_text(painter, box, text, size=10, align=CENTRE)
+                    break
+
+    def _draw_column(
+        self, painter: QPainter, worked: Worked, diagram: Diagram, neurons: Neurons
+    ) -> None:
+        colours, stepper, focus = look.colours, self.stepper, self.stepper.focus
+        label, values = self._contents(worked, neurons)
+        in_play = stepper.column_of(neurons.id) == stepper.column_of(focus.layer_id)
+        tone = colours.held_out if label.startswith("δ") else colours.accent
+        above = QRectF(neurons.x - diagram.spacing / 2, 0, diagram.spacing, 16)
+        draw_text(
+            painter, above, worked.work.analysis.names[neurons.id], colours.muted, 11, align=CENTRE
+        )
+        draw_text(
+            painter,
+            above.translated(0, 16),
+            label,
+            tone if in_play else colours.ink,
+            13,
+            True,
+            CENTRE,
+        )
+        off = getattr(worked.stage(neurons.id).layer, "off", ())
+        for place, unit in enumerate(neurons.units):
+            box, is_focus = diagram.box(neurons, place), in_play and unit == focus.unit
+            outline = pen(
+                tone if in_play else colours.edge if values is None else colours.muted,
+                2.5 if is_focus else 1,
+                unit in off,
+            )
+            draw_box(
+                painter, box, colours.tint if is_focus else colours.panel, box.height() / 2, outline
+            )
+            text = "off" if unit in off else "" if values is None else short(values[unit])
+            ink = colours.faint if text in ("0", "off") else colours.ink
+            draw_text(
+                painter,
+                box,
+                text,
+                ink,
+                13 if box.height() > 40 and len(text) < 6 else 11,
+                is_focus,
+                CENTRE,
+            )
+        diagram.draw_remainder(painter, neurons)
+
+    def _draw_outputs(self, painter: QPainter, worked: Worked, diagram: Diagram) -> None:
+        taken = {step.kind for step in self.stepper.steps[: self.stepper.index + 1]}
+        last = diagram.columns[-1]
+        if "output" in taken and last.total == len(worked.Y):
+            left = diagram.rect.right() - diagram.margins[1] + 4
+            for unit, y in zip(last.units, last.ys, strict=True):
+                text = f"Y {short(worked.Y[unit])}" + f"  T {short(worked.T[unit])}" * (
+                    "loss" in taken
+                )
+                draw_text(
+                    painter,
+                    QRectF(left, y, diagram.margins[1], 13),
+                    text,
+                    QColor(look.colours.muted),
+                    10,
+                    align=LEFT,
+                )
+
+    def _under(self, point: QPointF) -> Focus | None:
+        found = self.diagram and (self.diagram.unit_at(point) or self.diagram.weight_at(point))
+        return Focus(*found) if found else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        focus, worked = self._under(event.position()), self.stepper.worked
+        if focus and worked and event.button() == Qt.MouseButton.LeftButton:
+            self.stepper.choose(focus)
+            if focus.source is not None:
+                self._held, self._dragging = (
+                    (focus, focus.of(worked.weights), event.position().y()),
+                    False,
+                )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            focus, value, y = self._held
+            rise = y - event.position().y()
+            self._dragging = self._dragging or abs(rise) > 5
+            if self._dragging:
+                self.stepper.set_parameter(
+                    focus, round(value + rise / PIXELS_PER_UNIT, 2), self._held
+                )
+            return
+        under, worked, text = self._under(event.position()), self.stepper.worked, ""
+        if under and worked and under.source is not None:
+            weight = describe_weight(worked.work, under.layer_id, under.unit, under.source)
+            text = f"{weight}\nDrag up or down to change it."
+        elif under and worked:
+            text = names(worked, under.layer_id)[under.unit]
+        QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held = None
+
+
+class DiagramPanel(Panel):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper = stepper
+        self.picture = LitDiagram(stepper)
+        self.formula, self.parameters = Formulas(14), Line("muted", Qt.AlignmentFlag.AlignHCenter)
+        self.hold(
+            column(self.picture, self.formula, self.parameters, gap=1, grow=self.picture), 8, 7
+        )
+        stepper.changed.connect(self._sync)
+
+    def _sync(self) -> None:
+        assert self.stepper.worked is not None
+        general, counted = parameter_formula(self.stepper.worked)
+        self.formula.show_formulas([general])
+        self.parameters.setText(counted)

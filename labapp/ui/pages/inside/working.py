@@ -1,0 +1,79 @@
+"""The present step in words, in symbols and in numbers."""
+
+from PySide6.QtCore import QModelIndex
+
+from labapp.teaching.explanation import Grid
+from labapp.teaching.worked import Focus
+from labapp.ui.pages.inside.applying import Applying
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.widgets.equations import Equations
+from labapp.ui.widgets.formula import Formulas
+from labapp.ui.widgets.number_grid import NumberGrid
+from labapp.ui.widgets.parts import Line, Panel, column, label, row, scrolling
+
+
+class WorkingPanel(Panel):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper = stepper
+        self.title, self.count = Line("heading"), label(style="muted")
+        self.words = label(wrap=True)
+        self.formulas, self.equations = Formulas(19), Equations()
+        self._well = Panel("well").hold(column(self.formulas), 8, 7)
+        self.applying = Applying(stepper)
+        self.grid_title, self.grid = label(style="muted"), NumberGrid()
+        self.grid.setMinimumHeight(92)
+        heading = row(self.title, self.count, grow=self.title)
+        parts = (
+            heading,
+            self.words,
+            self._well,
+            self.equations,
+            self.applying,
+            self.grid_title,
+            self.grid,
+        )
+        self.hold(column(scrolling(column(*parts, gap=6, grow=self.grid), 13, 9)), 1, 1)
+        self.setMinimumWidth(380)
+        self.grid.clicked.connect(self._choose)
+        self.grid.activated.connect(self._choose)
+        self.grid.numbers.typed.connect(self._type)
+        stepper.changed.connect(self._sync)
+
+    def _sync(self) -> None:
+        stepper, step, focus = self.stepper, self.stepper.step, self.stepper.focus
+        assert stepper.worked is not None
+        shown = step.explain(stepper.worked, focus)
+        self.title.setText(shown.title)
+        self.count.setText(f"step {stepper.index + 1} of {len(stepper.steps)}")
+        self.words.setText(shown.words)
+        self._well.setVisible(bool(shown.formulas))
+        self.formulas.show_formulas(shown.formulas)
+        self.equations.show_lines(shown.lines)
+        self.applying.setVisible(step.kind == "update")
+        if step.kind == "update":
+            self.applying.sync()
+        if grid := shown.grid:
+            self.grid_title.setText(grid.title)
+            self.grid_title.setVisible(bool(grid.title))
+            across = (
+                focus.source
+                if grid.kind == "weights" and focus.source is not None
+                else len(grid.columns) - 1
+            )
+            self.grid.show_grid(grid, None if grid.kind == "plain" else focus.unit, across)
+
+    def _focus_at(self, grid: Grid, row: int, column: int) -> Focus:
+        focus, worked = self.stepper.focus, self.stepper.worked
+        assert worked is not None
+        is_weight = grid.kind == "weights" and column < worked.weights[focus.layer_id]["W"].shape[1]
+        return Focus(focus.layer_id, row, column if is_weight else None)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if (grid := self.grid.numbers.grid).kind != "plain":
+            self.stepper.choose(self._focus_at(grid, index.row(), index.column()))
+
+    def _type(self, row: int, column: int, value: float) -> None:
+        focus = self._focus_at(self.grid.numbers.grid, row, column)
+        self.stepper.choose(focus)
+        self.stepper.set_parameter(focus, value)

@@ -1,0 +1,114 @@
+"""Every number of an array, tinted on the weights' scale."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from labapp.teaching.explanation import Grid, number
+from labapp.ui.painting import RIGHT, heat_pixels
+from labapp.ui.theme import font
+from labapp.ui.widgets.form import typed_number
+from labapp.ui.widgets.parts import tip
+from labapp.ui.widgets.table_grid import TOP, Index, Role
+
+TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
+
+
+class _Numbers(QAbstractTableModel):
+    typed = Signal(int, int, float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid, self._limit = Grid(np.zeros((0, 0)), [], []), 1.0
+
+    def show_grid(self, grid: Grid) -> bool:
+        """Whether it has another layout. If not, a cell that is being typed in stays open."""
+        is_new = (grid.rows, grid.columns, grid.title) != (
+            self.grid.rows,
+            self.grid.columns,
+            self.grid.title,
+        )
+        if is_new:
+            self.beginResetModel()
+        self.grid = grid
+        self._limit = float(np.abs(np.nan_to_num(grid.values)).max(initial=1e-30)) / TINT
+        if is_new:
+            self.endResetModel()
+        return is_new
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.grid.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.grid.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self.grid.is_editable else usual
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == 7:  # alignment; plain numbers, as this runs for every role of every cell drawn
+            return RIGHT
+        if role not in (0, 2, 8):  # text, text to edit, background
+            return None
+        value = self.grid.values[index.row(), index.column()]
+        if role != 8:
+            return "" if np.isnan(value) else number(value)
+        if self.grid.kind == "weights":
+            return QColor(int(heat_pixels(np.array([value]), self._limit)[0]) & 0xFFFFFF)
+        return None
+
+    def setData(self, index: Index, text: Any, role: int = Role.EditRole) -> bool:
+        if text != self.data(index):
+            value = typed_number(text)
+            self.typed.emit(
+                index.row(), index.column(), np.nan if isinstance(value, str) else value
+            )
+        return True
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        name = (self.grid.columns if orientation == Qt.Orientation.Horizontal else self.grid.rows)[
+            section
+        ]
+        return name if role == Role.DisplayRole else tip(name) if role == Role.ToolTipRole else None
+
+
+class NumberGrid(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.numbers = _Numbers()
+        self.numbers.setParent(self)
+        self.setModel(self.numbers)
+        self.setObjectName("numbers")
+        self.setAccessibleName("Every number of this step")
+        self.setFont(font(12))
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        for heading in (self.horizontalHeader(), self.verticalHeader()):
+            heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            heading.setHighlightSections(False)
+            heading.setTextElideMode(Qt.TextElideMode.ElideRight)
+            heading.setFont(font(11))
+        self.horizontalHeader().setDefaultAlignment(RIGHT)
+        self.horizontalHeader().setDefaultSectionSize(82)
+        self.verticalHeader().setMinimumSectionSize(21)
+        self.verticalHeader().setDefaultSectionSize(21)
+        self.verticalHeader().setMaximumWidth(130)
+
+    def show_grid(self, grid: Grid, row: int | None, column: int) -> None:
+        is_new = self.numbers.show_grid(grid)
+        by_row = grid.kind != "weights"
+        self.setSelectionBehavior(
+            QTableView.SelectionBehavior.SelectRows
+            if by_row
+            else QTableView.SelectionBehavior.SelectItems
+        )
+        if row is not None and (is_new or self.currentIndex() != self.numbers.index(row, column)):
+            self.setCurrentIndex(self.numbers.index(row, column))
+        self.viewport().update()
