@@ -58,6 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(note, file=sys.stderr)
 
     trainer = work.trainer()
+    if trainer.is_over:
+        print("This run is already over. Ask for more --epochs to train on.", file=sys.stderr)
     epochs = work.project.training.epochs
     tqdm.monitor_interval = 0  # or it leaves a thread behind
     with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:

@@ -70,7 +70,7 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
         shapes={id: stage.shape for id, stage in stages.items()},
         parameters={id: stages[id].parameters for id in used if id in stages},
     )
-    return Analysis(stages, used, _names(graph, dict.fromkeys([*used, *order])), problems)
+    return Analysis(stages, used, _names(graph, dict.fromkeys([*(used if OUTPUT in stages else stages), *used, *order])), problems)
 
 
 def _names(graph: Graph, order: dict[str, None]) -> dict[str, str]:

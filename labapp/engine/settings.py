@@ -8,6 +8,17 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from labapp.errors import LabError
 
+RULES = {
+    "int_from_float": "a whole number",
+    "int_parsing": "a whole number",
+    "float_parsing": "a number",
+    "finite_number": "a number",
+    "greater_than": "more than {gt:,.10g}",
+    "greater_than_equal": "at least {ge:,.10g}",
+    "less_than": "less than {lt:,.10g}",
+    "less_than_equal": "at most {le:,.10g}",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Control:
@@ -28,7 +39,10 @@ class Settings(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             title = self.title_of(str(first["loc"][0])) if first["loc"] else "This"
-            raise LabError(first["msg"].replace("Input", title, 1) + ".") from None
+            rule = RULES.get(first["type"], "").format(**first.get("ctx", {}))
+            raise LabError(
+                f"{title} should be {rule}." if rule else f"{title}: {first['msg']}."
+            ) from None
 
     @classmethod
     def title_of(cls, name: str) -> str:

@@ -6,13 +6,13 @@ from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Layer
 from labapp.engine.problems import LAST_DENSE, Problem, last_layer
 from labapp.engine.settings import Settings
-from labapp.project.layout import CARDS_IN_A_LINE, Positions, placed
+from labapp.project.layout import CARDS_IN_A_LINE, Positions, clear_spot, placed
 from labapp.project.project import Project
 
 
 def place(project: Project, layer: Layer, at: tuple[float, float]) -> tuple[Project, str]:
     graph, id = project.graph.add(layer)
-    return project.with_graph(graph, **{id: at}), id
+    return project.with_graph(graph, **{id: clear_spot(project.card_positions(), at)}), id
 
 
 def insert(project: Project, layer: Layer, wire: Wire) -> tuple[Project, str]:

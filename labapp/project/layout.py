@@ -25,7 +25,7 @@ def tidy(graph: Graph) -> Positions:
     order.sort(key=lambda id: id in loose)
 
     columns = max(depths.values()) + 1
-    lines = math.ceil(columns / max(CARDS_IN_A_LINE, math.sqrt(2.5 * columns) // 1))
+    lines = math.ceil(columns / max(CARDS_IN_A_LINE, math.ceil(math.sqrt(3 * columns))))
     width = math.ceil(columns / lines)
     positions: Positions = {}
     top = 0
@@ -54,3 +54,15 @@ def placed(graph: Graph, known: Positions) -> Positions:
             positions |= {other: (at[0] + max(push, 0), at[1]) for other, at in ahead.items()}
             positions[id] = (x + 1, y)
     return positions
+
+
+def clear_spot(taken: Positions, wanted: tuple[float, float]) -> tuple[float, float]:
+    """The nearest place where a card covers no other."""
+    xs = {wanted[0], *(x + side for x, _ in taken.values() for side in (-1, 1))}
+    ys = {wanted[1], *(y + side for _, y in taken.values() for side in (-1, 1))}
+    nearest_first = sorted(((x, y) for x in xs for y in ys), key=lambda at: math.dist(at, wanted))
+    return next(
+        (x, y)
+        for x, y in nearest_first
+        if all(abs(x - left) > 0.84 or abs(y - top) > 0.9 for left, top in taken.values())
+    )

@@ -29,13 +29,15 @@ def draw_text(
     size: int = 12,
     bold: bool = False,
     align: Qt.AlignmentFlag = LEFT,
+    is_name: bool = False,
 ) -> None:
-    """One line, cut short with an ellipsis if need be."""
+    """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
     painter.setFont(font(size, bold))
     painter.setPen(QColor(colour or look.colours.ink))
     line = " ".join(text.splitlines())
-    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(rect.width()))
-    painter.drawText(rect, align, fitted)
+    cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
+    fitted = painter.fontMetrics().elidedText(line, cut, int(rect.width()))
+    painter.drawText(rect, align, fitted.strip("…") and fitted)
 
 
 def draw_paragraph(
@@ -101,6 +103,12 @@ def round_up(value: float) -> float:
     return decade * next(step for step in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if decade * step >= value)
 
 
+def tick_step(least: float) -> float:
+    """1, 2 or 5 times a power of ten, and not much less than `least`."""
+    decade = 10.0 ** int(f"{least:e}".split("e")[1])
+    return decade * next(step for step in (1, 2, 5, 10) if decade * step >= least * 0.8)
+
+
 def limit_of(values: Array) -> float:
     return round_up(float(np.abs(values).max(initial=0)))
 
@@ -130,17 +138,23 @@ def cell_at(rect: QRectF, shape: tuple[int, ...], point: QPointF) -> tuple[int, 
 
 
 def draw_scale(painter: QPainter, rect: QRectF, limit: float, size: int = 11) -> None:
-    """The legend of the diverging scale, with its ends' values on either side."""
-    colours = look.colours
+    """The legend of the diverging scale."""
+    stops = (look.colours.negative, look.colours.well, look.colours.positive)
+    draw_colour_bar(painter, rect, stops, f"−{limit:g}", f"+{limit:g}", size)
+
+
+def draw_colour_bar(
+    painter: QPainter, rect: QRectF, stops: Sequence[str], low: str, high: str, size: int = 11
+) -> None:
     painter.setFont(font(size))
-    room = painter.fontMetrics().horizontalAdvance(f"+{limit:g}") + 4
-    bar = QRectF(rect.left() + room, rect.center().y() - 3, rect.width() - 2 * room, 6)
+    left, right = (painter.fontMetrics().horizontalAdvance(text) + 4 for text in (low, high))
+    bar = QRectF(rect.left() + left, rect.center().y() - 3, rect.width() - left - right, 6)
     fade = QLinearGradient(bar.topLeft(), bar.topRight())
-    for stop, colour in ((0, colours.negative), (0.5, colours.well), (1, colours.positive)):
-        fade.setColorAt(stop, QColor(colour))
+    for place, colour in enumerate(stops):
+        fade.setColorAt(place / (len(stops) - 1), QColor(colour))
     painter.fillRect(bar, fade)
-    draw_text(painter, rect, f"−{limit:g}", colours.muted, size)
-    draw_text(painter, rect, f"+{limit:g}", colours.muted, size, align=RIGHT)
+    draw_text(painter, rect, low, look.colours.muted, size)
+    draw_text(painter, rect, high, look.colours.muted, size, align=RIGHT)
 
 
 def draw_class_bars(
@@ -154,6 +168,11 @@ def draw_class_bars(
     """A bar per class, the true one named in bold. If not all fit, the likeliest are shown."""
     room = max(1, int(rect.height() // 15))
     values = np.nan_to_num(probabilities)
+    if len(values) > room > 2:
+        room -= 1
+        last = QRectF(rect.left(), rect.bottom() - 14, rect.width(), 14)
+        draw_text(painter, last, f"and {len(values) - room} less likely", look.colours.faint, 11)
+        rect = rect.adjusted(0, 0, 0, -14)
     shown = np.sort(np.argsort(-values, kind="stable")[:room]).tolist()
     height = min(line_height, rect.height() / len(shown))
     painter.setFont(font(12, bold=True))
@@ -164,7 +183,11 @@ def draw_class_bars(
         top = rect.center().y() + (line - len(shown) / 2) * height
         row = QRectF(rect.left(), top, rect.width(), height)
         draw_text(
-            painter, QRectF(rect.left(), top, label - 3, height), names[index], bold=index == answer
+            painter,
+            QRectF(rect.left(), top, label - 3, height),
+            names[index],
+            bold=index == answer,
+            is_name=True,
         )
         draw_text(painter, row, f"{probabilities[index]:.2f}", look.colours.muted, 11, align=RIGHT)
         bar = QRectF(

@@ -102,7 +102,7 @@ def test_class_names_that_look_like_formulas_stay_text(labapp):
 def test_a_run_that_diverges_says_so_and_exits_with_1(labapp):
     status, out, err = labapp("train penguins --target body_mass_g --learning-rate 100 --json")
     assert (status, out) == (1, "")
-    assert "diverged" in err and "learning rate below 100" in err
+    assert "diverged" in err and "learning rate of 0.01" in err
 
 
 @pytest.mark.parametrize(

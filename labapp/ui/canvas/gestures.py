@@ -86,7 +86,7 @@ class Moving:
         return self._scene.wire_near(middle, without=self._id) if alone and travelled else None
 
     def move(self, point: QPointF) -> None:
-        self._scene.lay_wires()
+        self._scene.lay_wires(moving=self._id)
         self._scene.light_wire(self._target(point))
 
     def finish(self, point: QPointF) -> None:

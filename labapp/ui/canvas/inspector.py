@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer, Signal
 
 from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
@@ -24,14 +24,16 @@ class Inspector(Panel):
         self.document = document
         self.layer = LayerSection(document)
         self.training = TrainingSection(document)
-        self.hold(
-            column(scrolling(column(self.layer, rule(), self.training, STRETCH, gap=0))), 1, 1
-        )
+        area = scrolling(column(self.layer, rule(), self.training, STRETCH, gap=0))
+        self.training.opened.connect(lambda: area.verticalScrollBar().setValue(self.training.y()))
+        self.hold(column(area), 1, 1)
         self.setMinimumWidth(264)
 
 
 class Section(Panel):
     """A heading, with a link that shows the settings that a beginner can do without."""
+
+    opened = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__("section")
@@ -44,6 +46,8 @@ class Section(Panel):
         self.shows_more = not self.shows_more
         self.more.setText("Fewer settings" if self.shows_more else "More settings")
         self.sync()
+        if self.shows_more:
+            QTimer.singleShot(30, self, self.opened.emit)  # once the new fields have their places
 
     def sync(self) -> None:
         raise NotImplementedError

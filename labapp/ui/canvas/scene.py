@@ -60,12 +60,26 @@ class Scene(QGraphicsScene):
         self._drawn = ()
         self._follow()
 
-    def lay_wires(self) -> None:
+    def lay_wires(self, moving: str | None = None) -> None:
+        """A wire goes round any card in its way, but for one that may be about to drop into it."""
         stages = self.document.work.analysis.stages
         for (source, target), item in self.wires.items():
             ends = self.port_point(Port(source, True)), self.port_point(Port(target, False))
             shape = "×".join(map(str, stages[source].shape)) if source in stages else ""
-            item.lay(route(*ends, self.card_size.height), shape)
+            direct = QRectF(*ends).normalized().adjusted(12, -1, -12, 1)
+            between = (
+                card
+                for id, card in self.cards.items()
+                if id not in (source, target) and id != moving
+            )
+            leaps = ends[0].x() < ends[1].x() and any(
+                direct.left()
+                < (body := card.body.translated(card.pos())).center().x()
+                < direct.right()
+                and body.top() < direct.center().y() < body.bottom()
+                for card in between
+            )
+            item.lay(route(*ends, self.card_size.height, leaps), shape)
 
     def _follow(self) -> None:
         document = self.document

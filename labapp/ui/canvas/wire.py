@@ -9,15 +9,23 @@ from labapp.ui.painting import CENTRE, draw_text, pen
 from labapp.ui.theme import font, look
 
 
-def route(start: QPointF, end: QPointF, card_height: float) -> QPainterPath:
-    """A gentle curve; or, to a card that lies further left, a way round between the rows."""
+def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False) -> QPainterPath:
+    """A gentle curve; or, back to the left or past other cards, a way round between the rows."""
     path = QPainterPath(start)
-    if end.x() >= start.x():
+    if end.x() >= start.x() and not leaps:
         pull = QPointF(max(18, (end.x() - start.x()) / 2), 0)
         path.cubicTo(start + pull, end - pull, end)
         return path
     apart = abs(end.y() - start.y()) > card_height
     lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 14
+    if leaps:
+        lane = min(start.y(), end.y()) - card_height / 2 - 12
+        path.cubicTo(
+            start + QPointF(22, 0), QPointF(start.x() + 4, lane), QPointF(start.x() + 36, lane)
+        )
+        path.lineTo(end.x() - 36, lane)
+        path.cubicTo(QPointF(end.x() - 4, lane), end - QPointF(22, 0), end)
+        return path
     path.cubicTo(
         start + QPointF(22, 0), QPointF(start.x() + 26, lane), QPointF(start.x() - 8, lane)
     )

@@ -61,7 +61,16 @@ class _Stacks(pg.GraphicsObject):
             room = QRectF(
                 area.left() + bar * first - 3, area.bottom() + 2, bar * (last - first) + 6, 15
             )
-            draw_text(painter, room, name, look.class_colour(index), 11, bold=True, align=CENTRE)
+            draw_text(
+                painter,
+                room,
+                name,
+                look.class_colour(index),
+                11,
+                bold=True,
+                align=CENTRE,
+                is_name=True,
+            )
         if self.chosen is not None:
             x = area.left() + bar * (self.chosen + 0.5)
             painter.fillRect(QRectF(x - 1, area.top() - 5, 2, area.height() + 5), look.colours.ink)
@@ -133,7 +142,8 @@ class AllOutputsView(PlotView):
         self._rows, self._values = result.rows[self._shown][order], values[order]
         chosen = self._places[self._rows == self.document.example.row]
         self.stacks.chosen = int(chosen[0]) if len(chosen) else None
-        self.note = f"{np.count_nonzero(result.right):,} of {len(result.rows):,} right"
+        sampled = " sampled" * (len(result.rows) < len(moment.dataset.split.held_out))
+        self.note = f"{np.count_nonzero(result.right):,} of {len(result.rows):,}{sampled} right"
 
     def _bar_at(self, point: QPointF) -> int | None:
         at = self.plot.value_at(point)

@@ -5,7 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QImage, QPainter, QRegion
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QImage,
+    QKeySequence,
+    QPainter,
+    QRegion,
+    QShortcut,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QStackedLayout, QWidget
 
@@ -42,6 +50,8 @@ class Pane(Panel):
         self._stack = QStackedLayout()
         heading = row(self.chooser, self.note, self._enlarge, gap=2, grow=self.note)
         self.hold(column(heading, self._stack, gap=2, grow=self._stack), across=8, down=6)
+        self._escape = QShortcut(QKeySequence("Esc"), self, self.toggle_size)
+        self._escape.setEnabled(False)
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()
 
@@ -69,6 +79,7 @@ class Pane(Panel):
     def toggle_size(self) -> None:
         self.is_enlarged = not self.is_enlarged
         self._enlarge.setIcon(icon("shrink" if self.is_enlarged else "expand"))
+        self._escape.setEnabled(self.is_enlarged)
         self.enlarging.emit(self.is_enlarged)
 
     def _fill_menu(self) -> None:
@@ -125,6 +136,7 @@ class Pane(Panel):
         if path := ask_where_to_save(self, "Save picture", self.view.title.lower(), kinds):
             try:
                 self.save_picture(path)
+                self.document.noticed.emit(f"Saved {path.name}.", False)
             except LabError as error:
                 self.document.noticed.emit(str(error), True)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from labapp.ui.document import Document
-from labapp.ui.painting import RIGHT, draw_text
+from labapp.ui.painting import RIGHT, draw_box, draw_colour_bar, draw_text, tick_step
 from labapp.ui.theme import font, look
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import column
@@ -39,14 +39,13 @@ class Axis(pg.AxisItem):
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = 62 if self.orientation == "bottom" else 44
         least = abs(high - low) * room / max(size, room) or 1
-        decade = 10.0 ** int(f"{least:e}".split("e")[1])
-        return [(decade * next(step for step in (1, 2, 5, 10) if decade * step >= least * 0.8), 0)]
+        return [(tick_step(least), 0)]
 
 
 def _tick(value: float) -> str:
-    for size, suffix in ((1e12, ""), (1e6, "M"), (1e3, "k")):
+    for size, suffix in ((1e8, ""), (1e6, "M"), (1e3, "k")):
         if abs(value) >= 10 * size:
-            return f"{value / size:g}{suffix}" if suffix else brief(value, 2)
+            return f"{value / size:g}{suffix}" if suffix else brief(value, 2).replace("+", "")
     return f"{value + 0.0:.6g}"
 
 
@@ -64,20 +63,26 @@ class Plot(pg.PlotWidget):
         self.box.disableAutoRange()
         self.key: list[tuple[str, str]] = []  # lines of text in the corner, each with its colour
         self.key_is_low = False
+        self.colour_bar: tuple[
+            Any, ...
+        ] = ()  # a colour bar: its colours, and the values at its ends
         self._ranges: object = None
 
     def start(self, across: str = "", up: str = "", grid: bool = False) -> None:
         """Empties the plot and names its axes."""
         colours = look.colours
         self.plotItem.clear()
-        self.key, self._ranges = [], None
+        self.key, self.colour_bar, self._ranges = [], (), None
         self.setBackground(colours.panel)
         for axis, name in ((self.bottom, across), (self.left, up)):
             axis.setPen(QColor(0, 0, 0, 0))
             axis.setTickPen(colours.edge)
             axis.setTextPen(colours.muted)
             axis.setTicks(None)
-            short = name if len(name) <= 44 else name[:43] + "…"
+            room = (self.width() if axis is self.bottom else self.height()) - 56
+            short = QFontMetrics(font(11)).elidedText(
+                name, Qt.TextElideMode.ElideMiddle, max(room, 190 if axis is self.left else 270)
+            )
             axis.setLabel(html.escape(short) or None, color=colours.muted, **{"font-size": "11px"})
         self.left.setGrid(110 if grid else False)
         self.left.setZValue(-1000)
@@ -96,6 +101,10 @@ class Plot(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         area = self.box.sceneBoundingRect()
+        if self.colour_bar:
+            corner = QRectF(area.right() - 152, area.bottom() - 19, 150, 17)
+            draw_box(painter, corner, look.colours.panel, 4)
+            draw_colour_bar(painter, corner.adjusted(4, 0, -4, 0), *self.colour_bar)
         top = area.bottom() - 18 * len(self.key) - 4 if self.key_is_low else area.top()
         for index, (text, colour) in enumerate(self.key):
             line = QRectF(area.left(), top + 18 * index, area.width() - 3, 18)

@@ -1,5 +1,7 @@
 """The weights, three ways: as lines between neurons, as heat maps and as histograms."""
 
+import math
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
@@ -8,15 +10,25 @@ from PySide6.QtGui import QPainter, QPixmap, Qt
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
+from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
 from labapp.ui.moment import Moment
-from labapp.ui.painting import CENTRE, cell_at, draw_heat_map, draw_scale, draw_text, limit_of
+from labapp.ui.painting import (
+    CENTRE,
+    RIGHT,
+    cell_at,
+    draw_heat_map,
+    draw_scale,
+    draw_text,
+    limit_of,
+)
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
 from labapp.ui.views.diagram import Diagram
 from labapp.ui.views.plot import PlotView
 
 LEGEND = 18
+NAMES = 90  # the room for units' names, in a map that is large enough
 BINS = 31
 
 
@@ -98,7 +110,31 @@ class HeatMapView(View):
         cells = (
             QRectF(n % across * width, n // across * height, width, height) for n in range(len(ids))
         )
-        return {id: cell.adjusted(4, 17, -4, -LEGEND) for id, cell in zip(ids, cells, strict=True)}
+        left, below = (NAMES, 16) if width > 4 * NAMES else (4, 0)
+        return {
+            id: cell.adjusted(left, 17, -4, -LEGEND - below)
+            for id, cell in zip(ids, cells, strict=True)
+        }
+
+    def _name_cells(self, painter: QPainter, place: QRectF, work: Work, id: str) -> None:
+        stage = work.analysis.stages[id]
+        rows, columns = stage.parameter_shapes["W"][0], stage.parameter_shapes["W"][1:]
+        high, wide = place.height() / rows, place.width() / math.prod(columns)
+        for unit in range(rows if high >= 12 else 0):
+            beside = QRectF(place.left() - NAMES, place.top() + unit * high, NAMES - 6, high)
+            draw_text(
+                painter, beside, unit_name(work, id, unit), size=11, align=RIGHT, is_name=True
+            )
+        for source in range(columns[0] if len(columns) == 1 and wide >= 36 else 0):
+            below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
+            draw_text(
+                painter,
+                below,
+                unit_name(work, stage.sources[0], source),
+                size=11,
+                align=CENTRE,
+                is_name=True,
+            )
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         layers = weighted_layers(moment)
@@ -109,9 +145,11 @@ class HeatMapView(View):
             draw_text(
                 painter, above, name, size=11, bold=id == self.document.layer_id, align=CENTRE
             )
-            draw_scale(
-                painter, QRectF(place.left(), place.bottom(), place.width(), LEGEND), limit, 10
-            )
+            is_roomy = place.width() > 3 * NAMES - 4
+            if is_roomy:
+                self._name_cells(painter, place, moment.work, id)
+            below = QRectF(place.left(), place.bottom() + 16 * is_roomy, place.width(), LEGEND)
+            draw_scale(painter, below, limit, 10)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for id, place in self._places(moment).items():
