@@ -1,20 +1,14 @@
 """What every unit computes, over all the values that one or two inputs can take."""
 
 import math
-from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from labapp.data.plane import FeatureAxis, slice_inputs, some_training_rows
-from labapp.data.table_encoder import NumberFeature
-from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Dense, Dropout
-from labapp.project.naming import unit_names
-from labapp.project.work import Work
+from labapp.engine.layers import Basis
 from labapp.ui.moment import Moment
 from labapp.ui.painting import (
     CENTRE,
@@ -27,82 +21,13 @@ from labapp.ui.painting import (
     limit_of,
     pen,
     round_up,
+    tick_step,
 )
 from labapp.ui.theme import font, look
-from labapp.ui.views.base import View
-from labapp.words import brief, counted
+from labapp.ui.views.sweep import Sweep, SweepView
+from labapp.words import brief
 
-MOST_UNITS = 32  # of each layer
-MOST_VALUES = 1_000_000  # that one redraw may compute
 LINE = 15  # pixels of text
-
-
-class Sweep(NamedTuple):
-    """A layer's first units, over the whole range of the inputs."""
-
-    id: str
-    title: str
-    units: int  # shown or not
-    names: list[str]
-    off: list[int]
-    values: Array  # (points, units shown)
-    here: Array  # for the chosen example
-
-    def heading(self, shown: int) -> str:
-        return self.title + f" · first {shown} of {self.units:,}" * (shown < self.units)
-
-    def reading(self, unit: int, value: float) -> str:
-        state = "switched off" if unit in self.off else brief(value)
-        return f"{self.title}, {self.names[unit]}: {state}"
-
-
-class SweepView(View):
-    inputs: ClassVar[int]
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        kinds = [type(feature) for feature in work.dataset.encoder.features]
-        return kinds == [NumberFeature] * cls.inputs
-
-    def why_empty(self, moment: Moment) -> str | None:
-        needs = counted(self.inputs, "numeric input")
-        return None if self.suits(moment.work) else f"This view is for a network with {needs}."
-
-    def sweep(self, moment: Moment, side: int) -> None:
-        """Runs the network along a line, or over a square, of about `side` points each way."""
-        work, dataset, example = moment.work, moment.dataset, self.document.example
-        plan = moment.network.plan
-        room = MOST_VALUES // sum(stage.shape[-1] for stage in plan)
-        self.side = min(side, max(4, int(moment.affordable(room) ** (1 / self.inputs))))
-        self.axes = [FeatureAxis(dataset, index) for index in range(self.inputs)]
-        self.at = [axis.place_of(example) for axis in self.axes]
-        self.spans = [axis.span_around(some_training_rows(dataset), example) for axis in self.axes]
-        self.steps = [np.linspace(*span, self.side) for span in self.spans]
-        grid = {index: each.ravel() for index, each in enumerate(np.meshgrid(*self.steps))}
-        # The example rides along as the last row.
-        trace = moment.trace_of(np.concatenate([slice_inputs(dataset, grid), example.inputs]))
-
-        self.sweeps = []
-        for stage in plan:
-            values, names = trace[stage.id]["output"], unit_names(work, stage.id)
-            if isinstance(stage.layer, Dropout):
-                continue  # outside training it changes nothing
-            if stage.id == OUTPUT and not dataset.classes:
-                answers = dataset.target.decode(values)[:, None]
-                if np.array_equal(answers, values):
-                    continue
-                values = answers
-            units = values.shape[1]
-            values = np.clip(np.nan_to_num(values[:, :MOST_UNITS]), -1e30, 1e30).astype(float)
-            names = names or [f"unit {unit + 1}" for unit in range(values.shape[1])]
-            off = stage.layer.units_off if isinstance(stage.layer, Dense) else []
-            title = work.analysis.names[stage.id]
-            self.sweeps.append(Sweep(stage.id, title, units, names, off, values[:-1], values[-1]))
-
-    def fitting(self, most: int) -> list[Sweep]:
-        """The Input is the first to go; then the layers before the last."""
-        sweeps = self.sweeps if len(self.sweeps) <= most else self.sweeps[1:]
-        return sweeps if len(sweeps) <= most else [*sweeps[: most - 1], sweeps[-1]]
 
 
 def _number(value: float) -> str:
@@ -199,7 +124,9 @@ class FunctionsView(SweepView):
             width = painter.fontMetrics().horizontalAdvance(_number(value)) + 8
             left = here - width - 6 if here > area.center().x() else here + 6
             tag = QRectF(left, np.clip(dot.y() - LINE, up[1], up[0] - LINE), width, LINE)
-            if len(taken) < 8 and not any(tag.intersects(other) for other in taken):
+            if shown <= max(3, area.height() / 30) and not any(
+                tag.intersects(other) for other in taken
+            ):
                 taken.append(tag)
                 draw_box(painter, tag, colours.panel, 4, pen(colours.line))
                 draw_text(painter, tag, _number(value), bold=True, align=CENTRE)
@@ -219,7 +146,7 @@ def _ticks(span: tuple[float, float], most: float) -> list[float]:
     """Round numbers within the span; or its ends, if there is no room for more."""
     if most < 2.5:
         return [float(f"{end:.3g}") for end in span]
-    step = round_up((span[1] - span[0]) / most)
+    step = tick_step((span[1] - span[0]) / most)
     return [step * n for n in range(math.ceil(span[0] / step), math.floor(span[1] / step) + 1)]
 
 
@@ -234,7 +161,7 @@ class UnitMapsView(SweepView):
     def rows(self) -> list[tuple[Sweep, list[QRectF]]]:
         """A row for each layer, with a square for each unit that fits."""
         width, height = self.width() - 4, self.height()
-        sweeps = self.fitting(max(1, height // 44))
+        sweeps = self.fitting(max(1, height // 50))
         tall = height / len(sweeps)
         is_named = tall > 80
         widest = max(len(sweep.here) for sweep in sweeps)
@@ -259,13 +186,20 @@ class UnitMapsView(SweepView):
         for sweep, squares in rows:
             limit = limit_of(sweep.values[:, : len(squares)])
             line = QRectF(2, squares[0].top() - LINE - 1, rect.width() - 4, LINE)
+            line.setRight(min(line.right(), max(squares[-1].right(), 280)))
             scale = line.adjusted(line.width() - 96, 0, 0, 0)
             heading = sweep.heading(len(squares))
             draw_text(painter, line.adjusted(0, 0, -100, 0), heading, size=11, bold=True)
-            draw_scale(painter, scale, limit, 10)
+            # A square dwarfs a bump, so Φ's outputs cannot share a scale as other units do.
+            is_basis = isinstance(moment.work.project.graph.layers[sweep.id], Basis)
+            if is_basis:
+                draw_text(painter, scale, "each its own scale", colours.muted, 10, align=RIGHT)
+            else:
+                draw_scale(painter, scale, limit, 10)
             is_named = rect.height() / len(rows) - squares[0].height() >= 2 * LINE
             for unit, square in enumerate(squares):
                 values = sweep.values[:, unit].reshape(self.side, self.side)[::-1]
+                limit = limit_of(values) if is_basis else limit
                 painter.drawImage(square, as_image(heat_pixels(values, limit)))
                 draw_box(painter, square, QColor(0, 0, 0, 0), 0, pen(colours.edge))
                 if unit in sweep.off:
