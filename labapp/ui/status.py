@@ -1,14 +1,16 @@
 """The line under the pages: how things stand, the fix if one is needed, and the score."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from labapp.project import editing
-from labapp.training.checkpoint import divergence_message
+from labapp.training.checkpoint import Checkpoint, divergence_message
+from labapp.ui.coaching import Coach, Evidence
+from labapp.ui.rewind import Rewind
 from labapp.ui.runner import Runner
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, row
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, menu_text, row
 from labapp.words import brief, counted
 
 NOTICE_MS = 6000
@@ -33,10 +35,18 @@ class StatusLine(Panel):
         super().__init__()
         self.runner, self.document = runner, runner.document
         self.dot, self.message = Dot(), Line(fits_text=True)
+        self.coach = Coach(self.document)
+        self.coach.changed.connect(self._sync)
+        self.why = button("Why?", self._show_evidence, "link", "See the coach's evidence (F7)")
+        QShortcut(QKeySequence("F7"), self).activated.connect(self._show_evidence)
         self.fix = button("", self._apply_fix, "link")
         self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
         self.score.setFixedWidth(230)
-        self.hold(row(self.dot, self.message, self.fix, STRETCH, self.score), down=0)
+        self.rewind = Rewind(self.document)
+        self.hold(
+            row(self.rewind, self.dot, self.message, self.why, self.fix, STRETCH, self.score),
+            down=0,
+        )
         self.setFixedHeight(38)
         self._notice: tuple[str, str] | None = None
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
@@ -62,22 +72,40 @@ class StatusLine(Panel):
         if tone != self.dot.tone:
             self.dot.tone = tone
             self.dot.update()
-        problems = self.document.work.analysis.problems
-        self.fix.setVisible(bool(problems) and text == problems[0].message)
-        self.fix.setText(problems[0].fix_label if problems else "")
+        problems, verdict = self.document.work.analysis.problems, self.coach.verdict
+        self._is_coaching = verdict is not None and text.endswith(verdict.headline)
+        if verdict and self._is_coaching:
+            remedy = verdict.fix.label if verdict.fix else ""
+        else:
+            remedy = problems[0].fix_label if problems and text == problems[0].message else ""
+        self.why.setVisible(verdict is not None and (self._is_coaching or tone == "faint"))
+        self.fix.setVisible(bool(remedy))
+        self.fix.setText(menu_text(remedy))
         self.score.setText(self._score())
 
     def _state(self) -> tuple[str, str]:
         work, running = self.document.work, self.runner.is_running
         checkpoint, problems = work.checkpoint, work.analysis.problems
+        verdict = self.coach.verdict
         if checkpoint and checkpoint.ending == "diverged":
+            if verdict and verdict.fault in ("divergence", "unscaled inputs"):
+                return verdict.headline, "bad"
             return divergence_message(checkpoint), "bad"
         if checkpoint is None or (problems and not running and not checkpoint.step):
             return problems[0].message, "bad" if problems[0].blocks else "warning"
+        if running and verdict:
+            return verdict.headline, "warning" if verdict.fault else "good"
         if running:
             return "Training. You can change the learning rate as it runs.", "good"
         if obstacle := self.runner.obstacle():
-            return obstacle, "bad"
+            return obstacle, "bad" if work.dataset.split.rows else "faint"
+        text, tone = self._progress(checkpoint)
+        if verdict and verdict.fault:
+            return f"{text} {verdict.headline}" if checkpoint.step else verdict.headline, "warning"
+        return f"{text} {verdict.headline}" if verdict and tone == "good" else text, tone
+
+    def _progress(self, checkpoint: Checkpoint) -> tuple[str, str]:
+        work = self.document.work
         if not checkpoint.step:
             return "Ready. The weights are random until you press Train.", "faint"
         if not checkpoint.is_over(work.project.training):
@@ -106,12 +134,26 @@ class StatusLine(Panel):
             score = history["held_out_score"][-1]
         else:
             score = moment.held_out.score
+            if (sampled := len(moment.held_out.rows)) < rows:
+                shown = f"{score:.0%}" if moment.dataset.classes else f"R² {brief(score, 2)}"
+                return f"About {shown} on {sampled:,} held-out rows"
         return (
             f"Held-out accuracy {score:.1%}"
             if moment.dataset.classes
             else f"Held-out R² {brief(score)}"
         )
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.why.isVisible() and self.message.geometry().contains(event.position().toPoint()):
+            self._show_evidence()
+
+    def _show_evidence(self) -> None:
+        if verdict := self.coach.verdict:
+            Evidence(self.coach, verdict, self).show_above(self.dot)
+
     def _apply_fix(self) -> None:
+        if self._is_coaching:
+            self.coach.apply_fix()
+            return
         problem = self.document.work.analysis.problems[0]
         self.document.edit(problem.fix_label, editing.mend(self.document.project, problem))

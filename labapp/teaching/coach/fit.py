@@ -1,0 +1,96 @@
+"""Faults in the result: a network that does less well on its own training rows than it should."""
+
+from labapp.data.table_choice import TableChoice
+from labapp.engine.layers import Dense, Dropout
+from labapp.project import editing
+from labapp.project.project import Project
+from labapp.project.templates import table_settings
+from labapp.teaching.coach import fixes
+from labapp.teaching.coach.case import Case
+from labapp.teaching.coach.verdict import Fix, Verdict
+from labapp.words import counted
+
+UNDERFITTING = "Underfitting: the network misses a pattern that is in its training rows."
+GUESSING = "The network does no better than the baseline, which ignores the inputs."
+ROOMY = 32  # units
+HEAVY_DROPOUT = 0.6
+FEW_STEPS = 300
+
+
+def crushed_by_penalty(case: Case) -> Verdict | None:
+    """A heavy penalty also kills units and starves gradients, so it is looked for before those."""
+    settings, usual = case.settings, table_settings(case.dataset).l2
+    if max(settings.l2, 5 * settings.l1) <= max(2 * usual, 0.01):
+        return None
+    if case.share_done < 0.1 or not case.lags:
+        return None
+    if not case.has_settled and case.recent_fall > 0.01 * case.guessing_loss:
+        return None
+    why, fix = _lighter_penalty(case)
+    if case.only_guesses:
+        return Verdict("baseline", GUESSING, (case.comparison(), why), fix)
+    return Verdict("underfitting", UNDERFITTING, (case.comparison(), why), fix)
+
+
+def underfitting(case: Case) -> Verdict | None:
+    if not case.has_settled or not case.lags:
+        return None
+    why, fix = _more_room(case)
+    return Verdict("underfitting", UNDERFITTING, (case.comparison(), why), fix)
+
+
+def no_better_than_baseline(case: Case) -> Verdict | None:
+    if not case.has_settled or not case.only_guesses:
+        return None
+    choice = case.work.project.data
+    why = f"The chosen features may say next to nothing about “{choice.target}”."
+    useful = TableChoice.proposed(case.dataset.table, choice.target).features
+    unused = [name for name in useful if name not in (*choice.features, choice.split.column)]
+    label = f"Add {counted(len(unused), 'unused column')}"
+    fix = Fix(label, fixes.data(features=(*choice.features, *unused))) if unused else None
+    return Verdict("baseline", GUESSING, (case.comparison(), why), fix)
+
+
+def _lighter_penalty(case: Case) -> tuple[str, Fix]:
+    settings = case.settings
+    l2 = float(f"{min(settings.l2, table_settings(case.dataset).l2) / 30:.1g}")
+    named = (("L1", settings.l1), ("L2", settings.l2))
+    penalties = " and ".join(f"{name} = {value:g}" for name, value in named if value)
+    return (
+        f"The penalty ({penalties}) pulls the weights toward zero harder than the data can resist.",
+        Fix("Lighten the penalty", fixes.training(l1=0, l2=l2)),
+    )
+
+
+def _more_room(case: Case) -> tuple[str, Fix]:
+    """The likeliest thing to be holding the network back, and its remedy."""
+    settings, steps = case.settings, case.checkpoint.step
+    longer = Fix("Train for longer", fixes.training(epochs=5 * settings.epochs), restarts=False)
+    if case.recent_fall > (0.01 if steps < FEW_STEPS else 0.05) * case.guessing_loss:
+        return f"The loss was still falling after {counted(steps, 'step')}.", longer
+    if not case.hidden:
+        why = "With no hidden layer it can only weigh what it is given, and learn no bends."
+        return why, Fix("Add a hidden layer", _with_hidden_layer)
+    rates = {stage.id: stage.layer.rate for stage in case.plan if isinstance(stage.layer, Dropout)}
+    if heavy := [id for id, rate in rates.items() if rate >= HEAVY_DROPOUT]:
+        why = f"{case.names[heavy[0]]} silences {rates[heavy[0]]:.0%} of its numbers at each step."
+        return why, Fix("Lower dropout to 20%", fixes.layers(heavy, rate=0.2))
+    if fixes.is_hasty(settings):
+        rate = fixes.calmer_rate(settings)
+        why = f"Steps of η = {settings.learning_rate:g} are too coarse to settle on fine detail."
+        return why, Fix(f"Lower the learning rate to {rate:g}", fixes.training(learning_rate=rate))
+    narrowest = min(case.hidden, key=lambda stage: stage.shape[-1])
+    if narrowest.shape[-1] >= ROOMY / 4 and (settings.l1 or settings.l2 > 0.001):
+        return _lighter_penalty(case)
+    if narrow := [stage.id for stage in case.hidden if stage.shape[-1] < ROOMY]:
+        units = counted(narrowest.shape[-1], "unit")
+        why = f"All that it knows has to pass through the {units} of {case.names[narrowest.id]}."
+        return why, Fix(f"Widen to {ROOMY} units", fixes.layers(narrow, units=ROOMY))
+    if len(case.hidden) == 1:
+        why = "A second hidden layer could build on the bends of the first."
+        return why, Fix("Add a hidden layer", _with_hidden_layer)
+    return f"It has room enough, but has had only {counted(steps, 'step')}.", longer
+
+
+def _with_hidden_layer(project: Project) -> Project:
+    return editing.insert_after(project, Dense(units=ROOMY), None)[0]

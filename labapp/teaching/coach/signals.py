@@ -1,0 +1,74 @@
+"""Faults inside the network: values that cannot go forward, and gradients that cannot come back."""
+
+from labapp.teaching.coach import fixes
+from labapp.teaching.coach.case import Case
+from labapp.teaching.coach.verdict import Fix, Verdict
+from labapp.training.health import gradient_sizes, unit_health
+from labapp.training.metrics import spread_sample
+from labapp.words import brief, counted
+
+MOSTLY, NEARLY_ALL = 0.6, 0.9
+FADED, NEGLIGIBLE = 0.01, 1e-3  # a gradient's length beside the last layer's, and on its own
+GRADIENT_ROWS = 32  # a batch's worth: over all rows, gradients cancel on any plateau
+
+
+def dead_relus(case: Case) -> Verdict | None:
+    relus = [id for id, bend in map(case.bend_of, case.hidden) if bend == "relu"]
+    if not relus:
+        return None
+    health = unit_health(case.network, case.dataset, case.rows)
+    shares = {id: health[id].dead / health[id].units for id in relus if id in health}
+    # A penalty switches off the units that a good network can spare, which does no harm.
+    enough = MOSTLY if case.has_settled else NEARLY_ALL
+    worst = next((id for id, share in shares.items() if share >= enough), None)
+    if worst is None or not case.lags:
+        return None
+    evidence = [
+        f"{health[worst].dead} of the {counted(health[worst].units, 'unit')} in "
+        f"{case.names[worst]} gave 0 for each of {len(case.rows):,} training rows.",
+        "ReLU is flat below zero, so no gradient reaches such a unit to bring it back. Leaky "
+        "ReLU keeps a small slope there.",
+    ]
+    fix = Fix("Use Leaky ReLU", fixes.layers(relus, activation="leaky-relu"))
+    rate, calmer = case.settings.learning_rate, fixes.calmer_rate(case.settings)
+    if case.checkpoint.step and fixes.is_hasty(case.settings):
+        evidence.append(f"Steps as long as η = {rate:g} can throw a unit there for good.")
+        slower = fixes.together(fix.change, fixes.training(learning_rate=calmer))
+        fix = Fix(f"{fix.label} and η = {calmer:g}", slower)
+    headline = f"Dead ReLUs: most units of {case.names[worst]} never switch on."
+    return Verdict("dead ReLUs", headline, (*evidence, case.comparison()), fix)
+
+
+def vanishing_gradients(case: Case) -> Verdict | None:
+    # Gradients also shrink when there is little left to learn, and that is no fault.
+    if len(case.hidden) < 2 or case.now.loss < 0.8 * case.guessing_loss:
+        return None
+    sizes = gradient_sizes(case.network, case.dataset, spread_sample(case.rows, GRADIENT_ROWS))
+    learning = [stage.id for stage in case.dense if sizes.get(stage.id)]
+    if len(learning) < 2:
+        return None
+    first, last = sizes[learning[0]], sizes[learning[-1]]
+    # A wide layer shares its gradient among many weights, so whole lengths are compared.
+    lengths = [sizes[id] * case.checkpoint.weights[id]["W"].size ** 0.5 for id in learning]
+    if lengths[0] > max(FADED * lengths[-1], NEGLIGIBLE):
+        return None
+    if case.checkpoint.step and not case.lags:
+        return None
+    bends = dict(map(case.bend_of, case.hidden))
+    flat = [id for id, bend in bends.items() if bend == "sigmoid"]
+    redrawn = fixes.layers((stage.id for stage in case.dense), initialisation="he")
+    return Verdict(
+        "vanishing gradients",
+        "Vanishing gradients: almost no signal gets back to the first layer.",
+        (
+            f"The gradient's size is {brief(last, 2)} in {case.names[learning[-1]]} and "
+            f"{brief(first, 2)} in {case.names[learning[0]]}.",
+            f"On its way back through {len(case.hidden)} hidden layers, δ is multiplied each time "
+            "by the weights and by the activation's slope. "
+            + ("A sigmoid's slope is ¼ at most." if flat else "Small factors soon leave nothing."),
+        ),
+        Fix(
+            "Use tanh and He weights" if flat else "Start from He weights",
+            fixes.together(fixes.layers(flat, activation="tanh"), redrawn),
+        ),
+    )

@@ -1,0 +1,48 @@
+"""How often the coach names a planted fault, and how often it cries wolf.
+
+python -m tests.benchmarks.coach [planted | healthy] [--seeds 10] [--looks 100]
+"""
+
+import argparse
+from collections import Counter
+
+from labapp.training.threads import limit_blas_threads
+from tests.teaching.planted import HEALTHY, PLANTED, alarms, outcome
+
+
+def planted(seeds):
+    print("| fault | planted as | named | fix helps | named instead |\n|---|---|---|---|---|")
+    for fault, ways in PLANTED.items():
+        for way, make in ways.items():
+            results = [outcome(make(seed)) for seed in seeds]
+            helps = [helped for named, helped in results if named == fault]
+            others = Counter(named or "nothing" for named, _ in results if named != fault)
+            named, helped = f"{len(helps)}/{len(seeds)}", f"{sum(helps)}/{len(helps)}"
+            print(f"| {fault} | {way} | {named} | {helped} | {listed(others)} |", flush=True)
+
+
+def healthy(seeds, looks):
+    quiet = 0
+    for name, make in HEALTHY.items():
+        raised = [alarms(make(seed), looks) for seed in seeds]
+        quiet += raised.count(set())
+        if any(raised):
+            print(f"{name}: {listed(Counter(f for each in raised for f in each))}", flush=True)
+    print(f"No alarm in {quiet} of {len(HEALTHY) * len(seeds)} healthy runs.")
+
+
+def listed(counts):
+    return ", ".join(f"{name} ×{count}" for name, count in counts.items())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["planted", "healthy"])
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--looks", type=int, default=100, help="verdicts in each healthy run")
+    arguments = parser.parse_args()
+    limit_blas_threads()
+    if arguments.only != "healthy":
+        planted(range(arguments.seeds))
+    if arguments.only != "planted":
+        healthy(range(arguments.seeds), arguments.looks)
