@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.teaching.explanation import Grid, number
@@ -112,3 +112,7 @@ class NumberGrid(QTableView):
         if row is not None and (is_new or self.currentIndex() != self.numbers.index(row, column)):
             self.setCurrentIndex(self.numbers.index(row, column))
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())

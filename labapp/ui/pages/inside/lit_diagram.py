@@ -22,6 +22,7 @@ from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, column, tip
 
 HEADING, LEGEND = 34, 18
+MOST_FAINT_LINES = 160
 MOST_LABELS = 10  # lines that can carry their value without crowding
 PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
 
@@ -123,7 +124,8 @@ class LitDiagram(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.3 if lit.any() else 0.6)
             weights = diagram.shown_weights(worked.weights)
-            diagram.draw_lines(painter, np.where(lit, np.nan, weights), limit_of(weights))
+            weak = np.abs(weights) < np.sort(np.abs(weights))[-MOST_FAINT_LINES:][0]
+            diagram.draw_lines(painter, np.where(lit | weak, np.nan, weights), limit_of(weights))
             painter.setOpacity(1)
             chosen = diagram.line_of(*self.stepper.parameter)
             if chosen is not None:
@@ -131,7 +133,7 @@ class LitDiagram(QWidget):
                 painter.drawLine(diagram.lines[chosen])
                 lit[chosen] |= not shows_gradients
             painter.setPen(pen(colours.faint))
-            painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:300].tolist()])
+            painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
             diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
             everything = len(values) <= MOST_LABELS and not shows_gradients
             labelled = np.arange(len(values)) if everything else np.flatnonzero(lit)
@@ -164,7 +166,7 @@ class LitDiagram(QWidget):
     ) -> None:
         taken: list[QRectF] = []
         for index in which:
-            for along in (0.5, 0.36, 0.64, 0.26, 0.74):
+            for along in (0.34, 0.66, 0.5, 0.24, 0.76):
                 box = QRectF(0, 0, 10 + 6 * len(text := short(values[index])), 15)
                 box.moveCenter(diagram.lines[index].pointAt(along))
                 if not any(box.intersects(other) for other in taken):
