@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from labapp.engine.arrays import Shape
 from labapp.engine.graph import INPUT, OUTPUT, Graph
 from labapp.engine.layers import Layer
+from labapp.engine.misfits import find_misfit
 from labapp.engine.problems import Goal, Problem, find_problems
 from labapp.errors import LabError
 
@@ -26,6 +28,21 @@ class Stage:
     def parameters(self) -> int:
         return sum(math.prod(shape) for shape in self.parameter_shapes.values())
 
+    @cached_property
+    def array_shapes(self) -> dict[str, Shape]:
+        """All that a checkpoint holds for this layer: its parameters, then its state."""
+        return self.parameter_shapes | self.layer.state_shapes(self.input_shapes)
+
+    @cached_property
+    def work(self) -> int:
+        """About how many multiplications one example takes."""
+        return self.layer.work(self.input_shapes) if self.sources else 0
+
+    @cached_property
+    def values_held(self) -> int:
+        """About how many numbers a pass keeps for one example."""
+        return self.layer.values_held(self.input_shapes or [self.shape])
+
 
 Plan = tuple[Stage, ...]  # from the Input to the Output
 
@@ -42,6 +59,10 @@ class Analysis:
         return sum(self.stages[id].parameters for id in self.used if id in self.stages)
 
     @property
+    def work(self) -> int:
+        return sum(self.stages[id].work for id in self.used if id in self.stages)
+
+    @property
     def obstacle(self) -> Problem | None:
         """The first problem that stops the network from running."""
         return next((problem for problem in self.problems if problem.blocks), None)
@@ -55,22 +76,28 @@ class Analysis:
 def analyse(graph: Graph, goal: Goal) -> Analysis:
     outputs = goal.outputs(graph.output.function)
     stages = {INPUT: Stage(INPUT, graph.layers[INPUT], (), [], goal.input_shape, {})}
+    shapes, misfits = {INPUT: goal.input_shape}, []
     order = graph.order()
     for id in order:
         sources = tuple(graph.sources(id))
         if sources and all(source in stages for source in sources):
+            if misfit := find_misfit(graph, id, shapes):
+                misfits.append(misfit)
+                continue
             layer = graph.layers[id].sized_for(outputs)
-            shapes = [stages[source].shape for source in sources]
-            shape = layer.output_shape(shapes)
-            stages[id] = Stage(id, layer, sources, shapes, shape, layer.parameter_shapes(shapes))
+            inputs = [shapes[source] for source in sources]
+            shapes[id] = shape = layer.output_shape(inputs)
+            stages[id] = Stage(id, layer, sources, inputs, shape, layer.parameter_shapes(inputs))
     used = graph.leading_to(OUTPUT)
-    problems = find_problems(
-        graph,
-        goal,
-        shapes={id: stage.shape for id, stage in stages.items()},
-        parameters={id: stages[id].parameters for id in used if id in stages},
+    parameters = {id: stages[id].parameters for id in used if id in stages}
+    problems = [misfit for misfit in misfits if misfit.layer_id in used]
+    problems = problems or find_problems(graph, goal, shapes, parameters)
+    return Analysis(
+        stages,
+        used,
+        _names(graph, dict.fromkeys([*(used if OUTPUT in stages else stages), *used, *order])),
+        problems,
     )
-    return Analysis(stages, used, _names(graph, dict.fromkeys([*(used if OUTPUT in stages else stages), *used, *order])), problems)
 
 
 def _names(graph: Graph, order: dict[str, None]) -> dict[str, str]:

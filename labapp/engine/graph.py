@@ -108,6 +108,10 @@ class Graph(Settings):
         wires = [Wire(id, wire.target) if each == wire else each for each in self.wires]
         return self.changed(wires=[*wires, Wire(wire.source, id)])
 
+    def insert(self, layer: Layer, wire: Wire) -> "Graph":
+        larger, id = self.add(layer)
+        return larger.splice(id, wire)
+
     def splice_after(self, id: str, source: str) -> "Graph":
         """Puts a loose layer between `source` and all that it feeds."""
         wires = [Wire(id, each.target) if each.source == source else each for each in self.wires]

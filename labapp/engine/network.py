@@ -37,18 +37,25 @@ class Network:
         assert isinstance(output, Output)
         self.loss = LOSSES[output.function]
 
-        slots = [(stage, name) for stage in plan for name in stage.parameter_shapes]
-        learning = [(stage, name) for stage, name in slots if stage.layer.learns]
+        slots = [(stage, name) for stage in plan for name in stage.array_shapes]
+        changing = [(stage, name) for stage, name in slots if stage.layer.learns]
+        learning = [(stage, name) for stage, name in changing if name in stage.parameter_shapes]
         penalised = [(stage, name) for stage, name in learning if name in stage.layer.penalised]
-        # Frozen weights come last, so that training can work on one slice and never meet them.
-        self._slots = sorted(slots, key=lambda slot: (slot not in penalised, slot not in learning))
-        self.penalised = slice(sum(weights[stage.id][name].size for stage, name in penalised))
-        self.learning = slice(sum(weights[stage.id][name].size for stage, name in learning))
+        # State and frozen weights come last, so the optimizer works on one slice without them.
+        groups = (penalised, learning, changing)
+        self._slots = sorted(slots, key=lambda slot: [slot not in group for group in groups])
+        ends = [sum(weights[stage.id][name].size for stage, name in group) for group in groups]
+        self.penalised, self.learning = slice(ends[0]), slice(ends[1])
+        self.frozen = slice(ends[2], None)
 
         self.parameters = self.flatten(weights).astype(dtype, copy=False)
         self.gradient = np.zeros(self.parameters.shape, dtype)
         self.weights = self.unflatten(self.parameters)
         self.gradients = self.unflatten(self.gradient)
+        self._after_weights: set[str] = set()  # the layers with any weights earlier on their way
+        for stage in plan:
+            if any(id in self.weights or id in self._after_weights for id in stage.sources):
+                self._after_weights.add(stage.id)
         self._layers = [
             (stage.id, stage.layer.forward, self.weights.get(stage.id, {}), stage.sources)
             for stage in plan[1:-1]
@@ -71,9 +78,11 @@ class Network:
         def backward(delta: Array) -> None:
             upstream = {last: delta}
             for id, layer_backward, sources in reversed(passes):
+                if id not in upstream:
+                    continue
                 context.layer_id = id
-                # The data cannot be changed, so nothing needs its gradient.
-                context.needs_input_gradient = tracing or sources != (INPUT,)
+                # The data cannot be changed, so the walk ends at the first weights.
+                context.needs_input_gradient = tracing or id in self._after_weights
                 if tracing:
                     context.record("upstream", upstream[id])
                 handed_down = layer_backward(upstream.pop(id), self.gradients.get(id, {}))
@@ -88,7 +97,7 @@ class Network:
 
     def scores(self, X: Array) -> Array:
         """The last layer's output for any number of examples, with dropout off."""
-        size = max(1, VALUES_AT_ONCE // sum(math.prod(stage.shape) for stage in self.plan))
+        size = max(1, VALUES_AT_ONCE // sum(stage.values_held for stage in self.plan))
         with np.errstate(all="ignore"):
             starts = range(0, max(len(X), 1), size)
             return np.concatenate([self.forward(X[at : at + size], Context())[0] for at in starts])
@@ -106,7 +115,7 @@ class Network:
         views: NetworkWeights = {}
         start = 0
         for stage, name in self._slots:
-            shape = stage.parameter_shapes[name]
+            shape = stage.array_shapes[name]
             end = start + math.prod(shape)
             views.setdefault(stage.id, {})[name] = flat[start:end].reshape(shape)
             start = end

@@ -8,7 +8,16 @@ from labapp import limits
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.arrays import Shape
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
+from labapp.engine.layers import (
+    Activation,
+    Add,
+    Basis,
+    BatchNormalisation,
+    Concatenate,
+    Dense,
+    Dropout,
+    Output,
+)
 from labapp.engine.losses import LOSSES, LossName
 from labapp.words import counted
 
@@ -54,6 +63,7 @@ def find_problems(
         *_too_wide(graph, shapes, parameters),
         *(list(_unsuited_output(graph, goal)) or _wrong_ending(graph, goal, shapes, parameters)),
         *_too_large(graph, parameters),
+        *_lone_inputs(graph, shapes, parameters),
         *(_unused(graph, id) for id in graph.layers if id not in parameters),
     ]
 
@@ -61,9 +71,15 @@ def find_problems(
 def last_layer(graph: Graph) -> str | None:
     """The layer that decides how many numbers reach the Output."""
     sources = graph.sources(OUTPUT)
-    while sources and isinstance(graph.layers[sources[0]], Activation | Dropout):
+    while sources and isinstance(
+        graph.layers[sources[0]], Activation | Dropout | BatchNormalisation
+    ):
         sources = graph.sources(sources[0])
     return sources[0] if sources else None
+
+
+def can_join(layer: Add | Concatenate, one: Shape, other: Shape) -> bool:
+    return one == other if isinstance(layer, Add) else one[:-1] == other[:-1]
 
 
 def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
@@ -75,7 +91,8 @@ def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
         joined, end = graph, list(shapes)[-1]
         for start in loose:
             joined, end = joined.connect(end, start), start
-            while onward := joined.targets(end):
+            # A card with several inputs may be waiting for another, so the line ends before it.
+            while onward := [id for id in joined.targets(end) if joined.sources(id) == [end]]:
                 end = onward[0]
         return joined.connect(end, starved)
 
@@ -105,8 +122,7 @@ def _wrong_ending(
     graph: Graph, goal: Goal, shapes: dict[str, Shape], parameters: dict[str, int]
 ) -> Iterator[Problem]:
     def add_last_dense() -> Graph:
-        larger, id = graph.add(LAST_DENSE)
-        return larger.splice(id, Wire(graph.sources(OUTPUT)[0], OUTPUT))
+        return graph.insert(LAST_DENSE, Wire(graph.sources(OUTPUT)[0], OUTPUT))
 
     name = LOSSES[graph.output.function].function_name
     needed, given = goal.outputs(graph.output.function), shapes[OUTPUT][-1]
@@ -164,6 +180,21 @@ def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:
         largest = max(parameters, key=lambda id: parameters[id])
         message = f"{total:,} parameters is past the limit of {limits.PARAMETERS:,}."
         yield Problem(largest, message, "Remove this layer", lambda: graph.remove(largest))
+
+
+def _lone_inputs(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) -> Iterator[Problem]:
+    for id in used:
+        layer, sources = graph.layers[id], graph.sources(id)
+        if isinstance(layer, Add | Concatenate) and len(sources) == 1:
+            message = (
+                f"{layer.title} has one input, so it changes nothing. Wire a second card to it."
+            )
+            earlier = graph.leading_to(sources[0])[:-1]
+            if fitting := [each for each in earlier if can_join(layer, shapes[each], shapes[id])]:
+                skip = partial(graph.connect, fitting[-1], id)
+                yield Problem(id, message, "Add a skip wire", skip, blocks=False)
+            else:
+                yield Problem(id, message, "Remove it", partial(graph.remove, id), blocks=False)
 
 
 def _unused(graph: Graph, id: str) -> Problem:

@@ -10,6 +10,9 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.optimizers import RULES
 from labapp.engine.settings import Settings
 from labapp.training.checkpoint import POINT, Best, Change, Checkpoint, Ending
+from labapp.training.timeline import SMALL_BYTES, Timeline, size_of
+
+SAVED_MOMENTS = 16
 
 
 class SavedRun(Settings):
@@ -22,6 +25,11 @@ class SavedRun(Settings):
     best: Best | None
     ending: Ending | None
     by_hand: bool = False
+
+
+class SavedPast(Settings):
+    moments: tuple[SavedRun, ...] = ()
+    edited_at: NonNegativeInt = 0
 
 
 def under(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:
@@ -47,7 +55,7 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int)
     def weights_in(folder: str) -> NetworkWeights:
         weights: NetworkWeights = {}
         for stage in plan:
-            for name, shape in stage.parameter_shapes.items():
+            for name, shape in stage.array_shapes.items():
                 array = arrays[f"{folder}/{stage.id}/{name}"]
                 if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
                     raise ValueError("the weights do not fit the network")
@@ -72,3 +80,34 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int)
     if saved.updates and remembered != {*RULES[checkpoint.settings_so_far().optimizer].remembers}:
         raise ValueError("the memory is another optimizer's")
     return checkpoint
+
+
+def pack_past(timeline: Timeline) -> tuple[SavedPast, dict[str, Array]]:
+    """A few moments from before the newest, if they are small. They share its history."""
+    moments = (
+        timeline.moments
+        and timeline.thinned(timeline.moments[-1], SAVED_MOMENTS, SMALL_BYTES).moments[:-1]
+    )
+    if sum(map(size_of, moments)) > SMALL_BYTES:
+        moments = ()
+    runs = []
+    arrays: dict[str, Array] = {}
+    for index, moment in enumerate(moments):
+        run, own = pack_run(moment)
+        runs.append(run)
+        arrays |= under(str(index), {n: a for n, a in own.items() if not n.startswith("history/")})
+    return SavedPast(moments=tuple(runs), edited_at=timeline.edited_at), arrays
+
+
+def unpack_past(
+    saved: SavedPast, arrays: dict[str, Array], newest: Checkpoint, plan: Plan, rows: int
+) -> Timeline:
+    moments = []
+    for index, run in enumerate(saved.moments):
+        history = newest.history[(newest.history["step"] <= run.step) & bool(run.changes)]
+        shared = under("history", {name: history[name] for name in POINT.names or ()})
+        moments.append(unpack_run(run, within(str(index), arrays) | shared, plan, rows))
+    moments.append(newest)
+    if (np.diff([moment.step for moment in moments]) <= 0).any():
+        raise ValueError("the moments are out of order")
+    return Timeline(tuple(moments), saved.edited_at)

@@ -2,23 +2,46 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.engine.graph import Graph
-from labapp.engine.layers import Basis, Dense, Layer
+from labapp.engine.layers import Basis, Dense, Flatten, Layer
+from labapp.engine.maps import is_maps
 from labapp.engine.problems import LAST_DENSE
+from labapp.errors import LabError
+from labapp.project import picture_templates
 from labapp.training.settings import TrainingSettings
 
-Design = tuple[list[Layer], TrainingSettings]  # the hidden layers, and how to train them
+Design = tuple[list[Layer] | Graph, TrainingSettings]  # hidden layers or all, and how to train
+DataKind = Literal["tables", "pictures"]
+
+
+def kind_of(dataset: Dataset) -> DataKind:
+    return "pictures" if is_maps(dataset.input_shape) else "tables"
 
 
 class Template(NamedTuple):
     title: str
     design: Callable[[Dataset], Design]
+    suits: tuple[DataKind, ...] = ("tables",)
+    least_side: int = 1  # of a picture, in pixels
+
+    def refusal(self, dataset: Dataset) -> str | None:
+        """Why this data cannot use the template, if it cannot."""
+        name, kind = self.title.partition(":")[0], kind_of(dataset)
+        if kind not in self.suits:
+            return f"The {name} template is for {' and '.join(self.suits)}, not for {kind}."
+        if kind == "pictures" and min(dataset.input_shape[:2]) < self.least_side:
+            return f"{name} needs pictures of at least {self.least_side}×{self.least_side}."
+        return None
 
     def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
+        if refusal := self.refusal(dataset):
+            raise LabError(refusal)
         hidden, training = self.design(dataset)
+        if isinstance(hidden, Graph):
+            return hidden, training
         return Graph.chain(*hidden, LAST_DENSE, output=dataset.goal.usual_output), training
 
 
@@ -37,6 +60,8 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
 
 
 def starter(dataset: Dataset) -> Design:
+    if kind_of(dataset) == "pictures":
+        return picture_templates.starter(dataset)
     return [Dense(units=64)], table_settings(dataset)
 
 
@@ -53,6 +78,8 @@ def bends(dataset: Dataset) -> Design:
 
 
 def linear(dataset: Dataset) -> Design:
+    if kind_of(dataset) == "pictures":
+        return [Flatten()], picture_templates.dense_settings(dataset)
     return [], table_settings(dataset).changed(learning_rate=0.03)
 
 
@@ -71,11 +98,16 @@ def small_mlp(dataset: Dataset) -> Design:
 
 
 TEMPLATES = {
-    "starter": Template("Starter for this data", starter),
-    "linear": Template("Linear: no hidden layer", linear),
+    "starter": Template("Starter for this data", starter, ("tables", "pictures")),
+    "linear": Template("Linear: no hidden layer", linear, ("tables", "pictures")),
     "basis": Template("Basis functions: Φ, no hidden layer", basis),
     "one-unit": Template("One hidden unit", one_unit),
     "tiny": Template("Tiny: one layer of 8", tiny),
     "bends": Template("Bends: two layers of 12, tanh", bends),
     "small-mlp": Template("Small MLP: two layers of 16", small_mlp),
+    "mnist-mlp": Template("Digit MLP: layers of 300 and 100", picture_templates.mlp, ("pictures",)),
+    "lenet": Template("LeNet: two convolutions", picture_templates.lenet, ("pictures",), 12),
+    "residual": Template(
+        "Residual: a skip connection", picture_templates.residual, ("pictures",), 4
+    ),
 }

@@ -20,7 +20,7 @@ class Scorekeeper:
         self._parts = (training, split.held_out, split.validation)
         self.history, self.best, self.best_weights = start.history, start.best, start.best_weights
         if self.best_weights:
-            frozen = slice(network.learning.stop, None)
+            frozen = network.frozen
             if (network.flatten(self.best_weights)[frozen] != network.parameters[frozen]).any():
                 self.best, self.best_weights = None, {}  # going back would move frozen weights
 

@@ -56,14 +56,15 @@ class Trainer:
 
     @property
     def is_over(self) -> bool:
-        return self.ending is not None or self.epoch >= self._last_epoch
+        is_retracing = self.steps < self._changes[-1].step
+        return self.ending is not None or (self.epoch >= self._last_epoch and not is_retracing)
 
     def run(self, steps: float = math.inf, until_epoch: float = math.inf) -> None:
-        last_step, last_epoch = self.steps + steps, min(until_epoch, self._last_epoch)
+        last_step = self.steps + steps
         if not len(self._scorekeeper.history):
             self._score()
         with np.errstate(all="ignore"):  # overflow is checked for, not warned about
-            while self.steps < last_step and self.epoch < last_epoch and self.ending is None:
+            while self.steps < last_step and self.epoch < until_epoch and not self.is_over:
                 self._step()
 
     def _step(self) -> None:
@@ -113,9 +114,13 @@ class Trainer:
         keeper = self._scorekeeper
         if keeper.has_run_out_of_patience(self.epoch, self.settings):
             self.ending = "stopped-early"
-        if self.is_over and self.settings.keep_best:
+        # A run that is retraced passes through the ends that it came to before it was extended.
+        at_an_end = self.ending is not None or self.epoch >= self.settings.epochs
+        if self.ending == "stopped-early" and self._changes[-1].step >= self.steps:
+            self.ending = None
+        if at_an_end and self.settings.keep_best:
             keeper.restore_best()
-        if self.is_over or keeper.is_due(self.epoch):
+        if at_an_end or keeper.is_due(self.epoch):
             keeper.record(self.steps, self.epoch)
             if self.steps and not keeper.history["train_loss"][-1] < OVERFLOW:
                 keeper.history = keeper.history[:-1]
@@ -172,7 +177,7 @@ class Trainer:
             updates=self._optimizer.updates,
             memory={name: unflatten(flat.copy()) for name, flat in self._optimizer.memory.items()},
             streams=streams | {"SHUFFLE": self._before_shuffle},
-            changes=self._changes,
+            changes=tuple(each for each in self._changes if each.step <= self.steps),
             history=self._scorekeeper.history,
             best=self._scorekeeper.best,
             best_weights=self._scorekeeper.best_weights,
@@ -186,6 +191,6 @@ def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) 
     if not any(stage.layer.learns for stage in plan):
         raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))
-    values = sum(8 * stage.parameters + 5 * rows * math.prod(stage.shape) for stage in plan)
+    values = sum(8 * stage.parameters + 5 * rows * stage.values_held for stage in plan)
     advice = "Use a smaller batch or smaller layers."
     limits.require_memory(4 * values, f"A training step on {rows:,} rows", advice)

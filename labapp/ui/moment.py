@@ -24,7 +24,7 @@ class Moment:
 
     def affordable(self, wanted: int) -> int:
         """How many examples a view may run through the network."""
-        return min(wanted, max(16, int(VIEW_BUDGET / self.work.analysis.parameters)))
+        return min(wanted, max(16, int(VIEW_BUDGET / self.work.analysis.work)))
 
     def predictions(self, rows: Array, most: int = MOST_ROWS) -> Predictions:
         return evaluate(self.network, self.dataset, spread_sample(rows, self.affordable(most)))

@@ -46,7 +46,13 @@ DARK = Colours(
     *("#3ccb85", "#f0b04a", "#ff7580", "#ff70bc", "#b98cff", "#d9983f"),
     ("#3b9ee0", "#f0ad1a", "#14bd8e", "#dd8fba", "#9ad6f8", "#f0762a", "#e5da48", "#b0b0b0"),
 )
-GROUP_COLOURS = {"Basics": "#2b5ce6", "Input": "#64708a", "Output": "#c2510a"}
+GROUP_COLOURS = {
+    "Basics": "#2b5ce6",
+    "Images": "#0b8577",
+    "Combine": "#8a47d1",
+    "Input": "#64708a",
+    "Output": "#c2510a",
+}
 TEXT_SIZE = 13
 
 

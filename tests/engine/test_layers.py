@@ -19,6 +19,12 @@ INPUT_SHAPES = {
     "activation": [(5,)],
     "dropout": [(5,)],
     "basis": [(5,)],
+    "batchnorm": [(5,)],
+    "convolution": [(6, 5, 2)],
+    "pooling": [(6, 5, 2)],
+    "flatten": [(3, 4, 2)],
+    "add": [(5,), (5,), (5,)],
+    "concatenate": [(5,), (2,), (3,)],
     "output": [(5,)],
 }
 
@@ -26,7 +32,7 @@ INPUT_SHAPES = {
 def variants(kind):
     """The default layer, then each setting in turn at the values that its declaration offers."""
     default = kind()
-    yield pytest.param(default, id=default.kind)
+    yield default, default.kind
     for name, control in kind.controls().items():
         declared = kind.model_fields[name].annotation
         if get_origin(declared) is Literal:
@@ -38,7 +44,16 @@ def variants(kind):
         for value in values:
             if value != getattr(default, name):
                 layer = default.changed(**{name: value})
-                yield pytest.param(layer, id=f"{default.kind}-{name}={value}")
+                yield layer, f"{default.kind}-{name}={value}"
+
+
+def cases():
+    """A layer that works on the last axis must also take an axis more, such as a sentence's."""
+    for kind in LAYER_KINDS:
+        for layer, name in variants(kind):
+            yield pytest.param(layer, (3,), id=name)
+            if kind.group != "Images":
+                yield pytest.param(layer, (2, 3), id=f"{name}-extra-axis")
 
 
 def run(layer, weights, inputs, training):
@@ -48,8 +63,7 @@ def run(layer, weights, inputs, training):
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["training", "predicting"])
-@pytest.mark.parametrize("leading", [(3,), (2, 3)], ids=["batch", "extra-axis"])
-@pytest.mark.parametrize("declared", [each for kind in LAYER_KINDS for each in variants(kind)])
+@pytest.mark.parametrize(("declared", "leading"), list(cases()))
 def test_layer_contract(declared, leading, training):
     assert TypeAdapter(AnyLayer).validate_json(declared.model_dump_json()) == declared
     assert declared.title and type(declared).__doc__
@@ -60,13 +74,16 @@ def test_layer_contract(declared, leading, training):
         INPUT_SHAPES[declared.kind],
         np.random.default_rng(0),
     )
-    first = layer.initial_weights(shapes, random)
-    assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(shapes)
+    first, state = layer.initial_weights(shapes, random), layer.state_shapes(shapes)
+    assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(
+        shapes
+    ) | state
     assert layer.learns == (bool(first) and not layer.frozen)  # weights can always be frozen
     assert all(each.dtype == np.float32 for each in first.values())
 
     for dtype in (np.float32, np.float64):
         weights = {name: random.normal(size=w.shape).astype(dtype) for name, w in first.items()}
+        weights |= {name: np.abs(weights[name]) for name in state}
         inputs = [random.normal(size=leading + shape).astype(dtype) for shape in shapes]
         output, backward = run(layer, weights, inputs, training)
         assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes), dtype)
@@ -85,8 +102,8 @@ def test_layer_contract(declared, leading, training):
     def loss():
         return np.vdot(upstream, run(layer, weights, inputs, training)[0])
 
-    for name, array in weights.items():
-        assert_gradient(gradients[name], loss, array)
+    for name in layer.parameter_shapes(shapes):
+        assert_gradient(gradients[name], loss, weights[name])
     for gradient, array in zip(handed_down, inputs, strict=True):
         assert_gradient(gradient, loss, array)
 

@@ -1,34 +1,20 @@
-from typing import Literal
-
 import numpy as np
 import pytest
 
 from labapp.engine.analysis import analyse
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Activation, Context, Dense, Dropout, Input, Layer, Output
+from labapp.engine.layers import Activation, Add, Context, Dense, Dropout, Input, Output
 from labapp.engine.network import Network, initial_weights
 from labapp.engine.problems import LAST_DENSE, Goal
 from tests.engine.slopes import assert_gradient
 
-
-class Sum(Layer):
-    """No shipped layer joins two branches, but the network must be ready for one."""
-
-    title = "Sum"
-    max_inputs = 2
-    kind: Literal["sum"] = "sum"
-
-    def forward(self, weights, inputs, context):
-        return inputs[0] + inputs[1], lambda upstream, gradients: [upstream, upstream]
-
-
 CHAIN = Graph.chain(Dense(units=5), Dropout(), Activation(activation="gelu"), LAST_DENSE)
-FAN_OUT = Graph.model_construct(
+FAN_OUT = Graph(
     layers={
         INPUT: Input(),
         "trunk": Dense(units=5, activation="tanh"),
         "branch": Dense(units=5, activation="sigmoid", bias=False),
-        "sum": Sum(),
+        "sum": Add(),
         "last": LAST_DENSE,
         OUTPUT: Output(),
     },

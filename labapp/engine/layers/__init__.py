@@ -7,11 +7,29 @@ from pydantic import Field
 from labapp.engine.layers.activation import Activation
 from labapp.engine.layers.base import Context, Layer
 from labapp.engine.layers.basis import Basis
+from labapp.engine.layers.batch_normalisation import BatchNormalisation
+from labapp.engine.layers.combine import Add, Concatenate
+from labapp.engine.layers.convolution import Convolution
 from labapp.engine.layers.dense import Dense
 from labapp.engine.layers.dropout import Dropout
 from labapp.engine.layers.ends import Input, Output
+from labapp.engine.layers.flatten import Flatten
+from labapp.engine.layers.pooling import Pooling
 
-Kinds = Input | Dense | Activation | Dropout | Basis | Output
+Kinds = (
+    Input
+    | Dense
+    | Activation
+    | Dropout
+    | BatchNormalisation
+    | Basis
+    | Convolution
+    | Pooling
+    | Flatten
+    | Add
+    | Concatenate
+    | Output
+)
 
 AnyLayer = Annotated[Kinds, Field(discriminator="kind")]
 LAYER_KINDS: tuple[type[Layer], ...] = get_args(Kinds)
@@ -19,11 +37,17 @@ LAYER_KINDS: tuple[type[Layer], ...] = get_args(Kinds)
 __all__ = [
     "LAYER_KINDS",
     "Activation",
+    "Add",
     "Basis",
+    "BatchNormalisation",
+    "Concatenate",
     "Context",
+    "Convolution",
     "Dense",
     "Dropout",
+    "Flatten",
     "Input",
     "Layer",
     "Output",
+    "Pooling",
 ]

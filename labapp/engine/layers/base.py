@@ -1,5 +1,6 @@
 """What every kind of layer provides. A layer holds settings and maths, but never weights."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
@@ -65,8 +66,21 @@ class Layer(Settings):
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
         return {}
 
-    def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
+    def state_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+        """Arrays that are kept with the weights, but that `forward` updates, not the optimizer."""
         return {}
+
+    def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
+        """The parameters and any state."""
+        return {}
+
+    def work(self, inputs: list[Shape]) -> int:
+        """About how many multiplications one example takes."""
+        return math.prod(self.output_shape(inputs))
+
+    def values_held(self, inputs: list[Shape]) -> int:
+        """About how many numbers a pass keeps for one example."""
+        return math.prod(self.output_shape(inputs))
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         """The output, and the function that backpropagates through this very pass."""

@@ -12,6 +12,7 @@ from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.settings import Control
 from labapp.words import counted
 
+MOST_UNITS = 4096
 UNITS = Control({None: "One per class"}, suggestions=(1, 2, 3, 4, 8, 16, 32, 64, 128, 256))
 
 
@@ -23,7 +24,7 @@ class Dense(WeightedLayer):
     kind: Literal["dense"] = "dense"
 
     units: Annotated[int | None, UNITS] = Field(
-        default=8, ge=1, le=4096, description="How many numbers this layer puts out."
+        default=8, ge=1, le=MOST_UNITS, description="How many numbers this layer puts out."
     )
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
         default="relu", description="The bend that each unit's weighted sum goes through."
@@ -92,6 +93,9 @@ class Dense(WeightedLayer):
         units, features = shape = self.parameter_shapes(inputs)["W"]
         W = draw_weights(self.initialisation, shape, features, units, random)
         return {"W": W, "b": np.zeros(units, np.float32)} if self.bias else {"W": W}
+
+    def work(self, inputs: list[Shape]) -> int:
+        return super().work(inputs) * inputs[0][-1]
 
     def summary(self) -> str:
         size = "one per class" if self.units is None else counted(self.units, "unit")

@@ -29,8 +29,9 @@ class Wiring:
         self._scene, self._anchor = scene, port
         self._start = scene.port_point(port)
         self._lifted: Wire | None = None
-        sources = scene.document.project.graph.sources(port.id)
-        if not port.outgoing and sources:
+        graph = scene.document.project.graph
+        sources = graph.sources(port.id)
+        if not port.outgoing and sources and len(sources) == graph.layers[port.id].max_inputs:
             self._lifted = Wire(sources[-1], port.id)
             self._anchor = Port(sources[-1], outgoing=True)
             scene.wires[self._lifted].hide()

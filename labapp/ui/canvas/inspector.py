@@ -158,6 +158,8 @@ def _parameter_sum(stage: Stage) -> str:
     terms = [
         counted(math.prod(shape), "bias", "biases")
         if name == "b"
+        else counted(math.prod(shape), {"gamma": "scale", "beta": "shift"}[name])
+        if name in ("gamma", "beta")
         else f"{' × '.join(map(str, shape))} weights"
         for name, shape in stage.parameter_shapes.items()
     ]

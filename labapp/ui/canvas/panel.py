@@ -23,8 +23,11 @@ class CanvasPanel(Panel):
         self.hint = Line("muted", Qt.AlignmentFlag.AlignHCenter)
 
         self.templates = QMenu("&Templates", self)
-        for name, template in TEMPLATES.items():
-            self.templates.addAction(template.title, partial(self._use, name))
+        self.templates.setToolTipsVisible(True)
+        self._choices = {
+            template: self.templates.addAction(template.title, partial(self._use, name))
+            for name, template in TEMPLATES.items()
+        }
         self.templates.addSeparator()
         self.templates.addAction("Empty canvas", self._empty)
         heading = row(
@@ -56,6 +59,10 @@ class CanvasPanel(Panel):
 
     def _sync(self) -> None:
         work = self.document.work
+        for template, action in self._choices.items():
+            refusal = template.refusal(work.dataset)
+            action.setEnabled(refusal is None)
+            action.setToolTip(refusal or "")
         name = work.dataset.name
         self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
         self.parameters.setText(counted(work.analysis.parameters, "parameter"))

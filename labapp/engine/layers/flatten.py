@@ -1,0 +1,29 @@
+"""Dense layers know nothing of above and beside. They take a picture as one long list."""
+
+import math
+from typing import Literal
+
+from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.layers.base import Context, Layer, Pass
+
+
+class Flatten(Layer):
+    """Lays maps out as one flat list: row by row, with each pixel's channels together."""
+
+    title = "Flatten"
+    group = "Images"
+    kind: Literal["flatten"] = "flatten"
+
+    def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
+        (X,) = inputs
+
+        def backward(upstream: Array, gradients: Weights) -> list[Array]:
+            return [upstream.reshape(X.shape)]
+
+        return X.reshape(len(X), math.prod(X.shape[1:])), backward
+
+    def output_shape(self, inputs: list[Shape]) -> Shape:
+        return (math.prod(inputs[0]),)
+
+    def summary(self) -> str:
+        return "maps to one list"
