@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from labapp.teaching.coach.verdict import Steady, Verdict
 
 TRAINING_MS, RESTING_MS = 400, 100  # between looks
-EVIDENCE_WIDTH = 480
+EVIDENCE_WIDTH = 560
 
 
 class Coach(QObject):
