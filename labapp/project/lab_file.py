@@ -23,7 +23,16 @@ from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.project.project import Project
-from labapp.project.saved_run import SavedRun, pack_run, under, unpack_run, within
+from labapp.project.saved_run import (
+    SavedPast,
+    SavedRun,
+    pack_past,
+    pack_run,
+    under,
+    unpack_past,
+    unpack_run,
+    within,
+)
 from labapp.project.work import Work
 
 FORMAT = 1
@@ -54,6 +63,7 @@ class Contents(Settings):
     encoder: TableEncoder
     source: dict[str, Any] = Field(default_factory=dict)  # empty for a shipped sample
     run: SavedRun | None = None
+    past: SavedPast = SavedPast()
     looks: dict[str, NonNegativeInt] = Field(default_factory=dict)
     example: SavedExample | None = None
 
@@ -61,7 +71,8 @@ class Contents(Settings):
 def save(work: Work, path: Path) -> None:
     dataset = work.dataset
     source, cells = ({}, {}) if work.project.data.sample else storage.pack(dataset.table)
-    run, run_arrays = pack_run(work.checkpoint) if work.checkpoint else (None, {})
+    run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
+    past, past_arrays = pack_past(work.timeline)
     chosen = work.example
     example = SavedExample(row=chosen.row, raw=chosen.raw, answer=chosen.answer) if chosen else None
     contents = Contents(
@@ -69,10 +80,12 @@ def save(work: Work, path: Path) -> None:
         encoder=dataset.encoder,
         source=source,
         run=run,
+        past=past,
         looks=work.looks,
         example=example,
     )
     arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
+    arrays |= under("past", past_arrays)
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -129,4 +142,6 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)
-    return work.at(unpack_run(contents.run, within("run", arrays), work.plan, training_rows))
+    newest = unpack_run(contents.run, within("run", arrays), work.plan, training_rows)
+    timeline = unpack_past(contents.past, within("past", arrays), newest, work.plan, training_rows)
+    return replace(work, checkpoint=newest, timeline=timeline)

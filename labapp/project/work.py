@@ -18,6 +18,7 @@ from labapp.errors import LabError
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.training.checkpoint import Checkpoint
+from labapp.training.timeline import Timeline
 from labapp.training.trainer import Trainer
 
 
@@ -28,6 +29,7 @@ class Work:
     checkpoint: Checkpoint | None = None  # None while the network cannot run
     looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
     example: Example | None = None  # the chosen one, on its way into or out of a file
+    timeline: Timeline = field(default_factory=Timeline)  # `checkpoint` is one of its moments
 
     @classmethod
     def start(
@@ -58,7 +60,57 @@ class Work:
         return self.at(fresh)
 
     def at(self, checkpoint: Checkpoint | None) -> "Work":
-        moved = replace(self, checkpoint=checkpoint)
+        """With this as the run's newest moment. Any that were kept from its step on are given up."""
+        if checkpoint is None:
+            return self._moved(None, Timeline())
+        timeline = self.timeline.before(checkpoint.step).with_moment(checkpoint)
+        if self.checkpoint and self.checkpoint.step == checkpoint.step:
+            timeline = replace(timeline, edited_at=checkpoint.step)  # training did not lead here
+        return self._moved(checkpoint, timeline)
+
+    def advanced(self, checkpoint: Checkpoint) -> "Work":
+        """Training has come this far. While it retraces the run, the later moments stay."""
+        newest = self.newest
+        if newest and (newest.step, newest.ending) == (checkpoint.step, checkpoint.ending):
+            checkpoint = newest if newest.changes == checkpoint.changes else checkpoint
+        return self._moved(checkpoint, self.timeline.with_moment(checkpoint))
+
+    def rewound(self, moment: Checkpoint) -> "Work":
+        return self._moved(moment, self.timeline)
+
+    @property
+    def newest(self) -> Checkpoint | None:
+        return self.timeline.moments[-1] if self.is_rewound else self.checkpoint
+
+    @property
+    def is_rewound(self) -> bool:
+        kept = self.timeline.moments
+        return bool(self.checkpoint and kept and self.checkpoint.step < kept[-1].step)
+
+    @property
+    def would_branch(self) -> bool:
+        """Whether training from this moment would go another way than the run went."""
+        last = self.timeline.moments[-1] if self.is_rewound else None
+        return last is not None and (
+            self._runnable().step < self.timeline.edited_at
+            or self.project.training != last.changes[-1].settings
+        )
+
+    def branched(self) -> "Work":
+        """The run ends at the chosen moment, so that it can go another way."""
+        return self.at(replace(self._runnable()))
+
+    def with_run_of(self, other: "Work") -> "Work":
+        timeline = other.timeline
+        if other.newest and self.plan != other.plan:
+            timeline = replace(timeline, edited_at=other.newest.step)
+        return self._moved(other.checkpoint, timeline)
+
+    def trains_like(self, other: "Work") -> bool:
+        return (self.project.training, self.plan) == (other.project.training, other.plan)
+
+    def _moved(self, checkpoint: Checkpoint | None, timeline: Timeline) -> "Work":
+        moved = replace(self, checkpoint=checkpoint, timeline=timeline)
         moved.__dict__["analysis"] = self.analysis  # weights have no bearing on it
         return moved
 
@@ -91,7 +143,8 @@ class Work:
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
         if same and edited._structure() == self._structure():
-            return edited
+            edited = edited.with_run_of(self)
+            return edited.branched() if self.is_rewound and not edited.trains_like(self) else edited
         return edited.reset()._keeping_hand_set(
             self.checkpoint if project.seed == self.project.seed else None
         )
@@ -147,6 +200,8 @@ class Work:
 
     def trainer(self) -> Trainer:
         project, start = self.project, self._runnable()
+        if self.is_rewound and not self.would_branch:
+            start = replace(start, changes=self.timeline.moments[-1].changes)
         return Trainer(self.analysis.plan(), self.dataset, project.training, project.seed, start)
 
     def _runnable(self) -> Checkpoint:

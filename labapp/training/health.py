@@ -67,5 +67,7 @@ def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, Un
             dead = ~values.any(axis=0) & (activation == "relu")
             low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
             saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS
+            off = getattr(stage.layer, "units_off", [])  # silent by the student's choice
+            dead[off] = saturated[off] = False
             health[stage.id] = UnitHealth(len(dead), int(dead.sum()), int(saturated.sum()), values)
     return health

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from labapp.training.trainer import Trainer
 
 FRAME = 1 / 60
 BURST = 0.0004  # seconds of training between looks at what the window wants
+PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
 
 
 class Worker(threading.Thread):
@@ -36,6 +38,7 @@ class Worker(threading.Thread):
         self._may_run.set()
         # Written by the worker:
         self.newest: Checkpoint | None = None
+        self.passed: deque[Checkpoint] = deque(maxlen=64)  # the window takes from the left
         self.error: Exception | None = None
 
     def stop(self) -> None:
@@ -61,7 +64,8 @@ class Worker(threading.Thread):
     def _train(self, trainer: Trainer) -> None:
         last_step = trainer.steps + self._steps
         applied, burst, allowed = None, 1, 1.0
-        before = next_checkpoint = time.perf_counter()
+        before = next_checkpoint = next_passing = time.perf_counter()
+        first_step = kept_step = trainer.steps
         while not (trainer.is_over or self._stopping.is_set()):
             if trainer.steps >= last_step or trainer.epoch >= self._until_epoch:
                 return
@@ -85,3 +89,10 @@ class Worker(threading.Thread):
                 self.newest = trainer.checkpoint()
                 # Copying a large network may take a twentieth of the time at most.
                 next_checkpoint = done + max(FRAME, 20 * (time.perf_counter() - done))
+            elif done >= next_passing and trainer.steps - first_step > 1.03 * (
+                kept_step - first_step
+            ):
+                # A small network's whole run may be over within a few frames.
+                self.passed.append(trainer.checkpoint())
+                kept_step = trainer.steps
+                next_passing = done + (time.perf_counter() - done) / PASSING_SHARE

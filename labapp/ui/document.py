@@ -14,15 +14,18 @@ from labapp.errors import LabError
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
+from labapp.training.timeline import MOST_MOMENTS, SMALL_BYTES
 from labapp.ui.moment import Moment
 from labapp.ui.waiting import Cancelled, patiently
 
 UNDO_STEPS = 500
+WHOLE_PASTS = 5  # undo steps further back keep fewer moments of their runs
 
 
 class Document(QObject):
     edited = Signal()  # the project, the data or the file is another
     changed = Signal()  # that, or the weights, or the selection
+    rewound = Signal()  # another moment of the same run is chosen
     run_ending = Signal()  # the last chance to hand in the newest weights
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
 
@@ -59,7 +62,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.work.checkpoint is not self._saved.checkpoint or (
+        return self.work.newest is not self._saved.newest or (
             self.work.dataset is not self._saved.dataset
             or self.project != self._saved.project
             or self.work.looks != self._saved.looks
@@ -103,8 +106,12 @@ class Document(QObject):
         self, label: str, work: Work, keeps_run: bool = False, merging: object = None
     ) -> None:
         """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
-        before = self.work.checkpoint
+        before, was_rewound = self.work.checkpoint, self.work.is_rewound
         self.history.push(_Swap(label, self, work, keeps_run, merging))
+        if isinstance(old := self.history.command(self.history.index() - WHOLE_PASTS), _Swap):
+            old.thin_past()
+        if was_rewound and not keeps_run:
+            self.noticed.emit("The run goes another way from here. Undo brings it all back.", False)
         if (
             not keeps_run
             and before
@@ -113,10 +120,18 @@ class Document(QObject):
         ):
             self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
 
-    def advance(self, checkpoint: Checkpoint) -> None:
+    def advance(self, *checkpoints: Checkpoint) -> None:
         """Training is not an edit: Reset takes it back."""
-        self.work = self.work.at(checkpoint)
+        for checkpoint in checkpoints:
+            self.work = self.work.advanced(checkpoint)
         self.changed.emit()
+
+    def rewind(self, moment: Checkpoint) -> None:
+        """Nor is looking at the run's past."""
+        if moment is not self.work.checkpoint:
+            self.work = self.work.rewound(moment)
+            self.rewound.emit()
+            self.changed.emit()
 
     def count_look(self) -> None:
         """Nor is a look at the sealed score, and nothing takes that back."""
@@ -138,7 +153,9 @@ class Document(QObject):
     def swap_in(self, work: Work, keeps_run: bool) -> Work:
         """Makes this the open work, and returns the one that was."""
         if keeps_run:
-            work = work.at(self.work.checkpoint)
+            if self.work.is_rewound and not work.trains_like(self.work):
+                self.run_ending.emit()  # it could not go on retracing the run
+            work = work.with_run_of(self.work)
         else:
             self.run_ending.emit()
         if work.looks != self.work.looks:
@@ -173,6 +190,12 @@ class _Swap(QUndoCommand):
     def redo(self) -> None:
         other = self._document.swap_in(self._other, self._keeps_run)
         self._other = other.at(None) if self._keeps_run else other
+
+    def thin_past(self) -> None:
+        work = self._other
+        if work.checkpoint:
+            timeline = work.timeline.thinned(work.checkpoint, MOST_MOMENTS, SMALL_BYTES)
+            self._other = replace(work, timeline=timeline)
 
     def id(self) -> int:
         return -1 if self._merging is None else 1

@@ -25,7 +25,7 @@ def add_menus(window: "MainWindow") -> None:
     _file_menu(bar.addMenu("&File"), window)
     _edit_menu(bar.addMenu("&Edit"), window)
     _view_menu(bar.addMenu("&View"), window)
-    bar.addMenu("&Run").addActions(window.transport.commands)
+    bar.addMenu("&Run").addActions([*window.transport.commands, *window.status.rewind.commands])
     help = bar.addMenu("&Help")
     _add(help, "&Manual", window.show_manual, "F1")
     _add(help, "&About Layer Lab", partial(show_about, window))

@@ -6,6 +6,7 @@ import time
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from labapp.errors import LabError
+from labapp.training.checkpoint import Checkpoint
 from labapp.training.trainer import require_trainable
 from labapp.training.worker import Worker
 from labapp.ui.document import Document
@@ -25,6 +26,7 @@ class Runner(QObject):
         self._worker: Worker | None = None
         self._stopping: list[Worker] = []
         self._paced = True
+        self._collected: Checkpoint | None = None
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         document.run_ending.connect(self.pause)
@@ -66,17 +68,17 @@ class Runner(QObject):
 
     def reset(self) -> None:
         self.pause()
-        checkpoint = self.document.work.checkpoint
+        checkpoint = self.document.work.newest
         if checkpoint and (checkpoint.changes or checkpoint.by_hand):
             self.document.replace("Reset", self.document.work.reset())
 
-    def pause(self) -> None:
+    def pause(self, *, collects: bool = True) -> None:
         """Does not wait out a slow step: the last checkpoint before it resumes just as well."""
         if worker := self._worker:
             worker.stop()
             worker.join(0.06)
             self._stopping = [each for each in (*self._stopping, worker) if each.is_alive()]
-            self._finish(worker)
+            self._finish(worker, collects)
 
     def shut_down(self) -> None:
         self.pause()
@@ -108,7 +110,9 @@ class Runner(QObject):
         checkpoint, training = document.work.checkpoint, document.project.training
         if checkpoint is None or checkpoint.ending or self.obstacle():
             return
-        if checkpoint.is_over(training):
+        if document.work.would_branch:
+            document.replace("Train from an earlier moment", document.work.branched())
+        if checkpoint.is_over(training) and not document.work.is_rewound:
             longer = training.changed(epochs=checkpoint.epoch + extra_epochs)
             document.edit("Add epochs", document.project.changed(training=longer))
         self._paced = steps == until_epoch == math.inf
@@ -129,9 +133,7 @@ class Runner(QObject):
         """If a layer was frozen or a unit switched off, a new worker goes on from what is shown."""
         if self._worker and self.document.work.plan != self._plan:
             shown = self.document.work.checkpoint
-            self.pause()
-            if shown:
-                self.document.advance(shown)
+            self.pause(collects=False)
             if shown and not shown.is_over(self.document.project.training):
                 self._start(*self._limits)
         self._instruct()
@@ -149,8 +151,8 @@ class Runner(QObject):
             return
         started = time.perf_counter()
         with worker.held():
-            if worker.newest and worker.newest is not self.document.work.checkpoint:
-                self.document.advance(worker.newest)
+            if news := self._collect(worker):
+                self.document.advance(*news)
             for _ in range(3):  # a scene's update takes three rounds to reach the screen
                 QCoreApplication.sendPostedEvents()
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
@@ -158,12 +160,20 @@ class Runner(QObject):
         if interval != self._timer.interval():
             self._timer.setInterval(interval)
 
-    def _finish(self, worker: Worker) -> None:
+    def _collect(self, worker: Worker) -> list[Checkpoint]:
+        """What the worker has left since the last frame, oldest first."""
+        news = [worker.passed.popleft() for _ in range(len(worker.passed))]
+        if (newest := worker.newest) and newest is not self._collected:
+            self._collected = newest
+            news.append(newest)
+        return sorted(news, key=lambda checkpoint: checkpoint.step)
+
+    def _finish(self, worker: Worker, collects: bool = True) -> None:
         self._timer.stop()
         self._worker = None
         self.document.is_training = False
-        if checkpoint := worker.newest or self.document.work.checkpoint:
-            self.document.advance(checkpoint)
+        news, self._collected = self._collect(worker) if collects else [], None
+        self.document.advance(*news)
         self.changed.emit()
         if isinstance(worker.error, LabError):
             self.document.noticed.emit(str(worker.error), True)

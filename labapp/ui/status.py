@@ -106,6 +106,8 @@ class StatusLine(Panel):
 
     def _progress(self, checkpoint: Checkpoint) -> tuple[str, str]:
         work = self.document.work
+        if work.is_rewound and work.newest:
+            return f"Rewound to step {checkpoint.step:,} of {work.newest.step:,}.", "accent"
         if not checkpoint.step:
             return "Ready. The weights are random until you press Train.", "faint"
         if not checkpoint.is_over(work.project.training):

@@ -47,6 +47,7 @@ class Transport(QWidget):
         self.setLayout(row(self.train, self.step, self.reset, pace, self.epoch, gap=7))
         runner.changed.connect(self._sync)
         self.document.edited.connect(self._sync)
+        self.document.rewound.connect(self._sync)
         self.document.changed.connect(self._count)
         self._sync()
 
@@ -83,7 +84,8 @@ class Transport(QWidget):
         self.train.setText(f" {text}")
         self.train.setIcon(icon("pause" if self.runner.is_running else "play"))
         begun = self.runner.is_running or bool(
-            checkpoint and (checkpoint.changes or checkpoint.by_hand)
+            checkpoint
+            and (checkpoint.changes or checkpoint.by_hand or self.document.work.is_rewound)
         )
         no_step = obstacle or ("This run has ended. Reset it first." if ended else None)
         for control, why_not, use in (

@@ -9,18 +9,21 @@ from labapp.ui.views.base import View
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.health import ActivationView, GradientView
+from labapp.ui.views.hidden import HiddenView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.views.scatter import PredictedView
+from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.weights import HeatMapView, NeuronView, WeightHistogramView
 from labapp.ui.widgets.parts import column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [LossView, AccuracyView, R2View],
-    [NeuronView, HeatMapView, WeightHistogramView],
+    [LossView, AccuracyView, R2View, GradientView, SurfaceView],
+    [NeuronView, HeatMapView, WeightHistogramView, ActivationView],
     [AllOutputsView, ExampleBarsView, PredictedView],
-    [DecisionMapView, FitView, FunctionsView, UnitMapsView],
+    [DecisionMapView, FitView, FunctionsView, UnitMapsView, HiddenView],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 
@@ -35,7 +38,7 @@ class BuildPage(Page):
         self.canvas_panel = CanvasPanel(document)
         self.canvas = self.canvas_panel.canvas
         self.inspector = Inspector(document)
-        self.panes = [Pane(document, kinds, VIEWS) for kinds in PANES]
+        self.panes = [Pane(document, kinds, PANES) for kinds in PANES]
         self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
         above = splitter(
             (self.palette_panel, 158), (self.canvas_panel, 900), (self.inspector, 272), grow=1

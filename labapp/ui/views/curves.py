@@ -11,16 +11,30 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
-from labapp.training.checkpoint import Change
+from labapp.training.checkpoint import Change, Checkpoint
 from labapp.ui.moment import Moment
 from labapp.ui.painting import round_up
 from labapp.ui.theme import font, look
-from labapp.ui.views.plot import PlotView
+from labapp.ui.views.plot import Plot, PlotView
 from labapp.ui.widgets.parts import add_switch
 from labapp.words import brief
 
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
 PIXELS_PER_POINT = 2
+
+
+class Cursor(pg.InfiniteLine):
+    """Marks the chosen moment, while that is not the newest."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(pen=pg.mkPen(look.colours.accent, width=2))
+        self.hide()
+        plot.addItem(self)
+
+    def follow(self, work: Work) -> None:
+        self.setVisible(work.is_rewound)
+        if work.checkpoint and work.is_rewound:
+            self.setValue(work.checkpoint.progress(len(work.dataset.split.train)))
 
 
 class Curves(PlotView):
@@ -45,19 +59,27 @@ class Curves(PlotView):
                 self.plot.addItem(self.curves[part])
         self.marks: list[pg.InfiniteLine] = []
         self._marked: tuple[Change, ...] = ()
+        self.time_cursor = Cursor(self.plot)
+        self._end: tuple[Checkpoint, dict[str, float]] | None = None
+
+    def _scores(self, moment: Moment) -> dict[str, float]:
+        split = moment.dataset.split
+        results = {part: moment.predictions(getattr(split, part), 2000) for part in self.curves}
+        return {part: getattr(result, self.measure) for part, result in results.items()}
 
     def refresh(self, moment: Moment) -> None:
-        history = moment.checkpoint.history
+        work = moment.work
+        newest = work.newest or moment.checkpoint
+        history = newest.history
         epochs = history["epoch"]
         values = {part: history[f"{part}_{self.measure}"] for part in self.curves}
-        is_behind = not len(history) or history["step"][-1] != moment.checkpoint.step
+        is_behind = not len(history) or history["step"][-1] != newest.step
         if is_behind and not self.document.is_training:
             # Paused between two epochs, the curve still reaches the present.
-            now = moment.checkpoint.progress(len(moment.dataset.split.train))
-            epochs = np.append(epochs, now)
-            for part in values:
-                result = moment.predictions(getattr(moment.dataset.split, part), 2000)
-                values[part] = np.append(values[part], getattr(result, self.measure))
+            if self._end is None or self._end[0] is not newest:
+                self._end = newest, self._scores(Moment(work.rewound(newest)))
+            epochs = np.append(epochs, newest.progress(len(moment.dataset.split.train)))
+            values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
         if not len(epochs):
             return
         right = round_up(max(float(epochs[-1]), 1))
@@ -73,11 +95,13 @@ class Curves(PlotView):
             curve.setData(epochs[drawn], heights[part], connect="finite")
         finite = np.concatenate(list(heights.values()))
         self.plot.show_range((0, right * 1.015), self._range(finite[np.isfinite(finite)]))
+        now = self._scores(moment) if work.is_rewound else {p: v[-1] for p, v in values.items()}
         self.plot.key = [
-            (f"{PARTS[part]} {self.text(each[-1])}", self._colours[part])
-            for part, each in values.items()
+            (f"{PARTS[part]} {self.text(value)}", self._colours[part])
+            for part, value in now.items()
         ]
-        self._mark(moment.checkpoint.changes)
+        self.time_cursor.follow(work)
+        self._mark(newest.changes)
 
     def _height(self, values: Array) -> Array:
         return np.log10(np.maximum(values, 1e-12)) if self.logarithmic else values
@@ -122,7 +146,7 @@ class Curves(PlotView):
         return brief(value)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
-        history, at = moment.checkpoint.history, self.plot.value_at(point)
+        history, at = (moment.work.newest or moment.checkpoint).history, self.plot.value_at(point)
         if at is None or not len(history):
             return None
         nearest = history[np.abs(history["epoch"] - at.x()).argmin()]

@@ -32,12 +32,15 @@ class Pane(Panel):
     enlarging = Signal(bool)
 
     def __init__(
-        self, document: Document, preferred: Sequence[type[View]], others: Sequence[type[View]] = ()
+        self,
+        document: Document,
+        preferred: Sequence[type[View]],
+        groups: Sequence[Sequence[type[View]]] = (),
     ) -> None:
-        """It shows the first of `preferred` that suits the data."""
+        """It shows the first of `preferred` that suits the data, and its menu offers `groups`."""
         super().__init__()
         self.document = document
-        self._preferred, self._offered = list(preferred), list(others or preferred)
+        self._preferred, self._offered = list(preferred), groups or [preferred]
         self._views: dict[type[View], View] = {}
         self.is_enlarged = False
         self.menu = QMenu(self)
@@ -86,12 +89,13 @@ class Pane(Panel):
         for submenu in self.menu.findChildren(QMenu):
             submenu.deleteLater()
         self.menu.clear()
-        for kind in self._offered:
-            if kind.suits(self.document.work):
-                add_switch(
-                    self.menu, kind.title, kind is type(self.view), partial(self.choose, kind)
-                )
-        self.menu.addSeparator()
+        for group in self._offered:
+            for kind in group:
+                if kind.suits(self.document.work):
+                    add_switch(
+                        self.menu, kind.title, kind is type(self.view), partial(self.choose, kind)
+                    )
+            self.menu.addSeparator()
         self.view.add_options(self.menu)
         self.menu.addSeparator()
         self.menu.addAction("Copy picture", self.copy_picture)

@@ -1,0 +1,207 @@
+"""How much gradient reaches each layer, and what each layer's units put out."""
+
+import math
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QResizeEvent
+
+from labapp.engine.arrays import Array
+from labapp.engine.network import Network
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.health import UnitHealth, gradient_sizes, unit_health
+from labapp.training.metrics import spread_sample
+from labapp.ui.moment import Moment
+from labapp.ui.painting import limit_of, rgb, round_up
+from labapp.ui.theme import font, look
+from labapp.ui.views.curves import Cursor
+from labapp.ui.views.gradual import GradualView
+from labapp.ui.views.plot import PlotView
+from labapp.ui.views.weights import BINS, weighted_layers
+from labapp.words import brief, counted
+
+ROWS = 512
+MOST_POINTS = 60  # along the run
+SMALLEST = 1e-20  # where a gradient of exactly zero is drawn
+LINE = 14  # pixels that a label needs
+
+
+class GradientView(GradualView):
+    title = "Gradient sizes"
+
+    def rebuild(self, moment: Moment) -> None:
+        super().rebuild(moment)
+        self.note = "RMS of ∂L/∂W, log scale"
+        self.plot.start("epoch", grid=True)
+        self.plot.left.setLogMode(True)
+        self.plot.left.setWidth(44)
+        self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
+        self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
+        self._shown: dict[float, dict[str, float]] = {}  # by epoch
+        ids = list(weighted_layers(moment))
+        first, last = rgb(look.colours.accent), rgb(look.colours.warning)
+        self._colours, self.curves = {}, {}
+        for id, share in zip(ids, np.linspace(0, 1, len(ids)), strict=True):
+            self._colours[id] = QColor(*map(int, first + share * (last - first))).name()
+            self.curves[id] = pg.PlotCurveItem(pen=pg.mkPen(self._colours[id], width=2))
+            self.curves[id].setSegmentedLineMode("on")
+            self.plot.addItem(self.curves[id])
+        self.dots = pg.ScatterPlotItem(size=7, pen=None)
+        self.plot.addItem(self.dots)
+        self.time_cursor = Cursor(self.plot)
+
+    def _moments_to_show(self, moment: Moment) -> list[Checkpoint]:
+        """One from each stretch of the run: where there is a choice, one already measured."""
+        kept = moment.work.timeline.moments
+        stretch = 1 << (kept[-1].step // MOST_POINTS).bit_length()
+        chosen: dict[int, Checkpoint] = {}
+        for each in kept:
+            rival = chosen.setdefault(each.step // stretch, each)
+            if rival not in self._measured and each in self._measured:
+                chosen[each.step // stretch] = each
+        return sorted({*chosen.values(), kept[-1], moment.checkpoint}, key=lambda each: each.step)
+
+    def work_out(self, moment: Moment) -> Iterator[None]:
+        dataset, moments = moment.dataset, self._moments_to_show(moment)
+        for each in moments:
+            if each not in self._measured:
+                network = Network(moment.network.plan, each.weights)
+                self._measured[each] = gradient_sizes(network, dataset, self._rows)
+                yield
+        rows = len(dataset.split.train)
+        self._shown = {each.progress(rows): self._measured[each] for each in moments}
+        self._show(moment, self._measured[moment.checkpoint])
+
+    def _show(self, moment: Moment, now: dict[str, float]) -> None:
+        epochs = np.array(list(self._shown))
+        sizes = [[each[id] for id in self.curves] for each in self._shown.values()]
+        heights = _height(np.array(sizes))
+        for curve, column in zip(self.curves.values(), heights.T, strict=True):
+            curve.setData(epochs, column)
+        epoch = moment.checkpoint.progress(len(moment.dataset.split.train))
+        places = [(epoch, _height(np.array(size))) for size in now.values()]
+        self.dots.setData(pos=places, brush=list(self._colours.values()))
+        self.time_cursor.follow(moment.work)
+
+        ids, names = list(self.curves), moment.work.analysis.names
+        chosen = self.document.layer_id
+        named = [id for id in ids if len(ids) <= 4 or id in (ids[0], chosen, ids[-1])]
+        self.plot.key = [(f"{names[id]}  {brief(now[id], 2)}", self._colours[id]) for id in named]
+        low, high = math.floor(heights.min()), float(heights.max())
+        room_for_key = max(high - low, 1) * 0.15 * len(named)
+        right = round_up(max(float(epochs[-1]), 1))
+        self.plot.show_range(
+            (-0.02 * right, 1.02 * right), (low - 0.1, math.ceil(high + room_for_key) + 0.1)
+        )
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        at = self.plot.value_at(point)
+        if at is None or not self._shown:
+            return None
+        epoch = min(self._shown, key=lambda each: abs(each - at.x()))
+        names = moment.work.analysis.names
+        lines = [f"{names[id]}: {brief(size)}" for id, size in self._shown[epoch].items()]
+        return "\n".join([f"epoch {epoch:,.4g}", *lines])
+
+
+def _height(sizes: Array) -> Array:
+    return np.log10(np.clip(np.nan_to_num(sizes), SMALLEST, 1 / SMALLEST))
+
+
+class ActivationView(PlotView):
+    """A histogram for each layer, one above the other, on one scale."""
+
+    title = "Activations"
+    needs_rows = True
+
+    def _measure(self, moment: Moment) -> dict[str, UnitHealth]:
+        """The last layer's scores would stretch the scale, so they show only if they are all."""
+        rows = spread_sample(moment.dataset.split.train, moment.affordable(ROWS))
+        health = unit_health(moment.network, moment.dataset, rows)
+        last = moment.network.plan[-2].id
+        return {id: each for id, each in health.items() if id != last} or health
+
+    def why_empty(self, moment: Moment) -> str | None:
+        has_units = any(hasattr(stage.layer, "activation") for stage in moment.network.plan)
+        return None if has_units else "No layer of this network has an activation."
+
+    def rebuild(self, moment: Moment) -> None:
+        self.plot.start("Z on the training rows", grid=True)
+        self.bars, self.counts = {}, {}
+        for index, id in enumerate(self._measure(moment)):
+            self.bars[id] = pg.PlotCurveItem(
+                fillLevel=-index, brush=look.colours.accent, pen=None, antialias=False
+            )
+            self.counts[id] = pg.TextItem(anchor=(1, 0.3))
+            self.counts[id].setFont(font(11))
+            self.plot.addItem(self.bars[id])
+            self.plot.addItem(self.counts[id])
+        names = moment.work.analysis.names
+        self._ticks = [(-index, names[id]) for index, id in enumerate(self.bars)]
+        self.plot.left.setWidth(14 + 6 * max(len(names[id]) for id in self.bars))
+
+    def refresh(self, moment: Moment) -> None:
+        self.health = self._measure(moment)
+        samples = [_sample(each.values) for each in self.health.values()]
+        limit = min(max(map(limit_of, samples)), 1e30)
+        low = -limit if any(each.min() < 0 for each in samples) else 0
+        margin = 0.04 * (limit - low)
+        for index, (id, sample) in enumerate(zip(self.health, samples, strict=True)):
+            counts, edges = np.histogram(sample, BINS, (low, limit))
+            # The square root keeps a ReLU's tower at zero from flattening the rest.
+            heights = 0.8 * np.sqrt(counts / max(counts.max(), 1)) - index
+            self.bars[id].setData(edges, heights, stepMode="center")
+            health, text = self.health[id], self.counts[id]
+            is_ill = bool(health.dead or health.saturated)
+            text.setText(_stuck(health), look.colours.bad if is_ill else look.colours.muted)
+            text.setPos(limit + margin, 0.85 - index)
+        self.plot.show_range((low - margin, limit + margin), (0.85 - len(samples), 1))
+        dead = sum(each.dead for each in self.health.values())
+        saturated = sum(each.saturated for each in self.health.values())
+        self.note = f"{dead:,} dead · {saturated:,} saturated"
+        self._fit_labels()
+
+    def _fit_labels(self) -> None:
+        """With many layers in a small pane, only some are named, and the counts are in the tip."""
+        every = math.ceil(LINE * len(self._ticks) / (self.height() - 40))
+        self.plot.left.setTicks([self._ticks[::every]])
+        for text in self.counts.values():
+            text.setVisible(every == 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self.excuse:
+            self._fit_labels()
+
+    def _layer_at(self, point: QPointF) -> str | None:
+        at = self.plot.value_at(point)
+        ids = list(self.bars)
+        return ids[min(max(-math.floor(at.y()), 0), len(ids) - 1)] if at is not None else None
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if (id := self._layer_at(point)) is None:
+            return None
+        return (
+            f"{moment.work.analysis.names[id]}: {_stuck(self.health[id])}\n"
+            "A dead ReLU gives 0 for every example.\n"
+            "A saturated unit sits on a flat end of its curve.\n"
+            "A bar's height is the square root of its count."
+        )
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if id := self._layer_at(point):
+            self.document.choose_layer(id)
+
+
+def _sample(values: Array) -> Array:
+    rows = spread_sample(np.arange(len(values)), max(1, 20_000 // values.shape[-1]))
+    return np.nan_to_num(values[rows].ravel())
+
+
+def _stuck(health: UnitHealth) -> str:
+    units = counted(health.units, "unit")
+    if health.dead:
+        return f"{health.dead:,} of {units} dead"
+    return f"{health.saturated:,} of {units} saturated" if health.saturated else units
