@@ -28,7 +28,7 @@ class Case:
         self.history = self.checkpoint.history
         self.is_over = self.checkpoint.is_over(self.settings)
         self.rows = spread_sample(
-            sample_rows(self.dataset), max(32, int(BUDGET / work.analysis.parameters))
+            sample_rows(self.dataset), max(32, int(BUDGET / work.analysis.work))
         )
         self.dense = [stage for stage in self.plan if isinstance(stage.layer, Dense)]
         self.hidden = self.dense[:-1]

@@ -81,7 +81,8 @@ def small_learning_rate(case: Case) -> Verdict | None:
 
 
 def overfitting(case: Case) -> Verdict | None:
-    history, split = case.history, case.dataset.split
+    # Points within an epoch score only a sample of the rows, so they do not compare exactly.
+    history, split = case.history[case.history["epoch"] % 1 == 0], case.dataset.split
     if len(history) < 6 or not len(split.held_out):
         return None
     held_out, last = history["held_out_loss"], history[-1]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labapp.data.table_choice import TableChoice
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import Dense
 from labapp.teaching.coach import fixes
@@ -14,7 +15,8 @@ LARGE, SMALL = 10, 0.02  # initial weights and learning rates suit numbers betwe
 
 def unscaled_inputs(case: Case) -> Verdict | None:
     dataset = case.dataset
-    if case.work.project.data.scaling != "none":
+    choice = case.work.project.data
+    if not isinstance(choice, TableChoice) or choice.scaling != "none":
         return None
     values, names = dataset.inputs(case.rows).astype(np.float64), dataset.input_names
     if not dataset.classes:

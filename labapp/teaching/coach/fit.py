@@ -1,6 +1,7 @@
 """Faults in the result: a network that does less well on its own training rows than it should."""
 
 from labapp.data.table_choice import TableChoice
+from labapp.data.table_dataset import TableDataset
 from labapp.engine.layers import Dense, Dropout
 from labapp.project import editing
 from labapp.project.project import Project
@@ -42,7 +43,9 @@ def underfitting(case: Case) -> Verdict | None:
 def no_better_than_baseline(case: Case) -> Verdict | None:
     if not case.has_settled or not case.only_guesses:
         return None
-    choice = case.work.project.data
+    if not isinstance(case.dataset, TableDataset):
+        return Verdict("baseline", GUESSING, (case.comparison(),))
+    choice = case.dataset.choice
     why = f"The chosen features may say next to nothing about “{choice.target}”."
     useful = TableChoice.proposed(case.dataset.table, choice.target).features
     unused = [name for name in useful if name not in (*choice.features, choice.split.column)]
