@@ -1,4 +1,4 @@
-"""Scores the network between epochs: for the curves, and to find its best epoch."""
+"""Scores the network as it trains: for the curves, and to find its best epoch."""
 
 import numpy as np
 
@@ -8,15 +8,22 @@ from labapp.training.checkpoint import POINT, Best, Checkpoint
 from labapp.training.metrics import evaluate, spread_sample
 from labapp.training.settings import TrainingSettings
 
-TRAINING_ROWS_SCORED = 2000
+ROWS_SAMPLED = 2000
 POINTS_PER_DOUBLING = 128  # of the epoch count, so that no run's history grows large
+LONG_EPOCH = 10 * ROWS_SAMPLED  # rows: enough that points within an epoch cost little beside it
+
+
+def is_due_within_epoch(before: float, after: float) -> bool:
+    """Whether a step passes a mark. The marks thin out as the curves flatten."""
+    marks = 8 if before < 1 else 4 if before < 4 else 2 if before < 32 else 1
+    return int(before * marks) < int(after * marks)
 
 
 class Scorekeeper:
     def __init__(self, network: Network, dataset: Dataset, start: Checkpoint) -> None:
         self._network, self._dataset = network, dataset
         split = dataset.split
-        training = spread_sample(split.train, TRAINING_ROWS_SCORED)
+        training = spread_sample(split.train, ROWS_SAMPLED)
         self._parts = (training, split.held_out, split.validation)
         self.history, self.best, self.best_weights = start.history, start.best, start.best_weights
         if self.best_weights:
@@ -29,9 +36,13 @@ class Scorekeeper:
         return epoch % spacing == 0
 
     def record(self, step: int, epoch: float) -> None:
-        """Every part is scored with the same weights and with dropout off, so they compare."""
+        """Every part is scored with the same weights and with dropout off, so they compare.
+
+        Within an epoch, a sample stands in for each large part.
+        """
         point = [step, epoch]
-        for rows in self._parts:
+        for part in self._parts:
+            rows = spread_sample(part, ROWS_SAMPLED) if epoch % 1 else part
             result = evaluate(self._network, self._dataset, rows) if len(rows) else None
             point += [result.loss, result.score] if result else [np.nan, np.nan]
         self.history = np.append(self.history.view(np.float64), point).view(POINT)

@@ -15,7 +15,7 @@ from labapp.engine.optimizers import Optimizer
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
 from labapp.training.checkpoint import Change, Checkpoint, Ending
-from labapp.training.scorekeeper import Scorekeeper
+from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_epoch
 from labapp.training.settings import TrainingSettings
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
@@ -59,6 +59,11 @@ class Trainer:
         is_retracing = self.steps < self._changes[-1].step
         return self.ending is not None or (self.epoch >= self._last_epoch and not is_retracing)
 
+    @property
+    def progress(self) -> float:
+        """In epochs."""
+        return self.epoch + self._position / self._rows
+
     def run(self, steps: float = math.inf, until_epoch: float = math.inf) -> None:
         last_step = self.steps + steps
         if not len(self._scorekeeper.history):
@@ -91,7 +96,7 @@ class Trainer:
         if settings.clip:
             regularisation.clip(gradient, math.sqrt(size_squared), settings.clip)
 
-        start = self.epoch + self._position / self._rows
+        start = self.progress
         rate = settings.rate(start, start + len(X) / self._rows)
         if self._optimizer.rule.decays_weights:
             regularisation.decay(network.parameters[network.penalised], rate, settings.weight_decay)
@@ -101,6 +106,10 @@ class Trainer:
         self._position += len(X)
         if self._position == self._rows:
             self._end_epoch()
+        elif self._rows >= LONG_EPOCH and is_due_within_epoch(start, self.progress):
+            started = time.perf_counter()
+            self._record()
+            self.scoring_seconds += time.perf_counter() - started
 
     def _end_epoch(self) -> None:
         self.epoch += 1
@@ -121,11 +130,15 @@ class Trainer:
         if at_an_end and self.settings.keep_best:
             keeper.restore_best()
         if at_an_end or keeper.is_due(self.epoch):
-            keeper.record(self.steps, self.epoch)
-            if self.steps and not keeper.history["train_loss"][-1] < OVERFLOW:
-                keeper.history = keeper.history[:-1]
-                self._diverge()
+            self._record()
         self.scoring_seconds += time.perf_counter() - started
+
+    def _record(self) -> None:
+        keeper = self._scorekeeper
+        keeper.record(self.steps, self.progress)
+        if self.steps and not keeper.history["train_loss"][-1] < OVERFLOW:
+            keeper.history = keeper.history[:-1]
+            self._diverge()
 
     def _diverge(self) -> None:
         self.network.parameters[:] = self._last_finite
@@ -150,8 +163,7 @@ class Trainer:
         """New settings from the next step on. Steps already taken keep theirs."""
         if settings != self._changes[-1].settings:
             earlier = [each for each in self._changes if each.step < self.steps]
-            epoch = self.epoch + self._position / self._rows
-            self._changes = (*earlier, Change(self.steps, epoch, settings))
+            self._changes = (*earlier, Change(self.steps, self.progress, settings))
             self._last_epoch = settings.epochs
             self._next_change = self.steps
             if self.ending == "stopped-early":

@@ -136,5 +136,5 @@ def test_first_weights_are_scaled_to_the_layer(method, variance):
 
 
 def test_a_setting_out_of_range_is_refused_by_name():
-    with pytest.raises(LabError, match="Units should be greater than or equal to 1"):
+    with pytest.raises(LabError, match="Units should be at least 1"):
         Dense().changed(units=0)

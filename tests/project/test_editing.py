@@ -129,7 +129,9 @@ def test_only_edits_that_change_the_network_or_its_data_end_the_run():
 
 
 @pytest.mark.parametrize(("target", "least"), [("species", 0.95), ("body_mass_g", 0.6)])
-@pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.parametrize(
+    "template", [name for name, each in TEMPLATES.items() if "tables" in each.suits]
+)
 def test_every_template_learns_classes_and_numbers(template, target, least):
     work = penguins()
     work = work.with_data(work.project.data.with_target(work.dataset.table, target))
