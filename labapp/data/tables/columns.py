@@ -18,6 +18,8 @@ MISSING_AMONG_NUMBERS = re.compile(
     r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N",
     re.IGNORECASE,
 )
+# Without a space, only well-known units count: 12B is more likely a seat than twelve bytes.
+_WITH_UNIT = re.compile(r"(.*\d)(?:\s((?:[^\W\d]|[°/]){1,8}[23]?)|([kcm]m|[km]?g|ml|lbs?|°[CF]?))")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def read_column(
     if absent.all():
         return Reading(column, [])
     present = [word for word in words if word not in MISSING]
+    present, units = _without_unit(present)
     votes = decimal_votes(present)
     decided = None if votes["."] == votes[","] else max(".,", key=votes.__getitem__)
     values[~absent] = to_numbers(present, decided or decimal)
@@ -49,6 +52,8 @@ def read_column(
             note = f"{quoted([name])} has leading zeros, so it was read as codes, not amounts."
             return Reading(_as_words(column, words).column, [note])
         notes = _stray_notes(numeric) + _mixed_mark_notes(name, votes)
+        if len(units) == 1:
+            notes.append(f"{quoted([name])} was read as numbers, in {quoted(units)}.")
         return Reading(numeric, notes, decided, ambiguous=not decided and votes["?"] > 0)
 
     sample = present[:: len(present) // 50 + 1]
@@ -59,7 +64,29 @@ def read_column(
             if assumed:
                 notes.append(f"The dates in {quoted([name])} fit both orders; read {assumed}.")
             return Reading(dated, notes)
-    return _as_words(column, words)
+    if len(units) == 1:  # it was part of the words after all
+        return _as_words(replace(column, values=to_numbers(words, decimal)), words)
+    reading = _as_words(column, words)
+    if 1 < len(units) <= 3:
+        reading.notes.append(
+            f"{quoted([name])} was not read as numbers, because it mixes {quoted(units)}."
+        )
+    return reading
+
+
+def _without_unit(words: list[str]) -> tuple[list[str], list[str]]:
+    """The units that follow most of these numbers. If there is just one, it is taken off."""
+    sample = words[:: len(words) // 20 + 1]
+    measures = [match for word in sample if (match := _WITH_UNIT.fullmatch(word))]
+    amounts = to_numbers([match[1] for match in measures], ".")
+    is_date = any(looks_like_date(match[0]) for match in measures)  # 12 Jan, or 3 pm
+    if is_date or np.isfinite(amounts).sum() * 2 <= len(sample):
+        return words, []
+    matches = list(map(_WITH_UNIT.fullmatch, words))
+    units = sorted({match[2] or match[3] for match in matches if match})
+    if len(units) > 1:
+        return words, units
+    return [match[1] if match else word for match, word in zip(matches, words, strict=True)], units
 
 
 def _mostly(column: Column, words: list[str]) -> Column | None:

@@ -28,7 +28,8 @@ class Row(NamedTuple):
 class Splitter:
     """Gives the rows of a text one by one, or many at once where they are regular."""
 
-    def __init__(self, lines: Iterable[str], separator: str, first_line: int = 1):
+    def __init__(self, lines: Iterable[str], separator: str, first_line: int = 1, quote: str = '"'):
+        self._quote = quote
         self._lines, self._separator, self.line = iter(lines), separator, first_line
         self._ahead: deque[str] = deque()  # lines that were looked at but not yet used
 
@@ -42,7 +43,12 @@ class Splitter:
                 held.append(text)
                 yield text
 
-        reader = partial(csv.reader, delimiter=self._separator or "\0", skipinitialspace=True)
+        reader = partial(
+            csv.reader,
+            delimiter=self._separator or "\0",
+            quotechar=self._quote,
+            skipinitialspace=True,
+        )
         try:
             for cells in reader(feed()):
                 if len(held) > 1:  # a stray quote must not swallow the rows below it
@@ -52,15 +58,16 @@ class Splitter:
                 held.clear()
                 yield row
         except csv.Error as error:
-            if '"' not in held[0]:
+            if self._quote not in held[0]:
                 raise LabError(f"Line {self.line} has a cell too long for a table.") from error
             raise LabError(
-                f'A quote (") opens on line {self.line} and does not close. Remove it or close it.'
+                f"A quote ({self._quote}) opens on line {self.line} and does not close. "
+                "Remove it or close it."
             ) from error
 
     def take_block(self, rows: int, width: int, wanted: Callable[[Block], bool]) -> Block | None:
         """The next rows at once, if they are regular, wanted, and well above any footer."""
-        if self._separator not in ("\t", ";", "|", ","):
+        if self._separator not in ("\t", ";", "|", ",") or self._quote != '"':
             return None
         self._ahead.extend(islice(self._lines, max(0, rows + LAST_ROWS - len(self._ahead))))
         if len(self._ahead) < rows + LAST_ROWS or not self._ahead[-1].strip('\t;|," \r\n'):
@@ -80,6 +87,14 @@ def detect_separator(lines: list[str]) -> str:
     scores = {separator: _score(lines, separator) for separator, _ in SEPARATORS if separator}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0 else ""
+
+
+def detect_quote(lines: list[str], separator: str) -> str:
+    """Some programs put cells in single quotes. An apostrophe, as in 's-Hertogenbosch, is not one."""
+    text, edge = "".join(lines), re.escape(separator) + r"\r\n"
+    opened = re.findall(rf"(?<![^{edge}]) *(['\"])", text)
+    closed = re.findall(rf"(?<![^{edge}]) *'(?:[^'\r\n]|'')*'(?![^{edge}])", text)
+    return "'" if len(closed) > 0.9 * len(opened) else '"'
 
 
 def _score(lines: list[str], separator: str) -> float:

@@ -95,7 +95,8 @@ def first_row(rows: list[Row], body: Body) -> int:
         fits_better = len(row.cells) == len(rows[i + 1].cells) != len(rows[first].cells)
         if body.is_wordy(row):
             all_names = len(set(filled(row))) >= body.usual and not has_values(row)
-            better = all_names and i == first + 1 and (fits_better or has_values(rows[first]))
+            titled = has_values(rows[first]) or _is_title_over(rows[first], row)
+            better = all_names and i == first + 1 and (fits_better or titled)
             if better or width > widest or (width == widest and after_gap):
                 first = i
         elif width > widest and (after_gap or (fits_better and not body.kinds)):
@@ -109,6 +110,17 @@ def first_row(rows: list[Row], body: Body) -> int:
         if body.misfits(above) and any(above.cells[1:]) and above.line == rows[first].line - 1:
             return first - 1
     return first
+
+
+def _is_title_over(above: Row, row: Row) -> bool:
+    """A sentence that its commas cut into as many cells as there are names below it.
+
+    Long headings above their units look similar, but units are short or in brackets.
+    """
+    names = filled(row)
+    are_units = median_high(map(len, names)) <= 3 or any(name[0] in "([" for name in names)
+    words_above, words = (len(" ".join(filled(each)).split()) for each in (above, row))
+    return not are_units and words_above >= 2 * words
 
 
 def is_header(row: Row, below: list[Row], body: Body) -> bool:

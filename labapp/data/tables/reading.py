@@ -10,7 +10,7 @@ from pathlib import Path
 
 from labapp.data.tables import files, workbooks
 from labapp.data.tables.columns import Reading, read_column
-from labapp.data.tables.delimited import Row, Splitter, detect_separator
+from labapp.data.tables.delimited import Row, Splitter, detect_quote, detect_separator
 from labapp.data.tables.grid import Grid
 from labapp.data.tables.layout import SAMPLE_ROWS, Layout
 from labapp.data.tables.table import ReadOptions, Table, quoted
@@ -67,7 +67,7 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progre
     options = options.model_copy(
         update={"separator": separator, "encoding": encoding, "sheet": None}
     )
-    rows = Splitter(chain(head, lines), separator, first_line)
+    rows = Splitter(chain(head, lines), separator, first_line, detect_quote(head, separator))
     height = data.count(b"\n") or data.count(b"\r")
     return _read_rows(name, rows, height + 1, options, report)
 
