@@ -1,5 +1,8 @@
 """Simple rules, fitted on the same training rows, that a network has to beat to be worth its cost."""
 
+import math
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from labapp.data.dataset import Dataset
@@ -13,8 +16,12 @@ COMMONEST, NEAREST, MEAN, LINEAR = (
     "mean",
     "linear model",
 )
-FITTING_BUDGET = 2e7  # multiplications in one pass of the linear model; more rows are sampled
+FITTING_BUDGET = 2e7  # multiplications in one pass of the linear classifier; more rows are sampled
+FEWEST_SAMPLED, MOST_SAMPLED = 5000, 50_000
 LINEAR_STEPS = 300
+VALUES_AT_ONCE = 2_000_000  # rows go through in pieces, so that memory does not grow with them
+
+Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
 
 
 def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
@@ -22,53 +29,92 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
     train, classes = dataset.split.train, dataset.goal.classes
     if not len(rows) or not len(train):
         return {}
-    X, new = (dataset.inputs(part).reshape(len(part), -1) for part in (train, rows))
     answers = dataset.answers[train]
     if classes is None:
-        values = {
-            MEAN: np.full(len(rows), answers.mean()),
-            LINEAR: _least_squares(*_standardised(X, new), answers),
-        }
+        values = {MEAN: np.full(len(rows), answers.mean())}
+        rules = {LINEAR: _least_squares(dataset)}
     else:
-        T = dataset.target.encode(answers, classes)
-        averages = (T.T @ X).astype(np.float64) / T.sum(axis=0)[:, None]
-        distances = (averages**2).sum(axis=1) - 2 * new @ averages.T  # less a constant per row
-        some = spread_sample(
-            np.arange(len(X)), max(5000, int(FITTING_BUDGET / X.shape[1] / classes))
-        )
-        values = {
-            COMMONEST: np.tile(T.mean(axis=0), (len(rows), 1)),
-            NEAREST: np.eye(classes, dtype=np.float32)[distances.argmin(axis=1)],
-            LINEAR: _softmax_regression(*_standardised(X[some], new), T[some]),
-        }
+        sizes = np.bincount(answers, minlength=classes)
+        values = {COMMONEST: np.broadcast_to(sizes / len(train), (len(rows), classes))}
+        rules = {NEAREST: _nearest_average(dataset, sizes), LINEAR: _softmax_regression(dataset)}
+    for name, rule in rules.items():
+        values[name] = np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
     return {name: Predictions(rows, dataset.answers[rows], each) for name, each in values.items()}
 
 
-def _standardised(X: Array, new: Array) -> tuple[Array, Array]:
+def _pieces(dataset: Dataset, rows: Array) -> Iterator[tuple[Array, Array]]:
+    """Flat inputs and their answers."""
+    size = 1 + VALUES_AT_ONCE // (math.prod(dataset.input_shape) + len(dataset.classes))
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
+        yield dataset.inputs(part).reshape(len(part), -1), dataset.answers[part]
+
+
+def _standardiser(dataset: Dataset, rows: Array) -> Rule:
     """So that the baseline is fair even when the student has switched scaling off."""
-    centre, spread = X.mean(axis=0, dtype=np.float64), X.std(axis=0, dtype=np.float64)
-    scale = np.maximum(spread, np.where(np.abs(X).max(axis=0) <= 1, 0.3, 1e-12))
-    return ((X - centre) / scale).astype(np.float32), ((new - centre) / scale).astype(np.float32)
+    centre = sum(X.sum(axis=0, dtype=np.float64) for X, _ in _pieces(dataset, rows)) / len(rows)
+    squares, largest = np.zeros_like(centre), np.zeros_like(centre)
+    one_hot = np.ones_like(centre, np.bool_)
+    for X, _ in _pieces(dataset, rows):
+        one_hot &= ((X == 0) | (X == 1)).all(axis=0)
+        squares += ((X - centre) ** 2).sum(axis=0)
+        largest = np.maximum(largest, np.abs(X).max(axis=0))
+    # A dim pixel is not blown up, and a category or a constant input is left as it is.
+    scale = np.maximum(np.sqrt(squares / len(rows)), np.where(largest <= 1, 0.3, 0))
+    scale[one_hot | (scale == 0)] = 1
+    return lambda X: (X - centre) / scale
 
 
-def _least_squares(X: Array, new: Array, answers: Array) -> Array:
-    X = X.astype(np.float64)
-    # The small ridge keeps columns that repeat each other, such as one-hot ones, from blowing up.
-    weights = np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ (answers - answers.mean()))
-    return new @ weights + answers.mean()
+def _nearest_average(dataset: Dataset, sizes: Array) -> Rule:
+    averages = np.zeros((len(sizes), math.prod(dataset.input_shape)))
+    for X, answers in _pieces(dataset, dataset.split.train):
+        for answer in np.unique(answers):
+            averages[answer] += X[answers == answer].sum(axis=0, dtype=np.float64) / sizes[answer]
+    lengths, certain = (averages**2).sum(axis=1), np.eye(len(sizes), dtype=np.float32)
+    # The squared distance, less a part that is the same for every class.
+    return lambda X: certain[(lengths - 2 * (X @ averages.T)).argmin(axis=1)]
 
 
-def _softmax_regression(X: Array, new: Array, T: Array) -> Array:
+def _least_squares(dataset: Dataset) -> Rule:
+    """A small ridge keeps columns that repeat each other, such as one-hot ones, from blowing up."""
+    train, width = dataset.split.train, math.prod(dataset.input_shape)
+    standardised, mean = _standardiser(dataset, train), dataset.answers[train].mean()
+    if len(train) < width:  # the same weights, from one equation per row and not per input
+        X = standardised(dataset.inputs(train).reshape(len(train), -1))
+        weights = X.T @ np.linalg.solve(X @ X.T + np.eye(len(X)), dataset.answers[train] - mean)
+    else:
+        products, towards = np.eye(width), np.zeros(width)
+        for inputs, answers in _pieces(dataset, train):
+            X = standardised(inputs)
+            products += X.T @ X
+            towards += X.T @ (answers - mean)
+        weights = np.linalg.solve(products, towards)
+    return lambda X: standardised(X) @ weights + mean
+
+
+def _softmax_regression(dataset: Dataset) -> Rule:
     """Nesterov's accelerated descent, with an L2 penalty of 1 / rows."""
-    X, new = (np.column_stack([each, np.ones(len(each), np.float32)]) for each in (X, new))
-    direction = np.ones(X.shape[1], np.float32)
+    classes = dataset.goal.classes or 0
+    per_row = math.prod(dataset.input_shape) * classes
+    most = int(np.clip(FITTING_BUDGET / per_row, FEWEST_SAMPLED, MOST_SAMPLED))
+    rows = spread_sample(dataset.split.train, most)
+    standardised = _standardiser(dataset, rows)
+
+    def with_ones(inputs: Array) -> Array:
+        return np.column_stack([standardised(inputs), np.ones(len(inputs))]).astype(np.float32)
+
+    X = np.concatenate([with_ones(inputs) for inputs, _ in _pieces(dataset, rows)])
+    T = dataset.target.encode(dataset.answers[rows], classes)
+    direction = np.linspace(1, 2, X.shape[1], dtype=np.float32)
     for _ in range(20):  # finds the steepest curvature, which sets the longest safe step
         direction = X.T @ (X @ (direction / np.linalg.norm(direction)))
     rate = 1.5 / (float(np.linalg.norm(direction)) + 2)
-    W = ahead = np.zeros((X.shape[1], T.shape[1]), np.float32)
-    for step in range(LINEAR_STEPS):
+    W = ahead = np.zeros((X.shape[1], classes), np.float32)
+    # Hundreds of inputs times hundreds of classes would take minutes, so they get fewer steps.
+    affordable = int(10 * LINEAR_STEPS * FITTING_BUDGET / (len(rows) * per_row))
+    for step in range(min(LINEAR_STEPS, max(20, affordable))):
         gradient = X.T @ (np.exp(log_softmax(X @ ahead)) - T)
         gradient[:-1] += ahead[:-1]
         previous, W = W, ahead - rate * gradient
         ahead = W + step / (step + 3) * (W - previous)
-    return np.exp(log_softmax(new @ W))
+    return lambda inputs: np.exp(log_softmax(with_ones(inputs) @ W))
