@@ -36,16 +36,13 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> tuple[Array, list[str]
     """The network's inputs for every row, and notes on any cell that had to be made good."""
     features, choice = dataset.encoder.features, dataset.choice
     found = matching_columns(new, dataset.table, [each.name for each in features], choice.target)
-    columns, notes = [], []
+    columns, notes = [], list(new.notes)
     for feature, column in zip(features, found, strict=True):
         if feature.name in choice.missing_values:
             column = column.without(choice.missing_values[feature.name])
         if isinstance(feature, NumberFeature):
-            gaps = int(np.isnan(column.numbers).sum())
-            if gaps == new.rows and has_value(column).any():
-                first = column.cell(int(has_value(column).argmax()))
-                raise LabError(f"“{column.name}” should hold numbers, but holds “{first}”.")
-            if gaps:
+            _require_numbers(column)
+            if gaps := int(np.isnan(column.numbers).sum()):
                 notes.append(
                     f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}."
                 )
@@ -58,12 +55,19 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> tuple[Array, list[str]
     return dataset.encoder.encode(columns, new.rows), notes
 
 
+def _require_numbers(column: Column) -> None:
+    if np.isnan(column.numbers).all() and has_value(column).any():
+        first = column.cell(int(has_value(column).argmax()))
+        raise LabError(f"“{column.name}” should hold numbers, but holds “{first}”.")
+
+
 def with_rows_of(table: Table, more: Table, names: list[str], target: str) -> Table:
     """These columns of one table with the same of another below them."""
     joined: dict[str, Array | list[str]] = {}
     for name, below in zip(names, matching_columns(more, table, names, target), strict=True):
         above = table.column(name)
         if above.type in ("number", "date"):
+            _require_numbers(below)
             joined[name] = np.concatenate([above.numbers, below.numbers])
         else:
             parts = (above, below.as_type("category"))

@@ -30,6 +30,7 @@ def report(dataset: TableDataset) -> list[Finding]:
     findings = [
         *_giveaways(dataset),
         *_far_out_values(dataset),
+        *_stray_held_out_values(dataset),
         *_repeated_rows(dataset),
         *_split(dataset),
         *_balance(dataset),
@@ -75,6 +76,22 @@ def _far_out_values(dataset: TableDataset) -> Iterator[Finding]:
             "Treat as missing",
             choice.changed(missing_values=choice.missing_values | marked),
         )
+
+
+def _stray_held_out_values(dataset: TableDataset) -> Iterator[Finding]:
+    if dataset.classes:  # there a wild answer is one mistake, and no more
+        return
+    split = dataset.split
+    for column in dataset.columns:
+        if column.type != "number":
+            continue
+        if (row := advice.stray_held_out_row(column, split.train, split.held_out)) is not None:
+            yield Finding(
+                f"Held-out row {row + 1:,} has {column.numbers[row]:g} in {quoted([column.name])}, "
+                "far beyond every training row. One such value can ruin R² and RMSE.",
+                True,
+            )
+            return
 
 
 def _repeated_rows(dataset: TableDataset) -> Iterator[Finding]:

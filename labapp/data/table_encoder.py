@@ -8,6 +8,7 @@ from pydantic import Field
 
 from labapp import limits
 from labapp.data.table_choice import Scaling
+from labapp.data.tables.numbers import to_number
 from labapp.data.tables.table import Column, category_key
 from labapp.data.targets import Target
 from labapp.engine.arrays import Array
@@ -34,7 +35,8 @@ class NumberFeature(Settings):
         return np.clip((filled - self.centre) / self.scale, -FARTHEST, FARTHEST)
 
     def encode(self, column: Column) -> Array:
-        return self.scaled(column.numbers)[:, None]
+        per_spelling = self.scaled(column.values).astype(np.float32)
+        return per_spelling.take(column.cells)[:, None]
 
     def encode_cell(self, cell: Cell) -> Array:
         return self.scaled(np.array([cell], np.float64))
@@ -91,20 +93,41 @@ class TableEncoder(Settings):
 
 def match_categories(labels: Sequence[str | None], known: Sequence[str | None]) -> Array:
     """Each label's place among the known ones, however it is spelled; −1 if it has none."""
-    places = {label and category_key(label): place for place, label in enumerate(known)}
-    return np.array([places.get(label and category_key(label), -1) for label in labels], np.int32)
+    exact = {label: place for place, label in enumerate(known)}
+    alike = {label and _meaning(label): place for label, place in exact.items()}
+    places = [exact.get(each, alike.get(each and _meaning(each), -1)) for each in labels]
+    return np.array(places, np.int32)
+
+
+def _meaning(label: str) -> str | float:
+    """1.5, 1.50 and 1,5 are one category. Codes such as 007 go by their digits."""
+    value = to_number(label)
+    is_code = label.isdecimal() and label.startswith("0") and len(label) > 1
+    return value if abs(value) < 2**53 and not is_code else category_key(label)
+
+
+def labels_in(column: Column, train: Array) -> dict[int, str]:
+    """The categories that these rows hold, by code, each as these rows most often spell it."""
+    counts = np.bincount(column.cells[train])
+    used = np.flatnonzero(counts)
+    spellings, codes = column.spellings[used].tolist(), column.categories[0][used].tolist()
+    rarest_first = sorted(zip(codes, counts[used].tolist(), spellings, strict=True))
+    return {code: spelling for code, _, spelling in rarest_first if code >= 0}
 
 
 def fit_feature(column: Column, train: Array, scaling: Scaling) -> Feature:
     if column.type in ("category", "text"):
         codes, counts = np.unique(column.codes[train], return_counts=True)
         kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
-        named = [column.labels[code] for code in kept if code >= 0]
+        labels = labels_in(column, train)
+        named = [labels[code] for code in kept if code >= 0]
         return CategoryFeature(name=column.name, categories=(*named, *[None] * (-1 in kept)))
-    values = column.numbers[train]
+    values = column.values.take(column.cells.take(train))
     values = values[~np.isnan(values)]
     centre, scale = fit_scale(values, scaling)
-    fill = float(np.median(values)) if len(values) else 0.0
+    values.sort()  # quicker than np.median where values repeat, as pixels do
+    middle = values[(len(values) - 1) // 2 : len(values) // 2 + 1]
+    fill = float(middle.mean()) if len(values) else 0.0
     return NumberFeature(name=column.name, fill=fill, centre=centre, scale=scale)
 
 
