@@ -2,14 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
+import numpy as np
+
+from labapp.data.choice import DataChoice
 from labapp.data.split import Split
 from labapp.data.targets import ClassTarget, Target
 from labapp.engine.arrays import Array, Shape
 from labapp.engine.problems import Goal
+from labapp.engine.settings import Settings
 
 Batch = tuple[Array, Array, Array | None]  # inputs X, targets T, and a mask if any do not count
 VALUES_AT_ONCE = 65_536
@@ -25,16 +29,54 @@ class Example:
     row: int | None = None
 
 
+class Source(Protocol):
+    """Data as a reader gives it, before any choice is made."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+
 class Dataset(ABC):
     """Examples under their row numbers in the source. It never changes once it is made."""
 
+    noun: ClassVar[str] = "row"
+    encoder_type: ClassVar[type[Settings]]
+
     name: str
+    source: Source
+    choice: DataChoice
+    encoder: Settings  # all that was fitted on the training rows
     split: Split
     target: Target
     input_shape: Shape
     input_names: list[str]
     answers: Array  # per source row: an index into `classes`, or a number
     classes: tuple[str, ...]  # the target's classes, then any that training never met
+    varies_in_training = False  # whether `varied` does anything
+
+    @abstractmethod
+    def __init__(self, source: Any, choice: Any, split: Split, encoder: Any) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, source: Any, choice: Any, seed: int, validation: bool) -> Self:
+        """Splits the source, and fits an encoder on its training rows."""
+
+    @abstractmethod
+    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """As JSON and arrays, for a .lab file."""
+
+    @classmethod
+    @abstractmethod
+    def unpack_source(
+        cls, choice: Any, described: dict[str, Any], arrays: dict[str, Array]
+    ) -> Source: ...
 
     @abstractmethod
     def inputs(self, rows: Array) -> Array:
@@ -42,6 +84,25 @@ class Dataset(ABC):
 
     @abstractmethod
     def example(self, row: int) -> Example: ...
+
+    @abstractmethod
+    def typed_example(self, raw: Any, answer: float | None = None) -> Example: ...
+
+    def first_example(self, like: Example | None = None) -> Example:
+        split = self.split
+        return self.example(int((split.held_out if len(split.held_out) else split.train)[0]))
+
+    def varied(self, X: Array, random: np.random.Generator) -> Array:
+        """A training batch, changed a little by chance so that the network cannot learn it by heart."""
+        return X
+
+    def set_classes(self, labels: Sequence[str], codes: Array, places: Array) -> None:
+        """`places` has each label's place among the target's classes, or −1; `codes`, each row's label."""
+        assert isinstance(self.target, ClassTarget)
+        unmet = np.flatnonzero(places < 0)
+        places[unmet] = len(self.target.classes) + np.arange(len(unmet))
+        self.classes = (*self.target.classes, *(labels[code] for code in unmet))
+        self.answers = np.append(places, -1)[codes]
 
     @property
     def goal(self) -> Goal:

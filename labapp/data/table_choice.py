@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from labapp.data.by_hand import ANSWER, NAME, ByHand
+from labapp.data.choice import DataChoice
 from labapp.data.generated import Recipe
-from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
 from labapp.data.tables.table import Column, ColumnType, Table
 from labapp.data.targets import TaskName
-from labapp.engine.settings import Control, Settings
+from labapp.engine.settings import Control
 from labapp.errors import LabError
 
 Scaling = Literal["standard", "min-max", "none"]
@@ -19,9 +19,8 @@ SCALINGS = {"standard": "Standard", "min-max": "Min–max", "none": "None"}
 Role = Literal["feature", "target", "ignored"]
 
 
-class TableChoice(Settings):
+class TableChoice(DataChoice):
     kind: Literal["table"] = "table"
-    sample: str | None = None  # a shipped table goes by name; any other is kept in the project
     recipe: Recipe | None = None  # how the table was made, if the lab made it
     by_hand: ByHand | None = None  # given if there are no rows at all
     target: str
@@ -34,7 +33,6 @@ class TableChoice(Settings):
         description="Standard gives each number a mean of 0 and a spread of 1 on the training "
         "rows; min–max puts it between 0 and 1.",
     )
-    split: SplitChoice = Field(default_factory=SplitChoice)
 
     @classmethod
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":

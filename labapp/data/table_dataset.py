@@ -1,6 +1,7 @@
 """A table, split and encoded for training."""
 
 from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from labapp.data.table_encoder import (
     TableEncoder,
     fit_feature,
     fit_scale,
+    labels_in,
     match_categories,
 )
+from labapp.data.tables import storage
 from labapp.data.tables.table import Column, Table
 from labapp.data.targets import ClassTarget, NumberTarget, Target
 from labapp.engine.arrays import Array
@@ -25,11 +28,15 @@ from labapp.errors import LabError
 
 
 class TableDataset(Dataset):
+    encoder_type = TableEncoder
+    choice: TableChoice
+    encoder: TableEncoder
+
     def __init__(
         self, table: Table, choice: TableChoice, split: Split, encoder: TableEncoder
     ) -> None:
         self.table, self.choice, self.split, self.encoder = table, choice, split, encoder
-        self.name = table.name
+        self.name, self.source = table.name, table
         self.target = encoder.target
         self.columns = [choice.column(table, feature.name) for feature in encoder.features]
         self._inputs = encoder.encode(self.columns, table.rows)
@@ -45,15 +52,12 @@ class TableDataset(Dataset):
         answer = choice.column(table, choice.target)
         if isinstance(self.target, ClassTarget):
             places = match_categories(answer.labels, self.target.classes)
-            unmet = np.flatnonzero(places < 0)
-            places[unmet] = len(self.target.classes) + np.arange(len(unmet))
-            self.classes = (*self.target.classes, *(answer.labels[code] for code in unmet))
-            self.answers = np.append(places, -1)[answer.codes]
+            self.set_classes(answer.labels, answer.codes, places)
         else:
             self.classes, self.answers = (), answer.numbers
 
     @classmethod
-    def fit(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> "TableDataset":
+    def fit(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Self:
         if choice.by_hand:
             features = [
                 NumberFeature(name=name, fill=0, centre=0, scale=1) for name in choice.features
@@ -75,6 +79,15 @@ class TableDataset(Dataset):
         )
         return cls(table, choice, split, encoder)
 
+    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        return storage.pack(self.table)
+
+    @classmethod
+    def unpack_source(
+        cls, choice: TableChoice, described: dict[str, Any], arrays: dict[str, Array]
+    ) -> Table:
+        return choice.by_hand.table() if choice.by_hand else storage.unpack(described, arrays)
+
     def inputs(self, rows: Array) -> Array:
         return self._inputs.take(rows, axis=0)
 
@@ -82,7 +95,9 @@ class TableDataset(Dataset):
         cells: list[Cell] = []
         for feature, column in zip(self.encoder.features, self.columns, strict=True):
             if isinstance(feature, CategoryFeature):
-                cells.append(column.labels[column.codes[row]] if column.codes[row] >= 0 else None)
+                label = column.labels[column.codes[row]] if column.codes[row] >= 0 else None
+                (place,) = match_categories([label], feature.categories)
+                cells.append(feature.categories[place] if place >= 0 else label)
             else:
                 cells.append(None if np.isnan(column.numbers[row]) else float(column.numbers[row]))
         answer = self.answers[row].item()
@@ -97,8 +112,7 @@ class TableDataset(Dataset):
     def first_example(self, like: Example | None = None) -> Example:
         """With no rows it is a typed one, which keeps what still fits of an earlier typed one."""
         if self.split.rows:
-            split = self.split
-            return self.example(int((split.held_out if len(split.held_out) else split.train)[0]))
+            return super().first_example()
         cells, answer = (like.raw, like.answer) if like and like.row is None else ((2.0,), 1)
         count = len(self.columns)
         numbers = [cell for cell in cells if not isinstance(cell, str)] + [1.0] * count
@@ -108,7 +122,9 @@ class TableDataset(Dataset):
 
 
 def has_value(column: Column) -> Array:
-    return column.codes >= 0 if column.type in ("category", "text") else ~np.isnan(column.numbers)
+    if column.type in ("category", "text"):
+        return column.codes >= 0
+    return (~np.isnan(column.values)).take(column.cells)
 
 
 def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) -> Array:
@@ -151,10 +167,13 @@ def _fit_target(answer: Column, train: Array, choice: TableChoice) -> Target:
             f"“{answer.name}” has {len(answer.labels):,} classes, and the limit is "
             f"{limits.CLASSES:,}. Choose another target, or predict it as a number."
         )
-    classes = tuple(answer.labels[code] for code in np.unique(answer.codes[train]))
+    classes = tuple(labels_in(answer, train).values())
     if len(classes) < 2:
         raise LabError(
             f"“{answer.name}” has only one class in the training rows"
             f"{''.join(f' ({name})' for name in classes)}, so there is nothing to tell apart."
         )
+    # Scoring keeps a few float32 probabilities for every row and class.
+    what = f"Scoring {len(answer.cells):,} rows on {len(classes):,} classes"
+    limits.require_memory(8 * len(answer.cells) * len(classes), what, "Use fewer rows or classes.")
     return ClassTarget(name=answer.name, classes=classes)
