@@ -67,7 +67,7 @@ def category_key(text: str) -> str:
     return key if len(key) == 1 else key.casefold()  # `a` and `A` are often different codes
 
 
-def _natural_order(text: str) -> list[str | tuple[int, str]]:
+def natural_order(text: str) -> list[str | tuple[int, str]]:
     """Puts "room 2" before "room 10"."""
     parts = re.split(r"(\d+)", text.casefold())
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)]
@@ -136,7 +136,7 @@ class Column:
 
         def order(group: list[int]) -> tuple:
             value, text = values[group[0]], spellings[group[0]]
-            return (0, value, text) if value == value else (1, _natural_order(text), text)
+            return (0, value, text) if value == value else (1, natural_order(text), text)
 
         ordered = sorted(groups.values(), key=order)
         codes = np.full(len(spellings), -1, np.int32)

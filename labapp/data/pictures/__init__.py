@@ -1,0 +1,1 @@
+"""Pictures: from folders, zips, IDX files and tables of pixels to batches for a network."""

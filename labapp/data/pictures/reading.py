@@ -1,0 +1,196 @@
+"""Reads pictures from a folder, a zip, IDX files or a single picture file."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from labapp import limits
+from labapp.data.pictures import digits, folders, idx, listing
+from labapp.data.pictures.decoding import (
+    DETAIL,
+    FOREIGN_SUFFIXES,
+    PICTURE_SUFFIXES,
+    Unreadable,
+    decoded,
+)
+from labapp.data.pictures.folders import ONE_FOLDER_EACH, Placed
+from labapp.data.pictures.listing import Entry
+from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures, resized
+from labapp.data.pictures.pixel_tables import pictures_from_table
+from labapp.data.pictures.stacks import finished, prepared_like
+from labapp.data.tables.table import quoted
+from labapp.engine.arrays import Array
+from labapp.errors import LabError
+from labapp.words import counted
+
+__all__ = ["PICTURE_SUFFIXES", "is_pictures", "pictures_from_table", "read_pictures"]
+
+LARGEST_KEPT = 128
+STORED_SIDES = (96, 64, 48, 32)
+COPIES = 5  # room for the bytes, and for the same pixels as 4-byte numbers
+_ANY_PICTURE = PICTURE_SUFFIXES + FOREIGN_SUFFIXES
+_DOCUMENT_PARTS = {"[Content_Types].xml", "content.xml"}  # of Excel and OpenDocument files
+
+Progress = Callable[[float], None]
+
+
+def is_pictures(path: Path | str) -> bool:
+    path = Path(path)
+    try:
+        if not path.is_file():
+            return path.is_dir()
+        entry = listing.file_entry(path)
+        if entry.suffix in _ANY_PICTURE or idx.is_named_idx(entry):
+            return True
+        if not listing.is_zip(path):
+            return idx.header_of(entry) is not None
+        with zipfile.ZipFile(path) as archive:
+            return _DOCUMENT_PARTS.isdisjoint(archive.namelist())
+    except Exception:  # the reader that the name suggests will say what is wrong
+        return path.suffix.lower() == ".zip"
+
+
+def read_pictures(
+    path: Path | str, progress: Progress | None = None, like: Pictures | None = None
+) -> Pictures:
+    """`progress` is called often with a share from 0 to 1, and can cancel by raising.
+
+    With `like`, the pictures get its size and classes, and need no class folders.
+    """
+    path, report = Path(path).absolute(), progress or (lambda share: None)
+    try:
+        pictures = finished(_read(path, report, like), like)
+    except OSError as error:
+        culprit = Path(error.filename or path).name
+        raise LabError(f"{culprit} cannot be opened: {error.strerror or error}.") from error
+    if like is None and not pictures.classes:
+        raise LabError(f"{pictures.name} has no file of labels beside it.")
+    if like is None and len(pictures.classes) == 1:
+        raise LabError(
+            f"{pictures.name} has only one class, {quoted(pictures.classes)}, and a network needs "
+            f"two or more to tell apart. {ONE_FOLDER_EACH if pictures.files else ''}".strip()
+        )
+    report(1)
+    return pictures
+
+
+def _read(path: Path, report: Progress, like: Pictures | None) -> Pictures:
+    name = listing.tidy(path.resolve().name if path.is_dir() else path.name.removesuffix(".zip"))
+    if not path.is_dir():
+        size = path.stat().st_size
+        if not path.is_file():
+            raise LabError(f"{name} is not a file or a folder.")
+        if size >= limits.FILE_BYTES:
+            raise LabError(
+                f"{path.name} is {size / 1e9:.1f} GB, and the limit for a data file is "
+                f"{limits.FILE_BYTES / 1e9:g} GB. Unpack it, or use fewer pictures."
+            )
+        if not listing.is_zip(path) and path.suffix.lower() != ".zip":
+            return _read_one_file(name, path, report, like)
+
+    with listing.listed(path, lambda: report(0)) as entries:
+        idx_files = [entry for entry in entries if idx.is_named_idx(entry)]
+        others = [entry.name for entry in entries if entry.suffix not in _ANY_PICTURE]
+        entries = [entry for entry in entries if entry.suffix in _ANY_PICTURE]
+        if len(idx_files) > len(entries):  # IDX files may come with a preview picture
+            return idx.read_idx(name, idx_files, report)
+        if not entries:
+            only = f", only {quoted(others, most=3)}. To read a table, open its own file"
+            raise LabError(f"{name} holds no pictures{only if others else ''}.")
+        notes = [f"Ignored files that are not pictures: {quoted(others)}."] if others else []
+        if like is None:
+            placed = folders.placed_by_folder(name, entries, notes)
+        else:
+            placed = folders.placed_among(like.classes, entries, notes)
+        return _read_files(name, placed, notes, report, like)
+
+
+def _read_one_file(name: str, path: Path, report: Progress, like: Pictures | None) -> Pictures:
+    entry = listing.file_entry(path)
+    if idx.is_named_idx(entry) or idx.header_of(entry):
+        beside = [listing.file_entry(p) for p in sorted(path.parent.iterdir()) if p.is_file()]
+        partners = [
+            other
+            for other in beside
+            if idx.set_name(other) == idx.set_name(entry) and not other.name.startswith(".")
+        ]
+        return idx.read_idx(name, [entry, *partners], report)
+    if like is None:
+        raise LabError(f"{name} is a single file, and training needs many. {ONE_FOLDER_EACH}")
+    return _read_files(name, [Placed(entry, None)], [], report, like)
+
+
+def _read_files(
+    name: str, placed: list[Placed], notes: list[str], report: Progress, like: Pictures | None
+) -> Pictures:
+    stack = _Stack(name, len(placed), like)
+    kept, skipped = [], defaultdict[str, list[str]](list)
+    for done, picture in enumerate(placed):
+        report(done / len(placed))
+        try:
+            stack.add(picture.entry)
+            kept.append(picture)
+        except Unreadable as reason:
+            skipped[str(reason)].append(picture.entry.name)
+    if not kept:
+        cause, files = next(iter(skipped.items()))
+        raise LabError(f"No picture could be read: {quoted(files[:1])} is {cause}.")
+    for cause, files in skipped.items():
+        notes.append(f"Skipped {counted(len(files), 'file')} ({cause}): {quoted(files)}.")
+    if stack.is_stretched:
+        notes.append(f"The pictures were brought to one size, {stack.side}×{stack.side}.")
+
+    classes = folders.in_order({picture.label for picture in kept if picture.label is not None})
+    positions = {None: UNKNOWN} | {label: position for position, label in enumerate(classes)}
+    labels = np.array([positions[picture.label] for picture in kept], np.int32)
+    training = sum(not picture.is_test for picture in kept)
+    test_from = training if 0 < training < len(kept) else None
+    names = tuple(picture.entry.name for picture in kept)
+    return Pictures(name, stack.pixels(), labels, classes, names, test_from, tuple(notes))
+
+
+class _Stack:
+    """Pictures keep their size until one arrives that is large, or unlike the first."""
+
+    def __init__(self, name: str, count: int, like: Pictures | None) -> None:
+        self.name, self.count, self.like = name, count, like
+        room = limits.memory_allowance() // (COPIES * count * 3)
+        self.side = next((side for side in STORED_SIDES if side**2 <= room), STORED_SIDES[-1])
+        self.pictures: list[Array] = []
+        self.is_stretched = False
+        if like is not None:
+            self._require_room(like.pixels[0])
+
+    def add(self, entry: Entry) -> None:
+        if self.like is not None:
+            detail = digits.DETAIL if self.like.are_digits else DETAIL
+            if (prepared := prepared_like(self.like, decoded(entry, detail))) is None:
+                raise Unreadable("blank")
+            self.pictures.append(prepared)
+            return
+        picture = decoded(entry)
+        size = picture.shape[:2]
+        is_odd = bool(self.pictures) and size != self.pictures[0].shape[:2]
+        is_large = max(size) > LARGEST_KEPT or self._bytes(picture) > limits.memory_allowance()
+        if not self.is_stretched and (is_odd or is_large):
+            self.is_stretched = True
+            self._require_room(self._stretched(picture))
+            self.pictures = [self._stretched(earlier) for earlier in self.pictures]
+        self.pictures.append(self._stretched(picture) if self.is_stretched else picture)
+        self._require_room(self.pictures[-1])
+
+    def pixels(self) -> Array:
+        shape = max(picture.shape for picture in self.pictures)  # colour, if any one has it
+        return np.stack([np.broadcast_to(picture, shape) for picture in self.pictures])
+
+    def _stretched(self, picture: Array) -> Array:
+        return resized(picture[None], self.side, self.side, picture.shape[2])[0]
+
+    def _bytes(self, picture: Array) -> int:
+        return COPIES * self.count * picture.size
+
+    def _require_room(self, picture: Array) -> None:
+        limits.require_memory(self._bytes(picture), self.name, USE_FEWER)

@@ -1,0 +1,49 @@
+"""The last step for every source: new pictures are made to match those a network learned from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labapp.data.pictures.digits import as_mnist, has_mnist_form, look_like_digits
+from labapp.data.pictures.folders import Spellings
+from labapp.data.pictures.pictures import UNKNOWN, Pictures, resized
+from labapp.data.tables.table import quoted
+from labapp.engine.arrays import Array
+
+
+def prepared_like(like: Pictures, picture: Array) -> Array | None:
+    """One picture as (height, width, channels). None for a blank where a digit is expected."""
+    if not like.are_digits:
+        return resized(picture[None], *like.pixels.shape[1:])[0]
+    grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)
+    if has_mnist_form(grey):
+        return grey[0]
+    digit = as_mnist(grey[0, :, :, 0])
+    return None if digit is None else digit[..., None]
+
+
+def finished(pictures: Pictures, like: Pictures | None) -> Pictures:
+    if like is None:
+        return replace(pictures, are_digits=look_like_digits(pictures.pixels))
+
+    pixels = resized(pictures.pixels, *like.pixels.shape[1:])
+    if like.are_digits and not has_mnist_form(pictures.pixels):
+        pixels = np.zeros_like(pixels)
+        for row, picture in enumerate(pictures.pixels):
+            if (digit := prepared_like(like, picture)) is not None:
+                pixels[row] = digit
+
+    known, notes = Spellings(like.classes), pictures.notes
+    matches = [known.find(name) for name in pictures.classes]
+    if new := [name for name, match in zip(pictures.classes, matches, strict=True) if not match]:
+        notes += (f"Classes that the training pictures do not have: {quoted(new)}.",)
+    positions = [like.classes.index(match) if match else UNKNOWN for match in matches]
+    labels = np.array([*positions, UNKNOWN], np.int32)[pictures.labels]  # UNKNOWN picks the last
+    return replace(
+        pictures,
+        pixels=pixels,
+        labels=labels,
+        classes=like.classes,
+        notes=notes,
+        are_digits=like.are_digits,
+    )
