@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from labapp.engine.analysis import Plan
-from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.arrays import Array, NetworkWeights, blank
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context, Output
 from labapp.engine.losses import LOSSES
@@ -48,8 +48,9 @@ class Network:
         self.penalised, self.learning = slice(ends[0]), slice(ends[1])
         self.frozen = slice(ends[2], None)
 
-        self.parameters = self.flatten(weights).astype(dtype, copy=False)
-        self.gradient = np.zeros(self.parameters.shape, dtype)
+        flat = self.flatten(weights)
+        self.parameters, self.gradient = blank(flat.shape, dtype), blank(flat.shape, dtype, 0)
+        self.parameters[:] = flat
         self.weights = self.unflatten(self.parameters)
         self.gradients = self.unflatten(self.gradient)
         self._after_weights: set[str] = set()  # the layers with any weights earlier on their way

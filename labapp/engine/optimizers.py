@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from labapp.engine.arrays import Array
+from labapp.engine.arrays import Array, blank
 
 MOMENTUM = 0.9
 RMSPROP_DECAY = 0.99
@@ -83,7 +83,9 @@ class Optimizer:
     ) -> None:
         self.rule = RULES[name]
         self.updates = 0
-        self.memory = {name: np.zeros_like(parameters) for name in self.rule.remembers}
+        self.memory = {
+            name: blank(parameters.shape, parameters.dtype, 0) for name in self.rule.remembers
+        }
         arrays = [each[learning] for each in (parameters, gradient, *self.memory.values())]
         starts = range(0, len(arrays[0]), PIECE)
         self._pieces = [[array[start : start + PIECE] for array in arrays] for start in starts]

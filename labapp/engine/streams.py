@@ -10,6 +10,7 @@ class Stream(IntEnum):
     INITIALISATION = 1
     SHUFFLE = 2
     DROPOUT = 3
+    AUGMENTATION = 4
 
-    def seeded(self, seed: int) -> np.random.Generator:
-        return np.random.default_rng([seed, self.value])
+    def seeded(self, seed: int, *place: int) -> np.random.Generator:
+        return np.random.default_rng([seed, self.value, *place])

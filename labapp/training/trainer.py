@@ -19,6 +19,7 @@ from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_e
 from labapp.training.settings import TrainingSettings
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
+CALM, SMALL_RATE = 100, 0.03
 
 
 class Trainer:
@@ -30,7 +31,7 @@ class Trainer:
         require_trainable(plan, dataset, settings)
         self.network = Network(plan, start.weights)
         self._gradient = self.network.gradient[self.network.learning]
-        self.dataset = dataset
+        self.dataset, self._seed = dataset, seed
         self.steps, self.epoch, self._position = start.step, start.epoch, start.position
         self.ending: Ending | None = start.ending
         self.scoring_seconds = 0.0
@@ -69,6 +70,7 @@ class Trainer:
         if not len(self._scorekeeper.history):
             self._score()
         with np.errstate(all="ignore"):  # overflow is checked for, not warned about
+            np.setbufsize(1024)  # quicker on slices of maps; leaving `errstate` undoes it
             while self.steps < last_step and self.epoch < until_epoch and not self.is_over:
                 self._step()
 
@@ -78,6 +80,8 @@ class Trainer:
         network, settings, gradient = self.network, self.settings, self._gradient
         X, T, mask = next(self._batches)
         self._context.mask = mask
+        if self.dataset.varies_in_training:
+            X = self.dataset.varied(X, Stream.AUGMENTATION.seeded(self._seed, self.steps))
 
         scores, backward = network.forward(X, self._context)
         loss, delta = network.loss.mean(scores, T, mask)
@@ -92,7 +96,9 @@ class Trainer:
         if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
             self._diverge()
             return
-        self._last_finite[:] = network.parameters
+        # Copying is slow, and a small step from a calm place does not land in an overflow.
+        if loss + size_squared > CALM or settings.learning_rate > SMALL_RATE:
+            self._last_finite[:] = network.parameters
         if settings.clip:
             regularisation.clip(gradient, math.sqrt(size_squared), settings.clip)
 

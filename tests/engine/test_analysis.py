@@ -1,15 +1,26 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labapp.engine.analysis import analyse
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Activation, Dense, Dropout, Output
+from labapp.engine.layers import (
+    Activation,
+    Add,
+    BatchNormalisation,
+    Concatenate,
+    Convolution,
+    Dense,
+    Dropout,
+    Flatten,
+    Output,
+    Pooling,
+)
 from labapp.engine.losses import LOSSES
 from labapp.engine.network import Network, initial_weights
 from labapp.engine.problems import LAST_DENSE, Goal
 from labapp.errors import LabError
-from tests.engine.test_network import X
 
 PENGUINS = Goal((4,), 3)
 GOOD = Graph.chain(Dense(), LAST_DENSE)
@@ -17,7 +28,8 @@ GOOD = Graph.chain(Dense(), LAST_DENSE)
 
 def assert_runs(graph, goal):
     plan = analyse(graph, goal).plan()
-    predicted = Network(plan, initial_weights(plan, seed=0)).predict(X.astype("float32"))
+    X = np.ones((2, *goal.input_shape), np.float32)
+    predicted = Network(plan, initial_weights(plan, seed=0)).predict(X)
     assert predicted.shape == (len(X), goal.outputs(graph.output.function))
 
 
@@ -56,11 +68,98 @@ def test_each_problem_is_explained_and_its_fix_works(graph, says, blocks):
         assert_runs(problem.fix(), PENGUINS)
 
 
+def picture_chain(*layers):
+    return Graph.chain(*layers, Flatten(), LAST_DENSE)
+
+
+def skipping(layer, join):
+    return picture_chain(layer, join).connect(INPUT, f"{join.kind}1")
+
+
+@pytest.mark.parametrize(
+    ("graph", "card", "says", "fix"),
+    [
+        (
+            Graph.chain(Convolution(filters=16, size=4), LAST_DENSE),
+            "dense1",
+            "Dense needs a flat list, but gets 16 maps of 5×5.",
+            "Insert Flatten",
+        ),
+        (
+            Graph.chain(Convolution(filters=3, size=8, activation="none")),
+            OUTPUT,
+            "gets 3 maps of 1×1",
+            "Insert Flatten",
+        ),
+        (
+            picture_chain(Convolution(size=11, padding=1)),
+            "convolution1",
+            "even with the padding",
+            "Make it 10×10",
+        ),
+        (
+            picture_chain(Pooling(size=9)),
+            "pooling1",
+            "9×9 window does not fit in 1 map of 8×8",
+            "Make it 8×8",
+        ),
+        (picture_chain(*[Pooling()] * 4), "pooling4", "1 map of 1×1", "Remove it"),
+        (
+            Graph.chain(Flatten(), Dense(), Convolution(), LAST_DENSE),
+            "convolution1",
+            "gets a flat list of 8",
+            "Move it before Flatten",
+        ),
+        (
+            skipping(Convolution(padding=1, stride=2), Add()),
+            "add1",
+            "8 maps of 4×4 and 1 map of 8×8",
+            "Insert a 1×1 Convolution",
+        ),
+        (
+            skipping(Convolution(), Concatenate()),
+            "concatenate1",
+            "maps of one size",
+            "Pad the convolution",
+        ),
+        (skipping(Pooling(size=3), Add()), "add1", "inputs of one shape", "Cut the odd wire"),
+        (
+            picture_chain(Convolution(padding=1), Convolution(padding=1), Add()),
+            "add1",
+            "has one input",
+            "Add a skip wire",
+        ),
+    ],
+)
+def test_a_wrong_shape_is_blamed_on_its_card_and_mended(graph, card, says, fix):
+    goal = Goal((8, 8, 1), 3)
+    (problem,) = analyse(graph, goal).problems
+    assert (problem.layer_id, problem.fix_label) == (card, fix)
+    assert says in problem.message
+    assert_runs(problem.fix(), goal)
+
+
+def test_a_convolution_on_a_table_can_only_be_removed():
+    (problem,) = analyse(Graph.chain(Convolution(), Dense(), LAST_DENSE), PENGUINS).problems
+    assert "This data has no pictures" in problem.message
+    assert set(problem.fix().wires) == set(GOOD.wires)
+
+
+def test_removing_or_splicing_keeps_the_main_path_and_the_order_of_inputs():
+    graph = skipping(Convolution(padding=1), Concatenate())
+    assert graph.remove("concatenate1").sources("flatten1") == ["convolution1"]
+    assert graph.remove("convolution1").sources("concatenate1") == [INPUT]
+    spliced = graph.insert(Dropout(), Wire("convolution1", "concatenate1"))
+    assert spliced.sources("concatenate1") == ["dropout1", INPUT]
+
+
 @st.composite
 def tangles(draw):
-    kinds = st.sampled_from([Dense(), Dense(units=3), LAST_DENSE, Activation(), Dropout()])
+    flat = [Dense(), Dense(units=3), LAST_DENSE, Activation(), Dropout(), BatchNormalisation()]
+    maps = [Convolution(), Convolution(size=5, stride=2), Pooling(), Pooling(is_global=True)]
+    kinds = st.sampled_from([*flat, *maps, Flatten(), Add(), Add(), Concatenate()])
     output = Output(function=draw(st.sampled_from(list(LOSSES))))
-    graph = Graph.chain(*draw(st.lists(kinds, max_size=5)), output=output)
+    graph = Graph.chain(*draw(st.lists(kinds, max_size=7)), output=output)
     graph = graph.disconnect(draw(st.sets(st.sampled_from(graph.wires))))
     ids = st.sampled_from(list(graph.layers))
     for source, target in draw(st.lists(st.tuples(ids, ids), max_size=5)):
@@ -70,10 +169,10 @@ def tangles(draw):
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(tangles(), st.sampled_from([None, 2, 3]))
-def test_clicking_fix_after_fix_mends_any_tangle(graph, classes):
-    goal = Goal((4,), classes)
-    for _ in range(20):
+@given(tangles(), st.sampled_from([None, 2, 3]), st.sampled_from([(4,), (7, 6, 2)]))
+def test_clicking_fix_after_fix_mends_any_tangle(graph, classes, shape):
+    goal = Goal(shape, classes)
+    for _ in range(40):
         if problems := analyse(graph, goal).problems:
             graph = problems[0].fix()
     assert not problems

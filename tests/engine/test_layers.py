@@ -8,7 +8,16 @@ from pydantic import TypeAdapter
 
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import draw_weights
-from labapp.engine.layers import LAYER_KINDS, AnyLayer, Context, Dense, Dropout
+from labapp.engine.layers import (
+    LAYER_KINDS,
+    AnyLayer,
+    BatchNormalisation,
+    Context,
+    Convolution,
+    Dense,
+    Dropout,
+    Pooling,
+)
 from labapp.errors import LabError
 from tests.engine.slopes import assert_gradient
 
@@ -113,6 +122,32 @@ def test_two_relu_layers_compose_as_on_paper():
     first, _ = run(relu, {"W": np.array([[1.0]]), "b": np.array([0.0])}, [x], False)
     second, _ = run(relu, {"W": np.array([[2.0]]), "b": np.array([-1.0])}, [first], False)
     assert (first.item(), second.item()) == (2, 3)
+
+
+def test_a_filter_finds_an_edge_as_on_paper():
+    picture = np.array([[0.0, 0, 5, 5]] * 2).reshape(1, 2, 4, 1)
+    weights = {"W": np.array([[-1.0, 1], [-1, 1]]).reshape(1, 2, 2, 1), "b": np.array([-1.0])}
+    found, _ = run(Convolution(filters=1, size=2), weights, [picture], False)
+    assert found.ravel().tolist() == [0, 9, 0]
+
+
+def test_the_first_of_equal_maxima_takes_all_the_blame():
+    _, backward = run(Pooling(), {}, [np.array([0.0, 7, 7, 7]).reshape(1, 2, 2, 1)], False)
+    assert backward(np.ones((1, 1, 1, 1)), {})[0].ravel().tolist() == [0, 1, 0, 0]
+
+
+def test_batch_normalisation_takes_no_notice_of_padding():
+    layer, random = BatchNormalisation(), np.random.default_rng(0)
+    X, upstream = random.normal(size=(2, 3, 4, 5))
+    mask = np.arange(4) < np.array([[4], [1], [2]])
+    padded, plain = (layer.initial_weights([(4, 5)], random) for _ in range(2))
+    Z, backward = layer.forward(padded, [X], Context(random, mask))
+    assert np.allclose(Z[mask], layer.forward(plain, [X[mask]], Context(random))[0])
+    assert all(np.allclose(padded[name], plain[name]) for name in plain)
+    (dX,) = backward(upstream, {"gamma": np.empty(5), "beta": np.empty(5)})
+    assert_gradient(
+        dX, lambda: np.vdot(upstream, layer.forward(padded, [X], Context(random, mask))[0]), X
+    )
 
 
 def test_dropout_keeps_the_average_and_rests_outside_training():

@@ -11,10 +11,17 @@ from numpy.lib.stride_tricks import as_strided
 from pydantic import Field
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import Array, Shape, Weights, ones
+from labapp.engine.arrays import Array, Shape, Weights, blank, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
-from labapp.engine.maps import batch_first, batch_last, window_count, window_places
+from labapp.engine.maps import (
+    batch_first,
+    batch_last,
+    in_strips,
+    summed_products,
+    window_count,
+    window_places,
+)
 from labapp.engine.settings import Control
 from labapp.words import counted
 
@@ -59,8 +66,9 @@ class Convolution(WeightedLayer):
         height, width, filters = self.output_shape([X.shape[1:]])
         as_maps = (height, filters, width, len(X))
 
-        patches = self._patches(self._padded(X))  # (height, values in a patch, width × batch)
-        a = W.reshape(filters, -1) @ patches  # (height, filters, width × batch)
+        patches = in_strips(self._patches(self._padded(X)), W.size)
+        a = blank((height, filters, width * len(X)), X.dtype)
+        np.matmul(W.reshape(filters, -1), patches, out=in_strips(a, W.size))
         if self.bias:
             a += weights["b"][:, None]
         Z, slope = ACTIVATIONS[self.activation].apply(a)
@@ -72,7 +80,8 @@ class Convolution(WeightedLayer):
                 delta = delta * slope()
             context.record("delta", batch_first(delta.reshape(as_maps)))
             # Every patch of every example used the same W and b, so their gradients add up.
-            gradients["W"][:] = (delta @ patches.transpose(0, 2, 1)).sum(axis=0).reshape(W.shape)
+            dW = summed_products(patches, in_strips(delta, W.size)).T
+            gradients["W"][:] = dW.reshape(W.shape)
             if self.bias:
                 gradients["b"][:] = (delta @ ones(width * len(X), delta.dtype)).sum(axis=0)
             return [self._blame_pixels(delta, W, X.shape)] if context.needs_input_gradient else []
@@ -84,7 +93,7 @@ class Convolution(WeightedLayer):
             return batch_last(X)
         batch, height, width, channels = X.shape
         edge = self.padding
-        padded = np.zeros((height + 2 * edge, channels, width + 2 * edge, batch), X.dtype)
+        padded = blank((height + 2 * edge, channels, width + 2 * edge, batch), X.dtype, 0)
         batch_first(padded)[:, edge:-edge, edge:-edge] = X
         return padded
 
@@ -94,7 +103,7 @@ class Convolution(WeightedLayer):
         size, stride = self.size, self.stride
         down, across = window_count(height, size, stride), window_count(width, size, stride)
         # Each row is copied once for each column of the filter, shifted along by that much.
-        shifted = np.empty((height, size, channels, across, batch), maps.dtype)
+        shifted = blank((height, size, channels, across, batch), maps.dtype)
         for column, pixels in enumerate(window_places(width, size, stride)):
             shifted[:, column] = maps[:, :, pixels]
         # Any `size` rows on end now hold a row of patches, so these overlap instead of copying.
@@ -109,19 +118,19 @@ class Convolution(WeightedLayer):
         across = window_count(width + 2 * edge, size, stride)
         # A row of pixels meets the filter's last row first, as the filter slides down over it.
         upside_down = np.ascontiguousarray(W[:, ::-1].transpose(1, 0, 2, 3))
-        dX = np.zeros((height, channels, width + 2 * edge, batch), delta.dtype)
-        shifted = np.zeros((height, size, channels, across, batch), delta.dtype)
+        dX = blank((height, channels, width + 2 * edge, batch), delta.dtype, 0)
+        shifted = blank((height, size, channels, across, batch), delta.dtype)
+        rows = in_strips(shifted.reshape(height, size * channels, -1), W.size)
+        blames = in_strips(delta.reshape(-1, across * batch), W.size)
         for y in range(height):
             # Output rows from `first` up to `end` had this row of pixels in their patches.
             first = max(0, window_count(y + edge, size, stride))
             end = min(len(delta), (y + edge) // stride + 1)
-            if first < end:
-                met = upside_down[size - 1 - (y + edge - first * stride) :: stride][: end - first]
-                np.matmul(
-                    met.reshape(-1, size * channels).T,
-                    delta[first:end].reshape(-1, across * batch),
-                    out=shifted[y].reshape(size * channels, -1),
-                )
+            met = upside_down[size - 1 - (y + edge - first * stride) :: stride][
+                : max(0, end - first)
+            ]
+            blame = blames[:, first * self.filters : end * self.filters]
+            np.matmul(met.reshape(-1, size * channels).T, blame, out=rows[y])
         for column, pixels in enumerate(window_places(width + 2 * edge, size, stride)):
             dX[:, :, pixels] += shifted[:, column]
         return batch_first(dX[:, :, edge : edge + width])

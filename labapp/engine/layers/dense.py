@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import Array, Shape, Weights, as_rows, ones
+from labapp.engine.arrays import Array, Shape, Weights, as_rows, ones, times_transposed
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.settings import Control
@@ -41,7 +41,7 @@ class Dense(WeightedLayer):
         (X,) = inputs  # (..., features)
         rows = as_rows(X)
         W = weights["W"]  # (units, features)
-        a = rows.dot(W.T)
+        a = times_transposed(rows, W)
         if self.bias:
             a += weights["b"]
         Z, slope = ACTIVATIONS[self.activation].apply(a)

@@ -81,7 +81,10 @@ class Pooling(Layer):
                     # All goes to the place that beat those before it. In a tie, the first wins.
                     share = blame * (so_far[index] > so_far[index - 1])
                     blame = blame - share
-                d_maps[places[index]] += share
+                if size > self.stride:  # the windows overlap
+                    d_maps[places[index]] += share
+                else:
+                    d_maps[places[index]] = share
             return d_maps
 
         return so_far[-1], backward
