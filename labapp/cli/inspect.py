@@ -2,14 +2,19 @@
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from labapp.data.report import ignored_columns, report
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Source
+from labapp.data.kinds import findings, fit_dataset, proposed
+from labapp.data.pictures.pictures import Pictures
+from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import open_source
 from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Column, Table
 from labapp.errors import LabError
 from labapp.words import brief, counted
@@ -22,31 +27,45 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    table, usual = open_source(arguments.data)
-    choice = usual or TableChoice.proposed(table, arguments.target)
-    if arguments.target and (target := table.column(arguments.target).name) != choice.target:
-        choice = choice.with_target(table, target)
-    found = _describe(table, choice)
-    print(json.dumps(found) if arguments.json else _in_words(table.name, found))
+    source, usual = open_source(arguments.data)
+    choice = usual or proposed(source, arguments.target)
+    if arguments.target and isinstance(source, Table) and isinstance(choice, TableChoice):
+        choice = choice.with_target(source, source.column(arguments.target).name)
+    found = _describe(source, choice)
+    if isinstance(source, Pictures) and not usual and not is_pictures(Path(arguments.data)):
+        table = read_table(arguments.data)  # a table of pixels has columns too
+        found["columns"] = _columns(table, _pixel_roles(table, source))
+    print(json.dumps(found) if arguments.json else _in_words(source.name, found))
     return 0
 
 
-def _describe(table: Table, choice: TableChoice) -> dict[str, Any]:
+def _describe(source: Source, choice: DataChoice) -> dict[str, Any]:
     try:
-        findings = report(TableDataset.fit(table, choice, seed=0, validation=False))
-        notes = [finding.text for finding in findings]
-    except LabError as error:  # how the table was read may be just what explains this
-        ignored = (finding.text for finding in ignored_columns(table, choice))
-        notes = [f"It cannot be trained on as it is. {error}", *ignored, *table.notes]
-    has_classes = choice.task == "classification"
-    return {
-        "kind": "table",
-        "rows": table.rows,
-        "task": choice.task,
-        "classes": list(table.column(choice.target).labels) if has_classes else None,
-        "notes": notes,
-        "columns": [_column(each, choice) for each in table.columns],
-    }
+        notes = [finding.text for finding in findings(fit_dataset(source, choice, seed=0))]
+    except LabError as error:  # how the file was read may be just what explains this
+        notes = [f"It cannot be trained on as it is. {error}", *source.notes]
+    found = {"kind": choice.kind, "rows": source.rows, "task": "classification", "notes": notes}
+    if isinstance(source, Table) and isinstance(choice, TableChoice):
+        classes = source.column(choice.target).labels if choice.task == "classification" else None
+        return found | {
+            "task": choice.task,
+            "classes": classes,
+            "columns": _columns(source, choice),
+        }
+    assert isinstance(source, Pictures)
+    return found | {"classes": source.classes, "shape": source.pixels.shape[1:]}
+
+
+def _pixel_roles(table: Table, pictures: Pictures) -> TableChoice:
+    ends = (table.columns[0], table.columns[-1])
+    target = next((each.name for each in ends if each.labels == pictures.classes), "")
+    return TableChoice(
+        target=target, task="classification", features=tuple(each.name for each in table.columns)
+    )
+
+
+def _columns(table: Table, choice: TableChoice) -> list[dict[str, Any]]:
+    return [_column(each, choice) for each in table.columns]
 
 
 def _column(column: Column, choice: TableChoice) -> dict[str, Any]:
@@ -61,6 +80,9 @@ def _column(column: Column, choice: TableChoice) -> dict[str, Any]:
 
 
 def _in_words(name: str, found: dict[str, Any]) -> str:
+    if found["kind"] != "table":
+        about = f"{name}: {found['rows']:,} {found['kind']} in {len(found['classes'])} classes."
+        return "\n".join([about, *found["notes"]])
     columns = found["columns"]
     classes = f" into {len(found['classes'])} classes" if found["classes"] else ""
     width = min(40, max(len(each["name"]) for each in columns) + 2)

@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     if out and out.resolve() in (arguments.project.resolve(), Path(arguments.data).resolve()):
         raise LabError(f"--out would overwrite {out.name}. Choose another name.")
     work = lab_file.load(arguments.project)
-    text, notes = predictions_csv(work, open_source(arguments.data)[0])
+    text, notes = predictions_csv(work, open_source(arguments.data, like=work.dataset.source)[0])
     if work.checkpoint and work.checkpoint.step == 0:
         notes.append("This network has not been trained.")
     for note in notes:

@@ -11,8 +11,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from labapp.data.new_rows import with_rows_of
-from labapp.data.report import report
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Source
+from labapp.data.kinds import findings, joined, proposed
 from labapp.data.sources import open_source
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.table import Table
@@ -53,8 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     if out and not out.parent.is_dir():
         raise LabError(f"There is no folder {out.parent} to save {out.name} in.")
     work = _prepare(arguments)
-    warnings = [finding.text for finding in report(work.dataset) if finding.is_warning]
-    for note in (*work.dataset.table.notes, *warnings):
+    warnings = [finding.text for finding in findings(work.dataset) if finding.is_warning]
+    for note in (*work.dataset.source.notes, *warnings):
         print(note, file=sys.stderr)
 
     trainer = work.trainer()
@@ -86,11 +87,11 @@ def _prepare(arguments: argparse.Namespace) -> Work:
         raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
         saved = lab_file.load(Path(arguments.data))
-        table, choice = _choose(arguments, saved.dataset.table, saved.project.data)
+        source, choice = _choose(arguments, saved.dataset.source, saved.project.data)
         project = saved.project.changed(
             data=choice, seed=saved.project.seed if seed is None else seed
         )
-        base = saved if table is saved.dataset.table else Work.start(table, choice)
+        base = saved if source is saved.dataset.source else Work.start(source, choice)
         work = base.edited(project)
         work = work.with_template(arguments.template) if arguments.template else work
         if arguments.resume and work.checkpoint is not saved.checkpoint:
@@ -98,8 +99,8 @@ def _prepare(arguments: argparse.Namespace) -> Work:
     elif arguments.resume:
         raise LabError("--resume needs a .lab project to go on from.")
     else:
-        table, choice = _choose(arguments, *open_source(arguments.data))
-        work = Work.start(table, choice, arguments.template, seed or 0)
+        source, choice = _choose(arguments, *open_source(arguments.data))
+        work = Work.start(source, choice, arguments.template, seed or 0)
     work = work.edited(_with_settings(work.project, arguments))
     return work if arguments.resume else work.reset()
 
@@ -111,29 +112,36 @@ def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
 
 
 def _choose(
-    arguments: argparse.Namespace, table: Table, usual: TableChoice | None
-) -> tuple[Table, TableChoice]:
-    choice = usual or TableChoice.proposed(table, arguments.target)
-    if arguments.target and (target := table.column(arguments.target).name) != choice.target:
-        choice = choice.with_target(table, target)
+    arguments: argparse.Namespace, source: Source, usual: DataChoice | None
+) -> tuple[Source, DataChoice]:
+    choice = usual or proposed(source, arguments.target)
+    if isinstance(source, Table) and isinstance(choice, TableChoice):
+        choice = _choose_columns(arguments, source, choice)
+    elif arguments.features or arguments.task == "regression":
+        raise LabError(f"{source.name} is not a table: it has classes, and no features to choose.")
+    if arguments.held_out is None:
+        return source, choice
+    try:
+        split = choice.split.changed(held_out=float(arguments.held_out), held_out_from=None)
+        return source, choice.changed(split=split)
+    except ValueError:
+        more, _ = open_source(arguments.held_out, like=source)
+        split = choice.split.changed(held_out_from=source.rows)
+        return joined(source, more, choice), choice.changed(sample=None, split=split)
+
+
+def _choose_columns(
+    arguments: argparse.Namespace, table: Table, choice: TableChoice
+) -> TableChoice:
+    if arguments.target:
+        choice = choice.with_target(table, table.column(arguments.target).name)
     if arguments.features is not None:
         listed = csv.reader(arguments.features.splitlines())
         names = [table.column(name).name for line in listed for name in line]
         if choice.target in names:
             raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
         choice = choice.changed(features=tuple(dict.fromkeys(names)))
-    if arguments.task:
-        choice = choice.changed(task=arguments.task)
-    if arguments.held_out is None:
-        return table, choice
-    try:
-        split = choice.split.changed(held_out=float(arguments.held_out), held_out_from=None)
-        return table, choice.changed(split=split)
-    except ValueError:
-        more, _ = open_source(arguments.held_out)
-        joined = with_rows_of(table, more, [*choice.features, choice.target], choice.target)
-        split = choice.split.changed(held_out_from=table.rows)
-        return joined, choice.changed(sample=None, split=split)
+    return choice.changed(task=arguments.task or choice.task)
 
 
 def _result(work: Work, epochs: int, seconds: float) -> dict[str, Any]:

@@ -97,11 +97,11 @@ class Dataset(ABC):
         return X
 
     def set_classes(self, labels: Sequence[str], codes: Array, places: Array) -> None:
-        """`places` has each label's place among the target's classes, or −1; `codes`, each row's label."""
+        """`codes` has each row's label; `places`, each label's place among the classes, or −1."""
         assert isinstance(self.target, ClassTarget)
         unmet = np.flatnonzero(places < 0)
         places[unmet] = len(self.target.classes) + np.arange(len(unmet))
-        self.classes = (*self.target.classes, *(labels[code] for code in unmet))
+        self.classes = (*self.target.classes, *(labels[code] for code in unmet.tolist()))
         self.answers = np.append(places, -1)[codes]
 
     @property

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labapp.data.dataset import Dataset
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset, has_value
 from labapp.data.table_encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
@@ -32,12 +33,19 @@ def report(dataset: TableDataset) -> list[Finding]:
         *_far_out_values(dataset),
         *_stray_held_out_values(dataset),
         *_repeated_rows(dataset),
-        *_split(dataset),
+        *_left_out(dataset),
+        *_held_out_part(dataset),
         *_balance(dataset),
         *_gaps(dataset),
         *ignored_columns(table, choice),
         *map(Finding, table.notes),
     ]
+    return sorted(findings, key=lambda finding: not finding.is_warning)
+
+
+def general_report(dataset: Dataset) -> list[Finding]:
+    """What can be said of any kind of data."""
+    findings = [*_held_out_part(dataset), *_balance(dataset), *map(Finding, dataset.source.notes)]
     return sorted(findings, key=lambda finding: not finding.is_warning)
 
 
@@ -116,7 +124,7 @@ def _repeated_rows(dataset: TableDataset) -> Iterator[Finding]:
         )
 
 
-def _split(dataset: TableDataset) -> Iterator[Finding]:
+def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     table, choice, split = dataset.table, dataset.choice, dataset.split
     if left_out := table.rows - split.rows:
         unanswered = int(
@@ -131,17 +139,23 @@ def _split(dataset: TableDataset) -> Iterator[Finding]:
             if count
         ]
         yield Finding(f"Left out: {' and '.join(reasons)}.")
+
+
+def _held_out_part(dataset: Dataset) -> Iterator[Finding]:
+    split = dataset.split
     if 0 < len(split.held_out) < FEW_ROWS:
         yield Finding(
-            f"With only {counted(len(split.held_out), 'held-out row')}, the score is rough.", True
+            f"With only {counted(len(split.held_out), f'held-out {dataset.noun}')}, the score is rough.",
+            True,
         )
     if unmet := dataset.classes[dataset.goal.classes or 0 :]:
         yield Finding(
-            f"No training row is {quoted(unmet)}, so the network cannot predict that.", True
+            f"No training {dataset.noun} is {quoted(unmet)}, so the network cannot predict that.",
+            True,
         )
 
 
-def _balance(dataset: TableDataset) -> Iterator[Finding]:
+def _balance(dataset: Dataset) -> Iterator[Finding]:
     answers = dataset.answers[dataset.split.train]
     if not len(answers):
         return
@@ -157,7 +171,9 @@ def _balance(dataset: TableDataset) -> Iterator[Finding]:
     more = f" and {len(counts) - len(largest)} more classes" * (len(counts) > len(largest))
     share = counts.max() / len(answers)
     lopsided = f" Always guessing the commonest would score {share:.0%}." * bool(share >= 0.75)
-    yield Finding(f"Training rows by class: {listed}{more}.{lopsided}", is_warning=bool(lopsided))
+    yield Finding(
+        f"Training {dataset.noun}s by class: {listed}{more}.{lopsided}", is_warning=bool(lopsided)
+    )
 
 
 def _gaps(dataset: TableDataset) -> Iterator[Finding]:

@@ -1,10 +1,18 @@
 """The data that ships with the lab."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import ClassVar
 
 from labapp.data.by_hand import NAME, ByHand
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Source
 from labapp.data.generated import Pattern, Recipe
+from labapp.data.pictures.choice import PictureChoice
+from labapp.data.pictures.pictures import Pictures
+from labapp.data.pictures.reading import read_pictures
+from labapp.data.pictures.shapes import coloured_shapes
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
@@ -23,7 +31,7 @@ class Sample:
     template: str = "starter"
     kind: ClassVar[str] = "table"
 
-    def load(self) -> tuple[Table, TableChoice]:
+    def load(self) -> tuple[Source, DataChoice]:
         raise NotImplementedError
 
 
@@ -62,6 +70,21 @@ class ByHandSample(Sample):
 
     def load(self) -> tuple[Table, TableChoice]:
         return ByHand().table(), TableChoice.of_hand(ByHand())
+
+
+@dataclass(frozen=True, kw_only=True)
+class PictureSample(Sample):
+    make: Callable[[], Pictures]
+    kind: ClassVar[str] = "images"
+
+    def load(self) -> tuple[Pictures, PictureChoice]:
+        pictures = replace(self.make(), name=self.name)
+        return pictures, PictureChoice.proposed(pictures).changed(sample=self.name)
+
+
+@cache
+def _mnist() -> Pictures:
+    return read_pictures(shipped("sample_data", "mnist"))
 
 
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
@@ -123,10 +146,26 @@ _SAMPLES = (
     _generated("spirals", "Spirals", "Two arms wound round each other: hard."),
     _generated("curve", "Curve", "Regression with one input: fit a wiggle."),
     _generated("painted", "Paint your own", "Draw points with the mouse."),
+    PictureSample(
+        "mnist",
+        "Digits (MNIST)",
+        "70,000 handwritten digits. Then draw your own.",
+        "Yann LeCun, Corinna Cortes and Christopher Burges. CC BY-SA 3.0.",
+        "lenet",
+        make=_mnist,
+    ),
+    PictureSample(
+        "shapes",
+        "Coloured shapes",
+        "Small pictures in red, green and blue channels.",
+        "Made by the lab.",
+        make=coloured_shapes,
+    ),
     ByHandSample(NAME, "No data: by hand", "Type the inputs and weights yourself.", "", "one-unit"),
 )
 SAMPLES = {sample.name: sample for sample in _SAMPLES}
 
 
-def sample_of(choice: TableChoice) -> Sample | None:
-    return SAMPLES.get(choice.recipe.pattern if choice.recipe else choice.sample or "")
+def sample_of(choice: DataChoice) -> Sample | None:
+    recipe = choice.recipe if isinstance(choice, TableChoice) else None
+    return SAMPLES.get(recipe.pattern if recipe else choice.sample or "")

@@ -12,12 +12,10 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
-from labapp.data.dataset import Example
+from labapp.data.dataset import Dataset, Example
+from labapp.data.kinds import DATASETS
 from labapp.data.samples import SAMPLES
 from labapp.data.split import Split
-from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import Cell, TableEncoder
-from labapp.data.tables import storage
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
@@ -45,10 +43,15 @@ DAMAGE = (
 
 class SavedExample(Settings):
     row: NonNegativeInt | None
-    raw: tuple[Cell, ...]
+    raw: Any  # nothing, for a row of the data
     answer: int | float | None
 
-    def within(self, dataset: TableDataset) -> Example:
+    @classmethod
+    def of(cls, example: Example) -> "SavedExample":
+        raw = example.raw.tolist() if isinstance(example.raw, np.ndarray) else example.raw
+        return cls(row=example.row, raw=raw if example.row is None else None, answer=example.answer)
+
+    def within(self, dataset: Dataset) -> Example:
         if self.row is not None:
             return dataset.example(self.row)
         if dataset.classes and self.answer not in (None, *range(len(dataset.classes))):
@@ -60,7 +63,7 @@ class Contents(Settings):
     format: int = FORMAT
     written_by: str = f"Layer Lab {__version__}"
     project: Project
-    encoder: TableEncoder
+    encoder: dict[str, Any]
     source: dict[str, Any] = Field(default_factory=dict)  # empty for a shipped sample
     run: SavedRun | None = None
     past: SavedPast = SavedPast()
@@ -70,14 +73,14 @@ class Contents(Settings):
 
 def save(work: Work, path: Path) -> None:
     dataset = work.dataset
-    source, cells = ({}, {}) if work.project.data.sample else storage.pack(dataset.table)
+    source, cells = ({}, {}) if work.project.data.sample else dataset.pack_source()
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
     chosen = work.example
-    example = SavedExample(row=chosen.row, raw=chosen.raw, answer=chosen.answer) if chosen else None
+    example = SavedExample.of(chosen) if chosen else None
     contents = Contents(
         project=work.project,
-        encoder=dataset.encoder,
+        encoder=dataset.encoder.model_dump(mode="json"),
         source=source,
         run=run,
         past=past,
@@ -125,17 +128,20 @@ def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
 def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
     choice = contents.project.data
-    if choice.by_hand:
-        table = choice.by_hand.table()
-    elif choice.sample:
-        table, _ = SAMPLES[choice.sample].load()
+    kind = DATASETS[choice.kind]
+    if choice.sample and not getattr(choice, "by_hand", None):
+        source, usual = SAMPLES[choice.sample].load()
+        if usual.kind != choice.kind:
+            raise ValueError("the sample is another kind of data")
     else:
-        table = storage.unpack(contents.source, within("source", arrays))
+        source = kind.unpack_source(choice, contents.source, within("source", arrays))
     parts = [arrays[f"split/{part.name}"] for part in fields(Split)]
     for rows in parts:
-        if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= table.rows)).any():
+        if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= source.rows)).any():
             raise ValueError("the split names rows that do not exist")
-    dataset = TableDataset(table, choice, Split(*parts), contents.encoder)
+    dataset = kind(
+        source, choice, Split(*parts), kind.encoder_type.model_validate(contents.encoder)
+    )
     work = Work(contents.project, dataset, looks=contents.looks)
     if contents.example:
         work = replace(work, example=contents.example.within(dataset))

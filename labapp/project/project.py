@@ -1,10 +1,11 @@
 """Everything that the student has decided. Weights are not decided: they live in a checkpoint."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.choice import DataChoice
+from labapp.data.kinds import AnyChoice
 from labapp.engine.graph import Graph
 from labapp.engine.settings import Control, Settings
 from labapp.project.layout import Positions, placed, tidy
@@ -12,7 +13,10 @@ from labapp.training.settings import TrainingSettings
 
 
 class Project(Settings):
-    data: TableChoice
+    if TYPE_CHECKING:
+        data: DataChoice
+    else:  # a file must name a kind that exists
+        data: AnyChoice
     graph: Graph
     positions: Positions = Field(default_factory=dict)  # while empty, the cards keep tidy
     training: TrainingSettings

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from labapp.data.dataset import Example
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Dataset, Example, Source
+from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
@@ -25,7 +27,7 @@ from labapp.training.trainer import Trainer
 @dataclass(frozen=True, eq=False)
 class Work:
     project: Project
-    dataset: TableDataset
+    dataset: Dataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
     looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
     example: Example | None = None  # the chosen one, on its way into or out of a file
@@ -33,10 +35,10 @@ class Work:
 
     @classmethod
     def start(
-        cls, table: Table, choice: TableChoice, template: str | None = None, seed: int = 0
+        cls, source: Source, choice: DataChoice, template: str | None = None, seed: int = 0
     ) -> "Work":
         """New data, with a network that fits it."""
-        dataset = TableDataset.fit(table, choice, seed, validation=False)
+        dataset = fit_dataset(source, choice, seed)
         sample = sample_of(choice)
         name = template or (sample.template if sample else "starter")
         graph, training = TEMPLATES[name].build(dataset)
@@ -45,6 +47,16 @@ class Work:
     @classmethod
     def of_sample(cls, name: str = "penguins", seed: int = 0) -> "Work":
         return cls.start(*SAMPLES[name].load(), seed=seed)
+
+    @property
+    def is_tabular(self) -> bool:
+        return isinstance(self.dataset, TableDataset)
+
+    @property
+    def tabular(self) -> TableDataset:
+        """The dataset, for what only ever runs on a table."""
+        assert isinstance(self.dataset, TableDataset)
+        return self.dataset
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -138,7 +150,7 @@ class Work:
         dataset = self.dataset
         if self.needs_new_dataset(project):
             validation = project.training.needs_validation
-            dataset = TableDataset.fit(dataset.table, project.data, project.seed, validation)
+            dataset = fit_dataset(dataset.source, project.data, project.seed, validation)
         edited = Work(project, dataset, self.checkpoint, self.looks)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
@@ -171,7 +183,7 @@ class Work:
         """The plan, less what is frozen or switched off."""
         return [(s.id, s.sources, s.shape, s.layer.structure()) for s in self.plan or ()]
 
-    def with_data(self, choice: TableChoice) -> "Work":
+    def with_data(self, choice: DataChoice) -> "Work":
         """An untouched starter network is fitted anew; the student's own keeps its layers."""
         if choice == self.project.data:
             return self

@@ -55,7 +55,7 @@ BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and
 
 def raw_inputs(worked: Worked) -> Array:
     """A value for each input: a number as it is written, and a category as its one-hot 1 or 0."""
-    encoder, raw = worked.dataset.encoder, worked.value(INPUT).copy()
+    encoder, raw = worked.work.tabular.encoder, worked.value(INPUT).copy()
     for feature, place, cell in zip(
         encoder.features, encoder.places, worked.example.raw, strict=True
     ):
@@ -70,7 +70,9 @@ def raw_values(worked: Worked, focus: Focus) -> Explanation:
             "missing" if cell is None else cell[:24] if isinstance(cell, str) else number(cell, 7),
             name,
         )
-        for name, cell in zip(worked.dataset.feature_names[:12], worked.example.raw, strict=False)
+        for name, cell in zip(
+            worked.work.tabular.feature_names[:12], worked.example.raw, strict=False
+        )
     ]
     return Explanation(
         "The example, as it is written",
@@ -82,10 +84,10 @@ def raw_values(worked: Worked, focus: Focus) -> Explanation:
 
 
 def scaled_inputs(worked: Worked, focus: Focus) -> Explanation:
-    encoder, j = worked.dataset.encoder, focus.unit
+    encoder, j = worked.work.tabular.encoder, focus.unit
     X, raw = worked.value(INPUT), raw_inputs(worked)
     owners = [feature for feature in encoder.features for _ in range(feature.width)]
-    scaling = worked.dataset.choice.scaling
+    scaling = worked.work.tabular.choice.scaling
     centre, scale = ("mean", "spread") if scaling == "standard" else ("least", "range")
     feature, start = owners[j], math(f"X_{{{subscript(j)}}} =")
     if not isinstance(feature, NumberFeature):

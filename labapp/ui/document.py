@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
-from labapp.data.table_choice import TableChoice
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
 from labapp.project.project import Project
@@ -83,10 +83,10 @@ class Document(QObject):
         self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint)
         return True
 
-    def edit_data(self, label: str, choice: TableChoice) -> bool:
+    def edit_data(self, label: str, choice: DataChoice) -> bool:
         return self.rework_data(label, lambda: choice)
 
-    def rework_data(self, label: str, choose: Callable[[], TableChoice]) -> bool:
+    def rework_data(self, label: str, choose: Callable[[], DataChoice]) -> bool:
         work = self.work
         return self.rework(label, lambda: work.with_data(choose()))
 
@@ -162,7 +162,7 @@ class Document(QObject):
             work = replace(work, looks=self.work.looks)
         previous, self.work = self.work, work
         if work.dataset is not previous.dataset:
-            row = self.example.row if work.dataset.table is previous.dataset.table else None
+            row = self.example.row if work.dataset.source is previous.dataset.source else None
             dataset = work.dataset
             self.example = (
                 dataset.first_example(self.example) if row is None else dataset.example(row)

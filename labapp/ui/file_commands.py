@@ -11,9 +11,11 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from labapp.data.table_choice import TableChoice
-from labapp.data.tables.reading import TABLE_SUFFIXES, read_table, read_text
-from labapp.data.tables.table import ReadOptions, Table
+from labapp.data.dataset import Source
+from labapp.data.kinds import proposed
+from labapp.data.sources import SUFFIXES, read_source
+from labapp.data.tables.reading import read_text
+from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
@@ -43,14 +45,14 @@ class FileCommands(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self.document, self._window = document, window
-        self._readers: WeakKeyDictionary[Table, Reader] = WeakKeyDictionary()
+        self._readers: WeakKeyDictionary[Source, Reader] = WeakKeyDictionary()
 
     def new(self) -> None:
         if self.may_discard():
             self.document.open(Work.of_sample(), None)
 
     def ask_and_open(self) -> None:
-        suffixes = [lab_file.SUFFIX, *TABLE_SUFFIXES]
+        suffixes = [lab_file.SUFFIX, *SUFFIXES]
         if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
             self.open(path)
 
@@ -58,7 +60,7 @@ class FileCommands(QObject):
         """A project takes the open one's place. Data comes into it, as one undoable step."""
         with explaining_errors(self._window):
             if path.suffix.lower() != lab_file.SUFFIX:
-                self._open_table(path.name, partial(read_table, path))
+                self._open_table(path.name, partial(read_source, path))
                 self._remember(path)
             elif self.may_discard():
                 self.document.open(
@@ -78,18 +80,18 @@ class FileCommands(QObject):
             )
 
     def can_read_again(self) -> bool:
-        return self.document.work.dataset.table in self._readers
+        return self.document.work.dataset.source in self._readers
 
     def read_again(self) -> None:
         work = self.document.work
-        self._preview(self._readers[work.dataset.table], work)
+        self._preview(self._readers[work.dataset.source], work)
 
     def _open_table(self, name: str, read: Reader) -> None:
         seed = self.document.project.seed
 
         def start(progress: Progress) -> Work:
-            table = read(ReadOptions(), progress)
-            return Work.start(table, TableChoice.proposed(table), seed=seed)
+            source = read(ReadOptions(), progress)
+            return Work.start(source, proposed(source), seed=seed)
 
         try:
             self._take(patiently(f"Reading {name}…", start), read)
@@ -111,7 +113,8 @@ class FileCommands(QObject):
         dialog.deleteLater()
 
     def _take(self, work: Work, read: Reader) -> None:
-        self._readers[work.dataset.table] = read
+        if work.is_tabular:
+            self._readers[work.dataset.source] = read
         self.document.replace("Open data", work)
         self.data_opened.emit()
 

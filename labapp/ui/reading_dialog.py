@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from labapp.data.dataset import Source
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.table import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, Table
 from labapp.errors import LabError
@@ -14,7 +15,7 @@ from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
 from labapp.ui.widgets.table_grid import TableGrid
 
-Reader = Callable[[ReadOptions, Progress], Table]
+Reader = Callable[[ReadOptions, Progress], Source]
 HEADER_ROWS = ((0, "No header"), *((line, f"Line {line}") for line in range(1, 51)))
 OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
     "sheet": ("Sheet", ()),
@@ -34,8 +35,8 @@ class ReadingDialog(QDialog):
         self.resize(940, 560)
         self._read, self._seed = read, seed
         self._overruled: dict[str, Any] = {}
-        self.table = known.dataset.table if known else None
-        self._target = known.project.data.target if known else None
+        self.table = known.tabular.table if known else None
+        self._target = known.tabular.choice.target if known else None
         self.work = known
         self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
         self.target = Choice("Target")
@@ -74,11 +75,17 @@ class ReadingDialog(QDialog):
         self._target = name
         self._try()
 
+    def _read_table(self, options: ReadOptions, progress: Progress) -> Table:
+        source = self._read(options, progress)
+        if not isinstance(source, Table):
+            raise LabError(f"{source.name} is not a table, so there is nothing to choose here.")
+        return source
+
     def _try(self) -> None:
         self.work, options = None, ReadOptions(**self._overruled)
         try:
             table = self.table = self.table or patiently(
-                "Reading…", lambda progress: self._read(options, progress)
+                "Reading…", lambda progress: self._read_table(options, progress)
             )
             target = self._target if self._target in [each.name for each in table.columns] else None
             self.work = patiently(
@@ -110,8 +117,8 @@ class ReadingDialog(QDialog):
         ):
             self._labelled[self.fields[name]].setVisible(wanted)
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
-        self.target.show_value(work.project.data.target if work else self._target)
-        self.grid.show_table(table or Table("", (), 0), work.project.data if work else None)
+        self.target.show_value(work.tabular.choice.target if work else self._target)
+        self.grid.show_table(table or Table("", (), 0), work.tabular.choice if work else None)
         self.notes.setText(" ".join(table.notes[:6]) if table else "")
         self.error.setText(error)
         self.notes.setVisible(bool(self.notes.text()))

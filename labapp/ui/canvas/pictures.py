@@ -34,9 +34,11 @@ Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
 
 def summary(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
+    if id == INPUT and not work.is_tabular:
+        return "×".join(map(str, work.dataset.input_shape))
     if id == INPUT:
-        scaled = "unscaled" if work.project.data.scaling == "none" else "scaled"
-        return f"{counted(len(work.dataset.encoder.features), 'feature')}, {scaled}"
+        scaled = "unscaled" if work.tabular.choice.scaling == "none" else "scaled"
+        return f"{counted(len(work.tabular.encoder.features), 'feature')}, {scaled}"
     if switched := (stage.layer if stage else layer).switched():
         return " · ".join([*switched, (stage.layer if stage else layer).summary()])
     if isinstance(layer, Dense) and layer.units is None and stage:
@@ -61,13 +63,13 @@ def _waiting(painter: QPainter, rect: QRectF) -> None:
 
 
 def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
-    dataset, example = document.work.dataset, document.example
+    dataset, example = document.work.tabular, document.example
     features, places = dataset.encoder.features, dataset.encoder.places
     room = int(rect.height() // 13)
     shown = len(features) if len(features) <= room else room - 1
     height = min(23, rect.height() / min(len(features), room))
     line = QRectF(rect.left(), rect.top(), rect.width(), height)
-    scaled_width = 0 if document.project.data.scaling == "none" else 38
+    scaled_width = 0 if dataset.choice.scaling == "none" else 38
     for index in range(shown):
         cell = example.raw[index]
         raw = "–" if cell is None else cell if isinstance(cell, str) else brief(cell)

@@ -90,7 +90,10 @@ class View(QWidget):
         if basis == self._built and state == self._refreshed:
             return
         moment, note = self.moment(), self.note
-        self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
+        if not self.suits(document.work):
+            self.excuse = "This view is for another kind of data."
+        else:
+            self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
         if self.needs_rows and not document.work.dataset.split.rows:
             self.excuse = NO_ROWS
         if moment and not self.excuse:

@@ -217,7 +217,7 @@ class UnitMapsView(SweepView):
         for sweep, squares in self.rows():
             for unit, square in enumerate(squares):
                 if square.contains(point):
-                    scaled = sweep.id == INPUT and moment.work.project.data.scaling != "none"
+                    scaled = sweep.id == INPUT and moment.work.tabular.choice.scaling != "none"
                     said = sweep.reading(unit, sweep.here[unit]) + ", scaled" * scaled
                     return f"{said}\nThe dot is the chosen example."
         return None

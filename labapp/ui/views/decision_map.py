@@ -41,11 +41,11 @@ class DecisionMapView(PlaneView):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes)
+        return work.is_tabular and bool(work.dataset.classes)
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
-        dataset = moment.dataset
+        dataset = moment.work.tabular
         self._grids: dict[int, np.ndarray] = {}
         self.backdrop = Backdrop(self._spans[0], self._up)
         self.backdrop.setZValue(-1)
@@ -63,7 +63,7 @@ class DecisionMapView(PlaneView):
         self.note = " · ".join(filter(None, ["a slice" * is_slice, key]))
 
     def refresh(self, moment: Moment) -> None:
-        dataset = moment.dataset
+        dataset = moment.work.tabular
         if not len(self.rows) and self._spans != self.typed_spans():
             self.rebuild(moment)
         wanted = COARSE if self.document.is_training else FINE
@@ -101,4 +101,4 @@ class FitView(DecisionMapView):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return not work.dataset.classes
+        return work.is_tabular and not work.dataset.classes

@@ -34,7 +34,7 @@ class PlaneView(ScatterView):
         return telling_features(dataset)
 
     def rebuild(self, moment: Moment) -> None:
-        dataset, rows = moment.dataset, rows_to_plot(moment.dataset)
+        dataset, rows = moment.work.tabular, rows_to_plot(moment.work.tabular)
         self.axes = [FeatureAxis(dataset, index) for index in self._features(dataset)]
         self._is_curve = len(self.axes) == 1 and not dataset.classes
         self._spans = [self._roomy(axis.span(rows)) for axis in self.axes]
@@ -63,7 +63,7 @@ class PlaneView(ScatterView):
 
     def _roomy(self, span: tuple[float, float]) -> tuple[float, float]:
         """Made-up points get the same sheet of paper, however much of it they cover."""
-        if self.document.project.data.recipe is None:
+        if self.document.work.tabular.choice.recipe is None:
             return span
         return min(span[0], -1.15 * REACH), max(span[1], 1.15 * REACH)
 
@@ -84,7 +84,7 @@ class PlaneView(ScatterView):
         ]
 
     def add_options(self, menu: QMenu) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         names = [feature.name for feature in dataset.encoder.features]
         shown = [names[index] for index in self._features(dataset)]
         for place, title in enumerate(("Across", "Up") if len(names) > 1 else ()):

@@ -43,7 +43,7 @@ class SweepView(View):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        kinds = [type(feature) for feature in work.dataset.encoder.features]
+        kinds = [type(each) for each in work.tabular.encoder.features] if work.is_tabular else []
         return kinds == [NumberFeature] * cls.inputs
 
     def why_empty(self, moment: Moment) -> str | None:
@@ -52,7 +52,7 @@ class SweepView(View):
 
     def sweep(self, moment: Moment, side: int) -> None:
         """Runs the network along a line, or over a square, of about `side` points each way."""
-        work, dataset, example = moment.work, moment.dataset, self.document.example
+        work, dataset, example = moment.work, moment.work.tabular, self.document.example
         plan = moment.network.plan
         room = MOST_VALUES // sum(stage.shape[-1] for stage in plan)
         self.side = min(side, max(4, int(moment.affordable(room) ** (1 / self.inputs))))

@@ -142,9 +142,9 @@ class RowEditor(QWidget):
         self._sync()
 
     def _sync(self) -> None:
-        dataset = self.document.work.dataset
-        if not self.isVisible():
+        if not (self.isVisible() and self.document.work.is_tabular):
             return
+        dataset = self.document.work.tabular
         if dataset is not self._dataset:
             self._dataset, count = dataset, len(dataset.encoder.features)
             self.pages.offer(
@@ -157,7 +157,7 @@ class RowEditor(QWidget):
             self._show_example()
 
     def _turn_to(self, first: int) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         train = spread_sample(dataset.split.train, ROWS_LOOKED_AT)
         self.fields = {}
         for index, feature in enumerate(dataset.encoder.features[first : first + AT_ONCE], first):
@@ -185,7 +185,7 @@ class RowEditor(QWidget):
         self.error.show()
 
     def _set_cell(self, index: int, cell: Cell) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         if dataset is self._dataset:  # a field that is being replaced may still finish its edit
             cells = list(self.document.example.raw)
             cells[index] = cell

@@ -31,6 +31,6 @@ class DataPage(Page):
 
     def sync(self) -> None:
         self.gallery.sync()
-        shown = self.by_hand if self.document.project.data.by_hand else self.workspace
+        shown = self.by_hand if self.document.work.tabular.choice.by_hand else self.workspace
         self._stack.setCurrentWidget(shown)
         shown.sync()

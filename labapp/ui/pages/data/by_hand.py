@@ -63,7 +63,7 @@ class ByHandWorkspace(QWidget):
         self.setLayout(column(splitter((Panel().hold(design), 480), (Panel().hold(example), 600))))
 
     def sync(self) -> None:
-        by_hand, answer = self.document.project.data.by_hand, self.document.example.answer
+        by_hand, answer = self.document.work.tabular.choice.by_hand, self.document.example.answer
         assert by_hand is not None
         self.form.show_settings(by_hand)
         for index, (number, box) in enumerate(zip(self._numbers, self.names, strict=True)):
@@ -71,7 +71,7 @@ class ByHandWorkspace(QWidget):
             box.setVisible(index < by_hand.inputs)
         for box, name in zip(self.names, by_hand.input_names, strict=False):
             box.setText(name)
-        classes = self.document.work.dataset.classes
+        classes = self.document.work.tabular.classes
         self.true_class.setVisible(bool(classes))
         self.true_class.offer(enumerate(classes))
         self.true_class.show_value(answer)
@@ -82,7 +82,7 @@ class ByHandWorkspace(QWidget):
         self.document.edit_data(f"Change {title}", TableChoice.of_hand(by_hand))
 
     def _rename(self, index: int) -> None:
-        box, by_hand = self.names[index], self.document.project.data.by_hand
+        box, by_hand = self.names[index], self.document.work.tabular.choice.by_hand
         if by_hand and box.isModified():
             box.setModified(False)
             self._edit(by_hand.renamed(index, box.text()), "name")
@@ -100,4 +100,4 @@ class ByHandWorkspace(QWidget):
 
     def _set_answer(self, answer: float) -> None:
         document = self.document
-        document.choose_example(document.work.dataset.typed_example(document.example.raw, answer))
+        document.choose_example(document.work.tabular.typed_example(document.example.raw, answer))

@@ -88,7 +88,7 @@ class SplitSection(Panel):
         )
 
     def _change_method(self, split: SplitChoice) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         self._edit(
             split.changed(column=dataset.choice.likely_split_column(dataset.table, split.method)),
             "split",
@@ -103,7 +103,7 @@ class Choices(Panel):
         super().__init__()
         self.document = document
         self.target, self.task = Choice("Target"), Choice("Task", TASKS)
-        self.scaling = Form(document.project.data, ["scaling"])
+        self.scaling = Form(TableChoice(target="", task="regression", features=()), ["scaling"])
         self.split = SplitSection(document)
         self.recipe = Form(Recipe(pattern="blobs"))
         self._points = Panel("section").hold(
@@ -128,7 +128,7 @@ class Choices(Panel):
         self.recipe.edited.connect(self._remake)
 
     def show_data(self) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         choice, names = dataset.choice, [each.name for each in dataset.table.columns]
         self.target.offer((name, name) for name in names)
         self.target.show_value(choice.target)
@@ -140,7 +140,7 @@ class Choices(Panel):
             self.recipe.show_settings(choice.recipe)
 
     def _choose_target(self, name: str) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         self.document.edit_data("Change target", dataset.choice.with_target(dataset.table, name))
 
     def _choose_task(self, task: TaskName) -> None:
@@ -151,8 +151,8 @@ class Choices(Panel):
 
     def _remake(self, recipe: Recipe, title: str) -> None:
         work = self.document.work
-        choice = work.project.data.changed(recipe=recipe)
-        if choice != work.project.data:
+        choice = work.tabular.choice.changed(recipe=recipe)
+        if choice != work.tabular.choice:
             self.document.rework(f"Change {title}", lambda: work.with_table(recipe.table(), choice))
 
 

@@ -54,7 +54,7 @@ class TablePanel(Panel):
         headings.customContextMenuRequested.connect(self._offer_commands)
 
     def show_data(self) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         table, sample = dataset.table, sample_of(dataset.choice)
         size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
         self.title.setText(f"{sample.title if sample else table.name}: {size}")
@@ -94,14 +94,14 @@ class TablePanel(Panel):
         return names
 
     def _set_type(self, type: ColumnType | None) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         if names := self._chosen():
             self.document.rework_data(
                 "Change type", lambda: dataset.choice.with_type(dataset.table, names, type)
             )
 
     def _set_role(self, role: Role) -> None:
-        dataset = self.document.work.dataset
+        dataset = self.document.work.tabular
         if names := self._chosen():
             self.document.rework_data(
                 "Change role", lambda: dataset.choice.with_role(dataset.table, names, role)

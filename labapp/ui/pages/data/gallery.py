@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from labapp.data.kinds import fit_dataset
 from labapp.data.plane import FeatureAxis, padded, telling_features
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_dataset import TableDataset
@@ -29,7 +30,10 @@ NAME = Qt.ItemDataRole.UserRole
 @cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
     """The sample's own points, in small."""
-    dataset = TableDataset.fit(*SAMPLES[name].load(), seed=0, validation=False)
+    if SAMPLES[name].kind not in ("table", "typed"):
+        return QPixmap()
+    dataset = fit_dataset(*SAMPLES[name].load(), seed=0)
+    assert isinstance(dataset, TableDataset)
     rows = dataset.split.train
     axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
     x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])

@@ -24,7 +24,7 @@ MOST_IN_KEY = 6
 
 
 def can_paint(work: Work) -> bool:
-    choice, names = work.project.data, [each.name for each in work.dataset.table.columns]
+    choice, names = work.tabular.choice, [each.name for each in work.tabular.table.columns]
     return choice.recipe is not None and [*choice.features, choice.target] == names
 
 
@@ -46,8 +46,8 @@ class Brushes(QWidget):
         self.setVisible(can_paint(work))
         for index, name in enumerate(CLASS_NAMES):
             tool = self.group.button(index)
-            tool.setVisible(index <= len(work.dataset.classes) or name in work.dataset.classes)
-            tool.setText(name if work.dataset.classes else "Paint")
+            tool.setVisible(index <= len(work.tabular.classes) or name in work.tabular.classes)
+            tool.setText(name if work.tabular.classes else "Paint")
             swatch = QPixmap(32, 32)
             swatch.fill(Qt.GlobalColor.transparent)
             with QPainter(swatch) as painter:
@@ -58,10 +58,10 @@ class Brushes(QWidget):
 
 def brush_colour(work: Work, index: int) -> str:
     """The colour that this class has, or would take if it were painted now."""
-    if not work.dataset.classes or index < 0:
+    if not work.tabular.classes or index < 0:
         return look.colours.muted
     name = CLASS_NAMES[index]
-    return look.class_colour(sorted({*work.dataset.classes, name}).index(name)).name()
+    return look.class_colour(sorted({*work.tabular.classes, name}).index(name)).name()
 
 
 class PointsView(PlaneView):
@@ -79,6 +79,10 @@ class PointsView(PlaneView):
         layout.addWidget(self.brushes)
         layout.setSpacing(2)
 
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return work.is_tabular
+
     def moment(self) -> Moment | None:
         """The data can be looked at while the student's network is broken."""
         return self.document.moment or Moment(self.document.work.with_template("linear"))
@@ -87,7 +91,7 @@ class PointsView(PlaneView):
         super().rebuild(moment)
         work = self.document.work
         self.brushes.suit(work)
-        recipe = work.project.data.recipe
+        recipe = work.tabular.choice.recipe
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
         named = [] if can_paint(work) else moment.dataset.classes[:MOST_IN_KEY]
@@ -134,8 +138,8 @@ class PointsView(PlaneView):
         if len(dabs):
             self._wet.clear()
             work, brush = self.document.work, self.brushes.group.checkedId()
-            table = repainted(work.dataset.table, dabs, None if brush == ERASE else brush, ERASER)
-            if table.rows != work.dataset.table.rows:
+            table = repainted(work.tabular.table, dabs, None if brush == ERASE else brush, ERASER)
+            if table.rows != work.tabular.table.rows:
                 self.document.rework(
-                    "Paint points", lambda: work.with_table(table, work.project.data)
+                    "Paint points", lambda: work.with_table(table, work.tabular.choice)
                 )

@@ -36,7 +36,7 @@ class TableWorkspace(QWidget):
         self._is_stale = True
 
     def sync(self) -> None:
-        dataset, example = self.document.work.dataset, self.document.example
+        dataset, example = self.document.work.tabular, self.document.example
         if self._is_stale:  # even a refused edit leaves a control showing the wrong thing
             self._is_stale = False
             self.choices.show_data()

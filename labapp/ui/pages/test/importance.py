@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.data.table_dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.training.importance import REPEATS, permutation_importance
@@ -23,13 +22,13 @@ LINE = 17
 
 
 def _rows(work: Work) -> Array:
-    per_row = REPEATS * len(work.dataset.encoder.features) * max(work.analysis.parameters, 1)
+    per_row = REPEATS * len(work.tabular.encoder.features) * max(work.analysis.parameters, 1)
     affordable = min(max(int(BUDGET / per_row), FEWEST_ROWS), MOST_ROWS)
-    return spread_sample(work.dataset.split.held_out, affordable)
+    return spread_sample(work.tabular.split.held_out, affordable)
 
 
 def _shuffle_features(work: Work, progress: Progress) -> Array:
-    return permutation_importance(work.network(), work.dataset, _rows(work), progress)
+    return permutation_importance(work.network(), work.tabular, _rows(work), progress)
 
 
 class ImportanceView(ReportView):
@@ -42,7 +41,7 @@ class ImportanceView(ReportView):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return isinstance(work.dataset, TableDataset)
+        return work.is_tabular
 
     def why_empty(self, moment: Moment) -> str | None:
         if excuse := super().why_empty(moment):
@@ -68,7 +67,7 @@ class ImportanceView(ReportView):
         return [(each, first.translated(0, i * first.height())) for i, each in enumerate(shown)]
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        colours, lines, is_share = look.colours, self._lines(), bool(moment.dataset.classes)
+        colours, lines, is_share = look.colours, self._lines(), bool(moment.work.tabular.classes)
         shown = self._falls[[feature for feature, _ in lines]]
         low, high = min(shown.min(), 0), max(shown.max(), 0.01)
         left = min(rect.width() * 0.38, 240)
@@ -76,7 +75,7 @@ class ImportanceView(ReportView):
         zero = left - low * scale
         painter.fillRect(QRectF(zero, 0, 1, lines[-1][1].bottom()), colours.edge)
         for (feature, line), falls in zip(lines, shown, strict=True):
-            name, middle = moment.dataset.feature_names[feature], line.center().y()
+            name, middle = moment.work.tabular.feature_names[feature], line.center().y()
             draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
             draw_text(painter, line, score_text(falls.mean(), is_share), size=11, align=RIGHT)
             thickness = min(line.height() - 6, 16)
@@ -95,7 +94,7 @@ class ImportanceView(ReportView):
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for feature, line in self._lines():
             if line.contains(point):
-                is_share = bool(moment.dataset.classes)
+                is_share = bool(moment.work.tabular.classes)
                 each = ", ".join(score_text(fall, is_share) for fall in self._falls[feature])
-                return f"{moment.dataset.feature_names[feature]}\nShuffling it cost {each}"
+                return f"{moment.work.tabular.feature_names[feature]}\nShuffling it cost {each}"
         return None

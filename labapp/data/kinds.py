@@ -1,0 +1,44 @@
+"""Every kind of data. Past this point, only readers and the widgets that show an example differ."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Dataset, Source
+from labapp.data.new_rows import with_rows_of
+from labapp.data.pictures.choice import PictureChoice
+from labapp.data.pictures.dataset import PictureDataset, with_test_part
+from labapp.data.pictures.pictures import Pictures
+from labapp.data.report import Finding, general_report, report
+from labapp.data.table_choice import TableChoice
+from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.table import Table
+from labapp.errors import LabError
+
+AnyChoice = Annotated[TableChoice | PictureChoice, Field(discriminator="kind")]
+DATASETS: dict[str, type[Dataset]] = {"table": TableDataset, "images": PictureDataset}
+
+
+def proposed(source: Source, target: str | None = None) -> DataChoice:
+    if isinstance(source, Pictures):
+        return PictureChoice.proposed(source)
+    assert isinstance(source, Table)
+    return TableChoice.proposed(source, target)
+
+
+def fit_dataset(source: Source, choice: DataChoice, seed: int, validation: bool = False) -> Dataset:
+    return DATASETS[choice.kind].fit(source, choice, seed, validation)
+
+
+def joined(source: Source, more: Source, choice: DataChoice) -> Source:
+    """One source with another's examples after its own."""
+    if isinstance(source, Table) and isinstance(more, Table) and isinstance(choice, TableChoice):
+        return with_rows_of(source, more, [*choice.features, choice.target], choice.target)
+    if isinstance(source, Pictures) and isinstance(more, Pictures):
+        return with_test_part(source, more)
+    raise LabError(f"{more.name} is another kind of data than {source.name}.")
+
+
+def findings(dataset: Dataset) -> list[Finding]:
+    return report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)

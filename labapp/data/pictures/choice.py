@@ -1,0 +1,35 @@
+"""What the student has chosen to do with a set of pictures."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from labapp.data.choice import DataChoice
+from labapp.data.pictures.augment import Augmentation
+from labapp.data.pictures.pictures import Pictures
+from labapp.data.split import SplitChoice
+from labapp.engine.settings import Control
+
+LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
+USUAL_SIZE = 32
+SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96))
+
+
+class PictureChoice(DataChoice):
+    kind: Literal["images"] = "images"
+    size: Annotated[int | None, SIZES] = Field(
+        default=None, ge=4, le=128, description="Pictures are made this many pixels wide and high."
+    )
+    colour: Annotated[bool, Control()] = Field(
+        default=False, description="Three channels (red, green and blue) instead of one grey."
+    )
+    augmentation: Augmentation = Field(default_factory=Augmentation)
+
+    @classmethod
+    def proposed(cls, pictures: Pictures) -> "PictureChoice":
+        _, height, width, channels = pictures.pixels.shape
+        return cls(
+            size=USUAL_SIZE if max(height, width) > LARGEST_AS_IT_IS else None,
+            colour=channels == 3,
+            split=SplitChoice(held_out_from=pictures.test_from),
+        )

@@ -1,0 +1,135 @@
+"""Pictures, split and sized for training. They stay bytes until a batch is wanted."""
+
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from labapp import limits
+from labapp.data.dataset import Dataset, Example
+from labapp.data.pictures import pictures as stored
+from labapp.data.pictures.augment import augmented
+from labapp.data.pictures.choice import PictureChoice
+from labapp.data.pictures.pictures import Pictures, resized
+from labapp.data.split import Split, split_rows
+from labapp.data.table_encoder import match_categories
+from labapp.data.targets import ClassTarget
+from labapp.engine.arrays import Array
+from labapp.engine.settings import Settings
+from labapp.errors import LabError
+
+BRIGHTEST = 255
+
+
+class PictureEncoder(Settings):
+    """A pixel is divided by 255, so nothing but the classes is learned from the data."""
+
+    height: int = Field(ge=1, le=128)
+    width: int = Field(ge=1, le=128)
+    channels: Literal[1, 3]
+    target: ClassTarget
+
+    def sized(self, pixels: Array) -> Array:
+        size = len(pixels) * self.height * self.width * self.channels
+        limits.require_memory(
+            2 * size, f"{len(pixels):,} pictures of this size", "Choose a smaller size."
+        )
+        return resized(pixels, self.height, self.width, self.channels)
+
+
+def as_inputs(pixels: Array) -> Array:
+    return np.multiply(pixels, np.float32(1 / BRIGHTEST), dtype=np.float32)
+
+
+class PictureDataset(Dataset):
+    noun = "picture"
+    encoder_type = PictureEncoder
+    source: Pictures
+    choice: PictureChoice
+    encoder: PictureEncoder
+
+    def __init__(
+        self, source: Pictures, choice: PictureChoice, split: Split, encoder: PictureEncoder
+    ) -> None:
+        self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
+        self.name, self.target = source.name, encoder.target
+        self.pixels = encoder.sized(source.pixels)
+        self.input_shape, self.input_names = self.pixels.shape[1:], []
+        self.varies_in_training = choice.augmentation.is_on
+        self.set_classes(
+            source.classes, source.labels, match_categories(source.classes, encoder.target.classes)
+        )
+
+    @classmethod
+    def fit(cls, source: Pictures, choice: PictureChoice, seed: int, validation: bool) -> Self:
+        rows = np.flatnonzero(source.labels >= 0)
+        if len(rows) < 2:
+            raise LabError(
+                f"{source.name} has no classes. Put the pictures in a folder for each class."
+            )
+        split = split_rows(rows, choice.split, seed, validation, source.labels)
+        classes = tuple(source.classes[code] for code in np.unique(source.labels[split.train]))
+        if len(classes) < 2:
+            raise LabError(
+                f"The training pictures of {source.name} are all of one class, so there is "
+                "nothing to tell apart."
+            )
+        _, height, width, _ = source.pixels.shape
+        encoder = PictureEncoder(
+            height=choice.size or height,
+            width=choice.size or width,
+            channels=3 if choice.colour else 1,
+            target=ClassTarget(
+                name="digit" if classes == tuple("0123456789") else "class", classes=classes
+            ),
+        )
+        return cls(source, choice, split, encoder)
+
+    def inputs(self, rows: Array) -> Array:
+        return as_inputs(self.pixels.take(rows, axis=0))
+
+    def varied(self, X: Array, random: np.random.Generator) -> Array:
+        return augmented(X, self.choice.augmentation, random)
+
+    def example(self, row: int) -> Example:
+        answer = int(self.answers[row])
+        return replace(
+            self.typed_example(self.pixels[row], answer if answer >= 0 else None), row=row
+        )
+
+    def typed_example(self, raw: Any, answer: float | None = None) -> Example:
+        """`raw` is one picture of bytes, (height, width, channels), of any size."""
+        pixels = self.encoder.sized(np.asarray(raw, np.uint8)[None])
+        return Example(pixels[0], pixels / BRIGHTEST, answer)
+
+    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        return stored.pack(self.source)
+
+    @classmethod
+    def unpack_source(
+        cls, choice: PictureChoice, described: dict[str, Any], arrays: dict[str, Array]
+    ) -> Pictures:
+        return stored.unpack(described, arrays)
+
+
+def with_test_part(pictures: Pictures, more: Pictures) -> Pictures:
+    """The first set to train on, with the second as its test part."""
+    places = match_categories(more.classes, pictures.classes)
+    new = np.flatnonzero(places < 0)
+    places[new] = len(pictures.classes) + np.arange(len(new))
+    if (more.labels < 0).all():
+        raise LabError(
+            f"{more.name} has no classes to score against. Put its pictures in a folder for each."
+        )
+    return replace(
+        pictures,
+        pixels=np.concatenate([pictures.pixels, resized(more.pixels, *pictures.pixels.shape[1:])]),
+        labels=np.concatenate([pictures.labels, np.append(places, -1)[more.labels]]).astype(
+            np.int32
+        ),
+        classes=(*pictures.classes, *(more.classes[code] for code in new)),
+        files=(*pictures.files, *more.files) if pictures.files and more.files else (),
+        test_from=pictures.rows,
+        notes=pictures.notes + more.notes,
+    )
