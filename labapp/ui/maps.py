@@ -1,0 +1,84 @@
+"""Drawing pictures, and stacks of feature maps."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QImage, QPainter
+
+from labapp.engine.arrays import Array
+from labapp.ui.painting import as_image, heat_pixels, limit_of, packed
+
+
+def picture_pixels(pictures: Array) -> Array:
+    """(..., 1 or 3), as bytes or from 0 to 1 -> the 32-bit pixels of a QImage"""
+    if pictures.dtype != np.uint8:
+        pictures = np.fmin(np.fmax(pictures, 0), 1) * 255 + 0.5  # these two drop NaN
+    return packed(np.broadcast_to(pictures, (*pictures.shape[:-1], 3)))
+
+
+def picture_image(picture: Array) -> QImage:
+    """(height, width, 1 or 3), as bytes or from 0 to 1."""
+    return as_image(picture_pixels(picture))
+
+
+def best_grid(room: QSizeF, count: int, shape: tuple[int, ...]) -> tuple[int, float]:
+    """How many tiles in a row make each one largest, and the size of one pixel of a tile then."""
+    columns = np.arange(1, count + 1)
+    zooms = np.minimum(
+        room.width() / (columns * shape[1]), room.height() / (np.ceil(count / columns) * shape[0])
+    )
+    rows = math.ceil(count / columns[zooms.argmax()])
+    return math.ceil(count / rows), max(float(zooms.max()), 0)
+
+
+def draw_maps(
+    painter: QPainter, rect: QRectF, maps: Array, limit: float | None = None
+) -> list[QRectF]:
+    """(height, width, channels) on the diverging scale. Returns where each channel's tile is."""
+    return draw_tiles(painter, rect, heat_pixels(maps.transpose(2, 0, 1), limit or limit_of(maps)))
+
+
+def draw_picture(painter: QPainter, rect: QRectF, picture: Array) -> QRectF:
+    """As large as fits, in the middle. Returns where it is."""
+    return draw_tiles(painter, rect, picture_pixels(picture)[None])[0]
+
+
+def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array) -> list[QRectF]:
+    """(count, height, width) 32-bit pixels, as one image: far quicker than a call per tile."""
+    count, height, width = tiles.shape
+    columns, zoom = best_grid(rect.size(), count, (height, width))
+    rows = math.ceil(count / columns)
+    side = min(height, width) * zoom
+    gap = 0 if count == 1 or side < 4 else 1 if side < 16 else 2 if side < 48 else 4
+    down = max(1, int(min(height * zoom + gap, (rect.height() + gap) / rows)) - gap)
+    across = max(1, int(min(width * zoom + gap, (rect.width() + gap) / columns)) - gap)
+    zoom = min(down / height, across / width)
+    down, across = max(1, round(height * zoom)), max(1, round(width * zoom))
+
+    # The image has the screen's own pixels, so that the gaps stay sharp and equal.
+    detail = max(1, round(painter.deviceTransform().m11()))
+    tall, wide = down * detail, across * detail
+    cells = np.zeros((rows * columns, tall + gap * detail, wide + gap * detail), np.uint32)
+    cells[:count, :tall, :wide] = tiles.take(_nearest(height, tall), 1).take(
+        _nearest(width, wide), 2
+    )
+    sheet = np.ascontiguousarray(cells.reshape(rows, columns, *cells.shape[1:]).swapaxes(1, 2))
+    image = QImage(
+        sheet.data,
+        columns * cells.shape[2],
+        rows * cells.shape[1],
+        QImage.Format.Format_ARGB32_Premultiplied,
+    )
+    right, below = across + gap, down + gap
+    left = round(rect.center().x() - (columns * right - gap) / 2)
+    top = round(rect.center().y() - (rows * below - gap) / 2)
+    painter.drawImage(QRectF(left, top, columns * right, rows * below), image)
+    return [
+        QRectF(left + index % columns * right, top + index // columns * below, across, down)
+        for index in range(count)
+    ]
+
+
+def _nearest(size: int, shown: int) -> Array:
+    return (2 * np.arange(shown) + 1) * size // (2 * shown)
