@@ -39,7 +39,7 @@ class Unreadable(Exception):
 
 
 def decoded(entry: Entry, detail: int = DETAIL) -> Array:
-    """uint8 (height, width, 1 or 3). A large picture is shrunk, but not below `detail` a side."""
+    """uint8 (height, width, 1 or 3). A large picture is shrunk to about `detail` a side."""
     from PIL import Image, ImageOps
 
     try:
@@ -49,7 +49,7 @@ def decoded(entry: Entry, detail: int = DETAIL) -> Array:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(picture, in_place=True)
             plain = _grey_or_rgb(picture)
-            shrinking = max(1, plain.width // detail), max(1, plain.height // detail)
+            shrinking = max(1, min(plain.size) // detail, max(plain.size) // (16 * detail))
             pixels = np.atleast_3d(np.asarray(plain.reduce(shrinking)))
     except Image.DecompressionBombError:
         raise Unreadable(TOO_LARGE) from None

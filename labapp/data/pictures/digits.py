@@ -11,7 +11,7 @@ from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array
 
 SIDE, BOX = 28, 20
-STROKE = 2.6
+STROKE = 2.5
 ZOOM = 4  # strokes are reshaped on a finer grid, whose shrinking gives them soft edges
 DETAIL = 512  # pixels a side that are enough to see a pen's line on a whole page
 
@@ -26,7 +26,8 @@ def has_mnist_form(pixels: Array) -> bool:
 
 def look_like_digits(pixels: Array) -> bool:
     """Strokes leave most of the square black, unlike photographs on a black ground."""
-    return has_mnist_form(pixels) and 0 < (pixels[:: 1 + len(pixels) // 1000] > 32).mean() < 0.33
+    inked = float((pixels[:: 1 + len(pixels) // 1000] > 32).mean())
+    return 0 < inked < 0.33 and has_mnist_form(pixels)
 
 
 def as_mnist(grey: Array, centre: bool = True) -> Array | None:

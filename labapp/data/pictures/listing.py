@@ -45,7 +45,7 @@ def tidy(name: str) -> str:
 
 def file_entry(path: Path, root: Path | None = None) -> Entry:
     parts = path.parts[len(root.parts) :] if root else (path.name,)
-    return Entry(tuple(map(tidy, parts)), partial(path.open, "rb"))
+    return Entry(tuple(map(tidy, parts)), lambda: path.open("rb"))
 
 
 def is_zip(path: Path) -> bool:

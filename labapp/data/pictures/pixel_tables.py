@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,25 +10,29 @@ from labapp.data.pictures.digits import SIDE
 from labapp.data.pictures.folders import require_classes
 from labapp.data.pictures.pictures import UNKNOWN, Pictures
 from labapp.data.pictures.stacks import finished
-from labapp.data.tables.table import Column, Table
+from labapp.data.tables.table import Column, Table, natural_order
 from labapp.engine.arrays import Array
 from labapp.words import counted
 
 SMALLEST_SIDE = 8
 MOST_MISSING = 0.01
+_LABEL_HEADING = re.compile("label|class|target|digit|y", re.IGNORECASE)
 _ID_HEADING = re.compile(r"(image|row)?[ _]?(id|index)|unnamed: 0", re.IGNORECASE)
 
 
 def pictures_from_table(table: Table, like: Pictures | None = None) -> Pictures | None:
     """None for an ordinary table."""
-    side = math.isqrt(len(table.columns))
-    spare = len(table.columns) - side**2  # a label, a row number, or both
+    columns = _numbered_columns(table)
+    side = math.isqrt(len(columns))
+    spare = len(columns) - side**2  # without a header: a label, a row number, or both
     if side < SMALLEST_SIDE or spare > 2 or not table.rows:
         return None
-    start = _first_pixel(table.columns, spare)
-    columns = table.columns[start : start + side**2]
-    others = [*table.columns[:start], *table.columns[start + side**2 :]]
+    start = _first_pixel(columns, spare)
+    columns = columns[start : start + side**2]
+    others = set(table.columns) - set(columns)
     labels = [column for column in others if not _is_row_number(column)]
+    if len(labels) > 1:
+        labels = [c for c in labels if _LABEL_HEADING.fullmatch(c.name)] or labels
     if len(labels) > 1 or any(_is_measurement(column) for column in labels):
         return None
     if any(column.type != "number" for column in columns):
@@ -58,14 +61,19 @@ def pictures_from_table(table: Table, like: Pictures | None = None) -> Pictures 
     return finished(Pictures(table.name, pixels, codes, classes, notes=tuple(notes)), like)
 
 
-def _first_pixel(columns: Sequence[Column], spare: int) -> int:
-    """The pixels are the run of columns that have like headings, or else like values."""
-    patterns = [re.sub(r"\d+", "", column.name) for column in columns]
-    usual = Counter(patterns).most_common(1)[0][0]
+def _numbered_columns(table: Table) -> list[Column]:
+    """The most columns whose headings differ only in their numbers, in the order of those."""
+    families: dict[str, list[Column]] = {}
+    for column in table.columns:
+        families.setdefault(re.sub(r"\d+", "#", column.name.casefold()), []).append(column)
+    largest = max(families.values(), key=len, default=[])
+    return sorted(largest, key=lambda column: natural_order(column.name))
 
+
+def _first_pixel(columns: Sequence[Column], spare: int) -> int:
     def misfit(start: int) -> tuple[int, float]:
         end = len(columns) - spare + start
-        odd = sum(patterns[i] != usual or columns[i].type != "number" for i in range(start, end))
+        odd = sum(column.type != "number" for column in columns[start:end])
         # A corner pixel is much like the one beside it, and a label is not.
         corners = [(columns[start], columns[start + 1]), (columns[end - 1], columns[end - 2])]
         return odd, sum(float(np.nansum(np.abs(a.numbers - b.numbers))) for a, b in corners)
