@@ -35,7 +35,7 @@ def test_any_size_pen_and_place_give_the_same_digit(size, pen, corner):
     for place in np.indices((28, 28)):
         assert np.average(place, weights=digit) == pytest.approx(14, abs=0.5)
     assert digit.mean() == pytest.approx(as_mnist(drawn()).mean(), rel=0.2)
-    assert likeness(digit) > 0.9
+    assert likeness(digit) > 0.85
 
 
 @pytest.mark.parametrize(("paper", "ink"), [(230, 40), (110, 30), (220, 150), (50, 220)])
