@@ -10,6 +10,7 @@ from labapp.engine.graph import INPUT, OUTPUT, Graph
 from labapp.engine.layers import Layer
 from labapp.engine.misfits import find_misfit
 from labapp.engine.problems import Goal, Problem, find_problems
+from labapp.engine.sentence_misfits import find_sentence_misfit
 from labapp.errors import LabError
 
 
@@ -32,6 +33,11 @@ class Stage:
     def array_shapes(self) -> dict[str, Shape]:
         """All that a checkpoint holds for this layer: its parameters, then its state."""
         return self.parameter_shapes | self.layer.state_shapes(self.input_shapes)
+
+    @cached_property
+    def tables(self) -> dict[str, int]:
+        """The parameters that words are looked up in, each with its axis that counts the words."""
+        return self.layer.tables(self.input_shapes)
 
     @cached_property
     def work(self) -> int:
@@ -81,7 +87,8 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
     for id in order:
         sources = tuple(graph.sources(id))
         if sources and all(source in stages for source in sources):
-            if misfit := find_misfit(graph, id, shapes):
+            misfit = find_sentence_misfit(graph, id, shapes, goal) or find_misfit(graph, id, shapes)
+            if misfit:
                 misfits.append(misfit)
                 continue
             layer = graph.layers[id].sized_for(outputs)

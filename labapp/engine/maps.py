@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape
+from labapp.engine.arrays import Array, Shape, is_one_hot, is_sequence, is_words
 from labapp.words import counted
 
 # Up to these sizes, OpenBLAS multiplies matrices where they lie instead of repacking them first.
@@ -24,6 +24,10 @@ def is_maps(shape: Shape) -> bool:
 
 def shape_in_words(shape: Shape) -> str:
     """Such as "16 maps of 5×5" or "a flat list of 120"."""
+    if is_words(shape):
+        return "word indices"
+    if is_sequence(shape):
+        return "one-hot words" if is_one_hot(shape) else f"{counted(shape[1], 'number')} a word"
     if is_maps(shape):
         height, width, channels = shape
         return f"{counted(channels, 'map')} of {height}×{width}"

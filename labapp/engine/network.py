@@ -1,15 +1,16 @@
 """A network is a plan of layers plus their weights. Backpropagation is one walk back through it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from labapp.engine.analysis import Plan
-from labapp.engine.arrays import Array, NetworkWeights, blank
+from labapp.engine.analysis import Plan, Stage
+from labapp.engine.arrays import PADDING, Array, NetworkWeights, blank, is_words, vocabulary_of
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context, Output
+from labapp.engine.lookup import Table, UsedRows, positions_of_ones
 from labapp.engine.losses import LOSSES
 from labapp.engine.streams import Stream
 
@@ -29,6 +30,7 @@ class Network:
     """All parameters lie in one flat array, so that an optimizer can treat them as one.
 
     `weights[layer id][name]` is a view into `parameters`, and `gradients` likewise of `gradient`.
+    The `learning` slice leaves out the tables that words are looked up in: see `used_rows`.
     """
 
     def __init__(self, plan: Plan, weights: NetworkWeights, dtype: DTypeLike = np.float32) -> None:
@@ -40,6 +42,7 @@ class Network:
         slots = [(stage, name) for stage in plan for name in stage.array_shapes]
         changing = [(stage, name) for stage, name in slots if stage.layer.learns]
         learning = [(stage, name) for stage, name in changing if name in stage.parameter_shapes]
+        learning = [(stage, name) for stage, name in learning if name not in stage.tables]
         penalised = [(stage, name) for stage, name in learning if name in stage.layer.penalised]
         # State and frozen weights come last, so the optimizer works on one slice without them.
         groups = (penalised, learning, changing)
@@ -53,6 +56,13 @@ class Network:
         self.parameters[:] = flat
         self.weights = self.unflatten(self.parameters)
         self.gradients = self.unflatten(self.gradient)
+        self._vocabulary = vocabulary_of(plan[0].shape) if is_words(plan[0].shape) else None
+        self.tables = [
+            (Table(place, stage.array_shapes[name][stage.tables[name]]), stage.layer.learns)
+            for stage, name, place in self._places()
+            if name in stage.tables
+        ]
+        self._rows_used = np.empty(0, int)
         self._after_weights: set[str] = set()  # the layers with any weights earlier on their way
         for stage in plan:
             if any(id in self.weights or id in self._after_weights for id in stage.sources):
@@ -65,6 +75,8 @@ class Network:
     def forward(self, X: Array, context: Context) -> tuple[Array, Callable[[Array], None]]:
         """The scores for a batch, and a function that fills `gradient` from ∂L/∂scores."""
         tracing = context.trace is not None
+        if self._vocabulary:
+            context.vocabulary, context.mask = self._vocabulary, X[..., 0] != PADDING
         outputs = {INPUT: X}
         passes = []
         for id, layer_forward, weights, sources in self._layers:
@@ -77,6 +89,8 @@ class Network:
         last = id
 
         def backward(delta: Array) -> None:
+            if self.tables:
+                self._clear_tables(X)
             upstream = {last: delta}
             for id, layer_backward, sources in reversed(passes):
                 if id not in upstream:
@@ -96,9 +110,31 @@ class Network:
 
         return outputs[last], backward
 
+    def _clear_tables(self, X: Array) -> None:
+        """Only the rows that the batch before used have any gradient to clear."""
+        assert self._vocabulary
+        for table, _ in self.tables:
+            table.within(self.gradient)[self._rows_used] = 0
+        used = np.zeros(self._vocabulary.width, bool)
+        used[positions_of_ones(X, self._vocabulary)] = True
+        used[PADDING] = False
+        self._rows_used = np.flatnonzero(used)
+
+    def used_rows(self) -> list[UsedRows]:
+        """Of each table that learns, the rows that the last backward pass reached."""
+        rows, arrays = self._rows_used, (self.parameters, self.gradient)
+        return [
+            UsedRows(table, rows, *(table.within(each).take(rows, axis=0) for each in arrays))
+            for table, learns in self.tables
+            if learns
+        ]
+
     def scores(self, X: Array) -> Array:
         """The last layer's output for any number of examples, with dropout off."""
-        size = max(1, VALUES_AT_ONCE // sum(stage.values_held for stage in self.plan))
+        values = sum(stage.values_held for stage in self.plan)
+        if self._vocabulary:  # that count is for a sentence of typical length
+            values *= max(1, X.shape[1] // self.plan[0].shape[0])
+        size = max(1, VALUES_AT_ONCE // values)
         with np.errstate(all="ignore"):
             starts = range(0, max(len(X), 1), size)
             return np.concatenate([self.forward(X[at : at + size], Context())[0] for at in starts])
@@ -109,15 +145,26 @@ class Network:
 
     def flatten(self, weights: NetworkWeights) -> Array:
         return np.concatenate(
-            [weights[stage.id][name].ravel() for stage, name in self._slots],
+            [
+                np.moveaxis(weights[stage.id][name], stage.tables.get(name, 0), 0).ravel()
+                for stage, name in self._slots
+            ],
         )
 
     def unflatten(self, flat: Array) -> NetworkWeights:
         views: NetworkWeights = {}
+        for stage, name, place in self._places():
+            shape = stage.array_shapes[name]
+            if stage.tables.get(name) == -1:  # in memory, each word's weights lie together
+                view = np.moveaxis(flat[place].reshape(shape[-1], *shape[:-1]), 0, -1)
+            else:
+                view = flat[place].reshape(shape)
+            views.setdefault(stage.id, {})[name] = view
+        return views
+
+    def _places(self) -> Iterator[tuple[Stage, str, slice]]:
         start = 0
         for stage, name in self._slots:
-            shape = stage.array_shapes[name]
-            end = start + math.prod(shape)
-            views.setdefault(stage.id, {})[name] = flat[start:end].reshape(shape)
+            end = start + math.prod(stage.array_shapes[name])
+            yield stage, name, slice(start, end)
             start = end
-        return views

@@ -6,12 +6,13 @@ scrap paper, because making a new array for every operation would take longer th
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from labapp.engine.arrays import Array, blank
+from labapp.engine.lookup import UsedRows
 
 MOMENTUM = 0.9
 RMSPROP_DECAY = 0.99
@@ -83,6 +84,7 @@ class Optimizer:
     ) -> None:
         self.rule = RULES[name]
         self.updates = 0
+        self._parameters = parameters
         self.memory = {
             name: blank(parameters.shape, parameters.dtype, 0) for name in self.rule.remembers
         }
@@ -90,10 +92,16 @@ class Optimizer:
         starts = range(0, len(arrays[0]), PIECE)
         self._pieces = [[array[start : start + PIECE] for array in arrays] for start in starts]
 
-    def step(self, rate: float) -> None:
+    def step(self, rate: float, used_rows: Sequence[UsedRows] = ()) -> None:
         self.updates += 1
         for piece in self._pieces:
             self.rule.update(rate, self.updates, *piece)
+        for table, rows, W, g in used_rows:
+            memory = [table.within(each).take(rows, axis=0) for each in self.memory.values()]
+            self.rule.update(rate, self.updates, W, g, *memory)
+            wholes = (self._parameters, *self.memory.values())
+            for whole, part in zip(wholes, (W, *memory), strict=True):
+                table.within(whole)[rows] = part
         if self.updates % 128 == 0:
             # A fading memory ends as a "subnormal" number, on which some processors crawl.
             for remembered in self.memory.values():

@@ -6,7 +6,7 @@ from functools import partial
 
 from labapp import limits
 from labapp.engine.activations import ACTIVATION_LABELS
-from labapp.engine.arrays import Shape
+from labapp.engine.arrays import Shape, is_one_hot, is_words
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import (
     Activation,
@@ -30,6 +30,7 @@ class Goal:
 
     input_shape: Shape
     classes: int | None  # None when the answer is a number
+    per_word: bool = False  # whether each word of a sentence gets an answer, or the whole of it
 
     def outputs(self, function: LossName) -> int:
         return (self.classes or 1) if function == "softmax" else 1
@@ -79,6 +80,8 @@ def last_layer(graph: Graph) -> str | None:
 
 
 def can_join(layer: Add | Concatenate, one: Shape, other: Shape) -> bool:
+    if any(is_words(shape) or is_one_hot(shape) for shape in (one, other)):
+        return False
     return one == other if isinstance(layer, Add) else one[:-1] == other[:-1]
 
 

@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from labapp.data.dataset import Dataset
+from labapp.engine.arrays import is_words
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense, Flatten, Layer
 from labapp.engine.maps import is_maps
 from labapp.engine.problems import LAST_DENSE
 from labapp.errors import LabError
-from labapp.project import picture_templates
+from labapp.project import picture_templates, sentence_templates
 from labapp.training.settings import TrainingSettings
 
 Design = tuple[list[Layer] | Graph, TrainingSettings]  # hidden layers or all, and how to train
-DataKind = Literal["tables", "pictures"]
+DataKind = Literal["tables", "pictures", "tagged words", "labelled sentences"]
 
 
 def kind_of(dataset: Dataset) -> DataKind:
+    if is_words(dataset.input_shape):
+        return "tagged words" if dataset.goal.per_word else "labelled sentences"
     return "pictures" if is_maps(dataset.input_shape) else "tables"
 
 
@@ -60,6 +63,8 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
 
 
 def starter(dataset: Dataset) -> Design:
+    if is_words(dataset.input_shape):
+        return sentence_templates.starter(dataset)
     if kind_of(dataset) == "pictures":
         return picture_templates.starter(dataset)
     return [Dense(units=64)], table_settings(dataset)
@@ -98,7 +103,7 @@ def small_mlp(dataset: Dataset) -> Design:
 
 
 TEMPLATES = {
-    "starter": Template("Starter for this data", starter, ("tables", "pictures")),
+    "starter": Template("Starter for this data", starter, get_args(DataKind)),
     "linear": Template("Linear: no hidden layer", linear, ("tables", "pictures")),
     "basis": Template("Basis functions: Φ, no hidden layer", basis),
     "one-unit": Template("One hidden unit", one_unit),
@@ -109,5 +114,14 @@ TEMPLATES = {
     "lenet": Template("LeNet: two convolutions", picture_templates.lenet, ("pictures",), 12),
     "residual": Template(
         "Residual: a skip connection", picture_templates.residual, ("pictures",), 4
+    ),
+    "rnn-tagger": Template(
+        "RNN tagger: one-hot words", sentence_templates.rnn_tagger, ("tagged words",)
+    ),
+    "lstm-tagger": Template(
+        "LSTM tagger: reads both ways", sentence_templates.lstm_tagger, ("tagged words",)
+    ),
+    "sentence-classifier": Template(
+        "Sentence classifier: LSTM and mean", sentence_templates.classifier, ("labelled sentences",)
     ),
 }

@@ -86,13 +86,18 @@ class Trainer:
         scores, backward = network.forward(X, self._context)
         loss, delta = network.loss.mean(scores, T, mask)
         backward(delta)
+        used_rows = network.used_rows() if network.tables else ()
 
         if settings.l1 or settings.l2:
             part = network.penalised
             regularisation.add_penalties(
                 gradient[part], network.parameters[part], settings.l1, settings.l2
             )
+            for rows in used_rows:
+                regularisation.add_penalties(rows.gradient, rows.weights, settings.l1, settings.l2)
         size_squared = float(gradient.dot(gradient))
+        for rows in used_rows:
+            size_squared += float(np.vdot(rows.gradient, rows.gradient))
         if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
             self._diverge()
             return
@@ -100,13 +105,16 @@ class Trainer:
         if loss + size_squared > CALM or settings.learning_rate > SMALL_RATE:
             self._last_finite[:] = network.parameters
         if settings.clip:
-            regularisation.clip(gradient, math.sqrt(size_squared), settings.clip)
+            for each in (gradient, *(rows.gradient for rows in used_rows)):
+                regularisation.clip(each, math.sqrt(size_squared), settings.clip)
 
         start = self.progress
         rate = settings.rate(start, start + len(X) / self._rows)
         if self._optimizer.rule.decays_weights:
             regularisation.decay(network.parameters[network.penalised], rate, settings.weight_decay)
-        self._optimizer.step(rate)
+            for rows in used_rows:
+                regularisation.decay(rows.weights, rate, settings.weight_decay)
+        self._optimizer.step(rate, used_rows)
 
         self.steps += 1
         self._position += len(X)

@@ -49,6 +49,7 @@ DARK = Colours(
 GROUP_COLOURS = {
     "Basics": "#2b5ce6",
     "Images": "#0b8577",
+    "Sequences": "#b8327a",
     "Combine": "#8a47d1",
     "Input": "#64708a",
     "Output": "#c2510a",

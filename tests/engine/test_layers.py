@@ -7,6 +7,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from labapp.engine.activations import ACTIVATIONS
+from labapp.engine.arrays import Length, is_one_hot, is_words, sentence_shape
 from labapp.engine.initialisation import draw_weights
 from labapp.engine.layers import (
     LAYER_KINDS,
@@ -21,6 +22,7 @@ from labapp.engine.layers import (
 from labapp.errors import LabError
 from tests.engine.slopes import assert_gradient
 
+WORDS = sentence_shape(4, vocabulary_size=6, shape_classes=3)
 # The shape of one example, for each of the layer's inputs.
 INPUT_SHAPES = {
     "input": [(5,)],
@@ -32,6 +34,12 @@ INPUT_SHAPES = {
     "convolution": [(6, 5, 2)],
     "pooling": [(6, 5, 2)],
     "flatten": [(3, 4, 2)],
+    "onehot": [WORDS],
+    "embedding": [WORDS],
+    "rnn": [(Length(4), 2)],
+    "gru": [(Length(4), 2)],
+    "lstm": [(Length(4), 2)],
+    "mean": [(Length(4), 2)],
     "add": [(5,), (5,), (5,)],
     "concatenate": [(5,), (2,), (3,)],
     "output": [(5,)],
@@ -40,7 +48,7 @@ INPUT_SHAPES = {
 
 def variants(kind):
     """The default layer, then each setting in turn at the values that its declaration offers."""
-    default = kind()
+    default = kind(units=3) if issubclass(kind, Recurrent) else kind()  # few slopes to measure
     yield default, default.kind
     for name, control in kind.controls().items():
         declared = kind.model_fields[name].annotation
@@ -61,14 +69,23 @@ def cases():
     for kind in LAYER_KINDS:
         for layer, name in variants(kind):
             yield pytest.param(layer, (3,), id=name)
-            if kind.group != "Images":
+            if kind.group not in ("Images", "Sequences"):
                 yield pytest.param(layer, (2, 3), id=f"{name}-extra-axis")
 
 
 def run(layer, weights, inputs, training):
     """The same seed each time, so that every pass drops the same numbers."""
     context = Context(random=np.random.default_rng(1) if training else None)
+    context.vocabulary = WORDS[-1]
+    if layer.group == "Sequences":
+        context.mask = np.arange(4) < np.array([[2], [4], [3]])
     return layer.forward(weights, inputs, context)
+
+
+def made_up(leading, shape, dtype, random):
+    if is_words(shape):
+        return random.integers((1, 0), (6, 3), leading + shape, np.int32)
+    return random.normal(size=leading + shape).astype(dtype)
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["training", "predicting"])
@@ -93,8 +110,11 @@ def test_layer_contract(declared, leading, training):
     for dtype in (np.float32, np.float64):
         weights = {name: random.normal(size=w.shape).astype(dtype) for name, w in first.items()}
         weights |= {name: np.abs(weights[name]) for name in state}
-        inputs = [random.normal(size=leading + shape).astype(dtype) for shape in shapes]
+        inputs = [made_up(leading, shape, dtype, random) for shape in shapes]
         output, backward = run(layer, weights, inputs, training)
+        if is_one_hot(layer.output_shape(shapes)):  # the positions of the ones stand in for it
+            assert np.array_equal(output, inputs[0] + [0, 6])
+            return
         assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes), dtype)
 
         upstream = random.normal(size=output.shape).astype(dtype)
@@ -102,9 +122,11 @@ def test_layer_contract(declared, leading, training):
         before = [each.copy() for each in borrowed]
         # Gradients are never zeroed between steps, so a layer must overwrite what it finds.
         gradients = {name: np.full_like(each, np.nan) for name, each in weights.items()}
+        gradients |= {name: np.zeros_like(weights[name]) for name in layer.tables(shapes)}
         handed_down = backward(upstream, gradients)
+        numbers = [X for X in inputs if X.dtype == dtype]  # a word's index has no gradient
         assert [(each.shape, each.dtype) for each in handed_down] == [
-            (X.shape, dtype) for X in inputs
+            (X.shape, dtype) for X in numbers
         ]
         assert all(map(np.array_equal, borrowed, before))
 
@@ -113,7 +135,7 @@ def test_layer_contract(declared, leading, training):
 
     for name in layer.parameter_shapes(shapes):
         assert_gradient(gradients[name], loss, weights[name])
-    for gradient, array in zip(handed_down, inputs, strict=True):
+    for gradient, array in zip(handed_down, numbers, strict=True):
         assert_gradient(gradient, loss, array)
 
 

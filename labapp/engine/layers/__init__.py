@@ -8,13 +8,17 @@ from labapp.engine.layers.activation import Activation
 from labapp.engine.layers.base import Context, Layer
 from labapp.engine.layers.basis import Basis
 from labapp.engine.layers.batch_normalisation import BatchNormalisation
+from labapp.engine.layers.cells import GRU, LSTM, RNN
 from labapp.engine.layers.combine import Add, Concatenate
 from labapp.engine.layers.convolution import Convolution
 from labapp.engine.layers.dense import Dense
 from labapp.engine.layers.dropout import Dropout
 from labapp.engine.layers.ends import Input, Output
 from labapp.engine.layers.flatten import Flatten
+from labapp.engine.layers.mean_over_words import MeanOverWords
 from labapp.engine.layers.pooling import Pooling
+from labapp.engine.layers.recurrent import Recurrent
+from labapp.engine.layers.words import Embedding, OneHot
 
 Kinds = (
     Input
@@ -26,6 +30,12 @@ Kinds = (
     | Convolution
     | Pooling
     | Flatten
+    | OneHot
+    | Embedding
+    | RNN
+    | GRU
+    | LSTM
+    | MeanOverWords
     | Add
     | Concatenate
     | Output
@@ -35,7 +45,10 @@ AnyLayer = Annotated[Kinds, Field(discriminator="kind")]
 LAYER_KINDS: tuple[type[Layer], ...] = get_args(Kinds)
 
 __all__ = [
+    "GRU",
     "LAYER_KINDS",
+    "LSTM",
+    "RNN",
     "Activation",
     "Add",
     "Basis",
@@ -45,9 +58,13 @@ __all__ = [
     "Convolution",
     "Dense",
     "Dropout",
+    "Embedding",
     "Flatten",
     "Input",
     "Layer",
+    "MeanOverWords",
+    "OneHot",
     "Output",
     "Pooling",
+    "Recurrent",
 ]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, NetworkWeights, Shape, Weights
+from labapp.engine.arrays import Array, NetworkWeights, Shape, Vocabulary, Weights
 from labapp.engine.settings import Control, Settings
 
 # Takes ∂L/∂output, fills in the layer's own gradients, and returns ∂L/∂input for each input.
@@ -24,8 +24,17 @@ class Context:
     mask: Array | None = None  # False where an example is padding
     trace: NetworkWeights | None = None  # if given, named intermediates are kept here
     # The network sets these as it goes from layer to layer.
+    vocabulary: Vocabulary | None = None
     layer_id: str = ""
     needs_input_gradient: bool = True
+
+    def mask_for(self, X: Array) -> Array | None:
+        """There is none once a sentence has become a single vector."""
+        return self.mask if self.mask is not None and X.ndim > self.mask.ndim else None
+
+    def real_words(self, X: Array) -> Array:
+        """(batch, T): False for padding."""
+        return np.ones(X.shape[:2], bool) if self.mask is None else self.mask
 
     def record(self, name: str, value: Array) -> None:
         if self.trace is not None:
@@ -68,6 +77,13 @@ class Layer(Settings):
 
     def state_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
         """Arrays that are kept with the weights, but that `forward` updates, not the optimizer."""
+        return {}
+
+    def tables(self, inputs: list[Shape]) -> dict[str, int]:
+        """The parameters that words are looked up in, each with its axis that counts the words.
+
+        `backward` adds to a table's gradient, which the network has cleared.
+        """
         return {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:

@@ -35,8 +35,10 @@ class BatchNormalisation(WeightedLayer):
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (..., features)
         count, real = X.size // X.shape[-1], None
-        if context.mask is not None:  # padding has no say in the mean and the variance
-            mask = context.mask.reshape(context.mask.shape + (1,) * (X.ndim - context.mask.ndim))
+        if (
+            mask := context.mask_for(X)
+        ) is not None:  # padding has no say in the mean and the variance
+            mask = mask.reshape(mask.shape + (1,) * (X.ndim - mask.ndim))
             real = np.broadcast_to(mask.astype(X.dtype), X.shape)
             count = np.count_nonzero(real[..., 0])
         only_real = [] if real is None else [real]

@@ -6,9 +6,19 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import Array, Shape, Weights, as_rows, ones, times_transposed
+from labapp.engine.arrays import (
+    Array,
+    Shape,
+    Weights,
+    as_rows,
+    holds_indices,
+    is_one_hot,
+    ones,
+    times_transposed,
+)
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
+from labapp.engine.lookup import add_to_rows, look_up
 from labapp.engine.settings import Control
 from labapp.words import counted
 
@@ -41,7 +51,8 @@ class Dense(WeightedLayer):
         (X,) = inputs  # (..., features)
         rows = as_rows(X)
         W = weights["W"]  # (units, features)
-        a = times_transposed(rows, W)
+        one_hot = holds_indices(X)
+        a = look_up(W.T, rows) if one_hot else times_transposed(rows, W)
         if self.bias:
             a += weights["b"]
         Z, slope = ACTIVATIONS[self.activation].apply(a)
@@ -57,12 +68,15 @@ class Dense(WeightedLayer):
                 delta = self._silenced(delta)
             context.record("delta", delta)
             # Every example used the same W and b, so their gradients add up.
-            delta.T.dot(rows, out=gradients["W"])
             if self.bias:
                 ones(len(delta), delta.dtype).dot(delta, out=gradients["b"])
+            if one_hot:
+                add_to_rows(gradients["W"].T, rows, delta)
+                return []
+            delta.T.dot(rows, out=gradients["W"])
             return [delta.dot(W).reshape(X.shape)] if context.needs_input_gradient else []
 
-        return Z if rows is X else Z.reshape(*X.shape[:-1], -1), backward
+        return Z if rows is X else Z.reshape(*X.shape[:-1], len(W)), backward
 
     def _silenced(self, values: Array) -> Array:
         silenced = values.copy()
@@ -86,8 +100,11 @@ class Dense(WeightedLayer):
         return (*inputs[0][:-1], self.units)
 
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
-        units, features = self.output_shape(inputs)[-1], inputs[0][-1]
+        units, features = self.output_shape(inputs)[-1], int(inputs[0][-1])
         return {"W": (units, features), "b": (units,)} if self.bias else {"W": (units, features)}
+
+    def tables(self, inputs: list[Shape]) -> dict[str, int]:
+        return {"W": -1} if is_one_hot(inputs[0]) else {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         units, features = shape = self.parameter_shapes(inputs)["W"]
@@ -95,7 +112,7 @@ class Dense(WeightedLayer):
         return {"W": W, "b": np.zeros(units, np.float32)} if self.bias else {"W": W}
 
     def work(self, inputs: list[Shape]) -> int:
-        return super().work(inputs) * inputs[0][-1]
+        return super().work(inputs) * (2 if is_one_hot(inputs[0]) else inputs[0][-1])
 
     def summary(self) -> str:
         size = "one per class" if self.units is None else counted(self.units, "unit")

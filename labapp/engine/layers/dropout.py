@@ -24,7 +24,12 @@ class Dropout(Layer):
         if context.random is None:
             return super().forward(weights, inputs, context)
         (X,) = inputs
-        kept = context.random.random(X.shape, np.float32) >= self.rate
+        if (real := context.mask_for(X)) is None:
+            kept = context.random.random(X.shape, np.float32) >= self.rate
+        else:  # padding draws no lots, so it cannot change a word's luck
+            kept = np.zeros(X.shape, bool)
+            lots = context.random.random((real.sum(), *X.shape[real.ndim :]), np.float32)
+            kept[real] = lots >= self.rate
         # The survivors grow, so that the next layer gets the same total on average.
         factor = kept.astype(X.dtype) / (1 - self.rate)
 

@@ -157,7 +157,7 @@ def _parameter_sum(stage: Stage) -> str:
     """Such as "8 × 4 weights + 8 biases = 40"."""
     terms = [
         counted(math.prod(shape), "bias", "biases")
-        if name == "b"
+        if name in ("b", "b_U")
         else counted(math.prod(shape), {"gamma": "scale", "beta": "shift"}[name])
         if name in ("gamma", "beta")
         else f"{' × '.join(map(str, shape))} weights"

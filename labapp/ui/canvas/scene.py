@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from labapp.engine.arrays import shape_text
 from labapp.engine.graph import INPUT, Wire
 from labapp.project.layout import CARDS_IN_A_LINE
 from labapp.ui.canvas.card import COMPACT, FULL, Card
@@ -65,7 +66,7 @@ class Scene(QGraphicsScene):
         stages = self.document.work.analysis.stages
         for (source, target), item in self.wires.items():
             ends = self.port_point(Port(source, True)), self.port_point(Port(target, False))
-            shape = "×".join(map(str, stages[source].shape)) if source in stages else ""
+            shape = shape_text(stages[source].shape) if source in stages else ""
             direct = QRectF(*ends).normalized().adjusted(12, -1, -12, 1)
             between = (
                 card

@@ -1,0 +1,59 @@
+"""A one-hot vector times a matrix is one row of that matrix, so the product is never worked out.
+
+One-hot vectors travel as the positions of their ones: the word's index and, if word shapes are in
+use, the shape's class counted on from the end of the vocabulary. Padding has position 0. A table
+has a row for each position.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.engine.arrays import PADDING, Array, Vocabulary, as_rows
+
+
+def positions_of_ones(words: Array, vocabulary: Vocabulary) -> Array:
+    """(..., 2) word indices and shape classes -> (..., 1 or 2) positions."""
+    if not vocabulary.shape_classes:
+        return words[..., :1]
+    positions = words.copy()
+    positions[..., 1] += vocabulary.words
+    positions[words[..., 0] == PADDING] = PADDING
+    return positions
+
+
+def look_up(table: Array, positions: Array) -> Array:
+    """one-hot vectors · table"""
+    found = table[positions[..., 0]]
+    if positions.shape[-1] > 1:
+        found += table[positions[..., 1]]
+    return found
+
+
+def add_to_rows(gradient: Array, positions: Array, blame: Array) -> None:
+    """gradient += one-hot vectorsᵀ · blame: a row is to blame wherever its word was."""
+    positions, blame = as_rows(positions), as_rows(blame)
+    real = positions[:, 0] != PADDING
+    if not real.all():
+        positions, blame = positions[real], blame[real]
+    for column in positions.T:
+        np.add.at(gradient, column, blame)
+
+
+class Table(NamedTuple):
+    """Where a table lies among a network's parameters."""
+
+    place: slice
+    rows: int
+
+    def within(self, flat: Array) -> Array:
+        return flat[self.place].reshape(self.rows, -1)
+
+
+class UsedRows(NamedTuple):
+    """Copies of the few rows of a table that a batch used. Training leaves the rest alone."""
+
+    table: Table
+    indices: Array
+    weights: Array
+    gradient: Array
