@@ -18,6 +18,7 @@ from labapp.engine.layers import (
     Dense,
     Dropout,
     Pooling,
+    Recurrent,
 )
 from labapp.errors import LabError
 from tests.engine.slopes import assert_gradient
