@@ -4,7 +4,7 @@ import numpy as np
 
 from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.graph import OUTPUT
-from labapp.engine.layers import Activation, Dense
+from labapp.engine.layers import Activation, Convolution, Dense, Flatten, Pooling
 from labapp.teaching.explanation import (
     Explanation,
     Grid,
@@ -19,8 +19,17 @@ from labapp.teaching.explanation import (
     subscript,
     summed,
 )
-from labapp.teaching.forward_steps import is_off, output_names, sums_into, unit_grid, weight_grid
-from labapp.teaching.notation import depth, names, output_symbol, parameter_symbol, slope_of, symbol
+from labapp.teaching.forward_steps import is_off, output_names, sums_into
+from labapp.teaching.grids import list_grid, names, unit_grid, weight_grid
+from labapp.teaching.map_steps import from_windows_above
+from labapp.teaching.notation import (
+    depth,
+    index_of,
+    output_symbol,
+    parameter_symbol,
+    slope_of,
+    symbol,
+)
 from labapp.teaching.worked import Focus, Worked
 
 SLOPES: dict[ActivationName, tuple[str, str]] = {  # in words, and to hold numbers
@@ -61,17 +70,17 @@ def output_delta(worked: Worked, focus: Focus) -> Explanation:
                 result(delta[k]),
             ]
         ],
-        Grid(
-            np.column_stack([Y, T, delta]),
-            output_names(worked),
-            ["Y", "T", "δ" if is_sum else "∂L/∂Z"],
-        ),
+        list_grid(focus, output_names(worked), {"Y": Y, "T": T, "δ" if is_sum else "∂L/∂Z": delta}),
     )
 
 
 def _from_above(worked: Worked, focus: Focus) -> tuple[str, Line]:
     """∂L/∂Z of one unit, in symbols and in numbers."""
     id, j, above = focus.layer_id, focus.unit, worked.after(focus.layer_id)
+    if above and isinstance(above.layer, Convolution | Pooling):
+        return from_windows_above(worked, focus, above.id)
+    if above and isinstance(above.layer, Flatten):
+        above = worked.after(above.id)
     if above is None or not isinstance(above.layer, Dense):
         arrived = Piece(factor(worked.value(id, "upstream").ravel()[j]), "from above")
         return rf"\frac{{\partial L}}{{\partial {output_symbol(worked, id, 'j')}}}", [arrived]
@@ -87,23 +96,26 @@ def _from_above(worked: Worked, focus: Focus) -> tuple[str, Line]:
 def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
     id, j, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
     layer = worked.stage(id).layer
-    assert isinstance(layer, Dense | Activation)
+    assert isinstance(layer, Dense | Convolution | Activation)
     a, upstream = sums_into(worked, id), worked.value(id, "upstream")
     with np.errstate(all="ignore"):
         slopes = ACTIVATIONS[layer.activation].apply(a)[1]()
     slopes[[unit for unit in getattr(layer, "off", ()) if unit < len(slopes)]] = 0
-    delta = worked.value(id, "delta") if isinstance(layer, Dense) else slopes * upstream
+    delta = worked.value(id, "delta") if "delta" in worked.trace[id] else slopes * upstream
     words, numbers = SLOPES[layer.activation]
     slope = [
-        math(f"f'({symbol('a', subscript(j), r)})"),
-        result(slopes[j], f"at a = {number(a[j])}"),
+        math(f"f'({symbol('a', index_of(worked, id, j), r)})"),
+        result(slopes.flat[j], f"at a = {number(a.flat[j])}"),
     ]
     if is_off(worked, focus):
         words = "This unit is switched off, so nothing passes."
     elif numbers:
-        slope.insert(1, Piece("= " + numbers.format(Z=factor(worked.value(id)[j]))))
+        slope.insert(1, Piece("= " + numbers.format(Z=factor(worked.value(id).flat[j]))))
     formula, above = _from_above(worked, focus)
-    start = [math(symbol(r"\delta", subscript(j), r) + " ="), Piece(f"{factor(slopes[j])} ·", "f′")]
+    start = [
+        math(symbol(r"\delta", index_of(worked, id, j), r) + " ="),
+        Piece(f"{factor(slopes.flat[j])} ·", "f′"),
+    ]
     return Explanation(
         f"{worked.work.analysis.names[id]}: its share of the error",
         (
@@ -111,14 +123,14 @@ def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
             f"slope scales the total. {words}"
         ),
         [symbol(r"\delta", "j", r) + rf" = f'({symbol('a', 'j', r)})\, {formula}"],
-        [slope, [*start, *bracketed(above), result(delta[j])]],
-        unit_grid(worked, id, {"a": a, "f′(a)": slopes, "from above": upstream, "δ": delta}),
+        [slope, [*start, *bracketed(above), result(delta.flat[j])]],
+        unit_grid(worked, focus, {"a": a, "f′(a)": slopes, "from above": upstream, "δ": delta}),
     )
 
 
 def other_layer(worked: Worked, focus: Focus) -> Explanation:
     id, j = focus.layer_id, focus.unit
-    upstream = worked.value(id, "upstream").ravel()
+    upstream = worked.value(id, "upstream")
     formula, above = _from_above(worked, focus)
     return Explanation(
         f"{worked.work.analysis.names[id]}: the error passes through",
@@ -129,18 +141,22 @@ def other_layer(worked: Worked, focus: Focus) -> Explanation:
         [f"{slope_of(output_symbol(worked, id, 'j'))} = {formula}"],
         [
             [
-                math(slope_of(output_symbol(worked, id, subscript(j))) + " ="),
+                math(slope_of(output_symbol(worked, id, index_of(worked, id, j))) + " ="),
                 *above,
-                result(upstream[j]),
+                result(upstream.flat[j]),
             ]
         ],
-        unit_grid(worked, id, {"from above": upstream}),
+        unit_grid(worked, focus, {"∂L/∂Z": upstream}),
     )
 
 
 def with_source(worked: Worked, focus: Focus) -> Focus:
     """A unit's bias, unless it has none."""
-    return focus if focus.name in worked.weights[focus.layer_id] else focus._replace(source=0)
+    return (
+        focus
+        if focus.name_in(worked.weights) in worked.weights[focus.layer_id]
+        else focus._replace(source=0)
+    )
 
 
 def gradients(worked: Worked, focus: Focus) -> Explanation:
@@ -168,7 +184,7 @@ def gradients(worked: Worked, focus: Focus) -> Explanation:
         "A weight's gradient is the δ where it ends, times the value where it starts.",
         formulas,
         lines,
-        weight_grid(worked, id, worked.gradients[id], "Every gradient of this layer"),
+        weight_grid(worked, focus, worked.gradients[id], "Every gradient of this layer"),
     )
 
 
@@ -190,7 +206,7 @@ def update(worked: Worked, focus: Focus) -> Explanation:
         "Every weight and bias takes a small step against its gradient, for this one example.",
         [r"W \leftarrow W - \eta\, \partial L / \partial W"],
         [line],
-        weight_grid(worked, id, worked.updated[id], f"{name} after the update"),
+        weight_grid(worked, focus, worked.updated[id], f"{name} after the update."),
     )
 
 
@@ -215,9 +231,6 @@ def batch(worked: Worked, focus: Focus) -> Explanation:
             ]
         ],
         Grid(
-            np.column_stack([[each.loss for each in passes], slopes]),
-            labels,
-            ["loss", "gradient"],
-            "plain",
+            np.column_stack([[each.loss for each in passes], slopes]), labels, ["loss", "gradient"]
         ),
     )

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
+from labapp.teaching.worked import Focus
 
 MOST_TERMS = 8  # a longer sum shows its largest terms, and the rest as one
 LARGEST_TERMS = 5
@@ -28,10 +29,11 @@ class Grid:
     values: Array  # (rows, columns)
     rows: Sequence[str]
     columns: Sequence[str]
-    # A row is a unit of this layer; in a grid of "weights" a column is an input, and then the bias.
-    kind: Literal["units", "weights", "plain"] = "units"
+    current: tuple[int, int | None] | None = None  # the cell in focus, or its whole row
+    focus_at: Callable[[int, int], Focus] | None = None  # what choosing a cell chooses
     title: str = ""
     is_editable: bool = False
+    is_tinted: bool = False
 
 
 @dataclass(frozen=True, eq=False)

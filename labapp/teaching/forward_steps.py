@@ -7,10 +7,9 @@ from labapp.data.targets import NumberTarget
 from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Activation, Dense
+from labapp.engine.layers import Activation, Convolution, Dense
 from labapp.teaching.explanation import (
     Explanation,
-    Grid,
     Piece,
     factor,
     math,
@@ -20,7 +19,8 @@ from labapp.teaching.explanation import (
     subscript,
     summed,
 )
-from labapp.teaching.notation import depth, names, output_label, output_symbol, symbol
+from labapp.teaching.grids import list_grid, names, unit_grid, weight_grid
+from labapp.teaching.notation import depth, index_of, output_label, output_symbol, symbol
 from labapp.teaching.worked import Focus, Worked
 
 BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and to hold numbers
@@ -79,7 +79,7 @@ def raw_values(worked: Worked, focus: Focus) -> Explanation:
         "Step forward to follow it through the network to a loss, and then back again to every "
         "weight's share of the blame. Click any unit or line on the way.",
         lines=[cells],
-        grid=Grid(raw_inputs(worked)[:, None], names(worked, INPUT), ["value"]),
+        grid=unit_grid(worked, focus, {"value": raw_inputs(worked)}),
     )
 
 
@@ -132,30 +132,7 @@ def scaled_inputs(worked: Worked, focus: Focus) -> Explanation:
         words,
         [formula] if formula else [],
         [line],
-        unit_grid(worked, INPUT, columns),
-    )
-
-
-def unit_grid(worked: Worked, id: str, columns: dict[str, Array]) -> Grid:
-    return Grid(
-        np.column_stack([each.ravel() for each in columns.values()]),
-        names(worked, id),
-        list(columns),
-    )
-
-
-def weight_grid(
-    worked: Worked, id: str, arrays: dict[str, Array], title: str, is_editable: bool = False
-) -> Grid:
-    inputs = names(worked, worked.stage(id).sources[0])
-    values = np.column_stack([arrays["W"], arrays["b"]]) if "b" in arrays else arrays["W"]
-    return Grid(
-        values,
-        names(worked, id),
-        [*inputs, *["bias"] * ("b" in arrays)],
-        "weights",
-        title,
-        is_editable,
+        unit_grid(worked, focus, columns),
     )
 
 
@@ -176,7 +153,7 @@ def weighted_sum(worked: Worked, focus: Focus) -> Explanation:
         (f"Each unit weighs every input and adds them up{', with its bias' * has_bias}.{skipped}"),
         [formula + f" + {symbol('b', 'i', r)}" * has_bias],
         [line],
-        weight_grid(worked, id, weights, "The weights. Double-click one to type another.", True),
+        weight_grid(worked, focus, weights, "The weights. Double-click one to type another.", True),
     )
 
 
@@ -192,13 +169,13 @@ def is_off(worked: Worked, focus: Focus) -> bool:
 def bend(worked: Worked, focus: Focus) -> Explanation:
     id, i, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
     layer = worked.stage(id).layer
-    assert isinstance(layer, Dense | Activation)
+    assert isinstance(layer, Dense | Convolution | Activation)
     kind, (words, definition, numbers) = ACTIVATIONS[layer.activation], BENDS[layer.activation]
     a, Z = sums_into(worked, id), worked.value(id)
     working = (
         Piece("0", "switched off")
         if is_off(worked, focus)
-        else Piece(numbers.format(a=number(a[i])))
+        else Piece(numbers.format(a=number(a.flat[i])))
     )
     return Explanation(
         f"{worked.work.analysis.names[id]}: the activation",
@@ -207,8 +184,8 @@ def bend(worked: Worked, focus: Focus) -> Explanation:
             f"{symbol('Z', 'i', r)} = {kind.formula(symbol('a', 'i', r))}",
             f"{kind.formula('a')} = {definition}",
         ][: 1 + bool(kind.symbol)],
-        [[math(symbol("Z", subscript(i), r) + " ="), working, result(Z[i])]],
-        unit_grid(worked, id, {"a": a, "Z": Z}),
+        [[math(symbol("Z", index_of(worked, id, i), r) + " ="), working, result(Z.flat[i])]],
+        unit_grid(worked, focus, {"a": a, "Z": Z}),
     )
 
 
@@ -234,7 +211,7 @@ def other_layer(worked: Worked, focus: Focus) -> Explanation:
         lines = [given, line]
     else:
         lines = [line]
-    grid = unit_grid(worked, id, {output_label(worked, id): output})
+    grid = unit_grid(worked, focus, {output_label(worked, id): output})
     return Explanation(
         worked.work.analysis.names[id], str(layer.__doc__), layer.formulas(), lines, grid
     )
@@ -279,7 +256,7 @@ def output(worked: Worked, focus: Focus) -> Explanation:
                 Piece(f"+ {factor(target.centre)}", "mean"),
             ]
             lines.append([*undone, result(float(target.decode(Y)), target.name)])
-    grid = Grid(np.column_stack(list(columns.values())), labels, list(columns))
+    grid = list_grid(focus, labels, columns)
     return Explanation(f"{loss.function_name}: the output Y", words, loss.formulas[:1], lines, grid)
 
 
@@ -310,5 +287,5 @@ def loss(worked: Worked, focus: Focus) -> Explanation:
         words = f"T is {T[0]:g} here, so only one of the two terms counts."
         working = [Piece(f"−ln({number(Y[0], 6)})" if T[0] else f"−ln(1 − {number(Y[0], 6)})")]
     lines.append([math("L ="), *working, result(worked.loss)])
-    grid = Grid(np.column_stack([Y, T]), labels, ["Y", "T"])
+    grid = list_grid(focus, labels, {"Y": Y, "T": T})
     return Explanation(f"The loss: {kind.loss_name}", words, kind.formulas[1:], lines, grid)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.engine.layers import Activation, Dense
+from labapp.engine.layers import Activation, Convolution, Dense
 from labapp.teaching.explanation import number
 from labapp.teaching.forward_steps import sums_into
-from labapp.teaching.notation import names
+from labapp.teaching.grids import names
 from labapp.teaching.worked import Focus, Worked
 
 NUDGES = (1e-4, 1e-6, 1e-8)  # unscaled inputs, or a corner close by, call for a smaller one
@@ -20,6 +20,7 @@ class SlopeCheck(NamedTuple):
     below: float
     backpropagated: float
     corner: str | None  # a unit that the nudge takes across a ReLU's corner
+    has_max_pooling: bool
 
     @property
     def measured(self) -> float:
@@ -39,18 +40,27 @@ class SlopeCheck(NamedTuple):
                 f"They differ because {self.corner} sits on ReLU's kink, at a = 0, which has no one "
                 "slope. Backpropagation takes the flat side; the nudge feels both, and averages them."
             )
+        if self.has_max_pooling:
+            return (
+                "They differ because pixels tie in a pooling window, and the nudge breaks the tie."
+            )
         return (
             f"They differ: the loss is {number(self.above)}, and rounding swamps so small a nudge."
         )
 
 
 def check_slope(worked: Worked, focus: Focus) -> SlopeCheck:
-    checks = []
+    checks, pools = [], any(getattr(stage.layer, "mode", "") == "max" for stage in worked.plan)
     for nudge in NUDGES:
         above, below = worked.nudged(focus, nudge), worked.nudged(focus, -nudge)
         checks.append(
             SlopeCheck(
-                nudge, above.loss, below.loss, focus.of(worked.gradients), _corner(above, below)
+                nudge,
+                above.loss,
+                below.loss,
+                focus.of(worked.gradients),
+                _corner(above, below),
+                pools,
             )
         )
         if checks[-1].agrees:
@@ -60,7 +70,10 @@ def check_slope(worked: Worked, focus: Focus) -> SlopeCheck:
 
 def _corner(above: Worked, below: Worked) -> str | None:
     for stage in above.plan:
-        if isinstance(stage.layer, Dense | Activation) and "relu" in stage.layer.activation:
+        if (
+            isinstance(stage.layer, Dense | Convolution | Activation)
+            and "relu" in stage.layer.activation
+        ):
             crossed = (sums_into(above, stage.id) > 0) != (sums_into(below, stage.id) > 0)
             if crossed.any():
                 unit = names(above, stage.id)[int(np.argmax(crossed))]

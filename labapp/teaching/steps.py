@@ -7,11 +7,24 @@ import numpy as np
 
 from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Activation, Dense, Dropout
+from labapp.engine.layers import (
+    Activation,
+    Add,
+    BatchNormalisation,
+    Concatenate,
+    Convolution,
+    Dense,
+    Dropout,
+    Flatten,
+    Layer,
+    Pooling,
+)
 from labapp.teaching import backward_steps as backward
 from labapp.teaching import forward_steps as forward
+from labapp.teaching import map_steps as maps
 from labapp.teaching.explanation import Explanation, superscript
 from labapp.teaching.notation import depth, output_label
+from labapp.teaching.windows import patch
 from labapp.teaching.worked import Focus, Worked
 
 Kind = Literal[
@@ -19,13 +32,21 @@ Kind = Literal[
 ]
 BACKWARD = ("delta", "gradients")
 FEW_UNITS = 4
+Explain = Callable[[Worked, Focus], Explanation]
+OWN_STEPS: dict[type[Layer], tuple[str, Explain]] = {
+    Pooling: ("Pool", maps.pool),
+    Flatten: ("Flat", maps.flatten),
+    BatchNormalisation: ("Norm", maps.normalise),
+    Add: ("Add", maps.join),
+    Concatenate: ("Join", maps.join),
+}
 
 
 class Step(NamedTuple):
     kind: Kind
     layer_id: str | None  # None goes with whichever weight the student chose last
     label: str
-    explain: Callable[[Worked, Focus], Explanation]
+    explain: Explain
 
     @property
     def phase(self) -> str:
@@ -37,11 +58,11 @@ class Step(NamedTuple):
 def steps_through(worked: Worked) -> list[Step]:
     stages = [stage for stage in worked.plan[1:-1] if not isinstance(stage.layer, Dropout)]
     first_to_learn = next(index for index, stage in enumerate(stages) if stage.parameters)
-    last = stages[-1]
+    last, is_table = stages[-1], worked.work.is_tabular
     is_sum = isinstance(last.layer, Dense) and last.layer.activation == "none"
     steps = [
-        Step("raw", INPUT, "Raw", forward.raw_values),
-        Step("inputs", INPUT, "X", forward.scaled_inputs),
+        Step("raw", INPUT, "Raw", forward.raw_values if is_table else maps.raw_pixels),
+        Step("inputs", INPUT, "X", forward.scaled_inputs if is_table else maps.scaled_pixels),
         *(step for stage in stages for step in _forward(worked, stage)),
         Step("output", OUTPUT, "Y", forward.output),
         Step("loss", OUTPUT, "Loss", forward.loss),
@@ -61,9 +82,12 @@ def steps_through(worked: Worked) -> list[Step]:
 def _forward(worked: Worked, stage: Stage) -> list[Step]:
     layer, r = stage.layer, superscript(depth(worked, stage.id))
     bend = Step("value", stage.id, f"Z{r}", forward.bend)
-    if isinstance(layer, Dense):
-        bends = layer.activation != "none" or bool(layer.off)
-        return [Step("sum", stage.id, f"a{r}", forward.weighted_sum), *[bend] * bends]
+    if isinstance(layer, Dense | Convolution):
+        bends = layer.activation != "none" or bool(getattr(layer, "off", ()))
+        weigh = forward.weighted_sum if isinstance(layer, Dense) else maps.convolve
+        return [Step("sum", stage.id, f"a{r}", weigh), *[bend] * bends]
+    if type(layer) in OWN_STEPS:
+        return [Step("value", stage.id, *OWN_STEPS[type(layer)])]
     if isinstance(layer, Activation):
         return [bend]
     return [Step("value", stage.id, output_label(worked, stage.id), forward.other_layer)]
@@ -72,13 +96,20 @@ def _forward(worked: Worked, stage: Stage) -> list[Step]:
 def _backward(worked: Worked, stage: Stage) -> list[Step]:
     layer, r = stage.layer, superscript(depth(worked, stage.id))
     delta = Step("delta", stage.id, f"δ{r}", backward.hidden_delta)
-    if isinstance(layer, Dense):
-        is_shown = (
-            output_label(worked, stage.id).startswith("a") and not layer.off
+    if isinstance(layer, Flatten):
+        return []
+    if isinstance(layer, BatchNormalisation):
+        return [Step("gradients", stage.id, "∂γ", maps.scale_gradients)]
+    if type(layer) in OWN_STEPS:
+        return [Step("delta", stage.id, "∂" + OWN_STEPS[type(layer)][0], backward.other_layer)]
+    if isinstance(layer, Dense | Convolution):
+        gradients = backward.gradients if isinstance(layer, Dense) else maps.filter_gradients
+        is_shown = output_label(worked, stage.id).startswith("a") and not getattr(
+            layer, "off", ()
         )  # by the step above
         return [
             *[delta] * (not is_shown),
-            Step("gradients", stage.id, f"∂W{r}", backward.gradients),
+            Step("gradients", stage.id, f"∂W{r}", gradients),
         ]
     if isinstance(layer, Activation):
         return [delta]
@@ -93,9 +124,13 @@ def first_focus(worked: Worked, id: str) -> Focus:
         return int((sizes > 0).argmax() if len(sizes) <= FEW_UNITS else sizes.argmax())
 
     if id == INPUT:
-        return Focus(id, 0)
+        return Focus(id, 0 if worked.work.is_tabular else telling(worked.value(id)))
     if id == OUTPUT or id == worked.before(OUTPUT).id:
         unit = int(worked.T.argmax())
+    elif len(worked.stage(id).shape) == 3:
+        unit = telling(worked.value(id) * worked.value(id, "upstream"))
     else:
         unit = telling(worked.value(id, "delta" if id in worked.dense else "upstream"))
+    if isinstance(worked.stage(id).layer, Convolution):
+        return Focus(id, unit, telling(patch(worked, Focus(id, unit))))
     return Focus(id, unit, telling(worked.arriving(id)) if id in worked.dense else None)

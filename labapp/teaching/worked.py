@@ -18,27 +18,36 @@ MOST_IN_BATCH = 32
 
 
 class Focus(NamedTuple):
-    """A unit, and one of its weights; with no source, its bias."""
+    """One number of a layer's output, and one weight behind it; with no source, the bias.
+
+    Both are counted through their arrays from start to end, so they serve for maps too.
+    """
 
     layer_id: str
     unit: int
     source: int | None = None
 
-    @property
-    def name(self) -> str:
-        return "b" if self.source is None else "W"
+    def name_in(self, arrays: NetworkWeights) -> str:
+        weight, bias = ("gamma", "beta") if "gamma" in arrays[self.layer_id] else ("W", "b")
+        return bias if self.source is None else weight
+
+    def place_in(self, arrays: NetworkWeights) -> tuple[int, ...]:
+        shape = arrays[self.layer_id][self.name_in(arrays)].shape
+        within = (
+            np.unravel_index(self.source, shape[1:])
+            if self.source is not None and shape[1:]
+            else ()
+        )
+        return (self.unit % shape[0], *map(int, within))
 
     def of(self, arrays: NetworkWeights) -> float:
-        return float(arrays[self.layer_id][self.name][self.place])
+        return float(arrays[self.layer_id][self.name_in(arrays)][self.place_in(arrays)])
 
     def set_in(self, arrays: NetworkWeights, value: float) -> NetworkWeights:
-        array = arrays[self.layer_id][self.name].copy()
-        array[self.place] = value
-        return arrays | {self.layer_id: arrays[self.layer_id] | {self.name: array}}
-
-    @property
-    def place(self) -> tuple[int, ...]:
-        return (self.unit,) if self.source is None else (self.unit, self.source)
+        name = self.name_in(arrays)
+        array = arrays[self.layer_id][name].copy()
+        array[self.place_in(arrays)] = value
+        return arrays | {self.layer_id: arrays[self.layer_id] | {name: array}}
 
 
 class Worked:
@@ -78,6 +87,10 @@ class Worked:
     def dense(self) -> list[str]:
         return [stage.id for stage in self.plan if isinstance(stage.layer, Dense)]
 
+    @cached_property
+    def weighted(self) -> list[str]:
+        return [stage.id for stage in self.plan if stage.parameters]
+
     def before(self, id: str) -> Stage:
         """What feeds this layer. Dropout is off, so it is looked straight through."""
         source = self.stage(self.stage(id).sources[0])
@@ -91,7 +104,7 @@ class Worked:
         return self.after(fed[0].id) if isinstance(fed[0].layer, Dropout) else fed[0]
 
     def is_frozen(self, id: str) -> bool:
-        return bool(getattr(self.stage(id).layer, "frozen", False))
+        return not self.stage(id).layer.learns
 
     @property
     def is_kept_from_training(self) -> bool:
@@ -125,7 +138,7 @@ class Worked:
     def batch(self) -> list[Example]:
         """This example, if it may train, and other training rows to make up a batch."""
         train = self.dataset.split.train
-        affordable = max(2, 4_000_000 // self.work.analysis.parameters)
+        affordable = max(2, 4_000_000 // sum(stage.work for stage in self.plan))
         size = min(self.work.project.training.batch_rows(len(train)), MOST_IN_BATCH, affordable)
         some = np.random.default_rng(0).choice(train, min(size + 1, len(train)), replace=False)
         others = [self.dataset.example(int(row)) for row in some if row != self.example.row]

@@ -202,6 +202,18 @@ def test_dragging_a_line_changes_its_weight_as_one_step_to_undo(student):
     assert student.checkpoint is before
 
 
+def test_weights_set_by_hand_are_not_called_random(student):
+    Reader(student).set_weight(Focus("dense1", 0, 0), 1.5)
+    assert "weights that you have set" in student.window.status.message.text()
+
+
+def test_the_biases_of_the_first_network_are_not_cut_off(student):
+    grid = Reader(student).go("Update").page.working.grid
+    grid.setFixedWidth(grid.verticalHeader().width() + 400)
+    assert grid.model().columnCount() == 5
+    assert grid.horizontalHeader().length() <= grid.viewport().width()
+
+
 def test_one_neuron_with_hours_and_marks(student):
     work = Work.of_sample("pass-fail")
     work = work.with_data(work.project.data.changed(scaling="none"))

@@ -1,14 +1,14 @@
 """The geometry and drawing of a neuron diagram: a column of circles per layer, a line per weight."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from labapp.engine.arrays import Array, NetworkWeights
-from labapp.engine.layers import Dense
+from labapp.engine.layers import Activation, Basis, Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
 from labapp.ui.painting import CENTRE, LEFT, RIGHT, diverging_scale, draw_box, draw_text, pen
@@ -18,6 +18,15 @@ SHADES = 7  # lines of one shade are drawn in one call
 MOST_WIDE_LINES = 90  # wide lines cost ten times as much to draw as hairlines
 MOST_UNITS = 24
 PILL = 23  # half the width of a unit that holds a number
+
+
+def is_chain_of_dense(work: Work) -> bool:
+    """Only then is every line of a diagram a weight, and every weight a line."""
+    layers = [work.project.graph.layers[id] for id in work.analysis.used[1:-1]]
+    rest = dropwhile(lambda layer: isinstance(layer, Basis | Activation | Dropout), layers)
+    return work.is_tabular and all(
+        isinstance(layer, Dense | Activation | Dropout) for layer in rest
+    )
 
 
 @dataclass

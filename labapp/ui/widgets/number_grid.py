@@ -15,6 +15,7 @@ from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.table_grid import TOP, Index, Role
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
+NARROW, WIDE = 74, 82  # a column's width, in pixels
 
 
 class _Numbers(QAbstractTableModel):
@@ -57,7 +58,7 @@ class _Numbers(QAbstractTableModel):
         value = self.grid.values[index.row(), index.column()]
         if role != 8:
             return "" if np.isnan(value) else number(value)
-        if self.grid.kind == "weights":
+        if self.grid.is_tinted:
             return QColor(int(heat_pixels(np.array([value]), self._limit)[0]) & 0xFFFFFF)
         return None
 
@@ -96,14 +97,15 @@ class NumberGrid(QTableView):
             heading.setTextElideMode(Qt.TextElideMode.ElideRight)
             heading.setFont(font(11))
         self.horizontalHeader().setDefaultAlignment(RIGHT)
-        self.horizontalHeader().setDefaultSectionSize(82)
         self.verticalHeader().setMinimumSectionSize(21)
         self.verticalHeader().setDefaultSectionSize(21)
         self.verticalHeader().setMaximumWidth(130)
 
-    def show_grid(self, grid: Grid, row: int | None, column: int) -> None:
+    def show_grid(self, grid: Grid) -> None:
         is_new = self.numbers.show_grid(grid)
-        by_row = grid.kind != "weights"
+        self._fit_columns()
+        row, column = grid.current or (None, None)
+        by_row, column = column is None, len(grid.columns) - 1 if column is None else column
         self.setSelectionBehavior(
             QTableView.SelectionBehavior.SelectRows
             if by_row
@@ -113,6 +115,14 @@ class NumberGrid(QTableView):
             self.setCurrentIndex(self.numbers.index(row, column))
         self.viewport().update()
 
+    def _fit_columns(self) -> None:
+        """A column cut by the edge shows a wrong number, so columns give a little to all fit."""
+        share = self.viewport().width() // max(1, self.numbers.columnCount())
+        width = share if NARROW <= share < WIDE else WIDE
+        if width != self.horizontalHeader().defaultSectionSize():
+            self.horizontalHeader().setDefaultSectionSize(width)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_columns()
         self.scrollTo(self.currentIndex())

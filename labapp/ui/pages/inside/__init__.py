@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QStackedLayout
 from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.detail import DetailPanel
+from labapp.ui.pages.inside.diagram_panel import DiagramPanel
 from labapp.ui.pages.inside.example import ExamplePanel
-from labapp.ui.pages.inside.lit_diagram import DiagramPanel
 from labapp.ui.pages.inside.step_bar import StepBar
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel

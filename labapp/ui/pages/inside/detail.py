@@ -1,19 +1,25 @@
 """The chosen weight or bias: its numbers, and what can be done to it by hand."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QSlider
+from functools import partial
 
-from labapp.engine.layers import Dense
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
+
+from labapp.engine.layers import Convolution, Dense
 from labapp.engine.settings import Control
 from labapp.teaching.explanation import number
-from labapp.teaching.notation import names, parameter_symbol
+from labapp.teaching.grids import names
+from labapp.teaching.map_steps import KERNELS
+from labapp.teaching.notation import parameter_symbol
 from labapp.teaching.slope_check import check_slope
+from labapp.teaching.worked import Focus, Worked
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import round_up
 from labapp.ui.widgets.form import NumberChoice
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip
 
+GREEK = {"gamma": "γ", "beta": "β"}
 NOTCHES = 200  # on either side of zero
 
 
@@ -22,7 +28,7 @@ class DetailPanel(Panel):
         super().__init__()
         self.stepper = stepper
         self.title, self.symbol = Line("strong"), Formulas(17)
-        self.symbol.setFixedWidth(58)
+        self.symbol.setFixedWidth(72)
         self.value = NumberChoice(
             "Weight", Control(suggestions=(-2, -1, -0.5, 0, 0.5, 1, 2)), whole=False
         )
@@ -33,6 +39,12 @@ class DetailPanel(Panel):
         self.off, self.frozen = QCheckBox("Unit off"), QCheckBox("Freeze layer")
         self.off.setToolTip(tip("The unit puts out 0, as if it were not there."))
         self.frozen.setToolTip(tip("Training leaves this layer's weights alone."))
+        kernels = QMenu(self)
+        for name in KERNELS:
+            kernels.addAction(name, partial(stepper.set_filter, name))
+        self.kernel = button(
+            "Classic filter", kernels, "quiet", "Make this filter find edges, blur or sharpen"
+        )
         self.figures = Line("small")
         self.check = button(
             "Check", self._check, "small", "Nudge this weight, and measure the slope of the loss"
@@ -41,7 +53,7 @@ class DetailPanel(Panel):
         self.checked.hide()
         self.hold(
             column(
-                row(self.title, self.off, self.frozen, grow=self.title),
+                row(self.title, self.kernel, self.off, self.frozen, grow=self.title),
                 row(self.symbol, self.value, self.slider, self.check, grow=self.slider),
                 self.figures,
                 self.checked,
@@ -62,14 +74,8 @@ class DetailPanel(Panel):
         worked, focus = self.stepper.worked, self.stepper.parameter
         assert worked is not None
         id, unit, value = focus.layer_id, focus.unit, focus.of(worked.weights)
-        layer, name = worked.stage(id).layer, names(worked, id)[unit]
-        assert isinstance(layer, Dense)
-        source = (
-            "the bias of"
-            if focus.source is None
-            else f"{names(worked, worked.stage(id).sources[0])[focus.source]} →"
-        )
-        self.title.setText(f"{worked.work.analysis.names[id]}: {source} {name}")
+        layer, name = worked.stage(id).layer, focus.name_in(worked.weights)
+        self.title.setText(f"{worked.work.analysis.names[id]}: {_in_words(worked, focus)}")
         self.symbol.show_formulas([parameter_symbol(worked, focus)])
         self.value.show_value(float(f"{value:.6g}"))
         if not self.slider.isSliderDown():
@@ -77,13 +83,18 @@ class DetailPanel(Panel):
             self.slider.blockSignals(True)
             self.slider.setValue(round(NOTCHES * value / self._reach))
             self.slider.blockSignals(False)
-        self.off.setChecked(unit in layer.off)
-        self.frozen.setChecked(layer.frozen)
-        a, Z, delta = (number(worked.value(id, each)[unit]) for each in ("a", "output", "delta"))
-        gradient = number(focus.of(worked.gradients))
-        self.figures.setText(
-            f"The unit has a = {a},  Z = {Z},  δ = {delta}.   ∂L/∂{focus.name} = {gradient}"
-        )
+        self.off.setVisible(isinstance(layer, Dense))
+        self.off.setChecked(unit in getattr(layer, "off", ()))
+        self.kernel.setVisible(isinstance(layer, Convolution) and layer.size >= 3)
+        self.frozen.setChecked(not layer.learns)
+        recorded = {"a": "a", "Z": "output", "δ": "delta"}
+        figures = [
+            f"{shown} = {number(worked.value(id, key).flat[unit])}"
+            for shown, key in recorded.items()
+            if key in worked.trace[id]
+        ]
+        gradient = f"∂L/∂{GREEK.get(name, name)} = {number(focus.of(worked.gradients))}"
+        self.figures.setText(f"Here {',  '.join(figures)}.   {gradient}")
         if self._checked_for != (worked, focus):
             self.checked.hide()
 
@@ -125,3 +136,22 @@ class DetailPanel(Panel):
             f"{found.verdict}"
         )
         self.checked.show()
+
+
+def _in_words(worked: Worked, focus: Focus) -> str:
+    stage, (first, *within) = worked.stage(focus.layer_id), focus.place_in(worked.weights)
+    if isinstance(stage.layer, Dense):
+        unit = names(worked, stage.id)[first]
+        return (
+            f"{names(worked, stage.sources[0])[within[0]]} → {unit}"
+            if within
+            else f"the bias of {unit}"
+        )
+    if isinstance(stage.layer, Convolution):
+        where = (
+            "row {}, column {}, map {}".format(*(each + 1 for each in within))
+            if within
+            else "its bias"
+        )
+        return f"filter {first + 1}, {where}"
+    return f"the {'shift' if focus.source is None else 'scale'} of feature {first + 1}"

@@ -50,7 +50,9 @@ class ExamplePanel(Panel):
             "left out",
         )
         part = {"train": "training", "held_out": "held out"}.get(part, part)
-        self.title.setText("Typed in" if number is None else f"Row {number + 1:,} · {part}")
+        self.title.setText(
+            "Your own" if number is None else f"{dataset.noun.capitalize()} {number + 1:,} · {part}"
+        )
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)
         self.true_class.setVisible(bool(dataset.classes))

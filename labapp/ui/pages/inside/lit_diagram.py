@@ -12,14 +12,14 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import describe_weight
 from labapp.teaching.explanation import number, superscript
 from labapp.teaching.forward_steps import raw_inputs
-from labapp.teaching.notation import depth, names, output_label, parameter_formula
+from labapp.teaching.grids import names
+from labapp.teaching.notation import depth, output_label
 from labapp.teaching.worked import Focus, Worked
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.theme import look
 from labapp.ui.views.diagram import Diagram, Neurons
-from labapp.ui.widgets.formula import Formulas
-from labapp.ui.widgets.parts import Line, Panel, column, tip
+from labapp.ui.widgets.parts import tip
 
 HEADING, LEGEND = 34, 18
 MOST_FAINT_LINES = 160
@@ -271,21 +271,3 @@ class LitDiagram(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = None
-
-
-class DiagramPanel(Panel):
-    def __init__(self, stepper: Stepper) -> None:
-        super().__init__()
-        self.stepper = stepper
-        self.picture = LitDiagram(stepper)
-        self.formula, self.parameters = Formulas(14), Line("muted", Qt.AlignmentFlag.AlignHCenter)
-        self.hold(
-            column(self.picture, self.formula, self.parameters, gap=1, grow=self.picture), 8, 7
-        )
-        stepper.changed.connect(self._sync)
-
-    def _sync(self) -> None:
-        assert self.stepper.worked is not None
-        general, counted = parameter_formula(self.stepper.worked)
-        self.formula.show_formulas([general])
-        self.parameters.setText(counted)

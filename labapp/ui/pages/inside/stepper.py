@@ -9,9 +9,11 @@ from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Activation
 from labapp.teaching.backward_steps import with_source
+from labapp.teaching.map_steps import classic_kernel
 from labapp.teaching.steps import Step, first_focus, steps_through
 from labapp.teaching.worked import Focus, Worked
 from labapp.ui.document import Document
+from labapp.ui.views.diagram import is_chain_of_dense
 
 LARGEST_WEIGHT = 1e12
 MOST_IN_TRAIL = 30
@@ -41,13 +43,16 @@ class Stepper(QObject):
             example = replace(example, answer=before.example.answer)  # it outlasts a typed change
         self.worked = worked = Worked(work, example)
         if before is None or _outline(before) != _outline(worked):
-            self._chosen, self._last_layer = {}, worked.dense[0]
+            self._chosen, self._last_layer = {}, worked.weighted[0]
         elif before.example.row != example.row and example.row is not None:
             self._chosen = {}
         if (
             before
             and not self._applying
-            and (before.work.checkpoint, before.example.raw) != (work.checkpoint, example.raw)
+            and (
+                before.work.checkpoint is not work.checkpoint
+                or before.example.inputs is not example.inputs
+            )
         ):
             self.trail = []
         place = self.steps[self.index][:2] if self.steps else None
@@ -62,7 +67,10 @@ class Stepper(QObject):
     def column_of(self, id: str) -> str:
         """The layer whose units these are: an Activation and the Output have none of their own."""
         assert self.worked is not None
-        borrows = id == OUTPUT or isinstance(self.worked.stage(id).layer, Activation)
+        is_bend = isinstance(self.worked.stage(id).layer, Activation) and is_chain_of_dense(
+            self.worked.work
+        )
+        borrows = id == OUTPUT or is_bend
         return self.column_of(self.worked.before(id).id) if borrows else id
 
     def focus_in(self, id: str) -> Focus:
@@ -88,27 +96,35 @@ class Stepper(QObject):
         self.index = min(max(index, 0), len(self.steps) - 1)
         if (
             self.step.layer_id
-            and (column := self.column_of(self.step.layer_id)) in self.worked.dense
+            and (column := self.column_of(self.step.layer_id)) in self.worked.weighted
         ):
             self._last_layer = column
             self.document.choose_layer(column)
         self.changed.emit()
 
-    def choose(self, focus: Focus) -> None:
+    def choose(self, focus: Focus, stay: bool = False) -> None:
         """Also goes to that layer's step, in the direction in which the student is travelling."""
         column = self.column_of(focus.layer_id)
         self._chosen[column] = focus._replace(layer_id=column)
         assert self.worked is not None
-        if column in self.worked.dense:
+        if column in self.worked.weighted:
             self._last_layer = column
         here, wanted = self.step, "gradients" if focus.source is not None else "delta"
-        if here.phase == "Forward" or column not in self.worked.dense:
+        if here.phase == "Forward" or column not in self.worked.weighted:
             wanted = (
-                "inputs" if column == INPUT else "sum" if column in self.worked.dense else "value"
+                "inputs"
+                if column == INPUT
+                else "sum"
+                if column in self.worked.weighted
+                else "value"
             )
-        stays = here.layer_id is None or (
-            self.column_of(here.layer_id) == column
-            and (focus.source is None or here.kind == wanted)
+        stays = (
+            stay
+            or here.layer_id is None
+            or (
+                self.column_of(here.layer_id) == column
+                and (focus.source is None or here.kind == wanted)
+            )
         )
         there = (
             n
@@ -128,6 +144,18 @@ class Stepper(QObject):
         self.document.run_ending.emit()
         if checkpoint := self.document.work.checkpoint:
             self._set_weights("Change a weight", focus.set_in(checkpoint.weights, value), drag)
+
+    def set_filter(self, name: str) -> None:
+        """Makes the chosen filter a classic one, with no bias."""
+        self.document.run_ending.emit()
+        if checkpoint := self.document.work.checkpoint:
+            id = self._last_layer
+            arrays = {key: each.copy() for key, each in checkpoint.weights[id].items()}
+            filter = self.parameter.unit % len(arrays["W"])
+            for each in arrays.values():
+                each[filter] = 0
+            arrays["W"][filter] = classic_kernel(name, *arrays["W"].shape[2:])
+            self._set_weights("Set a filter", checkpoint.weights | {id: arrays})
 
     def apply_update(self) -> None:
         self.document.run_ending.emit()

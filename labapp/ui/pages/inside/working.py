@@ -2,8 +2,6 @@
 
 from PySide6.QtCore import QModelIndex
 
-from labapp.teaching.explanation import Grid
-from labapp.teaching.worked import Focus
 from labapp.ui.pages.inside.applying import Applying
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.equations import Equations
@@ -56,24 +54,13 @@ class WorkingPanel(Panel):
         if grid := shown.grid:
             self.grid_title.setText(grid.title)
             self.grid_title.setVisible(bool(grid.title))
-            across = (
-                focus.source
-                if grid.kind == "weights" and focus.source is not None
-                else len(grid.columns) - 1
-            )
-            self.grid.show_grid(grid, None if grid.kind == "plain" else focus.unit, across)
-
-    def _focus_at(self, grid: Grid, row: int, column: int) -> Focus:
-        focus, worked = self.stepper.focus, self.stepper.worked
-        assert worked is not None
-        is_weight = grid.kind == "weights" and column < worked.weights[focus.layer_id]["W"].shape[1]
-        return Focus(focus.layer_id, row, column if is_weight else None)
+            self.grid.show_grid(grid)
 
     def _choose(self, index: QModelIndex) -> None:
-        if (grid := self.grid.numbers.grid).kind != "plain":
-            self.stepper.choose(self._focus_at(grid, index.row(), index.column()))
+        if focus_at := self.grid.numbers.grid.focus_at:
+            self.stepper.choose(focus_at(index.row(), index.column()), stay=True)
 
     def _type(self, row: int, column: int, value: float) -> None:
-        focus = self._focus_at(self.grid.numbers.grid, row, column)
-        self.stepper.choose(focus)
-        self.stepper.set_parameter(focus, value)
+        if focus_at := self.grid.numbers.grid.focus_at:
+            self.stepper.choose(focus_at(row, column), stay=True)
+            self.stepper.set_parameter(focus_at(row, column), value)

@@ -1,0 +1,115 @@
+"""Lays a step's arrays out as grids whose cells can be chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from labapp.engine.arrays import Array, Shape, Weights
+from labapp.project.naming import unit_names
+from labapp.teaching.explanation import Grid
+from labapp.teaching.worked import Focus, Worked
+
+
+@dataclass(frozen=True)
+class PixelNames(Sequence[str]):
+    """A name for each number of some maps, made only when it is asked for."""
+
+    shape: Shape
+    brief: bool = False
+
+    def __len__(self) -> int:
+        return prod(self.shape)
+
+    def __getitem__(self, index: Any) -> Any:
+        y, x, channel = (int(each) + 1 for each in np.unravel_index(index, self.shape))
+        which = f"map {channel}, " * (self.shape[-1] > 1)
+        return which + (f"({y}, {x})" if self.brief else f"row {y}, column {x}")
+
+
+def names(worked: Worked, id: str) -> Sequence[str]:
+    shape = worked.stage(id).shape
+    if len(shape) == 3:
+        return PixelNames(shape)
+    word = "unit" if id in worked.weights else "no."
+    return unit_names(worked.work, id) or [f"{word} {index + 1}" for index in range(shape[-1])]
+
+
+def _counting(count: int) -> list[str]:
+    return [str(index + 1) for index in range(count)]
+
+
+def list_grid(focus: Focus, rows: Sequence[str], columns: dict[str, Array]) -> Grid:
+    values = np.column_stack(list(columns.values()))
+    return Grid(
+        values, rows, list(columns), (focus.unit, None), lambda unit, _: Focus(focus.layer_id, unit)
+    )
+
+
+def unit_grid(worked: Worked, focus: Focus, columns: dict[str, Array]) -> Grid:
+    """A row per unit; or, of maps, the one in focus, for the last of the columns."""
+    id, shape = focus.layer_id, worked.stage(focus.layer_id).shape
+    if len(shape) != 3:
+        return list_grid(focus, names(worked, id), columns)
+    title, maps = list(columns.items())[-1]
+    y, x, channel = map(int, np.unravel_index(focus.unit, shape))
+
+    def focus_at(row: int, column: int) -> Focus:
+        return focus._replace(unit=int(np.ravel_multi_index((row, column, channel), shape)))
+
+    title += f", map {channel + 1} of {shape[-1]}" * (shape[-1] > 1)
+    return Grid(
+        maps[..., channel],
+        _counting(shape[0]),
+        _counting(shape[1]),
+        (y, x),
+        focus_at,
+        title,
+        is_tinted=True,
+    )
+
+
+def weight_grid(
+    worked: Worked, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
+) -> Grid:
+    """A layer's weights, or anything of their shape. Of a convolution, one filter on one map."""
+    id, count = focus.layer_id, worked.stage(focus.layer_id).shape[-1]
+    if "gamma" in arrays:
+        values, rows, columns = (
+            np.column_stack([arrays["gamma"], arrays["beta"]]),
+            _counting(count),
+            ["γ", "β"],
+        )
+        sources: int = 1
+    elif arrays["W"].ndim == 2:
+        inputs = names(worked, worked.stage(id).sources[0])
+        values = np.column_stack([arrays["W"], arrays["b"]]) if "b" in arrays else arrays["W"]
+        rows, columns, sources = (
+            list(names(worked, id)),
+            [*inputs, *["bias"] * ("b" in arrays)],
+            len(inputs),
+        )
+    else:
+        return _kernel_grid(focus, arrays["W"], title, is_editable)
+    at = (focus.unit % count, len(columns) - 1 if focus.source is None else focus.source)
+
+    def focus_at(row: int, column: int) -> Focus:
+        return Focus(id, focus.unit // count * count + row, column if column < sources else None)
+
+    return Grid(values, rows, columns, at, focus_at, title, is_editable, is_tinted=True)
+
+
+def _kernel_grid(focus: Focus, W: Array, title: str, is_editable: bool) -> Grid:
+    filter, shape = focus.unit % len(W), W.shape[1:]
+    i, j, channel = map(int, np.unravel_index(focus.source or 0, shape))
+
+    def focus_at(row: int, column: int) -> Focus:
+        return focus._replace(source=int(np.ravel_multi_index((row, column, channel), shape)))
+
+    title = f"Filter {filter + 1}{f' on map {channel + 1}' * (shape[-1] > 1)}. {title}"
+    sides = _counting(shape[0])
+    return Grid(
+        W[filter, ..., channel], sides, sides, (i, j), focus_at, title, is_editable, is_tinted=True
+    )
