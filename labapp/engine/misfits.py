@@ -41,8 +41,9 @@ def _no_maps(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem:
     while graph.sources(path[-1]) and not is_maps(shapes.get(path[-1], ())):
         path.append(graph.sources(path[-1])[0])
     message = f"{layer.title} slides over pictures, but gets {shape_in_words(shapes[path[1]])}."
-    if not is_maps(shapes[path[-1]]):
-        message += " This data has no pictures."
+    has_pictures = is_maps(shapes[path[-1]])
+    if not has_pictures or (isinstance(layer, Pooling) and layer.is_global):
+        message += "" if has_pictures else " This data has no pictures."
         return Problem(id, message, "Remove it", lambda: graph.remove(id))
     flattener, last_maps = path[-2:]
     return Problem(

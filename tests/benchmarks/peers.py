@@ -1,23 +1,26 @@
-"""The same dense network, data and batch size in other libraries, with Adam in float32.
+"""The same network, data and batch size in other libraries, with Adam in float32.
 
 Each peer takes a `Work` and returns a function that trains for a while and says how many examples
-that was. Like the lab, each shuffles and deals its own batches.
+that was, or returns None if it is not written for such a network. Like the lab, each shuffles and
+deals its own batches.
 """
 
 import warnings
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from labapp.engine.maps import is_maps
+
+EXAMPLES_AT_ONCE = 3200
+
 
 def task(work):
-    """Inputs, answers, the width of each layer, and the batch size."""
-    dataset, rows = work.dataset, work.dataset.split.train
-    widths = [stage.shape[-1] for stage in work.plan[:-1]]
+    """Inputs, answers, and the batch size."""
+    dataset, rows = work.dataset, work.dataset.split.train[:EXAMPLES_AT_ONCE]
     answers = dataset.answers[rows].astype(np.int64)
-    return dataset.inputs(rows), answers, widths, work.project.training.batch_size
+    return dataset.inputs(rows), answers, work.project.training.batch_size
 
 
 def shuffled_batches(X, answers, size, random):
@@ -27,15 +30,19 @@ def shuffled_batches(X, answers, size, random):
 
 
 def pytorch(work, tuned=False):
-    """Tuned is with fused Adam."""
+    """Tuned is with fused Adam, and with the channels last in memory."""
     import torch
     from torch import nn
 
-    X, answers, widths, size = task(work)
+    from tests.engine.in_pytorch import channels_first, whole_twin
+
+    X, answers, size = task(work)
+    X = channels_first(X) if tuned else np.ascontiguousarray(channels_first(X))
     blas = (pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
     torch.set_num_threads(min(blas, default=1))
-    layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())]
-    network = nn.Sequential(*layers[:-1])
+    network = whole_twin(work.plan)
+    if tuned:
+        network = network.to(memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(network.parameters(), fused=tuned or None)
     random = np.random.default_rng(0)
 
@@ -55,18 +62,31 @@ def jax_jit(work):
     import jax
     import jax.numpy as jnp
 
-    X, answers, widths, size = task(work)
+    if any(len(stage.sources) > 1 for stage in work.plan):
+        return None
+    X, answers, size = task(work)
     random = np.random.default_rng(0)
-    weights = [
-        (jnp.array(random.normal(0, shape[0] ** -0.5, shape), "float32"), jnp.zeros(shape[1]))
-        for shape in pairwise(widths)
-    ]
+    # Inputs first and units last is the order that JAX's own libraries use.
+    weights = jax.tree.map(lambda W: jnp.array(np.moveaxis(W, 0, -1)), work.checkpoint.weights)
+
+    def apply(layer, own, Z):
+        if layer.kind == "flatten":
+            return Z.reshape(len(Z), -1)
+        if layer.kind == "pooling":
+            window, strides = (1, layer.size, layer.size, 1), (1, layer.stride, layer.stride, 1)
+            return jax.lax.reduce_window(Z, -jnp.inf, jax.lax.max, window, strides, "VALID")
+        if layer.kind == "convolution":
+            strides, padding = [layer.stride] * 2, [(layer.padding, layer.padding)] * 2
+            order = ("NHWC", "HWIO", "NHWC")
+            a = jax.lax.conv_general_dilated(Z, own["W"], strides, padding, None, None, order)
+        else:
+            a = Z @ own["W"]
+        return jax.nn.relu(a + own["b"]) if layer.activation == "relu" else a + own["b"]
 
     def loss(weights, Z, targets):
-        for W, b in weights:
-            scores = Z @ W + b
-            Z = jax.nn.relu(scores)
-        return -jnp.take_along_axis(jax.nn.log_softmax(scores), targets[:, None], 1).mean()
+        for stage in work.plan[1:-1]:
+            Z = apply(stage.layer, weights.get(stage.id), Z)
+        return -jnp.take_along_axis(jax.nn.log_softmax(Z), targets[:, None], 1).mean()
 
     @partial(jax.jit, donate_argnums=0)
     def step(state, inputs, targets):
@@ -95,9 +115,13 @@ def scikit_learn(work):
     from sklearn.neural_network import MLPClassifier
 
     warnings.simplefilter("ignore", ConvergenceWarning)
-    X, answers, widths, size = task(work)
+    if any(is_maps(stage.shape) for stage in work.plan[1:]):
+        return None
+    X, answers, size = task(work)
+    X = X.reshape(len(X), -1)
+    hidden = [stage.shape[-1] for stage in work.plan[:-2] if stage.parameters]
     epochs = max(1, 12_000 // len(X))  # enough that the checks at the start of `fit` do not count
-    network = MLPClassifier(widths[1:-1], batch_size=size, max_iter=epochs, n_iter_no_change=epochs)
+    network = MLPClassifier(hidden, batch_size=size, max_iter=epochs, n_iter_no_change=epochs)
     return lambda: network.fit(X, answers).n_iter_ * len(X)
 
 

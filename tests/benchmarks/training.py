@@ -1,64 +1,123 @@
-"""Training speed beside the peers that are installed, in examples a second.
+"""Training speed beside the peers that are installed, in examples a second of processor time.
 
-python -m tests.benchmarks.training [small-mlp] [--seconds 2]
+python -m tests.benchmarks.training [NETWORK ...] [--seconds 2] [--after-epochs 5] [--peer PyTorch]
 """
 
 import argparse
 import time
+from functools import partial
 from importlib.util import find_spec
 from statistics import median
 
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Convolution, Flatten, Pooling
+from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
 from tests.benchmarks.peers import PEERS
+from tests.noise import noisy_bands
 
-NETWORKS = {"small-mlp": "penguins"}  # template: sample
 ROUNDS = 3
+STEPS_AT_ONCE = 15
 
 
-def lab_speed(work, seconds):
-    """Whole runs of the template, timed as `labapp train` times them: all but the scoring."""
+def on_sample(sample, template, **settings):
+    work = Work.of_sample(sample).with_template(template)
+    return work.edited(work.project.changed(training=work.project.training.changed(**settings)))
+
+
+def on_noise(shape, *hidden):
+    work, graph = noisy_bands(shape, 914), Graph.chain(*hidden, Flatten(), LAST_DENSE)
+    return work.edited(
+        work.project.changed(graph=graph, training=work.project.training.changed(batch_size=64))
+    )
+
+
+def three_by_three(*depths, stride=1):
+    for filters in depths:
+        yield Convolution(filters=filters, padding=1, stride=stride)
+        if stride == 1:
+            yield Pooling()
+
+
+NETWORKS = {
+    "small-mlp": partial(on_sample, "penguins", "small-mlp"),
+    **{name: partial(on_sample, "mnist", name) for name in ("mnist-mlp", "lenet", "residual")},
+    "lenet-batch-8": partial(on_sample, "mnist", "lenet", batch_size=8),
+    "lenet-batch-256": partial(on_sample, "mnist", "lenet", batch_size=256),
+    "3x3": partial(on_noise, (28, 28, 1), *three_by_three(16, 32)),
+    "stride-2": partial(on_noise, (28, 28, 1), *three_by_three(16, 32, stride=2)),
+    "rgb-64": partial(on_noise, (64, 64, 3), *three_by_three(8, 16, 32)),
+}
+
+
+def lab(work):
+    """The real trainer, with the time that it has spent on scoring, which does not count."""
+    while True:
+        trainer = work.trainer()
+        rows = len(work.dataset.split.train)
+        trainer.run(steps=1)
+        # A small run is timed whole; a large one in stretches, so that the libraries take turns.
+        steps = STEPS_AT_ONCE if work.analysis.work > 10_000 else float("inf")
+        while not trainer.is_over:
+            before, scoring = trainer.progress, trainer.scoring_seconds
+            started, processor = time.perf_counter(), time.process_time()
+            trainer.run(steps)
+            share = 1 - (trainer.scoring_seconds - scoring) / (time.perf_counter() - started)
+            yield (trainer.progress - before) * rows, (time.process_time() - processor) * share
+
+
+def peer(train):
+    train()  # compiles, and warms the caches
+    while True:
+        started = time.process_time()
+        yield train(), time.process_time() - started
+
+
+def speed(stretches, seconds):
     examples = spent = 0
     while spent < seconds:
+        more, taken = next(stretches)
+        examples, spent = examples + more, spent + taken
+    return examples / spent
+
+
+def compare(network, arguments):
+    work = NETWORKS[network]()
+    print(f"{network} on {work.dataset.name}, batches of {work.project.training.batch_size}")
+    if arguments.after_epochs:
         trainer = work.trainer()
-        started = time.perf_counter()
-        trainer.run()
-        spent += time.perf_counter() - started - trainer.scoring_seconds
-        examples += trainer.epoch * len(work.dataset.split.train)
-    return examples / spent
+        trainer.run(until_epoch=min(arguments.after_epochs, work.project.training.epochs - 1))
+        work = work.at(trainer.checkpoint())
+    libraries = {"Layer Lab": lab(work)}
+    for name in arguments.peer or PEERS:
+        module, set_up = PEERS[name]
+        if not find_spec(module):
+            print(f"  {name} is not installed")
+        elif train := set_up(work):
+            libraries[name] = peer(train)
+    race(libraries, arguments.seconds)
 
 
-def peer_speed(train, seconds):
-    train()  # compiles, and warms the caches
-    examples, started = 0, time.perf_counter()
-    while (spent := time.perf_counter() - started) < seconds:
-        examples += train()
-    return examples / spent
-
-
-def compare(template, seconds):
-    work = Work.of_sample(NETWORKS[template]).with_template(template)
-    peers = {name: set_up(work) for name, (module, set_up) in PEERS.items() if find_spec(module)}
-    # Taking turns spreads the computer's busy moments over all of them.
+def race(libraries, seconds):
+    """Taking turns spreads the computer's busy moments over all of them."""
     rounds = [
-        {"Layer Lab": lab_speed(work, seconds)}
-        | {name: peer_speed(train, seconds) for name, train in peers.items()}
-        for _ in range(ROUNDS)
+        {name: speed(each, seconds) for name, each in libraries.items()} for _ in range(ROUNDS)
     ]
-    speeds = {name: median(each[name] for each in rounds) for name in rounds[0]}
-    print(f"{template} on {NETWORKS[template]}, batches of {work.project.training.batch_size}")
+    speeds = {name: median(each[name] for each in rounds) for name in libraries}
     print(f"  {'':16}{'examples/s':>12}{'lab ÷ this':>12}")
-    for name, speed in speeds.items():
-        print(f"  {name:16}{speed:12,.0f}{speeds['Layer Lab'] / speed:11.2f}×")
-    for name in PEERS.keys() - peers:
-        print(f"  {name} is not installed")
+    for name, each in speeds.items():
+        print(f"  {name:16}{each:12,.0f}{speeds['Layer Lab'] / each:11.2f}×")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("network", nargs="?", choices=NETWORKS, help="default: all")
-    parser.add_argument("--seconds", type=float, default=2, help="for each library in each round")
+    add = parser.add_argument
+    add("networks", nargs="*", help=f"of {', '.join(NETWORKS)}; default: all")
+    add("--seconds", type=float, default=2, help="for each library in each round")
+    add("--after-epochs", type=int, default=0, help="train this long first, to time late epochs")
+    add("--peer", action="append", choices=PEERS, help="default: all")
     arguments = parser.parse_args()
     limit_blas_threads()
-    for template in [arguments.network] if arguments.network else NETWORKS:
-        compare(template, arguments.seconds)
+    for network in arguments.networks or NETWORKS:
+        compare(network, arguments)

@@ -56,6 +56,25 @@ def test_a_wrong_width_is_mended_from_the_status_line(student):
     assert student.widths() == [4, 8, 3]
 
 
+def test_add_takes_a_second_wire_from_either_end(student):
+    student.drop_layer("Dense", student.wire("dense1", "dense2"))
+    student.drop_layer("Add", student.wire("dense3", "dense2"))
+    assert "has one input" in student.board.cards["add1"].problem.message
+    student.drag(student.port("add1", False), student.card("dense1"))
+    assert student.document.project.graph.sources("add1") == ["dense3", "dense1"]
+    student.drag(student.port("input", True), student.card("add1"))
+    assert "a flat list of 8 and a flat list of 4" in student.status
+    student.click_fix("add1")
+    student.train()
+    assert student.checkpoint.step > 0
+
+
+def test_templates_for_other_data_are_greyed_and_say_why(student):
+    actions = student.window.build.canvas_panel.templates.actions()
+    (lenet,) = (action for action in actions if action.text().startswith("LeNet"))
+    assert not lenet.isEnabled() and "for pictures" in lenet.toolTip()
+
+
 def test_a_loop_is_refused(student):
     student.drag(student.port("dense2", True), student.card("dense1"))
     assert "loop" in student.status and student.chain() == START

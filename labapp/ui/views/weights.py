@@ -24,7 +24,7 @@ from labapp.ui.painting import (
 )
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
-from labapp.ui.views.diagram import Diagram
+from labapp.ui.views.diagram import Diagram, is_chain_of_dense
 from labapp.ui.views.plot import PlotView
 
 LEGEND = 18
@@ -44,6 +44,11 @@ def weighted_layers(moment: Moment) -> dict[str, Array]:
 class NeuronView(View):
     title = "Weights"
     diagram: Diagram | None = None
+
+    def why_empty(self, moment: Moment) -> str | None:
+        if is_chain_of_dense(moment.work):
+            return None
+        return "This draws only a plain chain of Dense layers. Choose Weight maps instead."
 
     def rebuild(self, moment: Moment) -> None:
         self.diagram = None
