@@ -94,7 +94,9 @@ def bracketed(line: Line) -> Line:
 
 def subscript(*indices: int) -> str:
     """Counted from 1, as on paper."""
-    return ("," if max(indices) >= 9 else "").join(str(index + 1) for index in indices)
+    return ("," if max(indices) >= 9 or len(indices) > 2 else "").join(
+        str(index + 1) for index in indices
+    )
 
 
 def superscript(r: int) -> str:

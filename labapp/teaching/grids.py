@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.layers import Flatten, Pooling
 from labapp.project.naming import unit_names
 from labapp.teaching.explanation import Grid
 from labapp.teaching.worked import Focus, Worked
@@ -33,7 +34,9 @@ def names(worked: Worked, id: str) -> Sequence[str]:
     shape = worked.stage(id).shape
     if len(shape) == 3:
         return PixelNames(shape)
-    word = "unit" if id in worked.weights else "no."
+    if isinstance(worked.stage(id).layer, Flatten) and worked.arriving(id).ndim == 3:
+        return PixelNames(worked.arriving(id).shape, brief=True)
+    word = "map" if isinstance(worked.stage(id).layer, Pooling) else "unit"
     return unit_names(worked.work, id) or [f"{word} {index + 1}" for index in range(shape[-1])]
 
 

@@ -165,12 +165,10 @@ class LitMaps(QWidget):
                 is_name=True,
             )
             if stage.id in reached:
-                draw_numbers(
-                    painter,
-                    box.adjusted(4, 4, -4, -15),
-                    as_maps(values),
-                    stage.id == INPUT and not worked.work.is_tabular,
-                )
+                is_picture = stage.id == INPUT and not worked.work.is_tabular
+                maps = as_maps(values)
+                first = 0 if is_picture else stepper.focus_in(stage.id).unit % maps.shape[-1]
+                draw_numbers(painter, box.adjusted(4, 4, -4, -15), maps[..., first:], is_picture)
             self.targets.append((box, (1, 1), partial(self._go_to_layer, stage.id)))
 
     def _go_to_layer(self, id: str, *_: int) -> None:
@@ -196,14 +194,6 @@ class LitMaps(QWidget):
         maps = as_maps(values)
         y, x, channel = map(int, np.unravel_index(index or 0, maps.shape))
         which = f", map {channel + 1} of {maps.shape[-1]}" * (maps.shape[-1] > 1)
-        draw_text(
-            painter,
-            QRectF(room.left(), room.top(), room.width(), TITLE),
-            title + which,
-            size=11,
-            bold=True,
-            align=CENTRE,
-        )
         many = maps.shape[-1] > 1
         is_picture = is_picture and not self.worked.work.is_tabular
         limit = limit_of(np.nan_to_num(maps[..., channel]))
@@ -215,6 +205,8 @@ class LitMaps(QWidget):
             is_picture,
             limit,
         )
+        above = QRectF(room.left(), place.top() - TITLE - 1, room.width(), TITLE)
+        draw_text(painter, above, title + which, size=11, bold=True, align=CENTRE)
         if not is_picture and place.width() / maps.shape[1] < 22:
             draw_scale(
                 painter, QRectF(room.center().x() - 70, place.bottom() + 1, 140, LEGEND), limit, 10
@@ -398,7 +390,7 @@ class LitMaps(QWidget):
             self._pick(event.position())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.slide.move(0, STRIP + 3)
+        self.slide.move(0, STRIP + 26)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop()
