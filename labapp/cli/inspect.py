@@ -12,7 +12,9 @@ from labapp.data.dataset import Source
 from labapp.data.kinds import findings, fit_dataset, proposed
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import is_pictures
-from labapp.data.sources import open_source
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.sources import open_source, recast
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Column, Table
@@ -28,6 +30,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     source, usual = open_source(arguments.data)
+    source = source if usual else recast(source, arguments.target)
     choice = usual or proposed(source, arguments.target)
     if arguments.target and isinstance(source, Table) and isinstance(choice, TableChoice):
         choice = choice.with_target(source, source.column(arguments.target).name)
@@ -40,8 +43,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _describe(source: Source, choice: DataChoice) -> dict[str, Any]:
+    dataset = None
     try:
-        notes = [finding.text for finding in findings(fit_dataset(source, choice, seed=0))]
+        dataset = fit_dataset(source, choice, seed=0)
+        notes = [finding.text for finding in findings(dataset)]
     except LabError as error:  # how the file was read may be just what explains this
         notes = [f"It cannot be trained on as it is. {error}", *source.notes]
     found = {"kind": choice.kind, "rows": source.rows, "task": "classification", "notes": notes}
@@ -51,6 +56,15 @@ def _describe(source: Source, choice: DataChoice) -> dict[str, Any]:
             "task": choice.task,
             "classes": classes,
             "columns": _columns(source, choice),
+        }
+    if isinstance(source, Sentences) and isinstance(choice, SentenceChoice):
+        return found | {
+            "task": "tagging" if source.per_word else "classification",
+            "classes": dataset.classes if dataset else (),
+            "words": len(source.words(choice.word_column).cells),
+            "word_column": choice.word_column,
+            "target": choice.tag_column,
+            "entity_types": choice.entity_types(source),
         }
     assert isinstance(source, Pictures)
     return found | {"classes": source.classes, "shape": source.pixels.shape[1:]}
@@ -82,6 +96,12 @@ def _column(column: Column, choice: TableChoice) -> dict[str, Any]:
 def _in_words(name: str, found: dict[str, Any]) -> str:
     if found["kind"] != "table":
         about = f"{name}: {found['rows']:,} {found['kind']} in {len(found['classes'])} classes."
+        if found.get("task") == "tagging":
+            tags = counted(len(found["classes"]), "tag")
+            about = (
+                f"{name}: {counted(found['rows'], 'sentence')}, {counted(found['words'], 'word')}, "
+                f"{tags}."
+            )
         return "\n".join([about, *found["notes"]])
     columns = found["columns"]
     classes = f" into {len(found['classes'])} classes" if found["classes"] else ""

@@ -14,7 +14,9 @@ from tqdm import tqdm
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
 from labapp.data.kinds import findings, joined, proposed
-from labapp.data.sources import open_source
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.sources import open_source, recast
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.engine.optimizers import RULES
@@ -35,6 +37,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="what to predict: a name, or a position from 1")
     add("--features", metavar="A,B", help="the columns to predict it from")
     add("--task", choices=["classification", "regression"])
+    add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
     add("--template", choices=TEMPLATES, help="the network, with settings that suit it")
     add("--epochs", type=int, metavar="N")
@@ -114,9 +117,17 @@ def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
 def _choose(
     arguments: argparse.Namespace, source: Source, usual: DataChoice | None
 ) -> tuple[Source, DataChoice]:
+    features = [
+        name for line in csv.reader((arguments.features or "").splitlines()) for name in line
+    ]
+    source = source if usual else recast(source, arguments.target, features)
     choice = usual or proposed(source, arguments.target)
-    if isinstance(source, Table) and isinstance(choice, TableChoice):
-        choice = _choose_columns(arguments, source, choice)
+    if isinstance(source, Sentences) and isinstance(choice, SentenceChoice):
+        choice = _choose_words(arguments, features, source, choice)
+    elif arguments.entity:
+        raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")
+    elif isinstance(source, Table) and isinstance(choice, TableChoice):
+        choice = _choose_columns(arguments, features, source, choice)
     elif arguments.features or arguments.task == "regression":
         raise LabError(f"{source.name} is not a table: it has classes, and no features to choose.")
     if arguments.held_out is None:
@@ -130,14 +141,26 @@ def _choose(
         return joined(source, more, choice), choice.changed(sample=None, split=split)
 
 
+def _choose_words(
+    arguments: argparse.Namespace, features: list[str], sentences: Sentences, choice: SentenceChoice
+) -> SentenceChoice:
+    if len(features) > 1 or arguments.task == "regression":
+        raise LabError(f"{sentences.name} holds sentences: one column of words predicts classes.")
+    choice = choice.with_columns(sentences, next(iter(features), None), arguments.target)
+    if arguments.entity:
+        return choice.with_entity(
+            sentences, None if arguments.entity == "all" else arguments.entity
+        )
+    return choice
+
+
 def _choose_columns(
-    arguments: argparse.Namespace, table: Table, choice: TableChoice
+    arguments: argparse.Namespace, features: list[str], table: Table, choice: TableChoice
 ) -> TableChoice:
     if arguments.target:
         choice = choice.with_target(table, table.column(arguments.target).name)
     if arguments.features is not None:
-        listed = csv.reader(arguments.features.splitlines())
-        names = [table.column(name).name for line in listed for name in line]
+        names = [table.column(name).name for name in features]
         if choice.target in names:
             raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
         choice = choice.changed(features=tuple(dict.fromkeys(names)))
@@ -145,8 +168,11 @@ def _choose_columns(
 
 
 def _result(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
-    def finite(metrics: dict[str, float]) -> dict[str, float | None]:
-        return {name: value if math.isfinite(value) else None for name, value in metrics.items()}
+    def finite(metrics: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: value if isinstance(value, dict) or math.isfinite(value) else None
+            for name, value in metrics.items()
+        }
 
     dataset = work.dataset
     held_out = dataset.split.held_out
@@ -166,10 +192,14 @@ def _result(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
 
 
 def _in_words(work: Work, result: dict[str, Any]) -> str:
+    width = max(map(len, ["network", *result["baselines"]])) + 2
+
     def line(name: str, metrics: dict[str, float | None]) -> str:
         forms = {"accuracy": "accuracy {:.1%}", "r2": "R2 {:.3f}", "rmse": "RMSE {:.4g}"}
+        forms |= {f"entity_{key}": f"{key} {{:.3f}}" for key in ("precision", "recall")}
+        forms["entity_f1"] = "entity F1 {:.3f}"
         known = {key: value for key, value in metrics.items() if value is not None and key in forms}
-        return f"  {name.replace('_', ' '):23}" + "  ".join(
+        return f"  {name.replace('_', ' '):{width}}" + "  ".join(
             forms[k].format(known[k]) for k in known
         )
 
@@ -182,4 +212,6 @@ def _in_words(work: Work, result: dict[str, Any]) -> str:
         lines.append(f"On {counted(result['held_out_examples'], 'held-out example')}:")
         scored = {"network": result["metrics"], **result["baselines"]}
         lines += [line(name, metrics) for name, metrics in scored.items()]
+        if len(by_type := result["metrics"].get("entity_f1_by_type", {})) > 1:
+            lines.append("F1 by type: " + ", ".join(f"{k} {f1:.3f}" for k, f1 in by_type.items()))
     return "\n".join(lines)

@@ -27,6 +27,7 @@ class Example:
     inputs: Array  # as a batch of one
     answer: float | None = None
     row: int | None = None
+    tags: tuple[int, ...] | None = None  # each word's true class, where words are tagged
 
 
 class Source(Protocol):
@@ -59,6 +60,7 @@ class Dataset(ABC):
     answers: Array  # per source row: an index into `classes`, or a number
     classes: tuple[str, ...]  # the target's classes, then any that training never met
     varies_in_training = False  # whether `varied` does anything
+    per_word = False  # whether each word has an answer, and not each row
 
     @abstractmethod
     def __init__(self, source: Any, choice: Any, split: Split, encoder: Any) -> None: ...
@@ -92,6 +94,13 @@ class Dataset(ABC):
         split = self.split
         return self.example(int((split.held_out if len(split.held_out) else split.train)[0]))
 
+    def answers_of(self, rows: Array) -> Array:
+        return self.answers[rows]
+
+    def shuffled(self, random: np.random.Generator) -> Array:
+        """The training rows in the order of one epoch."""
+        return random.permutation(self.split.train)
+
     def varied(self, X: Array, random: np.random.Generator) -> Array:
         """A training batch, changed a little by chance so that the network cannot learn it by heart."""
         return X
@@ -107,7 +116,11 @@ class Dataset(ABC):
     @property
     def goal(self) -> Goal:
         classes = len(self.target.classes) if isinstance(self.target, ClassTarget) else None
-        return Goal(self.input_shape, classes)
+        return Goal(self.input_shape, classes, self.per_word)
+
+    @property
+    def score_name(self) -> str:
+        return "accuracy" if self.classes else "R²"
 
     def output_names(self, outputs: int) -> list[str]:
         if isinstance(self.target, ClassTarget):

@@ -11,18 +11,28 @@ from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset, with_test_part
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.report import Finding, general_report, report
+from labapp.data.sentences import editing
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.sentences import Sentences
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
 from labapp.data.tables.table import Table
 from labapp.errors import LabError
 
-AnyChoice = Annotated[TableChoice | PictureChoice, Field(discriminator="kind")]
-DATASETS: dict[str, type[Dataset]] = {"table": TableDataset, "images": PictureDataset}
+AnyChoice = Annotated[TableChoice | PictureChoice | SentenceChoice, Field(discriminator="kind")]
+DATASETS: dict[str, type[Dataset]] = {
+    "table": TableDataset,
+    "images": PictureDataset,
+    "sentences": SentenceDataset,
+}
 
 
 def proposed(source: Source, target: str | None = None) -> DataChoice:
     if isinstance(source, Pictures):
         return PictureChoice.proposed(source)
+    if isinstance(source, Sentences):
+        return SentenceChoice.proposed(source).with_columns(source, tags=target)
     assert isinstance(source, Table)
     return TableChoice.proposed(source, target)
 
@@ -37,6 +47,9 @@ def joined(source: Source, more: Source, choice: DataChoice) -> Source:
         return with_rows_of(source, more, [*choice.features, choice.target], choice.target)
     if isinstance(source, Pictures) and isinstance(more, Pictures):
         return with_test_part(source, more)
+    if isinstance(source, Sentences) and isinstance(more, Sentences):
+        assert isinstance(choice, SentenceChoice)
+        return editing.with_test_part(source, more, choice)
     raise LabError(f"{more.name} is another kind of data than {source.name}.")
 
 

@@ -56,6 +56,8 @@ def ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
             reason = advice.reason_to_ignore(choice.column(table, column.name))
             by_reason.setdefault(reason or "", []).append(column.name)
     for reason, names in by_reason.items():
+        if len(names) > 1 and reason.startswith("it "):
+            reason = "each" + reason.removeprefix("it")
         yield Finding(f"Ignored: {quoted(names)}{reason and f' ({reason})'}.")
 
 
@@ -156,7 +158,7 @@ def _held_out_part(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _balance(dataset: Dataset) -> Iterator[Finding]:
-    answers = dataset.answers[dataset.split.train]
+    answers = dataset.answers_of(dataset.split.train)
     if not len(answers):
         return
     if not dataset.classes:
@@ -170,6 +172,9 @@ def _balance(dataset: Dataset) -> Iterator[Finding]:
     listed = ", ".join(f"{quoted([dataset.classes[k]])} {counts[k]:,}" for k in largest)
     more = f" and {len(counts) - len(largest)} more classes" * (len(counts) > len(largest))
     share = counts.max() / len(answers)
+    if dataset.per_word:  # few words are names, and entity scores allow for that
+        yield Finding(f"Training words by tag: {listed}{more}.")
+        return
     lopsided = f" Always guessing the commonest would score {share:.0%}." * bool(share >= 0.75)
     yield Finding(
         f"Training {dataset.noun}s by class: {listed}{more}.{lopsided}", is_warning=bool(lopsided)

@@ -13,6 +13,10 @@ from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import read_pictures
 from labapp.data.pictures.shapes import coloured_shapes
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.editing import with_test_part
+from labapp.data.sentences.reading import read_tagged
+from labapp.data.sentences.sentences import Sentences
 from labapp.data.table_choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
@@ -85,6 +89,23 @@ class PictureSample(Sample):
 @cache
 def _mnist() -> Pictures:
     return read_pictures(shipped("sample_data", "mnist"))
+
+
+class NamesSample(Sample):
+    kind = "sentences"
+
+    def load(self) -> tuple[Sentences, SentenceChoice]:
+        return _names(), SentenceChoice.proposed(_names()).changed(sample=self.name, entity="PER")
+
+
+@cache
+def _names() -> Sentences:
+    train, test = (
+        read_tagged(shipped("sample_data", "names", f"{part}.conll")) for part in ("train", "test")
+    )
+    assert train and test
+    both = with_test_part(train, test, SentenceChoice.proposed(train))
+    return replace(both, table=replace(both.table, name="names"))
 
 
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
@@ -160,6 +181,13 @@ _SAMPLES = (
         "Small pictures in red, green and blue channels.",
         "Made by the lab.",
         make=coloured_shapes,
+    ),
+    NamesSample(
+        "names",
+        "Finding names",
+        "Sentences: tag each word 1 if it is part of a person's name.",
+        "Written and labelled for the lab by a language model.",
+        "lstm-tagger",
     ),
     ByHandSample(NAME, "No data: by hand", "Type the inputs and weights yourself.", "", "one-unit"),
 )

@@ -1,6 +1,6 @@
 """Opens whatever a user names as data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from labapp.data.choice import DataChoice
@@ -13,10 +13,21 @@ from labapp.data.pictures.reading import (
     read_pictures,
 )
 from labapp.data.samples import SAMPLES
+from labapp.data.sentences.reading import (
+    CONLL_SUFFIXES,
+    as_sentences,
+    read_lines,
+    read_tagged,
+    sentences_from_table,
+    typical_words,
+)
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.tables import advice
 from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, read_table
 from labapp.data.tables.table import ReadOptions, Table
 
-SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, ".zip", *PICTURE_SUFFIXES]))
+SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, ".zip", *PICTURE_SUFFIXES]))
+SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz"}
 
 
 def read_source(
@@ -28,8 +39,50 @@ def read_source(
     """With `like`, it is read as more of the same data."""
     if is_pictures(path):
         return read_pictures(path, progress, like if isinstance(like, Pictures) else None)
+    if isinstance(like, Table):
+        return read_table(path, options, progress)
+    if options.separator is None and (tagged := read_tagged(path, options.encoding)):
+        return tagged
+    if isinstance(like, Sentences):
+        return _more_texts(path, options, like)
     table = read_table(path, options, progress)
-    return table if isinstance(like, Table) else pictures_from_table(table) or table
+    return pictures_from_table(table) or sentences_from_table(table) or table
+
+
+def _more_texts(path: Path, options: ReadOptions, like: Sentences) -> Sentences:
+    """Commas in plain text part no columns, so only a table's name or its tabs make it one."""
+    lines = (
+        None
+        if SURELY_TABLES & {*map(str.lower, path.suffixes)}
+        else read_lines(path, options.encoding)
+    )
+    if lines and not all("\t" in text for text in lines.table.columns[0].spellings if text):
+        return lines
+    table = read_table(path, options)
+    headings = {each.name.casefold() for each in table.columns}
+    return as_sentences(
+        table,
+        like.word_column if table.has_header and like.word_column.casefold() in headings else None,
+    )
+
+
+def recast(source: Source, target: str | None, features: Sequence[str] = ()) -> Source:
+    """A table as sentences, or the other way, if the columns that a user names call for it."""
+    table = source.table if isinstance(source, Sentences) and not source.per_word else source
+    if not isinstance(table, Table) or not (target or features):
+        return source
+    if target and advice.propose_task(table.column(target)) == "regression":
+        return table
+    if not features:
+        is_text = (
+            isinstance(source, Sentences) and table.column(target or "").name != source.word_column
+        )
+        return source if is_text else table
+    text = table.column(features[0])
+    is_known = isinstance(source, Sentences) and text.name == source.word_column
+    if len(features) > 1 or not (is_known or text.type == "text" or typical_words(text) >= 4):
+        return table
+    return source if isinstance(source, Sentences) else as_sentences(table, text.name, target)
 
 
 def is_sample(name: str) -> bool:

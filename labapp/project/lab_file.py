@@ -15,6 +15,7 @@ from labapp import __version__, limits
 from labapp.data.dataset import Dataset, Example
 from labapp.data.kinds import DATASETS
 from labapp.data.samples import SAMPLES
+from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import Split
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
@@ -45,17 +46,21 @@ class SavedExample(Settings):
     row: NonNegativeInt | None
     raw: Any  # nothing, for a row of the data
     answer: int | float | None
+    tags: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, example: Example) -> "SavedExample":
         raw = example.raw.tolist() if isinstance(example.raw, np.ndarray) else example.raw
-        return cls(row=example.row, raw=raw if example.row is None else None, answer=example.answer)
+        typed = raw if example.row is None else None
+        return cls(row=example.row, raw=typed, answer=example.answer, tags=example.tags)
 
     def within(self, dataset: Dataset) -> Example:
         if self.row is not None:
             return dataset.example(self.row)
         if dataset.classes and self.answer not in (None, *range(len(dataset.classes))):
             raise ValueError("the example's class does not exist")
+        if isinstance(dataset, SentenceDataset):
+            return dataset.typed_example(self.raw, self.answer, self.tags)
         return dataset.typed_example(self.raw, self.answer)
 
 

@@ -6,12 +6,18 @@ from labapp.data.dataset import Source
 from labapp.data.new_rows import encode_new_rows
 from labapp.data.pictures.dataset import PictureDataset, as_inputs
 from labapp.data.pictures.pictures import Pictures
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.editing import columns_like
+from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables.table import Table
 from labapp.data.targets import ClassTarget
-from labapp.engine.arrays import Array
+from labapp.engine.arrays import UNKNOWN, Array
+from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.files import csv_text
 from labapp.project.work import Work
+from labapp.training.metrics import sentence_scores
+from labapp.words import counted
 
 PICTURES_AT_ONCE = 1024
 Columns = dict[str, list[object]]
@@ -42,4 +48,25 @@ def _run(work: Work, source: Source) -> tuple[Columns, Array, list[str]]:
         outputs = [network.predict(as_inputs(dataset.encoder.sized(piece))) for piece in pieces]
         named: Columns = {"file": list(source.files)} if source.files else {}
         return named, np.concatenate(outputs), list(source.notes)
+    if isinstance(dataset, SentenceDataset) and isinstance(source, Sentences):
+        return _run_on_sentences(network, dataset, source)
     raise LabError(f"This network reads {dataset.noun}s, and {source.name} holds something else.")
+
+
+def _run_on_sentences(
+    network: Network, dataset: SentenceDataset, source: Sentences
+) -> tuple[Columns, Array, list[str]]:
+    words = source.words(columns_like(source, dataset.source, dataset.choice)[0])
+    rows, encoded = np.arange(source.rows), dataset.encoder.encode(words.spellings)[words.cells]
+    scores = sentence_scores(network, words, encoded, rows, dataset.per_word)
+    named: Columns = {}
+    if dataset.per_word:
+        named["sentence"] = np.repeat(rows + 1, words.lengths).tolist()
+        named["position"] = [*(words.positions(rows) + 1).tolist()]
+        named["word"] = [words.spellings[cell] for cell in words.cells.tolist()]
+    notes = list(source.notes)
+    if unknown := int((encoded[:, 0] == UNKNOWN).sum()):
+        notes.append(f"Not in the vocabulary: {unknown:,} of {counted(len(encoded), 'word')}.")
+    if empty := int((words.lengths == 0).sum()):
+        notes.append(f"Without any words: {counted(empty, 'line')}.")
+    return named, network.loss.predict(scores), notes

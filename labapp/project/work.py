@@ -201,6 +201,12 @@ class Work:
         dataset = TableDataset.fit(table, choice, project.seed, project.training.needs_validation)
         return Work(project, dataset).reset()
 
+    def with_source(self, source: Source) -> "Work":
+        """Edited examples, for the same network. A sample becomes the student's own data."""
+        project = self.project.changed(data=self.project.data.changed(sample=None))
+        dataset = fit_dataset(source, project.data, project.seed, project.training.needs_validation)
+        return Work(project, dataset).reset()
+
     def with_template(self, name: str) -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
         return self.edited(

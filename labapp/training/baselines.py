@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from labapp.data.dataset import Dataset
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.tokens import is_capitalised
 from labapp.engine.arrays import Array
 from labapp.engine.losses import log_softmax
+from labapp.training.bag_of_words import Ones, bag_of_words
 from labapp.training.metrics import Predictions, spread_sample
 
 COMMONEST, NEAREST, MEAN, LINEAR = (
@@ -16,6 +19,7 @@ COMMONEST, NEAREST, MEAN, LINEAR = (
     "mean",
     "linear model",
 )
+NO_NAMES, CAPITALS, BAG = "no word is a name", "every capitalised word is", "bag of words"
 FITTING_BUDGET = 2e7  # multiplications in one pass of the linear classifier; more rows are sampled
 FEWEST_SAMPLED, MOST_SAMPLED = 5000, 50_000
 LINEAR_STEPS = 300
@@ -29,6 +33,9 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
     train, classes = dataset.split.train, dataset.goal.classes
     if not len(rows) or not len(train):
         return {}
+    if isinstance(dataset, SentenceDataset):
+        said = _sentence_rules(dataset, rows)
+        return {name: Predictions.of(dataset, rows, each) for name, each in said.items()}
     answers = dataset.answers[train]
     if classes is None:
         values = {MEAN: np.full(len(rows), answers.mean())}
@@ -40,6 +47,30 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
     for name, rule in rules.items():
         values[name] = np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
     return {name: Predictions(rows, dataset.answers[rows], each) for name, each in values.items()}
+
+
+def _sentence_rules(dataset: SentenceDataset, rows: Array) -> dict[str, Array]:
+    classes, words, scheme = len(dataset.target.classes), dataset.words, dataset.scheme
+    sizes = np.bincount(dataset.answers_of(dataset.split.train), minlength=classes)
+    shape = len(dataset.answers_of(rows)), classes
+    if scheme is None:
+        commonest = {COMMONEST: np.broadcast_to(sizes / sizes.sum(), shape)}
+        return commonest if dataset.per_word else commonest | {BAG: _bag_model(dataset, rows)}
+    # A run of capitalised words is taken for one entity, of the commonest type.
+    types = scheme.type_of[:classes]
+    commonest_type = np.bincount(types[types >= 0], sizes[types >= 0]).argmax()
+    inside = np.flatnonzero(types == commonest_type)[-1]
+    capitals = np.array([*map(is_capitalised, words.spellings)])[words.cells[words.places(rows)]]
+    certain = np.eye(classes, dtype=np.float32)
+    return {NO_NAMES: np.broadcast_to(certain[0], shape), CAPITALS: certain[capitals * inside]}
+
+
+def _bag_model(dataset: SentenceDataset, rows: Array) -> Array:
+    """A linear model of which words a text holds."""
+    per_row = 10 * dataset.encoder.typical_length * len(dataset.target.classes)
+    train = _affordable_rows(dataset, per_row)
+    W = _descend(bag_of_words(dataset, train), dataset, train, per_row)
+    return np.exp(log_softmax(bag_of_words(dataset, rows) @ W))
 
 
 def _pieces(dataset: Dataset, rows: Array) -> Iterator[tuple[Array, Array]]:
@@ -93,17 +124,26 @@ def _least_squares(dataset: Dataset) -> Rule:
 
 
 def _softmax_regression(dataset: Dataset) -> Rule:
-    """Nesterov's accelerated descent, with an L2 penalty of 1 / rows."""
-    classes = dataset.goal.classes or 0
-    per_row = math.prod(dataset.input_shape) * classes
-    most = int(np.clip(FITTING_BUDGET / per_row, FEWEST_SAMPLED, MOST_SAMPLED))
-    rows = spread_sample(dataset.split.train, most)
+    per_row = math.prod(dataset.input_shape) * (dataset.goal.classes or 0)
+    rows = _affordable_rows(dataset, per_row)
     standardised = _standardiser(dataset, rows)
 
     def with_ones(inputs: Array) -> Array:
         return np.column_stack([standardised(inputs), np.ones(len(inputs))]).astype(np.float32)
 
     X = np.concatenate([with_ones(inputs) for inputs, _ in _pieces(dataset, rows)])
+    W = _descend(X, dataset, rows, per_row)
+    return lambda inputs: np.exp(log_softmax(with_ones(inputs) @ W))
+
+
+def _affordable_rows(dataset: Dataset, per_row: int) -> Array:
+    most = int(np.clip(FITTING_BUDGET / per_row, FEWEST_SAMPLED, MOST_SAMPLED))
+    return spread_sample(dataset.split.train, most)
+
+
+def _descend(X: Array | Ones, dataset: Dataset, rows: Array, per_row: int) -> Array:
+    """Nesterov's accelerated descent, with an L2 penalty of 1 / rows. X ends in a column of ones."""
+    classes = dataset.goal.classes or 0
     T = dataset.target.encode(dataset.answers[rows], classes)
     direction = np.linspace(1, 2, X.shape[1], dtype=np.float32)
     for _ in range(20):  # finds the steepest curvature, which sets the longest safe step
@@ -117,4 +157,4 @@ def _softmax_regression(dataset: Dataset) -> Rule:
         gradient[:-1] += ahead[:-1]
         previous, W = W, ahead - rate * gradient
         ahead = W + step / (step + 3) * (W - previous)
-    return lambda inputs: np.exp(log_softmax(with_ones(inputs) @ W))
+    return W

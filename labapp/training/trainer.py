@@ -161,7 +161,7 @@ class Trainer:
     def _shuffle(self) -> None:
         shuffler = self._streams["SHUFFLE"]
         self._before_shuffle = shuffler.bit_generator.state
-        self._order = shuffler.permutation(self.dataset.split.train)
+        self._order = self.dataset.shuffled(shuffler)
 
     def _deal_batches(self) -> None:
         size, outputs = self.settings.batch_rows(self._rows), self.network.plan[-1].shape[-1]

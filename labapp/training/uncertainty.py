@@ -31,13 +31,15 @@ class Estimate(NamedTuple):
 
 class Scored(NamedTuple):
     predictions: Predictions
-    score: Estimate  # accuracy or R²
+    score: Estimate  # entity F1, accuracy or R²
     rmse: Estimate | None = None
 
 
 def scored(predictions: Predictions) -> Scored:
     if not predictions.are_classes:
         return Scored(predictions, *bootstrap(predictions))
+    if predictions.entities:
+        return Scored(predictions, entity_bootstrap(predictions))
     return Scored(predictions, wilson(int(predictions.right.sum()), len(predictions.rows)))
 
 
@@ -56,12 +58,7 @@ def bootstrap(predictions: Predictions) -> tuple[Estimate, Estimate]:
     count = len(predictions.rows)
     if count < FEWEST_TO_RESAMPLE:
         return Estimate(predictions.score), Estimate(predictions.rmse)
-    random = np.random.default_rng(0)
-    # Both scores are made of sums, and random bundles of rows make a sum vary as single rows do.
-    # Drawing bundles therefore takes the same time however many rows there are.
-    bundles = min(count, MOST_BUNDLES)
-    bundle = random.permutation(count) % bundles
-    drawn = random.integers(bundles, size=(RESAMPLES, bundles))
+    bundle, drawn = _draws(count)
     centred = predictions.answers - predictions.answers.mean()
     with np.errstate(all="ignore"):
         errors = (predictions.values - predictions.answers) ** 2
@@ -72,6 +69,28 @@ def bootstrap(predictions: Predictions) -> tuple[Estimate, Estimate]:
         variation = squares - total**2 / rows
         r2 = (1 - error / variation)[variation > 1e-9 * squares]  # equal answers have no R²
         return _middle(predictions.score, r2), _middle(predictions.rmse, np.sqrt(error / rows))
+
+
+def entity_bootstrap(predictions: Predictions) -> Estimate:
+    """Whole sentences are drawn again, since the words of one are not separate pieces of luck."""
+    sentences, sentence = np.unique(predictions.rows, return_inverse=True)
+    if len(sentences) < FEWEST_TO_RESAMPLE or not predictions.entities:
+        return Estimate(predictions.score)
+    bundle, drawn = _draws(len(sentences))
+    right, called, truly = (
+        np.bincount(bundle[sentence], marks >= 0)[drawn].sum(axis=1)
+        for marks in predictions.entities.marks
+    )
+    return _middle(predictions.score, 2 * right / np.maximum(called + truly, 1))
+
+
+def _draws(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's bundle, and the bundles of each new sample."""
+    random = np.random.default_rng(0)
+    # The scores are made of sums, and random bundles of rows make a sum vary as single rows do.
+    # Drawing bundles therefore takes the same time however many rows there are.
+    bundles = min(count, MOST_BUNDLES)
+    return random.permutation(count) % bundles, random.integers(bundles, size=(RESAMPLES, bundles))
 
 
 def _middle(value: float, resampled: np.ndarray) -> Estimate:

@@ -44,7 +44,7 @@ class Case:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs: the scale for every other loss."""
-        T = self.dataset.target.encode(self.dataset.answers[self.rows], self.plan[-1].shape[-1])
+        T = self.dataset.target.encode(self.dataset.answers_of(self.rows), self.plan[-1].shape[-1])
         scores = T.mean(axis=0, dtype=np.float64)
         function = self.work.project.graph.output.function
         if function != "linear":

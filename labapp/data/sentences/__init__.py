@@ -1,0 +1,1 @@
+"""Sentences: from tagged files and tables of texts to batches of word indices."""

@@ -1,0 +1,64 @@
+"""What the student has chosen to do with a set of sentences."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from labapp.data.choice import DataChoice
+from labapp.data.sentences import tags
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.split import SplitChoice
+from labapp.data.tables.table import quoted
+from labapp.engine.settings import Control
+from labapp.errors import LabError
+
+
+class SentenceChoice(DataChoice):
+    kind: Literal["sentences"] = "sentences"
+    word_column: str
+    tag_column: str | None  # or, for whole texts, the label's
+    entity: str | None = None  # the one type to tag, as 1 and 0; None tags them all
+    vocabulary_size: Annotated[int, Control(suggestions=(100, 1000, 3000, 10_000, 30_000))] = Field(
+        default=10_000,
+        ge=3,
+        le=200_000,
+        description="The commonest training words get an index each. All others are “unknown”.",
+    )
+    word_shapes: Annotated[bool, Control()] = Field(
+        default=True,
+        description="Also tells the network whether each word has capitals, digits or only signs.",
+    )
+
+    @classmethod
+    def proposed(cls, sentences: Sentences) -> "SentenceChoice":
+        return cls(
+            word_column=sentences.word_column,
+            tag_column=sentences.tag_column,
+            split=SplitChoice(held_out_from=sentences.test_from),
+        )
+
+    def with_columns(
+        self, sentences: Sentences, words: str | None = None, tags: str | None = None
+    ) -> "SentenceChoice":
+        """Each is a name or a position from 1. None keeps the column that is chosen."""
+        words = sentences.table.column(words or self.word_column).name
+        tags = sentences.table.column(tags).name if tags else self.tag_column
+        entity = self.entity if tags == self.tag_column else None
+        return self.changed(word_column=words, tag_column=tags, entity=entity)
+
+    def entity_types(self, sentences: Sentences) -> tuple[str, ...]:
+        """What `entity` can be. There are none unless the tags mark entities."""
+        if not sentences.per_word or self.tag_column is None:
+            return ()
+        spellings = sentences.table.column(self.tag_column).spellings.tolist()
+        return tags.Scheme.of(spellings).types if tags.marks_entities(spellings) else ()
+
+    def with_entity(self, sentences: Sentences, entity: str | None) -> "SentenceChoice":
+        if entity is None:
+            return self.changed(entity=None)
+        types = self.entity_types(sentences)
+        for type in types:
+            if type.casefold() == entity.casefold():
+                return self.changed(entity=type)
+        known = f"Its types are {quoted(types, 20)}." if types else "It marks no entities."
+        raise LabError(f"{sentences.name} has no entity type {quoted([entity])}. {known}")

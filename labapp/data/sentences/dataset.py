@@ -1,0 +1,195 @@
+"""Sentences, split and encoded for training: to tag each word, or to classify the whole text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from labapp import limits
+from labapp.data.dataset import Batch, Dataset, Example
+from labapp.data.sentences import sentences as stored
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.encoder import SentenceEncoder, padded, pieces
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
+from labapp.data.sentences.tokens import SHAPES, tokenise
+from labapp.data.split import Split, split_rows
+from labapp.data.table_encoder import labels_in, match_categories
+from labapp.data.tables.table import quoted
+from labapp.data.targets import ClassTarget
+from labapp.engine.arrays import PADDING, UNKNOWN, Array, sentence_shape
+from labapp.errors import LabError
+
+RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
+MOST_PADDING = 10  # a batch holds at most this many times the words that a typical one does
+GOOD_LENGTH = 9  # of a sentence to show first
+
+
+def _answers(source: Sentences, choice: SentenceChoice) -> tuple[Sequence[str], Array]:
+    """The possible answers, and which one each word has; or each text, with −1 for none."""
+    if choice.tag_column is None:
+        raise LabError(f"{source.name} has words, but no tags or labels to learn from.")
+    if choice.tag_column == choice.word_column:
+        raise LabError(f"{quoted([choice.tag_column])} cannot be both the words and the answers.")
+    column = source.table.column(choice.tag_column)
+    if not source.per_word:
+        return column.labels, column.codes
+    spellings, types = column.spellings.tolist(), choice.entity_types(source)
+    if not types:
+        return spellings, column.cells.astype(np.int32)
+    scheme = Scheme.of(spellings)
+    if entity := choice.entity or (UNTYPED if types == (UNTYPED,) else None):
+        is_wanted = np.array([parse(tag)[1] == entity for tag in spellings], np.int32)
+        return ZERO_ONE, is_wanted[column.cells]
+    positions = source.words(choice.word_column).positions(np.arange(source.rows))
+    return scheme.as_bio(column.cells, positions)
+
+
+class SentenceDataset(Dataset):
+    """When it tags, `answers` has an entry for each word, so use `answers_of(rows)`."""
+
+    noun = "sentence"
+    encoder_type = SentenceEncoder
+    varies_in_training = True
+    source: Sentences
+    choice: SentenceChoice
+    encoder: SentenceEncoder
+    target: ClassTarget
+
+    def __init__(
+        self, source: Sentences, choice: SentenceChoice, split: Split, encoder: SentenceEncoder
+    ) -> None:
+        self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
+        self.name, self.target, self.per_word = source.name, encoder.target, source.per_word
+        self.words = source.words(choice.word_column)
+        self.encoded = encoder.encode(self.words.spellings)[self.words.cells]
+        shapes = len(SHAPES) if encoder.word_shapes else 0
+        self.input_shape = sentence_shape(encoder.typical_length, len(encoder.vocabulary), shapes)
+        self.input_names = []
+        labels, codes = _answers(source, choice)
+        known = self.target.classes
+        if self.per_word:  # tags such as "." and "..." are not spellings of one another
+            places = np.array([known.index(tag) if tag in known else -1 for tag in labels])
+        else:
+            places = match_categories(labels, known)
+        self.set_classes(labels, codes, places)
+        has_entities = bool(choice.entity_types(source))
+        self.scheme = Scheme.of(self.classes, choice.entity or UNTYPED) if has_entities else None
+        self._chance_unknown = np.append([0, 0], 1 / (1 + np.array(encoder.counts)))
+
+    @classmethod
+    def fit(cls, source: Sentences, choice: SentenceChoice, seed: int, validation: bool) -> Self:
+        words, (labels, codes) = source.words(choice.word_column), _answers(source, choice)
+        usable = (words.lengths > 0) & (source.per_word or codes >= 0)
+        if not usable.any():
+            raise LabError(f"No row of {source.name} has both a text and a label.")
+        added = np.array(source.added, np.intp)
+        rows = np.setdiff1d(np.flatnonzero(usable), added)
+        split = split_rows(rows, choice.split, seed, validation, None if source.per_word else codes)
+        split = replace(split, train=np.union1d(split.train, added[usable[added]]))
+        name = choice.tag_column or ""
+        if source.per_word:
+            met = [labels[code] for code in np.unique(codes[words.places(split.train)])]
+            if labels[0] == OUTSIDE and choice.entity_types(source):
+                types = {None, *(parse(tag)[1] for tag in met)}  # B- and I- come as a pair
+                met = [tag for tag in labels if parse(tag)[1] in types]
+        else:
+            met = list(labels_in(source.table.column(name), split.train).values())
+        if len(met) < 2:
+            raise LabError(
+                f"The training sentences of {source.name} all have the same "
+                f"{'tag on every word' if source.per_word else 'label'}, so there is nothing to "
+                "tell apart."
+            )
+        if len(met) > limits.CLASSES:
+            raise LabError(
+                f"{quoted([name])} has {len(met):,} different values, and the limit is "
+                f"{limits.CLASSES:,} classes. Choose another column."
+            )
+        target = ClassTarget(name="tag" if source.per_word else name, classes=tuple(met))
+        encoder = SentenceEncoder.fit(
+            words, split.train, choice.vocabulary_size, choice.word_shapes, target
+        )
+        return cls(source, choice, split, encoder)
+
+    @property
+    def score_name(self) -> str:
+        return "entity F1" if self.scheme else super().score_name
+
+    def answers_of(self, rows: Array) -> Array:
+        return self.answers[self.words.places(rows) if self.per_word else rows]
+
+    def inputs(self, rows: Array) -> Array:
+        return padded(self.encoded[self.words.places(rows)], self.words.lengths[rows])
+
+    def varied(self, X: Array, random: np.random.Generator) -> Array:
+        """Rare words are often hidden, so that the network learns what to do with unknown ones."""
+        X = X.copy()
+        indices = X[..., 0]
+        indices[random.random(indices.shape) < self._chance_unknown[indices]] = UNKNOWN
+        return X
+
+    def shuffled(self, random: np.random.Generator) -> Array:
+        """Sentences of like length come together, so that little of a batch is padding."""
+        order = super().shuffled(random)
+        whole = len(order) - len(order) % RUN
+        group = np.arange(whole) // (RUN * RUNS_SORTED_TOGETHER)
+        runs = order[np.lexsort((self.words.lengths[order[:whole]], group))].reshape(-1, RUN)
+        return np.concatenate([random.permutation(runs).ravel(), order[whole:]])
+
+    def batches(self, order: Array, size: int, outputs: int) -> Iterator[Batch]:
+        lengths = self.words.lengths[order]
+        for piece in pieces(lengths, size, MOST_PADDING * size * self.encoder.typical_length):
+            X, answers = self.inputs(order[piece]), self.answers_of(order[piece])
+            T = self.target.encode(answers, outputs)
+            if self.per_word:
+                yield X, padded(T, lengths[piece]), X[..., 0] != PADDING
+            else:
+                yield X, T, None
+
+    def example(self, row: int) -> Example:
+        answers = self.answers_of(np.array([row])).tolist()
+        example = replace(self.typed_example(self.words.sentence(row)), row=row)
+        if self.per_word:
+            return replace(example, tags=tuple(answers))
+        return replace(example, answer=answers[0] if answers[0] >= 0 else None)
+
+    def typed_example(
+        self, raw: Any, answer: float | None = None, tags: Sequence[int] | None = None
+    ) -> Example:
+        """`raw` is text, or its words. With no words, the inputs are one step of padding."""
+        words = tokenise(raw) if isinstance(raw, str) else tuple(map(str, raw))
+        if tags is not None and (
+            len(tags) != len(words) or not set(tags) <= set(range(len(self.classes)))
+        ):
+            raise ValueError("each word needs one of the dataset's tags")
+        inputs = padded(self.encoder.encode(words), np.array([len(words)]))
+        return Example(words, inputs, answer, tags=None if tags is None else tuple(tags))
+
+    def first_example(self, like: Example | None = None) -> Example:
+        if like is not None and like.row is None and isinstance(like.raw, tuple):
+            return self.typed_example(like.raw)
+        return self.example(self._first_row)
+
+    @cached_property
+    def _first_row(self) -> int:
+        """A short sentence of known words with a name in it; a held-out one, if there is one."""
+        rows = np.concatenate([self.split.held_out, self.split.train])
+        lengths, places = self.words.lengths[rows], self.words.places(rows)
+        sentence = np.repeat(np.arange(len(rows)), lengths)
+        unknown = np.bincount(sentence, self.encoded[places, 0] == UNKNOWN)
+        named = np.bincount(sentence, self.answers[places] > 0) if self.scheme else lengths
+        return int(
+            rows[np.lexsort((abs(lengths - GOOD_LENGTH), named < 2, named == 0, unknown))[0]]
+        )
+
+    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        return stored.pack(self.source)
+
+    @classmethod
+    def unpack_source(
+        cls, choice: SentenceChoice, described: dict[str, Any], arrays: dict[str, Array]
+    ) -> Sentences:
+        return stored.unpack(described, arrays)

@@ -1,0 +1,124 @@
+"""Finds sentences in a file: tagged words, a table of texts and labels, or plain lines of text."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from labapp.data.sentences.conll import find_layout, read_conll
+from labapp.data.sentences.sentences import Sentences
+from labapp.data.sentences.tokens import is_capitalised, tokenise
+from labapp.data.tables import advice, files, workbooks
+from labapp.data.tables.table import Column, Table, make_table, quoted
+from labapp.errors import LabError
+
+CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
+BYTES_JUDGED = 40_000
+TEXTS_JUDGED = 100
+PROSE_WORDS = 6  # beside other features, a text has to be this long to be taken for the main one
+MOST_OTHER_FEATURES = 3
+
+
+def _name(path: Path) -> str:
+    return re.sub(r"\.(conll|txt)$", "", path.stem, flags=re.IGNORECASE)
+
+
+def _split_lines(text: str) -> list[str]:
+    return re.split(r"\r*\n|\r", text.replace("\ufeff", "").rstrip("\x1a"))
+
+
+def _lines(path: Path, data: bytes, encoding: str | None) -> list[str]:
+    files.require_cells(path.name, len(data), 1)
+    encoding = encoding or files.detect_encoding(data)
+    if encoding is None:
+        raise LabError(f"{path.name} is a binary file, not text.")
+    try:
+        return _split_lines(data.decode(encoding))
+    except (UnicodeError, LookupError) as error:
+        raise LabError(f"{path.name} is not {encoding} text. Save it as UTF-8.") from error
+
+
+def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
+    """None if the file is something else than a word on each line."""
+    data = files.read_bytes(path, lambda: None)
+    is_declared = bool({suffix.lower() for suffix in path.suffixes} & set(CONLL_SUFFIXES))
+    if not is_declared:
+        if data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
+            return None
+        head = data[:BYTES_JUDGED]
+        text = head.decode(files.detect_encoding(head) or "ascii", "replace")
+        layout = find_layout(_split_lines(text))
+        if not (layout and layout.is_convincing):
+            return None
+    lines = _lines(path, data, encoding)
+    if not (layout := find_layout(lines)):
+        raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
+    return read_conll(_name(path), lines, layout)
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Sentences:
+    """A sentence on each line, without answers. An empty line keeps its number."""
+    lines = _lines(path, files.read_bytes(path, lambda: None), encoding)
+    if not any(map(str.strip, lines)):
+        raise LabError(f"{path.name} holds no words.")
+    texts = lines if lines[-1] else lines[:-1]
+    return Sentences(make_table(_name(path), {"text": texts}), None, "text", None)
+
+
+def _some_texts(column: Column) -> list[tuple[str, ...]]:
+    texts = column.spellings[~column.absent] if column.type in ("text", "category") else []
+    return [tokenise(text) for text in texts[:: len(texts) // TEXTS_JUDGED + 1]]
+
+
+def typical_words(column: Column) -> float:
+    """How many words, signs and numbers aside, a cell of the column usually has."""
+    counts = [
+        sum(word[-1].isalpha() or word[0].isalpha() for word in words)
+        for words in _some_texts(column)
+    ]
+    return median(counts or [0])
+
+
+def wordiest(table: Table) -> Column:
+    return max(table.columns, key=typical_words)
+
+
+def as_sentences(table: Table, text: str | None = None, label: str | None = None) -> Sentences:
+    """Any table as texts and labels. `Sentences.table` is the way back."""
+    words = table.column(text) if text else wordiest(table)
+    others = tuple(column for column in table.columns if column is not words)
+    if label is None and others:
+        classes = tuple(each for each in others if advice.propose_task(each) == "classification")
+        label = advice.propose_target(replace(table, columns=classes or others)).name
+    return Sentences(table, None, words.name, label and table.column(label).name)
+
+
+def sentences_from_table(table: Table) -> Sentences | None:
+    """If the table is a text and a label, with little else to predict the label from."""
+    usable = [each for each in table.columns[:50] if advice.reason_to_ignore(each) is None]
+    if not usable or len(usable) > MOST_OTHER_FEATURES + 2:
+        return None
+    sentences = as_sentences(table)
+    text = table.column(sentences.word_column)
+    label = next((each for each in usable if each.name == sentences.tag_column), None)
+    if label is None or advice.propose_task(label) != "classification":
+        return None
+    kinds, length = np.count_nonzero(~text.absent), typical_words(text)
+    if length < 2 or (text.type != "text" and (length < 3 or kinds <= 2 * len(label.labels))):
+        return None
+    words = [word for words in _some_texts(text) for word in words if word[0].isalpha()]
+    is_names = sum(map(is_capitalised, words)) > 0.7 * len(words)
+    if is_names and length < PROSE_WORDS - 2:
+        return None
+    others = [each for each in usable if each not in (text, label)]
+    if not others:
+        return sentences
+    is_measured = any(advice.propose_task(each) == "regression" for each in others)
+    if is_measured or is_names or length < PROSE_WORDS or text.missing > table.rows / 10:
+        return None
+    note = (
+        f"Read as texts in {quoted([text.name])}, leaving out {quoted([c.name for c in others])}."
+    )
+    return replace(sentences, table=replace(table, notes=(*table.notes, note)))

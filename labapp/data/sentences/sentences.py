@@ -1,0 +1,122 @@
+"""Sentences in memory. The file's columns are kept, so that the student can choose among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, NonNegativeInt
+
+from labapp.data.sentences.tokens import tokenise
+from labapp.data.tables import storage
+from labapp.data.tables.table import Table
+from labapp.engine.arrays import Array
+
+
+def starts_of(lengths: Sequence[int] | Array) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Every word of every sentence, end to end."""
+
+    spellings: Sequence[str]
+    cells: Array  # per word: which spelling it has
+    starts: Array  # where each sentence starts, and lastly where they all end
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]]) -> "Words":
+        seen: dict[str, int] = {}
+        cells = [seen.setdefault(word, len(seen)) for words in sentences for word in words]
+        return cls(list(seen), np.array(cells, np.int32), starts_of([*map(len, sentences)]))
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def sentence(self, row: int) -> tuple[str, ...]:
+        cells = self.cells[self.starts[row] : self.starts[row + 1]]
+        return tuple(self.spellings[cell] for cell in cells.tolist())
+
+    def positions(self, rows: Array) -> Array:
+        """For each word of these sentences, its position in its own, from 0."""
+        starts = starts_of(self.lengths[rows])
+        return np.arange(starts[-1]) - np.repeat(starts[:-1], self.lengths[rows])
+
+    def places(self, rows: Array) -> Array:
+        """Where each word of these sentences is, among all the words."""
+        return np.repeat(self.starts[rows], self.lengths[rows]) + self.positions(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Sentences:
+    """A table with a row per word, and where its sentences start; or with a row per text."""
+
+    table: Table
+    starts: Array | None
+    word_column: str  # the likeliest columns; a choice can name others
+    tag_column: str | None
+    test_from: int | None = None
+    added: tuple[int, ...] = ()  # the student's own sentences, which are always trained on
+    _words: dict[str, Words] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.table.notes
+
+    @property
+    def per_word(self) -> bool:
+        return self.starts is not None
+
+    @property
+    def rows(self) -> int:
+        return self.table.rows if self.starts is None else len(self.starts) - 1
+
+    def words(self, column_name: str) -> Words:
+        if column_name not in self._words:
+            column = self.table.column(column_name)
+            spellings = column.spellings.tolist()
+            if self.starts is None:
+                texts = [tokenise(text) for text in spellings]
+                words = Words.of([texts[cell] for cell in column.cells.tolist()])
+            else:
+                words = Words(spellings, column.cells, self.starts)
+            self._words[column_name] = words
+        return self._words[column_name]
+
+
+class _Description(BaseModel):
+    table: dict[str, Any]
+    word_column: str
+    tag_column: str | None
+    test_from: NonNegativeInt | None
+    added: tuple[NonNegativeInt, ...]
+
+
+def pack(sentences: Sentences) -> tuple[dict[str, Any], dict[str, Array]]:
+    table, arrays = storage.pack(sentences.table)
+    described = _Description(**vars(sentences) | {"table": table}).model_dump(mode="json")
+    return described, arrays | ({} if sentences.starts is None else {"starts": sentences.starts})
+
+
+def unpack(described: dict[str, Any], arrays: dict[str, Array]) -> Sentences:
+    """Raises ValueError if the description and the arrays do not fit together."""
+    stored = _Description.model_validate(described)
+    table, starts = storage.unpack(stored.table, arrays), arrays.get("starts")
+    if starts is not None and not (
+        starts.ndim == 1
+        and starts.dtype.kind == "i"
+        and (starts[0], starts[-1]) == (0, table.rows)
+        and (np.diff(starts) > 0).all()
+    ):
+        raise ValueError("The sentences do not cover the words.")
+    sentences = Sentences(table, starts, **stored.model_dump(exclude={"table"}))
+    if any(row >= sentences.rows for row in sentences.added):
+        raise ValueError("An added sentence does not exist.")
+    return sentences
