@@ -1,5 +1,7 @@
 """The function after each layer, and each unit's map."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -49,11 +51,21 @@ def test_the_last_function_is_in_the_answers_own_units(student):
     assert view.sweeps[-1].here[0] == pytest.approx(answer, abs=1e-5)
 
 
+def test_the_maps_of_small_layers_fill_the_width_without_overlapping(student):
+    view = show(student, UnitMapsView, designed("xor", Dense(units=2), LAST_DENSE))
+    squares = [square for _, _, each in view.cells() for square in each]
+    assert len(squares) == 8
+    assert 0.85 * view.width() < max(square.right() for square in squares) <= view.width()
+    assert max(square.bottom() for square in squares) <= view.height()
+    assert not any(a.intersects(b) for a, b in combinations(squares, 2))
+
+
 def test_each_unit_has_a_named_map_the_right_way_up(student):
     work = designed("xor", Basis(), Dense(units=100, off=(1,)), LAST_DENSE)
     view = show(student, UnitMapsView, work)
     student.document.choose_example(work.dataset.typed_example([0.0, 0.0]))
-    rows, moment = {sweep.id: squares for sweep, squares in view.rows()}, student.document.moment
+    rows = {sweep.id: squares for sweep, _, squares in view.cells()}
+    moment = student.document.moment
     product = rows["basis1"][4]
     assert "x1·x2" in view.describe(product.center(), moment)
     assert "unit 2: switched off" in view.describe(rows["dense1"][1].center(), moment)

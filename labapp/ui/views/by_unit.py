@@ -28,6 +28,7 @@ from labapp.ui.views.sweep import Sweep, SweepView
 from labapp.words import brief
 
 LINE = 15  # pixels of text
+GUTTER, LEAST_HEADING, NAMED_HEIGHT = 10, 130, 80  # pixels
 
 
 def _number(value: float) -> str:
@@ -158,45 +159,60 @@ class UnitMapsView(SweepView):
         self.sweep(moment, 24 if self.document.is_training else 56)
         self.note = "{} across, {} up".format(*moment.dataset.input_names)
 
-    def rows(self) -> list[tuple[Sweep, list[QRectF]]]:
-        """A row for each layer, with a square for each unit that fits."""
-        width, height = self.width() - 4, self.height()
-        sweeps = self.fitting(max(1, height // 50))
-        tall = height / len(sweeps)
-        is_named = tall > 80
-        widest = max(len(sweep.here) for sweep in sweeps)
-        side = int(
-            min(tall - LINE - 4 - LINE * is_named, max(width / widest - 3, 30 + 18 * is_named))
-        )
-        rows = []
-        for index, sweep in enumerate(sweeps):
-            count = min(len(sweep.here), max(1, (width + 3) // (side + 3)))
-            top = round(index * tall) + LINE + 1
-            rows.append(
-                (sweep, [QRectF(2 + n * (side + 3), top, side, side) for n in range(count)])
-            )
-        return rows
+    def _lines(self) -> list[list[Sweep]]:
+        """A layer to a line; but two small ones share a line, so that their maps can be larger."""
+        sweeps = self.fitting(max(1, self.height() // 50))
+        side, half = self.height() / len(sweeps) - LINE, self.width() / 2
+        lines: list[list[Sweep]] = []
+        has_room = False
+        for sweep in sweeps:
+            is_small = max(len(sweep.here) * side, LEAST_HEADING) <= half
+            if is_small and has_room:
+                lines[-1].append(sweep)
+            else:
+                lines.append([sweep])
+            has_room = is_small and not has_room
+        return lines
+
+    def cells(self) -> list[tuple[Sweep, QRectF, list[QRectF]]]:
+        """Each layer with its part of the view, and a square for each unit that fits."""
+        lines, cells = self._lines(), []
+        tall = self.height() / len(lines)
+        is_named = tall > NAMED_HEIGHT
+        for index, line in enumerate(lines):
+            stride = (self.width() - 4 + GUTTER) // len(line)
+            width, widest = stride - GUTTER, max(len(sweep.here) for sweep in line)
+            side = max((width + 3) // widest - 3, 30 + 18 * is_named)
+            side = int(min(side, tall - LINE - 4 - LINE * is_named))
+            for place, sweep in enumerate(line):
+                cell = QRectF(2 + place * stride, round(index * tall), width, tall)
+                count = min(len(sweep.here), max(1, (width + 3) // (side + 3)))
+                first = QRectF(cell.left(), cell.top() + LINE + 1, side, side)
+                squares = [first.translated(n * (side + 3), 0) for n in range(count)]
+                cells.append((sweep, cell, squares))
+        return cells
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        colours, rows = look.colours, self.rows()
+        colours = look.colours
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         right, up = (
             np.interp(at, span, (0, 1)) for at, span in zip(self.at, self.spans, strict=True)
         )
-        for sweep, squares in rows:
+        for sweep, cell, squares in self.cells():
             limit = limit_of(sweep.values[:, : len(squares)])
-            line = QRectF(2, squares[0].top() - LINE - 1, rect.width() - 4, LINE)
-            line.setRight(min(line.right(), max(squares[-1].right(), 280)))
-            scale = line.adjusted(line.width() - 96, 0, 0, 0)
+            line = QRectF(cell.left(), cell.top(), cell.width(), LINE)
+            line.setRight(min(line.right(), max(squares[-1].right(), cell.left() + 280)))
+            scale = line.adjusted(max(line.width() - 96, 52), 0, 0, 0)
             heading = sweep.heading(len(squares))
-            draw_text(painter, line.adjusted(0, 0, -100, 0), heading, size=11, bold=True)
+            draw_text(
+                painter, line.adjusted(0, 0, -scale.width() - 4, 0), heading, size=11, bold=True
+            )
             # A square dwarfs a bump, so Φ's outputs cannot share a scale as other units do.
             is_basis = isinstance(moment.work.project.graph.layers[sweep.id], Basis)
             if is_basis:
                 draw_text(painter, scale, "each its own scale", colours.muted, 10, align=RIGHT)
             else:
                 draw_scale(painter, scale, limit, 10)
-            is_named = rect.height() / len(rows) - squares[0].height() >= 2 * LINE
             for unit, square in enumerate(squares):
                 values = sweep.values[:, unit].reshape(self.side, self.side)[::-1]
                 limit = limit_of(values) if is_basis else limit
@@ -209,12 +225,12 @@ class UnitMapsView(SweepView):
                     painter.setBrush(QColor(colours.ink))
                     dot = square.bottomLeft() + QPointF(right, -up) * square.width()
                     painter.drawEllipse(dot, 2.5, 2.5)
-                if is_named:
+                if cell.height() > NAMED_HEIGHT:
                     below = QRectF(square.left() - 1, square.bottom(), square.width() + 2, LINE)
                     draw_text(painter, below, sweep.names[unit], colours.muted, 10, align=CENTRE)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
-        for sweep, squares in self.rows():
+        for sweep, _, squares in self.cells():
             for unit, square in enumerate(squares):
                 if square.contains(point):
                     scaled = sweep.id == INPUT and moment.work.tabular.choice.scaling != "none"
