@@ -27,6 +27,14 @@ def open_sample(student, name):
     student.click(samples.viewport(), samples.visualItemRect(entry).center())
 
 
+def test_the_colours_of_a_regression_have_a_key(student, page):
+    open_sample(student, "penguin-mass")
+    dataset = student.document.work.dataset
+    answers = dataset.answers[dataset.split.train]
+    _, low, high = page.points.view.plot.colour_bar
+    assert (float(low), float(high)) == (answers.min(), answers.max())
+
+
 def click_heading(student, page, index, modifier=Qt.KeyboardModifier.NoModifier):
     headings = page.table.grid.horizontalHeader()
     page.table.grid.scrollTo(page.table.grid.cells.index(0, index))

@@ -14,7 +14,9 @@ from labapp.ui.moment import Moment
 from labapp.ui.painting import draw_box
 from labapp.ui.theme import look
 from labapp.ui.views.plane import PlaneView
+from labapp.ui.views.scatter import AMOUNT_COLOURS, answer_span
 from labapp.ui.widgets.parts import STRETCH, button, row
+from labapp.words import brief
 
 DAB_SPACING = 9  # pixels
 SPRAY = 0.09  # in the data's units, as is the eraser
@@ -97,6 +99,8 @@ class PointsView(PlaneView):
         named = [] if can_paint(work) else moment.dataset.classes[:MOST_IN_KEY]
         self.plot.key = [(name[:16], look.class_colour(k).name()) for k, name in enumerate(named)]
         self.plot.key_is_low = True
+        if not moment.dataset.classes and not self._is_curve:
+            self.plot.colour_bar = (AMOUNT_COLOURS, *map(brief, answer_span(moment.dataset)))
         self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
         self._wet = pg.ScatterPlotItem(pen=None)
         self.plot.addItem(self._wet)
