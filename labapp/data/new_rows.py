@@ -6,7 +6,7 @@ import numpy as np
 
 from labapp.data.table_dataset import TableDataset, has_value
 from labapp.data.table_encoder import NumberFeature
-from labapp.data.tables.table import Column, Table, make_table
+from labapp.data.tables.table import Column, Table, make_table, quoted
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
 from labapp.words import counted
@@ -18,9 +18,9 @@ def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -
         exact = {column.name: column for column in new.columns}
         alike = {column.name.strip().casefold(): column for column in new.columns}
         found = [exact.get(name) or alike.get(name.strip().casefold()) for name in wanted]
-        lacking = [f"“{name}”" for name, each in zip(wanted, found, strict=True) if each is None]
+        lacking = [name for name, each in zip(wanted, found, strict=True) if each is None]
         if lacking:
-            raise LabError(f"{new.name} has no column {', '.join(lacking[:5])}, which is needed.")
+            raise LabError(f"{new.name} has no column {quoted(lacking)}, which the network needs.")
         return [column for column in found if column is not None]
     every = [column.name for column in known.columns]
     for layout in (every, [name for name in every if name != target], wanted):
