@@ -1,11 +1,14 @@
 """The line under the pages: how things stand, the fix if one is needed, and the score."""
 
+import math
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from labapp.project import editing
 from labapp.training.checkpoint import Checkpoint, divergence_message
+from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.ui.coaching import Coach, Evidence
 from labapp.ui.rewind import Rewind
 from labapp.ui.runner import Runner
@@ -42,9 +45,20 @@ class StatusLine(Panel):
         self.fix = button("", self._apply_fix, "link")
         self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
         self.score.setFixedWidth(230)
+        self.time_left = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self.time_left.setFixedWidth(76)
         self.rewind = Rewind(self.document)
         self.hold(
-            row(self.rewind, self.dot, self.message, self.why, self.fix, STRETCH, self.score),
+            row(
+                self.rewind,
+                self.dot,
+                self.message,
+                self.why,
+                self.fix,
+                STRETCH,
+                self.time_left,
+                self.score,
+            ),
             down=0,
         )
         self.setFixedHeight(38)
@@ -82,6 +96,8 @@ class StatusLine(Panel):
         self.fix.setVisible(bool(remedy))
         self.fix.setText(menu_text(remedy))
         self.score.setText(self._score())
+        self.time_left.setText(self._time_left())
+        self.time_left.setVisible(bool(self.time_left.text()))
 
     def _state(self) -> tuple[str, str]:
         work, running = self.document.work, self.runner.is_running
@@ -108,6 +124,8 @@ class StatusLine(Panel):
         work = self.document.work
         if work.is_rewound and work.newest:
             return f"Rewound to step {checkpoint.step:,} of {work.newest.step:,}.", "accent"
+        if not checkpoint.step and checkpoint.by_hand:
+            return "Ready. Training will start from the weights that you have set.", "faint"
         if not checkpoint.step:
             return "Ready. The weights are random until you press Train.", "faint"
         if not checkpoint.is_over(work.project.training):
@@ -125,25 +143,27 @@ class StatusLine(Panel):
         moment = self.document.moment
         if moment is None or not len(moment.dataset.split.held_out):
             return ""
-        history = moment.checkpoint.history
-        rows = len(moment.dataset.split.held_out)
+        dataset, history = moment.dataset, moment.checkpoint.history
+        rows = sampled = len(dataset.split.held_out)
         is_cheap = moment.affordable(min(rows, 1000)) == rows
-        if (
-            len(history)
-            and not is_cheap
-            and (self.runner.is_running or history["step"][-1] == moment.checkpoint.step)
-        ):
+        is_recorded = self.runner.is_running or moment.recorded("held_out_score") is not None
+        if len(history) and is_recorded and not is_cheap:
             score = history["held_out_score"][-1]
+            sampled = min(rows, ROWS_SAMPLED) if history["epoch"][-1] % 1 else rows
         else:
-            score = moment.held_out.score
-            if (sampled := len(moment.held_out.rows)) < rows:
-                shown = f"{score:.0%}" if moment.dataset.classes else f"R² {brief(score, 2)}"
-                return f"About {shown} on {sampled:,} held-out rows"
-        return (
-            f"Held-out accuracy {score:.1%}"
-            if moment.dataset.classes
-            else f"Held-out R² {brief(score)}"
-        )
+            score, sampled = moment.held_out.score, len(moment.held_out.rows)
+        shown = f"{score:.1%}" if dataset.classes else f"R² {brief(score)}"
+        if sampled < rows:
+            return f"{shown} on {sampled:,} held-out {dataset.noun}s"
+        return f"Held-out {'accuracy ' * bool(dataset.classes)}{shown}"
+
+    def _time_left(self) -> str:
+        seconds = self.runner.seconds_left()
+        if seconds is None:
+            return ""
+        if seconds < 90:
+            return f"{math.ceil(seconds)} s left"
+        return f"{seconds / 60:.0f} min left" if seconds < 7200 else f"{seconds / 3600:,.0f} h left"
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.why.isVisible() and self.message.geometry().contains(event.position().toPoint()):
