@@ -52,6 +52,15 @@ def test_the_held_out_curve_has_no_say_in_the_fix_for_overfitting():
     assert first.fix.change(work.project) == second.fix.change(work.project)
 
 
+def test_a_wide_gap_is_overfitting_even_if_the_held_out_loss_has_hardly_risen():
+    work = trained(run("penguins", epochs=20)())
+    history = work.checkpoint.history.copy()
+    history["held_out_loss"] = 0.8 + 0.001 * history["epoch"]
+    for gap, fault in ((0.05, None), (0.2, "overfitting")):
+        history["held_out_score"] = history["train_score"] - gap
+        assert fault_of(work.at(replace(work.checkpoint, history=history))) == fault
+
+
 def test_baselines_are_fitted_once_per_data_set():
     dataset = run("iris")().dataset
     assert yardsticks.yardsticks(dataset) is yardsticks.yardsticks(dataset)

@@ -15,7 +15,8 @@ from labapp.words import brief, counted
 # Losses are measured in units of the guessing loss, so the same limits suit any data.
 BLOWN_UP = 3
 JUMPS, JUMPS_SHARE = (0.03, 0.15), 0.2
-OVERFITTING_RISE, GLARING = 0.15, 3
+OVERFITTING_RISE = 0.15
+GLARING_RISE, GLARING_GAP = 3, 1.6  # in multiples of a clear one
 FIRMEST_PENALTY = 0.02
 
 
@@ -93,7 +94,8 @@ def overfitting(case: Case) -> Verdict | None:
     gap = (last["train_score"] - last["held_out_score"]) / max(CLEAR_GAP, luck)
     is_apart = last["train_loss"] < min(lowest["train_loss"], 0.6 * last["held_out_loss"])
     # A rise in the loss and a gap in the scores: both clear, or one of them glaring.
-    if not (is_apart and rise > 0 and (min(rise, gap) > 1 or max(rise, gap) > GLARING)):
+    is_clear = min(rise, gap) > 1 or rise > GLARING_RISE or gap > GLARING_GAP
+    if not (is_apart and rise > 0 and is_clear):
         return None
     return Verdict(
         "overfitting",
