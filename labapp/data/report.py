@@ -193,5 +193,5 @@ def _gaps(dataset: TableDataset) -> Iterator[Finding]:
                 f"Only the {MOST_CATEGORIES} commonest values of “{feature.name}” get an input."
             )
     if filled:
-        more = f", and {len(filled) - 3} more columns" * (len(filled) > 3)
+        more = f", and {counted(len(filled) - 3, 'more column')}" * (len(filled) > 3)
         yield Finding(f"Gaps are filled with the training median: {'; '.join(filled[:3])}{more}.")
