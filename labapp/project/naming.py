@@ -38,8 +38,7 @@ def describe_weight(work: Work, id: str, unit: int, input: int) -> str:
 
 def caption(dataset: Dataset, example: Example) -> str:
     """Such as "row 58 · truly Adelie"."""
-    noun = "sentence" if dataset.noun == "sentence" else "row"
-    where = "typed in" if example.row is None else f"{noun} {example.row + 1:,}"
+    where = "typed in" if example.row is None else f"{dataset.noun} {example.row + 1:,}"
     if example.answer is None:
         return where
     truth = dataset.classes[int(example.answer)] if dataset.classes else brief(example.answer)

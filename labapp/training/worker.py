@@ -63,7 +63,7 @@ class Worker(threading.Thread):
 
     def _train(self, trainer: Trainer) -> None:
         last_step = trainer.steps + self._steps
-        applied, burst, allowed = None, 1, 1.0
+        applied, burst, allowed, kept_pace = None, 1, 1.0, self.steps_per_second
         before = next_checkpoint = next_passing = time.perf_counter()
         first_step = kept_step = trainer.steps
         while not (trainer.is_over or self._stopping.is_set()):
@@ -74,8 +74,10 @@ class Worker(threading.Thread):
                 trainer.change(applied := settings)
 
             now, pace = time.perf_counter(), self.steps_per_second
+            # Time spent on scoring is made up for, so a pace never holds back a run that is late.
             earned = pace * (now - before) if pace < math.inf else math.inf
-            allowed, before = min(allowed + earned, 1 + pace / 10), now
+            allowed = (allowed if pace == kept_pace else min(allowed, 1)) + earned
+            before, kept_pace = now, pace
             if allowed < 1:
                 self._stopping.wait(FRAME / 2)
                 continue

@@ -9,7 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
-from labapp.engine.layers import Dense
+from labapp.engine.layers import Convolution, Dense
 from labapp.errors import LabError
 from labapp.project.project import Project
 from labapp.project.work import Work
@@ -43,7 +43,7 @@ class Document(QObject):
         self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers
         self.layer_id = next(
-            (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
+            (id for id in work.analysis.used if isinstance(layers[id], Convolution | Dense)), None
         )
         self._announce()
 
@@ -140,6 +140,14 @@ class Document(QObject):
 
     def choose_row(self, row: int) -> None:
         self.choose_example(self.work.dataset.example(row))
+
+    def step_example(self, by: int) -> None:
+        """To a neighbour among the held-out examples, or the training ones if none is held out."""
+        split = self.work.dataset.split
+        rows = (split.held_out if len(split.held_out) else split.train).tolist()
+        if rows:
+            place = rows.index(self.example.row) + by if self.example.row in rows else 0
+            self.choose_row(rows[place % len(rows)])
 
     def choose_example(self, example: Example) -> None:
         self.example = example

@@ -7,7 +7,8 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from labapp.engine.arrays import Array
-from labapp.ui.painting import as_image, heat_pixels, limit_of, packed
+from labapp.ui.painting import as_image, draw_heat_map, heat_pixels, limit_of, packed, round_up
+from labapp.ui.theme import look
 
 
 def picture_pixels(pictures: Array) -> Array:
@@ -20,6 +21,45 @@ def picture_pixels(pictures: Array) -> Array:
 def picture_image(picture: Array) -> QImage:
     """(height, width, 1 or 3), as bytes or from 0 to 1."""
     return as_image(picture_pixels(picture))
+
+
+def filter_pixels(W: Array, in_colour: bool) -> tuple[Array, float]:
+    """(filters, height, width, channels) -> tiles for each channel, or one set in colour.
+
+    Also returns the weight at the scale's end, which a few large ones may not stretch.
+    """
+    sizes = np.abs(W)
+    limit = round_up(float(min(sizes.max(), 4 * sizes.mean())))
+    if in_colour:
+        return picture_pixels(0.5 + W / (2 * limit))[None], limit
+    return heat_pixels(W.transpose(3, 0, 1, 2), limit), limit
+
+
+def room_for(rect: QRectF, side: float) -> int:
+    """How many tiles fit, at this many pixels a side."""
+    return max(1, int(rect.width() // side)) * max(1, int(rect.height() // side))
+
+
+def list_shape(rect: QRectF, count: int) -> tuple[int, int]:
+    """The rows and columns to fold a flat list into: nearly square cells, and if possible none spare."""
+    ideal = min(count, math.sqrt(count * rect.height() / max(rect.width(), 1)))
+    near = range(math.ceil(ideal / 1.5), math.floor(ideal * 1.5) + 1)
+    exact = (rows for rows in near if rows and count % rows == 0)
+    rows = min(exact, key=lambda rows: abs(rows - ideal), default=max(1, round(ideal)))
+    columns = math.ceil(count / rows)
+    return math.ceil(count / columns), columns
+
+
+def draw_list(painter: QPainter, rect: QRectF, values: Array) -> None:
+    """A flat list, folded into a grid that reads like text."""
+    rows, columns = list_shape(rect, len(values))
+    spare = rows * columns - len(values)
+    draw_heat_map(
+        painter, rect, (np.pad(values, (0, spare)) if spare else values).reshape(rows, -1)
+    )
+    if spare:
+        across, down = rect.width() * (1 - spare / columns), rect.height() * (1 - 1 / rows)
+        painter.fillRect(rect.adjusted(across, down, 0, 0), look.colours.panel)
 
 
 def best_grid(room: QSizeF, count: int, shape: tuple[int, ...]) -> tuple[int, float]:
@@ -44,11 +84,12 @@ def draw_picture(painter: QPainter, rect: QRectF, picture: Array) -> QRectF:
     return draw_tiles(painter, rect, picture_pixels(picture)[None])[0]
 
 
-def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array) -> list[QRectF]:
+def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) -> list[QRectF]:
     """(count, height, width) 32-bit pixels, as one image: far quicker than a call per tile."""
     count, height, width = tiles.shape
-    columns, zoom = best_grid(rect.size(), count, (height, width))
+    columns = columns or best_grid(rect.size(), count, (height, width))[0]
     rows = math.ceil(count / columns)
+    zoom = min(rect.width() / (columns * width), rect.height() / (rows * height))
     side = min(height, width) * zoom
     gap = 0 if count == 1 or side < 4 else 1 if side < 16 else 2 if side < 48 else 4
     down = max(1, int(min(height * zoom + gap, (rect.height() + gap) / rows)) - gap)

@@ -34,6 +34,12 @@ class Moment:
         """Of every held-out row, unless that would make the window stutter."""
         return self.predictions(self.dataset.split.held_out)
 
+    def recorded(self, column: str) -> float | None:
+        """What training measured with these very weights, on more rows than a view could afford."""
+        history, step = self.checkpoint.history, self.checkpoint.step
+        is_current = len(history) and history["step"][-1] == step != self.work.timeline.edited_at
+        return float(history[column][-1]) if is_current else None
+
     def trace(self, example: Example) -> NetworkWeights:
         """Each layer's named intermediates for one example."""
         if self._traced is None or self._traced[0] is not example:

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QLinearGradient, QPainter, QPen
 
 from labapp.engine.arrays import Array
 from labapp.ui.theme import Colours, font, look
@@ -199,3 +199,35 @@ def draw_class_bars(
         draw_box(painter, bar, look.colours.well, 3)
         bar.setWidth(max(1.5, bar.width() * float(values[index])))
         draw_box(painter, bar, look.class_colour(index), 3)
+
+
+def draw_class_columns(
+    painter: QPainter,
+    rect: QRectF,
+    names: Sequence[str],
+    probabilities: Array,
+    answer: float | None,
+) -> None:
+    """Upright bars, of which more fit if the names are short. The tallest has its value above."""
+    values, width = np.nan_to_num(probabilities).tolist(), rect.width() / len(names)
+    for index, name in enumerate(names):
+        left = round(rect.left() + index * width)
+        below = QRectF(left - 2, rect.bottom() - 13, width + 4, 13)
+        draw_text(painter, below, name, size=11, bold=index == answer, align=CENTRE)
+        bar = QRectF(left + 2, rect.top() + 12, int(width) - 3, rect.height() - 26)
+        painter.fillRect(bar, look.colours.well)
+        if index < len(values):  # a class that training never met has no output
+            bar.setTop(bar.bottom() - max(1, bar.height() * values[index]))
+            painter.fillRect(bar, look.class_colour(index))
+    tallest = int(np.argmax(values))
+    across = min(max((tallest + 0.5) * width - 14, 0), rect.width() - 28)
+    above = QRectF(rect.left() + across, rect.top(), 28, 11)
+    draw_text(painter, above, f"{probabilities[tallest]:.2f}", look.colours.muted, 10, align=CENTRE)
+
+
+def fitting_size(text: str, width: float, sizes: Sequence[int], bold: bool = False) -> int:
+    """The first of the sizes at which the text fits, or else the last."""
+    fits = (
+        size for size in sizes if QFontMetrics(font(size, bold)).horizontalAdvance(text) < width
+    )
+    return next(fits, sizes[-1])

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import nullcontext
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
@@ -14,6 +15,7 @@ from labapp.ui.document import Document
 FRAME_MS = 33
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
 WATCHABLE_SECONDS = 10
+SMALL_STEP = 2e6  # multiplications in a batch. Larger ones leave the interpreter free enough.
 
 
 class Runner(QObject):
@@ -26,6 +28,7 @@ class Runner(QObject):
         self._worker: Worker | None = None
         self._stopping: list[Worker] = []
         self._paced = True
+        self._timed_from, self._is_long = (0.0, 0.0), False  # a time, and the epoch then
         self._collected: Checkpoint | None = None
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -102,6 +105,20 @@ class Runner(QObject):
         along = self.pace / WATCHABLE
         return watchable**along if along <= 1 else watchable * 50 ** (along - 1)
 
+    def seconds_left(self) -> float | None:
+        """At the speed kept up since the last change. None if the run is short or too young to tell."""
+        since, progress = self._timed_from
+        spent, now = time.perf_counter() - since, self._progress()
+        if not (self._worker and self._paced) or spent < 1 or now <= progress:
+            return None
+        left = (self.document.project.training.epochs - now) * spent / (now - progress)
+        self._is_long = self._is_long or spent + left > 1.2 * WATCHABLE_SECONDS
+        return max(left, 0) if self._is_long else None
+
+    def _progress(self) -> float:
+        work = self.document.work
+        return work.checkpoint.progress(len(work.dataset.split.train)) if work.checkpoint else 0
+
     def _start(
         self, steps: float = math.inf, until_epoch: float = math.inf, extra_epochs: int = 1
     ) -> None:
@@ -140,6 +157,7 @@ class Runner(QObject):
 
     def _instruct(self) -> None:
         if self._worker:
+            self._timed_from, self._is_long = (time.perf_counter(), self._progress()), False
             self._worker.settings = self.document.project.training
             self._worker.steps_per_second = self.steps_per_second() if self._paced else math.inf
 
@@ -150,7 +168,7 @@ class Runner(QObject):
             self._finish(worker)
             return
         started = time.perf_counter()
-        with worker.held():
+        with worker.held() if self._has_small_steps() else nullcontext():
             if news := self._collect(worker):
                 self.document.advance(*news)
             for _ in range(3):  # a scene's update takes three rounds to reach the screen
@@ -159,6 +177,11 @@ class Runner(QObject):
         interval = max(FRAME_MS, round(2000 * (time.perf_counter() - started)))
         if interval != self._timer.interval():
             self._timer.setInterval(interval)
+
+    def _has_small_steps(self) -> bool:
+        work = self.document.work
+        rows = work.project.training.batch_rows(len(work.dataset.split.train))
+        return rows * work.analysis.work < SMALL_STEP
 
     def _collect(self, worker: Worker) -> list[Checkpoint]:
         """What the worker has left since the last frame, oldest first."""

@@ -11,12 +11,12 @@ from labapp.engine.layers import Layer
 from labapp.engine.problems import Problem
 from labapp.ui.canvas import pictures
 from labapp.ui.document import Document
-from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_paragraph, draw_text, pen
+from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_paragraph, draw_text, fitting_size, pen
 from labapp.ui.theme import GROUP_COLOURS, look
 from labapp.ui.widgets.parts import tip
 
 PORT_RADIUS = 5.5
-MARGIN = 11
+MARGIN = 9
 
 
 class CardSize(NamedTuple):
@@ -28,7 +28,7 @@ class CardSize(NamedTuple):
 
 
 FULL = CardSize(176, 190, 220, 220, 58)
-COMPACT = CardSize(148, 122, 182, 150, 45)
+COMPACT = CardSize(146, 126, 182, 148, 42)
 
 
 def colour_of(kind: type[Layer]) -> str:
@@ -60,7 +60,7 @@ class Card(QGraphicsItem):
             self.prepareGeometryChange()
             self.picture.resize(
                 QRectF(
-                    MARGIN, size.heading, size.width - 2 * MARGIN, size.height - size.heading - 6
+                    MARGIN, size.heading, size.width - 2 * MARGIN, size.height - size.heading - 4
                 )
             )
             self.size = size
@@ -100,10 +100,10 @@ class Card(QGraphicsItem):
         draw_box(painter, body, colours.panel, 10, pen(edge, 1 if edge == colours.edge else 2))
 
         roomy = self.size is FULL
-        top, inner = 11 if roomy else 6, body.width() - 2 * MARGIN
+        top, inner = 11 if roomy else 5, body.width() - 2 * MARGIN
         draw_box(painter, QRectF(MARGIN, top + 2, 15, 15), self.colour, 5)
         draw_text(painter, QRectF(MARGIN + 22, top, inner - 22, 19), self.name, size=14, bold=True)
-        line = QRectF(MARGIN, top + (24 if roomy else 20), inner, 17)
+        line = QRectF(MARGIN, top + (24 if roomy else 18), inner, 17)
         if self.problem and alarm:
             room = QRectF(line.topLeft(), self.fix_button.topRight()).adjusted(0, 0, 0, -2)
             draw_paragraph(painter, room, self.problem.message, alarm, LEFT)
@@ -112,7 +112,8 @@ class Card(QGraphicsItem):
                 painter, self.fix_button, self.problem.fix_label, "white", bold=True, align=CENTRE
             )
         else:
-            draw_text(painter, line, self.summary, colours.muted, 12 if roomy else 11)
+            size = fitting_size(self.summary, inner, (12, 11) if roomy else (11, 10))
+            draw_text(painter, line, self.summary, colours.muted, size)
 
         for outgoing in (False, True):
             if (centre := self.port(outgoing)) is not None:

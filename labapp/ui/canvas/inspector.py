@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 
 from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Layer
+from labapp.engine.layers import Convolution, Layer
 from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
 from labapp.ui.document import Document
@@ -154,12 +154,14 @@ class TrainingSection(Section):
 
 
 def _parameter_sum(stage: Stage) -> str:
-    """Such as "8 × 4 weights + 8 biases = 40"."""
+    """Such as "8 × 4 weights + 8 biases = 40" or "6 filters of 5×5×1 + 6 biases = 156"."""
     terms = [
         counted(math.prod(shape), "bias", "biases")
         if name in ("b", "b_U")
         else counted(math.prod(shape), {"gamma": "scale", "beta": "shift"}[name])
         if name in ("gamma", "beta")
+        else f"{counted(shape[0], 'filter')} of {'×'.join(map(str, shape[1:]))}"
+        if isinstance(stage.layer, Convolution)
         else f"{' × '.join(map(str, shape))} weights"
         for name, shape in stage.parameter_shapes.items()
     ]

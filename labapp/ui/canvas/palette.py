@@ -28,7 +28,7 @@ class LayerList(QListWidget):
         self.setObjectName("palette")
         self.setAccessibleName("Layers")
         self.setDragEnabled(True)
-        self.setIconSize(QSize(16, 16))
+        self.setIconSize(QSize(13, 13))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemDoubleClicked.connect(self.pick)
 
@@ -74,7 +74,7 @@ class Palette(Panel):
         self.search.setObjectName("search")
         self.search.setAccessibleName("Search layers")
         self._nothing = label(style="muted", wrap=True)
-        self.hold(column(self.search, self._nothing, self.layers, gap=4), across=9)
+        self.hold(column(self.search, self._nothing, self.layers, gap=4), across=7)
         self.setMinimumWidth(130)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))

@@ -30,9 +30,18 @@ class CanvasPanel(Panel):
         }
         self.templates.addSeparator()
         self.templates.addAction("Empty canvas", self._empty)
+        self.previous, self.next = (
+            button(text, partial(document.step_example, by), "quiet", help)
+            for text, by, help in (
+                ("‹ Previous", -1, "Follow the previous example ( [ )"),
+                ("Next example ›", 1, "Follow the next example ( ] )"),
+            )
+        )
         heading = row(
             self.title,
             self.parameters,
+            self.previous,
+            self.next,
             button("Templates", self.templates, "quiet", "Start from a ready-made network"),
             button("Tidy", self.tidy, "quiet", "Line the cards up"),
             button("Fit", self.canvas.fit, "quiet", "Zoom to show every card"),
@@ -63,6 +72,8 @@ class CanvasPanel(Panel):
             refusal = template.refusal(work.dataset)
             action.setEnabled(refusal is None)
             action.setToolTip(refusal or "")
+        for each in (self.previous, self.next):
+            each.setVisible(bool(work.dataset.split.rows))
         name = work.dataset.name
         self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
         self.parameters.setText(counted(work.analysis.parameters, "parameter"))

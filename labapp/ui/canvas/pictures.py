@@ -1,7 +1,5 @@
 """What each kind of card says and draws. A kind with no picture of its own shows its output."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -11,14 +9,17 @@ from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.arrays import as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Basis, Dense, Input, Layer, Output
+from labapp.engine.maps import is_maps
 from labapp.project.naming import caption, unit_names
 from labapp.project.work import Work
+from labapp.ui.canvas import map_pictures
+from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
 from labapp.ui.document import Document
 from labapp.ui.painting import (
     CENTRE,
     RIGHT,
-    draw_box,
     draw_class_bars,
+    draw_class_columns,
     draw_heat_map,
     draw_scale,
     draw_text,
@@ -27,15 +28,14 @@ from labapp.ui.painting import (
 from labapp.ui.theme import look
 from labapp.words import brief, counted
 
-FOOTER = 20
-# Draws in the first rectangle, and may add a line in the second.
-Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
+FOOTER, SMALL_FOOTER = 20, 14
 
 
 def summary(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
-    if id == INPUT and not work.is_tabular:
-        return "×".join(map(str, work.dataset.input_shape))
+    if id == INPUT and is_maps(work.dataset.input_shape):
+        height, width, channels = work.dataset.input_shape
+        return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
     if id == INPUT:
         scaled = "unscaled" if work.tabular.choice.scaling == "none" else "scaled"
         return f"{counted(len(work.tabular.encoder.features), 'feature')}, {scaled}"
@@ -48,18 +48,11 @@ def summary(work: Work, id: str) -> str:
 
 
 def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:
-    footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
-    picture = PICTURES.get(type(document.project.graph.layers[id]), _weights_or_output)
-    picture(painter, rect.adjusted(0, 0, 0, -FOOTER - 2), footer, document, id)
-
-
-def _note(painter: QPainter, footer: QRectF, text: str) -> None:
-    draw_text(painter, footer, text, look.colours.muted, 11)
-
-
-def _waiting(painter: QPainter, rect: QRectF) -> None:
-    draw_box(painter, rect, look.colours.well, 6)
-    draw_text(painter, rect, "not running yet", look.colours.faint, 11, align=CENTRE)
+    height = FOOTER if rect.height() > 100 else SMALL_FOOTER
+    footer = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
+    pictures = PICTURES | BY_DATA.get(document.project.data.kind, {})
+    picture = pictures.get(type(document.project.graph.layers[id]), pictures[Layer])
+    picture(painter, rect.adjusted(0, 0, 0, -height - 2), footer, document, id)
 
 
 def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
@@ -91,19 +84,20 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
             draw_text(painter, line, text.replace("-", "−"), size=11, bold=True, align=RIGHT)
         line.translate(0, height)
     if shown < len(features):
-        _note(painter, line, f"and {len(features) - shown:,} more")
-    split = dataset.split
-    sizes = f"{len(split.train):,} train · {len(split.held_out):,} held out"
-    _note(painter, footer, sizes if split.rows else "no data: typed in")
+        note(painter, line, f"and {len(features) - shown:,} more")
+    note(painter, footer, split_sizes(dataset))
 
 
 def _answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
     dataset, example, moment = document.work.dataset, document.example, document.moment
-    _note(painter, footer, caption(dataset, example))
+    note(painter, footer, caption(dataset, example))
     if moment is None:
-        _waiting(painter, rect)
+        waiting(painter, rect)
     elif dataset.classes:
-        draw_class_bars(painter, rect, dataset.classes, moment.answer_to(example), example.answer)
+        names = dataset.classes
+        is_upright = rect.height() / 15 < len(names) <= rect.width() / (8 * max(map(len, names)))
+        bars = draw_class_columns if is_upright else draw_class_bars
+        bars(painter, rect, names, moment.answer_to(example), example.answer)
     else:
         predicted = brief(float(moment.answer_to(example)), 4)
         draw_text(painter, rect.adjusted(0, 0, 0, -16), predicted, size=22, bold=True, align=CENTRE)
@@ -137,14 +131,14 @@ def _bend(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, i
         painter.setBrush(QColor(colours.ink))
         for x, y in zip(arriving, bend(arriving)[0], strict=True):
             painter.drawEllipse(point(float(x), float(y)), 2.5, 2.5)
-        _note(painter, footer, "a dot for each number")
+        note(painter, footer, "a dot for each number")
 
 
 def _terms(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
     """The first of the outputs that Φ adds, by name, for the chosen example."""
     moment, stage = document.moment, document.work.analysis.stages.get(id)
     if moment is None or stage is None:
-        _waiting(painter, rect)
+        waiting(painter, rect)
         return
     names, passed_on = unit_names(document.work, id) or [], stage.input_shapes[0][-1]
     values = moment.trace(document.example)[id]["output"][0]
@@ -157,7 +151,7 @@ def _terms(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, 
         text = brief(round(float(values[index]), 2)).replace("-", "−")
         draw_text(painter, line, text, size=11, bold=True, align=RIGHT)
         line.translate(0, line.height())
-    _note(painter, footer, f"{passed_on:,} passed on · {len(names) - passed_on:,} added")
+    note(painter, footer, f"{passed_on:,} passed on · {len(names) - passed_on:,} added")
 
 
 def _weights_or_output(
@@ -165,9 +159,9 @@ def _weights_or_output(
 ) -> None:
     moment, stage = document.moment, document.work.analysis.stages.get(id)
     parameters = counted(stage.parameters, "parameter") if stage else ""
-    if moment is None or stage is None:
-        _waiting(painter, rect)
-        _note(painter, footer, parameters)
+    if moment is None or stage is None or id not in document.work.analysis.used:
+        waiting(painter, rect)
+        note(painter, footer, parameters)
         return
     weights = moment.checkpoint.weights.get(id, {})
     values = weights["W"] if "W" in weights else moment.trace(document.example)[id]["output"]
@@ -175,12 +169,12 @@ def _weights_or_output(
     limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
     if roomy:
         draw_scale(painter, QRectF(rect.left(), rect.bottom() - 12, rect.width(), 13), limit, 10)
-    _note(painter, footer, parameters if weights else "its output for this example")
+    note(painter, footer, parameters if weights else "its output for this example")
 
 
-PICTURES: dict[type[Layer], Picture] = {
-    Input: _features,
-    Output: _answer,
-    Activation: _bend,
-    Basis: _terms,
+# `Layer` stands for every kind that is not named. A kind of data adds pictures, or replaces these.
+PICTURES: dict[type[Layer], Picture] = {Output: _answer, Layer: _weights_or_output}
+BY_DATA: dict[str, dict[type[Layer], Picture]] = {
+    "table": {Input: _features, Activation: _bend, Basis: _terms},
+    "images": map_pictures.PICTURES,
 }

@@ -116,7 +116,7 @@ class Scene(QGraphicsScene):
         return [wire for wire, item in self.wires.items() if item.isSelected()]
 
     def extent(self) -> QRectF:
-        return self.itemsBoundingRect().adjusted(-10, -8, 10, 8)
+        return self.itemsBoundingRect().adjusted(-3, -2, 3, 2)
 
     def place_of(self, corner: QPointF) -> tuple[float, float]:
         """In the project's columns and rows."""

@@ -1,12 +1,17 @@
 """A wire between two cards, labelled with the shape that it carries."""
 
+import math
+from functools import reduce
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPainterPathStroker
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from labapp.engine.graph import Wire
-from labapp.ui.painting import CENTRE, draw_text, pen
+from labapp.ui.painting import CENTRE, draw_text, fitting_size, pen
 from labapp.ui.theme import font, look
+
+ONE_CURVE = 4  # elements of a path
 
 
 def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False) -> QPainterPath:
@@ -17,9 +22,9 @@ def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False)
         path.cubicTo(start + pull, end - pull, end)
         return path
     apart = abs(end.y() - start.y()) > card_height
-    lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 14
+    lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 11
     if leaps:
-        lane = min(start.y(), end.y()) - card_height / 2 - 12
+        lane = min(start.y(), end.y()) - card_height / 2 - 11
         path.cubicTo(
             start + QPointF(22, 0), QPointF(start.x() + 4, lane), QPointF(start.x() + 36, lane)
         )
@@ -41,7 +46,7 @@ class WireItem(QGraphicsItem):
         self.wire = wire
         self.path = QPainterPath()
         self.text = ""
-        self._label = QRectF()
+        self.labels: list[tuple[QRectF, str]] = []
         self._lit = wire is None
         self.setZValue(-1 if wire else 10)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable, wire is not None)
@@ -50,9 +55,25 @@ class WireItem(QGraphicsItem):
         if (path, text) != (self.path, self.text):
             self.prepareGeometryChange()
             self.path, self.text = path, text
-            width = QFontMetrics(font(12, bold=True)).horizontalAdvance(text) + 4
-            middle = path.pointAtPercent(0.5)
-            self._label = QRectF(middle.x() - width / 2, middle.y() - 21, width, 16)
+            self._place_label()
+
+    def _place_label(self) -> None:
+        """On a way round, the label sits on the wire. Between two cards it folds, if it must."""
+        path, middle = self.path, self.path.pointAtPercent(0.5)
+        self._goes_round = path.elementCount() > ONE_CURVE
+        room = math.inf if self._goes_round else path.boundingRect().width()
+        lines = [self.text]
+        if _width(self.text, 11) > room and "×" in self.text:
+            sides, _, channels = self.text.rpartition("×")
+            lines = [sides, f"×{channels}"]
+        self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
+        width = _width(lines[0], self._size) + (8 if self._goes_round else 2)
+        top = middle.y() - (7 if self._goes_round else 20)
+        self.labels = [
+            (QRectF(middle.x() - width / 2, top + 25 * index, width, 14), line)
+            for index, line in enumerate(lines)
+            if line
+        ]
 
     def light(self, lit: bool) -> None:
         self._lit = lit
@@ -64,7 +85,8 @@ class WireItem(QGraphicsItem):
         return min((gap.x() ** 2 + gap.y() ** 2) ** 0.5 for gap in along)
 
     def boundingRect(self) -> QRectF:
-        return self.path.boundingRect().adjusted(-8, -8, 8, 8).united(self._label)
+        around = self.path.boundingRect().adjusted(-8, -8, 8, 8)
+        return reduce(QRectF.united, (place for place, _ in self.labels), around)
 
     def shape(self) -> QPainterPath:
         return QPainterPathStroker(pen("black", 14)).createStroke(self.path)
@@ -76,4 +98,11 @@ class WireItem(QGraphicsItem):
         painter.setPen(pen(colours.accent, 3.5) if lit else pen(colours.faint, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawPath(self.path)
-        draw_text(painter, self._label, self.text, colours.muted, bold=True, align=CENTRE)
+        for place, line in self.labels:
+            if self._goes_round:
+                painter.fillRect(place, colours.canvas)
+            draw_text(painter, place, line, colours.muted, self._size, bold=True, align=CENTRE)
+
+
+def _width(text: str, size: int) -> int:
+    return QFontMetrics(font(size, bold=True)).horizontalAdvance(text)

@@ -1,5 +1,9 @@
 """Build & train: the canvas above, four live views below."""
 
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QShortcut
+
 from labapp.ui.canvas.inspector import Inspector
 from labapp.ui.canvas.palette import Palette
 from labapp.ui.canvas.panel import CanvasPanel
@@ -9,6 +13,8 @@ from labapp.ui.views.base import View
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.feature_maps import FeatureMapsView
+from labapp.ui.views.filters import FiltersView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.hidden import HiddenView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
@@ -21,9 +27,9 @@ from labapp.ui.widgets.parts import column, splitter
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
     [LossView, AccuracyView, R2View, GradientView, SurfaceView],
-    [NeuronView, HeatMapView, WeightHistogramView, ActivationView],
+    [NeuronView, FiltersView, HeatMapView, WeightHistogramView, ActivationView],
     [AllOutputsView, ExampleBarsView, PredictedView],
-    [DecisionMapView, FitView, FunctionsView, UnitMapsView, HiddenView],
+    [DecisionMapView, FitView, FeatureMapsView, FunctionsView, UnitMapsView, HiddenView],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 
@@ -46,3 +52,5 @@ class BuildPage(Page):
         below = splitter(*((pane, 330) for pane in self.panes))
         self.setLayout(column(splitter((above, 352), (below, 270), vertical=True)))
         let_panes_fill(self)
+        for key, by in (("[", -1), ("]", 1)):
+            QShortcut(QKeySequence(key), self, partial(document.step_example, by))

@@ -63,9 +63,14 @@ class Curves(PlotView):
         self._end: tuple[Checkpoint, dict[str, float]] | None = None
 
     def _scores(self, moment: Moment) -> dict[str, float]:
-        split = moment.dataset.split
-        results = {part: moment.predictions(getattr(split, part), 2000) for part in self.curves}
-        return {part: getattr(result, self.measure) for part, result in results.items()}
+        return {part: self._score(moment, part) for part in self.curves}
+
+    def _score(self, moment: Moment, part: str) -> float:
+        if (recorded := moment.recorded(f"{part}_{self.measure}")) is not None:
+            return recorded
+        rows = getattr(moment.dataset.split, part)
+        result = moment.held_out if part == "held_out" else moment.predictions(rows, 2000)
+        return float(getattr(result, self.measure))
 
     def refresh(self, moment: Moment) -> None:
         work = moment.work
@@ -77,7 +82,10 @@ class Curves(PlotView):
         if is_behind and not self.document.is_training:
             # Paused between two epochs, the curve still reaches the present.
             if self._end is None or self._end[0] is not newest:
-                self._end = newest, self._scores(Moment(work.rewound(newest)))
+                self._end = (
+                    newest,
+                    self._scores(Moment(work.rewound(newest)) if work.is_rewound else moment),
+                )
             epochs = np.append(epochs, newest.progress(len(moment.dataset.split.train)))
             values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
         if not len(epochs):

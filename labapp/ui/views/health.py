@@ -20,7 +20,7 @@ from labapp.ui.theme import font, look
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView
-from labapp.ui.views.weights import BINS, weighted_layers
+from labapp.ui.views.weights import BINS, weighted_layers, why_no_weights
 from labapp.words import brief, counted
 
 ROWS = 512
@@ -31,6 +31,9 @@ LINE = 14  # pixels that a label needs
 
 class GradientView(GradualView):
     title = "Gradient sizes"
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_weights(moment)
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
@@ -129,7 +132,7 @@ class ActivationView(PlotView):
         return None if has_units else "No layer of this network has an activation."
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start("Z on the training rows", grid=True)
+        self.plot.start(f"Z on the training {moment.dataset.noun}s", grid=True)
         self.bars, self.counts = {}, {}
         for index, id in enumerate(self._measure(moment)):
             self.bars[id] = pg.PlotCurveItem(

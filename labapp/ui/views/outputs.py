@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.training.metrics import Predictions, spread_sample
-from labapp.ui.moment import Moment
+from labapp.ui.moment import MOST_ROWS, Moment
 from labapp.ui.painting import CENTRE, as_image, draw_class_bars, draw_text, packed, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
@@ -92,6 +92,10 @@ class AllOutputsView(PlotView):
     def rebuild(self, moment: Moment) -> None:
         dataset = moment.dataset
         self._part = "held-out" if len(dataset.split.held_out) else "training"
+        self._all_rows = dataset.split.held_out if self._part == "held-out" else dataset.split.train
+        self._is_sampled = moment.affordable(min(len(self._all_rows), MOST_ROWS)) < len(
+            self._all_rows
+        )
         self.plot.start(f"one bar per {self._part} example, by true class")
         self.plot.left.setWidth(16)
         self.plot.left.setTicks([[(0, "0"), (1, "1")]])
@@ -117,11 +121,9 @@ class AllOutputsView(PlotView):
         self.plot.show_range((0, self._width), (-0.11, 1.03))
 
     def _predictions(self, moment: Moment) -> Predictions:
-        return (
-            moment.held_out
-            if self._part == "held-out"
-            else moment.predictions(moment.dataset.split.train, 2000)
-        )
+        if self._is_sampled:
+            return moment.predictions(self._all_rows, moment.affordable(4 * MOST_BARS) // 4)
+        return moment.held_out if self._part == "held-out" else moment.predictions(self._all_rows)
 
     def refresh(self, moment: Moment) -> None:
         result = self._predictions(moment)
@@ -142,8 +144,11 @@ class AllOutputsView(PlotView):
         self._rows, self._values = result.rows[self._shown][order], values[order]
         chosen = self._places[self._rows == self.document.example.row]
         self.stacks.chosen = int(chosen[0]) if len(chosen) else None
-        sampled = " sampled" * (len(result.rows) < len(moment.dataset.split.held_out))
-        self.note = f"{np.count_nonzero(result.right):,} of {len(result.rows):,}{sampled} right"
+        # A score on a few bars would only quarrel with the one in the status line.
+        right, count = np.count_nonzero(result.right), len(self._all_rows)
+        self.note = (
+            f"{bars} of {count:,} shown" if self._is_sampled else f"{right:,} of {count:,} right"
+        )
 
     def _bar_at(self, point: QPointF) -> int | None:
         at = self.plot.value_at(point)

@@ -145,8 +145,8 @@ class Pane(Panel):
                 self.document.noticed.emit(str(error), True)
 
 
-def let_panes_fill(page: QWidget) -> None:
-    """An enlarged pane hides everything else on its page."""
+def let_panes_fill(page: QWidget, part: QWidget | None = None) -> None:
+    """An enlarged pane hides everything else on its page. A `part` may join the page later."""
     hidden: list[QWidget] = []
 
     def fill(pane: QWidget, enlarged: bool) -> None:
@@ -159,5 +159,5 @@ def let_panes_fill(page: QWidget) -> None:
         for each in hidden:
             each.hide()
 
-    for pane in page.findChildren(Pane):
+    for pane in (part or page).findChildren(Pane):
         pane.enlarging.connect(partial(fill, pane))

@@ -41,9 +41,17 @@ def weighted_layers(moment: Moment) -> dict[str, Array]:
     }
 
 
+def why_no_weights(moment: Moment) -> str | None:
+    return None if weighted_layers(moment) else "No layer of this network has weights W."
+
+
 class NeuronView(View):
     title = "Weights"
     diagram: Diagram | None = None
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return work.is_tabular
 
     def why_empty(self, moment: Moment) -> str | None:
         if is_chain_of_dense(moment.work):
@@ -105,8 +113,11 @@ class NeuronView(View):
 class HeatMapView(View):
     title = "Weight maps"
 
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_weights(moment)
+
     def rebuild(self, moment: Moment) -> None:
-        self.note = "a row per unit"
+        self.note = "a row per unit" if moment.work.is_tabular else "a row per unit or filter"
 
     def _places(self, moment: Moment) -> dict[str, QRectF]:
         ids = list(weighted_layers(moment))
@@ -159,8 +170,15 @@ class HeatMapView(View):
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for id, place in self._places(moment).items():
             if place.contains(point):
-                shape = moment.checkpoint.weights[id]["W"].shape
-                return describe_weight(moment.work, id, *cell_at(place, shape, point))
+                W = moment.checkpoint.weights[id]["W"]
+                unit, input = cell_at(place, (len(W), W[0].size), point)
+                if W.ndim == 2:
+                    return describe_weight(moment.work, id, unit, input)
+                y, x, channel = (int(each) + 1 for each in np.unravel_index(input, W.shape[1:]))
+                return (
+                    f"{moment.work.analysis.names[id]}: filter {unit + 1}, input map {channel}\n"
+                    f"row {y}, column {x}: W = {W[unit].flat[input]:.4g}"
+                )
         return None
 
     def click(self, point: QPointF, moment: Moment) -> None:
@@ -204,6 +222,9 @@ class Histograms(PlotView):
 class WeightHistogramView(Histograms):
     title = "Weight histograms"
     axis_name = "weight (taller bars hold more of them)"
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_weights(moment)
 
     def values(self, moment: Moment) -> dict[str, Array]:
         return weighted_layers(moment)

@@ -1,0 +1,40 @@
+"""Weights that can be looked at as pictures."""
+
+from typing import NamedTuple
+
+from labapp.engine.analysis import Analysis
+from labapp.engine.arrays import Array, Shape
+from labapp.engine.graph import INPUT
+from labapp.engine.layers import Basis, Convolution, Dense
+from labapp.engine.maps import is_maps
+
+
+class Filters(NamedTuple):
+    W: Array  # (filters or units, height, width, channels)
+    in_colour: bool  # whether the channels are a picture's red, green and blue
+
+
+def filters_of(analysis: Analysis, id: str, weights: dict[str, Array]) -> Filters | None:
+    """A convolution's filters, or the weights of a Dense layer that has one for each pixel."""
+    stage = analysis.stages[id]
+    if not isinstance(stage.layer, Convolution | Dense):
+        return None
+    W, picture = weights["W"], _picture_from(analysis, stage.sources[0])
+    if isinstance(stage.layer, Dense):
+        if picture is None or is_maps(stage.shape):
+            return None
+        W = W.reshape(len(W), *picture)
+    return Filters(W, picture is not None and picture[-1] == 3)
+
+
+def _picture_from(analysis: Analysis, id: str) -> Shape | None:
+    """The shape of the picture that a layer passes on, if nothing has mixed its channels yet."""
+    stage = analysis.stages[id]
+    if id == INPUT:
+        return stage.shape if is_maps(stage.shape) else None
+    if len(stage.sources) > 1 or isinstance(stage.layer, Convolution | Dense | Basis):
+        return None
+    picture = _picture_from(analysis, stage.sources[0])
+    if picture is None or is_maps(stage.shape):
+        return picture and stage.shape
+    return picture if stage.shape[0] == picture[0] * picture[1] * picture[2] else None

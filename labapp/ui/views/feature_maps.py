@@ -1,0 +1,161 @@
+"""One picture on its way through the network, and what each number on the way can see."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QMenu
+
+from labapp.engine.analysis import Stage
+from labapp.engine.arrays import Array
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.maps import is_maps
+from labapp.project.naming import caption, unit_name
+from labapp.project.work import Work
+from labapp.teaching.receptive_field import outline, receptive_field
+from labapp.ui.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
+from labapp.ui.moment import Moment
+from labapp.ui.painting import RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
+from labapp.ui.theme import look
+from labapp.ui.views.base import View
+from labapp.words import counted
+
+MAPS_SHARE = 2.5  # the height of a row of maps, beside that of a flat list
+NAMES, LEGEND = 80, 120
+ROOMY = 700  # pixels across, from which each row has its shape and its scale
+LEAST_MAP = 10
+
+
+class Unit(NamedTuple):
+    id: str
+    at: tuple[int, ...]
+
+
+class FeatureMapsView(View):
+    title = "Feature maps"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return is_maps(work.dataset.input_shape)
+
+    def rebuild(self, moment: Moment) -> None:
+        self.stages = {stage.id: stage for stage in moment.network.plan if stage.id != OUTPUT}
+        self.tiles: dict[str, list[QRectF]] = {}  # a flat list is one tile
+        self._hover(None, moment)
+
+    def refresh(self, moment: Moment) -> None:
+        self.note = caption(moment.dataset, self.document.example)
+
+    def add_options(self, menu: QMenu) -> None:
+        menu.addAction("Next picture", lambda: self.document.step_example(1))
+        menu.addAction("Previous picture", lambda: self.document.step_example(-1))
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        trace, is_roomy = moment.trace(self.document.example), rect.width() > ROOMY
+        shares = [MAPS_SHARE if is_maps(stage.shape) else 1 for stage in self.stages.values()]
+        edges = np.rint(np.cumsum([0, *shares]) * rect.height() / sum(shares)).tolist()
+        gap = min(8 if is_roomy else 2, rect.height() / sum(shares) / 4)
+        for stage, top, bottom in zip(self.stages.values(), edges, edges[1:], strict=False):
+            row = QRectF(0, top, rect.width() - 4, max(bottom - top - gap, 1))
+            room = row.adjusted(NAMES + 70 * is_roomy, 0, -(LEGEND + 12) * is_roomy, 0)
+            values = trace[stage.id]["output"][0]
+            limit = limit_of(values)
+            if stage.id == INPUT:
+                self.tiles[INPUT] = [draw_picture(painter, room, values)]
+            elif is_maps(stage.shape):
+                shown = values[:, :, : room_for(room, LEAST_MAP)]
+                self.tiles[stage.id] = draw_maps(painter, room, shown, limit)
+            else:
+                draw_list(painter, room, values)
+                self.tiles[stage.id] = [room]
+            if bottom - top >= 10:
+                self._label(painter, row, stage, moment.work, limit if is_roomy else None)
+        for colour, width in ((look.colours.panel, 3), (look.colours.good, 1.6)):
+            painter.setPen(pen(colour, width))
+            painter.drawLines(self.outlines)
+
+    def _label(
+        self, painter: QPainter, row: QRectF, stage: Stage, work: Work, limit: float | None
+    ) -> None:
+        line = QRectF(2, row.center().y() - 8, NAMES - 2, 16)
+        name, is_chosen = work.analysis.names[stage.id], stage.id == self.document.layer_id
+        draw_text(painter, line, name, None, 11, is_chosen, is_name=True)
+        if limit is not None:
+            shape = "×".join(map(str, stage.shape))
+            line.setWidth(NAMES + 58)
+            draw_text(painter, line, shape, look.colours.muted, 11, align=RIGHT)
+            legend = QRectF(row.right() - LEGEND, line.top(), LEGEND, 16)
+            if stage.id == INPUT:
+                draw_text(
+                    painter, legend, "hover over any pixel", look.colours.muted, 11, align=RIGHT
+                )
+            else:
+                draw_scale(painter, legend, limit, 10)
+
+    def unit_at(self, point: QPointF) -> Unit | None:
+        for id, tiles in self.tiles.items():
+            shape = self.stages[id].shape
+            for channel, tile in enumerate(tiles):
+                if tile.contains(point) and is_maps(shape):
+                    return Unit(id, (*cell_at(tile, shape, point), channel))
+                if tile.contains(point):
+                    grid = list_shape(tile, shape[0])
+                    index = int(np.ravel_multi_index(cell_at(tile, grid, point), grid))
+                    return Unit(id, (index,)) if index < shape[0] else None
+        return None
+
+    def _hover(self, unit: Unit | None, moment: Moment) -> None:
+        self.hovered = unit
+        self.masks = receptive_field(moment.network.plan, *unit) if unit else {}
+        self.outlines: list[QLineF] = []
+        for id, mask in self.masks.items():
+            tiles = self.tiles[id]
+            if id == INPUT:
+                mask = mask.max(axis=-1, keepdims=True)
+            elif not is_maps(mask.shape):
+                grid = list_shape(tiles[0], len(mask))
+                mask = np.pad(mask, (0, math.prod(grid) - len(mask))).reshape(*grid, 1)
+            for channel, tile in enumerate(tiles):
+                self.outlines += _lines_on(tile, mask[:, :, channel])
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moment = self._shown_moment()
+        if moment and (unit := self.unit_at(event.position())) != self.hovered:
+            self._hover(unit, moment)
+        super().mouseMoveEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if moment := self._shown_moment():
+            self._hover(None, moment)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.leaveEvent(event)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if (unit := self.hovered) is None:
+            return None
+        work, values = moment.work, moment.trace(self.document.example)[unit.id]["output"][0]
+        name = work.analysis.names[unit.id]
+        if len(unit.at) == 1:
+            place = unit_name(work, unit.id, unit.at[0])
+        else:
+            y, x, channel = unit.at
+            place = f"row {y + 1}, column {x + 1}"
+            if unit.id == INPUT:
+                return f"{name}: {place}\nX = {', '.join(f'{each:.3g}' for each in values[y, x])}"
+            place = f"map {channel + 1} of {values.shape[-1]}, {place}"
+        seen = counted(int(self.masks[INPUT].any(axis=-1).sum()), "pixel")
+        return f"{name}: {place}\nZ = {values[unit.at]:.4g}\nIt sees {seen} of the picture."
+
+    def click(self, point: QPointF, moment: Moment) -> None:
+        if unit := self.unit_at(point):
+            self.document.choose_layer(unit.id)
+
+
+def _lines_on(tile: QRectF, mask: Array) -> list[QLineF]:
+    cell = (tile.width() / mask.shape[1], tile.height() / mask.shape[0])
+    ends = outline(mask) * (*cell, *cell) + (tile.left(), tile.top(), tile.left(), tile.top())
+    return [QLineF(*line) for line in ends.tolist()]
