@@ -107,6 +107,9 @@ class Network:
                     upstream[source] = (
                         upstream[source] + gradient if source in upstream else gradient
                     )
+            if tracing and INPUT in upstream:
+                context.layer_id = INPUT
+                context.record("upstream", upstream[INPUT])
 
         return outputs[last], backward
 

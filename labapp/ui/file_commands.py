@@ -13,14 +13,16 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
+from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import SUFFIXES, read_source
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
+from labapp.shipped import shipped
 from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
 from labapp.ui.reading_dialog import Reader, ReadingDialog
 from labapp.ui.waiting import Cancelled, Progress, patiently
 from labapp.ui.widgets.parts import commit_typing, message_box
@@ -37,6 +39,12 @@ def explaining_errors(parent: QWidget) -> Iterator[None]:
         message_box(parent, str(error)).open()
     except Cancelled:
         pass
+
+
+def example_projects() -> dict[str, Path]:
+    """By title, which is the file's name."""
+    paths = shipped("resources", "examples").glob(f"*{lab_file.SUFFIX}")
+    return {path.stem: path for path in sorted(paths)}
 
 
 class FileCommands(QObject):
@@ -56,22 +64,35 @@ class FileCommands(QObject):
         if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
             self.open(path)
 
+    def ask_and_open_folder(self) -> None:
+        if path := ask_for_folder(self._window, "Open a folder that holds a folder for each class"):
+            self.open(path)
+
+    def open_example(self, title: str) -> None:
+        """As an untitled copy, so that Save never overwrites what the lab ships."""
+        with explaining_errors(self._window):
+            self._open_project(example_projects()[title], None)
+
     def open(self, path: Path) -> None:
         """A project takes the open one's place. Data comes into it, as one undoable step."""
         with explaining_errors(self._window):
             if path.suffix.lower() != lab_file.SUFFIX:
-                self._open_table(path.name, partial(read_source, path))
+                self._open_data(path.name, partial(read_source, path), not is_pictures(path))
                 self._remember(path)
-            elif self.may_discard():
-                self.document.open(
-                    patiently(f"Opening {path.name}…", lambda _: lab_file.load(path)), path
-                )
+            elif self._open_project(path, path):
                 self._remember(path)
+
+    def _open_project(self, path: Path, saves_to: Path | None) -> bool:
+        if not self.may_discard():
+            return False
+        work = patiently(f"Opening {path.name}…", lambda _: lab_file.load(path))
+        self.document.open(work, saves_to)
+        return True
 
     def paste_table(self) -> None:
         text = QGuiApplication.clipboard().text()
         if text.strip():
-            self._open_table(
+            self._open_data(
                 "pasted cells", lambda options, _: read_text(text, "pasted cells", options)
             )
         else:
@@ -86,7 +107,7 @@ class FileCommands(QObject):
         work = self.document.work
         self._preview(self._readers[work.dataset.source], work)
 
-    def _open_table(self, name: str, read: Reader) -> None:
+    def _open_data(self, name: str, read: Reader, is_table: bool = True) -> None:
         seed = self.document.project.seed
 
         def start(progress: Progress) -> Work:
@@ -98,10 +119,11 @@ class FileCommands(QObject):
         except LabError as error:
             box = message_box(self._window, str(error))
             box.addButton(Answer.Ok)
-            overrule = box.addButton("Choose how to read it…", QMessageBox.ButtonRole.ActionRole)
-            overrule.clicked.connect(
-                lambda: QTimer.singleShot(0, self, partial(self._preview, read))
-            )
+            if is_table:
+                role = QMessageBox.ButtonRole.ActionRole
+                box.addButton("Choose how to read it…", role).clicked.connect(
+                    lambda: QTimer.singleShot(0, self, partial(self._preview, read))
+                )
             box.open()
         except Cancelled:
             pass

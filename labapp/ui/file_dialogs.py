@@ -29,6 +29,12 @@ def ask_what_to_open(parent: QWidget, title: str, kind: str, suffixes: list[str]
     return _answer(dialog)
 
 
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, _last_folder())
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _answer(dialog)
+
+
 def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` names each suffix on offer. The dialog adds it, so that it can warn of overwriting."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}

@@ -9,7 +9,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import SAMPLES
-from labapp.ui.file_commands import FileCommands
+from labapp.ui.file_commands import FileCommands, example_projects
 from labapp.ui.help import show_about
 from labapp.ui.theme import look
 from labapp.ui.widgets.parts import menu_text
@@ -50,11 +50,15 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     files = window.files
     _add(menu, "&New", files.new, Key.New)
     _add(menu, "&Open project or data…", files.ask_and_open, Key.Open)
+    _add(menu, "Open a &folder of pictures…", files.ask_and_open_folder)
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_fill_recent, recent, files))
     samples = menu.addMenu("Open sa&mple")
     for name in SAMPLES:
         _add(samples, SAMPLES[name].title, partial(files.open_sample, name))
+    examples = menu.addMenu("&Examples")
+    for title in example_projects():
+        _add(examples, menu_text(title), partial(files.open_example, title))
     _add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
     menu.addSeparator()
     _add(menu, "&Save", files.save, Key.Save)

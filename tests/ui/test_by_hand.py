@@ -13,8 +13,8 @@ def open_by_hand(student):
     entry = page.gallery._entries["by-hand"]
     samples.scrollToItem(entry)
     student.click(samples.viewport(), samples.visualItemRect(entry).center())
-    student.qtbot.waitUntil(page.by_hand.isVisible)
-    return page.by_hand
+    student.qtbot.waitUntil(lambda: student.document.project.data.by_hand is not None)
+    return page.workspace
 
 
 def switch(student, id, **switches):

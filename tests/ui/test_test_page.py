@@ -31,7 +31,7 @@ def settle(student, page):
 def visit(student, work=None, epochs=3):
     work = work or student.document.work
     student.document.open(trained(with_settings(work, epochs=epochs)) if epochs else work, None)
-    page = student.window.show_page(module.TestPage)
+    page = student.window.show_page(module.TestPage).bench
     settle(student, page)
     return page
 
@@ -114,7 +114,7 @@ def test_it_says_why_there_is_no_score(student):
     project = student.document.project
     student.document.edit("Break", project.with_graph(project.graph.changed(wires=())))
     assert "cannot run" in page.examples.excuse.text()
-    assert not page.try_it.predict.isEnabled()
+    assert not page.try_it.predict.button.isEnabled()
 
 
 def test_typing_sliding_and_picking_make_the_chosen_example(student):

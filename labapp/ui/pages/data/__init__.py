@@ -1,16 +1,18 @@
 """Data: pick a sample or open a file, see how it was read, and choose how it is used."""
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget
 
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.data.by_hand import ByHandWorkspace
 from labapp.ui.pages.data.gallery import Gallery
+from labapp.ui.pages.data.picture_workspace import PictureWorkspace
 from labapp.ui.pages.data.table_workspace import TableWorkspace
-from labapp.ui.views.pane import let_panes_fill
+from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import column, splitter
+
+Workspace = TableWorkspace | ByHandWorkspace | PictureWorkspace
 
 
 class DataPage(Page):
@@ -20,17 +22,21 @@ class DataPage(Page):
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document)
         self.gallery = Gallery(document, files)
-        self.workspace = TableWorkspace(document, files)
-        self.by_hand = ByHandWorkspace(document)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.workspace)
-        self._stack.addWidget(self.by_hand)
-        self.setLayout(column(splitter((self.gallery, 244), (self._stack, 1095), grow=1)))
+        self._workspaces = ByKind[Workspace](
+            self,
+            {
+                "table": lambda: TableWorkspace(document, files),
+                "typed": lambda: ByHandWorkspace(document),
+                "images": lambda: PictureWorkspace(document),
+            },
+        )
+        self.setLayout(column(splitter((self.gallery, 244), (self._workspaces, 1095), grow=1)))
         QShortcut(QKeySequence.StandardKey.Paste, self, files.paste_table)
-        let_panes_fill(self)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._workspaces.suited()
 
     def sync(self) -> None:
         self.gallery.sync()
-        shown = self.by_hand if self.document.work.tabular.choice.by_hand else self.workspace
-        self._stack.setCurrentWidget(shown)
-        shown.sync()
+        self.workspace.sync()

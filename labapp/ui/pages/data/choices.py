@@ -50,9 +50,13 @@ class SplitSection(Panel):
         self.by = Choice("Column to split by")
         self._by_row = _field("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
+        self.own_part = label(
+            "This data comes with its own test part, which is held out.", "muted", True
+        )
         self.hold(
             column(
                 label("Split", "heading"),
+                self.own_part,
                 self.method,
                 self._by_row,
                 self.form,
@@ -70,10 +74,13 @@ class SplitSection(Panel):
         )
 
     def show_split(self, choice: SplitChoice, split: Split, columns: list[str]) -> None:
+        """Without `columns` there is nothing to order or group by."""
         self.method.show_settings(choice)
+        self.method.setVisible(bool(columns))
+        self.own_part.setVisible(choice.held_out_from is not None)
         self.form.show_settings(choice)
         self.form.show_field("held_out", choice.held_out_from is None)
-        self._by_row.setVisible(choice.method != "random")
+        self._by_row.setVisible(bool(columns) and choice.method != "random")
         self.by.offer(
             [
                 *[(None, "File order")] * (choice.method == "order"),

@@ -17,6 +17,7 @@ from labapp.data.kinds import fit_dataset
 from labapp.data.plane import FeatureAxis, padded, telling_features
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.table_dataset import TableDataset
+from labapp.shipped import shipped
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
 from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
@@ -24,22 +25,25 @@ from labapp.ui.theme import Colours, font, look
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
 SIDE = 48
+DETAIL = 3  # a thumbnail stays sharp on a screen that is scaled up this much
 NAME = Qt.ItemDataRole.UserRole
 
 
 @cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
     """The sample's own points, in small."""
-    if SAMPLES[name].kind not in ("table", "typed"):
-        return QPixmap()
+    if SAMPLES[name].kind not in ("table", "typed"):  # too large to load just for this
+        shipped_picture = QPixmap(shipped("resources", "thumbnails", f"{name}.png"))
+        shipped_picture.setDevicePixelRatio(DETAIL)
+        return shipped_picture
     dataset = fit_dataset(*SAMPLES[name].load(), seed=0)
     assert isinstance(dataset, TableDataset)
     rows = dataset.split.train
     axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
     x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])
     across, up = (np.interp(each, padded(each), (2, SIDE - 2)) for each in (x, y))
-    picture = QPixmap(3 * SIDE, 3 * SIDE)
-    picture.setDevicePixelRatio(3)
+    picture = QPixmap(DETAIL * SIDE, DETAIL * SIDE)
+    picture.setDevicePixelRatio(DETAIL)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -133,7 +137,12 @@ class Gallery(Panel):
         opener = button(
             "Open a file…", files.ask_and_open, help="Or drop one anywhere on the window"
         )
-        own = row(opener, self.paste, gap=6, grow=opener)
+        self.folder = button(
+            "Open a folder of pictures…",
+            files.ask_and_open_folder,
+            help="It holds a folder for each class. A zip of it opens as a file.",
+        )
+        own = column(row(opener, self.paste, gap=6, grow=opener), self.folder, gap=6)
         self.hold(
             column(
                 label("Your data", "heading"), own, label("Samples", "heading"), self.samples, gap=7

@@ -1,1 +1,1 @@
-"""The Test page. Only `table_parts` and `importance` know that the data is a table."""
+"""The Test page. Each kind of data has a bench, which lays out the parts that suit it."""

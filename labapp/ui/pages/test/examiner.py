@@ -143,7 +143,7 @@ class Examiner(QObject):
         if not len(work.dataset.split.held_out):
             return "No rows are held out, so there is no fair test. Hold some out on the Data page."
         if report is None:
-            return f"Scoring {len(work.dataset.split.held_out):,} held-out rows…"
+            return f"Scoring {len(work.dataset.split.held_out):,} held-out {work.dataset.noun}s…"
         if not report.is_finite:
             return "The network's answers have overflowed. Reset, and lower the learning rate."
         return None

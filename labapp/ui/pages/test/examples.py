@@ -87,7 +87,12 @@ class ExampleModel(QAbstractTableModel):
 
 
 class ExampleList(Panel):
-    def __init__(self, document: Document, describe: Callable[[Any], list[ListColumn]]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        table: QAbstractItemView,
+        describe: Callable[[Any], list[ListColumn]] = lambda _: [],
+    ) -> None:
         """`describe` gives the columns that show what a dataset's examples hold."""
         super().__init__()
         self.document, self._describe = document, describe
@@ -98,24 +103,17 @@ class ExampleList(Panel):
         self._fitted: object = None
         self._is_following = False
         self.lists = Choice("Examples to list")
-        self.lists.setFixedWidth(310)
         self.lists.chosen.connect(self._choose_list)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.excuse = label(style="muted", wrap=True)
         self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.model = ExampleModel()
-        self.table = table = QTableView(showGrid=False, wordWrap=False)
+        self.table = table
         table.setTabKeyNavigation(False)
         table.setAccessibleName("Examples")
         table.setModel(self.model)
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(23)
-        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        table.horizontalHeader().setHighlightSections(False)
         table.selectionModel().selectionChanged.connect(self._choose_example)
         heading = row(label("Examples", "heading"), self.lists, self.note, grow=self.note)
         body = column(table, self.excuse)
@@ -154,7 +152,7 @@ class ExampleList(Panel):
             self.table.clearSelection()
         elif not self.table.selectionModel().isRowSelected(int(chosen[0]), TOP):
             self.table.setAutoScroll(False)  # the student may be reading elsewhere in the list
-            self.table.selectRow(int(chosen[0]))
+            self.table.setCurrentIndex(self.model.index(int(chosen[0]), 0))
             self.table.setAutoScroll(True)
         self._is_following = False
 
@@ -202,6 +200,24 @@ class ExampleList(Panel):
         self.excuse.setText(excuse or "")
         self.excuse.setVisible(bool(excuse))
         self.table.setVisible(not excuse)
+
+    def _fit_columns(self) -> None:
+        """Another list is on show."""
+
+
+class ExampleTable(ExampleList):
+    table: QTableView
+
+    def __init__(self, document: Document, describe: Callable[[Any], list[ListColumn]]) -> None:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(23)
+        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.horizontalHeader().setHighlightSections(False)
+        super().__init__(document, table, describe)
+        self.lists.setFixedWidth(310)
 
     def _fit_columns(self) -> None:
         """From a few rows only: Qt's own fitting asks for thousands of cells."""

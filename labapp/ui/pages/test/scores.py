@@ -31,7 +31,7 @@ class ScoresView(ReportView):
     def refresh(self, moment: Moment) -> None:
         network, baselines = self.report.network, self.examiner.baselines.result or {}
         self.lines = {"this network": network, **baselines}
-        self.note = f"all {counted(len(network.predictions.rows), 'row')}"
+        self.note = f"all {counted(len(network.predictions.rows), moment.dataset.noun)}"
         self.figure = headline(network)
         judgement = (
             verdict(network, baselines)

@@ -33,11 +33,14 @@ class SealPanel(Panel):
         elif not work.dataset.split.rows:
             words = "There is no data, so there are no rows to seal."
         elif is_sealed:
-            words = f"{counted(rows, 'row')} sealed. Look once, when you have finished adjusting."
+            words = (
+                f"{counted(rows, work.dataset.noun)} sealed. Look once, when you have finished "
+                "adjusting."
+            )
         else:
             words = (
                 "Adjusting a network while you watch its held-out score flatters that score. "
-                f"Seal {SEALED_SHARE:.0%} of the rows for one honest look at the end."
+                f"Seal {SEALED_SHARE:.0%} of the {work.dataset.noun}s for one honest look at the end."
             )
         self.words.setText(words)
         if self.words.objectName() != (style := "strong" if self._revealed else "muted"):

@@ -1,0 +1,50 @@
+"""Two ways to ask what a network has really learned about pictures."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.dataset import Dataset
+from labapp.data.pictures.augment import moved
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import INPUT
+from labapp.engine.layers import Context
+from labapp.engine.network import Network
+
+DEGREES = np.arange(-60, 61, 15)
+
+
+def saliency(network: Network, X: Array, answer: int) -> Array:
+    """∂(the score of this class)/∂X: backpropagation, carried on to the input."""
+    trace: NetworkWeights = {}
+    with np.errstate(all="ignore"):
+        scores, backward = network.forward(X.astype(network.parameters.dtype), Context(trace=trace))
+        delta = np.zeros_like(scores)
+        if scores.shape[-1] == 1:  # a lone output speaks for the second class, against the first
+            delta[:] = 1 if answer else -1
+        else:
+            delta[:, answer] = 1
+        backward(delta)
+    return trace[INPUT]["upstream"]
+
+
+class Curve(NamedTuple):
+    amounts: Array
+    accuracies: Array
+
+
+def accuracy_when_moved(
+    network: Network, dataset: Dataset, rows: Array, progress: Callable[[float], None]
+) -> tuple[Curve, Curve]:
+    """As the pictures are shifted to the right by up to a quarter, and as they are rotated."""
+    X, answers = dataset.inputs(rows), dataset.answers[rows]
+    reach = max(1, dataset.input_shape[1] // 4)
+    shifts = np.unique(np.linspace(-reach, reach, 15).round().astype(int))
+    moves = [(shift, 0) for shift in shifts] + [(0, degrees) for degrees in DEGREES]
+    accuracies = np.zeros(len(moves))
+    for index, (shift, degrees) in enumerate(moves):
+        progress(index / len(moves))
+        shares = dataset.target.decode(network.predict(moved(X, (0, shift), float(degrees))))
+        accuracies[index] = (shares.argmax(axis=1) == answers).mean()
+    return Curve(shifts, accuracies[: len(shifts)]), Curve(DEGREES, accuracies[len(shifts) :])

@@ -1,0 +1,191 @@
+"""Every picture, in a band for each class. Only those in view are ever drawn."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.samples import sample_of
+from labapp.engine.arrays import Array
+from labapp.project.naming import caption
+from labapp.ui.document import Document
+from labapp.ui.maps import picture_image
+from labapp.ui.painting import LEFT, pen
+from labapp.ui.theme import font, look
+from labapp.ui.widgets.form import Choice
+from labapp.ui.widgets.parts import Line, Panel, column, row, tip
+from labapp.ui.widgets.table_grid import PARTS, TOP, Index, Role
+from labapp.words import counted
+
+SMALLEST, USUAL = 32, 56  # pixels, along the side of a tile
+LONGEST_NAME = 18
+SHOWN = {
+    ("train", "validation", "held_out", "unused"): "All",
+    ("train",): "Training",
+    ("held_out",): "Held out",
+}
+
+
+class Bands(QAbstractTableModel):
+    """A class has `lines` lines, which its pictures fill column by column."""
+
+    def __init__(self, dataset: PictureDataset, parts: tuple[str, ...]) -> None:
+        super().__init__()
+        self.dataset, self.lines, self.length = dataset, 1, 0
+        self.part_of = np.zeros(dataset.source.rows, np.uint8)
+        for number, part in enumerate(PARTS):
+            self.part_of[getattr(dataset.split, part)] = number
+        rows = np.sort(np.concatenate([getattr(dataset.split, part) for part in parts]))
+        answers = dataset.answers[rows]
+        self.bands: list[Array] = [rows[answers == k] for k in range(len(dataset.classes))]
+
+    def lay_out(self, lines: int) -> None:
+        length = math.ceil(max(map(len, self.bands)) / lines)
+        if (lines, length) != (self.lines, self.length):
+            self.beginResetModel()
+            self.lines, self.length = lines, length
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.bands) * self.lines
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return self.length
+
+    def picture_at(self, index: Index) -> int | None:
+        if not index.isValid():
+            return None
+        band, line = divmod(index.row(), self.lines)
+        rows, place = self.bands[band], index.column() * self.lines + line
+        return int(rows[place]) if place < len(rows) else None
+
+    def part(self, picture: int) -> str:
+        return list(PARTS)[self.part_of[picture]]
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
+        if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
+            return None
+        if (picture := self.picture_at(index)) is None:
+            return None
+        dataset = self.dataset
+        text = f"{caption(dataset, dataset.example(picture))} · {PARTS[self.part(picture)]}"
+        text = "\n".join([text, *dataset.source.files[picture : picture + 1]])
+        return tip(text) if role == Role.ToolTipRole else text
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        band, line = divmod(section, self.lines)
+        if side == Qt.Orientation.Horizontal or line:
+            return None
+        name = " ".join(self.dataset.classes[band].split())
+        if role == Role.DisplayRole:
+            half = LONGEST_NAME // 2
+            short = name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+            return f"{short}\n{counted(len(self.bands[band]), 'picture')}"
+        return tip(name) if role == Role.ToolTipRole else None
+
+
+class _Tile(QStyledItemDelegate):
+    def __init__(self, grid: "PictureGrid") -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        bands, colours, cell = self._grid.bands, look.colours, QRectF(option.rect)
+        if bands.lines > 1 and index.row() // bands.lines % 2:
+            painter.fillRect(cell, colours.well)
+        if (picture := bands.picture_at(index)) is None:
+            return
+        part, tile = bands.part(picture), cell.adjusted(2, 2, -2, -2)
+        painter.save()
+        painter.setOpacity(0.35 if part == "unused" else 1)
+        painter.drawImage(tile, picture_image(bands.dataset.pixels[picture]))
+        painter.setOpacity(1)
+        if part == "held_out":
+            painter.fillRect(tile.adjusted(0, tile.height() - 4, 0, 0), colours.held_out)
+        if picture == self._grid.document.example.row:
+            painter.setPen(pen(colours.accent, 3))
+            painter.drawRect(cell.adjusted(1.5, 1.5, -1.5, -1.5))
+        painter.restore()
+
+
+class PictureGrid(QTableView):
+    bands: Bands
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(showGrid=False)
+        self.document = document
+        self.setAccessibleName("Pictures by class")
+        self.setTabKeyNavigation(False)
+        self.setItemDelegate(_Tile(self))
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.horizontalHeader().hide()
+        for heading in (self.horizontalHeader(), self.verticalHeader()):
+            heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            heading.setMinimumSectionSize(SMALLEST)
+        self.verticalHeader().setFont(font(11))
+        self.verticalHeader().setDefaultAlignment(LEFT)
+        self.verticalHeader().setSectionsClickable(False)
+        self.pressed.connect(self._choose)
+        self.activated.connect(self._choose)
+
+    def show_bands(self, bands: Bands) -> None:
+        self.setModel(bands)
+        self.bands = bands
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        if self.model() is None:
+            return
+        room = (self.height() - self.horizontalScrollBar().sizeHint().height() - 4) // len(
+            self.bands.bands
+        )
+        lines = max(1, room // USUAL)
+        side = max(SMALLEST, room // lines)
+        for heading in (self.horizontalHeader(), self.verticalHeader()):
+            heading.setDefaultSectionSize(side)
+        self.bands.lay_out(lines)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if (picture := self.bands.picture_at(index)) is not None:
+            self.document.choose_row(picture)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+        super().resizeEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.verticalScrollBar().maximum():
+            super().wheelEvent(event)
+        else:
+            self.horizontalScrollBar().event(event)
+
+
+class PicturesPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.title, self.about = Line("heading"), Line("muted")
+        self.key = Line("muted", fits_text=True)
+        self.grid = PictureGrid(document)
+        self.shown = Choice("Pictures to show", SHOWN.items())
+        self.shown.setFixedWidth(110)
+        self.shown.chosen.connect(lambda: self.show_data(self.grid.bands.dataset))
+        heading = row(self.title, self.key, self.shown, grow=self.title)
+        self.hold(column(heading, self.about, self.grid, gap=2, grow=self.grid), down=7)
+
+    def show_data(self, dataset: PictureDataset) -> None:
+        sample, split = sample_of(dataset.choice), dataset.split
+        size = f"{counted(dataset.source.rows, 'picture')}, {len(dataset.classes):,} classes"
+        self.title.setText(f"{sample.title if sample else dataset.name}: {size}")
+        hint = "Click a picture to follow it through the network."
+        self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)
+        marks = (
+            ("pink bar: held out", split.held_out),
+            ("faint: unused", split.unused),
+            ("sealed: hidden", split.sealed),
+        )
+        self.key.setText(" · ".join(text for text, rows in marks if len(rows)))
+        self.grid.show_bands(Bands(dataset, list(SHOWN)[self.shown.currentIndex()]))

@@ -1,0 +1,44 @@
+"""Which pixels of the chosen picture sway the network's answer."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.project.work import Work
+from labapp.training.probing import saliency
+from labapp.ui.maps import draw_maps, draw_picture
+from labapp.ui.moment import Moment
+from labapp.ui.painting import draw_paragraph, draw_scale, limit_of
+from labapp.ui.theme import look
+from labapp.ui.views.base import View
+
+WORDS_HEIGHT, SCALE_HEIGHT = 48, 16
+
+
+class SaliencyView(View):
+    title = "Saliency"
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return isinstance(work.dataset, PictureDataset)
+
+    def refresh(self, moment: Moment) -> None:
+        example = self.document.example
+        self.said = int(moment.answer_to(example).argmax())
+        gradient = saliency(moment.network, example.inputs, self.said)[0]
+        # Brightening a pixel raises all of its channels.
+        self.map = np.nan_to_num(gradient.sum(axis=-1, keepdims=True))
+        self.picture = example.raw
+        self.note = f"for “{moment.dataset.classes[self.said]}”"
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        room = rect.adjusted(2, 0, -2, -WORDS_HEIGHT - SCALE_HEIGHT)
+        half, limit = room.width() / 2 + 2, limit_of(self.map)
+        draw_picture(painter, room.adjusted(0, 0, -half, 0), self.picture)
+        (tile,) = draw_maps(painter, room.adjusted(half, 0, 0, 0), self.map, limit)
+        scale = QRectF(room.left(), tile.bottom() + 2, room.width(), SCALE_HEIGHT)
+        draw_scale(painter, scale, limit)
+        words = "∂score/∂pixel. Brightening a purple pixel favours this answer; a brown one, not."
+        below = QRectF(room.left(), scale.bottom(), room.width(), WORDS_HEIGHT)
+        draw_paragraph(painter, below, words, look.colours.muted)

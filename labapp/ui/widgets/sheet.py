@@ -1,0 +1,125 @@
+"""What is on the drawing pad. There is one sheet, however many pages show a pad."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QLineF, QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter, QPen
+
+from labapp.data.dataset import Dataset, Example
+from labapp.data.pictures import digits
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.pictures.decoding import DETAIL, Unreadable, decoded
+from labapp.data.pictures.listing import file_entry
+from labapp.data.pictures.pictures import resized
+from labapp.data.pictures.stacks import prepared_like
+from labapp.engine.arrays import Array
+from labapp.errors import LabError
+from labapp.ui.document import Document
+from labapp.ui.waiting import patiently
+
+SIDE = 224
+PEN, ERASER = 13, 34
+
+
+def holds_digits(dataset: Dataset) -> bool:
+    return isinstance(dataset, PictureDataset) and dataset.source.are_digits
+
+
+class Sheet(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document, self._dataset = document, document.work.dataset
+        self._ink = np.zeros((SIDE, SIDE, 1), np.uint8)
+        self._opened: Array | None = None
+        self._chosen_before: Example | None = None
+        self.example: Example | None = None  # None while the sheet is blank
+        self.centres = True
+        # Mouse moves that arrive together are answered once.
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._choose)
+        document.changed.connect(self._follow_selection)
+
+    @classmethod
+    def of(cls, document: Document) -> "Sheet":
+        return document.findChild(cls) or cls(document)
+
+    @property
+    def picture(self) -> Array:
+        return self._ink if self._opened is None else self._opened
+
+    def stroke(self, start: QPointF, end: QPointF, erases: bool) -> None:
+        """The points run from 0 to 1."""
+        if self._opened is not None and self.example:  # draw on it as the network received it
+            self._ink[:] = resized(self.example.raw[None], SIDE, SIDE, 1)[0]
+        self._opened = None
+        image = QImage(self._ink.data, SIDE, SIDE, SIDE, QImage.Format.Format_Grayscale8)
+        pen = QPen(Qt.GlobalColor.black if erases else Qt.GlobalColor.white)
+        pen.setWidth(ERASER if erases else PEN)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not erases)
+            painter.setPen(pen)
+            painter.drawPoint(end * SIDE)
+            painter.drawLine(QLineF(start * SIDE, end * SIDE))
+        self._timer.start()
+
+    def clear(self) -> None:
+        self._wipe()
+        self._choose()
+
+    def set_centring(self, centres: bool) -> None:
+        self.centres = centres
+        self._choose()
+
+    def open(self, path: Path) -> None:
+        detail = digits.DETAIL if holds_digits(self._dataset) else DETAIL
+        try:
+            opened = patiently(f"Reading {path.name}…", lambda _: decoded(file_entry(path), detail))
+        except Unreadable as reason:
+            raise LabError(f"{path.name} is {reason}.") from reason
+        except OSError as error:
+            raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
+        self._wipe()
+        self._opened = opened
+        self._choose()
+
+    def _wipe(self) -> None:
+        self._ink[:], self._opened = 0, None
+
+    def _prepared(self, dataset: PictureDataset) -> Array | None:
+        picture = self.picture
+        if self._opened is None and not picture.any():
+            return None
+        if self.centres or not dataset.source.are_digits:
+            return prepared_like(dataset.source, picture)
+        grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)[0, :, :, 0]
+        digit = digits.as_mnist(grey, centre=False)
+        return None if digit is None else digit[..., None]
+
+    def _choose(self) -> None:
+        """Makes the sheet the chosen example. A blank one gives the choice back."""
+        document, dataset = self._document, self._document.work.dataset
+        if not isinstance(dataset, PictureDataset):
+            return
+        prepared, was_chosen = self._prepared(dataset), document.example is self.example
+        if not was_chosen:
+            self._chosen_before = document.example if document.example.row is not None else None
+        self.example = None if prepared is None else dataset.typed_example(prepared)
+        if self.example or was_chosen:
+            document.choose_example(self.example or self._chosen_before or dataset.first_example())
+        self.changed.emit()
+
+    def _follow_selection(self) -> None:
+        document, dataset = self._document, self._document.work.dataset
+        is_other_data, self._dataset = dataset is not self._dataset, dataset
+        if is_other_data or (self.example and document.example is not self.example):
+            self.example = None
+            # A drawing stays while networks for digits are swapped, so that they can be compared.
+            if is_other_data and holds_digits(dataset) and document.example.row is not None:
+                self._timer.start()
+            else:
+                self._wipe()
+            self.changed.emit()
