@@ -61,8 +61,8 @@ def _run_on_sentences(
     scores = sentence_scores(network, words, encoded, rows, dataset.per_word)
     named: Columns = {}
     if dataset.per_word:
-        named["sentence"] = np.repeat(rows + 1, words.lengths).tolist()
-        named["position"] = [*(words.positions(rows) + 1).tolist()]
+        named["sentence"] = [int(row) + 1 for row in np.repeat(rows, words.lengths)]
+        named["position"] = [int(position) + 1 for position in words.positions(rows)]
         named["word"] = [words.spellings[cell] for cell in words.cells.tolist()]
     notes = list(source.notes)
     if unknown := int((encoded[:, 0] == UNKNOWN).sum()):

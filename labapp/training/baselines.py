@@ -34,7 +34,8 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
     if not len(rows) or not len(train):
         return {}
     if isinstance(dataset, SentenceDataset):
-        said = _sentence_rules(dataset, rows)
+        said = simple_rules(dataset, rows)
+        said |= {} if dataset.per_word else {BAG: _bag_model(dataset, rows)}
         return {name: Predictions.of(dataset, rows, each) for name, each in said.items()}
     answers = dataset.answers[train]
     if classes is None:
@@ -49,13 +50,13 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
     return {name: Predictions(rows, dataset.answers[rows], each) for name, each in values.items()}
 
 
-def _sentence_rules(dataset: SentenceDataset, rows: Array) -> dict[str, Array]:
+def simple_rules(dataset: SentenceDataset, rows: Array) -> dict[str, Array]:
+    """The one that ignores the words comes first."""
     classes, words, scheme = len(dataset.target.classes), dataset.words, dataset.scheme
     sizes = np.bincount(dataset.answers_of(dataset.split.train), minlength=classes)
     shape = len(dataset.answers_of(rows)), classes
     if scheme is None:
-        commonest = {COMMONEST: np.broadcast_to(sizes / sizes.sum(), shape)}
-        return commonest if dataset.per_word else commonest | {BAG: _bag_model(dataset, rows)}
+        return {COMMONEST: np.broadcast_to(sizes / sizes.sum(), shape)}
     # A run of capitalised words is taken for one entity, of the commonest type.
     types = scheme.type_of[:classes]
     commonest_type = np.bincount(types[types >= 0], sizes[types >= 0]).argmax()

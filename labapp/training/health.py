@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.data.dataset import Dataset
-from labapp.engine.arrays import Array, NetworkWeights, as_rows
+from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows, is_sequence
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import VALUES_AT_ONCE, Network
@@ -25,7 +25,10 @@ class UnitHealth(NamedTuple):
 
 
 def rows_for_one_pass(network: Network, rows: Array) -> Array:
-    values = sum(math.prod(stage.shape) for stage in network.plan)
+    values = sum(
+        stage.values_held if is_sequence(stage.shape) else math.prod(stage.shape)
+        for stage in network.plan
+    )
     return spread_sample(rows, max(16, VALUES_AT_ONCE // values))
 
 
@@ -59,11 +62,13 @@ def gradient_sizes(network: Network, dataset: Dataset, rows: Array) -> dict[str,
 
 def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, UnitHealth]:
     """For each layer that has an activation setting, from first to last."""
-    outputs = layer_outputs(network, dataset.inputs(rows_for_one_pass(network, rows)))
+    X = dataset.inputs(rows_for_one_pass(network, rows))
+    outputs = layer_outputs(network, X)
     health = {}
     for stage in network.plan:
         if activation := getattr(stage.layer, "activation", None):
-            values = as_rows(outputs[stage.id])
+            output = outputs[stage.id]
+            values = output[X[..., 0] != PADDING] if is_sequence(stage.shape) else as_rows(output)
             dead = ~values.any(axis=0) & (activation == "relu")
             low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
             saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS

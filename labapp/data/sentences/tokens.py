@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import cache
 
-ABBREVIATIONS = "Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Sgt|Capt|Lt|Col|Gen|Gov|Sen|St|Mt|Jr|Sr|Inc|Ltd|Co|vs|etc"
+ABBREVIATIONS = (
+    "Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Sgt|Capt|Lt|Col|Gen|Gov|Sen|St|Mt|Jr|Sr|Inc|Ltd|Co|vs|etc|al"
+)
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character is a word
 ENDING = re.compile(r"(.+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff]")

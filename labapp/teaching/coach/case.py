@@ -115,6 +115,8 @@ class Case:
         return stage.id, "none"
 
     def score_text(self, score: float) -> str:
+        if self.dataset.score_name == "entity F1":
+            return f"F1 {score:.2f}"
         return f"{score:.0%}" if self.dataset.classes else f"R² {brief(round(score, 2))}"
 
     def comparison(self) -> str:

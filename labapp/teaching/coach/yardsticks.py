@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from labapp.data.dataset import Dataset
+from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import Array
-from labapp.training.baselines import COMMONEST, LINEAR, MEAN, baselines
+from labapp.training.baselines import COMMONEST, LINEAR, MEAN, baselines, simple_rules
 from labapp.training.metrics import Predictions, spread_sample
 
 MOST_ROWS, MOST_VALUES = 1000, 200_000
@@ -44,6 +45,8 @@ def yardsticks(dataset: Dataset) -> Yardsticks:
 
 def _fit(dataset: Dataset) -> Yardsticks:
     rows, classes = sample_rows(dataset), dataset.goal.classes
+    if isinstance(dataset, SentenceDataset):
+        return _fit_to_sentences(dataset, rows)
     answers = dataset.answers[rows]
     if classes:
         guess = Rule(f"always guessing the {COMMONEST}", np.bincount(answers).max() / len(rows))
@@ -57,6 +60,15 @@ def _fit(dataset: Dataset) -> Yardsticks:
         fewer.split = replace(dataset.split, train=rows)
         rules.append(Rule(f"a {LINEAR}", baselines(fewer, rows)[LINEAR].score))
     return Yardsticks(guess, max(rules, key=lambda rule: rule.score))
+
+
+def _fit_to_sentences(dataset: SentenceDataset, rows: Array) -> Yardsticks:
+    """A bag of words is left out: it knows its own training rows by heart."""
+    said = simple_rules(dataset, rows)
+    rules = [
+        Rule(f"the rule “{name}”", Predictions.of(dataset, rows, said[name]).score) for name in said
+    ]
+    return Yardsticks(rules[0], max(rules, key=lambda rule: rule.score))
 
 
 def _neighbours(dataset: Dataset, rows: Array) -> Predictions:
