@@ -92,6 +92,8 @@ def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) 
     zoom = min(rect.width() / (columns * width), rect.height() / (rows * height))
     side = min(height, width) * zoom
     gap = 0 if count == 1 or side < 4 else 1 if side < 16 else 2 if side < 48 else 4
+    if gap:  # tiles of a few large pixels run together unless the gap is wide
+        gap = max(gap, min(round(zoom / 1.6), 16))
     down = max(1, int(min(height * zoom + gap, (rect.height() + gap) / rows)) - gap)
     across = max(1, int(min(width * zoom + gap, (rect.width() + gap) / columns)) - gap)
     zoom = min(down / height, across / width)

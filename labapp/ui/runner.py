@@ -167,14 +167,15 @@ class Runner(QObject):
         if not worker.is_alive():
             self._finish(worker)
             return
-        started = time.perf_counter()
-        with worker.held() if self._has_small_steps() else nullcontext():
+        started, holds = time.perf_counter(), self._has_small_steps()
+        with worker.held() if holds else nullcontext():
             if news := self._collect(worker):
                 self.document.advance(*news)
             for _ in range(3):  # a scene's update takes three rounds to reach the screen
                 QCoreApplication.sendPostedEvents()
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
-        interval = max(FRAME_MS, round(2000 * (time.perf_counter() - started)))
+        spacing = 2 if holds else 1.4  # if it is not held, training goes on for part of a frame too
+        interval = max(FRAME_MS, round(1000 * spacing * (time.perf_counter() - started)))
         if interval != self._timer.interval():
             self._timer.setInterval(interval)
 

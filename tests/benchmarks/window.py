@@ -97,6 +97,7 @@ def measure(window, seconds):
     print("redraws a second (four plots, cards):", *redraws)
     print(f"event answered, 99th percentile: {1000 * np.percentile(watchers[0].waits, 99):.0f} ms")
     print(f"training speed: {steps / seconds / solo:.0%} of the same run with no window")
+    print(f"memory while training: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
     print("choosing an example:", milliseconds(lambda: document.choose_row(5)))
     print("pause:", milliseconds(window.runner.pause))
     for page in (*window.pages, *window.pages):
@@ -116,10 +117,16 @@ def main():
         print(f"launch: {launch:.2f} s; import torch: {torch:.2f} s")
     app = QApplication([])
     collector = prepare(app)
-    work = Work.of_sample(arguments.data).with_template(arguments.template)
-    endless = work.project.training.changed(epochs=1_000_000)
-    window = MainWindow(work.edited(work.project.changed(training=endless)))
+    window = MainWindow(Work.of_sample())
     window.show()
+    idle(0.5)
+
+    def open_sample():
+        work = Work.of_sample(arguments.data).with_template(arguments.template)
+        endless = work.project.training.changed(epochs=1_000_000)
+        window.document.open(work.edited(work.project.changed(training=endless)), None)
+
+    print("opening the sample:", milliseconds(open_sample))
     idle(0.5)
     measure(window, arguments.seconds)
     window.runner.shut_down()

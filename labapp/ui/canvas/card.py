@@ -112,7 +112,7 @@ class Card(QGraphicsItem):
                 painter, self.fix_button, self.problem.fix_label, "white", bold=True, align=CENTRE
             )
         else:
-            size = fitting_size(self.summary, inner, (12, 11) if roomy else (11, 10))
+            size = fitting_size(self.summary, inner, (12, 11) if roomy else (11, 10, 9))
             draw_text(painter, line, self.summary, colours.muted, size)
 
         for outgoing in (False, True):

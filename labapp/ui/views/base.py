@@ -82,7 +82,7 @@ class View(QWidget):
 
     def sync(self) -> None:
         document = self.document
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.thread_time()
         if not self.isVisible() or (document.is_training and started < self._rested_at):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
@@ -100,7 +100,7 @@ class View(QWidget):
             if basis != self._built:
                 self._built = basis
                 self.rebuild(moment)
-                started = time.perf_counter()
+                started, used = time.perf_counter(), time.thread_time()
             self.refresh(moment)
         else:
             self._built, self.note = (), ""
@@ -108,7 +108,8 @@ class View(QWidget):
         self.redraw()
         if self.note != note:
             self.noted.emit(self.note)
-        if (cost := time.perf_counter() - started) > CHEAP:
+        # Time spent waiting for a turn on the processor took nothing from training.
+        if (cost := min(time.perf_counter() - started, time.thread_time() - used)) > CHEAP:
             self._rested_at = started + cost / SHARE_OF_TIME
 
     def redraw(self) -> None:

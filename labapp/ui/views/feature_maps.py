@@ -12,12 +12,12 @@ from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.maps import is_maps
-from labapp.project.naming import caption, unit_name
+from labapp.project.naming import caption, unit_name, unit_names
 from labapp.project.work import Work
 from labapp.teaching.receptive_field import outline, receptive_field
 from labapp.ui.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
 from labapp.ui.moment import Moment
-from labapp.ui.painting import RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
+from labapp.ui.painting import CENTRE, RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
 from labapp.words import counted
@@ -70,6 +70,7 @@ class FeatureMapsView(View):
             else:
                 draw_list(painter, room, values)
                 self.tiles[stage.id] = [room]
+                _name_cells(painter, room, unit_names(moment.work, stage.id) or [])
             if bottom - top >= 10:
                 self._label(painter, row, stage, moment.work, limit if is_roomy else None)
         for colour, width in ((look.colours.panel, 3), (look.colours.good, 1.6)):
@@ -153,6 +154,21 @@ class FeatureMapsView(View):
     def click(self, point: QPointF, moment: Moment) -> None:
         if unit := self.unit_at(point):
             self.document.choose_layer(unit.id)
+
+
+def _name_cells(painter: QPainter, rect: QRectF, names: list[str]) -> None:
+    """The classes, on the last layer's scores, if there is room to read them."""
+    if not names:
+        return
+    rows, columns = list_shape(rect, len(names))
+    width, height = rect.width() / columns, rect.height() / rows
+    if height >= 10 and width >= 7 * min(max(map(len, names)), 10):
+        for index, name in enumerate(names):
+            row, column = divmod(index, columns)
+            cell = QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
+            draw_text(
+                painter, cell, name, None, 10 if height < 20 else 12, align=CENTRE, is_name=True
+            )
 
 
 def _lines_on(tile: QRectF, mask: Array) -> list[QLineF]:

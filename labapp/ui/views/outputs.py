@@ -122,7 +122,9 @@ class AllOutputsView(PlotView):
 
     def _predictions(self, moment: Moment) -> Predictions:
         if self._is_sampled:
-            return moment.predictions(self._all_rows, moment.affordable(4 * MOST_BARS) // 4)
+            return moment.predictions(
+                self._all_rows, max(30, moment.affordable(6 * MOST_BARS) // 6)
+            )
         return moment.held_out if self._part == "held-out" else moment.predictions(self._all_rows)
 
     def refresh(self, moment: Moment) -> None:

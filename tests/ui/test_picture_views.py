@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from labapp.engine.graph import INPUT
+from labapp.project.work import Work
+from labapp.ui.pages.build import VIEWS
+from labapp.ui.views.curves import AccuracyView
+from labapp.ui.views.feature_maps import FeatureMapsView
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return {name: Work.of_sample(name) for name in ("mnist", "shapes")}
+
+
+@pytest.fixture
+def open_sample(student, samples):
+    def open_(name, template):
+        student.document.open(samples[name].with_template(template), None)
+        QApplication.processEvents()
+        return [pane.view for pane in student.window.build.panes]
+
+    return open_
+
+
+def pixel_of(tile, shape, y, x):
+    across, down = (x + 0.5) / shape[1] * tile.width(), (y + 0.5) / shape[0] * tile.height()
+    return tile.topLeft() + QPointF(across, down)
+
+
+def test_pictures_bring_their_own_views(open_sample):
+    titles = [view.title for view in open_sample("mnist", "lenet")]
+    assert titles == ["Loss", "Filters", "Softmax outputs", "Feature maps"]
+
+
+@pytest.mark.parametrize("template", ["lenet", "residual", "mnist-mlp"])
+def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sample, template):
+    open_sample("shapes", template)
+    student.press("F6")
+    student.wait_for_the_end()
+    pane = student.window.build.panes[0]
+    for kind in (each for each in VIEWS if each.suits(student.document.work)):
+        student.choose_in(pane.menu, kind.title)
+        assert pane.view.excuse is None
+        assert not pane.picture().isNull()
+        pane.view.describe(QRectF(pane.view.rect()).center(), student.document.moment)
+    bodies = [card.body.translated(card.pos()) for card in student.board.cards.values()]
+    labels = [place for wire in student.board.wires.values() for place, _ in wire.labels]
+    assert len(labels) >= len(student.board.wires)
+    assert not any(label.intersects(body) for label in labels for body in bodies)
+    assert student.canvas.transform().m11() > 0.75
+
+
+def test_hovering_outlines_the_receptive_field(student, open_sample):
+    view = open_sample("mnist", "lenet")[3]
+    student.window.build.panes[3].toggle_size()
+    QTest.qWait(30)
+    point = pixel_of(view.tiles["convolution2"][3], (10, 10), 2, 4)
+    QTest.mouseMove(view, point.toPoint())
+    assert view.hovered == ("convolution2", (2, 4, 3))
+    assert "sees 196 pixels" in view.describe(point, student.document.moment)
+    picture = view.tiles[INPUT][0]
+    pixel = picture.width() / 28
+    top = picture.topLeft() + QPointF(6 * pixel, 2 * pixel)
+    assert any(
+        line.p1() == top and line.dx() == pytest.approx(14 * pixel) for line in view.outlines
+    )
+    # Four sides: on the picture, on two layers of six maps, and around the pixel itself.
+    assert len(view.outlines) == 4 * (1 + 6 + 6 + 1)
+    student.click(view, point.toPoint())
+    assert student.document.layer_id == "convolution2"
+
+
+@pytest.mark.parametrize(("template", "id"), [("lenet", "convolution1"), ("mnist-mlp", "dense1")])
+def test_weights_on_a_colour_picture_are_drawn_in_colour(student, open_sample, template, id):
+    view, document = open_sample("shapes", template)[1], student.document
+    W = np.zeros_like(student.checkpoint.weights[id]["W"])
+    W[1].reshape(-1, 3)[:] = (1, -1, -1)
+    weights = student.checkpoint.weights | {id: student.checkpoint.weights[id] | {"W": W}}
+    document.replace("Type", document.work.set_by_hand(weights))
+    image, middle = view.grab().toImage(), view.sheets[0].tiles[1].center()
+    assert image.pixelColor(middle.toPoint()) == QColor("red")
+    assert "red 1, green -1, blue -1" in view.describe(middle, document.moment)
+
+
+def test_stepping_through_the_held_out_pictures(student, open_sample):
+    view = open_sample("shapes", "lenet")[3]
+    assert isinstance(view, FeatureMapsView)
+    rows, before = student.document.work.dataset.split.held_out, view.grab().toImage()
+    student.click(student.window.build.canvas_panel.next)
+    assert student.document.example.row == rows[1]
+    assert view.grab().toImage() != before
+    student.press("[")
+    student.press("[")
+    assert student.document.example.row == rows[-1]
+
+
+def test_the_status_line_and_the_curve_give_one_score(student, open_sample):
+    outputs = open_sample("mnist", "mnist-mlp")[2]
+    pane, score = student.window.build.panes[0], student.window.status.score
+    pane.choose(AccuracyView)
+    for key, words in (("F6", "held-out pictures"), ("Shift+F6", "Held-out"), ("Alt+Left", "")):
+        student.press(key)
+        student.wait_for_the_end()
+        assert pane.view.plot.key[1][0].removeprefix("held out ") in score.text()
+        assert words in score.text()
+        assert outputs.note.endswith("of 10,000 shown")
+
+
+def test_a_long_run_shows_the_time_left(student, open_sample):
+    open_sample("shapes", "lenet")
+    student.window.transport.pace.setValue(20)
+    time_left = student.window.status.time_left
+    student.start_training()
+    student.qtbot.waitUntil(lambda: time_left.isVisible() and time_left.text().endswith(" left"))
+    student.press("F5")
+    assert not time_left.isVisible()
