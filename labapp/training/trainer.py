@@ -213,7 +213,7 @@ class Trainer:
 
 def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
     if not len(dataset.split.train):
-        raise LabError("There are no rows to train on. Choose some on the Data page.")
+        raise LabError("With no data there is nothing to train on. Explore by hand in Look inside.")
     if not any(stage.layer.learns for stage in plan):
         raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))

@@ -236,9 +236,7 @@ def test_composed_relus_give_two_and_then_three(student):
     for id, weight, bias in (("dense1", 1, 0), ("dense2", 2, -1)):
         reader.set_weight(Focus(id, 0, 0), weight)
         reader.set_weight(Focus(id, 0), bias)
-    student.window.show_page(type(student.window.build))
-    student.choose(student.layer_field("activation"), "ReLU")  # the typed weights outlast this
-    reader = Reader(student)
+    student.choose(reader.page.detail.activation, "ReLU")  # the typed weights outlast this
     assert (reader.go("Z⁽¹⁾").results(), reader.go("Z⁽²⁾").results()) == ([2], [3])
 
     student.type(reader.page.example.editor.fields[0].box, "0.5")

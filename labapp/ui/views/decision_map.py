@@ -17,6 +17,7 @@ from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
 from labapp.words import brief
 
 COARSE, FINE = 48, 128  # points along a side, while training and at rest
+MOST_RINGED = 120
 WASH = 0.34  # how strongly the map is coloured, so that the points stand out
 
 
@@ -55,12 +56,9 @@ class DecisionMapView(PlaneView):
         self._palette = np.array(
             [rgb(look.class_colour(k)) for k in range(dataset.goal.classes or 0)]
         )
-        is_slice = len(dataset.encoder.features) > len(self.axes)
+        self._is_slice = len(dataset.encoder.features) > len(self.axes)
         if not (dataset.classes or self._is_curve):
             self.plot.colour_bar = (AMOUNT_COLOURS, *map(brief, answer_span(dataset)))
-        key = "mistakes ringed" if dataset.classes else ""
-        key = "" if dataset.classes and not len(self.rows) else key
-        self.note = " · ".join(filter(None, ["a slice" * is_slice, key]))
 
     def refresh(self, moment: Moment) -> None:
         dataset = moment.work.tabular
@@ -91,8 +89,11 @@ class DecisionMapView(PlaneView):
             self.backdrop.image = as_image(packed(washed).reshape(-1, side))
         if dataset.classes:
             result = moment.predictions(self.rows)
-            is_guessing = not (moment.checkpoint.step or moment.checkpoint.by_hand)
-            self.ring(result.rows[~result.right & (not is_guessing)])
+            wrong = result.rows[~result.right]
+            is_swamped = len(wrong) > MOST_RINGED  # rings would hide the points
+            self.ring(wrong[:0] if is_swamped else wrong)
+        rings = "mistakes ringed" * bool(dataset.classes and len(self._ringed))
+        self.note = " · ".join(filter(None, ["a slice" * self._is_slice, rings]))
         super().refresh(moment)
 
 

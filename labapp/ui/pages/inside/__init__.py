@@ -16,6 +16,7 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, splitter
@@ -30,14 +31,22 @@ class InsidePage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.stepper = stepper = Stepper(document)
-        self.bar, self.example = StepBar(stepper), ExamplePanel(stepper)
+        self.bar, self.example = StepBar(stepper), ExamplePanel(self, stepper)
         self.diagram, self.working, self.detail = (
             DiagramPanel(stepper),
             WorkingPanel(stepper),
             DetailPanel(stepper),
         )
         self.pane = Pane(
-            document, [FunctionsView, UnitMapsView, DecisionMapView, FitView, ExampleBarsView]
+            document,
+            [
+                FunctionsView,
+                UnitMapsView,
+                DecisionMapView,
+                FitView,
+                ExampleBarsView,
+                FeatureMapsView,
+            ],
         )
         left = splitter((self.example, 330), (self.pane, 240), vertical=True)
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)

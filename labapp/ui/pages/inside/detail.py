@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 
+from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.layers import Convolution, Dense
 from labapp.engine.settings import Control
 from labapp.teaching.explanation import number
@@ -15,7 +16,7 @@ from labapp.teaching.slope_check import check_slope
 from labapp.teaching.worked import Focus, Worked
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import round_up
-from labapp.ui.widgets.form import NumberChoice
+from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip
 
@@ -39,6 +40,12 @@ class DetailPanel(Panel):
         self.off, self.frozen = QCheckBox("Unit off"), QCheckBox("Freeze layer")
         self.off.setToolTip(tip("The unit puts out 0, as if it were not there."))
         self.frozen.setToolTip(tip("Training leaves this layer's weights alone."))
+        self.activation = Choice("Activation", ACTIVATION_LABELS.items())
+        self.activation.setFixedWidth(104)
+        self.activation.setToolTip(tip("This layer's activation"))
+        self.activation.chosen.connect(
+            lambda name: stepper.change_layer("Change activation", activation=name)
+        )
         kernels = QMenu(self)
         for name in KERNELS:
             kernels.addAction(name, partial(stepper.set_filter, name))
@@ -54,7 +61,14 @@ class DetailPanel(Panel):
         self.hold(
             column(
                 row(self.title, self.kernel, self.off, self.frozen, grow=self.title),
-                row(self.symbol, self.value, self.slider, self.check, grow=self.slider),
+                row(
+                    self.symbol,
+                    self.value,
+                    self.slider,
+                    self.activation,
+                    self.check,
+                    grow=self.slider,
+                ),
                 self.figures,
                 self.checked,
                 gap=5,
@@ -83,6 +97,8 @@ class DetailPanel(Panel):
             self.slider.blockSignals(True)
             self.slider.setValue(round(NOTCHES * value / self._reach))
             self.slider.blockSignals(False)
+        self.activation.setVisible(isinstance(layer, Dense | Convolution))
+        self.activation.show_value(getattr(layer, "activation", None))
         self.off.setVisible(isinstance(layer, Dense))
         self.off.setChecked(unit in getattr(layer, "off", ()))
         self.kernel.setVisible(isinstance(layer, Convolution) and layer.size >= 3)

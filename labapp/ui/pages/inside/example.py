@@ -5,23 +5,30 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from labapp.engine.settings import Control
+from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.form import Choice, NumberChoice
+from labapp.ui.widgets.pad import Pad
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, rule
 from labapp.ui.widgets.row_editor import FIELD_WIDTH, RowEditor
 
 
 class ExamplePanel(Panel):
-    def __init__(self, stepper: Stepper) -> None:
+    def __init__(self, page: Page, stepper: Stepper) -> None:
         super().__init__()
         self.stepper, self.document = stepper, stepper.document
         self.title = Line("heading")
-        self.editor = RowEditor(self.document)
+        self._editors: ByKind[QWidget] = ByKind(
+            page,
+            {"table": partial(RowEditor, self.document), "images": partial(Pad, self.document)},
+        )
         self.turners = [
             button(text, partial(self._turn, by), "small", help)
-            for text, by, help in (("‹", -1, "The row before"), ("›", 1, "The next row"))
+            for text, by, help in (("‹", -1, "The example before"), ("›", 1, "The next example"))
         ]
         self.true_class = Choice("True class")
         self.true_number = NumberChoice("True answer", Control(suggestions=(0, 1)), whole=False)
@@ -30,7 +37,7 @@ class ExamplePanel(Panel):
             field.chosen.connect(self._set_answer)
         heading = row(self.title, *self.turners, gap=3, grow=self.title)
         answer = row(label("True answer T"), STRETCH, self.true_class, self.true_number)
-        self.hold(column(heading, self.editor, rule(), answer, gap=6, grow=self.editor), 11, 8)
+        self.hold(column(heading, self._editors, rule(), answer, gap=6, grow=self._editors), 11, 8)
         self.setMinimumWidth(260)
         self._shown: object = None
         stepper.changed.connect(self._sync)
@@ -38,6 +45,7 @@ class ExamplePanel(Panel):
     def _sync(self) -> None:
         assert self.stepper.worked is not None
         dataset, example = self.stepper.worked.dataset, self.stepper.worked.example
+        self.editor = self._editors.suited()
         if self.document.example is self._shown:
             return
         self._shown, number = self.document.example, example.row
