@@ -25,9 +25,10 @@ class PixelNames(Sequence[str]):
         return prod(self.shape)
 
     def __getitem__(self, index: Any) -> Any:
-        y, x, channel = (int(each) + 1 for each in np.unravel_index(index, self.shape))
-        which = f"map {channel}, " * (self.shape[-1] > 1)
-        return which + (f"({y}, {x})" if self.brief else f"row {y}, column {x}")
+        pixel, channel = divmod(range(len(self))[index], self.shape[2])
+        y, x = divmod(pixel, self.shape[1])
+        which = f"map {channel + 1}, " * (self.shape[2] > 1)
+        return which + (f"({y + 1}, {x + 1})" if self.brief else f"row {y + 1}, column {x + 1}")
 
 
 def names(worked: Worked, id: str) -> Sequence[str]:
