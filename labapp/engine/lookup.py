@@ -33,11 +33,12 @@ def look_up(table: Array, positions: Array) -> Array:
 def add_to_rows(gradient: Array, positions: Array, blame: Array) -> None:
     """gradient += one-hot vectorsᵀ · blame: a row is to blame wherever its word was."""
     positions, blame = as_rows(positions), as_rows(blame)
-    real = positions[:, 0] != PADDING
-    if not real.all():
-        positions, blame = positions[real], blame[real]
+    real = np.flatnonzero(positions[:, 0] != PADDING)
     for column in positions.T:
-        np.add.at(gradient, column, blame)
+        # Sorting brings the uses of each row together, and a run is quick to add up.
+        order = real[column[real].argsort(kind="stable")]
+        starts = np.flatnonzero(np.diff(column[order], prepend=PADDING))
+        gradient[column[order[starts]]] += np.add.reduceat(blame.take(order, axis=0), starts)
 
 
 class Table(NamedTuple):

@@ -11,7 +11,7 @@ from labapp.engine.layers import Recurrent
 class SentenceTwin(nn.Module):
     """Unless it is `packed`, a recurrent layer reads the padding too: quicker, but not exact."""
 
-    def __init__(self, plan, packed=True, sparse=False):
+    def __init__(self, plan, packed=True):
         super().__init__()
         self.stages, self.vocabulary, self.packed = plan[1:-1], plan[0].shape[-1], packed
         self.parts = nn.ModuleDict()
@@ -21,7 +21,7 @@ class SentenceTwin(nn.Module):
                 options = {"batch_first": True, "bidirectional": layer.bidirectional}
                 self.parts[stage.id] = getattr(nn, layer.title)(features, layer.units, **options)
             elif layer.kind == "embedding":
-                self.parts[stage.id] = nn.Embedding(*stage.parameter_shapes["W"], sparse=sparse)
+                self.parts[stage.id] = nn.Embedding(*stage.parameter_shapes["W"])
             elif layer.kind == "dense":
                 self.parts[stage.id] = nn.Linear(features, layer.units)
             elif layer.kind == "dropout":

@@ -73,7 +73,7 @@ class GRU(Recurrent):
         def backward(dh: Array, d_memory: Array) -> Blame:
             dh += d_memory  # a GRU's memory is h itself
             kept = dh * update
-            delta = np.empty_like(a)
+            delta = np.empty((3, *dh.shape), dh.dtype)
             np.multiply(dh - kept, 1 - candidate * candidate, out=delta[2])
             np.multiply(delta[2], recalled, out=delta[0])
             np.multiply(dh, difference, out=delta[1])
@@ -115,7 +115,7 @@ class LSTM(Recurrent):
         def backward(dh: Array, d_memory: Array) -> Blame:
             d_cell = dh * show * (1 - squashed * squashed)
             d_cell += d_memory
-            delta = np.empty_like(a)
+            delta = np.empty((4, *dh.shape), dh.dtype)
             np.multiply(d_cell, candidate, out=delta[0])
             np.multiply(d_cell, memory, out=delta[1])
             np.multiply(dh, squashed, out=delta[2])

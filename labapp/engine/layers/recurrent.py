@@ -41,12 +41,14 @@ class Blame(NamedTuple):
     memory: Array | None = None  # ∂L/∂(the memory that the step was given)
 
 
+# Takes ∂L/∂hidden and ∂L/∂memory. If the two are one value, it adds the second to the first.
+StepBack = Callable[[Array, Array], Blame]
+
+
 class Step(NamedTuple):
     hidden: Array
     memory: Array  # what the next step gets unweighted: an LSTM's cell, or h itself
-    backward: Callable[
-        [Array, Array], Blame
-    ]  # takes ∂L/∂hidden, which it completes, and ∂L/∂memory
+    backward: StepBack
     a: Array
     shown: dict[str, Array]  # for a trace
 
@@ -89,22 +91,25 @@ class Recurrent(WeightedLayer):
         hidden = np.empty((self.directions, packing.words, self.units), U.dtype)
         earlier = np.empty_like(hidden)  # the state that each word was read with
         h = memory = np.zeros((self.directions, len(X), self.units), U.dtype)
-        steps = []
+        backwards, traced = [], []
         for rows in packing.steps:
             reading = rows.stop - rows.start  # how many sentences have not ended yet
             earlier[:, rows] = h = h[:, :reading]
             from_state = h @ U_by_sum
             if self.has_second_bias:
                 from_state += self._by_sum(weights["b_U"][:, None])
-            steps.append(self.step(from_words[:, :, rows], from_state, memory[:, :reading]))
-            h, memory = steps[-1][:2]
+            step = self.step(from_words[:, :, rows], from_state, memory[:, :reading])
+            h, memory = step.hidden, step.memory
             hidden[:, rows] = h
+            backwards.append(step.backward)
+            if context.trace is not None:
+                traced.append(step)
         if context.trace is not None:
-            self._record_steps(steps, hidden, packing, context)
+            self._record_steps(traced, hidden, packing, context)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
             d_hidden = (packing.pack_each if self.gives == "every" else packing.pack_last)(upstream)
-            delta, delta_U = self._back_through_time(steps, packing, d_hidden, U)
+            delta, delta_U = self._back_through_time(backwards, packing, d_hidden, U)
             if context.trace is not None:
                 context.record("hidden_gradient", packing.unpack(d_hidden))
                 context.record("delta", packing.unpack(delta))
@@ -124,17 +129,17 @@ class Recurrent(WeightedLayer):
         return Z.reshape(*Z.shape[:-2], self.directions * self.units), backward
 
     def _back_through_time(
-        self, steps: list[Step], packing: Packing, d_hidden: Array, U: Array
+        self, backwards: list[StepBack], packing: Packing, d_hidden: Array, U: Array
     ) -> tuple[Array, Array]:
         """δ for W and for U at every word. It adds the later steps' share to `d_hidden`."""
         delta = np.empty((self.directions, packing.words, U.shape[1]), U.dtype)
         delta_U = np.empty_like(delta) if self.has_second_bias else delta
         by_sum, by_sum_U = self._by_sum(delta), self._by_sum(delta_U)
         from_later = d_memory = d_hidden[:, :0]
-        for rows, step in zip(reversed(packing.steps), reversed(steps), strict=True):
+        for rows, step_back in zip(reversed(packing.steps), reversed(backwards), strict=True):
             dh = d_hidden[:, rows]
             dh[:, : from_later.shape[1]] += from_later
-            blame = step.backward(dh, _widened(d_memory, dh))
+            blame = step_back(dh, _widened(d_memory, dh))
             by_sum[:, :, rows] = blame.delta
             if delta_U is not delta:
                 by_sum_U[:, :, rows] = blame.delta_U
