@@ -9,17 +9,20 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
-from labapp.engine.layers import Convolution, Dense
+from labapp.engine.layers import Dense
 from labapp.errors import LabError
 from labapp.project.project import Project
+from labapp.project.runs import RunLog
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.timeline import MOST_MOMENTS, SMALL_BYTES
+from labapp.training.timeline import MOST_MOMENTS, SMALL_BYTES, size_of
 from labapp.ui.moment import Moment
+from labapp.ui.run_keeper import RunKeeper
 from labapp.ui.waiting import Cancelled, patiently
 
 UNDO_STEPS = 500
 WHOLE_PASTS = 5  # undo steps further back keep fewer moments of their runs
+UNDO_BYTES = 100_000_000  # for those moments together; the oldest steps then give up their weights
 
 
 class Document(QObject):
@@ -27,24 +30,34 @@ class Document(QObject):
     changed = Signal()  # that, or the weights, or the selection
     rewound = Signal()  # another moment of the same run is chosen
     run_ending = Signal()  # the last chance to hand in the newest weights
+    closing = Signal()  # the project, or the window
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
 
     def __init__(self, work: Work) -> None:
         super().__init__()
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.is_training = False
+        self.runs = RunKeeper(self)
+        self.closing.connect(self.runs.stop)
         self.open(work, None)
 
     def open(self, work: Work, path: Path | None) -> None:
         self.run_ending.emit()
+        self.closing.emit()
         self.history.clear()
+        opened = work
+        if work.runs.count or work.runs.sweeps:  # or undo steps would hold on to old records
+            work = replace(work, runs=RunLog())
         self.work, self.path, self._saved = work, path, work
+        self._saved_revision = opened.runs.revision
         self._moment: Moment | None = None
         self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers
         self.layer_id = next(
-            (id for id in work.analysis.used if isinstance(layers[id], Convolution | Dense)), None
+            (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
         )
+        self.runs.open(opened)
+        self._saved_revision = self.runs.log.revision
         self._announce()
 
     @property
@@ -66,10 +79,18 @@ class Document(QObject):
             self.work.dataset is not self._saved.dataset
             or self.project != self._saved.project
             or self.work.looks != self._saved.looks
+            or self.runs.log.revision != self._saved_revision
         )
 
+    def whole_work(self) -> Work:
+        """With the chosen example and the record of runs, as a file holds it."""
+        if self.is_training:
+            self.runs.keep(self.work, scores=False)
+        return replace(self.work, example=self.example, runs=self.runs.log)
+
     def mark_saved(self, work: Work, path: Path) -> None:
-        self._saved, self.path = work, path
+        self._saved, self.path = replace(work, runs=RunLog()), path
+        self._saved_revision = work.runs.revision
         self._announce()
 
     def edit(self, label: str, project: Project) -> bool:
@@ -108,8 +129,7 @@ class Document(QObject):
         """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
         self.history.push(_Swap(label, self, work, keeps_run, merging))
-        if isinstance(old := self.history.command(self.history.index() - WHOLE_PASTS), _Swap):
-            old.thin_past()
+        self._lighten_history()
         if was_rewound and not keeps_run:
             self.noticed.emit("The run goes another way from here. Undo brings it all back.", False)
         if (
@@ -120,10 +140,20 @@ class Document(QObject):
         ):
             self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
 
+    def _lighten_history(self) -> None:
+        held = 0
+        for place in range(self.history.index() - WHOLE_PASTS, -1, -1):
+            if isinstance(step := self.history.command(place), _Swap):
+                held += step.thin_past()
+                if held > UNDO_BYTES:
+                    step.give_up_weights()
+
     def advance(self, *checkpoints: Checkpoint) -> None:
         """Training is not an edit: Reset takes it back."""
         for checkpoint in checkpoints:
             self.work = self.work.advanced(checkpoint)
+        if not self.is_training:
+            self.runs.keep(self.work)
         self.changed.emit()
 
     def rewind(self, moment: Checkpoint) -> None:
@@ -194,16 +224,30 @@ class _Swap(QUndoCommand):
         super().__init__(label)
         self._merging = merging
         self._document, self._other, self._keeps_run = document, work, keeps_run
+        self._thinned_bytes: int | None = None
+        self._gave_up_training: bool | None = None  # None while it has its weights
 
     def redo(self) -> None:
-        other = self._document.swap_in(self._other, self._keeps_run)
+        work = self._other if self._gave_up_training is None else self._other.reset()
+        other = self._document.swap_in(work, self._keeps_run)
+        if self._gave_up_training:
+            notice = "That was too long ago to keep the weights. Restore the run on Compare."
+            self._document.noticed.emit(notice, False)
         self._other = other.at(None) if self._keeps_run else other
+        self._thinned_bytes = self._gave_up_training = None
 
-    def thin_past(self) -> None:
+    def thin_past(self) -> int:
+        """Returns how many bytes are left."""
         work = self._other
-        if work.checkpoint:
+        if work.checkpoint and self._thinned_bytes is None:
             timeline = work.timeline.thinned(work.checkpoint, MOST_MOMENTS, SMALL_BYTES)
             self._other = replace(work, timeline=timeline)
+            self._thinned_bytes = sum(map(size_of, timeline.moments))
+        return self._thinned_bytes or 0
+
+    def give_up_weights(self) -> None:
+        if newest := self._other.newest:
+            self._other, self._gave_up_training = self._other.at(None), newest.step > 0
 
     def id(self) -> int:
         return -1 if self._merging is None else 1

@@ -80,7 +80,8 @@ class Scene(QGraphicsScene):
                 and body.top() < direct.center().y() < body.bottom()
                 for card in between
             )
-            item.lay(route(*ends, self.card_size.height, leaps), shape)
+            shares_port = sum(start == source or end == target for start, end in self.wires) > 1
+            item.lay(route(*ends, self.card_size.height, leaps), shape, is_low=shares_port)
 
     def _follow(self) -> None:
         document = self.document

@@ -45,16 +45,17 @@ class WireItem(QGraphicsItem):
         super().__init__()
         self.wire = wire
         self.path = QPainterPath()
-        self.text = ""
+        self.text, self._is_low = "", False
         self.labels: list[tuple[QRectF, str]] = []
         self._lit = wire is None
         self.setZValue(-1 if wire else 10)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable, wire is not None)
 
-    def lay(self, path: QPainterPath, text: str = "") -> None:
-        if (path, text) != (self.path, self.text):
+    def lay(self, path: QPainterPath, text: str = "", is_low: bool = False) -> None:
+        """`is_low` keeps the label below the wire, clear of another that leaps from the same port."""
+        if (path, text, is_low) != (self.path, self.text, self._is_low):
             self.prepareGeometryChange()
-            self.path, self.text = path, text
+            self.path, self.text, self._is_low = path, text, is_low
             self._place_label()
 
     def _place_label(self) -> None:
@@ -68,9 +69,9 @@ class WireItem(QGraphicsItem):
             lines = [sides, f"×{channels}"]
         self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
         width = _width(lines[0], self._size) + (8 if self._goes_round else 2)
-        top = middle.y() - (7 if self._goes_round else 20)
+        top, step = (-7, 0) if self._goes_round else (5, 12) if self._is_low else (-20, 25)
         self.labels = [
-            (QRectF(middle.x() - width / 2, top + 25 * index, width, 14), line)
+            (QRectF(middle.x() - width / 2, middle.y() + top + step * index, width, 14), line)
             for index, line in enumerate(lines)
             if line
         ]

@@ -7,11 +7,14 @@ from typing import ClassVar
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
+from labapp.project.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
+from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.painting import round_up
 from labapp.ui.theme import font, look
@@ -60,6 +63,7 @@ class Curves(PlotView):
         self.marks: list[pg.InfiniteLine] = []
         self._marked: tuple[Change, ...] = ()
         self.time_cursor = Cursor(self.plot)
+        self._shown: object = None
         self._end: tuple[Checkpoint, dict[str, float]] | None = None
 
     def _scores(self, moment: Moment) -> dict[str, float]:
@@ -76,6 +80,12 @@ class Curves(PlotView):
         work = moment.work
         newest = work.newest or moment.checkpoint
         history = newest.history
+        # A long epoch adds a point only now and then, and in between the curves stay as they are.
+        shown = (len(history), newest.changes, self.width())
+        is_growing = self.document.is_training and not work.is_rewound
+        drawn_before, self._shown = self._shown, shown if is_growing else None
+        if is_growing and shown == drawn_before:
+            return
         epochs = history["epoch"]
         values = {part: history[f"{part}_{self.measure}"] for part in self.curves}
         is_behind = not len(history) or history["step"][-1] != newest.step
@@ -90,8 +100,9 @@ class Curves(PlotView):
             values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
         if not len(epochs):
             return
-        right = round_up(max(float(epochs[-1]), 1))
         planned = self.document.project.training.epochs
+        behind_epochs, behind_heights = self._backdrop(work)
+        right = round_up(max(float(epochs[-1]), min(behind_epochs, planned), 1))
         right = min(right, planned) if epochs[-1] <= planned else right
         # Points that would fall on the same few pixels are drawn once.
         columns = (epochs * (self.width() / PIXELS_PER_POINT / right)).astype(int)
@@ -101,7 +112,7 @@ class Curves(PlotView):
         heights = {part: self._height(each[drawn]) for part, each in values.items()}
         for part, curve in self.curves.items():
             curve.setData(epochs[drawn], heights[part], connect="finite")
-        finite = np.concatenate(list(heights.values()))
+        finite = np.concatenate([*heights.values(), behind_heights])
         self.plot.show_range((0, right * 1.015), self._range(finite[np.isfinite(finite)]))
         now = self._scores(moment) if work.is_rewound else {p: v[-1] for p, v in values.items()}
         self.plot.key = [
@@ -110,6 +121,10 @@ class Curves(PlotView):
         ]
         self.time_cursor.follow(work)
         self._mark(newest.changes)
+
+    def _backdrop(self, work: Work) -> tuple[float, Array]:
+        """Draws whatever lies behind the curves. Returns its last epoch, and heights to fit in."""
+        return 0, np.zeros(0)
 
     def _height(self, values: Array) -> Array:
         return np.log10(np.maximum(values, 1e-12)) if self.logarithmic else values
@@ -168,8 +183,50 @@ class LossView(Curves):
     title = "Loss"
     measure = "loss"
 
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        document.runs.changed.connect(self._follow_runs)
+
+    def _follow_runs(self) -> None:
+        self._refreshed = ()
+        self.sync()
+
+    def _backdrop(self, work: Work) -> tuple[float, Array]:
+        runs = (run for run in self.document.runs.log.runs[::-1] if run.facts.id != work.run_id)
+        run = next(runs, None)
+        if run and (run.facts.data_name, run.facts.project.graph.output) != (
+            work.dataset.name,
+            work.project.graph.output,
+        ):
+            run = None
+        if run is not self.previous:
+            self.previous = run
+            for part, curve in self.faint_curves.items():
+                curve.setVisible(run is not None)
+                if run:
+                    heights = self._height(run.curve(f"{part}_loss")).clip(max=1e9)
+                    curve.setData(run.curve("epoch"), heights, connect="finite")
+        return (
+            (run.facts.epochs, self._height(run.curve("train_loss")[:1]))
+            if run
+            else (0, np.zeros(0))
+        )
+
+    def refresh(self, moment: Moment) -> None:
+        super().refresh(moment)
+        if self.previous:
+            self.plot.key.append((f"faint: {self.previous.title[:20]}", look.colours.faint))
+
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
+        self.previous: Run | None = None
+        self.faint_curves = {}
+        for part in ("train", "held_out"):
+            colour = QColor(self._colours[part])
+            colour.setAlpha(75)
+            self.faint_curves[part] = curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=1))
+            curve.setZValue(-1)
+            self.plot.addItem(curve)
         self.note = moment.network.loss.loss_name + ", log scale" * self.logarithmic
 
     def add_options(self, menu: QMenu) -> None:

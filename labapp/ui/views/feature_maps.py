@@ -70,7 +70,7 @@ class FeatureMapsView(View):
             else:
                 draw_list(painter, room, values)
                 self.tiles[stage.id] = [room]
-                _name_cells(painter, room, unit_names(moment.work, stage.id) or [])
+                _name_cells(painter, room, unit_names(moment.work, stage.id) or [], values / limit)
             if bottom - top >= 10:
                 self._label(painter, row, stage, moment.work, limit if is_roomy else None)
         for colour, width in ((look.colours.panel, 3), (look.colours.good, 1.6)):
@@ -156,7 +156,7 @@ class FeatureMapsView(View):
             self.document.choose_layer(unit.id)
 
 
-def _name_cells(painter: QPainter, rect: QRectF, names: list[str]) -> None:
+def _name_cells(painter: QPainter, rect: QRectF, names: list[str], shades: Array) -> None:
     """The classes, on the last layer's scores, if there is room to read them."""
     if not names:
         return
@@ -166,8 +166,9 @@ def _name_cells(painter: QPainter, rect: QRectF, names: list[str]) -> None:
         for index, name in enumerate(names):
             row, column = divmod(index, columns)
             cell = QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
+            ink = look.colours.panel if abs(shades[index]) > 0.6 else look.colours.ink
             draw_text(
-                painter, cell, name, None, 10 if height < 20 else 12, align=CENTRE, is_name=True
+                painter, cell, name, ink, 10 if height < 20 else 12, align=CENTRE, is_name=True
             )
 
 
