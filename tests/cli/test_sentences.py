@@ -27,7 +27,9 @@ def labapp(tmp_path, monkeypatch, capsys):
         f'"Well, the {pick(["film", "book", "meal"])} on day {n} was {pick(moods[mood])}",{mood}'
         for n, mood in enumerate(["good", "bad"] * 60)
     ]
-    Path("reviews.csv").write_text("\n".join(["review,mood", *rows, "no label here,", ",good"]))
+    Path("reviews.csv").write_text(
+        "\n".join(["review,mood", rows[0], "no label here,", ",good", *rows[1:]])
+    )
 
     def run(line, status=0):
         assert main(shlex.split(line)) == status
@@ -77,6 +79,6 @@ def test_texts_and_labels_train_a_classifier(labapp, template):
     assert result["metrics"]["accuracy"] == result["baselines"]["bag_of_words"]["accuracy"] == 1
     assert result["baselines"]["commonest_class"]["accuracy"] == 0.5
     said = [row["prediction"] for row in rows_of(labapp("predict a.lab reviews.csv"))]
-    assert len(said) == 122 and said[:120] == ["good", "bad"] * 60
+    assert len(said) == 122 and said[:1] + said[3:] == ["good", "bad"] * 60
     rows = rows_of(labapp("predict a.lab awkward.txt"))
     assert len(rows) == len(AWKWARD) and all(0 <= float(row["P(good)"]) <= 1 for row in rows)

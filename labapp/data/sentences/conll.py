@@ -36,9 +36,15 @@ class Layout(NamedTuple):
 def _cells(line: str, width: int | None = None) -> list[str]:
     """Between tabs, a word may hold a space."""
     line = line.strip(" \t")
-    by_tabs = [cell.strip(" ") for cell in line.split("\t")]
+    by_tabs = [_unquoted(cell.strip(" ")) for cell in line.split("\t")]
     fits = len(by_tabs) == width if width else len(by_tabs) > 1
     return by_tabs if fits else re.split(r"[ \t]+", line)
+
+
+def _unquoted(cell: str) -> str:
+    """As a spreadsheet saves it. A lone quotation mark is a word."""
+    found = re.fullmatch(r'"((?:[^"]|"")+)"', cell) if cell[:1] == '"' else None
+    return found[1].replace('""', '"') if found else cell
 
 
 def _is_break(line: str) -> bool:
@@ -95,7 +101,7 @@ def _is_header(rows: list[list[str]]) -> bool:
         return cell in (tags.OUTSIDE, *tags.ZERO_ONE) or bool(tags.PREFIXED.fullmatch(cell))
 
     return len(rows) > 3 and any(
-        not is_tag(first) and not first.isupper() and all(map(is_tag, rest))
+        not is_tag(first.upper()) and not first.isupper() and all(map(is_tag, rest))
         for first, *rest in zip(*rows, strict=True)
     )
 

@@ -49,6 +49,7 @@ FORMS = {
     "spaces": conll() + "\n\n",
     "no final line end": conll(),
     "tabs": conll("{word}\t{tag}"),
+    "saved by a spreadsheet": conll('"{word}"\t"{tag}"').replace('"""', '""""'),
     "padded": conll("  {word:12}{tag} "),
     "index": conll("{n}\t{word}\t{tag}"),
     "index and no blank lines": conll("{n} {word} {tag}", gap="\n"),
