@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from labapp.data.dataset import Example
-from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.arrays import Array, NetworkWeights, is_words
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context
 from labapp.project.work import Work
@@ -47,7 +47,8 @@ class Moment:
         return self._traced[1]
 
     def trace_of(self, inputs: Array) -> NetworkWeights:
-        inputs = inputs.astype(np.float32)
+        if not is_words(self.dataset.input_shape):
+            inputs = inputs.astype(np.float32)
         trace: NetworkWeights = {INPUT: {"output": inputs}}
         with np.errstate(all="ignore"):
             scores, _ = self.network.forward(inputs, Context(trace=trace))

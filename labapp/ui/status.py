@@ -10,6 +10,7 @@ from labapp.project import editing
 from labapp.training.checkpoint import Checkpoint, divergence_message
 from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.ui.coaching import Coach, Evidence
+from labapp.ui.moment import MOST_ROWS
 from labapp.ui.rewind import Rewind
 from labapp.ui.runner import Runner
 from labapp.ui.theme import look
@@ -44,7 +45,7 @@ class StatusLine(Panel):
         QShortcut(QKeySequence("F7"), self).activated.connect(self._show_evidence)
         self.fix = button("", self._apply_fix, "link")
         self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
-        self.score.setFixedWidth(230)
+        self.score.setFixedWidth(250)
         self.time_left = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.time_left.setFixedWidth(76)
         self.rewind = Rewind(self.document)
@@ -151,11 +152,13 @@ class StatusLine(Panel):
             score = history["held_out_score"][-1]
             sampled = min(rows, ROWS_SAMPLED) if history["epoch"][-1] % 1 else rows
         else:
-            score, sampled = moment.held_out.score, len(moment.held_out.rows)
-        shown = f"{score:.1%}" if dataset.classes else f"R² {brief(score)}"
+            score, sampled = moment.held_out.score, moment.affordable(min(rows, MOST_ROWS))
+        shown = f"{score:.1%}" if dataset.classes else brief(score)
+        named = f"{dataset.score_name} {shown}"
         if sampled < rows:
+            shown = shown if dataset.score_name == "accuracy" else named.removeprefix("entity ")
             return f"{shown} on {sampled:,} held-out {dataset.noun}s"
-        return f"Held-out {'accuracy ' * bool(dataset.classes)}{shown}"
+        return f"Held-out {named}"
 
     def _time_left(self) -> str:
         seconds = self.runner.seconds_left()

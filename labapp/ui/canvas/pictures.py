@@ -6,13 +6,13 @@ from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.table_encoder import NumberFeature
 from labapp.engine.activations import ACTIVATIONS
-from labapp.engine.arrays import as_rows
+from labapp.engine.arrays import as_rows, is_words, vocabulary_of
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Basis, Dense, Input, Layer, Output
 from labapp.engine.maps import is_maps
 from labapp.project.naming import caption, unit_names
 from labapp.project.work import Work
-from labapp.ui.canvas import map_pictures
+from labapp.ui.canvas import map_pictures, word_pictures
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
 from labapp.ui.document import Document
 from labapp.ui.painting import (
@@ -36,6 +36,8 @@ def summary(work: Work, id: str) -> str:
     if id == INPUT and is_maps(work.dataset.input_shape):
         height, width, channels = work.dataset.input_shape
         return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
+    if id == INPUT and is_words(work.dataset.input_shape):
+        return f"vocabulary of {vocabulary_of(work.dataset.input_shape).words:,}"
     if id == INPUT:
         scaled = "unscaled" if work.tabular.choice.scaling == "none" else "scaled"
         return f"{counted(len(work.tabular.encoder.features), 'feature')}, {scaled}"
@@ -51,6 +53,8 @@ def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:
     height = FOOTER if rect.height() > 100 else SMALL_FOOTER
     footer = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
     pictures = PICTURES | BY_DATA.get(document.project.data.kind, {})
+    if document.work.dataset.per_word:
+        pictures[Output] = word_pictures.tags
     picture = pictures.get(type(document.project.graph.layers[id]), pictures[Layer])
     picture(painter, rect.adjusted(0, 0, 0, -height - 2), footer, document, id)
 
@@ -177,4 +181,5 @@ PICTURES: dict[type[Layer], Picture] = {Output: _answer, Layer: _weights_or_outp
 BY_DATA: dict[str, dict[type[Layer], Picture]] = {
     "table": {Input: _features, Activation: _bend, Basis: _terms},
     "images": map_pictures.PICTURES,
+    "sentences": word_pictures.PICTURES,
 }

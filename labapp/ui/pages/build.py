@@ -11,7 +11,7 @@ from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.views.base import View
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
-from labapp.ui.views.curves import AccuracyView, LossView, R2View
+from labapp.ui.views.curves import AccuracyView, EntityF1View, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.filters import FiltersView
@@ -26,7 +26,7 @@ from labapp.ui.widgets.parts import column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [LossView, AccuracyView, R2View, GradientView, SurfaceView],
+    [LossView, AccuracyView, EntityF1View, R2View, GradientView, SurfaceView],
     [NeuronView, FiltersView, HeatMapView, WeightHistogramView, ActivationView],
     [AllOutputsView, ExampleBarsView, PredictedView],
     [DecisionMapView, FitView, FeatureMapsView, FunctionsView, UnitMapsView, HiddenView],

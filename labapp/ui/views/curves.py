@@ -185,6 +185,8 @@ class LossView(Curves):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
+        self.previous: Run | None = None
+        self.faint_curves: dict[str, pg.PlotCurveItem] = {}
         document.runs.changed.connect(self._follow_runs)
 
     def _follow_runs(self) -> None:
@@ -219,8 +221,7 @@ class LossView(Curves):
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
-        self.previous: Run | None = None
-        self.faint_curves = {}
+        self.previous = None
         for part in ("train", "held_out"):
             colour = QColor(self._colours[part])
             colour.setAlpha(75)
@@ -241,7 +242,7 @@ class AccuracyView(Curves):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes)
+        return work.dataset.score_name.casefold() == cls.title.casefold()
 
     def rebuild(self, moment: Moment) -> None:
         self.plot.left.percent, self.plot.key_is_low = bool(moment.dataset.classes), True
@@ -254,12 +255,12 @@ class AccuracyView(Curves):
         return f"{value:.1%}"
 
 
+class EntityF1View(AccuracyView):
+    title = "Entity F1"
+
+
 class R2View(AccuracyView):
     title = "R²"
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return not work.dataset.classes
 
     def text(self, value: float) -> str:
         return brief(value)

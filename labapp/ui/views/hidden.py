@@ -3,8 +3,9 @@
 import numpy as np
 
 from labapp.data.plane import padded
-from labapp.engine.arrays import Array
+from labapp.engine.arrays import Array, is_words
 from labapp.engine.graph import OUTPUT
+from labapp.project.work import Work
 from labapp.training.health import layer_outputs, rows_for_one_pass
 from labapp.ui.moment import Moment
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
@@ -32,6 +33,10 @@ def principal_components(values: Array) -> tuple[Array, float]:
 class HiddenView(ScatterView):
     title = "Layer's view"
     needs_rows = True
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return not is_words(work.dataset.input_shape)
 
     def shown_layer(self, moment: Moment) -> str:
         """The selected card, or else the one that feeds the last layer."""

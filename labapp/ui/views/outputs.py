@@ -23,7 +23,7 @@ class ExampleBarsView(View):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes)
+        return bool(work.dataset.classes) and not work.dataset.per_word
 
     def refresh(self, moment: Moment) -> None:
         self.note = caption(moment.dataset, self.document.example)
@@ -83,7 +83,7 @@ class AllOutputsView(PlotView):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes)
+        return bool(work.dataset.classes) and not work.dataset.per_word
 
     def heading(self) -> str:
         is_softmax = self.document.project.graph.output.function == "softmax"

@@ -113,6 +113,10 @@ class NeuronView(View):
 class HeatMapView(View):
     title = "Weight maps"
 
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return work.project.data.kind != "sentences"
+
     def why_empty(self, moment: Moment) -> str | None:
         return why_no_weights(moment)
 

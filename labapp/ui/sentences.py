@@ -1,0 +1,94 @@
+"""What the cards, the views and the pages share about a sentence."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from labapp.data.dataset import Dataset, Example
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.engine.arrays import UNKNOWN, Array
+from labapp.project.work import Work
+from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
+from labapp.ui.theme import font, look
+
+NO_WORDS = "Type a sentence to see the network read it."
+WIDEST_WORD = 150
+
+
+def holds_sentences(work: Work) -> bool:
+    return isinstance(work.dataset, SentenceDataset)
+
+
+def sentences_of(work: Work) -> SentenceDataset:
+    """The dataset, for what only ever runs on sentences."""
+    assert isinstance(work.dataset, SentenceDataset)
+    return work.dataset
+
+
+def indices_of(example: Example) -> list[int]:
+    return example.inputs[0, : len(example.raw), 0].tolist()
+
+
+def index_text(index: int) -> tuple[str, str]:
+    """With its colour."""
+    colours = look.colours
+    return (f"{index} ?", colours.warning) if index == UNKNOWN else (str(index), colours.muted)
+
+
+@cache
+def _metrics(size: int, bold: bool) -> QFontMetrics:
+    return QFontMetrics(font(size, bold))
+
+
+def width_of(text: str, size: int = 12, bold: bool = False) -> int:
+    return min(_metrics(size, bold).horizontalAdvance(text[:60]) + 2, WIDEST_WORD)
+
+
+def tag_colour(dataset: Dataset, tag: int) -> QColor | None:
+    """None for a word outside any entity, which needs no mark."""
+    is_outside = isinstance(dataset, SentenceDataset) and dataset.scheme and tag == 0
+    return None if is_outside else look.class_colour(tag)
+
+
+def draw_tagged(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    colour: QColor | None,
+    size: int = 12,
+    is_wrong: bool = False,
+    bold: bool = False,
+) -> None:
+    """On a patch of its tag's colour, and ringed if that tag is wrong."""
+    patch = QColor(colour or look.colours.well)
+    patch.setAlphaF(0.38 if colour else 0)
+    if colour or is_wrong:
+        draw_box(painter, rect, patch, 4, pen(look.colours.bad, 1.5) if is_wrong else None)
+    draw_text(painter, rect, text, size=size, bold=bold, align=CENTRE)
+
+
+def draw_shares(painter: QPainter, rect: QRectF, shares: Array) -> None:
+    """A softmax as one bar, with a stretch for each class."""
+    painter.fillRect(rect, look.colours.well)
+    widths = np.nan_to_num(shares) * rect.width()
+    lefts = rect.left() + widths.cumsum() - widths
+    for index in np.flatnonzero(widths > 0.3).tolist():
+        stretch = QRectF(lefts[index], rect.top(), widths[index], rect.height())
+        painter.fillRect(stretch, look.class_colour(index))
+
+
+def flowed(widths: Sequence[float], rect: QRectF, height: float, gap: float = 2) -> list[QRectF]:
+    """Boxes of these widths, set in lines like text. Those that do not fit are left out."""
+    boxes: list[QRectF] = []
+    x, y = rect.left(), rect.top()
+    for width in widths:
+        if x + width > rect.right() and x > rect.left():
+            x, y = rect.left(), y + height
+        if boxes and y + height > max(rect.bottom(), rect.top() + height) + 1:
+            break
+        boxes.append(QRectF(x, y, min(width, rect.width()), height))
+        x += width + gap
+    return boxes
