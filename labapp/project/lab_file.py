@@ -22,6 +22,8 @@ from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.project.project import Project
+from labapp.project.recording import data_key
+from labapp.project.runs import SavedLog, pack_log, unpack_log
 from labapp.project.saved_run import (
     SavedPast,
     SavedRun,
@@ -74,6 +76,7 @@ class Contents(Settings):
     past: SavedPast = SavedPast()
     looks: dict[str, NonNegativeInt] = Field(default_factory=dict)
     example: SavedExample | None = None
+    runs: SavedLog = SavedLog()
 
 
 def save(work: Work, path: Path) -> None:
@@ -81,6 +84,7 @@ def save(work: Work, path: Path) -> None:
     source, cells = ({}, {}) if work.project.data.sample else dataset.pack_source()
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
+    runs, runs_arrays = pack_log(work.runs, work.run_id)
     chosen = work.example
     example = SavedExample.of(chosen) if chosen else None
     contents = Contents(
@@ -91,9 +95,10 @@ def save(work: Work, path: Path) -> None:
         past=past,
         looks=work.looks,
         example=example,
+        runs=runs,
     )
     arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
-    arrays |= under("past", past_arrays)
+    arrays |= under("past", past_arrays) | under("runs", runs_arrays)
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -147,7 +152,10 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     dataset = kind(
         source, choice, Split(*parts), kind.encoder_type.model_validate(contents.encoder)
     )
-    work = Work(contents.project, dataset, looks=contents.looks)
+    runs = unpack_log(contents.runs, within("runs", arrays))
+    if runs.runs:
+        data_key(dataset)  # so that its runs can find it again while an undo step holds it
+    work = Work(contents.project, dataset, looks=contents.looks, runs=runs)
     if contents.example:
         work = replace(work, example=contents.example.within(dataset))
     if work.plan is None or contents.run is None:
@@ -155,4 +163,5 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     training_rows = len(work.dataset.split.train)
     newest = unpack_run(contents.run, within("run", arrays), work.plan, training_rows)
     timeline = unpack_past(contents.past, within("past", arrays), newest, work.plan, training_rows)
-    return replace(work, checkpoint=newest, timeline=timeline)
+    run_id = contents.runs.open_run or work.run_id
+    return replace(work, checkpoint=newest, timeline=timeline, run_id=run_id)

@@ -1,5 +1,6 @@
 """A project with its data and its weights: what is open in a window, or kept in a file."""
 
+import uuid
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -18,10 +19,15 @@ from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
 from labapp.project.project import Project
+from labapp.project.runs import RunLog
 from labapp.project.templates import TEMPLATES
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
 from labapp.training.trainer import Trainer
+
+
+def _new_run_id() -> str:
+    return uuid.uuid4().hex
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +38,8 @@ class Work:
     looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
     example: Example | None = None  # the chosen one, on its way into or out of a file
     timeline: Timeline = field(default_factory=Timeline)  # `checkpoint` is one of its moments
+    run_id: str = field(default_factory=_new_run_id)  # ties the timeline to its record
+    runs: RunLog = field(default_factory=RunLog)  # on their way into or out of a file
 
     @classmethod
     def start(
@@ -78,7 +86,8 @@ class Work:
         timeline = self.timeline.before(checkpoint.step).with_moment(checkpoint)
         if self.checkpoint and self.checkpoint.step == checkpoint.step:
             timeline = replace(timeline, edited_at=checkpoint.step)  # training did not lead here
-        return self._moved(checkpoint, timeline)
+        is_another_run = self.is_rewound or not checkpoint.step
+        return self._moved(checkpoint, timeline, _new_run_id() if is_another_run else None)
 
     def advanced(self, checkpoint: Checkpoint) -> "Work":
         """Training has come this far. While it retraces the run, the later moments stay."""
@@ -116,13 +125,17 @@ class Work:
         timeline = other.timeline
         if other.newest and self.plan != other.plan:
             timeline = replace(timeline, edited_at=other.newest.step)
-        return self._moved(other.checkpoint, timeline)
+        return self._moved(other.checkpoint, timeline, other.run_id)
 
     def trains_like(self, other: "Work") -> bool:
         return (self.project.training, self.plan) == (other.project.training, other.plan)
 
-    def _moved(self, checkpoint: Checkpoint | None, timeline: Timeline) -> "Work":
-        moved = replace(self, checkpoint=checkpoint, timeline=timeline)
+    def _moved(
+        self, checkpoint: Checkpoint | None, timeline: Timeline, run_id: str | None = None
+    ) -> "Work":
+        moved = replace(
+            self, checkpoint=checkpoint, timeline=timeline, run_id=run_id or self.run_id
+        )
         moved.__dict__["analysis"] = self.analysis  # weights have no bearing on it
         return moved
 
@@ -151,7 +164,7 @@ class Work:
         if self.needs_new_dataset(project):
             validation = project.training.needs_validation
             dataset = fit_dataset(dataset.source, project.data, project.seed, validation)
-        edited = Work(project, dataset, self.checkpoint, self.looks)
+        edited = Work(project, dataset, self.checkpoint, self.looks, runs=self.runs)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
         if same and edited._structure() == self._structure():

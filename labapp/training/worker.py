@@ -16,7 +16,45 @@ BURST = 0.0004  # seconds of training between looks at what the window wants
 PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
 
 
-class Worker(threading.Thread):
+class PoliteThread(threading.Thread):
+    """It can be stopped, and between steps it waits while the window draws."""
+
+    _may_run = threading.Event()  # shared, so that holding one such thread holds them all
+    _may_run.set()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._stopping = threading.Event()
+        self.error: Exception | None = None
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Only one thread runs Python at a time, and tiny NumPy calls would starve the window."""
+        self._may_run.clear()
+        try:
+            yield
+        finally:
+            self._may_run.set()
+
+
+def in_bursts(trainer: Trainer, last_step: float = math.inf) -> Iterator[None]:
+    """Trains, and hands control back every millisecond or so."""
+    burst = 1
+    while not trainer.is_over and trainer.steps < last_step:
+        started = time.perf_counter()
+        trainer.run(min(burst, last_step - trainer.steps))
+        burst = _next_burst(burst, burst, time.perf_counter() - started)
+        yield
+
+
+def _next_burst(burst: int, steps: int, seconds: float) -> int:
+    return max(1, min(2 * burst, round(steps * BURST / max(seconds, 1e-6))))
+
+
+class Worker(PoliteThread):
     """One stretch of training, from Train until a pause or the end.
 
     Each attribute is written by one thread only, and replaced whole, so none needs a lock.
@@ -33,25 +71,9 @@ class Worker(threading.Thread):
         # Written by the window:
         self.steps_per_second = math.inf
         self.settings: TrainingSettings | None = None
-        self._stopping = threading.Event()
-        self._may_run = threading.Event()
-        self._may_run.set()
         # Written by the worker:
         self.newest: Checkpoint | None = None
         self.passed: deque[Checkpoint] = deque(maxlen=64)  # the window takes from the left
-        self.error: Exception | None = None
-
-    def stop(self) -> None:
-        self._stopping.set()
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Only one thread runs Python at a time, and tiny NumPy calls would starve the window."""
-        self._may_run.clear()
-        try:
-            yield
-        finally:
-            self._may_run.set()
 
     def run(self) -> None:
         try:
@@ -86,7 +108,7 @@ class Worker(threading.Thread):
             allowed -= steps
 
             done = time.perf_counter()
-            burst = max(1, min(2 * burst, round(steps * BURST / max(done - now, 1e-6))))
+            burst = _next_burst(burst, steps, done - now)
             if done >= next_checkpoint:
                 self.newest = trainer.checkpoint()
                 # Copying a large network may take a twentieth of the time at most.

@@ -49,7 +49,7 @@ class Document(QObject):
         if work.runs.count or work.runs.sweeps:  # or undo steps would hold on to old records
             work = replace(work, runs=RunLog())
         self.work, self.path, self._saved = work, path, work
-        self._saved_revision = opened.runs.revision
+        self._saved_revision: int = opened.runs.revision
         self._moment: Moment | None = None
         self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers

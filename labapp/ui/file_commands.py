@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -156,7 +155,7 @@ class FileCommands(QObject):
 
     def save_to(self, path: Path) -> bool:
         commit_typing()
-        work = replace(self.document.work, example=self.document.example)
+        work = self.document.whole_work()
         with explaining_errors(self._window):
             patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
             self.document.mark_saved(work, path)

@@ -85,6 +85,7 @@ class Runner(QObject):
 
     def shut_down(self) -> None:
         self.pause()
+        self.document.closing.emit()
         for worker in self._stopping:
             worker.join()
 

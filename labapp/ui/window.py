@@ -16,6 +16,8 @@ from labapp.ui.help import Manual
 from labapp.ui.menus import add_menus
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
+from labapp.ui.pages.code.page import CodePage
+from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test.page import TestPage
@@ -42,6 +44,8 @@ class MainWindow(QMainWindow):
             BuildPage: lambda: self.build,
             InsidePage: lambda: InsidePage(document),
             TestPage: lambda: TestPage(document),
+            ComparePage: lambda: ComparePage(document),
+            CodePage: lambda: CodePage(document),
         }
 
         self._stack = QStackedWidget()
@@ -64,6 +68,7 @@ class MainWindow(QMainWindow):
         self.files.data_opened.connect(partial(self.show_page, DataPage))
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._name_window)
+        document.runs.changed.connect(self._name_window)
         self._name_window()
         self.show_page(BuildPage)
         self.build.canvas.setFocus()

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QShortcut,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 
 from labapp.errors import LabError
 from labapp.files import replacing
@@ -52,7 +52,8 @@ class Pane(Panel):
         self._enlarge.setAccessibleName("Fill the window")
         self._stack = QStackedLayout()
         heading = row(self.chooser, self.note, self._enlarge, gap=2, grow=self.note)
-        self.hold(column(heading, self._stack, gap=2, grow=self._stack), across=8, down=6)
+        self._column = column(heading, self._stack, gap=2, grow=self._stack)
+        self.hold(self._column, across=8, down=6)
         self._escape = QShortcut(QKeySequence("Esc"), self, self.toggle_size)
         self._escape.setEnabled(False)
         document.edited.connect(self._suit_the_data)
@@ -63,6 +64,10 @@ class Pane(Panel):
         view = self._stack.currentWidget()
         assert isinstance(view, View)
         return view
+
+    def add_controls(self, controls: QLayout) -> None:
+        """Between the title and the view."""
+        self._column.insertLayout(1, controls)
 
     def choose(self, kind: type[View], _: bool = True) -> None:
         self._preferred = list(dict.fromkeys([kind, *self._preferred]))

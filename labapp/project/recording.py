@@ -1,0 +1,145 @@
+"""From the open work to the record of its run, and back."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from labapp.data.dataset import Dataset, Source
+from labapp.data.kinds import fit_dataset
+from labapp.data.samples import SAMPLES
+from labapp.data.table_choice import TableChoice
+from labapp.engine.arrays import Array
+from labapp.errors import LabError
+from labapp.project.runs import CURVES, Facts, Run, Weights
+from labapp.project.saved_run import pack_run, unpack_run
+from labapp.project.work import Work
+from labapp.training.metrics import evaluate, spread_sample
+from labapp.training.scorekeeper import ROWS_SAMPLED
+from labapp.training.timeline import Timeline
+from labapp.training.uncertainty import scored
+from labapp.training.worker import in_bursts
+
+MOST_POINTS = 120
+# Data stays here for as long as something else holds it, such as an undo step.
+_KEYS: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+
+
+def data_key(dataset: Dataset) -> str:
+    if dataset.choice.sample:
+        return dataset.choice.sample
+    if dataset.source not in _KEYS:
+        described, arrays = dataset.pack_source()
+        _KEYS[dataset.source] = _digest(np.array(repr(described)), *arrays.values())
+    return _KEYS[dataset.source]
+
+
+def _digest(*arrays: Array) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()[:20]
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def record(work: Work) -> Run:
+    """Quick enough for the window's thread. Until it is scored, its scores are its curves' last."""
+    newest, dataset, timeline = work.newest, work.dataset, work.timeline
+    assert newest is not None
+    history, rows = newest.history, dataset.split.held_out
+    last = {name: _finite(history[name][-1]) if len(history) else None for name in CURVES}
+    is_edited = timeline.edited_at or timeline.moments[0].by_hand
+    facts = Facts(
+        id=work.run_id,
+        project=work.project.changed(training=newest.changes[-1].settings),
+        layer_names={id: work.analysis.names[id] for id in work.analysis.used},
+        parameters=work.analysis.parameters,
+        changes=newest.changes,
+        step=newest.step,
+        epochs=newest.progress(len(dataset.split.train)),
+        ending=newest.ending,
+        edited_at=timeline.edited_at if is_edited else None,
+        data_name=dataset.name,
+        split_key=_digest(np.array(dataset.target.name), rows, dataset.answers_of(rows)),
+        score_name=dataset.score_name,
+        is_share=bool(dataset.classes),
+        train_score=last["train_score"],
+        held_out_loss=last["held_out_loss"],
+        held_out_score=(last["held_out_score"], None, None),
+    )
+    # Curves change fastest at the start, so more of their points are kept there.
+    places = np.unique((np.linspace(0, 1, MOST_POINTS) ** 1.5 * (len(history) - 1)).round())
+    kept = history[places.astype(int)] if len(history) > MOST_POINTS else history
+    with np.errstate(over="ignore"):
+        points = np.column_stack([kept[name] for name in CURVES]).astype(np.float32)
+    alone = Work(work.project, dataset, newest)
+    return Run(facts, points, Weights(*pack_run(newest)), partial(_score, alone))
+
+
+def _score(work: Work) -> dict[str, Any]:
+    network, dataset = work.network(), work.dataset
+    training = evaluate(network, dataset, spread_sample(dataset.split.train, ROWS_SAMPLED))
+    found: dict[str, Any] = {"data_key": data_key(dataset), "train_score": _finite(training.score)}
+    if len(dataset.split.held_out):
+        predictions = evaluate(network, dataset, dataset.split.held_out)
+        found["held_out_loss"] = _finite(predictions.loss)
+        with np.errstate(all="ignore"):
+            found["held_out_score"] = tuple(map(_finite, scored(predictions).score))
+    return found
+
+
+def dataset_of(run: Run, open_work: Work) -> Dataset:
+    """The run's own data, if it is a sample or is still held."""
+    facts = run.scored(run.scoring()).facts if run.scoring else run.facts
+    project, choice = facts.project, facts.project.data
+    is_open = data_key(open_work.dataset) == facts.data_key
+    if is_open and not open_work.needs_new_dataset(project):
+        return open_work.dataset
+    held = [source for source, key in list(_KEYS.items()) if key == facts.data_key]
+    if is_open or held:
+        sources = [open_work.dataset.source] if is_open else held
+    elif choice.sample in SAMPLES:
+        sources = [SAMPLES[choice.sample].load()[0]]
+    else:
+        recipe = choice.recipe if isinstance(choice, TableChoice) else None
+        sources = [recipe.table()] if recipe else []
+    if sources:
+        dataset = fit_dataset(sources[0], choice, project.seed, project.training.needs_validation)
+        if data_key(dataset) == facts.data_key:
+            return dataset
+    raise LabError(
+        f"{run.title} was trained on “{facts.data_name}” as it was then, which this project no "
+        "longer holds. Open that data again, and then restore the run."
+    )
+
+
+def restored(
+    run: Run, dataset: Dataset, progress: Callable[[float], None] = lambda _: None
+) -> Work:
+    """The work as the run left it. Without its weights, the same steps are taken again."""
+    facts = run.facts
+    work = Work(facts.project, dataset).reset()
+    plan, start = work.analysis.plan(), work.checkpoint
+    assert start is not None
+    if run.weights:
+        try:
+            end = unpack_run(*run.weights, plan, len(dataset.split.train))
+        except (ValueError, LookupError, TypeError) as error:
+            raise LabError(f"The weights kept for {run.title} do not fit its network.") from error
+        moments = (start, end) if facts.edited_at is None and end.step else (end,)
+        timeline = Timeline(moments, 0 if facts.edited_at is None else end.step)
+        return replace(work, checkpoint=end, timeline=timeline, run_id=facts.id)
+    trainer = replace(work, checkpoint=replace(start, changes=facts.changes)).trainer()
+    for _ in in_bursts(trainer, math.inf if facts.ending else facts.step):
+        progress(min(trainer.steps / max(facts.step, 1), 1))
+    work = work.advanced(trainer.checkpoint())
+    # What was done by hand is in no log, so without it this is another run.
+    return replace(work, run_id=facts.id) if facts.edited_at is None else work

@@ -1,0 +1,160 @@
+"""Runs side by side as plain data: their scores, and the settings in which they differ."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from labapp.engine.settings import Settings
+from labapp.files import csv_text
+from labapp.project.runs import Run
+from labapp.project.variables import value_text
+from labapp.words import brief
+
+ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
+
+
+class Cell(NamedTuple):
+    text: str
+    number: float | None = None  # for sorting, and for spreadsheets
+
+
+class Setting(NamedTuple):
+    title: str
+    cell: Cell
+    value: object  # runs differ in a setting if they differ in this
+    scope: str = ""  # and if this is the same: another data set has other columns anyway
+
+
+class RunTable(NamedTuple):
+    headings: list[str]
+    runs: list[Run]
+    rows: list[list[Cell]]  # one for each run, with a cell for each heading
+
+    def texts(self) -> list[list[str]]:
+        return [self.headings, *([cell.text for cell in row] for row in self.rows)]
+
+
+NOTHING = Cell("–")
+_SETTINGS: WeakKeyDictionary[Run, dict[str, Setting]] = WeakKeyDictionary()
+
+
+def run_table(runs: Sequence[Run], reference: Run | None = None) -> RunTable:
+    """Runs that cannot be compared with `reference`, by default the last, have a note to say so."""
+    if not runs:
+        return RunTable([], [], [])
+    reference, name = reference or runs[-1], score_name(runs)
+    differing = _titles(runs, only_differing=True)
+    runs = sorted(runs, key=lambda run: run.facts.number)
+    rows = []
+    for run in runs:
+        facts, score = run.facts, run.score
+        ends = " to ".join(_score(run, end).text for end in (score.low, score.high))
+        loss = facts.held_out_loss
+        rows.append(
+            [
+                Cell(run.title, facts.number),
+                _score(run, score.value),
+                Cell(ends, score.low) if score.has_range else NOTHING,
+                *_cells(run, differing),
+                Cell(notes(run, reference)),
+                _score(run, facts.train_score),
+                NOTHING if loss is None else Cell(brief(loss), loss),
+                Cell(brief(facts.epochs), facts.epochs),
+            ]
+        )
+    headings = ["Run", f"Held-out {name}", "95% range", *differing.values(), "Notes"]
+    return RunTable([*headings, f"Training {name}", "Held-out loss", "Epochs run"], runs, rows)
+
+
+def runs_csv(runs: Sequence[Run]) -> str:
+    """With every setting, and the scores unrounded."""
+    titles = _titles(runs, only_differing=False)
+    scores = ["Held-out score", "95% low", "95% high", "Held-out loss", "Training score"]
+    rows: list[Sequence[object]] = [
+        ["Run", "Score", *scores, "Epochs run", "Parameters", "Notes", *titles.values()]
+    ]
+    for run in sorted(runs, key=lambda run: run.facts.number):
+        facts, settings = run.facts, (cell.text for cell in _cells(run, titles))
+        results = [*facts.held_out_score, facts.held_out_loss, facts.train_score, facts.epochs]
+        about = [facts.parameters, notes(run, runs[-1])]
+        rows.append([run.title, facts.score_name, *results, *about, *settings])
+    return csv_text(rows)
+
+
+def score_name(runs: Sequence[Run]) -> str:
+    names = {run.facts.score_name for run in runs}
+    return names.pop() if len(names) == 1 else "score"
+
+
+def notes(run: Run, reference: Run) -> str:
+    facts, obstacle = run.facts, run.why_not_comparable(reference)
+    is_short = facts.epochs < facts.project.training.epochs
+    said = [
+        obstacle and f"not comparable: {obstacle}",
+        ENDINGS[facts.ending] if facts.ending else "unfinished" * is_short,
+        "changed by hand" * (facts.edited_at is not None),
+        "pinned" * facts.pinned,
+    ]
+    return ", ".join(filter(None, said))
+
+
+def _score(run: Run, value: float | None) -> Cell:
+    if value is None or not math.isfinite(value):
+        return NOTHING
+    return Cell(f"{value:.1%}" if run.facts.is_share else brief(value), value)
+
+
+def _cells(run: Run, titles: dict[str, str]) -> list[Cell]:
+    own = _settings(run)
+    return [own[key].cell if key in own else NOTHING for key in titles]
+
+
+def _titles(runs: Sequence[Run], only_differing: bool) -> dict[str, str]:
+    titles, first, differing = {}, dict[tuple[str, str], object](), set()
+    for run in runs:
+        for key, setting in _settings(run).items():
+            titles[key] = setting.title
+            if first.setdefault((key, setting.scope), setting.value) != setting.value:
+                differing.add(key)
+    return {key: title for key, title in titles.items() if key in differing or not only_differing}
+
+
+def _settings(run: Run) -> dict[str, Setting]:
+    if run not in _SETTINGS:
+        _SETTINGS[run] = dict(_list_settings(run))
+    return _SETTINGS[run]
+
+
+def _list_settings(run: Run) -> Iterator[tuple[str, Setting]]:
+    facts = run.facts
+    project, graph = facts.project, facts.project.graph
+    yield "data", Setting("Data", Cell(facts.data_name), facts.data_name)
+    layers = [graph.layers[id] for id in facts.layer_names]
+    chain = " → ".join(f"{e.title} {e.summary().split(' · ')[0]}".strip() for e in layers[1:-1])
+    places = {id: place for place, id in enumerate(facts.layer_names)}
+    wiring = [(graph.layers[id].kind, [places.get(s) for s in graph.sources(id)]) for id in places]
+    yield "layers", Setting("Layers", Cell(chain), wiring)
+    for name, layer in zip(facts.layer_names.values(), layers, strict=True):
+        for key, setting in _flattened(layer, name, str(wiring)):
+            yield key, setting._replace(title=f"{name}: {setting.title.lower()}")
+    for key, setting in _flattened(project.training, "training"):
+        name = key.removeprefix("training/")
+        values = [value for value, _ in groupby(getattr(c.settings, name) for c in facts.changes)]
+        if len(values) > 1 and name != "epochs":  # it was changed in mid-run
+            text = " → ".join(value_text(project.training, name, value) for value in values)
+            setting = Setting(setting.title, setting.cell._replace(text=text), values)
+        yield key, setting
+    yield "seed", Setting("Seed", Cell(str(project.seed), project.seed), project.seed)
+    yield from _flattened(project.data, "data", facts.data_name)
+
+
+def _flattened(settings: Settings, folder: str, scope: str = "") -> Iterator[tuple[str, Setting]]:
+    for name, value in settings:
+        if isinstance(value, Settings):
+            yield from _flattened(value, f"{folder}/{name}", scope)
+        elif name not in ("kind", "sample", "by_hand"):
+            number = value if isinstance(value, int | float) else None
+            cell = Cell(value_text(settings, name, value), number)
+            yield f"{folder}/{name}", Setting(settings.title_of(name), cell, value, scope)

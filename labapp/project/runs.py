@@ -1,0 +1,176 @@
+"""The record of every run and sweep in a project. Only a few runs keep their weights."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
+
+from labapp.engine.arrays import Array
+from labapp.engine.settings import Settings
+from labapp.project.project import Project
+from labapp.project.saved_run import SavedRun, under, within
+from labapp.project.sweeps import Sweep
+from labapp.training.checkpoint import Change, Ending
+from labapp.training.uncertainty import Estimate
+
+WITH_WEIGHTS = 5  # the latest runs, besides the pinned ones
+MOST_SWEEPS = 20
+LONGEST_NAME = 80
+CURVES = ("epoch", "train_loss", "train_score", "held_out_loss", "held_out_score")
+RunId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+
+
+class Facts(Settings):
+    id: RunId
+    number: PositiveInt = 1
+    name: str = Field(default="", max_length=LONGEST_NAME)
+    pinned: bool = False
+    project: Project
+    layer_names: dict[str, str]  # of the layers in use, from first to last
+    parameters: NonNegativeInt
+    changes: tuple[Change, ...] = Field(min_length=1)
+    step: NonNegativeInt
+    epochs: float = Field(ge=0)
+    ending: Ending | None
+    edited_at: NonNegativeInt | None  # the step at which weights were last touched by hand
+    data_name: str
+    data_key: str = ""  # tells one set of examples from another
+    split_key: str  # tells one set of held-out rows and answers from another
+    score_name: str
+    is_share: bool
+    train_score: float | None
+    held_out_loss: float | None
+    held_out_score: tuple[float | None, float | None, float | None]  # and its 95% range
+
+
+class Weights(NamedTuple):
+    """A checkpoint, as a file holds it."""
+
+    saved: SavedRun
+    arrays: dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    facts: Facts
+    points: Array  # a row for each point, and a column for each of CURVES
+    weights: Weights | None = None
+    scoring: Callable[[], dict[str, Any]] | None = None  # gives the facts that are slow to find
+
+    @property
+    def title(self) -> str:
+        return self.facts.name or f"Run {self.facts.number}"
+
+    @property
+    def score(self) -> Estimate:
+        return Estimate(*(math.nan if x is None else x for x in self.facts.held_out_score))
+
+    def curve(self, name: str) -> Array:
+        return self.points[:, CURVES.index(name)].astype(float)
+
+    def with_facts(self, **changes: Any) -> "Run":
+        return replace(self, facts=self.facts.changed(**changes))
+
+    def scored(self, found: dict[str, Any]) -> "Run":
+        return replace(self.with_facts(**found), scoring=None)
+
+    def why_not_comparable(self, other: "Run") -> str:
+        """Empty if both were scored on the very same rows."""
+        ours, theirs = self.facts, other.facts
+        keys = {ours.data_key, theirs.data_key} - {""}
+        if ours.data_name != theirs.data_name or len(keys) > 1:
+            return "other data"
+        return "" if ours.split_key == theirs.split_key else "other split"
+
+
+@dataclass(frozen=True, eq=False)
+class RunLog:
+    runs: tuple[Run, ...] = ()  # the one that was trained or restored last comes last
+    sweeps: tuple[Sweep, ...] = ()
+    count: int = 0  # a deleted run's number is not given out again
+    revision: int = 0  # of what is worth saving
+
+    def find(self, id: str | None) -> Run | None:
+        return next((run for run in self.runs if run.facts.id == id), None)
+
+    def with_latest(self, run: Run) -> "RunLog":
+        """It takes the place of its own earlier record, if there is one."""
+        if earlier := self.find(run.facts.id):
+            kept = earlier.facts
+            run = run.with_facts(number=kept.number, name=kept.name, pinned=kept.pinned)
+        else:
+            run = run.with_facts(number=self.count + 1)
+        return self.without(run.facts.id).with_run_at(len(self.runs), run)
+
+    def with_run_at(self, place: int, run: Run) -> "RunLog":
+        log = replace(self, count=max(self.count, run.facts.number))
+        return log._holding([*self.runs[:place], run, *self.runs[place:]])
+
+    def with_changed(self, run: Run) -> "RunLog":
+        return self._holding([run if e.facts.id == run.facts.id else e for e in self.runs])
+
+    def without(self, id: str) -> "RunLog":
+        return self._holding([run for run in self.runs if run.facts.id != id])
+
+    def with_sweep(self, sweep: Sweep, instead_of: Sweep | None = None) -> "RunLog":
+        sweeps = (*(each for each in self.sweeps if each is not instead_of), sweep)
+        return replace(self, sweeps=sweeps[-MOST_SWEEPS:], revision=self.revision + 1)
+
+    def scored(self) -> "RunLog":
+        """With every score worked out. It can be slow just after training."""
+        runs = (run.scored(run.scoring()) if run.scoring else run for run in self.runs)
+        return replace(self, runs=tuple(runs))
+
+    def _holding(self, runs: list[Run]) -> "RunLog":
+        for place, run in enumerate(runs[:-WITH_WEIGHTS]):
+            if run.weights and not run.facts.pinned:
+                runs[place] = replace(run, weights=None)
+        return replace(self, runs=tuple(runs), revision=self.revision + 1)
+
+
+class SavedLog(Settings):
+    runs: tuple[Facts, ...] = ()
+    weights: dict[RunId, SavedRun] = Field(default_factory=dict)
+    sweeps: tuple[Sweep, ...] = ()
+    count: NonNegativeInt = 0
+    open_run: RunId | None = None
+
+
+def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:
+    arrays: dict[str, Array] = {}
+    for run in log.runs:
+        own = under("checkpoint", run.weights.arrays) if run.weights else {}
+        arrays |= under(run.facts.id, own | {"curves": run.points})
+    saved = SavedLog(
+        runs=tuple(run.facts for run in log.scored().runs),
+        weights={run.facts.id: run.weights.saved for run in log.runs if run.weights},
+        sweeps=log.sweeps,
+        count=log.count,
+        open_run=open_run if log.find(open_run) else None,
+    )
+    return saved, arrays
+
+
+def unpack_log(saved: SavedLog, arrays: dict[str, Array]) -> RunLog:
+    """The weights' shapes depend on the run's data, so they are checked when it is restored."""
+    runs = []
+    for facts in saved.runs:
+        points, weights = arrays[f"{facts.id}/curves"], None
+        if points.dtype.kind != "f" or points.shape[1:] != (len(CURVES),):
+            raise ValueError("a run's curves are not curves")
+        if not np.isfinite(points[:, 0]).all() or facts.number > saved.count:
+            raise ValueError("a run is out of place")
+        if not facts.layer_names.keys() <= facts.project.graph.layers.keys():
+            raise ValueError("a run names layers that it does not have")
+        if facts.id in saved.weights:
+            weights = Weights(saved.weights[facts.id], within(f"{facts.id}/checkpoint", arrays))
+            numbers = within("weights", weights.arrays).values()
+            if sum(int(np.isfinite(each).sum()) for each in numbers) < facts.parameters:
+                raise ValueError("some of a run's weights are missing")
+        runs.append(Run(facts, points, weights))
+    if len({facts.id for facts in saved.runs}) < len(runs):
+        raise ValueError("a run is listed twice")
+    return RunLog(tuple(runs), saved.sweeps, saved.count)

@@ -1,0 +1,1 @@
+"""Compare: past runs side by side, and sweeps of one setting."""

@@ -1,0 +1,42 @@
+"""What the page's plots share. They show records, so they need no network that can run."""
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QToolTip
+
+from labapp.ui.document import Document
+from labapp.ui.theme import look
+from labapp.ui.views.plot import PlotView
+from labapp.ui.widgets.parts import tip
+
+
+class RecordView(PlotView):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        document.runs.changed.connect(self.sync)
+
+    def subject(self) -> tuple[object, ...]:
+        """All that the plot depends on."""
+        raise NotImplementedError
+
+    def plot_records(self) -> str | None:
+        """Fills the plot, or says why it is empty."""
+        raise NotImplementedError
+
+    def describe_place(self, at: QPointF) -> str:
+        raise NotImplementedError
+
+    def sync(self) -> None:
+        if self.isVisible() and (basis := (look.colours, *self.subject())) != self._built:
+            self._built, self.note = basis, ""
+            self.excuse = self.plot_records()
+            self.redraw()
+            self.noted.emit(self.note)
+
+    def moment(self) -> None:
+        return None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = None if self.excuse else self.plot.value_at(event.position())
+        text = "" if at is None else self.describe_place(at)
+        QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)

@@ -1,0 +1,109 @@
+"""Several runs' curves on one plot, each in the colour that it has in the table."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPen
+
+from labapp.engine.arrays import Array
+from labapp.project.run_table import score_name
+from labapp.project.runs import Run
+from labapp.ui.document import Document
+from labapp.ui.pages.compare.base import RecordView
+from labapp.ui.theme import DARK, look
+from labapp.ui.views.curves import PARTS
+from labapp.words import brief
+
+# None of these is a class's colour. After them, the colours come round again with dashes.
+ON_LIGHT = ("#4338ca", "#be123c", "#4d7c0f", "#a21caf", "#7c4a21", "#334155")
+ON_DARK = ("#9a94ff", "#ff6b81", "#a3d94a", "#e879f9", "#c9a27e", "#e2e8f0")
+STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+NO_RUNS = (
+    "No runs yet.\n\nPress Train. Then change one thing, such as the learning rate, press Reset "
+    "and train again.\nEvery run is kept here, so that you can see what your change did."
+)
+
+
+def run_pen(run: Run, width: float = 2) -> QPen:
+    colours = ON_DARK if look.colours is DARK else ON_LIGHT
+    turn, place = divmod(run.facts.number - 1, len(colours))
+    made: QPen = pg.mkPen(colours[place], width=width, style=STYLES[turn % len(STYLES)])
+    return made
+
+
+class OverlayView(RecordView):
+    title = "Curves"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.measure, self.part, self.logarithmic = "loss", "held_out", False
+        self.runs: list[Run] = []
+        self.chosen: list[Run] = []
+        self.reference: Run | None = None
+        self.curves: dict[Run, pg.PlotCurveItem] = {}
+
+    def subject(self) -> tuple[object, ...]:
+        return self.runs, self.chosen, self.reference, bool(self.document.runs.log.runs)
+
+    @property
+    def _is_logarithmic(self) -> bool:
+        return self.logarithmic and self.measure == "loss"
+
+    def _heights(self, run: Run) -> Array:
+        values = run.curve(f"{self.part}_{self.measure}")
+        return np.log10(np.maximum(values, 1e-12)) if self._is_logarithmic else values
+
+    def plot_records(self) -> str | None:
+        self.curves = {}
+        if not self.document.runs.log.runs:
+            return NO_RUNS
+        if not self.runs:
+            return "Tick some runs in the table to see their curves."
+        heights = {run: self._heights(run) for run in self.runs}
+        finite = [each[np.isfinite(each)] for each in heights.values()]
+        if not (finite := [each for each in finite if len(each)]):
+            return f"These runs have no {PARTS[self.part]} curve."
+        is_loss, plot = self.measure == "loss", self.plot
+        name = "loss" if is_loss else score_name(self.runs)
+        plot.left.percent = not is_loss and all(run.facts.is_share for run in self.runs)
+        plot.left.setLogMode(self._is_logarithmic)
+        plot.start("epoch", f"{PARTS[self.part].replace(' ', '-')} {name}", grid=True)
+        plot.key_is_low = not is_loss
+        for run, values in heights.items():
+            pen = run_pen(run, 3.5 if run in self.chosen else 1.8)
+            self.curves[run] = pg.PlotCurveItem(
+                run.curve("epoch"), values.clip(-1e9, 1e9), pen=pen, connect="finite"
+            )
+            if pen.style() == Qt.PenStyle.SolidLine:
+                self.curves[run].setSegmentedLineMode("on")  # a wide path is slow to fill
+            plot.addItem(self.curves[run])
+        for run in self.runs[-10:]:
+            is_apart = self.reference and run.why_not_comparable(self.reference)
+            text = run.title[:32] + (" (not comparable)" if is_apart else "")
+            plot.key.append((text, run_pen(run).color().name()))
+        right = max(float(run.curve("epoch").max(initial=1)) for run in self.runs)
+        plot.show_range((0, right * 1.015), self._range(finite))
+        return None
+
+    def _range(self, curves: list[Array]) -> tuple[float, float]:
+        low = min(float(each.min()) for each in curves)
+        high = max(float(each.max()) for each in curves)
+        if self._is_logarithmic:
+            return np.floor(low) - 0.1, high + 0.2
+        if self.measure == "loss":
+            # One run that blows up must not flatten the others.
+            cap = 3 * max(float(each[0]) for each in curves)
+            if high > cap > 0:
+                high, self.note = cap, "the top is cut off: try the log scale"
+            return -0.03 * high, 1.05 * high or 1
+        low = min(max(low, -1), 0.9)
+        return low - 0.03 * (1 - low), 1 + 0.03 * (1 - low)
+
+    def describe_place(self, at: QPointF) -> str:
+        lines = [f"near epoch {at.x():,.3g}"]
+        for run in self.runs[-10:]:
+            if len(epochs := run.curve("epoch")) and at.x() <= 1.03 * epochs[-1]:
+                value = run.curve(f"{self.part}_{self.measure}")[np.abs(epochs - at.x()).argmin()]
+                is_share = self.measure == "score" and run.facts.is_share
+                lines.append(f"{run.title}: {f'{value:.1%}' if is_share else brief(value)}")
+        return "\n".join(lines)

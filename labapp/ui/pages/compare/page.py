@@ -1,0 +1,90 @@
+"""Compare: what each change did, and whether it was more than luck."""
+
+import time
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QPushButton
+
+from labapp.project.run_table import score_name
+from labapp.ui.document import Document
+from labapp.ui.pages.base import Page
+from labapp.ui.pages.compare.overlay import OverlayView
+from labapp.ui.pages.compare.run_panel import RunPanel
+from labapp.ui.pages.compare.spread import SpreadView
+from labapp.ui.pages.compare.vary import Conclusion, VaryPanel
+from labapp.ui.views.pane import Pane, let_panes_fill
+from labapp.ui.widgets.parts import STRETCH, Panel, button, column, row, splitter, tip
+
+LIVE_SECONDS = 0.3  # between looks at the run that is being trained
+
+
+class ComparePage(Page):
+    title = "Compare"
+    topic = "compare"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        curves, results = Pane(document, [OverlayView]), Pane(document, [SpreadView])
+        assert isinstance(curves.view, OverlayView)
+        assert isinstance(results.view, SpreadView)
+        self.overlay, self.spread = curves.view, results.view
+        self.runs = RunPanel(document)
+        self.vary = VaryPanel(document, self.spread)
+        self.conclusion = Conclusion(document, self.spread)
+        self.chips: dict[str, QPushButton] = {}
+        self.log_scale = button("Log scale", self._switch_scale, "chip")
+        self.log_scale.setCheckable(True)
+        measures = self._add_chips("measure", loss="Loss", score="Score")
+        parts = self._add_chips("part", held_out="Held out", train="Training")
+        options = row(row(*measures, gap=3), row(*parts, gap=3), self.log_scale, STRETCH, gap=16)
+        options.setContentsMargins(5, 2, 0, 2)
+        curves.add_controls(options)
+
+        left = splitter((curves, 390), (self.runs, 235), vertical=True)
+        sweep = column(self.vary, results, self.conclusion, grow=results)
+        right = Panel("ground").hold(sweep, 0, 0)
+        self.setLayout(column(splitter((left, 920), (right, 420))))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
+        let_panes_fill(self)
+        self._looked_at = 0.0
+        self.runs.grid.changed.connect(self._draw_runs)
+        document.runs.changed.connect(self._sync_if_shown)
+
+    def _add_chips(self, option: str, **choices: str) -> list[QPushButton]:
+        group = QButtonGroup(self)
+        for value, text in choices.items():
+            self.chips[value] = chip = button(text, partial(self._choose, option, value), "chip")
+            chip.setCheckable(True)
+            chip.setChecked(getattr(self.overlay, option) == value)
+            group.addButton(chip)
+        return [self.chips[value] for value in choices]
+
+    def _choose(self, option: str, value: str) -> None:
+        self.overlay.set_option(option, value)
+        is_loss = self.overlay.measure == "loss"
+        self.log_scale.setEnabled(is_loss)
+        self.log_scale.setChecked(is_loss and self.overlay.logarithmic)
+        self.log_scale.setToolTip(tip("" if is_loss else "Only the loss has a log scale."))
+
+    def _switch_scale(self) -> None:
+        self.overlay.set_option("logarithmic", self.log_scale.isChecked())
+
+    def sync(self) -> None:
+        document = self.document
+        if document.is_training and time.perf_counter() > self._looked_at + LIVE_SECONDS:
+            self._looked_at = time.perf_counter()
+            document.runs.keep(document.work, scores=False)
+        self.runs.grid.sync()
+        self.vary.sync()
+
+    def _draw_runs(self) -> None:
+        grid, overlay = self.runs.grid, self.overlay
+        overlay.runs, overlay.chosen, overlay.reference = (
+            grid.drawn(),
+            grid.chosen(),
+            grid.reference,
+        )
+        name = score_name(overlay.runs)
+        self.chips["score"].setText(name[0].upper() + name[1:])
+        overlay.sync()

@@ -1,0 +1,104 @@
+"""A sweep's results: a dot for each seed, and each value's mean and spread."""
+
+from functools import partial
+from statistics import fmean
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QMenu
+
+from labapp.project.sweeps import Outcome, Sweep, spread
+from labapp.ui.document import Document
+from labapp.ui.pages.compare.base import RecordView
+from labapp.ui.theme import font, look
+from labapp.ui.widgets.parts import add_switch
+from labapp.words import brief, counted
+
+
+class SpreadView(RecordView):
+    title = "Mean and spread"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.shows_loss = False
+        self.earlier: Sweep | None = None  # one that the student has gone back to
+        self.dots = pg.ScatterPlotItem()
+
+    @property
+    def sweep(self) -> Sweep | None:
+        sweeps = self.document.runs.log.sweeps
+        chosen = (each for each in sweeps if each is self.earlier)
+        return next(chosen, sweeps[-1] if sweeps else None)
+
+    def subject(self) -> tuple[object, ...]:
+        return (self.sweep,)
+
+    def _numbers(self, outcome: Outcome) -> list[float]:
+        return outcome.losses if self.shows_loss else outcome.scores
+
+    def plot_records(self) -> str | None:
+        if not (sweep := self.sweep):
+            return (
+                "One run can be lucky. Choose a setting above and press Start: each value is "
+                "trained with several seeds, so that you see which differences are real."
+            )
+        plot, colours, outcomes, best = self.plot, look.colours, sweep.outcomes(), sweep.best()
+        self.note = f"{sweep.data_name} · {sweep.extent()}"
+        plot.left.percent = sweep.is_share and not self.shows_loss
+        name = "loss" if self.shows_loss else sweep.score_name
+        plot.start(sweep.variable.title, f"validation {name}", grid=True)
+        room = max(4, 60 // len(outcomes))
+        plot.bottom.setTicks([[(at, each.text[:room]) for at, each in enumerate(outcomes)]])
+        across: list[float] = []
+        up: list[float] = []
+        reach: list[float] = []
+        for place, outcome in enumerate(outcomes):
+            if numbers := self._numbers(outcome):
+                middle = (len(numbers) - 1) / 2
+                across += [place + 0.5 * (at - middle) / len(numbers) for at in range(len(numbers))]
+                up += numbers
+                mean, width = fmean(numbers), spread(numbers)
+                reach += [mean - width, mean + width, *numbers]
+                pen = pg.mkPen(colours.accent if outcome == best else colours.ink, width=2)
+                ends = [place - 0.3, place + 0.3, place, place]
+                heights = [mean, mean, mean - width, mean + width]
+                plot.addItem(pg.PlotCurveItem(ends, heights, pen=pen, connect="pairs"))
+        brush = QColor(colours.muted)
+        brush.setAlpha(150)
+        self.dots = pg.ScatterPlotItem(across, up, size=7, pen=None, brush=brush)
+        plot.addItem(self.dots)
+        low, high = min(reach, default=0), max(reach, default=1)
+        margin = max(0.1 * (high - low), 0.01)
+        for place, outcome in enumerate(outcomes):
+            if outcome.failures:
+                mark = pg.TextItem(f"{len(outcome.failures)} failed", colours.bad, anchor=(0.5, 1))
+                mark.setFont(font(11))
+                mark.setPos(place, low - margin)
+                plot.addItem(mark)
+        plot.show_range((-0.5, len(outcomes) - 0.5), (low - margin, high + margin))
+        return None
+
+    def describe_place(self, at: QPointF) -> str:
+        outcomes = self.sweep.outcomes() if self.sweep else []
+        if not 0 <= round(at.x()) < len(outcomes):
+            return ""
+        outcome = outcomes[round(at.x())]
+        lines = [outcome.text, *dict.fromkeys(outcome.failures)]
+        if numbers := self._numbers(outcome):
+            mean, width = (
+                f"{each:.1%}" if self.plot.left.percent else brief(each)
+                for each in (fmean(numbers), spread(numbers))
+            )
+            lines.append(f"mean {mean} ± {width} over {counted(len(numbers), 'seed')}")
+        return "\n".join(lines)
+
+    def add_options(self, menu: QMenu) -> None:
+        add_switch(menu, "Show the loss", self.shows_loss, partial(self.set_option, "shows_loss"))
+        menu.addSeparator()
+        for sweep in reversed(self.document.runs.log.sweeps):
+            text = f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}"
+            add_switch(menu, text, sweep is self.sweep, partial(self._go_back_to, sweep))
+
+    def _go_back_to(self, sweep: Sweep, _: bool) -> None:
+        self.set_option("earlier", sweep)

@@ -1,0 +1,148 @@
+"""Vary one thing: the form, the progress, and what the results come to."""
+
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar
+
+from labapp.errors import LabError
+from labapp.project.sweeping import plan_sweep
+from labapp.project.variables import Variable, variables
+from labapp.training.trainer import require_trainable
+from labapp.ui.document import Document
+from labapp.ui.pages.compare.run_panel import save_csv
+from labapp.ui.pages.compare.spread import SpreadView
+from labapp.ui.pages.compare.sweeper import Sweeper
+from labapp.ui.widgets.form import Choice
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, tip
+
+SEEDS = (1, 2, 3, 5, 10, 20)
+QUICK_WORK = 2e10  # multiplications in a run; slower runs get fewer seeds at first
+
+
+class VaryPanel(Panel):
+    def __init__(self, document: Document, view: SpreadView) -> None:
+        super().__init__()
+        self.document, self._view = document, view
+        self.sweeper = Sweeper(document)
+        self.setting = Choice("Setting")
+        self.values = QLineEdit()
+        self.values.setAccessibleName("Values")
+        self.values.setToolTip(tip("Put spaces or semicolons between the values."))
+        self.seeds = Choice("Seeds", [(count, str(count)) for count in SEEDS])
+        self.seeds.setFixedWidth(64)
+        self.start = button("Start", self._start, "primary")
+        self.cancel = button("Cancel", self.sweeper.cancel, help="Finished runs are kept.")
+        self.count = Line("muted")
+        self.bar = QProgressBar(maximum=1000)
+        self.error = label(style="error", wrap=True)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(5)
+        last = row(self.seeds, self.count, self.start, self.cancel, grow=self.count)
+        for place, text in enumerate(("Setting", "Values", "Seeds")):
+            grid.addWidget(label(text), place, 0)
+        grid.addWidget(self.setting, 0, 1)
+        grid.addWidget(self.values, 1, 1)
+        grid.addLayout(last, 2, 1)
+        self.hold(column(label("Vary one thing", "heading"), grid, self.bar, self.error, gap=6))
+        self._basis: object = None
+        self._dataset_name: str | None = None
+        self._suggested = ""
+        self.setting.chosen.connect(self._suggest)
+        self.values.returnPressed.connect(self._start)
+        self.sweeper.changed.connect(self._show_progress)
+        self._show_progress()
+
+    @property
+    def variable(self) -> Variable:
+        variable: Variable = self.setting.options[self.setting.currentIndex()][0]
+        return variable
+
+    def sync(self) -> None:
+        work = self.document.work
+        if work.project is self._basis:
+            return
+        self._basis, before = work.project, self.variable if self.setting.options else None
+        offered = variables(work.project, work.analysis)
+        self.setting.offer((each, each.title) for each in offered)
+        self.setting.show_value(before if before in offered else offered[0])
+        if work.dataset.name != self._dataset_name:
+            self._dataset_name, examples = work.dataset.name, len(work.dataset.split.train)
+            effort = work.analysis.work * examples * work.project.training.epochs
+            self.seeds.show_value(5 if effort < QUICK_WORK else 3)
+        if before not in offered or self.values.text() == self._suggested:
+            self._suggest()
+
+    def _suggest(self) -> None:
+        project, split = self.document.project, self.document.work.dataset.split
+        values = self.variable.suggested(project, len(split.train) + len(split.unused))
+        self._suggested = "; ".join(self.variable.text(project, value) for value in values)
+        self.values.setText(self._suggested)
+        self.values.setCursorPosition(0)
+        self.error.hide()
+
+    def _start(self) -> None:
+        work, variable = self.document.work, self.variable
+        if self.sweeper.worker:
+            return
+        try:
+            values = variable.parse(work.project, self.values.text())
+            require_trainable(work.analysis.plan(), work.dataset, work.project.training)
+        except LabError as error:
+            self.error.setText(str(error))
+            self.error.show()
+            return
+        self.error.hide()
+        self.values.setText("; ".join(variable.text(work.project, value) for value in values))
+        self._suggested, self._view.earlier = "", None
+        self.sweeper.start(plan_sweep(work, variable, values, SEEDS[self.seeds.currentIndex()]))
+
+    def _show_progress(self) -> None:
+        worker = self.sweeper.worker
+        self.start.setVisible(worker is None)
+        self.cancel.setVisible(worker is not None)
+        self.bar.setValue(round(1000 * worker.progress) if worker else 0)
+        done = worker and f"{len(worker.sweep.trials)} of {worker.sweep.planned} runs done"
+        self.count.setText(done or "runs of each value")
+
+
+class Conclusion(Panel):
+    def __init__(self, document: Document, view: SpreadView) -> None:
+        super().__init__()
+        self.document, self._view = document, view
+        self.text = label(wrap=True)
+        self.method = label(style="muted", wrap=True)
+        self.use = button("", self._use_best, "small")
+        self.save = button("Save as CSV…", self._save, "small")
+        self.hold(column(self.text, self.method, row(self.use, STRETCH, self.save), gap=6))
+        view.noted.connect(self.sync)
+        self.hide()
+
+    def sync(self) -> None:
+        sweep = self._view.sweep
+        self.setVisible(sweep is not None and self._view.isVisible())
+        if sweep:
+            self.text.setText(sweep.conclusion())
+            self.method.setText(
+                "Dots are seeds; lines are the mean ± one standard deviation. Scored on a "
+                f"validation slice of {sweep.validation_rows:,}, never on the held-out rows."
+            )
+            best = sweep.best()
+            self.use.setVisible(best is not None)
+            self.use.setText(f"Use {best.text}" if best else "")
+
+    def _use_best(self) -> None:
+        sweep, document = self._view.sweep, self.document
+        if not (sweep and (best := sweep.best())):
+            return
+        title = sweep.variable.title
+        try:
+            project = sweep.variable.applied(document.project, best.value)
+        except LabError as error:
+            document.noticed.emit(str(error), True)
+            return
+        work = document.work
+        # The sweep trained from fresh weights, so that is what the value is best for.
+        if document.rework(f"Use {best.text}", lambda: work.edited(project).reset()):
+            document.noticed.emit(f"{title} is now {best.text}. Press Train to try it.", False)
+
+    def _save(self) -> None:
+        if sweep := self._view.sweep:
+            save_csv(self, self.document, "sweep", sweep.csv)

@@ -1,0 +1,106 @@
+import pytest
+
+from labapp.errors import LabError
+from labapp.project import sweeping
+from labapp.project.sweeping import SweepWorker, plan_sweep
+from labapp.project.sweeps import Sweep, Trial
+from labapp.project.variables import variables
+from labapp.project.work import Work
+
+
+def short(sample="penguins", **settings):
+    work = Work.of_sample(sample)
+    training = work.project.training.changed(**{"epochs": 3} | settings)
+    return work.edited(work.project.changed(training=training))
+
+
+def variable(work, title):
+    return next(each for each in variables(work.project, work.analysis) if each.title == title)
+
+
+def swept(work, title, values, seeds=2):
+    worker = SweepWorker(plan_sweep(work, variable(work, title), values, seeds), work.dataset)
+    worker.run()
+    assert worker.error is None
+    return worker.sweep
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "values"),
+    [
+        *[
+            ("Learning rate", text, (0.01, 0.1, 1))
+            for text in ("0.01,0.1,1", "0,01; 0,1; 1", "0,01, 0,1, 1", "1e-2 .1 1 1,")
+        ],
+        ("Batch size", "64,128,256", (64, 128, 256)),
+        ("Batch size", "8,16", (8, 16)),
+        ("Batch size", "1,000, all rows", (1000, None)),
+        ("Dense 1: activation", "relu,Tanh", ("relu", "tanh")),
+        ("Output: function", "Sigmoid, squared, sigmoid", ("sigmoid-squared", "sigmoid")),
+    ],
+)
+def test_typed_lists(title, text, values):
+    work = short()
+    assert variable(work, title).parse(work.project, text) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("0,1,0,3", "unclear"), ("1 fast", "not a number"), ("1 -1", "more than 0"), ("", "2 to 12")],
+)
+def test_a_bad_list_says_why(text, message):
+    work = short()
+    with pytest.raises(LabError, match=message):
+        variable(work, "Learning rate").parse(work.project, text)
+
+
+@pytest.mark.parametrize("sample", ["penguins", "mnist", "names"])
+def test_every_suggestion_can_be_read_back(sample):
+    work = short(sample)
+    for each in variables(work.project, work.analysis):
+        values = each.suggested(work.project, 240)
+        text = "; ".join(each.text(work.project, value) for value in values)
+        assert list(each.parse(work.project, text)) == values
+
+
+def test_failing_members_do_not_stop_the_rest():
+    sweep = swept(short(), "Learning rate", (1e6, 0.1))
+    assert [len(each.scores) for each in sweep.outcomes()] == [0, 2]
+    assert "diverged" in sweep.conclusion()
+    assert Sweep.model_validate_json(sweep.model_dump_json()) == sweep
+    sweep = swept(short(), "Dense 2: units", (7, None))
+    assert sweep.outcomes()[0].failures
+    assert sweep.best().value is None
+
+
+@pytest.mark.parametrize("sample", ["penguins", "mnist", "names"])
+def test_members_share_one_validation_slice_and_never_meet_held_out_rows(sample, monkeypatch):
+    work, splits, evaluate = short(sample, epochs=1), [], sweeping.evaluate
+
+    def watched(network, dataset, rows):
+        splits.append((len(dataset.split.train), set(dataset.split.train), frozenset(rows)))
+        return evaluate(network, dataset, rows[:50])
+
+    monkeypatch.setattr(sweeping, "evaluate", watched)
+    swept(work, "Training rows", (12, 48), seeds=2 if sample == "penguins" else 1)
+    assert [size for size, _, _ in splits[:2]] == [12, 48]
+    (validation,) = {rows for _, _, rows in splits}
+    for _, train, _ in splits:
+        assert not train & validation
+        assert not (train | validation) & set(work.dataset.split.held_out)
+
+
+def test_noise_is_told_from_a_real_difference():
+    work = short()
+    scores = [(0.90, 0.94, 0.92), (0.89, 0.93, 0.91), (0.50, 0.52, 0.54)]
+    trials = [
+        Trial(place=place, seed=seed, score=score, loss=1, rows=1000)
+        for place, each in enumerate(scores)
+        for seed, score in enumerate(each)
+    ]
+    sweep = plan_sweep(work, variable(work, "Batch size"), (8, 16, 32), 3).changed(trials=trials)
+    assert sweep.conclusion() == (
+        "8 did best, with a mean accuracy of 92.0%. Its difference from 16 may be only noise. "
+        "32 did clearly worse."
+    )
+    assert swept(work, "Held-out share", (0.2, 0.4)).best() is None
