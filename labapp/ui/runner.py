@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from contextlib import nullcontext
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
@@ -79,7 +81,7 @@ class Runner(QObject):
         """Does not wait out a slow step: the last checkpoint before it resumes just as well."""
         if worker := self._worker:
             worker.stop()
-            worker.join(0.06)
+            worker.join(0.04)
             self._stopping = [each for each in (*self._stopping, worker) if each.is_alive()]
             self._finish(worker, collects)
 
@@ -88,6 +90,14 @@ class Runner(QObject):
         self.document.closing.emit()
         for worker in self._stopping:
             worker.join()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Training waits until what is changed meanwhile has been drawn."""
+        with self._worker.held() if self._worker else nullcontext():
+            yield
+            for _ in range(3):  # a scene's update takes three rounds to reach the screen
+                QCoreApplication.sendPostedEvents()
 
     def set_pace(self, pace: int) -> None:
         self.pace = pace
