@@ -38,7 +38,8 @@ def describe_weight(work: Work, id: str, unit: int, input: int) -> str:
 
 def caption(dataset: Dataset, example: Example) -> str:
     """Such as "row 58 · truly Adelie"."""
-    where = "typed in" if example.row is None else f"{dataset.noun} {example.row + 1:,}"
+    own = "your picture" if dataset.choice.kind == "images" else "typed in"
+    where = own if example.row is None else f"{dataset.noun} {example.row + 1:,}"
     if example.answer is None:
         return where
     truth = dataset.classes[int(example.answer)] if dataset.classes else brief(example.answer)

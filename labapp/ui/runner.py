@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from contextlib import nullcontext
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
@@ -92,9 +91,9 @@ class Runner(QObject):
             worker.join()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self, holds: bool = True) -> Iterator[None]:
         """Training waits until what is changed meanwhile has been drawn."""
-        with self._worker.held() if self._worker else nullcontext():
+        with self._worker.held() if self._worker and holds else nullcontext():
             yield
             for _ in range(3):  # a scene's update takes three rounds to reach the screen
                 QCoreApplication.sendPostedEvents()
@@ -179,11 +178,9 @@ class Runner(QObject):
             self._finish(worker)
             return
         started, holds = time.perf_counter(), self._has_small_steps()
-        with worker.held() if holds else nullcontext():
+        with self.held(holds):
             if news := self._collect(worker):
                 self.document.advance(*news)
-            for _ in range(3):  # a scene's update takes three rounds to reach the screen
-                QCoreApplication.sendPostedEvents()
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
         spacing = 2 if holds else 1.4  # if it is not held, training goes on for part of a frame too
         interval = max(FRAME_MS, round(1000 * spacing * (time.perf_counter() - started)))

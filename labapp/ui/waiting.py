@@ -83,7 +83,10 @@ def patiently(
     job = Job(function)
     if wait([job], UNNOTICED).done:
         return job.result()
-    dialog = QProgressDialog("", "Cancel", 0, 0, QApplication.activeWindow())
+    owner = QApplication.activeWindow()
+    if owner and not owner.isVisible():  # a dialog that has just closed, and is about to be deleted
+        owner = owner.parentWidget()
+    dialog = QProgressDialog("", "Cancel", 0, 0, owner)
     dialog.setWindowTitle("Layer Lab")
     dialog.setLabel(label(message))
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)

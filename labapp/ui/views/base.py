@@ -24,6 +24,7 @@ class View(QWidget):
 
     title: ClassVar[str]
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
+    shows_example: ClassVar[bool] = True  # whether choosing another changes the view
     noted = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -83,10 +84,12 @@ class View(QWidget):
     def sync(self) -> None:
         document = self.document
         started, used = time.perf_counter(), time.thread_time()
-        if not self.isVisible() or (document.is_training and started < self._rested_at):
+        example = document.example if self.shows_example else None
+        may_rest = document.is_training and example in self._refreshed  # a stroke never waits
+        if not self.isVisible() or (may_rest and started < self._rested_at):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
-        state = (document.work.checkpoint, document.example, document.layer_id)
+        state = (document.work.checkpoint, example, document.layer_id)
         if basis == self._built and state == self._refreshed:
             return
         moment, note = self.moment(), self.note

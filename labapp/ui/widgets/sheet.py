@@ -1,5 +1,6 @@
 """What is on the drawing pad. There is one sheet, however many pages show a pad."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
 from labapp.ui.document import Document
+from labapp.ui.runner import Runner
 from labapp.ui.waiting import patiently
 
 SIDE = 224
@@ -39,7 +41,7 @@ class Sheet(QObject):
         self.centres = True
         # Mouse moves that arrive together are answered once.
         self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._choose)
+        self._timer.timeout.connect(self._answer_stroke)
         document.changed.connect(self._follow_selection)
 
     @classmethod
@@ -85,6 +87,11 @@ class Sheet(QObject):
         self._wipe()
         self._opened = opened
         self._choose()
+
+    def _answer_stroke(self) -> None:
+        runner = self._document.findChild(Runner)
+        with runner.held() if runner else nullcontext():
+            self._choose()
 
     def _wipe(self) -> None:
         self._ink[:], self._opened = 0, None

@@ -1,6 +1,7 @@
 """For classification: the confusion matrix, and precision and recall."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -138,8 +139,8 @@ class ConfusionView(ClassView):
         shade = QColor(look.colours.accent if is_right else look.colours.bad)
         shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of))
         painter.fillRect(cell, shade)
-        text = f"{count:,}"
-        for size in (15, 12, 10, 9):
+        thousands = [f"{count / 1000:.1f}k"] * bool(count >= 1000)
+        for text, size in product([f"{count:,}", *thousands], (15, 12, 10, 9)):
             metrics = QFontMetrics(font(size, bold=True))
             if metrics.horizontalAdvance(text) < cell.width() - 1 and size + 4 <= cell.height():
                 draw_text(painter, cell, text, size=size, bold=True, align=CENTRE)

@@ -152,6 +152,8 @@ class Examiner(QObject):
 class ReportView(View):
     """A view of the examiner's newest report."""
 
+    shows_example = False
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.examiner = Examiner.of(document)

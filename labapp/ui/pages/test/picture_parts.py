@@ -102,7 +102,7 @@ class PictureBench(Bench):
             (try_it, 365), (self.layers, 480), (self.answer, 235), (self.saliency, 240)
         )
         below = splitter(
-            (self.scores, 320), (self.overview, 280), (self.examples, 400), (self.moved, 320)
+            (self.scores, 320), (self.overview, 300), (self.examples, 380), (self.moved, 320)
         )
         findings = splitter((above, 285), (below, 290), vertical=True)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))

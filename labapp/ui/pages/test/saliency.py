@@ -39,6 +39,8 @@ class SaliencyView(View):
         (tile,) = draw_maps(painter, room.adjusted(half, 0, 0, 0), self.map, limit)
         scale = QRectF(room.left(), tile.bottom() + 2, room.width(), SCALE_HEIGHT)
         draw_scale(painter, scale, limit)
-        words = "∂score/∂pixel. Brightening a purple pixel favours this answer; a brown one, not."
+        words = (
+            "∂score/∂pixel. The score rises if a purple pixel is brightened, or a brown one dimmed."
+        )
         below = QRectF(room.left(), scale.bottom(), room.width(), WORDS_HEIGHT)
         draw_paragraph(painter, below, words, look.colours.muted)
