@@ -20,6 +20,7 @@ from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.shipped import shipped
+from labapp.teaching.lessons import SUFFIX as LESSON_SUFFIX
 from labapp.ui.document import Document
 from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
 from labapp.ui.reading_dialog import Reader, ReadingDialog
@@ -48,6 +49,8 @@ def example_projects() -> dict[str, Path]:
 
 class FileCommands(QObject):
     data_opened = Signal()
+    discarding = Signal()  # the open work is about to be asked about, and put away
+    lesson_opened = Signal(Path)
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
@@ -59,7 +62,7 @@ class FileCommands(QObject):
             self.document.open(Work.of_sample(), None)
 
     def ask_and_open(self) -> None:
-        suffixes = [lab_file.SUFFIX, *SUFFIXES]
+        suffixes = [lab_file.SUFFIX, LESSON_SUFFIX, *SUFFIXES]
         if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
             self.open(path)
 
@@ -75,7 +78,9 @@ class FileCommands(QObject):
     def open(self, path: Path) -> None:
         """A project takes the open one's place. Data comes into it, as one undoable step."""
         with explaining_errors(self._window):
-            if path.suffix.lower() != lab_file.SUFFIX:
+            if path.suffix.lower() == LESSON_SUFFIX:
+                self.lesson_opened.emit(path)
+            elif path.suffix.lower() != lab_file.SUFFIX:
                 self._open_data(path.name, partial(read_source, path), not is_pictures(path))
                 self._remember(path)
             elif self._open_project(path, path):
@@ -166,6 +171,7 @@ class FileCommands(QObject):
 
     def may_discard(self) -> bool:
         commit_typing()
+        self.discarding.emit()
         self.document.run_ending.emit()
         if not self.document.is_modified:
             return True

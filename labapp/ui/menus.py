@@ -28,6 +28,7 @@ def add_menus(window: "MainWindow") -> None:
     bar.addMenu("&Run").addActions([*window.transport.commands, *window.status.rewind.commands])
     help = bar.addMenu("&Help")
     _add(help, "&Manual", window.show_manual, "F1")
+    _add(help, "&Lessons", window.toggle_lessons, "Ctrl+L")
     _add(help, "&About Layer Lab", partial(show_about, window))
 
 
@@ -63,6 +64,9 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     menu.addSeparator()
     _add(menu, "&Save", files.save, Key.Save)
     _add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")
+    menu.addAction(window.build.canvas.commands.save_picture)
+    menu.addSeparator()
+    _add(menu, "Mar&k hand-ins…", window.mark_hand_ins)
     menu.addSeparator()
     _add(menu, "&Quit", window.close, Key.Quit, "Ctrl+Q")
 
