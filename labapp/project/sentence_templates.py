@@ -25,7 +25,8 @@ def rnn_tagger(dataset: Dataset) -> Chain:
 
 def lstm_tagger(dataset: Dataset) -> Chain:
     reader = LSTM(units=64, bidirectional=True)
-    return [Embedding(size=64), Dropout(rate=0.3), reader], settings(dataset)
+    training = settings(dataset).changed(learning_rate=0.01, schedule="constant")
+    return [Embedding(size=64), Dropout(rate=0.3), reader], training
 
 
 def classifier(dataset: Dataset) -> Chain:
