@@ -15,7 +15,7 @@ from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.theme import font, look
 
 NO_WORDS = "Type a sentence to see the network read it."
-WIDEST_WORD = 150
+WIDEST_WORD, MOST_IN_LINE = 190, 60
 
 
 def holds_sentences(work: Work) -> bool:
@@ -92,3 +92,28 @@ def flowed(widths: Sequence[float], rect: QRectF, height: float, gap: float = 2)
         boxes.append(QRectF(x, y, min(width, rect.width()), height))
         x += width + gap
     return boxes
+
+
+def draw_sentence(
+    painter: QPainter,
+    line: QRectF,
+    dataset: Dataset,
+    words: Sequence[str],
+    tags: Sequence[int] | None,
+    truth: Sequence[int] | None = None,
+) -> None:
+    """As much as fits on one line. Each word wears its tag, and is ringed if that is not true."""
+    marks = [tag_colour(dataset, tag) for tag in (tags or ())[:MOST_IN_LINE]]
+    texts, are_wrong = list(words[:MOST_IN_LINE]), [False] * MOST_IN_LINE
+    for t, mark in enumerate(marks):
+        assert tags is not None
+        are_wrong[t] = truth is not None and truth[t] != tags[t]
+        if mark and len(dataset.classes) > 2:  # the colour alone would not say which
+            texts[t] += f" ‹{dataset.classes[tags[t]]}›"
+    marks += [None] * (len(texts) - len(marks))
+    widths = [width_of(text) + 5 * bool(marks[t] or are_wrong[t]) for t, text in enumerate(texts)]
+    boxes = flowed(widths, line.adjusted(0, 0, -14, 0), line.height())
+    for t, box in enumerate(boxes):
+        draw_tagged(painter, box, texts[t], marks[t], is_wrong=are_wrong[t])
+    if len(boxes) < len(words):
+        draw_text(painter, QRectF(boxes[-1].right(), line.top(), 14, line.height()), "…")

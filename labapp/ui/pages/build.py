@@ -17,19 +17,30 @@ from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.filters import FiltersView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.hidden import HiddenView
+from labapp.ui.views.neighbours import NeighboursView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.views.scatter import PredictedView
+from labapp.ui.views.sentence import SentenceView
 from labapp.ui.views.surface import SurfaceView
+from labapp.ui.views.unrolled import UnrolledView
 from labapp.ui.views.weights import HeatMapView, NeuronView, WeightHistogramView
 from labapp.ui.widgets.parts import column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [LossView, AccuracyView, EntityF1View, R2View, GradientView, SurfaceView],
-    [NeuronView, FiltersView, HeatMapView, WeightHistogramView, ActivationView],
-    [AllOutputsView, ExampleBarsView, PredictedView],
-    [DecisionMapView, FitView, FeatureMapsView, FunctionsView, UnitMapsView, HiddenView],
+    [EntityF1View, LossView, AccuracyView, R2View, GradientView, SurfaceView],
+    [NeuronView, FiltersView, NeighboursView, HeatMapView, WeightHistogramView, ActivationView],
+    [SentenceView, AllOutputsView, ExampleBarsView, PredictedView],
+    [
+        UnrolledView,
+        DecisionMapView,
+        FitView,
+        FeatureMapsView,
+        FunctionsView,
+        UnitMapsView,
+        HiddenView,
+    ],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 

@@ -8,11 +8,12 @@ from labapp.ui.pages.base import Page
 from labapp.ui.pages.data.by_hand import ByHandWorkspace
 from labapp.ui.pages.data.gallery import Gallery
 from labapp.ui.pages.data.picture_workspace import PictureWorkspace
+from labapp.ui.pages.data.sentence_workspace import SentenceWorkspace
 from labapp.ui.pages.data.table_workspace import TableWorkspace
 from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import column, splitter
 
-Workspace = TableWorkspace | ByHandWorkspace | PictureWorkspace
+Workspace = TableWorkspace | ByHandWorkspace | PictureWorkspace | SentenceWorkspace
 
 
 class DataPage(Page):
@@ -27,6 +28,7 @@ class DataPage(Page):
             {
                 "table": lambda: TableWorkspace(document, files),
                 "typed": lambda: ByHandWorkspace(document),
+                "sentences": lambda: SentenceWorkspace(document),
                 "images": lambda: PictureWorkspace(document),
             },
         )

@@ -9,6 +9,7 @@ from labapp.data.split import Split, SplitChoice
 from labapp.data.table_choice import TableChoice
 from labapp.data.targets import TaskName
 from labapp.ui.document import Document
+from labapp.ui.pages.data.read_as import ReadAs
 from labapp.ui.theme import look
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, scrolling
@@ -48,7 +49,7 @@ class SplitSection(Panel):
         self.method = Form(split, ["method"])
         self.form = Form(split, ["held_out", "training_rows", "seed"])
         self.by = Choice("Column to split by")
-        self._by_row = _field("Column", self.by)
+        self._by_row = titled("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
         self.own_part = label(
             "This data comes with its own test part, which is held out.", "muted", True
@@ -112,14 +113,16 @@ class Choices(Panel):
         self.target, self.task = Choice("Target"), Choice("Task", TASKS)
         self.scaling = Form(TableChoice(target="", task="regression", features=()), ["scaling"])
         self.split = SplitSection(document)
+        self.read_as = ReadAs(document)
         self.recipe = Form(Recipe(pattern="blobs"))
         self._points = Panel("section").hold(
             column(label("Points", "heading"), self.recipe, rule(), gap=7), 0, 0
         )
         predict = column(
             label("Predict", "heading"),
-            _field("Target", self.target),
-            _field("As", self.task),
+            self.read_as,
+            titled("Target", self.target),
+            titled("As", self.task),
             self.scaling,
             gap=5,
         )
@@ -140,6 +143,7 @@ class Choices(Panel):
         self.target.offer((name, name) for name in names)
         self.target.show_value(choice.target)
         self.task.show_value(choice.task)
+        self.read_as.sync()
         self.scaling.show_settings(choice)
         self.split.show_split(choice.split, dataset.split, names)
         self._points.setVisible(choice.recipe is not None and choice.recipe.pattern != "painted")
@@ -163,6 +167,6 @@ class Choices(Panel):
             self.document.rework(f"Change {title}", lambda: work.with_table(recipe.table(), choice))
 
 
-def _field(title: str, choice: Choice) -> QWidget:
+def titled(title: str, choice: Choice) -> QWidget:
     choice.setFixedWidth(FIELD_WIDTH)
     return Panel("section").hold(row(label(title), STRETCH, choice), 0, 0)

@@ -21,6 +21,7 @@ from labapp.shipped import shipped
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
 from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
+from labapp.ui.sentences import draw_tagged
 from labapp.ui.theme import Colours, font, look
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
@@ -29,9 +30,32 @@ DETAIL = 3  # a thumbnail stays sharp on a screen that is scaled up this much
 NAME = Qt.ItemDataRole.UserRole
 
 
+def _blank(colours: Colours) -> QPixmap:
+    picture = QPixmap(DETAIL * SIDE, DETAIL * SIDE)
+    picture.setDevicePixelRatio(DETAIL)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
+    return picture
+
+
+def _tagged_words(colours: Colours) -> QPixmap:
+    picture = _blank(colours)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for place, (word, tag) in enumerate((("Ana", 1), ("met", 0), ("Ravi", 1))):
+            line = QRectF(3, 3 + 14.5 * place, 30, 13)
+            draw_tagged(painter, line, word, look.class_colour(tag) if tag else None, 10)
+            draw_text(painter, line.translated(34, 0), str(tag), colours.muted, 10, True)
+    return picture
+
+
 @cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
     """The sample's own points, in small."""
+    if SAMPLES[name].kind == "sentences":
+        return _tagged_words(colours)
     if SAMPLES[name].kind not in ("table", "typed"):  # too large to load just for this
         shipped_picture = QPixmap(shipped("resources", "thumbnails", f"{name}.png"))
         shipped_picture.setDevicePixelRatio(DETAIL)
@@ -42,12 +66,9 @@ def thumbnail(name: str, colours: Colours) -> QPixmap:
     axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
     x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])
     across, up = (np.interp(each, padded(each), (2, SIDE - 2)) for each in (x, y))
-    picture = QPixmap(DETAIL * SIDE, DETAIL * SIDE)
-    picture.setDevicePixelRatio(DETAIL)
-    picture.fill(Qt.GlobalColor.transparent)
+    picture = _blank(colours)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
         if not len(rows):
             draw_text(painter, QRectF(0, 0, SIDE, SIDE), "x = 2", colours.muted, 13, True, CENTRE)
         painter.setPen(Qt.PenStyle.NoPen)

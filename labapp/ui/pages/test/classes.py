@@ -27,6 +27,10 @@ def class_name(dataset: Dataset, index: int) -> str:
     return f"(new) {dataset.classes[index]}" if is_new else dataset.classes[index]
 
 
+def _unit(dataset: Dataset) -> str:
+    return "word" if dataset.per_word else "example"
+
+
 def _widest(names: list[str]) -> int:
     return max(map(QFontMetrics(font(11)).horizontalAdvance, names), default=0) + 8
 
@@ -84,6 +88,9 @@ class Grid(NamedTuple):
 
 class ConfusionView(ClassView):
     title = "Confusion matrix"
+
+    def heading(self) -> str:
+        return "Confusion by word" if self.document.work.dataset.per_word else self.title
 
     def grid(self, dataset: Dataset) -> Grid:
         width, height = self.width(), self.height()
@@ -158,7 +165,9 @@ class ConfusionView(ClassView):
         if (cell := self._cell_at(point, dataset)) is None:
             return None
         true, predicted = (dataset.classes[index] for index in cell)
-        text = f"{counted(self.confusion.counts[cell], 'example')} of {true} called {predicted}"
+        text = (
+            f"{counted(self.confusion.counts[cell], _unit(dataset))} of {true} called {predicted}"
+        )
         is_new = cell[0] >= (dataset.goal.classes or 0)
         return f"{text}\nTraining never met {true}." if is_new else text
 
@@ -211,6 +220,7 @@ class PerClassView(ClassView):
                 return (
                     f"{moment.dataset.classes[index]}\n"
                     f"Precision: said {counted(confusion.called[index], 'time')}, {right:,} right\n"
-                    f"Recall: true of {counted(confusion.truly[index], 'example')}, {right:,} found"
+                    f"Recall: true of {counted(confusion.truly[index], _unit(moment.dataset))}, "
+                    f"{right:,} found"
                 )
         return None

@@ -188,11 +188,7 @@ class ExampleList(Panel):
                 results[shown] = (self.examiner.baselines.result or {})[shown].predictions
                 listing = disagreements(network, results[shown])
                 if_none = "They agree on every held-out example."
-            self.model.show_rows(
-                network.rows[listing.places],
-                answer_columns(dataset, results) + self._describe(dataset),
-            )
-            self.note.setText(_count(listing))
+            self._list(dataset, results, listing)
             excuse = None if listing.total else if_none
             if listing.total and self._fitted != (dataset, shown):
                 self._fitted = dataset, shown
@@ -200,6 +196,11 @@ class ExampleList(Panel):
         self.excuse.setText(excuse or "")
         self.excuse.setVisible(bool(excuse))
         self.table.setVisible(not excuse)
+
+    def _list(self, dataset: Dataset, results: dict[str, Predictions], listing: Listing) -> None:
+        columns = answer_columns(dataset, results) + self._describe(dataset)
+        self.model.show_rows(results["network"].rows[listing.places], columns)
+        self.note.setText(_count(listing))
 
     def _fit_columns(self) -> None:
         """Another list is on show."""

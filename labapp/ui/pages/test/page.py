@@ -6,6 +6,7 @@ from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.picture_parts import PictureBench
+from labapp.ui.pages.test.sentence_parts import SentenceBench
 from labapp.ui.pages.test.table_parts import TableBench
 from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import column
@@ -18,7 +19,12 @@ class TestPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._benches = ByKind[Bench](
-            self, {"table": lambda: TableBench(document), "images": lambda: PictureBench(document)}
+            self,
+            {
+                "table": lambda: TableBench(document),
+                "images": lambda: PictureBench(document),
+                "sentences": lambda: SentenceBench(document),
+            },
         )
         self.setLayout(column(self._benches))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival

@@ -5,11 +5,12 @@ import math
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
+from labapp.project.work import Work
 from labapp.training.uncertainty import Scored
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.pages.test.wording import explanation, headline, score_text, verdict
+from labapp.ui.pages.test.wording import UNTRAINED, explanation, headline, score_text, verdict
 from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
 from labapp.ui.theme import font, look
 from labapp.words import counted
@@ -28,16 +29,16 @@ class ScoresView(ReportView):
         self.lines: dict[str, Scored] = {}
         self._places: list[tuple[QRectF, str]] = []
 
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        return work.dataset.score_name != "entity F1"
+
     def refresh(self, moment: Moment) -> None:
         network, baselines = self.report.network, self.examiner.baselines.result or {}
         self.lines = {"this network": network, **baselines}
-        self.note = f"all {counted(len(network.predictions.rows), moment.dataset.noun)}"
+        self.note = f"all {counted(len(moment.dataset.split.held_out), moment.dataset.noun)}"
         self.figure = headline(network)
-        judgement = (
-            verdict(network, baselines)
-            if self.report.is_trained
-            else "The network is untrained, so this is guesswork. Press Train."
-        )
+        judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
         self.words = f"{explanation(network, moment.dataset)} {judgement}"
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
 
@@ -68,7 +69,7 @@ class ScoresView(ReportView):
             text = f"{tick:.0%}" if is_share else f"{tick:g}"
             below = QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14)
             draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
-        legend = f"dot: {'accuracy' if is_share else 'R²'} · bar: its 95% range"
+        legend = f"dot: {self.document.work.dataset.score_name} · bar: its 95% range"
         below = QRectF(rect.left(), rect.bottom() + 16, rect.width(), 14)
         draw_text(painter, below, legend, colours.muted, 11, align=CENTRE)
 

@@ -5,7 +5,9 @@ import math
 from labapp.data.dataset import Dataset
 from labapp.data.names import spoken
 from labapp.training.uncertainty import Estimate, Scored
-from labapp.words import brief
+from labapp.words import brief, counted
+
+UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
 
 
 def score_text(value: float, is_share: bool, decimals: int = 1) -> str:
@@ -33,11 +35,25 @@ def amount(value: float, dataset: Dataset) -> str:
 def headline(result: Scored) -> str:
     is_share = result.predictions.are_classes
     text = score_text(result.score.value, is_share)
+    if result.predictions.entities:
+        return f"Entity F1 {text}"
     return f"{text} right" if is_share else f"R² {text}"
+
+
+def tally_text(result: Scored) -> str:
+    assert result.predictions.entities is not None
+    right, called, truly = result.predictions.entities.total
+    return (
+        f"It found {right:,} of {counted(truly, 'entity', 'entities')}, each from its first word "
+        f"to its last, and called {called - right:,} wrongly."
+    )
 
 
 def explanation(result: Scored, dataset: Dataset) -> str:
     predictions, score, rmse = result
+    if predictions.entities:
+        expected = f" On new sentences like these, expect about {range_text(score, True)}."
+        return tally_text(result) + expected * score.has_range
     if rmse is None:
         return (
             f"{int(predictions.right.sum()):,} of {len(predictions.rows):,}. On new examples like "
