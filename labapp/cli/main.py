@@ -14,6 +14,8 @@ COMMANDS = {
     "inspect": "show how a data file is read, and what to look out for",
     "train": "train a network and report its held-out score",
     "predict": "run a saved network over new data",
+    "export": "write a saved network as NumPy, PyTorch or ONNX",
+    "check": "mark a folder of hand-ins against a lesson, or try a lesson out",
 }
 
 

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
@@ -21,6 +21,7 @@ from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import replacing
+from labapp.project.journal import Journal, Record
 from labapp.project.project import Project
 from labapp.project.recording import data_key
 from labapp.project.runs import SavedLog, pack_log, unpack_log
@@ -76,10 +77,21 @@ class Contents(Settings):
     past: SavedPast = SavedPast()
     looks: dict[str, NonNegativeInt] = Field(default_factory=dict)
     example: SavedExample | None = None
+    journal: Record = Field(default_factory=Record)
     runs: SavedLog = SavedLog()
 
 
 def save(work: Work, path: Path) -> None:
+    with replacing(path) as file:
+        _write(work, file)
+
+
+def as_bytes(work: Work) -> bytes:
+    _write(work, file := io.BytesIO())
+    return file.getvalue()
+
+
+def _write(work: Work, file: IO[bytes]) -> None:
     dataset = work.dataset
     source, cells = ({}, {}) if work.project.data.sample else dataset.pack_source()
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
@@ -95,14 +107,14 @@ def save(work: Work, path: Path) -> None:
         past=past,
         looks=work.looks,
         example=example,
+        journal=work.journal.record,
         runs=runs,
     )
     arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
     arrays |= under("past", past_arrays) | under("runs", runs_arrays)
-    with (
-        replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    for step, project in work.journal.evidence.items():
+        arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("project.json", contents.model_dump_json(indent=1))
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **arrays, **under("run", run_arrays))
@@ -114,25 +126,33 @@ def load(path: Path) -> Work:
         file = path.open("rb")
     except OSError as error:
         raise LabError(f"{path.name} could not be opened: {error.strerror}.") from error
+    return _read(file, path.name)
+
+
+def from_bytes(project: bytes, name: str) -> Work:
+    return _read(io.BytesIO(project), name)
+
+
+def _read(file: IO[bytes], name: str) -> Work:
     try:
         with file, zipfile.ZipFile(file) as archive:
-            _require_small(archive, path)
+            _require_small(archive, name)
             described = json.loads(archive.read("project.json"))
             if described["format"] > FORMAT:
-                raise LabError(f"{path.name} was saved by a newer Layer Lab. Update to open it.")
+                raise LabError(f"{name} was saved by a newer Layer Lab. Update to open it.")
             with np.load(io.BytesIO(archive.read("arrays.npz")), allow_pickle=False) as packed:
-                _require_small(packed.zip, path)
-                arrays = {name: packed[name] for name in packed}
+                _require_small(packed.zip, name)
+                arrays = {key: packed[key] for key in packed}
         return _rebuild(Contents.model_validate(described), arrays)
     except DAMAGE as error:
-        raise LabError(f"{path.name} is damaged, or is not a Layer Lab project.") from error
+        raise LabError(f"{name} is damaged, or is not a Layer Lab project.") from error
 
 
-def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
+def _require_small(archive: zipfile.ZipFile, name: str) -> None:
     size = sum(member.file_size for member in archive.infolist())
     if size > limits.UNPACKED_BYTES:
-        raise LabError(f"{path.name} unpacks to {size / 1e9:,.1f} GB, and the limit is 2 GB.")
-    limits.require_memory(2 * size, path.name, "Open it on a larger computer.")
+        raise LabError(f"{name} unpacks to {size / 1e9:,.1f} GB, and the limit is 2 GB.")
+    limits.require_memory(2 * size, name, "Open it on a larger computer.")
 
 
 def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
@@ -156,6 +176,8 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     if runs.runs:
         data_key(dataset)  # so that its runs can find it again while an undo step holds it
     work = Work(contents.project, dataset, looks=contents.looks, runs=runs)
+    evidence = {int(step): each.tobytes() for step, each in within("steps", arrays).items()}
+    work = replace(work, journal=Journal(contents.journal, evidence))
     if contents.example:
         work = replace(work, example=contents.example.within(dataset))
     if work.plan is None or contents.run is None:

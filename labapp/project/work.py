@@ -18,6 +18,7 @@ from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
+from labapp.project.journal import Journal
 from labapp.project.project import Project
 from labapp.project.runs import RunLog
 from labapp.project.templates import TEMPLATES
@@ -36,6 +37,7 @@ class Work:
     dataset: Dataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
     looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
+    journal: Journal = field(default_factory=Journal)  # on its way into or out of a file
     example: Example | None = None  # the chosen one, on its way into or out of a file
     timeline: Timeline = field(default_factory=Timeline)  # `checkpoint` is one of its moments
     run_id: str = field(default_factory=_new_run_id)  # ties the timeline to its record
@@ -225,6 +227,13 @@ class Work:
         return self.edited(
             self.project.changed(graph=graph, positions={}, training=training)
         ).reset()
+
+    def as_evidence(self) -> "Work":
+        """Only what it takes to score these weights again."""
+        lean = self.checkpoint and replace(
+            self.checkpoint, memory={}, updates=0, best=None, best_weights={}
+        )
+        return Work(self.project, self.dataset, lean, example=self.example)
 
     def network(self) -> Network:
         return Network(self.analysis.plan(), self._runnable().weights)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labapp.engine.activations import ACTIVATION_LABELS
-from labapp.engine.arrays import Array
+from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Add, Convolution, Pooling
 from labapp.engine.layers.batch_normalisation import EPSILON
@@ -41,11 +41,15 @@ KERNELS = {
 }
 
 
-def classic_kernel(name: str, size: int, channels: int) -> Array:
-    """In the middle of a filter of this size, and shared evenly among its channels."""
-    kernel, start = np.zeros((size, size, channels)), (size - 3) // 2
-    kernel[start : start + 3, start : start + 3] = np.array(KERNELS[name])[..., None] / channels
-    return kernel
+def with_classic_filter(weights: NetworkWeights, id: str, filter: int, name: str) -> NetworkWeights:
+    """The kernel lies in the filter's middle, shared evenly among its channels, with no bias."""
+    arrays = {key: each.copy() for key, each in weights[id].items()}
+    for each in arrays.values():
+        each[filter] = 0
+    size, _, channels = arrays["W"][filter].shape
+    middle = slice((size - 3) // 2, (size + 3) // 2)
+    arrays["W"][filter, middle, middle] = np.array(KERNELS[name])[..., None] / channels
+    return weights | {id: arrays}
 
 
 def raw_pixels(worked: Worked, focus: Focus) -> Explanation:
@@ -294,7 +298,7 @@ def scale_gradients(worked: Worked, focus: Focus) -> Explanation:
     id, gradients = focus.layer_id, worked.gradients[focus.layer_id]
     feature = focus.unit % len(gradients["gamma"])
     above, normal = (
-        worked.value(id, name)[..., feature].ravel() for name in ("upstream", "normalised")
+        worked.trace[id][name][..., feature].ravel() for name in ("upstream", "normalised")
     )
     blank = [""] * len(above)
     return Explanation(

@@ -11,6 +11,7 @@ from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
+from labapp.project.journal import Journal
 from labapp.project.project import Project
 from labapp.project.runs import RunLog
 from labapp.project.work import Work
@@ -37,11 +38,12 @@ class Document(QObject):
         super().__init__()
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.is_training = False
+        self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
         self.runs = RunKeeper(self)
         self.closing.connect(self.runs.stop)
         self.open(work, None)
 
-    def open(self, work: Work, path: Path | None) -> None:
+    def open(self, work: Work, path: Path | None, is_unsaved: bool = False) -> None:
         self.run_ending.emit()
         self.closing.emit()
         self.history.clear()
@@ -50,6 +52,7 @@ class Document(QObject):
             work = replace(work, runs=RunLog())
         self.work, self.path, self._saved = work, path, work
         self._saved_revision: int = opened.runs.revision
+        self.journal, self._is_unsaved = opened.journal, is_unsaved
         self._moment: Moment | None = None
         self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers
@@ -79,6 +82,8 @@ class Document(QObject):
             self.work.dataset is not self._saved.dataset
             or self.project != self._saved.project
             or self.work.looks != self._saved.looks
+            or self.journal != self._saved.journal
+            or self._is_unsaved
             or self.runs.log.revision != self._saved_revision
         )
 
@@ -86,10 +91,11 @@ class Document(QObject):
         """With the chosen example and the record of runs, as a file holds it."""
         if self.is_training:
             self.runs.keep(self.work, scores=False)
-        return replace(self.work, example=self.example, runs=self.runs.log)
+        return replace(self.work, example=self.example, journal=self.journal, runs=self.runs.log)
 
     def mark_saved(self, work: Work, path: Path) -> None:
         self._saved, self.path = replace(work, runs=RunLog()), path
+        self._is_unsaved = False
         self._saved_revision = work.runs.revision
         self._announce()
 
@@ -127,6 +133,10 @@ class Document(QObject):
         self, label: str, work: Work, keeps_run: bool = False, merging: object = None
     ) -> None:
         """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
+        if refusal := self.objection and self.objection(work):
+            self.noticed.emit(refusal, True)
+            self._announce()
+            return
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
         self.history.push(_Swap(label, self, work, keeps_run, merging))
         self._lighten_history()
@@ -166,6 +176,10 @@ class Document(QObject):
     def count_look(self) -> None:
         """Nor is a look at the sealed score, and nothing takes that back."""
         self.work = self.work.with_another_look()
+        self.changed.emit()
+
+    def write(self, journal: Journal) -> None:
+        self.journal = journal
         self.changed.emit()
 
     def choose_row(self, row: int) -> None:

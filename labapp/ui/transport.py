@@ -45,6 +45,7 @@ class Transport(QWidget):
         pace = row(label("Pace", "muted"), self.pace, gap=7)
         pace.setContentsMargins(9, 0, 0, 0)
         self.setLayout(row(self.train, self.step, self.reset, pace, self.epoch, gap=7))
+        self.setContentsMargins(0, 0, 8, 0)
         runner.changed.connect(self._sync)
         self.document.edited.connect(self._sync)
         self.document.rewound.connect(self._sync)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -25,6 +25,9 @@ from labapp.ui.runner import Runner
 from labapp.ui.status import StatusLine
 from labapp.ui.transport import Transport
 from labapp.ui.widgets.parts import GAP, STRETCH, Panel, button, column, label, row
+
+if TYPE_CHECKING:
+    from labapp.ui.lessons.panel import LessonPanel
 
 SomePage = TypeVar("SomePage", bound=Page)
 
@@ -55,10 +58,16 @@ class MainWindow(QMainWindow):
             tab.setCheckable(True)
             tab.setFixedHeight(47)
             self.tabs.append(tab)
+        self.lessons_button = button("Lessons", self.toggle_lessons, help="Guided lessons (Ctrl+L)")
+        self.lessons_button.setCheckable(True)
+        self.lessons_button.setFixedHeight(32)
         brand = label("Layer Lab", "brand")
         brand.setContentsMargins(0, 0, 12, 0)
-        header = Panel("header").hold(row(brand, *self.tabs, STRETCH, self.transport, gap=4), 16, 0)
-        body = column(self._stack, self.status, grow=self._stack)
+        header = Panel("header").hold(
+            row(brand, *self.tabs, STRETCH, self.transport, self.lessons_button, gap=4), 16, 0
+        )
+        self._workspace = row(self._stack, grow=self._stack)
+        body = column(self._workspace, self.status, grow=self._workspace)
         body.setContentsMargins(GAP, 0, GAP, GAP)
         self.setCentralWidget(Panel("ground").hold(column(header, body, grow=body), 0, 0))
 
@@ -66,6 +75,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.files.data_opened.connect(partial(self.show_page, DataPage))
+        self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._name_window)
         document.runs.changed.connect(self._name_window)
@@ -93,6 +103,31 @@ class MainWindow(QMainWindow):
         """The Data page shows nothing of a run."""
         if self.runner.is_running and isinstance(self.page, DataPage):
             self.show_page(BuildPage)
+
+    @cached_property
+    def lessons(self) -> "LessonPanel":
+        from labapp.ui.lessons.panel import LessonPanel
+
+        panel = LessonPanel(self)
+        self._workspace.addWidget(panel)
+        return panel
+
+    def show_lessons(self) -> "LessonPanel":
+        self.lessons.show()
+        self.lessons_button.setChecked(True)
+        return self.lessons
+
+    def toggle_lessons(self) -> None:
+        if self.lessons.isVisible():
+            self.lessons.hide()
+            self.lessons_button.setChecked(False)
+        else:
+            self.show_lessons()
+
+    def mark_hand_ins(self) -> None:
+        from labapp.ui.lessons.marking import mark_hand_ins
+
+        mark_hand_ins(self, self.document)
 
     @cached_property
     def manual(self) -> Manual:

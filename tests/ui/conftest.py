@@ -1,8 +1,10 @@
 import gc
+import os
+import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 
 from labapp.project.work import Work
 from labapp.ui.app import prepare
@@ -16,6 +18,8 @@ def app(qapp, tmp_path_factory):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    os.environ["XDG_DATA_HOME"] = folder
+    QStandardPaths.setTestModeEnabled(sys.platform != "linux")
     collector = prepare(qapp)
     yield qapp
     collector.timer.stop()

@@ -1,5 +1,7 @@
 """The list of layer kinds to drag from."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
@@ -32,15 +34,16 @@ class LayerList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemDoubleClicked.connect(self.pick)
 
-    def fill(self, search: str) -> None:
+    def fill(self, search: str, allowed: Collection[str] | None) -> None:
         self.clear()
         matching = [kind for kind in OFFERED.values() if search.strip().casefold() in _words(kind)]
+        matching = [kind for kind in matching if allowed is None or kind.title in allowed]
         for group in dict.fromkeys(str(kind.group) for kind in matching):
             heading = QListWidgetItem(group.upper(), self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
             heading.setFont(font(10, bold=True))
             for kind in (each for each in matching if each.group == group):
-                entry = QListWidgetItem(_swatch(kind), kind.title, self)
+                entry = QListWidgetItem(swatch(kind), kind.title, self)
                 entry.setToolTip(tip(f"{kind.__doc__}\nDrag it onto a wire, or double-click."))
 
     def pick(self, entry: QListWidgetItem | None) -> None:
@@ -78,10 +81,14 @@ class Palette(Panel):
         self.setMinimumWidth(130)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))
-        self._filter("")
+        self.limit_to(None)
+
+    def limit_to(self, titles: Collection[str] | None) -> None:
+        self._allowed = titles
+        self._filter(self.search.text())
 
     def _filter(self, search: str) -> None:
-        self.layers.fill(search)
+        self.layers.fill(search, self._allowed)
         softmax = "softmax".startswith(search.strip().casefold())
         self._nothing.setText("Softmax is on the Output card." if softmax else "No such layer.")
         self._nothing.setVisible(not self.layers.count())
@@ -92,12 +99,12 @@ def _words(kind: type[Layer]) -> str:
     return " ".join([kind.title, str(kind.group), *bends]).casefold()
 
 
-def _swatch(kind: type[Layer]) -> QIcon:
+def swatch(kind: type[Layer]) -> QIcon:
     picture = QPixmap(64, 64)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_box(painter, QRectF(6, 6, 52, 52), colour_of(kind), 16)
-    swatch = QIcon(picture)
-    swatch.addPixmap(picture, QIcon.Mode.Selected)
-    return swatch
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)
+    return icon

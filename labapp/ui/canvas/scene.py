@@ -106,7 +106,8 @@ class Scene(QGraphicsScene):
         self._syncing = True
         self.clearSelection()
         for id in ids:
-            self.cards[id].setSelected(True)
+            if id in self.cards:  # a lesson may have refused the edit that was to add it
+                self.cards[id].setSelected(True)
         self._syncing = False
         self._share_selection()
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -98,6 +99,30 @@ def button(
     else:
         made.pressed.connect(commit_typing)
         made.clicked.connect(lambda: action())
+    return made
+
+
+class _WordedButton(QPushButton):
+    def sizeHint(self) -> QSize:
+        return QWidget.sizeHint(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 28)
+
+
+def worded_button(text: str, action: Callable[[], object], detail: str = "") -> QPushButton:
+    """A button whose words wrap."""
+    made = _WordedButton(autoDefault=False)
+    made.setAccessibleName(text)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+    words = [
+        label(text, "strong" * bool(detail), wrap=True),
+        *[label(detail, "muted", wrap=True)] * bool(detail),
+    ]
+    made.setLayout(layout := column(*words, gap=1))
+    layout.setContentsMargins(10, 6, 8, 6)
+    made.clicked.connect(lambda: action())
     return made
 
 

@@ -13,14 +13,16 @@ from labapp.teaching.grids import names
 from labapp.teaching.map_steps import KERNELS
 from labapp.teaching.notation import parameter_symbol
 from labapp.teaching.slope_check import check_slope
+from labapp.teaching.unit_in_time import UnitInTime
 from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.worked_sentence import GateFocus, RowFocus, WorkedSentence
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import round_up
 from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip
 
-GREEK = {"gamma": "γ", "beta": "β"}
+GREEK = {"gamma": "γ", "beta": "β", "b_U": "b′"}
 NOTCHES = 200  # on either side of zero
 
 
@@ -65,11 +67,10 @@ class DetailPanel(Panel):
                     self.symbol,
                     self.value,
                     self.slider,
-                    self.activation,
                     self.check,
                     grow=self.slider,
                 ),
-                self.figures,
+                row(self.figures, self.activation, grow=self.figures),
                 self.checked,
                 gap=5,
             ),
@@ -103,12 +104,7 @@ class DetailPanel(Panel):
         self.off.setChecked(unit in getattr(layer, "off", ()))
         self.kernel.setVisible(isinstance(layer, Convolution) and layer.size >= 3)
         self.frozen.setChecked(not layer.learns)
-        recorded = {"a": "a", "Z": "output", "δ": "delta"}
-        figures = [
-            f"{shown} = {number(worked.value(id, key).flat[unit])}"
-            for shown, key in recorded.items()
-            if key in worked.trace[id]
-        ]
+        figures = [f"{shown} = {number(each)}" for shown, each in _figures(worked, focus).items()]
         gradient = f"∂L/∂{GREEK.get(name, name)} = {number(focus.of(worked.gradients))}"
         self.figures.setText(f"Here {',  '.join(figures)}.   {gradient}")
         if self._checked_for != (worked, focus):
@@ -154,7 +150,24 @@ class DetailPanel(Panel):
         self.checked.show()
 
 
+def _figures(worked: Worked, focus: Focus) -> dict[str, float]:
+    if isinstance(worked, WorkedSentence) and isinstance(focus, GateFocus):
+        here = UnitInTime(worked, focus)
+        a, delta = (here.now(name)[here.row] for name in ("a", "delta"))
+        return {"a": a, "h": here.now("hidden")[here.unit], "δ": delta}
+    recorded = {"a": "a", "x" if isinstance(focus, RowFocus) else "Z": "output", "δ": "delta"}
+    return {
+        shown: worked.value(focus.layer_id, key).flat[focus.unit]
+        for shown, key in recorded.items()
+        if key in worked.trace[focus.layer_id]
+    }
+
+
 def _in_words(worked: Worked, focus: Focus) -> str:
+    if isinstance(worked, WorkedSentence) and isinstance(focus, RowFocus):
+        return f"number {focus.unit + 1} of “{worked.entries[focus.source or 0]}”"
+    if isinstance(worked, WorkedSentence) and isinstance(focus, GateFocus):
+        return UnitInTime(worked, focus).weight_in_words()
     stage, (first, *within) = worked.stage(focus.layer_id), focus.place_in(worked.weights)
     if isinstance(stage.layer, Dense):
         unit = names(worked, stage.id)[first]

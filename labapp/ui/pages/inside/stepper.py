@@ -1,17 +1,26 @@
 """Where the student is in the pass, and the edits that can be made there by hand."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Activation
 from labapp.teaching.backward_steps import with_source
-from labapp.teaching.map_steps import classic_kernel
+from labapp.teaching.map_steps import with_classic_filter
+from labapp.teaching.sentence_steps import (
+    first_word,
+    first_word_focus,
+    next_place,
+    steps_through_sentence,
+)
 from labapp.teaching.steps import Step, first_focus, steps_through
 from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.worked_sentence import WorkedSentence
 from labapp.ui.document import Document
 from labapp.ui.views.diagram import is_chain_of_dense
 
@@ -31,6 +40,7 @@ class Stepper(QObject):
         self.trail: list[tuple[np.ndarray, float]] = []  # Y and the loss before each step applied
         self._chosen: dict[str, Focus] = {}
         self._last_layer = ""
+        self._word = 0  # the one that the student chose, and comes back to after a sweep
         self._shown: tuple[object, ...] = ()
         self._applying = False
 
@@ -41,11 +51,18 @@ class Stepper(QObject):
         before, self._shown = self.worked, (work, example)
         if example.answer is None and before and before.dataset is work.dataset:
             example = replace(example, answer=before.example.answer)  # it outlasts a typed change
-        self.worked = worked = Worked(work, example)
+        kind = WorkedSentence if isinstance(work.dataset, SentenceDataset) else Worked
+        self.worked = worked = kind(work, example)
         if before is None or _outline(before) != _outline(worked):
             self._chosen, self._last_layer = {}, worked.weighted[0]
         elif before.example.row != example.row and example.row is not None:
             self._chosen = {}
+        if isinstance(worked, WorkedSentence):
+            if isinstance(before, WorkedSentence) and before.words == worked.words:
+                self.worked = worked.at(before.word)
+            else:
+                self._word = first_word(worked)
+                self._turn_to(self._word, follow=True)
         if (
             before
             and not self._applying
@@ -55,10 +72,50 @@ class Stepper(QObject):
             )
         ):
             self.trail = []
-        place = self.steps[self.index][:2] if self.steps else None
-        self.steps = steps_through(worked)
-        self.index = next((n for n, step in enumerate(self.steps) if step[:2] == place), 0)
+        was = self.steps[self.index] if self.steps else None
+        self.steps = (
+            steps_through_sentence(worked)
+            if isinstance(worked, WorkedSentence)
+            else steps_through(worked)
+        )
+        alike = [
+            (step.label != was.label, n)
+            for n, step in enumerate(self.steps)
+            if was and step[:2] == was[:2]
+        ]
+        self.index = min(alike, default=(0, 0))[1]
+        self._face_the_way()
         self.changed.emit()
+
+    @property
+    def sentence(self) -> WorkedSentence:
+        assert isinstance(self.worked, WorkedSentence)
+        return self.worked
+
+    def _turn_to(self, word: int, follow: bool = False) -> None:
+        if follow or word != self.sentence.word:
+            self.worked, self.trail = self.sentence.at(word), []
+            self._chosen = {id: self.sentence.following(each) for id, each in self._chosen.items()}
+
+    def _face_the_way(self) -> None:
+        """A step of one direction shows a unit of that direction."""
+        if self.step.way is not None:
+            focus = self.focus
+            units = self.sentence.recurrent(focus.layer_id).units
+            unit = self.step.way * units + focus.unit % units
+            self._chosen[focus.layer_id] = focus._replace(unit=unit)
+
+    def choose_word(self, word: int) -> None:
+        self._turn_to(word)
+        self._word = self.sentence.word
+        self.changed.emit()
+
+    def change_tag(self, word: int) -> None:
+        """To the next class. The sentence is then the student's own."""
+        example, classes = self.document.example, len(self.sentence.dataset.target.classes)
+        tags = list(example.tags or [0] * len(example.raw))
+        tags[word] = (tags[word] + 1) % classes
+        self.document.choose_example(replace(example, tags=tuple(tags), row=None))
 
     @property
     def step(self) -> Step:
@@ -77,7 +134,11 @@ class Stepper(QObject):
         assert self.worked is not None
         column = self.column_of(id)
         if column not in self._chosen:
-            self._chosen[column] = first_focus(self.worked, column)
+            self._chosen[column] = (
+                first_word_focus(self.worked, column)
+                if isinstance(self.worked, WorkedSentence)
+                else first_focus(self.worked, column)
+            )
         return self._chosen[column]._replace(layer_id=id)
 
     @property
@@ -91,9 +152,27 @@ class Stepper(QObject):
         assert self.worked is not None
         return with_source(self.worked, self.focus_in(self._last_layer))
 
+    def move_by(self, by: int) -> None:
+        """One step on or back. In a recurrent layer, that is from word to word."""
+        index = self.index + by
+        if isinstance(worked := self.worked, WorkedSentence):
+            index, word = next_place(self.steps, self.index, worked.word, worked.length, by)
+            self._turn_to(self._word if word is None else word)
+        self.go_to(index)
+
+    def go_to_nearest(self, is_wanted: Callable[[Step], bool]) -> None:
+        """The first such step, in the direction in which the student is travelling if it has one."""
+        found = [
+            (step.phase != self.step.phase, n)
+            for n, step in enumerate(self.steps)
+            if is_wanted(step)
+        ]
+        self.go_to(min(found, default=(0, self.index))[1])
+
     def go_to(self, index: int) -> None:
         assert self.worked is not None
         self.index = min(max(index, 0), len(self.steps) - 1)
+        self._face_the_way()
         if (
             self.step.layer_id
             and (column := self.column_of(self.step.layer_id)) in self.worked.weighted
@@ -105,8 +184,8 @@ class Stepper(QObject):
     def choose(self, focus: Focus, stay: bool = False) -> None:
         """Also goes to that layer's step, in the direction in which the student is travelling."""
         column = self.column_of(focus.layer_id)
-        self._chosen[column] = focus._replace(layer_id=column)
         assert self.worked is not None
+        self._chosen[column] = self.worked.fitted(focus._replace(layer_id=column))
         if column in self.worked.weighted:
             self._last_layer = column
         here, wanted = self.step, "gradients" if focus.source is not None else "delta"
@@ -146,16 +225,13 @@ class Stepper(QObject):
             self._set_weights("Change a weight", focus.set_in(checkpoint.weights, value), drag)
 
     def set_filter(self, name: str) -> None:
-        """Makes the chosen filter a classic one, with no bias."""
         self.document.run_ending.emit()
         if checkpoint := self.document.work.checkpoint:
             id = self._last_layer
-            arrays = {key: each.copy() for key, each in checkpoint.weights[id].items()}
-            filter = self.parameter.unit % len(arrays["W"])
-            for each in arrays.values():
-                each[filter] = 0
-            arrays["W"][filter] = classic_kernel(name, *arrays["W"].shape[2:])
-            self._set_weights("Set a filter", checkpoint.weights | {id: arrays})
+            filter = self.parameter.unit % len(checkpoint.weights[id]["W"])
+            self._set_weights(
+                "Set a filter", with_classic_filter(checkpoint.weights, id, filter, name)
+            )
 
     def apply_update(self) -> None:
         self.document.run_ending.emit()
@@ -183,4 +259,4 @@ class Stepper(QObject):
 
 
 def _outline(worked: Worked) -> list[object]:
-    return [(stage.id, stage.shape) for stage in worked.plan]
+    return [(stage.id, stage.shape, stage.parameter_shapes) for stage in worked.plan]

@@ -32,7 +32,7 @@ class WorkingPanel(Panel):
             self.grid,
         )
         self.hold(column(scrolling(column(*parts, gap=6, grow=self.grid), 13, 9)), 1, 1)
-        self.setMinimumWidth(380)
+        self.setMinimumWidth(330)
         self.grid.clicked.connect(self._choose)
         self.grid.activated.connect(self._choose)
         self.grid.numbers.typed.connect(self._type)
@@ -57,7 +57,9 @@ class WorkingPanel(Panel):
             self.grid.show_grid(grid)
 
     def _choose(self, index: QModelIndex) -> None:
-        if focus_at := self.grid.numbers.grid.focus_at:
+        if self.grid.numbers.grid.has_word_rows:
+            self.stepper.choose_word(index.row())
+        elif focus_at := self.grid.numbers.grid.focus_at:
             self.stepper.choose(focus_at(index.row(), index.column()), stay=True)
 
     def _type(self, row: int, column: int, value: float) -> None:

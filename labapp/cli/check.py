@@ -1,0 +1,44 @@
+"""labapp check"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from labapp.errors import LabError
+from labapp.files import write_text
+from labapp.teaching.lessons.lesson import find_lesson
+from labapp.teaching.lessons.marking import marks_csv, trial
+from labapp.words import counted
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lesson", metavar="LESSON", help="a .lesson file, or a shipped lesson's number")
+    add(
+        "folder",
+        type=Path,
+        metavar="FOLDER",
+        nargs="?",
+        help="without one, the lesson itself is tried",
+    )
+    add("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    add("--seed", type=int, default=0, metavar="N", help="for trying the lesson")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    lesson = find_lesson(arguments.lesson)
+    if arguments.folder is None:
+        faults = list(trial(lesson, abs(arguments.seed) % 2**32))
+        print(
+            "\n".join(faults)
+            or f"{lesson.script.title}: all {counted(len(lesson.steps), 'step')} work."
+        )
+        return int(bool(faults))
+    if arguments.out and arguments.out.suffix.lower() != ".csv":
+        raise LabError("--out writes a table, so its name must end in .csv.")
+    text = marks_csv(lesson, arguments.folder)
+    if arguments.out:
+        write_text(arguments.out, text)
+    else:
+        sys.stdout.write(text)
+    return 0

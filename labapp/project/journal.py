@@ -1,0 +1,56 @@
+"""What makes a project a hand-in: whose it is, what they wrote, and how a lesson went."""
+
+import unicodedata
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import Field, NonNegativeInt
+
+from labapp.engine.settings import Settings
+
+
+class Entry(Settings):
+    """One step of a lesson."""
+
+    prediction: NonNegativeInt | None = None  # which choice, counted from 0
+    answer: str = ""
+    was_shown: bool = False
+    is_done: bool = False
+
+
+class Record(Settings):
+    student: str = ""
+    notes: str = ""
+    lesson: str = ""  # its title
+    step: NonNegativeInt = 0
+    entries: dict[NonNegativeInt, Entry] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Journal:
+    """No edit, and so no Undo, touches it."""
+
+    record: Record = field(default_factory=Record)
+    # The whole project, as a .lab file, at the moment when each step's checks passed.
+    evidence: dict[int, bytes] = field(default_factory=dict)
+
+    def changed(self, **changes: Any) -> "Journal":
+        return replace(self, record=self.record.changed(**changes))
+
+    def entry(self, step: int) -> Entry:
+        return self.record.entries.get(step, Entry())
+
+    def with_entry(self, step: int, **changes: Any) -> "Journal":
+        return self.changed(
+            entries=self.record.entries | {step: self.entry(step).changed(**changes)}
+        )
+
+    def with_evidence(self, step: int, project: bytes) -> "Journal":
+        return replace(self, evidence=self.evidence | {step: project})
+
+
+def seed_of(student: str) -> int:
+    """The same however the name is spaced or capitalised; 0 for nobody."""
+    name = " ".join(unicodedata.normalize("NFKC", student).casefold().split())
+    return zlib.crc32(name.encode("utf-8", "replace")) % 99_999 + 1 if name else 0

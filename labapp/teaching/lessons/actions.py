@@ -1,0 +1,172 @@
+"""An action is one sentence, such as "set learning rate to 0.3". Each makes a new `Work`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from labapp.data.samples import SAMPLES
+from labapp.data.table_encoder import NumberFeature
+from labapp.engine.layers import LAYER_KINDS, Convolution
+from labapp.errors import LabError
+from labapp.project import editing
+from labapp.project.templates import TEMPLATES
+from labapp.project.work import Work
+from labapp.teaching.lessons.measures import Measures, parameter_named
+from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named, plain
+from labapp.teaching.map_steps import KERNELS, with_classic_filter
+from labapp.teaching.worked import Worked
+
+TRAIN = "train"
+MOST_STEPS = 1000
+
+
+def act(work: Work, sentence: str) -> Work:
+    """The chosen example travels in `work.example`."""
+    action, words = parse(sentence)
+    done = action(work, *words)
+    if done.example is None and work.example and done.dataset.source is work.dataset.source:
+        if work.example.row is not None:
+            return replace(done, example=done.dataset.example(work.example.row))
+        if done.dataset.input_shape == work.dataset.input_shape:
+            return replace(
+                done, example=done.dataset.typed_example(work.example.raw, work.example.answer)
+            )
+    return done
+
+
+def parse(sentence: str) -> tuple[Callable[..., Work], tuple[str, ...]]:
+    for pattern, action in ACTIONS.items():
+        if match := re.fullmatch(pattern, " ".join(sentence.split()), re.IGNORECASE):
+            return action, match.groups()
+    raise LabError(f"“{sentence}” is not something that a lesson can do.")
+
+
+def opened_sample(sentence: str) -> str | None:
+    action, words = parse(sentence)
+    return words[0] if action is _open else None
+
+
+def _open(work: Work, sample: str) -> Work:
+    if sample not in SAMPLES:
+        raise LabError(f"There is no sample “{sample}”. There are: {', '.join(SAMPLES)}.")
+    return Work.of_sample(sample, work.project.seed)
+
+
+def _use_template(work: Work, name: str) -> Work:
+    if name not in TEMPLATES:
+        raise LabError(f"There is no template “{name}”. There are: {', '.join(TEMPLATES)}.")
+    return work.with_template(name)
+
+
+def _layer(work: Work, words: str) -> tuple[str, str]:
+    if found := layer_named(work, words):
+        return found
+    raise LabError(f"“{words}” is not a setting or a layer of this project.")
+
+
+def _set(work: Work, subject: str, text: str) -> Work:
+    if setting := find_setting(work, subject):
+        return setting.put(setting.understood(text))
+    id, rest = _layer(work, subject)
+    weights, layer = Measures(work).checkpoint.weights, work.project.graph.layers[id]
+    if focus := parameter_named(work, id, rest):
+        return work.set_by_hand(focus.set_in(weights, as_number(text)))
+    kernel = next((name for name in KERNELS if plain(name) == plain(text)), None)
+    match = re.fullmatch(r"filter (\d+)", rest)
+    if (
+        kernel
+        and match
+        and isinstance(layer, Convolution)
+        and layer.size >= 3
+        and 0 < int(match[1]) <= layer.filters
+    ):
+        return work.set_by_hand(with_classic_filter(weights, id, int(match[1]) - 1, kernel))
+    raise LabError(f"“{subject}” cannot be set to “{text}”.")
+
+
+def _add(work: Work, title: str, after: str | None) -> Work:
+    kind = next(
+        (each for each in LAYER_KINDS if each.group and plain(each.title) == plain(title)), None
+    )
+    if kind is None:
+        raise LabError(f"There is no kind of layer called “{title}”.")
+    follows = _layer(work, after)[0] if after else None
+    return work.edited(editing.insert_after(work.project, kind.model_validate({}), follows)[0])
+
+
+def _remove(work: Work, words: str) -> Work:
+    return work.edited(editing.delete(work.project, [_layer(work, words)[0]]))
+
+
+def _choose_row(work: Work, number: str) -> Work:
+    if not 1 <= int(number) <= len(work.dataset.answers):
+        raise Absent(f"There is no row {number}.")
+    return replace(work, example=work.dataset.example(int(number) - 1))
+
+
+def _choose_training_row(work: Work) -> Work:
+    if not len(work.dataset.split.train):
+        raise Absent("There are no training rows.")
+    return replace(work, example=work.dataset.example(int(work.dataset.split.train[0])))
+
+
+def _type(work: Work, text: str) -> Work:
+    dataset, answer = work.dataset, Measures(work).example.answer
+    if dataset.choice.kind == "sentences":
+        return replace(work, example=dataset.typed_example(text))
+    cells = [each.strip() for each in text.split(",")]
+    if not work.is_tabular or len(cells) != len(features := work.tabular.encoder.features):
+        raise Absent(f"“{text}” is not one value for each feature.")
+    typed = [
+        as_number(cell) if isinstance(f, NumberFeature) else cell
+        for f, cell in zip(features, cells, strict=True)
+    ]
+    return replace(work, example=dataset.typed_example(typed, answer))
+
+
+def _draw(work: Work, number: str) -> Work:
+    """Stands in for the student's own drawing, with a copy of a picture from the data."""
+    example = Measures(_choose_row(work, number)).example
+    return replace(work, example=work.dataset.typed_example(example.raw))
+
+
+def _answer(work: Work, text: str) -> Work:
+    classes = [plain(name) for name in work.dataset.classes]
+    if classes and plain(text) not in classes:
+        raise Absent(f"There is no class “{text}”.")
+    answer = classes.index(plain(text)) if classes else as_number(text)
+    return replace(work, example=replace(Measures(work).example, answer=answer, row=None))
+
+
+def _apply(work: Work, count: str) -> Work:
+    for _ in range(min(int(count), MOST_STEPS)):
+        measures = Measures(work)
+        worked = Worked(work, measures.example, measures.checkpoint.weights)
+        if worked.is_kept_from_training:
+            raise Absent("A held-out row may not change the weights. Choose a training row first.")
+        work = work.set_by_hand(worked.updated)
+    return work
+
+
+def _train(work: Work) -> Work:
+    work = work.reset() if Measures(work).checkpoint.is_over(work.project.training) else work
+    trainer = work.trainer()
+    trainer.run()
+    return work.advanced(trainer.checkpoint())
+
+
+ACTIONS: dict[str, Callable[..., Work]] = {
+    r"open (.+)": _open,
+    r"use template (.+)": _use_template,
+    r"set true answer to (.+)": _answer,
+    r"set (.+?) to (.+)": _set,
+    r"add (.+?)(?: after (.+))?": _add,
+    r"remove (.+)": _remove,
+    r"choose row (\d{1,9})": _choose_row,
+    r"choose a training row": _choose_training_row,
+    r"type (.+)": _type,
+    r"draw a copy of row (\d{1,9})": _draw,
+    r"apply (\d{1,9}) steps?": _apply,
+    r"reset": Work.reset,
+    TRAIN: _train,
+}

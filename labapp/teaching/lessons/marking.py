@@ -1,0 +1,133 @@
+"""Tries a lesson out for its author, and marks hand-ins for its teacher."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from labapp.errors import LabError
+from labapp.files import csv_text
+from labapp.project import lab_file
+from labapp.project.work import Work
+from labapp.teaching.lessons.actions import act
+from labapp.teaching.lessons.checks import Outcome, check, filled_in
+from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.measures import Measures
+
+
+def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcome]:
+    """A step's own checks, and any of the lesson's rules that are broken."""
+    step, measures = lesson.steps[index], Measures(work)
+    if not step.check:
+        return []
+    broken = [
+        each for rule in lesson.rules(index, start) if not (each := check(measures, rule)).passed
+    ]
+    if broken:
+        return [*broken, *(Outcome(sentence, False, "") for sentence in step.check)]
+    with lesson.at(f"step {index + 1}, check"):
+        return [check(measures, sentence) for sentence in step.check]
+
+
+def trial(lesson: Lesson, seed: int = 0) -> Iterator[str]:
+    """Plays the lesson by its own "show me" actions, and names each thing that does not hold."""
+    start = work = lesson.starting_work(seed)
+    for index, step in enumerate(lesson.steps):
+        place = f"step {index + 1}"
+        if step.check and all(each.passed for each in outcomes(lesson, index, start, work)):
+            yield f"{place}: its checks pass before it is done."
+        with lesson.at(f"{place}, show"):
+            for sentence in step.show:
+                work = act(work, sentence)
+        with lesson.at(place):
+            measures = Measures(work)
+            filled_in(measures, f"{step.text} {step.hint} {step.then}")
+            claims = [check(measures, sentence) for sentence in step.expect]
+        for each in (
+            (*outcomes(lesson, index, start, work), *claims) if step.show or not step.check else ()
+        ):
+            if not each.passed:
+                yield f"{place}: “{each.sentence}” does not hold ({each.found})."
+
+
+def marked_steps(lesson: Lesson, start: Work, work: Work) -> dict[int, list[Outcome]]:
+    """Each step is judged on the project as it was when the step was done, or else as it is."""
+    journal, marked = work.journal, {}
+    evidence = journal.evidence if journal.record.lesson == lesson.script.title else {}
+    for index, step in enumerate(lesson.steps):
+        if step.check:
+            then = (
+                lab_file.from_bytes(evidence[index], f"step {index + 1}")
+                if index in evidence
+                else work
+            )
+            marked[index] = outcomes(lesson, index, start, then)
+    return marked
+
+
+def marks_csv(
+    lesson: Lesson, folder: Path, progress: Callable[[float], None] = lambda _: None
+) -> str:
+    if not folder.is_dir():
+        raise LabError(f"There is no folder {folder}.")
+    paths = sorted(
+        each
+        for each in folder.rglob("*")
+        if each.suffix.lower() == lab_file.SUFFIX
+        and each.is_file()
+        and not each.name.startswith("._")
+    )
+    if not paths:
+        raise LabError(f"There are no {lab_file.SUFFIX} files in {folder}.")
+    columns = ["file", "student", "problem", "steps passed", "of", "steps shown"]
+    for number, step in enumerate(lesson.steps, 1):
+        wanted = {
+            "": step.check,
+            " found": step.check,
+            " prediction": step.predict,
+            " answer": step.ask,
+        }
+        columns += [f"step {number}{suffix}" for suffix, needed in wanted.items() if needed]
+    start, rows = lesson.starting_work(0), []
+    for done, path in enumerate(paths):
+        progress(done / len(paths))
+        row: dict[str, object] = {"file": path.relative_to(folder).as_posix()}
+        try:
+            row |= _marks(lesson, start, lab_file.load(path))
+        except LabError as error:
+            row["problem"] = str(error)
+        rows.append([row.get(name, "") for name in columns])
+    return csv_text([columns, *rows])
+
+
+def _marks(lesson: Lesson, start: Work, work: Work) -> dict[str, object]:
+    record, marked = work.journal.record, marked_steps(lesson, start, work)
+    passed = {index: all(each.passed for each in found) for index, found in marked.items()}
+    row: dict[str, object] = {
+        "student": record.student,
+        "steps passed": sum(passed.values()),
+        "of": len(marked),
+    }
+    for index, found in marked.items():
+        row[f"step {index + 1}"] = "pass" if passed[index] else "fail"
+        row[f"step {index + 1} found"] = "; ".join(
+            f"{each.sentence}: {each.found}" for each in found if each.found
+        )
+    if record.lesson != lesson.script.title:
+        return row | {
+            "problem": f"It was made in another lesson: {record.lesson}" if record.lesson else ""
+        }
+    row["steps shown"] = " ".join(
+        str(index + 1) for index, entry in sorted(record.entries.items()) if entry.was_shown
+    )
+    for index, step in enumerate(lesson.steps):
+        entry = work.journal.entry(index)
+        if entry.prediction is not None and entry.prediction < len(step.choices):
+            verdict = (
+                ""
+                if step.correct is None
+                else " (right)"
+                if step.correct == entry.prediction + 1
+                else " (wrong)"
+            )
+            row[f"step {index + 1} prediction"] = step.choices[entry.prediction] + verdict
+        row[f"step {index + 1} answer"] = entry.answer
+    return row

@@ -1,0 +1,204 @@
+"""What a lesson can ask about a project. Every score is worked out afresh from the weights."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from labapp.data.dataset import Example
+from labapp.engine.arrays import Array
+from labapp.engine.graph import OUTPUT
+from labapp.engine.layers import LAYER_KINDS, Context
+from labapp.engine.network import Network
+from labapp.errors import LabError
+from labapp.project.work import Work
+from labapp.teaching.lessons.settings import Absent, Setting, find_setting, layer_named, plain
+from labapp.teaching.worked import Focus
+from labapp.training.baselines import baselines
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.metrics import Predictions, evaluate, spread_sample
+from labapp.words import brief
+
+Value = float | str
+MOST_TRAINING_ROWS = 5000
+PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
+
+
+class Measures:
+    def __init__(self, work: Work) -> None:
+        """`work.example` is the chosen example."""
+        self.work = work
+        self._scored: dict[str, Predictions] = {}
+
+    def value(self, words: str) -> Value:
+        if setting := self._setting(words):
+            is_number = isinstance(setting.value, int | float) and not isinstance(
+                setting.value, bool
+            )
+            return setting.value if is_number else setting.text
+        for pattern, measure in MEASURES.items():
+            if match := re.fullmatch(pattern, plain(words)):
+                return measure(self, *match.groups())
+        if found := layer_named(self.work, words):
+            id, rest = found
+            if focus := parameter_named(self.work, id, rest):
+                return focus.of(self.checkpoint.weights)
+            if match := re.fullmatch(r"(output|sum) (\d+)", rest):
+                values = self._trace.get(id, {}).get(
+                    "a" if match[1] == "sum" else "output", np.zeros(0)
+                )
+                if not 1 <= int(match[2]) <= values.size:
+                    raise Absent(f"There is no “{words}”.")
+                return float(values.flat[int(match[2]) - 1])
+            if rest == "parameters":
+                return (
+                    self.work.analysis.stages[id].parameters
+                    if id in self.work.analysis.stages
+                    else 0
+                )
+        raise LabError(f"“{words}” is not a setting or a measure of this project.")
+
+    def _setting(self, words: str) -> Setting | None:
+        is_measure = any(re.fullmatch(pattern, plain(words)) for pattern in MEASURES)
+        return None if is_measure else find_setting(self.work, words)
+
+    def text(self, words: str) -> str:
+        value = self.value(words)
+        if isinstance(value, str):
+            return value
+        if "accuracy" in plain(words):
+            return f"{value:.1%}"
+        return f"{value:,}" if isinstance(value, int) else brief(value).replace("-", "−")
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        if self.work.checkpoint is None:
+            raise Absent("The network cannot run.")
+        return self.work.checkpoint
+
+    @cached_property
+    def network(self) -> Network:
+        weights = self.checkpoint.weights
+        return Network(self.work.analysis.plan(), weights)
+
+    @property
+    def example(self) -> Example:
+        return self.work.example or self.work.dataset.first_example()
+
+    def _rows(self, part: str) -> Array:
+        split = self.work.dataset.split
+        rows = (
+            split.held_out if part == "held out" else spread_sample(split.train, MOST_TRAINING_ROWS)
+        )
+        if not len(rows):
+            raise Absent(f"There are no {part} rows.")
+        return rows
+
+    def score(self, part: str, name: str) -> float:
+        if part not in self._scored:
+            self._scored[part] = evaluate(self.network, self.work.dataset, self._rows(part))
+        result = self._scored[part]
+        return float(
+            result.loss
+            if name == "loss"
+            else result.accuracy
+            if name == "accuracy"
+            else result.score
+        )
+
+    def baseline(self, name: str) -> float:
+        scores = {
+            plain(key): each
+            for key, each in baselines(self.work.dataset, self._rows("held out")).items()
+        }
+        if name not in scores:
+            raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
+        return float(scores[name].score)
+
+    @cached_property
+    def _trace(self) -> dict[str, dict[str, Array]]:
+        trace: dict[str, dict[str, Array]] = {}
+        network, inputs = self.network, self.example.inputs
+        with np.errstate(all="ignore"):
+            X = inputs.astype(np.float32) if inputs.dtype.kind == "f" else inputs
+            scores, _ = network.forward(X, Context(trace=trace))
+            trace[OUTPUT] = {
+                "output": self.work.dataset.target.decode(network.loss.predict(scores))[0]
+            }
+        return trace
+
+    def prediction(self) -> Value:
+        values, classes = self._trace[OUTPUT]["output"], self.work.dataset.classes
+        return (
+            " ".join(classes[k] for k in np.ravel(values.argmax(axis=-1)))
+            if classes
+            else float(values)
+        )
+
+    def probability(self, name: str) -> float:
+        dataset, values = self.work.dataset, self._trace[OUTPUT]["output"]
+        classes = [plain(each) for each in dataset.classes[: dataset.goal.classes]]
+        place = (
+            self.example.answer
+            if name == "the true class"
+            else classes.index(name)
+            if name in classes
+            else None
+        )
+        if place is None or values.ndim != 1 or not 0 <= place < len(values):
+            raise Absent(f"There is no one probability of “{name}”.")
+        return float(values[int(place)])
+
+    def example_text(self) -> str:
+        example = self.example
+        if example.row is not None:
+            return f"row {example.row + 1}"
+        if isinstance(example.raw, np.ndarray):
+            return "drawn"
+        cells = [f"{cell:.10g}" if isinstance(cell, float) else str(cell) for cell in example.raw]
+        return (", " if self.work.is_tabular else " ").join(cells)
+
+    def layers(self, title: str) -> int:
+        used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
+        if title == "hidden":
+            return max(0, sum(layer.kind in ("dense", "convolution") for layer in used) - 1)
+        if title not in (plain(kind.title) for kind in LAYER_KINDS):
+            raise LabError(f"There is no kind of layer called “{title}”.")
+        return sum(plain(layer.title) == title for layer in used)
+
+    def state(self) -> str:
+        checkpoint = self.work.checkpoint
+        if checkpoint is None or checkpoint.ending == "diverged":
+            return "diverged" if checkpoint else "broken"
+        if not checkpoint.step:
+            return "set by hand" if checkpoint.by_hand else "untrained"
+        return "finished" if checkpoint.is_over(self.work.project.training) else "paused"
+
+
+def parameter_named(work: Work, id: str, words: str) -> Focus | None:
+    """Such as "weight 2, 1" (to unit 2, from input 1) or "bias 2"."""
+    if not (match := PARAMETER.fullmatch(words)):
+        return None
+    focus = Focus(id, int(match[1] or match[3]) - 1, int(match[2]) - 1 if match[2] else None)
+    arrays = work.checkpoint.weights.get(id, {}) if work.checkpoint else {}
+    array = arrays.get("W" if match[2] else "b", np.zeros(0))
+    if not (0 <= focus.unit < len(array) and 0 <= (focus.source or 0) < array[0].size):
+        raise Absent(f"That layer has no {words}.")
+    return focus
+
+
+MEASURES: dict[str, Callable[..., Value]] = {
+    r"(held out|training) (accuracy|loss|score)": Measures.score,
+    r"(held out|training) (f1|r2|r²)": Measures.score,
+    r"baseline (.+)": Measures.baseline,
+    r"parameters": lambda measures: measures.work.analysis.parameters,
+    r"(.+) layers": Measures.layers,
+    r"epochs trained": lambda measures: measures.checkpoint.epoch,
+    r"steps trained": lambda measures: measures.checkpoint.step,
+    r"run": Measures.state,
+    r"data": lambda measures: measures.work.dataset.name,
+    r"example": Measures.example_text,
+    r"prediction": Measures.prediction,
+    r"probability of (.+)": Measures.probability,
+}

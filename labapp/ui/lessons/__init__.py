@@ -1,0 +1,1 @@
+"""The lesson panel, beside the real workspace."""

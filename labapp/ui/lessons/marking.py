@@ -1,0 +1,34 @@
+"""File › Mark hand-ins."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from labapp.files import write_text
+from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
+from labapp.teaching.lessons.marking import marks_csv
+from labapp.ui.document import Document
+from labapp.ui.file_commands import explaining_errors
+from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
+from labapp.ui.waiting import patiently
+
+OWN = "A lesson file of my own…"
+
+
+def mark_hand_ins(window: QWidget, document: Document) -> None:
+    with explaining_errors(window):
+        paths: dict[str, Path] = {
+            read_lesson(path).script.title: path for path in shipped_lessons()
+        }
+        title, chosen = QInputDialog.getItem(
+            window, "Mark hand-ins", "Which lesson?", [*paths, OWN], editable=False
+        )
+        path = chosen and (
+            paths.get(title) or ask_what_to_open(window, "Which lesson?", "Lessons", [SUFFIX])
+        )
+        if path and (folder := ask_for_folder(window, "The folder of hand-ins")):
+            lesson = read_lesson(path)
+            marks = patiently("Marking…", lambda progress: marks_csv(lesson, folder, progress))
+            if out := ask_where_to_save(window, "Save the marks", "marks", {".csv": "CSV table"}):
+                write_text(out, marks)
+                document.noticed.emit(f"Saved {out.name}.", False)

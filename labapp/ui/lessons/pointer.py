@@ -1,0 +1,153 @@
+"""Rings the control that a step talks about, and greys out those that the lesson locks."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
+
+from labapp.errors import LabError
+from labapp.teaching.lessons.settings import Setting, find_setting, plain
+from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.painting import pen
+from labapp.ui.theme import look
+from labapp.ui.widgets.form import Form
+from labapp.ui.widgets.parts import tip
+
+if TYPE_CHECKING:
+    from labapp.ui.window import MainWindow
+
+FOLLOW_MS = 300
+
+
+class Pointer(QWidget):
+    def __init__(self, window: "MainWindow", tutor: Tutor) -> None:
+        super().__init__(window)
+        self._window, self._tutor = window, tutor
+        self._greyed: list[QWidget] = []
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        self._timer = QTimer(self, interval=FOLLOW_MS)
+        self._timer.timeout.connect(self._follow)
+        tutor.moved.connect(self.lead)
+        tutor.changed.connect(self._follow)
+
+    def lead(self) -> None:
+        """Goes to the step's page, and brings its control into view."""
+        window, lesson = self._window, self._tutor.lesson
+        window.build.palette_panel.limit_to(lesson.script.palette if lesson else None)
+        if lesson is None:
+            self._timer.stop()
+            return
+        step = self._tutor.step
+        for kind in window.pages:
+            if kind.title == step.page:
+                window.show_page(kind)
+        if setting := self._setting(step.point):
+            inspector = window.build.inspector
+            section = inspector.layer if setting.layer_id else inspector.training
+            if setting.layer_id:
+                window.document.choose_layer(setting.layer_id)
+            control = setting.owner.controls().get(setting.name)
+            if control and control.advanced and not section.shows_more:
+                section.more.click()
+        QTimer.singleShot(60, self, self._scroll_to_it)
+        self._timer.start()
+
+    def _setting(self, words: str) -> Setting | None:
+        try:
+            return find_setting(self._window.document.work, words)
+        except LabError:
+            return None
+
+    def _field(self, setting: Setting) -> QWidget | None:
+        if setting.layer_id not in (None, self._window.document.layer_id):
+            return None
+        forms = (
+            form
+            for form in self._window.page.findChildren(Form)
+            if type(form.settings) is type(setting.owner)
+        )
+        return next(
+            (
+                form.fields[setting.name]
+                for form in forms
+                if setting.name in form.fields and form.isVisible()
+            ),
+            None,
+        )
+
+    def target(self) -> tuple[QWidget, QRect] | None:
+        window, words = self._window, self._tutor.step.point
+        if not words:
+            return None
+        if (setting := self._setting(words)) and (field := self._field(setting)):
+            return field, field.rect()
+        layers = window.build.palette_panel.layers
+        for entry in layers.findItems(
+            words.removesuffix(" in the palette"), Qt.MatchFlag.MatchFixedString
+        ):
+            if layers.isVisible():
+                layers.scrollToItem(entry)
+                return layers.viewport(), layers.visualItemRect(entry)
+        if plain(words) == "train":
+            return window.transport.train, window.transport.train.rect()
+        for part in (window.page, window.transport, window.status):
+            for widget in part.findChildren(QWidget):
+                text = (
+                    widget.text().replace("&&", "&") if isinstance(widget, QAbstractButton) else ""
+                )
+                if widget.isVisible() and plain(words) in (
+                    plain(widget.accessibleName()),
+                    plain(text),
+                ):
+                    return widget, widget.rect()
+        return None
+
+    def _scroll_to_it(self) -> None:
+        if self._tutor.lesson and (found := self.target()):
+            for area in self._window.page.findChildren(QScrollArea):
+                if area.isAncestorOf(found[0]):
+                    area.ensureWidgetVisible(found[0], 10, 10)
+        self._follow()
+
+    def _follow(self) -> None:
+        tutor = self._tutor
+        if tutor.document.is_training:
+            self.hide()
+            return
+        self._grey_out()
+        is_wanted = (
+            tutor.lesson
+            and not tutor.awaits_prediction
+            and not tutor.journal.entry(tutor.index).is_done
+        )
+        found = self.target() if is_wanted else None
+        if found and found[0].visibleRegion().intersects(found[1]):
+            self.setGeometry(
+                found[1].translated(found[0].mapTo(self._window, QPoint())).adjusted(-4, -4, 4, 4)
+            )
+            self.show()
+            self.raise_()
+        else:
+            self.hide()
+
+    def _grey_out(self) -> None:
+        lesson = self._tutor.lesson
+        settings = filter(None, map(self._setting, lesson.script.locked if lesson else ()))
+        locked = list(filter(None, map(self._field, settings)))
+        for form in self._window.findChildren(Form) if self._greyed else ():
+            for field in form.fields.values():
+                if field in self._greyed and field not in locked:
+                    field.setEnabled(True)
+                    field.setToolTip("")
+        for each in locked:
+            each.setEnabled(False)
+            each.setToolTip(tip("This lesson locks this setting."))
+        self._greyed = locked
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(look.colours.held_out, 2.5))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 9, 9)

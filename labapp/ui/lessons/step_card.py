@@ -1,0 +1,175 @@
+"""The present step of a lesson."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QWidget
+
+from labapp.errors import LabError
+from labapp.teaching.lessons.checks import filled_in
+from labapp.ui.lessons.prose import Prose
+from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Panel,
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    worded_button,
+)
+
+
+class StepCard(QWidget):
+    def __init__(self, tutor: Tutor) -> None:
+        super().__init__()
+        self.tutor = tutor
+        self.progress = QProgressBar(textVisible=False)
+        self.count, self.title = label(style="muted"), label(style="strong", wrap=True)
+        self.text, self.question, self.hint, self.then, self.ask = (Prose() for _ in range(5))
+        self.choices: list[QPushButton] = []
+        self._choices = column(gap=4)
+        self.checks = label(style="small", wrap=True)
+        self._checks = Panel("well").hold(column(self.checks), 9, 7)
+        self.answer = QPlainTextEdit(placeholderText="Your answer", tabChangesFocus=True)
+        self.answer.setAccessibleName("Your answer")
+        self.answer.setFixedHeight(76)
+        self.answer.textChanged.connect(self._keep_answer)
+        self.hint_button, self.show_me = (
+            button("Hint", self._show_hint, "small"),
+            button(
+                "Show me",
+                tutor.show_me,
+                "small",
+                "The lab does this step. Your hand-in notes that.",
+            ),
+        )
+        self.back, self.next = (
+            button("‹ Back", partial(self._move, -1)),
+            button("Next ›", partial(self._move, 1)),
+        )
+        helps = row(self.hint_button, self.show_me, STRETCH, gap=5)
+        parts = (
+            self.title,
+            self.question,
+            self._choices,
+            self.text,
+            self._checks,
+            helps,
+            self.hint,
+            self.then,
+            self.ask,
+            self.answer,
+        )
+        self._area = scrolling(column(*parts, STRETCH, gap=8), 1, 0)
+        self.setLayout(
+            column(
+                self.progress,
+                self._area,
+                row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2),
+                gap=8,
+                grow=self._area,
+            )
+        )
+        self._has_hint = False
+        tutor.moved.connect(self._arrive)
+        tutor.changed.connect(self._sync)
+
+    def _arrive(self) -> None:
+        tutor = self.tutor
+        if tutor.lesson is None:
+            return
+        step, self._has_hint = tutor.step, False
+        self.count.setText(f"{tutor.index + 1} of {len(tutor.lesson.steps)}")
+        self.title.setText(step.title)
+        self.title.setVisible(bool(step.title))
+        self.answer.setPlainText(tutor.journal.entry(tutor.index).answer)
+        for old in self.choices:
+            old.hide()
+            old.deleteLater()
+        self.choices = [
+            worded_button(text, partial(tutor.note, prediction=number))
+            for number, text in enumerate(step.choices)
+        ]
+        for choice in self.choices:
+            self._choices.addWidget(choice)
+        self._area.verticalScrollBar().setValue(0)
+
+    def _sync(self) -> None:
+        tutor = self.tutor
+        if tutor.lesson is None:
+            return
+        step, entry, steps = tutor.step, tutor.journal.entry(tutor.index), len(tutor.lesson.steps)
+        waits, is_done = tutor.awaits_prediction, tutor.is_done(tutor.index)
+        self.progress.setMaximum(steps)
+        self.progress.setValue(sum(map(tutor.is_done, range(steps))))
+        said = (
+            ""
+            if entry.prediction is None
+            else f"\n\nYou said: *{step.choices[min(entry.prediction, len(step.choices) - 1)]}*"
+            if step.choices
+            else ""
+        )
+        self.question.show_text(step.predict and f"**Predict.** {self._filled(step.predict)}{said}")
+        for choice in self.choices:
+            choice.setVisible(waits)
+        self.text.show_text("" if waits else self._filled(step.text))
+        lines = [
+            f"✓ {each.sentence}"
+            if each.passed or entry.is_done
+            else f"○ {each.sentence}" + f" (now {each.found})" * bool(each.found)
+            for each in tutor.outcomes
+        ]
+        self.checks.setText("\n".join(lines))
+        self._checks.setVisible(bool(lines) and not waits)
+        needs_help = not waits and not entry.is_done
+        self.hint_button.setVisible(needs_help and bool(step.hint) and not self._has_hint)
+        self.show_me.setVisible(needs_help and bool(step.show))
+        self.hint.show_text(step.hint if needs_help and self._has_hint else "")
+        self.then.show_text(self._closing_words() if is_done else "")
+        self.ask.show_text(step.ask and f"**Write.** {step.ask}" if is_done else "")
+        self.answer.setVisible(is_done and bool(step.ask))
+        self.back.setEnabled(tutor.index > 0)
+        is_last = tutor.index == steps - 1
+        self.next.setText("Finish" if is_last else "Next ›" if is_done else "Skip ›")
+        self.next.setObjectName("primary" if is_done else "")
+        self.next.style().polish(self.next)
+        if is_done and step.check:
+            self._area.ensureWidgetVisible(self.then, 0, 60)
+
+    def _closing_words(self) -> str:
+        step, prediction = self.tutor.step, self.tutor.journal.entry(self.tutor.index).prediction
+        verdict = ""
+        if step.correct is not None and prediction is not None:
+            verdict = (
+                "**You were right.** "
+                if prediction + 1 == step.correct
+                else f"**The answer: {step.choices[step.correct - 1]}.** "
+            )
+        return (
+            verdict + self._filled(step.then)
+            if verdict or step.then
+            else "**Done.**" * bool(step.check)
+        )
+
+    def _filled(self, text: str) -> str:
+        try:
+            return filled_in(self.tutor.figures(), text)
+        except LabError:
+            return text
+
+    def _show_hint(self) -> None:
+        self._has_hint = True
+        self._sync()
+
+    def _keep_answer(self) -> None:
+        tutor, text = self.tutor, self.answer.toPlainText()
+        if tutor.lesson and text != tutor.journal.entry(tutor.index).answer:
+            tutor.document.write(tutor.journal.with_entry(tutor.index, answer=text))
+
+    def _move(self, by: int) -> None:
+        tutor = self.tutor
+        if tutor.lesson and tutor.index + by < len(tutor.lesson.steps):
+            tutor.go_to(tutor.index + by)
+        else:
+            tutor.finished.emit()

@@ -1,0 +1,253 @@
+"""Runs one lesson in the window: sets its project up, watches the checks, and remembers progress."""
+
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, QTimer, Signal
+
+from labapp.errors import LabError
+from labapp.project import lab_file
+from labapp.project.journal import Journal, Record, seed_of
+from labapp.project.work import Work
+from labapp.teaching.lessons import actions
+from labapp.teaching.lessons.checks import Outcome, check
+from labapp.teaching.lessons.lesson import Lesson, Step
+from labapp.teaching.lessons.marking import outcomes
+from labapp.teaching.lessons.measures import Measures
+from labapp.ui.runner import Runner
+from labapp.ui.waiting import Background, patiently
+
+SETTLE_MS = 150
+
+
+def _key(lesson: Lesson) -> str:
+    return f"{zlib.crc32(lesson.script.title.encode('utf-8', 'replace')):08x}"
+
+
+def progress_file(lesson: Lesson) -> Path:
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
+    return Path(folder, "lessons", _key(lesson) + lab_file.SUFFIX)
+
+
+def steps_done(lesson: Lesson) -> int | None:
+    """None if it was never begun."""
+    done = QSettings().value(f"lessons/{_key(lesson)}")
+    return int(str(done)) if str(done).isdigit() and progress_file(lesson).exists() else None
+
+
+class Tutor(QObject):
+    moved = Signal()  # another lesson or step
+    finished = Signal()
+    changed = Signal()  # that, or how the step stands
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
+        self.runner, self.document = runner, runner.document
+        self.lesson: Lesson | None = None
+        self.outcomes: list[Outcome] = []
+        self.seen: Work | None = None  # the project that the outcomes are of
+        self._start: Work | None = None
+        self._own: tuple[Work, Path | None, bool] | None = None  # set aside, and if it was unsaved
+        self._to_show: list[str] = []
+        self._checking = Background(self)
+        self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._timer.timeout.connect(self._check)
+        self.document.changed.connect(self._check_soon)
+        runner.changed.connect(self._show_on)
+
+    @property
+    def journal(self) -> Journal:
+        return self.document.journal
+
+    @property
+    def index(self) -> int:
+        return min(self.journal.record.step, len(self.lesson.steps) - 1) if self.lesson else 0
+
+    @property
+    def step(self) -> Step:
+        assert self.lesson is not None
+        return self.lesson.steps[self.index]
+
+    @property
+    def awaits_prediction(self) -> bool:
+        return bool(self.step.predict) and self.journal.entry(self.index).prediction is None
+
+    def is_done(self, index: int) -> bool:
+        assert self.lesson is not None
+        step, entry = self.lesson.steps[index], self.journal.entry(index)
+        has_predicted = not step.predict or entry.prediction is not None
+        return has_predicted and (entry.is_done or (not step.check and index <= self.index))
+
+    def begin(self, lesson: Lesson, afresh: bool = False) -> None:
+        """The student's own work waits, and comes back when the lesson is left."""
+        document, student = self.document, self.journal.record.student
+        start = patiently("Preparing the lesson…", lambda _: lesson.starting_work(seed_of(student)))
+        lesson.rules(0, start)  # a mistaken lock is reported now, not in the middle of a class
+        self.leave()
+        if afresh or self.journal.record.lesson != lesson.script.title:
+            work = replace(
+                start, journal=Journal(Record(student=student, lesson=lesson.script.title))
+            )
+            if not afresh and steps_done(lesson) is not None:
+                with suppress(LabError):  # unreadable progress must not keep anyone from starting
+                    work = patiently(
+                        "Opening the lesson…", lambda _: lab_file.load(progress_file(lesson))
+                    )
+            document.run_ending.emit()
+            self._own = (document.whole_work(), document.path, document.is_modified)
+            document.open(work, None)
+        self.lesson, self._start, document.objection = lesson, start, self._objection
+        self._arrive()
+
+    def leave(self) -> None:
+        if self.lesson:
+            self._to_show = []
+            self.document.run_ending.emit()
+            self.remember()
+            self.lesson, self.document.objection = None, None
+            if own := self._own:
+                self._own = None
+                self.document.open(*own)
+            self._arrive()
+
+    def remember(self) -> None:
+        lesson, work = self.lesson, self.document.whole_work()
+        if lesson is None:
+            return
+        path = progress_file(lesson)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            patiently(
+                "Keeping your progress…", lambda _: lab_file.save(work, path), can_cancel=False
+            )
+        except (LabError, OSError):
+            self.document.noticed.emit(
+                "Your progress could not be kept. Use Save to keep it.", True
+            )
+        else:
+            done = sum(map(self.is_done, range(len(lesson.steps))))
+            QSettings().setValue(f"lessons/{_key(lesson)}", done)
+
+    def go_to(self, index: int) -> None:
+        self._to_show = []
+        self.document.write(self.journal.changed(step=index))
+        self._arrive()
+        self.remember()
+
+    def _arrive(self) -> None:
+        self.outcomes = (
+            [Outcome(sentence, False, "") for sentence in self.step.check] if self.lesson else []
+        )
+        self.seen = None
+        self.moved.emit()
+        self.changed.emit()
+        self._check()
+
+    def note(self, **changes: object) -> None:
+        self.document.write(self.journal.with_entry(self.index, **changes))
+        self.changed.emit()
+
+    def show_me(self) -> None:
+        self.note(was_shown=True)
+        self.runner.pause()
+        self._to_show = list(self.step.show)
+        self._show_on()
+
+    def _show_on(self) -> None:
+        """Takes the next actions. Training is left to run in plain view, and the rest waits for it."""
+        document = self.document
+        while self._to_show and not self.runner.is_running:
+            sentence, *rest = self._to_show
+            self._to_show = []
+            work = replace(document.work, example=document.example)
+            if sentence.casefold() == actions.TRAIN:
+                if work.checkpoint and work.checkpoint.is_over(work.project.training):
+                    self.runner.reset()
+                self.runner.train()
+            else:
+                try:
+                    done = patiently("Showing you…", lambda _: actions.act(work, sentence))  # noqa: B023
+                except LabError as error:
+                    document.noticed.emit(
+                        f"{error} Undo your last changes, or start the lesson again.", True
+                    )
+                    return
+                if (done.project, done.checkpoint, done.dataset) != (
+                    work.project,
+                    work.checkpoint,
+                    work.dataset,
+                ):
+                    document.replace(
+                        "Show me", replace(done, example=None), done.checkpoint is work.checkpoint
+                    )
+                if done.example:
+                    document.choose_example(done.example)
+            self._to_show = rest
+
+    def _objection(self, work: Work) -> str | None:
+        assert self.lesson is not None and self._start is not None
+        script, measures = self.lesson.script, Measures(work)
+        for words, rule in zip(script.locked, self.lesson.rules(0, self._start)[1:], strict=True):
+            try:
+                holds = check(measures, rule).passed
+            except LabError:
+                holds = False
+            if not holds:
+                return f"This lesson locks {words}."
+        if script.palette is not None:
+            had = [layer.title for layer in self.document.project.graph.layers.values()]
+            has = [layer.title for layer in work.project.graph.layers.values()]
+            if extra := [
+                title
+                for title in has
+                if title not in script.palette and has.count(title) > had.count(title)
+            ]:
+                return f"This lesson does not offer {extra[0]}."
+        return None
+
+    def _check_soon(self) -> None:
+        if self.lesson and not self._timer.isActive():
+            self._timer.start()
+
+    def _check(self) -> None:
+        lesson, start, index = self.lesson, self._start, self.index
+        if lesson is None or start is None or self.document.is_training:
+            return
+        work = replace(self.document.work, example=self.document.example)
+        wants_evidence = not self.journal.entry(index).is_done
+
+        def judge(_: object) -> tuple[list[Outcome], bytes | None]:
+            try:
+                found = outcomes(lesson, index, start, work)
+            except LabError as error:
+                return [Outcome(str(error), False, "")], None
+            passed = bool(found) and all(each.passed for each in found)
+            return found, lab_file.as_bytes(
+                work.as_evidence()
+            ) if passed and wants_evidence else None
+
+        self._checking.ask(judge, partial(self._take, lesson, index, work))
+
+    def _take(
+        self, lesson: Lesson, index: int, work: Work, result: tuple[list[Outcome], bytes | None]
+    ) -> None:
+        found, evidence = result
+        if (lesson, index) != (self.lesson, self.index) or self.journal.entry(index).is_done:
+            return
+        self.outcomes, self.seen = found, work
+        if evidence:
+            self.document.write(
+                self.journal.with_evidence(index, evidence).with_entry(index, is_done=True)
+            )
+        self.changed.emit()
+
+    def figures(self) -> Measures:
+        """For a step's closing words: the project as it was when the step was done."""
+        if self.seen is None:
+            kept = self.journal.evidence.get(self.index)
+            now = replace(self.document.work, example=self.document.example)
+            self.seen = lab_file.from_bytes(kept, "This step's project") if kept else now
+        return Measures(self.seen)

@@ -1,0 +1,99 @@
+import pytest
+from PySide6.QtCore import QPoint
+
+from labapp.project.journal import seed_of
+from labapp.teaching.lessons.checks import check
+from labapp.teaching.lessons.lesson import read_lesson, shipped_lessons
+from labapp.teaching.lessons.marking import marked_steps
+from tests.teaching.test_lesson_files import SMALL
+
+QUICK = ("01", "03")
+
+
+def begin(student, number):
+    panel = student.window.show_lessons()
+    student.click(panel.entries[number - 1])
+    return panel
+
+
+def do_step(student, panel):
+    tutor, card = panel.tutor, panel.card
+    step, index = tutor.step, tutor.index
+    if step.predict:
+        assert not card.text.isVisible()
+        student.click(card.choices[0])
+    if step.point:
+        student.qtbot.waitUntil(lambda: panel.pointer.target() is not None)
+    if step.check:
+        student.qtbot.waitUntil(lambda: tutor.seen is not None, timeout=20_000)
+        assert not tutor.is_done(index), f"step {index + 1} passes before it is done"
+    if step.show:
+        student.click(card.show_me)
+        student.wait_for_the_end(120)
+    student.qtbot.waitUntil(lambda: tutor.is_done(index), timeout=20_000)
+    assert "{" not in card.then.toPlainText()
+    assert [claim for claim in step.expect if not check(tutor.figures(), claim).passed] == []
+    assert student.window.minimumSizeHint().width() <= 1366
+    student.click(card.next)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(each, id=each.stem, marks=[] if each.stem[:2] in QUICK else [pytest.mark.slow])
+        for each in shipped_lessons()
+    ],
+)
+def test_a_lesson_plays_to_its_end_and_its_hand_in_gets_full_marks(student, path):
+    student.window.transport.pace.setValue(100)
+    panel, lesson = begin(student, int(path.stem[:2])), read_lesson(path)
+    for _ in lesson.steps:
+        do_step(student, panel)
+    assert panel.summary.text() == "You have done every step."
+    marked = marked_steps(lesson, lesson.starting_work(0), student.document.whole_work())
+    assert all(each.passed for found in marked.values() for each in found)
+
+
+def test_own_work_comes_back_and_progress_is_remembered(student):
+    student.train()
+    mine = student.checkpoint
+    panel = begin(student, 1)
+    fields = student.window.page.example.editor.fields
+    student.type(fields[0].box, "35")
+    student.type(fields[1].box, "67")
+    student.qtbot.waitUntil(lambda: panel.tutor.is_done(0))
+    student.click(panel.card.next)
+    student.choose_in(panel.options.menu(), "Leave, and go back to my own work")
+    assert student.checkpoint is mine and student.window.isWindowModified()
+    begin(student, 1)
+    assert panel.card.count.text().startswith("2 of") and student.document.example.raw == (35, 67)
+    assert not panel.tutor.journal.entry(0).was_shown
+
+    student.will_answer("Cancel")  # quitting asks about the work that was set aside
+    assert not student.window.close() and student.checkpoint is mine
+
+
+def test_a_teachers_lesson_limits_the_palette_and_locks_settings(student, tmp_path):
+    text = 'palette = ["Dense"]' + SMALL.replace(
+        "Shrink it.", "<b>Shrink</b> $W_1$ ![](/etc/passwd)"
+    )
+    (tmp_path / "mine.lesson").write_text(text)
+    student.drop_file(tmp_path / "mine.lesson")
+    student.qtbot.waitUntil(lambda: student.widths() == [4, 32, 3])
+    student.qtbot.waitUntil(lambda: not student.training_field("epochs").isEnabled())
+    assert student.window.lessons.card.text.toPlainText().startswith("<b>Shrink</b>")
+    assert student.window.build.palette_panel.layers.count() == 2  # Dense, under its heading
+    student.choose_in(student.window.build.canvas_panel.templates, "Linear: no hidden layer")
+    assert "locks epochs" in student.status and student.widths() == [4, 32, 3]
+    student.window.lessons.tutor.leave()
+    student.qtbot.waitUntil(lambda: student.training_field("epochs").isEnabled())
+    student.drop_layer("Dropout", student.wire("dense1", "dense2") + QPoint(0, 2))
+    assert "dropout1" in student.chain()
+
+
+def test_a_name_sets_the_seed(student):
+    panel = student.window.show_lessons()
+    student.type(panel.student, "student  seven")
+    assert student.document.project.seed == seed_of("Student Seven") != 0
+    begin(student, 1)
+    assert student.document.project.seed == seed_of("Student Seven")
