@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from labapp.engine.layers import Layer
 from labapp.engine.settings import Settings
 from labapp.files import csv_text
 from labapp.project.runs import Run
@@ -132,7 +133,7 @@ def _list_settings(run: Run) -> Iterator[tuple[str, Setting]]:
     project, graph = facts.project, facts.project.graph
     yield "data", Setting("Data", Cell(facts.data_name), facts.data_name)
     layers = [graph.layers[id] for id in facts.layer_names]
-    chain = " → ".join(f"{e.title} {e.summary().split(' · ')[0]}".strip() for e in layers[1:-1])
+    chain = " → ".join(map(_in_brief, layers[1:-1]))
     places = {id: place for place, id in enumerate(facts.layer_names)}
     wiring = [(graph.layers[id].kind, [places.get(s) for s in graph.sources(id)]) for id in places]
     yield "layers", Setting("Layers", Cell(chain), wiring)
@@ -148,6 +149,12 @@ def _list_settings(run: Run) -> Iterator[tuple[str, Setting]]:
         yield key, setting
     yield "seed", Setting("Seed", Cell(str(project.seed), project.seed), project.seed)
     yield from _flattened(project.data, "data", facts.data_name)
+
+
+def _in_brief(layer: Layer) -> str:
+    follows_the_data = layer.sized_for(1) != layer
+    size = "" if follows_the_data else layer.summary().split(" · ")[0]
+    return f"{layer.title} {size}".strip()
 
 
 def _flattened(settings: Settings, folder: str, scope: str = "") -> Iterator[tuple[str, Setting]]:

@@ -3,6 +3,8 @@
 import re
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from labapp.engine.analysis import Analysis
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
@@ -19,8 +21,13 @@ def value_text(settings: Settings, name: str, value: Any) -> str:
         return SWITCH[value]
     if isinstance(value, tuple | dict):
         return ", ".join(map(str, value.items() if isinstance(value, dict) else value)) or "None"
+    if isinstance(value, float) and not value:
+        value = 0
     labels = settings.controls().get(name, Control()).labels
-    return labels.get(value, f"{value:.10g}" if isinstance(value, float) else str(value))
+    is_plain = isinstance(value, float) and 1e-9 < abs(value) < 1e9  # 0.00003, and not 3e-05
+    return labels.get(
+        value, np.format_float_positional(value, trim="-") if is_plain else str(value)
+    )
 
 
 class Variable(Settings):

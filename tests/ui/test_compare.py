@@ -168,6 +168,5 @@ def test_a_hundred_mnist_runs_stay_small(student, tmp_path):
         gc.collect()
         sizes.append((tracemalloc.get_traced_memory()[0], (tmp_path / "a.lab").stat().st_size))
     tracemalloc.stop()
-    print(sizes)
     assert len(runs(student)) == 100
     assert (np.array(sizes[1]) < 1.1 * np.array(sizes[0])).all()

@@ -217,14 +217,15 @@ class LossView(Curves):
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
         if self.previous:
-            self.plot.key.append((f"faint: {self.previous.title[:20]}", look.colours.faint))
+            line = f"faint: {self.previous.title[:20]}", look.colours.faint
+            self.plot.key = [*dict.fromkeys([*self.plot.key, line])]
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         self.previous = None
         for part in ("train", "held_out"):
             colour = QColor(self._colours[part])
-            colour.setAlpha(75)
+            colour.setAlpha(110)
             self.faint_curves[part] = curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=1))
             curve.setZValue(-1)
             self.plot.addItem(curve)

@@ -74,12 +74,11 @@ class OverlayView(RecordView):
             self.curves[run] = pg.PlotCurveItem(
                 run.curve("epoch"), values.clip(-1e9, 1e9), pen=pen, connect="finite"
             )
-            if pen.style() == Qt.PenStyle.SolidLine:
-                self.curves[run].setSegmentedLineMode("on")  # a wide path is slow to fill
             plot.addItem(self.curves[run])
         for run in self.runs[-10:]:
             is_apart = self.reference and run.why_not_comparable(self.reference)
             text = run.title[:32] + (" (not comparable)" if is_apart else "")
+            text += " (diverged)" * (run.facts.ending == "diverged")
             plot.key.append((text, run_pen(run).color().name()))
         right = max(float(run.curve("epoch").max(initial=1)) for run in self.runs)
         plot.show_range((0, right * 1.015), self._range(finite))

@@ -83,7 +83,7 @@ class ComparePage(Page):
         overlay.runs, overlay.chosen, overlay.reference = (
             grid.drawn(),
             grid.chosen(),
-            grid.reference,
+            grid.cells.reference,
         )
         name = score_name(overlay.runs)
         self.chips["score"].setText(name[0].upper() + name[1:])

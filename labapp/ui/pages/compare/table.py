@@ -15,7 +15,7 @@ from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.table_grid import TOP, Index, Role
 
 DRAWN_AT_FIRST = 6  # of the latest runs, besides the pinned ones
-Flag = Qt.ItemFlag
+Flag, ACROSS = Qt.ItemFlag, Qt.Orientation.Horizontal
 
 
 class RunModel(QAbstractTableModel):
@@ -25,6 +25,8 @@ class RunModel(QAbstractTableModel):
         super().__init__()
         self._keeper = document.runs
         self.table = RunTable([], [], [])
+        self.reference: Run | None = None  # the latest run
+        self.sorting = "Run", True  # a heading, and whether the largest comes first
         self.ticks: dict[str, bool] = {}  # those that the student has set
 
     def is_drawn(self, run: Run) -> bool:
@@ -39,7 +41,10 @@ class RunModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         is_heading = orientation == Qt.Orientation.Horizontal and section < self.columnCount()
-        return self.table.headings[section] if is_heading and role == Role.DisplayRole else None
+        if not (is_heading and role == Role.DisplayRole):
+            return None
+        heading, (sorted_by, descending) = self.table.headings[section], self.sorting
+        return heading + (" ↓" if descending else " ↑") * (heading == sorted_by)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
@@ -55,9 +60,9 @@ class RunModel(QAbstractTableModel):
             weights = "Its weights are kept." if run.weights else "Restoring trains it again."
             return tip(text if index.column() else f"{text}\n{weights}\nDouble-click to rename.")
         if role == Role.ForegroundRole:
-            notes = self.table.rows[index.row()][-4].text
-            is_marked = index.column() in (1, 2, self.columnCount() - 4)
-            return QColor(look.colours.warning) if is_marked and "not comp" in notes else None
+            is_apart = self.reference and run.why_not_comparable(self.reference)
+            is_marked = index.column() in (1, 2) or self.table.headings[index.column()] == "Notes"
+            return QColor(look.colours.warning) if is_apart and is_marked else None
         if index.column():
             return None
         if role == Role.CheckStateRole:
@@ -109,10 +114,7 @@ class RunGrid(QTableView):
         heading.setFont(font(12))
         heading.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         heading.setHighlightSections(False)
-        heading.setSortIndicatorShown(True)
         heading.sectionClicked.connect(self._sort_by)
-        self._sorting = "Run", True  # a heading, and whether the largest comes first
-        self.reference: Run | None = None
         self._shown: object = None
         self.cells.ticked.connect(self.changed)
         self.selectionModel().selectionChanged.connect(self.changed)
@@ -133,21 +135,22 @@ class RunGrid(QTableView):
 
     def _sort_by(self, column: int) -> None:
         heading = self.cells.table.headings[column]
-        self._sorting = heading, self._sorting != (heading, True)
+        self.cells.sorting = heading, self.cells.sorting != (heading, True)
         self.sync()
 
     def sync(self) -> None:
         runs = self.document.runs.log.runs
-        basis = runs, self._sorting
+        basis = runs, self.cells.sorting
         if basis == self._shown or self.state() == QTableView.State.EditingState:
             return
-        self._shown, self.reference = basis, runs[-1] if runs else None
+        self._shown, self.cells.reference = basis, runs[-1] if runs else None
         old, chosen = self.cells.table, {run.facts.id for run in self.chosen()}
         table = self._sorted(run_table(runs))
         ids, old_ids = ([run.facts.id for run in each.runs] for each in (table, old))
         if (table.headings, ids) == (old.headings, old_ids):
             self.cells.table = table
             self.viewport().update()
+            self.horizontalHeader().viewport().update()
         else:
             self.cells.beginResetModel()
             self.cells.table = table
@@ -157,8 +160,10 @@ class RunGrid(QTableView):
                 self.selectionModel().select(self.cells.index(row, 0), flags.Select | flags.Rows)
         metrics = QFontMetrics(font(12))
         for column, texts in enumerate(zip(*table.texts(), strict=True)):
-            widest = max(map(metrics.horizontalAdvance, set(texts)))
-            self.setColumnWidth(column, min(widest, 250) + (24 if column else 76))
+            widest = max(
+                map(metrics.horizontalAdvance, {*texts, self.cells.headerData(column, ACROSS)})
+            )
+            self.setColumnWidth(column, min(widest, 250) + (17 if column else 72))
         self.changed.emit()
 
     def closeEditor(self, *arguments: Any) -> None:
@@ -166,10 +171,8 @@ class RunGrid(QTableView):
         self.sync()
 
     def _sorted(self, table: RunTable) -> RunTable:
-        heading, descending = self._sorting
+        heading, descending = self.cells.sorting
         column = table.headings.index(heading) if heading in table.headings else 0
-        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
-        self.horizontalHeader().setSortIndicator(column, order)
         places = sorted(
             range(len(table.rows)),
             key=lambda at: _order(table.rows[at][column]),
