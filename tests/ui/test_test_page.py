@@ -175,7 +175,7 @@ def test_predicting_a_file_shows_its_notes_and_spares_the_input(student, tmp_pat
         student.when_asked(QFileDialog, save)
 
     student.when_asked(QFileDialog, pick)
-    student.click(page.try_it.predict)
+    student.click(page.try_it.predict.button)
     message = student.read_message()
     assert source.read_text() == text
     if name == source.name:

@@ -12,7 +12,7 @@ from labapp.ui.file_dialogs import ask_what_to_open
 from labapp.ui.maps import draw_picture, picture_image
 from labapp.ui.painting import draw_box, draw_paragraph
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import STRETCH, Line, button, column, label, row, tip
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row, tip
 from labapp.ui.widgets.sheet import Sheet, holds_digits
 
 TRAINED_EXAMPLE = "Digits with LeNet"
@@ -110,7 +110,7 @@ class Pad(QWidget):
             )
         )
         self.centring.clicked.connect(self.sheet.set_centring)
-        self.verdict = Line("strong")
+        self.verdict = label(style="strong", wrap=True)
         self.trained = button(
             "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
         )

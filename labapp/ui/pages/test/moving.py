@@ -100,7 +100,7 @@ class ShiftView(ReportView, PlotView):
             return
         self._drawn, self.lines = trial, {}
         self.plot.start(f"{self.axis_name} ({trial.rows:,} held-out pictures)", grid=True)
-        self.plot.left.percent = self.plot.key_is_low = True
+        self.plot.left.setTicks([[(share / 100, f"{share}%") for share in range(0, 101, 25)]])
         for each, when, colour in (
             (previous, "before", colours.faint),
             (trial, "now", colours.accent),
@@ -111,7 +111,8 @@ class ShiftView(ReportView, PlotView):
                 self.plot.plot(*self.lines[name], pen=pg.mkPen(colour, width=2))
                 self.plot.key.append((name, colour))
         amounts = trial.curves[self.which].amounts
-        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (0, 1.04))
+        top = 1.02 + 0.14 * len(self.lines)  # the key lies above the curves
+        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, top))
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         if (at := self.plot.value_at(point)) is None:

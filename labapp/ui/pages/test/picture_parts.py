@@ -31,7 +31,7 @@ class _Tile(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         classes = self._examples.document.work.dataset.classes
-        width = SIDE + 12 if max(map(len, classes)) <= 3 else 104
+        width = SIDE + 12 if max(map(len, classes)) <= 3 else 98
         return QSize(width, SIDE + 8 + LINE * len(self._examples.lines(index.row())))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -57,7 +57,7 @@ class PictureList(ExampleList):
         tiles.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         super().__init__(document, tiles)
         tiles.setItemDelegate(_Tile(self))
-        self.lists.setFixedWidth(196)
+        self.lists.setFixedWidth(190)
 
     def lines(self, place: int) -> list[tuple[str, str]]:
         """The words below a picture, each with its colour."""
