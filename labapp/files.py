@@ -1,13 +1,13 @@
 """Writing files so that a crash or a full disk never costs the old one."""
 
 import csv
-import io
 import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO
 
 from labapp.errors import LabError
@@ -36,9 +36,10 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
+    lines: list[str] = []
+    # With "\n" alone as its line end, the writer would leave a cell's "\r" unquoted.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(_inert, row) for row in rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def _inert(cell: object) -> object:
