@@ -1,6 +1,7 @@
 """The canvas's commands, for its keys, its context menu and the Edit menu."""
 
 from collections.abc import Callable
+from functools import partial
 
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Qt
@@ -10,7 +11,9 @@ from PySide6.QtWidgets import QWidget
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
 from labapp.project import editing
+from labapp.ui.canvas.portrait import save_canvas
 from labapp.ui.canvas.scene import Scene
+from labapp.ui.picture_files import ask_and_save_picture
 
 Key = QKeySequence.StandardKey
 
@@ -36,6 +39,11 @@ class Commands(QObject):
             action("&Delete", self.delete, Key.Delete, "Backspace"),
             action("Select &all", self.select_all, Key.SelectAll),
         ]
+        save = partial(save_canvas, scene)
+        self.save_picture = action(
+            "Save &canvas as PNG or SVG…",
+            lambda: ask_and_save_picture(owner, self._document, "network", save),
+        )
 
     def insert(self, layer: Layer) -> None:
         project, id = editing.insert_after(self._document.project, layer, self._document.layer_id)

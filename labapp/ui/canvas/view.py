@@ -167,6 +167,8 @@ class Canvas(QGraphicsView):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.commands.actions)
+        menu.addSeparator()
+        menu.addAction(self.commands.save_picture)
         menu.popup(event.globalPos())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

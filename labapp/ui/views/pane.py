@@ -4,28 +4,24 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
     QImage,
     QKeySequence,
+    QPaintDevice,
     QPainter,
     QRegion,
     QShortcut,
 )
-from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 
-from labapp.errors import LabError
-from labapp.files import replacing
+from labapp.ui import picture_files
 from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_where_to_save
 from labapp.ui.theme import icon, look
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
-
-PICTURE_SCALE = 2
 
 
 class Pane(Panel):
@@ -109,7 +105,7 @@ class Pane(Panel):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
 
-    def _paint_on(self, device: QImage | QSvgGenerator) -> None:
+    def _paint_on(self, device: QPaintDevice) -> None:
         view = self.view
         view.is_exporting = True
         with QPainter(device) as painter:
@@ -118,36 +114,17 @@ class Pane(Panel):
         view.is_exporting = False
 
     def picture(self) -> QImage:
-        image = QImage(self.view.size() * PICTURE_SCALE, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(PICTURE_SCALE)
-        self._paint_on(image)
-        return image
+        return picture_files.as_image(self.view.size(), self._paint_on)
 
     def copy_picture(self) -> None:
         QGuiApplication.clipboard().setImage(self.picture())
 
     def save_picture(self, path: Path) -> None:
-        contents = QBuffer()
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setOutputDevice(contents)
-            drawing.setSize(self.view.size())
-            drawing.setViewBox(self.view.rect())
-            drawing.setTitle(self.view.title)
-            self._paint_on(drawing)
-        else:
-            self.picture().save(contents, "PNG")  # type: ignore[call-overload]
-        with replacing(path) as file:
-            file.write(contents.data().data())
+        picture_files.save_picture(path, self.view.title, self.view.size(), self._paint_on)
 
     def _ask_and_save(self) -> None:
-        kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
-        if path := ask_where_to_save(self, "Save picture", self.view.title.lower(), kinds):
-            try:
-                self.save_picture(path)
-                self.document.noticed.emit(f"Saved {path.name}.", False)
-            except LabError as error:
-                self.document.noticed.emit(str(error), True)
+        name = self.view.title.lower()
+        picture_files.ask_and_save_picture(self, self.document, name, self.save_picture)
 
 
 def let_panes_fill(page: QWidget, part: QWidget | None = None) -> None:

@@ -1,0 +1,95 @@
+"""An export is a few files. All of them are written, or none."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from labapp.errors import LabError
+from labapp.export.listing import Program
+from labapp.export.numpy_program import numpy_program
+from labapp.export.torch_program import torch_program
+from labapp.project.work import Work
+from labapp.training.trainer import require_trainable
+
+SCRIPT, NOTEBOOK, ONNX = ".py", ".ipynb", ".onnx"
+SUFFIXES = {"numpy": (SCRIPT, NOTEBOOK), "pytorch": (SCRIPT, NOTEBOOK), "onnx": (ONNX,)}
+PROGRAMS: dict[str, Callable[[Work, str, bool], Program]] = {
+    "numpy": numpy_program,
+    "pytorch": torch_program,
+}
+Bundle = dict[Path, bytes]
+
+
+def usual_stem(work: Work, to: str) -> str:
+    name = re.sub(r"\W+", "_", work.dataset.name).strip("_")[:40] or "network"
+    return name if to == "onnx" else f"{name}_{to}"
+
+
+def program(work: Work, to: str, stem: str, afresh: bool) -> Program:
+    if afresh:
+        require_trainable(work.analysis.plan(), work.dataset, work.project.training)
+    return PROGRAMS[to](work, stem, afresh)
+
+
+def bundle(work: Work, to: str, path: Path, afresh: bool = False) -> Bundle:
+    """The file at `path` comes first. Nothing is written yet."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES[to]:
+        raise LabError(f"The name {path.name} must end in {' or '.join(SUFFIXES[to])}.")
+    if to == "onnx":
+        if afresh:
+            raise LabError("An ONNX model cannot train afresh: it holds the weights as they are.")
+        from labapp.export.onnx_model import onnx_model
+
+        return {path: onnx_model(work)}
+    if suffix == SCRIPT and path.stem in {"numpy", "torch", *sys.stdlib_module_names}:
+        raise LabError(f"Python would mistake {path.name} for a library. Choose another name.")
+    made = program(work, to, path.stem, afresh)
+    text = made.script() if suffix == SCRIPT else made.notebook()
+    beside = {path.with_name(name): make() for name, make in made.companions.makers.items()}
+    return {path: text.encode("utf-8"), **beside}
+
+
+def would_replace(files: Bundle) -> list[Path]:
+    """The files that hold something else now, which may be a student's edits."""
+    try:
+        return [path for path, new in files.items() if path.is_file() and path.read_bytes() != new]
+    except OSError as error:
+        raise _failure(files, error) from error
+
+
+def write(files: Bundle) -> None:
+    try:
+        if taken := [path for path in files if path.is_dir()]:
+            raise LabError(f"{taken[0].name} is a folder. Choose another name.")
+        with tempfile.TemporaryDirectory(prefix=".", dir=next(iter(files)).parent) as folder:
+            moves = []
+            for index, (path, contents) in enumerate(files.items()):
+                draft = Path(folder, f"new-{index}")
+                with draft.open("wb") as file:
+                    file.write(contents)
+                    file.flush()
+                    os.fsync(file.fileno())
+                moves += [(path, Path(folder, f"old-{index}"))] * path.exists() + [(draft, path)]
+            _move_all_or_none(moves)
+    except OSError as error:
+        raise _failure(files, error) from error
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    done = []
+    try:
+        for source, destination in moves:
+            source.replace(destination)
+            done.append((source, destination))
+    except BaseException:
+        for source, destination in reversed(done):
+            destination.replace(source)
+        raise
+
+
+def _failure(files: Bundle, error: OSError) -> LabError:
+    return LabError(f"{next(iter(files)).name} could not be exported: {error.strerror or error}.")

@@ -1,0 +1,105 @@
+"""A project as an ONNX model: encoded examples in, and probabilities or a number out."""
+
+import json
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from labapp import __version__
+from labapp.data.dataset import Dataset
+from labapp.data.pictures.dataset import BRIGHTEST
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.tokens import SHAPES
+from labapp.data.targets import NumberTarget
+from labapp.engine.arrays import is_words, vocabulary_of
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.maps import is_maps
+from labapp.export.onnx_layers import OPERATORS, Builder, Given
+from labapp.project.work import Work
+
+OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
+RECIPES = {
+    "table": "X holds the features in order. A number becomes (value - centre) / scale, with fill "
+    "for a missing value. A category becomes one input for each of its categories: 1 for its own "
+    "and 0 for the rest. The category null is a missing cell.",
+    "images": "X is (batch, height, width, channels). Stretch each picture to that size, and "
+    f"divide its bytes by {BRIGHTEST}.",
+    "sentences": "X is (batch, words, 2), with zeros after a sentence's end. Each word gives its "
+    "place in vocabulary (1 if it has none), after NFKC, lower case and ’ to '; then its place in "
+    "shapes, or 0 if word_shapes is false.",
+}
+
+
+def onnx_model(work: Work) -> bytes:
+    dataset, network, op = work.dataset, work.network(), Builder()
+    shape, target = dataset.input_shape, dataset.target
+    values = {INPUT: _entry(op, dataset)}
+    for stage in network.plan[1:-1]:
+        op.layer_id = stage.id
+        given = Given(
+            stage, network.weights.get(stage.id, {}), [values[id] for id in stage.sources]
+        )
+        values[stage.id] = OPERATORS[type(stage.layer)](op, stage.layer, given)
+
+    op.layer_id, scores = OUTPUT, values[network.plan[-1].sources[0]]
+    if isinstance(target, NumberTarget):
+        op("Add", op("Mul", scores, target.scale), target.centre)
+    elif work.project.graph.output.function == "softmax":
+        op("Softmax", scores, axis=-1)
+    else:
+        Y = op("Sigmoid", scores)
+        op("Concat", op("Sub", 1.0, Y), Y, axis=-1)
+    op.nodes[-1].output[0] = answer = "probabilities" if dataset.classes else "prediction"
+
+    kind, axes = (
+        (TensorProto.INT64, ["words", 2]) if is_words(shape) else (TensorProto.FLOAT, shape)
+    )
+    answer_axes: list[str | int] = [
+        "batch",
+        *["words"] * dataset.per_word,
+        dataset.goal.classes or 1,
+    ]
+    graph = helper.make_graph(
+        op.nodes,
+        "network",
+        [helper.make_tensor_value_info("X", kind, ["batch", *axes])],
+        [helper.make_tensor_value_info(answer, TensorProto.FLOAT, answer_axes)],
+        op.constants,
+    )
+    model = helper.make_model(
+        graph,
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+        producer_name="Layer Lab",
+        producer_version=__version__,
+        doc_string=RECIPES[dataset.choice.kind],
+    )
+    helper.set_model_props(
+        model, {key: json.dumps(each) for key, each in _records(dataset).items()}
+    )
+    return model.SerializeToString()
+
+
+def _entry(op: Builder, dataset: Dataset) -> str:
+    """The input, as the layers take it."""
+    shape = dataset.input_shape
+    if not is_words(shape):
+        return op("Transpose", "X", perm=[0, 3, 1, 2]) if is_maps(shape) else "X"
+    vocabulary = vocabulary_of(shape)
+    is_word = op("Greater", op("Gather", "X", np.array(0), axis=2), np.array(0))
+    op.real = op("Cast", is_word, to=TensorProto.FLOAT)
+    if vocabulary.shape_classes:
+        return op("Add", "X", [0, vocabulary.words])
+    return op("Gather", "X", [0], axis=2)
+
+
+def _records(dataset: Dataset) -> dict[str, object]:
+    preparation = dataset.encoder.model_dump(mode="json", exclude={"target", "words", "counts"})
+    if isinstance(dataset, SentenceDataset):
+        preparation |= {"vocabulary": dataset.encoder.vocabulary, "shapes": SHAPES}
+    kind = dataset.choice.kind
+    return {
+        "input_preparation": {"kind": kind, "how": RECIPES[kind], **preparation},
+        "target": dataset.target.name,
+        "class_names": dataset.classes[: dataset.goal.classes],
+    }

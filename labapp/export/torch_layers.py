@@ -1,0 +1,282 @@
+"""Each kind of layer in PyTorch. Maps are (batch, channels, height, width) there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from labapp.engine import layers
+from labapp.engine.activations import LEAK, ActivationName
+from labapp.engine.analysis import Stage
+from labapp.engine.arrays import Array, Weights, is_sequence, vocabulary_of
+from labapp.engine.initialisation import Initialisation
+from labapp.engine.layers.basis import bump_layout
+from labapp.engine.layers.words import FIRST_SPREAD
+from labapp.engine.maps import is_maps
+from labapp.export.routine import BUMP_CENTRES
+
+BENDS: dict[ActivationName, str] = {
+    "none": "{}",
+    "sigmoid": "torch.sigmoid({})",
+    "tanh": "torch.tanh({})",
+    "relu": "F.relu({})",
+    "leaky-relu": f"F.leaky_relu({{}}, {LEAK})",
+    "gelu": 'F.gelu({}, approximate="tanh")',
+}
+DRAWS: dict[Initialisation, str] = {
+    "glorot": "nn.init.xavier_uniform_({})",
+    "he": "nn.init.kaiming_normal_({})",
+    "tiny": "nn.init.normal_({}, std=0.01)",
+    "large": "nn.init.normal_({}, std=3)",
+    "equal": "nn.init.constant_({}, 0.1)",
+    "zeros": "nn.init.zeros_({})",
+}
+
+PRODUCTS = '''
+def products(X):
+    """Of each pair of inputs."""
+    i, j = torch.triu_indices(X.shape[-1], X.shape[-1], offset=1)
+    return X[..., i] * X[..., j]
+'''
+BUMPS = '''
+def bumps(X, count, sharpness):
+    """Each is 1 at its own centre, and fades to 0 around it."""
+    centres = torch.tensor(bump_centres(count, X.shape[-1]))
+    return torch.exp(-sharpness * (X[..., None, :] - centres).square().sum(dim=-1))
+'''
+REAL_WORDS_ONLY = '''
+def real_words_only(layer, Z, real):
+    """Padding must have no say in a batch's mean and variance."""
+    return torch.zeros_like(Z).index_put((real,), layer(Z[real]))
+'''
+PACKED = '''
+def packed(Z, real):
+    """A recurrent layer reads packed sentences only as far as each one's last word."""
+    return rnn.pack_padded_sequence(Z, real.sum(dim=1), batch_first=True, enforce_sorted=False)
+'''
+EVERY_STEP = """
+def every_step(layer, Z, real):
+    states, _ = layer(packed(Z, real))
+    return rnn.pad_packed_sequence(states, batch_first=True, total_length=Z.shape[1])[0]
+"""
+LAST_STEP = """
+def last_step(layer, Z, real):
+    _, last = layer(packed(Z, real))
+    h = last[0] if isinstance(layer, nn.LSTM) else last  # an LSTM also returns its cell
+    return torch.cat(list(h), dim=-1)  # one for each direction
+"""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a layer stands in the program."""
+
+    stage: Stage
+    name: str  # of its attribute in the network
+    inputs: list[str]  # the variables that it reads
+
+    @property
+    def X(self) -> str:
+        return self.inputs[0]
+
+    @property
+    def features(self) -> int:
+        return int(self.stage.input_shapes[0][-1])
+
+
+@dataclass(frozen=True)
+class Twin:
+    """The PyTorch code that does what a layer does."""
+
+    output: str  # an expression
+    remark: str = ""
+    module: str = ""  # what makes its module, if it needs one
+    set_up: str = ""  # further lines for __init__
+    first_weights: str = ""
+    before_step: str = ""
+    helpers: tuple[str, ...] = ()
+    state: Callable[[Weights], dict[str, Array]] = field(default=lambda weights: {})
+
+
+def _weighted(layer: layers.Dense | layers.Convolution, at: Place) -> dict[str, Any]:
+    draw = DRAWS[layer.initialisation].format(f"network.{at.name}.weight")
+
+    def state(weights: Weights) -> dict[str, Array]:
+        W = weights["W"].transpose(0, 3, 1, 2) if weights["W"].ndim == 4 else weights["W"]
+        return {"weight": W, "bias": weights["b"]} if layer.bias else {"weight": W}
+
+    return {
+        "first_weights": draw + f"\nnn.init.zeros_(network.{at.name}.bias)" * layer.bias,
+        "state": state,
+    }
+
+
+def _dense(layer: layers.Dense, at: Place) -> Twin:
+    output = BENDS[layer.activation].format(f"self.{at.name}({at.X})")
+    if layer.units_off:
+        output += f".index_fill(-1, torch.tensor({layer.units_off}), 0)"
+    module = f"nn.Linear({at.features}, {layer.units}{'' if layer.bias else ', bias=False'})"
+    remark = "units switched off" if layer.units_off else ""
+    return Twin(output, remark, module, **_weighted(layer, at))
+
+
+def _convolution(layer: layers.Convolution, at: Place) -> Twin:
+    options = f", stride={layer.stride}" * (layer.stride > 1)
+    options += f", padding={layer.padding}" * bool(layer.padding) + ", bias=False" * (
+        not layer.bias
+    )
+    return Twin(
+        BENDS[layer.activation].format(f"self.{at.name}({at.X})"),
+        module=f"nn.Conv2d({at.features}, {layer.filters}, kernel_size={layer.size}{options})",
+        **_weighted(layer, at),
+    )
+
+
+def _pooling(layer: layers.Pooling, at: Place) -> Twin:
+    if layer.is_global:
+        method = {"max": "amax", "average": "mean", "sum": "sum"}[layer.mode]
+        return Twin(f"{at.X}.{method}(dim=(2, 3))", "one number for each map")
+    window = f"{at.X}, kernel_size={layer.size}, stride={layer.stride}"
+    if layer.mode == "sum":
+        return Twin(f"F.avg_pool2d({window}, divisor_override=1)", "a sum: it divides by 1")
+    return Twin(f"F.{'max' if layer.mode == 'max' else 'avg'}_pool2d({window})")
+
+
+def _flatten(layer: layers.Flatten, at: Place) -> Twin:
+    if is_maps(at.stage.input_shapes[0]):
+        return Twin(f"{at.X}.permute(0, 2, 3, 1).flatten(1)", "channels last, as in the lab")
+    return Twin(f"{at.X}.flatten(1)")
+
+
+def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
+    shape, own = at.stage.shape, f"network.{at.name}"
+    before_step = ""
+    if layer.frozen:
+        before_step = f"{own}.eval()  # frozen, with its running mean and variance"
+    elif is_sequence(shape):
+        before_step = f"{own}.train(sum(map(len, X)) > 1)  # one word has no spread to measure"
+    elif np.prod(shape[:-1]) == 1:
+        before_step = f"{own}.train(len(X) > 1)  # one example has no spread to measure"
+    names = {"weight": "gamma", "bias": "beta", "running_mean": "mean", "running_var": "variance"}
+    return Twin(
+        f"real_words_only(self.{at.name}, {at.X}, real)"
+        if is_sequence(shape)
+        else f"self.{at.name}({at.X})",
+        module=f"nn.BatchNorm{1 + is_maps(shape)}d({at.features}, momentum={layer.momentum!r})",
+        before_step=before_step,
+        helpers=(REAL_WORDS_ONLY,) * is_sequence(shape),
+        state=lambda weights: {name: weights[ours] for name, ours in names.items()},
+    )
+
+
+def _basis(layer: layers.Basis, at: Place) -> Twin:
+    return Twin(
+        f"torch.cat([{basis_terms(layer, at.X, at.features, 'torch')}], dim=-1)",
+        "Φ",
+        helpers=(PRODUCTS,) * layer.products + (BUMP_CENTRES, BUMPS) * bool(layer.bumps),
+    )
+
+
+def basis_terms(layer: layers.Basis, X: str, features: int, library: str) -> str:
+    terms = [X] + [f"{X}**2"] * layer.squares + [f"products({X})"] * layer.products
+    terms += [f"{library}.sin({X})"] * layer.sines
+    if layer.bumps:
+        terms.append(f"bumps({X}, {layer.bumps}, {bump_layout(layer.bumps, features)[1]!r})")
+    return ", ".join(terms)
+
+
+def _one_hot(layer: layers.OneHot, at: Place) -> Twin:
+    zeros = f"torch.zeros(*{at.X}.shape[:2], {int(at.stage.shape[-1])})"
+    return Twin(f"{zeros}.scatter_(2, {at.X}, 1.0)", "a 1 at each of a word's indices")
+
+
+def _embedding(layer: layers.Embedding, at: Place) -> Twin:
+    vocabulary = vocabulary_of(at.stage.input_shapes[0])
+    shapes = bool(vocabulary.shape_classes)
+    return Twin(
+        f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
+        "the word's vector plus its shape's" * shapes,
+        f"nn.Embedding({vocabulary.width}, {layer.size})",
+        first_weights=f"nn.init.normal_(network.{at.name}.weight, std={FIRST_SPREAD})",
+        state=lambda weights: {"weight": weights["W"]},
+    )
+
+
+def in_gate_order(layer: layers.Recurrent, weights: Weights, order: tuple[str, ...]) -> Weights:
+    """W, U, b and b_U, with their blocks of rows in another library's order."""
+    blocks = np.arange(len(order) * layer.units).reshape(len(order), -1)
+    rows = blocks[[layer.sums.index(name) for name in order]].ravel()
+    whole = {"b_U": np.zeros_like(weights["b"])} | weights
+    return {name: array[:, rows] for name, array in whole.items()}
+
+
+def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
+    is_lstm, units = isinstance(layer, layers.LSTM), layer.units
+    order = ("input_gate", "forget_gate", "candidate", "output_gate") if is_lstm else layer.sums
+    ways = ["_l0", "_l0_reverse"][: layer.directions]
+    names = {"weight_ih": "W", "weight_hh": "U", "bias_ih": "b", "bias_hh": "b_U"}
+
+    def state(weights: Weights) -> dict[str, Array]:
+        arrays = in_gate_order(layer, weights, order)
+        return {
+            name + way: arrays[ours][index]
+            for index, way in enumerate(ways)
+            for name, ours in names.items()
+        }
+
+    first_weights = [
+        f"for name, values in network.{at.name}.named_parameters():",
+        '    if name.startswith("bias"):',
+        "        nn.init.zeros_(values)",
+        "    else:",
+        f"        for block in values.detach().split({units}):  # one for each weighted sum",
+        f"            {DRAWS[layer.initialisation].format('block')}",
+    ]
+    first_weights += [
+        f"nn.init.ones_(network.{at.name}.bias_ih{way}[{units}:{2 * units}])  # the forget gate"
+        for way in ways
+        if is_lstm
+    ]
+    unused = [
+        f"self.{at.name}.bias_hh{way}.requires_grad_(False)  # one bias is enough: this stays 0"
+        for way in ways
+        if not layer.has_second_bias
+    ]
+    both_ways = ", bidirectional=True" * layer.bidirectional
+    return Twin(
+        f"{layer.gives}_step(self.{at.name}, {at.X}, real)",
+        module=f"nn.{layer.title}({at.features}, {units}, batch_first=True{both_ways})",
+        set_up="\n".join(unused),
+        first_weights="\n".join(first_weights),
+        helpers=(PACKED, EVERY_STEP if layer.gives == "every" else LAST_STEP),
+        state=state,
+    )
+
+
+def _concatenate(layer: layers.Concatenate, at: Place) -> Twin:
+    return Twin(f"torch.cat([{', '.join(at.inputs)}], dim={1 if is_maps(at.stage.shape) else -1})")
+
+
+TWINS: dict[type[layers.Layer], Callable[[Any, Place], Twin]] = {
+    layers.Dense: _dense,
+    layers.Activation: lambda layer, at: Twin(BENDS[layer.activation].format(at.X)),
+    layers.Dropout: lambda layer, at: Twin(
+        f"self.{at.name}({at.X})", "in training only", f"nn.Dropout({layer.rate!r})"
+    ),
+    layers.BatchNormalisation: _batch_normalisation,
+    layers.Basis: _basis,
+    layers.Convolution: _convolution,
+    layers.Pooling: _pooling,
+    layers.Flatten: _flatten,
+    layers.OneHot: _one_hot,
+    layers.Embedding: _embedding,
+    layers.RNN: _recurrent,
+    layers.GRU: _recurrent,
+    layers.LSTM: _recurrent,
+    layers.MeanOverWords: lambda layer, at: Twin(
+        f"({at.X} * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True)", "mean over words"
+    ),
+    layers.Add: lambda layer, at: Twin(" + ".join(at.inputs)),
+    layers.Concatenate: _concatenate,
+}

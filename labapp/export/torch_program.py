@@ -1,0 +1,202 @@
+"""A project as a PyTorch program. Writing it needs no PyTorch."""
+
+import re
+from itertools import pairwise
+
+from labapp.engine.arrays import Array, is_sequence, is_words
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.losses import LossName
+from labapp.engine.maps import is_maps
+from labapp.engine.optimizers import MOMENTUM, OptimizerName
+from labapp.export import routine
+from labapp.export.examples import examples_section, npz
+from labapp.export.listing import Companions, Program, Section
+from labapp.export.torch_layers import TWINS, Place, Twin
+from labapp.project.work import Work
+from labapp.words import counted
+
+OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
+    "softmax": ("scores.softmax(dim=-1)", "F.cross_entropy(scores, T{unmet})"),
+    "sigmoid": (
+        "scores.sigmoid()",
+        "F.binary_cross_entropy_with_logits(scores[:, 0], (T == 1).float())",
+    ),
+    "sigmoid-squared": (
+        "scores.sigmoid()",
+        "F.mse_loss(scores[:, 0].sigmoid(), (T == 1).float()) / 2",
+    ),
+    "linear": ("scores", "F.mse_loss(scores[:, 0], T.float()) / 2"),
+}
+OPTIMIZERS: dict[OptimizerName, str] = {
+    "sgd": "SGD(learning, lr=LEARNING_RATE)",
+    "momentum": f"SGD(learning, lr=LEARNING_RATE, momentum={MOMENTUM})",
+    "rmsprop": "RMSprop(learning, lr=LEARNING_RATE)",
+    "adam": "Adam(learning, lr=LEARNING_RATE)",
+    "adamw": "AdamW(groups, lr=LEARNING_RATE, weight_decay=0)",
+}
+KEEPING = routine.Keeping(
+    "copy.deepcopy(network.state_dict())", "network.load_state_dict(best_weights)"
+)
+Placed = list[tuple[Place, Twin, str]]  # with the variable that holds each layer's output
+
+
+def torch_program(work: Work, stem: str, afresh: bool) -> Program:
+    companions, placed = Companions(stem), _place(work)
+    has_rows, learns = bool(work.dataset.split.rows), routine.can_learn(work)
+    sections = [_network(work, placed), _weights(work, placed, companions, afresh)]
+    sections += [examples_section(work.dataset, companions)] if has_rows else []
+    sections.append(_predicting(work))
+    sections += [_step(work, placed)] if learns else []
+    sections += [routine.training_section(work, KEEPING)] if learns and has_rows else []
+    return Program(
+        "A network from Layer Lab, in PyTorch.",
+        f"It has {counted(work.analysis.parameters, 'parameter')}. "
+        "To run it, first: pip install numpy torch",
+        [*sections, routine.result_section(work, afresh)],
+        companions,
+    )
+
+
+def _place(work: Work) -> Placed:
+    """Z flows down the network. An output that is needed again later gets a name of its own."""
+    plan = work.analysis.plan()
+    skipping = {id for last, stage in pairwise(plan) for id in stage.sources if id != last.id}
+    variables, placed = {INPUT: "X"}, []
+    for stage in plan[1:-1]:
+        name = re.sub(r"\W+", "_", re.sub(r" (?=\d)", "", work.analysis.names[stage.id].lower()))
+        variables[stage.id] = f"Z_{name}" if stage.id in skipping else "Z"
+        place = Place(stage, name, [variables[id] for id in stage.sources])
+        placed.append((place, TWINS[type(stage.layer)](stage.layer, place), variables[stage.id]))
+    return placed
+
+
+def _network(work: Work, placed: Placed) -> Section:
+    section = Section("The network", "First the layers are made, then forward wires them up.")
+    section.add("class Network(nn.Module):\n    def __init__(self):\n        super().__init__()")
+    for place, twin, _ in placed:
+        stage = place.stage
+        if twin.module:
+            section.add(f"self.{place.name} = {twin.module}\n{twin.set_up}", stage.id, 2)
+        if stage.parameters and not stage.layer.learns:
+            section.add(f"self.{place.name}.requires_grad_(False)  # frozen", stage.id, 2)
+
+    shape = work.dataset.input_shape
+    axes = ", ".join(map(str, (shape[-1], *shape[:-1])))
+    section.block(
+        f"def forward(self, X):  # X is (batch, {'words, indices' if is_words(shape) else axes})",
+        INPUT,
+        1,
+    )
+    if any(re.search(r"\breal\b", twin.output) for _, twin, _ in placed):
+        section.add("real = X[..., 0] > 0  # False for padding", INPUT, 2)
+    for place, twin, variable in placed:
+        remark = f"  # {twin.remark}" if twin.remark else ""
+        section.add(f"{variable} = {twin.output}{remark}", place.stage.id, 2)
+    raw = "" if work.project.graph.output.function == "linear" else "  # raw scores, for the loss"
+    section.add(f"return Z{raw}", OUTPUT, 2)
+    for helper in dict.fromkeys(helper for _, twin, _ in placed for helper in twin.helpers):
+        section.block(helper)
+    return section
+
+
+def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -> Section:
+    section = Section(
+        "The weights",
+        "They are drawn as the lab draws them, but with other random numbers."
+        if afresh
+        else "These are the lab's, as they were when this was exported.",
+    )
+    section.add(f"torch.manual_seed({work.project.seed})")
+    if work.dataset.split.rows:
+        section.add(f"random = np.random.default_rng({work.project.seed})")
+    section.add("network = Network()")
+    if afresh:
+        for place, twin, _ in placed:
+            section.add(twin.first_weights, place.stage.id)
+        return section
+
+    def state() -> dict[str, Array]:
+        weights = work.network().weights
+        return {
+            f"{place.name}.{name}": array.copy(order="C")
+            for place, twin, _ in placed
+            for name, array in twin.state(weights.get(place.stage.id, {})).items()
+        }
+
+    section.add(f"""
+        with np.load({companions.path("weights.npz", lambda: npz(state()))}) as file:
+            network.load_state_dict({{name: torch.tensor(file[name]) for name in file}})""")
+    return section
+
+
+def _predicting(work: Work) -> Section:
+    dataset = work.dataset
+    shape = dataset.input_shape
+    section = Section("Predicting", "The output function turns the network's scores into Y.")
+    section.add("def scores_for(X):")
+    if is_sequence(shape):
+        batch = "rnn.pad_sequence([torch.tensor(words) for words in X], batch_first=True)"
+    elif is_maps(shape):
+        batch = "torch.tensor(X).permute(0, 3, 1, 2)  # PyTorch wants the channels first"
+    else:
+        batch = "torch.tensor(X)"
+    section.add(f"batch = {batch}", INPUT, 1)
+    real = "[batch[..., 0] > 0]  # a row for each word, and none for padding" * dataset.per_word
+    section.add(f"return network(batch){real}", depth=1)
+
+    Y, loss = OUTPUTS[work.project.graph.output.function]
+    size = 32 if is_sequence(shape) else 256
+    section.block(f"""
+        @torch.no_grad()
+        def all_scores(X):
+            network.eval()  # no dropout, and batch norm uses its running averages
+            return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
+    section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
+    has_unmet = len(dataset.classes) > (dataset.goal.classes or 0)
+    section.block(
+        f"""
+        def loss_of(scores, answers):
+            T = torch.tensor({"np.concatenate(answers)" if dataset.per_word else "answers"})
+            return {loss.format(unmet=", ignore_index=-1" * has_unmet)}""",
+        OUTPUT,
+    )
+    if routine.validates(work):
+        section.block(
+            "def measure_loss(X, answers):\n    return loss_of(all_scores(X), answers).item()"
+        )
+    return section
+
+
+def _step(work: Work, placed: Placed) -> Section:
+    settings = work.project.training
+    section = Section("One step", "Measure the loss on a batch, backpropagate, and step downhill.")
+    routine.add_settings(section, work)
+    section.block("learning = [each for each in network.parameters() if each.requires_grad]")
+    if settings.l1 or settings.l2 or settings.optimizer == "adamw":
+        section.add("weights = [each for each in learning if each.ndim > 1]  # not the biases")
+    if settings.optimizer == "adamw":
+        decay = "DECAY" if settings.weight_decay else 0
+        section.add(f"""
+            biases = [each for each in learning if each.ndim == 1]
+            groups = [{{"params": weights, "weight_decay": {decay}}}, {{"params": biases}}]""")
+    section.add(f"optimizer = torch.optim.{OPTIMIZERS[settings.optimizer]}")
+    section.block("def step(X, answers, eta):\n    network.train()")
+    for place, twin, _ in placed:
+        section.add(twin.before_step, place.stage.id, 1)
+    section.add("loss = loss_of(scores_for(X), answers)", depth=1)
+    terms = ["L1 * W.abs().sum()"] * bool(settings.l1)
+    terms += ["L2 / 2 * W.square().sum()"] * bool(settings.l2)
+    if terms:
+        section.add(f"penalty = sum({' + '.join(terms)} for W in weights)", depth=1)
+    total = "(loss + penalty)" if terms else "loss"
+    section.add(f"optimizer.zero_grad()\n{total}.backward()", depth=1)
+    section.add("nn.utils.clip_grad_norm_(learning, CLIP)" * bool(settings.clip), depth=1)
+    section.add(
+        """
+        for group in optimizer.param_groups:
+            group["lr"] = eta
+        optimizer.step()
+        return loss.item()""",
+        depth=1,
+    )
+    return section

@@ -1,0 +1,37 @@
+"""The whole canvas as a picture, whatever the zoom, and with nothing selected."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPaintDevice, QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from labapp.ui.canvas.scene import Scene
+from labapp.ui.picture_files import save_picture
+from labapp.ui.theme import look
+
+
+def save_canvas(scene: Scene, path: Path) -> None:
+    save_picture(path, "Network", scene.extent().size().toSize(), partial(_paint, scene))
+
+
+def _paint(scene: Scene, device: QPaintDevice) -> None:
+    extent, selected = scene.extent(), scene.selectedItems()
+    caches = [(item, item.cacheMode()) for item in scene.items()]
+    scene.blockSignals(True)  # the document's selection stays as it is
+    scene.clearSelection()
+    for item, _ in caches:  # a cached card would be a bitmap in the drawing
+        item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+    try:
+        with QPainter(device) as painter:
+            paper = QRectF(QPointF(), extent.size())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(paper.adjusted(0, 0, 1, 1), look.colours.canvas)
+            scene.render(painter, paper, extent)
+    finally:
+        for item, mode in caches:
+            item.setCacheMode(mode)
+        for item in selected:
+            item.setSelected(True)
+        scene.blockSignals(False)

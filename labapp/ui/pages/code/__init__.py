@@ -1,0 +1,1 @@
+"""Code: the network as a program to read, copy and export."""

@@ -1,0 +1,36 @@
+"""Asks where an export should go, and before it replaces anything."""
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from labapp.export import bundle
+from labapp.project.work import Work
+from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.waiting import patiently
+from labapp.ui.widgets.parts import message_box
+
+KINDS = {
+    bundle.SCRIPT: "Python script",
+    bundle.NOTEBOOK: "Jupyter notebook",
+    bundle.ONNX: "ONNX model",
+}
+Answer = QMessageBox.StandardButton
+
+
+def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> list[str]:
+    """The names of the files written: none if the student thinks better of it."""
+    name = bundle.usual_stem(work, to)
+    path = ask_where_to_save(parent, f"Export {KINDS[suffix]}", name, {suffix: KINDS[suffix]})
+    if path is None:
+        return []
+    message = f"Exporting {path.name}…"
+    files = patiently(message, lambda _: bundle.bundle(work, to, path, afresh))
+    taken = patiently(message, lambda _: bundle.would_replace(files))
+    if beside := [each.name for each in taken if each != path]:  # the dialog asked about that one
+        box = message_box(parent, "Replace these files too?", "\n".join(beside))
+        box.setStandardButtons(Answer.Yes | Answer.Cancel)
+        box.button(Answer.Yes).setText("&Replace")
+        box.setDefaultButton(Answer.Cancel)
+        if box.exec() != Answer.Yes:
+            return []
+    patiently(message, lambda _: bundle.write(files), can_cancel=False)
+    return [each.name for each in files]
