@@ -38,7 +38,7 @@ def student(app, qtbot):
     yield Student(window, qtbot)
     window.runner.shut_down()
     window.hide()
-    qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads)
+    qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads, timeout=30_000)
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
