@@ -14,6 +14,7 @@ from labapp.data.report import Finding, general_report, report
 from labapp.data.sentences import editing
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.report import sentence_report
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.table_choice import TableChoice
 from labapp.data.table_dataset import TableDataset
@@ -54,4 +55,6 @@ def joined(source: Source, more: Source, choice: DataChoice) -> Source:
 
 
 def findings(dataset: Dataset) -> list[Finding]:
+    if isinstance(dataset, SentenceDataset):
+        return sentence_report(dataset)
     return report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)

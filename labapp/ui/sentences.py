@@ -15,7 +15,8 @@ from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.theme import font, look
 
 NO_WORDS = "Type a sentence to see the network read it."
-WIDEST_WORD, MOST_IN_LINE = 190, 60
+MORE = "..."  # `draw_text` would drop a lone ellipsis
+WIDEST_WORD, MOST_IN_LINE = 190, 120
 
 
 def holds_sentences(work: Work) -> bool:
@@ -51,6 +52,12 @@ def tag_colour(dataset: Dataset, tag: int) -> QColor | None:
     """None for a word outside any entity, which needs no mark."""
     is_outside = isinstance(dataset, SentenceDataset) and dataset.scheme and tag == 0
     return None if is_outside else look.class_colour(tag)
+
+
+def with_tag_name(dataset: Dataset, word: str, tag: int) -> str:
+    """Among more than two tags, a colour alone would not say which."""
+    is_plain = len(dataset.classes) == 2 or tag_colour(dataset, tag) is None
+    return word if is_plain else f"{word} · {dataset.classes[tag]}"
 
 
 def draw_tagged(
@@ -103,17 +110,16 @@ def draw_sentence(
     truth: Sequence[int] | None = None,
 ) -> None:
     """As much as fits on one line. Each word wears its tag, and is ringed if that is not true."""
-    marks = [tag_colour(dataset, tag) for tag in (tags or ())[:MOST_IN_LINE]]
-    texts, are_wrong = list(words[:MOST_IN_LINE]), [False] * MOST_IN_LINE
-    for t, mark in enumerate(marks):
-        assert tags is not None
-        are_wrong[t] = truth is not None and truth[t] != tags[t]
-        if mark and len(dataset.classes) > 2:  # the colour alone would not say which
-            texts[t] += f" ‹{dataset.classes[tags[t]]}›"
-    marks += [None] * (len(texts) - len(marks))
-    widths = [width_of(text) + 5 * bool(marks[t] or are_wrong[t]) for t, text in enumerate(texts)]
+    words = words[:MOST_IN_LINE]
+    marks: list[QColor | None] = [None] * len(words)
+    texts, wrong = list(words), set()
+    if tags is not None:
+        texts = [with_tag_name(dataset, *pair) for pair in zip(words, tags, strict=False)]
+        marks = [tag_colour(dataset, tag) for tag in tags[: len(words)]]
+        wrong = {t for t in range(len(words)) if truth and truth[t] != tags[t]}
+    widths = [width_of(text) + 5 * bool(marks[t] or t in wrong) for t, text in enumerate(texts)]
     boxes = flowed(widths, line.adjusted(0, 0, -14, 0), line.height())
     for t, box in enumerate(boxes):
-        draw_tagged(painter, box, texts[t], marks[t], is_wrong=are_wrong[t])
+        draw_tagged(painter, box, texts[t], marks[t], is_wrong=t in wrong)
     if len(boxes) < len(words):
-        draw_text(painter, QRectF(boxes[-1].right(), line.top(), 14, line.height()), "…")
+        draw_text(painter, QRectF(boxes[-1].right(), line.top(), 14, line.height()), MORE)

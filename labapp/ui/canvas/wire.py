@@ -68,7 +68,7 @@ class WireItem(QGraphicsItem):
             sides, _, channels = self.text.rpartition("×")
             lines = [sides, f"×{channels}"]
         self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
-        width = _width(lines[0], self._size) + (8 if self._goes_round else 2)
+        width = max(_width(line, self._size) for line in lines) + (8 if self._goes_round else 2)
         top, step = (-7, 0) if self._goes_round else (5, 12) if self._is_low else (-20, 25)
         self.labels = [
             (QRectF(middle.x() - width / 2, middle.y() + top + step * index, width, 14), line)

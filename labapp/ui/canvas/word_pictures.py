@@ -13,6 +13,7 @@ from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
 from labapp.ui.document import Document
 from labapp.ui.painting import CENTRE, draw_heat_map, draw_text
 from labapp.ui.sentences import (
+    MORE,
     draw_tagged,
     flowed,
     index_text,
@@ -37,14 +38,14 @@ def _draw_pairs(
     if not words:
         draw_text(painter, rect, "no words", look.colours.faint, 11, align=CENTRE)
     widths = [max(width_of(a, 10), width_of(b, 10) + 4) for a, b in zip(words, below, strict=False)]
-    boxes = flowed(widths, rect.adjusted(0, 0, -6, 0), 2 * LINE - 4 + 5 * (rect.height() > 80))
+    boxes = flowed(widths, rect.adjusted(0, 0, -6, 1), 27 if rect.height() > 80 else 21)
     for place, box in enumerate(boxes):
         draw_text(
             painter, box.adjusted(0, 0, 0, -box.height() / 2), words[place], size=10, align=CENTRE
         )
         draw_below(box.adjusted(0, box.height() / 2, 0, 0), place)
     if len(boxes) < len(words):
-        draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), "…", size=10)
+        draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), MORE, size=10)
 
 
 def _words(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:

@@ -13,6 +13,7 @@ from labapp.ui.views.base import View
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, EntityF1View, LossView, R2View
 from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.distance import DistanceView
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.filters import FiltersView
 from labapp.ui.views.health import ActivationView, GradientView
@@ -29,11 +30,11 @@ from labapp.ui.widgets.parts import column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [EntityF1View, LossView, AccuracyView, R2View, GradientView, SurfaceView],
+    [EntityF1View, LossView, AccuracyView, R2View, GradientView, DistanceView, SurfaceView],
     [NeuronView, FiltersView, NeighboursView, HeatMapView, WeightHistogramView, ActivationView],
-    [SentenceView, AllOutputsView, ExampleBarsView, PredictedView],
+    [UnrolledView, AllOutputsView, ExampleBarsView, PredictedView],
     [
-        UnrolledView,
+        SentenceView,
         DecisionMapView,
         FitView,
         FeatureMapsView,

@@ -50,7 +50,8 @@ class NeighboursView(View):
         assert stage is not None
         example = self.document.example
         named = [word for word, tag in zip(example.raw, example.tags or (), strict=False) if tag]
-        word = (tokenise(self._typed[:200]) or named or example.raw or encoder.words)[0]
+        known = (word for word in (*named, *example.raw) if encoder.index(word) != UNKNOWN)
+        word = next(iter(tokenise(self._typed[:200])), None) or next(known, encoder.words[0])
         index = encoder.index(word)
         vectors = word_vectors(stage, moment.checkpoint.weights[stage.id], len(encoder.vocabulary))
         found = [(index, 1.0), *nearest(vectors, index, MOST_LISTED)]

@@ -9,7 +9,14 @@ from labapp.engine.arrays import UNKNOWN
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
-from labapp.ui.painting import CENTRE, RIGHT, draw_class_bars, draw_paragraph, draw_text
+from labapp.ui.painting import (
+    CENTRE,
+    RIGHT,
+    draw_class_bars,
+    draw_class_columns,
+    draw_paragraph,
+    draw_text,
+)
 from labapp.ui.sentences import (
     NO_WORDS,
     draw_shares,
@@ -59,6 +66,11 @@ class WordsView(View):
     @property
     def first(self) -> int:
         return int(self._scrolled)
+
+    def sync(self) -> None:
+        if self.document.example.raw is not self._words:
+            self._rested_at = 0  # a keystroke does not wait, even during training
+        super().sync()
 
     def refresh(self, moment: Moment) -> None:
         words = self.document.example.raw
@@ -191,10 +203,17 @@ class SentenceView(WordsView):
         classes, self._shares = moment.dataset.classes, moment.answer_to(self.document.example)
         listed = min(self._shares.shape[1], 4)
         self._lay_out(rect, size, 116, 124 + 18 * listed)
+        lines = len({box.top() for box in self.boxes.values()})
+        taller = min(max(rect.height() / lines - 124 - 18 * listed, 0), 240)
+        self._lay_out(rect, size, 116, 124 + 18 * listed + taller)
         for t, box in self.boxes.items():
             top, shares = self._draw_input(painter, box, t, size) + 4, self._shares[t]
-            draw_shares(painter, QRectF(box.left() + 4, top, box.width() - 8, 10), shares)
-            line = QRectF(box.left() + 4, top + 13, box.width() - 8, 18)
+            bars = QRectF(box.left() + 4, top, box.width() - 8, 10 + taller)
+            if taller > 50 and len(classes) <= 4:
+                draw_class_columns(painter, bars, classes, shares, None)
+            else:
+                draw_shares(painter, bars, shares)
+            line = QRectF(box.left() + 4, bars.bottom() + 3, box.width() - 8, 18)
             for tag in np.sort(np.argsort(-shares)[:listed]).tolist():
                 name = f"P({classes[tag]})"
                 draw_text(painter, line.adjusted(0, 0, -36, 0), name, look.class_colour(tag))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
 from labapp.engine.layers.recurrent import Recurrent
+from labapp.project.work import Work
 from labapp.ui.moment import Moment
 from labapp.ui.painting import (
     CENTRE,
@@ -41,6 +42,12 @@ LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 24, 130, 13
 class UnrolledView(WordsView):
     title = "Unrolled"
     beside_hidden = ""  # the gate to show first, where there is no room for all
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        layers = work.project.graph.layers.values()
+        is_wanted = work.dataset.per_word or any(isinstance(each, Recurrent) for each in layers)
+        return super().suits(work) and is_wanted
 
     def _layer(self, moment: Moment) -> str | None:
         """The selected card if it is recurrent, or else the first that is."""

@@ -1,9 +1,9 @@
 """A file with a column of text can be taken as a table, or as texts with labels."""
 
-from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.sentences.reading import as_sentences, typical_words
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.table_choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.project.work import Work
 from labapp.ui.document import Document
@@ -11,6 +11,15 @@ from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Panel, label, row
 
 COLUMNS_JUDGED = 50
+
+
+def _as_table(sentences: Sentences) -> TableChoice:
+    """With nothing else to predict from, each whole text counts as a category."""
+    table, text = sentences.table, [sentences.word_column]
+    choice = TableChoice.proposed(table, sentences.tag_column)
+    if choice.features:
+        return choice
+    return choice.with_type(table, text, "category").with_role(table, text, "feature")
 
 
 class ReadAs(Panel):
@@ -40,9 +49,11 @@ class ReadAs(Panel):
         old, project = self.document.work.dataset.source, self.document.project
 
         def start() -> Work:
-            assert isinstance(old, Table | Sentences)
-            source: Source = as_sentences(old) if isinstance(old, Table) else old.table
-            return Work.start(source, proposed(source), seed=project.seed)
+            if isinstance(old, Sentences):
+                return Work.start(old.table, _as_table(old), seed=project.seed)
+            assert isinstance(old, Table)
+            sentences = as_sentences(old)
+            return Work.start(sentences, proposed(sentences), seed=project.seed)
 
         if kind != project.data.kind:
             self.document.rework(f"Read as {self.kind.currentText().lower()}", start)

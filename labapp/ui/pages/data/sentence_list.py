@@ -1,5 +1,7 @@
 """Every sentence with its tags, and a search among them."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
@@ -14,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from labapp.data.samples import sample_of
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.sentences import Words
 from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import Array
 from labapp.ui.document import Document
@@ -37,7 +40,8 @@ def search_field(name: str) -> QLineEdit:
 
 
 def plain_table(model: ExampleModel, name: str) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setTabKeyNavigation(False)
     table.setModel(model)
     table.setAccessibleName(name)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -49,11 +53,16 @@ def plain_table(model: ExampleModel, name: str) -> QTableView:
     return table
 
 
+@lru_cache(maxsize=1)
+def _entries(words: Words) -> list[str]:
+    return [*map(entry, words.spellings)]
+
+
 def holding(dataset: SentenceDataset, text: str) -> Array:
     """For each sentence, whether every word of the text starts one of its words."""
     words, found = dataset.words, np.ones(dataset.source.rows, bool)
     for term in map(entry, tokenise(text)[:MOST_TERMS]):
-        matches = np.array([entry(each).startswith(term) for each in words.spellings])
+        matches = np.array([each.startswith(term) for each in _entries(words)])
         so_far = np.append(0, matches[words.cells].cumsum())
         found &= np.diff(so_far[words.starts]) > 0
     return found

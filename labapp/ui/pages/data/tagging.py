@@ -13,7 +13,15 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.project.naming import caption
 from labapp.ui.document import Document
 from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
-from labapp.ui.sentences import draw_tagged, flowed, index_text, indices_of, tag_colour, width_of
+from labapp.ui.sentences import (
+    draw_tagged,
+    flowed,
+    index_text,
+    indices_of,
+    tag_colour,
+    width_of,
+    with_tag_name,
+)
 from labapp.ui.theme import look
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, scrolling, tip
@@ -39,9 +47,8 @@ class WordButtons(QWidget):
     def show_words(self, dataset: SentenceDataset, example: Example, tags: list[int]) -> None:
         self._dataset, self.words, self._tags = dataset, example.raw[:MOST_SHOWN], tags
         self._indices = [*map(index_text, indices_of(example))]
-        self._names = [f" · {dataset.classes[tag]}" * (len(dataset.classes) > 2) for tag in tags]
         self._texts = [
-            word + (self._names[t] if tags and tag_colour(dataset, tags[t]) else "")
+            with_tag_name(dataset, word, tags[t]) if tags else word
             for t, word in enumerate(self.words)
         ]
         self._widths = [max(width_of(text, 13) + 10, 34) for text in self._texts]

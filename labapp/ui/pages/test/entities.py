@@ -71,7 +71,7 @@ def _draw_table(
         )
         for place, score in enumerate(scores):
             cell = QRectF(line.left() + names + place * width, line.top(), width, height)
-            if height >= 28 and score.has_range:
+            if height >= 28 and score.low < score.high:
                 below = cell.translated(0, 7)
                 draw_text(painter, below, range_text(score, True), colours.muted, 10, align=RIGHT)
                 cell.translate(0, -6)

@@ -26,7 +26,7 @@ from labapp.ui.pages.test.examples import ExampleList, ExampleTable, Index, List
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.painting import draw_text
-from labapp.ui.sentences import draw_sentence
+from labapp.ui.sentences import MORE, draw_sentence
 from labapp.ui.theme import look
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.sentence import SentenceView
@@ -62,7 +62,7 @@ class _Mistake(QStyledItemDelegate):
             painter.fillRect(cell, look.colours.tint)
         line = QRectF(cell.x() + 4, cell.y() + 4, cell.width() - 8, 19)
         if first:
-            draw_text(painter, line, "…")
+            draw_text(painter, line, MORE)
         said, truth = network.guesses[shown].tolist(), network.answers[shown].tolist()
         draw_sentence(
             painter, line.adjusted(14 * bool(first), 0, 0, 0), mistakes.dataset, words, said, truth
