@@ -150,6 +150,12 @@ class Measures:
             raise Absent(f"There is no one probability of “{name}”.")
         return float(values[int(place)])
 
+    def true_answer(self) -> Value:
+        answer, classes = self.example.answer, self.work.dataset.classes
+        if answer is None:
+            raise Absent("The example has no true answer.")
+        return classes[int(answer)] if classes else float(answer)
+
     def example_text(self) -> str:
         example = self.example
         if example.row is not None:
@@ -199,6 +205,7 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"run": Measures.state,
     r"data": lambda measures: measures.work.dataset.name,
     r"example": Measures.example_text,
+    r"true answer": Measures.true_answer,
     r"prediction": Measures.prediction,
     r"probability of (.+)": Measures.probability,
 }
