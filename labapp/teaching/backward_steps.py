@@ -29,6 +29,7 @@ from labapp.teaching.notation import (
     parameter_symbol,
     slope_of,
     symbol,
+    unit_symbol,
 )
 from labapp.teaching.worked import Focus, Worked
 
@@ -49,7 +50,7 @@ def output_delta(worked: Worked, focus: Focus) -> Explanation:
 
     def named(index: str) -> str:
         if is_sum:
-            return symbol(r"\delta", index, depth(worked, last.id))
+            return unit_symbol(worked, last.id, r"\delta", index)
         return slope_of(output_symbol(worked, last.id, index))
 
     formula, working = "Y_k - T_k", f"{number(Y[k])} − {factor(T[k])}"
@@ -74,7 +75,7 @@ def output_delta(worked: Worked, focus: Focus) -> Explanation:
     )
 
 
-def _from_above(worked: Worked, focus: Focus) -> tuple[str, Line]:
+def from_above(worked: Worked, focus: Focus) -> tuple[str, Line]:
     """∂L/∂Z of one unit, in symbols and in numbers."""
     id, j, above = focus.layer_id, focus.unit, worked.after(focus.layer_id)
     if above and isinstance(above.layer, Convolution | Pooling):
@@ -89,12 +90,12 @@ def _from_above(worked: Worked, focus: Focus) -> tuple[str, Line]:
         worked.weights[above.id]["W"][:, j],
         worked.value(above.id, "delta"),
     )
-    formula = rf"\sum_i {symbol('W', 'ij', r)} " + symbol(r"\delta", "i", r)
+    formula = rf"\sum_i {symbol('W', 'ij', r)} " + unit_symbol(worked, above.id, r"\delta", "i")
     return formula, summed(W * delta, lambda i: product(W[i], delta[i]), names(worked, above.id))
 
 
 def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
-    id, j, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
+    id, j = focus.layer_id, focus.unit
     layer = worked.stage(id).layer
     assert isinstance(layer, Dense | Convolution | Activation)
     a, upstream = sums_into(worked, id), worked.value(id, "upstream")
@@ -104,16 +105,16 @@ def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
     delta = worked.value(id, "delta") if "delta" in worked.trace[id] else slopes * upstream
     words, numbers = SLOPES[layer.activation]
     slope = [
-        math(f"f'({symbol('a', index_of(worked, id, j), r)})"),
+        math(f"f'({unit_symbol(worked, id, 'a', index_of(worked, id, j))})"),
         result(slopes.flat[j], f"at a = {number(a.flat[j])}"),
     ]
     if is_off(worked, focus):
         words = "This unit is switched off, so nothing passes."
     elif numbers:
         slope.insert(1, Piece("= " + numbers.format(Z=factor(worked.value(id).flat[j]))))
-    formula, above = _from_above(worked, focus)
+    formula, above = from_above(worked, focus)
     start = [
-        math(symbol(r"\delta", index_of(worked, id, j), r) + " ="),
+        math(unit_symbol(worked, id, r"\delta", index_of(worked, id, j)) + " ="),
         Piece(f"{factor(slopes.flat[j])} ·", "f′"),
     ]
     return Explanation(
@@ -122,7 +123,10 @@ def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
             "A unit collects δ from the units that it feeds, through the same weights, and its "
             f"slope scales the total. {words}"
         ),
-        [symbol(r"\delta", "j", r) + rf" = f'({symbol('a', 'j', r)})\, {formula}"],
+        [
+            unit_symbol(worked, id, r"\delta", "j")
+            + rf" = f'({unit_symbol(worked, id, 'a', 'j')})\, {formula}"
+        ],
         [slope, [*start, *bracketed(above), result(delta.flat[j])]],
         unit_grid(worked, focus, {"a": a, "f′(a)": slopes, "from above": upstream, "δ": delta}),
     )
@@ -131,7 +135,7 @@ def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
 def other_layer(worked: Worked, focus: Focus) -> Explanation:
     id, j = focus.layer_id, focus.unit
     upstream = worked.value(id, "upstream")
-    formula, above = _from_above(worked, focus)
+    formula, above = from_above(worked, focus)
     return Explanation(
         f"{worked.work.analysis.names[id]}: the error passes through",
         (
@@ -162,7 +166,7 @@ def with_source(worked: Worked, focus: Focus) -> Focus:
 def gradients(worked: Worked, focus: Focus) -> Explanation:
     id, i, j, r = focus.layer_id, focus.unit, focus.source or 0, depth(worked, focus.layer_id)
     source, delta, Z = worked.before(id).id, worked.value(id, "delta"), worked.arriving(id)
-    weight, bias, any_delta = Focus(id, i, j), Focus(id, i), symbol(r"\delta", "i", r)
+    weight, bias, any_delta = Focus(id, i, j), Focus(id, i), unit_symbol(worked, id, r"\delta", "i")
     formulas = [
         f"{slope_of(symbol('W', 'ij', r))} = {any_delta} {output_symbol(worked, source, 'j')}"
     ]
@@ -210,11 +214,18 @@ def update(worked: Worked, focus: Focus) -> Explanation:
     )
 
 
+def batch_passes(worked: Worked) -> tuple[list[Worked], list[str]]:
+    """Each example of a batch worked through, and what to call it."""
+    noun = worked.dataset.noun
+    return [type(worked)(worked.work, example) for example in worked.batch], [
+        "typed in" if each.row is None else f"{noun} {each.row + 1:,}" for each in worked.batch
+    ]
+
+
 def batch(worked: Worked, focus: Focus) -> Explanation:
     focus = with_source(worked, focus)
-    passes = [Worked(worked.work, example) for example in worked.batch]
+    passes, labels = batch_passes(worked)
     slopes = np.array([focus.of(each.gradients) for each in passes])
-    labels = ["typed in" if each.row is None else f"row {each.row + 1:,}" for each in worked.batch]
     terms = bracketed(summed(slopes, lambda m: factor(slopes[m]), labels))
     weight = parameter_symbol(worked, focus)
     return Explanation(

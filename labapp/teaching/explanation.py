@@ -34,6 +34,7 @@ class Grid:
     title: str = ""
     is_editable: bool = False
     is_tinted: bool = False
+    has_word_rows: bool = False  # if so, choosing a row chooses that word
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,14 @@ from labapp.teaching.explanation import (
     summed,
 )
 from labapp.teaching.grids import list_grid, names, unit_grid, weight_grid
-from labapp.teaching.notation import depth, index_of, output_label, output_symbol, symbol
+from labapp.teaching.notation import (
+    depth,
+    index_of,
+    output_label,
+    output_symbol,
+    symbol,
+    unit_symbol,
+)
 from labapp.teaching.worked import Focus, Worked
 
 BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and to hold numbers
@@ -140,13 +147,13 @@ def weighted_sum(worked: Worked, focus: Focus) -> Explanation:
     id, i, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
     weights, X, source = worked.weights[id], worked.arriving(id), worked.before(id).id
     W, has_bias = weights["W"][i], "b" in weights
-    line = [math(symbol("a", subscript(i), r) + " =")]
+    line = [math(unit_symbol(worked, id, "a", subscript(i)) + " =")]
     line += summed(W * X, lambda j: product(W[j], X[j]), names(worked, source), focus.source)
     if has_bias:
         line.append(Piece(f"+ {factor(weights['b'][i])}", "bias"))
     line.append(result(worked.value(id, "a")[i]))
     term = symbol("W", "ij", r) + output_symbol(worked, source, "j")
-    formula = rf"{symbol('a', 'i', r)} = \sum_j {term}"
+    formula = rf"{unit_symbol(worked, id, 'a', 'i')} = \sum_j {term}"
     skipped = " Dropout is off here." * (source != worked.stage(id).sources[0])
     return Explanation(
         f"{worked.work.analysis.names[id]}: the weighted sums",
@@ -167,7 +174,7 @@ def is_off(worked: Worked, focus: Focus) -> bool:
 
 
 def bend(worked: Worked, focus: Focus) -> Explanation:
-    id, i, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
+    id, i = focus.layer_id, focus.unit
     layer = worked.stage(id).layer
     assert isinstance(layer, Dense | Convolution | Activation)
     kind, (words, definition, numbers) = ACTIVATIONS[layer.activation], BENDS[layer.activation]
@@ -181,10 +188,16 @@ def bend(worked: Worked, focus: Focus) -> Explanation:
         f"{worked.work.analysis.names[id]}: the activation",
         words,
         [
-            f"{symbol('Z', 'i', r)} = {kind.formula(symbol('a', 'i', r))}",
+            f"{unit_symbol(worked, id, 'Z', 'i')} = {kind.formula(unit_symbol(worked, id, 'a', 'i'))}",
             f"{kind.formula('a')} = {definition}",
         ][: 1 + bool(kind.symbol)],
-        [[math(symbol("Z", index_of(worked, id, i), r) + " ="), working, result(Z.flat[i])]],
+        [
+            [
+                math(unit_symbol(worked, id, "Z", index_of(worked, id, i)) + " ="),
+                working,
+                result(Z.flat[i]),
+            ]
+        ],
         unit_grid(worked, focus, {"a": a, "Z": Z}),
     )
 

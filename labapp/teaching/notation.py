@@ -2,10 +2,26 @@
 
 import numpy as np
 
+from labapp.engine.arrays import is_one_hot
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Activation, Convolution, Dense
+from labapp.engine.layers import Activation, Convolution, Dense, Embedding, OneHot, Recurrent
 from labapp.teaching.explanation import subscript, superscript
 from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.worked_sentence import GateFocus, RowFocus
+
+GATE_LETTERS = {
+    "hidden": "",
+    "reset_gate": "r",
+    "update_gate": "z",
+    "input_gate": "i",
+    "forget_gate": "f",
+    "output_gate": "o",
+}
+
+
+def gate_letters(layer: Recurrent) -> list[str]:
+    candidate = "n" if layer.kind == "gru" else "g"
+    return [GATE_LETTERS.get(name, candidate) for name in layer.sums]
 
 
 def depth(worked: Worked, id: str) -> int:
@@ -20,11 +36,19 @@ def symbol(letter: str, index: str, r: int) -> str:
     return f"{letter}_{{{index}}}^{{({r})}}"
 
 
+def unit_symbol(worked: Worked, id: str, letter: str, index: str) -> str:
+    return f"{letter}_{{{index}}}^{{({depth(worked, id)}){worked.when(id)}}}"
+
+
 def output_letter(worked: Worked, id: str) -> str:
     """A Dense layer that leaves its bend to the next card, or to the Output, puts out a."""
     layer, onward = worked.stage(id).layer, worked.after(id)
     if id == INPUT:
         return "X"
+    if isinstance(layer, Embedding | OneHot):
+        return "x"
+    if isinstance(layer, Recurrent):
+        return "h"
     if layer.kind == "basis":
         return "Φ"
     passes_on = onward is not None and (
@@ -41,16 +65,29 @@ def output_symbol(worked: Worked, id: str, index: str) -> str:
     letter = output_letter(worked, id)
     if letter in "XΦ":
         return {"X": "X", "Φ": r"\Phi"}[letter] + f"_{{{index}}}"
-    return symbol(letter, index, depth(worked, id))
+    if letter in "xh":
+        return f"{letter}_{{{index}}}" + f"^{{{worked.when(id)}}}" * bool(worked.when(id))
+    return unit_symbol(worked, id, letter, index)
 
 
 def output_label(worked: Worked, id: str) -> str:
     letter = output_letter(worked, id)
-    return letter if letter in "XΦ" else letter + superscript(depth(worked, id))
+    return letter if letter in "XΦxh" else letter + superscript(depth(worked, id))
 
 
 def parameter_symbol(worked: Worked, focus: Focus) -> str:
     name, index = focus.name_in(worked.weights), subscript(*focus.place_in(worked.weights))
+    if isinstance(focus, RowFocus):  # a word's index counts from 0
+        index = f"{focus.source},{focus.unit + 1}"
+    elif isinstance(focus, GateFocus):
+        stage, (_, gate, unit, _) = worked.stage(focus.layer_id), focus.parts(worked.weights)
+        assert isinstance(stage.layer, Recurrent)
+        first = int(name != "W" or not is_one_hot(stage.input_shapes[0]))
+        columns = [column + first for column in focus.place_in(worked.weights)[2:]]
+        index = ",".join(
+            filter(None, map(str, [gate_letters(stage.layer)[gate], unit + 1, *columns]))
+        )
+        return name.replace("_U", "'") + f"_{{{index}}}"
     return (
         symbol(name, index, depth(worked, focus.layer_id))
         if len(name) == 1
@@ -63,7 +100,7 @@ def slope_of(latex: str) -> str:
 
 
 def index_of(worked: Worked, id: str, unit: int) -> str:
-    shape = worked.stage(id).shape
+    shape = worked.stage(id).shape[bool(worked.when(id)) :]
     return ",".join(str(int(each) + 1) for each in np.unravel_index(unit, shape))
 
 

@@ -1,7 +1,7 @@
 """The order of the steps through a network, and which unit each starts out showing."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ Kind = Literal[
 ]
 BACKWARD = ("delta", "gradients")
 FEW_UNITS = 4
-Explain = Callable[[Worked, Focus], Explanation]
+Explain = Callable[[Any, Focus], Explanation]  # takes the kind of Worked that it is a step of
 OWN_STEPS: dict[type[Layer], tuple[str, Explain]] = {
     Pooling: ("Pool", maps.pool),
     Flatten: ("Flat", maps.flatten),
@@ -47,6 +47,8 @@ class Step(NamedTuple):
     layer_id: str | None  # None goes with whichever weight the student chose last
     label: str
     explain: Explain
+    way: int | None = None  # the direction of a recurrent layer that it is about
+    sweep: int = 0  # ±1 if it is taken once for each word: toward the last word, or the first
 
     @property
     def phase(self) -> str:
@@ -116,13 +118,13 @@ def _backward(worked: Worked, stage: Stage) -> list[Step]:
     return [Step("delta", stage.id, "∂" + output_label(worked, stage.id), backward.other_layer)]
 
 
+def telling(values: np.ndarray) -> int:
+    sizes = np.nan_to_num(np.abs(values.ravel()))
+    return int((sizes > 0).argmax() if len(sizes) <= FEW_UNITS else sizes.argmax())
+
+
 def first_focus(worked: Worked, id: str) -> Focus:
     """A unit and a weight that matter to this example, since a row of zeros teaches little."""
-
-    def telling(values: np.ndarray) -> int:
-        sizes = np.nan_to_num(np.abs(values.ravel()))
-        return int((sizes > 0).argmax() if len(sizes) <= FEW_UNITS else sizes.argmax())
-
     if id == INPUT:
         return Focus(id, 0 if worked.work.is_tabular else telling(worked.value(id)))
     if id == OUTPUT or id == worked.before(OUTPUT).id:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Dense, Dropout
 from labapp.engine.network import Network
 from labapp.project.work import Work
-
-MOST_IN_BATCH = 32
 
 
 class Focus(NamedTuple):
@@ -53,6 +51,8 @@ class Focus(NamedTuple):
 class Worked:
     """In float64 and with dropout off, so that a calculator agrees."""
 
+    most_in_batch = 32
+
     def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
         assert work.checkpoint is not None
         self.work, self.dataset = work, work.dataset
@@ -62,17 +62,41 @@ class Worked:
         self.network = Network(self.plan, weights or work.checkpoint.weights, np.float64)
         self.weights, self.gradients = self.network.weights, self.network.gradients
 
-        X = example.inputs.astype(np.float64)
+        X = self._inputs()
         self.trace: NetworkWeights = {INPUT: {"output": X}}
         with np.errstate(all="ignore"):
             scores, backward = self.network.forward(X, Context(trace=self.trace))
-            self._targets = self.dataset.target.encode(
-                np.array([self.example.answer]), scores.shape[-1]
-            )
-            self.loss, delta = self.network.loss.mean(scores, self._targets)
+            targets = self.dataset.target.encode(self._answers(), scores.shape[-1])
+            self.loss, delta = self.network.loss.mean(scores, targets)
             backward(delta)
-            self.Y, self.T = self.network.loss.predict(scores)[0], self._targets[0]
+            self.outputs, self.targets = self.network.loss.predict(scores)[0], targets[0]
         self.trace[OUTPUT] = {"a": scores, "delta": delta}
+
+    def _inputs(self) -> Array:
+        return self.example.inputs.astype(np.float64)
+
+    def _answers(self) -> Array:
+        return np.array([self.example.answer])
+
+    @property
+    def Y(self) -> Array:
+        return self.outputs
+
+    @property
+    def T(self) -> Array:
+        return self.targets
+
+    def when(self, id: str) -> str:
+        """⟨t⟩ in LaTeX, if this layer has values for each word of a sentence."""
+        return ""
+
+    def own_names(self, id: str) -> list[str] | None:
+        """For a layer's outputs, if this kind of example has better ones than "unit 1"."""
+        return None
+
+    def fitted(self, focus: Focus) -> Focus:
+        """As the kind of Focus that finds this layer's weights."""
+        return focus
 
     def value(self, id: str, name: str = "output") -> Array:
         return self.trace[id][name][0]
@@ -125,21 +149,24 @@ class Worked:
                 for id, arrays in self.weights.items()
             }
 
-    @cached_property
-    def afterwards(self) -> "Worked":
-        return Worked(self.work, self.example, self.updated)
+    def with_weights(self, weights: NetworkWeights) -> Self:
+        return type(self)(self.work, self.example, weights)
 
-    def nudged(self, focus: Focus, by: float) -> "Worked":
-        return Worked(
-            self.work, self.example, focus.set_in(self.weights, focus.of(self.weights) + by)
-        )
+    @cached_property
+    def afterwards(self) -> Self:
+        return self.with_weights(self.updated)
+
+    def nudged(self, focus: Focus, by: float) -> Self:
+        return self.with_weights(focus.set_in(self.weights, focus.of(self.weights) + by))
 
     @cached_property
     def batch(self) -> list[Example]:
         """This example, if it may train, and other training rows to make up a batch."""
         train = self.dataset.split.train
         affordable = max(2, 4_000_000 // sum(stage.work for stage in self.plan))
-        size = min(self.work.project.training.batch_rows(len(train)), MOST_IN_BATCH, affordable)
+        size = min(
+            self.work.project.training.batch_rows(len(train)), self.most_in_batch, affordable
+        )
         some = np.random.default_rng(0).choice(train, min(size + 1, len(train)), replace=False)
         others = [self.dataset.example(int(row)) for row in some if row != self.example.row]
         return (others if self.is_kept_from_training else [self.example, *others])[:size]

@@ -16,6 +16,7 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.decision_map import DecisionMapView, FitView
+from labapp.ui.views.distance import DistanceView
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
@@ -40,6 +41,7 @@ class InsidePage(Page):
         self.pane = Pane(
             document,
             [
+                DistanceView,
                 FunctionsView,
                 UnitMapsView,
                 DecisionMapView,

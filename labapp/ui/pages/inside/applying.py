@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from labapp.data.sentences.dataset import SentenceDataset
 from labapp.teaching.explanation import number
 from labapp.teaching.forward_steps import output_names
 from labapp.training.settings import TrainingSettings
@@ -94,13 +95,15 @@ class Applying(QWidget):
         self.approach.update()
         self.rate.show_settings(self.document.project.training)
         self.apply.setVisible(not worked.is_kept_from_training)
+        noun = worked.dataset.noun
+        self.other_row.setText(f"Use a training {noun}")
         self.other_row.setVisible(worked.is_kept_from_training)
         losses = " → ".join(
             number(loss) for loss in (*(each for _, each in self.stepper.trail[-4:]), worked.loss)
         )
         text = f"Loss: {losses}. This step would make it {number(worked.afterwards.loss)}."
         if worked.is_kept_from_training:
-            text += " But this row is kept out of training, so it may not change the weights."
+            text += f" But this {noun} is kept out of training, so it may not change the weights."
         elif worked.afterwards.loss > worked.loss:
             text += " It overshoots: try a smaller learning rate."
         self.losses.setText(text)
@@ -108,9 +111,11 @@ class Applying(QWidget):
     def _choose_training_row(self) -> None:
         dataset, answer = self.document.work.dataset, self.document.example.answer
         train = dataset.split.train
-        self.document.choose_row(
-            int(train[np.abs(dataset.answers[train] - (answer or 0)).argmin()])
-        )
+        if isinstance(dataset, SentenceDataset) and dataset.per_word:
+            unlike = dataset.words.lengths[train] - len(self.document.example.raw)
+        else:
+            unlike = dataset.answers[train] - (answer or 0)
+        self.document.choose_row(int(train[np.abs(unlike).argmin()]))
 
     def _set_rate(self, training: TrainingSettings) -> None:
         self.document.edit("Change learning rate", self.document.project.changed(training=training))

@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from labapp.teaching.notation import parameter_formula
+from labapp.teaching.worked_sentence import WorkedSentence
 from labapp.ui.pages.inside.lit_diagram import LitDiagram
 from labapp.ui.pages.inside.lit_maps import LitMaps
 from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.pages.inside.unrolled import Unrolled
 from labapp.ui.views.diagram import is_chain_of_dense
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, column
@@ -28,7 +30,11 @@ class DiagramPanel(Panel):
     def _sync(self) -> None:
         worked = self.stepper.worked
         assert worked is not None
-        kind = LitDiagram if is_chain_of_dense(worked.work) else LitMaps
+        kind: type[LitDiagram | LitMaps | Unrolled] = LitMaps
+        if isinstance(worked, WorkedSentence):
+            kind = Unrolled
+        elif is_chain_of_dense(worked.work):
+            kind = LitDiagram
         if not isinstance(self.picture, kind):
             picture = self._stack.findChild(kind) or kind(self.stepper)
             self._stack.addWidget(picture)

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.engine.settings import Control
 from labapp.ui.pages.base import Page
+from labapp.ui.pages.inside.sentence_example import SentenceExample
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.pad import Pad
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, rule
 from labapp.ui.widgets.row_editor import FIELD_WIDTH, RowEditor
+
+SHORT, ANY_HEIGHT = 200, 2**24 - 1  # a sentence leaves the rest to the pane below
 
 
 class ExamplePanel(Panel):
@@ -24,7 +27,11 @@ class ExamplePanel(Panel):
         self.title = Line("heading")
         self._editors: ByKind[QWidget] = ByKind(
             page,
-            {"table": partial(RowEditor, self.document), "images": partial(Pad, self.document)},
+            {
+                "table": partial(RowEditor, self.document),
+                "images": partial(Pad, self.document),
+                "sentences": partial(SentenceExample, stepper),
+            },
         )
         self.turners = [
             button(text, partial(self._turn, by), "small", help)
@@ -37,7 +44,8 @@ class ExamplePanel(Panel):
             field.chosen.connect(self._set_answer)
         heading = row(self.title, *self.turners, gap=3, grow=self.title)
         answer = row(label("True answer T"), STRETCH, self.true_class, self.true_number)
-        self.hold(column(heading, self._editors, rule(), answer, gap=6, grow=self._editors), 11, 8)
+        self._answer = Panel("contents").hold(column(rule(), answer, gap=6), 0, 0)
+        self.hold(column(heading, self._editors, self._answer, gap=6, grow=self._editors), 11, 8)
         self.setMinimumWidth(260)
         self._shown: object = None
         stepper.changed.connect(self._sync)
@@ -63,6 +71,8 @@ class ExamplePanel(Panel):
         )
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)
+        self.setMaximumHeight(SHORT if isinstance(self.editor, SentenceExample) else ANY_HEIGHT)
+        self._answer.setVisible(not dataset.per_word)
         self.true_class.setVisible(bool(dataset.classes))
         self.true_number.setVisible(not dataset.classes)
         self.true_class.offer(enumerate(dataset.classes[: dataset.goal.classes]))

@@ -12,16 +12,22 @@ from PySide6.QtWidgets import QWidget
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Convolution, Dense, Flatten, Pooling
-from labapp.teaching.windows import Window, padded_input, padding_of, patch, pixel_of, window_of
+from labapp.teaching.windows import Window, padded_input, padding_of, pixel_of, window_of
 from labapp.teaching.worked import Focus, Worked
 from labapp.ui.maps import draw_maps
-from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.pages.inside.map_drawing import as_maps, draw_numbers, outline
+from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip, held_by
+from labapp.ui.pages.inside.map_drawing import (
+    TITLE,
+    Target,
+    as_maps,
+    draw_numbers,
+    outline,
+    pick_at,
+)
 from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.pages.inside.window_arithmetic import draw_arithmetic
 from labapp.ui.painting import (
     CENTRE,
-    cell_at,
-    draw_box,
     draw_scale,
     draw_text,
     limit_of,
@@ -30,16 +36,15 @@ from labapp.ui.painting import (
 from labapp.ui.theme import look
 from labapp.ui.widgets.parts import button
 
-STRIP, TITLE, CHANNELS, LEGEND = 58, 17, 26, 15
+CHANNELS, LEGEND = 26, 15
 SLIDE_MS, SLIDE_SECONDS = 70, 14
-Pick = Callable[[int, int], None]  # takes a row and a column
 
 
 class LitMaps(QWidget):
     def __init__(self, stepper: Stepper) -> None:
         super().__init__()
         self.stepper = stepper
-        self.targets: list[tuple[QRectF, tuple[int, ...], Pick]] = []  # what a click can choose
+        self.targets: list[Target] = []  # what a click can choose
         self.slide = button(
             "Slide", self._toggle_slide, "small", "Move the window over the whole map"
         )
@@ -98,24 +103,10 @@ class LitMaps(QWidget):
     def _choose(self, **changes: int) -> None:
         self.stepper.choose(self.focus._replace(**changes), stay=True)  # type: ignore[arg-type]
 
-    def _shown(self, id: str, is_in_play: bool) -> tuple[str, Array]:
-        """What a layer holds at this step: its values, or once the way back has passed, its error."""
-        stepper, trace = self.stepper, self.worked.trace[id]
-        taken = (step for step in stepper.steps[: stepper.index + 1] if step.layer_id)
-        if stepper.step.phase == "Backward" and any(
-            step.phase == "Backward" and stepper.column_of(str(step.layer_id)) == id
-            for step in taken
-        ):
-            return ("δ", trace["delta"][0]) if "delta" in trace else ("∂L/∂Z", trace["upstream"][0])
-        if is_in_play and stepper.step.kind == "sum":
-            return "a", trace["a"][0]
-        return "X" if id == INPUT else "Z", trace["output"][0]
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.targets = []
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_strip(painter)
+            self.targets = draw_strip(painter, self.width(), self.stepper)
             room = QRectF(self.rect()).adjusted(0, STRIP + 6, 0, 0)
             sums = (
                 self._has_window()
@@ -124,60 +115,16 @@ class LitMaps(QWidget):
             )
             if sums:
                 below = min(0.4 * room.height(), 170)
-                self._draw_arithmetic(painter, room.adjusted(0, room.height() - below, 0, 0))
+                self.targets += draw_arithmetic(
+                    painter,
+                    room.adjusted(0, room.height() - below, 0, 0),
+                    self.worked,
+                    self.focus,
+                    self._input_map(),
+                    lambda source: self._choose(source=source),
+                )
                 room.setHeight(room.height() - below - 4)
             self._draw_layer(painter, room, shows_weights=not sums)
-
-    def _draw_strip(self, painter: QPainter) -> None:
-        worked, stepper, colours = self.worked, self.stepper, look.colours
-        stages = [
-            stage
-            for stage in worked.plan[:-1]
-            if any(step.layer_id == stage.id for step in stepper.steps)
-        ]
-        width = min(self.width() / len(stages), 76)
-        reached = {step.layer_id for step in stepper.steps[: stepper.index + 1]}
-        for place, stage in enumerate(stages):
-            box = QRectF(
-                (self.width() - width * len(stages)) / 2 + place * width + 1,
-                1,
-                width - 2,
-                STRIP - 2,
-            )
-            is_in_play = stage.id == self.focus.layer_id
-            symbol, values = self._shown(stage.id, is_in_play)
-            tone = colours.held_out if symbol[0] in "δ∂" else colours.accent
-            draw_box(
-                painter,
-                box,
-                colours.tint if is_in_play else colours.panel,
-                6,
-                pen(tone if is_in_play else colours.line),
-            )
-            name = worked.work.analysis.names[stage.id]
-            draw_text(
-                painter,
-                QRectF(box.left(), box.bottom() - 14, box.width(), 13),
-                name,
-                colours.muted,
-                9,
-                align=CENTRE,
-                is_name=True,
-            )
-            if stage.id in reached:
-                is_picture = stage.id == INPUT and not worked.work.is_tabular
-                maps = as_maps(values)
-                first = 0 if is_picture else stepper.focus_in(stage.id).unit % maps.shape[-1]
-                draw_numbers(painter, box.adjusted(4, 4, -4, -15), maps[..., first:], is_picture)
-            self.targets.append((box, (1, 1), partial(self._go_to_layer, stage.id)))
-
-    def _go_to_layer(self, id: str, *_: int) -> None:
-        steps = [
-            (step.phase != self.stepper.step.phase, index)
-            for index, step in enumerate(self.stepper.steps)
-            if step.layer_id == id
-        ]
-        self.stepper.go_to(min(steps)[1])
 
     def _draw_side(
         self,
@@ -237,7 +184,7 @@ class LitMaps(QWidget):
     def _draw_layer(self, painter: QPainter, room: QRectF, shows_weights: bool) -> None:
         worked, focus, names = self.worked, self.focus, self.worked.work.analysis.names
         id, stage = focus.layer_id, worked.stage(focus.layer_id)
-        symbol, output = self._shown(id, is_in_play=True)
+        symbol, output = held_by(self.stepper, id, is_in_play=True)
         if id == INPUT:
             self._draw_side(
                 painter,
@@ -337,50 +284,10 @@ class LitMaps(QWidget):
         )
         self._choose(unit=int(np.ravel_multi_index(at, (1, 1, *stage.shape)[-3:], mode="clip")))
 
-    def _draw_arithmetic(self, painter: QPainter, room: QRectF) -> None:
-        """The patch times the filter, number by number; or a pooling window."""
-        worked, focus, channel = self.worked, self.focus, self._input_map()
-        layer = worked.stage(focus.layer_id).layer
-        under = patch(worked, focus)[..., channel : channel + 1]
-        parts = {"the window": under}
-        if isinstance(layer, Convolution):
-            W = worked.weights[focus.layer_id]["W"][pixel_of(worked, focus)[2]]
-            kernel = W[..., channel : channel + 1]
-            parts = {
-                "the patch": under,
-                "× the filter": kernel,
-                f"= products, adding up to {short((under * kernel).sum())}": under * kernel,
-            }
-        width = room.width() / len(parts)
-        for n, (title, values) in enumerate(parts.items()):
-            box = QRectF(room.left() + n * width, room.top(), width, room.height())
-            draw_text(
-                painter,
-                QRectF(box.left(), box.top(), width, TITLE),
-                title,
-                look.colours.muted,
-                11,
-                align=CENTRE,
-            )
-            place = draw_numbers(painter, box.adjusted(4, TITLE, -4, -2), values)
-            if isinstance(layer, Convolution):
-                i, j, _ = map(int, np.unravel_index(focus.source or 0, W.shape))
-                outline(painter, place, values.shape, Window(i, j, 1, 1))
-                self.targets.append(
-                    (
-                        place,
-                        values.shape,
-                        lambda i, j: self._choose(source=(i * len(W) + j) * W.shape[-1] + channel),
-                    )
-                )
-
     def _pick(self, point: QPointF) -> None:
-        for place, shape, pick in self.targets:
-            if place.contains(point):
-                self._stop()
-                pick(*cell_at(place, shape, point))
-                self.repaint()  # the targets belong to the step that was drawn
-                return
+        if pick_at(self.targets, point):
+            self._stop()
+            self.repaint()  # the targets belong to the step that was drawn
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pick(event.position())

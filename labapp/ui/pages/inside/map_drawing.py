@@ -1,20 +1,33 @@
 """One map as a picture, or as a grid of numbers where there is room."""
 
 import math
+from collections.abc import Callable, Iterable
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
 from labapp.teaching.windows import Window
 from labapp.ui.maps import picture_image
 from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.painting import CENTRE, as_image, draw_text, heat_pixels, limit_of, pen
+from labapp.ui.painting import CENTRE, as_image, cell_at, draw_text, heat_pixels, limit_of, pen
 from labapp.ui.theme import look
 
 LARGEST_CELL, ROOMY_CELL, LEAST_FOR_NUMBERS = 52, 40, 22  # pixels
 PALER = 2.2  # behind numbers, so that they can be read
+TITLE = 17
+# Where a click counts, the rows and columns that lie there, and what takes the row and column.
+Target = tuple[QRectF, tuple[int, ...], Callable[[int, int], None]]
+
+
+def pick_at(targets: Iterable[Target], point: QPointF) -> bool:
+    """Whether there was anything to choose there."""
+    for place, shape, pick in targets:
+        if place.contains(point):
+            pick(*cell_at(place, shape, point))
+            return True
+    return False
 
 
 def as_maps(values: Array) -> Array:

@@ -41,14 +41,14 @@ class StepBar(Panel):
             parts: list[QWidget] = []
             for phase, group in groupby(steps, key=lambda step: step.phase):
                 parts.append(label(phase, "muted"))
-                parts[-1].setContentsMargins(12, 0, 3, 0)
+                parts[-1].setContentsMargins(9, 0, 3, 0)
                 for step in group:
                     self.chips.append(
                         button(step.label, partial(self._jump, len(self.chips)), "chip")
                     )
                     self.chips[-1].setCheckable(True)
                     parts.append(self.chips[-1])
-            self._area.setWidget(Panel("contents").hold(row(*parts, STRETCH, gap=3), 0, 0))
+            self._area.setWidget(Panel("contents").hold(row(*parts, STRETCH, gap=2), 0, 0))
         for place, chip in enumerate(self.chips):
             chip.setChecked(place == index)
         self._area.ensureWidgetVisible(self.chips[index], 80, 0)
@@ -60,7 +60,8 @@ class StepBar(Panel):
         self.stepper.go_to(index)
 
     def move_by(self, by: int) -> None:
-        self._jump(self.stepper.index + by)
+        self._stop()
+        self.stepper.move_by(by)
 
     def _toggle_play(self) -> None:
         if self._timer.isActive():
@@ -68,10 +69,13 @@ class StepBar(Panel):
             return
         self.play.setText("Stop")
         self._timer.start()
-        self.stepper.go_to((self.stepper.index + 1) % len(self.stepper.steps))
+        if self.next.isEnabled():
+            self.stepper.move_by(1)
+        else:
+            self.stepper.go_to(0)
 
     def _play_on(self) -> None:
-        self.stepper.go_to(self.stepper.index + 1)
+        self.stepper.move_by(1)
         if not self.next.isEnabled():
             self._stop()
 

@@ -1,0 +1,288 @@
+"""The network unrolled over the sentence: a column for each word, with the part in play lit."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from labapp.engine.arrays import UNKNOWN, holds_indices
+from labapp.engine.graph import OUTPUT
+from labapp.teaching.worked_sentence import GateFocus
+from labapp.ui.pages.inside.lit_diagram import short
+from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
+from labapp.ui.painting import (
+    CENTRE,
+    as_image,
+    draw_box,
+    draw_colour_bar,
+    draw_paragraph,
+    draw_text,
+    fitting_size,
+    heat_pixels,
+    limit_of,
+    pen,
+)
+from labapp.ui.theme import look
+
+MARGIN, NARROWEST, WIDEST = 66, 51, 84  # for the rows' names; a word's column
+TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
+NUMBER = 13
+
+
+class Unrolled(QWidget):
+    def __init__(self, stepper: Stepper) -> None:
+        super().__init__()
+        self.stepper = stepper
+        self.targets: dict[tuple[object, ...], Target] = {}  # what a click can choose
+        self.shown = range(0)  # the words that there is room for
+        self._width = 0.0
+        self.setAccessibleName("The network, unrolled over the sentence")
+        self.setMinimumSize(300, 240)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        stepper.changed.connect(self.update)
+
+    def _lay_out(self) -> None:
+        """The columns hold still until the word in play comes to their edge."""
+        length, word = self.stepper.sentence.length, self.stepper.sentence.word
+        count = min(length, max(3, (self.width() - MARGIN) // NARROWEST))
+        first = min(max(self.shown.start, word + 2 - count), word - 1)
+        first = max(0, min(first, length - count))
+        self.shown = range(first, first + count)
+        self._width = min((self.width() - MARGIN) / count, WIDEST)
+
+    def _box(self, word: int | None, top: float, height: float) -> QRectF:
+        """In a word's column, or in the middle for the whole sentence."""
+        middle = (self.width() + MARGIN) / 2
+        if word is None:
+            return QRectF(middle - 70, top, 140, height)
+        left = middle + (word - self.shown.start - len(self.shown) / 2) * self._width
+        return QRectF(left, top, self._width, height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.targets, worked, colours = {}, self.stepper.sentence, look.colours
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not worked.words:
+                text = "The network will be unrolled here, with a column for each word."
+                draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
+                return
+            self._lay_out()
+            rows, is_cut = rows_of(self.stepper), len(self.shown) < worked.length
+            bottom = self.height() - OVERVIEW * is_cut - WORDS
+            height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
+            top = bottom - height * len(rows) - OUTPUTS - TAGS
+            draw_box(painter, self._box(worked.word, top, bottom + WORDS - top), colours.well, 6)
+            tops = [bottom - height * (place + 1) for place in range(len(rows))]
+            self._draw_wires(painter, rows, tops, height)
+            for row, y in zip(rows, tops, strict=True):
+                self._draw_row(painter, row, y, height)
+            self._draw_words(painter, bottom)
+            self._draw_outputs(painter, top)
+            self._draw_gates(painter)
+            stops = (colours.negative, colours.well, colours.positive)  # each row has its own limit
+            draw_colour_bar(painter, QRectF(0, 0, MARGIN - 8, TOP - 4), stops, "−", "+")
+            if is_cut:
+                self._draw_overview(painter)
+
+    def _cell(self, row: Row, word: int, top: float, height: float) -> QRectF:
+        return self._box(word if row.is_per_word else None, top, height).adjusted(5, 4, -5, -4)
+
+    def _draw_wires(
+        self, painter: QPainter, rows: list[Row], tops: list[float], height: float
+    ) -> None:
+        worked, colours = self.stepper.sentence, look.colours
+        for place, (row, top) in enumerate(zip(rows, tops, strict=True)):
+            above = rows[place + 1] if place + 1 < len(rows) else row
+            is_narrowing = row.is_per_word and not above.is_per_word
+            ends = [worked.last_read(way) for way in range(1 + (row.way or 0))]
+            for t in self.shown:
+                cell, is_lit = self._cell(row, t, top, height), t == worked.word
+                painter.setPen(pen(colours.accent if is_lit else colours.edge))
+                start = QPointF(cell.center().x(), cell.top())
+                if row.is_per_word:
+                    painter.drawLine(start, start + QPointF(0, height - 2))
+                if not is_narrowing:
+                    painter.drawLine(start, start - QPointF(0, 8))
+                elif worked.is_per_word(row.id) or t in ends:
+                    end = self._cell(above, t, top - height, height)
+                    painter.drawLine(start, QPointF(end.center().x(), end.bottom()))
+
+    def _draw_row(self, painter: QPainter, row: Row, top: float, height: float) -> None:
+        worked, colours = self.stepper.sentence, look.colours
+        tone = colours.held_out if row.is_error else colours.accent
+        name = QRectF(0, top + height / 2 - 15, MARGIN, 14)
+        draw_text(painter, name, row.name, colours.muted, 10)
+        ink = tone if row.is_in_play else colours.ink
+        draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
+        unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
+        limit = limit_of(np.nan_to_num(row.values))
+        for t in self.shown if row.is_per_word else [0]:
+            cell = self._cell(row, t, top, height)
+            is_summed = self.stepper.step.kind == "gradients" or not row.is_per_word
+            is_lit = row.is_in_play and (t == worked.word or is_summed)
+            outline = pen(tone if is_lit else colours.edge, 2 if is_lit else 1)
+            draw_box(painter, cell, colours.tint if is_lit else colours.panel, 5, outline)
+            word = t if row.is_per_word else worked.word
+            if row.reached[t]:
+                self._draw_values(painter, row, t, cell, unit, limit, word)
+            self.targets[row.id, row.way, t] = (
+                cell,
+                (1, 1),
+                partial(self._choose, row, word, None),
+            )
+            if row.way is not None:
+                self._draw_arrow(painter, row, t, cell, tone)
+
+    def _draw_values(
+        self, painter: QPainter, row: Row, t: int, cell: QRectF, unit: int, limit: float, word: int
+    ) -> None:
+        """Every unit as a heat map, and below it the chosen unit's number."""
+        values = row.values[t]
+        if holds_indices(values):
+            text = "\n".join(["1 at", *map(str, values.tolist())])
+            draw_paragraph(painter, cell, text, look.colours.ink)
+            return
+        below = QRectF(cell.left() - 4, cell.bottom() - NUMBER - 1, cell.width() + 8, NUMBER)
+        draw_text(painter, below, short(values[unit]), size=10, align=CENTRE)
+        place, plane = cell.adjusted(4, 4, -4, -NUMBER - 1), as_maps(values)[..., 0]
+        if place.height() < 4:
+            return
+        painter.drawImage(place, as_image(heat_pixels(np.nan_to_num(plane), limit)))
+        down, across = place.height() / len(plane), place.width() / plane.shape[1]
+        y, x = divmod(unit, plane.shape[1])
+        painter.setPen(pen(look.colours.ink))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(QRectF(place.left() + x * across, place.top() + y * down, across, down))
+        self.targets["units", row.id, row.way, t] = (
+            place,
+            plane.shape,
+            lambda y, x: self._choose(row, word, min(y * plane.shape[1] + x, len(values) - 1)),
+        )
+
+    def _draw_arrow(self, painter: QPainter, row: Row, t: int, cell: QRectF, tone: str) -> None:
+        """Into this cell: from the word read before, or on the way back from the one read next."""
+        worked, heading = self.stepper.sentence, 1 if bool(row.way) == row.is_error else -1
+        if 0 <= t - heading < worked.length:
+            tip = QPointF(cell.left() - 1 if heading > 0 else cell.right() + 1, cell.center().y())
+            is_lit = row.is_in_play and t == worked.word
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(pen(tone if is_lit else look.colours.faint).color())
+            corners = [tip + QPointF(-8 * heading, side * (6 if is_lit else 4)) for side in (-1, 1)]
+            painter.drawPolygon(QPolygonF([tip, *corners]))
+
+    def _draw_words(self, painter: QPainter, top: float) -> None:
+        worked, colours = self.stepper.sentence, look.colours
+        draw_text(painter, QRectF(0, top + 2, MARGIN, 15), "word", colours.muted, 10)
+        draw_text(painter, QRectF(0, top + 17, MARGIN, 13), "⟨t⟩ index", colours.muted, 10)
+        for t in self.shown:
+            box, word, index = self._box(t, top + 2, 15), worked.words[t], worked.positions[t, 0]
+            size = fitting_size(word[:40], box.width(), (12, 11, 10, 9), t == worked.word)
+            draw_text(painter, box, word[:40], None, size, t == worked.word, CENTRE)
+            text, ink = ("?", colours.warning) if index == UNKNOWN else (index, colours.muted)
+            draw_text(painter, box.translated(0, 14), f"⟨{t + 1}⟩ {text}", ink, 9, align=CENTRE)
+            pick = partial(self._choose_word, t)
+            self.targets["word", t] = (self._box(t, top, WORDS), (1, 1), pick)
+
+    def _draw_outputs(self, painter: QPainter, top: float) -> None:
+        stepper, worked, colours = self.stepper, self.stepper.sentence, look.colours
+        dataset, per_word = worked.dataset, worked.dataset.per_word
+        is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
+        truth = "true tag y⟨t⟩" if per_word else "true class"
+        draw_text(painter, QRectF(0, top, MARGIN, TAGS), truth, colours.muted, 10)
+        draw_text(
+            painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, 10
+        )
+        for t in self.shown if per_word else [None]:
+            true = int(worked.example.answer or 0) if t is None else int(worked.tags[t])
+            box = self._box(t, top, TAGS).adjusted(4, 2, -4, -2)
+            draw_box(painter, box, colours.panel, 8, pen(look.class_colour(true), 1.5))
+            draw_text(painter, box, dataset.classes[true], size=10, bold=True, align=CENTRE)
+            if t is not None:
+                self.targets["tag", t] = (box, (1, 1), lambda *_, t=t: stepper.change_tag(t))
+            box = self._box(t, top + TAGS, OUTPUTS).adjusted(5, 1, -5, -3)
+            is_lit = stepper.step.layer_id == OUTPUT and t in (None, worked.word)
+            outline = pen(colours.accent if is_lit else colours.edge, 2 if is_lit else 1)
+            draw_box(painter, box, colours.tint if is_lit else colours.panel, 5, outline)
+            if is_reached:
+                Y = dataset.target.decode(worked.outputs if t is None else worked.outputs[t])
+                best, half = int(Y.argmax()), box.adjusted(0, 1, 0, -box.height() / 2)
+                ink = colours.ink if best == true else colours.bad
+                draw_text(painter, half, dataset.classes[best], ink, 10, True, CENTRE)
+                draw_text(painter, half.translated(0, 13), f"{Y[best]:.2f}", size=10, align=CENTRE)
+            if t is not None:
+                self.targets["output", t] = (box, (1, 1), partial(self._choose_word, t))
+
+    def _draw_gates(self, painter: QPainter) -> None:
+        worked, focus, colours = self.stepper.sentence, self.stepper.focus, look.colours
+        line = QRectF(MARGIN, 0, self.width() - MARGIN, TOP - 4)
+        sums = worked.recurrent(focus.layer_id).sums if isinstance(focus, GateFocus) else ()
+        if not isinstance(focus, GateFocus) or len(sums) < 2:
+            hint = (
+                "Click a word or a unit."
+                + " Click a true tag to change it." * worked.dataset.per_word
+            )
+            draw_text(painter, line, hint, colours.muted, 11, align=CENTRE)
+            return
+        width = min(96, (self.width() - MARGIN) / len(sums))
+        for gate, name in enumerate(sums):
+            left = (self.width() + MARGIN) / 2 + (gate - len(sums) / 2) * width
+            box, is_chosen = (
+                QRectF(left + 2, 1, width - 4, TOP - 5),
+                gate == focus.parts(worked.weights)[1],
+            )
+            outline = pen(colours.accent if is_chosen else colours.line)
+            draw_box(painter, box, colours.tint if is_chosen else colours.panel, 9, outline)
+            draw_text(painter, box, name.replace("_", " "), None, 11, is_chosen, CENTRE)
+            moved = focus.moved(worked.weights, gate)
+            self.targets["gate", gate] = (
+                box,
+                (1, 1),
+                lambda *_, to=moved: self.stepper.choose(to, True),
+            )
+
+    def _draw_overview(self, painter: QPainter) -> None:
+        """A tick for every word, and a frame around those on show."""
+        worked, colours = self.stepper.sentence, look.colours
+        bar = QRectF(MARGIN, self.height() - OVERVIEW + 4, self.width() - MARGIN - 2, OVERVIEW - 6)
+        width = bar.width() / worked.length
+        text = f"{self.shown.start + 1}–{self.shown.stop} of {worked.length}"
+        draw_text(painter, QRectF(0, bar.top(), MARGIN, bar.height()), text, colours.muted, 10)
+        frame = QRectF(
+            bar.left() + self.shown.start * width, bar.top(), len(self.shown) * width, bar.height()
+        )
+        draw_box(painter, frame, colours.tint, 3, pen(colours.accent))
+        for t in range(worked.length):
+            tick = QRectF(bar.left() + t * width + 1, bar.top() + 4, width - 2, bar.height() - 8)
+            painter.fillRect(tick, colours.accent if t == worked.word else colours.edge)
+        self.targets["overview",] = (bar, (1, worked.length), lambda _, t: self._choose_word(t))
+
+    def _choose_word(self, word: int, *_: int) -> None:
+        self.stepper.choose_word(word)
+
+    def _choose(self, row: Row, word: int, unit: int | None, *_: int) -> None:
+        stepper, focus = self.stepper, self.stepper.focus_in(row.id)
+        units = row.values.shape[1]
+        within = focus.unit % units if unit is None else unit
+        stepper.choose_word(word)
+        if stepper.step.layer_id and not (row.is_in_play or row.holds(stepper.step)):
+            stepper.go_to_nearest(row.holds)
+        stepper.choose(
+            stepper.focus_in(row.id)._replace(unit=(row.way or 0) * units + within), True
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if pick_at(self.targets.values(), event.position()):
+            self.repaint()  # the targets belong to the step that was drawn
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if overview := self.targets.get(("overview",)):
+            pick_at([overview], event.position())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if turn := event.angleDelta().y() or event.angleDelta().x():
+            self._choose_word(self.stepper.sentence.word - int(math.copysign(1, turn)))
