@@ -185,7 +185,7 @@ _SAMPLES = (
     NamesSample(
         "names",
         "Finding names",
-        "Sentences: tag each word 1 if it is part of a person's name.",
+        "Tag each word 1 if it is in a person's name.",
         "Written and labelled for the lab by a language model.",
         "lstm-tagger",
     ),

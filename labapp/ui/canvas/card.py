@@ -102,7 +102,9 @@ class Card(QGraphicsItem):
         roomy = self.size is FULL
         top, inner = 11 if roomy else 5, body.width() - 2 * MARGIN
         draw_box(painter, QRectF(MARGIN, top + 2, 15, 15), self.colour, 5)
-        draw_text(painter, QRectF(MARGIN + 22, top, inner - 22, 19), self.name, size=14, bold=True)
+        title = QRectF(MARGIN + 22, top, inner - 22, 19)
+        size = fitting_size(self.name, title.width(), (14, 13, 12), bold=True)
+        draw_text(painter, title, self.name, size=size, bold=True)
         line = QRectF(MARGIN, top + (24 if roomy else 18), inner, 17)
         if self.problem and alarm:
             room = QRectF(line.topLeft(), self.fix_button.topRight()).adjusted(0, 0, 0, -2)

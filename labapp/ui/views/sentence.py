@@ -204,12 +204,14 @@ class SentenceView(WordsView):
         listed = min(self._shares.shape[1], 4)
         self._lay_out(rect, size, 116, 124 + 18 * listed)
         lines = len({box.top() for box in self.boxes.values()})
-        taller = min(max(rect.height() / lines - 124 - 18 * listed, 0), 240)
+        taller = min(
+            max(rect.height() / lines - 124 - 18 * listed, 0), 240 if len(classes) <= 4 else 14
+        )
         self._lay_out(rect, size, 116, 124 + 18 * listed + taller)
         for t, box in self.boxes.items():
             top, shares = self._draw_input(painter, box, t, size) + 4, self._shares[t]
             bars = QRectF(box.left() + 4, top, box.width() - 8, 10 + taller)
-            if taller > 50 and len(classes) <= 4:
+            if taller > 50:
                 draw_class_columns(painter, bars, classes, shares, None)
             else:
                 draw_shares(painter, bars, shares)

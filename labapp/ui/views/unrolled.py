@@ -17,9 +17,10 @@ from labapp.ui.painting import (
     cell_at,
     draw_colour_bar,
     draw_text,
+    fitting_size,
     heat_pixels,
 )
-from labapp.ui.sentences import draw_tagged, tag_colour
+from labapp.ui.sentences import draw_tagged, tag_colour, width_of
 from labapp.ui.theme import look
 from labapp.ui.views.sentence import FOOTER, WordsView
 from labapp.ui.widgets.parts import add_switch
@@ -163,9 +164,11 @@ class UnrolledView(WordsView):
                     QRectF(box.left() + 2, box.top(), box.width() - 4, size + 5),
                 )
                 is_wrong = example.tags is not None and example.tags[t] != tag
-                draw_tagged(
-                    painter, above, dataset.classes[tag], tag_colour(dataset, tag), size, is_wrong
-                )
+                name = dataset.classes[tag]
+                if dataset.score_name == "entity F1" and width_of(name, size) > above.width():
+                    name = name.split("-", 1)[-1][:3]  # the type says more than B- or I-
+                fitting = fitting_size(name, above.width(), (size, 9, 8))
+                draw_tagged(painter, above, name, tag_colour(dataset, tag), fitting, is_wrong)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         t = self.position_at(point)
