@@ -1,68 +1,43 @@
-"""Taggers' training speed beside PyTorch's, in sentences a second of processor time.
+"""Entity F1 on people, through the command line, on the sample and on a tagged file of real text.
 
-python -m tests.benchmarks.sentences TAGGED_FILE [NETWORK ...] [--seconds 1]
+python tests/benchmarks/sentences.py FILE.conll
 """
 
 import argparse
-from pathlib import Path
+import io
+import json
+from contextlib import redirect_stdout
+from statistics import mean
 
-import numpy as np
-import torch
+from labapp.cli.main import main
 
-from labapp.data.sentences.choice import SentenceChoice
-from labapp.data.sentences.reading import read_tagged
-from labapp.engine.layers import GRU, LSTM, RNN
-from labapp.project.work import Work
-from labapp.training.threads import limit_blas_threads
-from tests.benchmarks.training import lab, peer, race
-from tests.engine.sentences_in_pytorch import SentenceTwin
-
-NETWORKS = {"lstm-tagger": LSTM, "gru": GRU, "rnn": RNN}
+SEEDS = (0, 1, 2)
 
 
-def tagger(path, kind):
-    """The `lstm-tagger` template, with this kind of layer to do the reading."""
-    sentences = read_tagged(path)
-    work = Work.start(sentences, SentenceChoice.proposed(sentences), "lstm-tagger")
-    graph = work.project.graph
-    reader = kind(**graph.layers["lstm1"].model_dump(exclude={"kind"}))
-    return work.edited(work.project.changed(graph=graph.with_layer("lstm1", reader)))
+def train(*words):
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main(["train", *map(str, words), "--json"]) == 0
+    return json.loads(printed.getvalue())
 
 
-def pytorch(work, packed=False, tuned=False):
-    """Tuned is with fused Adam, and the lab's own batches of sentences of like length."""
-    dataset, size = work.dataset, work.project.training.batch_size
-    network, random = SentenceTwin(work.plan, packed), np.random.default_rng(0)
-    optimizer = torch.optim.Adam(network.parameters(), fused=tuned or None)
-
-    def epoch():
-        order = dataset.shuffled(random) if tuned else random.permutation(dataset.split.train)
-        for X, T, mask in dataset.batches(order, size, work.plan[-1].shape[-1]):
-            tags = torch.from_numpy(np.where(mask, T.argmax(axis=-1), -1))
-            optimizer.zero_grad()
-            scores = network(torch.from_numpy(X).long()).flatten(0, 1)
-            torch.nn.functional.cross_entropy(scores, tags.flatten(), ignore_index=-1).backward()
-            optimizer.step()
-        return len(order)
-
-    return peer(epoch)
+def report(title, *words):
+    results = [train(*words, "--seed", seed) for seed in SEEDS]
+    people = [result["metrics"]["entity_f1_by_type"]["PER"] for result in results]
+    overall = mean(result["metrics"]["entity_f1"] for result in results)
+    rule = mean(result["baselines"]["every_capitalised_word_is"]["entity_f1"] for result in results)
+    print(
+        f"{title:28} people {mean(people):.3f} ({', '.join(f'{f1:.3f}' for f1 in people)})  "
+        f"all tagged {overall:.3f}  capitals rule {rule:.3f}",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("path", type=Path, help="sentences in the CoNLL format")
-    parser.add_argument("networks", nargs="*", help=f"of {', '.join(NETWORKS)}; default: all")
-    parser.add_argument("--seconds", type=float, default=1, help="for each library in each round")
-    arguments = parser.parse_args()
-    limit_blas_threads()
-    torch.set_num_threads(1)
-    for name in arguments.networks or NETWORKS:
-        work = tagger(arguments.path, NETWORKS[name])
-        print(f"{name} on {work.dataset.name}, batches of {work.project.training.batch_size}")
-        libraries = {
-            "Layer Lab": lab(work),
-            "PyTorch": pytorch(work),
-            "PyTorch, packed": pytorch(work, packed=True),
-            "PyTorch, tuned": pytorch(work, tuned=True),
-        }
-        race(libraries, arguments.seconds)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file")
+    file = parser.parse_args().file
+    report("file, all types", file, "--held-out", 0.2)
+    report("file, people only", file, "--held-out", 0.2, "--entity", "PER")
+    report("names, scored on the file", "names", "--held-out", file)
+    report("names, lstm-tagger", "names")
+    report("names, rnn-tagger", "names", "--template", "rnn-tagger")

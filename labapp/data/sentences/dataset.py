@@ -24,6 +24,7 @@ from labapp.errors import LabError
 
 RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
 MOST_PADDING = 10  # a batch holds at most this many times the words that a typical one does
+NAMES_HIDDEN = 0.3  # the least chance that training hides a word which is always in an entity
 GOOD_LENGTH = 9  # of a sentence to show first
 
 
@@ -77,7 +78,6 @@ class SentenceDataset(Dataset):
         self.set_classes(labels, codes, places)
         has_entities = bool(choice.entity_types(source))
         self.scheme = Scheme.of(self.classes, choice.entity or UNTYPED) if has_entities else None
-        self._chance_unknown = np.append([0, 0], 1 / (1 + np.array(encoder.counts)))
 
     @classmethod
     def fit(cls, source: Sentences, choice: SentenceChoice, seed: int, validation: bool) -> Self:
@@ -123,6 +123,18 @@ class SentenceDataset(Dataset):
 
     def inputs(self, rows: Array) -> Array:
         return padded(self.encoded[self.words.places(rows)], self.words.lengths[rows])
+
+    @cached_property
+    def _chance_unknown(self) -> Array:
+        """By index. Even a common name is often hidden, since most names in new text are new."""
+        rare = np.append([0, 0], 1 / (1 + np.array(self.encoder.counts)))
+        if not self.scheme:
+            return rare
+        places = self.words.places(self.split.train)
+        indices, size = self.encoded[places, 0], len(rare)
+        in_entities = np.bincount(indices, self.answers[places] > 0, size)
+        share = in_entities / np.maximum(np.bincount(indices, minlength=size), 1)
+        return np.maximum(rare, NAMES_HIDDEN * share)
 
     def varied(self, X: Array, random: np.random.Generator) -> Array:
         """Rare words are often hidden, so that the network learns what to do with unknown ones."""

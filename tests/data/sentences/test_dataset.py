@@ -33,6 +33,14 @@ def test_a_word_is_hidden_once_in_one_more_than_its_count(names):
     assert (varied[:, 0, 1] == 2).all() and not varied[:, 1].any()
 
 
+def test_a_common_name_is_hidden_more_than_a_common_word(names):
+    indices = names.encoded[names.answers == 1, 0]
+    name = np.bincount(indices[indices > UNKNOWN]).argmax()
+    X = np.tile(np.array([[name, 2], [names.encoder.index("the"), 1]], np.int32), (4000, 1, 1))
+    hidden = (names.varied(X, np.random.default_rng(0))[..., 0] == UNKNOWN).mean(axis=0)
+    assert hidden[0] > 0.2 and hidden[1] < 0.01
+
+
 def test_an_epoch_has_each_sentence_once_and_little_padding(names):
     order = names.shuffled(np.random.default_rng(0))
     assert (np.sort(order) == names.split.train).all()
