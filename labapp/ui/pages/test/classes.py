@@ -11,10 +11,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
+from labapp.teaching.score_words import score_text
 from labapp.training.mistakes import Confusion
 from labapp.ui.moment import Moment
 from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.pages.test.wording import score_text
 from labapp.ui.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
 from labapp.ui.theme import font, look
 from labapp.words import counted

@@ -6,13 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.project.work import Work
-from labapp.training.baselines import NO_NAMES
-from labapp.training.entities import Tally
-from labapp.training.uncertainty import Estimate, Scored, wilson
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.pages.test.wording import (
+from labapp.teaching.score_words import (
     UNTRAINED,
     headline,
     range_text,
@@ -20,6 +14,12 @@ from labapp.ui.pages.test.wording import (
     tally_text,
     verdict,
 )
+from labapp.training.baselines import NO_NAMES
+from labapp.training.entities import Tally
+from labapp.training.uncertainty import Estimate, Scored, wilson
+from labapp.ui.document import Document
+from labapp.ui.moment import Moment
+from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
 from labapp.ui.theme import look
 from labapp.words import counted

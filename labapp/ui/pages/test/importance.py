@@ -6,12 +6,12 @@ from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
+from labapp.teaching.score_words import score_text
 from labapp.training.importance import REPEATS, permutation_importance
 from labapp.training.metrics import spread_sample
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.pages.test.examiner import Finding, ReportView
-from labapp.ui.pages.test.wording import score_text
 from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_text
 from labapp.ui.theme import look
 from labapp.ui.waiting import Progress

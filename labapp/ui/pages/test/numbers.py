@@ -7,8 +7,8 @@ from labapp.data.names import spoken
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
+from labapp.teaching.score_words import amount
 from labapp.ui.moment import Moment
-from labapp.ui.pages.test.wording import amount
 from labapp.ui.painting import CENTRE, draw_text, limit_of
 from labapp.ui.theme import look
 from labapp.ui.views.base import View
