@@ -26,6 +26,12 @@ def as_image(size: QSize, paint: Paint) -> QImage:
     return image
 
 
+def as_png(image: QImage) -> bytes:
+    contents = QBuffer()
+    image.save(contents, "PNG")  # type: ignore[call-overload]
+    return bytes(contents.data().data())
+
+
 def save_picture(path: Path, title: str, size: QSize, paint: Paint) -> None:
     contents = QBuffer()
     if path.suffix.lower() == ".svg":
@@ -36,7 +42,7 @@ def save_picture(path: Path, title: str, size: QSize, paint: Paint) -> None:
         drawing.setTitle(title)
         paint(drawing)
     else:
-        as_image(size, paint).save(contents, "PNG")  # type: ignore[call-overload]
+        contents.setData(as_png(as_image(size, paint)))
     with replacing(path) as file:
         file.write(contents.data().data())
 

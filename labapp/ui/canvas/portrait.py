@@ -1,19 +1,29 @@
 """The whole canvas as a picture, whatever the zoom, and with nothing selected."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPaintDevice, QPainter
+from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.ui.canvas.scene import Scene
-from labapp.ui.picture_files import save_picture
-from labapp.ui.theme import look
+from labapp.ui.picture_files import as_image, save_picture
+from labapp.ui.theme import LIGHT, look
 
 
 def save_canvas(scene: Scene, path: Path) -> None:
     save_picture(path, "Network", scene.extent().size().toSize(), partial(_paint, scene))
+
+
+def canvas_for_paper(scene: Scene) -> QImage:
+    """In light colours, whatever the theme."""
+    colours, look.colours = look.colours, replace(LIGHT, canvas=LIGHT.panel)
+    try:
+        return as_image(scene.extent().size().toSize(), partial(_paint, scene))
+    finally:
+        look.colours = colours
 
 
 def _paint(scene: Scene, device: QPaintDevice) -> None:

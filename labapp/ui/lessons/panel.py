@@ -61,7 +61,12 @@ class LessonPanel(Panel):
         )
         self._end = Panel("section").hold(
             column(
-                self.summary, hand_in, button("‹ Back to the steps", self._sync), leave, STRETCH
+                self.summary,
+                hand_in,
+                button("Write a report…", window.write_report),
+                button("‹ Back to the steps", self._sync),
+                leave,
+                STRETCH,
             ),
             0,
             0,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from threading import Lock
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -11,15 +12,22 @@ from PySide6.QtWidgets import QWidget
 from labapp.ui.theme import look
 
 GAP = 18
+_TYPESETTER = Lock()  # it reads from one open font, and handouts are made on another thread
 
 
 @lru_cache(maxsize=512)
 def typeset(latex: str, size: int, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(formula_svg(latex, size, colour))
+
+
+@lru_cache(maxsize=512)
+def formula_svg(latex: str, size: int, colour: str) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # QtSvg draws only fragments of SVG 2's symbols
     latex = latex.replace(r"\partial", r"\text{𝜕}")  # or it is spaced like an operator
-    return QSvgRenderer(ziamath.Latex(latex, size=size, color=colour, inline=True).svg().encode())
+    with _TYPESETTER:
+        return ziamath.Latex(latex, size=size, color=colour, inline=True).svg().encode()
 
 
 class Formulas(QWidget):

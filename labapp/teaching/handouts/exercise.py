@@ -1,0 +1,141 @@
+"""A network small enough for pencil and paper, and round numbers that make it worth working."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from labapp.data.by_hand import ByHand
+from labapp.data.dataset import Example
+from labapp.data.table_choice import TableChoice
+from labapp.engine.activations import ACTIVATION_LABELS
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Dense, Output
+from labapp.errors import LabError
+from labapp.project.work import Work
+from labapp.teaching.worked import Worked
+from labapp.words import counted
+
+MOST_WIDE, MOST_LAYERS, MOST_PARAMETERS = 6, 3, 45
+WEIGHTS, BIASES, INPUTS = (0.2, 0.4, 0.5, 0.6, 0.8, 1, 1.5), (0.1, 0.2, 0.5, 1), (0.5, 1, 1.5, 2)
+RATES = (0.1, 0.2, 0.5)
+MOST_DRAWS = 300
+
+
+@dataclass(frozen=True)
+class Exercise:
+    inputs: tuple[str, ...]
+    classes: tuple[str, ...]  # none if the answer is a number
+    layers: tuple[Dense, ...]
+    output: Output
+
+    @classmethod
+    def of(cls, work: Work) -> "Exercise":
+        """The project's own network, or a LabError that says why it will not do."""
+        if problem := work.analysis.obstacle:
+            raise LabError(f"This network cannot run. {problem.message}")
+        if not work.is_tabular:
+            raise LabError(f"Whole {work.dataset.noun}s are too many numbers to work by hand.")
+        first, *stages, _ = work.analysis.plan()
+        layers = []
+        for stage in stages:
+            if not isinstance(layer := stage.layer, Dense):
+                name = work.analysis.names[stage.id]
+                raise LabError(f"A worksheet needs a plain chain of Dense layers, without {name}.")
+            layers.append(Dense(units=layer.units, activation=layer.activation, bias=layer.bias))
+        widest, parameters = max(s.shape[-1] for s in (first, *stages)), work.analysis.parameters
+        for count, most, what in (
+            (parameters, MOST_PARAMETERS, "weights and biases"),
+            (widest, MOST_WIDE, "inputs or units side by side"),
+            (len(layers), MOST_LAYERS, "layers"),
+        ):
+            if count > most:
+                raise LabError(f"This network has {count:,} {what}. A sheet has room for {most}.")
+        if not layers:
+            raise LabError("This network has no weights to update.")
+        dataset = work.dataset
+        classes = dataset.classes[: dataset.goal.classes or 0]
+        return cls(tuple(dataset.input_names), classes, tuple(layers), work.project.graph.output)
+
+    @classmethod
+    def small_for(cls, work: Work) -> "Exercise":
+        """Two hidden units, with as many of the data's inputs and classes as a sheet can take."""
+        dataset, graph = work.dataset, work.project.graph
+        inputs = tuple(dataset.input_names[:4]) if work.is_tabular else ("feature 1", "feature 2")
+        classes = dataset.classes[: min(dataset.goal.classes or 0, 4)]
+        suits = dataset.goal.suits(graph.output.function)
+        output = graph.output if suits else dataset.goal.usual_output
+        bends = (
+            layer.activation
+            for layer in graph.layers.values()
+            if isinstance(layer, Dense) and layer.activation != "none"
+        )
+        outputs = len(classes) if output.function == "softmax" else 1
+        hidden = Dense(units=2, activation=next(bends, "relu"))
+        return cls(inputs, classes, (hidden, Dense(units=outputs, activation="none")), output)
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(self.inputs), *(layer.units or 1 for layer in self.layers)]
+
+    def summary(self) -> str:
+        layers = [
+            counted(layer.units or 1, "unit")
+            + f" ({ACTIVATION_LABELS[layer.activation]})" * (layer.activation != "none")
+            for layer in self.layers
+        ]
+        return " → ".join([counted(len(self.inputs), "input"), *layers, self.output.summary()])
+
+    @cached_property
+    def _works(self) -> list[Work]:
+        """One for each learning rate. They have no data, so nothing is scaled out of sight."""
+        by_hand = ByHand(inputs=len(self.inputs), classes=len(self.classes) or None)
+        work = Work.start(by_hand.table(), TableChoice.of_hand(by_hand))
+        project = work.project.changed(graph=Graph.chain(*self.layers, output=self.output))
+        return [
+            work.edited(project.changed(training=project.training.changed(learning_rate=rate)))
+            for rate in RATES
+        ]
+
+    def variant(self, number: int) -> Worked:
+        """The same number always gives the same exercise."""
+        random, drawn = np.random.default_rng(number), []
+        for _ in range(MOST_DRAWS):
+            worked = self._drawn(random)
+            drawn.append((_faults(worked, self.layers), worked))
+            if not any(drawn[-1][0]):
+                break
+        return min(drawn, key=lambda each: each[0])[1]
+
+    def _drawn(self, random: np.random.Generator) -> Worked:
+        def signed(sizes: tuple[float, ...], *shape: int) -> np.ndarray:
+            return random.choice(sizes, shape) * random.choice((-1, 1), shape)
+
+        work = self._works[random.integers(len(RATES))]
+        weights = {
+            stage.id: {"W": signed(WEIGHTS, units, sources)}
+            | ({"b": signed(BIASES, units)} if "b" in stage.parameter_shapes else {})
+            for stage, (sources, units) in zip(
+                work.analysis.plan()[1:-1], pairwise(self.widths), strict=True
+            )
+        }
+        X = signed(INPUTS, 1, len(self.inputs))
+        answer = random.integers(len(self.classes)) if self.classes else random.choice(INPUTS)
+        return Worked(work, Example(X[0].tolist(), X, answer.item()), weights)
+
+
+def _faults(worked: Worked, layers: tuple[Dense, ...]) -> tuple[int, ...]:
+    """How often each thing is wrong with a variant, the gravest first."""
+    kinks = silent = unwieldy = dull = 0
+    for id, layer in zip(worked.dense, layers, strict=True):
+        a, delta = worked.value(id, "a"), np.abs(worked.value(id, "delta"))
+        if layer.activation in ("relu", "leaky-relu"):
+            kinks += bool(np.abs(a).min() < 0.05)
+            silent += bool(a.max() < 0)
+            dull += len(a) > 1 and bool(a.min() > 0)  # a unit that is off has its own lesson
+        silent += delta.max() < 0.02
+        unwieldy += np.abs(a).max() > (2 if layer.activation in ("sigmoid", "tanh") else 4)
+        unwieldy += delta.max() > 4
+    overshoots = worked.afterwards.loss > worked.loss - 0.005
+    return kinks, silent, unwieldy, overshoots, dull

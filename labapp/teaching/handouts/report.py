@@ -1,0 +1,230 @@
+"""A project as a hand-in. Sealed rows are counted, and never scored."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from labapp.data.kinds import findings
+from labapp.data.samples import sample_of
+from labapp.data.tables.table import quoted
+from labapp.engine.arrays import shape_text
+from labapp.errors import LabError
+from labapp.project.run_table import run_table
+from labapp.project.variables import value_text
+from labapp.project.work import Work
+from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
+from labapp.teaching.handouts.plain_text import plain_text
+from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.marking import marked_steps
+from labapp.teaching.score_words import explanation, headline, range_text, score_text, verdict
+from labapp.training.baselines import baselines
+from labapp.training.checkpoint import divergence_message
+from labapp.training.metrics import evaluate
+from labapp.training.uncertainty import scored
+from labapp.words import brief, counted
+
+SETTINGS_ACROSS = 8
+PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
+
+
+def report(work: Work, lesson: Lesson | None, network: Picture | None) -> Handout:
+    record = work.journal.record
+    blocks = [
+        Text(f"Report: {record.lesson or _data_title(work)}", "title"),
+        Text(f"{record.student or 'No name given'} · {date.today().isoformat()}", "strong"),
+        *_data(work),
+        *_network(work, network),
+        *_training(work),
+        *_scores(work),
+        *_runs(work),
+        *_lesson(work, lesson),
+    ]
+    if record.notes.strip():
+        blocks += [Text("Notes", "heading"), Text(record.notes.strip())]
+    return Handout(" · ".join(filter(None, ["Layer Lab report", record.student])), blocks)
+
+
+def _data_title(work: Work) -> str:
+    sample = sample_of(work.project.data)
+    return sample.title if sample else work.dataset.name
+
+
+def _data(work: Work) -> Iterator[Block]:
+    dataset, sample = work.dataset, sample_of(work.project.data)
+    yield Text("Data", "heading")
+    yield Text(f"{sample.title}. {sample.description}" if sample else dataset.name)
+    if sample and sample.credit:
+        yield Text(f"Credit: {sample.credit}", "muted")
+    sizes = [
+        f"{len(rows):,} {PARTS.get(part, part)}"
+        for part, rows in vars(dataset.split).items()
+        if len(rows)
+    ]
+    inputs = (
+        quoted(work.tabular.feature_names, 12)
+        if work.is_tabular
+        else shape_text(dataset.input_shape)
+    )
+    answer = quoted(dataset.classes, 12) if dataset.classes else "a number"
+    rows = [
+        [f"{dataset.noun.capitalize()}s", ", ".join(sizes) or "none"],
+        ["Inputs", inputs],
+        ["To predict", f"{dataset.target.name}: {answer}"],
+    ]
+    yield Table([], rows)
+    if dataset.split.rows:
+        yield from (Text(finding.text, "muted") for finding in findings(dataset))
+
+
+def _network(work: Work, picture: Picture | None) -> Iterator[Block]:
+    analysis = work.analysis
+    yield Text("Network", "heading")
+    if picture:
+        yield picture
+    if problem := analysis.obstacle:
+        yield Text(f"This network cannot run. {problem.message}", "strong")
+        return
+    rows = [
+        [analysis.names[s.id], s.layer.summary(), shape_text(s.shape), f"{s.parameters:,}"]
+        for s in analysis.plan()
+    ]
+    total = ["In all", "", "", f"{analysis.parameters:,}"]
+    yield Table(["Layer", "Settings", "Puts out", "Parameters"], [*rows, total])
+
+
+def _training(work: Work) -> Iterator[Block]:
+    settings, now, dataset = work.project.training, work.checkpoint, work.dataset
+    yield Text("Training", "heading")
+    rows = [
+        [settings.title_of(name), value_text(settings, name, value)]
+        for name, value in settings
+        if (value or value is None) and (name != "weight_decay" or settings.optimizer == "adamw")
+    ]
+    rows.append(["Seed", str(work.project.seed)])
+    for start in range(0, len(rows), SETTINGS_ACROSS):
+        titles, values = zip(*rows[start : start + SETTINGS_ACROSS], strict=True)
+        yield Table(titles, [values])
+    if now is None:
+        return
+    if now.ending == "diverged":
+        yield Text(divergence_message(now), "strong")
+    if now.by_hand or work.timeline.edited_at > 0:
+        yield Text("Some weights were set by hand.")
+    if not now.step:
+        yield Text("The network has not been trained.")
+        return
+    epochs = brief(now.progress(len(dataset.split.train)))
+    yield Text(
+        f"Epochs run: {epochs}, in {counted(now.step, 'step')}."
+        + " It stopped early." * (now.ending == "stopped-early")
+        + " Settings were changed on the way; these are the last." * (len(now.changes) > 1)
+    )
+
+    def chart(title: str, measure: str, is_share: bool) -> Chart:
+        curves = {
+            name: now.history[f"{part}_{measure}"]
+            for part, name in PARTS.items()
+            if len(getattr(dataset.split, part))
+        }
+        return Chart(title, now.history["epoch"], curves, is_share)
+
+    if len(now.history) > 1:
+        name = dataset.score_name
+        score = chart(name[0].upper() + name[1:], "score", bool(dataset.classes))
+        yield Beside([chart("Loss", "loss", False), score])
+
+
+def _scores(work: Work) -> Iterator[Block]:
+    dataset, rows, now = work.dataset, work.dataset.split.held_out, work.checkpoint
+    yield Text("Held-out score", "heading")
+    if not len(rows):
+        yield Text("Nothing is held out, so there is no fair score.")
+    else:
+        rules = {name: scored(each) for name, each in baselines(dataset, rows).items()}
+        results = {f"Baseline: {name}": each for name, each in rules.items()}
+        if now is None:
+            yield Text("The network cannot run, so only the baselines have scores.")
+        else:
+            ours = scored(evaluate(work.network(), dataset, rows))
+            is_guess = not (now.step or now.by_hand)
+            judgement = (
+                "Untrained, this is guesswork." if is_guess else rules and verdict(ours, rules)
+            )
+            yield Text(headline(ours), "strong")
+            yield Text(f"{explanation(ours, dataset)} {judgement or ''}")
+            results = {"This network": ours} | results
+        is_share = bool(dataset.classes)
+        table = [
+            [
+                name,
+                score_text(each.score.value, is_share),
+                range_text(each.score, is_share) if each.score.has_range else "–",
+            ]
+            for name, each in results.items()
+        ]
+        yield Table(["", f"Held-out {dataset.score_name}", "95% range"], table)
+    if sealed := len(dataset.split.sealed):
+        yield Text(
+            f"The final test of {counted(sealed, dataset.noun)} is sealed, so its score is not "
+            f"shown. It has been looked at {counted(work.looks_taken, 'time')}.",
+            "muted",
+        )
+
+
+def _runs(work: Work) -> Iterator[Block]:
+    if not work.runs.runs:
+        return
+    headings, *rows = run_table(work.runs.scored().runs).texts()
+    # However many settings differ, they share one column, so that the table fits the page.
+    start, end = headings.index("95% range") + 1, len(headings) - 3
+
+    def folded(row: list[str]) -> list[str]:
+        *settings, (_, notes) = zip(headings[start:end], row[start:end], strict=True)
+        said = [f"{title}: {value}" for title, value in settings if value != "–"]
+        return [*row[:start], *row[end:], "; ".join(filter(None, [*said, notes]))]
+
+    yield Text("Runs", "heading")
+    yield Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
+
+
+def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
+    record = work.journal.record
+    if not record.lesson:
+        return
+    yield Text(f"Lesson: {record.lesson}", "heading")
+    if lesson is None or lesson.script.title != record.lesson:
+        yield Text("The lesson's file is not open, so its questions and checks are left out.")
+        for index, entry in sorted(record.entries.items()):
+            if entry.answer or entry.was_shown:
+                yield Text(f"Step {index + 1}" + " (used “Show me”)" * entry.was_shown, "strong")
+                yield Text(entry.answer)
+        return
+    try:
+        marked = marked_steps(lesson, lesson.starting_work(0), work)
+        passed = sum(all(each.passed for each in found) for found in marked.values())
+        yield Text(f"Steps with checks: {passed} of {len(marked)} passed.")
+    except LabError as error:
+        marked = {}
+        yield Text(f"The checks could not be made. {error}")
+    for index, step in enumerate(lesson.steps):
+        entry = work.journal.entry(index)
+        lines = [
+            f"{'Passed' if each.passed else 'Not passed'}: {each.sentence}"
+            + f" (found: {each.found})" * bool(each.found)
+            for each in marked.get(index, ())
+        ]
+        if step.predict:
+            choice = entry.prediction
+            said = "none made"
+            if choice is not None and choice < len(step.choices):
+                right = " (right)" if step.correct == choice + 1 else " (wrong)"
+                said = step.choices[choice] + right * (step.correct is not None)
+            lines = [f"Question: {plain_text(step.predict)}", f"Prediction: {said}", *lines]
+        if step.ask:
+            lines += [
+                f"Question: {plain_text(step.ask)}",
+                f"Answer: {entry.answer.strip() or 'none given'}",
+            ]
+        if lines or entry.was_shown:
+            title = ". ".join(filter(None, [f"Step {index + 1}", step.title]))
+            yield Text(title + " (used “Show me”)" * entry.was_shown, "strong")
+            yield Text("\n".join(lines))

@@ -1,0 +1,112 @@
+"""Drawings for paper. They use no widget and no theme, so any thread can draw them."""
+
+import math
+from itertools import pairwise, product
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPolygonF
+
+from labapp.teaching.handouts.blocks import Chart, Diagram
+from labapp.ui.painting import CENTRE, LEFT, RIGHT, pen, tick_step
+from labapp.ui.theme import LIGHT
+
+CHART_HEIGHT, MOST_POINTS = 190, 600
+RADIUS, UNIT_HEIGHT = 15, 35
+CURVE_STYLES = {  # they differ in a black and white print too
+    "training": (LIGHT.ink, Qt.PenStyle.SolidLine),
+    "held out": (LIGHT.held_out, Qt.PenStyle.DashLine),
+    "validation": (LIGHT.muted, Qt.PenStyle.DotLine),
+}
+
+
+def paper_font(size: int = 12, bold: bool = False) -> QFont:
+    font = QFont("Inter")
+    font.setPixelSize(size)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setFeature(QFont.Tag("calt"), 0)  # its variant glyphs cannot be copied out of a PDF
+    return font
+
+
+def write(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    align: Qt.AlignmentFlag = CENTRE,
+    size: int = 10,
+    bold: bool = False,
+) -> None:
+    painter.setFont(paper_font(size, bold))
+    painter.setPen(QColor(LIGHT.ink))
+    cut = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
+    painter.drawText(rect, align, cut)
+
+
+def diagram_height(diagram: Diagram) -> float:
+    return max(map(len, diagram.units)) * UNIT_HEIGHT + 20
+
+
+def draw_diagram(diagram: Diagram, painter: QPainter, rect: QRectF) -> None:
+    step, middle = min(190, rect.width() / len(diagram.units)), rect.center() + QPointF(0, 10)
+    columns = [
+        [
+            middle
+            + QPointF(
+                (r - (len(diagram.units) - 1) / 2) * step, (i - (len(names) - 1) / 2) * UNIT_HEIGHT
+            )
+            for i in range(len(names))
+        ]
+        for r, names in enumerate(diagram.units)
+    ]
+    painter.setPen(pen(LIGHT.muted, 0.7))
+    for sources, units in pairwise(columns):
+        for source, unit in product(sources, units):
+            painter.drawLine(source, unit)
+    for caption, names, centres in zip(diagram.captions, diagram.units, columns, strict=True):
+        write(painter, QRectF(centres[0].x() - 100, rect.top(), 200, 16), caption)
+        for name, centre in zip(names, centres, strict=True):
+            circle = QRectF(centre.x() - RADIUS, centre.y() - RADIUS, 2 * RADIUS, 2 * RADIUS)
+            painter.setPen(pen(LIGHT.ink))
+            painter.setBrush(QColor(LIGHT.panel))
+            painter.drawEllipse(circle)
+            write(painter, circle, name, size=11)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def draw_chart(chart: Chart, painter: QPainter, rect: QRectF) -> None:
+    plot = rect.adjusted(42, 26, -12, -32)
+    values = np.concatenate(list(chart.curves.values()))
+    values = values[np.isfinite(values)]
+    is_loss = chart.title == "Loss"
+    highest = float(values.max(initial=1e-9)) if is_loss else 1.0
+    step = tick_step(min(highest, 1e300) / 4) if is_loss else 0.25
+    top, last = math.ceil(highest / step) * step, float(chart.epochs[-1]) or 1.0
+
+    def at(epoch: float, value: float) -> QPointF:
+        share = max(value / top, 0)  # an R² below zero lies along the floor
+        return QPointF(
+            plot.left() + plot.width() * epoch / last, plot.bottom() - plot.height() * share
+        )
+
+    for tick in np.arange(0, top + step / 2, step):
+        painter.setPen(pen(LIGHT.line, 0.7))
+        painter.drawLine(at(0, tick), at(last, tick))
+        text = f"{tick:.0%}" if chart.is_share else f"{tick:.3g}"
+        write(painter, QRectF(rect.left() - 6, at(0, tick).y() - 7, 43, 14), text, RIGHT)
+    for tick in np.arange(0, last * 1.001, tick_step(last / 5)):
+        write(painter, QRectF(at(tick, 0).x() - 30, plot.bottom() + 3, 60, 14), f"{tick:g}")
+    write(painter, QRectF(plot.left(), plot.bottom() + 17, plot.width(), 14), "epoch")
+    write(painter, QRectF(rect.left(), rect.top(), 90, 18), chart.title, LEFT, 12, True)
+    left = plot.right() - 76 * len(chart.curves) + 8
+    for name, curve in chart.curves.items():
+        colour, style = CURVE_STYLES[name]
+        line = pen(colour, 1.4)
+        line.setStyle(style)
+        painter.setPen(line)
+        shown = np.flatnonzero(np.isfinite(curve))
+        shown = shown[:: -(1 + len(shown) // MOST_POINTS)]
+        painter.drawPolyline(QPolygonF([at(chart.epochs[i], curve[i]) for i in shown]))
+        painter.drawLine(QPointF(left, rect.top() + 9), QPointF(left + 16, rect.top() + 9))
+        write(painter, QRectF(left + 20, rect.top(), 56, 18), name, LEFT)
+        left += 76

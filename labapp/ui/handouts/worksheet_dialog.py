@@ -1,0 +1,111 @@
+"""File › Make worksheets."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+
+from labapp.errors import LabError
+from labapp.files import replacing
+from labapp.teaching.handouts.blocks import Handout
+from labapp.teaching.handouts.exercise import Exercise
+from labapp.teaching.handouts.worksheet import Sheet, Variant, class_variants
+from labapp.ui.document import Document
+from labapp.ui.file_commands import explaining_errors
+from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.handouts.pdf import as_pdf
+from labapp.ui.waiting import Progress, patiently
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row
+from labapp.words import counted
+
+
+class WorksheetDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.setWindowTitle("Make worksheets")
+        try:
+            self.exercise = Exercise.of(document.work)
+            words = "Each sheet is one step of backpropagation, in round numbers, for your network:"
+        except LabError as error:
+            self.exercise = Exercise.small_for(document.work)
+            words = (
+                f"{error} The sheets can use this small network instead, with up to four of your "
+                "data's inputs and classes. Your project stays as it is."
+            )
+        self.about = label(words, wrap=True)
+        student = document.journal.record.student
+        self.by_number = QRadioButton("Numbered variants:")
+        self.by_name = QRadioButton("One for each name")
+        (self.by_name if student else self.by_number).setChecked(True)
+        self.count = QSpinBox(minimum=1, maximum=999, value=4)
+        self.count.setAccessibleName("How many variants")
+        self.first = QSpinBox(minimum=1, maximum=99_999)
+        self.first.setAccessibleName("First variant")
+        self.names = QPlainTextEdit(tabChangesFocus=True)
+        self.names.setPlainText(student)
+        self.names.setAccessibleName("Class list")
+        self.names.setPlaceholderText("Paste a class list, one name on each line.")
+        self.keys_apart = QCheckBox("Put the answer keys in a file of their own")
+        self.keys_apart.setChecked(True)
+        self.save = button("", self._save, "primary")
+        self.save.setDefault(True)
+        layout = column(
+            self.about,
+            label(self.exercise.summary(), "strong", wrap=True),
+            row(self.by_number, self.count, label("starting at number"), self.first, STRETCH),
+            self.by_name,
+            self.names,
+            self.keys_apart,
+            row(STRETCH, button("Cancel", self.reject), self.save),
+        )
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        self.resize(520, 400)
+        self.names.textChanged.connect(self.by_name.click)
+        self.count.valueChanged.connect(self.by_number.click)
+        self.first.valueChanged.connect(self.by_number.click)
+        self.by_name.clicked.connect(self._count_sheets)
+        self.by_number.clicked.connect(self._count_sheets)
+        self.finished.connect(self.deleteLater)
+        self._count_sheets()
+
+    def variants(self) -> list[Variant]:
+        if self.by_name.isChecked():
+            return class_variants(self.names.toPlainText())
+        return [Variant(self.first.value() + index) for index in range(self.count.value())]
+
+    def _count_sheets(self) -> None:
+        count = len(self.variants())
+        self.save.setText(f"Save {counted(count, 'worksheet')}…" if count else "No names yet")
+        self.save.setEnabled(count > 0)
+
+    def _save(self) -> None:
+        kinds, variants, exercise = {".pdf": "PDF"}, self.variants(), self.exercise
+        if not (path := ask_where_to_save(self, "Save the worksheets", "worksheets", kinds)):
+            return
+        files = {path: [False, True]}  # which of sheet and key each file holds
+        if self.keys_apart.isChecked():
+            keys = path.with_stem(f"{path.stem} keys")
+            if keys.exists():
+                if not (
+                    chosen := ask_where_to_save(self, "Save the answer keys", keys.name, kinds)
+                ):
+                    return
+                keys = chosen
+            files = files if keys == path else {path: [False], keys: [True]}
+
+        def make(progress: Progress) -> list[bytes]:
+            def sheets(are_keys: list[bool]) -> Iterator[Handout]:
+                for is_key in are_keys:
+                    for done, variant in enumerate(variants):
+                        progress((is_key + done / len(variants)) / 2)
+                        yield Sheet(exercise, variant, is_key).handout()
+
+            return [as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()]
+
+        with explaining_errors(self):
+            for each, contents in zip(files, patiently("Making the sheets…", make), strict=True):
+                with replacing(each) as file:
+                    file.write(contents)
+            self.document.noticed.emit(f"Saved {' and '.join(p.name for p in files)}.", False)
+            self.accept()
