@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.waiting import Background
-from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
+from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, main_window, row
 
 if TYPE_CHECKING:
     from labapp.teaching.coach.verdict import Steady, Verdict
@@ -113,7 +113,7 @@ class Evidence(Panel):
 
     def show_above(self, anchor: QWidget) -> None:
         corner = anchor.mapToGlobal(QPoint(-12, -self.height() - 20))
-        rightmost = anchor.window().geometry().right() - self.width()
+        rightmost = main_window(anchor).geometry().right() - self.width()
         self.move(min(corner.x(), rightmost), corner.y())
         self.show()
         self.focusNextChild()

@@ -19,7 +19,7 @@ from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.shipped import shipped
+from labapp.teaching.examples import EXAMPLES
 from labapp.teaching.lessons import SUFFIX as LESSON_SUFFIX
 from labapp.ui.document import Document
 from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
@@ -41,15 +41,10 @@ def explaining_errors(parent: QWidget) -> Iterator[None]:
         pass
 
 
-def example_projects() -> dict[str, Path]:
-    """By title, which is the file's name."""
-    paths = shipped("resources", "examples").glob(f"*{lab_file.SUFFIX}")
-    return {path.stem: path for path in sorted(paths)}
-
-
 class FileCommands(QObject):
     data_opened = Signal()
     discarding = Signal()  # the open work is about to be asked about, and put away
+    example_opened = Signal(str)  # with the title of the page that shows it best
     lesson_opened = Signal(Path)
 
     def __init__(self, document: Document, window: QWidget) -> None:
@@ -73,7 +68,10 @@ class FileCommands(QObject):
     def open_example(self, title: str) -> None:
         """As an untitled copy, so that Save never overwrites what the lab ships."""
         with explaining_errors(self._window):
-            self._open_project(example_projects()[title], None)
+            if self.may_discard():
+                page, make = EXAMPLES[title]
+                self.document.open(patiently(f"Opening {title}…", lambda _: make()), None)
+                self.example_opened.emit(page)
 
     def open(self, path: Path) -> None:
         """A project takes the open one's place. Data comes into it, as one undoable step."""

@@ -9,8 +9,9 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import SAMPLES
-from labapp.ui.file_commands import FileCommands, example_projects
-from labapp.ui.help import show_about
+from labapp.teaching.examples import EXAMPLES
+from labapp.ui.file_commands import FileCommands
+from labapp.ui.recovery import offer_recovery
 from labapp.ui.theme import look
 from labapp.ui.widgets.parts import menu_text
 
@@ -28,8 +29,10 @@ def add_menus(window: "MainWindow") -> None:
     bar.addMenu("&Run").addActions([*window.transport.commands, *window.status.rewind.commands])
     help = bar.addMenu("&Help")
     _add(help, "&Manual", window.show_manual, "F1")
+    _add(help, "&Glossary", lambda: window.manual.show_topic("glossary"))
+    _add(help, "&Keys", lambda: window.manual.show_topic("keys"))
     _add(help, "&Lessons", window.toggle_lessons, "Ctrl+L")
-    _add(help, "&About Layer Lab", partial(show_about, window))
+    _add(help, "&About Layer Lab", window.show_about)
 
 
 def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: Key | str) -> None:
@@ -54,11 +57,12 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, "Open a &folder of pictures…", files.ask_and_open_folder)
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_fill_recent, recent, files))
+    _add(menu, "Reco&ver unsaved work…", partial(offer_recovery, window, was_asked_for=True))
     samples = menu.addMenu("Open sa&mple")
     for name in SAMPLES:
         _add(samples, SAMPLES[name].title, partial(files.open_sample, name))
     examples = menu.addMenu("&Examples")
-    for title in example_projects():
+    for title in EXAMPLES:
         _add(examples, menu_text(title), partial(files.open_example, title))
     _add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
     menu.addSeparator()
@@ -66,6 +70,8 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")
     menu.addAction(window.build.canvas.commands.save_picture)
     menu.addSeparator()
+    _add(menu, "Write a repor&t…", window.write_report)
+    _add(menu, "Make &worksheets…", window.make_worksheets)
     _add(menu, "Mar&k hand-ins…", window.mark_hand_ins)
     menu.addSeparator()
     _add(menu, "&Quit", window.close, Key.Quit, "Ctrl+Q")
@@ -87,6 +93,7 @@ def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
     menu.addActions([undo, redo])
     menu.addSeparator()
     menu.addActions(window.build.canvas.commands.actions)
+    menu.addMenu(window.build.canvas.card_menu)
     menu.addSeparator()
     menu.addMenu(window.build.canvas_panel.templates)
     _add(menu, "T&idy the cards", window.build.canvas_panel.tidy, "Ctrl+T")
@@ -100,6 +107,11 @@ def _view_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, "Zoom &in", partial(canvas.zoom, 1.2), Key.ZoomIn, "Ctrl+=")
     _add(menu, "Zoom &out", partial(canvas.zoom, 1 / 1.2), Key.ZoomOut)
     _add(menu, "&Fit the cards", canvas.fit, "Ctrl+0")
+    menu.addSeparator()
+    _add(menu, "&Next example", partial(window.document.step_example, 1), "]")
+    _add(menu, "Pre&vious example", partial(window.document.step_example, -1), "[")
+    _add(menu, "&Enlarge a plot, or go back", window.enlarge_pane, "Ctrl+E")
+    _add(menu, "&Presentation mode", window.presentation.toggle, "F11")
     menu.addSeparator()
     themes = menu.addMenu("&Theme")
     group = QActionGroup(themes)

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QLinearGradient, QPainter, QPen
 
 from labapp.engine.arrays import Array
-from labapp.ui.theme import Colours, font, look
+from labapp.ui.theme import THICK_LINES, Colours, font, look
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -18,7 +20,14 @@ Colour = QColor | str
 
 
 def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
+    width *= THICK_LINES if look.is_presenting and width < 4 else 1
     return QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+def plot_pen(colour: Colour, width: float = 1, **style: Any) -> QPen:
+    """Its width is in pixels of the screen, which presentation mode does not magnify."""
+    made: QPen = pg.mkPen(colour, width=width * (2 if look.is_presenting else 1), **style)
+    return made
 
 
 def draw_text(

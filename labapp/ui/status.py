@@ -14,7 +14,7 @@ from labapp.ui.moment import MOST_ROWS
 from labapp.ui.rewind import Rewind
 from labapp.ui.runner import Runner
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, menu_text, row
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_text, row
 from labapp.words import brief, counted
 
 NOTICE_MS = 6000
@@ -63,6 +63,7 @@ class StatusLine(Panel):
             down=0,
         )
         self.setFixedHeight(38)
+        aside(self.rewind)
         self._notice: tuple[str, str] | None = None
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice_timer.timeout.connect(self._forget_notice)

@@ -1,6 +1,6 @@
 """One set of colour tokens, light or dark, that the widgets, the cards and the plots all share."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from string import Template
 
@@ -46,6 +46,35 @@ DARK = Colours(
     *("#3ccb85", "#f0b04a", "#ff7580", "#ff70bc", "#b98cff", "#d9983f"),
     ("#3b9ee0", "#f0ad1a", "#14bd8e", "#dd8fba", "#9ad6f8", "#f0762a", "#e5da48", "#b0b0b0"),
 )
+# A projector washes out pale lines and grey text.
+STARK_LIGHT = replace(
+    LIGHT,
+    ground="#e6e9f0",
+    line="#8791a5",
+    edge="#566076",
+    ink="#000000",
+    muted="#222a3a",
+    faint="#566076",
+    accent="#123fc0",
+    button="#123fc0",
+    tint="#d3dffd",
+    good="#08733c",
+    warning="#854d00",
+    bad="#ad1020",
+    held_out="#a30060",
+)
+STARK_DARK = replace(
+    DARK,
+    ground="#000000",
+    panel="#07090e",
+    canvas="#000000",
+    line="#66728a",
+    edge="#98a2b5",
+    ink="#ffffff",
+    muted="#e0e5ef",
+    faint="#a7b1c4",
+    accent="#a3bcff",
+)
 GROUP_COLOURS = {
     "Basics": "#2b5ce6",
     "Images": "#0b8577",
@@ -55,22 +84,36 @@ GROUP_COLOURS = {
     "Output": "#c2510a",
 }
 TEXT_SIZE = 13
+SLIDE_WIDTH, SLIDE_HEIGHT = 780, 560  # the least room that a page has in presentation mode
+THICK_LINES = 1.5
+
+
+def magnification(width: int, height: int) -> float:
+    """How much larger presentation mode draws everything on a screen of this size."""
+    return max(1, min(width / SLIDE_WIDTH, height / SLIDE_HEIGHT))
 
 
 class Look(QObject):
     """The colours in force. Whatever draws itself asks again when `changed` is emitted."""
 
     changed = Signal()
+    presenting = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
         self.colours = LIGHT
         self.preference = "system"
+        self.is_presenting = False
         self._installed = False
 
     def choose(self, preference: str) -> None:
         """One of "system", "light" and "dark"."""
         self.preference = preference
+        self._apply()
+
+    def present(self, is_presenting: bool) -> None:
+        self.is_presenting = is_presenting
+        self.presenting.emit(is_presenting)
         self._apply()
 
     def _apply(self) -> None:
@@ -79,6 +122,8 @@ class Look(QObject):
         system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_is_dark if self.preference == "system" else self.preference == "dark"
         colours = DARK if dark else LIGHT
+        if self.is_presenting:
+            colours = STARK_DARK if dark else STARK_LIGHT
         if self._installed and colours is self.colours:
             return
         if not self._installed:

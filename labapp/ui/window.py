@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget, QWidget
 
 from labapp.project.work import Work
+from labapp.ui.autosave import Autosave
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
-from labapp.ui.help import Manual
 from labapp.ui.menus import add_menus
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
@@ -21,12 +21,18 @@ from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test.page import TestPage
+from labapp.ui.presentation import Presentation
 from labapp.ui.runner import Runner
 from labapp.ui.status import StatusLine
+from labapp.ui.theme import look
 from labapp.ui.transport import Transport
-from labapp.ui.widgets.parts import GAP, STRETCH, Panel, button, column, label, row
+from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.crowded import CrowdedBar
+from labapp.ui.widgets.focus import Ground
+from labapp.ui.widgets.parts import GAP, STRETCH, button, column, focused_widget, label, row
 
 if TYPE_CHECKING:
+    from labapp.ui.help import Manual
     from labapp.ui.lessons.panel import LessonPanel
 
 SomePage = TypeVar("SomePage", bound=Page)
@@ -39,6 +45,7 @@ class MainWindow(QMainWindow):
         document.setParent(self)
         self.runner = Runner(document)
         self.files = FileCommands(document, self)
+        self.autosave = Autosave(document)
         self.transport = Transport(self.runner)
         self.status = StatusLine(self.runner)
         self.build = BuildPage(document)
@@ -63,22 +70,34 @@ class MainWindow(QMainWindow):
         self.lessons_button.setFixedHeight(32)
         brand = label("Layer Lab", "brand")
         brand.setContentsMargins(0, 0, 12, 0)
-        header = Panel("header").hold(
+        transport = self.transport
+        needs: dict[QWidget, int] = {
+            brand: 1275,
+            transport.pace_title: 1190,
+            transport.pace: 1150,
+            transport.reset: 1050,
+            transport.step: 980,
+            self.lessons_button: 900,
+        }
+        header = CrowdedBar("header", needs).hold(
             row(brand, *self.tabs, STRETCH, self.transport, self.lessons_button, gap=4), 16, 0
         )
         self._workspace = row(self._stack, grow=self._stack)
         body = column(self._workspace, self.status, grow=self._workspace)
         body.setContentsMargins(GAP, 0, GAP, GAP)
-        self.setCentralWidget(Panel("ground").hold(column(header, body, grow=body), 0, 0))
+        self.setCentralWidget(Ground().hold(column(header, body, grow=body), 0, 0))
 
+        self.presentation = Presentation(self)
         add_menus(self)
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.files.data_opened.connect(partial(self.show_page, DataPage))
+        self.files.example_opened.connect(self._show_titled_page)
         self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._name_window)
         document.runs.changed.connect(self._name_window)
+        look.presenting.connect(self._make_way_for_slides)
         self._name_window()
         self.show_page(BuildPage)
         self.build.canvas.setFocus()
@@ -112,7 +131,23 @@ class MainWindow(QMainWindow):
         self._workspace.addWidget(panel)
         return panel
 
+    def _make_way_for_slides(self, is_presenting: bool) -> None:
+        if self.lessons_button.isChecked():
+            self.lessons.setHidden(is_presenting)
+
+    def enlarge_pane(self) -> None:
+        """The one that has the focus, or else the first on the page."""
+        panes, focused = (
+            [p for p in self.page.findChildren(Pane) if p.isVisible()],
+            focused_widget(),
+        )
+        chosen = [pane for pane in panes if focused and pane.isAncestorOf(focused)] or panes
+        if chosen:
+            chosen[0].chooser.setFocus()
+            chosen[0].toggle_size()
+
     def show_lessons(self) -> "LessonPanel":
+        self.presentation.leave()
         self.lessons.show()
         self.lessons_button.setChecked(True)
         return self.lessons
@@ -124,17 +159,48 @@ class MainWindow(QMainWindow):
         else:
             self.show_lessons()
 
+    def write_report(self) -> None:
+        from labapp.ui.handouts.report_dialog import ReportDialog
+
+        ReportDialog(self).open()
+
+    def make_worksheets(self) -> None:
+        from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+
+        WorksheetDialog(self, self.document).open()
+
     def mark_hand_ins(self) -> None:
         from labapp.ui.lessons.marking import mark_hand_ins
 
         mark_hand_ins(self, self.document)
 
     @cached_property
-    def manual(self) -> Manual:
+    def manual(self) -> "Manual":
+        from labapp.ui.help import Manual
+
         return Manual(self)
 
     def show_manual(self) -> None:
-        self.manual.show_topic(self.page.topic)
+        from labapp.teaching.manual import REFERENCE, anchor
+
+        focused, id = focused_widget() or self, self.document.layer_id
+        about_a_card = focused is self.build.canvas or self.build.inspector.layer.isAncestorOf(
+            focused
+        )
+        if self.lessons_button.isChecked() and self.lessons.isAncestorOf(focused):
+            self.manual.show_topic("lessons")
+        elif self.page is self.build and id and about_a_card:
+            self.manual.show_topic(REFERENCE, anchor(self.document.project.graph.layers[id].title))
+        else:
+            self.manual.show_topic(self.page.topic)
+
+    def show_about(self) -> None:
+        from labapp.ui.about import show_about
+
+        show_about(self)
+
+    def _show_titled_page(self, title: str) -> None:
+        self.show_page(next(page for page in self.pages if page.title == title))
 
     def _name_window(self) -> None:
         path = self.document.path
@@ -153,7 +219,9 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
+            self.presentation.leave()
             self.runner.shut_down()
+            self.autosave.close()
             event.accept()
         else:
             event.ignore()

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labapp.project import lab_file
+from labapp.teaching.examples import example_projects
 from labapp.training.metrics import evaluate
-from labapp.ui.file_commands import example_projects
 from labapp.ui.pages.test import page as module
 from tests.ui.handwriting import draw, written_digits
 

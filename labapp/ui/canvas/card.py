@@ -44,7 +44,6 @@ class Card(QGraphicsItem):
         self._shown: object = None
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsMovable)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.picture = _Picture(self)
 
     def sync(self, size: CardSize) -> None:
@@ -132,7 +131,6 @@ class _Picture(QGraphicsItem):
         self._document, self._id = card.document, card.id
         self._rect = QRectF()
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def resize(self, rect: QRectF) -> None:
         self.prepareGeometryChange()

@@ -9,7 +9,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
 from labapp.ui.document import Document
-from labapp.ui.widgets.parts import Line, Panel, button, column, label, row
+from labapp.ui.widgets.parts import Line, Panel, aside, button, column, label, row
 from labapp.words import counted
 
 
@@ -37,17 +37,21 @@ class CanvasPanel(Panel):
                 ("Next example ›", 1, "Follow the next example ( ] )"),
             )
         )
+        tools = (
+            button("Templates", self.templates, "quiet", "Start from a ready-made network"),
+            button("Tidy", self.tidy, "quiet", "Line the cards up"),
+            button("Fit", self.canvas.fit, "quiet", "Zoom to show every card"),
+        )
         heading = row(
             self.title,
             self.parameters,
             self.previous,
             self.next,
-            button("Templates", self.templates, "quiet", "Start from a ready-made network"),
-            button("Tidy", self.tidy, "quiet", "Line the cards up"),
-            button("Fit", self.canvas.fit, "quiet", "Zoom to show every card"),
+            *tools,
             gap=4,
             grow=self.title,
         )
+        aside(self.hint, *tools)
         heading.setContentsMargins(14, 2, 8, 0)
         heading.insertSpacing(2, 10)
         self.hold(column(heading, self.canvas, self.hint, gap=4, grow=self.canvas), 1, 5)

@@ -57,6 +57,12 @@ class Scene(QGraphicsScene):
             self.wires[wire] = WireItem(wire)
             self.addItem(self.wires[wire])
         self.lay_wires()
+        caching = QGraphicsItem.CacheMode
+        for card in self.cards.values():
+            for item in (card, card.picture):  # a cached one would blur when it is magnified
+                item.setCacheMode(
+                    caching.NoCache if look.is_presenting else caching.DeviceCoordinateCache
+                )
         self._syncing = False
         self._drawn = ()
         self._follow()

@@ -20,6 +20,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGraphicsView, QMenu
 
 from labapp.project import editing
+from labapp.ui.canvas.card import Card
+from labapp.ui.canvas.card_menu import CardMenu
 from labapp.ui.canvas.commands import Commands
 from labapp.ui.canvas.gestures import Gesture, Moving, Panning, Wiring
 from labapp.ui.canvas.palette import dragged_layer
@@ -37,6 +39,7 @@ class Canvas(QGraphicsView):
         super().__init__(self.board)
         self.document = document
         self.commands = Commands(self.board, self)
+        self.card_menu = CardMenu(self.board, self)
         self._gesture: Gesture | None = None
         self._space_held = False
         self._keeps_fitting = True  # until the student zooms or pans
@@ -106,7 +109,8 @@ class Canvas(QGraphicsView):
                     Qt.KeyboardModifier.ControlModifier
                 )  # either adds to a selection
             super().mousePressEvent(event)
-            self._gesture = Moving(self.board, card.id) if card else None
+            held = self.board.mouseGrabberItem()  # Qt's aim is a pixel wider than `card_at`
+            self._gesture = Moving(self.board, held.id) if isinstance(held, Card) else None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The first click has done all there is to do; a second must not press a new fix."""
@@ -160,13 +164,15 @@ class Canvas(QGraphicsView):
         self._space_held = False
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        under = self.itemAt(event.pos())
+        under = self.itemAt(event.pos()) if event.reason() == event.Reason.Mouse else None
         if under and not (item := under.topLevelItem()).isSelected():
             self.board.clearSelection()
             item.setSelected(True)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.commands.actions)
+        menu.addSeparator()
+        menu.addActions(self.card_menu.actions())
         menu.addSeparator()
         menu.addAction(self.commands.save_picture)
         menu.popup(event.globalPos())

@@ -17,6 +17,7 @@ class Page(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        self.setAccessibleName(self.title)
         document.changed.connect(self._sync_if_shown)
 
     def sync(self) -> None:

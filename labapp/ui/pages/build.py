@@ -1,9 +1,5 @@
 """Build & train: the canvas above, four live views below."""
 
-from functools import partial
-
-from PySide6.QtGui import QKeySequence, QShortcut
-
 from labapp.ui.canvas.inspector import Inspector
 from labapp.ui.canvas.palette import Palette
 from labapp.ui.canvas.panel import CanvasPanel
@@ -26,7 +22,7 @@ from labapp.ui.views.sentence import SentenceView
 from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.unrolled import UnrolledView
 from labapp.ui.views.weights import HeatMapView, NeuronView, WeightHistogramView
-from labapp.ui.widgets.parts import column, splitter
+from labapp.ui.widgets.parts import aside, column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
@@ -64,5 +60,4 @@ class BuildPage(Page):
         below = splitter(*((pane, 330) for pane in self.panes))
         self.setLayout(column(splitter((above, 352), (below, 270), vertical=True)))
         let_panes_fill(self)
-        for key, by in (("[", -1), ("]", 1)):
-            QShortcut(QKeySequence(key), self, partial(document.step_example, by))
+        aside(self.palette_panel, self.inspector, *self.panes[1:3])

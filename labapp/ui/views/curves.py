@@ -16,7 +16,7 @@ from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
-from labapp.ui.painting import round_up
+from labapp.ui.painting import plot_pen, round_up
 from labapp.ui.theme import font, look
 from labapp.ui.views.plot import Plot, PlotView
 from labapp.ui.widgets.parts import add_switch
@@ -30,7 +30,7 @@ class Cursor(pg.InfiniteLine):
     """Marks the chosen moment, while that is not the newest."""
 
     def __init__(self, plot: Plot) -> None:
-        super().__init__(pen=pg.mkPen(look.colours.accent, width=2))
+        super().__init__(pen=plot_pen(look.colours.accent, width=2))
         self.hide()
         plot.addItem(self)
 
@@ -57,7 +57,7 @@ class Curves(PlotView):
         self.curves = {}
         for part in PARTS:
             if len(getattr(moment.dataset.split, part)):
-                self.curves[part] = pg.PlotCurveItem(pen=pg.mkPen(self._colours[part], width=2))
+                self.curves[part] = pg.PlotCurveItem(pen=plot_pen(self._colours[part], width=2))
                 self.curves[part].setSegmentedLineMode("on")  # a wide path is slow to fill
                 self.plot.addItem(self.curves[part])
         self.marks: list[pg.InfiniteLine] = []
@@ -158,7 +158,7 @@ class Curves(PlotView):
                     "position": 0.6 - 0.12 * (len(self.marks) % 3),
                     "color": look.colours.accent,
                 }
-                line = pg.mkPen(look.colours.accent, dash=[3, 3])
+                line = plot_pen(look.colours.accent, dash=[3, 3])
                 self.marks.append(
                     pg.InfiniteLine(after.epoch, pen=line, label=text, labelOpts=place)
                 )
@@ -226,7 +226,7 @@ class LossView(Curves):
         for part in ("train", "held_out"):
             colour = QColor(self._colours[part])
             colour.setAlpha(110)
-            self.faint_curves[part] = curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=1))
+            self.faint_curves[part] = curve = pg.PlotCurveItem(pen=plot_pen(colour, width=1))
             curve.setZValue(-1)
             self.plot.addItem(curve)
         self.note = moment.network.loss.loss_name + ", log scale" * self.logarithmic

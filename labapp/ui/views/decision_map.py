@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from labapp.data.plane import padded, slice_inputs
 from labapp.project.work import Work
 from labapp.ui.moment import Moment
-from labapp.ui.painting import as_image, packed, rgb
+from labapp.ui.painting import as_image, packed, plot_pen, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
@@ -50,7 +50,7 @@ class DecisionMapView(PlaneView):
         self._grids: dict[int, np.ndarray] = {}
         self.backdrop = Backdrop(self._spans[0], self._up)
         self.backdrop.setZValue(-1)
-        self.curve = pg.PlotCurveItem(pen=pg.mkPen(look.colours.accent, width=2.5))
+        self.curve = pg.PlotCurveItem(pen=plot_pen(look.colours.accent, width=2.5))
         self.curve.setZValue(1)
         self.plot.addItem(self.curve if self._is_curve else self.backdrop)
         self._palette = np.array(

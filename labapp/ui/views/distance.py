@@ -18,6 +18,7 @@ from labapp.project.work import Work
 from labapp.teaching.distance import gradient_by_distance, long_sentences, top_reader
 from labapp.training.checkpoint import Checkpoint
 from labapp.ui.moment import Moment
+from labapp.ui.painting import plot_pen
 from labapp.ui.theme import look
 from labapp.ui.views.gradual import GradualView
 from labapp.words import brief, counted
@@ -91,7 +92,7 @@ class DistanceView(GradualView):
             heights.append(np.log10(np.clip(np.nan_to_num(sizes), SMALLEST, LARGEST)))
             colour = colours.accent if kind == present else others.pop(0)
             style = Qt.PenStyle.SolidLine if kind == present else Qt.PenStyle.DashLine
-            line = pg.mkPen(colour, width=2 if kind == present else 1, style=style)
+            line = plot_pen(colour, width=2 if kind == present else 1, style=style)
             plot.addItem(pg.PlotCurveItem(heights[-1], pen=line))
             plot.key.append((f"{kind}, epoch {brief(epochs, 2)}", colour))
         low, high = min(map(min, heights)), max(map(max, heights))

@@ -15,7 +15,7 @@ from labapp.training.checkpoint import Checkpoint
 from labapp.training.health import UnitHealth, gradient_sizes, unit_health
 from labapp.training.metrics import spread_sample
 from labapp.ui.moment import Moment
-from labapp.ui.painting import limit_of, rgb, round_up
+from labapp.ui.painting import limit_of, plot_pen, rgb, round_up
 from labapp.ui.theme import font, look
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
@@ -49,7 +49,7 @@ class GradientView(GradualView):
         self._colours, self.curves = {}, {}
         for id, share in zip(ids, np.linspace(0, 1, len(ids)), strict=True):
             self._colours[id] = QColor(*map(int, first + share * (last - first))).name()
-            self.curves[id] = pg.PlotCurveItem(pen=pg.mkPen(self._colours[id], width=2))
+            self.curves[id] = pg.PlotCurveItem(pen=plot_pen(self._colours[id], width=2))
             self.curves[id].setSegmentedLineMode("on")
             self.plot.addItem(self.curves[id])
         self.dots = pg.ScatterPlotItem(size=7, pen=None)

@@ -42,6 +42,7 @@ class Pane(Panel):
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.chooser = button("", self.menu, "chooser", "Choose a view, its options, or save it")
+        self.chooser.setMinimumWidth(90)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
         self._enlarge = button("", self.toggle_size, "icon", "Fill the window, or go back")
         self._enlarge.setIcon(icon("expand"))
@@ -99,6 +100,7 @@ class Pane(Panel):
             self.menu.addSeparator()
         self.view.add_options(self.menu)
         self.menu.addSeparator()
+        add_switch(self.menu, "Fill the window", self.is_enlarged, lambda _: self.toggle_size())
         self.menu.addAction("Copy picture", self.copy_picture)
         self.menu.addAction("Save as PNG or SVG…", self._ask_and_save)
 

@@ -13,7 +13,7 @@ from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
 from labapp.ui.moment import Moment
-from labapp.ui.painting import packed, rgb
+from labapp.ui.painting import packed, plot_pen, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.plot import PlotView
 
@@ -58,7 +58,7 @@ class ScatterView(PlotView):
             kinds = np.clip(np.rint((answers - low) / (high - low) * 15), 0, 15).astype(int)
             shades = [QColor(int(each)) for each in packed(amount_colours(np.arange(16) / 15))]
         size = 7 if len(rows) <= 400 else 5.5
-        outline = pg.mkPen(colours.panel, width=0.7)
+        outline = plot_pen(colours.panel, width=0.7)
         brushes = [pg.mkBrush(shade) for shade in shades]
         self.points = pg.ScatterPlotItem(
             x,
@@ -69,10 +69,10 @@ class ScatterView(PlotView):
             pen=outline,
         )
         self.rings = pg.ScatterPlotItem(
-            size=size + 4, brush=None, pen=pg.mkPen(colours.ink, width=1.3)
+            size=size + 4, brush=None, pen=plot_pen(colours.ink, width=1.3)
         )
         self.marker = pg.ScatterPlotItem(
-            size=size + 8, symbol="s", brush=None, pen=pg.mkPen(colours.ink, width=1.6)
+            size=size + 8, symbol="s", brush=None, pen=plot_pen(colours.ink, width=1.6)
         )
         self._ringed = rows[:0]
         self._marked: tuple[float, float] | None = None
@@ -150,7 +150,7 @@ class PredictedView(ScatterView):
         self.plot.start(f"true {with_unit(dataset.target.name)}", self.axis_name)
         self._span = padded(dataset.answers[rows])
         perfect = self.place(np.array(self._span), np.array(self._span))
-        self.plot.addItem(pg.PlotCurveItem(*perfect, pen=pg.mkPen(look.colours.faint, width=1.5)))
+        self.plot.addItem(pg.PlotCurveItem(*perfect, pen=plot_pen(look.colours.faint, width=1.5)))
         self.add_points(dataset, rows, dataset.answers[rows], dataset.answers[rows], coloured=False)
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:

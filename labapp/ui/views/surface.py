@@ -18,7 +18,7 @@ from labapp.training.health import mean_gradients
 from labapp.training.metrics import spread_sample
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
-from labapp.ui.painting import RIGHT, as_image, draw_text, packed, rgb, round_up
+from labapp.ui.painting import RIGHT, as_image, draw_text, packed, plot_pen, rgb, round_up
 from labapp.ui.theme import look
 from labapp.ui.views.decision_map import Backdrop
 from labapp.ui.views.gradual import GradualView
@@ -84,9 +84,9 @@ class SurfaceView(GradualView):
         self.plot.start(self.axes[0].label(work), self.axes[1].label(work))
         self.losses: Array | None = None  # (up, across)
         self.backdrop: Backdrop | None = None
-        self.path = pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2))
+        self.path = pg.PlotCurveItem(pen=plot_pen(colours.ink, width=2))
         self.path.setSegmentedLineMode("on")
-        self.ends = pg.ScatterPlotItem(size=9, pen=pg.mkPen(colours.ink, width=1.5))
+        self.ends = pg.ScatterPlotItem(size=9, pen=plot_pen(colours.ink, width=1.5))
         self.plot.addItem(self.path)
         self.plot.addItem(self.ends)
 

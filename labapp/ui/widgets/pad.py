@@ -12,7 +12,7 @@ from labapp.ui.file_dialogs import ask_what_to_open
 from labapp.ui.maps import draw_picture, picture_image
 from labapp.ui.painting import draw_box, draw_paragraph
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import STRETCH, button, column, label, row, tip
+from labapp.ui.widgets.parts import STRETCH, button, column, label, main_window, row, tip
 from labapp.ui.widgets.sheet import Sheet, holds_digits
 
 TRAINED_EXAMPLE = "Digits with LeNet"
@@ -172,5 +172,5 @@ class Pad(QWidget):
                 self.sheet.open(path)
 
     def _open_trained(self) -> None:
-        if files := self.window().findChild(FileCommands):
+        if files := main_window(self).findChild(FileCommands):
             files.open_example(TRAINED_EXAMPLE)

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
     QFrame,
+    QGraphicsProxyWidget,
+    QGraphicsView,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -22,6 +24,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from labapp.ui.theme import look
 
 GAP = 9
 STRETCH = None
@@ -93,6 +97,8 @@ def button(
     made = QPushButton(menu_text(text), autoDefault=False)
     made.setObjectName(style)
     made.setToolTip(tip(help))
+    if not any(map(str.isalnum, text)):
+        made.setAccessibleName(help)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if isinstance(action, QMenu):
         made.setMenu(action)
@@ -126,9 +132,22 @@ def worded_button(text: str, action: Callable[[], object], detail: str = "") -> 
     return made
 
 
+def focused_widget() -> QWidget | None:
+    """In presentation mode, Qt knows only of the view that magnifies the window."""
+    focused = QApplication.focusWidget()
+    item = focused.scene().focusItem() if isinstance(focused, QGraphicsView) else None
+    return item.widget().focusWidget() if isinstance(item, QGraphicsProxyWidget) else focused
+
+
+def main_window(widget: QWidget) -> QWidget:
+    """The window on the screen, even if presentation mode has put the widget into a scene."""
+    proxy = widget.window().graphicsProxyWidget()
+    return (proxy.scene().views()[0] if proxy else widget).window()
+
+
 def commit_typing() -> None:
     """A value that is typed but not yet entered should count when a command is given."""
-    focused = QApplication.focusWidget()
+    focused = focused_widget()
     field = focused if isinstance(focused, QLineEdit) else focused and focused.findChild(QLineEdit)
     if isinstance(field, QLineEdit) and field.isModified():
         field.editingFinished.emit()
@@ -166,6 +185,14 @@ class Panel(QFrame):
         layout.setContentsMargins(across, down, across, down)
         self.setLayout(layout)
         return self
+
+
+def aside(*panels: QWidget) -> None:
+    """These are side panels: presentation mode hides them."""
+    for panel in panels:
+        look.presenting.connect(panel.setHidden)
+        if look.is_presenting:
+            panel.hide()
 
 
 def rule() -> QFrame:

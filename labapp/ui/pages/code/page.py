@@ -23,6 +23,7 @@ from labapp.ui.widgets.parts import (
     STRETCH,
     Line,
     Panel,
+    aside,
     button,
     column,
     label,
@@ -50,6 +51,7 @@ class CodePage(Page):
         self.writer = Background(self)
         panels = (self._layers_panel(), 190), (self._code_panel(), 880), (self._export_panel(), 262)
         self.setLayout(column(splitter(*panels, grow=1)))
+        aside(panels[0][0], panels[2][0])
 
     def _layers_panel(self) -> Panel:
         self.layers = QListWidget()

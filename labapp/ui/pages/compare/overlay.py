@@ -10,7 +10,8 @@ from labapp.project.run_table import score_name
 from labapp.project.runs import Run
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.base import RecordView
-from labapp.ui.theme import DARK, look
+from labapp.ui.painting import plot_pen
+from labapp.ui.theme import DARK, STARK_DARK, look
 from labapp.ui.views.curves import PARTS
 from labapp.words import brief
 
@@ -25,10 +26,9 @@ NO_RUNS = (
 
 
 def run_pen(run: Run, width: float = 2) -> QPen:
-    colours = ON_DARK if look.colours is DARK else ON_LIGHT
+    colours = ON_DARK if look.colours in (DARK, STARK_DARK) else ON_LIGHT
     turn, place = divmod(run.facts.number - 1, len(colours))
-    made: QPen = pg.mkPen(colours[place], width=width, style=STYLES[turn % len(STYLES)])
-    return made
+    return plot_pen(colours[place], width=width, style=STYLES[turn % len(STYLES)])
 
 
 class OverlayView(RecordView):

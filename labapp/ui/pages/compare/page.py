@@ -14,7 +14,7 @@ from labapp.ui.pages.compare.run_panel import RunPanel
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.vary import Conclusion, VaryPanel
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.widgets.parts import STRETCH, Panel, button, column, row, splitter, tip
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, button, column, row, splitter, tip
 
 LIVE_SECONDS = 0.3  # between looks at the run that is being trained
 
@@ -47,6 +47,7 @@ class ComparePage(Page):
         self.setLayout(column(splitter((left, 920), (right, 420))))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
         let_panes_fill(self)
+        aside(self.runs)
         self._looked_at = 0.0
         self.runs.grid.changed.connect(self._draw_runs)
         document.runs.changed.connect(self._sync_if_shown)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from labapp.project.sweeps import Outcome, Sweep, spread
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.base import RecordView
+from labapp.ui.painting import plot_pen
 from labapp.ui.theme import font, look
 from labapp.ui.widgets.parts import add_switch
 from labapp.words import brief, counted
@@ -60,7 +61,7 @@ class SpreadView(RecordView):
                 up += numbers
                 mean, width = fmean(numbers), spread(numbers)
                 reach += [mean - width, mean + width, *numbers]
-                pen = pg.mkPen(colours.accent if outcome == best else colours.ink, width=2)
+                pen = plot_pen(colours.accent if outcome == best else colours.ink, width=2)
                 ends = [place - 0.3, place + 0.3, place, place]
                 heights = [mean, mean, mean - width, mean + width]
                 plot.addItem(pg.PlotCurveItem(ends, heights, pen=pen, connect="pairs"))

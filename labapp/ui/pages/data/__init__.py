@@ -11,7 +11,7 @@ from labapp.ui.pages.data.picture_workspace import PictureWorkspace
 from labapp.ui.pages.data.sentence_workspace import SentenceWorkspace
 from labapp.ui.pages.data.table_workspace import TableWorkspace
 from labapp.ui.widgets.by_kind import ByKind
-from labapp.ui.widgets.parts import column, splitter
+from labapp.ui.widgets.parts import aside, column, splitter
 
 Workspace = TableWorkspace | ByHandWorkspace | PictureWorkspace | SentenceWorkspace
 
@@ -33,6 +33,7 @@ class DataPage(Page):
             },
         )
         self.setLayout(column(splitter((self.gallery, 244), (self._workspaces, 1095), grow=1)))
+        aside(self.gallery)
         QShortcut(QKeySequence.StandardKey.Paste, self, files.paste_table)
 
     @property

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import sample_of
@@ -52,6 +53,12 @@ class TablePanel(Panel):
         headings = self.grid.horizontalHeader()
         headings.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         headings.customContextMenuRequested.connect(self._offer_commands)
+        for key in ("Menu", "Ctrl+M"):
+            QShortcut(QKeySequence(key), self, self._offer_for_current_column)
+
+    def _offer_for_current_column(self) -> None:
+        headings, index = self.grid.horizontalHeader(), max(self.grid.currentIndex().column(), 0)
+        self._offer_commands(QPoint(headings.sectionViewportPosition(index) + 4, headings.height()))
 
     def show_data(self) -> None:
         dataset = self.document.work.tabular

@@ -170,7 +170,7 @@ class Gallery(Panel):
             ),
             9,
         )
-        self.setMinimumWidth(220)
+        self.setMinimumWidth(214)
         self._shown: object = ()
         look.changed.connect(self._draw_pictures)
         self._draw_pictures()

@@ -14,7 +14,7 @@ from labapp.ui.pages.data.findings import ReportPanel
 from labapp.ui.pages.data.picture_grid import PicturesPanel
 from labapp.ui.pages.data.pixels import PixelsPanel
 from labapp.ui.widgets.form import Form
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, rule, scrolling, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, rule, scrolling, splitter
 
 
 class PictureWorkspace(QWidget):
@@ -37,6 +37,7 @@ class PictureWorkspace(QWidget):
         middle = splitter((self.pictures, 430), (below, 192), vertical=True)
         right = splitter((choices, 340), (self.report, 282), vertical=True)
         self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
+        aside(right)
         self._dataset: object = None
         self._example: object = None
 

@@ -17,7 +17,7 @@ from labapp.ui.pages.data.tagging import TaggingPanel
 from labapp.ui.pages.data.vocabulary import VocabularyPanel
 from labapp.ui.sentences import sentences_of
 from labapp.ui.widgets.form import Choice, Form
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, rule, scrolling, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, rule, scrolling, splitter
 
 
 class SentenceChoices(Panel):
@@ -85,6 +85,7 @@ class SentenceWorkspace(QWidget):
         middle = splitter((self.sentences, 360), (below, 262), vertical=True)
         right = splitter((self.choices, 400), (self.report, 222), vertical=True)
         self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
+        aside(right)
         self._dataset: object = None
         self._example: object = None
 

@@ -13,7 +13,7 @@ from labapp.ui.pages.data.encoded import EncodedPanel
 from labapp.ui.pages.data.findings import ReportPanel
 from labapp.ui.pages.data.points import PointsView
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import column, splitter
+from labapp.ui.widgets.parts import aside, column, splitter
 
 
 class TableWorkspace(QWidget):
@@ -27,6 +27,7 @@ class TableWorkspace(QWidget):
         middle = splitter((self.table, 322), (below, 300), vertical=True)
         right = splitter((self.choices, 340), (self.report, 282), vertical=True)
         self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
+        aside(right)
         self._dataset: object = None
         self._example: object = None
         self._is_stale = True

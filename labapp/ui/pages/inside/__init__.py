@@ -20,7 +20,7 @@ from labapp.ui.views.distance import DistanceView
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
 
 SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
 
@@ -54,7 +54,7 @@ class InsidePage(Page):
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
         workspace = column(
             self.bar,
-            parts := splitter((left, 290), (middle, 560), (self.working, 480), grow=1),
+            parts := splitter((left, 290), (middle, 560), (self.working, 480)),
             grow=parts,
         )
         self._problem = label(style="muted")
@@ -63,6 +63,7 @@ class InsidePage(Page):
         self._stack.addWidget(Panel().hold(row(STRETCH, self._problem, STRETCH)))
         self._synced_at = 0.0
         let_panes_fill(self)
+        aside(left, self.detail)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._synced_at = 0
@@ -73,6 +74,12 @@ class InsidePage(Page):
         """Arrows step, unless a field or a slider has a use for them."""
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self.bar.move_by(1 if event.key() == Qt.Key.Key_Right else -1)
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and not self._stack.currentIndex():
+            by = 1 if event.key() == Qt.Key.Key_Down else -1
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.stepper.choose_next_weight(by)
+            else:
+                self.stepper.choose_next_unit(by)
         else:
             super().keyPressEvent(event)
 

@@ -212,6 +212,21 @@ class Stepper(QObject):
         )
         self.go_to(self.index if stays else next(there, self.index))
 
+    def choose_next_unit(self, by: int) -> None:
+        assert self.worked is not None
+        focus = self.focus
+        units = self.worked.value(self.column_of(focus.layer_id)).size
+        self.choose(focus._replace(unit=(focus.unit + by) % units), stay=True)
+
+    def choose_next_weight(self, by: int) -> None:
+        """Of the same unit. Its bias comes after the last."""
+        assert self.worked is not None
+        focus, weights = self.parameter, self.worked.weights
+        row = weights[focus.layer_id][focus._replace(source=0).name_in(weights)][0]
+        sources = [*range(np.size(row)), None]
+        place = sources.index(focus.source) if focus.source in sources else 0
+        self.choose(focus._replace(source=sources[(place + by) % len(sources)]), stay=True)
+
     def set_parameter(self, focus: Focus, value: float, drag: object = None) -> None:
         """All the values of one `drag` make one step to undo."""
         if not abs(value) <= LARGEST_WEIGHT:

@@ -12,6 +12,7 @@ from labapp.ui.pages.test.seal import SealPanel
 from labapp.ui.views.base import View
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.parts import aside
 
 
 class Bench(QWidget):
@@ -26,6 +27,7 @@ class Bench(QWidget):
         self.scores = Pane(document, self.score_views)
         self.answer = Pane(document, self.answer_views)
         self.seal = SealPanel(document)
+        aside(self.seal)
 
     def sync(self) -> None:
         self.examiner.catch_up()

@@ -3,7 +3,6 @@
 import math
 from typing import ClassVar, NamedTuple
 
-import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, Signal
 
 from labapp.data.pictures.dataset import PictureDataset
@@ -14,6 +13,7 @@ from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.pages.test.examiner import Finding, ReportView
+from labapp.ui.painting import plot_pen
 from labapp.ui.theme import look
 from labapp.ui.views.plot import PlotView
 from labapp.ui.waiting import Progress
@@ -108,7 +108,7 @@ class ShiftView(ReportView, PlotView):
             if each:
                 name = f"{when}: {each.name}"
                 self.lines[name] = each.curves[self.which]
-                self.plot.plot(*self.lines[name], pen=pg.mkPen(colour, width=2))
+                self.plot.plot(*self.lines[name], pen=plot_pen(colour, width=2))
                 self.plot.key.append((name, colour))
         amounts = trial.curves[self.which].amounts
         top = 1.02 + 0.14 * len(self.lines)  # the key lies above the curves

@@ -19,7 +19,7 @@ from labapp.ui.theme import look
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.pad import Pad
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
 
 SIDE, LINE = 56, 14
 
@@ -105,4 +105,5 @@ class PictureBench(Bench):
             (self.scores, 320), (self.overview, 300), (self.examples, 380), (self.moved, 320)
         )
         findings = splitter((above, 285), (below, 290), vertical=True)
+        aside(self.saliency, below, predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))

@@ -31,7 +31,7 @@ from labapp.ui.theme import look
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.sentence import SentenceView
 from labapp.ui.views.unrolled import UnrolledView
-from labapp.ui.widgets.parts import Panel, column, row, splitter
+from labapp.ui.widgets.parts import Panel, aside, column, row, splitter
 from labapp.words import counted
 
 WORDS_BEFORE = 7  # of a mistake, so that it is in sight however long its sentence is
@@ -133,6 +133,7 @@ class SentenceBench(Bench):
         below = splitter((self._lists, 760), (self.answer, 580))
         findings = splitter((above, 305), (below, 270), vertical=True)
         predict = Panel().hold(row(self.predict), down=6)
+        aside(self.detail, self.overview, self._lists, predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()

@@ -12,7 +12,7 @@ from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.numbers import ResidualsView
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.scatter import PredictedView
-from labapp.ui.widgets.parts import Panel, column, label, splitter
+from labapp.ui.widgets.parts import Panel, aside, column, label, splitter
 from labapp.ui.widgets.row_editor import RowEditor
 
 
@@ -53,4 +53,5 @@ class TableBench(Bench):
         findings = splitter((above, 320), (below, 250), vertical=True)
         left = Panel("ground").hold(column(findings, self.seal, grow=findings), 0, 0)
         right = splitter((self.answer, 180), (self.try_it, 446), vertical=True)
+        aside(self.detail, below)
         self.setLayout(column(splitter((left, 1048), (right, 290), grow=0)))

@@ -1,0 +1,67 @@
+"""The manual's pages as Markdown. The list of layers and settings comes from their declarations."""
+
+import inspect
+import re
+
+from labapp.data.by_hand import ByHand
+from labapp.data.generated import Recipe
+from labapp.data.pictures.augment import Augmentation
+from labapp.data.pictures.choice import PictureChoice
+from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.split import SplitChoice
+from labapp.data.table_choice import TableChoice
+from labapp.engine.layers import LAYER_KINDS
+from labapp.engine.settings import Settings
+from labapp.project.project import Project
+from labapp.shipped import shipped
+from labapp.training.settings import TrainingSettings
+
+REFERENCE = "layers-and-settings"
+OTHER_SETTINGS: dict[str, type[Settings]] = {
+    "Training": TrainingSettings,
+    "Project": Project,
+    "Split": SplitChoice,
+    "Tables": TableChoice,
+    "Generated data": Recipe,
+    "By hand": ByHand,
+    "Pictures": PictureChoice,
+    "Augmentation": Augmentation,
+    "Sentences": SentenceChoice,
+}
+
+
+def topics() -> dict[str, str]:
+    """Each page's title by its name, in the order of the contents."""
+    return {name: title for title, name in re.findall(r"\[(.+?)\]\((.+?)\.md\)", page("README"))}
+
+
+def page(name: str) -> str:
+    written = shipped("resources", "manual", f"{name}.md").read_text("utf-8")
+    return f"{written}\n{_declarations()}" if name == REFERENCE else written
+
+
+def anchor(heading: str) -> str:
+    """What follows # in a link to this heading."""
+    return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def _declarations() -> str:
+    parts = ["## Layers"]
+    for kind in LAYER_KINDS:
+        parts += [f"### {kind.title}", inspect.cleandoc(kind.__doc__ or ""), _table(kind)]
+    parts.append("## Other settings")
+    for title, settings in OTHER_SETTINGS.items():
+        parts += [f"### {title}", _table(settings)]
+    return "\n\n".join(parts)
+
+
+def _table(settings: type[Settings]) -> str:
+    rows = []
+    for name, control in settings.controls().items():
+        declared = settings.model_fields[name]
+        choices = [*control.labels.values(), *["a number"] * bool(control.suggestions)]
+        cells = (settings.title_of(name), declared.description or "", ", ".join(choices))
+        rows.append(f"| {cells[0]} | {cells[1].replace('|', '&#124;')} | {cells[2] or 'on, off'} |")
+    return (
+        "\n".join(["| setting | what it does | values |", "|---|---|---|", *rows]) if rows else ""
+    )
