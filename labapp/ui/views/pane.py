@@ -42,7 +42,7 @@ class Pane(Panel):
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.chooser = button("", self.menu, "chooser", "Choose a view, its options, or save it")
-        self.chooser.setMinimumWidth(90)
+        self.chooser.setMinimumWidth(56)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
         self._enlarge = button("", self.toggle_size, "icon", "Fill the window, or go back")
         self._enlarge.setIcon(icon("expand"))
