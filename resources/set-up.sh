@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the lab into .venv, with the system libraries that Qt needs on Debian and Ubuntu.
-# Usage: sh resources/set-up.sh [test|test,lint]
+# Usage: sh resources/set-up.sh [test|test,lint|standalone]
 set -eu
 cd "$(dirname "$0")/.."
 

@@ -1,6 +1,7 @@
 """Reads the command line, then opens the window or runs a command."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,7 @@ COMMANDS = {
     "predict": "run a saved network over new data",
     "export": "write a saved network as NumPy, PyTorch or ONNX",
     "check": "mark a folder of hand-ins against a lesson, or try a lesson out",
+    "shortcut": "add the lab to this user's applications menu",
 }
 
 
@@ -26,6 +28,7 @@ class Parser(argparse.ArgumentParser):
 
 def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
+    _prepare_output()
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
@@ -35,6 +38,16 @@ def main(words: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _prepare_output() -> None:
+    """On Windows a launcher has no streams, and a redirected one lacks letters such as σ."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
 def _run_command(name: str, words: list[str]) -> int:

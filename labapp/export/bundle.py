@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import sys
-import tempfile
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from labapp.errors import LabError
@@ -65,7 +67,7 @@ def write(files: Bundle) -> None:
     try:
         if taken := [path for path in files if path.is_dir()]:
             raise LabError(f"{taken[0].name} is a folder. Choose another name.")
-        with tempfile.TemporaryDirectory(prefix=".", dir=next(iter(files)).parent) as folder:
+        with _scratch_folder(next(iter(files)).parent) as folder:
             moves = []
             for index, (path, contents) in enumerate(files.items()):
                 draft = Path(folder, f"new-{index}")
@@ -77,6 +79,17 @@ def write(files: Bundle) -> None:
             _move_all_or_none(moves)
     except OSError as error:
         raise _failure(files, error) from error
+
+
+@contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """On Windows, tempfile retries for hours in a locked folder, and keeps its files private."""
+    folder = parent / f".{uuid.uuid4().hex[:12]}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:

@@ -1,0 +1,32 @@
+"""Installs Layer Lab for this user, from the wheels beside this file. It needs no network."""
+
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+WHEELS = Path(__file__).resolve().parent / "wheels"
+FOLDER = Path.home() / ".layer-lab"  # short, as Windows limits the length of a path
+PYTHON = FOLDER / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+
+
+def install() -> bool:
+    lab = next(WHEELS.glob("labapp-*.whl"), None)
+    if lab is None:
+        print("The wheels folder is missing. Unpack or copy the whole folder, then try again.")
+        return False
+    print(f"Installing Layer Lab into {FOLDER}", flush=True)
+    venv.create(FOLDER, with_pip=True, symlinks=sys.platform != "win32")
+    pip = [PYTHON, "-m", "pip", "--isolated", "install", "--no-index", "--force-reinstall"]
+    if subprocess.call([*pip, "--quiet", "--find-links", WHEELS, lab]):
+        version = "{}.{}".format(*sys.version_info)
+        print(f"It did not install. Was this folder gathered for Python {version} on this system?")
+        return False
+    return not subprocess.call([PYTHON, "-I", "-m", "labapp", "shortcut"])
+
+
+if __name__ == "__main__":
+    worked = install()
+    if sys.platform == "win32" and sys.stdin.isatty():
+        input("Press Enter to close.")  # after a double-click, the console would vanish unread
+    sys.exit(not worked)
