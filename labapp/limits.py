@@ -1,5 +1,6 @@
 """Sizes past which the lab refuses at once, rather than freeze the computer."""
 
+import zipfile
 from functools import cache
 
 import psutil
@@ -14,6 +15,8 @@ PICTURE_PIXELS = 60_000_000
 PICTURE_FILES = 1_000_000
 BASIS_OUTPUTS = 5_000
 PARAMETERS = 50_000_000
+# Only these can be unpacked a little at a time, and so stopped at a limit.
+GRADUAL_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @cache

@@ -124,7 +124,6 @@ def _zipped(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
             continue
         if member.flag_bits & 1:
             raise LabError(f"{path.name} is locked with a password. {UNPACK_IT}")
-        # Only these two methods can be unpacked a little at a time.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type not in limits.GRADUAL_ZIP_METHODS:
             raise LabError(f"{path.name} is packed in an unusual way. {UNPACK_IT}")
         yield Entry(tuple(map(tidy, parts)), partial(archive.open, member))

@@ -106,12 +106,12 @@ def far_out_value(column: Column) -> float | None:
         times = column.counts[column.values == value].sum()
         gap = abs(rest[0] - value)
         # A small value such as 0 is usually real, unless it stands among years or the like.
-        is_plausible = abs(value) < 9 and gap < 10 * abs(rest[-1] - rest[0])
+        is_plausible = abs(value) < 9 and gap / 10 < abs(rest[-1] - rest[0])
         if times < max(3, len(column.cells) / 500) or is_plausible:
             continue
         lone_negative = value < 0 <= rest[0] and gap > abs(rest[len(rest) // 10] - rest[0])
         nines = re.fullmatch(r"-?99+(\.9*0?)?", str(value))
-        if lone_negative or gap > abs(rest[-1] - rest[0]) * (1 if nines or len(rest) > 20 else 10):
+        if lone_negative or gap / (1 if nines or len(rest) > 20 else 10) > abs(rest[-1] - rest[0]):
             return float(value)
     return None
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from labapp import limits
 from labapp.data.tables.delimited import Row
 from labapp.data.tables.files import CHUNK_BYTES, require_cells, require_room
 from labapp.data.tables.table import ReadOptions, number_text, quoted
@@ -54,7 +55,7 @@ def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], 
     for sheet_name in visible if options.sheet is None else [options.sheet]:
         tick()
         with _opening(name):
-            sheets.append(book.get_sheet_by_name(sheet_name))
+            sheets.append(book.get_sheet_by_name(sheet_name, load_merged_cells=False))
         if sheets[-1].width > 1 and sheets[-1].height > 10:
             break
     sheet = max(sheets, key=lambda s: (s.width > 1, s.height), default=None)
@@ -86,6 +87,8 @@ def _check_size(name: str, data: bytes, tick: Callable[[], None]) -> None:
 def _whole_tags(name: str, archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """Reading to the end also proves that the part is no larger than it says."""
     with _opening(name), archive.open(part) as file:
+        if part.compress_type not in limits.GRADUAL_ZIP_METHODS:
+            raise ValueError("no spreadsheet packs its files in this way")
         unfinished = b""
         while chunk := file.read(CHUNK_BYTES):
             yield unfinished + chunk
