@@ -1,0 +1,29 @@
+"""What must hold after every action, and after saving."""
+
+import numpy as np
+
+
+def canvas_agrees(board):
+    document = board.document
+    work, graph, size = document.work, document.project.graph, board.card_size
+    assert board.cards.keys() == graph.layers.keys(), "the cards are not the project's layers"
+    assert board.wires.keys() == set(graph.wires), "the wires are not the project's"
+    for id, (x, y) in work.project.card_positions().items():
+        card = board.cards[id]
+        assert card.scene() is board
+        assert card.name == work.analysis.names[id]
+        off = abs(card.x() - x * size.column) + abs(card.y() - y * size.row)
+        assert off <= 2, "a card is not where the project has it"
+    assert document.layer_id in (None, *graph.layers), "the chosen layer is gone"
+    assert (work.checkpoint is None) == (work.plan is None), "weights and network disagree"
+
+
+def same_work(saved, opened):
+    assert opened.project == saved.project, "the project has changed"
+    assert opened.looks == saved.looks
+    np.testing.assert_equal(vars(opened.dataset.split), vars(saved.dataset.split))
+    np.testing.assert_equal(opened.dataset.answers, saved.dataset.answers)
+    assert (opened.newest is None) == (saved.newest is None)
+    if saved.newest:
+        assert opened.newest.step == saved.newest.step
+        np.testing.assert_equal(opened.newest.weights, saved.newest.weights)
