@@ -3,9 +3,11 @@
 import csv
 import os
 import re
+import shutil
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO
@@ -20,11 +22,19 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Writes beside `path`, and takes its place only once all is on the disk."""
     target = path.resolve()
-    draft = target.parent / f".{uuid.uuid4().hex[:12]}.part"
+    mark = f".{zlib.crc32(os.fsencode(target.name)):08x}"  # the name itself may be too long
+    draft = target.parent / f"{mark}-{uuid.uuid4().hex[:8]}.part"
     try:
+        if _is_read_only(target):
+            raise LabError(f"{path.name} is read-only. Save under another name.")
+        with suppress(OSError):
+            for left_by_a_crash in target.parent.glob(f"{mark}-*.part"):
+                left_by_a_crash.unlink()
         file = draft.open("xb")
         try:
             with file:
+                with suppress(OSError):  # there is no old file, or the disk has no permissions
+                    shutil.copymode(target, draft)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -33,6 +43,22 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise LabError(f"{path.name} could not be saved: {error.strerror or error}.") from error
+    _flush_folder(target.parent)
+
+
+def _is_read_only(path: Path) -> bool:
+    """Renaming over a file would take no notice of this."""
+    return path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
+
+
+def _flush_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Windows and some network disks do not allow it."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

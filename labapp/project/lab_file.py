@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
-from labapp.data.dataset import Dataset, Example
+from labapp.data.dataset import Dataset, Example, Source
 from labapp.data.kinds import DATASETS
 from labapp.data.samples import SAMPLES
 from labapp.data.sentences.dataset import SentenceDataset
@@ -39,6 +39,8 @@ from labapp.project.work import Work
 
 FORMAT = 1
 SUFFIX = ".lab"
+JSON_GROWTH = 30  # parsed, it can take this many times its length
+LARGER_COMPUTER = "Open it on a larger computer."
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
     *(ValueError, LookupError, TypeError, OverflowError, MemoryError),
@@ -81,9 +83,10 @@ class Contents(Settings):
     runs: SavedLog = SavedLog()
 
 
-def save(work: Work, path: Path) -> None:
+def save(work: Work, path: Path, with_data: bool = True) -> None:
+    """Without its data, it opens only with `data_from`, an earlier file of the same data."""
     with replacing(path) as file:
-        _write(work, file)
+        _write(work, file, with_data)
 
 
 def as_bytes(work: Work) -> bytes:
@@ -91,9 +94,11 @@ def as_bytes(work: Work) -> bytes:
     return file.getvalue()
 
 
-def _write(work: Work, file: IO[bytes]) -> None:
+def _write(work: Work, file: IO[bytes], with_data: bool = True) -> None:
     dataset = work.dataset
-    source, cells = ({}, {}) if work.project.data.sample else dataset.pack_source()
+    source, cells = (
+        dataset.pack_source() if with_data and not work.project.data.sample else ({}, {})
+    )
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
     runs, runs_arrays = pack_log(work.runs, work.run_id)
@@ -121,29 +126,32 @@ def _write(work: Work, file: IO[bytes]) -> None:
         archive.writestr("arrays.npz", packed.getbuffer())
 
 
-def load(path: Path) -> Work:
+def load(path: Path, data_from: Path | None = None) -> Work:
+    source = load(data_from).dataset.source if data_from else None
     try:
         file = path.open("rb")
     except OSError as error:
         raise LabError(f"{path.name} could not be opened: {error.strerror}.") from error
-    return _read(file, path.name)
+    return _read(file, path.name, source)
 
 
 def from_bytes(project: bytes, name: str) -> Work:
     return _read(io.BytesIO(project), name)
 
 
-def _read(file: IO[bytes], name: str) -> Work:
+def _read(file: IO[bytes], name: str, source: Source | None = None) -> Work:
     try:
         with file, zipfile.ZipFile(file) as archive:
             _require_small(archive, name)
-            described = json.loads(archive.read("project.json"))
+            described = json.loads(_member(archive, "project.json", name, JSON_GROWTH))
             if described["format"] > FORMAT:
                 raise LabError(f"{name} was saved by a newer Layer Lab. Update to open it.")
-            with np.load(io.BytesIO(archive.read("arrays.npz")), allow_pickle=False) as packed:
-                _require_small(packed.zip, name)
-                arrays = {key: packed[key] for key in packed}
-        return _rebuild(Contents.model_validate(described), arrays)
+            with zipfile.ZipFile(io.BytesIO(_member(archive, "arrays.npz", name, 2))) as packed:
+                _require_small(packed, name)
+                arrays = {
+                    key.removesuffix(".npy"): _array(packed, key) for key in packed.namelist()
+                }
+        return _rebuild(Contents.model_validate(described), arrays, source)
     except DAMAGE as error:
         raise LabError(f"{name} is damaged, or is not a Layer Lab project.") from error
 
@@ -152,10 +160,27 @@ def _require_small(archive: zipfile.ZipFile, name: str) -> None:
     size = sum(member.file_size for member in archive.infolist())
     if size > limits.UNPACKED_BYTES:
         raise LabError(f"{name} unpacks to {size / 1e9:,.1f} GB, and the limit is 2 GB.")
-    limits.require_memory(2 * size, name, "Open it on a larger computer.")
+    limits.require_memory(2 * size, name, LARGER_COMPUTER)
+    if any(member.compress_type not in limits.GRADUAL_ZIP_METHODS for member in archive.infolist()):
+        raise ValueError("it is packed in an unusual way")
 
 
-def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
+def _member(archive: zipfile.ZipFile, member: str, name: str, growth: int) -> bytes:
+    size = archive.getinfo(member).file_size
+    limits.require_memory(growth * size, name, LARGER_COMPUTER)
+    with archive.open(member) as file:
+        return file.read(size)  # with no size, it would unpack all before noticing a false one
+
+
+def _array(archive: zipfile.ZipFile, member: str) -> Array:
+    with archive.open(member) as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    if array.dtype.kind not in "biuf":
+        raise ValueError("an array holds something other than real numbers")
+    return array
+
+
+def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
     choice = contents.project.data
     kind = DATASETS[choice.kind]
@@ -163,7 +188,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
         source, usual = SAMPLES[choice.sample].load()
         if usual.kind != choice.kind:
             raise ValueError("the sample is another kind of data")
-    else:
+    elif source is None:
         source = kind.unpack_source(choice, contents.source, within("source", arrays))
     parts = [arrays[f"split/{part.name}"] for part in fields(Split)]
     for rows in parts:
@@ -172,6 +197,9 @@ def _rebuild(contents: Contents, arrays: dict[str, Array]) -> Work:
     dataset = kind(
         source, choice, Split(*parts), kind.encoder_type.model_validate(contents.encoder)
     )
+    answers = dataset.answers_of(np.concatenate(parts))
+    if (answers < 0 if dataset.classes else np.isnan(answers)).any():
+        raise ValueError("the split names rows that have no answer")
     runs = unpack_log(contents.runs, within("runs", arrays))
     if runs.runs:
         data_key(dataset)  # so that its runs can find it again while an undo step holds it

@@ -1,22 +1,22 @@
 """Starts the window."""
 
+import ctypes
 import gc
 import signal
 import sys
-import traceback
 from functools import partial
 from pathlib import Path
-from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from labapp.data.samples import SAMPLES
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
+from labapp.ui.recovery import offer_recovery
 from labapp.ui.theme import icon, look
-from labapp.ui.widgets.parts import message_box
+from labapp.ui.unexpected import ErrorReporter
 from labapp.ui.window import MainWindow
 
 
@@ -25,6 +25,8 @@ def prepare(app: QApplication) -> GarbageCollector:
     app.setOrganizationName("Layer Lab")
     app.setApplicationName("Layer Lab")
     app.setWindowIcon(icon("labapp"))
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("LayerLab.LayerLab")
     look.choose(str(QSettings().value("theme", "system")))
     limit_blas_threads()
     # While training runs, the window would otherwise wait 5 ms for each turn at the interpreter.
@@ -42,27 +44,19 @@ def run(file: str | None) -> int:
     if screen.width() < window.width() or screen.height() < window.height():
         window.resize(window.size().boundedTo(screen))
     window.show()
-    if file and not is_sample:
-        QTimer.singleShot(0, window, partial(window.files.open, Path(file)))
+    window.autosave.timer.start()
+    QTimer.singleShot(
+        0, window, partial(_begin, window, Path(file) if file and not is_sample else None)
+    )
     gc.freeze()  # what exists by now lives on, so no collection need look at it again
-    sys.excepthook = partial(_report, window)
+    ErrorReporter(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = app.exec()
     collector.timer.stop()
     return status
 
 
-def _report(
-    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
-    details = "".join(traceback.format_exception(kind, error, trace))
-    print(details, file=sys.stderr)
-    if not window.findChild(QMessageBox, "unexpected"):
-        box = message_box(
-            window,
-            "Something went wrong in Layer Lab.",
-            "Your work is still here, and can be saved.",
-        )
-        box.setObjectName("unexpected")
-        box.setDetailedText(details)
-        box.open()
+def _begin(window: MainWindow, path: Path | None) -> None:
+    if path:
+        window.files.open(path)
+    offer_recovery(window)

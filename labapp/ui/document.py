@@ -39,6 +39,8 @@ class Document(QObject):
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.is_training = False
         self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
+        # The student's own work during a lesson, its file, and whether it is unsaved.
+        self.set_aside: tuple[Work, Path | None, bool] | None = None
         self.runs = RunKeeper(self)
         self.closing.connect(self.runs.stop)
         self.open(work, None)

@@ -43,6 +43,9 @@ class RunKeeper(QObject):
         if newest and newest is not self._kept and (newest.step or newest.ending):
             self._kept = newest
             reached = newest.step, bool(newest.ending)
+            # An autosave leaves the open run unscored.
+            if known and not (known.scoring or known.facts.data_key):
+                known = None
             if not known or reached > (known.facts.step, bool(known.facts.ending)):
                 self.take(self.log.with_latest(record(work)))
         if scores and any(run.scoring for run in self.log.runs):

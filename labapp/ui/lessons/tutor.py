@@ -50,7 +50,6 @@ class Tutor(QObject):
         self.outcomes: list[Outcome] = []
         self.seen: Work | None = None  # the project that the outcomes are of
         self._start: Work | None = None
-        self._own: tuple[Work, Path | None, bool] | None = None  # set aside, and if it was unsaved
         self._to_show: list[str] = []
         self._checking = Background(self)
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
@@ -97,7 +96,7 @@ class Tutor(QObject):
                         "Opening the lesson…", lambda _: lab_file.load(progress_file(lesson))
                     )
             document.run_ending.emit()
-            self._own = (document.whole_work(), document.path, document.is_modified)
+            document.set_aside = (document.whole_work(), document.path, document.is_modified)
             document.open(work, None)
         self.lesson, self._start, document.objection = lesson, start, self._objection
         self._arrive()
@@ -108,8 +107,8 @@ class Tutor(QObject):
             self.document.run_ending.emit()
             self.remember()
             self.lesson, self.document.objection = None, None
-            if own := self._own:
-                self._own = None
+            if own := self.document.set_aside:
+                self.document.set_aside = None
                 self.document.open(*own)
             self._arrive()
 

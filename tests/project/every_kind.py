@@ -1,0 +1,166 @@
+"""A small project for each kind of data, with all that makes a run hard to resume.
+
+`python -m tests.project.every_kind` keeps them as the current format, unless that is done already.
+"""
+
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from labapp.data.kinds import proposed
+from labapp.data.pictures.augment import Augmentation
+from labapp.data.pictures.pictures import Pictures
+from labapp.data.sources import read_source
+from labapp.engine import layers
+from labapp.engine.graph import Graph
+from labapp.engine.problems import LAST_DENSE
+from labapp.project import lab_file
+from labapp.project.journal import Journal, Record
+from labapp.project.recording import record
+from labapp.project.runs import RunLog
+from labapp.project.work import Work
+from labapp.teaching.lessons.lesson import read_lesson
+from tests.project.test_sweeps import swept
+from tests.training.runs import trained, with_settings
+
+MORE_STEPS = 9
+
+
+def folder_of(version):
+    return Path(__file__).parent / f"format-{version}"
+
+
+def _read(name, lines):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_text("\n".join(lines) + "\n", "utf-8")
+        return read_source(Path(folder, name))
+
+
+def _with_layers(source, *hidden, **choices):
+    work = Work.start(source, proposed(source).changed(**choices), seed=3)
+    graph = Graph.chain(*hidden, LAST_DENSE, output=work.dataset.goal.usual_output)
+    work = work.edited(work.project.changed(graph=graph))
+    return with_settings(work, epochs=5, batch_size=4, optimizer="adamw", schedule="cosine")
+
+
+def table():
+    rows = [
+        f"{'' if n % 7 == 3 else n * 37 % 23 + 0.5},{('clay', 'sand', 'löss', '')[n * n % 7 % 4]},"
+        f"{('wilts', 'grows')[n * 37 % 23 > 10]}"
+        for n in range(40)
+    ]
+    hidden = layers.Dense(units=4), layers.BatchNormalisation(), layers.Dropout()
+    return _with_layers(_read("plants.csv", ["water,soil,result", *rows]), *hidden)
+
+
+def pictures():
+    labels = np.arange(30, dtype=np.int32) % 2
+    pixels = np.random.default_rng(0).integers(0, 4, (30, 6, 6, 3), np.uint8) * 30
+    pixels[labels == 0, 2, :] = pixels[labels == 1, :, 2] = 255
+    return _with_layers(
+        Pictures("bars", pixels, labels, ("across", "down")),
+        *(layers.Convolution(filters=2), layers.BatchNormalisation(), layers.Pooling()),
+        *(layers.Flatten(), layers.Dropout()),
+        augmentation=Augmentation(shift=1, rotate=10, flip=True, noise=0.05),
+    )
+
+
+def _sentences():
+    for n in range(36):
+        who, does = ("Ada", "Bo", "rain", "it")[n % 4], ("came", "left", "fell")[n % 3]
+        yield f"{'then ' * (n % 2)}{who} {does}{' again' * (n // 12)} on day {n}".split()
+
+
+def tagged_sentences():
+    lines = []
+    for words in _sentences():
+        lines += [f"{word} {'B-PER' if word.istitle() else 'O'}" for word in words] + [""]
+    hidden = layers.Embedding(size=3), layers.Dropout(), layers.LSTM(units=2, bidirectional=True)
+    return _with_layers(_read("people.conll", lines), *hidden)
+
+
+def sentence_classes():
+    rows = [f"{' '.join(w)},{'person' if {'Ada', 'Bo'} & {*w} else 'thing'}" for w in _sentences()]
+    hidden = layers.Embedding(size=3), layers.Dropout(), layers.RNN(units=2), layers.MeanOverWords()
+    return _with_layers(_read("notes.csv", ["text,label", *rows]), *hidden)
+
+
+def by_hand():
+    work = Work.of_sample("by-hand")
+    typed = {"W": 1.5, "b": -2}
+    work = work.set_by_hand(
+        {
+            id: {name: np.full_like(array, typed[name]) for name, array in arrays.items()}
+            for id, arrays in work.checkpoint.weights.items()
+        }
+    )
+    return replace(work, example=work.dataset.typed_example((3.0,), 1.0))
+
+
+TRAINABLE = table, pictures, tagged_sentences, sentence_classes
+
+
+def part_trained(work):
+    """It stops in the middle of an epoch, with moments to rewind to."""
+    for steps in (2, 3, 6):
+        work = trained(work, steps=steps)
+    assert work.checkpoint.epoch and work.checkpoint.position
+    return work
+
+
+def predictions(work):
+    dataset = work.dataset
+    rows = dataset.split.held_out[:4]
+    inputs = dataset.inputs(rows) if len(rows) else work.example.inputs[None]
+    return work.network().predict(inputs).astype(float).ravel().round(7).tolist()
+
+
+def holdings(work):
+    """What must come out of a file, in plain numbers and words."""
+    return {
+        "moments": [moment.step for moment in work.timeline.moments],
+        "runs": [[run.title, run.facts.step, bool(run.weights)] for run in work.runs.runs],
+        "trials": [len(sweep.trials) for sweep in work.runs.sweeps],
+        "student": work.journal.record.student,
+        "answers": [entry.answer for entry in work.journal.record.entries.values()],
+        "evidence": list(work.journal.evidence),
+        "looks": work.looks_taken,
+        "rows": work.dataset.source.rows,
+        "classes": list(work.dataset.classes or ()),
+    }
+
+
+def _hand_in(work, lesson):
+    earlier = record(trained(with_settings(table(), learning_rate=0.1))).with_facts(name="Fast")
+    runs = RunLog().with_latest(earlier).with_latest(record(work))
+    runs = runs.with_sweep(swept(work, "Learning rate", (0.01, 0.1)))
+    journal = Journal(
+        Record(student="Student A", notes="Gaps are filled.", lesson=lesson.script.title)
+    )
+    journal = journal.with_entry(0, prediction=1, answer="It falls.", is_done=True)
+    journal = journal.with_evidence(0, lab_file.as_bytes(work.as_evidence()))
+    return replace(work.with_another_look(), runs=runs, journal=journal)
+
+
+def keep():
+    folder, expected = folder_of(lab_file.FORMAT), {}
+    if (folder / "expected.json").exists():
+        raise SystemExit("This format is kept already, and its files must never be made again.")
+    for make in (*TRAINABLE, by_hand):
+        work = part_trained(make()) if make in TRAINABLE else make()
+        if make is table:
+            work = _hand_in(work, read_lesson(folder / "plants.lesson"))
+        name = make.__name__.replace("_", "-") + lab_file.SUFFIX
+        lab_file.save(work, folder / name)
+        expected[name] = {"holds": holdings(work), "predictions": predictions(work)}
+        if make in TRAINABLE:
+            expected[name]["trained on"] = predictions(trained(work, steps=MORE_STEPS))
+    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in expected.items())
+    (folder / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+
+
+if __name__ == "__main__":
+    keep()

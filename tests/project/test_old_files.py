@@ -1,0 +1,66 @@
+"""Files that students already have must open whole, for good. Never mend these tests by
+making the files again: architecture.md says how a format is changed."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from labapp.project import lab_file
+from labapp.project.recording import dataset_of, restored
+from labapp.teaching.lessons import lesson as lesson_file
+from labapp.teaching.lessons.marking import marked_steps, trial
+from tests.project.every_kind import (
+    MORE_STEPS,
+    TRAINABLE,
+    folder_of,
+    holdings,
+    part_trained,
+    predictions,
+)
+from tests.training.runs import assert_same_run, trained
+
+KEPT = sorted(Path(__file__).parent.glob("format-*/*.lab"))
+
+
+def near(numbers):
+    """Another processor rounds sums in another way."""
+    return pytest.approx(numbers, abs=1e-4)
+
+
+def test_the_current_formats_are_kept():
+    assert len(list(folder_of(lab_file.FORMAT).glob("*.lab"))) == len(TRAINABLE) + 1
+    assert list(folder_of(lesson_file.FORMAT).glob("*.lesson"))
+
+
+@pytest.mark.parametrize("path", KEPT, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_kept_project_opens_whole_and_trains_on(path):
+    expected = json.loads(path.with_name("expected.json").read_bytes())[path.name]
+    opened = lab_file.load(path)
+    for work in (opened, lab_file.from_bytes(lab_file.as_bytes(opened), "saved again")):
+        assert holdings(work) == expected["holds"]
+        assert predictions(work) == near(expected["predictions"])
+        if "trained on" in expected:
+            assert predictions(trained(work, steps=MORE_STEPS)) == near(expected["trained on"])
+            rewound = work.rewound(work.timeline.moments[1])
+            retraced = trained(rewound, steps=work.checkpoint.step - rewound.checkpoint.step)
+            assert predictions(retraced) == near(expected["predictions"])
+        for run in work.runs.runs:
+            assert restored(run, dataset_of(run, work)).checkpoint.step == run.facts.step
+
+
+def test_a_kept_lesson_plays_and_its_hand_in_is_marked():
+    lesson = lesson_file.read_lesson(folder_of(1) / "plants.lesson")
+    assert list(trial(lesson)) == []
+    marked = marked_steps(
+        lesson, lesson.starting_work(0), lab_file.load(folder_of(1) / "table.lab")
+    )
+    assert [all(each.passed for each in found) for found in marked.values()] == [True, False]
+
+
+@pytest.mark.parametrize("make", TRAINABLE)
+def test_a_project_reopened_again_and_again_trains_as_if_never_closed(make):
+    work = part_trained(make())
+    for steps in (1, 4, 7):
+        work = trained(lab_file.from_bytes(lab_file.as_bytes(work), "mine"), steps=steps)
+    assert_same_run(trained(work), trained(make()))
