@@ -1,6 +1,6 @@
 """A student who does anything at all, as a seeded generator decides."""
 
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -22,58 +22,34 @@ from labapp.project import lab_file
 from labapp.ui.canvas.palette import OFFERED
 from labapp.ui.pages.compare.sweeper import Sweeper
 from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.parts import Line
 from tests.ui.random_actions import checks
-from tests.ui.random_actions.desk import NUMBERS, ODD, SENTENCES, TABLES
-from tests.ui.random_actions.hands import Hands, settle
-from tests.ui.student import LEFT, PLAIN, Student
+from tests.ui.random_actions.chooser import Chooser
+from tests.ui.random_actions.desk import TABLES
+from tests.ui.random_actions.hands import settle
+from tests.ui.student import LEFT, PLAIN
 
 HABITS = {
-    **{"add_layer": 4, "rewire": 2, "move_card": 2, "edit_cards": 3, "mend": 4, "template": 3},
+    **{"add_layer": 1, "mend": 1, "template": 1.5},
     **{"press_button": 16, "choose": 8, "fill_in": 9, "poke": 14, "pick_cell": 4, "slide": 2},
     **{"any_key": 4, "command": 3, "undo": 4, "run": 8, "rewind": 2, "turn_page": 9, "view": 5},
     **{"sample": 2, "open_file": 1.5, "paste_table": 0.3, "save": 1.5, "lessons": 0.5},
-    **{"present": 0.3, "resize": 0.3},
+    **{"present": 0.3, "resize": 0.3, "overshoot": 1},
 }
-KEYS = [
-    *("Left", "Right", "Up", "Down", "Home", "End", "PgDown", "Tab", "Shift+Tab", "Space", "Esc"),
-    *("Return", "Del", "Backspace", "F2", "[", "]", "1", "Ctrl+A", "Ctrl+C", "Ctrl+V", "Ctrl+Z"),
-]
+ON_CANVAS = {"add_layer": 16, "rewire": 8, "move_card": 8, "edit_cards": 10, "mend": 12}
 MODIFIERS = [PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier]
-LARGE = ("mnist", "digits", "lenet", "convolutions")  # in the titles of what loads 70,000 pictures
 HEAVY_WORK, HEAVY_ROWS = 3e6, 20_000
 
 
-class Wanderer(Student):
-    def __init__(self, window, random, desk, note):
-        super().__init__(window, None)
-        self.random, self.desk, self.note = random, desk, note
-        self.hands = Hands(window)
-
+class Wanderer(Chooser):
     def act(self):
-        (habit,) = self.random.choices(list(HABITS), list(HABITS.values()))
+        habits = HABITS | ON_CANVAS if self.window.page is self.window.build else HABITS
+        (habit,) = self.random.choices(list(habits), list(habits.values()))
         self.note(f"{habit} on {self.window.page.title}, {self.document.work.dataset.name}")
         getattr(self, habit)()
         self.tidy_up()
         self._keep_it_cheap()
         checks.canvas_agrees(self.board)
-
-    def tidy_up(self):
-        settle()
-        while popup := QApplication.activePopupWidget():
-            self._use_popup(popup)
-        while QApplication.activeModalWidget():
-            self.wait(5)
-        for each in QApplication.topLevelWidgets():
-            if each.isVisible() and each.parent() and each.windowType() != Qt.WindowType.ToolTip:
-                each.close()
-        self.window.activateWindow()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        settle()
-
-    def wait(self, milliseconds):
-        loop = QEventLoop()
-        QTimer.singleShot(milliseconds, loop.quit)
-        loop.exec()
 
     def _keep_it_cheap(self):
         work = self.document.work
@@ -85,74 +61,6 @@ class Wanderer(Student):
         if is_heavy and self.random.random() < 0.15:
             self.sample()
             self.tidy_up()
-
-    def _any(self, *kinds, where=lambda _: True):
-        """A widget that the student can see and use."""
-        top, magnifier = self.hands.top, self.window.presentation.magnifier
-        root = magnifier.contents if magnifier and top is self.window else top
-        found = [
-            each
-            for kind in kinds
-            for each in root.findChildren(kind)
-            if each.isVisible() and each.isEnabled() and where(each)
-        ]
-        if not found:
-            return None
-        widget = self.random.choice(found)
-        parent = widget
-        while parent := parent.parentWidget():
-            if hasattr(parent, "ensureWidgetVisible"):
-                parent.ensureWidgetVisible(widget)
-        title = widget.text() if isinstance(widget, QAbstractButton) else ""
-        self.note(f"  {type(widget).__name__} {(title or widget.accessibleName())[:50]!r}")
-        return None if self._shuns(f"{title} {widget.accessibleName()}") else widget
-
-    def _shuns(self, title):
-        title = title.replace("&", "").lower()
-        is_large = any(word in title for word in LARGE)
-        return title == "quit" or (is_large and self.random.random() > 0.15)
-
-    def _spot(self, widget):
-        return QPoint(*(self.random.randrange(max(n, 1)) for n in widget.size().toTuple()))
-
-    def _text(self):
-        (texts,) = self.random.choices([NUMBERS, ODD, SENTENCES], [5, 4, 1])
-        text = self.random.choice(texts)
-        self.note(f"  types {text[:30]!r}")
-        return text
-
-    def _key(self, keys=KEYS):
-        key = self.random.choice(keys)
-        self.note(f"  presses {key}")
-        self.hands.press(key)
-
-    def _use_popup(self, popup):
-        if isinstance(popup, QMenu):
-            self._pick_from(popup)
-        elif (view := popup.findChild(QAbstractItemView)) and view.model().rowCount():
-            index = view.model().index(self.random.randrange(view.model().rowCount()), 0)
-            self.note(f"  chooses {index.data()!r}")
-            view.setCurrentIndex(index)
-            self.hands.press("Return")
-        if isValid(popup):
-            popup.close()
-        settle()
-
-    def _pick_from(self, menu):
-        if not menu.isVisible():
-            menu.aboutToShow.emit()
-        actions = [a for a in menu.actions() if a.isEnabled() and a.isVisible() and a.text()]
-        if actions and not self._shuns((action := self.random.choice(actions)).text()):
-            self.note(f"  picks {action.text()[:50]!r}")
-            submenu = action.menu()
-            menu.close()
-            self._pick_from(submenu) if submenu else action.trigger()
-
-    def some_file(self):
-        saved = sorted((self.desk / "out").glob("*.*"))
-        own = sorted(self.desk.glob("*.*"))
-        files = saved if saved and self.random.random() < 0.4 else own
-        return self.random.choice([each for each in files if each.is_file()] or own)
 
     def _on_canvas(self):
         self.hands.press("Ctrl+2")
@@ -242,7 +150,7 @@ class Wanderer(Student):
             QWidget,
             where=lambda each: (
                 (isinstance(each, QGraphicsView) or _handles_the_mouse(type(each)))
-                and not isinstance(each, QComboBox)
+                and not isinstance(each, QComboBox | Line)
             ),
         )
         if isinstance(widget, QAbstractScrollArea):
@@ -299,6 +207,17 @@ class Wanderer(Student):
         self.random.choice([*transport.commands, transport.commands[0]]).trigger()
         if self.runner.is_running:
             self.wait(50)
+
+    def overshoot(self):
+        """Huge and overflowing weights are the hardest thing for a view to draw."""
+        self._on_canvas()
+        rate = self.training_field("learning_rate")
+        if rate.isVisible() and rate.isEnabled():
+            self.type(rate, self.random.choice(["10", "100", "1000", "1e6"]))
+            self.window.transport.pace.setValue(100)
+            self.hands.press("F5")
+            self.wait(80)
+            self.turn_page()
 
     def rewind(self):
         slider = self.window.status.rewind.slider
