@@ -122,7 +122,7 @@ class Pointer(QWidget):
             and not tutor.awaits_prediction
             and not tutor.journal.entry(tutor.index).is_done
         )
-        found = self.target() if is_wanted else None
+        found = self.target() if is_wanted and not self._window.presentation.magnifier else None
         if found and found[0].visibleRegion().intersects(found[1]):
             self.setGeometry(
                 found[1].translated(found[0].mapTo(self._window, QPoint())).adjusted(-4, -4, 4, 4)
