@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 packages="python3-venv fonts-dejavu-core libgl1 libegl1 libglib2.0-0 libdbus-1-3 libfontconfig1
 libxkbcommon0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+case "${1:-}" in *standalone*) packages="$packages binutils libpython3-dev" ;; esac
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
