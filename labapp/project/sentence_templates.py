@@ -25,8 +25,8 @@ def rnn_tagger(dataset: Dataset) -> Chain:
 
 def lstm_tagger(dataset: Dataset) -> Chain:
     reader = LSTM(units=64, bidirectional=True)
-    training = settings(dataset).changed(learning_rate=0.01, schedule="constant")
-    return [Embedding(size=64), Dropout(rate=0.3), reader], training
+    training = settings(dataset, 25).changed(learning_rate=0.02)
+    return [Embedding(size=64), Dropout(rate=0.5), reader], training
 
 
 def classifier(dataset: Dataset) -> Chain:
