@@ -69,7 +69,7 @@ def _penguins() -> Work:
 
 def _backpropagation() -> Work:
     """The weights are random. The last biases are then moved to give the course's outputs."""
-    from labapp.teaching.worked import Worked
+    from labapp.teaching.stepper.worked import Worked
 
     work = built(
         "open by-hand",

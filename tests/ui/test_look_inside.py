@@ -12,7 +12,7 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
 from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
-from labapp.teaching.worked import Focus
+from labapp.teaching.stepper.worked import Focus
 from labapp.ui.pages.inside import InsidePage
 
 

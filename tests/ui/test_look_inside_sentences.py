@@ -12,7 +12,7 @@ from labapp.engine.layers import GRU, LSTM, RNN, Dense, Dropout, Embedding, Mean
 from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.teaching.distance import long_sentences
-from labapp.teaching.worked_sentence import MOST_WORDS
+from labapp.teaching.stepper.worked_sentence import MOST_WORDS
 from tests.ui.test_look_inside import Reader, close, redesign, sigmoid
 
 CELLS = [kind(units=3, bidirectional=both) for kind in (RNN, GRU, LSTM) for both in (False, True)]

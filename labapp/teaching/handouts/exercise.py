@@ -14,7 +14,7 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.teaching.worked import Worked
+from labapp.teaching.stepper.worked import Worked
 from labapp.words import counted
 
 MOST_WIDE, MOST_LAYERS, MOST_PARAMETERS = 6, 3, 45

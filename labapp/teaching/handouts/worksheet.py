@@ -10,11 +10,11 @@ from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, Activation
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.journal import seed_of
-from labapp.teaching.explanation import number, superscript
-from labapp.teaching.forward_steps import BENDS
 from labapp.teaching.handouts.blocks import Beside, Block, Diagram, Handout, Maths, Table, Text
 from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.notation import slope_of, symbol
+from labapp.teaching.stepper.explanation import number, superscript
+from labapp.teaching.stepper.forward_steps import BENDS
+from labapp.teaching.stepper.notation import slope_of, symbol
 
 ROUNDING = (
     "Keep every digit in your calculator, and write each answer to 3 decimal places, rounding "

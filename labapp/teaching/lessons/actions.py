@@ -13,8 +13,8 @@ from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.teaching.lessons.measures import Measures, parameter_named
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named, plain
-from labapp.teaching.map_steps import KERNELS, with_classic_filter
-from labapp.teaching.worked import Worked
+from labapp.teaching.stepper.map_steps import KERNELS, with_classic_filter
+from labapp.teaching.stepper.worked import Worked
 
 TRAIN = "train"
 MOST_STEPS = 1000

@@ -14,7 +14,7 @@ from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.teaching.lessons.settings import Absent, Setting, find_setting, layer_named, plain
-from labapp.teaching.worked import Focus
+from labapp.teaching.stepper.worked import Focus
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.metrics import Predictions, evaluate, spread_sample

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.teaching.explanation import number
-from labapp.teaching.forward_steps import output_names
+from labapp.teaching.stepper.explanation import number
+from labapp.teaching.stepper.forward_steps import output_names
 from labapp.training.settings import TrainingSettings
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import RIGHT, draw_box, draw_text, pen

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.layers import Convolution, Dense
 from labapp.engine.settings import Control
-from labapp.teaching.explanation import number
-from labapp.teaching.grids import names
-from labapp.teaching.map_steps import KERNELS
-from labapp.teaching.notation import parameter_symbol
-from labapp.teaching.slope_check import check_slope
-from labapp.teaching.unit_in_time import UnitInTime
-from labapp.teaching.worked import Focus, Worked
-from labapp.teaching.worked_sentence import GateFocus, RowFocus, WorkedSentence
+from labapp.teaching.stepper.explanation import number
+from labapp.teaching.stepper.grids import names
+from labapp.teaching.stepper.map_steps import KERNELS
+from labapp.teaching.stepper.notation import parameter_symbol
+from labapp.teaching.stepper.slope_check import check_slope
+from labapp.teaching.stepper.unit_in_time import UnitInTime
+from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked_sentence import GateFocus, RowFocus, WorkedSentence
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import round_up
 from labapp.ui.widgets.form import Choice, NumberChoice

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from labapp.teaching.notation import parameter_formula
-from labapp.teaching.worked_sentence import WorkedSentence
+from labapp.teaching.stepper.notation import parameter_formula
+from labapp.teaching.stepper.worked_sentence import WorkedSentence
 from labapp.ui.pages.inside.lit_diagram import LitDiagram
 from labapp.ui.pages.inside.lit_maps import LitMaps
 from labapp.ui.pages.inside.stepper import Stepper

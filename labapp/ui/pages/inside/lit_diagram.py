@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import describe_weight
-from labapp.teaching.explanation import number, superscript
-from labapp.teaching.forward_steps import raw_inputs
-from labapp.teaching.grids import names
-from labapp.teaching.notation import depth, output_label
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.explanation import number, superscript
+from labapp.teaching.stepper.forward_steps import raw_inputs
+from labapp.teaching.stepper.grids import names
+from labapp.teaching.stepper.notation import depth, output_label
+from labapp.teaching.stepper.worked import Focus, Worked
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.theme import look

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Convolution, Dense, Flatten, Pooling
-from labapp.teaching.windows import Window, padded_input, padding_of, pixel_of, window_of
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.windows import Window, padded_input, padding_of, pixel_of, window_of
+from labapp.teaching.stepper.worked import Focus, Worked
 from labapp.ui.maps import draw_maps
 from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip, held_by
 from labapp.ui.pages.inside.map_drawing import (

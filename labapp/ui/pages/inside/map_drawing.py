@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
-from labapp.teaching.windows import Window
+from labapp.teaching.stepper.windows import Window
 from labapp.ui.maps import picture_image
 from labapp.ui.pages.inside.lit_diagram import short
 from labapp.ui.painting import CENTRE, as_image, cell_at, draw_text, heat_pixels, limit_of, pen

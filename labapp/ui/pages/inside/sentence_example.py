@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from labapp.teaching.worked_sentence import WorkedSentence
+from labapp.teaching.stepper.worked_sentence import WorkedSentence
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.parts import STRETCH, column, label, scrolling
 from labapp.ui.widgets.sentence_editor import SentenceEditor

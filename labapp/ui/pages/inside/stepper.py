@@ -10,17 +10,17 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Activation
-from labapp.teaching.backward_steps import with_source
-from labapp.teaching.map_steps import with_classic_filter
-from labapp.teaching.sentence_steps import (
+from labapp.teaching.stepper.backward_steps import with_source
+from labapp.teaching.stepper.map_steps import with_classic_filter
+from labapp.teaching.stepper.sentence_steps import (
     first_word,
     first_word_focus,
     next_place,
     steps_through_sentence,
 )
-from labapp.teaching.steps import Step, first_focus, steps_through
-from labapp.teaching.worked import Focus, Worked
-from labapp.teaching.worked_sentence import WorkedSentence
+from labapp.teaching.stepper.steps import Step, first_focus, steps_through
+from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked_sentence import WorkedSentence
 from labapp.ui.document import Document
 from labapp.ui.views.diagram import is_chain_of_dense
 

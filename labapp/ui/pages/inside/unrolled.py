@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
-from labapp.teaching.worked_sentence import GateFocus
+from labapp.teaching.stepper.worked_sentence import GateFocus
 from labapp.ui.pages.inside.lit_diagram import short
 from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
 from labapp.ui.pages.inside.stepper import Stepper

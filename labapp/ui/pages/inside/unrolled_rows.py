@@ -7,9 +7,9 @@ import numpy as np
 
 from labapp.engine.arrays import Array
 from labapp.engine.layers import RNN, Dropout, OneHot, Recurrent
-from labapp.teaching.notation import gate_letters, output_label
-from labapp.teaching.steps import Step
-from labapp.teaching.worked_sentence import ARROWS, GateFocus
+from labapp.teaching.stepper.notation import gate_letters, output_label
+from labapp.teaching.stepper.steps import Step
+from labapp.teaching.stepper.worked_sentence import ARROWS, GateFocus
 from labapp.ui.pages.inside.stepper import Stepper
 
 

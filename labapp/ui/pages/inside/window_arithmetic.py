@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.engine.layers import Convolution
-from labapp.teaching.windows import Window, patch, pixel_of
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.windows import Window, patch, pixel_of
+from labapp.teaching.stepper.worked import Focus, Worked
 from labapp.ui.pages.inside.lit_diagram import short
 from labapp.ui.pages.inside.map_drawing import (
     TITLE,

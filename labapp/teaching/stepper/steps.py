@@ -19,13 +19,13 @@ from labapp.engine.layers import (
     Layer,
     Pooling,
 )
-from labapp.teaching import backward_steps as backward
-from labapp.teaching import forward_steps as forward
-from labapp.teaching import map_steps as maps
-from labapp.teaching.explanation import Explanation, superscript
-from labapp.teaching.notation import depth, output_label
-from labapp.teaching.windows import patch
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper import backward_steps as backward
+from labapp.teaching.stepper import forward_steps as forward
+from labapp.teaching.stepper import map_steps as maps
+from labapp.teaching.stepper.explanation import Explanation, superscript
+from labapp.teaching.stepper.notation import depth, output_label
+from labapp.teaching.stepper.windows import patch
+from labapp.teaching.stepper.worked import Focus, Worked
 
 Kind = Literal[
     "raw", "inputs", "sum", "value", "output", "loss", "delta", "gradients", "update", "batch"

@@ -3,11 +3,11 @@
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.teaching.explanation import Grid, Line, Piece, math, result
-from labapp.teaching.grids import counting, names
-from labapp.teaching.notation import gate_letters
-from labapp.teaching.worked import Focus
-from labapp.teaching.worked_sentence import ARROWS, GateFocus, WorkedSentence
+from labapp.teaching.stepper.explanation import Grid, Line, Piece, math, result
+from labapp.teaching.stepper.grids import counting, names
+from labapp.teaching.stepper.notation import gate_letters
+from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.stepper.worked_sentence import ARROWS, GateFocus, WorkedSentence
 
 
 class UnitInTime:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.engine.layers import Activation, Convolution, Dense
-from labapp.teaching.explanation import number
-from labapp.teaching.forward_steps import sums_into
-from labapp.teaching.grids import names
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.explanation import number
+from labapp.teaching.stepper.forward_steps import sums_into
+from labapp.teaching.stepper.grids import names
+from labapp.teaching.stepper.worked import Focus, Worked
 
 NUDGES = (1e-4, 1e-6, 1e-8)  # unscaled inputs, or a corner close by, call for a smaller one
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.teaching.worked import Focus
+from labapp.teaching.stepper.worked import Focus
 
 MOST_TERMS = 8  # a longer sum shows its largest terms, and the rest as one
 LARGEST_TERMS = 5

@@ -1,7 +1,7 @@
 """A recurrent layer reads one word: its sums, its gates and its new hidden state."""
 
 from labapp.engine.layers import GRU, RNN
-from labapp.teaching.explanation import (
+from labapp.teaching.stepper.explanation import (
     Explanation,
     Line,
     Piece,
@@ -12,11 +12,11 @@ from labapp.teaching.explanation import (
     result,
     summed,
 )
-from labapp.teaching.grids import counting, names, unit_grid, weight_grid
-from labapp.teaching.unit_in_time import UnitInTime, equation
-from labapp.teaching.word_steps import NOW
-from labapp.teaching.worked import Focus
-from labapp.teaching.worked_sentence import WorkedSentence
+from labapp.teaching.stepper.grids import counting, names, unit_grid, weight_grid
+from labapp.teaching.stepper.unit_in_time import UnitInTime, equation
+from labapp.teaching.stepper.word_steps import NOW
+from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.stepper.worked_sentence import WorkedSentence
 
 
 def _weighed(here: UnitInTime, of_gate: str) -> tuple[list[Line], float, float]:

@@ -22,7 +22,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Dropout, Embedding, MeanOverWords, OneHot, Recurrent
 from labapp.engine.lookup import positions_of_ones
 from labapp.project.work import Work
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked
 
 MOST_WORDS = 100  # a longer text is cut here, so that every step stays quick
 LONGEST_SHOWN = 18  # letters of a word

@@ -5,7 +5,7 @@ import numpy as np
 from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Activation, Convolution, Dense, Flatten, Pooling
-from labapp.teaching.explanation import (
+from labapp.teaching.stepper.explanation import (
     Explanation,
     Grid,
     Line,
@@ -19,10 +19,10 @@ from labapp.teaching.explanation import (
     subscript,
     summed,
 )
-from labapp.teaching.forward_steps import is_off, output_names, sums_into
-from labapp.teaching.grids import list_grid, names, unit_grid, weight_grid
-from labapp.teaching.map_steps import from_windows_above
-from labapp.teaching.notation import (
+from labapp.teaching.stepper.forward_steps import is_off, output_names, sums_into
+from labapp.teaching.stepper.grids import list_grid, names, unit_grid, weight_grid
+from labapp.teaching.stepper.map_steps import from_windows_above
+from labapp.teaching.stepper.notation import (
     depth,
     index_of,
     output_symbol,
@@ -31,7 +31,7 @@ from labapp.teaching.notation import (
     symbol,
     unit_symbol,
 )
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked
 
 SLOPES: dict[ActivationName, tuple[str, str]] = {  # in words, and to hold numbers
     "none": ("With no activation, f′ is 1.", ""),

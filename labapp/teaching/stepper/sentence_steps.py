@@ -8,12 +8,12 @@ import numpy as np
 from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import RNN, Dense, Embedding, MeanOverWords, OneHot, Recurrent
-from labapp.teaching import backward_steps, recurrent_steps, through_time, word_steps
-from labapp.teaching.explanation import Explanation, superscript
-from labapp.teaching.notation import depth
-from labapp.teaching.steps import Explain, Step, first_focus, steps_through, telling
-from labapp.teaching.worked import Focus
-from labapp.teaching.worked_sentence import ARROWS, GateFocus, WorkedSentence
+from labapp.teaching.stepper import backward_steps, recurrent_steps, through_time, word_steps
+from labapp.teaching.stepper.explanation import Explanation, superscript
+from labapp.teaching.stepper.notation import depth
+from labapp.teaching.stepper.steps import Explain, Step, first_focus, steps_through, telling
+from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.stepper.worked_sentence import ARROWS, GateFocus, WorkedSentence
 
 WHEN_TAGGING = {
     "loss": word_steps.loss,

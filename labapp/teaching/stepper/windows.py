@@ -6,7 +6,7 @@ import numpy as np
 
 from labapp.engine.arrays import Array
 from labapp.engine.layers import Convolution, Pooling
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked
 
 
 class Window(NamedTuple):

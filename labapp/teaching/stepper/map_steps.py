@@ -7,7 +7,7 @@ from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Add, Convolution, Pooling
 from labapp.engine.layers.batch_normalisation import EPSILON
-from labapp.teaching.explanation import (
+from labapp.teaching.stepper.explanation import (
     Explanation,
     Line,
     Piece,
@@ -19,8 +19,8 @@ from labapp.teaching.explanation import (
     result,
     summed,
 )
-from labapp.teaching.grids import PixelNames, unit_grid, weight_grid
-from labapp.teaching.notation import (
+from labapp.teaching.stepper.grids import PixelNames, unit_grid, weight_grid
+from labapp.teaching.stepper.notation import (
     depth,
     index_of,
     output_symbol,
@@ -28,8 +28,8 @@ from labapp.teaching.notation import (
     slope_of,
     symbol,
 )
-from labapp.teaching.windows import padded_input, patch, pixel_of, window_of
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.windows import padded_input, patch, pixel_of, window_of
+from labapp.teaching.stepper.worked import Focus, Worked
 
 MOST_LISTED = 16
 KERNELS = {

@@ -5,9 +5,9 @@ import numpy as np
 from labapp.engine.arrays import is_one_hot
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Convolution, Dense, Embedding, OneHot, Recurrent
-from labapp.teaching.explanation import subscript, superscript
-from labapp.teaching.worked import Focus, Worked
-from labapp.teaching.worked_sentence import GateFocus, RowFocus
+from labapp.teaching.stepper.explanation import subscript, superscript
+from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked_sentence import GateFocus, RowFocus
 
 GATE_LETTERS = {
     "hidden": "",

@@ -8,7 +8,7 @@ from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Activation, Convolution, Dense
-from labapp.teaching.explanation import (
+from labapp.teaching.stepper.explanation import (
     Explanation,
     Piece,
     factor,
@@ -19,8 +19,8 @@ from labapp.teaching.explanation import (
     subscript,
     summed,
 )
-from labapp.teaching.grids import list_grid, names, unit_grid, weight_grid
-from labapp.teaching.notation import (
+from labapp.teaching.stepper.grids import list_grid, names, unit_grid, weight_grid
+from labapp.teaching.stepper.notation import (
     depth,
     index_of,
     output_label,
@@ -28,7 +28,7 @@ from labapp.teaching.notation import (
     symbol,
     unit_symbol,
 )
-from labapp.teaching.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked
 
 BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and to hold numbers
     "none": ("With no activation, the sum passes on unchanged.", "a", "{a}"),

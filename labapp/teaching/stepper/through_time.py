@@ -7,13 +7,21 @@ import numpy as np
 
 from labapp.engine.arrays import Array
 from labapp.engine.layers import GRU, RNN
-from labapp.teaching.explanation import Explanation, Line, Piece, factor, number, product, summed
-from labapp.teaching.grids import weight_grid
-from labapp.teaching.notation import parameter_symbol, slope_of
-from labapp.teaching.unit_in_time import UnitInTime, equation
-from labapp.teaching.word_steps import NOW, from_above, over_words
-from labapp.teaching.worked import Focus
-from labapp.teaching.worked_sentence import WorkedSentence
+from labapp.teaching.stepper.explanation import (
+    Explanation,
+    Line,
+    Piece,
+    factor,
+    number,
+    product,
+    summed,
+)
+from labapp.teaching.stepper.grids import weight_grid
+from labapp.teaching.stepper.notation import parameter_symbol, slope_of
+from labapp.teaching.stepper.unit_in_time import UnitInTime, equation
+from labapp.teaching.stepper.word_steps import NOW, from_above, over_words
+from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.stepper.worked_sentence import WorkedSentence
 
 AT_STATE = slope_of(f"h{NOW}")
 

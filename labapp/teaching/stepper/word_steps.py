@@ -7,9 +7,9 @@ import numpy as np
 from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.layers import MeanOverWords, Recurrent
-from labapp.teaching import backward_steps as backward
-from labapp.teaching import forward_steps as forward
-from labapp.teaching.explanation import (
+from labapp.teaching.stepper import backward_steps as backward
+from labapp.teaching.stepper import forward_steps as forward
+from labapp.teaching.stepper.explanation import (
     Explanation,
     Grid,
     Line,
@@ -22,10 +22,10 @@ from labapp.teaching.explanation import (
     result,
     summed,
 )
-from labapp.teaching.grids import names, unit_grid, weight_grid
-from labapp.teaching.notation import output_symbol, parameter_symbol, slope_of, unit_symbol
-from labapp.teaching.worked import Focus
-from labapp.teaching.worked_sentence import MOST_WORDS, WorkedSentence
+from labapp.teaching.stepper.grids import names, unit_grid, weight_grid
+from labapp.teaching.stepper.notation import output_symbol, parameter_symbol, slope_of, unit_symbol
+from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.stepper.worked_sentence import MOST_WORDS, WorkedSentence
 from labapp.words import counted
 
 NOW = r"^{\langle t \rangle}"

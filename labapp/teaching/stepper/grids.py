@@ -10,9 +10,9 @@ import numpy as np
 from labapp.engine.arrays import Array, Shape, Weights
 from labapp.engine.layers import Flatten, Pooling
 from labapp.project.naming import unit_names
-from labapp.teaching.explanation import Grid
-from labapp.teaching.worked import Focus, Worked
-from labapp.teaching.worked_sentence import ARROWS, GateFocus, RowFocus, WorkedSentence
+from labapp.teaching.stepper.explanation import Grid
+from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked_sentence import ARROWS, GateFocus, RowFocus, WorkedSentence
 
 
 @dataclass(frozen=True)

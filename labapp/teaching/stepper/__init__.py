@@ -1,0 +1,1 @@
+"""Look inside, as numbers and words: one example's pass through a network, step by step."""
