@@ -15,7 +15,7 @@ from labapp.data.pictures.reading import is_pictures
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import open_source, recast
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Column, Table
 from labapp.errors import LabError

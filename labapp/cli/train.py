@@ -17,7 +17,7 @@ from labapp.data.kinds import findings, joined, proposed
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import open_source, recast
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError

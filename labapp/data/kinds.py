@@ -6,7 +6,6 @@ from pydantic import Field
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Source
-from labapp.data.new_rows import with_rows_of
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset, with_test_part
 from labapp.data.pictures.pictures import Pictures
@@ -16,8 +15,9 @@ from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.report import sentence_report
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.table import Table
 from labapp.errors import LabError
 

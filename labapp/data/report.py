@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.data.dataset import Dataset
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset, has_value
-from labapp.data.table_encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
 from labapp.data.tables import advice
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset, has_value
+from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
 from labapp.data.tables.table import Table, quoted
 from labapp.engine.arrays import Array
 from labapp.words import brief, counted

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
-from labapp.data.by_hand import NAME, ByHand
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
-from labapp.data.generated import Pattern, Recipe
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import read_pictures
@@ -17,7 +15,9 @@ from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.editing import with_test_part
 from labapp.data.sentences.reading import read_tagged
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.by_hand import NAME, ByHand
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.generated import Pattern, Recipe
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
 from labapp.shipped import shipped

@@ -17,8 +17,8 @@ from labapp.data.dataset import Dataset
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import SHAPES
-from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import CategoryFeature, match_categories
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.encoder import CategoryFeature, match_categories
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT

@@ -21,10 +21,10 @@ from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import replacing
+from labapp.project.experiments.recording import data_key
+from labapp.project.experiments.runs import SavedLog, pack_log, unpack_log
 from labapp.project.journal import Journal, Record
 from labapp.project.project import Project
-from labapp.project.recording import data_key
-from labapp.project.runs import SavedLog, pack_log, unpack_log
 from labapp.project.saved_run import (
     SavedPast,
     SavedRun,

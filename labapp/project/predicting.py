@@ -3,12 +3,12 @@
 import numpy as np
 
 from labapp.data.dataset import Source
-from labapp.data.new_rows import encode_new_rows
 from labapp.data.pictures.dataset import PictureDataset, as_inputs
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.editing import columns_like
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.table import Table
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array

@@ -10,17 +10,17 @@ from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Example, Source
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES, sample_of
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import Table
 from labapp.engine.analysis import Analysis, Plan, analyse
 from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
+from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.project import Project
-from labapp.project.runs import RunLog
 from labapp.project.templates import TEMPLATES
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline

@@ -3,13 +3,13 @@
 import inspect
 import re
 
-from labapp.data.by_hand import ByHand
-from labapp.data.generated import Recipe
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.split import SplitChoice
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.by_hand import ByHand
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.generated import Recipe
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Settings
 from labapp.project.project import Project

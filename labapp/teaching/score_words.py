@@ -3,7 +3,7 @@
 import math
 
 from labapp.data.dataset import Dataset
-from labapp.data.names import spoken
+from labapp.data.tables.names import spoken
 from labapp.training.uncertainty import Estimate, Scored
 from labapp.words import brief, counted
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
 from labapp.training.metrics import Predictions

@@ -11,9 +11,9 @@ from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
+from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.project import Project
-from labapp.project.runs import RunLog
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import MOST_MOMENTS, SMALL_BYTES, size_of

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QWidget
 
 from labapp.data.dataset import Source
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, Table
 from labapp.errors import LabError
 from labapp.project.work import Work

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand
 
-from labapp.project.recording import record
-from labapp.project.runs import Run, RunLog
+from labapp.project.experiments.recording import record
+from labapp.project.experiments.runs import Run, RunLog
 from labapp.project.work import Work
 from labapp.ui.waiting import Background
 

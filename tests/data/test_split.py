@@ -5,7 +5,7 @@ import pytest
 
 from labapp.data.samples import SAMPLES
 from labapp.data.split import SplitChoice, split_rows
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset
 
 
 def penguins(seed=0, validation=False, **split):

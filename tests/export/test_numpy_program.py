@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from labapp.data.pictures.augment import Augmentation
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS

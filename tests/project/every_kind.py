@@ -18,12 +18,12 @@ from labapp.engine import layers
 from labapp.engine.graph import Graph
 from labapp.engine.problems import LAST_DENSE
 from labapp.project import lab_file
+from labapp.project.experiments.recording import record
+from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal, Record
-from labapp.project.recording import record
-from labapp.project.runs import RunLog
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import read_lesson
-from tests.project.test_sweeps import swept
+from tests.project.experiments.test_sweeps import swept
 from tests.training.runs import trained, with_settings
 
 MORE_STEPS = 9

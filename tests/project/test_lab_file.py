@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.errors import LabError
 from labapp.project import editing, lab_file

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from labapp.project import lab_file
-from labapp.project.recording import dataset_of, restored
+from labapp.project.experiments.recording import dataset_of, restored
 from labapp.teaching.lessons import lesson as lesson_file
 from labapp.teaching.lessons.marking import marked_steps, trial
 from tests.project.every_kind import (

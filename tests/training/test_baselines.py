@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from labapp.data.samples import SAMPLES
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import make_table
 from labapp.training.baselines import COMMONEST, LINEAR, MEAN, NEAREST, baselines
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from labapp.data.split import SplitChoice
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work

@@ -1,6 +1,6 @@
 import numpy as np
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project.work import Work
 from labapp.training.importance import REPEATS, permutation_importance

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
 from labapp.data.samples import SAMPLES
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work

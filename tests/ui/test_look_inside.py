@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output

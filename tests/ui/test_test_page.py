@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from labapp.data.split import Split
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project.work import Work
 from labapp.ui.pages.build import VIEWS

@@ -13,7 +13,7 @@ from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures, resized
 from labapp.data.split import Split, split_rows
-from labapp.data.table_encoder import match_categories
+from labapp.data.tables.encoder import match_categories
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings

@@ -16,7 +16,7 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
 from labapp.data.sentences.tokens import SHAPES, tokenise
 from labapp.data.split import Split, split_rows
-from labapp.data.table_encoder import labels_in, match_categories
+from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import PADDING, UNKNOWN, Array, sentence_shape

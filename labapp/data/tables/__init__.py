@@ -1,1 +1,1 @@
-"""Tables: from a file as people save it to typed columns, and advice on using them."""
+"""Tables: from a file as people save it, through typed columns, to batches for a network."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import Dense
 from labapp.teaching.coach import fixes

@@ -1,7 +1,7 @@
 """Faults in the result: a network that does less well on its own training rows than it should."""
 
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.engine.layers import Dense, Dropout
 from labapp.project import editing
 from labapp.project.project import Project

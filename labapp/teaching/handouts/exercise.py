@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from labapp.data.by_hand import ByHand
 from labapp.data.dataset import Example
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.by_hand import ByHand
+from labapp.data.tables.choice import TableChoice
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output

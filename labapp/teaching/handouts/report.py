@@ -8,8 +8,8 @@ from labapp.data.samples import sample_of
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import shape_text
 from labapp.errors import LabError
-from labapp.project.run_table import run_table
-from labapp.project.variables import value_text
+from labapp.project.experiments.run_table import run_table
+from labapp.project.experiments.variables import value_text
 from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from labapp.data.samples import SAMPLES
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.layers import LAYER_KINDS, Convolution
 from labapp.errors import LabError
 from labapp.project import editing

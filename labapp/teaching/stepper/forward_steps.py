@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.encoder import NumberFeature
 from labapp.data.targets import NumberTarget
 from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array

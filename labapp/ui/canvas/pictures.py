@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.arrays import as_rows, is_words, vocabulary_of
 from labapp.engine.graph import INPUT

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
-from labapp.project.runs import Run
+from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
 from labapp.ui.document import Document

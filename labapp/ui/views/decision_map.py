@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.data.plane import padded, slice_inputs
+from labapp.data.tables.plane import padded, slice_inputs
 from labapp.project.work import Work
 from labapp.ui.moment import Moment
 from labapp.ui.painting import as_image, packed, plot_pen, rgb

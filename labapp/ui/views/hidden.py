@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labapp.data.plane import padded
+from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array, is_words
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work

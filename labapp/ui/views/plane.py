@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGraphicsItem, QMenu
 
-from labapp.data.generated import REACH
-from labapp.data.names import with_unit
-from labapp.data.plane import FeatureAxis, jitter, padded, telling_features
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.generated import REACH
+from labapp.data.tables.names import with_unit
+from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_features
 from labapp.ui.moment import Moment
 from labapp.ui.views.plot import Axis
 from labapp.ui.views.scatter import ScatterView, rows_to_plot

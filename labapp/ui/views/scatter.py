@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from labapp.data.dataset import Dataset
-from labapp.data.names import with_unit
-from labapp.data.plane import padded
+from labapp.data.tables.names import with_unit
+from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work

@@ -4,8 +4,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from labapp.data.plane import FeatureAxis, slice_inputs, some_training_rows
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.encoder import NumberFeature
+from labapp.data.tables.plane import FeatureAxis, slice_inputs, some_training_rows
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Dense, Dropout

@@ -9,10 +9,10 @@ from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from labapp.data.dataset import Example
-from labapp.data.names import with_unit
-from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import CategoryFeature, Cell, NumberFeature, match_categories
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.dates import to_days
+from labapp.data.tables.encoder import CategoryFeature, Cell, NumberFeature, match_categories
+from labapp.data.tables.names import with_unit
 from labapp.data.tables.table import Column, quoted
 from labapp.engine.arrays import Array
 from labapp.training.metrics import spread_sample

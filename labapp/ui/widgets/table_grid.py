@@ -16,8 +16,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.data.split import Split
-from labapp.data.table_choice import TableChoice
 from labapp.data.tables import advice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Column, Table
 from labapp.engine.arrays import Array
 from labapp.ui.painting import LEFT, RIGHT, draw_text

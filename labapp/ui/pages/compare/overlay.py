@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPen
 
 from labapp.engine.arrays import Array
-from labapp.project.run_table import score_name
-from labapp.project.runs import Run
+from labapp.project.experiments.run_table import score_name
+from labapp.project.experiments.runs import Run
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.painting import plot_pen

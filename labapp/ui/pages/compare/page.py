@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
-from labapp.project.run_table import score_name
+from labapp.project.experiments.run_table import score_name
 from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.compare.overlay import OverlayView

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp.files import write_text
-from labapp.project.recording import dataset_of, record, restored
-from labapp.project.run_table import runs_csv
-from labapp.project.runs import WITH_WEIGHTS, Run
+from labapp.project.experiments.recording import dataset_of, record, restored
+from labapp.project.experiments.run_table import runs_csv
+from labapp.project.experiments.runs import WITH_WEIGHTS, Run
 from labapp.ui.document import Document
 from labapp.ui.file_commands import explaining_errors
 from labapp.ui.file_dialogs import ask_where_to_save

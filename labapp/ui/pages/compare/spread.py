@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
-from labapp.project.sweeps import Outcome, Sweep, spread
+from labapp.project.experiments.sweeps import Outcome, Sweep, spread
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.painting import plot_pen

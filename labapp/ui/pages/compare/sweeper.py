@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
-from labapp.project.sweeping import SweepWorker
-from labapp.project.sweeps import Sweep
+from labapp.project.experiments.sweeping import SweepWorker
+from labapp.project.experiments.sweeps import Sweep
 from labapp.ui.document import Document
 
 TICK_MS = 50

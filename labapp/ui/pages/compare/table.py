@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from labapp.project.run_table import Cell, RunTable, run_table
-from labapp.project.runs import LONGEST_NAME, Run
+from labapp.project.experiments.run_table import Cell, RunTable, run_table
+from labapp.project.experiments.runs import LONGEST_NAME, Run
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.overlay import run_pen
 from labapp.ui.theme import font, look

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar
 
 from labapp.errors import LabError
-from labapp.project.sweeping import plan_sweep
-from labapp.project.variables import Variable, variables
+from labapp.project.experiments.sweeping import plan_sweep
+from labapp.project.experiments.variables import Variable, variables
 from labapp.training.trainer import require_trainable
 from labapp.ui.document import Document
 from labapp.ui.pages.compare.run_panel import save_csv

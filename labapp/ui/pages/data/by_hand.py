@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from labapp.data.by_hand import MOST, ByHand
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.by_hand import MOST, ByHand
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import quoted
 from labapp.ui.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form, typed_number

@@ -4,9 +4,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.data.generated import Recipe
 from labapp.data.split import Split, SplitChoice
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.generated import Recipe
 from labapp.data.targets import TaskName
 from labapp.ui.document import Document
 from labapp.ui.pages.data.read_as import ReadAs

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import sample_of
-from labapp.data.table_choice import Role
+from labapp.data.tables.choice import Role
 from labapp.data.tables.table import ColumnType
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from labapp.data.dataset import Example
-from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.encoder import NumberFeature
 from labapp.project.naming import caption
 from labapp.ui.painting import RIGHT
 from labapp.ui.theme import font

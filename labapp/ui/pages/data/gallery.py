@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from labapp.data.kinds import fit_dataset
-from labapp.data.plane import FeatureAxis, padded, telling_features
 from labapp.data.samples import SAMPLES, sample_of
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.plane import FeatureAxis, padded, telling_features
 from labapp.shipped import shipped
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands

@@ -3,7 +3,7 @@
 from labapp.data.kinds import proposed
 from labapp.data.sentences.reading import as_sentences, typical_words
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.project.work import Work
 from labapp.ui.document import Document

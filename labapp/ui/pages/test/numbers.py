@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.data.names import spoken
+from labapp.data.tables.names import spoken
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work

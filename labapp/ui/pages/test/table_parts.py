@@ -1,6 +1,6 @@
 """The Test page for a table: its columns, its row editor and its files."""
 
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.document import Document
 from labapp.ui.file_dialogs import ask_what_to_open

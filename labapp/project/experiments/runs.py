@@ -10,9 +10,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
 
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.project.experiments.sweeps import Sweep
 from labapp.project.project import Project
 from labapp.project.saved_run import SavedRun, under, within
-from labapp.project.sweeps import Sweep
 from labapp.training.checkpoint import Change, Ending
 from labapp.training.uncertainty import Estimate
 

@@ -13,9 +13,9 @@ from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
-from labapp.project.recording import MOST_POINTS, dataset_of, record, restored
-from labapp.project.run_table import run_table, runs_csv
-from labapp.project.runs import RunLog
+from labapp.project.experiments.recording import MOST_POINTS, dataset_of, record, restored
+from labapp.project.experiments.run_table import run_table, runs_csv
+from labapp.project.experiments.runs import RunLog
 from labapp.project.work import Work
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from labapp.data.table_dataset import TableDataset, has_value
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.dataset import TableDataset, has_value
+from labapp.data.tables.encoder import NumberFeature
 from labapp.data.tables.table import Column, Table, make_table, quoted
 from labapp.engine.arrays import Array
 from labapp.errors import LabError

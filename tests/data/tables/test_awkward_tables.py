@@ -3,8 +3,8 @@ import pytest
 
 from labapp.data.report import report
 from labapp.data.split import SplitChoice
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import read_text
 from labapp.errors import LabError
 

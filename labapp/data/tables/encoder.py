@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from labapp import limits
-from labapp.data.table_choice import Scaling
+from labapp.data.tables.choice import Scaling
 from labapp.data.tables.numbers import to_number
 from labapp.data.tables.table import Column, category_key
 from labapp.data.targets import Target

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp.data.by_hand import ANSWER, NAME, ByHand
 from labapp.data.choice import DataChoice
-from labapp.data.generated import Recipe
 from labapp.data.tables import advice
+from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
+from labapp.data.tables.generated import Recipe
 from labapp.data.tables.table import Column, ColumnType, Table
 from labapp.data.targets import TaskName
 from labapp.engine.settings import Control

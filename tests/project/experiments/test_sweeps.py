@@ -1,10 +1,10 @@
 import pytest
 
 from labapp.errors import LabError
-from labapp.project import sweeping
-from labapp.project.sweeping import SweepWorker, plan_sweep
-from labapp.project.sweeps import Sweep, Trial
-from labapp.project.variables import variables
+from labapp.project.experiments import sweeping
+from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
+from labapp.project.experiments.sweeps import Sweep, Trial
+from labapp.project.experiments.variables import variables
 from labapp.project.work import Work
 
 

@@ -7,8 +7,8 @@ from labapp.data.dataset import Dataset
 from labapp.data.kinds import fit_dataset
 from labapp.data.split import SplitChoice, split_rows
 from labapp.errors import LabError
-from labapp.project.sweeps import Sweep, Trial
-from labapp.project.variables import Value, Variable
+from labapp.project.experiments.sweeps import Sweep, Trial
+from labapp.project.experiments.variables import Value, Variable
 from labapp.project.work import Work
 from labapp.training.metrics import evaluate
 from labapp.training.worker import PoliteThread, in_bursts

@@ -9,8 +9,8 @@ from pydantic import Field, NonNegativeInt, model_validator
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import csv_text
+from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
-from labapp.project.variables import MOST_VALUES, Value, Variable
 from labapp.words import counted
 
 MOST_SEEDS = 20

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from labapp.data.new_rows import encode_new_rows
 from labapp.data.split import SplitChoice
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_dataset import TableDataset
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.table import make_table
 from labapp.errors import LabError
 

@@ -13,10 +13,10 @@ import numpy as np
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES
-from labapp.data.table_choice import TableChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
-from labapp.project.runs import CURVES, Facts, Run, Weights
+from labapp.project.experiments.runs import CURVES, Facts, Run, Weights
 from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
 from labapp.training.metrics import evaluate, spread_sample

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from labapp.data.dataset import Example
-from labapp.data.names import with_unit
-from labapp.data.table_dataset import TableDataset
-from labapp.data.table_encoder import NumberFeature
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.encoder import NumberFeature
+from labapp.data.tables.names import with_unit
 from labapp.engine.arrays import Array
 
 ROWS_LOOKED_AT = 2000

@@ -7,10 +7,10 @@ import numpy as np
 
 from labapp import limits
 from labapp.data.dataset import Dataset, Example
-from labapp.data.names import short_names
 from labapp.data.split import Split, split_rows
-from labapp.data.table_choice import TableChoice
-from labapp.data.table_encoder import (
+from labapp.data.tables import storage
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.encoder import (
     CategoryFeature,
     Cell,
     NumberFeature,
@@ -20,7 +20,7 @@ from labapp.data.table_encoder import (
     labels_in,
     match_categories,
 )
-from labapp.data.tables import storage
+from labapp.data.tables.names import short_names
 from labapp.data.tables.table import Column, Table
 from labapp.data.targets import ClassTarget, NumberTarget, Target
 from labapp.engine.arrays import Array

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from labapp.engine.layers import Layer
 from labapp.engine.settings import Settings
 from labapp.files import csv_text
-from labapp.project.runs import Run
-from labapp.project.variables import value_text
+from labapp.project.experiments.runs import Run
+from labapp.project.experiments.variables import value_text
 from labapp.words import brief
 
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
