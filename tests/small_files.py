@@ -1,0 +1,136 @@
+"""A small valid file of every kind that the lab opens."""
+
+import gzip
+import io
+import struct
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xlwt
+from PIL import Image
+
+from labapp.data.kinds import proposed
+from labapp.data.sources import read_source
+from labapp.project import lab_file
+from labapp.project.work import Work
+from labapp.teaching.lessons.lesson import shipped_lessons
+
+ROWS = [
+    ["size", "colour", "day", "kind"],
+    *(
+        [i * 7 % 11 + 0.5, "rgb"[i % 3], f"2024-03-{i + 10}", ["cat", "dog"][i % 2]]
+        for i in range(12)
+    ),
+]
+PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 8), np.uint8)
+TAGGED = "Ana N B-PER\nLima N I-PER\nleft V O\n\nIn P O\nOslo N B-LOC\n. . O\n\n" * 3
+REVIEWS = "text,mood\n" + "".join(
+    f"The film number {i} was really quite {word}.,{word}\n"
+    for i, word in enumerate(["good", "bad"] * 4)
+)
+
+
+def zipped(members, compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name or "_"), data, compression)
+    return file.getvalue()
+
+
+def written(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def npz(arrays):
+    return written(lambda file: np.savez(file, **arrays))
+
+
+def idx(array):
+    return struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape) + array.tobytes()
+
+
+def picture(index, format="PNG", mode="L"):
+    return written(lambda file: Image.fromarray(PIXELS[index]).convert(mode).save(file, format))
+
+
+def delimited(separator):
+    return "".join(separator.join(map(str, row)) + "\n" for row in ROWS)
+
+
+def text_tables():
+    return {
+        "comma.csv": delimited(",").encode(),
+        "german.csv": ("Größen\n\n" + delimited(";").replace(".", ",")).encode("cp1252"),
+        "wide.txt": delimited("\t").encode("utf-16"),
+        "spaces.txt": delimited("  ").encode(),
+        "packed.csv.gz": gzip.compress(delimited(",").encode(), mtime=0),
+        "numbers.csv": "".join(f'{i % 5},"${i * 731:,}.5"\r\n' for i in range(14)).encode(),
+    }
+
+
+def workbooks():
+    frame, old = pd.DataFrame(ROWS[1:], columns=ROWS[0]), xlwt.Workbook()
+    sheet = old.add_sheet("data")
+    for (row, column), cell in np.ndenumerate(np.array(ROWS, object)):
+        sheet.write(row, column, cell)
+    return {
+        "book.xlsx": written(lambda file: frame.to_excel(file, index=False, engine="openpyxl")),
+        "book.ods": written(lambda file: frame.to_excel(file, index=False, engine="odf")),
+        "book.xls": written(old.save),
+    }
+
+
+def pictures():
+    formats = {"png": "RGBA", "jpeg": "RGB", "gif": "P", "bmp": "L", "tiff": "I;16", "webp": "RGB"}
+    loose = {f"one.{name}": picture(0, name, mode) for name, mode in formats.items()}
+    labels = np.arange(6, dtype=np.uint8) % 2
+    return loose | {
+        "folders.zip": zipped({f"{'ab'[i % 2]}/{i}.png": picture(i) for i in range(6)}),
+        "mixed.zip": zipped({f"{'ab'[i % 2]}/{n}": loose[n] for i, n in enumerate(loose)}),
+        "idx.zip": zipped(
+            {"train-images-idx3-ubyte": idx(PIXELS), "train-labels-idx1-ubyte": idx(labels)}
+        ),
+        "images-idx3-ubyte.gz": gzip.compress(idx(PIXELS), mtime=0),
+    }
+
+
+def sentences():
+    return {
+        "tagged.conll": TAGGED.encode(),
+        "tabs.txt": ("-DOCSTART-\t-X-\tO\n\n# a note\n" + TAGGED.replace(" ", "\t")).encode(),
+        "reviews.csv": REVIEWS.encode(),
+    }
+
+
+def lessons():
+    """Each step of the lessons on tables, as a lesson of its own."""
+    found = {}
+    for path in shipped_lessons()[:7]:
+        head, *steps = path.read_bytes().split(b"[[step]]")
+        found |= {f"{path.stem}-{i}.lesson": head + b"[[step]]" + s for i, s in enumerate(steps)}
+    return found
+
+
+def projects(data):
+    found = {}
+    for name in ("comma.csv", "numbers.csv", "folders.zip", "tagged.conll", "reviews.csv"):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, name)).write_bytes(data[name])
+            source = read_source(path)
+        work = Work.start(source, proposed(source))
+        trainer = work.trainer()
+        trainer.run(until_epoch=1)
+        found[f"{path.stem}.lab"] = lab_file.as_bytes(work.at(trainer.checkpoint()))
+    return found
+
+
+@cache
+def small_files():
+    """Groups of files, by name."""
+    data = [text_tables(), workbooks(), pictures(), sentences()]
+    return [*data, lessons(), projects({n: file for group in data for n, file in group.items()})]
