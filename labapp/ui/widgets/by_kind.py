@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from labapp.ui.pages.base import Page
 from labapp.ui.views.pane import let_panes_fill
@@ -29,6 +29,8 @@ class ByKind(QStackedWidget, Generic[Part]):
 
     def _put_away(self) -> None:
         if self._made.get(self._kind()) is not self.currentWidget():
+            for field in self.currentWidget().findChildren(QLineEdit):
+                field.setModified(False)  # what is half typed was meant for the other data
             self.setCurrentWidget(self._blank)
 
     def suited(self) -> Part:
