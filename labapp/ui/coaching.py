@@ -1,6 +1,7 @@
 """Keeps the coach's verdict up to date off the GUI thread, and shows the evidence for it."""
 
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
@@ -37,7 +38,12 @@ class Coach(QObject):
     @property
     def verdict(self) -> "Verdict | None":
         is_current = _same_design(self._judged, self.document.work)
-        return self._steady.verdict if self._steady and is_current else None
+        verdict = self._steady.verdict if self._steady and is_current else None
+        if verdict and self.document.objection:
+            # A lesson plants faults on purpose: they get to show, and the cure is the lesson's.
+            checkpoint = self.document.work.checkpoint
+            return replace(verdict, fix=None) if checkpoint and checkpoint.step else None
+        return verdict
 
     def apply_fix(self) -> None:
         if (verdict := self.verdict) and (fix := verdict.fix):

@@ -97,3 +97,23 @@ def test_a_name_sets_the_seed(student):
     assert student.document.project.seed == seed_of("Student Seven") != 0
     begin(student, 1)
     assert student.document.project.seed == seed_of("Student Seven")
+
+
+def test_the_ring_moves_on_and_show_me_opens_the_step_of_look_inside(student):
+    panel = begin(student, 1)
+    box = student.window.page.example.editor.fields[0].box
+    assert panel.pointer.target()[0] is box
+    panel.tutor.go_to(2)
+    student.click(panel.card.choices[0])
+    assert panel.pointer.target()[0].text() == "Y"
+    student.click(panel.card.show_me)
+    assert student.window.page.stepper.step.label == "Y"
+    assert panel.pointer.target()[0].accessibleName() == "hours studied"
+
+
+def test_the_coach_offers_no_cure_for_a_fault_that_a_lesson_plants(student):
+    student.window.transport.pace.setValue(100)
+    panel, status = begin(student, 4), student.window.status
+    do_step(student, panel)
+    student.qtbot.waitUntil(lambda: "Underfitting" in student.status)
+    assert not status.fix.isVisible()

@@ -59,7 +59,7 @@ class Step(Settings):
     choices: tuple[str, ...] = ()
     correct: int | None = Field(default=None, ge=1)
     page: Annotated[str, _one_of(PAGES)] | None = None
-    point: str = ""
+    point: Annotated[tuple[str, ...], ONE_OR_MANY] = ()  # controls, in the order of their use
     check: Checks = ()
     hint: str = ""
     show: Actions = ()

@@ -67,7 +67,8 @@ class Measures:
         value = self.value(words)
         if isinstance(value, str):
             return value
-        if "accuracy" in plain(words):
+        is_score = re.search(r"^baseline |(accuracy|f1|score)$", plain(words))
+        if is_score and self.work.dataset.classes:
             return f"{value:.1%}"
         return f"{value:,}" if isinstance(value, int) else brief(value).replace("-", "−")
 

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QScrollArea, QWidget
 
 from labapp.errors import LabError
 from labapp.teaching.lessons.settings import Setting, find_setting, plain
 from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.pages.inside import InsidePage
 from labapp.ui.painting import pen
 from labapp.ui.theme import look
 from labapp.ui.widgets.form import Form
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     from labapp.ui.window import MainWindow
 
 FOLLOW_MS = 300
+
+
+def _names(widget: QWidget) -> tuple[str, str]:
+    text = widget.text().replace("&&", "&") if isinstance(widget, QAbstractButton) else ""
+    return plain(widget.accessibleName()), plain(text)
+
+
+def _is_chosen(widget: QWidget) -> bool:
+    return isinstance(widget, QAbstractButton) and widget.isChecked()
 
 
 class Pointer(QWidget):
@@ -31,6 +41,7 @@ class Pointer(QWidget):
         self._timer.timeout.connect(self._follow)
         tutor.moved.connect(self.lead)
         tutor.changed.connect(self._follow)
+        tutor.shown.connect(self._open_the_inside_step)
 
     def lead(self) -> None:
         """Goes to the step's page, and brings its control into view."""
@@ -43,7 +54,7 @@ class Pointer(QWidget):
         for kind in window.pages:
             if kind.title == step.page:
                 window.show_page(kind)
-        if setting := self._setting(step.point):
+        for setting in filter(None, map(self._setting, step.point)):
             inspector = window.build.inspector
             section = inspector.layer if setting.layer_id else inspector.training
             if setting.layer_id:
@@ -53,6 +64,13 @@ class Pointer(QWidget):
                 section.more.click()
         QTimer.singleShot(60, self, self._scroll_to_it)
         self._timer.start()
+
+    def _open_the_inside_step(self) -> None:
+        """Show me ends where a student would, so that its closing words are true of the screen."""
+        if isinstance(page := self._window.page, InsidePage):
+            for index, step in enumerate(page.stepper.steps):
+                if step.label in self._tutor.step.point:
+                    page.stepper.go_to(index)
 
     def _setting(self, words: str) -> Setting | None:
         try:
@@ -78,9 +96,12 @@ class Pointer(QWidget):
         )
 
     def target(self) -> tuple[QWidget, QRect] | None:
-        window, words = self._window, self._tutor.step.point
-        if not words:
-            return None
+        """The first of the step's controls that is on screen and not yet chosen."""
+        found = filter(None, map(self._find, self._tutor.step.point))
+        return min(found, key=lambda each: _is_chosen(each[0]), default=None)
+
+    def _find(self, words: str) -> tuple[QWidget, QRect] | None:
+        window = self._window
         if (setting := self._setting(words)) and (field := self._field(setting)):
             return field, field.rect()
         layers = window.build.palette_panel.layers
@@ -92,17 +113,15 @@ class Pointer(QWidget):
                 return layers.viewport(), layers.visualItemRect(entry)
         if plain(words) == "train":
             return window.transport.train, window.transport.train.rect()
-        for part in (window.page, window.transport, window.status):
-            for widget in part.findChildren(QWidget):
-                text = (
-                    widget.text().replace("&&", "&") if isinstance(widget, QAbstractButton) else ""
-                )
-                if widget.isVisible() and plain(words) in (
-                    plain(widget.accessibleName()),
-                    plain(text),
-                ):
-                    return widget, widget.rect()
-        return None
+        named = [
+            widget
+            for part in (window.page, window.transport, window.status)
+            for widget in part.findChildren(QWidget)
+            if widget.isVisible() and plain(words) in _names(widget)
+        ]
+        # A box shares its name with its label and its slider.
+        best = min(named, key=lambda widget: not isinstance(widget, QLineEdit), default=None)
+        return (best, best.rect()) if best else None
 
     def _scroll_to_it(self) -> None:
         if self._tutor.lesson and (found := self.target()):

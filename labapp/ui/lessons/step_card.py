@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QWidget
 
 from labapp.errors import LabError
-from labapp.teaching.lessons.checks import filled_in
+from labapp.teaching.lessons.checks import Outcome, filled_in
 from labapp.ui.lessons.prose import Prose
 from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.widgets.parts import (
@@ -18,6 +18,14 @@ from labapp.ui.widgets.parts import (
     scrolling,
     worded_button,
 )
+
+
+def _check_line(outcome: Outcome, is_done: bool) -> str:
+    if outcome.passed or is_done:
+        return f"✓ {outcome.sentence}"
+    if outcome.found.endswith("."):  # why there is no value
+        return f"○ {outcome.sentence}. {outcome.found}"
+    return f"○ {outcome.sentence}" + f" (now {outcome.found})" * bool(outcome.found)
 
 
 class StepCard(QWidget):
@@ -114,12 +122,9 @@ class StepCard(QWidget):
         for choice in self.choices:
             choice.setVisible(waits)
         self.text.show_text("" if waits else self._filled(step.text))
-        lines = [
-            f"✓ {each.sentence}"
-            if each.passed or entry.is_done
-            else f"○ {each.sentence}" + f" (now {each.found})" * bool(each.found)
-            for each in tutor.outcomes
-        ]
+        lines = [_check_line(each, entry.is_done) for each in tutor.outcomes]
+        if lines and tutor.runner.is_running and not entry.is_done:
+            lines = ["Training. The step is checked when it stops."]
         self.checks.setText("\n".join(lines))
         self._checks.setVisible(bool(lines) and not waits)
         needs_help = not waits and not entry.is_done

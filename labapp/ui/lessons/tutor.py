@@ -41,6 +41,7 @@ def steps_done(lesson: Lesson) -> int | None:
 class Tutor(QObject):
     moved = Signal()  # another lesson or step
     finished = Signal()
+    shown = Signal()  # Show me was pressed
     changed = Signal()  # that, or how the step stands
 
     def __init__(self, runner: Runner) -> None:
@@ -56,6 +57,7 @@ class Tutor(QObject):
         self._timer.timeout.connect(self._check)
         self.document.changed.connect(self._check_soon)
         runner.changed.connect(self._show_on)
+        runner.changed.connect(self.changed)
 
     @property
     def journal(self) -> Journal:
@@ -154,6 +156,7 @@ class Tutor(QObject):
         self.runner.pause()
         self._to_show = list(self.step.show)
         self._show_on()
+        self.shown.emit()
 
     def _show_on(self) -> None:
         """Takes the next actions. Training is left to run in plain view, and the rest waits for it."""

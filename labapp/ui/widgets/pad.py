@@ -26,7 +26,7 @@ class Surface(QWidget):
         self._sheet = sheet
         self._last: QPointF | None = None
         self.takes_ink, self.erases = True, False
-        self.setMinimumSize(120, 120)
+        self.setMinimumSize(100, 100)
         self.setAccessibleName("Drawing pad")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 

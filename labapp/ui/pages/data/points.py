@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
-from labapp.data.generated import CLASS_NAMES, repainted
+from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.document import Document
@@ -34,7 +34,7 @@ class Brushes(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.group = QButtonGroup(self)
-        tools = {CHOOSE: "Choose"} | dict(enumerate(CLASS_NAMES)) | {ERASE: "Erase"}
+        tools = {CHOOSE: "Pick"} | dict(enumerate(CLASS_NAMES)) | {ERASE: "Erase"}
         for id, name in tools.items():
             tool = button(
                 name, lambda: None, "small", "Drag on the plot to paint" if id >= 0 else ""

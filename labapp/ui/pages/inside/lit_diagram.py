@@ -135,6 +135,8 @@ class LitDiagram(QWidget):
             painter.setPen(pen(colours.faint))
             painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
             diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
+            for neurons in diagram.columns:
+                self._draw_column(painter, worked, diagram, neurons)
             everything = len(values) <= MOST_LABELS and not shows_gradients
             labelled = np.arange(len(values)) if everything else np.flatnonzero(lit)
             self._label_lines(
@@ -147,8 +149,6 @@ class LitDiagram(QWidget):
                 if chosen is None
                 else [chosen],
             )
-            for neurons in diagram.columns:
-                self._draw_column(painter, worked, diagram, neurons)
             diagram.draw_names(painter)
             self._draw_outputs(painter, worked, diagram)
             legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
@@ -165,8 +165,10 @@ class LitDiagram(QWidget):
         self, painter: QPainter, diagram: Diagram, values: Array, which: list[int]
     ) -> None:
         taken: list[QRectF] = []
+        is_narrow = diagram.spacing < 110  # only a line's middle is then clear of its units
+        places = (0.5, 0.34, 0.66) if is_narrow else (0.34, 0.66, 0.5, 0.24, 0.76)
         for index in which:
-            for along in (0.34, 0.66, 0.5, 0.24, 0.76):
+            for along in places:
                 box = QRectF(0, 0, 10 + 6 * len(text := short(values[index])), 15)
                 box.moveCenter(diagram.lines[index].pointAt(along))
                 if not any(box.intersects(other) for other in taken):

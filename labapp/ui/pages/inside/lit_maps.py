@@ -297,7 +297,7 @@ class LitMaps(QWidget):
             self._pick(event.position())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.slide.move(0, STRIP + 26)
+        self.slide.move(0, STRIP + 2)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop()
