@@ -90,6 +90,10 @@ class Dataset(ABC):
     @abstractmethod
     def typed_example(self, raw: Any, answer: float | None = None) -> Example: ...
 
+    def guesses(self, probabilities: Array, positions: Array | None = None) -> Array:
+        """The class for each row of probabilities. Words come with their places in their sentences."""
+        return probabilities.argmax(axis=-1)
+
     def first_example(self, like: Example | None = None) -> Example:
         split = self.split
         return self.example(int((split.held_out if len(split.held_out) else split.train)[0]))

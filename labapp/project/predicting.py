@@ -8,7 +8,7 @@ from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.editing import columns_like
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.tables.new_rows import encode_new_rows
+from labapp.data.tables.new_rows import encode_new_rows, featureless_rows
 from labapp.data.tables.table import Table
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array
@@ -29,11 +29,21 @@ def predictions_csv(work: Work, source: Source) -> tuple[str, list[str]]:
     target = work.dataset.target
     values = target.decode(outputs)
     if isinstance(target, ClassTarget):
-        columns["prediction"] = [target.classes[index] for index in values.argmax(axis=1)]
+        positions = np.array(columns["position"], int) - 1 if "position" in columns else None
+        guesses = work.dataset.guesses(values, positions)
+        answers: Columns = {"prediction": [target.classes[index] for index in guesses]}
         shares = values.astype(float).round(7).T.tolist()
-        columns |= {f"P({name})": each for name, each in zip(target.classes, shares, strict=True)}
+        answers |= {f"P({name})": each for name, each in zip(target.classes, shares, strict=True)}
     else:
-        columns["prediction"] = [float(f"{value:.7g}") for value in values]
+        answers = {"prediction": [float(f"{value:.7g}") for value in values]}
+    if isinstance(source, Table) and len(empty := featureless_rows(work.tabular, source)):
+        for cells in answers.values():
+            for row in empty:
+                cells[row] = ""
+        notes.append(
+            f"No prediction for {counted(len(empty), 'row')} with no value for any feature."
+        )
+    columns |= answers
     return csv_text([list(columns), *zip(*columns.values(), strict=True)]), notes
 
 

@@ -60,10 +60,12 @@ def simple_rules(dataset: SentenceDataset, rows: Array) -> dict[str, Array]:
     # A run of capitalised words is taken for one entity, of the commonest type.
     types = scheme.type_of[:classes]
     commonest_type = np.bincount(types[types >= 0], sizes[types >= 0]).argmax()
-    inside = np.flatnonzero(types == commonest_type)[-1]
+    first, inside = np.flatnonzero(types == commonest_type)[[0, -1]]
     capitals = np.array([*map(is_capitalised, words.spellings)])[words.cells[words.places(rows)]]
+    goes_on = np.roll(capitals, 1) & (words.positions(rows) > 0)
+    tags = np.where(capitals, np.where(goes_on, inside, first), 0)
     certain = np.eye(classes, dtype=np.float32)
-    return {NO_NAMES: np.broadcast_to(certain[0], shape), CAPITALS: certain[capitals * inside]}
+    return {NO_NAMES: np.broadcast_to(certain[0], shape), CAPITALS: certain[tags]}
 
 
 def _bag_model(dataset: SentenceDataset, rows: Array) -> Array:

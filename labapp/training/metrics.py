@@ -60,6 +60,8 @@ class Predictions:
 
     @cached_property
     def guesses(self) -> Array:
+        if self.scheme and self.positions is not None:
+            return self.scheme.likeliest(self.values, self.positions)
         return self.values.argmax(axis=1) if self.are_classes else self.values
 
     @property

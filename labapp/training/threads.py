@@ -1,5 +1,6 @@
 """How many cores the matrix products may use."""
 
+import numpy  # noqa: F401  (only a library that is loaded can be limited)
 import psutil
 from threadpoolctl import threadpool_limits
 

@@ -118,6 +118,13 @@ class SentenceDataset(Dataset):
     def score_name(self) -> str:
         return "entity F1" if self.scheme else super().score_name
 
+    def guesses(self, probabilities: Array, positions: Array | None = None) -> Array:
+        """With no positions, the words are one sentence."""
+        if self.scheme is None:
+            return super().guesses(probabilities)
+        in_order = np.arange(len(probabilities)) if positions is None else positions
+        return self.scheme.likeliest(probabilities, in_order)
+
     def answers_of(self, rows: Array) -> Array:
         return self.answers[self.words.places(rows) if self.per_word else rows]
 

@@ -66,6 +66,31 @@ class Scheme:
         is_new = opens | (positions == 0) | np.roll(closes, 1) | (types != np.roll(types, 1))
         return is_new & (types >= 0)
 
+    def likeliest(self, probabilities: Array, positions: Array) -> Array:
+        """Each word's tag in its sentence's likeliest sequence where I-x only follows B-x or I-x.
+
+        Taking each word's best alone can change type in the middle of a name. This is Viterbi's
+        algorithm, for all the sentences at once.
+        """
+        count = probabilities.shape[1]
+        types, prefixes = self.type_of[:count], self.prefixes[:count]
+        if "B" not in prefixes or not len(positions):
+            return probabilities.argmax(axis=1)
+        continues = prefixes == "I"
+        barred = np.where(continues & (types[:, None] != types), -np.inf, 0)  # (before, after)
+        best = np.log(np.nan_to_num(probabilities).astype(float) + 1e-300)
+        best[positions == 0] += np.where(continues, -np.inf, 0)
+        came_from = np.zeros(best.shape, np.intp)
+        by_position = np.split(np.argsort(positions), np.cumsum(np.bincount(positions))[:-1])
+        for words in by_position[1:]:
+            ways = best[words - 1][:, :, None] + barred
+            came_from[words] = ways.argmax(axis=1)
+            best[words] += ways.max(axis=1)
+        tags = best.argmax(axis=1)  # right for each sentence's last word; the rest follow from it
+        for words in reversed(by_position[1:]):
+            tags[words - 1] = came_from[words, tags[words]]
+        return tags
+
     def spans(self, tags: Array, positions: Array) -> Spans:
         types, begins = self.type_of[tags], self.beginnings(tags, positions)
         ends = (types >= 0) & np.append(begins[1:] | (types[1:] < 0), True)[: len(tags)]

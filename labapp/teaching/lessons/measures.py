@@ -132,7 +132,7 @@ class Measures:
     def prediction(self) -> Value:
         values, classes = self._trace[OUTPUT]["output"], self.work.dataset.classes
         return (
-            " ".join(classes[k] for k in np.ravel(values.argmax(axis=-1)))
+            " ".join(classes[k] for k in np.ravel(self.work.dataset.guesses(values)))
             if classes
             else float(values)
         )

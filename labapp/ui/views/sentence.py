@@ -135,7 +135,9 @@ class SentenceView(WordsView):
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
         dataset, example = moment.dataset, self.document.example
-        said = np.atleast_1d(moment.answer_to(example).argmax(axis=-1)).tolist()
+        self._said = said = np.atleast_1d(
+            moment.dataset.guesses(moment.answer_to(example))
+        ).tolist()
         self.answer = " ".join(dataset.classes[tag] for tag in said) if example.raw else ""
         self.setAccessibleDescription(self.answer)
         if unknown := indices_of(example).count(UNKNOWN):
@@ -182,7 +184,7 @@ class SentenceView(WordsView):
 
     def _draw_tag(self, painter: QPainter, box: QRectF, t: int, size: int, moment: Moment) -> None:
         dataset, example = moment.dataset, self.document.example
-        tag = int(self._shares[t].argmax())
+        tag = self._said[t]
         is_wrong = example.tags is not None and example.tags[t] != tag
         draw_tagged(
             painter, box, dataset.classes[tag], tag_colour(dataset, tag), size, is_wrong, True

@@ -146,7 +146,7 @@ class UnrolledView(WordsView):
     def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
         """The words go in below, and the tags come out above."""
         dataset, example = moment.dataset, self.document.example
-        said = moment.answer_to(example).argmax(axis=-1)
+        said = moment.dataset.guesses(moment.answer_to(example))
         beside = QRectF(0, maps.bottom(), maps.left() - 4, LINE + 3)
         draw_text(painter, beside, "x⟨t⟩", look.colours.muted, size, align=RIGHT)
         if dataset.per_word:
