@@ -33,6 +33,7 @@ class Predictions:
     loss: float = math.nan
     positions: Array | None = None  # of each word in its sentence, from 0
     scheme: Scheme | None = None  # given if the classes mark entities
+    tags: Array | None = None  # chosen for each sentence as a whole
 
     @classmethod
     def of(
@@ -42,7 +43,9 @@ class Predictions:
         if not (isinstance(dataset, SentenceDataset) and dataset.per_word):
             return cls(rows, answers, values, loss)
         sentences = np.repeat(rows, dataset.words.lengths[rows])
-        return cls(sentences, answers, values, loss, dataset.words.positions(rows), dataset.scheme)
+        positions = dataset.words.positions(rows)
+        tags = dataset.guesses(values, positions)
+        return cls(sentences, answers, values, loss, positions, dataset.scheme, tags)
 
     @cached_property
     def entities(self) -> Entities | None:
@@ -60,8 +63,8 @@ class Predictions:
 
     @cached_property
     def guesses(self) -> Array:
-        if self.scheme and self.positions is not None:
-            return self.scheme.likeliest(self.values, self.positions)
+        if self.tags is not None:
+            return self.tags
         return self.values.argmax(axis=1) if self.are_classes else self.values
 
     @property
