@@ -40,7 +40,7 @@ def read_source(
     if is_pictures(path):
         return read_pictures(path, progress, like if isinstance(like, Pictures) else None)
     if isinstance(like, Table):
-        return read_table(path, options, progress)
+        return read_table(path, options, progress, keep_rows=True)
     if options.separator is None and (tagged := read_tagged(path, options.encoding)):
         return tagged
     if isinstance(like, Sentences):
@@ -51,14 +51,11 @@ def read_source(
 
 def _more_texts(path: Path, options: ReadOptions, like: Sentences) -> Sentences:
     """Commas in plain text part no columns, so only a table's name or its tabs make it one."""
-    lines = (
-        None
-        if SURELY_TABLES & {*map(str.lower, path.suffixes)}
-        else read_lines(path, options.encoding)
-    )
+    is_named_a_table = SURELY_TABLES & {suffix.lower() for suffix in path.suffixes}
+    lines = None if is_named_a_table else read_lines(path, options.encoding)
     if lines and not all("\t" in text for text in lines.table.columns[0].spellings if text):
         return lines
-    table = read_table(path, options)
+    table = read_table(path, options, keep_rows=True)
     headings = {each.name.casefold() for each in table.columns}
     return as_sentences(
         table,

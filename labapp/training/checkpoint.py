@@ -80,5 +80,6 @@ def divergence_message(checkpoint: Checkpoint) -> str:
         )
     return (
         f"Training diverged after step {checkpoint.step:,}: each step overshot further, until the "
-        f"numbers overflowed. The last finite weights are kept. Try a learning rate of {rate:g}."
+        f"numbers overflowed. Finite weights from just before that are kept. "
+        f"Try a learning rate of {rate:g}."
     )

@@ -9,6 +9,7 @@ from labapp import limits
 from labapp.data.dataset import Dataset
 from labapp.engine import regularisation
 from labapp.engine.analysis import Plan
+from labapp.engine.arrays import LARGE
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
 from labapp.engine.optimizers import Optimizer
@@ -19,7 +20,9 @@ from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_e
 from labapp.training.settings import TrainingSettings
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
-CALM, SMALL_RATE = 100, 0.03
+# A small step from a calm place hardly ever lands in an overflow. While training goes like that,
+# a large network, which is slow to copy, has its weights put aside only every few steps.
+CALM, SMALL_RATE, STEPS_BETWEEN_COPIES = 100, 0.03, 16
 
 
 class Trainer:
@@ -37,6 +40,7 @@ class Trainer:
         self.scoring_seconds = 0.0
         self._rows = len(dataset.split.train)
         self._last_finite = self.network.parameters.copy()
+        self._copy_every = 1 if self._last_finite.size < LARGE else STEPS_BETWEEN_COPIES
         self._scorekeeper = Scorekeeper(self.network, dataset, start)
 
         self._streams = {each.name: each.seeded(seed) for each in (Stream.SHUFFLE, Stream.DROPOUT)}
@@ -101,8 +105,11 @@ class Trainer:
         if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
             self._diverge()
             return
-        # Copying is slow, and a small step from a calm place does not land in an overflow.
-        if loss + size_squared > CALM or settings.learning_rate > SMALL_RATE:
+        if (
+            self.steps % self._copy_every == 0
+            or loss + size_squared > CALM
+            or settings.learning_rate > SMALL_RATE
+        ):
             self._last_finite[:] = network.parameters
         if settings.clip:
             for each in (gradient, *(rows.gradient for rows in used_rows)):

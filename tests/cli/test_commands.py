@@ -42,6 +42,17 @@ def test_train_reports_json(labapp):
     assert seconds > 0
 
 
+def test_predict_keeps_half_empty_rows_and_leaves_empty_ones_unanswered(labapp):
+    whole = [f"Bird {n},39.{n},18.7,181,3750" for n in range(8)]
+    rest = [",,,,", "Ann,46.1,,,", "Bo,,,,", "Cy,50", "Source: a field trip,,,,", ",,,,"]
+    header = "name,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+    Path("new.csv").write_text("\n".join([header, *whole, *rest]))
+    _, out, notes = labapp("predict one.lab new.csv")
+    answered = [bool(row["prediction"]) for row in csv.DictReader(out.splitlines())]
+    assert answered == [True] * 8 + [False, True, False, True]
+    assert "No prediction for 2 rows" in notes
+
+
 def test_a_number_is_scored_and_predicted_in_its_own_units(labapp):
     _, out, _ = labapp(
         "train birds.csv --target 6 --features flipper_length_mm,sex --json --out g.lab"
@@ -50,7 +61,9 @@ def test_a_number_is_scored_and_predicted_in_its_own_units(labapp):
     assert list(metrics) == ["loss", "r2", "rmse"]
     assert metrics["r2"] > 0.7 and 200 < metrics["rmse"] < 500
     header, *rows = labapp("predict g.lab birds.csv")[1].splitlines()
-    assert header == "prediction" and all(2500 < float(row) < 6500 for row in rows)
+    answered = [row for row in rows if row != '""']
+    assert len(rows) - len(answered) == 2  # two birds were never measured
+    assert header == "prediction" and all(2500 < float(row) < 6500 for row in answered)
 
 
 @pytest.mark.parametrize("data", ["penguins", "one.lab"])

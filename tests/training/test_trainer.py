@@ -72,6 +72,20 @@ def test_a_run_that_diverges_keeps_finite_weights(optimizer, size):
     assert np.isfinite(work.checkpoint.history["train_loss"]).all()
 
 
+@pytest.mark.parametrize(("units", "steps_lost"), [(8, 1), (4096, 16)])
+def test_a_sudden_divergence_goes_back_only_a_few_steps(units, steps_lost):
+    graph = Graph.chain(Dense(units=units), LAST_DENSE)
+    work = short_run(graph, learning_rate=0.0001, batch_size=4)
+    trainer, earlier = work.trainer(), []
+    for _ in range(40):
+        earlier.append(trainer.network.parameters.copy())
+        trainer.run(1)
+    trainer.network.parameters[:] = np.nan
+    trainer.run(1)
+    assert trainer.ending == "diverged"
+    assert any(np.array_equal(each, trainer.network.parameters) for each in earlier[-steps_lost:])
+
+
 @pytest.mark.parametrize("optimizer", RULES)
 def test_a_large_network_is_updated_in_pieces_to_the_same_effect(optimizer, monkeypatch):
     whole = trained(short_run(optimizer=optimizer))

@@ -51,11 +51,33 @@ def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
         text = head.decode(files.detect_encoding(head) or "ascii", "replace")
         layout = find_layout(_split_lines(text))
         if not (layout and layout.is_convincing):
+            if _is_tagged_but_for_separators(text):
+                _refuse_other_separators(path, _split_lines(text))
             return None
     lines = _lines(path, data, encoding)
     if not (layout := find_layout(lines)):
         raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
+    if layout.width == 1:
+        _refuse_other_separators(path, lines)
     return read_conll(_name(path), lines, layout)
+
+
+def _is_tagged_but_for_separators(text: str) -> bool:
+    """A word, a comma or semicolon and an entity tag on each line, with gaps between sentences."""
+    lines = [line.strip(",; ") for line in _split_lines(text.strip())]
+    tags = [re.fullmatch(r"[^,;]+[,;](O|[BI]-\w+)", line) for line in lines if line]
+    found = [tag[1] for tag in tags if tag]
+    return "" in lines and len(found) > 0.8 * len(tags) and len(set(found)) > 1
+
+
+def _refuse_other_separators(path: Path, lines: list[str]) -> None:
+    filled = [line for line in lines if line.strip()]
+    for mark, marks in ((";", "semicolons"), (",", "commas")):
+        if sum(mark in line[1:] for line in filled) > 0.8 * len(filled):
+            raise LabError(
+                f"{path.name} has {marks} between its words and their tags. A tagged file needs "
+                "tabs or spaces there: save it as tab-separated text."
+            )
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Sentences:

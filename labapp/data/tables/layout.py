@@ -1,9 +1,10 @@
 """Where the table is among a file's rows: titles, header, body and footer."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from statistics import median
 
 from labapp.data.tables.delimited import LAST_ROWS, Row, Splitter
 from labapp.data.tables.files import require_cells
@@ -17,10 +18,16 @@ _SUMMARY = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|average|mean):
 
 
 class Layout:
-    """Finds the header at once. `blocks()` then gives the body, and `notes()` what it left out."""
+    """Finds the header at once. `blocks()` then gives the body, and `notes()` what it left out.
 
-    def __init__(self, name: str, rows: Iterable[Row], header_row: int | None, spaced: bool):
-        self._name, self._spaced = name, spaced
+    With `keep_rows`, rows are to be answered one by one, so a half-empty or empty one stays.
+    """
+
+    def __init__(
+        self, name: str, rows: Iterable[Row], header_row: int | None, spaced: bool, keep_rows: bool
+    ):
+        self._name, self._spaced, self._keep_rows = name, spaced, keep_rows
+        self._empty_lines: deque[int] = deque()  # rows of empty cells that wait for their place
         self._skipped: dict[str, list[int]] = defaultdict(list)
         self._notes: list[str] = []
         self._rest = self._without_blanks(rows)
@@ -50,6 +57,9 @@ class Layout:
         if has_header and len(sample) > 2 and self._is_units(sample[0]):
             self._note_skipped("under the header", [sample.pop(0)])
         self._sample = sample
+        top = self.header_row or sample[0].line
+        while self._empty_lines and self._empty_lines[0] < top:
+            self._empty_lines.popleft()
         self.headings = self._find_headings()
 
     def _is_units(self, row: Row) -> bool:
@@ -58,9 +68,8 @@ class Layout:
         cells = filled(row)
         sparse = len(cells) <= self._body.usual / 2
         marked = any(re.fullmatch(r"-|[(\[].*[)\]]", cell) for cell in cells)
-        return len(self._body.misfits(row)) >= (1 if sparse or marked else 2) and not has_values(
-            row
-        )
+        enough = 1 if sparse or marked else 2
+        return len(self._body.misfits(row)) >= enough and not has_values(row)
 
     def _find_headings(self) -> list[str]:
         lengths = sorted(len(row.cells) for row in self._sample)
@@ -85,6 +94,8 @@ class Layout:
                 self._blanks += gap
                 gap = 0
                 yield row
+            elif self._keep_rows and len(row.cells) > 1:
+                self._empty_lines.append(row.line)
             else:
                 gap += 1
 
@@ -121,6 +132,8 @@ class Layout:
             row, label = rows[i], filled(rows[i])[0]
             after_gap = row.line > rows[i - 1].line + 1
             is_summary = _SUMMARY.fullmatch(label) and labels[label] == 1 and body.kinds
+            if self._keep_rows and not is_summary and self._could_be_data(row, labels):
+                break
             sentence = len(label.split()) > 2 or ":" in label or label[0] in "#*©("
             out_of_place = body.is_wordy(row) or 0 in body.misfits(row)
             out_of_place |= len(filled(row)) > len(self.headings)
@@ -134,9 +147,20 @@ class Layout:
                 end = i
         return end
 
+    def _could_be_data(self, row: Row, labels: Counter[str]) -> bool:
+        """Its cells fit their columns, and it does not start with a remark among short labels."""
+        label = filled(row)[0]
+        is_remark = ": " in label or label[0] in "#*©(" or len(label.split()) > 3
+        labels_are_long = median(len(each.split()) for each in labels.elements()) > 2
+        fits = 1 < len(row.cells) <= len(self.headings) and not self._body.misfits(row)
+        return fits and (labels_are_long or not is_remark)
+
     def _fitted(self, rows: list[Row]) -> Block:
         width, fitted = len(self.headings), []
         for line, cells in rows:
+            while self._empty_lines and self._empty_lines[0] < line:
+                self._empty_lines.popleft()
+                fitted.append([""] * width)
             if cells == self._header and (width > 1 or self._body.kinds):
                 self._skipped["Skipped the repeated header on"].append(line)
             elif len(cells) == width:
@@ -168,4 +192,5 @@ class Layout:
 
 def _lines(numbers: list[int]) -> str:
     more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+    noun = "lines" if len(numbers) > 1 else "line"
+    return f"{noun} {', '.join(map(str, numbers[:5]))}{more}"

@@ -55,6 +55,17 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> tuple[Array, list[str]
     return dataset.encoder.encode(columns, new.rows), notes
 
 
+def featureless_rows(dataset: TableDataset, new: Table) -> Array:
+    """The rows that give the network nothing to go on."""
+    choice = dataset.choice
+    names = [feature.name for feature in dataset.encoder.features]
+    described = np.zeros(new.rows, bool)
+    found = matching_columns(new, dataset.table, names, choice.target)
+    for name, column in zip(names, found, strict=True):
+        described |= has_value(column.without(choice.missing_values.get(name, ())))
+    return np.flatnonzero(~described)
+
+
 def _require_numbers(column: Column) -> None:
     if np.isnan(column.numbers).all() and has_value(column).any():
         first = column.cell(int(has_value(column).argmax()))

@@ -27,17 +27,23 @@ Progress = Callable[[float], None]
 
 
 def read_table(
-    path: Path | str, options: ReadOptions = DETECT, progress: Progress | None = None
+    path: Path | str,
+    options: ReadOptions = DETECT,
+    progress: Progress | None = None,
+    keep_rows: bool = False,
 ) -> Table:
-    """`progress` is called often with a share from 0 to 1, and can cancel by raising."""
+    """`progress` is called often with a share from 0 to 1, and can cancel by raising.
+
+    `keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank.
+    """
     path, report = Path(path), progress or (lambda share: None)
     name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
     data = files.read_bytes(path, lambda: report(0))
     if not data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
-        return _read_delimited(data, name, options, report)
+        return _read_delimited(data, name, options, report, keep_rows)
     sheet = workbooks.read_sheet(name, data, options, lambda: report(0))
     options = options.model_copy(update={"sheet": sheet.name, "separator": None, "encoding": None})
-    return _read_rows(name, sheet.rows, sheet.height, options, report, sheet.all_names)
+    return _read_rows(name, sheet.rows, sheet.height, options, report, keep_rows, sheet.all_names)
 
 
 def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
@@ -45,7 +51,9 @@ def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
     return _read_delimited(text.encode(errors="replace"), name, options, lambda share: None)
 
 
-def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progress) -> Table:
+def _read_delimited(
+    data: bytes, name: str, options: ReadOptions, report: Progress, keep_rows: bool = False
+) -> Table:
     encoding = options.encoding or files.detect_encoding(data)
     lines = _lines(data, name, encoding)
     head: list[str] = []
@@ -69,7 +77,7 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, report: Progre
     )
     rows = Splitter(chain(head, lines), separator, first_line, detect_quote(head, separator))
     height = data.count(b"\n") or data.count(b"\r")
-    return _read_rows(name, rows, height + 1, options, report)
+    return _read_rows(name, rows, height + 1, options, report, keep_rows)
 
 
 def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
@@ -96,9 +104,12 @@ def _read_rows(
     height: int,
     options: ReadOptions,
     report: Progress,
+    keep_rows: bool,
     sheets: tuple[str, ...] = (),
 ) -> Table:
-    layout = Layout(name, rows, options.header_row, spaced=options.separator == " ")
+    layout = Layout(
+        name, rows, options.header_row, spaced=options.separator == " ", keep_rows=keep_rows
+    )
     width = len(layout.headings)
     files.require_cells(name, height, width)
     shortcut = rows if isinstance(rows, Splitter) and height * width > MANY_CELLS else None

@@ -40,6 +40,13 @@ def opened(tmp_path, content, name="file.txt"):
     return read_source(path)
 
 
+@pytest.mark.parametrize("name", ["file.conll", "file.csv"])
+@pytest.mark.parametrize(("mark", "marks"), [(",", "commas"), (";", "semicolons")])
+def test_tags_after_another_separator_are_explained(tmp_path, name, mark, marks):
+    with pytest.raises(LabError, match=f"has {marks} between its words and their tags"):
+        opened(tmp_path, conll("{word}" + mark + "{tag}"), name)
+
+
 def trained_on(source):
     choice = proposed(source)
     return fit_dataset(source, choice.changed(split=choice.split.changed(held_out=0)), 0)
