@@ -1,11 +1,12 @@
 """The version, and the credits."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
 
 from labapp import __version__
 from labapp.data.samples import SAMPLES
 from labapp.shipped import shipped
+from labapp.ui.help import ManualText
 from labapp.ui.theme import font, icon
 from labapp.ui.widgets.parts import Panel, column, label, row
 
@@ -28,10 +29,10 @@ def show_about(parent: QWidget) -> None:
     name = label(f"Layer Lab {__version__}")
     name.setFont(font(20))
     purpose = label("Build, train and look inside neural networks, offline.", style="muted")
-    text = QTextBrowser(openLinks=False)
+    text = ManualText()
     text.setAccessibleName("Credits")
     text.document().setIndentWidth(18)
-    text.setMarkdown(credits())
+    text.show_markdown(credits())
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(box.reject)
     layout = column(row(logo, column(name, purpose)), Panel().hold(row(text)), close)
