@@ -1,5 +1,7 @@
 import pytest
 
+from labapp.ui.pages.test import page as testing
+from labapp.ui.pages.test.picture_parts import PictureList
 from tests.ui.random_actions.__main__ import faults_of
 
 
@@ -9,3 +11,18 @@ from tests.ui.random_actions.__main__ import faults_of
 def test_nothing_that_a_student_does_breaks_the_window(seed, actions):
     faults = faults_of(seed, actions)
     assert not faults, "\n".join(faults)
+
+
+def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(student):
+    window = student.window
+    window.files.open_sample("shapes")
+    tiles = window.show_page(testing.TestPage).findChild(PictureList)
+    student.qtbot.waitUntil(lambda: tiles.model.rowCount() > 0, timeout=30_000)
+    window.files.open_sample("curve")
+    student.press("F11")
+    assert window.presentation.magnifier
+    student.press("F11")
+    assert not window.presentation.magnifier
+    student.press("Ctrl+2")
+    student.type(student.training_field("epochs"), "7")  # the fields outlive the magnifier
+    assert student.document.project.training.epochs == 7

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
+    QHideEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -162,6 +163,10 @@ class Canvas(QGraphicsView):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._space_held = False
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._abandon_gesture()  # the release of the mouse will never arrive
+        super().hideEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         under = self.itemAt(event.pos()) if event.reason() == event.Reason.Mouse else None

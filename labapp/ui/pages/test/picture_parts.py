@@ -31,7 +31,8 @@ class _Tile(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         classes = self._examples.document.work.dataset.classes
-        width = SIDE + 12 if max(map(len, classes)) <= 3 else 98
+        # Qt also asks while the list is put away, when the data may have no classes.
+        width = SIDE + 12 if max(map(len, classes), default=0) <= 3 else 98
         return QSize(width, SIDE + 8 + LINE * len(self._examples.lines(index.row())))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
