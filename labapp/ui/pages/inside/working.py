@@ -32,7 +32,7 @@ class WorkingPanel(Panel):
             self.grid,
         )
         self.hold(column(scrolling(column(*parts, gap=6, grow=self.grid), 13, 9)), 1, 1)
-        self.setMinimumWidth(330)
+        self.setMinimumWidth(385)
         self.grid.clicked.connect(self._choose)
         self.grid.activated.connect(self._choose)
         self.grid.numbers.typed.connect(self._type)
