@@ -135,10 +135,12 @@ def all_is_well(case: Case) -> Verdict:
 
 def _good_news(case: Case) -> str:
     history = case.history
-    if len(history) < 2 or case.now.loss > 0.95 * case.guessing_loss:
+    if case.now.loss > 0.95 * case.guessing_loss:
         return "The loss is not yet clearly below that of guessing."
     if case.is_over:
         return "The coach finds nothing wrong."
+    if len(history) < 2:
+        return "Learning. The loss is below that of guessing."
     then, now = history[(len(history) - 1) // 2], history[-1]
     if now["train_loss"] > 0.98 * then["train_loss"]:
         return "The training loss has levelled off."
