@@ -8,13 +8,24 @@ from labapp.project.work import Work
 from labapp.words import brief
 
 
+def class_names(dataset: Dataset) -> list[str]:
+    return [spelled_out(dataset, name) for name in dataset.classes]
+
+
+def spelled_out(dataset: Dataset, name: str) -> str:
+    """In a table, a bare 0 or 1 says nothing without the name of its column."""
+    is_bare = dataset.choice.kind == "table" and set(dataset.classes[:3]) == {"0", "1"}
+    return f"{dataset.target.name} = {name}" if is_bare else name
+
+
 def unit_names(work: Work, id: str) -> list[str] | None:
     """None for hidden units, which have only numbers."""
     stage = work.analysis.stages[id]
     if id == INPUT:
         return work.dataset.input_names
     if id == last_layer(work.project.graph):
-        return work.dataset.output_names(stage.shape[-1])
+        dataset = work.dataset
+        return [spelled_out(dataset, name) for name in dataset.output_names(stage.shape[-1])]
     if isinstance(stage.layer, Basis):
         hidden = [f"z{unit + 1}" for unit in range(stage.input_shapes[0][-1])]
         return stage.layer.output_names(unit_names(work, stage.sources[0]) or hidden)
@@ -42,5 +53,9 @@ def caption(dataset: Dataset, example: Example) -> str:
     where = own if example.row is None else f"{dataset.noun} {example.row + 1:,}"
     if example.answer is None:
         return where
-    truth = dataset.classes[int(example.answer)] if dataset.classes else brief(example.answer)
+    truth = (
+        spelled_out(dataset, dataset.classes[int(example.answer)])
+        if dataset.classes
+        else brief(example.answer)
+    )
     return f"{where} · truly {truth}"

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QImage,
+    QLinearGradient,
+    QPainter,
+    QPen,
+)
 
 from labapp.engine.arrays import Array
 from labapp.ui.theme import THICK_LINES, Colours, font, look
@@ -25,7 +33,8 @@ def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
 
 
 def plot_pen(colour: Colour, width: float = 1, **style: Any) -> QPen:
-    """Its width is in pixels of the screen, which presentation mode does not magnify."""
+    """pyqtgraph counts the screen's own pixels, which neither scaling nor presenting enlarges."""
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()
     made: QPen = pg.mkPen(colour, width=width * (2 if look.is_presenting else 1), **style)
     return made
 

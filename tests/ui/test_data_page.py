@@ -35,6 +35,18 @@ def test_the_colours_of_a_regression_have_a_key(student, page):
     assert (float(low), float(high)) == (answers.min(), answers.max())
 
 
+def test_counts_are_spread_out_and_classes_0_and_1_are_named(student, page, tmp_path):
+    path = tmp_path / "loans.csv"
+    lines = [f"{row % 3},{row % 5},{row % 2}" for row in range(120)]
+    path.write_text("\n".join(["rooms,children,defaulted", *lines]))
+    student.window.files.open(path)
+    view = page.points.view
+    across = view.points.data["x"]
+    assert len(set(across)) > 100
+    assert np.array_equal(np.rint(across), view.rows % 3)
+    assert [name for name, _ in view.plot.legend] == ["defaulted = 0", "defaulted = 1"]
+
+
 def click_heading(student, page, index, modifier=Qt.KeyboardModifier.NoModifier):
     headings = page.table.grid.horizontalHeader()
     page.table.grid.scrollTo(page.table.grid.cells.index(0, index))

@@ -43,7 +43,7 @@ def test_a_stroke_is_chosen_before_the_button_is_let_go_and_a_blank_is_not(stude
 
     student.click(pad.erase)
     draw(pad.surface, SEVEN_IN_A_CORNER)
-    assert (document.example, pad.verdict.text()) == (before, "No prediction")
+    assert (document.example, pad.origin.text()) == (before, "From the data")
     student.click(pad.draw)
     draw(pad.surface, SEVEN_IN_A_CORNER)
     document.choose_row(3)

@@ -99,7 +99,7 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
     lesson = tmp_path / "own.lesson"
     lesson.write_text(
         'title = "Own"\n[[step]]\ntext = "Go."\npredict = "Is $W_1$ <b>big</b>?"\n'
-        'choices = ["Yes", "No"]\ncorrect = 2\nask = "Why?"\n'
+        'choices = ["Yes", "No"]\ncorrect = 2\nask = "Why {parameters}?"\n'
         'check = ["parameters at least 1", "parameters at most 1"]\n'
     )
     panel = student.window.show_lessons()
@@ -112,6 +112,7 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
         "Prediction: Yes (wrong)",
         "Passed: parameters at least 1",
         "Not passed: parameters at most 1",
+        "Question: Why 67?",
         "Answer: Because.",
     ):
         assert words in text
@@ -119,3 +120,4 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
 
 def test_a_lesson_s_maths_is_spelled_out():
     assert plain_text(r"*So* $\eta = \frac{1}{2} X_1^2$") == "So η = (1/2)X₁²"
+    assert plain_text(r"**$\eta$** in $$X_1$$ is 1e\-3") == "η in X₁ is 1e-3"

@@ -4,11 +4,21 @@ import re
 from xml.etree.ElementTree import Element, fromstring
 
 LOWERED, RAISED = (str.maketrans("0123456789", to) for to in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-MARKED = re.compile(r"\$([^$]{1,400})\$|(\*{1,2})(\w[^*]*)\2")
+MARKED = re.compile(
+    r"\\(?P<escaped>[^\w\s])"
+    r"|(?P<dollars>\$\$?)(?P<maths>[^$]{1,400})(?P=dollars)"
+    r"|(?P<stars>\*\*?)(?P<stressed>[\w$][^*]*)(?P=stars)"
+)
 
 
 def plain_text(markdown: str) -> str:
-    return MARKED.sub(lambda found: _formula(found[1]) if found[1] else found[3], markdown)
+    return MARKED.sub(_unmarked, markdown)
+
+
+def _unmarked(found: re.Match[str]) -> str:
+    if found["maths"]:
+        return _formula(found["maths"])
+    return found["escaped"] or plain_text(found["stressed"])
 
 
 def _formula(latex: str) -> str:

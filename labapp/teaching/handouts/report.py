@@ -1,6 +1,7 @@
 """A project as a hand-in. Sealed rows are counted, and never scored."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 from labapp.data.kinds import findings
@@ -13,8 +14,10 @@ from labapp.project.experiments.variables import value_text
 from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text
+from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.teaching.lessons.marking import marked_steps
+from labapp.teaching.lessons.marking import judged_prediction, marked_steps, work_at_step
+from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.score_words import explanation, headline, range_text, score_text, verdict
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import divergence_message
@@ -195,7 +198,7 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
         yield Text("The lesson's file is not open, so its questions and checks are left out.")
         for index, entry in sorted(record.entries.items()):
             if entry.answer or entry.was_shown:
-                yield Text(f"Step {index + 1}" + " (used “Show me”)" * entry.was_shown, "strong")
+                yield _step_heading(index, "", entry.was_shown)
                 yield Text(entry.answer)
         return
     try:
@@ -213,18 +216,26 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
             for each in marked.get(index, ())
         ]
         if step.predict:
-            choice = entry.prediction
-            said = "none made"
-            if choice is not None and choice < len(step.choices):
-                right = " (right)" if step.correct == choice + 1 else " (wrong)"
-                said = step.choices[choice] + right * (step.correct is not None)
-            lines = [f"Question: {plain_text(step.predict)}", f"Prediction: {said}", *lines]
+            said = plain_text(judged_prediction(step, entry.prediction) or "none made")
+            question = _question(step.predict, lesson, index, work)
+            lines = [question, f"Prediction: {said}", *lines]
         if step.ask:
             lines += [
-                f"Question: {plain_text(step.ask)}",
+                _question(step.ask, lesson, index, work),
                 f"Answer: {entry.answer.strip() or 'none given'}",
             ]
         if lines or entry.was_shown:
-            title = ". ".join(filter(None, [f"Step {index + 1}", step.title]))
-            yield Text(title + " (used “Show me”)" * entry.was_shown, "strong")
+            yield _step_heading(index, plain_text(step.title), entry.was_shown)
             yield Text("\n".join(lines))
+
+
+def _step_heading(index: int, title: str, was_shown: bool) -> Text:
+    heading = f"Step {index + 1}. {title}" if title else f"Step {index + 1}"
+    return Text(f"{heading} (used “Show me”)" if was_shown else heading, "strong")
+
+
+def _question(text: str, lesson: Lesson, index: int, work: Work) -> str:
+    """With the figures that the project had when the step was done."""
+    with suppress(LabError):
+        text = filled_in(Measures(work_at_step(lesson, index, work)), text)
+    return f"Question: {plain_text(text)}"

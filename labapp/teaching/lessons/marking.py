@@ -9,7 +9,7 @@ from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import Outcome, check, filled_in
-from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
 
 
@@ -50,17 +50,27 @@ def trial(lesson: Lesson, seed: int = 0) -> Iterator[str]:
 
 def marked_steps(lesson: Lesson, start: Work, work: Work) -> dict[int, list[Outcome]]:
     """Each step is judged on the project as it was when the step was done, or else as it is."""
-    journal, marked = work.journal, {}
-    evidence = journal.evidence if journal.record.lesson == lesson.script.title else {}
-    for index, step in enumerate(lesson.steps):
-        if step.check:
-            then = (
-                lab_file.from_bytes(evidence[index], f"step {index + 1}")
-                if index in evidence
-                else work
-            )
-            marked[index] = outcomes(lesson, index, start, then)
-    return marked
+    return {
+        index: outcomes(lesson, index, start, work_at_step(lesson, index, work))
+        for index, step in enumerate(lesson.steps)
+        if step.check
+    }
+
+
+def work_at_step(lesson: Lesson, index: int, work: Work) -> Work:
+    journal = work.journal
+    if journal.record.lesson == lesson.script.title and index in journal.evidence:
+        return lab_file.from_bytes(journal.evidence[index], f"step {index + 1}")
+    return work
+
+
+def judged_prediction(step: Step, choice: int | None) -> str | None:
+    """Such as "It falls (right)"."""
+    if choice is None or choice >= len(step.choices):
+        return None
+    if step.correct is None:
+        return step.choices[choice]
+    return f"{step.choices[choice]} ({'right' if step.correct == choice + 1 else 'wrong'})"
 
 
 def marks_csv(
@@ -120,14 +130,7 @@ def _marks(lesson: Lesson, start: Work, work: Work) -> dict[str, object]:
     )
     for index, step in enumerate(lesson.steps):
         entry = work.journal.entry(index)
-        if entry.prediction is not None and entry.prediction < len(step.choices):
-            verdict = (
-                ""
-                if step.correct is None
-                else " (right)"
-                if step.correct == entry.prediction + 1
-                else " (wrong)"
-            )
-            row[f"step {index + 1} prediction"] = step.choices[entry.prediction] + verdict
+        if prediction := judged_prediction(step, entry.prediction):
+            row[f"step {index + 1} prediction"] = prediction
         row[f"step {index + 1} answer"] = entry.answer
     return row

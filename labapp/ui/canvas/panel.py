@@ -3,14 +3,19 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
+from labapp.data.samples import sample_of
 from labapp.engine.graph import OUTPUT
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
 from labapp.ui.document import Document
 from labapp.ui.widgets.parts import Line, Panel, aside, button, column, label, row
 from labapp.words import counted
+
+# The heading is this wide before these may take room from the title.
+WIDTH_FOR_WORDS, WIDTH_FOR_PARAMETERS = 780, 490
 
 
 class CanvasPanel(Panel):
@@ -30,13 +35,9 @@ class CanvasPanel(Panel):
         }
         self.templates.addSeparator()
         self.templates.addAction("Empty canvas", self._empty)
-        self.previous, self.next = (
-            button(text, partial(document.step_example, by), "quiet", help)
-            for text, by, help in (
-                ("‹ Previous", -1, "Follow the previous example ( [ )"),
-                ("Next example ›", 1, "Follow the next example ( ] )"),
-            )
-        )
+        step = document.step_example
+        self.previous = button("‹", partial(step, -1), "quiet", "Follow the previous example ( [ )")
+        self.next = button("›", partial(step, 1), "quiet", "Follow the next example ( ] )")
         tools = (
             button("Templates", self.templates, "quiet", "Start from a ready-made network"),
             button("Tidy", self.tidy, "quiet", "Line the cards up"),
@@ -58,6 +59,12 @@ class CanvasPanel(Panel):
         document.edited.connect(self._sync)
         self._sync()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= WIDTH_FOR_WORDS
+        self.previous.setText("‹ Previous" if is_wide else "‹")
+        self.next.setText("Next example ›" if is_wide else "›")
+        self.parameters.setVisible(self.width() >= WIDTH_FOR_PARAMETERS)
+
     def tidy(self) -> None:
         self.canvas.commands.tidy()
         self.canvas.fit()
@@ -78,7 +85,8 @@ class CanvasPanel(Panel):
             action.setToolTip(refusal or "")
         for each in (self.previous, self.next):
             each.setVisible(bool(work.dataset.split.rows))
-        name = work.dataset.name
+        sample = sample_of(work.project.data)
+        name = sample.title if sample and sample.name == work.dataset.name else work.dataset.name
         self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
         self.parameters.setText(counted(work.analysis.parameters, "parameter"))
         self.hint.setText(

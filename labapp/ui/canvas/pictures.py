@@ -10,7 +10,7 @@ from labapp.engine.arrays import as_rows, is_words, vocabulary_of
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Basis, Dense, Input, Layer, Output
 from labapp.engine.maps import is_maps
-from labapp.project.naming import caption, unit_names
+from labapp.project.naming import caption, class_names, unit_names
 from labapp.project.work import Work
 from labapp.ui.canvas import map_pictures, word_pictures
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
@@ -98,7 +98,7 @@ def _answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document,
     if moment is None:
         waiting(painter, rect)
     elif dataset.classes:
-        names = dataset.classes
+        names = class_names(dataset)
         is_upright = rect.height() / 15 < len(names) <= rect.width() / (8 * max(map(len, names)))
         bars = draw_class_columns if is_upright else draw_class_bars
         bars(painter, rect, names, moment.answer_to(example), example.answer)

@@ -100,6 +100,7 @@ class Curves(PlotView):
             values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
         if not len(epochs):
             return
+        self.plot.hint = "" if newest.step else "Press Train to draw the curves."
         planned = self.document.project.training.epochs
         behind_epochs, behind_heights = self._backdrop(work)
         right = round_up(max(float(epochs[-1]), min(behind_epochs, planned), 1))

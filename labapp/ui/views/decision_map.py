@@ -14,7 +14,6 @@ from labapp.ui.painting import as_image, packed, plot_pen, rgb
 from labapp.ui.theme import look
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
-from labapp.words import brief
 
 COARSE, FINE = 48, 128  # points along a side, while training and at rest
 MOST_RINGED = 120
@@ -58,7 +57,7 @@ class DecisionMapView(PlaneView):
         )
         self._is_slice = len(dataset.encoder.features) > len(self.axes)
         if not (dataset.classes or self._is_curve):
-            self.plot.colour_bar = (AMOUNT_COLOURS, *map(brief, answer_span(dataset)))
+            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(dataset))
 
     def refresh(self, moment: Moment) -> None:
         dataset = moment.work.tabular
@@ -92,8 +91,10 @@ class DecisionMapView(PlaneView):
             wrong = result.rows[~result.right]
             is_swamped = len(wrong) > MOST_RINGED  # rings would hide the points
             self.ring(wrong[:0] if is_swamped else wrong)
-        rings = "mistakes ringed" * bool(dataset.classes and len(self._ringed))
-        self.note = " · ".join(filter(None, ["a slice" * self._is_slice, rings]))
+        notes = ["a slice"] if self._is_slice else []
+        if len(self._ringed):
+            notes.append("mistakes ringed")
+        self.note = " · ".join(notes)
         super().refresh(moment)
 
 

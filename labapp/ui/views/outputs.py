@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.project.naming import caption
+from labapp.project.naming import caption, class_names, spelled_out
 from labapp.project.work import Work
 from labapp.training.metrics import Predictions, spread_sample
 from labapp.ui.moment import MOST_ROWS, Moment
@@ -31,7 +31,12 @@ class ExampleBarsView(View):
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         example, bars = self.document.example, rect.adjusted(4, 0, -4, -18)
         draw_class_bars(
-            painter, bars, moment.dataset.classes, moment.answer_to(example), example.answer, 48
+            painter,
+            bars,
+            class_names(moment.dataset),
+            moment.answer_to(example),
+            example.answer,
+            48,
         )
         below = QRectF(bars.bottomLeft(), rect.bottomRight())
         draw_text(
@@ -96,7 +101,7 @@ class AllOutputsView(PlotView):
         self._is_sampled = moment.affordable(min(len(self._all_rows), MOST_ROWS)) < len(
             self._all_rows
         )
-        self.plot.start(f"one bar per {self._part} example, by true class")
+        self.plot.start(f"{self._part} {dataset.noun}s, by true class")
         self.plot.left.setWidth(16)
         self.plot.left.setTicks([[(0, "0"), (1, "1")]])
         self.plot.bottom.setTicks([[]])
@@ -110,7 +115,12 @@ class AllOutputsView(PlotView):
         self._places = np.arange(len(self._shown)) + gap * np.repeat(np.arange(len(classes)), sizes)
         self._width = int(self._places[-1]) + 1
         groups = [
-            (int(start), int(start + size), dataset.classes[index], int(index))
+            (
+                int(start),
+                int(start + size),
+                spelled_out(dataset, dataset.classes[index]),
+                int(index),
+            )
             for start, size, index in zip(self._places[firsts], sizes, classes, strict=True)
         ]
         self._palette = packed(

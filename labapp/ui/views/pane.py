@@ -7,21 +7,25 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QFontMetrics,
     QGuiApplication,
     QImage,
     QKeySequence,
     QPaintDevice,
     QPainter,
     QRegion,
+    QResizeEvent,
     QShortcut,
 )
 from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 
 from labapp.ui import picture_files
 from labapp.ui.document import Document
-from labapp.ui.theme import icon, look
+from labapp.ui.theme import font, icon, look
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
+
+AROUND_TITLE, ENLARGE_WIDTH = 44, 42  # the margins and the arrow; the button
 
 
 class Pane(Panel):
@@ -78,8 +82,20 @@ class Pane(Panel):
             self._views[kind].noted.connect(self.note.setText)
             self._stack.addWidget(self._views[kind])
         self._stack.setCurrentWidget(self._views[kind])
-        self.chooser.setText(menu_text(self.view.heading()))
         self.note.setText(self.view.note)
+        self._fit_title()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_title()
+
+    def _fit_title(self) -> None:
+        """In a narrow pane the button goes first, as the menu does its job too."""
+        title, metrics = self.view.heading(), QFontMetrics(font(14, bold=True))
+        room = self.width() - AROUND_TITLE
+        self._enlarge.setVisible(metrics.horizontalAdvance(title) + ENLARGE_WIDTH <= room)
+        self.chooser.setText(
+            menu_text(metrics.elidedText(title, Qt.TextElideMode.ElideRight, room))
+        )
 
     def toggle_size(self) -> None:
         self.is_enlarged = not self.is_enlarged

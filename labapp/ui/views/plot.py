@@ -6,10 +6,16 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 
 from labapp.ui.document import Document
-from labapp.ui.painting import RIGHT, draw_box, draw_colour_bar, draw_text, tick_step
+from labapp.ui.painting import (
+    RIGHT,
+    draw_colour_bar,
+    draw_paragraph,
+    draw_text,
+    tick_step,
+)
 from labapp.ui.theme import font, look
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import column
@@ -17,13 +23,21 @@ from labapp.words import brief
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
+LEGEND_HEIGHT, NARROWEST_ENTRY = 18, 70
+
 
 class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.percent = False
+        self.title = ""
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
+        self.setStyle(hideOverlappingLabels=8)  # or the ticks at the ends would have no numbers
+
+    def fit_title(self, room: int) -> None:
+        short = QFontMetrics(font(11)).elidedText(self.title, Qt.TextElideMode.ElideMiddle, room)
+        self.setLabel(html.escape(short) or None, color=look.colours.muted, **{"font-size": "11px"})
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
@@ -43,9 +57,12 @@ class Axis(pg.AxisItem):
 
 
 def _tick(value: float) -> str:
-    for size, suffix in ((1e8, ""), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= 10 * size:
-            return f"{value / size:g}{suffix}" if suffix else brief(value, 2).replace("+", "")
+    if abs(value) >= 1e9:
+        return brief(value, 2).replace("+", "")
+    if abs(value) >= 1e7:
+        return f"{value / 1e6:g}M"
+    if abs(value) >= 1e4:
+        return f"{value / 1e3:g}k"
     return f"{value + 0.0:.6g}"
 
 
@@ -58,36 +75,54 @@ class Plot(pg.PlotWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(0, 6, 8, 0)
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
         self.key: list[tuple[str, str]] = []  # lines of text in the corner, each with its colour
         self.key_is_low = False
-        self.colour_bar: tuple[
-            Any, ...
-        ] = ()  # a colour bar: its colours, and the values at its ends
+        self.colour_bar: tuple[Any, ...] = ()  # its colours, and the values at its ends
+        self.hint = ""  # shown in the middle, while there is nothing else
+        self.legend: list[tuple[str, str]] = []
         self._ranges: object = None
 
     def start(self, across: str = "", up: str = "", grid: bool = False) -> None:
         """Empties the plot and names its axes."""
         colours = look.colours
         self.plotItem.clear()
-        self.key, self.colour_bar, self._ranges = [], (), None
+        self.key, self.colour_bar, self.hint, self._ranges = [], (), "", None
+        self.show_legend([])
         self.setBackground(colours.panel)
         for axis, name in ((self.bottom, across), (self.left, up)):
             axis.setPen(QColor(0, 0, 0, 0))
             axis.setTickPen(colours.edge)
             axis.setTextPen(colours.muted)
             axis.setTicks(None)
-            room = (self.width() if axis is self.bottom else self.height()) - 56
-            short = QFontMetrics(font(11)).elidedText(
-                name, Qt.TextElideMode.ElideMiddle, max(room, 190 if axis is self.left else 270)
-            )
-            axis.setLabel(html.escape(short) or None, color=colours.muted, **{"font-size": "11px"})
+            axis.title = name
+        self._fit_titles()
         self.left.setGrid(110 if grid else False)
         self.left.setZValue(-1000)
-        self.left.setWidth(36 + 16 * bool(up))
-        self.bottom.setHeight(20 + 15 * bool(across))
+        self.left.setWidth(52 if up else 36)
+        self.bottom.setHeight(35 if across else 20)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        self.bottom.fit_title(self.width() - (52 if self.left.title else 14))
+        self.left.fit_title(self.height() - 56)
+
+    def show_legend(self, entries: list[tuple[str, str]]) -> None:
+        """Names and their colours, in a row above the plot, where they cover nothing."""
+        self.legend = entries
+        self._make_room_above()
+
+    def show_colour_bar(self, colours: Sequence[str], low: float, high: float) -> None:
+        self.colour_bar = (colours, brief(low), brief(high))
+        self._make_room_above()
+
+    def _make_room_above(self) -> None:
+        room = LEGEND_HEIGHT if self.legend or self.colour_bar else 0
+        self.plotItem.layout.setContentsMargins(0, 6 + room, 8, 0)
 
     def show_range(self, across: tuple[float, float], up: tuple[float, float]) -> None:
         if (across, up) != self._ranges:
@@ -101,16 +136,34 @@ class Plot(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         area = self.box.sceneBoundingRect()
+        if self.legend:
+            self._draw_legend(painter, QRectF(6, 2, self.width() - 12, LEGEND_HEIGHT))
+        if self.hint:
+            draw_paragraph(painter, area.adjusted(8, 0, -8, 0), self.hint, look.colours.muted)
         if self.colour_bar:
-            corner = QRectF(area.right() - 152, area.bottom() - 19, 150, 17)
-            draw_box(painter, corner, look.colours.panel, 4)
-            draw_colour_bar(painter, corner.adjusted(4, 0, -4, 0), *self.colour_bar)
+            corner = QRectF(area.right() - 142, 2, 142, LEGEND_HEIGHT)
+            draw_colour_bar(painter, corner, *self.colour_bar)
         top = area.bottom() - 18 * len(self.key) - 4 if self.key_is_low else area.top()
         for index, (text, colour) in enumerate(self.key):
             line = QRectF(area.left(), top + 18 * index, area.width() - 3, 18)
             width = QFontMetrics(font(12, bold=True)).horizontalAdvance(text) + 5
             painter.fillRect(line.adjusted(line.width() - width, 2, 3, -2), look.colours.panel)
             draw_text(painter, line, text, colour, bold=True, align=RIGHT)
+
+    def _draw_legend(self, painter: QPainter, row: QRectF) -> None:
+        entries, metrics = self.legend, QFontMetrics(font(11, bold=True))
+        fitting = max(int(row.width() // NARROWEST_ENTRY), 3)
+        if len(entries) > fitting:
+            more = f"+{len(entries) - fitting + 1} more", look.colours.muted
+            entries = [*entries[: fitting - 1], more]
+        widths = [metrics.horizontalAdvance(name) + 12.0 for name, _ in entries]
+        if sum(widths) > row.width():
+            widths = [row.width() / len(entries)] * len(entries)
+        left = row.right() - sum(widths)
+        for (name, colour), width in zip(entries, widths, strict=True):
+            place = QRectF(left + 8, row.top(), width - 8, row.height())
+            draw_text(painter, place, name, colour, 11, bold=True, is_name=True)
+            left += width
 
 
 class PlotView(View):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
     QWidget,
 )
 
@@ -19,6 +20,7 @@ from labapp.errors import LabError
 from labapp.ui.widgets.parts import label, tip
 
 FIELD_WIDTH = 124
+AROUND_CHOICE = 30  # the padding and the arrow
 
 
 class Choice(QComboBox):
@@ -47,6 +49,13 @@ class Choice(QComboBox):
 
     def _choose(self, index: int) -> None:
         self.chosen.emit(self.options[index][0])
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Qt would cut a long name off mid-letter."""
+        super().initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, self.width() - AROUND_CHOICE
+        )
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QWidget
 
+from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands, explaining_errors
@@ -71,26 +72,25 @@ class Surface(QWidget):
 
 
 class Received(QWidget):
-    def __init__(self, sheet: Sheet) -> None:
+    """The chosen example, which is a picture of the data while the pad is blank."""
+
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._sheet = sheet
+        self._document = document
         self.setFixedSize(RECEIVED_SIDE, RECEIVED_SIDE)
         self.setAccessibleName("What the network receives")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            if example := self._sheet.example:
-                draw_picture(painter, QRectF(self.rect()), example.raw)
-            else:
-                draw_box(painter, QRectF(self.rect()), look.colours.well, 0)
-                draw_paragraph(painter, QRectF(self.rect()), "nothing", look.colours.faint)
+        if isinstance(self._document.work.dataset, PictureDataset):
+            with QPainter(self) as painter:
+                draw_picture(painter, QRectF(self.rect()), self._document.example.raw)
 
 
 class Pad(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, self.sheet = document, Sheet.of(document)
-        self.surface, self.received = Surface(self.sheet), Received(self.sheet)
+        self.surface, self.received = Surface(self.sheet), Received(document)
         self.draw = button("Draw", lambda: self._use_eraser(False), "small")
         self.erase = button(
             "Erase", lambda: self._use_eraser(True), "small", "Or drag with the right button"
@@ -114,8 +114,9 @@ class Pad(QWidget):
         self.trained = button(
             "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
         )
+        self.origin = label(style="muted")
         beside = column(
-            label("The network gets", "muted"),
+            self.origin,
             self.received,
             self.centring,
             self.verdict,
@@ -137,13 +138,14 @@ class Pad(QWidget):
 
     def _show_sheet(self) -> None:
         self.surface.update()
-        self.received.update()
         self._sync()
 
     def _sync(self) -> None:
         if not self.isVisible():
             return
-        work, example, moment = self.document.work, self.sheet.example, self.document.moment
+        work, example, moment = self.document.work, self.document.example, self.document.moment
+        self.origin.setText("The network gets" if example.row is None else "From the data")
+        self.received.update()
         self.surface.takes_ink = takes_ink = holds_digits(work.dataset)
         for part in (self.draw, self.erase, self.centring):
             part.setVisible(takes_ink)
@@ -155,8 +157,6 @@ class Pad(QWidget):
         self.trained.setVisible(takes_ink and is_untrained)
         if moment is None or is_untrained:
             self.verdict.setText("Untrained network" if moment else "Broken network")
-        elif example is None:
-            self.verdict.setText("No prediction")
         else:
             shares = np.nan_to_num(moment.answer_to(example))
             self.verdict.setText(

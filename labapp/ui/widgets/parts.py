@@ -29,6 +29,7 @@ from labapp.ui.theme import look
 
 GAP = 9
 STRETCH = None
+SHORTEST_STUMP = 6  # a line cut down to this many letters says nothing
 Part = QWidget | QLayout | None
 
 
@@ -67,7 +68,8 @@ class Line(QLabel):
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self._text) * self._fits_text + 4, metrics.height())
+        width = metrics.horizontalAdvance(self._text) if self._fits_text else 0
+        return QSize(width + 4, metrics.height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.fontMetrics().height())
@@ -75,15 +77,17 @@ class Line(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self._text.splitlines())
         fitted = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), fitted)
+        if fitted == line or len(fitted) > SHORTEST_STUMP:
+            with QPainter(self) as painter:
+                painter.drawText(self.rect(), self.alignment(), fitted)
 
 
 def tip(text: str) -> str:
     """A tooltip that shows this text as it is."""
     lines = html.escape(text).replace("\n", "<br>")
     short = max(map(len, text.splitlines()), default=0) < 60
-    return text and f"<p style='white-space: {'pre' if short else 'normal'}'>{lines}</p>"
+    wrapping = "pre" if short else "normal"
+    return f"<p style='white-space: {wrapping}'>{lines}</p>" if text else ""
 
 
 def menu_text(text: str) -> str:
@@ -122,10 +126,10 @@ def worded_button(text: str, action: Callable[[], object], detail: str = "") -> 
     made.setAccessibleName(text)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-    words = [
-        label(text, "strong" * bool(detail), wrap=True),
-        *[label(detail, "muted", wrap=True)] * bool(detail),
-    ]
+    if detail:
+        words = [label(text, "strong", wrap=True), label(detail, "muted", wrap=True)]
+    else:
+        words = [label(text, wrap=True)]
     made.setLayout(layout := column(*words, gap=1))
     layout.setContentsMargins(10, 6, 8, 6)
     made.clicked.connect(lambda: action())

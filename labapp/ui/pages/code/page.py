@@ -36,6 +36,7 @@ from labapp.ui.widgets.parts import (
 from labapp.words import counted
 
 LIBRARIES = {"pytorch": "PyTorch", "numpy": "NumPy"}
+WIDEST_NAME = 210  # a file's name cannot wrap, and would push the panel out of the window
 ID = Qt.ItemDataRole.UserRole
 Written = tuple[Coloured, list[str]] | str  # code and the files beside it, or why there is none
 
@@ -192,9 +193,14 @@ class CodePage(Page):
         self.code.show_code(code)
         self.excuse.setText(excuse)
         self._stack.setCurrentWidget(self.excuse if excuse else self.code)
-        self.note.setText(f"{len(code.lines)} lines, live with the canvas" * (not excuse))
-        listed = "".join(f"\n{name}" for name in beside)
-        self.about_files.setText(listed and f"The code reads these, saved beside it:{listed}")
+        self.note.setText("" if excuse else f"{len(code.lines)} lines, live with the canvas")
+        metrics = self.about_files.fontMetrics()
+        listed = [
+            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_NAME) for name in beside
+        ]
+        self.about_files.setText(
+            "\n".join(["The code reads these, saved beside it:", *listed]) if beside else ""
+        )
         for each in (self.copy, self.exports[bundle.SCRIPT], self.exports[bundle.NOTEBOOK]):
             each.setEnabled(not excuse)
         self.exports[bundle.ONNX].setEnabled(self.document.work.checkpoint is not None)

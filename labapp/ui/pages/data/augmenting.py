@@ -28,7 +28,7 @@ class Preview(QWidget):
         self._random = np.random.default_rng()
         self._timer = QTimer(self, interval=INTERVAL_MS)
         self._timer.timeout.connect(self._vary)
-        self.setMinimumSize(110, 70)
+        self.setMinimumSize(50, 70)
         self.setAccessibleName("Augmented versions of a training picture")
 
     def show_picture(self, dataset: PictureDataset, picture: int) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from labapp.data.dataset import Example
@@ -14,6 +15,7 @@ from labapp.ui.theme import font
 from labapp.ui.widgets.parts import Line, Panel, column, label, tip
 
 MOST_INPUTS = 1000
+WIDTH_FOR_ARITHMETIC = 270
 
 
 class EncodedPanel(Panel):
@@ -25,6 +27,7 @@ class EncodedPanel(Panel):
         self.inputs.setUniformRowHeights(True)
         self.inputs.setAccessibleName("What the network sees")
         self.inputs.setFont(font(12))
+        self.inputs.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.inputs.setHeaderLabels(["input", "made from", "X"])
         self.inputs.headerItem().setTextAlignment(2, RIGHT)
         heading = self.inputs.header()
@@ -40,6 +43,10 @@ class EncodedPanel(Panel):
             down=9,
         )
         self.setMinimumWidth(200)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The arithmetic gives way, so that the name and the result stay in view."""
+        self.inputs.setColumnHidden(1, self.width() < WIDTH_FOR_ARITHMETIC)
 
     def show_example(self, dataset: TableDataset, example: Example) -> None:
         self.caption.setText(caption(dataset, example))

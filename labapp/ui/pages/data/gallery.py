@@ -122,7 +122,14 @@ class _Entry(QStyledItemDelegate):
         )
         painter.setFont(font(11))
         painter.setPen(colours.muted)
-        painter.drawText(words.adjusted(0, 19, 0, 0), Qt.TextFlag.TextWordWrap, sample.description)
+        below, text = words.adjusted(0, 19, 0, 0), sample.description
+        while (
+            " " in text
+            and painter.boundingRect(below, Qt.TextFlag.TextWordWrap, text).height()
+            > below.height()
+        ):
+            text = text.rpartition(" ")[0] + "…"
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, text)
         painter.restore()
 
 

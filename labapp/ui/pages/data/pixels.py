@@ -28,7 +28,7 @@ class Pixels(QWidget):
         self.pointed = QPointF(0.5, 0.5)  # as shares of the picture's width and height
         self._place = QRectF()
         self.setMouseTracking(True)
-        self.setMinimumSize(200, 90)
+        self.setMinimumSize(170, 90)
         self.setAccessibleName("What the network sees")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from labapp.data.tables.generated import CLASS_NAMES, repainted
-from labapp.project.naming import caption
+from labapp.project.naming import caption, class_names
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
@@ -16,13 +16,11 @@ from labapp.ui.theme import look
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.views.scatter import AMOUNT_COLOURS, answer_span
 from labapp.ui.widgets.parts import STRETCH, button, row
-from labapp.words import brief
 
 DAB_SPACING = 9  # pixels
 SPRAY = 0.09  # in the data's units, as is the eraser
 ERASER = 0.3
 CHOOSE, ERASE = -2, -3  # the brushes that are not a class
-MOST_IN_KEY = 6
 
 
 def can_paint(work: Work) -> bool:
@@ -96,11 +94,10 @@ class PointsView(PlaneView):
         recipe = work.tabular.choice.recipe
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
-        named = [] if can_paint(work) else moment.dataset.classes[:MOST_IN_KEY]
-        self.plot.key = [(name[:16], look.class_colour(k).name()) for k, name in enumerate(named)]
-        self.plot.key_is_low = True
+        named = [] if can_paint(work) else class_names(moment.dataset)
+        self.plot.show_legend([(name, look.class_colour(k).name()) for k, name in enumerate(named)])
         if not moment.dataset.classes and not self._is_curve:
-            self.plot.colour_bar = (AMOUNT_COLOURS, *map(brief, answer_span(moment.dataset)))
+            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(moment.dataset))
         self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
         self._wet = pg.ScatterPlotItem(pen=None)
         self.plot.addItem(self._wet)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
+from labapp.project.naming import spelled_out
 from labapp.project.work import Work
 from labapp.teaching.score_words import score_text
 from labapp.training.mistakes import Confusion
@@ -24,7 +25,8 @@ LINE = 15  # pixels: the least that a line of text, or a cell, needs
 
 def class_name(dataset: Dataset, index: int) -> str:
     is_new = index >= (dataset.goal.classes or 0)
-    return f"(new) {dataset.classes[index]}" if is_new else dataset.classes[index]
+    name = spelled_out(dataset, dataset.classes[index])
+    return f"(new) {name}" if is_new else name
 
 
 def _unit(dataset: Dataset) -> str:
@@ -115,7 +117,7 @@ class ConfusionView(ClassView):
         beside = QRectF(0, area.top(), LINE, area.height())
         _draw_upward(painter, beside, "truly", is_title=True)
         for column, predicted in enumerate(grid.across):
-            cell, name = grid.cell(0, column), dataset.classes[predicted]
+            cell, name = grid.cell(0, column), class_name(dataset, predicted)
             room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
             if grid.are_names_turned:
                 _draw_upward(painter, room, name, is_title=False)

@@ -1,7 +1,7 @@
 """Which pixels of the chosen picture sway the network's answer."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.data.pictures.dataset import PictureDataset
@@ -10,10 +10,11 @@ from labapp.training.probing import saliency
 from labapp.ui.maps import draw_maps, draw_picture
 from labapp.ui.moment import Moment
 from labapp.ui.painting import draw_paragraph, draw_scale, limit_of
-from labapp.ui.theme import look
+from labapp.ui.theme import font, look
 from labapp.ui.views.base import View
 
-WORDS_HEIGHT, SCALE_HEIGHT = 48, 16
+SCALE_HEIGHT = 16
+WORDS = "∂score/∂pixel. The score rises if a purple pixel is brightened, or a brown one dimmed."
 
 
 class SaliencyView(View):
@@ -33,14 +34,18 @@ class SaliencyView(View):
         self.note = f"for “{moment.dataset.classes[self.said]}”"
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        room = rect.adjusted(2, 0, -2, -WORDS_HEIGHT - SCALE_HEIGHT)
+        painter.setFont(font(12))
+        words_height = (
+            painter.boundingRect(
+                rect.adjusted(2, 0, -2, 0), Qt.TextFlag.TextWordWrap, WORDS
+            ).height()
+            + 4
+        )
+        room = rect.adjusted(2, 0, -2, -words_height - SCALE_HEIGHT)
         half, limit = room.width() / 2 + 2, limit_of(self.map)
         draw_picture(painter, room.adjusted(0, 0, -half, 0), self.picture)
         (tile,) = draw_maps(painter, room.adjusted(half, 0, 0, 0), self.map, limit)
         scale = QRectF(room.left(), tile.bottom() + 2, room.width(), SCALE_HEIGHT)
         draw_scale(painter, scale, limit)
-        words = (
-            "∂score/∂pixel. The score rises if a purple pixel is brightened, or a brown one dimmed."
-        )
-        below = QRectF(room.left(), scale.bottom(), room.width(), WORDS_HEIGHT)
-        draw_paragraph(painter, below, words, look.colours.muted)
+        below = QRectF(room.left(), scale.bottom(), room.width(), words_height)
+        draw_paragraph(painter, below, WORDS, look.colours.muted)

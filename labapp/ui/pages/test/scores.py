@@ -25,7 +25,7 @@ class ScoresView(ReportView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.setMinimumSize(300, 220)
+        self.setMinimumSize(260, 220)
         self.lines: dict[str, Scored] = {}
         self._places: list[tuple[QRectF, str]] = []
 
