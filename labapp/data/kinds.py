@@ -9,7 +9,7 @@ from labapp.data.dataset import Dataset, Source
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset, with_test_part
 from labapp.data.pictures.pictures import Pictures
-from labapp.data.report import Finding, general_report, report
+from labapp.data.report import Finding, general_report
 from labapp.data.sentences import editing
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
@@ -18,6 +18,7 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.new_rows import with_rows_of
+from labapp.data.tables.report import table_report
 from labapp.data.tables.table import Table
 from labapp.errors import LabError
 
@@ -57,4 +58,4 @@ def joined(source: Source, more: Source, choice: DataChoice) -> Source:
 def findings(dataset: Dataset) -> list[Finding]:
     if isinstance(dataset, SentenceDataset):
         return sentence_report(dataset)
-    return report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)
+    return table_report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)

@@ -55,6 +55,10 @@ class Split:
     sealed: Array
     unused: Array  # the rest of the training pool
 
+    def part(self, name: str) -> Array:
+        rows: Array = getattr(self, name)
+        return rows
+
     @property
     def rows(self) -> int:
         return sum(len(part) for part in vars(self).values())
@@ -102,12 +106,12 @@ def split_rows(
     else:
         pool = lined_up(rows[rows < choice.held_out_from])
         held_out = rows[rows >= choice.held_out_from]
-    pool, sealed = take_last(pool, SEALED_SHARE * len(rows) * choice.sealed)
+    pool, sealed = take_last(pool, SEALED_SHARE * len(rows) if choice.sealed else 0)
     unused = pool[:0]
     if choice.training_rows is not None and choice.training_rows < len(pool):
         pool, unused = np.split(mixed(pool), [choice.training_rows])
         pool = lined_up(pool)
-    train, validating = take_last(pool, VALIDATION_SHARE * len(pool) * validation)
+    train, validating = take_last(pool, VALIDATION_SHARE * len(pool) if validation else 0)
     return Split(np.sort(train), validating, held_out, sealed, np.sort(unused))
 
 

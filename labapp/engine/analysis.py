@@ -99,19 +99,15 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
     parameters = {id: stages[id].parameters for id in used if id in stages}
     problems = [misfit for misfit in misfits if misfit.layer_id in used]
     problems = problems or find_problems(graph, goal, shapes, parameters)
-    return Analysis(
-        stages,
-        used,
-        _names(graph, dict.fromkeys([*(used if OUTPUT in stages else stages), *used, *order])),
-        problems,
-    )
+    first = used if OUTPUT in stages else list(stages)  # cards are numbered as the data meets them
+    return Analysis(stages, used, _names(graph, [*first, *used, *order]), problems)
 
 
-def _names(graph: Graph, order: dict[str, None]) -> dict[str, str]:
+def _names(graph: Graph, order: list[str]) -> dict[str, str]:
     totals = Counter(layer.title for layer in graph.layers.values())
     seen: Counter[str] = Counter()
     names = {}
-    for id in order:
+    for id in dict.fromkeys(order):  # each once, where it first comes
         title = graph.layers[id].title
         seen[title] += 1
         names[id] = f"{title} {seen[title]}" if totals[title] > 1 else title

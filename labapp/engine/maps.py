@@ -65,9 +65,8 @@ def summed_products(left: Array, right: Array) -> Array:
     """Σ left · rightᵀ, over two stacks of strips of matrices."""
     *stack, rows, columns = left.shape
     bands = _part_count(rows, SMALL_RESULT // right.shape[-2], 8)
-    products = left.reshape(*stack, bands, rows // bands, columns) @ right[:, :, None].swapaxes(
-        3, 4
-    )
+    in_bands = left.reshape(*stack, bands, rows // bands, columns)
+    products = in_bands @ right[:, :, None].swapaxes(3, 4)
     return products.sum(axis=(0, 1)).reshape(rows, -1)
 
 

@@ -15,7 +15,7 @@ from labapp.engine.layers import (
 from labapp.engine.layers.convolution import MOST_FILTERS
 from labapp.engine.layers.dense import MOST_UNITS
 from labapp.engine.maps import is_maps, shape_in_words
-from labapp.engine.problems import Problem, can_join
+from labapp.engine.problems import Problem, can_join, removal
 
 
 def find_misfit(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem | None:
@@ -28,9 +28,9 @@ def find_misfit(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem | No
             id, message, "Insert Flatten", lambda: graph.insert(Flatten(), Wire(source, id))
         )
     if isinstance(layer, Convolution | Pooling):
-        return (
-            _too_small(graph, id, layer, shape) if is_maps(shape) else _no_maps(graph, id, shapes)
-        )
+        if not is_maps(shape):
+            return _no_maps(graph, id, shapes)
+        return _too_small(graph, id, layer, shape)
     if isinstance(layer, Add | Concatenate):
         return _unlike(graph, id, layer, shapes)
     return None
@@ -44,7 +44,7 @@ def _no_maps(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem:
     has_pictures = is_maps(shapes[path[-1]])
     if not has_pictures or (isinstance(layer, Pooling) and layer.is_global):
         message += "" if has_pictures else " This data has no pictures."
-        return Problem(id, message, "Remove it", lambda: graph.remove(id))
+        return removal(graph, id, message)
     flattener, last_maps = path[-2:]
     return Problem(
         id,
@@ -63,7 +63,7 @@ def _too_small(graph: Graph, id: str, layer: Convolution | Pooling, shape: Shape
     message = f"A {layer.size}×{layer.size} {part} does not fit in {shape_in_words(shape)}"
     message += ", even with the padding." if padding else "."
     if room == 1 and isinstance(layer, Pooling):
-        return Problem(id, message, "Remove it", lambda: graph.remove(id))
+        return removal(graph, id, message)
     smaller = layer.changed(size=room)
     return Problem(id, message, f"Make it {room}×{room}", lambda: graph.with_layer(id, smaller))
 

@@ -81,7 +81,7 @@ class Network:
         passes = []
         for id, layer_forward, weights, sources in self._layers:
             context.layer_id = id
-            inputs = [*map(outputs.__getitem__, sources)]
+            inputs = [outputs[source] for source in sources]
             outputs[id], layer_backward = layer_forward(weights, inputs, context)
             passes.append((id, layer_backward, sources))
             if tracing:
@@ -104,9 +104,9 @@ class Network:
                 for index, gradient in enumerate(handed_down):
                     source = sources[index]
                     # A layer that feeds several others is to blame through each of them.
-                    upstream[source] = (
-                        upstream[source] + gradient if source in upstream else gradient
-                    )
+                    if source in upstream:
+                        gradient = upstream[source] + gradient
+                    upstream[source] = gradient
             if tracing and INPUT in upstream:
                 context.layer_id = INPUT
                 context.record("upstream", upstream[INPUT])

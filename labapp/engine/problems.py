@@ -54,6 +54,11 @@ class Problem:
     blocks: bool = True  # if not, the network runs, but probably not as the student meant
 
 
+def removal(graph: Graph, id: str, message: str, blocks: bool = True) -> Problem:
+    """A problem whose fix is to take the card out."""
+    return Problem(id, message, "Remove it", lambda: graph.remove(id), blocks)
+
+
 def find_problems(
     graph: Graph, goal: Goal, shapes: dict[str, Shape], parameters: dict[str, int]
 ) -> list[Problem]:
@@ -72,9 +77,8 @@ def find_problems(
 def last_layer(graph: Graph) -> str | None:
     """The layer that decides how many numbers reach the Output."""
     sources = graph.sources(OUTPUT)
-    while sources and isinstance(
-        graph.layers[sources[0]], Activation | Dropout | BatchNormalisation
-    ):
+    keeps_size = Activation | Dropout | BatchNormalisation
+    while sources and isinstance(graph.layers[sources[0]], keeps_size):
         sources = graph.sources(sources[0])
     return sources[0] if sources else None
 
@@ -86,8 +90,8 @@ def can_join(layer: Add | Concatenate, one: Shape, other: Shape) -> bool:
 
 
 def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
-    starved = next(id for id in graph.leading_to(OUTPUT) if id != INPUT and not graph.sources(id))
     used = graph.leading_to(OUTPUT)
+    starved = next(id for id in used if id != INPUT and not graph.sources(id))
     loose = [id for id in graph.layers if id not in {*shapes, *used} and not graph.sources(id)]
 
     def join_up() -> Graph:
@@ -152,7 +156,7 @@ def _tampered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem
     layer = graph.layers[id]
     if isinstance(layer, Dropout):
         message = f"Dropout here throws away the scores that {function} needs."
-        yield Problem(id, message, "Remove it", lambda: graph.remove(id), blocks=False)
+        yield removal(graph, id, message, blocks=False)
     elif isinstance(layer, Dense | Activation) and layer.activation != "none":
         label = ACTIVATION_LABELS[layer.activation]
         plain = layer.changed(activation="none")
@@ -197,13 +201,13 @@ def _lone_inputs(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) ->
                 skip = partial(graph.connect, fitting[-1], id)
                 yield Problem(id, message, "Add a skip wire", skip, blocks=False)
             else:
-                yield Problem(id, message, "Remove it", partial(graph.remove, id), blocks=False)
+                yield removal(graph, id, message, blocks=False)
 
 
 def _unused(graph: Graph, id: str) -> Problem:
     message = "This card does not lead to the Output, so it takes no part."
     if graph.sources(id) or graph.targets(id):
-        return Problem(id, message, "Remove it", lambda: graph.remove(id), blocks=False)
+        return removal(graph, id, message, blocks=False)
     last = last_layer(graph) or INPUT
     source = (graph.sources(last) or [INPUT])[0]
     return Problem(id, message, "Wire it in", lambda: graph.splice_after(id, source), blocks=False)

@@ -4,7 +4,7 @@ from labapp.engine.arrays import Shape, is_one_hot, is_sequence, is_words
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Embedding, MeanOverWords, OneHot, Recurrent
 from labapp.engine.maps import shape_in_words
-from labapp.engine.problems import Goal, Problem, last_layer
+from labapp.engine.problems import Goal, Problem, last_layer, removal
 
 
 def find_sentence_misfit(
@@ -15,7 +15,7 @@ def find_sentence_misfit(
     if isinstance(layer, Embedding | OneHot):
         return None if is_words(shape) else _no_words(graph, id, shapes, "word indices")
     if layer.group == "Images" and is_sequence(shape):
-        return _removal(graph, id, f"{layer.title} is for pictures, but gets a sentence.")
+        return removal(graph, id, f"{layer.title} is for pictures, but gets a sentence.")
     for source in sources:
         if is_words(shapes[source]):
             return _bare_indices(graph, Wire(source, id))
@@ -30,10 +30,6 @@ def find_sentence_misfit(
         message = f"{layer.title} cannot join a vector for each word with one for the sentence."
         return _averaging(graph, id, message, Wire(per_word[0], id))
     return _words_left(graph) if id == OUTPUT and per_word and not goal.per_word else None
-
-
-def _removal(graph: Graph, id: str, message: str) -> Problem:
-    return Problem(id, message, "Remove it", lambda: graph.remove(id))
 
 
 def _averaging(graph: Graph, id: str, message: str, wire: Wire) -> Problem:
@@ -52,12 +48,12 @@ def _no_words(graph: Graph, id: str, shapes: dict[str, Shape], needs: str) -> Pr
     layer, source = graph.layers[id], graph.sources(id)[0]
     message = f"{layer.title} needs {needs}, but gets {shape_in_words(shapes[source])}."
     if not is_words(shapes[INPUT]):
-        return _removal(graph, id, f"{message} This data has no sentences.")
+        return removal(graph, id, f"{message} This data has no sentences.")
     reader = _nearest_reader(graph, source)
     if isinstance(layer, Recurrent | MeanOverWords) and reader:
         message = f"{graph.layers[reader].title} gives only its last step, but {layer.title} "
         return _giving(graph, reader, f"{message}needs {needs}.", "every")
-    return _removal(graph, id, message)
+    return removal(graph, id, message)
 
 
 def _nearest_reader(graph: Graph, id: str) -> str | None:
@@ -93,7 +89,7 @@ def _bare_one_hot(graph: Graph, wire: Wire) -> Problem:
 def _words_lost(graph: Graph, id: str) -> Problem | None:
     layer, needed = graph.layers[id], "Each word needs its own answer, but"
     if not isinstance(layer, Recurrent):
-        return _removal(graph, id, f"{needed} {layer.title} leaves one for the whole sentence.")
+        return removal(graph, id, f"{needed} {layer.title} leaves one for the whole sentence.")
     if layer.gives == "last":
         return _giving(graph, id, f"{needed} {layer.title} gives only its last step.", "every")
     return None

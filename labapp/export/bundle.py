@@ -75,7 +75,9 @@ def write(files: Bundle) -> None:
                     file.write(contents)
                     file.flush()
                     os.fsync(file.fileno())
-                moves += [(path, Path(folder, f"old-{index}"))] * path.exists() + [(draft, path)]
+                if path.exists():
+                    moves.append((path, Path(folder, f"old-{index}")))
+                moves.append((draft, path))
             _move_all_or_none(moves)
     except OSError as error:
         raise _failure(files, error) from error

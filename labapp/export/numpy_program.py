@@ -150,7 +150,9 @@ def _weights(work: Work, chain: Numbered, companions: Companions, afresh: bool) 
             W = f'saved["W{r}"]  # {units} × {inputs}'
             W = DRAWS[layer.initialisation].format(units, inputs) if afresh else W
             b = f"np.zeros({units})" if afresh else f'saved["b{r}"]'
-            section.add(f"W{r} = {W}" + f"\nb{r} = {b}" * layer.bias, stage.id)
+            section.add(f"W{r} = {W}", stage.id)
+            if layer.bias:
+                section.add(f"b{r} = {b}", stage.id)
     return section
 
 
@@ -169,7 +171,7 @@ def _forward(work: Work, chain: Numbered) -> Section:
     )
     function = work.project.graph.output.function
     drops = any(isinstance(stage.layer, Dropout) for _, stage in chain)
-    section.add(f"def forward(X{', training=False' * drops}):")
+    section.add("def forward(X, training=False):" if drops else "def forward(X):")
     section.add("a, Z, m = {}, {0: X}, {}" if drops else "a, Z = {}, {0: X}", INPUT, 1)
     helpers = [SOFTMAX] if function == "softmax" else []
     bends: list[ActivationName] = ["sigmoid"] if function.startswith("sigmoid") else []
@@ -177,9 +179,11 @@ def _forward(work: Work, chain: Numbered) -> Section:
         Z, key = f"Z[{r}]", _key(work, stage)
         match stage.layer:
             case Dense() as layer:
-                code = f"a[{r}] = Z[{r - 1}] @ W{r}.T{f' + b{r}' * layer.bias}\n"
+                bias = f" + b{r}" if layer.bias else ""
+                code = f"a[{r}] = Z[{r - 1}] @ W{r}.T{bias}\n"
                 code += f"{Z} = {_bent(layer.activation, f'a[{r}]')}"
-                code += f"\n{Z}[:, {layer.units_off}] = 0  # switched off" * bool(layer.units_off)
+                if layer.units_off:
+                    code += f"\n{Z}[:, {layer.units_off}] = 0  # switched off"
                 bends.append(layer.activation)
             case Activation() as layer:
                 code = f"a[{key}] = {Z}\n{Z} = {_bent(layer.activation, Z)}"
@@ -193,13 +197,15 @@ def _forward(work: Work, chain: Numbered) -> Section:
             case Basis() as layer:
                 terms = basis_terms(layer, Z, stage.input_shapes[0][-1], "np")
                 code = f"{Z} = np.hstack([{terms}])  # Φ"
-                helpers += [PRODUCTS] * layer.products
-                helpers += [routine.BUMP_CENTRES, BUMPS] * bool(layer.bumps)
+                if layer.products:
+                    helpers.append(PRODUCTS)
+                if layer.bumps:
+                    helpers += [routine.BUMP_CENTRES, BUMPS]
             case _:
                 code = f"{Z} = {Z}.reshape(len(X), -1)  # one flat list for each example"
         section.add(code, stage.id, 1)
     section.add(f"Y = {OUTPUTS[function][0].format(f'Z[{chain[-1][0]}]')}", OUTPUT, 1)
-    section.add(f"return Y, a, Z{', m' * drops}", depth=1)
+    section.add("return Y, a, Z, m" if drops else "return Y, a, Z", depth=1)
     section.block("def predict(X):\n    return forward(X)[0]")
     for bend in dict.fromkeys(bends):
         if bend != "none":
@@ -219,7 +225,8 @@ def _backward(work: Work, chain: Numbered) -> Section:
     _, T, loss, blame = OUTPUTS[work.project.graph.output.function]
     drops = any(isinstance(stage.layer, Dropout) for _, stage in chain)
     section.add("def backpropagate(X, T):")
-    section.add(f"Y, a, Z{', m' * drops} = forward(X{', training=True' * drops})", depth=1)
+    forward = "Y, a, Z, m = forward(X, training=True)" if drops else "Y, a, Z = forward(X)"
+    section.add(forward, depth=1)
     first = next(index for index, (_, stage) in enumerate(chain) if stage.layer.learns)
     for r, stage in reversed(chain[first:]):
         key, factor = _key(work, stage), f"({blame})" if " " in blame else blame
@@ -228,14 +235,17 @@ def _backward(work: Work, chain: Numbered) -> Section:
                 if layer.activation != "none":
                     blame = f"{_bent(layer.activation, f'a[{r}]', '_slope')} * {factor}"
                 code = [f"delta{r} = {blame}"]
-                code += [f"delta{r}[:, {layer.units_off}] = 0"] * bool(layer.units_off)
+                if layer.units_off:
+                    code.append(f"delta{r}[:, {layer.units_off}] = 0")
                 if layer.frozen:
                     code[0] += f"  # W{r} is frozen, so δ only passes through"
                 else:
-                    pulls = f" + L1 * np.sign(W{r})" * bool(settings.l1)
-                    pulls += f" + L2 * W{r}" * bool(settings.l2)
+                    pulls = f" + L1 * np.sign(W{r})" if settings.l1 else ""
+                    if settings.l2:
+                        pulls += f" + L2 * W{r}"
                     code.append(f"dW{r} = delta{r}.T @ Z[{r - 1}]{pulls}")
-                    code += [f"db{r} = delta{r}.sum(axis=0)"] * layer.bias
+                    if layer.bias:
+                        code.append(f"db{r} = delta{r}.sum(axis=0)")
                 section.add("\n".join(code), stage.id, 1)
                 blame = f"delta{r} @ W{r}"
             case Activation(activation=bend) if bend != "none":
@@ -265,7 +275,8 @@ def _update(work: Work, chain: Numbered) -> Section:
     for name in rule.remembers:
         section.add(f"{name} = [np.zeros_like(W) for W in parameters]")
     counts = UPDATES[settings.optimizer] is ADAM
-    section.add("step_numbers = itertools.count(1)" * counts)
+    if counts:
+        section.add("step_numbers = itertools.count(1)")
     section.block(
         "def step(X, answers, eta):\n    L, gradients = backpropagate(X, targets(answers))"
     )
@@ -276,7 +287,8 @@ def _update(work: Work, chain: Numbered) -> Section:
             gradients = [g * CLIP / max(length, CLIP) for g in gradients]""",
             depth=1,
         )
-    section.add("t = next(step_numbers)" * counts, depth=1)
+    if counts:
+        section.add("t = next(step_numbers)", depth=1)
     each = "".join(f", {name[0]}" for name in rule.remembers)
     lists = "".join(f", {name}" for name in rule.remembers)
     section.add(f"for W, g{each} in zip(parameters, gradients{lists}):", depth=1)

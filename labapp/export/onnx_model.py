@@ -54,11 +54,8 @@ def onnx_model(work: Work) -> bytes:
     kind, axes = (
         (TensorProto.INT64, ["words", 2]) if is_words(shape) else (TensorProto.FLOAT, shape)
     )
-    answer_axes: list[str | int] = [
-        "batch",
-        *["words"] * dataset.per_word,
-        dataset.goal.classes or 1,
-    ]
+    leading = ["batch", "words"] if dataset.per_word else ["batch"]
+    answer_axes: list[str | int] = [*leading, dataset.goal.classes or 1]
     graph = helper.make_graph(
         op.nodes,
         "network",

@@ -89,7 +89,8 @@ def training_section(work: Work, keeping: Keeping) -> Section:
         section.add(
             f'validation = load("validation")\n{best} = measure_loss(*validation), 0', depth=1
         )
-        section.add(f"best_weights = {keeping.copy}" * settings.keep_best, depth=1)
+        if settings.keep_best:
+            section.add(f"best_weights = {keeping.copy}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
     every = max(1, settings.epochs // REPORTS)
     section.add(
@@ -102,8 +103,11 @@ def training_section(work: Work, keeping: Keeping) -> Section:
                 losses.append(step({batch}, answers[rows], eta))""",
         depth=1,
     )
-    section.add(f"if (epoch + 1) % {every} == 0:" * (every > 1), depth=2)
-    section.add('print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}")', depth=2 + (every > 1))
+    if every > 1:
+        section.add(f"if (epoch + 1) % {every} == 0:", depth=2)
+    section.add(
+        'print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}")', depth=3 if every > 1 else 2
+    )
     if validates(work):
         section.add(
             f"""
@@ -112,10 +116,12 @@ def training_section(work: Work, keeping: Keeping) -> Section:
                 {best} = validation_loss, epoch + 1""",
             depth=2,
         )
-        section.add(f"best_weights = {keeping.copy}" * settings.keep_best, depth=3)
+        if settings.keep_best:
+            section.add(f"best_weights = {keeping.copy}", depth=3)
         if settings.patience:
             section.add("if epoch + 1 - best_epoch >= PATIENCE:\n    break", depth=2)
-        section.add(keeping.restore * settings.keep_best, depth=1)
+        if settings.keep_best:
+            section.add(keeping.restore, depth=1)
     return section
 
 
@@ -132,7 +138,8 @@ def result_section(work: Work, afresh: bool) -> Section:
         else "No rows are held out, so this score flatters the network."
     )
     section = Section("The result", prose)
-    section.add("train()" * afresh)
+    if afresh:
+        section.add("train()")
     section.block(f'X, answers = load("{part}")\nY = predict(X)')
     if not dataset.classes:
         section.add(f"""

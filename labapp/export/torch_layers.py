@@ -106,10 +106,9 @@ def _weighted(layer: layers.Dense | layers.Convolution, at: Place) -> dict[str, 
         W = weights["W"].transpose(0, 3, 1, 2) if weights["W"].ndim == 4 else weights["W"]
         return {"weight": W, "bias": weights["b"]} if layer.bias else {"weight": W}
 
-    return {
-        "first_weights": draw + f"\nnn.init.zeros_(network.{at.name}.bias)" * layer.bias,
-        "state": state,
-    }
+    if layer.bias:
+        draw += f"\nnn.init.zeros_(network.{at.name}.bias)"
+    return {"first_weights": draw, "state": state}
 
 
 def _dense(layer: layers.Dense, at: Place) -> Twin:
@@ -122,10 +121,11 @@ def _dense(layer: layers.Dense, at: Place) -> Twin:
 
 
 def _convolution(layer: layers.Convolution, at: Place) -> Twin:
-    options = f", stride={layer.stride}" * (layer.stride > 1)
-    options += f", padding={layer.padding}" * bool(layer.padding) + ", bias=False" * (
-        not layer.bias
-    )
+    options = f", stride={layer.stride}" if layer.stride > 1 else ""
+    if layer.padding:
+        options += f", padding={layer.padding}"
+    if not layer.bias:
+        options += ", bias=False"
     return Twin(
         BENDS[layer.activation].format(f"self.{at.name}({at.X})"),
         module=f"nn.Conv2d({at.features}, {layer.filters}, kernel_size={layer.size}{options})",
@@ -163,24 +163,32 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
         f"real_words_only(self.{at.name}, {at.X}, real)"
         if is_sequence(shape)
         else f"self.{at.name}({at.X})",
-        module=f"nn.BatchNorm{1 + is_maps(shape)}d({at.features}, momentum={layer.momentum!r})",
+        module=f"nn.BatchNorm{2 if is_maps(shape) else 1}d({at.features}, momentum={layer.momentum!r})",
         before_step=before_step,
-        helpers=(REAL_WORDS_ONLY,) * is_sequence(shape),
+        helpers=(REAL_WORDS_ONLY,) if is_sequence(shape) else (),
         state=lambda weights: {name: weights[ours] for name, ours in names.items()},
     )
 
 
 def _basis(layer: layers.Basis, at: Place) -> Twin:
+    helpers = [PRODUCTS] if layer.products else []
+    if layer.bumps:
+        helpers += [BUMP_CENTRES, BUMPS]
     return Twin(
         f"torch.cat([{basis_terms(layer, at.X, at.features, 'torch')}], dim=-1)",
         "Φ",
-        helpers=(PRODUCTS,) * layer.products + (BUMP_CENTRES, BUMPS) * bool(layer.bumps),
+        helpers=tuple(helpers),
     )
 
 
 def basis_terms(layer: layers.Basis, X: str, features: int, library: str) -> str:
-    terms = [X] + [f"{X}**2"] * layer.squares + [f"products({X})"] * layer.products
-    terms += [f"{library}.sin({X})"] * layer.sines
+    terms = [X]
+    if layer.squares:
+        terms.append(f"{X}**2")
+    if layer.products:
+        terms.append(f"products({X})")
+    if layer.sines:
+        terms.append(f"{library}.sin({X})")
     if layer.bumps:
         terms.append(f"bumps({X}, {layer.bumps}, {bump_layout(layer.bumps, features)[1]!r})")
     return ", ".join(terms)
@@ -196,7 +204,7 @@ def _embedding(layer: layers.Embedding, at: Place) -> Twin:
     shapes = bool(vocabulary.shape_classes)
     return Twin(
         f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
-        "the word's vector plus its shape's" * shapes,
+        "the word's vector plus its shape's" if shapes else "",
         f"nn.Embedding({vocabulary.width}, {layer.size})",
         first_weights=f"nn.init.normal_(network.{at.name}.weight, std={FIRST_SPREAD})",
         state=lambda weights: {"weight": weights["W"]},
@@ -243,7 +251,7 @@ def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
         for way in ways
         if not layer.has_second_bias
     ]
-    both_ways = ", bidirectional=True" * layer.bidirectional
+    both_ways = ", bidirectional=True" if layer.bidirectional else ""
     return Twin(
         f"{layer.gives}_step(self.{at.name}, {at.X}, real)",
         module=f"nn.{layer.title}({at.features}, {units}, batch_first=True{both_ways})",

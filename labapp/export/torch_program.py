@@ -141,7 +141,11 @@ def _predicting(work: Work) -> Section:
     else:
         batch = "torch.tensor(X)"
     section.add(f"batch = {batch}", INPUT, 1)
-    real = "[batch[..., 0] > 0]  # a row for each word, and none for padding" * dataset.per_word
+    real = (
+        "[batch[..., 0] > 0]  # a row for each word, and none for padding"
+        if dataset.per_word
+        else ""
+    )
     section.add(f"return network(batch){real}", depth=1)
 
     Y, loss = OUTPUTS[work.project.graph.output.function]
@@ -157,7 +161,7 @@ def _predicting(work: Work) -> Section:
         f"""
         def loss_of(scores, answers):
             T = torch.tensor({"np.concatenate(answers)" if dataset.per_word else "answers"})
-            return {loss.format(unmet=", ignore_index=-1" * has_unmet)}""",
+            return {loss.format(unmet=", ignore_index=-1" if has_unmet else "")}""",
         OUTPUT,
     )
     if routine.validates(work):
@@ -184,13 +188,15 @@ def _step(work: Work, placed: Placed) -> Section:
     for place, twin, _ in placed:
         section.add(twin.before_step, place.stage.id, 1)
     section.add("loss = loss_of(scores_for(X), answers)", depth=1)
-    terms = ["L1 * W.abs().sum()"] * bool(settings.l1)
-    terms += ["L2 / 2 * W.square().sum()"] * bool(settings.l2)
+    terms = ["L1 * W.abs().sum()"] if settings.l1 else []
+    if settings.l2:
+        terms.append("L2 / 2 * W.square().sum()")
     if terms:
         section.add(f"penalty = sum({' + '.join(terms)} for W in weights)", depth=1)
     total = "(loss + penalty)" if terms else "loss"
     section.add(f"optimizer.zero_grad()\n{total}.backward()", depth=1)
-    section.add("nn.utils.clip_grad_norm_(learning, CLIP)" * bool(settings.clip), depth=1)
+    if settings.clip:
+        section.add("nn.utils.clip_grad_norm_(learning, CLIP)", depth=1)
     section.add(
         """
         for group in optimizer.param_groups:

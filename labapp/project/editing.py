@@ -48,7 +48,8 @@ def delete(project: Project, ids: Collection[str], wires: Collection[Wire] = ())
     cut = [wire for wire in wires if wire.source not in ids and wire.target not in ids]
     graph = project.graph.disconnect(cut)
     for id in ids:
-        graph = graph if id in (INPUT, OUTPUT) else graph.remove(id)
+        if id not in (INPUT, OUTPUT):
+            graph = graph.remove(id)
     return (_pinned(project) if cut else project).with_graph(graph)
 
 

@@ -17,6 +17,7 @@ from labapp.data.kinds import DATASETS
 from labapp.data.samples import SAMPLES
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import Split
+from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
@@ -184,7 +185,8 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     """The split and the encoder are read rather than worked out again, so that they never drift."""
     choice = contents.project.data
     kind = DATASETS[choice.kind]
-    if choice.sample and not getattr(choice, "by_hand", None):
+    is_by_hand = isinstance(choice, TableChoice) and choice.by_hand
+    if choice.sample and not is_by_hand:
         source, usual = SAMPLES[choice.sample].load()
         if usual.kind != choice.kind:
             raise ValueError("the sample is another kind of data")

@@ -23,10 +23,15 @@ Chain = tuple[list[Layer], TrainingSettings]
 def settings(dataset: Dataset, rate: float, epochs: int) -> TrainingSettings:
     """Few pictures get smaller batches and more epochs, or they would have too few steps."""
     rows = max(len(dataset.split.train), 1)
-    batch_size = 64 if rows >= 5000 else 32 if rows >= 500 else 16
+    if rows >= 5000:
+        batch_size = 64
+    elif rows >= 500:
+        batch_size = 32
+    else:
+        batch_size, rate = 16, rate / 2
     epochs = max(epochs, min(60, math.ceil(600 / math.ceil(rows / batch_size))))
     return TrainingSettings(
-        learning_rate=rate * math.sqrt(batch_size / 64) if batch_size == 16 else rate,
+        learning_rate=rate,
         schedule="cosine",
         batch_size=batch_size,
         epochs=epochs,

@@ -84,10 +84,9 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int)
 
 def pack_past(timeline: Timeline) -> tuple[SavedPast, dict[str, Array]]:
     """A few moments from before the newest, if they are small. They share its history."""
-    moments = (
-        timeline.moments
-        and timeline.thinned(timeline.moments[-1], SAVED_MOMENTS, SMALL_BYTES).moments[:-1]
-    )
+    moments = timeline.moments
+    if moments:
+        moments = timeline.thinned(moments[-1], SAVED_MOMENTS, SMALL_BYTES).moments[:-1]
     if sum(map(size_of, moments)) > SMALL_BYTES:
         moments = ()
     runs = []

@@ -13,13 +13,13 @@ from labapp.engine.losses import log_softmax
 from labapp.training.bag_of_words import Ones, bag_of_words
 from labapp.training.metrics import Predictions, spread_sample
 
-COMMONEST, NEAREST, MEAN, LINEAR = (
-    "commonest class",
-    "nearest class average",
-    "mean",
-    "linear model",
-)
-NO_NAMES, CAPITALS, BAG = "no word is a name", "every capitalised word is", "bag of words"
+COMMONEST = "commonest class"
+NEAREST = "nearest class average"
+MEAN = "mean"
+LINEAR = "linear model"
+NO_NAMES = "no word is a name"
+CAPITALS = "every capitalised word is"
+BAG = "bag of words"
 FITTING_BUDGET = 2e7  # multiplications in one pass of the linear classifier; more rows are sampled
 FEWEST_SAMPLED, MOST_SAMPLED = 5000, 50_000
 LINEAR_STEPS = 300
@@ -35,7 +35,8 @@ def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
         return {}
     if isinstance(dataset, SentenceDataset):
         said = simple_rules(dataset, rows)
-        said |= {} if dataset.per_word else {BAG: _bag_model(dataset, rows)}
+        if not dataset.per_word:
+            said[BAG] = _bag_model(dataset, rows)
         return {name: Predictions.of(dataset, rows, each) for name, each in said.items()}
     answers = dataset.answers[train]
     if classes is None:

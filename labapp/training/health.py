@@ -8,7 +8,7 @@ import numpy as np
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows, is_sequence
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Context
+from labapp.engine.layers import Activation, Context, Convolution, Dense
 from labapp.engine.network import VALUES_AT_ONCE, Network
 from labapp.training.metrics import spread_sample
 
@@ -66,13 +66,15 @@ def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, Un
     outputs = layer_outputs(network, X)
     health = {}
     for stage in network.plan:
-        if activation := getattr(stage.layer, "activation", None):
+        if isinstance(stage.layer, Dense | Convolution | Activation):
+            activation = stage.layer.activation
             output = outputs[stage.id]
             values = output[X[..., 0] != PADDING] if is_sequence(stage.shape) else as_rows(output)
-            dead = ~values.any(axis=0) & (activation == "relu")
+            dead: Array = (values == 0).all(axis=0) & (activation == "relu")
             low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
             saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS
-            off = getattr(stage.layer, "units_off", [])  # silent by the student's choice
-            dead[off] = saturated[off] = False
+            if isinstance(stage.layer, Dense):
+                off = stage.layer.units_off  # silent by the student's choice
+                dead[off] = saturated[off] = False
             health[stage.id] = UnitHealth(len(dead), int(dead.sum()), int(saturated.sum()), values)
     return health

@@ -11,11 +11,12 @@ from labapp.training.settings import TrainingSettings
 ROWS_SAMPLED = 2000
 POINTS_PER_DOUBLING = 128  # of the epoch count, so that no run's history grows large
 LONG_EPOCH = 10 * ROWS_SAMPLED  # rows: enough that points within an epoch cost little beside it
+MARKS_IN_AN_EPOCH = {1: 8, 4: 4, 32: 2}  # 8 until epoch 1, then 4 until epoch 4, and so on
 
 
 def is_due_within_epoch(before: float, after: float) -> bool:
     """Whether a step passes a mark. The marks thin out as the curves flatten."""
-    marks = 8 if before < 1 else 4 if before < 4 else 2 if before < 32 else 1
+    marks = next((count for until, count in MARKS_IN_AN_EPOCH.items() if before < until), 1)
     return int(before * marks) < int(after * marks)
 
 

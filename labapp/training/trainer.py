@@ -54,8 +54,9 @@ class Trainer:
         self.settings = start.settings_so_far() if start.changes else settings
         self._optimizer = self._new_optimizer()
         self._optimizer.updates = start.updates
-        for name, remembered in start.memory.items() if start.updates else ():
-            self._optimizer.memory[name][:] = self.network.flatten(remembered)
+        if start.updates:
+            for name, remembered in start.memory.items():
+                self._optimizer.memory[name][:] = self.network.flatten(remembered)
         self._next_change = self.steps
         self.change(settings)
 
@@ -105,11 +106,8 @@ class Trainer:
         if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
             self._diverge()
             return
-        if (
-            self.steps % self._copy_every == 0
-            or loss + size_squared > CALM
-            or settings.learning_rate > SMALL_RATE
-        ):
+        is_calm = loss + size_squared <= CALM and settings.learning_rate <= SMALL_RATE
+        if not is_calm or self.steps % self._copy_every == 0:
             self._last_finite[:] = network.parameters
         if settings.clip:
             for each in (gradient, *(rows.gradient for rows in used_rows)):

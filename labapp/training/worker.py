@@ -14,6 +14,7 @@ from labapp.training.trainer import Trainer
 FRAME = 1 / 60
 BURST = 0.0004  # seconds of training between looks at what the window wants
 PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
+PASSING_GROWTH = 1.03  # each such moment is this much further into the stretch than the one before
 
 
 class PoliteThread(threading.Thread):
@@ -87,7 +88,7 @@ class Worker(PoliteThread):
         last_step = trainer.steps + self._steps
         applied, burst, allowed, kept_pace = None, 1, 1.0, self.steps_per_second
         before = next_checkpoint = next_passing = time.perf_counter()
-        first_step = kept_step = trainer.steps
+        first_step, kept_steps = trainer.steps, 0
         while not (trainer.is_over or self._stopping.is_set()):
             if trainer.steps >= last_step or trainer.epoch >= self._until_epoch:
                 return
@@ -113,10 +114,8 @@ class Worker(PoliteThread):
                 self.newest = trainer.checkpoint()
                 # Copying a large network may take a twentieth of the time at most.
                 next_checkpoint = done + max(FRAME, 20 * (time.perf_counter() - done))
-            elif done >= next_passing and trainer.steps - first_step > 1.03 * (
-                kept_step - first_step
-            ):
+            elif done >= next_passing and trainer.steps - first_step > PASSING_GROWTH * kept_steps:
                 # A small network's whole run may be over within a few frames.
                 self.passed.append(trainer.checkpoint())
-                kept_step = trainer.steps
+                kept_steps = trainer.steps - first_step
                 next_passing = done + (time.perf_counter() - done) / PASSING_SHARE

@@ -100,7 +100,7 @@ def compare(network, arguments):
 
 
 def race(libraries, seconds):
-    """Taking turns spreads the computer's busy moments over all of them."""
+    """Taking turns spreads any drift in the computer's speed over all of them."""
     rounds = [
         {name: speed(each, seconds) for name, each in libraries.items()} for _ in range(ROUNDS)
     ]

@@ -97,7 +97,9 @@ def test_predict_writes_a_row_for_each_row_in_order(labapp):
         ["prediction", "P(Adelie)", "P(Chinstrap)", "P(Gentoo)"],
     )
     assert sum(row[0] == species for row, species in zip(rows, truth, strict=True)) > 330
-    assert all(sum(map(float, row[1:])) == pytest.approx(1, abs=1e-5) for row in rows)
+    answered = [row for row in rows if row[0]]
+    assert len(answered) == len(rows) - 2  # two birds were never measured
+    assert all(sum(map(float, row[1:])) == pytest.approx(1, abs=1e-5) for row in answered)
     assert "2 gaps filled" in err
 
 

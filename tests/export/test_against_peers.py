@@ -53,7 +53,7 @@ RANDOM = [(data, seed) for data in ("table", "pictures", "tags", "labels") for s
 
 @pytest.fixture(autouse=True, scope="module")
 def one_thread():
-    """On a busy machine, PyTorch's threads spend most of their time waiting for one another."""
+    """On networks this small, PyTorch's threads spend most of their time waiting for one another."""
     import torch
 
     threads = torch.get_num_threads()

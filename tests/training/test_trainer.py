@@ -52,7 +52,7 @@ def test_schedules(schedule, warm_up, rates):
 
 def test_added_epochs_leave_earlier_rates_alone(monkeypatch):
     rates = []
-    monkeypatch.setattr(Optimizer, "step", lambda _, rate: rates.append(rate))
+    monkeypatch.setattr(Optimizer, "step", lambda _, rate, used_rows: rates.append(rate))
     first = trained(short_run(schedule="cosine", batch_size=None, learning_rate=1))
     longer = trained(with_settings(first, epochs=6))
     assert rates == pytest.approx([1, 0.854, 0.5, 0.146, 0.25, 0.067], abs=1e-3)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -61,9 +61,9 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     if width > MOST_COLUMNS:
         return None
     header = rows[0] if _is_header(rows) else None
-    columns = list(zip(*rows[bool(header) :], strict=True))
+    columns = list(zip(*(rows[1:] if header else rows), strict=True))
     has_index = width > 1 and _counts_words(columns[0])
-    others = list(range(has_index, width))
+    others = list(range(1 if has_index else 0, width))
     tag = _entity_column(columns, others) if len(others) > 1 else None
     is_marked = tag is not None and _is_prefixed(columns[tag])
     others = [at for at in others if at != tag]
@@ -132,7 +132,7 @@ def _could_be_tags(cells: Sequence[str]) -> bool:
 
 def _reads_as_prose(lines: Sequence[str], columns: list[tuple[str, ...]], word: int) -> bool:
     """Short runs of varied, mostly small words, and no measurements: not a table with gaps."""
-    runs = [len(run) for run in "".join(" x"[not _is_break(line)] for line in lines).split()]
+    runs = [len(list(run)) for is_break, run in groupby(lines, _is_break) if not is_break]
     words = columns[word]
     return (
         len(runs) > 1

@@ -1,16 +1,13 @@
 """What to predict, what to leave out, and what to be suspicious of."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
-from labapp.data.tables.table import Column, Table, quoted
+from labapp.data.tables.table import Column, Table
+from labapp.data.targets import TaskName
 
-Task = Literal["classification", "regression"]
 MOST_NUMBERED_CLASSES = 10
-JUDGED_ROWS = 2000
 _TARGET_HEADING = re.compile(r"(target|label|class|outcome|response)(e?s)?|y", re.IGNORECASE)
 # customer_id, "ID number" and PassengerId, but not "humid".
 _ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
@@ -25,7 +22,7 @@ def _are_whole(values: np.ndarray) -> bool:
     return bool((values == np.round(values)).all())
 
 
-def propose_task(column: Column) -> Task:
+def propose_task(column: Column) -> TaskName:
     if column.type not in ("number", "date"):
         return "classification"
     values = _distinct(column)
@@ -124,98 +121,3 @@ def stray_held_out_row(column: Column, train: np.ndarray, held_out: np.ndarray) 
         return None
     beyond = np.nan_to_num(np.maximum(low - unseen, unseen - high))
     return int(held_out[beyond.argmax()]) if beyond.max() / 5 > high - low else None
-
-
-def giveaways(
-    features: Sequence[Column], target: Column, task: Task, rows: np.ndarray
-) -> list[str]:
-    """Sentences about columns from which the answer can simply be read off."""
-    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-    if len(rows) > JUDGED_ROWS:
-        rows = np.random.default_rng(0).choice(rows, JUDGED_ROWS, replace=False)
-    answers = _sample(target, rows, as_codes=task == "classification")
-    rows, answers = rows[~np.isnan(answers)], answers[~np.isnan(answers)]
-    if len(rows) < 10 or answers.min() == answers.max():
-        return []
-
-    found, numeric = [], {}
-    for column in features:
-        as_codes = column.type not in ("number", "date")
-        values = _sample(column, rows, as_codes)
-        known = ~np.isnan(values)
-        if known.sum() < max(10, len(rows) / 2) or np.ptp(answers[known]) == 0:
-            continue
-        if _tells(values[known], answers[known], as_codes, task):
-            found.append(column.name)
-        elif not as_codes and known.mean() > 0.9:
-            numeric[column.name] = values
-
-    advice = "If that would not be known when predicting, leave it out."
-    name = quoted([target.name])
-    sentences = [f"{quoted([column])} gives {name} away. {advice}" for column in found[:3]]
-    if len(found) > 3:
-        sentences.append(f"{name} is also given away by {quoted(found[3:])}.")
-    if target.type == "number" and (terms := _sum_of(numeric, _sample(target, rows, False))):
-        sentences.append(f"{name} can be worked out from {terms}. {advice}")
-    return sentences
-
-
-def _sample(column: Column, rows: np.ndarray, as_codes: bool) -> np.ndarray:
-    cells = column.cells[rows]
-    if as_codes:
-        codes = column.categories[0][cells]
-        return np.where(codes < 0, np.nan, codes)
-    values = column.values[cells]
-    return np.where(np.abs(values) < 1e100, values, np.nan)  # beyond this, squares overflow
-
-
-def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: Task) -> bool:
-    if values.min() == values.max():
-        return False
-    if task == "regression" and not as_codes:
-        return bool(abs(np.corrcoef(values, answers)[0, 1]) > 0.999)
-    # In the column's order, does the answer change only where one class ends and the next begins?
-    order = np.argsort(values, kind="stable")
-    changes, same_value = np.diff(answers[order]) != 0, np.diff(values[order]) == 0
-    by_chance = 1 - np.sum((np.unique(answers, return_counts=True)[1] / len(answers)) ** 2)
-    if as_codes:
-        repeats = same_value.mean() > 0.5 and same_value.sum() * by_chance >= 4
-        return bool(repeats and changes[same_value].mean() <= 0.01 * by_chance)
-    boundaries = len(np.unique(answers)) - 1
-    expected = by_chance * len(answers)
-    return bool(expected >= 5 * boundaries and changes.sum() <= boundaries + 0.01 * expected)
-
-
-def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> str | None:
-    """Such as “a” + “b”, if the answers are a sum, a difference or a mean of some columns."""
-    if len(columns) < 2:
-        return None
-    names, inputs = list(columns), np.array(list(columns.values()))
-    complete = ~np.isnan(inputs).any(0) & ~np.isnan(answers)
-    inputs, answers = inputs[:, complete], answers[complete]
-    if len(answers) < 10:
-        return None
-    inputs, answers = inputs - inputs.mean(1, keepdims=True), answers - answers.mean()
-
-    # Keep taking the column that explains most of what is still unexplained.
-    chosen, unexplained, fresh = [], answers, inputs.copy()
-    floor = 1e-12 * np.einsum("ij,ij->i", inputs, inputs) + 1e-300
-    for _ in range(min(len(names), len(answers) // 3, 20)):
-        sizes = np.einsum("ij,ij->i", fresh, fresh)
-        directions = np.where(sizes > floor, sizes, np.inf) ** -0.5
-        best = int(np.argmax(np.abs(fresh @ unexplained) * directions))
-        chosen.append(best)
-        unit = fresh[best] * directions[best]
-        unexplained = unexplained - unit * (unit @ unexplained)
-        fresh -= np.outer(fresh @ unit, unit)
-        if unexplained @ unexplained < 1e-4 * (answers @ answers):
-            break
-    else:
-        return None
-    weights = np.linalg.lstsq(inputs[chosen].T, answers)[0]
-    matters = np.abs(weights) * inputs[chosen].std(1) > 0.01 * answers.std()
-    terms = sorted((i, w) for i, w, keep in zip(chosen, weights, matters, strict=True) if keep)
-    if len(terms) < 2 or not np.allclose([abs(w) for _, w in terms], abs(terms[0][1]), 0.05, 0):
-        return None
-    signed = " ".join(f"{'+' if w > 0 else '−'} {quoted([names[i]])}" for i, w in terms)
-    return signed.removeprefix("+ ")

@@ -56,9 +56,9 @@ class TableChoice(DataChoice):
         )
 
     def role(self, name: str) -> Role:
-        return (
-            "target" if name == self.target else "feature" if name in self.features else "ignored"
-        )
+        if name == self.target:
+            return "target"
+        return "feature" if name in self.features else "ignored"
 
     def column(self, table: Table, name: str) -> Column:
         """The column with the student's corrections."""

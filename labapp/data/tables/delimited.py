@@ -139,4 +139,6 @@ def _leftovers(cell: str) -> float:
     words = cell.split()
     if "\t" in cell or (len(words) > 1 and all(map(_is_value, words))):
         return 0.9
-    return 0.6 if re.search(r'[;|"]', cell) else 0.2 if "," in cell else 0
+    if re.search(r'[;|"]', cell):
+        return 0.6
+    return 0.2 if "," in cell else 0

@@ -121,7 +121,9 @@ def fit_feature(column: Column, train: Array, scaling: Scaling) -> Feature:
         kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
         labels = labels_in(column, train)
         named = [labels[code] for code in kept if code >= 0]
-        return CategoryFeature(name=column.name, categories=(*named, *[None] * (-1 in kept)))
+        has_gaps = -1 in kept
+        categories = (*named, None) if has_gaps else tuple(named)
+        return CategoryFeature(name=column.name, categories=categories)
     values = column.values.take(column.cells.take(train))
     values = values[~np.isnan(values)]
     centre, scale = fit_scale(values, scaling)

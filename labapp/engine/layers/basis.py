@@ -85,8 +85,10 @@ class Basis(Layer):
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         *leading, n = inputs[0]
-        each_input = 1 + self.squares + self.sines
-        return (*leading, each_input * n + self.products * math.comb(n, 2) + self.bumps)
+        squares = n if self.squares else 0
+        products = math.comb(n, 2) if self.products else 0
+        sines = n if self.sines else 0
+        return (*leading, n + squares + products + sines + self.bumps)
 
     def output_names(self, inputs: Sequence[str]) -> list[str]:
         """Such as x1, x2, x1², x2², x1·x2."""
@@ -114,15 +116,23 @@ class Basis(Layer):
         ]
 
     def summary(self) -> str:
-        added = ["x²"] * self.squares + ["x·x′"] * self.products + ["sin"] * self.sines
-        added += [counted(self.bumps, "bump")] * bool(self.bumps)
+        added = self._chosen("x²", "x·x′", "sin", counted(self.bumps, "bump"))
         return f"Φ adds {', '.join(added) or 'nothing'}"
 
     def formulas(self) -> tuple[str, ...]:
-        terms = ["X_i", *["X_i^2"] * self.squares, *["X_i X_j"] * self.products]
-        terms += [r"\sin X_i"] * self.sines + ["B_k"] * bool(self.bumps)
-        bump = [r"B_k = \exp(-\gamma \|X - c_k\|^2)"] * bool(self.bumps)
-        return (r"\Phi(X) = (" + r",\ ".join(terms) + ")", *bump)
+        terms = ["X_i", *self._chosen("X_i^2", "X_i X_j", r"\sin X_i", "B_k")]
+        phi = r"\Phi(X) = (" + r",\ ".join(terms) + ")"
+        return (phi, r"B_k = \exp(-\gamma \|X - c_k\|^2)") if self.bumps else (phi,)
+
+    def _chosen(self, square: str, product: str, sine: str, bump: str) -> list[str]:
+        """Those of the four names whose setting is on."""
+        settings = {
+            square: self.squares,
+            product: self.products,
+            sine: self.sines,
+            bump: self.bumps,
+        }
+        return [name for name, is_on in settings.items() if is_on]
 
 
 @lru_cache(maxsize=16)

@@ -35,9 +35,8 @@ class BatchNormalisation(WeightedLayer):
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (..., features)
         count, real = X.size // X.shape[-1], None
-        if (
-            mask := context.mask_for(X)
-        ) is not None:  # padding has no say in the mean and the variance
+        mask = context.mask_for(X)
+        if mask is not None:  # padding has no say in the mean and the variance
             mask = mask.reshape(mask.shape + (1,) * (X.ndim - mask.ndim))
             real = np.broadcast_to(mask.astype(X.dtype), X.shape)
             count = np.count_nonzero(real[..., 0])

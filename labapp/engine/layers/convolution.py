@@ -126,9 +126,8 @@ class Convolution(WeightedLayer):
             # Output rows from `first` up to `end` had this row of pixels in their patches.
             first = max(0, window_count(y + edge, size, stride))
             end = min(len(delta), (y + edge) // stride + 1)
-            met = upside_down[size - 1 - (y + edge - first * stride) :: stride][
-                : max(0, end - first)
-            ]
+            filter_row = y + edge - first * stride  # the one that met it in output row `first`
+            met = upside_down[size - 1 - filter_row :: stride][: max(0, end - first)]
             blame = blames[:, first * self.filters : end * self.filters]
             np.matmul(met.reshape(-1, size * channels).T, blame, out=rows[y])
         for column, pixels in enumerate(window_places(width + 2 * edge, size, stride)):
@@ -157,11 +156,17 @@ class Convolution(WeightedLayer):
 
     def summary(self) -> str:
         parts = [f"{counted(self.filters, 'filter')} {self.size}×{self.size}"]
-        parts += [ACTIVATION_LABELS[self.activation]] * (self.activation != "none")
-        parts += [f"stride {self.stride}"] * (self.stride > 1)
-        return " · ".join(parts + [f"pad {self.padding}"] * (self.padding > 0))
+        if self.activation != "none":
+            parts.append(ACTIVATION_LABELS[self.activation])
+        if self.stride > 1:
+            parts.append(f"stride {self.stride}")
+        if self.padding:
+            parts.append(f"pad {self.padding}")
+        return " · ".join(parts)
 
     def formulas(self) -> tuple[str, ...]:
         step = self.stride if self.stride > 1 else ""
         total = rf"a_{{yxf}} = \sum_{{i,j,c}} W_{{fijc}} X_{{{step}y+i,\,{step}x+j,\,c}}"
-        return total + " + b_f" * self.bias, "Z = " + ACTIVATIONS[self.activation].formula("a")
+        if self.bias:
+            total += " + b_f"
+        return total, "Z = " + ACTIVATIONS[self.activation].formula("a")

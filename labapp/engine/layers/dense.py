@@ -51,7 +51,7 @@ class Dense(WeightedLayer):
         (X,) = inputs  # (..., features)
         rows = as_rows(X)
         W = weights["W"]  # (units, features)
-        one_hot = holds_indices(X)
+        one_hot = holds_indices(X)  # true only for words: see engine/lookup.py
         a = look_up(W.T, rows) if one_hot else times_transposed(rows, W)
         if self.bias:
             a += weights["b"]

@@ -108,7 +108,8 @@ class Recurrent(WeightedLayer):
             self._record_steps(traced, hidden, packing, context)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            d_hidden = (packing.pack_each if self.gives == "every" else packing.pack_last)(upstream)
+            pack = packing.pack_each if self.gives == "every" else packing.pack_last
+            d_hidden = pack(upstream)
             delta, delta_U = self._back_through_time(backwards, packing, d_hidden, U)
             if context.trace is not None:
                 context.record("hidden_gradient", packing.unpack(d_hidden))
@@ -145,14 +146,15 @@ class Recurrent(WeightedLayer):
                 by_sum_U[:, :, rows] = blame.delta_U
             # Each step back multiplies by U again. That is why a gradient can vanish or explode.
             from_later = delta_U[:, rows] @ U
-            d_memory = d_memory if blame.memory is None else blame.memory
+            if blame.memory is not None:
+                d_memory = blame.memory
         return delta, delta_U
 
     def _weigh_words(self, x: Array, weights: Weights) -> Array:
         """W x + b"""
         W = weights["W"].swapaxes(1, 2)
         if holds_indices(x):
-            weighed = self._by_sum(np.stack([*map(look_up, W, x)]))
+            weighed = self._by_sum(np.stack([look_up(W[way], x[way]) for way in range(len(W))]))
         else:
             weighed = x @ np.ascontiguousarray(self._by_sum(W))
         weighed += self._by_sum(weights["b"][:, None])
@@ -177,7 +179,7 @@ class Recurrent(WeightedLayer):
 
     @property
     def directions(self) -> int:
-        return 1 + self.bidirectional
+        return 2 if self.bidirectional else 1
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         width = self.directions * self.units
@@ -192,12 +194,15 @@ class Recurrent(WeightedLayer):
         return {"W": -1} if is_one_hot(inputs[0]) else {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
-        return {
-            name: draw_weights(self.initialisation, shape, shape[-1], self.units, random)
-            if name in self.penalised
-            else np.zeros(shape, np.float32)
-            for name, shape in self.parameter_shapes(inputs).items()
-        }
+        weights = {}
+        for name, shape in self.parameter_shapes(inputs).items():
+            if name in ("W", "U"):
+                weights[name] = draw_weights(
+                    self.initialisation, shape, shape[-1], self.units, random
+                )
+            else:
+                weights[name] = np.zeros(shape, np.float32)
+        return weights
 
     def work(self, inputs: list[Shape]) -> int:
         length, features = inputs[0]
@@ -208,8 +213,10 @@ class Recurrent(WeightedLayer):
         return inputs[0][0] * self.directions * (3 * len(self.sums) + 4) * self.units
 
     def summary(self) -> str:
-        size = counted(self.units, "unit") + " each way" * self.bidirectional
-        return size + " · last step" * (self.gives == "last")
+        size = counted(self.units, "unit")
+        if self.bidirectional:
+            size += " each way"
+        return f"{size} · last step" if self.gives == "last" else size
 
 
 def _widened(gradient: Array, like: Array) -> Array:

@@ -91,14 +91,16 @@ def score_name(runs: Sequence[Run]) -> str:
 
 def notes(run: Run, reference: Run) -> str:
     facts, obstacle = run.facts, run.why_not_comparable(reference)
-    is_short = facts.epochs < facts.project.training.epochs
-    said = [
-        obstacle and f"not comparable: {obstacle}",
-        ENDINGS[facts.ending] if facts.ending else "unfinished" * is_short,
-        "changed by hand" * (facts.edited_at is not None),
-        "pinned" * facts.pinned,
-    ]
-    return ", ".join(filter(None, said))
+    said = [f"not comparable: {obstacle}"] if obstacle else []
+    if facts.ending:
+        said.append(ENDINGS[facts.ending])
+    elif facts.epochs < facts.project.training.epochs:
+        said.append("unfinished")
+    if facts.edited_at is not None:
+        said.append("changed by hand")
+    if facts.pinned:
+        said.append("pinned")
+    return ", ".join(said)
 
 
 def _score(run: Run, value: float | None) -> Cell:

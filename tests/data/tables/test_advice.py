@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from labapp.data.tables import advice
+from labapp.data.tables.giveaways import giveaways as find_giveaways
 from labapp.data.tables.table import make_table
 
 ROWS = 200
@@ -62,7 +63,7 @@ def test_far_out_values():
 
 def giveaways(answer, task, rows=None, **features):
     columns = make_table("t", features).columns
-    return advice.giveaways(columns, column(answer), task, np.arange(rows or ROWS))
+    return find_giveaways(columns, column(answer), task, np.arange(rows or ROWS))
 
 
 def test_a_column_that_gives_the_answer_away():

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from labapp.data.report import report
 from labapp.data.split import SplitChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import read_text
+from labapp.data.tables.report import table_report
 from labapp.errors import LabError
 
 
@@ -84,5 +84,5 @@ def test_a_held_out_value_that_would_ruin_the_score_is_pointed_out(last_years, s
     years = [2000 + row * 7 % 20 for row in range(40)] + last_years
     table = read_text("year,price\n" + "".join(f"{y},{i}.5\n" for i, y in enumerate(years)), "cars")
     choice = TableChoice.proposed(table, "price").changed(split=SplitChoice(method="order"))
-    text = " ".join(each.text for each in report(TableDataset.fit(table, choice, 0, False)))
+    text = " ".join(each.text for each in table_report(TableDataset.fit(table, choice, 0, False)))
     assert says in text if says else " far " not in text

@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from labapp.data.report import report
+from labapp.data.dataset import Example
+from labapp.data.tables.report import table_report
 from labapp.ui.document import Document
 from labapp.ui.file_commands import FileCommands
 from labapp.ui.pages.data.choices import Choices
@@ -29,7 +30,7 @@ class TableWorkspace(QWidget):
         self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
         aside(right)
         self._dataset: object = None
-        self._example: object = None
+        self._example: Example | None = None
         self._is_stale = True
         document.edited.connect(self._mark_stale)
 
@@ -44,9 +45,9 @@ class TableWorkspace(QWidget):
             self.table.show_data()
         if dataset is not self._dataset:
             self._dataset = dataset
-            self.report.ask(partial(report, dataset))
+            self.report.ask(partial(table_report, dataset))
         if example is not self._example:
-            if self._example is not None and example.row != getattr(self._example, "row", None):
+            if self._example is not None and example.row != self._example.row:
                 self.table.show_row(example.row)
             self._example = example
             self.encoded.show_example(dataset, example)
