@@ -24,6 +24,14 @@ def memory_allowance() -> int:
     return int(psutil.virtual_memory().total) // 2
 
 
+def require_file_size(name: str, size: int, advice: str) -> None:
+    if size >= FILE_BYTES:
+        raise LabError(
+            f"{name} is {size / 1e9:.1f} GB, and the limit for a data file is "
+            f"{FILE_BYTES / 1e9:g} GB. {advice}"
+        )
+
+
 def require_memory(size: int, what: str, advice: str) -> None:
     """Call this before allocating `size` bytes."""
     if size > memory_allowance():

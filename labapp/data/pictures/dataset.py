@@ -122,12 +122,11 @@ def with_test_part(pictures: Pictures, more: Pictures) -> Pictures:
         raise LabError(
             f"{more.name} has no classes to score against. Put its pictures in a folder for each."
         )
+    more_labels = np.append(places, -1)[more.labels]
     return replace(
         pictures,
         pixels=np.concatenate([pictures.pixels, resized(more.pixels, *pictures.pixels.shape[1:])]),
-        labels=np.concatenate([pictures.labels, np.append(places, -1)[more.labels]]).astype(
-            np.int32
-        ),
+        labels=np.concatenate([pictures.labels, more_labels]).astype(np.int32),
         classes=(*pictures.classes, *(more.classes[code] for code in new)),
         files=(*pictures.files, *more.files) if pictures.files and more.files else (),
         test_from=pictures.rows,

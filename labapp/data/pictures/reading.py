@@ -83,11 +83,7 @@ def _read(path: Path, report: Progress, like: Pictures | None) -> Pictures:
         size = path.stat().st_size
         if not path.is_file():
             raise LabError(f"{name} is not a file or a folder.")
-        if size >= limits.FILE_BYTES:
-            raise LabError(
-                f"{path.name} is {size / 1e9:.1f} GB, and the limit for a data file is "
-                f"{limits.FILE_BYTES / 1e9:g} GB. Unpack it, or use fewer pictures."
-            )
+        limits.require_file_size(path.name, size, "Unpack it, or use fewer pictures.")
         if not listing.is_zip(path) and path.suffix.lower() != ".zip":
             return _read_one_file(name, path, report, like)
 

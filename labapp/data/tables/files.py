@@ -32,11 +32,7 @@ def read_bytes(path: Path, tick: Callable[[], None]) -> bytes:
         size = path.stat().st_size
         if not path.is_file():
             raise LabError(f"{path.name} is not a file.")
-        if size >= limits.FILE_BYTES:
-            raise LabError(
-                f"{path.name} is {size / 1e9:.1f} GB, and the limit for a data file is "
-                f"{limits.FILE_BYTES / 1e9:g} GB. {USE_FEWER_ROWS}"
-            )
+        limits.require_file_size(path.name, size, USE_FEWER_ROWS)
         require_room(path.name, size)
         data = path.read_bytes()
     if not data.startswith(b"\x1f\x8b"):
