@@ -59,7 +59,7 @@ def _table(settings: type[Settings]) -> str:
     rows = []
     for name, control in settings.controls().items():
         declared = settings.model_fields[name]
-        choices = [*control.labels.values(), *["a number"] * bool(control.suggestions)]
+        choices = [*control.labels.values(), *(["a number"] if control.suggestions else [])]
         cells = (settings.title_of(name), declared.description or "", ", ".join(choices))
         rows.append(f"| {cells[0]} | {cells[1].replace('|', '&#124;')} | {cells[2] or 'on, off'} |")
     return (

@@ -23,7 +23,12 @@ def score_text(value: float, is_share: bool, decimals: int = 1) -> str:
 def range_text(score: Estimate, is_share: bool) -> str:
     """A narrow range needs more decimals to be seen as a range at all."""
     width = score.high - score.low
-    decimals = 0 if width > 0.04 else 1 if width > 0.002 else 2
+    if width > 0.04:
+        decimals = 0
+    elif width > 0.002:
+        decimals = 1
+    else:
+        decimals = 2
     return " to ".join(score_text(end, is_share, decimals) for end in (score.low, score.high))
 
 
@@ -53,7 +58,7 @@ def explanation(result: Scored, dataset: Dataset) -> str:
     predictions, score, rmse = result
     if predictions.entities:
         expected = f" On new sentences like these, expect about {range_text(score, True)}."
-        return tally_text(result) + expected * score.has_range
+        return tally_text(result) + expected if score.has_range else tally_text(result)
     if rmse is None:
         return (
             f"{int(predictions.right.sum()):,} of {len(predictions.rows):,}. On new examples like "

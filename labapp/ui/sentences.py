@@ -117,7 +117,7 @@ def draw_sentence(
         texts = [with_tag_name(dataset, *pair) for pair in zip(words, tags, strict=False)]
         marks = [tag_colour(dataset, tag) for tag in tags[: len(words)]]
         wrong = {t for t in range(len(words)) if truth and truth[t] != tags[t]}
-    widths = [width_of(text) + 5 * bool(marks[t] or t in wrong) for t, text in enumerate(texts)]
+    widths = [width_of(text) + (5 if marks[t] or t in wrong else 0) for t, text in enumerate(texts)]
     boxes = flowed(widths, line.adjusted(0, 0, -14, 0), line.height())
     for t, box in enumerate(boxes):
         draw_tagged(painter, box, texts[t], marks[t], is_wrong=t in wrong)

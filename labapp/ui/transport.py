@@ -68,7 +68,9 @@ class Transport(QWidget):
     def _pace_in_words(self) -> str:
         rate = self.runner.steps_per_second()
         speed = (
-            "flat out" if rate == math.inf else f"{brief(rate, 2)} step{'s' * (rate > 1)} a second"
+            "flat out"
+            if rate == math.inf
+            else f"{brief(rate, 2)} {'steps' if rate > 1 else 'step'} a second"
         )
         return f"Pace: {speed}. It never changes the result."
 
@@ -110,4 +112,5 @@ class Transport(QWidget):
         training = work.project.training
         slow = not self.runner.is_running or training.epochs <= 20
         shown = f"{done:.2f}" if slow and done % 1 else str(int(done))
-        self.epoch.setText(f"{'Epoch ' * (training.epochs < 100_000)}{shown} / {training.epochs}")
+        count = f"{shown} / {training.epochs}"
+        self.epoch.setText(f"Epoch {count}" if training.epochs < 100_000 else count)

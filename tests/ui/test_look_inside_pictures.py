@@ -13,7 +13,7 @@ from labapp.engine.layers import (
 )
 from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
-from labapp.teaching.stepper.map_steps import KERNELS
+from labapp.teaching.classic_filters import KERNELS
 from labapp.teaching.stepper.worked import Focus
 from tests.ui.test_look_inside import Reader, close, redesign
 

@@ -82,7 +82,7 @@ class Exercise:
     def summary(self) -> str:
         layers = [
             counted(layer.units or 1, "unit")
-            + f" ({ACTIVATION_LABELS[layer.activation]})" * (layer.activation != "none")
+            + (f" ({ACTIVATION_LABELS[layer.activation]})" if layer.activation != "none" else "")
             for layer in self.layers
         ]
         return " → ".join([counted(len(self.inputs), "input"), *layers, self.output.summary()])

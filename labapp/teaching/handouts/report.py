@@ -118,15 +118,15 @@ def _training(work: Work) -> Iterator[Block]:
     epochs = brief(now.progress(len(dataset.split.train)))
     yield Text(
         f"Epochs run: {epochs}, in {counted(now.step, 'step')}."
-        + " It stopped early." * (now.ending == "stopped-early")
-        + " Settings were changed on the way; these are the last." * (len(now.changes) > 1)
+        + (" It stopped early." if now.ending == "stopped-early" else "")
+        + (" Settings were changed on the way; these are the last." if len(now.changes) > 1 else "")
     )
 
     def chart(title: str, measure: str, is_share: bool) -> Chart:
         curves = {
             name: now.history[f"{part}_{measure}"]
             for part, name in PARTS.items()
-            if len(getattr(dataset.split, part))
+            if len(dataset.split.part(part))
         }
         return Chart(title, now.history["epoch"], curves, is_share)
 
@@ -212,7 +212,7 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
         entry = work.journal.entry(index)
         lines = [
             f"{'Passed' if each.passed else 'Not passed'}: {each.sentence}"
-            + f" (found: {each.found})" * bool(each.found)
+            + (f" (found: {each.found})" if each.found else "")
             for each in marked.get(index, ())
         ]
         if step.predict:

@@ -61,7 +61,8 @@ def _products(first: Array, second: Array) -> str:
 
 
 def _named(letter: str, index: int, r: int = 0) -> str:
-    return letter + "₁₂₃₄₅₆₇₈₉"[index] + superscript(r) * bool(r)
+    name = letter + "₁₂₃₄₅₆₇₈₉"[index]
+    return name + superscript(r) if r else name
 
 
 class Sheet:
@@ -75,9 +76,11 @@ class Sheet:
     def handout(self) -> Handout:
         title = f"{'Answer key' if self.is_key else 'Worksheet'}, variant {self.variant.number}"
         student = self.variant.student
+        head = [Text(f"{title}: backpropagation by hand", "title")]
+        if student or not self.is_key:
+            head.append(Text(f"Name: {student or '_' * 44}", "strong"))
         blocks = [
-            Text(f"{title}: backpropagation by hand", "title"),
-            *[Text(f"Name: {student or '_' * 44}", "strong")] * bool(student or not self.is_key),
+            *head,
             *self._givens(),
             *self._forward(),
             *self._loss(),
@@ -99,7 +102,7 @@ class Sheet:
             else f"Take one example through this network and back, and update it once. {ROUNDING}"
         )
         captions = [
-            f"layer {r}" + f": {ACTIVATION_LABELS[bend]}" * (bend != "none")
+            f"layer {r}" + (f": {ACTIVATION_LABELS[bend]}" if bend != "none" else "")
             for r, bend in self.bends.items()
         ]
         captions[-1] += f", then {worked.network.loss.function_name.lower()}"
@@ -122,7 +125,12 @@ class Sheet:
         yield Beside([self._matrix(r, worked.weights, "weights", "given") for r in self.ids])
 
     def _outputs(self, r: int) -> list[str]:
-        letter = "X" if not r else "a" if r == self.last and self.bends[r] == "none" else "Z"
+        if r == 0:
+            letter = "X"
+        elif r == self.last and self.bends[r] == "none":
+            letter = "a"
+        else:
+            letter = "Z"
         return [_named(letter, i, r) for i in range(self.exercise.widths[r])]
 
     def _classes(self) -> list[str]:
@@ -162,7 +170,7 @@ class Sheet:
             source, sums = symbol("Z", "j", r - 1) if r > 1 else "X_j", symbol("a", "i", r)
             formulas = [
                 rf"{sums} = \sum_j {symbol('W', 'ij', r)} {source}"
-                + f" + {symbol('b', 'i', r)}" * ("b" in own)
+                + (f" + {symbol('b', 'i', r)}" if "b" in own else "")
             ]
             columns = {f"a{superscript(r)}": a}
             if bend != "none" or r < self.last:
@@ -255,7 +263,7 @@ class Sheet:
         yield Maths(
             [
                 f"{slope_of('W_{ij}^{(r)}')} = {delta} Z_j^{{(r-1)}}",
-                *[f"{slope_of('b_i^{(r)}')} = {delta}"] * has_bias,
+                *([f"{slope_of('b_i^{(r)}')} = {delta}"] if has_bias else []),
                 "Z_j^{(0)} = X_j",
             ]
         )

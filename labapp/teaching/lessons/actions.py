@@ -11,9 +11,9 @@ from labapp.errors import LabError
 from labapp.project import editing
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.teaching.classic_filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, parameter_named
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named, plain
-from labapp.teaching.stepper.map_steps import KERNELS, with_classic_filter
 from labapp.teaching.stepper.worked import Worked
 
 TRAIN = "train"

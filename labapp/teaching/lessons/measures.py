@@ -100,13 +100,9 @@ class Measures:
         if part not in self._scored:
             self._scored[part] = evaluate(self.network, self.work.dataset, self._rows(part))
         result = self._scored[part]
-        return float(
-            result.loss
-            if name == "loss"
-            else result.accuracy
-            if name == "accuracy"
-            else result.score
-        )
+        if name == "loss":
+            return float(result.loss)
+        return float(result.accuracy if name == "accuracy" else result.score)
 
     def baseline(self, name: str) -> float:
         scores = {
@@ -140,13 +136,10 @@ class Measures:
     def probability(self, name: str) -> float:
         dataset, values = self.work.dataset, self._trace[OUTPUT]["output"]
         classes = [plain(each) for each in dataset.classes[: dataset.goal.classes]]
-        place = (
-            self.example.answer
-            if name == "the true class"
-            else classes.index(name)
-            if name in classes
-            else None
-        )
+        if name == "the true class":
+            place = self.example.answer
+        else:
+            place = classes.index(name) if name in classes else None
         if place is None or values.ndim != 1 or not 0 <= place < len(values):
             raise Absent(f"There is no one probability of “{name}”.")
         return float(values[int(place)])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from labapp.data.pictures.choice import PictureChoice
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
@@ -80,7 +81,11 @@ def layer_named(work: Work, words: str) -> tuple[str, str] | None:
             ids = [id for id in work.analysis.names if type(work.project.graph.layers[id]) is kind]
             number = len(ids) if match[1] else int(match[2] or 1)
             if not 1 <= number <= len(ids):
-                raise Absent(f"There is no {kind.title}{f' {number}' * (number > 1)}.")
+                raise Absent(
+                    f"There is no {kind.title} {number}."
+                    if number > 1
+                    else f"There is no {kind.title}."
+                )
             return ids[number - 1], match[3] or ""
     return None
 
@@ -113,10 +118,11 @@ def _general_settings(work: Work) -> Iterator[Setting]:
     yield from declared(project, work.edited)
     yield from declared(project.training, lambda new: work.edited(project.changed(training=new)))
     yield from declared(data.split, lambda new: work.with_data(data.changed(split=new)))
-    yield from declared(data, work.with_data, *(("features", "target", "task") * work.is_tabular))
-    if augmentation := getattr(data, "augmentation", None):
+    of_tables = ("features", "target", "task") if work.is_tabular else ()
+    yield from declared(data, work.with_data, *of_tables)
+    if isinstance(data, PictureChoice):
         yield from declared(
-            augmentation, lambda new: work.with_data(data.changed(augmentation=new))
+            data.augmentation, lambda new: work.with_data(data.changed(augmentation=new))
         )
     if work.is_tabular and (recipe := (choice := work.tabular.choice).recipe):
         yield from declared(

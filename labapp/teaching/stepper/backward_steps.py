@@ -21,7 +21,7 @@ from labapp.teaching.stepper.explanation import (
 )
 from labapp.teaching.stepper.forward_steps import is_off, output_names, sums_into
 from labapp.teaching.stepper.grids import list_grid, names, unit_grid, weight_grid
-from labapp.teaching.stepper.map_steps import from_windows_above
+from labapp.teaching.stepper.map_gradients import from_windows_above
 from labapp.teaching.stepper.notation import (
     depth,
     index_of,
@@ -31,7 +31,7 @@ from labapp.teaching.stepper.notation import (
     symbol,
     unit_symbol,
 )
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked, units_off
 
 SLOPES: dict[ActivationName, tuple[str, str]] = {  # in words, and to hold numbers
     "none": ("With no activation, f′ is 1.", ""),
@@ -101,7 +101,7 @@ def hidden_delta(worked: Worked, focus: Focus) -> Explanation:
     a, upstream = sums_into(worked, id), worked.value(id, "upstream")
     with np.errstate(all="ignore"):
         slopes = ACTIVATIONS[layer.activation].apply(a)[1]()
-    slopes[[unit for unit in getattr(layer, "off", ()) if unit < len(slopes)]] = 0
+    slopes[[unit for unit in units_off(layer) if unit < len(slopes)]] = 0
     delta = worked.value(id, "delta") if "delta" in worked.trace[id] else slopes * upstream
     words, numbers = SLOPES[layer.activation]
     slope = [

@@ -78,7 +78,7 @@ def summed(
         largest = np.argsort(-np.abs(terms), kind="stable")[:LARGEST_TERMS].tolist()
         shown = sorted({*largest, *([] if lit is None else [lit])})
     line = [
-        Piece("+ " * (place > 0) + write(j), names[j], "lit" if j == lit else "plain")
+        Piece(("+ " if place > 0 else "") + write(j), names[j], "lit" if j == lit else "plain")
         for place, j in enumerate(shown)
     ]
     if rest := len(terms) - len(shown):

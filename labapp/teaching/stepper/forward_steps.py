@@ -1,13 +1,12 @@
-"""From the raw values to the loss."""
+"""From the inputs to the loss."""
 
 import numpy as np
 
-from labapp.data.tables.encoder import NumberFeature
 from labapp.data.targets import NumberTarget
 from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array
-from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Activation, Convolution, Dense
+from labapp.engine.graph import OUTPUT
+from labapp.engine.layers import Activation, Basis, Convolution, Dense
 from labapp.teaching.stepper.explanation import (
     Explanation,
     Piece,
@@ -28,7 +27,7 @@ from labapp.teaching.stepper.notation import (
     symbol,
     unit_symbol,
 )
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked, units_off
 
 BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and to hold numbers
     "none": ("With no activation, the sum passes on unchanged.", "a", "{a}"),
@@ -60,89 +59,6 @@ BENDS: dict[ActivationName, tuple[str, str, str]] = {  # in words, in LaTeX, and
 }
 
 
-def raw_inputs(worked: Worked) -> Array:
-    """A value for each input: a number as it is written, and a category as its one-hot 1 or 0."""
-    encoder, raw = worked.work.tabular.encoder, worked.value(INPUT).copy()
-    for feature, place, cell in zip(
-        encoder.features, encoder.places, worked.example.raw, strict=True
-    ):
-        if isinstance(feature, NumberFeature):
-            raw[place] = np.nan if cell is None else cell
-    return raw
-
-
-def raw_values(worked: Worked, focus: Focus) -> Explanation:
-    cells = [
-        Piece(
-            "missing" if cell is None else cell[:24] if isinstance(cell, str) else number(cell, 7),
-            name,
-        )
-        for name, cell in zip(
-            worked.work.tabular.feature_names[:12], worked.example.raw, strict=False
-        )
-    ]
-    return Explanation(
-        "The example, as it is written",
-        "Step forward to follow it through the network to a loss, and then back again to every "
-        "weight's share of the blame. Click any unit or line on the way.",
-        lines=[cells],
-        grid=unit_grid(worked, focus, {"value": raw_inputs(worked)}),
-    )
-
-
-def scaled_inputs(worked: Worked, focus: Focus) -> Explanation:
-    encoder, j = worked.work.tabular.encoder, focus.unit
-    X, raw = worked.value(INPUT), raw_inputs(worked)
-    owners = [feature for feature in encoder.features for _ in range(feature.width)]
-    scaling = worked.work.tabular.choice.scaling
-    centre, scale = ("mean", "spread") if scaling == "standard" else ("least", "range")
-    feature, start = owners[j], math(f"X_{{{subscript(j)}}} =")
-    if not isinstance(feature, NumberFeature):
-        words = (
-            "A category has an input for each of its values: 1 for this example's, 0 for the rest."
-        )
-        formula, line = "", [start, Piece(number(X[j]), names(worked, INPUT)[j], "result")]
-    else:
-        value = feature.fill if np.isnan(raw[j]) else raw[j]
-        words = "This cell is empty, so the training rows' median stands in. " * bool(
-            np.isnan(raw[j])
-        )
-        if scaling == "none":
-            words += "Scaling is off, so the network gets the values as they are."
-            formula, line = "", [start, Piece(number(X[j], 7), names(worked, INPUT)[j], "result")]
-        else:
-            words += (
-                f"Each feature is brought to a like size, by the {centre} and {scale} of the "
-                "training rows."
-            )
-            formula = rf"X_j = (\mathrm{{value}} - \mathrm{{{centre}}}) / \mathrm{{{scale}}}"
-            line = [
-                start,
-                Piece(f"({number(value, 7)}", names(worked, INPUT)[j]),
-                Piece(
-                    f"− {number(feature.centre, 6)})"
-                    if feature.centre >= 0
-                    else f"+ {number(-feature.centre, 6)})",
-                    centre,
-                ),
-                Piece(f"/ {number(feature.scale)}", scale),
-                result(X[j]),
-            ]
-    used = [
-        (f.centre, f.scale) if isinstance(f, NumberFeature) else (np.nan, np.nan) for f in owners
-    ]
-    columns = {"value": raw, centre: np.array(used)[:, 0], scale: np.array(used)[:, 1], "X": X}
-    if scaling == "none":
-        columns = {"X": X}
-    return Explanation(
-        "The inputs X",
-        words,
-        [formula] if formula else [],
-        [line],
-        unit_grid(worked, focus, columns),
-    )
-
-
 def weighted_sum(worked: Worked, focus: Focus) -> Explanation:
     id, i, r = focus.layer_id, focus.unit, depth(worked, focus.layer_id)
     weights, X, source = worked.weights[id], worked.arriving(id), worked.before(id).id
@@ -154,11 +70,16 @@ def weighted_sum(worked: Worked, focus: Focus) -> Explanation:
     line.append(result(worked.value(id, "a")[i]))
     term = symbol("W", "ij", r) + output_symbol(worked, source, "j")
     formula = rf"{unit_symbol(worked, id, 'a', 'i')} = \sum_j {term}"
-    skipped = " Dropout is off here." * (source != worked.stage(id).sources[0])
+    words = "Each unit weighs every input and adds them up"
+    if has_bias:
+        words += ", with its bias"
+        formula += f" + {symbol('b', 'i', r)}"
+    if source != worked.stage(id).sources[0]:
+        words += ". Dropout is off here"
     return Explanation(
         f"{worked.work.analysis.names[id]}: the weighted sums",
-        (f"Each unit weighs every input and adds them up{', with its bias' * has_bias}.{skipped}"),
-        [formula + f" + {symbol('b', 'i', r)}" * has_bias],
+        f"{words}.",
+        [formula],
         [line],
         weight_grid(worked, focus, weights, "The weights. Double-click one to type another.", True),
     )
@@ -170,7 +91,7 @@ def sums_into(worked: Worked, id: str) -> Array:
 
 
 def is_off(worked: Worked, focus: Focus) -> bool:
-    return focus.unit in getattr(worked.stage(focus.layer_id).layer, "off", ())
+    return focus.unit in units_off(worked.stage(focus.layer_id).layer)
 
 
 def bend(worked: Worked, focus: Focus) -> Explanation:
@@ -207,9 +128,9 @@ def other_layer(worked: Worked, focus: Focus) -> Explanation:
     id, i = focus.layer_id, focus.unit
     layer, output = worked.stage(id).layer, worked.value(id).ravel()
     line = [math(output_symbol(worked, id, subscript(i))), result(output[i], names(worked, id)[i])]
-    if output_formulas := getattr(layer, "output_formulas", None):
+    if isinstance(layer, Basis):
         arriving = worked.arriving(id)
-        formula = output_formulas(len(arriving))[i]
+        formula = layer.output_formulas(len(arriving))[i]
         line.insert(1, math(f"= {formula}"))
         used = [
             j
@@ -239,10 +160,11 @@ def output(worked: Worked, focus: Focus) -> Explanation:
             "Softmax makes every score positive, then shares out a total of 1 among the classes."
         )
         shift = a.max() if np.abs(a).max() > 20 else 0
-        words += (
-            f" These are large, so {number(shift)} is first taken from each, which changes nothing."
-            * bool(shift)
-        )
+        if shift:
+            words += (
+                f" These are large, so {number(shift)} is first taken from each, which changes "
+                "nothing."
+            )
         powers = np.exp(a - shift)
         below = summed(powers, lambda j: number(powers[j]), labels, k)
         lines = [

@@ -28,7 +28,7 @@ class PixelNames(Sequence[str]):
     def __getitem__(self, index: Any) -> Any:
         pixel, channel = divmod(range(len(self))[index], self.shape[2])
         y, x = divmod(pixel, self.shape[1])
-        which = f"map {channel + 1}, " * (self.shape[2] > 1)
+        which = f"map {channel + 1}, " if self.shape[2] > 1 else ""
         return which + (f"({y + 1}, {x + 1})" if self.brief else f"row {y + 1}, column {x + 1}")
 
 
@@ -66,7 +66,8 @@ def unit_grid(worked: Worked, focus: Focus, columns: dict[str, Array]) -> Grid:
     def focus_at(row: int, column: int) -> Focus:
         return focus._replace(unit=int(np.ravel_multi_index((row, column, channel), shape)))
 
-    title += f", map {channel + 1} of {shape[-1]}" * (shape[-1] > 1)
+    if shape[-1] > 1:
+        title += f", map {channel + 1} of {shape[-1]}"
     return Grid(
         maps[..., channel],
         counting(shape[0]),
@@ -99,7 +100,7 @@ def weight_grid(
         values = np.column_stack([arrays["W"], arrays["b"]]) if "b" in arrays else arrays["W"]
         rows, columns, sources = (
             list(names(worked, id)),
-            [*inputs, *["bias"] * ("b" in arrays)],
+            [*inputs, *(["bias"] if "b" in arrays else [])],
             len(inputs),
         )
     else:
@@ -154,7 +155,9 @@ def _gate_grid(
 
     if len(layer.sums) > 1 or layer.bidirectional:
         which = layer.sums[gate].replace("_", " ").capitalize()
-        title = f"{which}{f' {ARROWS[way]}' * layer.bidirectional}. {title}"
+        if layer.bidirectional:
+            which += f" {ARROWS[way]}"
+        title = f"{which}. {title}"
     rows, at = [f"unit {number}" for number in counting(layer.units)], (unit, columns.index(column))
     return Grid(values, rows, labels, at, focus_at, title, is_editable, True)
 
@@ -166,7 +169,8 @@ def _kernel_grid(focus: Focus, W: Array, title: str, is_editable: bool) -> Grid:
     def focus_at(row: int, column: int) -> Focus:
         return focus._replace(source=int(np.ravel_multi_index((row, column, channel), shape)))
 
-    title = f"Filter {filter + 1}{f' on map {channel + 1}' * (shape[-1] > 1)}. {title}"
+    on_map = f" on map {channel + 1}" if shape[-1] > 1 else ""
+    title = f"Filter {filter + 1}{on_map}. {title}"
     sides = counting(shape[0])
     return Grid(
         W[filter, ..., channel], sides, sides, (i, j), focus_at, title, is_editable, is_tinted=True

@@ -66,7 +66,7 @@ def output_symbol(worked: Worked, id: str, index: str) -> str:
     if letter in "XΦ":
         return {"X": "X", "Φ": r"\Phi"}[letter] + f"_{{{index}}}"
     if letter in "xh":
-        return f"{letter}_{{{index}}}" + f"^{{{worked.when(id)}}}" * bool(worked.when(id))
+        return f"{letter}_{{{index}}}" + (f"^{{{worked.when(id)}}}" if worked.when(id) else "")
     return unit_symbol(worked, id, letter, index)
 
 

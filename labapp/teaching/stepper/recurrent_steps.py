@@ -114,7 +114,8 @@ def new_state(worked: WorkedSentence, focus: Focus) -> Explanation:
 def last_step(worked: WorkedSentence, focus: Focus) -> Explanation:
     here, Z = UnitInTime(worked, focus), worked.value(focus.layer_id)
     words = "Only the state at the end goes on, so it has to stand for the whole sentence."
-    words += " Reading from right to left ends at the first word." * here.layer.bidirectional
+    if here.layer.bidirectional:
+        words += " Reading from right to left ends at the first word."
     at = "1" if here.way else "T_x"
     line = [
         math(rf"h_{{{here.unit + 1}}}^{{\langle {at} \rangle}}"),

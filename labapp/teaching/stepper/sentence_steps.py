@@ -52,7 +52,9 @@ def _instead_of(worked: WorkedSentence, step: Step, stage: Stage) -> list[Step]:
             return [Step("delta", id, "∂Mean", backward_steps.other_layer)]
         case Recurrent() if is_forward:
             last = Step("value", id, "Last", recurrent_steps.last_step)
-            return _word_by_word(id, stage.layer, True) + [last] * (stage.layer.gives == "last")
+            return _word_by_word(id, stage.layer, True) + (
+                [last] if stage.layer.gives == "last" else []
+            )
         case Recurrent():
             return [*_word_by_word(id, stage.layer, False), gradients(through_time.gradients)]
         case Dense() if step.kind == "gradients" and worked.is_per_word(id):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.engine.layers import Activation, Convolution, Dense
+from labapp.engine.layers import Activation, Convolution, Dense, Pooling
 from labapp.teaching.stepper.explanation import number
 from labapp.teaching.stepper.forward_steps import sums_into
 from labapp.teaching.stepper.grids import names
@@ -50,7 +50,9 @@ class SlopeCheck(NamedTuple):
 
 
 def check_slope(worked: Worked, focus: Focus) -> SlopeCheck:
-    checks, pools = [], any(getattr(stage.layer, "mode", "") == "max" for stage in worked.plan)
+    layers = [stage.layer for stage in worked.plan]
+    pools = any(isinstance(layer, Pooling) and layer.mode == "max" for layer in layers)
+    checks = []
     for nudge in NUDGES:
         above, below = worked.nudged(focus, nudge), worked.nudged(focus, -nudge)
         checks.append(

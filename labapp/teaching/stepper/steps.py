@@ -21,11 +21,12 @@ from labapp.engine.layers import (
 )
 from labapp.teaching.stepper import backward_steps as backward
 from labapp.teaching.stepper import forward_steps as forward
+from labapp.teaching.stepper import input_steps, map_gradients
 from labapp.teaching.stepper import map_steps as maps
 from labapp.teaching.stepper.explanation import Explanation, superscript
 from labapp.teaching.stepper.notation import depth, output_label
 from labapp.teaching.stepper.windows import patch
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked, units_off
 
 Kind = Literal[
     "raw", "inputs", "sum", "value", "output", "loss", "delta", "gradients", "update", "batch"
@@ -52,9 +53,9 @@ class Step(NamedTuple):
 
     @property
     def phase(self) -> str:
-        return (
-            "Backward" if self.kind in BACKWARD else "Learn" if self.layer_id is None else "Forward"
-        )
+        if self.kind in BACKWARD:
+            return "Backward"
+        return "Learn" if self.layer_id is None else "Forward"
 
 
 def steps_through(worked: Worked) -> list[Step]:
@@ -63,8 +64,13 @@ def steps_through(worked: Worked) -> list[Step]:
     last, is_table = stages[-1], worked.work.is_tabular
     is_sum = isinstance(last.layer, Dense) and last.layer.activation == "none"
     steps = [
-        Step("raw", INPUT, "Raw", forward.raw_values if is_table else maps.raw_pixels),
-        Step("inputs", INPUT, "X", forward.scaled_inputs if is_table else maps.scaled_pixels),
+        Step("raw", INPUT, "Raw", input_steps.raw_values if is_table else input_steps.raw_pixels),
+        Step(
+            "inputs",
+            INPUT,
+            "X",
+            input_steps.scaled_inputs if is_table else input_steps.scaled_pixels,
+        ),
         *(step for stage in stages for step in _forward(worked, stage)),
         Step("output", OUTPUT, "Y", forward.output),
         Step("loss", OUTPUT, "Loss", forward.loss),
@@ -77,17 +83,18 @@ def steps_through(worked: Worked) -> list[Step]:
         *(step for stage in reversed(stages[first_to_learn:]) for step in _backward(worked, stage)),
         Step("update", None, "Update", backward.update),
     ]
-    has_rows = len(worked.dataset.split.train) > 0
-    return steps + [Step("batch", None, "Batch", backward.batch)] * has_rows
+    if len(worked.dataset.split.train):
+        steps.append(Step("batch", None, "Batch", backward.batch))
+    return steps
 
 
 def _forward(worked: Worked, stage: Stage) -> list[Step]:
     layer, r = stage.layer, superscript(depth(worked, stage.id))
     bend = Step("value", stage.id, f"Z{r}", forward.bend)
     if isinstance(layer, Dense | Convolution):
-        bends = layer.activation != "none" or bool(getattr(layer, "off", ()))
         weigh = forward.weighted_sum if isinstance(layer, Dense) else maps.convolve
-        return [Step("sum", stage.id, f"a{r}", weigh), *[bend] * bends]
+        sums = Step("sum", stage.id, f"a{r}", weigh)
+        return [sums, bend] if layer.activation != "none" or units_off(layer) else [sums]
     if type(layer) in OWN_STEPS:
         return [Step("value", stage.id, *OWN_STEPS[type(layer)])]
     if isinstance(layer, Activation):
@@ -101,18 +108,15 @@ def _backward(worked: Worked, stage: Stage) -> list[Step]:
     if isinstance(layer, Flatten):
         return []
     if isinstance(layer, BatchNormalisation):
-        return [Step("gradients", stage.id, "∂γ", maps.scale_gradients)]
+        return [Step("gradients", stage.id, "∂γ", map_gradients.scale_gradients)]
     if type(layer) in OWN_STEPS:
         return [Step("delta", stage.id, "∂" + OWN_STEPS[type(layer)][0], backward.other_layer)]
     if isinstance(layer, Dense | Convolution):
-        gradients = backward.gradients if isinstance(layer, Dense) else maps.filter_gradients
-        is_shown = output_label(worked, stage.id).startswith("a") and not getattr(
-            layer, "off", ()
-        )  # by the step above
-        return [
-            *[delta] * (not is_shown),
-            Step("gradients", stage.id, f"∂W{r}", gradients),
-        ]
+        explain = backward.gradients if isinstance(layer, Dense) else map_gradients.filter_gradients
+        gradients = Step("gradients", stage.id, f"∂W{r}", explain)
+        if output_label(worked, stage.id).startswith("a") and not units_off(layer):
+            return [gradients]  # the step above has shown δ already
+        return [delta, gradients]
     if isinstance(layer, Activation):
         return [delta]
     return [Step("delta", stage.id, "∂" + output_label(worked, stage.id), backward.other_layer)]

@@ -40,7 +40,9 @@ def _from_next_word(here: UnitInTime) -> tuple[Line, Array]:
     if here.t == here.worked.last_read(here.way):
         return [Piece("0", "no word is next")], np.zeros(here.layer.units)
     labels = [
-        f"δ{f' {gate}' * bool(gate)} {n + 1}" for gate in here.letters for n in range(U.shape[1])
+        f"δ {gate} {n + 1}" if gate else f"δ {n + 1}"
+        for gate in here.letters
+        for n in range(U.shape[1])
     ]
     line, total = (
         summed(U[:, unit] * delta, lambda k: product(U[k, unit], delta[k]), labels),

@@ -20,7 +20,8 @@ class UnitInTime:
         self.letters = gate_letters(self.layer)
         self.weights = {name: each[self.way] for name, each in worked.weights[self.id].items()}
         self.name = worked.work.analysis.names[self.id]
-        self.name += f" {ARROWS[self.way]}" * self.layer.bidirectional
+        if self.layer.bidirectional:
+            self.name += f" {ARROWS[self.way]}"
         before, after = ("t+1", "t-1") if self.way else ("t-1", "t+1")
         self.before, self.after = (rf"^{{\langle {each} \rangle}}" for each in (before, after))
 
@@ -58,7 +59,7 @@ class UnitInTime:
     def weight_in_words(self) -> str:
         worked, name = self.worked, self.focus.name_in(self.worked.weights)
         column = self.focus.place_in(worked.weights)[-1]
-        unit = f"unit {self.unit + 1}" + ", reading leftward" * self.way
+        unit = f"unit {self.unit + 1}" + (", reading leftward" if self.way else "")
         if len(self.letters) > 1:
             unit = f"{self.layer.sums[self.gate].replace('_', ' ')} of {unit}"
         if name == "W" and worked.looks_up(self.id):

@@ -70,8 +70,8 @@ def indices(worked: WorkedSentence, focus: Focus) -> Explanation:
 def one_hot(worked: WorkedSentence, focus: Focus) -> Explanation:
     ones = worked.positions[worked.word].tolist()
     words = f"x⟨t⟩ has {len(worked.entries):,} places, counted from 0. All hold 0, but for a 1 at "
-    words += "the word's index" + " and another, after all the words, for its shape" * (
-        len(ones) > 1
+    words += "the word's index" + (
+        " and another, after all the words, for its shape" if len(ones) > 1 else ""
     )
     return Explanation(
         "One-hot",
@@ -87,11 +87,11 @@ def embed(worked: WorkedSentence, focus: Focus) -> Explanation:
     found, lit = worked.weights[id]["W"][rows, j], [row == focus.source for row in rows]
     labels = [worked.entries[row] for row in rows]
     terms = summed(found, lambda n: factor(found[n]), labels, lit.index(True) if any(lit) else None)
-    shape = r" + W_{\mathrm{shape},\,j}" * (len(rows) > 1)
+    shape = r" + W_{\mathrm{shape},\,j}" if len(rows) > 1 else ""
     return Explanation(
         worked.work.analysis.names[id],
         "The word's index picks a row of W, just as multiplying its one-hot vector by W would."
-        + " Its shape picks another row, and the two are added." * bool(shape),
+        + (" Its shape picks another row, and the two are added." if shape else ""),
         [rf"x_j{NOW} = W_{{\mathrm{{word}},\,j}}{shape}"],
         [[math(f"x_{{{j + 1}}}{NOW} ="), *terms, result(worked.value(id)[j])]],
         weight_grid(
@@ -134,7 +134,7 @@ def loss(worked: WorkedSentence, focus: Focus) -> Explanation:
         words,
         [own.formulas[0].replace("L =", f"L{NOW} ="), rf"L = \frac{{1}}{{T_x}} \sum_t L{NOW}"],
         [
-            [math(f"L{NOW}" + " =" * bool(working)), *working, result(losses[worked.word])],
+            [math(f"L{NOW}" + (" =" if working else "")), *working, result(losses[worked.word])],
             [math("L ="), *terms, result(worked.loss)],
         ],
         word_grid(worked, {"L⟨t⟩": losses}),

@@ -10,7 +10,7 @@ from labapp.data.dataset import Example
 from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Context, Dense, Dropout
+from labapp.engine.layers import Context, Dense, Dropout, Layer
 from labapp.engine.network import Network
 from labapp.project.work import Work
 
@@ -46,6 +46,11 @@ class Focus(NamedTuple):
         array = arrays[self.layer_id][name].copy()
         array[self.place_in(arrays)] = value
         return arrays | {self.layer_id: arrays[self.layer_id] | {name: array}}
+
+
+def units_off(layer: Layer) -> list[int]:
+    """Only a Dense layer's units can be switched off."""
+    return layer.units_off if isinstance(layer, Dense) else []
 
 
 class Worked:

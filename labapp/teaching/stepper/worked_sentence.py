@@ -106,7 +106,7 @@ class WorkedSentence(Worked):
         return self.dataset.per_word if id == OUTPUT else is_sequence(self.stage(id).shape)
 
     def when(self, id: str) -> str:
-        return r"\langle t \rangle" * self.is_per_word(id)
+        return r"\langle t \rangle" if self.is_per_word(id) else ""
 
     def over_words(self, id: str, name: str = "output") -> Array:
         """A row for each word, or one row once the sentence has become a single vector."""

@@ -92,7 +92,8 @@ class LayerSection(Section):
             self.help.setText("Click a card to see and change its settings.")
             return
         self.heading.setText(work.analysis.names[id])
-        self.help.setText(f"{layer.__doc__}{' Choose them on the Data page.' * (id == INPUT)}")
+        where = " Choose them on the Data page." if id == INPUT else ""
+        self.help.setText(f"{layer.__doc__}{where}")
         self.form = self.form or self._new_form(layer)
         self.form.show_settings(layer)
         self.form.show_advanced(self.shows_more)
@@ -153,16 +154,18 @@ class TrainingSection(Section):
         self.document.edit("Change seed", project)
 
 
+def _parameter_term(stage: Stage, name: str) -> str:
+    shape = stage.parameter_shapes[name]
+    if name in ("b", "b_U"):
+        return counted(math.prod(shape), "bias", "biases")
+    if name in ("gamma", "beta"):
+        return counted(math.prod(shape), "scale" if name == "gamma" else "shift")
+    if isinstance(stage.layer, Convolution):
+        return f"{counted(shape[0], 'filter')} of {'×'.join(map(str, shape[1:]))}"
+    return f"{' × '.join(map(str, shape))} weights"
+
+
 def _parameter_sum(stage: Stage) -> str:
     """Such as "8 × 4 weights + 8 biases = 40" or "6 filters of 5×5×1 + 6 biases = 156"."""
-    terms = [
-        counted(math.prod(shape), "bias", "biases")
-        if name in ("b", "b_U")
-        else counted(math.prod(shape), {"gamma": "scale", "beta": "shift"}[name])
-        if name in ("gamma", "beta")
-        else f"{counted(shape[0], 'filter')} of {'×'.join(map(str, shape[1:]))}"
-        if isinstance(stage.layer, Convolution)
-        else f"{' × '.join(map(str, shape))} weights"
-        for name, shape in stage.parameter_shapes.items()
-    ]
+    terms = [_parameter_term(stage, name) for name in stage.parameter_shapes]
     return f"{' + '.join(terms)} = {stage.parameters:,}"

@@ -14,12 +14,11 @@ from labapp.project.naming import caption, class_names, unit_names
 from labapp.project.work import Work
 from labapp.ui.canvas import map_pictures, word_pictures
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
+from labapp.ui.class_bars import draw_class_bars, draw_class_columns
 from labapp.ui.document import Document
 from labapp.ui.painting import (
     CENTRE,
     RIGHT,
-    draw_class_bars,
-    draw_class_columns,
     draw_heat_map,
     draw_scale,
     draw_text,
@@ -69,7 +68,12 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
     scaled_width = 0 if dataset.choice.scaling == "none" else 38
     for index in range(shown):
         cell = example.raw[index]
-        raw = "–" if cell is None else cell if isinstance(cell, str) else brief(cell)
+        if cell is None:
+            raw = "–"
+        elif isinstance(cell, str):
+            raw = cell
+        else:
+            raw = brief(cell)
         is_number = isinstance(features[index], NumberFeature)
         rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
         raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)

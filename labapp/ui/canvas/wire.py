@@ -69,7 +69,12 @@ class WireItem(QGraphicsItem):
             lines = [sides, f"×{channels}"]
         self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
         width = max(_width(line, self._size) for line in lines) + (8 if self._goes_round else 2)
-        top, step = (-7, 0) if self._goes_round else (5, 12) if self._is_low else (-20, 25)
+        if self._goes_round:
+            top, step = -7, 0  # on the wire
+        elif self._is_low:
+            top, step = 5, 12  # below it
+        else:
+            top, step = -20, 25  # a line on each side
         self.labels = [
             (QRectF(middle.x() - width / 2, middle.y() + top + step * index, width, 14), line)
             for index, line in enumerate(lines)

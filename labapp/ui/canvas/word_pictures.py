@@ -89,13 +89,8 @@ def _rows(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, i
     values = traced["hidden" if isinstance(stage.layer, Recurrent) else "output"][0]
     is_per_word = values.ndim > 1
     values = values.reshape(len(values), -1) if is_per_word else as_rows(values)
-    note(
-        painter,
-        footer,
-        counted(stage.parameters, "parameter")
-        if stage.parameters
-        else ("a row for each word" if is_per_word else "its output for this sentence"),
-    )
+    pictured = "a row for each word" if is_per_word else "its output for this sentence"
+    note(painter, footer, counted(stage.parameters, "parameter") if stage.parameters else pictured)
     if is_per_word and words:
         values = values[: int(rect.height() // 10)]
         height, left = min(rect.height() / len(values), 18), rect.width() * 0.34

@@ -148,7 +148,7 @@ def _lines(
     def draw(layout: QTextLayout, index: int, painter: QPainter, rect: QRectF) -> None:
         line = layout.lineAt(index)
         painter.setPen(QColor(colour))
-        indent = (width - line.naturalTextWidth()) / 2 * is_centred
+        indent = (width - line.naturalTextWidth()) / 2 if is_centred else 0
         line.draw(painter, rect.topLeft() + QPointF(indent, (rect.height() - line.height()) / 2))
 
     option = QTextOption()
@@ -196,13 +196,13 @@ def _row(table: Table, cells: Sequence[str], widths: list[float], is_heading: bo
         is_number = place > 0 and table.kind != "words"
         bold = is_heading or (is_number and table.kind == "answers")
         text = " ".join(text.splitlines())
-        text = text[:LONGEST_CELL] + "…" * (len(text) > LONGEST_CELL)
+        text = text[:LONGEST_CELL] + ("…" if len(text) > LONGEST_CELL else "")
         inner = widths[place] - 2 * PADDING
         return _stacked([*_lines(text, inner, CELL_SIZE, bold, LIGHT.ink, is_number)])
 
     contents = [written(place, text) for place, text in enumerate(cells)]
     is_blank = table.kind == "answers" and not is_heading and not cells[-1]
-    height = max(BOX_HEIGHT * is_blank, *(each.height + 4 for each in contents))
+    height = max(BOX_HEIGHT if is_blank else 0, *(each.height + 4 for each in contents))
 
     def draw(painter: QPainter, rect: QRectF) -> None:
         left = rect.left()

@@ -69,7 +69,7 @@ class FunctionsView(SweepView):
         for sweep, area, heights in plots:
             self._draw_layer(painter, sweep, area, heights, bool(moment.dataset.classes))
         hidden = len(self.sweeps) - len(plots)
-        below = self.axes[0].name + f" · enlarge for {hidden} more" * bool(hidden)
+        below = self.axes[0].name + (f" · enlarge for {hidden} more" if hidden else "")
         foot = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
         draw_text(painter, foot, below, look.colours.muted, 11, align=CENTRE)
 
@@ -182,8 +182,8 @@ class UnitMapsView(SweepView):
         for index, line in enumerate(lines):
             stride = (self.width() - 4 + GUTTER) // len(line)
             width, widest = stride - GUTTER, max(len(sweep.here) for sweep in line)
-            side = max((width + 3) // widest - 3, 30 + 18 * is_named)
-            side = int(min(side, tall - LINE - 4 - LINE * is_named))
+            side = max((width + 3) // widest - 3, 30 + (18 if is_named else 0))
+            side = int(min(side, tall - LINE - 4 - (LINE if is_named else 0)))
             for place, sweep in enumerate(line):
                 cell = QRectF(2 + place * stride, round(index * tall), width, tall)
                 count = min(len(sweep.here), max(1, (width + 3) // (side + 3)))
@@ -234,6 +234,6 @@ class UnitMapsView(SweepView):
             for unit, square in enumerate(squares):
                 if square.contains(point):
                     scaled = sweep.id == INPUT and moment.work.tabular.choice.scaling != "none"
-                    said = sweep.reading(unit, sweep.here[unit]) + ", scaled" * scaled
+                    said = sweep.reading(unit, sweep.here[unit]) + (", scaled" if scaled else "")
                     return f"{said}\nThe dot is the chosen example."
         return None

@@ -56,7 +56,7 @@ class Curves(PlotView):
         }
         self.curves = {}
         for part in PARTS:
-            if len(getattr(moment.dataset.split, part)):
+            if len(moment.dataset.split.part(part)):
                 self.curves[part] = pg.PlotCurveItem(pen=plot_pen(self._colours[part], width=2))
                 self.curves[part].setSegmentedLineMode("on")  # a wide path is slow to fill
                 self.plot.addItem(self.curves[part])
@@ -72,7 +72,7 @@ class Curves(PlotView):
     def _score(self, moment: Moment, part: str) -> float:
         if (recorded := moment.recorded(f"{part}_{self.measure}")) is not None:
             return recorded
-        rows = getattr(moment.dataset.split, part)
+        rows = moment.dataset.split.part(part)
         result = moment.held_out if part == "held_out" else moment.predictions(rows, 2000)
         return float(getattr(result, self.measure))
 
@@ -107,9 +107,9 @@ class Curves(PlotView):
         right = min(right, planned) if epochs[-1] <= planned else right
         # Points that would fall on the same few pixels are drawn once.
         columns = (epochs * (self.width() / PIXELS_PER_POINT / right)).astype(int)
-        drawn = np.flatnonzero(
-            np.diff(columns, prepend=-1) | np.diff(columns, append=-1) * (epochs == epochs[-1])
-        )
+        is_drawn = np.diff(columns, prepend=-1) != 0
+        is_drawn[-1] = True
+        drawn = np.flatnonzero(is_drawn)
         heights = {part: self._height(each[drawn]) for part, each in values.items()}
         for part, curve in self.curves.items():
             curve.setData(epochs[drawn], heights[part], connect="finite")
@@ -230,7 +230,7 @@ class LossView(Curves):
             self.faint_curves[part] = curve = pg.PlotCurveItem(pen=plot_pen(colour, width=1))
             curve.setZValue(-1)
             self.plot.addItem(curve)
-        self.note = moment.network.loss.loss_name + ", log scale" * self.logarithmic
+        self.note = moment.network.loss.loss_name + (", log scale" if self.logarithmic else "")
 
     def add_options(self, menu: QMenu) -> None:
         add_switch(

@@ -11,6 +11,7 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.layers import Activation, Basis, Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
+from labapp.teaching.stepper.worked import units_off
 from labapp.ui.painting import CENTRE, LEFT, RIGHT, diverging_scale, draw_box, draw_text, pen
 from labapp.ui.theme import font, look
 
@@ -141,7 +142,7 @@ class Diagram:
     def draw_units(self, painter: QPainter) -> None:
         colours = look.colours
         for neurons in self.columns:
-            off = getattr(self.work.project.graph.layers[neurons.id], "off", ())
+            off = units_off(self.work.project.graph.layers[neurons.id])
             outline = pen(colours.muted, 1.3 if neurons.radius > 5 else 1)
             for place, unit in enumerate(neurons.units):
                 fill = colours.faint if unit in off else colours.panel

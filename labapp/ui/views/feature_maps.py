@@ -59,7 +59,9 @@ class FeatureMapsView(View):
         gap = min(8 if is_roomy else 2, rect.height() / sum(shares) / 4)
         for stage, top, bottom in zip(self.stages.values(), edges, edges[1:], strict=False):
             row = QRectF(0, top, rect.width() - 4, max(bottom - top - gap, 1))
-            room = row.adjusted(NAMES + 70 * is_roomy, 0, -(LEGEND + 12) * is_roomy, 0)
+            room = row.adjusted(
+                NAMES + (70 if is_roomy else 0), 0, -(LEGEND + 12) if is_roomy else 0, 0
+            )
             values = trace[stage.id]["output"][0]
             limit = limit_of(values)
             if stage.id == INPUT:

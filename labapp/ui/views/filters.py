@@ -76,7 +76,7 @@ class FiltersView(View):
         else:
             shown = W[: room_for(room, LEAST_FILTER if slides else LEAST_PICTURE)]
         pixels, limit = filter_pixels(shown, filters.in_colour)
-        tiles = draw_tiles(painter, room, np.concatenate(pixels), len(shown) * is_stacked)
+        tiles = draw_tiles(painter, room, np.concatenate(pixels), len(shown) if is_stacked else 0)
 
         words = [work.analysis.names[id]]
         if len(shown) < len(W):
@@ -110,7 +110,7 @@ class FiltersView(View):
         y, x = cell_at(sheet.tiles[index], filters.W.shape[1:], point)
         slides = is_maps(work.analysis.stages[sheet.id].shape)
         owner = f"filter {unit + 1}" if slides else unit_name(work, sheet.id, unit)
-        source = f", input map {channel + 1}" * _is_stacked(filters)
+        source = f", input map {channel + 1}" if _is_stacked(filters) else ""
         weights = filters.W[unit, y, x]
         values = (
             "red {:.3g}, green {:.3g}, blue {:.3g}".format(*weights)

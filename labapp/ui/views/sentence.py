@@ -7,13 +7,12 @@ from PySide6.QtGui import QPainter, QWheelEvent
 from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.project.work import Work
+from labapp.ui.class_bars import draw_class_bars, draw_class_columns
 from labapp.ui.document import Document
 from labapp.ui.moment import Moment
 from labapp.ui.painting import (
     CENTRE,
     RIGHT,
-    draw_class_bars,
-    draw_class_columns,
     draw_paragraph,
     draw_text,
 )
@@ -114,9 +113,10 @@ class WordsView(View):
             return None
         example, classes = self.document.example, moment.dataset.classes
         index, shape = example.inputs[0, t].tolist()
-        known = "not in the vocabulary, so " * (index == UNKNOWN)
+        known = "not in the vocabulary, so " if index == UNKNOWN else ""
         lines = [f"x⟨{t + 1}⟩ = {example.raw[t]}", f"{known}index {index}"]
-        lines += [f"shape: {SHAPES[shape]}"] * bool(shape)
+        if shape:
+            lines += [f"shape: {SHAPES[shape]}"]
         if moment.dataset.per_word:
             shares = moment.answer_to(example)[t]
             lines += [f"P({classes[k]}) = {shares[k]:.3f}" for k in np.argsort(-shares)[:5]]
@@ -161,7 +161,7 @@ class SentenceView(WordsView):
         (self._draw_large if is_large and dataset.per_word else self._draw_small)(
             painter, room, moment, size
         )
-        key = "index (? is unknown)" + " · softmax · tag" * dataset.per_word
+        key = "index (? is unknown)" + (" · softmax · tag" if dataset.per_word else "")
         draw_text(painter, footer, self.stretch_shown() or f"word · {key}", muted, 11, align=CENTRE)
 
     def _lay_out(self, rect: QRectF, size: int, least: float, height: float) -> None:
@@ -192,8 +192,12 @@ class SentenceView(WordsView):
 
     def _draw_small(self, painter: QPainter, rect: QRectF, moment: Moment, size: int) -> None:
         dataset, self._shares = moment.dataset, moment.answer_to(self.document.example)
-        widest = max(width_of(name, 11, True) for name in dataset.classes) * dataset.per_word
-        self._lay_out(rect, size, max(3 * size, widest + 2), 3.7 * size + 24 * dataset.per_word)
+        widest = (
+            max(width_of(name, 11, True) for name in dataset.classes) if dataset.per_word else 0
+        )
+        self._lay_out(
+            rect, size, max(3 * size, widest + 2), 3.7 * size + (24 if dataset.per_word else 0)
+        )
         for t, box in self.boxes.items():
             top = self._draw_input(painter, box, t, size)
             if dataset.per_word:

@@ -31,7 +31,7 @@ class Sweep(NamedTuple):
     here: Array  # for the chosen example
 
     def heading(self, shown: int) -> str:
-        return self.title + f" · first {shown} of {self.units:,}" * (shown < self.units)
+        return self.title + (f" · first {shown} of {self.units:,}" if shown < self.units else "")
 
     def reading(self, unit: int, value: float) -> str:
         state = "switched off" if unit in self.off else brief(value)

@@ -81,7 +81,9 @@ class UnrolledView(WordsView):
         values, colours = self.values(moment), look.colours
         is_wide, ways = rect.width() > 600, values["hidden"].shape[1]
         left, size = (104, 13) if is_wide else (50, 10)
-        maps = rect.adjusted(left, (size + 8) * moment.dataset.per_word, 0, -FOOTER - 2 * LINE - 3)
+        maps = rect.adjusted(
+            left, (size + 8 if moment.dataset.per_word else 0), 0, -FOOTER - 2 * LINE - 3
+        )
         count = min(len(values["hidden"]) - self.first, max(1, int(maps.width() // LEAST_COLUMN)))
         width = min(maps.width() / count, WIDEST_COLUMN)
         maps.setWidth(width * count)
@@ -97,7 +99,7 @@ class UnrolledView(WordsView):
                 maps.left(),
                 maps.top() + place * height,
                 maps.width(),
-                height - 2 - 2 * (way == ways - 1),
+                height - 2 - (2 if way == ways - 1 else 0),
             )
             self.bands[name, way] = band
             self._draw_band(
@@ -128,7 +130,9 @@ class UnrolledView(WordsView):
     ) -> None:
         painter.drawImage(band, as_image(heat_pixels(values.T, 1)))
         width = band.width() / len(values)
-        gap = 18 if width > 60 else 9 if is_passed_on else 3
+        gap = 9 if is_passed_on else 3
+        if width > 60:
+            gap = 18
         for step in range(1, len(values)):
             between = QRectF(
                 round(band.left() + step * width - gap / 2), band.top() - 1, gap, band.height() + 2

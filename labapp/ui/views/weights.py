@@ -168,7 +168,9 @@ class HeatMapView(View):
             is_roomy = place.width() > 3 * NAMES - 4
             if is_roomy:
                 self._name_cells(painter, place, moment.work, id)
-            below = QRectF(place.left(), place.bottom() + 16 * is_roomy, place.width(), LEGEND)
+            below = QRectF(
+                place.left(), place.bottom() + (16 if is_roomy else 0), place.width(), LEGEND
+            )
             draw_scale(painter, below, limit, 10)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:

@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
+from labapp.data.tables.choice import TableChoice
 from labapp.ui.pages.base import Page
 from labapp.ui.views.pane import let_panes_fill
 
@@ -24,12 +25,13 @@ class ByKind(QStackedWidget, Generic[Part]):
 
     def _kind(self) -> str:
         choice = self._page.document.project.data
-        is_typed = getattr(choice, "by_hand", None) and "typed" in self._makers
-        return "typed" if is_typed else choice.kind
+        is_typed = isinstance(choice, TableChoice) and choice.by_hand is not None
+        return "typed" if is_typed and "typed" in self._makers else choice.kind
 
     def _put_away(self) -> None:
-        if self._made.get(self._kind()) is not self.currentWidget():
-            for field in self.currentWidget().findChildren(QLineEdit):
+        shown = self.currentWidget()
+        if shown and shown is not self._made.get(self._kind()):
+            for field in shown.findChildren(QLineEdit):
                 field.setModified(False)  # what is half typed was meant for the other data
             self.setCurrentWidget(self._blank)
 

@@ -60,7 +60,11 @@ class Equations(QWidget):
                 if x + room > width - 2 and x > 24:
                     x, y = 24, y + below + ABOVE
                 placed.append((piece, QPointF(x, y), room))
-                x += room + SPACE + 14 * (line[0].style != "latex" and line[-1].style != "result")
+                x += (
+                    room
+                    + SPACE
+                    + (14 if line[0].style != "latex" and line[-1].style != "result" else 0)
+                )
             y += below + 2
         return placed, y
 

@@ -73,10 +73,10 @@ class _Numbers(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        name = (self.grid.columns if orientation == Qt.Orientation.Horizontal else self.grid.rows)[
-            section
-        ]
-        return name if role == Role.DisplayRole else tip(name) if role == Role.ToolTipRole else None
+        names = self.grid.columns if orientation == Qt.Orientation.Horizontal else self.grid.rows
+        if role == Role.ToolTipRole:
+            return tip(names[section])
+        return names[section] if role == Role.DisplayRole else None
 
 
 class NumberGrid(QTableView):

@@ -55,7 +55,7 @@ class TableModel(QAbstractTableModel):
         if split:
             self._parts = np.full(table.rows, len(PARTS), np.uint8)
             for number, part in enumerate(PARTS):
-                self._parts[getattr(split, part)] = number
+                self._parts[split.part(part)] = number
         if is_new:
             self.endResetModel()
 
@@ -174,13 +174,11 @@ class _Heading(QHeaderView):
             11,
         )
         width = min(line.width() / max(len(heights), 1), 22)
+        fill = {"ignored": colours.line, "target": tone}.get(role or "", colours.faint)
         for place, height in enumerate(25 * heights / max(heights.max(initial=0), 1)):
             tall = max(height, 1) if height else 0
             bar = QRectF(line.left() + place * width, rect.top() + 64 - tall, width - 1, tall)
-            painter.fillRect(
-                bar,
-                colours.line if role == "ignored" else tone if role == "target" else colours.faint,
-            )
+            painter.fillRect(bar, fill)
 
 
 class TableGrid(QTableView):

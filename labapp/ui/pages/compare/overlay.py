@@ -78,7 +78,8 @@ class OverlayView(RecordView):
         for run in self.runs[-10:]:
             is_apart = self.reference and run.why_not_comparable(self.reference)
             text = run.title[:32] + (" (not comparable)" if is_apart else "")
-            text += " (diverged)" * (run.facts.ending == "diverged")
+            if run.facts.ending == "diverged":
+                text += " (diverged)"
             plot.key.append((text, run_pen(run).color().name()))
         right = max(float(run.curve("epoch").max(initial=1)) for run in self.runs)
         plot.show_range((0, right * 1.015), self._range(finite))

@@ -44,7 +44,8 @@ class RunModel(QAbstractTableModel):
         if not (is_heading and role == Role.DisplayRole):
             return None
         heading, (sorted_by, descending) = self.table.headings[section], self.sorting
-        return heading + (" ↓" if descending else " ↑") * (heading == sorted_by)
+        arrow = "↓" if descending else "↑"
+        return f"{heading} {arrow}" if heading == sorted_by else heading
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)

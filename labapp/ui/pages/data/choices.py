@@ -84,12 +84,12 @@ class SplitSection(Panel):
         self._by_row.setVisible(bool(columns) and choice.method != "random")
         self.by.offer(
             [
-                *[(None, "File order")] * (choice.method == "order"),
+                *([(None, "File order")] if choice.method == "order" else []),
                 *((each, each) for each in columns),
             ]
         )
         self.by.show_value(choice.column)
-        self.bar.sizes = {part: size for part in PARTS if (size := len(getattr(split, part)))}
+        self.bar.sizes = {part: size for part in PARTS if (size := len(split.part(part)))}
         self.bar.update()
         self.sizes.setText(
             " · ".join(f"{size:,} {PARTS[part]}" for part, size in self.bar.sizes.items())

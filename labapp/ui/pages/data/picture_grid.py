@@ -38,8 +38,8 @@ class Bands(QAbstractTableModel):
         self.dataset, self.lines, self.length = dataset, 1, 0
         self.part_of = np.zeros(dataset.source.rows, np.uint8)
         for number, part in enumerate(PARTS):
-            self.part_of[getattr(dataset.split, part)] = number
-        rows = np.sort(np.concatenate([getattr(dataset.split, part) for part in parts]))
+            self.part_of[dataset.split.part(part)] = number
+        rows = np.sort(np.concatenate([dataset.split.part(part) for part in parts]))
         answers = dataset.answers[rows]
         self.bands: list[Array] = [rows[answers == k] for k in range(len(dataset.classes))]
 

@@ -122,7 +122,7 @@ class PointsView(PlaneView):
     def _dab(self, point: QPointF, spread: float) -> None:
         self._last_dab, brush = point, self.brushes.group.checkedId()
         if at := self.plot.value_at(point):
-            x, y = (at.x(), at.y()) + spread * (brush >= 0) * self._spray.standard_normal(2)
+            x, y = (at.x(), at.y()) + (spread if brush >= 0 else 0) * self._spray.standard_normal(2)
             self._dabs.append((y, x) if self.axes[0].index == 1 else (x, y))
             if brush == ERASE:
                 self._wet.addPoints(

@@ -131,16 +131,18 @@ class SentencesPanel(Panel):
         self.list.setItemDelegate(_Sentence(self))
         heading = row(self.title, self.part, self.search, gap=6, grow=self.title)
         self.hold(column(heading, self.about, self.list, gap=3, grow=self.list), down=7)
+        self._searched_data: str | None = None
         self.search.textChanged.connect(self._fill)
         self.part.chosen.connect(self._fill)
         self.list.selectionModel().selectionChanged.connect(self._choose)
 
     def show_data(self, dataset: SentenceDataset) -> None:
-        if dataset.name != getattr(self, "dataset", dataset).name:
+        if dataset.name != self._searched_data:
+            self._searched_data = dataset.name
             self.search.clear()
         self.dataset, self.parts = dataset, np.full(dataset.source.rows, "", "U10")
         for part in PARTS:
-            self.parts[getattr(dataset.split, part)] = part
+            self.parts[dataset.split.part(part)] = part
         sample, hint = sample_of(dataset.choice), "Click a sentence to see it in full below."
         self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)
         self._name = sample.title if sample else dataset.name
@@ -154,7 +156,7 @@ class SentencesPanel(Panel):
         text = ListColumn("sentence", lambda row: " ".join(dataset.words.sentence(row)[:200]))
         self.model.show_rows(rows, [text])
         self.list.verticalScrollBar().setValue(scrolled)
-        some = f"{len(rows):,} of " * (len(rows) < dataset.source.rows)
+        some = f"{len(rows):,} of " if len(rows) < dataset.source.rows else ""
         self.title.setText(f"{self._name}: {some}{counted(dataset.source.rows, 'sentence')}")
         self.show_row(self.document.example.row)
 

@@ -137,13 +137,10 @@ class TaggingPanel(Panel):
         self.caption.setText(caption(dataset, example))
         is_switch = dataset.per_word and len(classes) == 2
         self.answer.setVisible(not is_switch)
-        self.hint.setText(
-            "Click a word to change its tag."
-            if is_switch
-            else "Click words to tag as"
-            if dataset.per_word
-            else "Its label"
-        )
+        if is_switch:
+            self.hint.setText("Click a word to change its tag.")
+        else:
+            self.hint.setText("Click words to tag as" if dataset.per_word else "Its label")
         is_new = example.row is None and bool(example.raw)
         self.add.setEnabled(is_new)
         self.add.setToolTip(

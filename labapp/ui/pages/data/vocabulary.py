@@ -48,7 +48,9 @@ class VocabularyPanel(Panel):
         columns = [
             ListColumn("index", str),
             ListColumn("word", lambda index: encoder.vocabulary[index]),
-            ListColumn("count", lambda index: f"{encoder.at(index).times:,}" * (index > UNKNOWN)),
+            ListColumn(
+                "count", lambda index: f"{encoder.at(index).times:,}" if index > UNKNOWN else ""
+            ),
             ListColumn("one-hot vector", lambda index: one_hot_text(index, size)),
         ]
         self.model.show_rows(np.array(found or [UNKNOWN]), columns)

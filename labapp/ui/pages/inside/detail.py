@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.layers import Convolution, Dense
 from labapp.engine.settings import Control
+from labapp.teaching.classic_filters import KERNELS
 from labapp.teaching.stepper.explanation import number
 from labapp.teaching.stepper.grids import names
-from labapp.teaching.stepper.map_steps import KERNELS
 from labapp.teaching.stepper.notation import parameter_symbol
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.unit_in_time import UnitInTime
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked, units_off
 from labapp.teaching.stepper.worked_sentence import GateFocus, RowFocus, WorkedSentence
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import round_up
@@ -99,9 +99,10 @@ class DetailPanel(Panel):
             self.slider.setValue(round(NOTCHES * value / self._reach))
             self.slider.blockSignals(False)
         self.activation.setVisible(isinstance(layer, Dense | Convolution))
-        self.activation.show_value(getattr(layer, "activation", None))
+        if isinstance(layer, Dense | Convolution):
+            self.activation.show_value(layer.activation)
         self.off.setVisible(isinstance(layer, Dense))
-        self.off.setChecked(unit in getattr(layer, "off", ()))
+        self.off.setChecked(unit in units_off(layer))
         self.kernel.setVisible(isinstance(layer, Convolution) and layer.size >= 3)
         self.frozen.setChecked(not layer.learns)
         figures = [f"{shown} = {number(each)}" for shown, each in _figures(worked, focus).items()]
@@ -127,9 +128,8 @@ class DetailPanel(Panel):
 
     def _switch(self, off: bool) -> None:
         focus = self.stepper.parameter
-        others = set(
-            getattr(self.stepper.document.project.graph.layers[focus.layer_id], "off", ())
-        ) - {focus.unit}
+        layer = self.stepper.document.project.graph.layers[focus.layer_id]
+        others = set(units_off(layer)) - {focus.unit}
         self.stepper.change_layer(
             "Switch unit", off=tuple(sorted(others | {focus.unit} if off else others))
         )

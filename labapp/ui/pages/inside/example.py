@@ -81,13 +81,12 @@ class ExamplePanel(Panel):
     def _turn(self, by: int) -> None:
         split, here = self.document.work.dataset.split, self.document.example.row
         rows = np.union1d(split.train, split.held_out)
-        place = (
-            0
-            if here is None
-            else np.searchsorted(rows, here + by)
-            if by > 0
-            else np.searchsorted(rows, here) - 1
-        )
+        if here is None:
+            place = 0
+        elif by > 0:
+            place = int(np.searchsorted(rows, here + by))
+        else:
+            place = int(np.searchsorted(rows, here)) - 1
         self.document.choose_row(int(rows[place % len(rows)]))
 
     def _set_answer(self, answer: float | str) -> None:

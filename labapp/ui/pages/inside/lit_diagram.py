@@ -11,10 +11,10 @@ from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import describe_weight
 from labapp.teaching.stepper.explanation import number, superscript
-from labapp.teaching.stepper.forward_steps import raw_inputs
 from labapp.teaching.stepper.grids import names
+from labapp.teaching.stepper.input_steps import raw_inputs
 from labapp.teaching.stepper.notation import depth, output_label
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.teaching.stepper.worked import Focus, Worked, units_off
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.theme import look
@@ -29,14 +29,11 @@ PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
 
 def short(value: float) -> str:
     """To fit in a circle."""
-    return (
-        "–"
-        if np.isnan(value)
-        else number(
-            round(value, 2) if 0.1 <= abs(value) < 10 else value,
-            3 if abs(value) >= 0.1 else 1 if abs(value) < 0.001 else 2,
-        )
-    )
+    if np.isnan(value):
+        return "–"
+    if abs(value) < 0.1:
+        return number(value, 1 if abs(value) < 0.001 else 2)
+    return number(round(value, 2) if abs(value) < 10 else value, 3)
 
 
 class LitDiagram(QWidget):
@@ -138,17 +135,10 @@ class LitDiagram(QWidget):
             for neurons in diagram.columns:
                 self._draw_column(painter, worked, diagram, neurons)
             everything = len(values) <= MOST_LABELS and not shows_gradients
-            labelled = np.arange(len(values)) if everything else np.flatnonzero(lit)
-            self._label_lines(
-                painter,
-                diagram,
-                values,
-                labelled.tolist()
-                if len(labelled) <= MOST_LABELS
-                else []
-                if chosen is None
-                else [chosen],
-            )
+            labelled = list(range(len(values))) if everything else np.flatnonzero(lit).tolist()
+            if len(labelled) > MOST_LABELS:
+                labelled = [] if chosen is None else [chosen]
+            self._label_lines(painter, diagram, values, labelled)
             diagram.draw_names(painter)
             self._draw_outputs(painter, worked, diagram)
             legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
@@ -197,18 +187,17 @@ class LitDiagram(QWidget):
             True,
             CENTRE,
         )
-        off = getattr(worked.stage(neurons.id).layer, "off", ())
+        off = units_off(worked.stage(neurons.id).layer)
+        at_rest = colours.edge if values is None else colours.muted
         for place, unit in enumerate(neurons.units):
             box, is_focus = diagram.box(neurons, place), in_play and unit == focus.unit
-            outline = pen(
-                tone if in_play else colours.edge if values is None else colours.muted,
-                2.5 if is_focus else 1,
-                unit in off,
-            )
+            outline = pen(tone if in_play else at_rest, 2.5 if is_focus else 1, unit in off)
             draw_box(
                 painter, box, colours.tint if is_focus else colours.panel, box.height() / 2, outline
             )
-            text = "off" if unit in off else "" if values is None else short(values[unit])
+            text = "" if values is None else short(values[unit])
+            if unit in off:
+                text = "off"
             ink = colours.faint if text in ("0", "off") else colours.ink
             draw_text(
                 painter,
@@ -227,9 +216,9 @@ class LitDiagram(QWidget):
         if "output" in taken and last.total == len(worked.Y):
             left = diagram.rect.right() - diagram.margins[1] + 4
             for unit, y in zip(last.units, last.ys, strict=True):
-                text = f"Y {short(worked.Y[unit])}" + f"  T {short(worked.T[unit])}" * (
-                    "loss" in taken
-                )
+                text = f"Y {short(worked.Y[unit])}"
+                if "loss" in taken:
+                    text += f"  T {short(worked.T[unit])}"
                 draw_text(
                     painter,
                     QRectF(left, y, diagram.margins[1], 13),

@@ -140,7 +140,7 @@ class LitMaps(QWidget):
         """One map of `values` in large, the others to choose from, and the number at `index` marked."""
         maps = as_maps(values)
         y, x, channel = map(int, np.unravel_index(index or 0, maps.shape))
-        which = f", map {channel + 1} of {maps.shape[-1]}" * (maps.shape[-1] > 1)
+        which = f", map {channel + 1} of {maps.shape[-1]}" if maps.shape[-1] > 1 else ""
         many = maps.shape[-1] > 1
         is_picture = is_picture and not self.worked.work.is_tabular
         limit = limit_of(np.nan_to_num(maps[..., channel]))
@@ -207,13 +207,10 @@ class LitMaps(QWidget):
         if isinstance(source.layer, Flatten):
             source = worked.before(source.id)
         arriving, window = worked.value(source.id), None
-        index: int | None = (
-            focus.source
-            if isinstance(stage.layer, Dense)
-            else focus.unit
-            if arriving.size == output.size
-            else None
-        )
+        if isinstance(stage.layer, Dense):
+            index = focus.source
+        else:
+            index = focus.unit if arriving.size == output.size else None
         pick: Callable[[int], None] = (
             (lambda n: self._choose(source=n))
             if isinstance(stage.layer, Dense)
@@ -227,7 +224,7 @@ class LitMaps(QWidget):
                 2
             ] + self._input_map()
             pick = partial(self._centre_window, arriving.shape)
-        padded = ", padded" * bool(padding_of(worked, id))
+        padded = ", padded" if padding_of(worked, id) else ""
         start = self._draw_side(
             painter,
             left,
@@ -276,7 +273,7 @@ class LitMaps(QWidget):
                 self._choose(source=(focus.source or 0) - self._input_map() + channel)
                 return
             channel = pixel_of(worked, focus)[2]
-        stride = getattr(stage.layer, "stride", 1)
+        stride = stage.layer.stride if isinstance(stage.layer, Convolution | Pooling) else 1
         at = (
             (y - (window.height - 1) // 2) // stride,
             (x - (window.width - 1) // 2) // stride,

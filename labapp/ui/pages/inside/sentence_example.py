@@ -20,5 +20,5 @@ class SentenceExample(QWidget):
 
     def _sync(self) -> None:
         if isinstance(worked := self.stepper.worked, WorkedSentence):
-            more = " …" * (len(worked.words) < len(worked.example.raw))
+            more = " …" if len(worked.words) < len(worked.example.raw) else ""
             self.whole.setText(" ".join(word[:40] for word in worked.words) + more)

@@ -10,8 +10,8 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Activation
+from labapp.teaching.classic_filters import with_classic_filter
 from labapp.teaching.stepper.backward_steps import with_source
-from labapp.teaching.stepper.map_steps import with_classic_filter
 from labapp.teaching.stepper.sentence_steps import (
     first_word,
     first_word_focus,
@@ -190,13 +190,12 @@ class Stepper(QObject):
             self._last_layer = column
         here, wanted = self.step, "gradients" if focus.source is not None else "delta"
         if here.phase == "Forward" or column not in self.worked.weighted:
-            wanted = (
-                "inputs"
-                if column == INPUT
-                else "sum"
-                if column in self.worked.weighted
-                else "value"
-            )
+            if column == INPUT:
+                wanted = "inputs"
+            elif column in self.worked.weighted:
+                wanted = "sum"
+            else:
+                wanted = "value"
         stays = (
             stay
             or here.layer_id is None

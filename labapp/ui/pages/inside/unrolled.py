@@ -73,7 +73,7 @@ class Unrolled(QWidget):
                 return
             self._lay_out()
             rows, is_cut = rows_of(self.stepper), len(self.shown) < worked.length
-            bottom = self.height() - OVERVIEW * is_cut - WORDS
+            bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
             height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
             top = bottom - height * len(rows) - OUTPUTS - TAGS
             draw_box(painter, self._box(worked.word, top, bottom + WORDS - top), colours.well, 6)
@@ -222,9 +222,8 @@ class Unrolled(QWidget):
         line = QRectF(MARGIN, 0, self.width() - MARGIN, TOP - 4)
         sums = worked.recurrent(focus.layer_id).sums if isinstance(focus, GateFocus) else ()
         if not isinstance(focus, GateFocus) or len(sums) < 2:
-            hint = (
-                "Click a word or a unit."
-                + " Click a true tag to change it." * worked.dataset.per_word
+            hint = "Click a word or a unit." + (
+                " Click a true tag to change it." if worked.dataset.per_word else ""
             )
             draw_text(painter, line, hint, colours.muted, 11, align=CENTRE)
             return

@@ -83,5 +83,5 @@ def _reading(stepper: Stepper, id: str, way: int) -> Row:
     reached = np.full(worked.length, bool(taken))
     if is_in_play and step.sweep:
         reached = (np.arange(worked.length) - worked.word) * step.sweep <= 0
-    title = worked.work.analysis.names[id] + f" {ARROWS[way]}" * layer.bidirectional
+    title = worked.work.analysis.names[id] + (f" {ARROWS[way]}" if layer.bidirectional else "")
     return Row(id, way, title, symbol, worked.read(id, name, way), reached, True, is_in_play)

@@ -148,7 +148,7 @@ class ConfusionView(ClassView):
         shade = QColor(look.colours.accent if is_right else look.colours.bad)
         shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of))
         painter.fillRect(cell, shade)
-        thousands = [f"{count / 1000:.1f}k"] * bool(count >= 1000)
+        thousands = [f"{count / 1000:.1f}k"] if count >= 1000 else []
         for text, size in product([f"{count:,}", *thousands], (15, 12, 10, 9)):
             metrics = QFontMetrics(font(size, bold=True))
             if metrics.horizontalAdvance(text) < cell.width() - 1 and size + 4 <= cell.height():

@@ -83,7 +83,7 @@ class ImportanceView(ReportView):
             draw_box(painter, bar.normalized(), colours.accent, 2)
             spread = QRectF(zero + falls.min() * scale, middle - 0.75, np.ptp(falls) * scale, 1.5)
             painter.fillRect(spread, colours.ink)
-        some = f"top {len(lines)} of {len(self.order):,} · " * (len(lines) < len(self.order))
+        some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
         for up, text in (
             (30, f"{'accuracy' if is_share else 'R²'} lost when a feature is shuffled"),
             (15, f"{some}line: range of {REPEATS} shuffles"),

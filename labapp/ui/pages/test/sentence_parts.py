@@ -65,7 +65,12 @@ class _Mistake(QStyledItemDelegate):
             draw_text(painter, line, MORE)
         said, truth = network.guesses[shown].tolist(), network.answers[shown].tolist()
         draw_sentence(
-            painter, line.adjusted(14 * bool(first), 0, 0, 0), mistakes.dataset, words, said, truth
+            painter,
+            line.adjusted(14 if first else 0, 0, 0, 0),
+            mistakes.dataset,
+            words,
+            said,
+            truth,
         )
         draw_text(painter, line.translated(0, 19), mistakes.remark(number), look.colours.muted, 11)
         painter.restore()
