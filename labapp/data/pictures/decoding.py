@@ -67,10 +67,9 @@ def _grey_or_rgb(picture: "Image") -> "Image":
 
     if picture.mode == "F" or picture.mode.startswith("I"):  # Pillow would clip these at 255
         values = np.nan_to_num(np.asarray(picture, np.float32))
+        white = 65535
         if picture.mode == "F":
             white = 1 if values.max() <= 1 else max(255, values.max())
-        else:
-            white = 65535
         return Image.fromarray(np.rint(values.clip(0, white) * (255 / white)).astype(np.uint8))
     if not picture.has_transparency_data:
         return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
