@@ -255,7 +255,9 @@ class Wanderer(Chooser):
         if document.path and not document.is_modified:
             saved = document.work
             checks.same_work(saved, lab_file.load(document.path))
-            if self.random.random() < 0.4 and not self.window.lessons_button.isChecked():
+            # Opening a file leaves a lesson first, for the student's own work.
+            in_lesson = "lessons" in vars(self.window) and self.window.lessons.tutor.lesson
+            if self.random.random() < 0.4 and not in_lesson:
                 self.note("  and reopens it")
                 self.drop_file(str(document.path))
                 self.tidy_up()
