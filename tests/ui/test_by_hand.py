@@ -52,7 +52,7 @@ def test_with_no_data_every_page_and_view_works_or_says_why_not(student):
     workspace = open_by_hand(student)
     assert student.widths() == [1, 1, 1]
     assert not student.window.transport.train.isEnabled()
-    assert "no rows" in student.window.transport.train.toolTip()
+    assert "no data" in student.window.transport.train.toolTip()
     for inputs, answer in (
         ("1", "A number"),
         ("1", "2 classes"),
