@@ -25,6 +25,8 @@ class SentenceEditor(QLineEdit):
 
     def _choose(self, text: str) -> None:
         document, words = self.document, tokenise(text)
+        if not isinstance(document.work.dataset, SentenceDataset):
+            return  # a key can still arrive after other data is opened
         if len(words) > MOST_WORDS:
             document.noticed.emit(
                 f"The network reads the first {MOST_WORDS} of these {len(words):,} words. "
