@@ -33,6 +33,8 @@ class ByKind(QStackedWidget, Generic[Part]):
         if shown and shown is not self._made.get(self._kind()):
             for field in shown.findChildren(QLineEdit):
                 field.setModified(False)  # what is half typed was meant for the other data
+            if focused := shown.focusWidget():
+                focused.clearFocus()  # or keys could still reach it
             self.setCurrentWidget(self._blank)
 
     def suited(self) -> Part:

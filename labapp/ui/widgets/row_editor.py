@@ -185,7 +185,7 @@ class RowEditor(QWidget):
         self.error.show()
 
     def _set_cell(self, index: int, cell: Cell) -> None:
-        dataset = self.document.work.tabular
+        dataset = self.document.work.dataset
         if dataset is self._dataset:  # a field that is being replaced may still finish its edit
             cells = list(self.document.example.raw)
             cells[index] = cell
