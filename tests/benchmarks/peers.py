@@ -9,11 +9,12 @@ import warnings
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_info
+import psutil
 
 from labapp.engine.maps import is_maps
 
 EXAMPLES_AT_ONCE = 3200
+CORES = len(psutil.Process().cpu_affinity()) if not psutil.MACOS else psutil.cpu_count()
 
 
 def task(work):
@@ -38,8 +39,7 @@ def pytorch(work, tuned=False):
 
     X, answers, size = task(work)
     X = channels_first(X) if tuned else np.ascontiguousarray(channels_first(X))
-    blas = (pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
-    torch.set_num_threads(min(blas, default=1))
+    torch.set_num_threads(CORES)
     network = whole_twin(work.plan)
     if tuned:
         network = network.to(memory_format=torch.channels_last)

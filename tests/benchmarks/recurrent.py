@@ -1,4 +1,4 @@
-"""Taggers' training speed beside PyTorch's, in sentences a second of processor time.
+"""Taggers' training speed beside PyTorch's, in sentences a second.
 
 python -m tests.benchmarks.recurrent TAGGED_FILE [NETWORK ...] [--seconds 1]
 """
@@ -14,6 +14,7 @@ from labapp.data.sentences.reading import read_tagged
 from labapp.engine.layers import GRU, LSTM, RNN
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
+from tests.benchmarks.peers import CORES
 from tests.benchmarks.training import lab, peer, race
 from tests.engine.sentences_in_pytorch import SentenceTwin
 
@@ -55,7 +56,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=1, help="for each library in each round")
     arguments = parser.parse_args()
     limit_blas_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(CORES)
     for name in arguments.networks or NETWORKS:
         work = tagger(arguments.path, NETWORKS[name])
         print(f"{name} on {work.dataset.name}, batches of {work.project.training.batch_size}")

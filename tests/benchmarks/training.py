@@ -1,4 +1,4 @@
-"""Training speed beside the peers that are installed, in examples a second of processor time.
+"""Training speed beside the peers that are installed, in examples a second.
 
 python -m tests.benchmarks.training [NETWORK ...] [--seconds 2] [--after-epochs 5] [--peer PyTorch]
 """
@@ -9,12 +9,14 @@ from functools import partial
 from importlib.util import find_spec
 from statistics import median
 
+from threadpoolctl import ThreadpoolController
+
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Convolution, Flatten, Pooling
 from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
-from tests.benchmarks.peers import PEERS
+from tests.benchmarks.peers import CORES, PEERS
 from tests.noise import noisy_bands
 
 ROUNDS = 3
@@ -61,17 +63,22 @@ def lab(work):
         steps = STEPS_AT_ONCE if work.analysis.work > 10_000 else float("inf")
         while not trainer.is_over:
             before, scoring = trainer.progress, trainer.scoring_seconds
-            started, processor = time.perf_counter(), time.process_time()
+            started = time.perf_counter()
             trainer.run(steps)
-            share = 1 - (trainer.scoring_seconds - scoring) / (time.perf_counter() - started)
-            yield (trainer.progress - before) * rows, (time.process_time() - processor) * share
+            seconds = time.perf_counter() - started - (trainer.scoring_seconds - scoring)
+            yield (trainer.progress - before) * rows, seconds
 
 
 def peer(train):
     train()  # compiles, and warms the caches
+    pools = ThreadpoolController()
     while True:
-        started = time.process_time()
-        yield train(), time.process_time() - started
+        with pools.limit(
+            limits=CORES, user_api="blas"
+        ):  # the lab leaves a core free; peers need not
+            started = time.perf_counter()
+            stretch = train(), time.perf_counter() - started
+        yield stretch
 
 
 def speed(stretches, seconds):

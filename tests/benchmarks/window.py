@@ -1,137 +1,245 @@
-"""How the window keeps up while training runs flat out, beside the same run with no window.
+"""The window's rows of `python -m tests.benchmarks`."""
 
-python -m tests.benchmarks.window [--data penguins] [--template small-mlp] [--seconds 5]
-"""
-
-import argparse
 import subprocess
 import sys
-import threading
 import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
 
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Dense
+from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
-from labapp.ui.app import prepare
-from labapp.ui.runner import FLAT_OUT
-from labapp.ui.window import MainWindow
+from labapp.ui.pages.compare.page import ComparePage
+from labapp.ui.pages.test.page import TestPage
+from labapp.ui.views.base import View
+from labapp.ui.widgets.pad import TRAINED_EXAMPLE
+from labapp.ui.widgets.sentence_editor import SentenceEditor
+from tests.benchmarks.watching import (
+    Clicks,
+    Redraws,
+    idle,
+    megabytes,
+    milliseconds,
+    opened_window,
+    report,
+    train_flat_out,
+    with_epochs,
+)
+from tests.ui.handwriting import draw, written_digits
 
+SECONDS = 5
+ENDLESS = 1_000_000  # epochs
 LAUNCH = """
-import os
+import os, psutil
 from labapp.cli.main import main
 from labapp.ui.canvas.view import Canvas
 from PySide6.QtCore import QTimer
-Canvas.drawForeground = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
+def leave():
+    print(psutil.Process().memory_info().rss / 1e6, flush=True)
+    os._exit(0)
+Canvas.drawForeground = lambda *_: QTimer.singleShot(0, leave)
 main([])
 """
 
 
-class Watcher(QObject):
-    """Counts a widget's redraws, and how long events wait that are posted from outside, as clicks are."""
-
-    def __init__(self, widget):
-        super().__init__()
-        self.paints, self.waits, self._posted = 0, [], []
-        widget.installEventFilter(self)
-
-    def eventFilter(self, watched, event):
-        self.paints += event.type() == QEvent.Type.Paint
-        return False
-
-    def post_until(self, stop):
-        while not stop.wait(0.011):
-            self._posted.append(time.perf_counter())
-            QApplication.postEvent(self, QEvent(QEvent.Type.User))
-
-    def customEvent(self, event):
-        posted = self._posted.pop(0)
-        QTimer.singleShot(0, lambda: self.waits.append(time.perf_counter() - posted))
-
-
-def idle(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
-
-
-def seconds_to_run(*python):
-    def once():
-        started = time.perf_counter()
-        subprocess.run([sys.executable, *python], check=False, capture_output=True)
-        return time.perf_counter() - started
-
-    return float(np.median([once() for _ in range(3)]))
-
-
-def alone(work, seconds):
-    trainer, started = work.trainer(), time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < seconds:
-        trainer.run(steps=20)
-    return trainer.steps / elapsed
-
-
-def milliseconds(action):
+def timed_python(code):
     started = time.perf_counter()
-    action()
-    for _ in range(3):
-        QApplication.sendPostedEvents()
-    return f"{1000 * (time.perf_counter() - started):.0f} ms"
+    printed = subprocess.check_output([sys.executable, "-c", code], timeout=60)
+    return time.perf_counter() - started, float(printed or 0)
 
 
-def measure(window, seconds):
-    document, views = window.document, [pane.view for pane in window.build.panes]
-    surfaces = [view.plot.viewport() if hasattr(view, "plot") else view for view in views]
-    watchers = [Watcher(each) for each in (*surfaces, window.build.canvas.viewport())]
-    solo = alone(document.work, seconds)
-    window.transport.pace.setValue(FLAT_OUT)
-    stop = threading.Event()
-    threading.Thread(target=watchers[0].post_until, args=[stop]).start()
-    window.runner.train()
-    idle(seconds)
-    redraws = [round(watcher.paints / seconds, 1) for watcher in watchers]
-    steps = document.work.checkpoint.step
-    stop.set()
-    print("redraws a second (four plots, cards):", *redraws)
-    print(f"event answered, 99th percentile: {1000 * np.percentile(watchers[0].waits, 99):.0f} ms")
-    print(f"training speed: {steps / seconds / solo:.0%} of the same run with no window")
-    print(f"memory while training: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
-    print("choosing an example:", milliseconds(lambda: document.choose_row(5)))
-    print("pause:", milliseconds(window.runner.pause))
-    for page in (*window.pages, *window.pages):
-        print(f"to {page.title}:", milliseconds(lambda page=page: window.show_page(page)))
-    print(f"memory: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+def launch():
+    rounds = [(*timed_python(LAUNCH), timed_python("import torch")[0]) for _ in range(3)]
+    seconds, memory, torch = np.median(rounds, axis=0)
+    report("launch to a drawn canvas, beside `import torch`", seconds, "s", at_most=torch)
+    report("memory", memory, "MB", at_most=250)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", default="penguins")
-    parser.add_argument("--template", default="small-mlp")
-    parser.add_argument("--seconds", type=float, default=5)
-    parser.add_argument("--launch", action="store_true", help="also time the launch")
-    arguments = parser.parse_args()
-    if arguments.launch:
-        launch, torch = seconds_to_run("-c", LAUNCH), seconds_to_run("-c", "import torch")
-        print(f"launch: {launch:.2f} s; import torch: {torch:.2f} s")
-    app = QApplication([])
-    collector = prepare(app)
-    window = MainWindow(Work.of_sample())
-    window.show()
-    idle(0.5)
+def open_endless(window, sample, template):
+    window.document.open(with_epochs(Work.of_sample(sample).with_template(template), ENDLESS), None)
 
-    def open_sample():
-        work = Work.of_sample(arguments.data).with_template(arguments.template)
-        endless = work.project.training.changed(epochs=1_000_000)
-        window.document.open(work.edited(work.project.changed(training=endless)), None)
 
-    print("opening the sample:", milliseconds(open_sample))
-    idle(0.5)
-    measure(window, arguments.seconds)
-    window.runner.shut_down()
-    collector.timer.stop()
+def training(window, sample, template, share=75):
+    document, is_mnist = window.document, sample == "mnist"
+    opening = milliseconds(open_endless, window, sample, template)
+    report("opening the sample", opening, "ms", at_most=is_mnist and 1500)
+    idle(0.3)
+    alone, started = document.work.trainer(), time.perf_counter()
+    while (elapsed := time.perf_counter() - started) < SECONDS:
+        alone.run(steps=20)
+    redraws = Redraws.of_build_page(window)
+    with Clicks() as waits:
+        train_flat_out(window)
+        idle(SECONDS)
+    for title, each in redraws.items():
+        report(f"redraws with newer weights: {title}", each.count / SECONDS, "/s", at_least=28)
+    report("a click's wait, 99th percentile", np.percentile(waits, 99), "ms", at_most=50)
+    ratio = document.work.checkpoint.step / SECONDS / (alone.steps / elapsed)
+    report("training speed, beside the same run with no window", 100 * ratio, "%", at_least=share)
+    report("memory while training", megabytes(), "MB", at_most=is_mnist and 600)
+    choices, pauses = [], []
+    for row in range(8):
+        choices.append(milliseconds(document.choose_row, row))
+        pauses.append(milliseconds(window.runner.pause))
+        window.runner.train()
+        idle(0.2)
+    report("choosing an example, worst of 8", max(choices), "ms", at_most=100)
+    report("Pause, worst of 8", max(pauses), "ms", at_most=100)
 
+
+def time_pages(window, name):
+    for visit in ("first", "later"):
+        times = {}
+        for page in window.pages:
+            times[page.title] = milliseconds(window.show_page, page)
+            idle(0.25)
+        slowest = max(times, key=times.get)
+        report(f"{name}: slowest {visit} visit ({slowest})", times[slowest], "ms", at_most=100)
+    window.show_page(type(window.build))
+
+
+def pages(window):
+    time_pages(window, "penguins")
+    for title in (TRAINED_EXAMPLE, "Finding names"):
+        window.files.open_example(title)
+        window.show_page(type(window.build))
+        idle(0.3)
+        time_pages(window, title)
+
+
+def answering(window, example, what, inputs):
+    """From each input until every view on the Test page shows it."""
+    document = window.document
+    window.files.open_example(example)
+    bench = window.show_page(TestPage).bench
+    while not bench.examiner.baselines.result:
+        idle(0.2)
+    views = [view for view in bench.findChildren(View) if view.isVisible() and view.shows_example]
+
+    def give(action):
+        action()
+        while any(document.example not in view._refreshed for view in views):
+            idle(0.001)
+
+    for state in ("at rest", "training flat out"):
+        times = []
+        for action in inputs(bench):
+            idle(0.02)
+            times.append(milliseconds(give, action))
+        assert window.runner.is_running == (state != "at rest")
+        report(f"{what}, {state}: median", np.median(times), "ms", at_most=50)
+        report(f"{what}, {state}: 95th percentile", np.percentile(times, 95), "ms", at_most=50)
+        document.edit("Add epochs", with_epochs(document.work, ENDLESS).project)
+        train_flat_out(window)
+        idle(0.5)
+
+
+def strokes(bench):
+    for _, digit in list(written_digits())[::8]:
+        bench.pad.sheet.clear()
+        for stroke in digit:
+            for start in range(len(stroke) - 1):
+                yield partial(draw, bench.pad.surface, [stroke[start : start + 2]])
+
+
+def keystrokes(bench):
+    editor = bench.findChild(SentenceEditor)
+    editor.clear()
+    for key in "On Monday Ada Lovelace wrote to Charles Babbage about the engine in London.":
+        yield partial(QTest.keyClicks, editor, key)
+
+
+def large_graph(window):
+    document = window.document
+    graph = Graph.chain(*(Dense(units=8) for _ in range(47)), LAST_DENSE)
+    document.edit("Build", document.project.changed(graph=graph))
+    idle(0.3)
+    times = []
+    for units in range(9, 17):
+        wider = graph.with_layer("dense20", Dense(units=units))
+        times.append(milliseconds(document.edit, "Units", document.project.changed(graph=wider)))
+        idle(0.05)
+    times += [milliseconds(document.history.undo) for _ in range(4)]
+    report(f"an edit on {len(graph.layers)} cards, worst of 12", max(times), "ms", at_most=100)
+
+
+def sweep(window):
+    vary = window.show_page(ComparePage).vary
+    vary.values.setText("0.001; 0.003; 0.01; 0.03; 0.1")
+    started = time.perf_counter()
+    vary.start.click()
+    worker = vary.sweeper.worker
+    while vary.sweeper.worker:
+        idle(0.02)
+    what = f"{len(worker.sweep.trials)} runs on penguins, varying {vary.variable.title}"
+    report(what, time.perf_counter() - started, "s", at_most=5)
+
+
+def csv(window, path=None):
+    import pandas as pd
+
+    with TemporaryDirectory() as folder:
+        if path is None:
+            path = Path(folder, "pixels.csv")
+            writing = "import sys, tests.benchmarks.reading as r\n"
+            writing += "r.pixels(42_000).to_csv(sys.argv[1], index=False)"
+            subprocess.run([sys.executable, "-c", writing, path], check=True)
+        used = []
+        timer = QTimer(window, interval=10)
+        timer.timeout.connect(lambda: used.append(megabytes()))
+        timer.start()
+        ours = milliseconds(window.files.open, Path(path))
+        most = max([*used, megabytes()])
+        theirs = milliseconds(pd.read_csv, path)
+    report(f"opening {window.document.work.dataset.split.rows:,} rows", ours / 1000, "s")
+    report("beside pandas.read_csv", ours / theirs, "×", at_most=2)
+    report("most memory", most, "MB", at_most=1500)
+
+
+def soak(window):
+    open_endless(window, "penguins", "small-mlp")
+    redraws = Redraws.of_build_page(window).values()
+    train_flat_out(window)
+    minutes = []
+    for minute in range(1, 11):
+        before, used = min(each.count for each in redraws), time.thread_time()
+        idle(60)
+        frames = min(each.count for each in redraws) - before
+        minutes.append(
+            (memory := megabytes(), frame := 1000 * (time.thread_time() - used) / frames)
+        )
+        print(
+            f"  minute {minute:2}: {memory:.0f} MB, {frames / 60:.1f} redraws/s, {frame:.1f} ms each"
+        )
+    growth = 100 * (np.mean(minutes[-3:], axis=0) / np.mean(minutes[2:5], axis=0))
+    report("memory in minutes 8 to 10, beside 3 to 5", growth[0], "%", at_most=105)
+    report("frame time in minutes 8 to 10, beside 3 to 5", growth[1], "%", at_most=110)
+
+
+ROWS = {
+    "penguins": partial(training, sample="penguins", template="small-mlp", share=60),
+    "mnist-mlp-window": partial(training, sample="mnist", template="mnist-mlp"),
+    "lenet-window": partial(training, sample="mnist", template="lenet"),
+    "names": partial(training, sample="names", template="lstm-tagger"),
+    "pages": pages,
+    "pad": partial(answering, example=TRAINED_EXAMPLE, what="a stroke", inputs=strokes),
+    "typing": partial(answering, example="Finding names", what="a key", inputs=keystrokes),
+    "large-graph": large_graph,
+    "sweep": sweep,
+    "csv": csv,
+    "soak": soak,
+}
 
 if __name__ == "__main__":
-    main()
+    row, *paths = sys.argv[1:]
+    if row == "launch":
+        launch()
+    else:
+        with opened_window() as opened:
+            ROWS[row](opened, *paths)
