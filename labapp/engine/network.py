@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -45,17 +46,15 @@ class Network:
         learning = [(stage, name) for stage, name in learning if name not in stage.tables]
         penalised = [(stage, name) for stage, name in learning if name in stage.layer.penalised]
         # State and frozen weights come last, so the optimizer works on one slice without them.
-        groups = (penalised, learning, changing)
-        self._slots = sorted(slots, key=lambda slot: [slot not in group for group in groups])
-        ends = [sum(weights[stage.id][name].size for stage, name in group) for group in groups]
+        groups = [{(stage.id, name) for stage, name in g} for g in (penalised, learning, changing)]
+        self._slots = sorted(slots, key=lambda s: [(s[0].id, s[1]) not in g for g in groups])
+        ends = [sum(weights[id][name].size for id, name in group) for group in groups]
         self.penalised, self.learning = slice(ends[0]), slice(ends[1])
         self.frozen = slice(ends[2], None)
 
-        flat = self.flatten(weights)
-        self.parameters, self.gradient = blank(flat.shape, dtype), blank(flat.shape, dtype, 0)
-        self.parameters[:] = flat
+        size = sum(weights[stage.id][name].size for stage, name in slots)
+        self.parameters = self.flatten(weights, out=blank((size,), dtype))
         self.weights = self.unflatten(self.parameters)
-        self.gradients = self.unflatten(self.gradient)
         self._vocabulary = vocabulary_of(plan[0].shape) if is_words(plan[0].shape) else None
         self.tables = [
             (Table(place, stage.array_shapes[name][stage.tables[name]]), stage.layer.learns)
@@ -71,6 +70,15 @@ class Network:
             (stage.id, stage.layer.forward, self.weights.get(stage.id, {}), stage.sources)
             for stage in plan[1:-1]
         ]
+
+    @cached_property
+    def gradient(self) -> Array:
+        """Made when first needed: a network that is only looked at has no use for one."""
+        return blank(self.parameters.shape, self.parameters.dtype, 0)
+
+    @cached_property
+    def gradients(self) -> NetworkWeights:
+        return self.unflatten(self.gradient)
 
     def forward(self, X: Array, context: Context) -> tuple[Array, Callable[[Array], None]]:
         """The scores for a batch, and a function that fills `gradient` from ∂L/∂scores."""
@@ -146,12 +154,13 @@ class Network:
         with np.errstate(all="ignore"):
             return self.loss.predict(self.scores(X))
 
-    def flatten(self, weights: NetworkWeights) -> Array:
+    def flatten(self, weights: NetworkWeights, out: Array | None = None) -> Array:
         return np.concatenate(
             [
                 np.moveaxis(weights[stage.id][name], stage.tables.get(name, 0), 0).ravel()
                 for stage, name in self._slots
             ],
+            out=out,
         )
 
     def unflatten(self, flat: Array) -> NetworkWeights:

@@ -11,7 +11,7 @@ from labapp.training.checkpoint import Checkpoint
 from labapp.training.settings import TrainingSettings
 from labapp.training.trainer import Trainer
 
-FRAME = 1 / 60
+FRAME = 1 / 40  # seconds between checkpoints: a little less than between the window's redraws
 BURST = 0.0004  # seconds of training between looks at what the window wants
 PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
 PASSING_GROWTH = 1.03  # each such moment is this much further into the stretch than the one before
@@ -102,7 +102,7 @@ class Worker(PoliteThread):
             allowed = (allowed if pace == kept_pace else min(allowed, 1)) + earned
             before, kept_pace = now, pace
             if allowed < 1:
-                self._stopping.wait(FRAME / 2)
+                self._stopping.wait(FRAME / 3)
                 continue
             steps = int(min(burst, allowed, last_step - trainer.steps))
             trainer.run(steps, self._until_epoch)
@@ -111,9 +111,11 @@ class Worker(PoliteThread):
             done = time.perf_counter()
             burst = _next_burst(burst, steps, done - now)
             if done >= next_checkpoint:
+                used = time.thread_time()
                 self.newest = trainer.checkpoint()
-                # Copying a large network may take a twentieth of the time at most.
-                next_checkpoint = done + max(FRAME, 20 * (time.perf_counter() - done))
+                # Copying a large network may take a tenth of the time, not counting waits for a turn.
+                cost = min(time.perf_counter() - done, time.thread_time() - used)
+                next_checkpoint = done + max(FRAME, 10 * cost)
             elif done >= next_passing and trainer.steps - first_step > PASSING_GROWTH * kept_steps:
                 # A small network's whole run may be over within a few frames.
                 self.passed.append(trainer.checkpoint())

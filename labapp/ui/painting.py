@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,10 +52,14 @@ def draw_text(
     """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
     painter.setFont(font(size, bold))
     painter.setPen(QColor(colour or look.colours.ink))
-    line = " ".join(text.splitlines())
+    painter.drawText(rect, align, _cut_short(text, int(rect.width()), size, bold, is_name))
+
+
+@lru_cache(maxsize=4096)  # most labels are the same in the next frame
+def _cut_short(text: str, width: int, size: int, bold: bool, is_name: bool) -> str:
     cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
-    fitted = painter.fontMetrics().elidedText(line, cut, int(rect.width()))
-    painter.drawText(rect, align, fitted.strip("…") and fitted)
+    fitted = QFontMetrics(font(size, bold)).elidedText(" ".join(text.splitlines()), cut, width)
+    return fitted.strip("…") and fitted
 
 
 def draw_paragraph(

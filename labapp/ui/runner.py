@@ -13,7 +13,7 @@ from labapp.training.trainer import require_trainable
 from labapp.training.worker import Worker
 from labapp.ui.document import Document
 
-FRAME_MS = 33
+FRAME_MS, LOOK_AGAIN_MS = 32, 4
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
 WATCHABLE_SECONDS = 10
 SMALL_STEP = 2e6  # multiplications in a batch. Larger ones leave the interpreter free enough.
@@ -177,15 +177,17 @@ class Runner(QObject):
         if not worker.is_alive():
             self._finish(worker)
             return
+        if not (news := self._collect(worker)):  # it is scoring, or in the middle of a slow step
+            self._timer.setInterval(LOOK_AGAIN_MS)
+            return
         started, holds = time.perf_counter(), self._has_small_steps()
         with self.held(holds):
-            if news := self._collect(worker):
-                self.document.advance(*news)
+            self.document.advance(*news)
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
         spacing = 2 if holds else 1.4  # if it is not held, training goes on for part of a frame too
-        interval = max(FRAME_MS, round(1000 * spacing * (time.perf_counter() - started)))
-        if interval != self._timer.interval():
-            self._timer.setInterval(interval)
+        spent = round(1000 * (time.perf_counter() - started))
+        interval = max(FRAME_MS, round(spacing * spent))
+        self._timer.setInterval(interval - spent)
 
     def _has_small_steps(self) -> bool:
         work = self.document.work

@@ -65,7 +65,7 @@ def in_the_window(window, data, saved):
     yield timed("pause", window.runner.pause)
     pane = window.build.panes[0]
     for view in (each for each in VIEWS if each.suits(document.work)):
-        yield timed(f"view {view.title}", pane.show_view, view)
+        yield timed(f"view {view.title}", pane.choose, view)
     for page in window.pages:
         yield timed(f"page {page.title}", window.show_page, page, watch=0.4)
     yield timed("save", window.files.save_to, saved)

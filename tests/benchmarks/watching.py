@@ -1,5 +1,6 @@
 """Stopwatches for the real window."""
 
+import gc
 import threading
 import time
 from contextlib import contextmanager
@@ -53,6 +54,7 @@ def opened_window():
         collector = prepare(app)
         window = MainWindow(Work.of_sample())
         window.show()
+        gc.freeze()  # as the lab does once it has started
         idle(0.3)
         try:
             yield window

@@ -1,5 +1,6 @@
 """Keeps the cards and wires in step with the document."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
@@ -70,23 +71,20 @@ class Scene(QGraphicsScene):
     def lay_wires(self, moving: str | None = None) -> None:
         """A wire goes round any card in its way, but for one that may be about to drop into it."""
         stages = self.document.work.analysis.stages
+        bodies = {id: card.body.translated(card.pos()) for id, card in self.cards.items()}
+        spans = {id: (b.center().x(), b.top(), b.bottom()) for id, b in bodies.items()}
+        leaving, arriving = (Counter(wire[end] for wire in self.wires) for end in (0, 1))
         for (source, target), item in self.wires.items():
             ends = self.port_point(Port(source, True)), self.port_point(Port(target, False))
             shape = shape_text(stages[source].shape) if source in stages else ""
             direct = QRectF(*ends).normalized().adjusted(12, -1, -12, 1)
-            between = (
-                card
-                for id, card in self.cards.items()
-                if id not in (source, target) and id != moving
-            )
+            left, right, level = direct.left(), direct.right(), direct.center().y()
             leaps = ends[0].x() < ends[1].x() and any(
-                direct.left()
-                < (body := card.body.translated(card.pos())).center().x()
-                < direct.right()
-                and body.top() < direct.center().y() < body.bottom()
-                for card in between
+                left < middle < right and top < level < bottom
+                for id, (middle, top, bottom) in spans.items()
+                if id not in (source, target, moving)
             )
-            shares_port = sum(start == source or end == target for start, end in self.wires) > 1
+            shares_port = leaving[source] > 1 or arriving[target] > 1
             item.lay(route(*ends, self.card_size.height, leaps), shape, is_low=shares_port)
 
     def _follow(self) -> None:
