@@ -79,10 +79,12 @@ def on_the_command_line(data, saved):
         "inspect": [data],
         "train": [data, "--epochs", "1"],
         "predict": [saved, data, "--out", folder / "answers.csv"],
-        "export numpy": [saved, "--to", "numpy", "--out", folder / "numpy"],
-        "export pytorch": [saved, "--to", "pytorch", "--out", folder / "pytorch"],
-        "export onnx": [saved, "--to", "onnx", "--out", folder / "onnx"],
+        "export numpy": [saved, "--to", "numpy", "--out", folder / "in_numpy.py"],
+        "export pytorch": [saved, "--to", "pytorch", "--out", folder / "in_pytorch.py"],
+        "export onnx": [saved, "--to", "onnx", "--out", folder / "model.onnx"],
     }.items():
+        if name == "export numpy" and data.suffix != ".csv":
+            continue  # it is only for dense networks
         started = time.perf_counter()
         command = [sys.executable, "-m", "labapp", name.split()[0], *words]
         subprocess.run(command, check=True, capture_output=True)
