@@ -20,7 +20,11 @@ def picture_pixels(pictures: Array) -> Array:
 
 def picture_image(picture: Array) -> QImage:
     """(height, width, 1 or 3), as bytes or from 0 to 1."""
-    return as_image(picture_pixels(picture))
+    if picture.dtype != np.uint8:
+        return as_image(picture_pixels(picture))
+    height, width, channels = picture.shape  # Qt reads bytes as they are, which a full grid needs
+    kind = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
+    return QImage(picture.tobytes(), width, height, width * channels, kind).copy()
 
 
 def filter_pixels(W: Array, in_colour: bool) -> tuple[Array, float]:

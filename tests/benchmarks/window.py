@@ -97,8 +97,10 @@ def time_pages(window, name):
     for visit in ("first", "later"):
         times = {}
         for page in window.pages:
-            times[page.title] = milliseconds(window.show_page, page)
-            idle(0.25)
+            with Clicks() as waits:  # so that work put off until after the first drawing counts too
+                drawn = milliseconds(window.show_page, page)
+                idle(0.25)
+            times[page.title] = max(drawn, *waits)
         slowest = max(times, key=times.get)
         report(f"{name}: slowest {visit} visit ({slowest})", times[slowest], "ms", at_most=100)
     window.show_page(type(window.build))

@@ -23,6 +23,7 @@ from labapp.ui.file_commands import FileCommands
 from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.sentences import draw_tagged
 from labapp.ui.theme import Colours, font, look
+from labapp.ui.waiting import Background
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
 SIDE = 48
@@ -52,16 +53,24 @@ def _tagged_words(colours: Colours) -> QPixmap:
 
 
 @cache
+def _table_of(name: str) -> TableDataset | None:
+    """None for the other kinds of sample, which are too large to load just for a thumbnail."""
+    if SAMPLES[name].kind not in ("table", "typed"):
+        return None
+    dataset = fit_dataset(*SAMPLES[name].load(), seed=0)
+    assert isinstance(dataset, TableDataset)
+    return dataset
+
+
+@cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
     """The sample's own points, in small."""
     if SAMPLES[name].kind == "sentences":
         return _tagged_words(colours)
-    if SAMPLES[name].kind not in ("table", "typed"):  # too large to load just for this
+    if (dataset := _table_of(name)) is None:
         shipped_picture = QPixmap(shipped("resources", "thumbnails", f"{name}.png"))
         shipped_picture.setDevicePixelRatio(DETAIL)
         return shipped_picture
-    dataset = fit_dataset(*SAMPLES[name].load(), seed=0)
-    assert isinstance(dataset, TableDataset)
     rows = dataset.split.train
     axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
     x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])
@@ -179,6 +188,7 @@ class Gallery(Panel):
         )
         self.setMinimumWidth(214)
         self._shown: object = ()
+        self._loading = Background(self)
         look.changed.connect(self._draw_pictures)
         self._draw_pictures()
 
@@ -197,8 +207,10 @@ class Gallery(Panel):
     def _draw_next(self) -> None:
         """One at a time, so that the page opens at once."""
         if self._undrawn:
-            name = self._undrawn.pop(0)
-            self._entries[name].setData(
-                Qt.ItemDataRole.DecorationRole, thumbnail(name, look.colours)
-            )
-            QTimer.singleShot(5, self, self._draw_next)
+            name = self._undrawn[0]
+            self._loading.ask(lambda _: _table_of(name), lambda _: self._draw(name))
+
+    def _draw(self, name: str) -> None:
+        self._entries[name].setData(Qt.ItemDataRole.DecorationRole, thumbnail(name, look.colours))
+        self._undrawn = [each for each in self._undrawn if each != name]
+        QTimer.singleShot(5, self, self._draw_next)
