@@ -205,7 +205,8 @@ class MainWindow(QMainWindow):
     def _name_window(self) -> None:
         path = self.document.path
         self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Layer Lab")
-        self.setWindowModified(self.document.is_modified)
+        if self.document.is_modified != self.isWindowModified():  # or each frame pays for it
+            self.setWindowModified(self.document.is_modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
