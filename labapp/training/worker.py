@@ -116,6 +116,7 @@ class Worker(PoliteThread):
                 # Copying a large network may take a tenth of the time, not counting waits for a turn.
                 cost = min(time.perf_counter() - done, time.thread_time() - used)
                 next_checkpoint = done + max(FRAME, 10 * cost)
+                kept_steps = trainer.steps - first_step
             elif done >= next_passing and trainer.steps - first_step > PASSING_GROWTH * kept_steps:
                 # A small network's whole run may be over within a few frames.
                 self.passed.append(trainer.checkpoint())

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from labapp.engine.graph import INPUT
 from labapp.project.work import Work
+from labapp.ui.maps import picture_image
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.curves import AccuracyView
 from labapp.ui.views.feature_maps import FeatureMapsView
@@ -119,3 +120,10 @@ def test_a_long_run_shows_the_time_left(student, open_sample):
     student.qtbot.waitUntil(lambda: time_left.isVisible() and time_left.text().endswith(" left"))
     student.press("F5")
     assert not time_left.isVisible()
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_picture_looks_the_same_from_bytes_and_from_shares(app, channels):
+    picture = np.random.default_rng(0).integers(0, 256, (5, 7, channels), np.uint8)[::-1]
+    expected = picture_image(picture / 255)
+    assert picture_image(picture).convertToFormat(expected.format()) == expected
