@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from labapp.data.tables.choice import TableChoice
@@ -34,7 +35,8 @@ class ByKind(QStackedWidget, Generic[Part]):
             for field in shown.findChildren(QLineEdit):
                 field.setModified(False)  # what is half typed was meant for the other data
             if focused := shown.focusWidget():
-                focused.clearFocus()  # or keys could still reach it
+                with QSignalBlocker(focused):  # a field that loses the focus would finish its edit
+                    focused.clearFocus()
             self.setCurrentWidget(self._blank)
 
     def suited(self) -> Part:
