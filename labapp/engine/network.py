@@ -8,8 +8,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from labapp.engine.analysis import Plan, Stage
-from labapp.engine.arrays import PADDING, Array, NetworkWeights, blank, is_words, vocabulary_of
-from labapp.engine.graph import INPUT
+from labapp.engine.arrays import (
+    PADDING,
+    Array,
+    NetworkWeights,
+    blank,
+    holds_indices,
+    is_words,
+    vocabulary_of,
+)
+from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Output
 from labapp.engine.lookup import Table, UsedRows, positions_of_ones
 from labapp.engine.losses import LOSSES
@@ -153,6 +161,15 @@ class Network:
     def predict(self, X: Array) -> Array:
         with np.errstate(all="ignore"):
             return self.loss.predict(self.scores(X))
+
+    def trace(self, X: Array) -> NetworkWeights:
+        """Each layer's named intermediates, from the inputs to the outputs Y, with dropout off."""
+        X = X if holds_indices(X) else X.astype(self.parameters.dtype)
+        trace: NetworkWeights = {INPUT: {"output": X}}
+        with np.errstate(all="ignore"):
+            scores, _ = self.forward(X, Context(trace=trace))
+            trace[OUTPUT] = {"output": self.loss.predict(scores)}
+        return trace
 
     def flatten(self, weights: NetworkWeights, out: Array | None = None) -> Array:
         return np.concatenate(

@@ -2,12 +2,9 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from labapp.data.dataset import Example
-from labapp.engine.arrays import Array, NetworkWeights, is_words
-from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Context
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
 from labapp.training.metrics import Predictions, evaluate, spread_sample
 
@@ -43,17 +40,8 @@ class Moment:
     def trace(self, example: Example) -> NetworkWeights:
         """Each layer's named intermediates for one example."""
         if self._traced is None or self._traced[0] is not example:
-            self._traced = example, self.trace_of(example.inputs)
+            self._traced = example, self.network.trace(example.inputs)
         return self._traced[1]
-
-    def trace_of(self, inputs: Array) -> NetworkWeights:
-        if not is_words(self.dataset.input_shape):
-            inputs = inputs.astype(np.float32)
-        trace: NetworkWeights = {INPUT: {"output": inputs}}
-        with np.errstate(all="ignore"):
-            scores, _ = self.network.forward(inputs, Context(trace=trace))
-            trace[OUTPUT] = {"output": self.network.loss.predict(scores)}
-        return trace
 
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from labapp.data.dataset import Example
 from labapp.engine.arrays import Array
-from labapp.engine.graph import OUTPUT
-from labapp.engine.layers import LAYER_KINDS, Context
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.work import Work
@@ -115,14 +115,11 @@ class Measures:
 
     @cached_property
     def _trace(self) -> dict[str, dict[str, Array]]:
-        trace: dict[str, dict[str, Array]] = {}
-        network, inputs = self.network, self.example.inputs
+        """Of the layers after the Input. The Output's is in the answer's own terms."""
+        trace = self.network.trace(self.example.inputs)
+        del trace[INPUT]
         with np.errstate(all="ignore"):
-            X = inputs.astype(np.float32) if inputs.dtype.kind == "f" else inputs
-            scores, _ = network.forward(X, Context(trace=trace))
-            trace[OUTPUT] = {
-                "output": self.work.dataset.target.decode(network.loss.predict(scores))[0]
-            }
+            trace[OUTPUT] = {"output": self.work.dataset.target.decode(trace[OUTPUT]["output"])[0]}
         return trace
 
     def prediction(self) -> Value:

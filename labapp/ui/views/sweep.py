@@ -62,7 +62,7 @@ class SweepView(View):
         self.steps = [np.linspace(*span, self.side) for span in self.spans]
         grid = {index: each.ravel() for index, each in enumerate(np.meshgrid(*self.steps))}
         # The example rides along as the last row.
-        trace = moment.trace_of(np.concatenate([slice_inputs(dataset, grid), example.inputs]))
+        trace = moment.network.trace(np.concatenate([slice_inputs(dataset, grid), example.inputs]))
 
         self.sweeps = []
         for stage in plan:
