@@ -1,6 +1,7 @@
 """Every kind of data. Past this point, only readers and the widgets that show an example differ."""
 
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
@@ -55,7 +56,22 @@ def joined(source: Source, more: Source, choice: DataChoice) -> Source:
     raise LabError(f"{more.name} is another kind of data than {source.name}.")
 
 
+_FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
+
+
+def leaks(dataset: Dataset) -> list[Finding]:
+    """The reasons why a held-out score on this data is too good to be true."""
+    return [finding for finding in findings(dataset) if finding.leak]
+
+
 def findings(dataset: Dataset) -> list[Finding]:
+    """Worked out once for each dataset. On large data the first call can take a second."""
+    if dataset not in _FINDINGS:
+        _FINDINGS[dataset] = _report(dataset)
+    return _FINDINGS[dataset]
+
+
+def _report(dataset: Dataset) -> list[Finding]:
     if isinstance(dataset, SentenceDataset):
         return sentence_report(dataset)
     return table_report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset
-from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import quoted
 from labapp.words import brief, counted
 
@@ -18,7 +18,8 @@ class Finding(NamedTuple):
     text: str
     is_warning: bool = False
     fix_label: str = ""
-    fixed: TableChoice | None = None
+    fixed: DataChoice | None = None
+    leak: str = ""  # if it makes the held-out score too good: a few words to put beside that score
 
 
 def general_report(dataset: Dataset) -> list[Finding]:

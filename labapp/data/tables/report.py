@@ -51,7 +51,8 @@ def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
         named = {name for name in choice.features if quoted([name]) in text}
         rest = set(choice.features) - named
         fixed = choice.with_features(table, rest) if named and rest else None
-        yield Finding(text, True, "Ignore it" if len(named) == 1 else "Ignore them", fixed)
+        label = "Ignore it" if len(named) == 1 else "Ignore them"
+        yield Finding(text, True, label, fixed, leak="a feature gives the answer away")
 
 
 def _far_out_values(dataset: TableDataset) -> Iterator[Finding]:
