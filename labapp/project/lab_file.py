@@ -25,6 +25,7 @@ from labapp.files import replacing
 from labapp.project.experiments.recording import data_key
 from labapp.project.experiments.runs import SavedLog, pack_log, unpack_log
 from labapp.project.journal import Journal, Record
+from labapp.project.migration import upgraded
 from labapp.project.project import Project
 from labapp.project.saved_run import (
     SavedPast,
@@ -38,7 +39,7 @@ from labapp.project.saved_run import (
 )
 from labapp.project.work import Work
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".lab"
 JSON_GROWTH = 30  # parsed, it can take this many times its length
 LARGER_COMPUTER = "Open it on a larger computer."
@@ -152,7 +153,7 @@ def _read(file: IO[bytes], name: str, source: Source | None = None) -> Work:
                 arrays = {
                     key.removesuffix(".npy"): _array(packed, key) for key in packed.namelist()
                 }
-        return _rebuild(Contents.model_validate(described), arrays, source)
+        return _rebuild(Contents.model_validate(upgraded(described)), arrays, source)
     except DAMAGE as error:
         raise LabError(f"{name} is damaged, or is not a Layer Lab project.") from error
 
