@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import venv
+from contextlib import suppress
 from pathlib import Path
 
 WHEELS = Path(__file__).resolve().parent / "wheels"
@@ -28,5 +29,6 @@ def install() -> bool:
 if __name__ == "__main__":
     worked = install()
     if sys.platform == "win32" and sys.stdin.isatty():
-        input("Press Enter to close.")  # after a double-click, the console would vanish unread
+        with suppress(EOFError):  # Windows counts NUL as a terminal
+            input("Press Enter to close.")  # after a double-click, the console would vanish unread
     sys.exit(not worked)
