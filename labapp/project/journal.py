@@ -50,7 +50,12 @@ class Journal:
         return replace(self, evidence=self.evidence | {step: project})
 
 
+def identity(student: str) -> str:
+    """The same however the name is spaced or capitalised."""
+    return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
+
+
 def seed_of(student: str) -> int:
-    """The same however the name is spaced or capitalised; 0 for nobody."""
-    name = " ".join(unicodedata.normalize("NFKC", student).casefold().split())
+    """0 for nobody."""
+    name = identity(student)
     return zlib.crc32(name.encode("utf-8", "replace")) % 99_999 + 1 if name else 0

@@ -66,6 +66,7 @@ def test_own_work_comes_back_and_progress_is_remembered(student):
     student.choose_in(panel.options.menu(), "Leave, and go back to my own work")
     assert student.checkpoint is mine and student.window.isWindowModified()
     begin(student, 1)
+    student.click(panel.same_student)
     assert panel.card.count.text().startswith("2 of") and student.document.example.raw == (35, 67)
     assert not panel.tutor.journal.entry(0).was_shown
 

@@ -125,6 +125,8 @@ def _marks(lesson: Lesson, start: Work, work: Work) -> dict[str, object]:
         return row | {
             "problem": f"It was made in another lesson: {record.lesson}" if record.lesson else ""
         }
+    if not record.student.strip():
+        row["problem"] = "It has no name."
     row["steps shown"] = " ".join(
         str(index + 1) for index, entry in sorted(record.entries.items()) if entry.was_shown
     )

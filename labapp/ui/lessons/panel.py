@@ -1,18 +1,22 @@
 """The list of lessons, the lesson in progress, and its end."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from labapp.project.journal import seed_of
+from labapp.project import lab_file
 from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
 from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_what_to_open
+from labapp.ui.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.lessons.names import NameField
 from labapp.ui.lessons.pointer import Pointer
+from labapp.ui.lessons.progress import KeptProgress
+from labapp.ui.lessons.seat import Seat
 from labapp.ui.lessons.step_card import StepCard
-from labapp.ui.lessons.tutor import Tutor, steps_done
+from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.widgets.parts import (
     STRETCH,
     Line,
@@ -37,17 +41,28 @@ class LessonPanel(Panel):
         super().__init__()
         self._window, self.document = window, window.document
         self.tutor = tutor = Tutor(window.runner)
+        self.seat = seat = Seat(tutor, window)
         self.card, self.pointer = StepCard(tutor), Pointer(window, tutor)
         self.title = Line("heading")
         menu = QMenu(self)
         menu.addAction("Leave, and go back to my own work", tutor.leave)
-        menu.addAction("Start this lesson again", self._start_again)
-        menu.addAction("Save as a hand-in…", window.files.save_as)
+        menu.addAction("Start this lesson again", seat.start_again)
+        menu.addAction("Save as a hand-in…", self._hand_in)
         self.options = button("Lesson", menu, "quiet")
-        self.student = QLineEdit(placeholderText="Your name, for hand-ins")
-        self.student.setAccessibleName("Your name")
-        self.student.setToolTip(tip("Your name sets your own seed and worksheet."))
+        self.student = NameField()
+        self.student.setToolTip(tip("Each name has its own progress, seed and worksheet."))
+        self.student.textChanged.connect(self._list_lessons)
         self.student.editingFinished.connect(self._take_name)
+        self.owner, self.change_name = Line("strong"), button("", seat.ask_who, "small")
+        self._signature = Panel("section").hold(
+            row(self.owner, self.change_name, grow=self.owner), 0, 0
+        )
+        self.question = label(style="strong", wrap=True)
+        self.same_student = button("Yes, go on", seat.confirm)
+        self.other_student = button("No, I am someone else…", seat.ask_who)
+        self._who = Panel("section").hold(
+            column(self.question, self.same_student, self.other_student, STRETCH), 0, 0
+        )
         self._entries = scrolling(column())
         self._library = Panel("section").hold(
             column(self.student, self._entries, button("Open a lesson file…", self.ask_and_open)),
@@ -56,15 +71,15 @@ class LessonPanel(Panel):
         )
         self.summary = label(wrap=True)
         hand_in, leave = (
-            button("Save as a hand-in…", window.files.save_as),
+            button("Save as a hand-in…", self._hand_in),
             button("Back to the lessons", tutor.leave, "primary"),
         )
         self._end = Panel("section").hold(
             column(
                 self.summary,
                 hand_in,
-                button("Write a report…", window.write_report),
-                button("‹ Back to the steps", self._sync),
+                button("Write a report…", self._write_report),
+                button("‹ Back to the steps", self._show_steps),
                 leave,
                 STRETCH,
             ),
@@ -72,64 +87,88 @@ class LessonPanel(Panel):
             0,
         )
         self._stack = QStackedWidget()
-        for part in (self._library, self.card, self._end):
+        for part in (self._library, self._who, self.card, self._end):
             self._stack.addWidget(part)
-        self.hold(
-            column(row(self.title, self.options, gap=2, grow=self.title), self._stack, gap=7), 12, 9
-        )
+        heading = row(self.title, self.options, gap=2, grow=self.title)
+        self.hold(column(heading, self._signature, self._stack, gap=7), 12, 9)
         self.setFixedWidth(WIDTH)
         self.lessons = [read_lesson(path) for path in shipped_lessons()]
-        tutor.moved.connect(self._sync)
+        self._is_at_end = False
+        tutor.moved.connect(self._show_steps)
         tutor.finished.connect(self._finish)
         window.files.discarding.connect(tutor.leave)
-        self.document.edited.connect(self._show_name)
+        seat.changed.connect(self._sync)
+        self._sync()
+
+    def _show_steps(self) -> None:
+        self._is_at_end = False
         self._sync()
 
     def _sync(self) -> None:
-        lesson = self.tutor.lesson
+        lesson, name = self.tutor.lesson, self.seat.name
+        is_working = lesson is not None and self.seat.is_confirmed
         self.title.setText(lesson.script.title if lesson else "Lessons")
         self.options.setVisible(lesson is not None)
-        self._stack.setCurrentWidget(self.card if lesson else self._library)
-        self._show_name()
+        for action in self.options.menu().actions()[1:]:  # anyone may leave
+            action.setEnabled(is_working)
+        self._signature.setVisible(is_working)
+        self.owner.setText(name or "No name yet")
+        self.change_name.setText("Not you?" if name else "Give your name…")
+        self.question.setText(
+            f"Are you {name}?" if name else "This work has no name on it. Is it yours?"
+        )
+        if is_working:
+            self._stack.setCurrentWidget(self._end if self._is_at_end else self.card)
+        else:
+            self._stack.setCurrentWidget(self._who if lesson else self._library)
+        if not self.student.isModified():
+            self.student.setText(name)
         if lesson is None:
-            self.entries = [
-                worded_button(
-                    f"{number}. {each.script.title}", partial(self.begin, each), _standing(each)
-                )
-                for number, each in enumerate(self.lessons, 1)
-            ]
-            self._entries.takeWidget().deleteLater()
-            self._entries.setWidget(
-                Panel("contents").hold(column(*self.entries, STRETCH, gap=4), 0, 0)
-            )
+            self._list_lessons()
 
-    def _show_name(self) -> None:
-        self.student.setText(self.document.journal.record.student)
+    def _list_lessons(self) -> None:
+        self.entries = [
+            worded_button(
+                f"{number}. {each.script.title}",
+                partial(self.begin, each),
+                _standing(each, self.student.name),
+            )
+            for number, each in enumerate(self.lessons, 1)
+        ]
+        self._entries.takeWidget().deleteLater()
+        self._entries.setWidget(Panel("contents").hold(column(*self.entries, STRETCH, gap=4), 0, 0))
 
     def _take_name(self) -> None:
-        name, document = " ".join(self.student.text().split()), self.document
-        if name != document.journal.record.student:
-            document.write(document.journal.changed(student=name))
-            if not (
-                document.work.checkpoint and document.work.checkpoint.step
-            ):  # or it would cost the run
-                document.edit("Change seed", document.project.changed(seed=seed_of(name)))
+        is_typed = self.student.isModified() or self.student.name != self.seat.name
+        if is_typed and not self.tutor.lesson:
+            self.student.setModified(False)
+            self.seat.take(self.student.name)
 
-    def begin(self, lesson: Lesson, afresh: bool = False) -> None:
+    def begin(self, lesson: Lesson) -> None:
+        self._take_name()
         with explaining_errors(self._window):
-            self.tutor.begin(lesson, afresh)
+            self.seat.begin(lesson)
 
     def open(self, path: Path) -> None:
         with explaining_errors(self._window):
-            self.tutor.begin(read_lesson(path))
+            self.begin(read_lesson(path))
 
     def ask_and_open(self) -> None:
         if path := ask_what_to_open(self, "Open a lesson", "Lessons", [SUFFIX]):
             self.open(path)
 
-    def _start_again(self) -> None:
-        if self.tutor.lesson:
-            self.begin(self.tutor.lesson, afresh=True)
+    def _hand_in(self) -> None:
+        if not self.seat.has_name():
+            return
+        # The name is in the file's name, so that hand-ins in one folder do not replace each other.
+        words = re.findall(r'[^\s.<>:"/\\|?*]+', f"{self.seat.name} - {self.title.text()}")
+        kinds = {lab_file.SUFFIX: "Layer Lab project"}
+        if path := ask_where_to_save(self._window, "Save a hand-in", " ".join(words), kinds):
+            self._window.files.save_to(path)
+
+    def _write_report(self) -> None:
+        if self.seat.has_name():
+            self._window.write_report()
 
     def _finish(self) -> None:
         assert self.tutor.lesson is not None
@@ -142,11 +181,12 @@ class LessonPanel(Panel):
             f"Still to do: step {', '.join(left)}." if left else "You have done every step."
         )
         self.tutor.remember()
-        self._stack.setCurrentWidget(self._end)
+        self._is_at_end = True
+        self._sync()
 
 
-def _standing(lesson: Lesson) -> str:
-    done, steps = steps_done(lesson), len(lesson.steps)
+def _standing(lesson: Lesson, student: str) -> str:
+    done, steps = KeptProgress.of(lesson, student).steps_done, len(lesson.steps)
     if done is None:
         return lesson.script.summary
     return "✓ Done" if done >= steps else f"{done} of {steps} steps done. Click to go on."

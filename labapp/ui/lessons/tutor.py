@@ -1,46 +1,31 @@
 """Runs one lesson in the window: sets its project up, watches the checks, and remembers progress."""
 
-import zlib
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from labapp.errors import LabError
 from labapp.project import lab_file
-from labapp.project.journal import Journal, Record, seed_of
+from labapp.project.journal import Journal, Record, identity, seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
 from labapp.teaching.lessons.checks import Outcome, check
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
+from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.runner import Runner
 from labapp.ui.waiting import Background, patiently
 
 SETTLE_MS = 150
 
 
-def _key(lesson: Lesson) -> str:
-    return f"{zlib.crc32(lesson.script.title.encode('utf-8', 'replace')):08x}"
-
-
-def progress_file(lesson: Lesson) -> Path:
-    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
-    return Path(folder, "lessons", _key(lesson) + lab_file.SUFFIX)
-
-
-def steps_done(lesson: Lesson) -> int | None:
-    """None if it was never begun."""
-    done = QSettings().value(f"lessons/{_key(lesson)}")
-    return int(str(done)) if str(done).isdigit() and progress_file(lesson).exists() else None
-
-
 class Tutor(QObject):
     moved = Signal()  # another lesson or step
     finished = Signal()
+    left = Signal()
     shown = Signal()  # Show me was pressed
     changed = Signal()  # that, or how the step stands
 
@@ -48,6 +33,7 @@ class Tutor(QObject):
         super().__init__(runner)
         self.runner, self.document = runner, runner.document
         self.lesson: Lesson | None = None
+        self.is_changing_work = False  # between one student's work and the next
         self.outcomes: list[Outcome] = []
         self.seen: Work | None = None  # the project that the outcomes are of
         self._start: Work | None = None
@@ -82,24 +68,28 @@ class Tutor(QObject):
         has_predicted = not step.predict or entry.prediction is not None
         return has_predicted and (entry.is_done or (not step.check and index <= self.index))
 
-    def begin(self, lesson: Lesson, afresh: bool = False) -> None:
+    @property
+    def has_work(self) -> bool:
+        record = self.journal.record
+        return bool(record.entries or record.step or record.notes or self.document.history.count())
+
+    def is_open(self, lesson: Lesson, student: str) -> bool:
+        """Whether the open project is this student's work on this lesson, such as a hand-in."""
+        record = self.journal.record
+        return (record.lesson, identity(record.student)) == (lesson.script.title, identity(student))
+
+    def begin(self, lesson: Lesson, student: str, afresh: bool = False) -> None:
         """The student's own work waits, and comes back when the lesson is left."""
-        document, student = self.document, self.journal.record.student
+        document = self.document
         start = patiently("Preparing the lesson…", lambda _: lesson.starting_work(seed_of(student)))
         lesson.rules(0, start)  # a mistaken lock is reported now, not in the middle of a class
         self.leave()
-        if afresh or self.journal.record.lesson != lesson.script.title:
-            work = replace(
-                start, journal=Journal(Record(student=student, lesson=lesson.script.title))
-            )
-            if not afresh and steps_done(lesson) is not None:
-                with suppress(LabError):  # unreadable progress must not keep anyone from starting
-                    work = patiently(
-                        "Opening the lesson…", lambda _: lab_file.load(progress_file(lesson))
-                    )
+        if afresh or not self.is_open(lesson, student):
+            kept = None if afresh else KeptProgress.of(lesson, student).load()
+            work = kept or replace(start, journal=Journal(Record(lesson=lesson.script.title)))
             document.run_ending.emit()
             document.set_aside = (document.whole_work(), document.path, document.is_modified)
-            document.open(work, None)
+            self._open(replace(work, journal=work.journal.changed(student=student)), None)
         self.lesson, self._start, document.objection = lesson, start, self._objection
         self._arrive()
 
@@ -111,26 +101,38 @@ class Tutor(QObject):
             self.lesson, self.document.objection = None, None
             if own := self.document.set_aside:
                 self.document.set_aside = None
-                self.document.open(*own)
+                self._open(*own)
+            self.left.emit()
             self._arrive()
 
-    def remember(self) -> None:
-        lesson, work = self.lesson, self.document.whole_work()
-        if lesson is None:
-            return
-        path = progress_file(lesson)
+    def _open(self, work: Work, path: Path | None, is_unsaved: bool = False) -> None:
+        self.is_changing_work = True
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            patiently(
-                "Keeping your progress…", lambda _: lab_file.save(work, path), can_cancel=False
-            )
+            self.document.open(work, path, is_unsaved)
+        finally:
+            self.is_changing_work = False
+
+    def sign(self, student: str) -> None:
+        """Moves the open work, and its kept progress, to this name."""
+        assert self.lesson is not None
+        before = self.journal.record.student
+        self.document.write(self.journal.changed(student=student))
+        if self.remember() and identity(before) != identity(student):
+            KeptProgress.of(self.lesson, before).delete()
+
+    def remember(self) -> bool:
+        if self.lesson is None:
+            return False
+        kept = KeptProgress.of(self.lesson, self.journal.record.student)
+        done = sum(map(self.is_done, range(len(self.lesson.steps))))
+        try:
+            kept.save(self.document.whole_work(), done)
         except (LabError, OSError):
             self.document.noticed.emit(
                 "Your progress could not be kept. Use Save to keep it.", True
             )
-        else:
-            done = sum(map(self.is_done, range(len(lesson.steps))))
-            QSettings().setValue(f"lessons/{_key(lesson)}", done)
+            return False
+        return True
 
     def go_to(self, index: int) -> None:
         self._to_show = []
