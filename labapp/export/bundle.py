@@ -22,6 +22,7 @@ PROGRAMS: dict[str, Callable[[Work, str, bool], Program]] = {
     "numpy": numpy_program,
     "pytorch": torch_program,
 }
+LIBRARIES = {"numpy", "torch", "PIL", "pandas", "dateutil", *sys.stdlib_module_names}
 Bundle = dict[Path, bytes]
 
 
@@ -47,7 +48,7 @@ def bundle(work: Work, to: str, path: Path, afresh: bool = False) -> Bundle:
         from labapp.export.onnx_model import onnx_model
 
         return {path: onnx_model(work)}
-    if suffix == SCRIPT and path.stem in {"numpy", "torch", *sys.stdlib_module_names}:
+    if suffix == SCRIPT and path.stem in LIBRARIES:
         raise LabError(f"Python would mistake {path.name} for a library. Choose another name.")
     made = program(work, to, path.stem, afresh)
     text = made.script() if suffix == SCRIPT else made.notebook()

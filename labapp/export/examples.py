@@ -1,4 +1,4 @@
-"""The examples as files, unscaled, and the code that encodes them as the lab did.
+"""The examples as files, unscaled, and the code that loads them.
 
 That code defines `load(part)`, which gives the inputs X and the answers as NumPy arrays, and
 `varied(X)` if training changes the examples by chance. Sealed rows never leave the lab.
@@ -6,7 +6,6 @@ That code defines `load(part)`, which gives the inputs X and the answers as NumP
 
 import io
 import json
-import math
 from collections.abc import Mapping, Sequence
 from functools import partial, singledispatch
 from typing import Any
@@ -14,19 +13,17 @@ from typing import Any
 import numpy as np
 
 from labapp.data.dataset import Dataset
-from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
+from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import SHAPES
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import CategoryFeature, match_categories
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import Array
-from labapp.engine.graph import INPUT
 from labapp.export.listing import Companions, Section, literal
+from labapp.export.preparation import stored
 from labapp.files import FORMULA, csv_text
 
-DIGITS = 8  # of a scale: more than float32 keeps
-MOST_LISTED = 60  # inputs: a longer description of them goes into a file
+TITLE = "The examples"
 
 
 def parts(dataset: Dataset) -> dict[str, Array]:
@@ -39,21 +36,6 @@ def npz(arrays: Mapping[str, Any]) -> bytes:
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)
     return file.getvalue()
-
-
-def _json(value: object) -> bytes:
-    return json.dumps(value, indent=0).encode()
-
-
-def _section(dataset: Dataset, prose: str) -> Section:
-    section, target = Section("The examples", prose), dataset.target
-    if isinstance(target, ClassTarget):
-        section.add(f"CLASSES = {literal(target.classes)}")
-    else:
-        section.add(
-            f"CENTRE, SCALE = {target.centre!r}, {target.scale!r}  # the answers are scaled too"
-        )
-    return section
 
 
 def _class_index(dataset: Dataset, name: str) -> str:
@@ -71,43 +53,12 @@ def examples_section(dataset: Dataset, companions: Companions) -> Section:
 
 @examples_section.register
 def _table(dataset: TableDataset, companions: Companions) -> Section:
-    section = _section(
-        dataset,
-        "Only the training rows decided how a cell becomes inputs. An empty cell is a gap.",
-    )
+    section = Section(TITLE, "Their cells are parsed, but not scaled. An empty cell is a gap.")
     features, target = dataset.encoder.features, dataset.target.name
-    described: dict[str, dict[str, object]] = {}
-    texts = [target, *dataset.classes]
+    texts = [target, *dataset.classes, *(feature.name for feature in features)]
     for feature in features:
-        texts.append(feature.name)
         if isinstance(feature, CategoryFeature):
-            texts += (categories := [each or "" for each in feature.categories])
-            described[feature.name] = {"categories": categories}
-        else:
-            places = DIGITS - math.ceil(math.log10(feature.scale))
-            numbers = feature.model_dump(exclude={"kind", "name"})
-            described[feature.name] = {key: round(each, places) for key, each in numbers.items()}
-    if dataset.input_shape[0] > MOST_LISTED:
-        path = companions.path("features.json", partial(_json, described))
-        section.add(f"FEATURES = json.loads(({path}).read_text())")
-    else:
-        entries = [f"    {literal(name)}: {literal(how)}," for name, how in described.items()]
-        section.add("\n".join(["FEATURES = {", *entries, "}"]))
-
-    section.block("def encode(row):\n    X = []\n    for name, how in FEATURES.items():", INPUT)
-    one_hot = 'X += [row[name] == each for each in how["categories"]]  # one input for each'
-    scaled = (
-        'value = float(row[name]) if row[name] != "" else how["fill"]\n'
-        'X.append((value - how["centre"]) / how["scale"])'
-    )
-    kinds = {feature.kind for feature in features}
-    if len(kinds) == 1:
-        section.add(one_hot if "category" in kinds else scaled, INPUT, 2)
-    else:
-        section.add(f'if "categories" in how:\n    {one_hot}\nelse:', INPUT, 2)
-        section.add(scaled, INPUT, 3)
-    section.add("return np.array(X, np.float32)", INPUT, 1)
-
+            texts += filter(None, feature.categories)
     part = "part"
     while part in texts:
         part += "_"
@@ -162,8 +113,8 @@ def _own_apostrophe_doubled(cell: object) -> object:
 
 @examples_section.register
 def _pictures(dataset: PictureDataset, companions: Companions) -> Section:
-    section = _section(
-        dataset, "The file holds bytes, as (pictures, height, width, channels), at the lab's size."
+    section = Section(
+        TITLE, "The file holds bytes, as (pictures, height, width, channels), at the lab's size."
     )
     path = companions.path("examples.npz", partial(_pictures_npz, dataset))
     section.block(
@@ -171,8 +122,7 @@ def _pictures(dataset: PictureDataset, companions: Companions) -> Section:
         def load(part):
             with np.load({path}) as file:
                 pixels, answers = file[part + " pixels"], file[part + " answers"]
-            return pixels.astype(np.float32) / {BRIGHTEST}, answers  # black is 0 and white is 1""",
-        INPUT,
+            return scaled(pixels), answers"""
     )
     changes = dataset.choice.augmentation
     if not changes.is_on:
@@ -216,50 +166,9 @@ def _pictures_npz(dataset: PictureDataset) -> bytes:
     return npz(arrays)
 
 
-SHAPE_OF = f"""
-def shape_of(word):
-    if any(letter.isdigit() for letter in word):
-        return {SHAPES.index("digits")}  # 1984
-    if not any(letter.isalpha() for letter in word):
-        return {SHAPES.index("sign")}  # a sign
-    if word.isupper():  # J. or NASA
-        return {SHAPES.index("Initial")} if len(word.rstrip(".")) == 1 else {SHAPES.index("CAPITALS")}
-    if word != word.lower():
-        return {SHAPES.index("Capitalised")}  # Harry
-    # Some scripts have no capitals at all.
-    return {SHAPES.index("lower case")} if word.islower() else {SHAPES.index("no case")}
-"""
-
-
 @examples_section.register
 def _sentences(dataset: SentenceDataset, companions: Companions) -> Section:
-    section = _section(
-        dataset,
-        "The vocabulary holds the commonest training words, and how often each was met. "
-        "Index 0 is padding, and 1 is any unknown word.",
-    )
-    encoder = dataset.encoder
-    counts = companions.path(
-        "vocabulary.json", lambda: _json(dict(zip(encoder.words, encoder.counts, strict=True)))
-    )
-    section.add(f"""
-        COUNTS = json.loads(({counts}).read_text())
-        INDEX = {{word: index for index, word in enumerate(COUNTS, start=2)}}""")
-    section.block(
-        """
-        def index_of(word):
-            return INDEX.get(unicodedata.normalize("NFKC", word).replace("’", "'").lower(), 1)""",
-        INPUT,
-    )
-    ones, gives = "index_of(word)", "Each word's index."
-    if encoder.word_shapes:
-        section.block(SHAPE_OF, INPUT)
-        ones += ", len(INDEX) + 2 + shape_of(word)"
-        gives = "Two indices for each word: its own, and its shape's. Shapes come after all words."
-    section.block(
-        f'def encode(words):\n    """{gives}"""\n    return np.array([[{ones}] for word in words])',
-        INPUT,
-    )
+    section = Section(TITLE, "The file holds each sentence as its words.")
     if dataset.per_word:
         tags = f'[{_class_index(dataset, "tag")} for tag in row["tags"]]'
         answers = f"np.fromiter(({tags} for row in rows), object)"
@@ -273,11 +182,14 @@ def _sentences(dataset: SentenceDataset, companions: Companions) -> Section:
             X = np.fromiter((encode(row["words"]) for row in rows), object)  # lengths differ
             answers = {answers}
             return X, answers""")
-    section.block('''
-        CHANCE_UNKNOWN = np.array([0, 0] + [1 / (1 + count) for count in COUNTS.values()])
+    chances = dict(zip(dataset.encoder.words, dataset._chance_unknown[2:].tolist(), strict=True))
+    hidden = "Rare words and names" if dataset.scheme else "Rare words"
+    section.block(f'''
+        HIDING = {stored(chances, "hiding.json", companions)}
+        CHANCE_UNKNOWN = np.array([0, 0, *HIDING.values()])  # by index
 
         def varied(X):
-            """Rare words are often hidden, so that the network learns about unknown ones."""
+            """{hidden} are often hidden, so that the network learns about unknown ones."""
             X = [words.copy() for words in X]
             for words in X:
                 words[random.random(len(words)) < CHANCE_UNKNOWN[words[:, 0]], 0] = 1

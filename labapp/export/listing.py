@@ -18,7 +18,7 @@ IMPORTS = (
         "itertools": "import itertools",
         "json": "import json",
         "math": "import math",
-        "unicodedata": "import unicodedata",
+        "runpy": "import runpy",
         "Path": "from pathlib import Path",
     },
     {

@@ -9,7 +9,7 @@ from labapp.engine.losses import LossName
 from labapp.engine.optimizers import ADAM_DECAY, EPSILON, MOMENTUM, RMSPROP_DECAY, RULES
 from labapp.errors import LabError
 from labapp.export import routine
-from labapp.export.examples import examples_section, npz
+from labapp.export.examples import npz
 from labapp.export.listing import Companions, Program, Section
 from labapp.export.torch_layers import basis_terms
 from labapp.project.work import Work
@@ -115,7 +115,7 @@ def numpy_program(work: Work, stem: str, afresh: bool) -> Program:
     has_rows, learns = bool(work.dataset.split.rows), routine.can_learn(work)
     sections = [_weights(work, chain, companions, afresh), _forward(work, chain)]
     sections += [_backward(work, chain), _update(work, chain)] if learns else []
-    sections += [examples_section(work.dataset, companions)] if has_rows else []
+    sections += routine.data_sections(work, companions)
     sections += [routine.training_section(work, KEEPING)] if learns and has_rows else []
     return Program(
         "A network from Layer Lab, in plain NumPy.",

@@ -7,14 +7,16 @@ from onnx import TensorProto, helper
 
 from labapp import __version__
 from labapp.data.dataset import Dataset
-from labapp.data.pictures.dataset import BRIGHTEST
+from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import SHAPES
+from labapp.data.sentences.tokens import ENDING, INVISIBLE, SHAPES, word_pattern
 from labapp.data.targets import NumberTarget
 from labapp.engine.arrays import is_words, vocabulary_of
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.maps import is_maps
+from labapp.export.listing import Companions, Program
 from labapp.export.onnx_layers import OPERATORS, Builder, Given
+from labapp.export.preparation import picture_sizes, preparation_section, tag_order
 from labapp.project.work import Work
 
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
@@ -22,11 +24,15 @@ RECIPES = {
     "table": "X holds the features in order. A number becomes (value - centre) / scale, with fill "
     "for a missing value. A category becomes one input for each of its categories: 1 for its own "
     "and 0 for the rest. The category null is a missing cell.",
-    "images": "X is (batch, height, width, channels). Stretch each picture to that size, and "
-    f"divide its bytes by {BRIGHTEST}.",
-    "sentences": "X is (batch, words, 2), with zeros after a sentence's end. Each word gives its "
-    "place in vocabulary (1 if it has none), after NFKC, lower case and ’ to '; then its place in "
-    "shapes, or 0 if word_shapes is false.",
+    "images": "X is (batch, height, width, channels). Turn a picture upright as its EXIF says, and "
+    "lay a transparent one on white. If digits is true, redraw it as in MNIST. Stretch it "
+    f"bilinearly to each of sizes in turn, and divide its bytes by {BRIGHTEST}.",
+    "sentences": "X is (batch, words, 2), with zeros after a sentence's end. To cut a text into "
+    "words, use the tokeniser's Python patterns: remove invisible, apply NFC, find every word, and "
+    "split a word that wholly matches ending into its two groups. Each word gives its place in "
+    "vocabulary (1 if it has none), after NFKC, ’ to ' and lower case; then its place in shapes, "
+    "or 0 if word_shapes is false. A tag in only_after must follow one of those listed for it: "
+    "take the likeliest sequence that keeps this rule.",
 }
 
 
@@ -93,10 +99,32 @@ def _entry(op: Builder, dataset: Dataset) -> str:
 def _records(dataset: Dataset) -> dict[str, object]:
     preparation = dataset.encoder.model_dump(mode="json", exclude={"target", "words", "counts"})
     if isinstance(dataset, SentenceDataset):
-        preparation |= {"vocabulary": dataset.encoder.vocabulary, "shapes": SHAPES}
+        names = dataset.classes
+        preparation |= {
+            "tokeniser": {
+                "invisible": INVISIBLE.pattern,
+                "word": f"(?x){word_pattern().pattern}",
+                "ending": f"(?i){ENDING.pattern}",
+            },
+            "vocabulary": dataset.encoder.vocabulary,
+            "shapes": SHAPES,
+            "only_after": {
+                names[tag]: [names[each] for each in before]
+                for tag, before in tag_order(dataset).items()
+            },
+        }
+    elif isinstance(dataset, PictureDataset):
+        preparation |= {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits}
+    code = Program(
+        "Prepares raw input for a network from Layer Lab.",
+        "encode gives one example of X.",
+        [preparation_section(dataset, None)],
+        Companions(""),
+    )
     kind = dataset.choice.kind
     return {
         "input_preparation": {"kind": kind, "how": RECIPES[kind], **preparation},
+        "preparation_code": code.script(),
         "target": dataset.target.name,
         "class_names": dataset.classes[: dataset.goal.classes],
     }

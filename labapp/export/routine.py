@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from labapp.engine.graph import INPUT
 from labapp.engine.layers.basis import GOLDEN_RATIO, REACH
-from labapp.export.examples import parts
-from labapp.export.listing import Section, literal
+from labapp.export.answering import answering_section
+from labapp.export.examples import examples_section, parts
+from labapp.export.listing import Companions, Section, literal
+from labapp.export.preparation import preparation_section, tag_order
 from labapp.project.work import Work
 
 REPORTS = 10  # how many lines of progress training prints
@@ -36,6 +38,14 @@ def can_learn(work: Work) -> bool:
 
 def validates(work: Work) -> bool:
     return work.project.training.needs_validation and "validation" in parts(work.dataset)
+
+
+def data_sections(work: Work, companions: Companions) -> list[Section]:
+    dataset = work.dataset
+    if not dataset.split.rows:
+        return []
+    preparing = preparation_section(dataset, companions)
+    return [preparing, answering_section(work), examples_section(dataset, companions)]
 
 
 def add_settings(section: Section, work: Work) -> None:
@@ -141,16 +151,17 @@ def result_section(work: Work, afresh: bool) -> Section:
     if afresh:
         section.add("train()")
     section.block(f'X, answers = load("{part}")\nY = predict(X)')
+    if tag_order(dataset):
+        section.add("""
+            by_sentence = np.split(Y, np.cumsum([len(words) for words in X])[:-1])
+            predictions = np.concatenate([decode(each) for each in by_sentence])""")
+    else:
+        section.add("predictions = decode(Y)")
     if not dataset.classes:
         section.add(f"""
-            predictions = Y[:, 0].astype(float) * SCALE + CENTRE  # in the answer's own units
-            error = np.mean((Y[:, 0] - answers) ** 2)
+            error = np.mean(((predictions - CENTRE) / SCALE - answers) ** 2)
             print(f"{rows} R2 {{1 - error / answers.var():.3f}}, RMSE {{SCALE * error**0.5:.4g}}")""")
         return section
-    if work.project.graph.output.function == "softmax":
-        section.add("predictions = Y.argmax(axis=1)  # places in CLASSES")
-    else:
-        section.add("predictions = (Y[:, 0] > 0.5).astype(int)  # Y is the chance of CLASSES[1]")
     truth = "np.concatenate(answers)" if dataset.per_word else "answers"
     score = "accuracy by word" if dataset.per_word else "accuracy"
     section.add(

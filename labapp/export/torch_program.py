@@ -9,7 +9,7 @@ from labapp.engine.losses import LossName
 from labapp.engine.maps import is_maps
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
-from labapp.export.examples import examples_section, npz
+from labapp.export.examples import npz
 from labapp.export.listing import Companions, Program, Section
 from labapp.export.torch_layers import TWINS, Place, Twin
 from labapp.project.work import Work
@@ -44,7 +44,7 @@ def torch_program(work: Work, stem: str, afresh: bool) -> Program:
     companions, placed = Companions(stem), _place(work)
     has_rows, learns = bool(work.dataset.split.rows), routine.can_learn(work)
     sections = [_network(work, placed), _weights(work, placed, companions, afresh)]
-    sections += [examples_section(work.dataset, companions)] if has_rows else []
+    sections += routine.data_sections(work, companions)
     sections.append(_predicting(work))
     sections += [_step(work, placed)] if learns else []
     sections += [routine.training_section(work, KEEPING)] if learns and has_rows else []

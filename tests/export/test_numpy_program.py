@@ -102,7 +102,7 @@ def test_a_wide_table_keeps_its_features_in_a_file(tmp_path):
     table = make_table("wide", columns | {"kind": ["a", "b"] * 10})
     work = Work.start(table, TableChoice(target="kind", task="classification", features=[*columns]))
     assert_script_agrees(work, "numpy", tmp_path)
-    assert len(bundle.program(work, "numpy", "wide", False).script_lines()) < 150
+    assert len(bundle.program(work, "numpy", "wide", False).script_lines()) < 200
 
 
 def test_with_no_data_it_works_one_typed_example(tmp_path):

@@ -5,7 +5,7 @@ several ways, and all of them become that one.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +31,33 @@ def parse(tag: str) -> tuple[str, str | None]:
     if found := PREFIXED.fullmatch(tag):
         return found[1], found[2] or UNTYPED
     return "I", UNTYPED if tag == "1" else tag
+
+
+def likeliest_tags(
+    probabilities: Array, positions: Array, only_after: Mapping[int, list[int]]
+) -> Array:
+    """Each word's tag in the likeliest sequence in which some tags come only after certain others.
+
+    Taking each word's best alone can change type in the middle of a name. This is Viterbi's
+    algorithm, for all the sentences at once. `positions` counts the words of each from 0.
+    """
+    if not only_after or not len(positions):
+        return probabilities.argmax(axis=1)
+    barred = np.zeros((probabilities.shape[1],) * 2)  # (before, after)
+    best = np.log(np.nan_to_num(probabilities).astype(float) + 1e-300)
+    for tag, allowed in only_after.items():
+        barred[:, tag] = best[positions == 0, tag] = -np.inf
+        barred[allowed, tag] = 0
+    came_from = np.zeros(best.shape, np.intp)
+    by_position = np.split(np.argsort(positions), np.cumsum(np.bincount(positions))[:-1])
+    for words in by_position[1:]:
+        ways = best[words - 1][:, :, None] + barred
+        came_from[words] = ways.argmax(axis=1)
+        best[words] += ways.max(axis=1)
+    tags = best.argmax(axis=1)  # right for each sentence's last word; the rest follow from it
+    for words in reversed(by_position[1:]):
+        tags[words - 1] = came_from[words, tags[words]]
+    return tags
 
 
 class Spans(NamedTuple):
@@ -66,30 +93,14 @@ class Scheme:
         is_new = opens | (positions == 0) | np.roll(closes, 1) | (types != np.roll(types, 1))
         return is_new & (types >= 0)
 
-    def likeliest(self, probabilities: Array, positions: Array) -> Array:
-        """Each word's tag in its sentence's likeliest sequence where I-x only follows B-x or I-x.
-
-        Taking each word's best alone can change type in the middle of a name. This is Viterbi's
-        algorithm, for all the sentences at once.
-        """
-        count = probabilities.shape[1]
+    def only_after(self, count: int) -> dict[int, list[int]]:
+        """Among the first `count` tags, each I-x with those that it may follow: B-x and I-x."""
         types, prefixes = self.type_of[:count], self.prefixes[:count]
-        if "B" not in prefixes or not len(positions):
-            return probabilities.argmax(axis=1)
-        continues = prefixes == "I"
-        barred = np.where(continues & (types[:, None] != types), -np.inf, 0)  # (before, after)
-        best = np.log(np.nan_to_num(probabilities).astype(float) + 1e-300)
-        best[positions == 0] += np.where(continues, -np.inf, 0)
-        came_from = np.zeros(best.shape, np.intp)
-        by_position = np.split(np.argsort(positions), np.cumsum(np.bincount(positions))[:-1])
-        for words in by_position[1:]:
-            ways = best[words - 1][:, :, None] + barred
-            came_from[words] = ways.argmax(axis=1)
-            best[words] += ways.max(axis=1)
-        tags = best.argmax(axis=1)  # right for each sentence's last word; the rest follow from it
-        for words in reversed(by_position[1:]):
-            tags[words - 1] = came_from[words, tags[words]]
-        return tags
+        inside = np.flatnonzero(prefixes == "I").tolist() if "B" in prefixes else []
+        return {tag: np.flatnonzero(types == types[tag]).tolist() for tag in inside}
+
+    def likeliest(self, probabilities: Array, positions: Array) -> Array:
+        return likeliest_tags(probabilities, positions, self.only_after(probabilities.shape[1]))
 
     def spans(self, tags: Array, positions: Array) -> Spans:
         types, begins = self.type_of[tags], self.beginnings(tags, positions)

@@ -16,7 +16,7 @@ SHAPES = ("none", "lower case", "Capitalised", "CAPITALS", "Initial", "digits", 
 
 
 @cache
-def _word_pattern() -> re.Pattern[str]:
+def word_pattern() -> re.Pattern[str]:
     # Python's \w leaves out accents and vowel signs, which would cut Hindi words into pieces.
     marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
     letter = rf"(?:[^\W{UNSPACED}]|[{marks}\u200c\u200d])"
@@ -34,7 +34,7 @@ def _word_pattern() -> re.Pattern[str]:
 def tokenise(text: str) -> tuple[str, ...]:
     """ "Ana's here!" gives Ana, 's, here and !."""
     words: list[str] = []
-    for word in _word_pattern().findall(unicodedata.normalize("NFC", INVISIBLE.sub("", text))):
+    for word in word_pattern().findall(unicodedata.normalize("NFC", INVISIBLE.sub("", text))):
         cut = ENDING.fullmatch(word)
         words += cut.groups() if cut else [word]
     return tuple(words)
