@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+import stat
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
@@ -21,14 +22,11 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Writes beside `path`, and takes its place only once all is on the disk."""
-    target = path.resolve()
-    mark = f".{zlib.crc32(os.fsencode(target.name)):08x}"  # the name itself may be too long
-    draft = target.parent / f"{mark}-{uuid.uuid4().hex[:8]}.part"
     try:
-        if _is_read_only(target):
-            raise LabError(f"{path.name} is read-only. Save under another name.")
+        target = _replaceable(path)
+        draft = _draft_beside(target)
         with suppress(OSError):
-            for left_by_a_crash in target.parent.glob(f"{mark}-*.part"):
+            for left_by_a_crash in target.parent.glob(f"{_mark(target)}-*.part"):
                 left_by_a_crash.unlink()
         file = draft.open("xb")
         try:
@@ -42,8 +40,43 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise LabError(f"{path.name} could not be saved: {error.strerror or error}.") from error
+        raise _failure(path, error) from error
     _flush_folder(target.parent)
+
+
+def require_writable(path: Path, action: str = "saved") -> None:
+    """Tries the folder out, and leaves `path` as it is."""
+    try:
+        draft = _draft_beside(_replaceable(path))
+        draft.touch(exist_ok=False)
+        draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise _failure(path, error, action) from error
+
+
+def _replaceable(path: Path) -> Path:
+    """The file behind any links."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {path.parent}")
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise OSError("it is a folder" if path.is_dir() else "it is not an ordinary file")
+    if _is_read_only(target):
+        raise LabError(f"{path.name} is read-only. Save under another name.")
+    return target
+
+
+def _mark(target: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}"  # the name itself may be too long
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.parent / f"{_mark(target)}-{uuid.uuid4().hex[:8]}.part"
+
+
+def _failure(path: Path, error: OSError, action: str = "saved") -> LabError:
+    return LabError(f"{path.name} could not be {action}: {error.strerror or error}.")
 
 
 def _is_read_only(path: Path) -> bool:

@@ -118,7 +118,7 @@ PAST_A_LIMIT = {  # the file's name: its content, and what the message says
     "bzip2.lab": (lambda: bomb("project.json", HALF_GB, (), BZIP2, 99), "damaged"),
     "inner-bomb.lab": (
         lambda: zipped(project() | {"arrays.npz": bomb("x.npy", 21 * 10**8)}),
-        "limit is 2 GB",
+        "half of this computer's memory",
     ),
     "huge-shape.lab": (
         lambda: with_array("split/train.npy", claimed_shape(10**6, 10**6)),

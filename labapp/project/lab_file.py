@@ -1,9 +1,13 @@
 """The .lab file: a zip of `project.json` and `arrays.npz`. Opening one never runs code from it."""
 
+import errno
 import io
 import json
+import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +26,8 @@ from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import replacing
+from labapp.project import array_archive
+from labapp.project.array_archive import name_of
 from labapp.project.experiments.recording import data_key
 from labapp.project.experiments.runs import SavedLog, pack_log, unpack_log
 from labapp.project.journal import Journal, Record
@@ -41,11 +47,13 @@ from labapp.project.work import Work
 
 FORMAT = 2
 SUFFIX = ".lab"
-JSON_GROWTH = 30  # parsed, it can take this many times its length
+JSON_COPIES, JSON_VALUE_BYTES = 6, 80  # parsing takes this much for each byte, and for each value
+MOST_GROWTH = 100  # real weights hardly shrink, so a large member that did is a zip bomb
+RECORDED = re.compile(r"runs/\w+/checkpoint/(.+)")  # an array of a run's record
 LARGER_COMPUTER = "Open it on a larger computer."
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
-    *(ValueError, LookupError, TypeError, OverflowError, MemoryError),
+    *(ValueError, LookupError, TypeError, OverflowError),
 )
 
 
@@ -83,20 +91,63 @@ class Contents(Settings):
     example: SavedExample | None = None
     journal: Record = Field(default_factory=Record)
     runs: SavedLog = SavedLog()
+    copies: dict[str, str] = Field(
+        default_factory=dict
+    )  # arrays that are stored under another name
+    trained_on: str = ""  # the data's key, if `labapp train` was the last to save it
 
 
 def save(work: Work, path: Path, with_data: bool = True) -> None:
     """Without its data, it opens only with `data_from`, an earlier file of the same data."""
     with replacing(path) as file:
-        _write(work, file, with_data)
+        _write(work, file, path.name, with_data)
+
+
+def save_trained(work: Work, path: Path) -> None:
+    """As `save`, with a mark that any other save takes away."""
+    with replacing(path) as file:
+        _write(work, file, path.name, trained_on=data_key(work.dataset))
+
+
+def was_trained_on(dataset: Dataset, path: Path) -> bool:
+    """Whether `save_trained` wrote this file, from the same data."""
+    with suppress(LabError, *DAMAGE), zipfile.ZipFile(path) as archive:
+        return bool(_described(archive, path.name)[0]["trained_on"] == data_key(dataset))
+    return False
 
 
 def as_bytes(work: Work) -> bytes:
-    _write(work, file := io.BytesIO())
+    _write(work, file := io.BytesIO(), "The project")
     return file.getvalue()
 
 
-def _write(work: Work, file: IO[bytes], with_data: bool = True) -> None:
+def _write(
+    work: Work, file: IO[bytes], name: str, with_data: bool = True, trained_on: str = ""
+) -> None:
+    try:
+        contents, arrays = _packed(work, with_data, trained_on)
+        text = contents.model_dump_json(indent=1).encode()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("project.json", text, zipfile.ZIP_DEFLATED, compresslevel=1)
+            with archive.open("arrays.npz", "w", force_zip64=True) as packed:
+                members = array_archive.write_arrays(packed, arrays, _is_data)
+    except MemoryError as error:
+        raise LabError(
+            f"{name} could not be saved: there is not enough free memory. "
+            "Close other programs, and save again."
+        ) from error
+    except (ValueError, TypeError, OverflowError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise LabError(f"{name} could not be saved: {reason}.") from error
+    what = f"{name} was not saved, as it would not open again. It"
+    _require_room(members, _parsed_size(text), what, "Use less data or smaller layers.")
+
+
+def _is_data(name: str) -> bool:
+    return name.startswith(("source/", "split/"))
+
+
+def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dict[str, Array]]:
     dataset = work.dataset
     source, cells = (
         dataset.pack_source() if with_data and not work.project.data.sample else ({}, {})
@@ -106,6 +157,11 @@ def _write(work: Work, file: IO[bytes], with_data: bool = True) -> None:
     runs, runs_arrays = pack_log(work.runs, work.run_id)
     chosen = work.example
     example = SavedExample.of(chosen) if chosen else None
+    arrays = under("source", cells) | under("split", vars(dataset.split)) | under("run", run_arrays)
+    arrays |= under("past", past_arrays) | under("runs", runs_arrays)
+    for step, project in work.journal.evidence.items():
+        arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
+    arrays, copies = array_archive.without_copies(arrays)
     contents = Contents(
         project=work.project,
         encoder=dataset.encoder.model_dump(mode="json"),
@@ -116,16 +172,10 @@ def _write(work: Work, file: IO[bytes], with_data: bool = True) -> None:
         example=example,
         journal=work.journal.record,
         runs=runs,
+        copies=copies,
+        trained_on=trained_on,
     )
-    arrays: dict[str, Any] = under("source", cells) | under("split", vars(dataset.split))
-    arrays |= under("past", past_arrays) | under("runs", runs_arrays)
-    for step, project in work.journal.evidence.items():
-        arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("project.json", contents.model_dump_json(indent=1))
-        packed = io.BytesIO()
-        np.savez(packed, allow_pickle=False, **arrays, **under("run", run_arrays))
-        archive.writestr("arrays.npz", packed.getbuffer())
+    return contents, arrays
 
 
 def load(path: Path, data_from: Path | None = None) -> Work:
@@ -144,42 +194,82 @@ def from_bytes(project: bytes, name: str) -> Work:
 def _read(file: IO[bytes], name: str, source: Source | None = None) -> Work:
     try:
         with file, zipfile.ZipFile(file) as archive:
-            _require_small(archive, name)
-            described = json.loads(_member(archive, "project.json", name, JSON_GROWTH))
+            described, json_size = _described(archive, name)
             if described["format"] > FORMAT:
                 raise LabError(f"{name} was saved by a newer Layer Lab. Update to open it.")
-            with zipfile.ZipFile(io.BytesIO(_member(archive, "arrays.npz", name, 2))) as packed:
-                _require_small(packed, name)
-                arrays = {
-                    key.removesuffix(".npy"): _array(packed, key) for key in packed.namelist()
-                }
-        return _rebuild(Contents.model_validate(upgraded(described)), arrays, source)
+            contents = Contents.model_validate(upgraded(described))
+            with _arrays_in(archive, name) as packed:
+                arrays = _arrays(packed, contents, json_size, name)
+        return _rebuild(contents, arrays, source)
+    except MemoryError as error:
+        raise LabError(f"{name} needs more memory than is free, or is damaged.") from error
     except DAMAGE as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise LabError(f"{name} needs more room in the temporary folder to open.") from error
         raise LabError(f"{name} is damaged, or is not a Layer Lab project.") from error
 
 
-def _require_small(archive: zipfile.ZipFile, name: str) -> None:
-    size = sum(member.file_size for member in archive.infolist())
-    if size > limits.UNPACKED_BYTES:
+def _described(archive: zipfile.ZipFile, name: str) -> tuple[Any, int]:
+    """The parsed JSON, and about how much memory it takes."""
+    array_archive.require_gradual(archive)
+    length = archive.getinfo("project.json").file_size
+    limits.require_memory(JSON_COPIES * length, name, LARGER_COMPUTER)
+    with archive.open("project.json") as file:
+        text = file.read(length)  # with no size, it would unpack all before noticing a false one
+    limits.require_memory(size := _parsed_size(text), name, LARGER_COMPUTER)
+    return json.loads(text), size
+
+
+def _parsed_size(text: bytes) -> int:
+    return JSON_COPIES * len(text) + JSON_VALUE_BYTES * sum(map(text.count, (b",", b"[", b"{")))
+
+
+@contextmanager
+def _arrays_in(archive: zipfile.ZipFile, name: str) -> Iterator[zipfile.ZipFile]:
+    member = archive.getinfo("arrays.npz")
+    if (size := member.file_size) > max(limits.UNPACKED_BYTES, MOST_GROWTH * member.compress_size):
         raise LabError(f"{name} unpacks to {size / 1e9:,.1f} GB, and the limit is 2 GB.")
-    limits.require_memory(2 * size, name, LARGER_COMPUTER)
-    if any(member.compress_type not in limits.GRADUAL_ZIP_METHODS for member in archive.infolist()):
-        raise ValueError("it is packed in an unusual way")
+    with archive.open(member) as file, array_archive.inner_archive(file, size) as packed:
+        yield packed
 
 
-def _member(archive: zipfile.ZipFile, member: str, name: str, growth: int) -> bytes:
-    size = archive.getinfo(member).file_size
-    limits.require_memory(growth * size, name, LARGER_COMPUTER)
-    with archive.open(member) as file:
-        return file.read(size)  # with no size, it would unpack all before noticing a false one
+def _require_room(
+    members: list[zipfile.ZipInfo], json_size: int, what: str, advice: str
+) -> list[zipfile.ZipInfo]:
+    """The one rule for saving and for opening. Returns the members that must wait on the disk:
+    none if all fit in memory, or else the old runs' weights."""
+    size = json_size + sum(member.file_size for member in members)
+    if size <= limits.memory_allowance():
+        return []
+    stored = [member for member in members if member.compress_type == zipfile.ZIP_STORED]
+    waiting = [member for member in stored if RECORDED.match(member.filename)]
+    limits.require_memory(size - sum(member.file_size for member in waiting), what, advice)
+    return waiting
 
 
-def _array(archive: zipfile.ZipFile, member: str) -> Array:
-    with archive.open(member) as file:
-        array = np.lib.format.read_array(file, allow_pickle=False)
-    if array.dtype.kind not in "biuf":
-        raise ValueError("an array holds something other than real numbers")
-    return array
+def _arrays(
+    packed: zipfile.ZipFile, contents: Contents, json_size: int, name: str
+) -> dict[str, Array]:
+    members = {name_of(member): member for member in packed.infolist()}
+    copies = dict(contents.copies)
+    # Format 1 has the open run twice, and the optimizer's memory of every recorded run.
+    for key, member in list(members.items()):
+        if recorded := RECORDED.match(key):
+            twin = members.get(f"run/{recorded[1]}")
+            is_open_run = key.startswith(f"runs/{contents.runs.open_run}/")
+            if recorded[1].startswith("memory/"):
+                del members[key]
+            elif is_open_run and twin and twin.CRC == member.CRC:
+                copies[key] = name_of(twin)
+                del members[key]
+    waiting = _require_room(list(members.values()), json_size, name, LARGER_COMPUTER)
+
+    def read(some: list[zipfile.ZipInfo]) -> Iterator[tuple[str, Array]]:
+        return ((name_of(member), array_archive.read_array(packed, member)) for member in some)
+
+    arrays = array_archive.on_disk(read(waiting)) if waiting else {}
+    arrays.update(read([member for key, member in members.items() if key not in arrays]))
+    return arrays | {key: arrays[first] for key, first in copies.items()}
 
 
 def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:

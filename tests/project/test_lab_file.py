@@ -116,12 +116,6 @@ def test_a_newer_file_asks_for_an_update(saved):
         lab_file.load(saved)
 
 
-def test_a_file_that_unpacks_too_large_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("labapp.limits.UNPACKED_BYTES", 1000)
-    with pytest.raises(LabError, match="unpacks to"):
-        lab_file.load(saved)
-
-
 def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     def full_disk(_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -15,10 +15,12 @@ from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES
 from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
+from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.project.experiments.runs import CURVES, Facts, Run, Weights
 from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
+from labapp.training.checkpoint import Checkpoint
 from labapp.training.metrics import evaluate, spread_sample
 from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.training.timeline import Timeline
@@ -35,15 +37,24 @@ def data_key(dataset: Dataset) -> str:
         return dataset.choice.sample
     if dataset.source not in _KEYS:
         described, arrays = dataset.pack_source()
-        _KEYS[dataset.source] = _digest(np.array(repr(described)), *arrays.values())
+        _KEYS[dataset.source] = digest(np.array(repr(described)), *arrays.values())
     return _KEYS[dataset.source]
 
 
-def _digest(*arrays: Array) -> str:
-    digest = hashlib.sha256()
+def rows_key(dataset: Dataset, rows: Array) -> str:
+    return digest(np.array(dataset.target.name), rows, dataset.answers_of(rows))
+
+
+def digest(*arrays: Array) -> str:
+    hashed = hashlib.sha256()
     for array in arrays:
-        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-    return digest.hexdigest()[:20]
+        hashed.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return hashed.hexdigest()[:20]
+
+
+def _without_memory(checkpoint: Checkpoint) -> Checkpoint:
+    """Adam's memory is twice the size of the weights. Training on starts the optimizer afresh."""
+    return replace(checkpoint, memory={}, updates=0)
 
 
 def _finite(value: float) -> float | None:
@@ -57,6 +68,7 @@ def record(work: Work) -> Run:
     history, rows = newest.history, dataset.split.held_out
     last = {name: _finite(history[name][-1]) if len(history) else None for name in CURVES}
     is_edited = timeline.edited_at or timeline.moments[0].by_hand
+    optimizer_start = newest.step - newest.updates
     facts = Facts(
         id=work.run_id,
         project=work.project.changed(training=newest.changes[-1].settings),
@@ -67,8 +79,9 @@ def record(work: Work) -> Run:
         epochs=newest.progress(len(dataset.split.train)),
         ending=newest.ending,
         edited_at=timeline.edited_at if is_edited else None,
+        optimizer_restarts=(optimizer_start,) if optimizer_start > 0 else (),
         data_name=dataset.name,
-        split_key=_digest(np.array(dataset.target.name), rows, dataset.answers_of(rows)),
+        split_key=rows_key(dataset, rows),
         score_name=dataset.score_name,
         is_share=bool(dataset.classes),
         train_score=last["train_score"],
@@ -80,8 +93,9 @@ def record(work: Work) -> Run:
     kept = history[places.astype(int)] if len(history) > MOST_POINTS else history
     with np.errstate(over="ignore"):
         points = np.column_stack([kept[name] for name in CURVES]).astype(np.float32)
-    alone = Work(work.project, dataset, newest)
-    return Run(facts, points, Weights(*pack_run(newest)), partial(_score, alone))
+    lean = _without_memory(newest)
+    alone = Work(work.project, dataset, lean)
+    return Run(facts, points, Weights(*pack_run(lean)), partial(_score, alone))
 
 
 def _score(work: Work) -> dict[str, Any]:
@@ -134,12 +148,19 @@ def restored(
             end = unpack_run(*run.weights, plan, len(dataset.split.train))
         except (ValueError, LookupError, TypeError) as error:
             raise LabError(f"The weights kept for {run.title} do not fit its network.") from error
-        moments = (start, end) if facts.edited_at is None and end.step else (end,)
+        # Retracing from the start would come to the end with the memory that the record lacks.
+        remembers = any(RULES[change.settings.optimizer].remembers for change in facts.changes)
+        moments = (start, end) if facts.edited_at is None and end.step and not remembers else (end,)
         timeline = Timeline(moments, 0 if facts.edited_at is None else end.step)
         return replace(work, checkpoint=end, timeline=timeline, run_id=facts.id)
-    trainer = replace(work, checkpoint=replace(start, changes=facts.changes)).trainer()
-    for _ in in_bursts(trainer, math.inf if facts.ending else facts.step):
-        progress(min(trainer.steps / max(facts.step, 1), 1))
-    work = work.advanced(trainer.checkpoint())
+    end = start
+    for last_step in (*facts.optimizer_restarts, math.inf if facts.ending else facts.step):
+        if last_step > end.step or end is start:
+            afresh = replace(_without_memory(end), changes=facts.changes)
+            trainer = replace(work, checkpoint=afresh).trainer()
+            for _ in in_bursts(trainer, last_step):
+                progress(min(trainer.steps / max(facts.step, 1), 1))
+            end = trainer.checkpoint()
+    work = work.advanced(end)
     # What was done by hand is in no log, so without it this is another run.
     return replace(work, run_id=facts.id) if facts.edited_at is None else work

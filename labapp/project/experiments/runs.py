@@ -36,6 +36,7 @@ class Facts(Settings):
     epochs: float = Field(ge=0)
     ending: Ending | None
     edited_at: NonNegativeInt | None  # the step at which weights were last touched by hand
+    optimizer_restarts: tuple[PositiveInt, ...] = ()  # the steps at which its memory was emptied
     data_name: str
     data_key: str = ""  # tells one set of examples from another
     split_key: str  # tells one set of held-out rows and answers from another
@@ -47,10 +48,20 @@ class Facts(Settings):
 
 
 class Weights(NamedTuple):
-    """A checkpoint, as a file holds it."""
+    """A checkpoint as a file holds it, without the optimizer's memory."""
 
     saved: SavedRun
     arrays: dict[str, Array]
+
+
+class FinalScore(Settings):
+    """What one look at the sealed rows showed."""
+
+    rows_key: str
+    network_key: str
+    step: NonNegativeInt
+    headline: str
+    explanation: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +103,7 @@ class RunLog:
     sweeps: tuple[Sweep, ...] = ()
     count: int = 0  # a deleted run's number is not given out again
     revision: int = 0  # of what is worth saving
+    final_scores: tuple[FinalScore, ...] = ()
 
     def find(self, id: str | None) -> Run | None:
         return next((run for run in self.runs if run.facts.id == id), None)
@@ -101,6 +113,8 @@ class RunLog:
         if earlier := self.find(run.facts.id):
             kept = earlier.facts
             run = run.with_facts(number=kept.number, name=kept.name, pinned=kept.pinned)
+            restarts = {*kept.optimizer_restarts, *run.facts.optimizer_restarts}
+            run = run.with_facts(optimizer_restarts=tuple(sorted(restarts)))
         else:
             run = run.with_facts(number=self.count + 1)
         return self.without(run.facts.id).with_run_at(len(self.runs), run)
@@ -118,6 +132,9 @@ class RunLog:
     def with_sweep(self, sweep: Sweep, instead_of: Sweep | None = None) -> "RunLog":
         sweeps = (*(each for each in self.sweeps if each is not instead_of), sweep)
         return replace(self, sweeps=sweeps[-MOST_SWEEPS:], revision=self.revision + 1)
+
+    def with_final_score(self, score: FinalScore) -> "RunLog":
+        return replace(self, final_scores=(*self.final_scores, score), revision=self.revision + 1)
 
     def scored(self) -> "RunLog":
         """With every score worked out. It can be slow just after training."""
@@ -137,6 +154,7 @@ class SavedLog(Settings):
     sweeps: tuple[Sweep, ...] = ()
     count: NonNegativeInt = 0
     open_run: RunId | None = None
+    final_scores: tuple[FinalScore, ...] = ()
 
 
 def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:
@@ -150,6 +168,7 @@ def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:
         sweeps=log.sweeps,
         count=log.count,
         open_run=open_run if log.find(open_run) else None,
+        final_scores=log.final_scores,
     )
     return saved, arrays
 
@@ -166,11 +185,12 @@ def unpack_log(saved: SavedLog, arrays: dict[str, Array]) -> RunLog:
         if not facts.layer_names.keys() <= facts.project.graph.layers.keys():
             raise ValueError("a run names layers that it does not have")
         if facts.id in saved.weights:
-            weights = Weights(saved.weights[facts.id], within(f"{facts.id}/checkpoint", arrays))
+            afresh = saved.weights[facts.id].changed(updates=0)  # format 1 counts them
+            weights = Weights(afresh, within(f"{facts.id}/checkpoint", arrays))
             numbers = within("weights", weights.arrays).values()
             if sum(int(np.isfinite(each).sum()) for each in numbers) < facts.parameters:
                 raise ValueError("some of a run's weights are missing")
         runs.append(Run(facts, points, weights))
     if len({facts.id for facts in saved.runs}) < len(runs):
         raise ValueError("a run is listed twice")
-    return RunLog(tuple(runs), saved.sweeps, saved.count)
+    return RunLog(tuple(runs), saved.sweeps, saved.count, final_scores=saved.final_scores)

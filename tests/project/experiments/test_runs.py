@@ -115,3 +115,16 @@ def test_a_damaged_record_is_refused(damage, tmp_path):
         archive.writestr("arrays.npz", arrays)
     with pytest.raises(LabError, match="damaged"):
         lab_file.load(path)
+
+
+def test_a_restored_run_trains_on_with_a_fresh_optimizer_and_can_be_trained_again():
+    work = trained(Work.of_sample(), 200, optimizer="adam", learning_rate=0.01)
+    log = log_of(work)
+    assert not any(name.startswith("memory/") for name in log.runs[0].weights.arrays)
+    for _ in range(2):
+        work = trained(restored(log.runs[0], work.dataset), 30)
+        log = log.with_latest(record(work)).scored()
+    (run,) = log.runs
+    assert (run.facts.step, work.checkpoint.updates, run.facts.edited_at) == (260, 30, None)
+    assert run.score.value > 0.95
+    assert_same_weights(restored(replace(run, weights=None), work.dataset), work)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from labapp.engine.optimizers import RULES
 from labapp.files import write_text
 from labapp.project.experiments.recording import dataset_of, record, restored
 from labapp.project.experiments.run_table import runs_csv
@@ -98,7 +99,9 @@ class RunPanel(Panel):
             document.replace(f"Restore {run.title}", work)
             keeper.take(keeper.log.with_latest(run if run.weights else record(work)))
             keeper.keep(work)
-            document.noticed.emit(f"Restored {run.title}. Undo takes that back.", False)
+            afresh = run.weights and RULES[work.project.training.optimizer].remembers
+            note = " If you train on, the optimizer starts afresh." if afresh else ""
+            document.noticed.emit(f"Restored {run.title}. Undo takes that back.{note}", False)
 
     def _may_train_again(self, run: Run) -> bool:
         detail = (
