@@ -6,6 +6,7 @@ from pathlib import Path
 
 from labapp.errors import LabError
 from labapp.export import bundle
+from labapp.files import require_writable
 from labapp.project import lab_file
 
 
@@ -29,9 +30,11 @@ def run(arguments: argparse.Namespace) -> int:
     work, to, out = lab_file.load(arguments.project), arguments.to, arguments.out
     if out.is_dir():
         out /= bundle.usual_stem(work, to)
-    files = bundle.bundle(
-        work, to, out.with_suffix(out.suffix or bundle.SUFFIXES[to][0]), arguments.afresh
-    )
+    out = out.with_suffix(out.suffix or bundle.SUFFIXES[to][0])
+    require_writable(out, "exported")
+    files = bundle.bundle(work, to, out, arguments.afresh)
+    for path in files:
+        require_writable(path, "exported")
     if not arguments.overwrite and (taken := bundle.would_replace(files)):
         names = ", ".join(path.name for path in taken)
         raise LabError(f"This would replace {names}. Choose another name, or add --overwrite.")

@@ -4,23 +4,31 @@ import argparse
 import sys
 from pathlib import Path
 
+from labapp.cli.output import declare_overwrite, has_header, is_same_file, require_replaceable
 from labapp.data.sources import open_source
 from labapp.errors import LabError
 from labapp.files import write_text
 from labapp.project import lab_file
 from labapp.project.predicting import predictions_csv
 
+HEADER = r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*"
+
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="FILE.lab")
     parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    declare_overwrite(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out = arguments.out
-    if out and out.resolve() in (arguments.project.resolve(), Path(arguments.data).resolve()):
+    if out and any(is_same_file(out, Path(each)) for each in (arguments.project, arguments.data)):
         raise LabError(f"--out would overwrite {out.name}. Choose another name.")
+    if out:
+        require_replaceable(
+            arguments, lambda path: has_header(path, HEADER), "a file of predictions"
+        )
     work = lab_file.load(arguments.project)
     text, notes = predictions_csv(work, open_source(arguments.data, like=work.dataset.source)[0])
     if work.checkpoint and work.checkpoint.step == 0:

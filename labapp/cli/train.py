@@ -4,16 +4,22 @@ import argparse
 import csv
 import json
 import math
+import signal
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
 from labapp.data.choice import DataChoice
-from labapp.data.dataset import Source
-from labapp.data.kinds import findings, joined, proposed
+from labapp.data.dataset import Dataset, Source
+from labapp.data.kinds import findings, joined, leaks, proposed
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import open_source, recast
@@ -21,14 +27,20 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
+from labapp.files import require_writable
 from labapp.project import lab_file
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.teaching.coach import judge
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import divergence_message
 from labapp.training.metrics import evaluate
+from labapp.training.trainer import Trainer
 from labapp.words import counted
+
+INTERRUPTED = 130
+STRETCH_SECONDS = 0.05  # of training between looks at whether Ctrl-C was pressed
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +59,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="sets the split, first weights and shuffling")
     add("--resume", action="store_true", help="go on from a project's weights, not from new ones")
     add("--out", type=Path, metavar="FILE.lab", help="save the trained project")
+    declare_overwrite(parser)
     add("--json", action="store_true", help="print the result as JSON")
 
 
@@ -54,40 +67,78 @@ def run(arguments: argparse.Namespace) -> int:
     out = arguments.out
     if out and out.suffix.lower() != lab_file.SUFFIX:
         raise LabError(f"--out saves a project, so its name must end in {lab_file.SUFFIX}.")
-    if out and not out.parent.is_dir():
-        raise LabError(f"There is no folder {out.parent} to save {out.name} in.")
-    work = _prepare(arguments)
-    warnings = [finding.text for finding in findings(work.dataset) if finding.is_warning]
-    for note in (*work.dataset.source.notes, *warnings):
-        print(note, file=sys.stderr)
-
-    trainer = work.trainer()
-    if trainer.is_over:
-        print("This run is already over. Ask for more --epochs to train on.", file=sys.stderr)
-    epochs = work.project.training.epochs
-    tqdm.monitor_interval = 0  # or it leaves a thread behind
-    with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
-        started = time.perf_counter()
-        while not trainer.is_over:
-            trainer.run(until_epoch=trainer.epoch + 1)
-            bar.update()
-        seconds = time.perf_counter() - started - trainer.scoring_seconds
-    checkpoint = trainer.checkpoint()
-    work = work.at(checkpoint)
     if out:
-        lab_file.save(work, out)
+        require_writable(out)  # before large data is read
+    work = _prepare(arguments)
+    if out and not is_same_file(out, Path(arguments.data)):
+        ours = "a project that this command trained on the same data and was the last to save"
+        require_replaceable(arguments, lambda old: lab_file.was_trained_on(work.dataset, old), ours)
+
+    trainer, notes = work.trainer(), _data_notes(work.dataset)
+    if trainer.is_over:
+        notes.append("This run is already over. Ask for more --epochs to train on.")
+    for note in notes:
+        print(note, file=sys.stderr)
+    stop = threading.Event()
+    with _noting_ctrl_c(stop) if out else nullcontext():
+        seconds = _train(trainer, work.project.training.epochs, stop)
+        checkpoint = trainer.checkpoint()
+        del trainer  # it holds several copies of the weights
+        work = work.advanced(checkpoint)
+        if out:
+            lab_file.save_trained(work, out)
+    if stop.is_set():
+        print(
+            f"Stopped after {counted(checkpoint.step, 'step')}, and saved {out}. "
+            "To go on, train that project with --resume.",
+            file=sys.stderr,
+        )
+        return INTERRUPTED
     if checkpoint.ending == "diverged":
         print("labapp:", divergence_message(checkpoint), file=sys.stderr)
         return 1
-    result = _result(work, checkpoint.epoch, seconds)
+    if (verdict := judge(work)) and verdict.fault:
+        notes.append(" ".join([f"Coach: {verdict.headline.rstrip('.')}.", *verdict.evidence]))
+        print(notes[-1], file=sys.stderr)
+    result = _result(work, checkpoint.epoch, seconds) | {"notes": notes}
     print(json.dumps(result) if arguments.json else _in_words(work, result))
     return 0
+
+
+def _data_notes(dataset: Dataset) -> list[str]:
+    found = [each.text for each in findings(dataset) if each.is_warning or each.leak]
+    return list(dict.fromkeys([*dataset.source.notes, *found]))
+
+
+@contextmanager
+def _noting_ctrl_c(pressed: threading.Event) -> Iterator[None]:
+    """A KeyboardInterrupt could come in the middle of a step, with half of the weights updated."""
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def _train(trainer: Trainer, epochs: int, stop: threading.Event) -> float:
+    """Returns the seconds that it took, without scoring."""
+    tqdm.monitor_interval = 0  # or it leaves a thread behind
+    with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
+        steps, started = 1, time.perf_counter()
+        while not (trainer.is_over or stop.is_set()):
+            before = time.perf_counter()
+            trainer.run(steps)
+            is_short = time.perf_counter() - before < STRETCH_SECONDS
+            steps = 2 * steps if is_short else max(1, steps // 2)
+            bar.update(trainer.epoch - bar.n)
+        return time.perf_counter() - started - trainer.scoring_seconds
 
 
 def _prepare(arguments: argparse.Namespace) -> Work:
     seed = arguments.seed
     if seed is not None and not 0 <= seed < 2**32:
         raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
+    saved = None
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
         saved = lab_file.load(Path(arguments.data))
         source, choice = _choose(arguments, saved.dataset.source, saved.project.data)
@@ -105,6 +156,8 @@ def _prepare(arguments: argparse.Namespace) -> Work:
         source, choice = _choose(arguments, *open_source(arguments.data))
         work = Work.start(source, choice, arguments.template, seed or 0)
     work = work.edited(_with_settings(work.project, arguments))
+    if saved:  # --out may replace this very project
+        work = replace(work, journal=saved.journal, runs=saved.runs, looks=saved.looks)
     return work if arguments.resume else work.reset()
 
 
@@ -212,6 +265,8 @@ def _in_words(work: Work, result: dict[str, Any]) -> str:
         lines.append(f"On {counted(result['held_out_examples'], 'held-out example')}:")
         scored = {"network": result["metrics"], **result["baselines"]}
         lines += [line(name, metrics) for name, metrics in scored.items()]
+        if reasons := dict.fromkeys(each.leak for each in leaks(work.dataset)):
+            lines.append(f"These scores may be too good: {'; '.join(reasons)}.")
         if len(by_type := result["metrics"].get("entity_f1_by_type", {})) > 1:
             lines.append("F1 by type: " + ", ".join(f"{k} {f1:.3f}" for k, f1 in by_type.items()))
     return "\n".join(lines)
