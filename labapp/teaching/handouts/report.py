@@ -1,14 +1,15 @@
-"""A project as a hand-in. Sealed rows are counted, and never scored."""
+"""A project as a hand-in. It never scores the sealed rows: it repeats what was revealed."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from labapp.data.kinds import findings
+from labapp.data.kinds import findings, leaks
 from labapp.data.samples import sample_of
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import shape_text
 from labapp.errors import LabError
+from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
 from labapp.project.experiments.run_table import run_table
 from labapp.project.experiments.variables import value_text
 from labapp.project.work import Work
@@ -34,6 +35,7 @@ def report(work: Work, lesson: Lesson | None, network: Picture | None) -> Handou
     blocks = [
         Text(f"Report: {record.lesson or _data_title(work)}", "title"),
         Text(f"{record.student or 'No name given'} · {date.today().isoformat()}", "strong"),
+        *_final_test(work),
         *_data(work),
         *_network(work, network),
         *_training(work),
@@ -49,6 +51,28 @@ def report(work: Work, lesson: Lesson | None, network: Picture | None) -> Handou
 def _data_title(work: Work) -> str:
     sample = sample_of(work.project.data)
     return sample.title if sample else work.dataset.name
+
+
+def _final_test(work: Work) -> Iterator[Block]:
+    if not (seen := revealed_on_these_rows(work, work.runs)):
+        return
+    rows = counted(len(work.dataset.split.sealed), f"sealed {work.dataset.noun}")
+    current = revealed(work, work.runs)
+    score = current or seen[-1]
+    yield Text("Final test", "heading")
+    whose = "" if current else ", with other weights than this report's"
+    yield Text(f"{score.headline} on {rows}{whose}", "strong")
+    yield from _leakage(work)
+    yield Text(f"{score.explanation} {_looks(work)}")
+
+
+def _looks(work: Work) -> str:
+    return f"The final test has been looked at {counted(work.looks_taken, 'time')}."
+
+
+def _leakage(work: Work) -> Iterator[Block]:
+    if reasons := dict.fromkeys(finding.leak for finding in leaks(work.dataset)):
+        yield Text(f"This score may be too good: {'; '.join(reasons)}.", "strong")
 
 
 def _data(work: Work) -> Iterator[Block]:
@@ -153,6 +177,7 @@ def _scores(work: Work) -> Iterator[Block]:
                 "Untrained, this is guesswork." if is_guess else rules and verdict(ours, rules)
             )
             yield Text(headline(ours), "strong")
+            yield from _leakage(work)
             yield Text(f"{explanation(ours, dataset)} {judgement or ''}")
             results = {"This network": ours} | results
         is_share = bool(dataset.classes)
@@ -165,12 +190,15 @@ def _scores(work: Work) -> Iterator[Block]:
             for name, each in results.items()
         ]
         yield Table(["", f"Held-out {dataset.score_name}", "95% range"], table)
+    if revealed_on_these_rows(work, work.runs):
+        return
     if sealed := len(dataset.split.sealed):
-        yield Text(
-            f"The final test of {counted(sealed, dataset.noun)} is sealed, so its score is not "
-            f"shown. It has been looked at {counted(work.looks_taken, 'time')}.",
-            "muted",
+        hidden = (
+            f"A final test of {counted(sealed, dataset.noun)} is sealed, so its score is not shown."
         )
+        yield Text(f"{hidden} {_looks(work)}", "muted")
+    elif work.looks_taken:
+        yield Text(f"{_looks(work)} It is no longer sealed.", "muted")
 
 
 def _runs(work: Work) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """The final test: rows that neither training nor the student has seen a score for."""
 
 from labapp.data.split import SEALED_SHARE
+from labapp.project.experiments.final_scores import final_score, revealed
 from labapp.project.work import Work
 from labapp.teaching.score_words import explanation, headline
 from labapp.ui.document import Document
@@ -14,7 +15,6 @@ class SealPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self._revealed: tuple[Work, str] | None = None
         self.words = label(style="muted", wrap=True)
         self.looks = label(style="strong")
         self.looks.setToolTip(tip("Each look that you act on makes the score less honest."))
@@ -26,10 +26,9 @@ class SealPanel(Panel):
     def sync(self) -> None:
         work = self.document.work
         is_sealed, rows = work.project.data.split.sealed, len(work.dataset.split.sealed)
-        if self._revealed and self._revealed[0].checkpoint is not work.checkpoint:
-            self._revealed = None
-        if self._revealed:
-            words = self._revealed[1]
+        score = revealed(work, self.document.runs.log)
+        if score:
+            words = f"{score.headline}. {score.explanation}"
         elif not work.dataset.split.rows:
             words = "There is no data, so there are no rows to seal."
         elif is_sealed:
@@ -43,14 +42,16 @@ class SealPanel(Panel):
                 f"Seal {SEALED_SHARE:.0%} of the {work.dataset.noun}s for one honest look at the end."
             )
         self.words.setText(words)
-        if self.words.objectName() != (style := "strong" if self._revealed else "muted"):
+        if self.words.objectName() != (style := "strong" if score else "muted"):
             self.words.setObjectName(style)
             self.words.style().polish(self.words)
         self.looks.setText(f"{counted(work.looks_taken, 'look')} so far")
         self.looks.setVisible(is_sealed or work.looks_taken > 0)
         self.seal.setText("Unseal" if is_sealed else "Seal a final test")
         self.seal.setEnabled(work.dataset.split.rows > 0)
-        obstacle = self._obstacle(work)
+        obstacle = (
+            "The score is on show until the weights change." if score else self._obstacle(work)
+        )
         self.reveal.setVisible(is_sealed)
         self.reveal.setEnabled(obstacle is None)
         self.reveal.setToolTip(tip(obstacle or "This counts as a look."))
@@ -64,7 +65,7 @@ class SealPanel(Panel):
             return "Pause training first."
         if not work.checkpoint.step:
             return "Train the network first."
-        return "The score is on show until the weights change." if self._revealed else None
+        return None
 
     def _toggle(self) -> None:
         choice = self.document.project.data
@@ -83,6 +84,7 @@ class SealPanel(Panel):
         if not report.is_finite:
             self.document.noticed.emit("The network's answers have overflowed. Reset it.", True)
             return
-        result = report.network
-        self._revealed = work, f"{headline(result)}. {explanation(result, work.dataset)}"
+        result, keeper = report.network, self.document.runs
+        score = final_score(work, headline(result), explanation(result, work.dataset))
+        keeper.take(keeper.log.with_final_score(score))
         self.document.count_look()
