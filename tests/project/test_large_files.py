@@ -17,8 +17,9 @@ from labapp.project import lab_file
 from labapp.project.experiments.recording import record, restored
 from labapp.project.experiments.runs import RunLog
 from labapp.project.saved_run import pack_run, under
+from tests.project.experiments.test_runs import own_data
 from tests.project.test_lab_file import rewrite
-from tests.training.runs import assert_same_run, short_run, trained
+from tests.training.runs import assert_same_run, short_run, trained, with_settings
 
 RUNS, UNITS = 8, 700
 WEIGHTS = 4 * UNITS**2  # bytes, about
@@ -27,7 +28,11 @@ PROJECT = (RUNS + 2) * WEIGHTS  # the open run also has Adam's two memories
 
 @pytest.fixture(scope="module")
 def pinned_runs():
-    work, log = short_run(Graph.chain(*[Dense(units=UNITS)] * 2, LAST_DENSE)), RunLog()
+    """Not on a sample, as reading one again takes more memory than these weights do."""
+    work, log = with_settings(own_data(), optimizer="adam"), RunLog()
+    work = work.edited(
+        work.project.changed(graph=Graph.chain(*[Dense(units=UNITS)] * 2, LAST_DENSE))
+    )
     for steps in range(1, RUNS + 1):
         work = trained(work.reset(), steps=steps)
         log = log.with_latest(record(work).with_facts(pinned=True))
