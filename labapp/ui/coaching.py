@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from labapp.data.dataset import Dataset
+from labapp.data.kinds import leaks
+from labapp.data.report import Finding
 from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.waiting import Background
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, main_window, row
 
 if TYPE_CHECKING:
+    from labapp.teaching.coach.trial import Trial
     from labapp.teaching.coach.verdict import Steady, Verdict
 
 TRAINING_MS, RESTING_MS = 400, 100  # between looks
@@ -28,11 +32,15 @@ class Coach(QObject):
         self._steady: Steady | None = None
         self._asked: Work | None = None
         self._judged = document.work
+        self._leaks: tuple[Dataset, list[Finding]] | None = None
+        self._trial: Trial | None = None  # of the last fix applied
+        self._has_harmed = False
         self._background = Background(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._look)
         document.edited.connect(self._follow_edit)
         document.changed.connect(self._look_soon)
+        document.closing.connect(self._forget_trial)
         self._timer.start(TRAINING_MS)  # the window opens first
 
     @property
@@ -43,15 +51,30 @@ class Coach(QObject):
             # A lesson plants faults on purpose: they get to show, and the cure is the lesson's.
             checkpoint = self.document.work.checkpoint
             return replace(verdict, fix=None) if checkpoint and checkpoint.step else None
+        if verdict and self._trial and self._has_harmed:
+            return self._trial.without_fix(verdict, self.document.work)
         return verdict
 
+    @property
+    def leaks(self) -> list[Finding]:
+        """Empty until they have been looked for in the open data."""
+        dataset, found = self._leaks or (None, [])
+        return found if dataset is self.document.work.dataset else []
+
     def apply_fix(self) -> None:
+        from labapp.teaching.coach.trial import Trial
+
         if (verdict := self.verdict) and (fix := verdict.fix):
             work = self.document.work
             if fix.restarts:
-                self.document.rework(fix.label, lambda: fix.applied_to(work))
+                is_applied = self.document.rework(fix.label, lambda: fix.applied_to(work))
             else:
-                self.document.edit(fix.label, fix.change(work.project))
+                is_applied = self.document.edit(fix.label, fix.change(work.project))
+            if is_applied and not fix.restores:
+                self._trial, self._has_harmed = Trial.of(fix, work), False
+
+    def _forget_trial(self) -> None:
+        self._trial = None
 
     def _follow_edit(self) -> None:
         self._timer.start(0)
@@ -63,9 +86,13 @@ class Coach(QObject):
     def _look(self) -> None:
         if not self._background.is_busy:
             work = self._asked = self.document.work
-            self._background.ask(lambda _: _judge(work), lambda verdict: self._hear(work, verdict))
+            trial = self._trial
+            self._background.ask(
+                lambda _: (_judge(work, trial), leaks(work.dataset)),
+                lambda found: self._hear(work, *found),
+            )
 
-    def _hear(self, work: Work, verdict: "Verdict | None") -> None:
+    def _hear(self, work: Work, verdict: "Verdict | None", found: list[Finding]) -> None:
         from labapp.teaching.coach.verdict import Steady
 
         self._steady = self._steady or Steady()
@@ -73,15 +100,16 @@ class Coach(QObject):
             self._steady.hear(verdict, time.monotonic())
         else:
             self._steady.settle(verdict)
-        self._judged = work
+        self._judged, self._leaks = work, (work.dataset, found)
+        self._has_harmed |= verdict is not None and verdict.fault == "worse"
         self.changed.emit()
         self._look_soon()
 
 
-def _judge(work: Work) -> "Verdict | None":
+def _judge(work: Work, trial: "Trial | None") -> "Verdict | None":
     from labapp.teaching.coach import judge  # not needed to open the window
 
-    return judge(work)
+    return (trial and trial.setback(work)) or judge(work)
 
 
 def _same_design(then: Work, now: Work) -> bool:
@@ -111,8 +139,8 @@ class Evidence(Panel):
         if fix := verdict.fix:
             self.fix = button(fix.label, self._apply_fix, "primary")
             self.fix.setAutoDefault(True)  # so that Enter presses it
-            effect = "The weights start afresh." if fix.restarts else "The weights are kept."
-            layout.addLayout(row(self.fix, label(f"{effect} You can undo it.", "muted"), STRETCH))
+            effect = fix.effect if fix.restores else f"{fix.effect} You can undo it."
+            layout.addLayout(row(self.fix, label(effect, "muted"), STRETCH))
         self.hold(layout, 16, 14)
         self.setFixedSize(EVIDENCE_WIDTH, layout.totalHeightForWidth(EVIDENCE_WIDTH))
         coach.changed.connect(self._close_if_outdated)

@@ -1,6 +1,7 @@
 """The line under the pages: how things stand, the fix if one is needed, and the score."""
 
 import math
+import re
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
@@ -14,17 +15,18 @@ from labapp.ui.moment import MOST_ROWS
 from labapp.ui.rewind import Rewind
 from labapp.ui.runner import Runner
 from labapp.ui.theme import look
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_text, row
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_text, row, tip
 from labapp.words import brief, counted
 
 NOTICE_MS = 6000
+SCORE_WIDTH = 250
 
 
 class Dot(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, tone: str = "faint") -> None:
         super().__init__()
         self.setFixedSize(10, 10)
-        self.tone = "faint"  # a colour token
+        self.tone = tone  # a colour token
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -45,7 +47,8 @@ class StatusLine(Panel):
         QShortcut(QKeySequence("F7"), self).activated.connect(self._show_evidence)
         self.fix = button("", self._apply_fix, "link")
         self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
-        self.score.setFixedWidth(250)
+        self.score.setFixedWidth(SCORE_WIDTH)
+        self.leak_dot, self.leak = Dot("warning"), Line("strong", fits_text=True)
         self.time_left = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.time_left.setFixedWidth(76)
         self.rewind = Rewind(self.document)
@@ -59,6 +62,8 @@ class StatusLine(Panel):
                 STRETCH,
                 self.time_left,
                 self.score,
+                self.leak_dot,
+                self.leak,
             ),
             down=0,
         )
@@ -98,29 +103,43 @@ class StatusLine(Panel):
         self.fix.setVisible(bool(remedy))
         self.fix.setText(menu_text(remedy))
         self.score.setText(self._score())
+        self._show_leak()
         self.time_left.setText(self._time_left())
         self.time_left.setVisible(bool(self.time_left.text()))
+
+    def _show_leak(self) -> None:
+        leaks = self.coach.leaks if self.score.text() else []
+        self.leak.setText(leaks[0].leak if leaks else "")
+        self.leak.setToolTip(tip("\n".join(finding.text for finding in leaks)))
+        self.leak.setVisible(bool(leaks))
+        self.leak_dot.setVisible(bool(leaks))
+        # The two share the room. In a narrow window it is the message that is cut short.
+        self.leak.setFixedWidth(self.leak.sizeHint().width())
+        needed = self.score.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", self.score.text()))
+        self.score.setFixedWidth(needed + 4 if leaks else SCORE_WIDTH)
 
     def _state(self) -> tuple[str, str]:
         work, running = self.document.work, self.runner.is_running
         checkpoint, problems = work.checkpoint, work.analysis.problems
         verdict = self.coach.verdict
         if checkpoint and checkpoint.ending == "diverged":
-            if verdict and verdict.fault in ("divergence", "unscaled inputs"):
+            if verdict and verdict.fault in ("divergence", "unscaled inputs", "worse"):
                 return verdict.headline, "bad"
             return divergence_message(checkpoint), "bad"
         if checkpoint is None or (problems and not running and not checkpoint.step):
             return problems[0].message, "bad" if problems[0].blocks else "warning"
         if running and verdict:
-            return verdict.headline, "warning" if verdict.fault else "good"
+            return verdict.headline, "warning" if verdict.fault else "accent"
         if running:
-            return "Training. You can change the learning rate as it runs.", "good"
+            return "Training. You can change the learning rate as it runs.", "accent"
         if obstacle := self.runner.obstacle():
             return obstacle, "bad" if work.dataset.split.rows else "faint"
         text, tone = self._progress(checkpoint)
         if verdict and verdict.fault:
             return f"{text} {verdict.headline}" if checkpoint.step else verdict.headline, "warning"
-        return f"{text} {verdict.headline}" if verdict and tone == "good" else text, tone
+        if verdict and checkpoint.is_over(work.project.training) and not work.is_rewound:
+            return f"{text} {verdict.headline}", "good" if verdict.is_sound else tone
+        return text, tone
 
     def _progress(self, checkpoint: Checkpoint) -> tuple[str, str]:
         work = self.document.work
@@ -139,7 +158,7 @@ class StatusLine(Panel):
             else ""
         )
         ended = "Stopped early" if checkpoint.ending else "Finished"
-        return f"{ended} after {counted(checkpoint.epoch, 'epoch')}.{kept}", "good"
+        return f"{ended} after {counted(checkpoint.epoch, 'epoch')}.{kept}", "faint"
 
     def _score(self) -> str:
         moment = self.document.moment

@@ -1,12 +1,15 @@
 """How often the coach names a planted fault, and how often it cries wolf.
 
 python -m tests.benchmarks.coach [planted | healthy] [--seeds 10] [--looks 100]
+python -m tests.benchmarks.coach --tables FOLDER [--skip FILE ...] [--seeds 10]
 """
 
 import argparse
 from collections import Counter
+from pathlib import Path
 
 from labapp.training.threads import limit_blas_threads
+from tests.benchmarks import coach_tables
 from tests.teaching.planted import HEALTHY, PLANTED, alarms, outcome
 
 
@@ -40,9 +43,17 @@ if __name__ == "__main__":
     parser.add_argument("only", nargs="?", choices=["planted", "healthy"])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--looks", type=int, default=100, help="verdicts in each healthy run")
+    parser.add_argument(
+        "--tables", type=Path, help="a folder whose expected.json names the targets"
+    )
+    parser.add_argument("--skip", nargs="*", default=[], help="tables to leave out")
     arguments = parser.parse_args()
     limit_blas_threads()
-    if arguments.only != "healthy":
-        planted(range(arguments.seeds))
-    if arguments.only != "planted":
-        healthy(range(arguments.seeds), arguments.looks)
+    seeds = range(arguments.seeds)
+    if arguments.tables:
+        coach_tables.measure(arguments.tables, arguments.skip, seeds)
+    else:
+        if arguments.only != "healthy":
+            planted(seeds)
+        if arguments.only != "planted":
+            healthy(seeds, arguments.looks)

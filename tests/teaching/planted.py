@@ -1,8 +1,14 @@
 """Runs with a known fault, runs with none, and what the coach makes of them."""
 
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from labapp.data.samples import SAMPLES
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.reading import read_table
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Dense, Dropout
 from labapp.engine.problems import LAST_DENSE
@@ -28,14 +34,50 @@ def run(
     def make(seed=0):
         table, choice = loaded(sample, noise)
         choice = choice.changed(split=choice.split.changed(training_rows=rows), **data or {})
-        work = Work.start(table, choice, template, seed)
-        graph = work.project.graph
-        if hidden is not None:
-            graph = Graph.chain(*hidden, last, output=graph.output)
-        training = work.project.training.changed(**how)
-        return work.edited(work.project.changed(graph=graph, training=training))
+        return altered(Work.start(table, choice, template, seed), hidden, last, **how)
 
     return make
+
+
+def altered(work, hidden=None, last=LAST_DENSE, **how):
+    graph = work.project.graph
+    if hidden is not None:
+        graph = Graph.chain(*hidden, last, output=graph.output)
+    training = work.project.training.changed(**how)
+    return work.edited(work.project.changed(graph=graph, training=training))
+
+
+def from_arrays(X, y, template=None, seed=0, **split):
+    """An untrained Work. Whole-number answers are classes."""
+    are_classes = y.dtype.kind in "bi"
+    answers = [f"class {int(each)}" if are_classes else f"{each:.6g}" for each in y]
+    names = [f"x{place}" for place in range(X.shape[1])]
+    lines = [
+        [*names, "y"],
+        *([*np.char.mod("%.5f", x), a] for x, a in zip(X, answers, strict=True)),
+    ]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        path.write_text("\n".join(map(",".join, lines)))
+        table = read_table(path)
+    task = "classification" if are_classes else "regression"
+    choice = TableChoice(target="y", task=task, features=tuple(names))
+    return Work.start(table, choice.changed(split=choice.split.changed(**split)), template, seed)
+
+
+def drifting(template="linear"):
+    """A line whose level jumps in the last, held-out, rows."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(500, 3))
+    y = X.sum(axis=1) + 0.5 * random.normal(size=500) + 1.5 * (np.arange(500) >= 350)
+    return from_arrays(X, y, template, method="order")
+
+
+def leaking():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(200, 3))
+    y = X[:, 0] + random.normal(size=200)
+    return from_arrays(np.column_stack([X, 2 * y]), y, "linear")
 
 
 def with_biases(make, value):

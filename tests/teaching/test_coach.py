@@ -5,7 +5,8 @@ import pytest
 
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense
-from labapp.teaching.coach import judge, yardsticks
+from labapp.teaching.coach import judge
+from labapp.teaching.coach.baselines import scored_baselines
 from labapp.teaching.coach.verdict import Steady, Verdict
 from tests.teaching.planted import HEALTHY, PLANTED, alarms, fault_of, outcome, run, trained
 
@@ -63,7 +64,7 @@ def test_a_wide_gap_is_overfitting_even_if_the_held_out_loss_has_hardly_risen():
 
 def test_baselines_are_fitted_once_per_data_set():
     dataset = run("iris")().dataset
-    assert yardsticks.yardsticks(dataset) is yardsticks.yardsticks(dataset)
+    assert scored_baselines(dataset) is scored_baselines(dataset)
 
 
 def test_nothing_is_said_without_a_network_or_without_rows():
@@ -79,7 +80,7 @@ def test_a_network_that_is_held_back_on_purpose_is_left_in_peace(switch):
     assert not alarms(run("spirals", hidden=hidden, epochs=10)(), looks=3)
 
 
-def test_basis_functions_count_as_a_bend():
+def test_basis_functions_count_as_an_activation():
     assert judge(run("circles", hidden=[Dense(activation="none"), Basis()])()) is None
 
 

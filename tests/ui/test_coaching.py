@@ -1,8 +1,12 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from labapp.teaching.coach import fixes
+from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.ui.coaching import Evidence
+from tests.teaching.planted import leaking
 
 
 def wait_for(student, words):
@@ -55,3 +59,52 @@ def test_the_fix_for_a_diverged_run_starts_it_afresh(student):
     assert student.checkpoint.step == 0
     student.train()
     wait_for(student, "nothing wrong")
+    assert student.window.status.dot.tone == "good"
+
+
+def test_a_leak_is_shown_beside_the_score_until_it_is_fixed(student):
+    status = student.window.status
+    student.window.resize(1280, 720)
+    student.document.open(leaking(), None)
+    student.qtbot.waitUntil(status.leak.isVisible)
+    student.train()
+    wait_for(student, "Leakage")
+    assert status.dot.tone == "warning" and "x3" in status.leak.toolTip()
+    for line in (status.score, status.leak):
+        assert line.width() >= line.fontMetrics().horizontalAdvance(line.text()) > 0
+    student.click(status.fix)
+    assert not status.leak.isVisible()
+
+
+def test_the_light_is_not_green_when_nothing_is_held_out(student):
+    data = student.document.project.data
+    student.document.edit_data("Split", data.changed(split=data.split.changed(held_out=0)))
+    student.train()
+    wait_for(student, "nothing is held out")
+    assert student.window.status.dot.tone == "faint"
+
+
+@pytest.mark.parametrize("restarts", [True, False])
+def test_a_fix_that_does_harm_is_owned_up_to_and_undone_with_its_weights(
+    student, monkeypatch, restarts
+):
+    harmful = Fix("Add a penalty", fixes.training(l2=10, epochs=110), restarts)
+
+    def poor_advice(work):
+        if work.project.training.l2 or not work.checkpoint.step:
+            return Verdict(None, "Well.", (), is_sound=True)
+        return Verdict("overfitting", "Ill.", (), harmful)
+
+    monkeypatch.setattr("labapp.teaching.coach.judge", poor_advice)
+    status = student.window.status
+    student.train()
+    wait_for(student, "Ill.")
+    project, checkpoint = student.document.project, student.checkpoint
+    student.click(status.fix)
+    student.train()
+    wait_for(student, "The fix made it worse")
+    assert (status.dot.tone, status.fix.text()) == ("warning", "Undo the fix")
+    student.click(status.fix)
+    assert student.document.project == project and student.checkpoint is checkpoint
+    wait_for(student, "Ill.")
+    assert not status.fix.isVisible() and "was tried" in status.coach.verdict.evidence[-1]

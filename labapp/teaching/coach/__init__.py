@@ -1,36 +1,15 @@
 """Says in one line how training is going, with the evidence and a fix."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from labapp.engine.arrays import is_words
 from labapp.project.work import Work
-from labapp.teaching.coach import curves, design, fit, signals
 from labapp.teaching.coach.case import Case
+from labapp.teaching.coach.checks import CHECKS
+from labapp.teaching.coach.rare_classes import missed_text
+from labapp.teaching.coach.summary import no_fault_found
 from labapp.teaching.coach.verdict import Verdict
-
-# One fault brings on others, so causes come before their symptoms and the first found is named.
-CHECKS = (
-    design.unscaled_inputs,
-    curves.divergence,
-    design.identical_weights,
-    design.stacked_linear_layers,
-    fit.crushed_by_penalty,
-    signals.dead_relus,
-    signals.vanishing_gradients,
-    curves.small_learning_rate,
-    curves.overfitting,
-    fit.underfitting,
-    fit.no_better_than_baseline,
-)
-
-
-# The others reason about chains of Dense layers, and penalties that suit tables.
-SENTENCE_CHECKS = (
-    curves.divergence,
-    design.identical_weights,
-    curves.small_learning_rate,
-    fit.no_better_than_baseline,
-)
 
 
 def judge(work: Work) -> Verdict | None:
@@ -41,7 +20,12 @@ def judge(work: Work) -> Verdict | None:
     if case.is_held_back and work.checkpoint.ending != "diverged":
         return None
     with np.errstate(all="ignore"):  # a run that has blown up is full of infinities
-        for check in SENTENCE_CHECKS if is_words(work.dataset.input_shape) else CHECKS:
-            if verdict := check(case):
-                return verdict
-        return curves.all_is_well(case) if work.checkpoint.step else None
+        checks = [check for check in CHECKS if check.applies(case)]
+        verdict = next(filter(None, (check.find(case) for check in checks)), None)
+        if not work.checkpoint.step:
+            return verdict
+        verdict = verdict or no_fault_found(case, checks)
+        # Whatever else is found, a score must not hide the rare class.
+        if case.is_over and verdict.fault not in ("rare class", "divergence"):
+            return replace(verdict, evidence=(*verdict.evidence, *missed_text(case)))
+        return verdict

@@ -7,31 +7,39 @@ import numpy as np
 
 from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array
-from labapp.engine.layers import Activation, Dense, Dropout
+from labapp.engine.layers import Activation, Convolution, Dense, Dropout
 from labapp.engine.layers.base import WeightedLayer
 from labapp.engine.network import Network
 from labapp.project.work import Work
-from labapp.teaching.coach.yardsticks import sample_rows, yardsticks
+from labapp.teaching.coach.baselines import Baseline, sample, scored_baselines
 from labapp.training.metrics import Predictions, evaluate, spread_sample
 from labapp.words import brief
 
-BUDGET = 5e7  # multiplications in one pass through the network
+BUDGET, FINAL_BUDGET = 5e7, 5e9  # multiplications in one pass: during a run, and at its end
 CLEAR_GAP = 0.1  # in accuracy or R²
 
 
 class Case:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, is_thorough: bool = False) -> None:
         assert work.checkpoint is not None
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
         self.settings, self.names = work.project.training, work.analysis.names
         self.plan = work.analysis.plan()
         self.history = self.checkpoint.history
         self.is_over = self.checkpoint.is_over(self.settings)
-        self.rows = spread_sample(
-            sample_rows(self.dataset), max(32, int(BUDGET / work.analysis.work))
-        )
+        self.noun = self.dataset.noun
+        budget = FINAL_BUDGET if is_thorough or self.is_over else BUDGET
+        self._affordable = max(32, int(budget / work.analysis.work))
+        self.rows = spread_sample(sample(self.dataset, self.dataset.split.train), self._affordable)
         self.dense = [stage for stage in self.plan if isinstance(stage.layer, Dense)]
         self.hidden = self.dense[:-1]
+        self.relus = [
+            stage.id
+            for stage in self.plan
+            if isinstance(stage.layer, Dense | Convolution | Activation)
+            and stage.layer.activation == "relu"
+        ]
+        self.is_penalised = bool(self.settings.l1 or self.settings.l2)
 
     @cached_property
     def network(self) -> Network:
@@ -40,6 +48,45 @@ class Case:
     @cached_property
     def now(self) -> Predictions:
         return evaluate(self.network, self.dataset, self.rows)
+
+    @cached_property
+    def held_out(self) -> Predictions:
+        rows = spread_sample(self.dataset.split.held_out, self._affordable)
+        return evaluate(self.network, self.dataset, rows)
+
+    @property
+    def train_score(self) -> float:
+        return float(self.history["train_score"][-1]) if self._is_recorded else self.now.score
+
+    @property
+    def held_out_score(self) -> float:
+        if self._is_recorded:
+            return float(self.history["held_out_score"][-1])
+        return self.held_out.score if len(self.dataset.split.held_out) else math.nan
+
+    @property
+    def _is_recorded(self) -> bool:
+        """Training scores more rows than the coach can afford, but knows nothing of typed weights."""
+        return len(self.history) > 0 and not self.checkpoint.by_hand
+
+    @property
+    def baselines(self) -> list[Baseline]:
+        return scored_baselines(self.dataset)
+
+    @property
+    def best_baseline(self) -> Baseline:
+        return max(self.baselines, key=lambda baseline: baseline.score)
+
+    @property
+    def can_drift(self) -> bool:
+        """Rows that are held out at random differ from the others only by luck."""
+        split = self.dataset.choice.split
+        return split.method != "random" or split.held_out_from is not None
+
+    @cached_property
+    def whole_epochs(self) -> Array:
+        """Points within an epoch score only a sample of the rows, so they do not compare exactly."""
+        return self.history[self.history["epoch"] % 1 == 0]
 
     @cached_property
     def guessing_loss(self) -> float:
@@ -84,15 +131,25 @@ class Case:
         return max(CLEAR_GAP, 1 / math.sqrt(len(self.rows)))
 
     @property
+    def held_out_margin(self) -> float:
+        return max(CLEAR_GAP, 1 / math.sqrt(max(len(self.dataset.split.held_out), 1)))
+
+    @property
     def lags(self) -> bool:
         """Whether a simple rule shows that the training rows can be fitted clearly better."""
-        return self.now.score < yardsticks(self.dataset).best.score - self.margin
+        return self.now.score < self.best_baseline.score - self.margin or self._forgets_words
+
+    @property
+    def _forgets_words(self) -> bool:
+        """Remembering each word's tag is part of a tagger's job, so it should come near that."""
+        remembered = self.baselines[-1].from_memory
+        return self.dataset.per_word and self.now.score < remembered - 3 * self.margin
 
     @property
     def only_guesses(self) -> bool:
         # With one common class, a useful network can match its accuracy, so the loss has a say.
         return (
-            self.now.score < yardsticks(self.dataset).guess.score + self.margin
+            self.now.score < self.baselines[0].score + self.margin
             and self.now.loss > 0.93 * self.guessing_loss
         )
 
@@ -102,14 +159,14 @@ class Case:
         layers = (stage.layer for stage in self.plan)
         return any(isinstance(layer, WeightedLayer) and layer.switched() for layer in layers)
 
-    def bend_of(self, stage: Stage) -> tuple[str, str]:
-        """The id of the card that bends a Dense layer's sums, and its activation or "none"."""
+    def activation_of(self, stage: Stage) -> tuple[str, str]:
+        """The id of the card that applies a Dense layer's activation, and its name or "none"."""
         for each in self.plan[self.plan.index(stage) :]:
             layer = each.layer
             if each is not stage and isinstance(layer, Dense):
                 break
             if not isinstance(layer, Dense | Activation | Dropout):
-                return each.id, layer.kind  # such as basis functions, which are bends themselves
+                return each.id, layer.kind  # such as basis functions, which are not linear
             if isinstance(layer, Dense | Activation) and layer.activation != "none":
                 return each.id, layer.activation
         return stage.id, "none"
@@ -120,9 +177,11 @@ class Case:
         return f"{score:.0%}" if self.dataset.classes else f"R² {brief(round(score, 2))}"
 
     def comparison(self) -> str:
-        guess, best = yardsticks(self.dataset)
-        rules = " and ".join(
-            f"{rule.name} scores {self.score_text(rule.score)}"
-            for rule in dict.fromkeys([guess, best])
-        )
-        return f"On training rows the network scores {self.score_text(self.now.score)}; {rules}."
+        scores = {each.name: each.score for each in (self.baselines[0], self.best_baseline)}
+        rules = " and ".join(f"“{name}” {self.score_text(each)}" for name, each in scores.items())
+        if self._forgets_words:
+            rules += (
+                f"; remembering each word's tag {self.score_text(self.baselines[-1].from_memory)}"
+            )
+        score = self.score_text(self.now.score)
+        return f"On training {self.noun}s the network scores {score}. Baselines: {rules}."

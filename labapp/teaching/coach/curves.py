@@ -1,13 +1,10 @@
 """What the shape of the loss curves says."""
 
-import math
-
 import numpy as np
 
 from labapp.engine.optimizers import RULES
-from labapp.project.templates import table_settings
 from labapp.teaching.coach import fixes
-from labapp.teaching.coach.case import CLEAR_GAP, Case
+from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.training.checkpoint import divergence_message
 from labapp.words import brief, counted
@@ -15,9 +12,6 @@ from labapp.words import brief, counted
 # Losses are measured in units of the guessing loss, so the same limits suit any data.
 BLOWN_UP = 3
 JUMPS, JUMPS_SHARE = (0.03, 0.15), 0.2
-OVERFITTING_RISE = 0.15
-GLARING_RISE, GLARING_GAP = 3, 1.6  # in multiples of a clear one
-FIRMEST_PENALTY = 0.02
 
 
 def divergence(case: Case) -> Verdict | None:
@@ -79,71 +73,3 @@ def small_learning_rate(case: Case) -> Verdict | None:
         ),
         Fix(f"Raise the learning rate to {usual:g}", fixes.training(learning_rate=usual), False),
     )
-
-
-def overfitting(case: Case) -> Verdict | None:
-    # Points within an epoch score only a sample of the rows, so they do not compare exactly.
-    history, split = case.history[case.history["epoch"] % 1 == 0], case.dataset.split
-    if len(history) < 6 or not len(split.held_out):
-        return None
-    held_out, last = history["held_out_loss"], history[-1]
-    lowest = history[held_out.argmin()]
-    rise = held_out[-3:].min() - lowest["held_out_loss"]
-    luck = 1 / math.sqrt(len(split.held_out))  # a few unlucky rows can lift a small set's loss
-    rise /= max(OVERFITTING_RISE, luck) * case.guessing_loss
-    gap = (last["train_score"] - last["held_out_score"]) / max(CLEAR_GAP, luck)
-    is_apart = last["train_loss"] < min(lowest["train_loss"], 0.6 * last["held_out_loss"])
-    # A rise in the loss and a gap in the scores: both clear, or one of them glaring.
-    is_clear = min(rise, gap) > 1 or rise > GLARING_RISE or gap > GLARING_GAP
-    if not (is_apart and rise > 0 and is_clear):
-        return None
-    return Verdict(
-        "overfitting",
-        "Overfitting: the network is learning its training rows by heart.",
-        (
-            f"Since epoch {lowest['epoch']:.0f} the training loss fell from "
-            f"{brief(lowest['train_loss'])} to {brief(last['train_loss'])}, while the held-out "
-            f"loss rose from {brief(lowest['held_out_loss'])} to {brief(last['held_out_loss'])}.",
-            f"With {case.work.analysis.parameters:,} parameters for {len(split.train):,} rows, it "
-            f"scores {case.score_text(last['train_score'])} on those and "
-            f"{case.score_text(last['held_out_score'])} on held-out rows.",
-            "Stopping at the held-out curve's lowest point would spoil the held-out score as a "
-            "fair test, so no fix is taken from that curve.",
-        ),
-        _restraint(case),
-    )
-
-
-def _restraint(case: Case) -> Fix | None:
-    usual = min(table_settings(case.dataset).l2, FIRMEST_PENALTY)  # from the number of rows alone
-    if case.settings.l2 < usual:
-        return Fix(f"Add an L2 penalty of {usual:g}", fixes.training(l2=usual))
-    if not case.settings.keep_best:
-        return Fix("Stop early, on validation rows", fixes.training(patience=10, keep_best=True))
-    return None
-
-
-def all_is_well(case: Case) -> Verdict:
-    history = case.history
-    evidence = [
-        f"The {name} loss went from {brief(history[key][0])} to {brief(history[key][-1])}."
-        for name, key in (("training", "train_loss"), ("held-out", "held_out_loss"))
-        if len(history) > 1 and not np.isnan(history[key][-1])
-    ]
-    return Verdict(None, _good_news(case), (*evidence, case.comparison()))
-
-
-def _good_news(case: Case) -> str:
-    history = case.history
-    if case.now.loss > 0.95 * case.guessing_loss:
-        return "The loss is not yet clearly below that of guessing."
-    if case.is_over:
-        return "The coach finds nothing wrong."
-    if len(history) < 2:
-        return "Learning. The loss is below that of guessing."
-    then, now = history[(len(history) - 1) // 2], history[-1]
-    if now["train_loss"] > 0.98 * then["train_loss"]:
-        return "The training loss has levelled off."
-    if now["held_out_loss"] < then["held_out_loss"]:
-        return "Learning well. Training and held-out loss are falling together."
-    return "Learning. The training loss is falling."

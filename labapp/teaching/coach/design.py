@@ -68,10 +68,10 @@ def identical_weights(case: Case) -> Verdict | None:
 
 
 def stacked_linear_layers(case: Case) -> Verdict | None:
-    straight = [stage for stage in case.hidden if case.bend_of(stage)[1] == "none"]
-    if not straight:
+    linear = [stage for stage in case.hidden if case.activation_of(stage)[1] == "none"]
+    if not linear:
         return None
-    first, second = straight[0], case.dense[case.dense.index(straight[0]) + 1]
+    first, second = linear[0], case.dense[case.dense.index(linear[0]) + 1]
     single = (first.input_shapes[0][-1] + 1) * second.shape[-1]
     return Verdict(
         "no activation",
@@ -82,5 +82,5 @@ def stacked_linear_layers(case: Case) -> Verdict | None:
             f"Their {first.parameters + second.parameters:,} parameters can do nothing that a "
             f"single layer of {single:,} could not.",
         ),
-        Fix("Add ReLU", fixes.layers((stage.id for stage in straight), activation="relu")),
+        Fix("Add ReLU", fixes.layers((stage.id for stage in linear), activation="relu")),
     )

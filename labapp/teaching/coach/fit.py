@@ -1,5 +1,6 @@
-"""Faults in the result: a network that does less well on its own training rows than it should."""
+"""Faults in the result: a network that does less well than simple rules show that it could."""
 
+from labapp.data.report import FEW_ROWS
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.layers import Dense, Dropout
@@ -11,7 +12,7 @@ from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.words import counted
 
-UNDERFITTING = "Underfitting: the network misses a pattern that is in its training rows."
+UNDERFITTING = "Underfitting: the network misses a pattern that is in its training data."
 GUESSING = "The network does no better than the baseline, which ignores the inputs."
 ROOMY = 32  # units
 HEAVY_DROPOUT = 0.6
@@ -41,8 +42,10 @@ def underfitting(case: Case) -> Verdict | None:
 
 
 def no_better_than_baseline(case: Case) -> Verdict | None:
-    if not case.has_settled or not case.only_guesses:
+    if not case.has_settled:
         return None
+    if not case.only_guesses:
+        return _beaten_on_held_out_rows(case) if case.is_over else None
     if not isinstance(case.dataset, TableDataset):
         return Verdict("baseline", GUESSING, (case.comparison(),))
     choice = case.dataset.choice
@@ -52,6 +55,23 @@ def no_better_than_baseline(case: Case) -> Verdict | None:
     label = f"Add {counted(len(unused), 'unused column')}"
     fix = Fix(label, fixes.data(features=(*choice.features, *unused))) if unused else None
     return Verdict("baseline", GUESSING, (case.comparison(), why), fix)
+
+
+def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
+    guess, best, score = case.baselines[0], case.best_baseline, case.held_out_score
+    if len(case.dataset.split.held_out) < FEW_ROWS:
+        return None
+    if score <= guess.held_out:
+        rival, headline = guess, GUESSING
+    elif score < best.held_out - max(case.margin, case.held_out_margin):
+        rival, headline = best, f"The baseline “{best.name}” does clearly better than the network."
+    else:
+        return None
+    seen = (
+        f"On held-out {case.noun}s the network scores {case.score_text(score)}, and the baseline "
+        f"“{rival.name}” {case.score_text(rival.held_out)}."
+    )
+    return Verdict("baseline", headline, (seen, case.comparison()))
 
 
 def _lighter_penalty(case: Case) -> tuple[str, Fix]:
@@ -71,8 +91,9 @@ def _more_room(case: Case) -> tuple[str, Fix]:
     longer = Fix("Train for longer", fixes.training(epochs=5 * settings.epochs), restarts=False)
     if case.recent_fall > (0.01 if steps < FEW_STEPS else 0.05) * case.guessing_loss:
         return f"The loss was still falling after {counted(steps, 'step')}.", longer
-    if not case.hidden:
-        why = "With no hidden layer it can only weigh what it is given, and learn no bends."
+    is_all_dense = all(stage in case.dense for stage in case.plan if stage.parameters)
+    if is_all_dense and not case.hidden:
+        why = "With no hidden layer it can only weigh what it is given, so it stays linear."
         return why, Fix("Add a hidden layer", _with_hidden_layer)
     rates = {stage.id: stage.layer.rate for stage in case.plan if isinstance(stage.layer, Dropout)}
     if heavy := [id for id, rate in rates.items() if rate >= HEAVY_DROPOUT]:
@@ -82,6 +103,10 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         rate = fixes.calmer_rate(settings)
         why = f"Steps of η = {settings.learning_rate:g} are too coarse to settle on fine detail."
         return why, Fix(f"Lower the learning rate to {rate:g}", fixes.training(learning_rate=rate))
+    if not case.hidden:
+        if case.is_penalised:
+            return _lighter_penalty(case)
+        return f"It has had {counted(steps, 'step')}. More, or wider layers, may help.", longer
     narrowest = min(case.hidden, key=lambda stage: stage.shape[-1])
     if narrowest.shape[-1] >= ROOMY / 4 and (settings.l1 or settings.l2 > 0.001):
         return _lighter_penalty(case)
@@ -90,7 +115,7 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         why = f"All that it knows has to pass through the {units} of {case.names[narrowest.id]}."
         return why, Fix(f"Widen to {ROOMY} units", fixes.layers(narrow, units=ROOMY))
     if len(case.hidden) == 1:
-        why = "A second hidden layer could build on the bends of the first."
+        why = "A second hidden layer could build on what the first has found."
         return why, Fix("Add a hidden layer", _with_hidden_layer)
     return f"It has room enough, but has had only {counted(steps, 'step')}.", longer
 

@@ -13,9 +13,7 @@ GRADIENT_ROWS = 32  # a batch's worth: over all rows, gradients cancel on any pl
 
 
 def dead_relus(case: Case) -> Verdict | None:
-    relus = [id for id, bend in map(case.bend_of, case.hidden) if bend == "relu"]
-    if not relus:
-        return None
+    relus = case.relus
     health = unit_health(case.network, case.dataset, case.rows)
     shares = {id: health[id].dead / health[id].units for id in relus if id in health}
     # A penalty switches off the units that a good network can spare, which does no harm.
@@ -25,7 +23,7 @@ def dead_relus(case: Case) -> Verdict | None:
         return None
     evidence = [
         f"{health[worst].dead} of the {counted(health[worst].units, 'unit')} in "
-        f"{case.names[worst]} gave 0 for each of {len(case.rows):,} training rows.",
+        f"{case.names[worst]} gave 0 for each of {len(case.rows):,} training {case.noun}s.",
         "ReLU is flat below zero, so no gradient reaches such a unit to bring it back. Leaky "
         "ReLU keeps a small slope there.",
     ]
@@ -41,7 +39,7 @@ def dead_relus(case: Case) -> Verdict | None:
 
 def vanishing_gradients(case: Case) -> Verdict | None:
     # Gradients also shrink when there is little left to learn, and that is no fault.
-    if len(case.hidden) < 2 or case.now.loss < 0.8 * case.guessing_loss:
+    if case.now.loss < 0.8 * case.guessing_loss:
         return None
     sizes = gradient_sizes(case.network, case.dataset, spread_sample(case.rows, GRADIENT_ROWS))
     learning = [stage.id for stage in case.dense if sizes.get(stage.id)]
@@ -54,8 +52,8 @@ def vanishing_gradients(case: Case) -> Verdict | None:
         return None
     if case.checkpoint.step and not case.lags:
         return None
-    bends = dict(map(case.bend_of, case.hidden))
-    flat = [id for id, bend in bends.items() if bend == "sigmoid"]
+    activations = dict(map(case.activation_of, case.hidden))
+    flat = [id for id, activation in activations.items() if activation == "sigmoid"]
     redrawn = fixes.layers((stage.id for stage in case.dense), initialisation="he")
     return Verdict(
         "vanishing gradients",

@@ -15,9 +15,13 @@ Fault = Literal[
     "dead ReLUs",
     "vanishing gradients",
     "small learning rate",
+    "leakage",
+    "drift",
     "overfitting",
     "underfitting",
+    "rare class",
     "baseline",
+    "worse",
 ]
 SETTLING_SECONDS = 1.2
 
@@ -27,8 +31,18 @@ class Fix:
     label: str
     change: Callable[[Project], Project]
     restarts: bool = True  # spoilt weights stay spoilt under better settings
+    aims_higher: bool = True  # removing a leak is meant to lower the score
+    restores: Work | None = None  # an earlier run to go back to, weights and all
+
+    @property
+    def effect(self) -> str:
+        if self.restores:
+            return "The earlier settings and weights come back."
+        return "The weights start afresh." if self.restarts else "The weights are kept."
 
     def applied_to(self, work: Work) -> Work:
+        if self.restores:
+            return self.restores
         edited = work.edited(self.change(work.project))
         return edited.reset() if self.restarts else edited
 
@@ -39,6 +53,7 @@ class Verdict:
     headline: str
     evidence: tuple[str, ...]
     fix: Fix | None = None
+    is_sound: bool = False  # the run is over, and every check could be made and found nothing
 
 
 class Steady:
