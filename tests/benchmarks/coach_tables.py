@@ -64,7 +64,8 @@ def runs(default, seed):
         "vanishing gradients": altered(
             plain, layers(6, 8, "sigmoid"), optimizer="sgd", learning_rate=0.03, l2=0
         ),
-        "underfitting": altered(plain, l2=3),
+        "heavy penalty": altered(plain, l2=3),
+        "underfitting": altered(plain, layers(1, 1, "tanh")),
         "baseline": altered(start(X=random.permutation(X)), []),
     }
     for fault, work in spoilt.items():
@@ -113,6 +114,8 @@ def measure(folder, skipped, seeds):
             for truth, work in runs(opened(folder / name, facts, seed), seed):
                 verdict = judge(work)
                 word = verdict.fault or ("green" if verdict.is_sound else "cannot tell")
+                if truth == "heavy penalty" and verdict.fix and "Lighten" in verdict.fix.label:
+                    word = truth  # it has no fault name of its own
                 heard[truth][word] += 1
                 if word != ("green" if truth == "healthy" else truth):
                     print(f"{name}, seed {seed}, {truth}: {verdict.headline}", flush=True)

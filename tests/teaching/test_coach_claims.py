@@ -22,7 +22,7 @@ def with_rare_class(distance, rows=1500, share=0.04):
     random = np.random.default_rng(0)
     y = np.arange(rows) < share * rows
     X = random.normal(size=(rows, 3)) + distance * y[:, None]
-    return trained(altered(from_arrays(X, y, "linear"), epochs=15))
+    return trained(altered(from_arrays(X, y, "linear"), epochs=15, l2=0, learning_rate=0.2))
 
 
 def test_missed_positives_are_counted_and_no_fix_is_offered():

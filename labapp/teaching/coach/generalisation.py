@@ -36,10 +36,12 @@ def drift(case: Case) -> Verdict | None:
     """Overfitting hurts only what can learn rows by heart. Drift hurts simple rules too."""
     if not (_is_far_behind(case) or (case.has_settled and _gap(case) > 1)) or _wild_row(case):
         return None
+    if case.only_guesses:
+        return None  # it has learnt nothing that could stop being true
     half = (case.train_score - case.held_out_score) / 2
     best, worst = case.best_baseline, max(case.baselines, key=lambda each: each.fall)
     fallen = None
-    if best.fall > max(half, case.held_out_margin / 2):
+    if best.fall > max(half, case.held_out_margin):
         fallen = best
     elif worst.fall > case.held_out_margin and case.train_score - best.score < half:
         fallen = worst  # and the training score is little more than an honest rule gets

@@ -11,7 +11,7 @@ from labapp.training.entities import Tally
 from labapp.training.uncertainty import wilson
 
 RARE = 1 / 3  # of the commonest class's size
-HIDDEN = 0.2  # how far a class's recall lies below the score
+HIDDEN = 0.25  # how far a class's recall lies below the score
 FEWEST = 5  # held-out examples of a class; with fewer, its recall says nothing
 
 
