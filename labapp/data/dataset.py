@@ -60,6 +60,7 @@ class Dataset(ABC):
     answers: Array  # per source row: an index into `classes`, or a number
     classes: tuple[str, ...]  # the target's classes, then any that training never met
     varies_in_training = False  # whether `varied` does anything
+    extrapolates = False  # whether the held-out rows lie beyond the training rows in a feature
     per_word = False  # whether each word has an answer, and not each row
 
     @abstractmethod
@@ -69,6 +70,10 @@ class Dataset(ABC):
     @abstractmethod
     def fit(cls, source: Any, choice: Any, seed: int, validation: bool) -> Self:
         """Splits the source, and fits an encoder on its training rows."""
+
+    @abstractmethod
+    def copies(self) -> Array | None:
+        """For each row, the row of its first copy. None where repeats are natural."""
 
     @abstractmethod
     def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:

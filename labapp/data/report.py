@@ -20,15 +20,46 @@ class Finding(NamedTuple):
     fix_label: str = ""
     fixed: DataChoice | None = None
     leak: str = ""  # if it makes the held-out score too good: a few words to put beside that score
+    changes_data: bool = False  # something was left out, filled in or clipped
 
 
 def general_report(dataset: Dataset) -> list[Finding]:
-    findings = [*held_out_part(dataset), *balance(dataset), *map(Finding, dataset.source.notes)]
+    findings = [*copies(dataset), *held_out_part(dataset), *balance(dataset)]
+    findings += map(Finding, dataset.source.notes)
     return warnings_first(findings)
 
 
 def warnings_first(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: not finding.is_warning)
+
+
+def copies(dataset: Dataset) -> Iterator[Finding]:
+    split, choice, first = dataset.split, dataset.choice, dataset.copies()
+    if first is None:
+        yield Finding(
+            "Some rows have equal features. The features have so few values that this happens by "
+            "chance, so those rows are not treated as copies."
+        )
+        return
+    noun, used = dataset.noun, split.every_row
+    if seen := int(np.isin(first[split.held_out], first[split.train]).sum()):
+        together = choice.changed(split=choice.split.changed(copies_together=True))
+        can_mend = choice.split.method == "random" and choice.split.held_out_from is None
+        yield Finding(
+            f"{counted(seen, f'held-out {noun}')} of {len(split.held_out):,} "
+            f"{'is a copy of a' if seen == 1 else 'are copies of'} training {noun}{'s' * (seen > 1)}. "
+            "Remembering is enough to get those right.",
+            True,
+            "Keep copies together",
+            together if can_mend and together != choice else None,
+            leak=f"{counted(seen, 'copy', 'copies')} of training {noun}s",
+        )
+    elif (repeats := len(used) - len(np.unique(first[used]))) and len(split.held_out):
+        yield Finding(
+            f"{counted(repeats, noun)} {'repeats' if repeats == 1 else 'repeat'} another. Copies "
+            "stay on one side of the split, so that remembering them cannot raise the score.",
+            changes_data=True,
+        )
 
 
 def held_out_part(dataset: Dataset) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """Decides which rows the network learns from, and which are kept back to judge it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +13,7 @@ from labapp.errors import LabError
 
 VALIDATION_SHARE = 0.15
 SEALED_SHARE = 0.15
+FEWEST_DISTINCT = 10  # with fewer different examples, keeping copies together leaves too little
 METHODS = {"random": "At random", "order": "In order", "group": "By group"}
 
 
@@ -42,7 +43,24 @@ class SplitChoice(Settings):
         title="Split seed",
         description="The same seed always holds out the same rows.",
     )
+    copies_together: Annotated[bool, Control()] = Field(
+        default=True,
+        title="Keep copies together",
+        description="Copies of a row, text or picture stay on one side of a random split. "
+        "Otherwise a network can score well by remembering them.",
+    )
     sealed: bool = False
+    sealed_rows: str = Field(default="", pattern=r"^[0-9a-f]*$")  # a bit for each row, in hex
+
+    def keeping_sealed(self, rows: Array) -> Self:
+        """From now on these are the sealed rows, however the others are split."""
+        bits = np.packbits(np.bincount(rows, minlength=1) > 0)
+        return self.changed(sealed_rows=bits.tobytes().hex() if len(rows) else "")
+
+    def is_sealed(self, rows: Array) -> Array:
+        digits = self.sealed_rows[: len(self.sealed_rows) // 2 * 2]
+        bits = np.unpackbits(np.frombuffer(bytes.fromhex(digits), np.uint8))
+        return np.isin(rows, np.flatnonzero(bits)) & self.sealed
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +78,10 @@ class Split:
         return rows
 
     @property
+    def every_row(self) -> Array:
+        return np.concatenate(list(vars(self).values()))
+
+    @property
     def rows(self) -> int:
         return sum(len(part) for part in vars(self).values())
 
@@ -71,42 +93,51 @@ def split_rows(
     validation: bool,
     classes: Array | None = None,
     keys: Array | None = None,
+    copies: Array | None = None,
 ) -> Split:
-    """`classes` and `keys` (to order or group by) have an entry for every row of the source."""
+    """`classes`, `keys` (to order or group by) and `copies` have an entry for each source row."""
     random = Stream.SPLIT.seeded(seed if choice.seed is None else choice.seed)
+    together = keys  # rows that are equal in this stay on one side
+    if choice.method == "random":
+        can_group = copies is not None and len(np.unique(copies[rows])) >= FEWEST_DISTINCT
+        together = copies if choice.copies_together and can_group else None
 
-    def mixed(part: Array) -> Array:
+    def mixed(part: Array, only: Array | None = None) -> Array:
         shuffled = random.permutation(np.sort(part))
+        shuffled = shuffled if only is None else shuffled[np.isin(shuffled, only)]
         return shuffled if classes is None else _interleaved(shuffled, classes[shuffled])
 
     def lined_up(part: Array) -> Array:
-        if choice.method == "random":
-            return mixed(part)
-        if keys is None:
-            return np.sort(part)
-        order = keys[part]
-        if choice.method == "group":
-            groups, order = np.unique(order, return_inverse=True)
-            order = random.permutation(len(groups))[order]
-        return part[np.lexsort((part, order))]
+        if together is None:
+            return mixed(part) if choice.method == "random" else np.sort(part)
+        part = np.sort(part)
+        _, first, group = np.unique(together[part], return_index=True, return_inverse=True)
+        if choice.method == "random":  # the first of each group is mixed, and its copies follow it
+            places = np.empty(len(first), int)
+            places[group[np.searchsorted(part, mixed(part, part[first]))]] = np.arange(len(first))
+            group = places[group]
+        elif choice.method == "group":
+            group = random.permutation(len(first))[group]
+        return part[np.argsort(group, kind="stable")]
 
     def take_last(line: Array, count: float) -> tuple[Array, Array]:
         cut = len(line) - min(max(1, int(count + 1e-9)), len(line) - 1) if count else len(line)
-        if keys is not None and choice.method != "random" and cut < len(line):
-            # Rows of one group, or of one date, stay together.
-            _, groups = np.unique(keys[line], return_inverse=True)
-            edges = np.flatnonzero(np.diff(groups)) + 1
-            if not len(edges):
+        if together is not None and cut < len(line):
+            edges = np.flatnonzero(together[line[1:]] != together[line[:-1]]) + 1
+            if len(edges):
+                cut = int(edges[np.abs(edges - cut).argmin()])
+            elif choice.method != "random":
                 raise LabError(f"“{choice.column}” has too few different values to split by.")
-            cut = int(edges[np.abs(edges - cut).argmin()])
         return line[:cut], np.sort(line[cut:])
 
+    own_test = rows[:0] if choice.held_out_from is None else rows[rows >= choice.held_out_from]
+    line = lined_up(np.setdiff1d(rows, own_test))
+    is_sealed = choice.is_sealed(line)
+    pool, sealed, held_out = line[~is_sealed], np.sort(line[is_sealed]), own_test
     if choice.held_out_from is None:
-        pool, held_out = take_last(lined_up(rows), choice.held_out * len(rows))
-    else:
-        pool = lined_up(rows[rows < choice.held_out_from])
-        held_out = rows[rows >= choice.held_out_from]
-    pool, sealed = take_last(pool, SEALED_SHARE * len(rows) if choice.sealed else 0)
+        pool, held_out = take_last(pool, choice.held_out * len(rows))
+    if choice.sealed and not choice.sealed_rows:
+        pool, sealed = take_last(pool, SEALED_SHARE * len(rows))
     unused = pool[:0]
     if choice.training_rows is not None and choice.training_rows < len(pool):
         pool, unused = np.split(mixed(pool), [choice.training_rows])

@@ -5,4 +5,15 @@ from typing import Any
 
 def upgraded(described: dict[str, Any]) -> dict[str, Any]:
     """Called before validation. `described["format"]` says which format it was saved in."""
+    if described["format"] == 1:
+        log = described.get("runs", {})
+        for holder in (described, *log.get("runs", ()), *log.get("sweeps", ())):
+            _keep_first_rules(holder["project"]["data"])
     return described
+
+
+def _keep_first_rules(data: dict[str, Any]) -> None:
+    """Format 1 split copies apart and took outliers as they were. Its weights depend on that."""
+    data["split"]["copies_together"] = False
+    if data["kind"] == "table":
+        data["limit_outliers"] = False

@@ -8,7 +8,7 @@ from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.editing import columns_like
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.tables.new_rows import encode_new_rows, featureless_rows
+from labapp.data.tables.new_rows import NewRows, encode_new_rows
 from labapp.data.tables.table import Table
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array
@@ -25,7 +25,12 @@ Columns = dict[str, list[object]]
 
 def predictions_csv(work: Work, source: Source) -> tuple[str, list[str]]:
     """A row for each of the source's, in its order; and notes on what had to be made good."""
-    columns, outputs, notes = _run(work, source)
+    new = None
+    if work.is_tabular and isinstance(source, Table):
+        new = encode_new_rows(work.tabular, source)
+        columns, outputs, notes = Columns(), work.network().predict(new.inputs), new.notes
+    else:
+        columns, outputs, notes = _run(work, source)
     target = work.dataset.target
     values = target.decode(outputs)
     if isinstance(target, ClassTarget):
@@ -36,23 +41,29 @@ def predictions_csv(work: Work, source: Source) -> tuple[str, list[str]]:
         answers |= {f"P({name})": each for name, each in zip(target.classes, shares, strict=True)}
     else:
         answers = {"prediction": [float(f"{value:.7g}") for value in values]}
-    if isinstance(source, Table) and len(empty := featureless_rows(work.tabular, source)):
+    if new:
+        _mark(answers, new)
+    columns |= answers
+    return csv_text([list(columns), *zip(*columns.values(), strict=True)]), notes
+
+
+def _mark(answers: Columns, new: NewRows) -> None:
+    if len(empty := np.flatnonzero(new.is_empty)):
         for cells in answers.values():
             for row in empty:
                 cells[row] = ""
-        notes.append(
+        new.notes.append(
             f"No prediction for {counted(len(empty), 'row')} with no value for any feature."
         )
-    columns |= answers
-    return csv_text([list(columns), *zip(*columns.values(), strict=True)]), notes
+    if new.far_out:
+        answers["note"] = [""] * len(new.inputs)
+        for row, names in new.far_out.items():
+            answers["note"][row] = f"outside the training range: {', '.join(names)}"
 
 
 def _run(work: Work, source: Source) -> tuple[Columns, Array, list[str]]:
     """Any columns that say which example is which, the network's outputs, and notes."""
     dataset, network = work.dataset, work.network()
-    if work.is_tabular and isinstance(source, Table):
-        inputs, notes = encode_new_rows(work.tabular, source)
-        return {}, network.predict(inputs), notes
     if isinstance(dataset, PictureDataset) and isinstance(source, Pictures):
         pieces = np.split(source.pixels, range(PICTURES_AT_ONCE, source.rows, PICTURES_AT_ONCE))
         outputs = [network.predict(as_inputs(dataset.encoder.sized(piece))) for piece in pieces]

@@ -53,12 +53,15 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
     rows = max(len(dataset.split.train), 1)
     batch_size = batch_size if rows < 2000 else 128
     steps = math.ceil(rows / batch_size)
+    penalty = min(5 / rows, 0.05)
+    if dataset.extrapolates:  # a penalty flattens the network beyond its training rows
+        penalty /= 20
     return TrainingSettings(
         learning_rate=0.01,
         schedule="cosine",
         batch_size=batch_size,
         epochs=max(math.ceil(500 / steps), min(50, math.ceil(6000 / steps))),
-        l2=float(f"{min(5 / rows, 0.05):.1g}"),
+        l2=float(f"{penalty:.1g}"),
     )
 
 
@@ -85,7 +88,10 @@ def bends(dataset: Dataset) -> Design:
 def linear(dataset: Dataset) -> Design:
     if kind_of(dataset) == "pictures":
         return [Flatten()], picture_templates.dense_settings(dataset)
-    return [], table_settings(dataset).changed(learning_rate=0.03)
+    settings = table_settings(dataset).changed(learning_rate=0.03)
+    if dataset.classes:  # with no penalty, the weights of classes that a line can part grow forever
+        return [], settings
+    return [], settings.changed(l2=0, epochs=2 * settings.epochs)  # as least squares does
 
 
 def basis(dataset: Dataset) -> Design:

@@ -14,7 +14,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import Table
 from labapp.engine.analysis import Analysis, Plan, analyse
-from labapp.engine.arrays import NetworkWeights
+from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.errors import LabError
@@ -47,7 +47,9 @@ class Work:
     def start(
         cls, source: Source, choice: DataChoice, template: str | None = None, seed: int = 0
     ) -> "Work":
-        """New data, with a network that fits it."""
+        """New data, with a network that fits it. A later change of seed leaves its split alone."""
+        if choice.split.seed is None:
+            choice = choice.changed(split=choice.split.changed(seed=seed))
         dataset = fit_dataset(source, choice, seed)
         sample = sample_of(choice)
         name = template or (sample.template if sample else "starter")
@@ -160,10 +162,20 @@ class Work:
 
         return basis(project) != basis(self.project)
 
+    def keeping_sealed(self, project: Project, rows: Array | None = None) -> Project:
+        """The project with this work's sealed rows written into it, so that no change moves them."""
+        split, own = project.data.split, self.project.data.split.sealed_rows
+        if rows is None and own:
+            split = split.changed(sealed_rows=own)
+        else:
+            split = split.keeping_sealed(self.dataset.split.sealed if rows is None else rows)
+        return project.changed(data=project.data.changed(split=split))
+
     def edited(self, project: Project) -> "Work":
         """The run goes on unless the network, the data or the seed has changed."""
         dataset = self.dataset
         if self.needs_new_dataset(project):
+            project = self.keeping_sealed(project)
             validation = project.training.needs_validation
             dataset = fit_dataset(dataset.source, project.data, project.seed, validation)
         edited = Work(project, dataset, self.checkpoint, self.looks, runs=self.runs)
@@ -212,13 +224,17 @@ class Work:
 
     def with_table(self, table: Table, choice: TableChoice) -> "Work":
         """Other rows under the same columns, for the same network."""
-        project = self.project.changed(data=choice)
-        dataset = TableDataset.fit(table, choice, project.seed, project.training.needs_validation)
+        old, sealed = self.tabular.table, self.dataset.split.sealed.tolist()
+        kept = {old.cells_of(row) for row in sealed}
+        rows = [row for row in range(table.rows if kept else 0) if table.cells_of(row) in kept]
+        project = self.keeping_sealed(self.project.changed(data=choice), np.array(rows, int))
+        dataset = fit_dataset(table, project.data, project.seed, project.training.needs_validation)
         return Work(project, dataset).reset()
 
     def with_source(self, source: Source) -> "Work":
         """Edited examples, for the same network. A sample becomes the student's own data."""
         project = self.project.changed(data=self.project.data.changed(sample=None))
+        project = self.keeping_sealed(project)
         dataset = fit_dataset(source, project.data, project.seed, project.training.needs_validation)
         return Work(project, dataset).reset()
 

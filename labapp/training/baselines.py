@@ -23,6 +23,7 @@ BAG = "bag of words"
 FITTING_BUDGET = 2e7  # multiplications in one pass of the linear classifier; more rows are sampled
 FEWEST_SAMPLED, MOST_SAMPLED = 5000, 50_000
 LINEAR_STEPS = 300
+RIDGES = (0, 0.01, 0.1, 1, 10, 100)
 VALUES_AT_ONCE = 2_000_000  # rows go through in pieces, so that memory does not grow with them
 
 Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
@@ -111,19 +112,34 @@ def _nearest_average(dataset: Dataset, sizes: Array) -> Rule:
 
 
 def _least_squares(dataset: Dataset) -> Rule:
-    """A small ridge keeps columns that repeat each other, such as one-hot ones, from blowing up."""
+    """With the ridge penalty that predicts left-out training rows best: none, for an exact line."""
     train, width = dataset.split.train, math.prod(dataset.input_shape)
     standardised, mean = _standardiser(dataset, train), dataset.answers[train].mean()
-    if len(train) < width:  # the same weights, from one equation per row and not per input
+    centred = dataset.answers[train] - mean
+    if len(train) < width:
         X = standardised(dataset.inputs(train).reshape(len(train), -1))
-        weights = X.T @ np.linalg.solve(X @ X.T + np.eye(len(X)), dataset.answers[train] - mean)
+        _, lengths, directions = np.linalg.svd(X, full_matrices=False)
+        variances, directions, towards = lengths**2, directions.T, X.T @ centred
     else:
-        products, towards = np.eye(width), np.zeros(width)
+        products, towards = np.zeros((width, width)), np.zeros(width)
         for inputs, answers in _pieces(dataset, train):
             X = standardised(inputs)
             products += X.T @ X
             towards += X.T @ (answers - mean)
-        weights = np.linalg.solve(products, towards)
+        variances, directions = np.linalg.eigh(products)
+    # Columns that repeat each other, such as one-hot ones, leave directions with no variance.
+    varies = variances > 1e-10 * variances.max()
+    variances, directions = variances[varies], directions[:, varies]
+    along = directions.T @ towards
+
+    def cross_validated_error(ridge: float) -> float:
+        """Generalised cross-validation: close to leaving each row out in turn, with no refitting."""
+        kept = variances / (variances + ridge)
+        error = max(centred @ centred - (along**2 / variances) @ (kept * (2 - kept)), 0)
+        freedom = len(train) - 1 - kept.sum()
+        return float(error / freedom**2) if freedom >= 1 - 1e-9 else math.inf
+
+    weights = directions @ (along / (variances + min(RIDGES, key=cross_validated_error)))
     return lambda X: standardised(X) @ weights + mean
 
 

@@ -68,7 +68,9 @@ class PictureDataset(Dataset):
             raise LabError(
                 f"{source.name} has no classes. Put the pictures in a folder for each class."
             )
-        split = split_rows(rows, choice.split, seed, validation, source.labels)
+        split = split_rows(
+            rows, choice.split, seed, validation, source.labels, copies=source.copies
+        )
         classes = tuple(source.classes[code] for code in np.unique(source.labels[split.train]))
         if len(classes) < 2:
             raise LabError(
@@ -85,6 +87,9 @@ class PictureDataset(Dataset):
             ),
         )
         return cls(source, choice, split, encoder)
+
+    def copies(self) -> Array:
+        return self.source.copies
 
     def inputs(self, rows: Array) -> Array:
         return as_inputs(self.pixels.take(rows, axis=0))

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from labapp import limits
+from labapp.data.copies import first_alike_pictures
 from labapp.engine.arrays import Array
 
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
 PIXELS_AT_ONCE = 500_000
+THUMBNAIL, MOST_COMPARED = 8, 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,13 @@ class Pictures:
     @property
     def rows(self) -> int:
         return len(self.pixels)
+
+    @cached_property
+    def copies(self) -> Array:
+        """Comparing every pair takes too long in a large set, which finds exact copies only."""
+        channels, is_small = self.pixels.shape[-1], self.rows <= MOST_COMPARED
+        thumbnails = resized(self.pixels, THUMBNAIL, THUMBNAIL, channels) if is_small else None
+        return first_alike_pictures(self.pixels, thumbnails)
 
 
 def resized(pixels: Array, height: int, width: int, channels: int) -> Array:

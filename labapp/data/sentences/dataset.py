@@ -87,7 +87,8 @@ class SentenceDataset(Dataset):
             raise LabError(f"No row of {source.name} has both a text and a label.")
         added = np.array(source.added, np.intp)
         rows = np.setdiff1d(np.flatnonzero(usable), added)
-        split = split_rows(rows, choice.split, seed, validation, None if source.per_word else codes)
+        classes = None if source.per_word else codes
+        split = split_rows(rows, choice.split, seed, validation, classes, copies=words.copies)
         split = replace(split, train=np.union1d(split.train, added[usable[added]]))
         name = choice.tag_column or ""
         if source.per_word:
@@ -124,6 +125,9 @@ class SentenceDataset(Dataset):
             return super().guesses(probabilities)
         in_order = np.arange(len(probabilities)) if positions is None else positions
         return self.scheme.likeliest(probabilities, in_order)
+
+    def copies(self) -> Array:
+        return self.words.copies
 
     def answers_of(self, rows: Array) -> Array:
         return self.answers[self.words.places(rows) if self.per_word else rows]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, NonNegativeInt
 
+from labapp.data.copies import first_copies
 from labapp.data.sentences.tokens import tokenise
 from labapp.data.tables import storage
 from labapp.data.tables.table import Table
@@ -35,6 +37,16 @@ class Words:
     @cached_property
     def lengths(self) -> Array:
         return np.diff(self.starts)
+
+    @cached_property
+    def copies(self) -> Array:
+        """Capitals, spacing and punctuation do not make a text another one."""
+        keys = ["".join(filter(str.isalnum, word.casefold())) for word in self.spellings]
+        words, starts = [keys[cell] for cell in self.cells.tolist()], self.starts.tolist()
+        return first_copies(
+            " ".join(filter(None, words[start:end])) or self.sentence(row)
+            for row, (start, end) in enumerate(pairwise(starts))
+        )
 
     def sentence(self, row: int) -> tuple[str, ...]:
         cells = self.cells[self.starts[row] : self.starts[row + 1]]

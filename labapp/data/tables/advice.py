@@ -93,31 +93,3 @@ def reason_to_ignore(column: Column) -> str | None:
     ):
         return "its heading says that it is an ID"
     return None
-
-
-def far_out_value(column: Column) -> float | None:
-    """A frequent value far from all others, such as -999, which often stands for "missing"."""
-    if column.type != "number" or len(values := _distinct(column)) < 4:
-        return None
-    for value, rest in ((values[0], values[1:]), (values[-1], values[-2::-1])):
-        times = column.counts[column.values == value].sum()
-        gap = abs(rest[0] - value)
-        # A small value such as 0 is usually real, unless it stands among years or the like.
-        is_plausible = abs(value) < 9 and gap / 10 < abs(rest[-1] - rest[0])
-        if times < max(3, len(column.cells) / 500) or is_plausible:
-            continue
-        lone_negative = value < 0 <= rest[0] and gap > abs(rest[len(rest) // 10] - rest[0])
-        nines = re.fullmatch(r"-?99+(\.9*0?)?", str(value))
-        if lone_negative or gap / (1 if nines or len(rest) > 20 else 10) > abs(rest[-1] - rest[0]):
-            return float(value)
-    return None
-
-
-def stray_held_out_row(column: Column, train: np.ndarray, held_out: np.ndarray) -> int | None:
-    """A held-out row so far beyond the training rows that any model's answer will be wild."""
-    seen, unseen = column.numbers[train], column.numbers[held_out]
-    low, high = np.fmin.reduce(seen, initial=np.inf), np.fmax.reduce(seen, initial=-np.inf)
-    if not low < high or not len(unseen):
-        return None
-    beyond = np.nan_to_num(np.maximum(low - unseen, unseen - high))
-    return int(held_out[beyond.argmax()]) if beyond.max() / 5 > high - low else None

@@ -6,9 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from labapp.data.choice import DataChoice
+from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
 from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
 from labapp.data.tables.generated import Recipe
+from labapp.data.tables.series import series_to_split_by, time_column
 from labapp.data.tables.table import Column, ColumnType, Table
 from labapp.data.targets import TaskName
 from labapp.engine.settings import Control
@@ -33,12 +35,19 @@ class TableChoice(DataChoice):
         description="Standard gives each number a mean of 0 and a spread of 1 on the training "
         "rows; min–max puts it between 0 and 1.",
     )
+    limit_outliers: Annotated[bool, Control()] = Field(
+        default=True,
+        description="A number far beyond all others counts as mistyped, and inputs far outside "
+        "the training range are clipped. A long tail is kept.",
+    )
 
     @classmethod
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":
         answer = advice.propose_target(table) if target is None else table.column(target)
         useful = [each for each in table.columns if advice.reason_to_ignore(each) is None]
+        time = series_to_split_by(table, answer)
         return cls(
+            split=SplitChoice(method="order", column=time.name) if time else SplitChoice(),
             target=answer.name,
             task=advice.propose_task(answer),
             features=tuple(each.name for each in useful if each is not answer),
@@ -68,12 +77,14 @@ class TableChoice(DataChoice):
         return column.as_type(self.types[name]) if name in self.types else column
 
     def with_target(self, table: Table, name: str) -> "TableChoice":
-        """The old target may give the new one away, so it is a feature only if none is left."""
+        """The old target becomes a feature, as it would have been had this one been proposed."""
         if name == self.target:
             return self
-        features = tuple(each for each in self.features if each != name)
+        features = set(self.features) - {name}
+        if not features or advice.reason_to_ignore(self.column(table, self.target)) is None:
+            features.add(self.target)
         task = advice.propose_task(self.column(table, name))
-        return self.changed(target=name, task=task, features=features or (self.target,))
+        return self.changed(target=name, task=task).with_features(table, features)
 
     def with_features(self, table: Table, names: set[str]) -> "TableChoice":
         in_order = (each.name for each in table.columns if each.name in names - {self.target})
@@ -108,7 +119,9 @@ class TableChoice(DataChoice):
         """A date to order by; or, to group by, a column that names few things many times."""
         others = [each for each in table.columns if each.name != self.target]
         if method == "order":
-            return next((each.name for each in others if each.type == "date"), None)
+            time = time_column(table, table.column(self.target))
+            dates = [time] if time else [each for each in others if each.type == "date"]
+            return dates[0].name if dates else None
         repeating = [each for each in others if 2 < len(each.spellings) <= table.rows / 2]
         named = [each for each in repeating if each.type in ("category", "text")]
         best = max(named or repeating or others, key=lambda each: len(each.spellings))

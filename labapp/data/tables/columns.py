@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from labapp import limits
-from labapp.data.tables.dates import looks_like_date, to_days
-from labapp.data.tables.numbers import decimal_votes, to_numbers
+from labapp.data.tables.dates import looks_like_date, order_shown, to_days, usual_order
+from labapp.data.tables.numbers import decimal_shown, decimal_votes, to_numbers
 from labapp.data.tables.table import STRINGS, Column, quoted
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?", "."])
@@ -18,6 +18,7 @@ MISSING_AMONG_NUMBERS = re.compile(
     r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N",
     re.IGNORECASE,
 )
+_REGIONS = frozenset(["AMER", "APAC", "APJ", "ANZ", "EMEA", "LATAM", "MEA", "MENA", "ROW"])
 # Without a space, only well-known units count: 12B is more likely a seat than twelve bytes.
 _WITH_UNIT = re.compile(r"(.*\d)(?:\s((?:[^\W\d]|[°/]){1,8}[23]?)|([kcm]m|[km]?g|ml|lbs?|°[CF]?))")
 
@@ -44,24 +45,25 @@ def read_column(
     present = [word for word in words if word not in MISSING]
     present, units = _without_unit(present)
     votes = decimal_votes(present)
-    decided = None if votes["."] == votes[","] else max(".,", key=votes.__getitem__)
+    decided = decimal_shown(votes)
     values[~absent] = to_numbers(present, decided or decimal)
 
     if numeric := _mostly(replace(column, type="number"), words):
         if _are_codes(present):
             note = f"{quoted([name])} has leading zeros, so it was read as codes, not amounts."
             return Reading(_as_words(column, words).column, [note])
-        notes = _stray_notes(numeric) + _mixed_mark_notes(name, votes)
+        notes = stray_notes(numeric) + _mixed_mark_notes(name, votes)
         if len(units) == 1:
             notes.append(f"{quoted([name])} was read as numbers, in {quoted(units)}.")
         return Reading(numeric, notes, decided, ambiguous=not decided and votes["?"] > 0)
 
     sample = present[:: len(present) // 50 + 1]
     if sum(map(looks_like_date, sample)) * 2 >= len(sample):
-        days, assumed = to_days(words, tick)
+        days = to_days(words, tick=tick)
         if dated := _mostly(replace(column, type="date", values=days), words):
-            notes = _stray_notes(dated)
-            if assumed:
+            notes = stray_notes(dated)
+            if order_shown(words) is None and (day_first := usual_order(words)) is not None:
+                assumed = "day first" if day_first else "month first"
                 notes.append(f"The dates in {quoted([name])} fit both orders; read {assumed}.")
             return Reading(dated, notes)
     if len(units) == 1:  # it was part of the words after all
@@ -74,6 +76,12 @@ def read_column(
     return reading
 
 
+def split_unit(word: str) -> tuple[str, str]:
+    """“12 kg” as its amount and its unit, which may be empty."""
+    match = _WITH_UNIT.fullmatch(word)
+    return (match[1], match[2] or match[3]) if match else (word, "")
+
+
 def _without_unit(words: list[str]) -> tuple[list[str], list[str]]:
     """The units that follow most of these numbers. If there is just one, it is taken off."""
     sample = words[:: len(words) // 20 + 1]
@@ -82,11 +90,9 @@ def _without_unit(words: list[str]) -> tuple[list[str], list[str]]:
     is_date = any(looks_like_date(match[0]) for match in measures)  # 12 Jan, or 3 pm
     if is_date or np.isfinite(amounts).sum() * 2 <= len(sample):
         return words, []
-    matches = list(map(_WITH_UNIT.fullmatch, words))
-    units = sorted({match[2] or match[3] for match in matches if match})
-    if len(units) > 1:
-        return words, units
-    return [match[1] if match else word for match, word in zip(matches, words, strict=True)], units
+    pairs = list(map(split_unit, words))
+    units = sorted({unit for _, unit in pairs if unit})
+    return words if len(units) > 1 else [amount for amount, _ in pairs], units
 
 
 def _mostly(column: Column, words: list[str]) -> Column | None:
@@ -115,7 +121,19 @@ def _are_codes(words: list[str]) -> bool:
     )
 
 
+def _is_among_codes(words: list[str]) -> bool:
+    """Whether NA is one of a set of codes, as North America is beside EU, or Namibia beside ZA."""
+    others = {word for word in words if word not in MISSING}
+    are_capitals = all(re.fullmatch(r"[A-Z]{2,5}", word) for word in others)
+    alike = sum(len(word) == 2 or word in _REGIONS for word in others)
+    return are_capitals and "YES" not in others and alike >= max(2, len(others) / 2)
+
+
 def _as_words(column: Column, words: list[str]) -> Reading:
+    notes = []
+    if "NA" in words and _is_among_codes(words):
+        column = replace(column, absent=column.absent & (column.spellings != "NA"))
+        notes.append(f"In {quoted([column.name])}, “NA” was read as a code like the others.")
     present = int(column.counts[~column.absent].sum())
     if len(set(words)) > 5 * limits.CLASSES:  # too many for merging spellings to matter
         return Reading(replace(column, type="text"), [])
@@ -126,7 +144,6 @@ def _as_words(column: Column, words: list[str]) -> Reading:
     if hardly_repeats or kinds > limits.CLASSES:
         return Reading(replace(column, type="text"), [])
 
-    notes = []
     pairs = zip(words, codes.tolist(), strict=True)
     merged = {word: labels[code] for word, code in pairs if code >= 0 and word != labels[code]}
     if merged:
@@ -143,7 +160,7 @@ def _as_words(column: Column, words: list[str]) -> Reading:
     return Reading(column, notes)
 
 
-def _stray_notes(column: Column) -> list[str]:
+def stray_notes(column: Column) -> list[str]:
     stray = np.isnan(column.values) & ~column.absent
     if not stray.any():
         return []

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from labapp import limits
+from labapp.data.copies import answers_differ, are_natural, first_equal_rows
 from labapp.data.dataset import Dataset, Example
 from labapp.data.split import Split, split_rows
 from labapp.data.tables import storage
@@ -21,6 +22,7 @@ from labapp.data.tables.encoder import (
     match_categories,
 )
 from labapp.data.tables.names import short_names
+from labapp.data.tables.outliers import unusable_answers
 from labapp.data.tables.table import Column, Table
 from labapp.data.targets import ClassTarget, NumberTarget, Target
 from labapp.engine.arrays import Array
@@ -41,6 +43,9 @@ class TableDataset(Dataset):
         self.columns = [choice.column(table, feature.name) for feature in encoder.features]
         self._inputs = encoder.encode(self.columns, table.rows)
         self.input_shape = self._inputs.shape[1:]
+        self.extrapolates = (
+            choice.split.method == "order" and choice.split.column in choice.features
+        )
         self.feature_names = short_names([feature.name for feature in encoder.features])
         self.input_names = []
         for name, feature in zip(self.feature_names, encoder.features, strict=True):
@@ -72,12 +77,20 @@ class TableDataset(Dataset):
         columns = [choice.column(table, name) for name in choice.features]
         rows = _usable_rows(answer, columns, choice)
         classes = answer.codes if choice.task == "classification" else None
-        split = split_rows(rows, choice.split, seed, validation, classes, _keys(table, choice))
+        copies = _copies(columns, rows, answer.numbers if classes is None else classes)
+        split = split_rows(
+            rows, choice.split, seed, validation, classes, _keys(table, choice), copies
+        )
+        if choice.task == "regression" and choice.limit_outliers:
+            split = _without_mistyped_answers(split, answer.numbers)
         encoder = TableEncoder(
-            features=tuple(fit_feature(each, split.train, choice.scaling) for each in columns),
+            features=tuple(fit_feature(each, split.train, choice) for each in columns),
             target=_fit_target(answer, split.train, choice),
         )
         return cls(table, choice, split, encoder)
+
+    def copies(self) -> Array | None:
+        return _copies(self.columns, self.split.every_row, self.answers)
 
     def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return storage.pack(self.table)
@@ -140,6 +153,33 @@ def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) ->
     if len(rows) < 2:
         raise LabError(f"Fewer than two rows have both “{answer.name}” and a feature.")
     return rows
+
+
+def _copies(features: list[Column], rows: Array, answers: Array) -> Array | None:
+    """None if the rows that repeat are natural, or are coincidences."""
+    are_categories = [each.type in ("category", "text") for each in features]
+    codes = [
+        each.codes + 1
+        if is_category
+        else np.unique(each.values, return_inverse=True)[1][each.cells]
+        for each, is_category in zip(features, are_categories, strict=True)
+    ]
+    first = first_equal_rows(codes, len(codes[0]))
+    if not len(rows) or len(np.unique(first[rows])) == len(rows):
+        return first
+    if answers_differ(answers[rows], answers.dtype.kind == "i", first[rows]):
+        return None
+    return None if are_natural(codes, are_categories, first[rows]) else first
+
+
+def _without_mistyped_answers(split: Split, answers: Array) -> Split:
+    """The training pool is judged by itself, so that no held-out row has a say in it."""
+    pool = np.concatenate([split.train, split.validation, split.unused])
+    mistyped = pool[unusable_answers(answers[pool])]
+    for part in (split.held_out, split.sealed):
+        judged = np.concatenate([part, pool])
+        mistyped = np.append(mistyped, part[unusable_answers(answers[judged])[: len(part)]])
+    return Split(*(rows[~np.isin(rows, mistyped)] for rows in vars(split).values()))
 
 
 def _keys(table: Table, choice: TableChoice) -> Array | None:

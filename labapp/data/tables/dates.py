@@ -25,27 +25,42 @@ def looks_like_date(word: str) -> bool:
     return bool(_DATE.fullmatch(word) or _TIME.fullmatch(word))
 
 
-def to_days(words: list[str], tick: Callable[[], None]) -> tuple[np.ndarray, str | None]:
-    """NaN for what is no date. Also gives the order of day and month, if it had to be assumed."""
+def order_shown(words: list[str]) -> bool | None:
+    """Whether the day comes before the month, if a day above 12 shows it."""
     parts = [match for word in words if (match := _YEAR_LAST.match(word))]
     day_first = sum(int(match[1]) > 12 for match in parts)
     month_first = sum(int(match[3]) > 12 for match in parts)
-    assumed = None
-    if parts and day_first == month_first:
-        day_first += parts[0][2] != "/"
-        assumed = "day first" if day_first > month_first else "month first"
-    # 18.00.00 is a time, since no month is numbered 00.
-    if any(match[2] == "." and not 0 < int(match[3]) <= 12 for match in parts) and all(
-        _TIME.fullmatch(match.string) for match in parts
-    ):
-        words, assumed = [word.replace(".", ":") for word in words], None
+    return None if day_first == month_first else day_first > month_first
 
+
+def usual_order(words: list[str]) -> bool | None:
+    """By custom the month comes first with “/”. None if no date starts with a day and a month."""
+    first = next((match for word in words if (match := _YEAR_LAST.match(word))), None)
+    return None if first is None or _are_dotted_times(words) else first[2] != "/"
+
+
+def _are_dotted_times(words: list[str]) -> bool:
+    """18.00.00 is a time, since no month is numbered 00."""
+    parts = [match for word in words if (match := _YEAR_LAST.match(word))]
+    return any(match[2] == "." and not 0 < int(match[3]) <= 12 for match in parts) and all(
+        _TIME.fullmatch(match.string) for match in parts
+    )
+
+
+def to_days(
+    words: list[str], day_first: bool | None = None, tick: Callable[[], None] = lambda: None
+) -> np.ndarray:
+    """NaN for what is no date. Without `day_first`, the words themselves or custom decide."""
+    if day_first is None and (day_first := order_shown(words)) is None:
+        day_first = bool(usual_order(words))
+    if _are_dotted_times(words):
+        words = [word.replace(".", ":") for word in words]
     days = np.empty(len(words))
     for start in range(0, len(words), 5000):
         tick()
-        batch = [_in_full(word, day_first > month_first) for word in words[start : start + 5000]]
+        batch = [_in_full(word, day_first) for word in words[start : start + 5000]]
         days[start : start + 5000] = _parse(batch)
-    return days, assumed
+    return days
 
 
 def _in_full(word: str, day_first: bool) -> str:

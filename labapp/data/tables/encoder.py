@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp import limits
-from labapp.data.tables.choice import Scaling
+from labapp.data.tables.choice import Scaling, TableChoice
 from labapp.data.tables.numbers import to_number
+from labapp.data.tables.outliers import Limits, fit_limits
 from labapp.data.tables.table import Column, category_key
 from labapp.data.targets import Target
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.limits import require_memory
 
 MOST_CATEGORIES = 200  # each is an input; rarer ones are too rare to learn from
 FARTHEST = 1e30  # keeps an absurd cell inside float32
@@ -20,19 +21,41 @@ Cell = float | str | None
 
 
 class NumberFeature(Settings):
+    """How the training file wrote its cells (decimal mark, unit, dates) is in `writing.py`."""
+
     kind: Literal["number"] = "number"
     name: str
     fill: float  # stands in for a missing cell
     centre: float
     scale: float = Field(gt=0)
+    limits: Limits | None = None  # None takes every value as it is
 
     @property
     def width(self) -> int:
         return 1
 
+    def used(self, values: Array) -> Array:
+        """With gaps and typos filled, and other far-out values clipped."""
+        if self.limits:
+            values = np.where(self.limits.is_typo(values), np.nan, values)
+            values = np.clip(values, self.limits.low, self.limits.high)
+        return np.where(np.isnan(values), self.fill, values)
+
+    def usual(self, values: Array) -> Array:
+        """Only the values that are used as they are."""
+        return values[self.used(values) == values]
+
     def scaled(self, values: Array) -> Array:
-        filled = np.where(np.isnan(values), self.fill, values)
-        return np.clip((filled - self.centre) / self.scale, -FARTHEST, FARTHEST)
+        return np.clip((self.used(values) - self.centre) / self.scale, -FARTHEST, FARTHEST)
+
+    def why_changed(self, cell: Cell) -> str:
+        """A sentence, if this value is not used as it is. A gap needs none."""
+        value = np.array(cell, np.float64)
+        if not (self.limits and self.limits.is_outside(value)):
+            return ""
+        used = f"{self.used(value):,.7g}"
+        done = f"the median, {used}, stands in" if self.limits.is_typo(value) else f"{used} is used"
+        return f"{value:,.10g} is far outside the training range, so {done}."
 
     def encode(self, column: Column) -> Array:
         per_spelling = self.scaled(column.values).astype(np.float32)
@@ -79,7 +102,7 @@ class TableEncoder(Settings):
         places = self.places
         width = places[-1].stop
         what = f"A table of {rows:,} rows and {width:,} inputs"
-        limits.require_memory(8 * rows * width, what, "Use fewer rows or features.")
+        require_memory(8 * rows * width, what, "Use fewer rows or features.")
         by_input = np.empty((width, rows), np.float32)  # filling whole rows of memory is quicker
         for feature, column, place in zip(self.features, columns, places, strict=True):
             by_input[place] = feature.encode(column).T
@@ -115,7 +138,7 @@ def labels_in(column: Column, train: Array) -> dict[int, str]:
     return {code: spelling for code, _, spelling in rarest_first if code >= 0}
 
 
-def fit_feature(column: Column, train: Array, scaling: Scaling) -> Feature:
+def fit_feature(column: Column, train: Array, choice: TableChoice) -> Feature:
     if column.type in ("category", "text"):
         codes, counts = np.unique(column.codes[train], return_counts=True)
         kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
@@ -126,11 +149,14 @@ def fit_feature(column: Column, train: Array, scaling: Scaling) -> Feature:
         return CategoryFeature(name=column.name, categories=categories)
     values = column.values.take(column.cells.take(train))
     values = values[~np.isnan(values)]
-    centre, scale = fit_scale(values, scaling)
+    fitted = fit_limits(values) if choice.limit_outliers and len(values) else None
+    if fitted and not (is_outside := fitted.is_outside(values)).all():
+        values = values[~is_outside]
+    centre, scale = fit_scale(values, choice.scaling)
     values.sort()  # quicker than np.median where values repeat, as pixels do
     middle = values[(len(values) - 1) // 2 : len(values) // 2 + 1]
     fill = float(middle.mean()) if len(values) else 0.0
-    return NumberFeature(name=column.name, fill=fill, centre=centre, scale=scale)
+    return NumberFeature(name=column.name, fill=fill, centre=centre, scale=scale, limits=fitted)
 
 
 def fit_scale(values: Array, scaling: Scaling) -> tuple[float, float]:

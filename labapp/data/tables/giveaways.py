@@ -8,12 +8,13 @@ from labapp.data.tables.table import Column, quoted
 from labapp.data.targets import TaskName
 
 JUDGED_ROWS = 2000
+FEWEST_TELLING = 6  # rows
 
 
 def giveaways(
     features: Sequence[Column], target: Column, task: TaskName, rows: np.ndarray
-) -> list[str]:
-    """Sentences about columns from which the answer can simply be read off."""
+) -> list[tuple[str, list[str]]]:
+    """Sentences about columns from which the answer can simply be read off, and those columns."""
     rows = np.flatnonzero(rows) if rows.dtype == bool else rows
     if len(rows) > JUDGED_ROWS:
         rows = np.random.default_rng(0).choice(rows, JUDGED_ROWS, replace=False)
@@ -22,11 +23,14 @@ def giveaways(
     if len(rows) < 10 or answers.min() == answers.max():
         return []
 
-    found, numeric = [], {}
+    found, by_gaps, numeric = [], [], {}
     for column in features:
         as_codes = column.type not in ("number", "date")
         values = _sample(column, rows, as_codes)
         known = ~np.isnan(values)
+        if _gaps_tell(known, answers, task):
+            by_gaps.append(column.name)
+            continue
         if known.sum() < max(10, len(rows) / 2) or np.ptp(answers[known]) == 0:
             continue
         if _tells(values[known], answers[known], as_codes, task):
@@ -36,12 +40,36 @@ def giveaways(
 
     advice = "If that would not be known when predicting, leave it out."
     name = quoted([target.name])
-    sentences = [f"{quoted([column])} gives {name} away. {advice}" for column in found[:3]]
+    sentences = [(f"{quoted([each])} gives {name} away. {advice}", [each]) for each in found[:3]]
     if len(found) > 3:
-        sentences.append(f"{name} is also given away by {quoted(found[3:])}.")
+        sentences.append((f"{name} is also given away by {quoted(found[3:])}.", found[3:]))
+    if by_gaps:
+        which = f"{quoted(by_gaps)} {'gives' if len(by_gaps) == 1 else 'give'} {name} away"
+        text = f"{which}: whether a cell is filled in depends on the answer. {advice}"
+        sentences.append((text, by_gaps))
     if target.type == "number" and (terms := _sum_of(numeric, _sample(target, rows, False))):
-        sentences.append(f"{name} can be worked out from {terms}. {advice}")
+        signed = " ".join(f"{sign} {quoted([each])}" for each, sign in terms.items())
+        text = f"{name} can be worked out from {signed.removeprefix('+ ')}. {advice}"
+        sentences.append((text, list(terms)))
     return sentences
+
+
+def _gaps_tell(is_filled: np.ndarray, answers: np.ndarray, task: TaskName) -> bool:
+    """Whether the cell is filled in, or left empty, for some answers only."""
+    if min(is_filled.sum(), (~is_filled).sum()) < FEWEST_TELLING:
+        return False
+    if task == "regression":  # are the answers with a gap nearly all above the others, or below?
+        filled, empty = np.sort(answers[is_filled]), answers[~is_filled]
+        above = sum(np.searchsorted(filled, empty, side).mean() for side in ("left", "right")) / 2
+        return bool(abs(above / len(filled) - 0.5) > 0.48)
+    _, classes, sizes = np.unique(answers, return_inverse=True, return_counts=True)
+    for side in (is_filled, ~is_filled):
+        shares = np.bincount(classes, side) / sizes
+        hardly_ever, mostly = shares <= 0.03, (shares >= 0.4) & (sizes >= FEWEST_TELLING)
+        others = sizes[hardly_ever].sum()
+        if mostly.any() and others * side.mean() >= FEWEST_TELLING and others >= len(answers) / 10:
+            return True
+    return False
 
 
 def _sample(column: Column, rows: np.ndarray, as_codes: bool) -> np.ndarray:
@@ -70,8 +98,8 @@ def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: TaskNa
     return bool(expected >= 5 * boundaries and changes.sum() <= boundaries + 0.01 * expected)
 
 
-def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> str | None:
-    """Such as “a” + “b”, if the answers are a sum, a difference or a mean of some columns."""
+def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> dict[str, str] | None:
+    """Each term's sign, if the answers are a sum, a difference or a mean of some columns."""
     if len(columns) < 2:
         return None
     names, inputs = list(columns), np.array(list(columns.values()))
@@ -101,5 +129,4 @@ def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> str | None:
     terms = sorted((i, w) for i, w, keep in zip(chosen, weights, matters, strict=True) if keep)
     if len(terms) < 2 or not np.allclose([abs(w) for _, w in terms], abs(terms[0][1]), 0.05, 0):
         return None
-    signed = " ".join(f"{'+' if w > 0 else '−'} {quoted([names[i]])}" for i, w in terms)
-    return signed.removeprefix("+ ")
+    return {names[i]: "+" if w > 0 else "−" for i, w in terms}

@@ -1,12 +1,15 @@
 """Lines up another file's columns with those that a network was trained on."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from labapp.data.tables.dataset import TableDataset, has_value
 from labapp.data.tables.encoder import NumberFeature
+from labapp.data.tables.outliers import fit_limits
 from labapp.data.tables.table import Column, Table, make_table, quoted
+from labapp.data.tables.writing import read_like
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
 from labapp.words import counted
@@ -32,55 +35,67 @@ def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -
     )
 
 
-def encode_new_rows(dataset: TableDataset, new: Table) -> tuple[Array, list[str]]:
-    """The network's inputs for every row, and notes on any cell that had to be made good."""
+class NewRows(NamedTuple):
+    inputs: Array
+    notes: list[str]  # on any cell that had to be made good
+    is_empty: Array  # whether each row has no value for any feature
+    far_out: dict[int, list[str]]  # by row: the features that lie far outside the training range
+
+
+def encode_new_rows(dataset: TableDataset, new: Table) -> NewRows:
     features, choice = dataset.encoder.features, dataset.choice
     found = matching_columns(new, dataset.table, [each.name for each in features], choice.target)
     columns, notes = [], list(new.notes)
-    for feature, column in zip(features, found, strict=True):
-        if feature.name in choice.missing_values:
-            column = column.without(choice.missing_values[feature.name])
+    described, far_out = np.zeros(new.rows, bool), dict[int, list[str]]()
+    for feature, known, column in zip(features, dataset.columns, found, strict=True):
+        column, how = read_like(new, column, dataset.table, feature.name)
+        notes += how
         if isinstance(feature, NumberFeature):
             _require_numbers(column)
-            if gaps := int(np.isnan(column.numbers).sum()):
-                notes.append(
-                    f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}."
-                )
-        else:
-            column = column.as_type("category")
+        column = column.without(choice.missing_values.get(feature.name, ())).as_type(known.type)
+        described |= has_value(column)
+        columns.append(column)
+        if not isinstance(feature, NumberFeature):
             if unmet := int((~feature.encode(column).any(axis=1)).sum()):
                 rows = counted(unmet, "row")
                 notes.append(f"“{column.name}”: {rows} with a value that training never met.")
-        columns.append(column)
-    return dataset.encoder.encode(columns, new.rows), notes
-
-
-def featureless_rows(dataset: TableDataset, new: Table) -> Array:
-    """The rows that give the network nothing to go on."""
-    choice = dataset.choice
-    names = [feature.name for feature in dataset.encoder.features]
-    described = np.zeros(new.rows, bool)
-    found = matching_columns(new, dataset.table, names, choice.target)
-    for name, column in zip(names, found, strict=True):
-        described |= has_value(column.without(choice.missing_values.get(name, ())))
-    return np.flatnonzero(~described)
+            continue
+        if gaps := int(np.isnan(column.numbers).sum()):
+            notes.append(f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}.")
+        seen = feature.used(known.numbers[dataset.split.train])
+        limits = feature.limits or (fit_limits(seen) if len(seen) else None)
+        for row in np.flatnonzero(limits.is_outside(column.numbers) if limits else []).tolist():
+            far_out.setdefault(row, []).append(column.name)
+    if far_out:
+        row, names = min(far_out.items())
+        notes.append(
+            f"Far outside the training range: {counted(len(far_out), 'row')}, such as row "
+            f"{row + 1:,} in {quoted(names)}. Do not rely on those predictions; each is marked."
+        )
+    return NewRows(dataset.encoder.encode(columns, new.rows), notes, ~described, far_out)
 
 
 def _require_numbers(column: Column) -> None:
-    if np.isnan(column.numbers).all() and has_value(column).any():
-        first = column.cell(int(has_value(column).argmax()))
-        raise LabError(f"“{column.name}” should hold numbers, but holds “{first}”.")
+    is_filled = ~column.absent[column.cells]
+    if np.isnan(column.numbers).all() and is_filled.any():
+        wanted = "dates" if column.type == "date" else "numbers"
+        first = column.cell(int(is_filled.argmax()))
+        raise LabError(f"“{column.name}” should hold {wanted}, but holds “{first}”.")
 
 
 def with_rows_of(table: Table, more: Table, names: list[str], target: str) -> Table:
-    """These columns of one table with the same of another below them."""
-    joined: dict[str, Array | list[str]] = {}
-    for name, below in zip(names, matching_columns(more, table, names, target), strict=True):
-        above = table.column(name)
-        if above.type in ("number", "date"):
-            _require_numbers(below)
-            joined[name] = np.concatenate([above.numbers, below.numbers])
-        else:
-            parts = (above, below.as_type("category"))
-            joined[name] = [p.labels[code] if code >= 0 else "" for p in parts for code in p.codes]
-    return replace(make_table(table.name, joined), notes=table.notes + more.notes)
+    """One table with another's rows below. Only the named columns get cells in those."""
+    found = dict(zip(names, matching_columns(more, table, names, target), strict=True))
+    columns, notes = [], [*table.notes, *more.notes]
+    for above in table.columns:
+        below = make_table("", {above.name: [""] * more.rows}).columns[0]
+        if above.name in found:
+            below, how = read_like(more, found[above.name], table, above.name)
+            notes += how
+            if above.type in ("number", "date"):
+                _require_numbers(below)
+        parts = ("spellings", "values", "absent")
+        both = {part: np.append(getattr(above, part), getattr(below, part)) for part in parts}
+        cells = np.append(above.cells, below.cells.astype(np.intp) + len(above.spellings))
+        columns.append(replace(above, cells=cells, **both))
+    return replace(table, columns=tuple(columns), rows=table.rows + more.rows, notes=tuple(notes))

@@ -10,6 +10,8 @@ import numpy as np
 
 OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥₠-₿]|USD|EUR|GBP|CHF|kr\.?|zł|Kč)"
+_SIGN = re.compile(rf"%|{_CURRENCY}")
+_SAME_SIGN = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "kr.": "kr"}
 # East Asian keyboards type a wide form of every ASCII character.
 _NARROWER = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
@@ -65,6 +67,16 @@ def _plain(words: list[str], decimal: str) -> list[float] | None:
         with suppress(ValueError):
             return list(map(float, joined.replace(",", ".").split("_")))
     return None
+
+
+def sign_of(word: str) -> str:
+    """The currency or per cent sign that is written with a number; empty if there is none."""
+    found = _SIGN.search(word)
+    return _SAME_SIGN.get(found[0], found[0]) if found else ""
+
+
+def decimal_shown(votes: Counter[str]) -> str | None:
+    return None if votes["."] == votes[","] else max(".,", key=votes.__getitem__)
 
 
 def decimal_votes(words: list[str]) -> Counter[str]:

@@ -35,8 +35,7 @@ class FeatureAxis:
     def positions(self, rows: Array) -> Array:
         feature = self.dataset.encoder.features[self.index]
         if isinstance(feature, NumberFeature):
-            values = self.dataset.columns[self.index].numbers[rows]
-            return np.where(np.isnan(values), feature.fill, values)
+            return feature.used(self.dataset.columns[self.index].numbers[rows])
         one_hot = self.dataset.inputs(rows)[:, self.dataset.encoder.places[self.index]]
         return one_hot.argmax(axis=1) + jitter(rows, self.index)
 
@@ -48,7 +47,7 @@ class FeatureAxis:
         """For a feature that is a number."""
         feature, cell = self.dataset.encoder.features[self.index], example.raw[self.index]
         assert isinstance(feature, NumberFeature)
-        return float(np.clip(feature.fill if cell is None else cell, -1e30, 1e30))
+        return float(np.clip(feature.used(np.array(cell, np.float64)), -1e30, 1e30))
 
     def span_around(self, rows: Array, example: Example) -> tuple[float, float]:
         """Takes in the example too. With no rows it grows in jumps, so it mostly holds still."""

@@ -124,8 +124,10 @@ def _read_rows(
     if len(sheets) > 1:
         notes.insert(0, f"Read the sheet {quoted([options.sheet or ''])}, one of {len(sheets)}.")
     readings = _read_columns(grid, layout.headings, options.decimal or ".", report, notes)
-    decimal = options.decimal or _settle_decimal(readings, notes, in_workbook=bool(sheets))
-    notes += [note for reading in readings for note in reading.notes]
+    guesses: list[str] = []
+    decimal = options.decimal or _settle_decimal(readings, guesses, in_workbook=bool(sheets))
+    if not keep_rows:  # a file to predict is read again as its training file was, with no guessing
+        notes += guesses + [note for reading in readings for note in reading.notes]
     options = options.model_copy(update={"header_row": layout.header_row, "decimal": decimal})
     report(1)
     columns = tuple(reading.column for reading in readings)

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from labapp.data.report import Finding, balance, held_out_part, warnings_first
+from labapp.data.report import Finding, balance, copies, held_out_part, warnings_first
 from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset, has_value
 from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
 from labapp.data.tables.giveaways import giveaways
-from labapp.data.tables.table import Table, quoted
+from labapp.data.tables.outliers import fit_limits, frequent_far_value
+from labapp.data.tables.series import time_column
+from labapp.data.tables.table import Column, Table, quoted
 from labapp.engine.arrays import Array
 from labapp.words import brief, counted
 
@@ -19,9 +21,10 @@ def table_report(dataset: TableDataset) -> list[Finding]:
     table, choice = dataset.table, dataset.choice
     findings = [
         *_giveaways(dataset),
-        *_far_out_values(dataset),
-        *_stray_held_out_values(dataset),
-        *_repeated_rows(dataset),
+        *_series(dataset),
+        *copies(dataset),
+        *_frequent_far_values(dataset),
+        *_outliers(dataset),
         *_left_out(dataset),
         *held_out_part(dataset),
         *balance(dataset),
@@ -41,25 +44,47 @@ def _ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
     for reason, names in by_reason.items():
         if len(names) > 1 and reason.startswith("it "):
             reason = "each" + reason.removeprefix("it")
-        yield Finding(f"Ignored: {quoted(names)}{reason and f' ({reason})'}.")
+        yield Finding(
+            f"Ignored: {quoted(names)}{reason and f' ({reason})'}.", changes_data=bool(reason)
+        )
 
 
 def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
     table, choice = dataset.table, dataset.choice
     target = choice.column(table, choice.target)
-    for text in giveaways(dataset.columns, target, choice.task, dataset.split.train):
-        named = {name for name in choice.features if quoted([name]) in text}
-        rest = set(choice.features) - named
-        fixed = choice.with_features(table, rest) if named and rest else None
-        label = "Ignore it" if len(named) == 1 else "Ignore them"
-        yield Finding(text, True, label, fixed, leak="a feature gives the answer away")
+    for text, names in giveaways(dataset.columns, target, choice.task, dataset.split.train):
+        rest = set(choice.features) - set(names)
+        label, verb = ("Ignore it", "gives") if len(names) == 1 else ("Ignore them", "give")
+        fixed = choice.with_features(table, rest) if rest else None
+        yield Finding(text, True, label, fixed, leak=f"{quoted(names, 2)} {verb} the answer away")
 
 
-def _far_out_values(dataset: TableDataset) -> Iterator[Finding]:
+def _series(dataset: TableDataset) -> Iterator[Finding]:
+    table, choice, split = dataset.table, dataset.choice, dataset.choice.split
+    if split.held_out_from is not None or not len(dataset.split.held_out):
+        return
+    time = time_column(table, table.column(choice.target))
+    if time and split.method == "order" and split.column == time.name:
+        yield Finding(
+            f"The rows are a series in {quoted([time.name])}, so the latest ones are held out.",
+            changes_data=True,
+        )
+    elif time and split.method == "random":
+        yield Finding(
+            f"The rows are a series in {quoted([time.name])}, but are split at random. Each held-out "
+            "row has close neighbours in training, so the score says little about the future.",
+            True,
+            "Split in time order",
+            choice.changed(split=split.changed(method="order", column=time.name)),
+            leak="a series, split at random",
+        )
+
+
+def _frequent_far_values(dataset: TableDataset) -> Iterator[Finding]:
     table, choice = dataset.table, dataset.choice
     by_value: dict[float, list[str]] = {}
     for column in (*dataset.columns, choice.column(table, choice.target)):
-        if (value := advice.far_out_value(column)) is not None:
+        if column.type == "number" and (value := frequent_far_value(column.numbers)) is not None:
             by_value.setdefault(value, []).append(column.name)
     for value, names in by_value.items():
         marked = {name: (*choice.missing_values.get(name, ()), value) for name in names}
@@ -72,63 +97,76 @@ def _far_out_values(dataset: TableDataset) -> Iterator[Finding]:
         )
 
 
-def _stray_held_out_values(dataset: TableDataset) -> Iterator[Finding]:
-    if dataset.classes:  # there a wild answer is one mistake, and no more
-        return
-    split = dataset.split
-    for column in dataset.columns:
-        if column.type != "number":
+def _cells(column: Column, rows: Array) -> str:
+    """Such as “area” in row 7 (120000)."""
+    named = ", ".join(f"row {row + 1:,} ({column.cell(row)})" for row in rows[:3].tolist())
+    more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
+    return f"{quoted([column.name])} in {named}{more}"
+
+
+def _listed(cells: list[str]) -> str:
+    more = f"; and {counted(len(cells) - 3, 'more column')}" if len(cells) > 3 else ""
+    return "; ".join(cells[:3]) + more
+
+
+def _outliers(dataset: TableDataset) -> Iterator[Finding]:
+    """The sealed rows are not looked at."""
+    split, as_they_are = dataset.split, dataset.choice.changed(limit_outliers=False)
+    rows = np.sort(np.concatenate([split.train, split.validation, split.held_out]))
+    typos, clipped, kept = [], [], []
+    for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
+        if not isinstance(feature, NumberFeature) or not len(split.train):
             continue
-        if (row := advice.stray_held_out_row(column, split.train, split.held_out)) is not None:
-            yield Finding(
-                f"Held-out row {row + 1:,} has {column.numbers[row]:g} in {quoted([column.name])}, "
-                "far beyond every training row. One such value can ruin R² and RMSE.",
-                True,
-            )
-            return
-
-
-def _repeated_rows(dataset: TableDataset) -> Iterator[Finding]:
-    def fingerprints(rows: Array) -> Array:
-        prints = dataset.answers[rows].astype(np.float64)
-        for column in dataset.columns:
-            is_number = column.type in ("number", "date")
-            values = np.nan_to_num(column.numbers[rows]) if is_number else column.codes[rows]
-            mixed = prints.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-            prints = (
-                mixed ^ (mixed >> np.uint64(29)) ^ values.astype(np.float64).view(np.uint64)
-            ).view(np.float64)
-        return prints.view(np.uint64)
-
-    split = dataset.split
-    if repeats := int(np.isin(fingerprints(split.held_out), fingerprints(split.train)).sum()):
+        limits = feature.limits or fit_limits(feature.used(column.numbers[split.train]))
+        is_typo, is_outside = limits.is_typo(column.values), limits.is_outside(column.values)
+        for is_wanted, found in (
+            (is_typo, typos if feature.limits else kept),
+            (is_outside & ~is_typo, clipped if feature.limits else []),
+        ):
+            if is_wanted.any() and len(named := rows[is_wanted[column.cells[rows]]]):
+                found.append(_cells(column, named))
+    if typos:
+        text = f"Far beyond all other values, so taken as mistyped: {_listed(typos)}."
         yield Finding(
-            f"{counted(repeats, 'held-out row')} of {len(split.held_out):,} "
-            f"{'is' if repeats == 1 else 'are'} also among the training rows, feature for feature. "
-            "Remembering is enough to get those right.",
-            is_warning=repeats > 0.02 * len(split.held_out),
+            f"{text} The median stands in.", True, "Keep as written", as_they_are, changes_data=True
         )
+    if clipped:
+        text = f"Far outside the training range, so clipped: {_listed(clipped)}."
+        yield Finding(text, changes_data=True)
+    if kept:
+        text = f"Far beyond all other values: {_listed(kept)}. One such cell can spoil the model."
+        yield Finding(text, True, "Limit outliers", dataset.choice.changed(limit_outliers=True))
 
 
 def _left_out(dataset: TableDataset) -> Iterator[Finding]:
-    table, choice, split = dataset.table, dataset.choice, dataset.split
-    if left_out := table.rows - split.rows:
-        unanswered = int(
-            (dataset.answers < 0).sum() if dataset.classes else np.isnan(dataset.answers).sum()
+    table, choice = dataset.table, dataset.choice
+    rows = np.setdiff1d(np.arange(table.rows), dataset.split.every_row)
+    answers = dataset.answers[rows]
+    unanswered = answers < 0 if dataset.classes else np.isnan(answers)
+    described = np.any([has_value(column)[rows] for column in dataset.columns], axis=0)
+    reasons = [
+        f"{counted(int(count), 'row')} with no {what}"
+        for count, what in (
+            (unanswered.sum(), f"“{choice.target}”"),
+            ((~unanswered & ~described).sum(), "value for any feature"),
         )
-        reasons = [
-            f"{counted(count, 'row')} with no {what}"
-            for count, what in (
-                (unanswered, f"“{choice.target}”"),
-                (left_out - unanswered, "value for any feature"),
-            )
-            if count
-        ]
-        yield Finding(f"Left out: {' and '.join(reasons)}.")
+        if count
+    ]
+    if reasons:
+        yield Finding(f"Left out: {' and '.join(reasons)}.", changes_data=True)
+    if len(mistyped := rows[~unanswered & described]):
+        yield Finding(
+            f"Left out: {counted(len(mistyped), 'row')} with an answer far beyond all others, taken "
+            f"as mistyped or missing: {_cells(table.column(choice.target), mistyped)}.",
+            True,
+            "Keep as written",
+            choice.changed(limit_outliers=False),
+            changes_data=True,
+        )
 
 
 def _gaps(dataset: TableDataset) -> Iterator[Finding]:
-    used = np.concatenate(list(vars(dataset.split).values()))
+    used = dataset.split.every_row
     filled = []
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
         if isinstance(feature, NumberFeature) and column.missing:
@@ -136,8 +174,9 @@ def _gaps(dataset: TableDataset) -> Iterator[Finding]:
                 filled.append(f"{gaps:,} in “{feature.name}” with {brief(feature.fill, 4)}")
         elif isinstance(feature, CategoryFeature) and feature.width == MOST_CATEGORIES:
             yield Finding(
-                f"Only the {MOST_CATEGORIES} commonest values of “{feature.name}” get an input."
+                f"Only the {MOST_CATEGORIES} commonest values of “{feature.name}” get an input.",
+                changes_data=True,
             )
     if filled:
-        more = f", and {counted(len(filled) - 3, 'more column')}" if len(filled) > 3 else ""
-        yield Finding(f"Gaps are filled with the training median: {'; '.join(filled[:3])}{more}.")
+        text = f"Gaps are filled with the training median: {_listed(filled)}."
+        yield Finding(text, changes_data=True)

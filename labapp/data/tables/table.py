@@ -158,6 +158,9 @@ class Table:
     def has_header(self) -> bool:
         return self.options.header_row != 0
 
+    def cells_of(self, row: int) -> tuple[str, ...]:
+        return tuple(column.cell(row) for column in self.columns)
+
     def column(self, name_or_position: str) -> Column:
         names = [column.name for column in self.columns]
         if name_or_position in names:

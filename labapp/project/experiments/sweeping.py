@@ -19,7 +19,7 @@ DIVERGED = "Training diverged."
 def plan_sweep(work: Work, variable: Variable, values: tuple[Value, ...], seeds: int) -> Sweep:
     dataset = work.dataset
     return Sweep(
-        project=work.project,
+        project=work.keeping_sealed(work.project),
         variable=variable,
         values=values,
         seeds=seeds,

@@ -13,7 +13,8 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.dates import to_days
 from labapp.data.tables.encoder import CategoryFeature, Cell, NumberFeature, match_categories
 from labapp.data.tables.names import with_unit
-from labapp.data.tables.table import Column, quoted
+from labapp.data.tables.table import Column, Table, quoted
+from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
 from labapp.training.metrics import spread_sample
 from labapp.ui.document import Document
@@ -44,11 +45,11 @@ class NumberField(QWidget):
     edited = Signal(object)
     refused = Signal(str)
 
-    def __init__(self, feature: NumberFeature, source: Column, train: Array) -> None:
+    def __init__(self, feature: NumberFeature, table: Table, source: Column, train: Array) -> None:
         super().__init__()
         self._is_date = source.type == "date"
-        values = source.numbers[train]
-        values = values[np.isfinite(values)]
+        self._day_first = written_in(table, source).day_first if self._is_date else None
+        values = feature.usual(source.numbers[train])
         if len(values) and values.min() < values.max():
             self._low, self._high = float(values.min()), float(values.max())
             are_whole = bool((values == values.round()).all())
@@ -98,7 +99,7 @@ class NumberField(QWidget):
         if not text:
             self.edited.emit(None)
             return
-        value = to_days([text], lambda: None)[0][0] if self._is_date else typed_number(text)
+        value = to_days([text], self._day_first)[0] if self._is_date else typed_number(text)
         if isinstance(value, str) or not math.isfinite(value):
             wanted = "a date such as 2024-03-31" if self._is_date else "a number"
             self.refused.emit(f"{quoted([text])} is not {wanted}.")
@@ -163,7 +164,7 @@ class RowEditor(QWidget):
         for index, feature in enumerate(dataset.encoder.features[first : first + AT_ONCE], first):
             field: NumberField | CategoryField
             if isinstance(feature, NumberFeature):
-                field = NumberField(feature, dataset.columns[index], train)
+                field = NumberField(feature, dataset.table, dataset.columns[index], train)
                 field.refused.connect(self._refuse)
             else:
                 field = CategoryField(feature)
@@ -175,9 +176,16 @@ class RowEditor(QWidget):
 
     def _show_example(self) -> None:
         self._shown = example = self.document.example
-        self.error.hide()
         for index, field in self.fields.items():
             field.show_cell(example.raw[index])
+        assert self._dataset is not None
+        changes = [
+            f"{quoted([feature.name])}: {change}"
+            for feature, cell in zip(self._dataset.encoder.features, example.raw, strict=True)
+            if isinstance(feature, NumberFeature) and (change := feature.why_changed(cell))
+        ]
+        self.error.setText(" ".join(changes[:2]))
+        self.error.setVisible(bool(changes))
 
     def _refuse(self, reason: str) -> None:
         self._show_example()

@@ -3,6 +3,7 @@ import pytest
 
 from labapp.data.tables import advice
 from labapp.data.tables.giveaways import giveaways as find_giveaways
+from labapp.data.tables.outliers import frequent_far_value
 from labapp.data.tables.table import make_table
 
 ROWS = 200
@@ -56,14 +57,15 @@ def test_reasons_to_ignore(name, values, reason):
 
 def test_far_out_values():
     for marker in (-200, -999, 9999):
-        assert advice.far_out_value(column(np.where(B < 50, marker, A))) == marker
+        assert frequent_far_value(np.where(B < 50, marker, A)) == marker
     for ordinary in (A, A - 250, np.where(B < 50, 0, A + 900), np.append(A, -999), A % 3 - 1):
-        assert advice.far_out_value(column(ordinary)) is None
+        assert frequent_far_value(ordinary) is None
 
 
 def giveaways(answer, task, rows=None, **features):
     columns = make_table("t", features).columns
-    return find_giveaways(columns, column(answer), task, np.arange(rows or ROWS))
+    found = find_giveaways(columns, column(answer), task, np.arange(rows or ROWS))
+    return [text for text, _ in found]
 
 
 def test_a_column_that_gives_the_answer_away():
@@ -79,6 +81,19 @@ def test_a_sum_that_gives_the_answer_away():
     assert "“a” + “c”" in giveaways(A + C, "regression", a=A, b=B, c=C)[0]
     with_gaps = np.where(C < 20, np.nan, B)
     assert "“a” − “b”" in giveaways(A - B, "regression", a=A, b=with_gaps)[0]
+
+
+@pytest.mark.parametrize("share_of_class", [1, 0.6])
+def test_gaps_that_give_the_answer_away(share_of_class):
+    sick = np.median(A) < A
+    filled = sick & (np.arange(ROWS) % 10 < 10 * share_of_class)
+    status = np.where(sick, "sick", "well").tolist()
+    words = np.where(filled, np.where(B % 2, "x", "y"), "").tolist()
+    for cells in (np.where(filled, B, np.nan), np.where(filled, np.nan, B), words):
+        (text,) = giveaways(status, "classification", ward=cells, c=C)
+        assert "“ward”" in text and "filled in" in text
+    assert "filled in" in giveaways(A, "regression", ward=np.where(sick, B, np.nan))[0]
+    assert not giveaways(status, "classification", ward=np.where(C % 2, B, np.nan))
 
 
 def test_honest_columns_are_not_flagged():

@@ -78,7 +78,7 @@ def test_data_too_large_for_memory_is_refused(allowance, features, says, monkeyp
 
 @pytest.mark.parametrize(
     ("last_years", "says"),
-    [([2021], None), ([20210], "row 41 has 20210 in “year”"), ([0, 0, 0], "0 is frequent")],
+    [([2021], None), ([20210], "“year” in row 41 (20210)"), ([0, 0, 0], "0 is frequent")],
 )
 def test_a_held_out_value_that_would_ruin_the_score_is_pointed_out(last_years, says):
     years = [2000 + row * 7 % 20 for row in range(40)] + last_years

@@ -25,7 +25,7 @@ def dataset_of(columns=COLUMNS, **changes):
 
 
 def test_held_out_rows_set_no_scale_fill_category_or_class():
-    dataset = dataset_of(scaling="min-max")
+    dataset = dataset_of(scaling="min-max", limit_outliers=False)
     assert dataset.input_names == ["size", "colour: blue", "colour: red", "colour: missing"]
     held_out = dataset.inputs(dataset.split.held_out)
     assert np.allclose(held_out, [[999 / 7, 0, 0, 0], [2 / 7, 0, 1, 0]])
@@ -47,11 +47,13 @@ def test_a_number_target_is_scaled_and_comes_back_in_its_own_units():
 def test_new_rows_are_matched_by_name_and_gaps_are_reported():
     dataset = dataset_of()
     new = make_table("new", {"Colour": COLUMNS["colour"], "SIZE": COLUMNS["size"]})
-    inputs, notes = encode_new_rows(dataset, new)
+    inputs, notes, *_ = encode_new_rows(dataset, new)
     assert np.array_equal(inputs, dataset.inputs(np.arange(6)))
     assert notes == [
         "“SIZE”: 2 gaps filled with 3.",
         "“Colour”: 1 row with a value that training never met.",
+        "Far outside the training range: 1 row, such as row 5 in “SIZE”. Do not rely on those "
+        "predictions; each is marked.",
     ]
 
 

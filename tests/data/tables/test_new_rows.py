@@ -14,7 +14,7 @@ DATASET = TableDataset.fit(PETS, CHOICE, 0, False)
 
 
 def encode(text, dataset=DATASET):
-    return encode_new_rows(dataset, read_text(text, "new"))
+    return encode_new_rows(dataset, read_text(text, "new"))[:2]
 
 
 @pytest.mark.parametrize("rows", [1, 2])

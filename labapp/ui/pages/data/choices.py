@@ -47,7 +47,7 @@ class SplitSection(Panel):
         self.document = document
         split = document.project.data.split
         self.method = Form(split, ["method"])
-        self.form = Form(split, ["held_out", "training_rows", "seed"])
+        self.form = Form(split, ["held_out", "training_rows", "seed", "copies_together"])
         self.by = Choice("Column to split by")
         self._by_row = titled("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
@@ -81,6 +81,7 @@ class SplitSection(Panel):
         self.own_part.setVisible(choice.held_out_from is not None)
         self.form.show_settings(choice)
         self.form.show_field("held_out", choice.held_out_from is None)
+        self.form.show_field("copies_together", choice.method == "random")
         self._by_row.setVisible(bool(columns) and choice.method != "random")
         self.by.offer(
             [
@@ -111,7 +112,7 @@ class Choices(Panel):
         super().__init__()
         self.document = document
         self.target, self.task = Choice("Target"), Choice("Task", TASKS)
-        self.scaling = Form(TableChoice(target="", task="regression", features=()), ["scaling"])
+        self.scaling = Form(TableChoice(target="", task="regression", features=()))
         self.split = SplitSection(document)
         self.read_as = ReadAs(document)
         self.recipe = Form(Recipe(pattern="blobs"))
@@ -157,8 +158,8 @@ class Choices(Panel):
     def _choose_task(self, task: TaskName) -> None:
         self.document.edit_data("Change task", self.document.project.data.changed(task=task))
 
-    def _choose_scaling(self, choice: TableChoice) -> None:
-        self.document.edit_data("Change scaling", choice)
+    def _choose_scaling(self, choice: TableChoice, title: str) -> None:
+        self.document.edit_data(f"Change {title}", choice)
 
     def _remake(self, recipe: Recipe, title: str) -> None:
         work = self.document.work

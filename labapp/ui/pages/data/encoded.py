@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from labapp.data.dataset import Example
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
+from labapp.data.tables.table import quoted
 from labapp.project.naming import caption
 from labapp.ui.painting import RIGHT
 from labapp.ui.theme import font
@@ -22,6 +24,7 @@ class EncodedPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.caption = Line("muted")
+        self.changes = label(style="small", wrap=True)
         self.inputs = QTreeWidget()
         self.inputs.setRootIsDecorated(False)
         self.inputs.setUniformRowHeights(True)
@@ -38,10 +41,8 @@ class EncodedPanel(Panel):
         heading.setFont(font(12))
         heading.setSectionResizeMode(2, QHeaderView.ResizeMode.Fixed)
         heading.resizeSection(2, 56)
-        self.hold(
-            column(label("What the network sees", "heading"), self.caption, self.inputs, gap=2),
-            down=9,
-        )
+        heading_and_notes = (label("What the network sees", "heading"), self.caption, self.changes)
+        self.hold(column(*heading_and_notes, self.inputs, gap=2, grow=self.inputs), down=9)
         self.setMinimumWidth(200)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -50,16 +51,22 @@ class EncodedPanel(Panel):
 
     def show_example(self, dataset: TableDataset, example: Example) -> None:
         self.caption.setText(caption(dataset, example))
-        sources = []
+        sources, changes = [], []
         for feature, cell in zip(dataset.encoder.features, example.raw, strict=True):
             if isinstance(feature, NumberFeature):
-                value = f"gap → {feature.fill:.5g}" if cell is None else f"{cell:.7g}"
+                used = float(feature.used(np.array(cell, float)))
+                value = "gap" if cell is None else f"{cell:.7g}"
+                value += f" → {used:.5g}" if used != cell else ""
+                if change := feature.why_changed(cell):
+                    changes.append(f"{quoted([feature.name])}: {change}")
                 centre = round(feature.centre, 3 - math.floor(math.log10(feature.scale)))
                 sign = "+" if feature.centre < 0 else "−"
                 scaled = f"({value} {sign} {abs(centre):.5g}) / {feature.scale:.4g}"
                 sources.append(value if (feature.centre, feature.scale) == (0, 1) else scaled)
             else:
                 sources += [f"is {cell or 'missing'}"] * feature.width
+        self.changes.setText(" ".join(changes[:2]))
+        self.changes.setVisible(bool(changes))
         self.inputs.clear()
         for name, source, value in zip(
             dataset.input_names[:MOST_INPUTS], sources, example.inputs[0], strict=False

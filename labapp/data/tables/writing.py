@@ -1,0 +1,114 @@
+"""How a training file wrote each column, so that a new file is read in the same way."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS, split_unit, stray_notes
+from labapp.data.tables.dates import order_shown, to_days
+from labapp.data.tables.names import spoken
+from labapp.data.tables.numbers import decimal_shown, decimal_votes, sign_of, to_numbers
+from labapp.data.tables.table import Column, Table, quoted
+from labapp.errors import LabError
+
+SPELLINGS_LOOKED_AT = 2000
+MARKS = {".": "point", ",": "comma"}
+
+
+class Written(NamedTuple):
+    """What settles a cell that can be read in two ways."""
+
+    decimal: str
+    day_first: bool | None  # None if no date has its day and month before its year
+    unit: str  # such as kg, $ or %; empty if there is none
+    missing: frozenset[str]  # the spellings of a gap; "NA" is not one where it is a code
+
+
+def written_in(table: Table, column: Column) -> Written:
+    """Worked out from the cells themselves, so it also serves a project that was saved long ago."""
+    spellings, decimal = column.spellings, table.options.decimal or "."
+    missing = MISSING - set(spellings[~column.absent & np.isin(spellings, [*MISSING])].tolist())
+    read = np.flatnonzero(~np.isnan(column.values))[:SPELLINGS_LOOKED_AT]
+    words, values = spellings[read].tolist(), column.values[read]
+    if column.type == "date":
+        fits = [(to_days(words, first) == values).sum() for first in (False, True)]
+        day_first = None if fits[0] == fits[1] else bool(fits[1] > fits[0])
+        return Written(decimal, day_first, "", missing)
+    amounts = [split_unit(word)[0] for word in words]
+    matches = {mark: (to_numbers(amounts, mark) == values).sum() for mark in ".,"}
+    if matches["."] != matches[","]:
+        decimal = max(matches, key=matches.__getitem__)
+    else:
+        decimal = decimal_shown(decimal_votes(amounts)) or decimal
+    units = Counter(filter(None, map(_unit, words)))
+    return Written(decimal, None, units.most_common(1)[0][0] if len(units) == 1 else "", missing)
+
+
+def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Column, list[str]]:
+    """A column of a new file, read as the training file's was, and notes on how.
+
+    Only a cell that cannot be read in the training file's way shows that this file has another.
+    """
+    model = known.column(name)
+    written, words, notes = written_in(known, model), column.spellings.tolist(), []
+    if model.type == "date":
+        shown = order_shown(words)
+        values = to_days(words, written.day_first if shown is None else shown)
+        if None not in (shown, written.day_first) and shown != written.day_first:
+            first = "day" if shown else "month"
+            notes.append(f"{quoted([column.name])} has the {first} first, unlike in training.")
+    else:
+        amounts = words
+        if model.type == "number":
+            amounts = [split_unit(word)[0] for word in words]
+            _require_unit(column, amounts, written.unit or spoken(name)[1])
+        votes = decimal_votes(amounts)
+        decimal = decimal_shown(votes) or _decimal_of_file(new, known, words) or written.decimal
+        values = to_numbers(amounts, decimal)
+        if votes["?"] and model.type == "number" and not decimal_shown(votes):
+            notes.append(
+                f"Numbers in {quoted([column.name])} can be read in two ways. The decimal "
+                f"{MARKS[decimal]} was used{', as in training' * (decimal == written.decimal)}."
+            )
+    absent = np.array([word in written.missing for word in words], bool)
+    if model.type not in ("number", "date"):
+        return replace(column, type="category", values=values, absent=absent), notes
+    absent |= [bool(MISSING_AMONG_NUMBERS.fullmatch(word)) for word in words]
+    column = replace(column, type=model.type, values=values, absent=absent)
+    return column, notes + stray_notes(column)
+
+
+def _decimal_of_file(new: Table, known: Table, words: list[str]) -> str | None:
+    """The mark that the new file's other columns show, if it is not the training file's."""
+    if new.sheets:  # a workbook's true numbers arrive with a point, whatever its text cells use
+        return None if any("," in word for word in words) else "."
+    numeric = (each for each in new.columns if each.type == "number")
+    shown = Counter(
+        decimal_shown(decimal_votes(each.spellings[:SPELLINGS_LOOKED_AT].tolist()))
+        for each in numeric
+    )
+    mark = decimal_shown(Counter({each: shown[each] for each in ".,"}))
+    return None if mark == (known.options.decimal or ".") else mark
+
+
+def _unit(word: str) -> str:
+    amount, unit = split_unit(word)
+    return sign_of(word) or unit or sign_of(amount)
+
+
+def _require_unit(column: Column, amounts: list[str], expected: str) -> None:
+    def key(unit: str) -> str:
+        return unit.casefold().removesuffix("s") or unit
+
+    has_amount = ~np.isnan(to_numbers(amounts, "."))
+    for word in column.spellings[has_amount].tolist():
+        unit = _unit(word)
+        expected = expected or unit
+        if unit and key(unit) != key(expected):
+            raise LabError(
+                f"The unit differs: {quoted([column.name])} holds {quoted([word])}, but the network "
+                f"expects {quoted([expected])}. Write every number of that column in one unit, "
+                "as in the training file."
+            )
