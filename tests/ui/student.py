@@ -142,8 +142,12 @@ class Student:
         timer.timeout.connect(look)
         timer.start()
 
-    def will_name(self, path):
+    def will_name(self, path, *later):
+        """Types the name. `selectFile` would drop it if the dialog already had the focus."""
+
         def answer(dialog):
+            if later:
+                self.will_name(*later)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 

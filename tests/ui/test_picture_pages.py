@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from PySide6.QtWidgets import QFileDialog
 
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.test import page as module
@@ -66,12 +65,7 @@ def test_photos_train_and_predict_in_the_window_and_outlive_their_folder(student
     assert bench.pad.verdict.text().startswith("upright")
     assert not bench.pad.draw.isVisible()
 
-    def choose_the_folder(dialog):
-        student.will_name(tmp_path / "answers.csv")
-        dialog.selectFile(str(new))
-        dialog.accept()
-
-    student.when_asked(QFileDialog, choose_the_folder)
+    student.will_name(new, tmp_path / "answers.csv")
     student.click(bench.predict_folder.button)
     assert "torn.jpg" in student.read_message()
     assert_all_right(tmp_path / "answers.csv")
@@ -133,6 +127,6 @@ def test_mistakes_are_pictures_to_click_and_the_pages_follow_the_kind_of_data(st
     assert bench.saliency.view.map.any()
     window.grab()
     window.show_page(DataPage).grab()
-    student.press("Ctrl+Z")
+    window.files.open_sample("penguins")
     window.grab()
     assert window.show_page(module.TestPage).bench is table_bench
