@@ -225,6 +225,7 @@ def test_one_neuron_with_hours_and_marks(student):
         reader.set_weight(Focus("dense1", 0, source), value)
     assert reader.go("a⁽¹⁾").results() == [0.85]
     assert close(reader.go("Y").results(), sigmoid(0.85))
+    student.choose(reader.page.example.true_class, student.document.work.dataset.classes[1])
     student.click(reader.page.detail.check)
     assert "They agree" in reader.page.detail.checked.text()
 

@@ -1,5 +1,6 @@
 """A sentence's displayed numbers, against recurrences written out here."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -49,6 +50,11 @@ def reading(student, *layers, work=None, text="Then Anna met Omar"):
     student.document.replace("", work.set_by_hand(weights))
     reader = Reader(student)
     student.type(reader.page.example.editor.line, text, enter=False)
+    example = student.document.example
+    if work.dataset.per_word:
+        student.document.choose_example(replace(example, tags=(0,) * len(example.raw)))
+    else:
+        student.choose(reader.page.example.true_class, work.dataset.classes[0])
     return reader
 
 
@@ -243,7 +249,7 @@ def test_a_held_out_sentence_changes_no_weight_even_with_other_tags(student):
 def test_any_text_can_be_stepped_through_and_never_reaches_latex(student, text):
     reader = reading(student, Embedding(size=4), GRU(units=3, bidirectional=True))
     page, example = reader.page, student.document.work.dataset.typed_example(text)
-    student.document.choose_example(example)
+    student.document.choose_example(replace(example, tags=(0,) * len(example.raw)))
     assert ("no words" in page.working.title.text()) == (not text)
     assert len(reader.grid()) == min(len(example.raw), MOST_WORDS)
     assert ("first 100 only" in page.working.words.text()) == (len(text) > 1000)

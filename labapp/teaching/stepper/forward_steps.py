@@ -199,6 +199,19 @@ def output_names(worked: Worked) -> list[str]:
     return worked.dataset.output_names(len(worked.Y))
 
 
+def missing_answer(worked: Worked, focus: Focus) -> Explanation:
+    words = "The loss, the gradients and the update all need the true answer T. "
+    if worked.dataset.per_word:
+        words += (
+            "Click a true tag, in the top row, to set it. The other words then start as "
+            f"{worked.dataset.classes[0]}."
+        )
+    else:
+        words += "Only you know it for this example: set it on the left."
+    grid = list_grid(focus, output_names(worked), {"Y": worked.Y})
+    return Explanation("No true answer yet", words, grid=grid)
+
+
 def loss(worked: Worked, focus: Focus) -> Explanation:
     Y, T, kind, target = worked.Y, worked.T, worked.network.loss, worked.dataset.target
     labels, lines = output_names(worked), []
@@ -206,10 +219,9 @@ def loss(worked: Worked, focus: Focus) -> Explanation:
         words = "The further Y is from the true answer T, the larger the loss."
         working = [Piece(f"½ · ({number(Y[0])} − {factor(T[0])})²")]
         if isinstance(target, NumberTarget) and (target.centre, target.scale) != (0, 1):
-            scaled = (
-                f"({number(worked.example.answer or 0, 7)} − {factor(target.centre)}) / "
-                f"{number(target.scale)}"
-            )
+            answer = worked.example.answer
+            assert answer is not None
+            scaled = f"({number(answer, 7)} − {factor(target.centre)}) / {number(target.scale)}"
             lines.append([math("T ="), Piece(scaled, f"{target.name}, scaled"), result(T[0])])
     elif kind.function_name == "Softmax":
         k = int(T.argmax())

@@ -29,7 +29,8 @@ def steps_through_sentence(worked: WorkedSentence) -> list[Step]:
         return steps
     for step in steps_through(worked)[2:]:
         if step.layer_id in (None, OUTPUT):
-            own = WHEN_TAGGING.get(step.kind) if worked.dataset.per_word else None
+            is_tagged = worked.dataset.per_word and worked.has_answer
+            own = WHEN_TAGGING.get(step.kind) if is_tagged else None
             steps.append(step._replace(explain=own or step.explain))
         else:
             steps += _instead_of(worked, step, worked.stage(str(step.layer_id)))
@@ -125,6 +126,7 @@ def first_word_focus(worked: WorkedSentence, id: str) -> Focus:
     if id == INPUT or isinstance(layer, OneHot):
         return Focus(id, 0)
     if isinstance(layer, Recurrent):
-        unit = telling(np.abs(worked.read(id, "hidden_gradient", 0)).sum(axis=0))
+        values = worked.read(id, "hidden_gradient" if worked.has_answer else "hidden", 0)
+        unit = telling(np.abs(values).sum(axis=0))
         return GateFocus(id, unit, word if worked.looks_up(id) else telling(worked.arriving(id)))
     return worked.fitted(first_focus(worked, id))

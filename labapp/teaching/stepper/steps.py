@@ -73,6 +73,10 @@ def steps_through(worked: Worked) -> list[Step]:
         ),
         *(step for stage in stages for step in _forward(worked, stage)),
         Step("output", OUTPUT, "Y", forward.output),
+    ]
+    if not worked.has_answer:
+        return [*steps, Step("loss", OUTPUT, "Loss", forward.missing_answer)]
+    steps += [
         Step("loss", OUTPUT, "Loss", forward.loss),
         Step(
             "delta",
@@ -132,7 +136,9 @@ def first_focus(worked: Worked, id: str) -> Focus:
     if id == INPUT:
         return Focus(id, 0 if worked.work.is_tabular else telling(worked.value(id)))
     if id == OUTPUT or id == worked.before(OUTPUT).id:
-        unit = int(worked.T.argmax())
+        unit = int((worked.T if worked.has_answer else worked.Y).argmax())
+    elif not worked.has_answer:
+        unit = telling(worked.value(id))
     elif len(worked.stage(id).shape) == 3:
         unit = telling(worked.value(id) * worked.value(id, "upstream"))
     else:

@@ -124,10 +124,6 @@ def loss(worked: WorkedSentence, focus: Focus) -> Explanation:
     working = own.lines[-1][1:-1]
     if tag >= len(worked.dataset.target.classes):
         words, working = words + " Training never met this tag, so no output stands for it.", []
-    if worked.example.tags is None:
-        words += (
-            f" A typed sentence starts out tagged {classes[0]}: click the top row to change that."
-        )
     terms = [*bracketed(over_words(worked, losses)), Piece(f"/ {worked.length}", "Tₓ")]
     return Explanation(
         "The loss",

@@ -1,6 +1,5 @@
 """One example's whole forward and backward pass, recorded from the code that trains."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -12,6 +11,7 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Dense, Dropout, Layer
 from labapp.engine.network import Network
+from labapp.errors import LabError
 from labapp.project.work import Work
 
 
@@ -54,14 +54,17 @@ def units_off(layer: Layer) -> list[int]:
 
 
 class Worked:
-    """In float64 and with dropout off, so that a calculator agrees."""
+    """In float64 and with dropout off, so that a calculator agrees.
+
+    With no true answer there is only the forward pass, and T and the loss are NaN.
+    """
 
     most_in_batch = 32
 
     def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
         assert work.checkpoint is not None
         self.work, self.dataset = work, work.dataset
-        self.example = example if example.answer is not None else replace(example, answer=0)
+        self.example = example
         self.rate = work.project.training.learning_rate
         self.plan = work.analysis.plan()
         self.network = Network(self.plan, weights or work.checkpoint.weights, np.float64)
@@ -71,11 +74,18 @@ class Worked:
         self.trace: NetworkWeights = {INPUT: {"output": X}}
         with np.errstate(all="ignore"):
             scores, backward = self.network.forward(X, Context(trace=self.trace))
-            targets = self.dataset.target.encode(self._answers(), scores.shape[-1])
-            self.loss, delta = self.network.loss.mean(scores, targets)
-            backward(delta)
+            self.trace[OUTPUT] = {"a": scores}
+            self.loss, targets = np.nan, np.full(scores.shape, np.nan)
+            if self.has_answer:
+                targets = self.dataset.target.encode(self._answers(), scores.shape[-1])
+                self.loss, delta = self.network.loss.mean(scores, targets)
+                backward(delta)
+                self.trace[OUTPUT]["delta"] = delta
             self.outputs, self.targets = self.network.loss.predict(scores)[0], targets[0]
-        self.trace[OUTPUT] = {"a": scores, "delta": delta}
+
+    @property
+    def has_answer(self) -> bool:
+        return (self.example.tags if self.dataset.per_word else self.example.answer) is not None
 
     def _inputs(self) -> Array:
         return self.example.inputs.astype(np.float64)
@@ -143,6 +153,8 @@ class Worked:
     @cached_property
     def updated(self) -> NetworkWeights:
         """After one step of plain SGD on this example alone."""
+        if not self.has_answer:
+            raise LabError("This example has no true answer to learn from. Set one first.")
         with np.errstate(all="ignore"):
             return {
                 id: {

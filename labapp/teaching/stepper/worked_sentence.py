@@ -84,7 +84,7 @@ class WorkedSentence(Worked):
             example = replace(example, inputs=example.inputs[:, :MOST_WORDS])
         self.words: tuple[str, ...] = example.raw[:MOST_WORDS]
         self.length = example.inputs.shape[1]  # with no words, one step of padding
-        self.tags = np.array(example.tags or [0] * self.length)[: self.length]
+        self.tags = np.array(example.tags or [-1] * self.length)[: self.length]  # −1: not known
         super().__init__(work, example, weights)
 
     def _inputs(self) -> Array:

@@ -114,7 +114,7 @@ class Applying(QWidget):
         if isinstance(dataset, SentenceDataset) and dataset.per_word:
             unlike = dataset.words.lengths[train] - len(self.document.example.raw)
         else:
-            unlike = dataset.answers[train] - (answer or 0)
+            unlike = dataset.answers[train] - answer
         self.document.choose_row(int(train[np.abs(unlike).argmin()]))
 
     def _set_rate(self, training: TrainingSettings) -> None:

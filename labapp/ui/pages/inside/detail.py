@@ -106,7 +106,10 @@ class DetailPanel(Panel):
         self.kernel.setVisible(isinstance(layer, Convolution) and layer.size >= 3)
         self.frozen.setChecked(not layer.learns)
         figures = [f"{shown} = {number(each)}" for shown, each in _figures(worked, focus).items()]
-        gradient = f"∂L/∂{GREEK.get(name, name)} = {number(focus.of(worked.gradients))}"
+        gradient = ""
+        if worked.has_answer:
+            gradient = f"∂L/∂{GREEK.get(name, name)} = {number(focus.of(worked.gradients))}"
+        self.check.setEnabled(worked.has_answer)
         self.figures.setText(f"Here {',  '.join(figures)}.   {gradient}")
         if self._checked_for != (worked, focus):
             self.checked.hide()
@@ -153,8 +156,8 @@ class DetailPanel(Panel):
 def _figures(worked: Worked, focus: Focus) -> dict[str, float]:
     if isinstance(worked, WorkedSentence) and isinstance(focus, GateFocus):
         here = UnitInTime(worked, focus)
-        a, delta = (here.now(name)[here.row] for name in ("a", "delta"))
-        return {"a": a, "h": here.now("hidden")[here.unit], "δ": delta}
+        forward = {"a": here.now("a")[here.row], "h": here.now("hidden")[here.unit]}
+        return forward | ({"δ": here.now("delta")[here.row]} if worked.has_answer else {})
     recorded = {"a": "a", "x" if isinstance(focus, RowFocus) else "Z": "output", "δ": "delta"}
     return {
         shown: worked.value(focus.layer_id, key).flat[focus.unit]

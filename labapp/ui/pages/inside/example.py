@@ -18,6 +18,7 @@ from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label,
 from labapp.ui.widgets.row_editor import FIELD_WIDTH, RowEditor
 
 SHORT, ANY_HEIGHT = 200, 2**24 - 1  # a sentence leaves the rest to the pane below
+UNKNOWN = "not known"
 
 
 class ExamplePanel(Panel):
@@ -39,6 +40,9 @@ class ExamplePanel(Panel):
         ]
         self.true_class = Choice("True class")
         self.true_number = NumberChoice("True answer", Control(suggestions=(0, 1)), whole=False)
+        self.true_class.setPlaceholderText(UNKNOWN)
+        if line := self.true_number.lineEdit():
+            line.setPlaceholderText(UNKNOWN)
         for field in (self.true_class, self.true_number):
             field.setFixedWidth(FIELD_WIDTH + 30)
             field.chosen.connect(self._set_answer)
@@ -76,7 +80,12 @@ class ExamplePanel(Panel):
         self.true_class.setVisible(bool(dataset.classes))
         self.true_number.setVisible(not dataset.classes)
         self.true_class.offer(enumerate(dataset.classes[: dataset.goal.classes]))
-        (self.true_class if dataset.classes else self.true_number).show_value(example.answer)
+        field = self.true_class if dataset.classes else self.true_number
+        if example.answer is None:
+            field.setCurrentIndex(-1)
+            field.clearEditText()
+        else:
+            field.show_value(example.answer)
 
     def _turn(self, by: int) -> None:
         split, here = self.document.work.dataset.split, self.document.example.row
@@ -96,4 +105,7 @@ class ExamplePanel(Panel):
             self._shown = None
             self._sync()
         elif answer != example.answer:
-            self.document.choose_example(replace(example, answer=answer, row=None))
+            answered = replace(example, answer=answer, row=None)
+            if isinstance(self.editor, Pad) and self.editor.sheet.example is example:
+                self.editor.sheet.example = answered  # or the pad would be wiped
+            self.document.choose_example(answered)

@@ -55,7 +55,7 @@ class LitDiagram(QWidget):
         for id in (worked.stage(worked.dense[0]).sources[0], *worked.dense):
             ranks[id] = np.nan_to_num(np.abs(worked.value(id))).ravel()
         ranks[worked.dense[-1]] = (
-            np.nan_to_num(worked.Y + worked.T)
+            np.nan_to_num(worked.Y) + np.nan_to_num(worked.T)
             if len(worked.Y) == len(ranks[worked.dense[-1]])
             else ranks[worked.dense[-1]]
         )
@@ -217,7 +217,7 @@ class LitDiagram(QWidget):
             left = diagram.rect.right() - diagram.margins[1] + 4
             for unit, y in zip(last.units, last.ys, strict=True):
                 text = f"Y {short(worked.Y[unit])}"
-                if "loss" in taken:
+                if "loss" in taken and worked.has_answer:
                     text += f"  T {short(worked.T[unit])}"
                 draw_text(
                     painter,

@@ -49,8 +49,6 @@ class Stepper(QObject):
         if (work, example) == self._shown:
             return
         before, self._shown = self.worked, (work, example)
-        if example.answer is None and before and before.dataset is work.dataset:
-            example = replace(example, answer=before.example.answer)  # it outlasts a typed change
         kind = WorkedSentence if isinstance(work.dataset, SentenceDataset) else Worked
         self.worked = worked = kind(work, example)
         if before is None or _outline(before) != _outline(worked):
@@ -83,7 +81,8 @@ class Stepper(QObject):
             for n, step in enumerate(self.steps)
             if was and step[:2] == was[:2]
         ]
-        self.index = min(alike, default=(0, 0))[1]
+        needs_answer = was and was.phase != "Forward" and not worked.has_answer
+        self.index = len(self.steps) - 1 if needs_answer else min(alike, default=(0, 0))[1]
         self._face_the_way()
         self.changed.emit()
 
@@ -251,7 +250,7 @@ class Stepper(QObject):
         self.document.run_ending.emit()
         self.sync()
         worked = self.worked
-        if worked is None or worked.is_kept_from_training:
+        if worked is None or worked.is_kept_from_training or not worked.has_answer:
             return
         if not np.abs(worked.network.flatten(worked.updated)).max() <= LARGEST_WEIGHT:
             self.document.noticed.emit(

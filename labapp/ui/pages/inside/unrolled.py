@@ -198,10 +198,13 @@ class Unrolled(QWidget):
             painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, 10
         )
         for t in self.shown if per_word else [None]:
-            true = int(worked.example.answer or 0) if t is None else int(worked.tags[t])
+            true = worked.example.answer if t is None else worked.tags[t]
+            name, edge = "?", pen(colours.edge, 1.5)
+            if worked.has_answer and true is not None:
+                name, edge = dataset.classes[int(true)], pen(look.class_colour(int(true)), 1.5)
             box = self._box(t, top, TAGS).adjusted(4, 2, -4, -2)
-            draw_box(painter, box, colours.panel, 8, pen(look.class_colour(true), 1.5))
-            draw_text(painter, box, dataset.classes[true], size=10, bold=True, align=CENTRE)
+            draw_box(painter, box, colours.panel, 8, edge)
+            draw_text(painter, box, name, size=10, bold=True, align=CENTRE)
             if t is not None:
                 self.targets["tag", t] = (box, (1, 1), lambda *_, t=t: stepper.change_tag(t))
             box = self._box(t, top + TAGS, OUTPUTS).adjusted(5, 1, -5, -3)
@@ -211,7 +214,7 @@ class Unrolled(QWidget):
             if is_reached:
                 Y = dataset.target.decode(worked.outputs if t is None else worked.outputs[t])
                 best, half = int(Y.argmax()), box.adjusted(0, 1, 0, -box.height() / 2)
-                ink = colours.ink if best == true else colours.bad
+                ink = colours.bad if worked.has_answer and best != true else colours.ink
                 draw_text(painter, half, dataset.classes[best], ink, 10, True, CENTRE)
                 draw_text(painter, half.translated(0, 13), f"{Y[best]:.2f}", size=10, align=CENTRE)
             if t is not None:

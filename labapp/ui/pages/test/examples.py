@@ -14,6 +14,7 @@ from labapp.training.metrics import Predictions
 from labapp.training.mistakes import Listing, disagreements, in_cell, worst_mistakes
 from labapp.ui.document import Document
 from labapp.ui.pages.test.examiner import Examiner
+from labapp.ui.pages.test.numbers import RESIDUAL
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, label, row, tip
 from labapp.words import brief, counted
@@ -51,7 +52,7 @@ def answer_columns(dataset: Dataset, results: dict[str, Predictions]) -> list[Li
         ListColumn("row", lambda row: f"{row + 1:,}"),
         ListColumn("truly", lambda row: named(dataset.answers[row])),
         first,
-        ListColumn("how sure" if dataset.classes else "error", remark),
+        ListColumn("how sure" if dataset.classes else RESIDUAL, remark),
         *others,
     ]
 

@@ -14,12 +14,14 @@ from labapp.ui.theme import look
 from labapp.ui.views.base import View
 from labapp.ui.views.scatter import PredictedView
 
+RESIDUAL = "predicted − true"  # the course's Y − T, in the target's own units
+
 
 class ResidualsView(PredictedView):
     """A pattern in them is something that the network has yet to learn."""
 
     title = "Residuals"
-    axis_name = "true − predicted"
+    axis_name = RESIDUAL
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
@@ -27,7 +29,7 @@ class ResidualsView(PredictedView):
         self.plot.bottom.setLabel("predicted", color=look.colours.muted, **{"font-size": "11px"})
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
-        return predicted, answers - predicted
+        return predicted, predicted - answers
 
     def vertical_span(self, heights: Array) -> tuple[float, float]:
         limit = limit_of(heights * 1.05)
