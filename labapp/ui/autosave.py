@@ -1,12 +1,14 @@
 """Keeps a copy of a window's unsaved work on the disk, for after a crash."""
 
 import time
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from labapp.errors import LabError
+from labapp.project.work import Work
 from labapp.ui.document import Document
 from labapp.ui.drafts import Draft, Drafts, Unsaved
+from labapp.ui.file_commands import why_not_saved
 from labapp.ui.waiting import Background, patiently
 
 SECONDS, MOST_SECONDS = 10, 120
@@ -38,7 +40,9 @@ class Autosave(QObject):
 
     def take_over(self, draft: Draft, unsaved: Unsaved) -> None:
         """Opens recovered work."""
-        self.document.open(*unsaved, is_unsaved=True)
+        if unsaved.path:
+            self.document.fingerprints[unsaved.path] = unsaved.fingerprint
+        self.document.open(unsaved.work, unsaved.path, is_unsaved=True)
         self._recovered.append(draft)
         self._asked = None
         self.write()
@@ -60,10 +64,13 @@ class Autosave(QObject):
         if document.set_aside:
             work, path, is_unsaved = document.set_aside
             if is_unsaved:
-                wanted["set aside"] = Unsaved(work, path)
+                wanted["set aside"] = self._with_file(work, path)
         if document.is_modified:
-            wanted["open"] = Unsaved(document.whole_work(), document.path)
+            wanted["open"] = self._with_file(document.whole_work(), document.path)
         return wanted
+
+    def _with_file(self, work: Work, path: Path | None) -> Unsaved:
+        return Unsaved(work, path, self.document.fingerprints.get(path) if path else None)
 
     def _drop_if_saved(self) -> None:
         if not self.document.is_modified:
@@ -75,10 +82,8 @@ class Autosave(QObject):
         try:
             self._drafts.match(wanted)
             self._delete(recovered)
-        except LabError as error:
-            failure = str(error)
-        except OSError as error:
-            failure = f"{error.strerror}."
+        except Exception as error:
+            failure = why_not_saved(error)
         return time.perf_counter() - started, failure
 
     def _report(self, result: tuple[float, str]) -> None:

@@ -13,6 +13,7 @@ from labapp.engine.layers import Dense
 from labapp.errors import LabError
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
+from labapp.project.other_data import is_only_signed
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
@@ -41,6 +42,7 @@ class Document(QObject):
         self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
         # The student's own work during a lesson, its file, and whether it is unsaved.
         self.set_aside: tuple[Work, Path | None, bool] | None = None
+        self.fingerprints: dict[Path, str | None] = {}  # of files, as this window last saw them
         self.runs = RunKeeper(self)
         self.closing.connect(self.runs.stop)
         self.open(work, None)
@@ -89,6 +91,16 @@ class Document(QObject):
             or self.runs.log.revision != self._saved_revision
         )
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is still as it started, apart from the student's name and seed."""
+        is_new = self.path is None and not self._is_unsaved
+        return is_new and is_only_signed(self.whole_work(), self._saved)
+
+    @property
+    def is_in_lesson(self) -> bool:
+        return self.objection is not None
+
     def whole_work(self) -> Work:
         """With the chosen example and the record of runs, as a file holds it."""
         if self.is_training:
@@ -99,6 +111,13 @@ class Document(QObject):
         self._saved, self.path = replace(work, runs=RunLog()), path
         self._is_unsaved = False
         self._saved_revision = work.runs.revision
+        if self.set_aside and (own := self.set_aside[1]) and own.resolve() == path.resolve():
+            self.set_aside = self.set_aside[0], None, True  # a hand-in has taken its file
+        self._announce()
+
+    def leave_file(self) -> None:
+        """The next Save asks for a name, and the file stays as it is."""
+        self.path, self._is_unsaved = None, True
         self._announce()
 
     def edit(self, label: str, project: Project) -> bool:

@@ -24,6 +24,7 @@ FOLDER = "autosave"
 class Unsaved(NamedTuple):
     work: Work
     path: Path | None  # where Save would put it
+    fingerprint: str | None = None  # of that file, when this work was opened from it or saved
 
     @property
     def title(self) -> str:
@@ -35,14 +36,21 @@ class Unsaved(NamedTuple):
     @property
     def basis(self) -> object:
         """What a draft writes only once."""
-        return id(self.work.dataset.source), self.work.project.data.sample, self.path, self.title
+        data = id(self.work.dataset.source), self.work.project.data.sample
+        return *data, self.path, self.fingerprint, self.title
 
     @property
     def state(self) -> object:
         """Equal for as long as there is nothing new to write."""
         work = self.work
         parts = work.newest, work.dataset, work.project, work.looks, work.journal
-        return *parts, work.runs.revision, self.path
+        return *parts, work.runs.revision, self.path, self.fingerprint
+
+
+class About(NamedTuple):
+    title: str = "Untitled"
+    path: Path | None = None
+    fingerprint: str | None = None
 
 
 def _unscored(work: Work) -> Work:
@@ -88,7 +96,8 @@ class Draft:
         if self.written is None:
             self.folder.mkdir()
             path = unsaved.path and str(unsaved.path.absolute())
-            write_text(self._about, json.dumps({"title": unsaved.title, "path": path}))
+            about = {"title": unsaved.title, "path": path, "fingerprint": unsaved.fingerprint}
+            write_text(self._about, json.dumps(about))
             lab_file.save(_unscored(unsaved.work), self.first)
         elif unsaved.state != self.written.state:
             lab_file.save(_unscored(unsaved.work), self._latest, with_data=False)
@@ -99,12 +108,13 @@ class Draft:
             return lab_file.load(self._latest, data_from=self.first)
         return lab_file.load(self.first)
 
-    def about(self) -> tuple[str, Path | None]:
-        """Its title, and its file. The work is worth having even if these are lost."""
+    def about(self) -> About:
+        """The work is worth having even if this is lost."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             about = json.loads(self._about.read_bytes())
-            return str(about["title"]), Path(about["path"]) if about["path"] else None
-        return "Untitled", None
+            path = Path(about["path"]) if about["path"] else None
+            return About(str(about["title"]), path, about.get("fingerprint"))
+        return About()
 
     @property
     def time(self) -> datetime:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
@@ -18,17 +20,25 @@ from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
+from labapp.project.fingerprint import fingerprint, has_changed
+from labapp.project.other_data import with_network_of
 from labapp.project.work import Work
 from labapp.teaching.examples import EXAMPLES
 from labapp.teaching.lessons import SUFFIX as LESSON_SUFFIX
 from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
+from labapp.ui.file_dialogs import (
+    Answer,
+    ask_for_folder,
+    ask_what_to_open,
+    ask_where_to_save,
+    ask_which,
+)
 from labapp.ui.reading_dialog import Reader, ReadingDialog
 from labapp.ui.waiting import Cancelled, Progress, patiently
 from labapp.ui.widgets.parts import commit_typing, message_box
 
 MOST_RECENT = 8
-Answer = QMessageBox.StandardButton
+PASTED = "pasted cells"
 
 
 @contextmanager
@@ -41,8 +51,27 @@ def explaining_errors(parent: QWidget) -> Iterator[None]:
         pass
 
 
+def why_not_saved(error: Exception) -> str:
+    if isinstance(error, LabError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough free memory. Close other programs, or delete some runs."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}."
+    return f"Something went wrong in Layer Lab ({error!r})."
+
+
+class _Arrival(NamedTuple):
+    """Data on its way into the window."""
+
+    read: Reader
+    path: Path | None  # None for pasted cells
+    keeps_network: bool
+
+
 class FileCommands(QObject):
     data_opened = Signal()
+    network_kept = Signal()  # on other data
     discarding = Signal()  # the open work is about to be asked about, and put away
     example_opened = Signal(str)  # with the title of the page that shows it best
     lesson_opened = Signal(Path)
@@ -61,9 +90,13 @@ class FileCommands(QObject):
         if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
             self.open(path)
 
-    def ask_and_open_folder(self) -> None:
+    def ask_for_other_data(self) -> None:
+        if path := ask_what_to_open(self._window, "Use this network on", "Data", [*SUFFIXES]):
+            self.open_data(path, keeps_network=True)
+
+    def ask_and_open_folder(self, keeps_network: bool = False) -> None:
         if path := ask_for_folder(self._window, "Open a folder that holds a folder for each class"):
-            self.open(path)
+            self.open_data(path, keeps_network)
 
     def open_example(self, title: str) -> None:
         """As an untitled copy, so that Save never overwrites what the lab ships."""
@@ -74,98 +107,160 @@ class FileCommands(QObject):
                 self.example_opened.emit(page)
 
     def open(self, path: Path) -> None:
-        """A project takes the open one's place. Data comes into it, as one undoable step."""
         with explaining_errors(self._window):
             if path.suffix.lower() == LESSON_SUFFIX:
                 self.lesson_opened.emit(path)
             elif path.suffix.lower() != lab_file.SUFFIX:
-                self._open_data(path.name, partial(read_source, path), not is_pictures(path))
-                self._remember(path)
-            elif self._open_project(path, path):
+                self.open_data(path)
+            elif self.may_discard():
+                seen = fingerprint(path)  # first, so that a change during the reading is noticed
+                work = patiently(f"Opening {path.name}…", lambda _: lab_file.load(path))
+                self.document.fingerprints[path] = seen
+                self.document.open(work, path)
                 self._remember(path)
 
-    def _open_project(self, path: Path, saves_to: Path | None) -> bool:
-        if not self.may_discard():
-            return False
-        work = patiently(f"Opening {path.name}…", lambda _: lab_file.load(path))
-        self.document.open(work, saves_to)
-        return True
+    def open_data(self, path: Path, keeps_network: bool = False) -> None:
+        self._read(_Arrival(partial(read_source, path), path, keeps_network))
 
-    def paste_table(self) -> None:
+    def paste_table(self, keeps_network: bool = False) -> None:
         text = QGuiApplication.clipboard().text()
         if text.strip():
-            self._open_data(
-                "pasted cells", lambda options, _: read_text(text, "pasted cells", options)
+            self._read(
+                _Arrival(lambda options, _: read_text(text, PASTED, options), None, keeps_network)
             )
         else:
             self.document.noticed.emit(
                 "Copy some cells in a spreadsheet first, with their headings.", False
             )
 
+    def open_sample(self, name: str, keeps_network: bool = False) -> None:
+        seed = self.document.project.seed
+        with explaining_errors(self._window):
+            work = patiently("Preparing the data…", lambda _: Work.of_sample(name, seed))
+            self._start_project(work, keeps_network)
+
     def can_read_again(self) -> bool:
         return self.document.work.dataset.source in self._readers
 
     def read_again(self) -> None:
-        work = self.document.work
-        self._preview(self._readers[work.dataset.source], work)
+        """It is still the same data, so this is an edit of the open project."""
+        known = self.document.work
+        read = self._readers[known.dataset.source]
+        if (work := self._preview(read, known)) and work is not known:
+            self._readers[work.dataset.source] = read
+            self.document.replace("Read the data again", work)
 
-    def _open_data(self, name: str, read: Reader, is_table: bool = True) -> None:
-        seed = self.document.project.seed
+    def _read(self, arrival: _Arrival) -> None:
+        seed, path = self.document.project.seed, arrival.path
 
         def start(progress: Progress) -> Work:
-            source = read(ReadOptions(), progress)
+            source = arrival.read(ReadOptions(), progress)
             return Work.start(source, proposed(source), seed=seed)
 
+        def read_another_way() -> None:
+            if work := self._preview(arrival.read):
+                self._take(work, arrival)
+
         try:
-            self._take(patiently(f"Reading {name}…", start), read)
+            self._take(patiently(f"Reading {path.name if path else PASTED}…", start), arrival)
         except LabError as error:
             box = message_box(self._window, str(error))
             box.addButton(Answer.Ok)
-            if is_table:
+            if not (path and is_pictures(path)):
                 role = QMessageBox.ButtonRole.ActionRole
                 box.addButton("Choose how to read it…", role).clicked.connect(
-                    lambda: QTimer.singleShot(0, self, partial(self._preview, read))
+                    lambda: QTimer.singleShot(0, self, read_another_way)
                 )
             box.open()
         except Cancelled:
             pass
 
-    def _preview(self, read: Reader, known: Work | None = None) -> None:
+    def _preview(self, read: Reader, known: Work | None = None) -> Work | None:
         dialog = ReadingDialog(self._window, read, self.document.project.seed, known)
-        if dialog.exec() and dialog.work and dialog.work is not known:
-            self._take(dialog.work, read)
+        work = dialog.work if dialog.exec() else None
         dialog.deleteLater()
+        return work
 
-    def _take(self, work: Work, read: Reader) -> None:
+    def _take(self, work: Work, arrival: _Arrival) -> None:
         if work.is_tabular:
-            self._readers[work.dataset.source] = read
-        self.document.replace("Open data", work)
-        self.data_opened.emit()
+            self._readers[work.dataset.source] = arrival.read
+        with explaining_errors(self._window):
+            if self._start_project(work, arrival.keeps_network, is_unsaved=arrival.path is None):
+                if arrival.path:
+                    self._remember(arrival.path)
+                if not arrival.keeps_network:
+                    self.data_opened.emit()
 
-    def open_sample(self, name: str) -> None:
-        seed = self.document.project.seed
-        self.document.rework("Open sample", lambda: Work.of_sample(name, seed))
+    def _start_project(self, work: Work, keeps_network: bool, is_unsaved: bool = False) -> bool:
+        """Every way of opening other data ends here. Returns whether it was opened."""
+        document = self.document
+        commit_typing()
+        document.run_ending.emit()
+        if keeps_network:
+            new, old, is_unsaved = work, document.work, True
+            work = patiently("Fitting the network…", lambda _: with_network_of(new, old))
+        if document.is_in_lesson:  # its steps may ask for other data, so it goes on
+            document.replace("Open data", work)
+            if document.work.dataset is not work.dataset:
+                return False
+            document.leave_file()
+        elif document.is_blank:  # a name that was just typed is meant for the work to come
+            document.open(replace(work, journal=document.journal), None, is_unsaved)
+        elif self.may_discard():
+            document.open(work, None, is_unsaved)
+        else:
+            return False
+        if keeps_network:
+            self.network_kept.emit()
+        return True
 
     def save(self) -> bool:
         return self.save_to(self.document.path) if self.document.path else self.save_as()
 
     def save_as(self) -> bool:
-        name = self.document.path.stem if self.document.path else self.document.work.dataset.name
+        path = self.document.path
+        return self._save_under(path.stem if path else self.document.work.dataset.name)
+
+    def _save_under(self, name: str) -> bool:
         path = ask_where_to_save(
             self._window, "Save project", name, {lab_file.SUFFIX: "Layer Lab project"}
         )
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
+        document = self.document
         commit_typing()
-        work = self.document.whole_work()
-        with explaining_errors(self._window):
+        try:
+            if self._was_changed_elsewhere(path):
+                answer = self._ask_about_change(path)
+                if answer != Answer.Discard:
+                    return answer == Answer.Save and self._save_under(f"{path.stem} copy")
+            work = document.whole_work()
             patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
-            self.document.mark_saved(work, path)
-            self._remember(path)
-            self.document.noticed.emit(f"Saved {path.name}.", False)
-            return True
-        return False
+        except Exception as error:  # whatever it is, the student must learn that nothing was saved
+            detail = f"{why_not_saved(error)}\n\nYour work is still open."
+            message_box(self._window, "The project was not saved.", detail).open()
+            return False
+        document.fingerprints[path] = fingerprint(path)
+        document.mark_saved(work, path)
+        self._remember(path)
+        document.noticed.emit(f"Saved {path.name}.", False)
+        return True
+
+    def _was_changed_elsewhere(self, path: Path) -> bool:
+        """About any file but the project's own, the file dialog has asked already."""
+        own = self.document.path
+        if own is None or own.resolve() != path.resolve():
+            return False
+        return has_changed(own, self.document.fingerprints.get(own))
+
+    def _ask_about_change(self, path: Path) -> int:
+        return ask_which(
+            self._window,
+            f"{path.name} has changed since this work was opened or saved.",
+            "Another window or program has saved it. If you replace it, those changes are lost.",
+            {Answer.Save: "Save as a &copy…", Answer.Discard: "&Replace", Answer.Cancel: "Cancel"},
+        )
 
     def may_discard(self) -> bool:
         commit_typing()
@@ -173,11 +268,12 @@ class FileCommands(QObject):
         self.document.run_ending.emit()
         if not self.document.is_modified:
             return True
-        box = message_box(self._window, "Save your work first?", "What is not saved will be lost.")
-        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
-        box.button(Answer.Discard).setText("&Don't save")
-        box.setDefaultButton(Answer.Save)
-        answer = box.exec()
+        answer = ask_which(
+            self._window,
+            "Save your work first?",
+            "What is not saved will be lost.",
+            {Answer.Save: "&Save", Answer.Discard: "&Don't save", Answer.Cancel: "Cancel"},
+        )
         return self.save() if answer == Answer.Save else answer == Answer.Discard
 
     def recent(self) -> list[Path]:

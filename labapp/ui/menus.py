@@ -58,13 +58,17 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_fill_recent, recent, files))
     _add(menu, "Reco&ver unsaved work…", partial(offer_recovery, window, was_asked_for=True))
-    samples = menu.addMenu("Open sa&mple")
-    for name in SAMPLES:
-        _add(samples, SAMPLES[name].title, partial(files.open_sample, name))
+    _add_samples(menu.addMenu("Open sa&mple"), files.open_sample)
     examples = menu.addMenu("&Examples")
     for title in EXAMPLES:
         _add(examples, menu_text(title), partial(files.open_example, title))
     _add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
+    other = menu.addMenu("&Use this network on other data")
+    _add(other, "A &file…", files.ask_for_other_data)
+    _add(other, "A folder of &pictures…", partial(files.ask_and_open_folder, keeps_network=True))
+    _add(other, "&Copied cells", partial(files.paste_table, keeps_network=True))
+    other.addSeparator()
+    _add_samples(other, partial(files.open_sample, keeps_network=True))
     menu.addSeparator()
     _add(menu, "&Save", files.save, Key.Save)
     _add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")
@@ -75,6 +79,11 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, "Mar&k hand-ins…", window.mark_hand_ins)
     menu.addSeparator()
     _add(menu, "&Quit", window.close, Key.Quit, "Ctrl+Q")
+
+
+def _add_samples(menu: QMenu, open_sample: Callable[[str], None]) -> None:
+    for name, sample in SAMPLES.items():
+        _add(menu, sample.title, partial(open_sample, name))
 
 
 def _fill_recent(menu: QMenu, files: FileCommands) -> None:

@@ -4,13 +4,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMessageBox
-
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.ui.drafts import Draft, Unsaved, abandoned_drafts
-from labapp.ui.file_commands import Answer
+from labapp.ui.file_dialogs import Answer, ask_which
 from labapp.ui.waiting import patiently
 from labapp.ui.widgets.parts import message_box
 
@@ -37,34 +35,21 @@ def offer_recovery(window: "MainWindow", was_asked_for: bool = False) -> None:
 
 
 def _ask(window: "MainWindow", draft: Draft, more: int) -> int:
-    title, _ = draft.about()
+    title = draft.about().title
     detail = f"Layer Lab did not close properly. It kept a copy on {draft.time:%d %B at %H:%M}."
     if more:
         detail += f"\n\nOther unsaved projects: {more}. They stay under {WHERE}."
-    while True:
-        box = message_box(window, f"Recover “{title}”?", detail)
-        _label(
-            box, {Answer.Open: "&Recover", Answer.Discard: "&Delete…", Answer.Cancel: "&Not now"}
-        )
-        if (answer := box.exec()) != Answer.Discard:
-            return answer
-        box = message_box(
-            window, f"Delete the unsaved work on “{title}”?", "This cannot be undone."
-        )
-        _label(box, {Answer.Cancel: "&Keep it", Answer.Discard: "&Delete"})
-        if box.exec() == Answer.Discard:
-            return answer
-
-
-def _label(box: QMessageBox, buttons: dict[Answer, str]) -> None:
-    """Enter presses the first, and Escape cancels."""
-    for answer, text in buttons.items():
-        box.addButton(answer).setText(text)
-    box.setDefaultButton(next(iter(buttons)))
+    choices = {Answer.Open: "&Recover", Answer.Discard: "&Delete…", Answer.Cancel: "&Not now"}
+    while (answer := ask_which(window, f"Recover “{title}”?", detail, choices)) == Answer.Discard:
+        question = f"Delete the unsaved work on “{title}”?"
+        sure = {Answer.Cancel: "&Keep it", Answer.Discard: "&Delete"}
+        if ask_which(window, question, "This cannot be undone.", sure) == Answer.Discard:
+            break
+    return answer
 
 
 def _recover(window: "MainWindow", draft: Draft) -> bool:
-    title, path = draft.about()
+    title, path, fingerprint = draft.about()
     try:
         work, notice = patiently("Recovering…", partial(_read, draft), can_cancel=False)
     except LabError as error:
@@ -73,7 +58,7 @@ def _recover(window: "MainWindow", draft: Draft) -> bool:
         return False
     if not window.files.may_discard():
         return False
-    window.autosave.take_over(draft, Unsaved(work, path))
+    window.autosave.take_over(draft, Unsaved(work, path, fingerprint))
     if notice:
         message_box(window, notice).exec()
     window.document.noticed.emit(f"Recovered “{title}”. It is not saved yet.", False)

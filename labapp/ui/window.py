@@ -92,6 +92,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.files.data_opened.connect(partial(self.show_page, DataPage))
+        self.files.network_kept.connect(partial(self.show_page, BuildPage))
         self.files.example_opened.connect(self._show_titled_page)
         self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
         self.runner.changed.connect(self._watch_training)

@@ -206,3 +206,26 @@ def test_own_data_is_written_once_and_comes_back(make, folders, monkeypatch):
     shutil.copytree(kept(folders[0])[0].parent, folders[0] / "crashed")
     (draft,) = abandoned_drafts()
     assert_same_run(trained(draft.read()), trained(work))
+
+
+def test_recovered_work_does_not_replace_a_file_saved_since(student, folders, tmp_path):
+    student.window.files.save_to(path := tmp_path / "mine.lab")
+    edit(student, 5)
+    crash(student, folders[0])
+    student.window.files.open(path)
+    edit(student, 6)
+    student.press("Ctrl+S")
+    later = path.read_bytes()
+    launch(student, "Open")
+    student.will_answer("Cancel")
+    student.press("Ctrl+S")
+    assert student.widths() == [4, 5, 3] and path.read_bytes() == later
+
+
+def test_any_failure_to_autosave_is_a_notice(student, monkeypatch):
+    def no_memory(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(lab_file, "save", no_memory)
+    edit(student)
+    assert "Autosave failed" in student.status and "memory" in student.status

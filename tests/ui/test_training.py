@@ -72,6 +72,7 @@ def test_opening_other_data_mid_run(student, tmp_path):
         "hours,mark\n" + "".join(f"{n % 17},{n % 17 * 3.5 + n % 3}\n" for n in range(60))
     )
     student.start_training()
+    student.will_answer("Discard")
     student.drop_file(path)
     student.qtbot.waitUntil(lambda: student.document.work.dataset.name == "marks" and not workers())
     student.press("Ctrl+2")

@@ -1,0 +1,42 @@
+"""Other data starts another project. This decides the little that comes along from the old one."""
+
+from labapp.engine.graph import OUTPUT, Graph
+from labapp.engine.layers import Dense
+from labapp.engine.problems import Goal, last_layer
+from labapp.project.journal import Journal
+from labapp.project.work import Work
+
+
+def is_only_signed(work: Work, start: Work) -> bool:
+    """Whether nothing but the name and the seed has changed, and there is no result to keep."""
+    return (
+        work.project.changed(seed=start.project.seed) == start.project
+        and work.dataset.source is start.dataset.source
+        and work.journal.changed(student="") == Journal()
+        and not (work.newest and (work.newest.step or work.newest.by_hand))
+        and not (work.runs.runs or work.runs.sweeps)
+    )
+
+
+def with_network_of(new: Work, old: Work) -> Work:
+    """The old layers and training settings on the new data, with fresh weights.
+
+    Only the network's end is fitted. Any other misfit shows as a problem on its card.
+    """
+    graph = _ending_for(new.dataset.goal, old.project.graph, old.dataset.goal)
+    project = new.project.changed(
+        graph=graph, positions=old.project.positions, training=old.project.training
+    )
+    return new.edited(project).reset()
+
+
+def _ending_for(goal: Goal, graph: Graph, old_goal: Goal) -> Graph:
+    old_outputs = old_goal.outputs(graph.output.function)
+    if not goal.suits(graph.output.function):
+        graph = graph.with_layer(OUTPUT, goal.usual_output)
+    if (last := last_layer(graph)) is None:
+        return graph
+    layer, outputs = graph.layers[last], goal.outputs(graph.output.function)
+    if isinstance(layer, Dense) and layer.units == old_outputs != outputs:
+        return graph.with_layer(last, layer.changed(units=None))
+    return graph
