@@ -152,9 +152,11 @@ class StatusLine(Panel):
         if not checkpoint.is_over(work.project.training):
             return f"Paused after {counted(checkpoint.step, 'step')}.", "faint"
         best = checkpoint.best if work.project.training.keep_best else None
+        verdict = self.coach.verdict
+        has_room = not (verdict and verdict.fault)  # the coach's warning must not be cut off
         kept = (
             f" Kept the weights of epoch {best.epoch}, the best on the validation rows."
-            if best
+            if best and has_room
             else ""
         )
         ended = "Stopped early" if checkpoint.ending else "Finished"

@@ -10,7 +10,7 @@ from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.training.uncertainty import scored
 
-LEAST_LOSS = 0.02  # of score; another seed can cost this much
+SLIGHT, CLEAR = 0.02, 0.05  # falls in score. A slight one counts if luck cannot explain it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,11 @@ class Trial:
             return None
         with np.errstate(all="ignore"):
             earlier, now = scored(old.held_out).score, new.held_out.score
+        fall, one_row = earlier.value - now, 1 / len(new.held_out.rows)
         was = old.score_text(earlier.value)
         if work.checkpoint.ending == "diverged":
             change = f"{was} became an overflow"
-        elif now < earlier.low and now < earlier.value - LEAST_LOSS:
+        elif fall > max(SLIGHT if now < earlier.low else CLEAR, 1.5 * one_row):
             change = f"{was} fell to {new.score_text(now)}"
         else:
             return None
@@ -47,8 +48,7 @@ class Trial:
             "worse",
             f"The fix made it worse: {change}.",
             (
-                f"After “{self.fix.label}”, the held-out score of {change}. That is more than "
-                f"the luck of the held-out {new.noun}s explains.",
+                f"After “{self.fix.label}”, the held-out score of {change}.",
                 "Choosing between runs by their held-out scores flatters the winner a little. "
                 "A sealed test gives a fair final score.",
             ),
