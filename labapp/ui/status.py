@@ -19,7 +19,7 @@ from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_te
 from labapp.words import brief, counted
 
 NOTICE_MS = 6000
-SCORE_WIDTH = 250
+SCORE_WIDTH, WIDEST_LEAK = 250, 380
 
 
 class Dot(QWidget):
@@ -114,7 +114,7 @@ class StatusLine(Panel):
         self.leak.setVisible(bool(leaks))
         self.leak_dot.setVisible(bool(leaks))
         # The two share the room. In a narrow window it is the message that is cut short.
-        self.leak.setFixedWidth(self.leak.sizeHint().width())
+        self.leak.setFixedWidth(min(self.leak.sizeHint().width(), WIDEST_LEAK))
         needed = self.score.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", self.score.text()))
         self.score.setFixedWidth(needed + 4 if leaks else SCORE_WIDTH)
 
