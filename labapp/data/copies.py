@@ -57,7 +57,7 @@ def answers_differ(answers: Array, are_classes: bool, first: Array) -> bool:
     else:
         ranks = np.searchsorted(np.sort(answers), answers)
         differences, by_chance = np.diff(ranks[order]) ** 2, 2 * ranks.var()
-    return bool(differences[is_repeat].mean() > by_chance / 3)
+    return bool(differences[is_repeat].mean() > by_chance / 4)
 
 
 def first_alike_pictures(pixels: Array, thumbnails: Array | None) -> Array:

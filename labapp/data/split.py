@@ -79,7 +79,7 @@ class Split:
 
     @property
     def every_row(self) -> Array:
-        return np.concatenate(list(vars(self).values()))
+        return np.sort(np.concatenate(list(vars(self).values())))
 
     @property
     def rows(self) -> int:
