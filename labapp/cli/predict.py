@@ -11,7 +11,7 @@ from labapp.files import write_text
 from labapp.project import lab_file
 from labapp.project.predicting import predictions_csv
 
-HEADER = r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*"
+HEADER = r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*(\tnote)?"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -19,10 +19,11 @@ from tqdm import tqdm
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Source
-from labapp.data.kinds import findings, joined, leaks, proposed
+from labapp.data.kinds import findings, joined, proposed
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import open_source, recast
+from labapp.data.split import METHODS
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.engine.optimizers import RULES
@@ -33,6 +34,7 @@ from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.teaching.coach import judge
+from labapp.teaching.score_words import leakage_text
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import divergence_message
 from labapp.training.metrics import evaluate
@@ -51,12 +53,13 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--task", choices=["classification", "regression"])
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
+    add("--split", metavar="random|order|group:COLUMN", help="order may name a :COLUMN too")
     add("--template", choices=TEMPLATES, help="the network, with settings that suit it")
     add("--epochs", type=int, metavar="N")
     add("--batch-size", type=int, metavar="N")
     add("--optimizer", choices=RULES, type=str.lower)
     add("--learning-rate", type=float, metavar="X")
-    add("--seed", type=int, metavar="N", help="sets the split, first weights and shuffling")
+    add("--seed", type=int, metavar="N", help="sets first weights, shuffling, and new data's split")
     add("--resume", action="store_true", help="go on from a project's weights, not from new ones")
     add("--out", type=Path, metavar="FILE.lab", help="save the trained project")
     declare_overwrite(parser)
@@ -106,7 +109,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _data_notes(dataset: Dataset) -> list[str]:
-    found = [each.text for each in findings(dataset) if each.is_warning or each.leak]
+    found = [each.text for each in findings(dataset) if each.is_warning or each.changes_data]
     return list(dict.fromkeys([*dataset.source.notes, *found]))
 
 
@@ -183,6 +186,8 @@ def _choose(
         choice = _choose_columns(arguments, features, source, choice)
     elif arguments.features or arguments.task == "regression":
         raise LabError(f"{source.name} is not a table: it has classes, and no features to choose.")
+    if arguments.split:
+        choice = _choose_split(arguments.split, source, choice)
     if arguments.held_out is None:
         return source, choice
     try:
@@ -192,6 +197,18 @@ def _choose(
         more, _ = open_source(arguments.held_out, like=source)
         split = choice.split.changed(held_out_from=source.rows)
         return joined(source, more, choice), choice.changed(sample=None, split=split)
+
+
+def _choose_split(wanted: str, source: Source, choice: DataChoice) -> DataChoice:
+    method, _, name = wanted.partition(":")
+    if method not in METHODS or (name and method == "random") or (method == "group" and not name):
+        raise LabError("--split should be random, order, order:COLUMN or group:COLUMN.")
+    column = None
+    if isinstance(source, Table) and isinstance(choice, TableChoice):
+        column = source.column(name).name if name else choice.likely_split_column(source, method)
+    elif name:
+        raise LabError(f"{source.name} is not a table, so it has no column to split by.")
+    return choice.changed(split=choice.split.changed(method=method, column=column))
 
 
 def _choose_words(
@@ -265,8 +282,8 @@ def _in_words(work: Work, result: dict[str, Any]) -> str:
         lines.append(f"On {counted(result['held_out_examples'], 'held-out example')}:")
         scored = {"network": result["metrics"], **result["baselines"]}
         lines += [line(name, metrics) for name, metrics in scored.items()]
-        if reasons := dict.fromkeys(each.leak for each in leaks(work.dataset)):
-            lines.append(f"These scores may be too good: {'; '.join(reasons)}.")
+        if leakage := leakage_text(work.dataset):
+            lines.append(leakage)
         if len(by_type := result["metrics"].get("entity_f1_by_type", {})) > 1:
             lines.append("F1 by type: " + ", ".join(f"{k} {f1:.3f}" for k, f1 in by_type.items()))
     return "\n".join(lines)

@@ -38,7 +38,7 @@ def are_natural(columns: Sequence[Array], are_categories: Sequence[bool], first:
     for codes, is_category in zip(columns, are_categories, strict=True):
         counts = np.bincount(codes[distinct]).astype(float)
         values = np.count_nonzero(counts)
-        if is_category or values <= min(FEW_VALUES, len(distinct) / 2):
+        if is_category or values <= min(FEW_VALUES, max(len(distinct) / 2, len(first) / 5)):
             chance *= counts @ counts / len(distinct) ** 2
         else:
             chance *= counts @ (counts - 1) / max(len(distinct) * (len(distinct) - 1), 1)

@@ -120,7 +120,7 @@ class Dataset(ABC):
         unmet = np.flatnonzero(places < 0)
         places[unmet] = len(self.target.classes) + np.arange(len(unmet))
         self.classes = (*self.target.classes, *(labels[code] for code in unmet.tolist()))
-        self.answers = np.append(places, -1)[codes]
+        self.answers = np.concatenate([places, [-1]])[codes]
 
     @property
     def goal(self) -> Goal:

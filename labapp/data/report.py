@@ -35,11 +35,12 @@ def warnings_first(findings: list[Finding]) -> list[Finding]:
 
 def copies(dataset: Dataset) -> Iterator[Finding]:
     split, choice, first = dataset.split, dataset.choice, dataset.copies()
-    if first is None:
+    if first is None and split.rows:
         yield Finding(
             "Some rows have equal features. The features have so few values that this happens by "
             "chance, so those rows are not treated as copies."
         )
+    if first is None:
         return
     noun, used = dataset.noun, split.every_row
     if seen := int(np.isin(first[split.held_out], first[split.train]).sum()):

@@ -60,6 +60,12 @@ class Work:
     def of_sample(cls, name: str = "penguins", seed: int = 0) -> "Work":
         return cls.start(*SAMPLES[name].load(), seed=seed)
 
+    def with_split_following_seed(self) -> "Work":
+        """For a lesson, where a student's name sets one seed for everything."""
+        data = self.project.data
+        following = data.changed(split=data.split.changed(seed=None))
+        return self.edited(self.project.changed(data=following))
+
     @property
     def is_tabular(self) -> bool:
         return isinstance(self.dataset, TableDataset)

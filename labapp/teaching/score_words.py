@@ -3,6 +3,7 @@
 import math
 
 from labapp.data.dataset import Dataset
+from labapp.data.kinds import leaks
 from labapp.data.tables.names import spoken
 from labapp.training.uncertainty import Estimate, Scored
 from labapp.words import brief, counted
@@ -71,6 +72,11 @@ def explanation(result: Scored, dataset: Dataset) -> str:
         f"{error}. On new examples like these, expect about {brief(rmse.low)} to "
         f"{amount(rmse.high, dataset)}, and an R² of {range_text(score, False)}."
     )
+
+
+def leakage_text(dataset: Dataset) -> str:
+    reasons = dict.fromkeys(finding.leak for finding in leaks(dataset))
+    return f"Leakage may make this too good: {'; '.join(reasons)}." if reasons else ""
 
 
 def verdict(network: Scored, baselines: dict[str, Scored]) -> str:

@@ -36,7 +36,7 @@ def test_train_reports_json(labapp):
         "train_examples": 240,
         "held_out_examples": 102,
         "epochs": 20,
-        "notes": [],
+        "notes": ["Left out: 2 rows with no value for any feature."],
     }
     assert (status, list(metrics)) == (0, ["loss", "accuracy"])
     assert metrics["accuracy"] > 0.95 > baselines["commonest_class"]["accuracy"]

@@ -26,7 +26,7 @@ def test_repeated_rows_and_lopsided_classes_are_flagged(capsys, tmp_path):
     ]
     (tmp_path / "t.csv").write_text("\n".join(["a,b,kind", *rows]))
     notes = " ".join(inspect(capsys, tmp_path / "t.csv", "--target", "3")["notes"])
-    assert "60 held-out rows of 60 are also among the training rows" in notes
+    assert "not treated as copies" in notes
     assert "would score 90%" in notes
 
 

@@ -163,7 +163,7 @@ def _flattened(settings: Settings, folder: str, scope: str = "") -> Iterator[tup
     for name, value in settings:
         if isinstance(value, Settings):
             yield from _flattened(value, f"{folder}/{name}", scope)
-        elif name not in ("kind", "sample", "by_hand"):
+        elif name not in ("kind", "sample", "by_hand", "sealed_rows"):
             number = value if isinstance(value, int | float) else None
             cell = Cell(value_text(settings, name, value), number)
             yield f"{folder}/{name}", Setting(settings.title_of(name), cell, value, scope)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from labapp.data.kinds import findings, leaks
+from labapp.data.kinds import findings
 from labapp.data.samples import sample_of
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import shape_text
@@ -19,7 +19,14 @@ from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.marking import judged_prediction, marked_steps, work_at_step
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.score_words import explanation, headline, range_text, score_text, verdict
+from labapp.teaching.score_words import (
+    explanation,
+    headline,
+    leakage_text,
+    range_text,
+    score_text,
+    verdict,
+)
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import divergence_message
 from labapp.training.metrics import evaluate
@@ -71,8 +78,8 @@ def _looks(work: Work) -> str:
 
 
 def _leakage(work: Work) -> Iterator[Block]:
-    if reasons := dict.fromkeys(finding.leak for finding in leaks(work.dataset)):
-        yield Text(f"This score may be too good: {'; '.join(reasons)}.", "strong")
+    if leakage := leakage_text(work.dataset):
+        yield Text(leakage, "strong")
 
 
 def _data(work: Work) -> Iterator[Block]:

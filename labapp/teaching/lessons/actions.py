@@ -49,7 +49,7 @@ def opened_sample(sentence: str) -> str | None:
 def _open(work: Work, sample: str) -> Work:
     if sample not in SAMPLES:
         raise LabError(f"There is no sample “{sample}”. There are: {', '.join(SAMPLES)}.")
-    return Work.of_sample(sample, work.project.seed)
+    return Work.of_sample(sample, work.project.seed).with_split_following_seed()
 
 
 def _use_template(work: Work, name: str) -> Work:

@@ -114,14 +114,14 @@ class Lesson:
 
     def _opened(self, seed: int) -> Work:
         if not self.script.file:
-            return Work.of_sample(seed=seed)
+            return Work.of_sample(seed=seed).with_split_following_seed()
         folder = self.path.resolve().parent
         path = (folder / self.script.file.replace("\0", "")).resolve()
         if folder not in path.parents or not path.is_file():
             raise LabError(f"There is no file “{self.script.file}” in the lesson's own folder.")
         if path.suffix.lower() != lab_file.SUFFIX:
             source = read_source(path)
-            return Work.start(source, proposed(source), seed=seed)
+            return Work.start(source, proposed(source), seed=seed).with_split_following_seed()
         work = lab_file.load(path)
         has_weights = work.checkpoint and (work.checkpoint.step or work.checkpoint.by_hand)
         return work if has_weights or not seed else work.edited(work.project.changed(seed=seed))

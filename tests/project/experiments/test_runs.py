@@ -88,7 +88,7 @@ def test_the_table_has_just_what_differs_and_marks_other_rows():
     table = run_table(log_of(first, second).runs)
     assert table.headings[3:-4] == ["Learning rate"]
     assert table.rows[1][3].number == 0.5
-    reseeded = trained(work.edited(work.project.changed(seed=1)))
+    reseeded = trained(Work.of_sample(seed=1))
     log = log_of(trained(own_data()), reseeded, first)
     assert [row[-4].text.split(",")[0] for row in run_table(log.runs).rows] == [
         "not comparable: other data",

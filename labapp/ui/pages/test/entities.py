@@ -99,7 +99,7 @@ class EntityScoresView(EntityView):
         self.note = f"all {counted(len(moment.dataset.split.held_out), 'sentence')}"
         self.figure = headline(network)
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
-        self.words = f"{tally_text(network)} {judgement}"
+        self.words = f"{tally_text(network)} {self.report.leakage or judgement}"
         self.caution = "Small figures are 95% ranges."
         if idle := baselines.get(NO_NAMES):
             self.caution += (

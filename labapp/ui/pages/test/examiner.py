@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
+from labapp.teaching.score_words import leakage_text
 from labapp.training.baselines import baselines
 from labapp.training.metrics import evaluate
 from labapp.training.mistakes import Confusion
@@ -85,6 +86,7 @@ class Report(NamedTuple):
     confusion: Confusion | None
     is_trained: bool
     is_finite: bool
+    leakage: str  # a sentence, if the score is too good to be true
 
 
 def examine(work: Work, rows: Array) -> Report:
@@ -96,6 +98,7 @@ def examine(work: Work, rows: Array) -> Report:
         Confusion.of(predictions, classes) if classes else None,
         is_trained=work.checkpoint.step > 0,
         is_finite=bool(np.isfinite(predictions.values).all()),
+        leakage=leakage_text(work.dataset),
     )
 
 

@@ -40,6 +40,8 @@ class ScoresView(ReportView):
         self.figure = headline(network)
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
         self.words = f"{explanation(network, moment.dataset)} {judgement}"
+        if self.report.leakage:  # then nothing follows about new examples, or about the baselines
+            self.words = f"{self.report.leakage} The Data page's report says more."
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
@@ -47,7 +49,8 @@ class ScoresView(ReportView):
         colour = colours.ink if self.report.is_trained else colours.muted
         draw_text(painter, QRectF(rect.left(), 0, rect.width(), 34), self.figure, colour, 26, True)
         rect.setTop(36)
-        draw_paragraph(painter, rect, self.words, colours.ink, TOP_LEFT)
+        tone = colours.warning if self.report.leakage else colours.ink
+        draw_paragraph(painter, rect, self.words, tone, TOP_LEFT)
         used = QFontMetrics(font(12)).boundingRect(
             rect.toRect(), Qt.TextFlag.TextWordWrap, self.words
         )
