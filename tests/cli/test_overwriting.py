@@ -118,6 +118,9 @@ def test_leakage_and_the_coach_are_in_the_notes_and_leakage_is_beside_the_score(
     notes = json.loads(out)["notes"]
     assert notes == err.splitlines() and len(set(notes)) == len(notes)
     assert any("giveaway" in note for note in notes)
-    assert "Leakage may make this too good: “giveaway”" in labapp("train leaky.csv --target kind --epochs 2")[1]
+    assert (
+        "Leakage may make this too good: “giveaway”"
+        in labapp("train leaky.csv --target kind --epochs 2")[1]
+    )
     _, out, _ = labapp("train penguins --learning-rate 0.000001 --json")
     assert json.loads(out)["notes"][-1].startswith("Coach: ")

@@ -123,6 +123,15 @@ def test_dates_of_birth_are_no_series():
     assert Work.of_sample("penguins-raw").project.data.split.method == "random"
 
 
+@pytest.mark.parametrize("ids", [np.arange(COUNT), [f"P{n}" for n in range(COUNT)]])
+def test_rows_that_share_an_id_stay_on_one_side(ids):
+    x = np.random.default_rng(0).normal(size=4 * COUNT)
+    ids = np.tile(ids, 4) if isinstance(ids, np.ndarray) else ids * 4
+    dataset = fitted(make_table("visits", {"patient_id": ids, "x": x, "label": NAMES * 4}))
+    assert set(dataset.split.train % COUNT).isdisjoint(dataset.split.held_out % COUNT)
+    assert dataset.choice.features == ("x",)
+
+
 def with_split(work, **changes):
     choice = work.project.data
     return work.with_data(choice.changed(split=choice.split.changed(**changes)))

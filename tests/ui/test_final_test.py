@@ -61,4 +61,4 @@ def test_leakage_is_beside_the_reports_score():
     rows = "".join(f"{n * 37 % 101},{n % 2 + n / 1000},{'ab'[n % 2]}\n" for n in range(200))
     table = read_text("x,giveaway,kind\n" + rows, "leaky", ReadOptions())
     lines = lines_of(trained(Work.start(table, proposed(table, "kind")), steps=5))
-    assert lines[lines.index("Held-out score") + 2].startswith("This score may make this too good: ")
+    assert lines[lines.index("Held-out score") + 2].startswith("Leakage may make this too good: ")

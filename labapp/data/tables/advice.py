@@ -8,6 +8,7 @@ from labapp.data.tables.table import Column, Table
 from labapp.data.targets import TaskName
 
 MOST_NUMBERED_CLASSES = 10
+FEWEST_GROUPS = 10
 _TARGET_HEADING = re.compile(r"(target|label|class|outcome|response)(e?s)?|y", re.IGNORECASE)
 # customer_id, "ID number" and PassengerId, but not "humid".
 _ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
@@ -92,4 +93,19 @@ def reason_to_ignore(column: Column) -> str | None:
         _ROW_HEADING.fullmatch(column.name) and kinds == present
     ):
         return "its heading says that it is an ID"
+    return None
+
+
+def group_column(table: Table, target: Column) -> Column | None:
+    """An ID that several rows share, such as a patient's. Those rows are alike, as copies are."""
+    for column in table.columns:
+        if column is target or column.missing or not _ID_HEADING.search(column.name):
+            continue
+        groups = len(column.labels)
+        if not FEWEST_GROUPS <= groups <= table.rows / 1.5:
+            continue
+        # A shop's ID can be a fair feature. One that settles the answer only names the row's owner.
+        pairs = column.codes.astype(np.int64) * (len(target.labels) + 1) + target.codes
+        if reason_to_ignore(column) or len(np.unique(pairs)) == groups:
+            return column
     return None

@@ -45,9 +45,14 @@ class TableChoice(DataChoice):
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":
         answer = advice.propose_target(table) if target is None else table.column(target)
         useful = [each for each in table.columns if advice.reason_to_ignore(each) is None]
-        time = series_to_split_by(table, answer)
+        split = SplitChoice()
+        if time := series_to_split_by(table, answer):
+            split = SplitChoice(method="order", column=time.name)
+        elif group := advice.group_column(table, answer):
+            split = SplitChoice(method="group", column=group.name)
+            useful = [each for each in useful if each is not group]
         return cls(
-            split=SplitChoice(method="order", column=time.name) if time else SplitChoice(),
+            split=split,
             target=answer.name,
             task=advice.propose_task(answer),
             features=tuple(each.name for each in useful if each is not answer),

@@ -21,7 +21,7 @@ def table_report(dataset: TableDataset) -> list[Finding]:
     table, choice = dataset.table, dataset.choice
     findings = [
         *_giveaways(dataset),
-        *_series(dataset),
+        *_split(dataset),
         *copies(dataset),
         *_frequent_far_values(dataset),
         *_outliers(dataset),
@@ -59,10 +59,15 @@ def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
         yield Finding(text, True, label, fixed, leak=f"{quoted(names, 2)} {verb} the answer away")
 
 
-def _series(dataset: TableDataset) -> Iterator[Finding]:
+def _split(dataset: TableDataset) -> Iterator[Finding]:
     table, choice, split = dataset.table, dataset.choice, dataset.choice.split
     if split.held_out_from is not None or not len(dataset.split.held_out):
         return
+    if split.method == "group":
+        text = (
+            f"Rows that share their {quoted([split.column or ''])} stay on one side of the split."
+        )
+        yield Finding(text, changes_data=True)
     time = time_column(table, table.column(choice.target))
     if time and split.method == "order" and split.column == time.name:
         yield Finding(
