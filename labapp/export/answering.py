@@ -52,7 +52,11 @@ def _entry_point(dataset: Dataset) -> str:
             def predict_picture(path):
                 Y = predict(encode(path)[None])
                 return {answer}"""
-    return f"""
+    return f'''
         def predict_row(row):
-            Y = predict(encode(row)[None])
-            return {answer}"""
+            """The cells by column name, or in the file's order: as text or as numbers."""
+            cells = parsed(row)
+            if all(cell == "" for cell in cells.values()):
+                return None  # there is nothing to go on
+            Y = predict(scaled(cells)[None])
+            return {answer}'''

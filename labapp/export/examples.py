@@ -19,8 +19,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import CategoryFeature, match_categories
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import Array
-from labapp.export.listing import Companions, Section, literal
-from labapp.export.preparation import stored
+from labapp.export.listing import Companions, Section, literal, stored
 from labapp.files import FORMULA, csv_text
 
 TITLE = "The examples"
@@ -80,7 +79,7 @@ def _table(dataset: TableDataset, companions: Companions) -> Section:
     else:
         answers = f"[(float({cell}) - CENTRE) / SCALE for row in rows]"
     section.add(f"answers = {answers}", depth=1)
-    section.add("return np.array([encode(row) for row in rows]), np.array(answers)", depth=1)
+    section.add("return np.array([scaled(row) for row in rows]), np.array(answers)", depth=1)
     return section
 
 
@@ -185,7 +184,7 @@ def _sentences(dataset: SentenceDataset, companions: Companions) -> Section:
     chances = dict(zip(dataset.encoder.words, dataset._chance_unknown[2:].tolist(), strict=True))
     hidden = "Rare words and names" if dataset.scheme else "Rare words"
     section.block(f'''
-        HIDING = {stored(chances, "hiding.json", companions)}
+        HIDING = {stored(lambda: chances, "hiding.json", companions)}
         CHANCE_UNKNOWN = np.array([0, 0, *HIDING.values()])  # by index
 
         def varied(X):

@@ -85,6 +85,14 @@ class Companions:
         return f"HERE / {literal(name)}"
 
 
+def stored(make: Callable[[], object], ending: str, companions: Companions | None) -> str:
+    """The code that gives a large value, from a file if there can be one."""
+    if companions is None:
+        return literal(make())
+    path = companions.path(ending, lambda: json.dumps(make(), indent=0).encode())
+    return f"json.loads(({path}).read_text())"
+
+
 @dataclass(frozen=True)
 class Program:
     title: str

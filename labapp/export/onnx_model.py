@@ -10,6 +10,8 @@ from labapp.data.dataset import Dataset
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import ENDING, INVISIBLE, SHAPES, word_pattern
+from labapp.data.tables.columns import MISSING
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.targets import NumberTarget
 from labapp.engine.arrays import is_words, vocabulary_of
 from labapp.engine.graph import INPUT, OUTPUT
@@ -17,13 +19,21 @@ from labapp.engine.maps import is_maps
 from labapp.export.listing import Companions, Program
 from labapp.export.onnx_layers import OPERATORS, Builder, Given
 from labapp.export.preparation import picture_sizes, preparation_section, tag_order
+from labapp.export.table_preparation import how_written
 from labapp.project.work import Work
 
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
 RECIPES = {
-    "table": "X holds the features in order. A number becomes (value - centre) / scale, with fill "
-    "for a missing value. A category becomes one input for each of its categories: 1 for its own "
-    "and 0 for the rest. The category null is a missing cell.",
+    "table": "X holds the features in order. Strip the spaces around each cell. It is missing if it "
+    "is in missing_marks but not in the feature's not_missing, or if its value is in the feature's "
+    "missing_values. For a number, drop any unit, currency, per cent sign and thousands separators; "
+    "its decimal mark is decimal, or else a point. Where written_as is date, take the days since "
+    "1970, with the day before the month if day_first is true. Use fill for a cell that is missing, "
+    "unreadable, or beyond the typo_below or typo_above of its limits; clip to their low and high; "
+    "and give (value - centre) / scale. A category becomes one input for each of its categories: 1 "
+    "for its own and 0 for the rest. Spellings match if they are the same number, or are equal after "
+    "NFKC, with single spaces, without a final full stop, and (unless one letter long) in any case. "
+    "The category null is a missing cell.",
     "images": "X is (batch, height, width, channels). Turn a picture upright as its EXIF says, and "
     "lay a transparent one on white. If digits is true, redraw it as in MNIST. Stretch it "
     f"bilinearly to each of sizes in turn, and divide its bytes by {BRIGHTEST}.",
@@ -113,6 +123,10 @@ def _records(dataset: Dataset) -> dict[str, object]:
                 for tag, before in tag_order(dataset).items()
             },
         }
+    elif isinstance(dataset, TableDataset):
+        preparation["missing_marks"] = sorted(MISSING)
+        for record, feature in zip(preparation["features"], dataset.encoder.features, strict=True):
+            record |= how_written(dataset, feature)
     elif isinstance(dataset, PictureDataset):
         preparation |= {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits}
     code = Program(

@@ -4,9 +4,7 @@ The steps that a student should see are written out. The long ones are the lab's
 a file beside the program. An ONNX model has no companions, so its code holds everything itself.
 """
 
-import json
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import singledispatch
 
 from labapp.data.dataset import Dataset
@@ -15,36 +13,35 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tags import likeliest_tags
 from labapp.data.sentences.tokens import entry, shape_of, tokenise
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.encoder import CategoryFeature
 from labapp.engine.arrays import UNKNOWN, Shape
 from labapp.engine.graph import INPUT
-from labapp.export import raw_input
+from labapp.export import raw_pictures, raw_rows, table_preparation
 from labapp.export.excerpt import excerpt
-from labapp.export.listing import Companions, Section, literal
+from labapp.export.listing import Companions, Section, literal, stored
 
 TITLE = "Preparing the input"
-DIGITS = 8  # of a scale: more than float32 keeps
-MOST_LISTED = 60  # inputs: a longer description of them goes into a file
 BORROWED = '"""How Layer Lab reads raw input. This is a copy of its own code."""\n\n'
 
 
-def stored(value: Mapping[str, object], ending: str, companions: Companions | None) -> str:
-    """The code that gives this value, from a file if there can be one."""
-    if companions is None:
-        return literal(value)
-    path = companions.path(ending, lambda: json.dumps(value, indent=0).encode())
-    return f"json.loads(({path}).read_text())"
-
-
 def _borrow(
-    section: Section, functions: list[Callable[..., object]], companions: Companions | None
+    section: Section,
+    companions: Companions | None,
+    functions: list[Callable[..., object]],
+    constants: dict[str, object] | None = None,
 ) -> None:
+    constants = constants or {}
+
+    def code() -> str:
+        lines = (f"\n\n{name} = {literal(value)}\n" for name, value in constants.items())
+        return excerpt(functions) + "".join(lines)
+
     if companions is None:
-        section.add(excerpt(functions))
+        section.add(code())
         return
-    path = companions.path("reading.py", lambda: (BORROWED + excerpt(functions)).encode())
+    path = companions.path("reading.py", lambda: (BORROWED + code()).encode())
     section.add(f"lab = runpy.run_path(str({path}))  # the lab's own functions")
-    section.add("\n".join(f'{each.__name__} = lab["{each.__name__}"]' for each in functions))
+    for name in [*(each.__name__ for each in functions), *constants]:
+        section.add(f'{name} = lab["{name}"]')
 
 
 @singledispatch
@@ -54,35 +51,11 @@ def preparation_section(dataset: Dataset, companions: Companions | None) -> Sect
 
 @preparation_section.register
 def _table(dataset: TableDataset, companions: Companions | None) -> Section:
-    section = Section(TITLE, "Only the training rows decided how a cell becomes inputs.")
-    features = dataset.encoder.features
-    described: dict[str, dict[str, object]] = {}
-    for feature in features:
-        if isinstance(feature, CategoryFeature):
-            described[feature.name] = {"categories": [each or "" for each in feature.categories]}
-        else:
-            places = DIGITS - math.ceil(math.log10(feature.scale))
-            numbers = feature.model_dump(exclude={"kind", "name"})
-            described[feature.name] = {key: round(each, places) for key, each in numbers.items()}
-    if dataset.input_shape[0] > MOST_LISTED:
-        section.block(f"FEATURES = {stored(described, 'features.json', companions)}")
-    else:
-        entries = [f"    {literal(name)}: {literal(how)}," for name, how in described.items()]
-        section.block("\n".join(["FEATURES = {", *entries, "}"]))
-
-    section.block("def encode(row):\n    X = []\n    for name, how in FEATURES.items():", INPUT)
-    one_hot = 'X += [row[name] == each for each in how["categories"]]  # one input for each'
-    scaled = (
-        'value = float(row[name]) if row[name] != "" else how["fill"]\n'
-        'X.append((value - how["centre"]) / how["scale"])'
-    )
-    kinds = {feature.kind for feature in features}
-    if len(kinds) == 1:
-        section.add(one_hot if "category" in kinds else scaled, INPUT, 2)
-    else:
-        section.add(f'if "categories" in how:\n    {one_hot}\nelse:', INPUT, 2)
-        section.add(scaled, INPUT, 3)
-    section.add("return np.array(X, np.float32)", INPUT, 1)
+    functions, constants = table_preparation.borrowed(dataset)
+    needs = " Reading dates needs: pip install pandas" if raw_rows.read_date in functions else ""
+    section = Section(TITLE, f"Only the training rows decided how a cell becomes inputs.{needs}")
+    _borrow(section, companions, functions, constants)
+    table_preparation.add_encoding(section, dataset, companions)
     return section
 
 
@@ -98,8 +71,8 @@ def _pictures(dataset: PictureDataset, companions: Companions | None) -> Section
     section = Section(
         TITLE, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
-    read = raw_input.read_digit if are_digits else raw_input.read_picture
-    _borrow(section, [read], companions)
+    read = raw_pictures.read_digit if are_digits else raw_pictures.read_picture
+    _borrow(section, companions, [read])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
     section.block(
         f"""
@@ -129,9 +102,9 @@ def _sentences(dataset: SentenceDataset, companions: Companions | None) -> Secti
     encoder, only_after = dataset.encoder, tag_order(dataset)
     functions: list[Callable[..., object]] = [tokenise, entry]
     functions += [shape_of] if encoder.word_shapes else []
-    _borrow(section, [*functions, likeliest_tags] if only_after else functions, companions)
+    _borrow(section, companions, [*functions, likeliest_tags] if only_after else functions)
     counts = dict(zip(encoder.words, encoder.counts, strict=True))
-    section.block(f"COUNTS = {stored(counts, 'vocabulary.json', companions)}")
+    section.block(f"COUNTS = {stored(lambda: counts, 'vocabulary.json', companions)}")
     section.add("INDEX = {word: index for index, word in enumerate(COUNTS, start=2)}")
     section.block(
         '''

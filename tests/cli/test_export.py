@@ -20,7 +20,8 @@ def test_the_suffix_chooses_a_script_or_a_notebook(export, tmp_path, capsys):
     assert export("pytorch", "a.py") == export("numpy", "b.ipynb", "--afresh") == 0
     assert export("onnx", "") == 0
     assert capsys.readouterr().out.replace(f"{tmp_path}/", "").split() == [
-        *("a.py", "a-weights.npz", "a-examples.csv", "b.ipynb", "b-examples.csv", "penguins.onnx")
+        *("a.py", "a-weights.npz", "a-reading.py", "a-examples.csv"),
+        *("b.ipynb", "b-reading.py", "b-examples.csv", "penguins.onnx"),
     ]
     assert json.loads((tmp_path / "b.ipynb").read_text())["nbformat"] == 4
 

@@ -1,72 +1,31 @@
-"""Given raw input, every export answers as `labapp predict` does."""
+"""Given a raw sentence or picture file, every export answers as `labapp predict` does."""
 
-import csv
-import json
 import re
 import subprocess
 import sys
 import unicodedata
-from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
-from onnx.reference import ReferenceEvaluator
 from PIL import Image, ImageDraw
 
-from labapp.cli.main import main
 from labapp.data.kinds import proposed
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.tokens import tokenise
 from labapp.data.sources import read_source
 from labapp.engine import layers
-from labapp.engine.graph import Graph
-from labapp.engine.problems import LAST_DENSE
 from labapp.export import bundle
-from labapp.project import lab_file
 from labapp.project.work import Work
-from tests.export.projects import chained, stirred, with_graph
+from tests.export.projects import chained, stirred
+from tests.export.raw import PROGRAMS, OnnxModel, lab_answers, probabilities, with_layers
 from tests.export.running import assert_close, run_script
 
-PROGRAMS = ["numpy", pytest.param("pytorch", marks=pytest.mark.slow)]
 TEXTS = [
     "Harry's ﬁsh didn’t meet Dr. J. Smith of the U.S. in 1984...",
     "NASA met Ana\u200b Lee, well-known O'Neil: 3.5 猫が #tag!",
     "cafe\u0301 हिन्दी met the Harry",
     "Lee",
 ]
-
-
-def with_layers(work, *hidden):
-    graph = Graph.chain(*hidden, LAST_DENSE, output=work.dataset.goal.usual_output)
-    return stirred(with_graph(work, graph))
-
-
-def lab_answers(work, data, folder):
-    project, out = folder / "project.lab", folder / "answers.csv"
-    lab_file.save(work, project)
-    assert main(["predict", str(project), str(data), "--out", str(out)]) == 0
-    with out.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
-
-
-def probabilities(answers):
-    return [[float(row[key]) for key in row if key.startswith("P(")] for row in answers]
-
-
-class OnnxModel:
-    """Knows nothing but what the exported file holds."""
-
-    def __init__(self, work):
-        model = onnx.load_from_string(bundle.bundle(work, "onnx", Path("a.onnx"))[Path("a.onnx")])
-        self.records = {each.key: json.loads(each.value) for each in model.metadata_props}
-        self.preparation, self.code = self.records["input_preparation"], {}
-        assert not re.search(r"labapp|pydantic|psutil", self.records["preparation_code"])
-        exec(self.records["preparation_code"], self.code)
-        self.evaluator = ReferenceEvaluator(model)
-
-    def outputs(self, raw):
-        return self.evaluator.run(None, {"X": self.code["encode"](raw)[None]})[0][0]
 
 
 @pytest.fixture

@@ -58,11 +58,11 @@ def test_an_exported_script_trains_afresh(student, tmp_path):
     student.choose(page.weights, "Train afresh")
     student.will_name(tmp_path / "birds")
     student.click(page.exports[".py"])
-    assert student.status == "Exported birds.py, birds-examples.csv."
+    assert student.status == "Exported birds.py, birds-reading.py, birds-examples.csv."
     assert runpy.run_path(str(tmp_path / "birds.py"))["accuracy"] > 0.95
 
 
-@pytest.mark.parametrize(("answer", "files"), [("Cancel", 1), ("Yes", 3)])
+@pytest.mark.parametrize(("answer", "files"), [("Cancel", 1), ("Yes", 4)])
 def test_it_asks_before_replacing_a_file_beside_the_script(student, tmp_path, answer, files):
     (mine := tmp_path / "birds-examples.csv").write_text("mine")
     student.will_name(tmp_path / "birds")

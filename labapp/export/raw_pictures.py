@@ -1,4 +1,4 @@
-"""Functions that are copied into exports. Each reads one raw example with the lab's own code."""
+"""Functions that are copied into exports. Each reads one picture file with the lab's own code."""
 
 from pathlib import Path
 
