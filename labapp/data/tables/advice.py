@@ -102,7 +102,7 @@ def group_column(table: Table, target: Column) -> Column | None:
         if column is target or column.missing or not _ID_HEADING.search(column.name):
             continue
         groups = len(column.labels)
-        if not FEWEST_GROUPS <= groups <= table.rows / 1.5:
+        if not FEWEST_GROUPS <= groups <= table.rows / 2:
             continue
         # A shop's ID can be a fair feature. One that settles the answer only names the row's owner.
         pairs = column.codes.astype(np.int64) * (len(target.labels) + 1) + target.codes
