@@ -212,6 +212,9 @@ class FileCommands(QObject):
             return False
         if keeps_network:
             self.network_kept.emit()
+            problem = work.analysis.obstacle
+            notice = f"The network now has “{work.dataset.name}”, and fresh weights."
+            document.noticed.emit(problem.message if problem else notice, bool(problem))
         return True
 
     def save(self) -> bool:
