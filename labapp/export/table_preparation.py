@@ -88,19 +88,21 @@ def _entry(name: str, how: dict[str, Any]) -> str:
 
 
 def _add_parsing(section: Section, readers: list[Callable[..., object]]) -> None:
-    tests = {read_category: '"categories" in how', read_date: 'how.get("written_as") == "date"'}
-    choice = "".join(f"{each.__name__} if {tests[each]} else " for each in readers[:-1])
+    tests = {"read_category": '"categories" in how', "read_date": 'how.get("written_as") == "date"'}
+    *others, read = (each.__name__ for each in readers)
     section.block(
-        f'''
+        '''
         def parsed(row):
             """Each raw cell as a number or a category, or as "" for a gap."""
             cells = cells_by_name(row, FEATURES, LAYOUTS)
-            for name, how in FEATURES.items():
-                read = {choice}{readers[-1].__name__}
-                cells[name] = read(name, cells[name], how)
-            return cells''',
+            for name, how in FEATURES.items():''',
         INPUT,
     )
+    if others:
+        choices = "".join(f"{each} if {tests[each]} else " for each in others)
+        section.add(f"read = {choices}{read}", INPUT, 2)
+    section.add(f"cells[name] = {'read' if others else read}(name, cells[name], how)", INPUT, 2)
+    section.add("return cells", INPUT, 1)
 
 
 def _add_scaling(section: Section, features: tuple[Feature, ...]) -> None:
