@@ -28,6 +28,7 @@ class Example:
     answer: float | None = None
     row: int | None = None
     tags: tuple[int, ...] | None = None  # each word's true class, where words are tagged
+    copy_of: int | None = None  # the row that it was, before the student gave it another answer
 
 
 class Source(Protocol):

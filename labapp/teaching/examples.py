@@ -41,6 +41,7 @@ def _one_neuron() -> Work:
         "set Dense weight 1, 2 to 0.05",
         "set Dense bias 1 to -6",
         "type 35, 67",
+        "set true answer to pass",
     )
 
 

@@ -17,7 +17,7 @@ from labapp.project.other_data import is_only_signed
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.timeline import MOST_MOMENTS, SMALL_BYTES, size_of
+from labapp.training.timeline import MOST_BYTES, MOST_MOMENTS, SMALL_BYTES, size_of
 from labapp.ui.moment import Moment
 from labapp.ui.run_keeper import RunKeeper
 from labapp.ui.waiting import Cancelled, patiently
@@ -172,9 +172,13 @@ class Document(QObject):
             self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
 
     def _lighten_history(self) -> None:
-        held = 0
-        for place in range(self.history.index() - WHOLE_PASTS, -1, -1):
+        """The latest step always keeps its run whole."""
+        whole = held = 0
+        for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
             if isinstance(step := self.history.command(place), _Swap):
+                whole += step.size() if back < WHOLE_PASTS - 1 else WHOLE_PASTS * MOST_BYTES
+                if not back or whole < WHOLE_PASTS * MOST_BYTES:
+                    continue
                 held += step.thin_past()
                 if held > UNDO_BYTES:
                     step.give_up_weights()
@@ -270,6 +274,10 @@ class _Swap(QUndoCommand):
             self._document.noticed.emit(notice, False)
         self._other = other.at(None) if self._keeps_run else other
         self._thinned_bytes = self._gave_up_training = None
+
+    def size(self) -> int:
+        moments = self._other.timeline.moments
+        return len(moments) * size_of(moments[-1]) if moments else 0
 
     def thin_past(self) -> int:
         """Returns how many bytes are left."""

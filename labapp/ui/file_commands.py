@@ -1,6 +1,6 @@
 """New, Open and Save. Whatever goes wrong, the open work stays as it was."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -79,6 +79,7 @@ class FileCommands(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self.document, self._window = document, window
+        self.may_save: Callable[[], bool] = lambda: True  # a lesson first asks for a name
         self._readers: WeakKeyDictionary[Source, Reader] = WeakKeyDictionary()
 
     def new(self) -> None:
@@ -231,6 +232,8 @@ class FileCommands(QObject):
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
+        if not self.may_save():
+            return False
         document = self.document
         commit_typing()
         try:

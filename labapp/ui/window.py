@@ -205,7 +205,9 @@ class MainWindow(QMainWindow):
 
     def _name_window(self) -> None:
         path = self.document.path
-        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Layer Lab")
+        record = self.document.journal.record
+        owner = f" – {record.student}" if record.lesson and record.student else ""
+        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*]{owner} – Layer Lab")
         if self.document.is_modified != self.isWindowModified():  # or each frame pays for it
             self.setWindowModified(self.document.is_modified)
 

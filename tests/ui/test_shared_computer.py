@@ -10,6 +10,7 @@ from labapp.project import lab_file
 from labapp.project.journal import Journal, Record, seed_of
 from labapp.teaching.lessons.lesson import read_lesson
 from labapp.teaching.lessons.marking import marks_csv
+from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.lessons.names import NameDialog
 from labapp.ui.lessons.progress import KeptProgress
 from tests.ui.test_reports import written
@@ -201,3 +202,16 @@ def test_unreadable_progress_is_not_written_over(desk, tmp_path):
 def test_marking_points_out_a_nameless_file(desk, tmp_path):
     path = saved_work(desk, "", tmp_path / "in" / "old.lab")
     assert "old.lab,,It has no name." in marks_csv(desk.lesson, path.parent)
+
+
+def test_save_and_the_report_need_a_name_too(desk, student, tmp_path):
+    desk.begin(answer="Ada's.")
+    student.window.write_report()
+    dialog = student.window.findChild(ReportDialog)
+    assert not dialog.as_pdf.isEnabled() and not dialog.as_html.isEnabled()
+    dialog.reject()
+    desk.will_give("Ada")
+    student.will_name(tmp_path / "in.lab")
+    student.press("Ctrl+S")
+    assert lab_file.load(tmp_path / "in.lab").journal.record.student == "Ada"
+    assert "Ada" in student.window.windowTitle()

@@ -131,7 +131,7 @@ def dataset_of(run: Run, open_work: Work) -> Dataset:
             return dataset
     raise LabError(
         f"{run.title} was trained on “{facts.data_name}” as it was then, which this project no "
-        "longer holds. Open that data again, and then restore the run."
+        "longer holds."
     )
 
 

@@ -111,7 +111,8 @@ def _choose_training_row(work: Work) -> Work:
 
 
 def _type(work: Work, text: str) -> Work:
-    dataset, answer = work.dataset, Measures(work).example.answer
+    dataset, before = work.dataset, Measures(work).example
+    answer = before.answer if before.row is None else None  # a row's answer is that row's alone
     if dataset.choice.kind == "sentences":
         return replace(work, example=dataset.typed_example(text))
     cells = [each.strip() for each in text.split(",")]

@@ -66,11 +66,11 @@ def scaled_inputs(worked: Worked, focus: Focus) -> Explanation:
         )
         formula, line = "", [start, Piece(number(X[j]), names(worked, INPUT)[j], "result")]
     else:
-        value = feature.fill if np.isnan(raw[j]) else raw[j]
+        value, change = float(feature.used(raw[j])), feature.why_changed(raw[j])
         words = (
             "This cell is empty, so the training rows' median stands in. "
             if np.isnan(raw[j])
-            else ""
+            else change and f"{change} "
         )
         if scaling == "none":
             words += "Scaling is off, so the network gets the values as they are."

@@ -148,7 +148,8 @@ class Worked:
     @property
     def is_kept_from_training(self) -> bool:
         """If so, this example must never change a weight."""
-        return self.example.row is not None and self.example.row not in self.dataset.split.train
+        row = self.example.copy_of if self.example.row is None else self.example.row
+        return row is not None and row not in self.dataset.split.train
 
     @cached_property
     def updated(self) -> NetworkWeights:

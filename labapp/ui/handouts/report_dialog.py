@@ -39,6 +39,9 @@ class ReportDialog(QDialog):
         self.as_pdf = button("Save as PDF…", lambda: self._save(".pdf", "PDF"), "primary")
         self.as_html = button("Save as web page…", lambda: self._save(".html", "Web page"))
         self.as_pdf.setDefault(True)
+        self.student.setReadOnly(bool(record.lesson and record.student))  # the work is theirs
+        self.student.textChanged.connect(self._require_name)
+        self._require_name()
         layout = column(
             label(
                 "The report shows your data, network, curves, scores, runs and lesson answers. "
@@ -57,6 +60,10 @@ class ReportDialog(QDialog):
         self.resize(500, 380)
         self.finished.connect(self._keep_typing)
         self.finished.connect(self.deleteLater)
+
+    def _require_name(self) -> None:
+        for each in (self.as_pdf, self.as_html):
+            each.setEnabled(bool(self.student.text().strip()))
 
     def _keep_typing(self) -> None:
         name, notes = " ".join(self.student.text().split()), self.notes.toPlainText()

@@ -96,6 +96,7 @@ class LessonPanel(Panel):
         self._is_at_end = False
         tutor.moved.connect(self._show_steps)
         tutor.finished.connect(self._finish)
+        window.files.may_save = lambda: tutor.lesson is None or seat.has_name()
         window.files.discarding.connect(tutor.leave)
         seat.changed.connect(self._sync)
         self._sync()

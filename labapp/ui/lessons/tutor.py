@@ -127,7 +127,7 @@ class Tutor(QObject):
         done = sum(map(self.is_done, range(len(self.lesson.steps))))
         try:
             kept.save(self.document.whole_work(), done)
-        except (LabError, OSError):
+        except Exception:  # whatever the cause, the lesson goes on
             self.document.noticed.emit(
                 "Your progress could not be kept. Use Save to keep it.", True
             )

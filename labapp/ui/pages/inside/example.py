@@ -105,7 +105,8 @@ class ExamplePanel(Panel):
             self._shown = None
             self._sync()
         elif answer != example.answer:
-            answered = replace(example, answer=answer, row=None)
+            was = example.copy_of if example.row is None else example.row
+            answered = replace(example, answer=answer, row=None, copy_of=was)
             if isinstance(self.editor, Pad) and self.editor.sheet.example is example:
                 self.editor.sheet.example = answered  # or the pad would be wiped
             self.document.choose_example(answered)
