@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from labapp.data.sources import open_source
 from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.reading import read_table
 from labapp.project.work import Work
 from labapp.teaching.coach import judge
 from labapp.training.baselines import baselines
@@ -100,7 +100,7 @@ def runs(default, seed):
 
 
 def opened(path, facts, seed):
-    table, _ = open_source(str(path))
+    table = read_table(path)
     target = facts["target"]
     name = table.columns[target].name if isinstance(target, int) else target
     choice = TableChoice.proposed(table, name).changed(task=facts["task"])
