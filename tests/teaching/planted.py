@@ -107,7 +107,7 @@ PLANTED = {
         "penguin mass, SGD at 3": run("penguin-mass", "tiny", learning_rate=3),
         "spirals, Adam at 1": run("spirals", learning_rate=1, **STEADY),
         "moons, tanh, SGD at 30": run("moons", optimizer="sgd", learning_rate=30, **STEADY),
-        "curve, SGD at 1": run("curve", optimizer="sgd", learning_rate=1, **STEADY),
+        "curve, SGD at 2": run("curve", optimizer="sgd", learning_rate=2, **STEADY),
     },
     "identical weights": {
         "penguins, all zero": run(
