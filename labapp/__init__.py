@@ -1,3 +1,3 @@
 """Layer Lab: build, train and look inside neural networks, offline."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

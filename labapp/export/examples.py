@@ -181,7 +181,7 @@ def _sentences(dataset: SentenceDataset, companions: Companions) -> Section:
             X = np.fromiter((encode(row["words"]) for row in rows), object)  # lengths differ
             answers = {answers}
             return X, answers""")
-    chances = dict(zip(dataset.encoder.words, dataset._chance_unknown[2:].tolist(), strict=True))
+    chances = dict(zip(dataset.encoder.words, dataset.chance_unknown[2:].tolist(), strict=True))
     hidden = "Rare words and names" if dataset.scheme else "Rare words"
     section.block(f'''
         HIDING = {stored(lambda: chances, "hiding.json", companions)}

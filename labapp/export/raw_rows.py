@@ -14,7 +14,7 @@ from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS, split_uni
 from labapp.data.tables.dates import order_shown, to_days
 from labapp.data.tables.encoder import match_categories
 from labapp.data.tables.numbers import to_number
-from labapp.data.tables.writing import _require_unit
+from labapp.data.tables.writing import require_unit
 
 How = Mapping[str, Any]
 
@@ -58,7 +58,7 @@ def read_number(name: str, cell: object, how: How) -> float | str:
     if how.get("written_as", "number") == "number":
         amount = split_unit(word)[0]
         column: Any = SimpleNamespace(name=name, spellings=np.array([word]))
-        _require_unit(column, [amount], how.get("unit", ""))
+        require_unit(column, [amount], how.get("unit", ""))
     return _checked(name, word, to_number(amount, how.get("decimal", ".")), how)
 
 

@@ -16,6 +16,7 @@ found = Analysis(
         for package in ("labapp", "chardet", "ziamath", "ziafont")
         for module in collect_submodules(package)
     ],
+    module_collection_mode={"labapp": "pyz+py"},  # exports copy functions from the source
     datas=[
         (str(ROOT / "resources"), "labapp/resources"),
         (str(ROOT / "sample_data"), "labapp/sample_data"),

@@ -28,7 +28,6 @@ def near(numbers):
     return pytest.approx(numbers, abs=1e-4)
 
 
-@pytest.mark.xfail(reason="format 2 is not final, so its files are not made yet", strict=True)
 def test_the_current_formats_are_kept():
     assert len(list(folder_of(lab_file.FORMAT).glob("*.lab"))) == len(TRAINABLE) + 1
     assert list(folder_of(lesson_file.FORMAT).glob("*.lesson"))

@@ -184,6 +184,13 @@ def test_a_held_out_row_never_changes_a_weight(student):
     assert applying.apply.isVisible()
 
 
+def test_a_held_out_row_stays_held_out_with_another_answer(student):
+    reader = Reader(student)
+    reader.page.example.true_class.chosen.emit(2)
+    assert student.document.example.answer == 2
+    assert not reader.go("Update").page.working.applying.apply.isVisible()
+
+
 def test_a_batch_is_the_mean_of_its_examples(student):
     reader = Reader(student).go("Batch")
     assert len(reader.grid()) == 16

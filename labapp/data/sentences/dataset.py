@@ -136,7 +136,7 @@ class SentenceDataset(Dataset):
         return padded(self.encoded[self.words.places(rows)], self.words.lengths[rows])
 
     @cached_property
-    def _chance_unknown(self) -> Array:
+    def chance_unknown(self) -> Array:
         """By index. Even a common name is often hidden, since most names in new text are new."""
         rare = np.append([0, 0], 1 / (1 + np.array(self.encoder.counts)))
         if not self.scheme:
@@ -151,7 +151,7 @@ class SentenceDataset(Dataset):
         """Rare words are often hidden, so that the network learns what to do with unknown ones."""
         X = X.copy()
         indices = X[..., 0]
-        indices[random.random(indices.shape) < self._chance_unknown[indices]] = UNKNOWN
+        indices[random.random(indices.shape) < self.chance_unknown[indices]] = UNKNOWN
         return X
 
     def shuffled(self, random: np.random.Generator) -> Array:

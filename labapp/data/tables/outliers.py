@@ -44,13 +44,15 @@ def fit_limits(values: Array) -> Limits:
     low, high = float(usual[~is_far].min()), float(usual[~is_far].max())
     has_far_group = mark is not None or is_far.sum() > FEW
     margin = (high - low) * (NARROW_MARGIN if has_far_group else MARGIN)
-    if has_far_group or reach == np.inf:
-        return Limits(low=low - margin, high=high + margin)
+    ends = {"low": low - margin, "high": high + margin}
+    if not has_far_group and reach < np.inf:
+        below, above = median - reach, median + reach
+        ends = {"low": max(ends["low"], below), "high": min(ends["high"], above)}
+        ends |= {"typo_below": below, "typo_above": above}
+    # Rounded, to be short on screen and in exports. It moves no limit into the training range.
+    digits = 4 - int(np.floor(np.log10(high - low))) if high > low else None
     return Limits(
-        low=max(low - margin, median - reach),
-        high=min(high + margin, median + reach),
-        typo_below=median - reach,
-        typo_above=median + reach,
+        **{name: round(end, digits) if digits is not None else end for name, end in ends.items()}
     )
 
 

@@ -63,7 +63,7 @@ def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Colu
         amounts = words
         if model.type == "number":
             amounts = [split_unit(word)[0] for word in words]
-            _require_unit(column, amounts, written.unit or spoken(name)[1])
+            require_unit(column, amounts, written.unit or spoken(name)[1])
         votes = decimal_votes(amounts)
         decimal = decimal_shown(votes) or _decimal_of_file(new, known, words) or written.decimal
         values = to_numbers(amounts, decimal)
@@ -98,7 +98,7 @@ def _unit(word: str) -> str:
     return sign_of(word) or unit or sign_of(amount)
 
 
-def _require_unit(column: Column, amounts: list[str], expected: str) -> None:
+def require_unit(column: Column, amounts: list[str], expected: str) -> None:
     def key(unit: str) -> str:
         return unit.casefold().removesuffix("s") or unit
 
