@@ -50,7 +50,7 @@ def predictions_csv(work: Work, source: Source) -> tuple[str, list[str]]:
 def _mark(answers: Columns, new: NewRows) -> None:
     if len(empty := np.flatnonzero(new.is_empty)):
         for cells in answers.values():
-            for row in empty:
+            for row in empty.tolist():
                 cells[row] = ""
         new.notes.append(
             f"No prediction for {counted(len(empty), 'row')} with no value for any feature."

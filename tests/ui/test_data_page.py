@@ -92,7 +92,7 @@ def test_many_columns_change_role_and_type_at_once(student, page):
 def test_a_numeric_target_turns_the_network_to_regression(student, page):
     student.choose(page.choices.target, "body_mass_g")
     assert page.choices.task.currentText() == "A number"
-    assert student.widths() == [3, 8, 1] and student.window.transport.train.isEnabled()
+    assert student.widths() == [6, 8, 1] and student.window.transport.train.isEnabled()
 
 
 def test_twelve_rows_of_the_pool_set_the_scaling(student, page):

@@ -56,7 +56,8 @@ def test_any_pace_and_pauses_give_the_command_lines_run(student, tmp_path):
     assert "Paused" in student.status
     student.train()
 
-    main(["train", "penguins", "--seed", "7", "--out", str(tmp_path / "run.lab")])
+    main(["train", "penguins", "--out", path := str(tmp_path / "run.lab")])
+    main(["train", path, "--seed", "7", "--out", path])  # a project keeps its split seed
     other = lab_file.load(tmp_path / "run.lab")
     assert np.array_equal(other.network().parameters, student.document.work.network().parameters)
     assert other.checkpoint.history.tobytes() == student.checkpoint.history.tobytes()

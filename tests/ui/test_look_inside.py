@@ -79,7 +79,10 @@ def redesign(student, *layers, output=None, work=None):
 )
 def test_every_displayed_number_of_a_penguin_through_to_the_update(student, function, target):
     work = student.document.work
-    work = work.with_data(work.project.data.with_target(work.dataset.table, target))
+    choice = work.project.data.with_target(work.dataset.table, target)
+    work = work.with_data(
+        choice.with_features(work.dataset.table, {*choice.features} - {"species"})
+    )
     redesign(
         student,
         Dense(units=3, activation="tanh"),

@@ -115,6 +115,7 @@ def test_the_network_is_fitted_to_other_data_or_shows_why_not(student, table):
 
 def test_a_lesson_goes_on_with_other_data_but_lets_go_of_its_file(student, tmp_path):
     panel = student.window.show_lessons()
+    student.type(panel.student, "Ada", enter=False)
     panel.begin(panel.lessons[3])
     student.window.files.save_to(tmp_path / "hand-in.lab")
     open_sample(student, "circles")
@@ -161,6 +162,7 @@ def test_a_copy_is_the_default_also_after_a_lesson(student, tmp_path):
 def test_a_hand_in_saved_over_the_work_set_aside_leaves_that_work_unsaved(student, tmp_path):
     student.window.files.save_to(path := tmp_path / "mine.lab")
     panel = student.window.show_lessons()
+    student.type(panel.student, "Ada", enter=False)
     panel.begin(panel.lessons[0])
     student.window.files.save_to(path)
     panel.tutor.leave()

@@ -94,8 +94,11 @@ def with_rows_of(table: Table, more: Table, names: list[str], target: str) -> Ta
             notes += how
             if above.type in ("number", "date"):
                 _require_numbers(below)
-        parts = ("spellings", "values", "absent")
-        both = {part: np.append(getattr(above, part), getattr(below, part)) for part in parts}
+        spellings = np.append(above.spellings, below.spellings)
+        values, absent = (
+            np.append(above.values, below.values),
+            np.append(above.absent, below.absent),
+        )
         cells = np.append(above.cells, below.cells.astype(np.intp) + len(above.spellings))
-        columns.append(replace(above, cells=cells, **both))
+        columns.append(Column(above.name, above.type, spellings, values, absent, cells))
     return replace(table, columns=tuple(columns), rows=table.rows + more.rows, notes=tuple(notes))

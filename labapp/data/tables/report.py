@@ -118,7 +118,7 @@ def _outliers(dataset: TableDataset) -> Iterator[Finding]:
     """The sealed rows are not looked at."""
     split, as_they_are = dataset.split, dataset.choice.changed(limit_outliers=False)
     rows = np.sort(np.concatenate([split.train, split.validation, split.held_out]))
-    typos, clipped, kept = [], [], []
+    typos, clipped, kept = list[str](), list[str](), list[str]()
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
         if not isinstance(feature, NumberFeature) or not len(split.train):
             continue

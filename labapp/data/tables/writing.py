@@ -28,7 +28,7 @@ class Written(NamedTuple):
 
 def written_in(table: Table, column: Column) -> Written:
     """Worked out from the cells themselves, so it also serves a project that was saved long ago."""
-    spellings, decimal = column.spellings, table.options.decimal or "."
+    spellings, decimal = column.spellings, str(table.options.decimal or ".")
     missing = MISSING - set(spellings[~column.absent & np.isin(spellings, [*MISSING])].tolist())
     read = np.flatnonzero(~np.isnan(column.values))[:SPELLINGS_LOOKED_AT]
     words, values = spellings[read].tolist(), column.values[read]
