@@ -1,5 +1,5 @@
-from tests.fuzzing import fuzz, use
-from tests.small_files import small_files
+from tests.tools.fuzzing import fuzz, use
+from tests.tools.small_files import small_files
 
 
 def test_the_undamaged_files_work(tmp_path):

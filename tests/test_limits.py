@@ -16,8 +16,8 @@ import numpy as np
 import pytest
 
 from labapp.cli.main import main
-from tests.fuzzing import unzipped
-from tests.small_files import npz, picture, small_files, workbooks, written, zipped
+from tests.tools.fuzzing import unzipped
+from tests.tools.small_files import npz, picture, small_files, workbooks, written, zipped
 
 # A computer of 4 GB, on which the lab has a quarter of that, and half a minute of processor time.
 CAPPED = """

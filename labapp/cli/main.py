@@ -84,6 +84,6 @@ def _open_window(words: list[str]) -> int:
         parser.error(f"“{file}” is not a file, a sample or a command")
     require_desktop()
 
-    from labapp.ui.app import run
+    from labapp.ui.shell.app import run
 
     return run(file)

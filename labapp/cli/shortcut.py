@@ -13,7 +13,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from labapp.ui.shortcut import add_shortcut
+    from labapp.ui.shell.shortcut import add_shortcut
 
     is_standalone = getattr(sys, "frozen", False)
     folder = Path(sys.executable).parent if is_standalone else Path(sysconfig.get_path("scripts"))

@@ -17,7 +17,7 @@ from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
 from tests.benchmarks.peers import CORES, PEERS
-from tests.noise import noisy_bands
+from tests.tools.noise import noisy_bands
 
 ROUNDS = 3
 STEPS_AT_ONCE = 15

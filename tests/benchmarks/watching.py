@@ -11,9 +11,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from labapp.project.work import Work
-from labapp.ui.app import prepare
-from labapp.ui.runner import FLAT_OUT
-from labapp.ui.window import MainWindow
+from labapp.ui.running.runner import FLAT_OUT
+from labapp.ui.shell.app import prepare
+from labapp.ui.shell.window import MainWindow
 
 
 def report(what, figure, unit, at_most=None, at_least=None):

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests import make_names
+from tests.tools import make_names
 
 PARTS = ["train", "test"]
 

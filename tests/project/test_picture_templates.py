@@ -4,7 +4,7 @@ import pytest
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
-from tests.noise import noisy_bands
+from tests.tools.noise import noisy_bands
 
 
 def trained(work, steps=np.inf, **settings):

@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 
 from labapp.project.work import Work
-from labapp.ui.app import prepare
-from labapp.ui.theme import look
-from labapp.ui.window import MainWindow
+from labapp.ui.drawing.theme import look
+from labapp.ui.shell.app import prepare
+from labapp.ui.shell.window import MainWindow
 from tests.ui.student import Student
 
 

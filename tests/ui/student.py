@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from labapp.engine.graph import OUTPUT, Wire
 from labapp.ui.canvas.scene import Port
-from labapp.ui.runner import FLAT_OUT
+from labapp.ui.running.runner import FLAT_OUT
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

@@ -6,9 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSplitter, QWidget
 
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.ui.drawing.theme import LIGHT, STARK_LIGHT, look
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.inside import InsidePage
-from labapp.ui.theme import LIGHT, STARK_LIGHT, look
 from labapp.ui.widgets.focus import FocusRing
 from labapp.ui.widgets.parts import focused_widget
 

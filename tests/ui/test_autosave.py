@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from labapp.project import lab_file
-from labapp.ui.drafts import Drafts, Unsaved, abandoned_drafts
-from labapp.ui.recovery import offer_recovery
+from labapp.ui.files.drafts import Drafts, Unsaved, abandoned_drafts
+from labapp.ui.files.recovery import offer_recovery
 from tests.project.every_kind import TRAINABLE, folder_of, part_trained
 from tests.training.runs import assert_same_run, trained
 
@@ -19,7 +19,7 @@ OTHER_WINDOW = """
 import sys
 from pathlib import Path
 from labapp.project import lab_file
-from labapp.ui import drafts
+from labapp.ui.files import drafts
 drafts.writable_folder = lambda _: Path(sys.argv[1])
 held = drafts.Drafts()
 held.match({"open": drafts.Unsaved(lab_file.load(Path(sys.argv[2])), None)})

@@ -10,8 +10,8 @@ from labapp.engine.layers import Basis, Dense, Output
 from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
-from labapp.ui.painting import rgb
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import rgb
+from labapp.ui.drawing.theme import look
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.verdict import Fix, Verdict
-from labapp.ui.coaching import Evidence
+from labapp.ui.running.coaching import Evidence
 from tests.teaching.planted import leaking
 
 

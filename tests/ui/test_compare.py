@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLineEdit
 
-from labapp.ui import document as document_module
 from labapp.ui.pages.compare.page import ComparePage
+from labapp.ui.state import document as document_module
 from labapp.ui.views.curves import LossView
 
 

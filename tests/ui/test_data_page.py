@@ -9,9 +9,9 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work
+from labapp.ui.files.reading_dialog import ReadingDialog
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.data import DataPage
-from labapp.ui.reading_dialog import ReadingDialog
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from labapp.cli.main import main
 from labapp.data.samples import SAMPLES
-from labapp.ui.shortcut import desktop_entry, mac_application
+from labapp.ui.shell.shortcut import desktop_entry, mac_application
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
 

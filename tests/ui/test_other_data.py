@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from labapp.project import lab_file
 from labapp.project.journal import Journal
 from labapp.project.work import Work
+from labapp.ui.files.reading_dialog import ReadingDialog
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.test import page as testing
-from labapp.ui.reading_dialog import ReadingDialog
 from tests.ui.test_data_page import open_sample, press_button
 
 CELLS = "a,b,cost\n" + "".join(f"{n % 7},{n * n % 11},{2.5 * n}\n" for n in range(40))

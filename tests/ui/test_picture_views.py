@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from labapp.engine.graph import INPUT
 from labapp.project.work import Work
-from labapp.ui.maps import picture_image
+from labapp.ui.drawing.maps import picture_image
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.curves import AccuracyView
 from labapp.ui.views.feature_maps import FeatureMapsView

@@ -10,8 +10,8 @@ from labapp.project.work import Work
 from labapp.teaching.handouts import report as report_module
 from labapp.teaching.handouts.plain_text import plain_text
 from labapp.training.metrics import evaluate
+from labapp.ui.drawing.theme import DARK, look
 from labapp.ui.handouts.report_dialog import ReportDialog
-from labapp.ui.theme import DARK, look
 from tests.ui.test_worksheets import text_of
 
 MARKUP = '<img src="other.png"> & <i>co</i>'

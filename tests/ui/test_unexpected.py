@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from labapp.project import lab_file
-from labapp.ui.unexpected import ErrorReporter
+from labapp.ui.shell.unexpected import ErrorReporter
 
 pytestmark = pytest.mark.qt_no_exception_capture
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.qt_no_exception_capture
 def log(student, tmp_path, monkeypatch):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
-    monkeypatch.setattr("labapp.ui.own_folders.own_folders", lambda name: [tmp_path / name])
+    monkeypatch.setattr("labapp.ui.files.own_folders.own_folders", lambda name: [tmp_path / name])
     ErrorReporter(student.window)
     return tmp_path / "logs" / "errors.log"
 
@@ -64,7 +64,7 @@ def test_an_error_in_painting_is_shown_once_and_the_work_can_be_saved(student, l
 
 
 def test_the_log_does_not_grow_without_end(student, log, monkeypatch):
-    monkeypatch.setattr("labapp.ui.unexpected.QUIET_SECONDS", -1)
+    monkeypatch.setattr("labapp.ui.shell.unexpected.QUIET_SECONDS", -1)
     for _ in range(9):
         fail_on_a_thread(ValueError("x" * 300_000))
     assert len(list(log.parent.iterdir())) == 3

@@ -6,8 +6,8 @@ from PySide6.QtGui import QImage
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project.work import Work
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.build import VIEWS
-from labapp.ui.theme import look
 
 random = np.random.default_rng(0)
 x = random.normal(size=120)

@@ -10,9 +10,17 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
 from labapp.engine.problems import Problem
 from labapp.ui.canvas import pictures
-from labapp.ui.document import Document
-from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_paragraph, draw_text, fitting_size, pen
-from labapp.ui.theme import GROUP_COLOURS, look
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    LEFT,
+    draw_box,
+    draw_paragraph,
+    draw_text,
+    fitting_size,
+    pen,
+)
+from labapp.ui.drawing.theme import GROUP_COLOURS, look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import tip
 
 PORT_RADIUS = 5.5

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.dataset import Dataset
-from labapp.ui.document import Document
-from labapp.ui.painting import CENTRE, draw_box, draw_text
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 
 # Draws in the first rectangle, and may add a line in the second.
 Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]

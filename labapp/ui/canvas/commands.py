@@ -13,7 +13,7 @@ from labapp.engine.layers import Layer
 from labapp.project import editing
 from labapp.ui.canvas.portrait import save_canvas
 from labapp.ui.canvas.scene import Scene
-from labapp.ui.picture_files import ask_and_save_picture
+from labapp.ui.files.picture_files import ask_and_save_picture
 
 Key = QKeySequence.StandardKey
 

@@ -9,7 +9,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Convolution, Layer
 from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, Form
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row, rule, scrolling

@@ -7,8 +7,15 @@ from labapp.engine.layers import Input, Layer
 from labapp.engine.maps import is_maps
 from labapp.teaching.filters import filters_of
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
-from labapp.ui.document import Document
-from labapp.ui.maps import draw_list, draw_maps, draw_picture, draw_tiles, filter_pixels, room_for
+from labapp.ui.drawing.maps import (
+    draw_list,
+    draw_maps,
+    draw_picture,
+    draw_tiles,
+    filter_pixels,
+    room_for,
+)
+from labapp.ui.state.document import Document
 from labapp.words import counted
 
 FILTERS_SHARE = 0.32  # of a convolution's card

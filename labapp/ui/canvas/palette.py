@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.layers import LAYER_KINDS, Layer
 from labapp.ui.canvas.card import colour_of
-from labapp.ui.painting import draw_box
-from labapp.ui.theme import font
+from labapp.ui.drawing.painting import draw_box
+from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import Panel, column, label, tip
 
 LAYER_MIME = "application/x-labapp-layer"

@@ -10,7 +10,7 @@ from labapp.data.samples import sample_of
 from labapp.engine.graph import OUTPUT
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import Line, Panel, aside, button, column, label, row
 from labapp.words import counted
 

@@ -14,9 +14,8 @@ from labapp.project.naming import caption, class_names, unit_names
 from labapp.project.work import Work
 from labapp.ui.canvas import map_pictures, word_pictures
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
-from labapp.ui.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.document import Document
-from labapp.ui.painting import (
+from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
+from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
     draw_heat_map,
@@ -24,7 +23,8 @@ from labapp.ui.painting import (
     draw_text,
     pen,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 from labapp.words import brief, counted
 
 FOOTER, SMALL_FOOTER = 20, 14

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.ui.canvas.scene import Scene
-from labapp.ui.picture_files import as_image, save_picture
-from labapp.ui.theme import LIGHT, look
+from labapp.ui.drawing.theme import LIGHT, look
+from labapp.ui.files.picture_files import as_image, save_picture
 
 
 def save_canvas(scene: Scene, path: Path) -> None:

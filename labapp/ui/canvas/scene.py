@@ -11,8 +11,8 @@ from labapp.engine.graph import INPUT, Wire
 from labapp.project.layout import CARDS_IN_A_LINE
 from labapp.ui.canvas.card import COMPACT, FULL, Card
 from labapp.ui.canvas.wire import WireItem, route
-from labapp.ui.document import Document
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 
 PORT_REACH = 15
 WIRE_REACH = 60

@@ -27,8 +27,8 @@ from labapp.ui.canvas.commands import Commands
 from labapp.ui.canvas.gestures import Gesture, Moving, Panning, Wiring
 from labapp.ui.canvas.palette import dragged_layer
 from labapp.ui.canvas.scene import Scene
-from labapp.ui.document import Document
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 
 SMALLEST, LARGEST, LARGEST_FIT = 0.15, 3.0, 1.35
 DOT_SPACING = 20

@@ -8,8 +8,8 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPainterPathStro
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from labapp.engine.graph import Wire
-from labapp.ui.painting import CENTRE, draw_text, fitting_size, pen
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import CENTRE, draw_text, fitting_size, pen
+from labapp.ui.drawing.theme import font, look
 
 ONE_CURVE = 4  # elements of a path
 

@@ -10,9 +10,8 @@ from labapp.engine.layers import Input, Layer
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.naming import caption
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
-from labapp.ui.document import Document
-from labapp.ui.painting import CENTRE, draw_heat_map, draw_text
-from labapp.ui.sentences import (
+from labapp.ui.drawing.painting import CENTRE, draw_heat_map, draw_text
+from labapp.ui.drawing.sentences import (
     MORE,
     draw_tagged,
     flowed,
@@ -21,7 +20,8 @@ from labapp.ui.sentences import (
     tag_colour,
     width_of,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 from labapp.words import counted
 
 LINE, MOST_SHOWN = 13, 60

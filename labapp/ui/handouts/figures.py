@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPolygonF
 
 from labapp.teaching.handouts.blocks import Chart, Diagram
-from labapp.ui.painting import CENTRE, LEFT, RIGHT, pen, tick_step
-from labapp.ui.theme import LIGHT
+from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, pen, tick_step
+from labapp.ui.drawing.theme import LIGHT
 
 CHART_HEIGHT, MOST_POINTS = 190, 600
 RADIUS, UNIT_HEIGHT = 15, 35

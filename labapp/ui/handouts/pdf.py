@@ -6,9 +6,9 @@ from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 
 from labapp.teaching.handouts.blocks import Handout
+from labapp.ui.drawing.painting import LEFT, RIGHT
 from labapp.ui.handouts.figures import write
 from labapp.ui.handouts.strips import Strip, strips
-from labapp.ui.painting import LEFT, RIGHT
 
 MARGIN, FOOTER = 54, 14  # in 96ths of an inch
 LETTER_LANDS = {"US", "CA", "MX", "CL", "CO", "CR", "GT", "PA", "PH", "PR", "SV", "VE"}

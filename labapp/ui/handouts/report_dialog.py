@@ -12,16 +12,16 @@ from labapp.teaching.handouts.blocks import Picture
 from labapp.teaching.handouts.report import report
 from labapp.teaching.lessons.lesson import Lesson, read_lesson, shipped_lessons
 from labapp.ui.canvas.portrait import canvas_for_paper
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.files.picture_files import as_png
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.web_page import as_html
-from labapp.ui.picture_files import as_png
-from labapp.ui.waiting import patiently
+from labapp.ui.running.waiting import patiently
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 
 if TYPE_CHECKING:
-    from labapp.ui.window import MainWindow
+    from labapp.ui.shell.window import MainWindow
 
 
 class ReportDialog(QDialog):

@@ -18,6 +18,9 @@ from labapp.teaching.handouts.blocks import (
     Table,
     Text,
 )
+from labapp.ui.drawing.painting import pen
+from labapp.ui.drawing.theme import LIGHT
+from labapp.ui.files.picture_files import PICTURE_SCALE
 from labapp.ui.handouts.figures import (
     CHART_HEIGHT,
     diagram_height,
@@ -25,9 +28,6 @@ from labapp.ui.handouts.figures import (
     draw_diagram,
     paper_font,
 )
-from labapp.ui.painting import pen
-from labapp.ui.picture_files import PICTURE_SCALE
-from labapp.ui.theme import LIGHT
 from labapp.ui.widgets.formula import formula_svg
 
 GAP, PADDING = 20, 6

@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPaintDevice, QPainter
 
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
+from labapp.ui.drawing.theme import LIGHT
+from labapp.ui.files.picture_files import PICTURE_SCALE, as_image, as_png
 from labapp.ui.handouts.figures import CHART_HEIGHT, draw_chart
-from labapp.ui.picture_files import PICTURE_SCALE, as_image, as_png
-from labapp.ui.theme import LIGHT
 
 CHART = QSize(370, CHART_HEIGHT + 20)
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

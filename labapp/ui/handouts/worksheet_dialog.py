@@ -9,11 +9,11 @@ from labapp.files import replacing
 from labapp.teaching.handouts.blocks import Handout
 from labapp.teaching.handouts.exercise import Exercise
 from labapp.teaching.handouts.worksheet import Sheet, Variant, class_variants
-from labapp.ui.document import Document
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.handouts.pdf import as_pdf
-from labapp.ui.waiting import Progress, patiently
+from labapp.ui.running.waiting import Progress, patiently
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 from labapp.words import counted
 

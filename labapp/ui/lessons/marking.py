@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from labapp.files import write_text
 from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marks_csv
-from labapp.ui.document import Document
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
-from labapp.ui.waiting import patiently
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
+from labapp.ui.running.waiting import patiently
+from labapp.ui.state.document import Document
 
 OWN = "A lesson file of my own…"
 

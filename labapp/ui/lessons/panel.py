@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from labapp.project import lab_file
 from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_what_to_open, ask_where_to_save
 from labapp.ui.lessons.names import NameField
 from labapp.ui.lessons.pointer import Pointer
 from labapp.ui.lessons.progress import KeptProgress
@@ -31,7 +31,7 @@ from labapp.ui.widgets.parts import (
 )
 
 if TYPE_CHECKING:
-    from labapp.ui.window import MainWindow
+    from labapp.ui.shell.window import MainWindow
 
 WIDTH = 300
 

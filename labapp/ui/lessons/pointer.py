@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QAbstractButton, QLineEdit, QScrollArea, QWidget
 
 from labapp.errors import LabError
 from labapp.teaching.lessons.settings import Setting, find_setting, plain
+from labapp.ui.drawing.painting import pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.pages.inside import InsidePage
-from labapp.ui.painting import pen
-from labapp.ui.theme import look
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
 
 if TYPE_CHECKING:
-    from labapp.ui.window import MainWindow
+    from labapp.ui.shell.window import MainWindow
 
 FOLLOW_MS = 300
 

@@ -14,7 +14,7 @@ from labapp.project import lab_file
 from labapp.project.journal import identity
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.ui.waiting import patiently
+from labapp.ui.running.waiting import patiently
 
 
 def _folder() -> Path:

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.formula import typeset
 
 MATHS = re.compile(r"\$([^$]{1,400})\$")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.project.journal import identity, seed_of
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.ui.file_commands import explaining_errors
+from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.lessons.names import NameDialog, agrees
 from labapp.ui.lessons.progress import KeptProgress, sort_shared_progress
 from labapp.ui.lessons.tutor import Tutor

@@ -16,8 +16,8 @@ from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
 from labapp.ui.lessons.progress import KeptProgress
-from labapp.ui.runner import Runner
-from labapp.ui.waiting import Background, patiently
+from labapp.ui.running.runner import Runner
+from labapp.ui.running.waiting import Background, patiently
 
 SETTLE_MS = 150
 

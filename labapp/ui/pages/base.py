@@ -5,7 +5,7 @@ from typing import ClassVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 
 
 class Page(QWidget):

@@ -3,8 +3,8 @@
 from labapp.ui.canvas.inspector import Inspector
 from labapp.ui.canvas.palette import Palette
 from labapp.ui.canvas.panel import CanvasPanel
-from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
+from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, EntityF1View, LossView, R2View

@@ -8,10 +8,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from labapp.project.work import Work
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import draw_paragraph
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import draw_paragraph
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.widgets.parts import tip
 
 CHEAP = 0.005  # seconds

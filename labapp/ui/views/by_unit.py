@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Basis
-from labapp.ui.moment import Moment
-from labapp.ui.painting import (
+from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
     as_image,
@@ -23,7 +22,8 @@ from labapp.ui.painting import (
     round_up,
     tick_step,
 )
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.sweep import Sweep, SweepView
 from labapp.words import brief
 

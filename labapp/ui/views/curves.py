@@ -14,10 +14,10 @@ from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import plot_pen, round_up
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import plot_pen, round_up
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import Plot, PlotView
 from labapp.ui.widgets.parts import add_switch
 from labapp.words import brief

@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.tables.plane import padded, slice_inputs
 from labapp.project.work import Work
-from labapp.ui.moment import Moment
-from labapp.ui.painting import as_image, packed, plot_pen, rgb
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import as_image, packed, plot_pen, rgb
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
 

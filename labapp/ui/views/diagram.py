@@ -12,8 +12,16 @@ from labapp.engine.layers import Activation, Basis, Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
 from labapp.teaching.stepper.worked import units_off
-from labapp.ui.painting import CENTRE, LEFT, RIGHT, diverging_scale, draw_box, draw_text, pen
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    diverging_scale,
+    draw_box,
+    draw_text,
+    pen,
+)
+from labapp.ui.drawing.theme import font, look
 
 SHADES = 7  # lines of one shade are drawn in one call
 MOST_WIDE_LINES = 90  # wide lines cost ten times as much to draw as hairlines

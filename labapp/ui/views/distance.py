@@ -17,9 +17,9 @@ from labapp.engine.network import Network
 from labapp.project.work import Work
 from labapp.teaching.distance import gradient_by_distance, long_sentences, top_reader
 from labapp.training.checkpoint import Checkpoint
-from labapp.ui.moment import Moment
-from labapp.ui.painting import plot_pen
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.gradual import GradualView
 from labapp.words import brief, counted
 

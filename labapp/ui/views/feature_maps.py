@@ -15,10 +15,10 @@ from labapp.engine.maps import is_maps
 from labapp.project.naming import caption, unit_name, unit_names
 from labapp.project.work import Work
 from labapp.teaching.receptive_field import outline, receptive_field
-from labapp.ui.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
-from labapp.ui.moment import Moment
-from labapp.ui.painting import CENTRE, RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
-from labapp.ui.theme import look
+from labapp.ui.drawing.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
+from labapp.ui.drawing.painting import CENTRE, RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import counted
 

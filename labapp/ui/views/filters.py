@@ -10,10 +10,10 @@ from labapp.engine.maps import is_maps
 from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.teaching.filters import Filters, filters_of
-from labapp.ui.maps import draw_tiles, filter_pixels, room_for
-from labapp.ui.moment import Moment
-from labapp.ui.painting import RIGHT, cell_at, draw_scale, draw_text
-from labapp.ui.theme import look
+from labapp.ui.drawing.maps import draw_tiles, filter_pixels, room_for
+from labapp.ui.drawing.painting import RIGHT, cell_at, draw_scale, draw_text
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import counted
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer
 
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
 
 SLICE_AT_REST, SLICE_IN_TRAINING = 0.015, 0.003  # seconds

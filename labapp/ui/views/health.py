@@ -14,9 +14,9 @@ from labapp.engine.network import Network
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.health import UnitHealth, gradient_sizes, unit_health
 from labapp.training.metrics import spread_sample
-from labapp.ui.moment import Moment
-from labapp.ui.painting import limit_of, plot_pen, rgb, round_up
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import limit_of, plot_pen, rgb, round_up
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView

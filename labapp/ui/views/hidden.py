@@ -7,7 +7,7 @@ from labapp.engine.arrays import Array, is_words
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
 from labapp.training.health import layer_outputs, rows_for_one_pass
-from labapp.ui.moment import Moment
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
 
 ROWS = 250  # of each part

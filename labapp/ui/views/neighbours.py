@@ -9,11 +9,11 @@ from labapp.engine.analysis import Stage
 from labapp.engine.arrays import UNKNOWN
 from labapp.project.work import Work
 from labapp.teaching.neighbours import nearest, word_vectors
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_heat_map, draw_text
-from labapp.ui.sentences import holds_sentences, sentences_of
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_heat_map, draw_text
+from labapp.ui.drawing.sentences import holds_sentences, sentences_of
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.sentence import FOOTER, ClickedWord
 from labapp.ui.widgets.parts import STRETCH, column

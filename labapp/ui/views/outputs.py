@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter
 from labapp.project.naming import caption, class_names, spelled_out
 from labapp.project.work import Work
 from labapp.training.metrics import Predictions, spread_sample
-from labapp.ui.class_bars import draw_class_bars
-from labapp.ui.moment import MOST_ROWS, Moment
-from labapp.ui.painting import CENTRE, as_image, draw_text, packed, rgb
-from labapp.ui.theme import look
+from labapp.ui.drawing.class_bars import draw_class_bars
+from labapp.ui.drawing.painting import CENTRE, as_image, draw_text, packed, rgb
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import MOST_ROWS, Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.plot import PlotView
 

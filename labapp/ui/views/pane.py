@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 
-from labapp.ui import picture_files
-from labapp.ui.document import Document
-from labapp.ui.theme import font, icon, look
+from labapp.ui.drawing.theme import font, icon, look
+from labapp.ui.files import picture_files
+from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
 

@@ -10,7 +10,7 @@ from labapp.data.tables.generated import REACH
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_features
 from labapp.engine.arrays import Array
-from labapp.ui.moment import Moment
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import Axis
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
 from labapp.ui.widgets.parts import add_switch

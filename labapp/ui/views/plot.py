@@ -8,15 +8,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 
-from labapp.ui.document import Document
-from labapp.ui.painting import (
+from labapp.ui.drawing.painting import (
     RIGHT,
     draw_colour_bar,
     draw_paragraph,
     draw_text,
     tick_step,
 )
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import column
 from labapp.words import brief

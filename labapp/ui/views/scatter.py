@@ -12,9 +12,9 @@ from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
-from labapp.ui.moment import Moment
-from labapp.ui.painting import packed, plot_pen, rgb
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import packed, plot_pen, rgb
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part

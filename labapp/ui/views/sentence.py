@@ -7,16 +7,14 @@ from PySide6.QtGui import QPainter, QWheelEvent
 from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.project.work import Work
-from labapp.ui.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import (
+from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
+from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
     draw_paragraph,
     draw_text,
 )
-from labapp.ui.sentences import (
+from labapp.ui.drawing.sentences import (
     NO_WORDS,
     draw_shares,
     draw_tagged,
@@ -27,7 +25,9 @@ from labapp.ui.sentences import (
     tag_colour,
     width_of,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import STRETCH, column
 from labapp.ui.widgets.sentence_editor import SentenceEditor

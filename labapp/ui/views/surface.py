@@ -16,10 +16,10 @@ from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.training.health import mean_gradients
 from labapp.training.metrics import spread_sample
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import RIGHT, as_image, draw_text, packed, plot_pen, rgb, round_up
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import RIGHT, as_image, draw_text, packed, plot_pen, rgb, round_up
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.decision_map import Backdrop
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.widgets.parts import add_switch, menu_text

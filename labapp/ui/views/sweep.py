@@ -11,7 +11,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
-from labapp.ui.moment import Moment
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import brief, counted
 

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QMenu
 from labapp.engine.arrays import Array
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.work import Work
-from labapp.ui.moment import Moment
-from labapp.ui.painting import (
+from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
     as_image,
@@ -20,8 +19,9 @@ from labapp.ui.painting import (
     fitting_size,
     heat_pixels,
 )
-from labapp.ui.sentences import draw_tagged, tag_colour, width_of
-from labapp.ui.theme import look
+from labapp.ui.drawing.sentences import draw_tagged, tag_colour, width_of
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.sentence import FOOTER, WordsView
 from labapp.ui.widgets.parts import add_switch
 

@@ -12,8 +12,7 @@ from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
 from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
-from labapp.ui.moment import Moment
-from labapp.ui.painting import (
+from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
     cell_at,
@@ -22,7 +21,8 @@ from labapp.ui.painting import (
     draw_text,
     limit_of,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.diagram import Diagram, is_chain_of_dense
 from labapp.ui.views.plot import PlotView

@@ -8,8 +8,8 @@ from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPaintE
 from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.stepper.explanation import Line, Piece
-from labapp.ui.painting import CENTRE, draw_box, draw_text
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.formula import typeset
 
 SIZE = 17

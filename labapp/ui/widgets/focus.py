@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.ui.painting import pen
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import Panel
 
 

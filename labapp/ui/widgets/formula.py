@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
 
 GAP = 18
 _TYPESETTER = Lock()  # it reads from one open font, and handouts are made on another thread

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.teaching.stepper.explanation import Grid, number
-from labapp.ui.painting import RIGHT, heat_pixels
-from labapp.ui.theme import font
+from labapp.ui.drawing.painting import RIGHT, heat_pixels
+from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.form import typed_number
 from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.table_grid import TOP, Index, Role

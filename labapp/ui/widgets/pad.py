@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QWidget
 
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
-from labapp.ui.document import Document
-from labapp.ui.file_commands import FileCommands, explaining_errors
-from labapp.ui.file_dialogs import ask_what_to_open
-from labapp.ui.maps import draw_picture, picture_image
-from labapp.ui.painting import draw_box, draw_paragraph
-from labapp.ui.theme import look
+from labapp.ui.drawing.maps import draw_picture, picture_image
+from labapp.ui.drawing.painting import draw_box, draw_paragraph
+from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_commands import FileCommands, explaining_errors
+from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import STRETCH, button, column, label, main_window, row, tip
 from labapp.ui.widgets.sheet import Sheet, holds_digits
 

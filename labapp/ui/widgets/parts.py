@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
 
 GAP = 9
 STRETCH = None

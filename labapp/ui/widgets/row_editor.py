@@ -17,7 +17,7 @@ from labapp.data.tables.table import Column, Table, quoted
 from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
 from labapp.training.metrics import spread_sample
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, typed_number
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row, scrolling, tip
 

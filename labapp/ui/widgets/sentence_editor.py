@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from labapp.data.dataset import Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import tokenise
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import leaves_undo_to_window
 
 MOST_WORDS = 300  # the network reads them all again for every keystroke and every frame

@@ -16,9 +16,9 @@ from labapp.data.pictures.pictures import resized
 from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
-from labapp.ui.document import Document
-from labapp.ui.runner import Runner
-from labapp.ui.waiting import patiently
+from labapp.ui.running.runner import Runner
+from labapp.ui.running.waiting import patiently
+from labapp.ui.state.document import Document
 
 SIDE = 224
 PEN, ERASER = 13, 34

@@ -20,8 +20,8 @@ from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Column, Table
 from labapp.engine.arrays import Array
-from labapp.ui.painting import LEFT, RIGHT, draw_text
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.painting import LEFT, RIGHT, draw_text
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.parts import tip
 from labapp.words import brief
 

@@ -14,8 +14,8 @@ from PySide6.QtCore import QSettings, QStandardPaths, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from labapp.project.work import Work
-from labapp.ui.app import prepare
-from labapp.ui.window import MainWindow
+from labapp.ui.shell.app import prepare
+from labapp.ui.shell.window import MainWindow
 from tests.ui.random_actions.desk import lay_out
 from tests.ui.random_actions.dialogs import Answerer
 from tests.ui.random_actions.wanderer import Wanderer

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp.export import bundle
 from labapp.project.work import Work
-from labapp.ui.file_dialogs import ask_where_to_save
-from labapp.ui.waiting import patiently
+from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.running.waiting import patiently
 from labapp.ui.widgets.parts import message_box
 
 KINDS = {

@@ -12,12 +12,12 @@ from labapp.export import bundle
 from labapp.export.routine import can_learn
 from labapp.project.work import Work
 from labapp.ui.canvas.palette import swatch
-from labapp.ui.document import Document
-from labapp.ui.file_commands import explaining_errors
+from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.code.exporting import export
 from labapp.ui.pages.code.view import CodeView, Coloured, coloured
-from labapp.ui.waiting import Background
+from labapp.ui.running.waiting import Background
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import (
     STRETCH,

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from labapp.export.listing import Line
-from labapp.ui.theme import TEXT_SIZE, look
+from labapp.ui.drawing.theme import TEXT_SIZE, look
 
 
 class Coloured(NamedTuple):

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
-from labapp.ui.document import Document
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.views.plot import PlotView
 from labapp.ui.widgets.parts import tip
 

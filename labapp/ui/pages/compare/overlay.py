@@ -8,10 +8,10 @@ from PySide6.QtGui import QPen
 from labapp.engine.arrays import Array
 from labapp.project.experiments.run_table import score_name
 from labapp.project.experiments.runs import Run
-from labapp.ui.document import Document
+from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.theme import DARK, STARK_DARK, look
 from labapp.ui.pages.compare.base import RecordView
-from labapp.ui.painting import plot_pen
-from labapp.ui.theme import DARK, STARK_DARK, look
+from labapp.ui.state.document import Document
 from labapp.ui.views.curves import PARTS
 from labapp.words import brief
 

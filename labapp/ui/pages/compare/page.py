@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from labapp.project.experiments.run_table import score_name
-from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.compare.overlay import OverlayView
 from labapp.ui.pages.compare.run_panel import RunPanel
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.vary import Conclusion, VaryPanel
+from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.widgets.parts import STRETCH, Panel, aside, button, column, row, splitter, tip
 

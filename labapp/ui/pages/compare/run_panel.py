@@ -11,12 +11,12 @@ from labapp.files import write_text
 from labapp.project.experiments.recording import dataset_of, record, restored
 from labapp.project.experiments.run_table import runs_csv
 from labapp.project.experiments.runs import WITH_WEIGHTS, Run
-from labapp.ui.document import Document
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_where_to_save
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.pages.compare.table import RunGrid
-from labapp.ui.run_keeper import DeleteRuns
-from labapp.ui.waiting import patiently
+from labapp.ui.running.waiting import patiently
+from labapp.ui.state.document import Document
+from labapp.ui.state.run_keeper import DeleteRuns
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, message_box, row, tip
 
 HELP = {

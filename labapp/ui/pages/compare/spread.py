@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from labapp.project.experiments.sweeps import Outcome, Sweep, spread
-from labapp.ui.document import Document
+from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.base import RecordView
-from labapp.ui.painting import plot_pen
-from labapp.ui.theme import font, look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import add_switch
 from labapp.words import brief, counted
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from labapp.project.experiments.sweeping import SweepWorker
 from labapp.project.experiments.sweeps import Sweep
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 
 TICK_MS = 50
 

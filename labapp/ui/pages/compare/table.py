@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.project.experiments.run_table import Cell, RunTable, run_table
 from labapp.project.experiments.runs import LONGEST_NAME, Run
-from labapp.ui.document import Document
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.overlay import run_pen
-from labapp.ui.theme import font, look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.table_grid import TOP, Index, Role
 

@@ -6,10 +6,10 @@ from labapp.errors import LabError
 from labapp.project.experiments.sweeping import plan_sweep
 from labapp.project.experiments.variables import Variable, variables
 from labapp.training.trainer import require_trainable
-from labapp.ui.document import Document
 from labapp.ui.pages.compare.run_panel import save_csv
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.sweeper import Sweeper
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, tip
 

@@ -2,14 +2,14 @@
 
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from labapp.ui.document import Document
-from labapp.ui.file_commands import FileCommands
+from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.data.by_hand import ByHandWorkspace
 from labapp.ui.pages.data.gallery import Gallery
 from labapp.ui.pages.data.picture_workspace import PictureWorkspace
 from labapp.ui.pages.data.sentence_workspace import SentenceWorkspace
 from labapp.ui.pages.data.table_workspace import TableWorkspace
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import aside, column, splitter
 

@@ -9,8 +9,8 @@ from labapp.data.dataset import Example
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.engine.arrays import Array
-from labapp.ui.document import Document
-from labapp.ui.maps import draw_tiles, picture_pixels
+from labapp.ui.drawing.maps import draw_tiles, picture_pixels
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from labapp.data.tables.by_hand import MOST, ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import quoted
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form, typed_number
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, splitter
 from labapp.ui.widgets.row_editor import RowEditor

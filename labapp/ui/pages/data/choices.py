@@ -8,9 +8,9 @@ from labapp.data.split import Split, SplitChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.generated import Recipe
 from labapp.data.targets import TaskName
-from labapp.ui.document import Document
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.data.read_as import ReadAs
-from labapp.ui.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, scrolling
 from labapp.ui.widgets.table_grid import PARTS

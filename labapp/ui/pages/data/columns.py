@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from labapp.data.samples import sample_of
 from labapp.data.tables.choice import Role
 from labapp.data.tables.table import ColumnType
-from labapp.ui.document import Document
-from labapp.ui.file_commands import FileCommands
+from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import Line, Panel, button, column, row
 from labapp.ui.widgets.table_grid import TableGrid
 from labapp.words import counted

@@ -12,8 +12,8 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.data.tables.table import quoted
 from labapp.project.naming import caption
-from labapp.ui.painting import RIGHT
-from labapp.ui.theme import font
+from labapp.ui.drawing.painting import RIGHT
+from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import Line, Panel, column, label, tip
 
 MOST_INPUTS = 1000

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from labapp.data.report import Finding
-from labapp.ui.document import Document
-from labapp.ui.status import Dot
-from labapp.ui.waiting import Background
+from labapp.ui.running.status import Dot
+from labapp.ui.running.waiting import Background
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row, scrolling
 
 

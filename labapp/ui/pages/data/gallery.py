@@ -18,12 +18,12 @@ from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.plane import FeatureAxis, padded, telling_features
 from labapp.shipped import shipped
-from labapp.ui.document import Document
-from labapp.ui.file_commands import FileCommands
-from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
-from labapp.ui.sentences import draw_tagged
-from labapp.ui.theme import Colours, font, look
-from labapp.ui.waiting import Background
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
+from labapp.ui.drawing.sentences import draw_tagged
+from labapp.ui.drawing.theme import Colours, font, look
+from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.running.waiting import Background
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
 SIDE = 48

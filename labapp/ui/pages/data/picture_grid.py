@@ -12,10 +12,10 @@ from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.samples import sample_of
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
-from labapp.ui.document import Document
-from labapp.ui.maps import picture_image
-from labapp.ui.painting import LEFT, pen
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.maps import picture_image
+from labapp.ui.drawing.painting import LEFT, pen
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, row, tip
 from labapp.ui.widgets.table_grid import PARTS, TOP, Index, Role

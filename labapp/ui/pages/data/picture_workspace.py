@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 from labapp.data.kinds import findings
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset
-from labapp.ui.document import Document
 from labapp.ui.pages.data.augmenting import AugmentationPanel
 from labapp.ui.pages.data.choices import SplitSection
 from labapp.ui.pages.data.findings import ReportPanel
 from labapp.ui.pages.data.picture_grid import PicturesPanel
 from labapp.ui.pages.data.pixels import PixelsPanel
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, rule, scrolling, splitter
 

@@ -9,9 +9,9 @@ from labapp.data.dataset import Example
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
-from labapp.ui.maps import draw_picture
-from labapp.ui.painting import CENTRE, cell_at, draw_text, pen
-from labapp.ui.theme import look
+from labapp.ui.drawing.maps import draw_picture
+from labapp.ui.drawing.painting import CENTRE, cell_at, draw_text, pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import Line, Panel, column, label, row
 
 LINE = 16

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption, class_names
 from labapp.project.work import Work
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
-from labapp.ui.painting import draw_box
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import draw_box
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plane import PlaneView
 from labapp.ui.views.scatter import AMOUNT_COLOURS, answer_span
 from labapp.ui.widgets.parts import STRETCH, button, row

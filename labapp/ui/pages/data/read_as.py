@@ -6,7 +6,7 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.project.work import Work
-from labapp.ui.document import Document
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Panel, label, row
 

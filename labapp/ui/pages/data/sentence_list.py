@@ -19,11 +19,11 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Words
 from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import Array
-from labapp.ui.document import Document
+from labapp.ui.drawing.painting import RIGHT, draw_text
+from labapp.ui.drawing.sentences import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examples import ExampleModel, Index, ListColumn
-from labapp.ui.painting import RIGHT, draw_text
-from labapp.ui.sentences import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
-from labapp.ui.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, row
 from labapp.ui.widgets.table_grid import PARTS

@@ -8,14 +8,14 @@ from labapp.data.kinds import findings
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tags import UNTYPED
-from labapp.ui.document import Document
+from labapp.ui.drawing.sentences import sentences_of
 from labapp.ui.pages.data.choices import SplitSection, titled
 from labapp.ui.pages.data.findings import ReportPanel
 from labapp.ui.pages.data.read_as import ReadAs
 from labapp.ui.pages.data.sentence_list import SentencesPanel
 from labapp.ui.pages.data.tagging import TaggingPanel
 from labapp.ui.pages.data.vocabulary import VocabularyPanel
-from labapp.ui.sentences import sentences_of
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, Form
 from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, rule, scrolling, splitter
 

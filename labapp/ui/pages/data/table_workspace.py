@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.tables.report import table_report
-from labapp.ui.document import Document
-from labapp.ui.file_commands import FileCommands
+from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.pages.data.choices import Choices
 from labapp.ui.pages.data.columns import TablePanel
 from labapp.ui.pages.data.encoded import EncodedPanel
 from labapp.ui.pages.data.findings import ReportPanel
 from labapp.ui.pages.data.points import PointsView
+from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import aside, column, splitter
 

@@ -11,9 +11,8 @@ from labapp.data.sentences import editing
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Sentences
 from labapp.project.naming import caption
-from labapp.ui.document import Document
-from labapp.ui.painting import CENTRE, draw_box, draw_text, pen
-from labapp.ui.sentences import (
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
+from labapp.ui.drawing.sentences import (
     draw_tagged,
     flowed,
     index_text,
@@ -22,7 +21,8 @@ from labapp.ui.sentences import (
     width_of,
     with_tag_name,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, scrolling, tip
 from labapp.ui.widgets.sentence_editor import SentenceEditor

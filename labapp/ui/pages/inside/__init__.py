@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout
 
-from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.detail import DetailPanel
 from labapp.ui.pages.inside.diagram_panel import DiagramPanel
@@ -14,6 +13,7 @@ from labapp.ui.pages.inside.example import ExamplePanel
 from labapp.ui.pages.inside.step_bar import StepBar
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
+from labapp.ui.state.document import Document
 from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.decision_map import DecisionMapView, FitView
 from labapp.ui.views.distance import DistanceView

@@ -9,9 +9,9 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.teaching.stepper.explanation import number
 from labapp.teaching.stepper.forward_steps import output_names
 from labapp.training.settings import TrainingSettings
+from labapp.ui.drawing.painting import RIGHT, draw_box, draw_text, pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.painting import RIGHT, draw_box, draw_text, pen
-from labapp.ui.theme import look
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 

@@ -16,8 +16,8 @@ from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.unit_in_time import UnitInTime
 from labapp.teaching.stepper.worked import Focus, Worked, units_off
 from labapp.teaching.stepper.worked_sentence import GateFocus, RowFocus, WorkedSentence
+from labapp.ui.drawing.painting import round_up
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.painting import round_up
 from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip

@@ -7,19 +7,19 @@ from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    draw_box,
+    draw_text,
+    pen,
+)
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.map_drawing import (
     Target,
     as_maps,
     draw_numbers,
 )
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.painting import (
-    CENTRE,
-    draw_box,
-    draw_text,
-    pen,
-)
-from labapp.ui.theme import look
 
 STRIP = 58  # its height
 

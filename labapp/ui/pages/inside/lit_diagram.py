@@ -15,9 +15,9 @@ from labapp.teaching.stepper.grids import names
 from labapp.teaching.stepper.input_steps import raw_inputs
 from labapp.teaching.stepper.notation import depth, output_label
 from labapp.teaching.stepper.worked import Focus, Worked, units_off
+from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
-from labapp.ui.theme import look
 from labapp.ui.views.diagram import Diagram, Neurons
 from labapp.ui.widgets.parts import tip
 

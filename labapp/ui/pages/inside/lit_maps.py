@@ -14,7 +14,15 @@ from labapp.engine.graph import INPUT
 from labapp.engine.layers import Convolution, Dense, Flatten, Pooling
 from labapp.teaching.stepper.windows import Window, padded_input, padding_of, pixel_of, window_of
 from labapp.teaching.stepper.worked import Focus, Worked
-from labapp.ui.maps import draw_maps
+from labapp.ui.drawing.maps import draw_maps
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    draw_scale,
+    draw_text,
+    limit_of,
+    pen,
+)
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip, held_by
 from labapp.ui.pages.inside.map_drawing import (
     TITLE,
@@ -26,14 +34,6 @@ from labapp.ui.pages.inside.map_drawing import (
 )
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.window_arithmetic import draw_arithmetic
-from labapp.ui.painting import (
-    CENTRE,
-    draw_scale,
-    draw_text,
-    limit_of,
-    pen,
-)
-from labapp.ui.theme import look
 from labapp.ui.widgets.parts import button
 
 CHANNELS, LEGEND = 26, 15

@@ -9,10 +9,18 @@ from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
 from labapp.teaching.stepper.windows import Window
-from labapp.ui.maps import picture_image
+from labapp.ui.drawing.maps import picture_image
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    as_image,
+    cell_at,
+    draw_text,
+    heat_pixels,
+    limit_of,
+    pen,
+)
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.painting import CENTRE, as_image, cell_at, draw_text, heat_pixels, limit_of, pen
-from labapp.ui.theme import look
 
 LARGEST_CELL, ROOMY_CELL, LEAST_FOR_NUMBERS = 52, 40, 22  # pixels
 PALER = 2.2  # behind numbers, so that they can be read

@@ -11,11 +11,7 @@ from PySide6.QtWidgets import QWidget
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
 from labapp.teaching.stepper.worked_sentence import GateFocus
-from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
-from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
-from labapp.ui.painting import (
+from labapp.ui.drawing.painting import (
     CENTRE,
     as_image,
     draw_box,
@@ -27,7 +23,11 @@ from labapp.ui.painting import (
     limit_of,
     pen,
 )
-from labapp.ui.theme import look
+from labapp.ui.drawing.theme import look
+from labapp.ui.pages.inside.lit_diagram import short
+from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
+from labapp.ui.pages.inside.stepper import Stepper
+from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
 
 MARGIN, NARROWEST, WIDEST = 66, 51, 84  # for the rows' names; a word's column
 TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights

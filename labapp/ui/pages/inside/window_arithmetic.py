@@ -9,6 +9,11 @@ from PySide6.QtGui import QPainter
 from labapp.engine.layers import Convolution
 from labapp.teaching.stepper.windows import Window, patch, pixel_of
 from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    draw_text,
+)
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.lit_diagram import short
 from labapp.ui.pages.inside.map_drawing import (
     TITLE,
@@ -16,11 +21,6 @@ from labapp.ui.pages.inside.map_drawing import (
     draw_numbers,
     outline,
 )
-from labapp.ui.painting import (
-    CENTRE,
-    draw_text,
-)
-from labapp.ui.theme import look
 
 
 def draw_arithmetic(

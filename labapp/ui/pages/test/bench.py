@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from labapp.ui.document import Document
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.pages.test.numbers import ExampleNumberView
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.pages.test.seal import SealPanel
+from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane

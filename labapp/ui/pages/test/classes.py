@@ -14,10 +14,10 @@ from labapp.project.naming import spelled_out
 from labapp.project.work import Work
 from labapp.teaching.score_words import score_text
 from labapp.training.mistakes import Confusion
-from labapp.ui.moment import Moment
+from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
-from labapp.ui.theme import font, look
+from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 LINE = 15  # pixels: the least that a line of text, or a cell, needs

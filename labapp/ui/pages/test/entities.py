@@ -17,11 +17,11 @@ from labapp.teaching.score_words import (
 from labapp.training.baselines import NO_NAMES
 from labapp.training.entities import Tally
 from labapp.training.uncertainty import Estimate, Scored, wilson
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
-from labapp.ui.theme import look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop

@@ -14,10 +14,10 @@ from labapp.training.baselines import baselines
 from labapp.training.metrics import evaluate
 from labapp.training.mistakes import Confusion
 from labapp.training.uncertainty import Scored, scored
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.running.waiting import Background, Progress
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import NO_ROWS, SHARE_OF_TIME, View
-from labapp.ui.waiting import Background, Progress
 
 Result = TypeVar("Result")
 LEAST_REST = 0.2  # seconds; numbers that change faster cannot be read

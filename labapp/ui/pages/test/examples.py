@@ -12,9 +12,9 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.training.metrics import Predictions
 from labapp.training.mistakes import Listing, disagreements, in_cell, worst_mistakes
-from labapp.ui.document import Document
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.pages.test.numbers import RESIDUAL
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, label, row, tip
 from labapp.words import brief, counted

@@ -9,12 +9,12 @@ from labapp.project.work import Work
 from labapp.teaching.score_words import score_text
 from labapp.training.importance import REPEATS, permutation_importance
 from labapp.training.metrics import spread_sample
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
-from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_text
-from labapp.ui.theme import look
-from labapp.ui.waiting import Progress
+from labapp.ui.running.waiting import Progress
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 
 BUDGET = 1e10  # multiplications: about a second
 FEWEST_ROWS, MOST_ROWS = 100, 2000

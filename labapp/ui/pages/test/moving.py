@@ -10,13 +10,13 @@ from labapp.engine.layers import Convolution
 from labapp.project.work import Work
 from labapp.training.metrics import spread_sample
 from labapp.training.probing import Curve, accuracy_when_moved
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
-from labapp.ui.painting import plot_pen
-from labapp.ui.theme import look
+from labapp.ui.running.waiting import Progress
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
-from labapp.ui.waiting import Progress
 
 BUDGET = 5e8  # multiplications for one point of a curve
 FEWEST_ROWS, MOST_ROWS, MOST_VALUES = 50, 1000, 2_000_000

@@ -9,10 +9,10 @@ from labapp.data.sources import read_source
 from labapp.errors import LabError
 from labapp.files import write_text
 from labapp.project.predicting import predictions_csv
-from labapp.ui.document import Document
-from labapp.ui.file_commands import explaining_errors
-from labapp.ui.file_dialogs import ask_where_to_save
-from labapp.ui.waiting import Progress, patiently
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.running.waiting import Progress, patiently
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import button, column, message_box, tip
 from labapp.words import counted
 

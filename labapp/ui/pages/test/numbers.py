@@ -8,9 +8,9 @@ from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.teaching.score_words import amount
-from labapp.ui.moment import Moment
-from labapp.ui.painting import CENTRE, draw_text, limit_of
-from labapp.ui.theme import look
+from labapp.ui.drawing.painting import CENTRE, draw_text, limit_of
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.scatter import PredictedView
 

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt
 
-from labapp.ui.document import Document
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.picture_parts import PictureBench
 from labapp.ui.pages.test.sentence_parts import SentenceBench
 from labapp.ui.pages.test.table_parts import TableBench
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import column
 

@@ -5,17 +5,17 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
-from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_for_folder, ask_what_to_open
-from labapp.ui.maps import draw_picture
+from labapp.ui.drawing.maps import draw_picture
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleList, Index
 from labapp.ui.pages.test.moving import RotationView, ShiftView
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.saliency import SaliencyView
-from labapp.ui.painting import CENTRE, draw_box, draw_text
-from labapp.ui.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.views.feature_maps import FeatureMapsView
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.pad import Pad

@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.project.work import Work
 from labapp.training.probing import saliency
-from labapp.ui.maps import draw_maps, draw_picture
-from labapp.ui.moment import Moment
-from labapp.ui.painting import draw_paragraph, draw_scale, limit_of
-from labapp.ui.theme import font, look
+from labapp.ui.drawing.maps import draw_maps, draw_picture
+from labapp.ui.drawing.painting import draw_paragraph, draw_scale, limit_of
+from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 
 SCALE_HEIGHT = 16

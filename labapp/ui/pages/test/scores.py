@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from labapp.project.work import Work
 from labapp.teaching.score_words import UNTRAINED, explanation, headline, score_text, verdict
 from labapp.training.uncertainty import Scored
-from labapp.ui.document import Document
-from labapp.ui.moment import Moment
+from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.test.examiner import ReportView
-from labapp.ui.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
-from labapp.ui.theme import font, look
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop

@@ -4,9 +4,9 @@ from labapp.data.split import SEALED_SHARE
 from labapp.project.experiments.final_scores import final_score, revealed
 from labapp.project.work import Work
 from labapp.teaching.score_words import explanation, headline
-from labapp.ui.document import Document
 from labapp.ui.pages.test.examiner import examine
-from labapp.ui.waiting import Cancelled, patiently
+from labapp.ui.running.waiting import Cancelled, patiently
+from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import Panel, button, label, row, tip
 from labapp.words import counted
 

@@ -17,17 +17,17 @@ from labapp.data.sentences.reading import CONLL_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.training.metrics import Predictions
 from labapp.training.mistakes import Listing
-from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_what_to_open
+from labapp.ui.drawing.painting import draw_text
+from labapp.ui.drawing.sentences import MORE, draw_sentence
+from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.entities import ByTypeView, EntityScoresView
 from labapp.ui.pages.test.examples import ExampleList, ExampleTable, Index, ListColumn
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.scores import ScoresView
-from labapp.ui.painting import draw_text
-from labapp.ui.sentences import MORE, draw_sentence
-from labapp.ui.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.sentence import SentenceView
 from labapp.ui.views.unrolled import UnrolledView

@@ -2,14 +2,14 @@
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import TABLE_SUFFIXES
-from labapp.ui.document import Document
-from labapp.ui.file_dialogs import ask_what_to_open
+from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleTable, ListColumn
 from labapp.ui.pages.test.importance import ImportanceView
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.numbers import ResidualsView
+from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.scatter import PredictedView
 from labapp.ui.widgets.parts import Panel, aside, column, label, splitter

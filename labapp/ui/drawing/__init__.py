@@ -1,0 +1,1 @@
+"""Colours, fonts, and the painting that cards and views share."""

@@ -1,0 +1,187 @@
+"""Drawing that the cards and the views share."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QImage,
+    QLinearGradient,
+    QPainter,
+    QPen,
+)
+
+from labapp.engine.arrays import Array
+from labapp.ui.drawing.theme import THICK_LINES, Colours, font, look
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+Colour = QColor | str
+
+
+def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
+    width *= THICK_LINES if look.is_presenting and width < 4 else 1
+    return QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+def plot_pen(colour: Colour, width: float = 1, **style: Any) -> QPen:
+    """pyqtgraph counts the screen's own pixels, which neither scaling nor presenting enlarges."""
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()
+    made: QPen = pg.mkPen(colour, width=width * (2 if look.is_presenting else 1), **style)
+    return made
+
+
+def draw_text(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    colour: Colour | None = None,
+    size: int = 12,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = LEFT,
+    is_name: bool = False,
+) -> None:
+    """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
+    painter.setFont(font(size, bold))
+    painter.setPen(QColor(colour or look.colours.ink))
+    painter.drawText(rect, align, _cut_short(text, int(rect.width()), size, bold, is_name))
+
+
+@lru_cache(maxsize=4096)  # most labels are the same in the next frame
+def _cut_short(text: str, width: int, size: int, bold: bool, is_name: bool) -> str:
+    cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
+    fitted = QFontMetrics(font(size, bold)).elidedText(" ".join(text.splitlines()), cut, width)
+    return fitted.strip("…") and fitted
+
+
+def draw_paragraph(
+    painter: QPainter, rect: QRectF, text: str, colour: Colour, align: Qt.AlignmentFlag = CENTRE
+) -> None:
+    painter.setFont(font(12))
+    painter.setPen(QColor(colour))
+    painter.drawText(rect, align | Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_box(
+    painter: QPainter, rect: QRectF, fill: Colour, radius: float, outline: QPen | None = None
+) -> None:
+    painter.setPen(outline or Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def rgb(colour: Colour) -> Array:
+    shade = QColor(colour)
+    return np.array([shade.red(), shade.green(), shade.blue()], np.float32)
+
+
+def packed(channels: Array) -> Array:
+    """(..., 3) from 0 to 255 -> the 32-bit pixels of a QImage"""
+    whole = channels.astype(np.uint32)
+    return 0xFF000000 | whole[..., 0] << 16 | whole[..., 1] << 8 | whole[..., 2]
+
+
+def as_image(pixels: Array) -> QImage:
+    pixels = np.ascontiguousarray(pixels, np.uint32)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+
+
+@cache
+def diverging_scale(colours: Colours) -> Array:
+    """255 pixels, from the most negative through zero to the most positive."""
+    share = np.linspace(-1, 1, 255)[:, None]
+    ends = np.where(share < 0, rgb(colours.negative), rgb(colours.positive))
+    return packed(rgb(colours.well) + np.abs(share) ** 0.85 * (ends - rgb(colours.well)))
+
+
+def heat_pixels(values: Array, limit: float) -> Array:
+    shades = np.fmin(np.fmax(values * (127 / limit), -127), 127) + 127.5  # these two drop NaN
+    return diverging_scale(look.colours).take(shades.astype(np.intp))
+
+
+def thinned(values: Array, rows: float, columns: float) -> Array:
+    """No more values than there are pixels to show them in."""
+    down, across = (
+        math.ceil(len(values) / max(rows, 1)),
+        math.ceil(values.shape[1] / max(columns, 1)),
+    )
+    return values[::down, ::across]
+
+
+def round_up(value: float) -> float:
+    """A round number at or above this one, so that a live scale holds still."""
+    if not 1e-30 < value < 1e300:
+        return 1.0
+    decade = 10.0 ** math.floor(math.log10(value))
+    return decade * next(step for step in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if decade * step >= value)
+
+
+def tick_step(least: float) -> float:
+    """1, 2 or 5 times a power of ten, and not much less than `least`."""
+    decade = 10.0 ** int(f"{least:e}".split("e")[1])
+    return decade * next(step for step in (1, 2, 5, 10) if decade * step >= least * 0.8)
+
+
+def limit_of(values: Array) -> float:
+    return round_up(float(np.abs(values).max(initial=0)))
+
+
+def draw_heat_map(painter: QPainter, rect: QRectF, values: Array) -> float:
+    """Returns the value that the scale's end stands for."""
+    shown = thinned(values, rect.height(), rect.width())
+    limit = limit_of(shown)
+    painter.drawImage(rect, as_image(heat_pixels(shown, limit)))
+    rows, columns = shown.shape
+    if rect.height() >= 6 * rows and rect.width() >= 6 * columns:
+        gap = QColor(look.colours.panel)
+        for row in range(1, rows):
+            y = round(rect.top() + rect.height() * row / rows)
+            painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), gap)
+        for column in range(1, columns):
+            x = round(rect.left() + rect.width() * column / columns)
+            painter.fillRect(QRectF(x, rect.top(), 1, rect.height()), gap)
+    return limit
+
+
+def cell_at(rect: QRectF, shape: tuple[int, ...], point: QPointF) -> tuple[int, int]:
+    """The row and column of a heat map that lie under a point."""
+    down = (point.y() - rect.top()) / rect.height()
+    across = (point.x() - rect.left()) / rect.width()
+    return min(int(down * shape[0]), shape[0] - 1), min(int(across * shape[1]), shape[1] - 1)
+
+
+def draw_scale(painter: QPainter, rect: QRectF, limit: float, size: int = 11) -> None:
+    """The legend of the diverging scale."""
+    stops = (look.colours.negative, look.colours.well, look.colours.positive)
+    draw_colour_bar(painter, rect, stops, f"−{limit:g}", f"+{limit:g}", size)
+
+
+def draw_colour_bar(
+    painter: QPainter, rect: QRectF, stops: Sequence[str], low: str, high: str, size: int = 11
+) -> None:
+    painter.setFont(font(size))
+    left, right = (painter.fontMetrics().horizontalAdvance(text) + 4 for text in (low, high))
+    bar = QRectF(rect.left() + left, rect.center().y() - 3, rect.width() - left - right, 6)
+    fade = QLinearGradient(bar.topLeft(), bar.topRight())
+    for place, colour in enumerate(stops):
+        fade.setColorAt(place / (len(stops) - 1), QColor(colour))
+    painter.fillRect(bar, fade)
+    draw_text(painter, rect, low, look.colours.muted, size)
+    draw_text(painter, rect, high, look.colours.muted, size, align=RIGHT)
+
+
+def fitting_size(text: str, width: float, sizes: Sequence[int], bold: bool = False) -> int:
+    """The first of the sizes at which the text fits, or else the last."""
+    fits = (
+        size for size in sizes if QFontMetrics(font(size, bold)).horizontalAdvance(text) < width
+    )
+    return next(fits, sizes[-1])

@@ -1,0 +1,96 @@
+"""Keeps a copy of a window's unsaved work on the disk, for after a crash."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from labapp.project.work import Work
+from labapp.ui.files.drafts import Draft, Drafts, Unsaved
+from labapp.ui.files.file_commands import why_not_saved
+from labapp.ui.running.waiting import Background, patiently
+from labapp.ui.state.document import Document
+
+SECONDS, MOST_SECONDS = 10, 120
+SHARE = 0.02  # of the time may go on autosaving, so a large project is written less often
+
+
+class Autosave(QObject):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.document = document
+        self._drafts = Drafts()
+        self._asked: dict[str, object] | None = {}  # what is, or will soon be, on the disk
+        self._recovered: list[Draft] = []  # kept until this window has written its own copy
+        self._has_warned = False
+        self.background = Background(self)
+        self.timer = QTimer(self, interval=1000 * SECONDS)
+        self.timer.timeout.connect(self.write)
+        document.edited.connect(self._drop_if_saved)
+
+    def write(self) -> None:
+        if not self.timer.isActive():
+            return
+        wanted = self._unsaved()
+        states = {part: unsaved.state for part, unsaved in wanted.items()}
+        if states != self._asked:
+            self._asked = states
+            recovered = [*self._recovered]
+            self.background.ask(lambda _: self._match(wanted, recovered), self._report)
+
+    def take_over(self, draft: Draft, unsaved: Unsaved) -> None:
+        """Opens recovered work."""
+        if unsaved.path:
+            self.document.fingerprints[unsaved.path] = unsaved.fingerprint
+        self.document.open(unsaved.work, unsaved.path, is_unsaved=True)
+        self._recovered.append(draft)
+        self._asked = None
+        self.write()
+
+    def close(self) -> None:
+        """The work is saved, or the student has chosen to lose it."""
+        if self.timer.isActive():
+            self.timer.stop()
+            patiently("Closing…", lambda _: self._drafts.close(), can_cancel=False)
+            self._delete([*self._recovered])
+
+    def _delete(self, recovered: list[Draft]) -> None:
+        for draft in recovered:
+            draft.delete()
+        self._recovered = [draft for draft in self._recovered if draft not in recovered]
+
+    def _unsaved(self) -> dict[str, Unsaved]:
+        document, wanted = self.document, {}
+        if document.set_aside:
+            work, path, is_unsaved = document.set_aside
+            if is_unsaved:
+                wanted["set aside"] = self._with_file(work, path)
+        if document.is_modified:
+            wanted["open"] = self._with_file(document.whole_work(), document.path)
+        return wanted
+
+    def _with_file(self, work: Work, path: Path | None) -> Unsaved:
+        return Unsaved(work, path, self.document.fingerprints.get(path) if path else None)
+
+    def _drop_if_saved(self) -> None:
+        if not self.document.is_modified:
+            self.write()
+
+    def _match(self, wanted: dict[str, Unsaved], recovered: list[Draft]) -> tuple[float, str]:
+        """Off the window's thread. Returns the seconds that it took, and what went wrong."""
+        started, failure = time.perf_counter(), ""
+        try:
+            self._drafts.match(wanted)
+            self._delete(recovered)
+        except Exception as error:
+            failure = why_not_saved(error)
+        return time.perf_counter() - started, failure
+
+    def _report(self, result: tuple[float, str]) -> None:
+        seconds, failure = result
+        self.timer.setInterval(round(1000 * min(max(SECONDS, seconds / SHARE), MOST_SECONDS)))
+        if failure:
+            self._asked = None
+            if not self._has_warned:
+                self.document.noticed.emit(f"Autosave failed, so save often. {failure}", True)
+        self._has_warned = bool(failure)

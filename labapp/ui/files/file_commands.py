@@ -1,0 +1,291 @@
+"""New, Open and Save. Whatever goes wrong, the open work stays as it was."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from labapp.data.dataset import Source
+from labapp.data.kinds import proposed
+from labapp.data.pictures.reading import is_pictures
+from labapp.data.sources import SUFFIXES, read_source
+from labapp.data.tables.reading import read_text
+from labapp.data.tables.table import ReadOptions
+from labapp.errors import LabError
+from labapp.project import lab_file
+from labapp.project.fingerprint import fingerprint, has_changed
+from labapp.project.other_data import with_network_of
+from labapp.project.work import Work
+from labapp.teaching.examples import EXAMPLES
+from labapp.teaching.lessons import SUFFIX as LESSON_SUFFIX
+from labapp.ui.files.file_dialogs import (
+    Answer,
+    ask_for_folder,
+    ask_what_to_open,
+    ask_where_to_save,
+    ask_which,
+)
+from labapp.ui.files.reading_dialog import Reader, ReadingDialog
+from labapp.ui.running.waiting import Cancelled, Progress, patiently
+from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import commit_typing, message_box
+
+MOST_RECENT = 8
+PASTED = "pasted cells"
+
+
+@contextmanager
+def explaining_errors(parent: QWidget) -> Iterator[None]:
+    try:
+        yield
+    except LabError as error:
+        message_box(parent, str(error)).open()
+    except Cancelled:
+        pass
+
+
+def why_not_saved(error: Exception) -> str:
+    if isinstance(error, LabError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough free memory. Close other programs, or delete some runs."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}."
+    return f"Something went wrong in Layer Lab ({error!r})."
+
+
+class _Arrival(NamedTuple):
+    """Data on its way into the window."""
+
+    read: Reader
+    path: Path | None  # None for pasted cells
+    keeps_network: bool
+
+
+class FileCommands(QObject):
+    data_opened = Signal()
+    network_kept = Signal()  # on other data
+    discarding = Signal()  # the open work is about to be asked about, and put away
+    example_opened = Signal(str)  # with the title of the page that shows it best
+    lesson_opened = Signal(Path)
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self.document, self._window = document, window
+        self.may_save: Callable[[], bool] = lambda: True  # a lesson first asks for a name
+        self._readers: WeakKeyDictionary[Source, Reader] = WeakKeyDictionary()
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.document.open(Work.of_sample(), None)
+
+    def ask_and_open(self) -> None:
+        suffixes = [lab_file.SUFFIX, LESSON_SUFFIX, *SUFFIXES]
+        if path := ask_what_to_open(self._window, "Open", "Projects and data", suffixes):
+            self.open(path)
+
+    def ask_for_other_data(self) -> None:
+        if path := ask_what_to_open(self._window, "Use this network on", "Data", [*SUFFIXES]):
+            self.open_data(path, keeps_network=True)
+
+    def ask_and_open_folder(self, keeps_network: bool = False) -> None:
+        if path := ask_for_folder(self._window, "Open a folder that holds a folder for each class"):
+            self.open_data(path, keeps_network)
+
+    def open_example(self, title: str) -> None:
+        """As an untitled copy, so that Save never overwrites what the lab ships."""
+        with explaining_errors(self._window):
+            if self.may_discard():
+                page, make = EXAMPLES[title]
+                self.document.open(patiently(f"Opening {title}…", lambda _: make()), None)
+                self.example_opened.emit(page)
+
+    def open(self, path: Path) -> None:
+        with explaining_errors(self._window):
+            if path.suffix.lower() == LESSON_SUFFIX:
+                self.lesson_opened.emit(path)
+            elif path.suffix.lower() != lab_file.SUFFIX:
+                self.open_data(path)
+            elif self.may_discard():
+                seen = fingerprint(path)  # first, so that a change during the reading is noticed
+                work = patiently(f"Opening {path.name}…", lambda _: lab_file.load(path))
+                self.document.fingerprints[path] = seen
+                self.document.open(work, path)
+                self._remember(path)
+
+    def open_data(self, path: Path, keeps_network: bool = False) -> None:
+        self._read(_Arrival(partial(read_source, path), path, keeps_network))
+
+    def paste_table(self, keeps_network: bool = False) -> None:
+        text = QGuiApplication.clipboard().text()
+        if text.strip():
+            self._read(
+                _Arrival(lambda options, _: read_text(text, PASTED, options), None, keeps_network)
+            )
+        else:
+            self.document.noticed.emit(
+                "Copy some cells in a spreadsheet first, with their headings.", False
+            )
+
+    def open_sample(self, name: str, keeps_network: bool = False) -> None:
+        seed = self.document.project.seed
+        with explaining_errors(self._window):
+            work = patiently("Preparing the data…", lambda _: Work.of_sample(name, seed))
+            self._start_project(work, keeps_network)
+
+    def can_read_again(self) -> bool:
+        return self.document.work.dataset.source in self._readers
+
+    def read_again(self) -> None:
+        """It is still the same data, so this is an edit of the open project."""
+        known = self.document.work
+        read = self._readers[known.dataset.source]
+        if (work := self._preview(read, known)) and work is not known:
+            self._readers[work.dataset.source] = read
+            self.document.replace("Read the data again", work)
+
+    def _read(self, arrival: _Arrival) -> None:
+        seed, path = self.document.project.seed, arrival.path
+
+        def start(progress: Progress) -> Work:
+            source = arrival.read(ReadOptions(), progress)
+            return Work.start(source, proposed(source), seed=seed)
+
+        def read_another_way() -> None:
+            if work := self._preview(arrival.read):
+                self._take(work, arrival)
+
+        try:
+            self._take(patiently(f"Reading {path.name if path else PASTED}…", start), arrival)
+        except LabError as error:
+            box = message_box(self._window, str(error))
+            box.addButton(Answer.Ok)
+            if not (path and is_pictures(path)):
+                role = QMessageBox.ButtonRole.ActionRole
+                box.addButton("Choose how to read it…", role).clicked.connect(
+                    lambda: QTimer.singleShot(0, self, read_another_way)
+                )
+            box.open()
+        except Cancelled:
+            pass
+
+    def _preview(self, read: Reader, known: Work | None = None) -> Work | None:
+        dialog = ReadingDialog(self._window, read, self.document.project.seed, known)
+        work = dialog.work if dialog.exec() else None
+        dialog.deleteLater()
+        return work
+
+    def _take(self, work: Work, arrival: _Arrival) -> None:
+        if work.is_tabular:
+            self._readers[work.dataset.source] = arrival.read
+        with explaining_errors(self._window):
+            if self._start_project(work, arrival.keeps_network, is_unsaved=arrival.path is None):
+                if arrival.path:
+                    self._remember(arrival.path)
+                if not arrival.keeps_network:
+                    self.data_opened.emit()
+
+    def _start_project(self, work: Work, keeps_network: bool, is_unsaved: bool = False) -> bool:
+        """Every way of opening other data ends here. Returns whether it was opened."""
+        document = self.document
+        commit_typing()
+        document.run_ending.emit()
+        if keeps_network:
+            new, old, is_unsaved = work, document.work, True
+            work = patiently("Fitting the network…", lambda _: with_network_of(new, old))
+        if document.is_in_lesson:  # its steps may ask for other data, so it goes on
+            document.replace("Open data", work)
+            if document.work.dataset is not work.dataset:
+                return False
+            document.leave_file()
+        elif document.is_blank:  # a name that was just typed is meant for the work to come
+            document.open(replace(work, journal=document.journal), None, is_unsaved)
+        elif self.may_discard():
+            document.open(work, None, is_unsaved)
+        else:
+            return False
+        if keeps_network:
+            self.network_kept.emit()
+            problem = work.analysis.obstacle
+            notice = f"The network now has “{work.dataset.name}”, and fresh weights."
+            document.noticed.emit(problem.message if problem else notice, bool(problem))
+        return True
+
+    def save(self) -> bool:
+        return self.save_to(self.document.path) if self.document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self.document.path
+        return self._save_under(path.stem if path else self.document.work.dataset.name)
+
+    def _save_under(self, name: str) -> bool:
+        path = ask_where_to_save(
+            self._window, "Save project", name, {lab_file.SUFFIX: "Layer Lab project"}
+        )
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path) -> bool:
+        if not self.may_save():
+            return False
+        document = self.document
+        commit_typing()
+        try:
+            if self._was_changed_elsewhere(path):
+                answer = self._ask_about_change(path)
+                if answer != Answer.Discard:
+                    return answer == Answer.Save and self._save_under(f"{path.stem} copy")
+            work = document.whole_work()
+            patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
+        except Exception as error:  # whatever it is, the student must learn that nothing was saved
+            detail = f"{why_not_saved(error)}\n\nYour work is still open."
+            message_box(self._window, "The project was not saved.", detail).open()
+            return False
+        document.fingerprints[path] = fingerprint(path)
+        document.mark_saved(work, path)
+        self._remember(path)
+        document.noticed.emit(f"Saved {path.name}.", False)
+        return True
+
+    def _was_changed_elsewhere(self, path: Path) -> bool:
+        """About any file but the project's own, the file dialog has asked already."""
+        own = self.document.path
+        if own is None or own.resolve() != path.resolve():
+            return False
+        return has_changed(own, self.document.fingerprints.get(own))
+
+    def _ask_about_change(self, path: Path) -> int:
+        return ask_which(
+            self._window,
+            f"{path.name} has changed since this work was opened or saved.",
+            "Another window or program has saved it. If you replace it, those changes are lost.",
+            {Answer.Save: "Save as a &copy…", Answer.Discard: "&Replace", Answer.Cancel: "Cancel"},
+        )
+
+    def may_discard(self) -> bool:
+        commit_typing()
+        self.discarding.emit()
+        self.document.run_ending.emit()
+        if not self.document.is_modified:
+            return True
+        answer = ask_which(
+            self._window,
+            "Save your work first?",
+            "What is not saved will be lost.",
+            {Answer.Save: "&Save", Answer.Discard: "&Don't save", Answer.Cancel: "Cancel"},
+        )
+        return self.save() if answer == Answer.Save else answer == Answer.Discard
+
+    def recent(self) -> list[Path]:
+        names = QSettings().value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def _remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self.recent()]))[:MOST_RECENT]
+        QSettings().setValue("recent", [str(each) for each in paths])

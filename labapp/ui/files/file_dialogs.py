@@ -1,0 +1,84 @@
+"""Asking for a file, starting in the folder that was used last, and what to do about one."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from labapp.data.tables.reading import TABLE_SUFFIXES
+from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import main_window, message_box
+
+Answer = QMessageBox.StandardButton
+
+
+def ask_which(parent: QWidget, question: str, detail: str, buttons: dict[Answer, str]) -> int:
+    """Enter presses the first button, and Escape cancels."""
+    box = message_box(parent, question, detail)
+    for answer, text in buttons.items():
+        box.addButton(answer).setText(text)
+    box.setDefaultButton(next(iter(buttons)))
+    return box.exec()
+
+
+def _last_folder() -> str:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    remembered = str(QSettings().value("folder", documents))
+    return remembered if Path(remembered).is_dir() else str(Path.home())
+
+
+def _answer(dialog: QFileDialog) -> Path | None:
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    if not accepted:
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    QSettings().setValue("folder", str(path.parent))
+    return path
+
+
+def ask_what_to_open(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    dialog = QFileDialog(parent, title, _last_folder(), f"{kind} ({patterns});;All files (*)")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _answer(dialog)
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, _last_folder())
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _answer(dialog)
+
+
+def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` names each suffix on offer. The dialog adds it, so that it can warn of overwriting."""
+    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    dialog = QFileDialog(parent, title, _last_folder(), ";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    dialog.selectFile(name)
+    path = _answer(dialog)
+    if path is None:
+        return None
+    if path.suffix.lower() not in kinds:  # a name such as "run 0.01" seems to have a suffix already
+        path = path.with_name(path.name + filters[dialog.selectedNameFilter()])
+        if path.exists():
+            return ask_where_to_save(parent, title, path.name, kinds)
+    if _is_open_data(path, parent):
+        text = f"{path.name} is this project's data, so it is not replaced. Choose another name."
+        message_box(parent, text).exec()
+        return ask_where_to_save(parent, title, name, kinds)
+    return path
+
+
+def _is_open_data(path: Path, widget: QWidget) -> bool:
+    """A saved project knows its data's file only by name."""
+    window = main_window(widget)
+    if parent := window.parentWidget():
+        return _is_open_data(path, parent)
+    document = window.findChild(Document)
+    if document is None or document.project.data.sample or not path.exists():
+        return False
+    is_table = path.suffix.lower() in TABLE_SUFFIXES
+    return is_table and path.stem.casefold() == document.work.dataset.source.name.casefold()

@@ -1,0 +1,1 @@
+"""Training and other slow work as the window shows it: controls, status and progress."""

@@ -1,0 +1,111 @@
+"""The slider that moves every view through the run's past."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
+
+from labapp.training.checkpoint import Checkpoint
+from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import Panel, label, row, tip
+
+LENGTH = 10_000  # the slider's right end, which always stands for the newest step
+HANDLE = 16  # pixels
+Action = QSlider.SliderAction
+
+
+class RewindSlider(QSlider):
+    def __init__(self, document: Document) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.document = document
+        self.setAccessibleName("Rewind")
+        self.setRange(0, LENGTH)
+        self.setPageStep(LENGTH // 10)
+        self.actionTriggered.connect(self._act)
+        self.sliderReleased.connect(self._sync)
+        document.changed.connect(self._sync)
+        self._sync()
+
+    def move_by(self, moments: int) -> None:
+        self.document.run_ending.emit()
+        work = self.document.work
+        if work.checkpoint:
+            kept = work.timeline.moments
+            place = work.timeline.place_of(work.checkpoint.step) + moments
+            self.document.rewind(kept[min(max(place, 0), len(kept) - 1)])
+
+    def _act(self, number: int) -> None:
+        action, share = Action(number), self.sliderPosition() / LENGTH
+        if action in (Action.SliderSingleStepAdd, Action.SliderSingleStepSub):
+            self.move_by(1 if action == Action.SliderSingleStepAdd else -1)
+            return
+        self.document.run_ending.emit()
+        work = self.document.work
+        if work.newest is None:
+            return
+        moment = work.timeline.nearest(share * work.newest.step)
+        if moment is work.checkpoint and action != Action.SliderMove:
+            self.move_by(1 if action in (Action.SliderPageStepAdd, Action.SliderToMaximum) else -1)
+        else:
+            self.document.rewind(moment)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle jumps to the mouse, and can be dragged on from there."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            along = round(event.position().x() - HANDLE / 2)
+            self.setSliderDown(True)
+            self.setSliderPosition(
+                QStyle.sliderValueFromPosition(0, LENGTH, along, self.width() - HANDLE)
+            )
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if turned := event.angleDelta().y():
+            self.move_by(1 if turned > 0 else -1)
+
+    def _sync(self) -> None:
+        work = self.document.work
+        last = work.newest.step if work.newest else 0
+        self.setEnabled(last > 0)
+        self.setToolTip(
+            tip(
+                "Go back through the run (Alt+Left, Alt+Right). Nothing is lost."
+                if last
+                else "Train first, and then you can go back through the run."
+            )
+        )
+        if not self.isSliderDown():
+            self.setValue(_position(work.checkpoint, last))
+
+
+def _position(moment: Checkpoint | None, last_step: int) -> int:
+    return round(LENGTH * moment.step / last_step) if moment and last_step else 0
+
+
+class Rewind(QWidget):
+    """The slider with its name and its commands."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.slider = RewindSlider(document)
+        self.slider.setFixedWidth(230)
+        divider = Panel("rule")
+        divider.setFixedSize(1, 22)
+        self.setLayout(row(label("Rewind", "muted"), self.slider, divider, gap=12))
+        self.commands = []
+        for text, key, moments in (
+            ("Re&wind a moment", "Alt+Left", -1),
+            ("&Forward a moment", "Alt+Right", 1),
+        ):
+            action = QAction(text, self)
+            action.setShortcut(key)
+            action.triggered.connect(partial(self._move, moments))
+            self.commands.append(action)
+
+    def _move(self, moments: int, _: bool = False) -> None:
+        self.slider.move_by(moments)

@@ -1,0 +1,215 @@
+"""Starts and stops the worker, and brings its newest weights into the document once a frame."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+
+from labapp.errors import LabError
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.trainer import require_trainable
+from labapp.training.worker import Worker
+from labapp.ui.state.document import Document
+
+FRAME_MS, LOOK_AGAIN_MS = 32, 4
+FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
+WATCHABLE_SECONDS = 10
+SMALL_STEP = 2e6  # multiplications in a batch. Larger ones leave the interpreter free enough.
+
+
+class Runner(QObject):
+    changed = Signal()  # training has started or stopped
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.document = document
+        self.pace = WATCHABLE
+        self._worker: Worker | None = None
+        self._stopping: list[Worker] = []
+        self._paced = True
+        self._timed_from, self._is_long = (0.0, 0.0), False  # a time, and the epoch then
+        self._collected: Checkpoint | None = None
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        document.run_ending.connect(self.pause)
+        document.edited.connect(self._follow_edit)
+
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None
+
+    def obstacle(self) -> str | None:
+        """Why training cannot start."""
+        work = self.document.work
+        try:
+            require_trainable(work.analysis.plan(), work.dataset, work.project.training)
+        except LabError as error:
+            return str(error)
+        return None
+
+    def toggle(self) -> None:
+        if self.is_running:
+            self.pause()
+        else:
+            self.train()
+
+    def train(self) -> None:
+        checkpoint = self.document.work.checkpoint
+        if checkpoint and checkpoint.ending:
+            self.reset()
+        first = checkpoint.changes[0].settings if checkpoint and checkpoint.changes else None
+        self._start(extra_epochs=(first or self.document.project.training).epochs)
+
+    def step_batch(self) -> None:
+        self._start(steps=1)
+
+    def step_epoch(self) -> None:
+        self.pause()
+        if checkpoint := self.document.work.checkpoint:
+            self._start(until_epoch=checkpoint.epoch + 1)
+
+    def reset(self) -> None:
+        self.pause()
+        checkpoint = self.document.work.newest
+        if checkpoint and (checkpoint.changes or checkpoint.by_hand):
+            self.document.replace("Reset", self.document.work.reset())
+
+    def pause(self, *, collects: bool = True) -> None:
+        """Does not wait out a slow step: the last checkpoint before it resumes just as well."""
+        if worker := self._worker:
+            worker.stop()
+            worker.join(0.04)
+            self._stopping = [each for each in (*self._stopping, worker) if each.is_alive()]
+            self._finish(worker, collects)
+
+    def shut_down(self) -> None:
+        self.pause()
+        self.document.closing.emit()
+        for worker in self._stopping:
+            worker.join()
+
+    @contextmanager
+    def held(self, holds: bool = True) -> Iterator[None]:
+        """Training waits until what is changed meanwhile has been drawn."""
+        with self._worker.held() if self._worker and holds else nullcontext():
+            yield
+            for _ in range(3):  # a scene's update takes three rounds to reach the screen
+                QCoreApplication.sendPostedEvents()
+
+    def set_pace(self, pace: int) -> None:
+        self.pace = pace
+        self._instruct()
+
+    def steps_per_second(self) -> float:
+        """From one at the slider's left, through a ten-second run in its middle, to flat out."""
+        if self.pace >= FLAT_OUT:
+            return math.inf
+        work = self.document.work
+        changes = work.checkpoint.changes if work.checkpoint else ()
+        training = work.project.training
+        epochs = min(training.epochs, changes[0].settings.epochs if changes else math.inf)
+        steps = epochs * training.steps_per_epoch(len(work.dataset.split.train))
+        watchable = max(steps / WATCHABLE_SECONDS, 2)
+        along = self.pace / WATCHABLE
+        return watchable**along if along <= 1 else watchable * 50 ** (along - 1)
+
+    def seconds_left(self) -> float | None:
+        """At the speed kept up since the last change. None if the run is short or too young to tell."""
+        since, progress = self._timed_from
+        spent, now = time.perf_counter() - since, self._progress()
+        if not (self._worker and self._paced) or spent < 1 or now <= progress:
+            return None
+        left = (self.document.project.training.epochs - now) * spent / (now - progress)
+        self._is_long = self._is_long or spent + left > 1.2 * WATCHABLE_SECONDS
+        return max(left, 0) if self._is_long else None
+
+    def _progress(self) -> float:
+        work = self.document.work
+        return work.checkpoint.progress(len(work.dataset.split.train)) if work.checkpoint else 0
+
+    def _start(
+        self, steps: float = math.inf, until_epoch: float = math.inf, extra_epochs: int = 1
+    ) -> None:
+        self.pause()
+        document = self.document
+        checkpoint, training = document.work.checkpoint, document.project.training
+        if checkpoint is None or checkpoint.ending or self.obstacle():
+            return
+        if document.work.would_branch:
+            document.replace("Train from an earlier moment", document.work.branched())
+        if checkpoint.is_over(training) and not document.work.is_rewound:
+            longer = training.changed(epochs=checkpoint.epoch + extra_epochs)
+            document.edit("Add epochs", document.project.changed(training=longer))
+        self._paced = steps == until_epoch == math.inf
+        self._plan, self._limits = document.work.plan, (steps, until_epoch)
+        self._worker = worker = Worker(document.work.trainer, steps, until_epoch)
+        self._instruct()
+        worker.start()
+        if not self._paced:
+            worker.join(0.03)  # so that quick presses of Step each take exactly one
+        if not worker.is_alive():
+            self._finish(worker)
+            return
+        document.is_training = True
+        self._timer.start(FRAME_MS)
+        self.changed.emit()
+
+    def _follow_edit(self) -> None:
+        """If a layer was frozen or a unit switched off, a new worker goes on from what is shown."""
+        if self._worker and self.document.work.plan != self._plan:
+            shown = self.document.work.checkpoint
+            self.pause(collects=False)
+            if shown and not shown.is_over(self.document.project.training):
+                self._start(*self._limits)
+        self._instruct()
+
+    def _instruct(self) -> None:
+        if self._worker:
+            self._timed_from, self._is_long = (time.perf_counter(), self._progress()), False
+            self._worker.settings = self.document.project.training
+            self._worker.steps_per_second = self.steps_per_second() if self._paced else math.inf
+
+    def _tick(self) -> None:
+        worker = self._worker
+        assert worker is not None
+        if not worker.is_alive():
+            self._finish(worker)
+            return
+        if not (news := self._collect(worker)):  # it is scoring, or in the middle of a slow step
+            self._timer.setInterval(LOOK_AGAIN_MS)
+            return
+        started, holds = time.perf_counter(), self._has_small_steps()
+        with self.held(holds):
+            self.document.advance(*news)
+        # Views that are slow to draw are drawn less often, so that training keeps half the time.
+        spacing = 2 if holds else 1.4  # if it is not held, training goes on for part of a frame too
+        spent = round(1000 * (time.perf_counter() - started))
+        interval = max(FRAME_MS, round(spacing * spent))
+        self._timer.setInterval(interval - spent)
+
+    def _has_small_steps(self) -> bool:
+        work = self.document.work
+        rows = work.project.training.batch_rows(len(work.dataset.split.train))
+        return rows * work.analysis.work < SMALL_STEP
+
+    def _collect(self, worker: Worker) -> list[Checkpoint]:
+        """What the worker has left since the last frame, oldest first."""
+        news = [worker.passed.popleft() for _ in range(len(worker.passed))]
+        if (newest := worker.newest) and newest is not self._collected:
+            self._collected = newest
+            news.append(newest)
+        return sorted(news, key=lambda checkpoint: checkpoint.step)
+
+    def _finish(self, worker: Worker, collects: bool = True) -> None:
+        self._timer.stop()
+        self._worker = None
+        self.document.is_training = False
+        news, self._collected = self._collect(worker) if collects else [], None
+        self.document.advance(*news)
+        self.changed.emit()
+        if isinstance(worker.error, LabError):
+            self.document.noticed.emit(str(worker.error), True)
+        elif worker.error:
+            raise worker.error

@@ -1,0 +1,116 @@
+"""Train, Step, Reset and Pace."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSlider, QToolButton, QWidget
+
+from labapp.ui.drawing.theme import icon
+from labapp.ui.running.runner import FLAT_OUT, Runner
+from labapp.ui.widgets.parts import Line, button, commit_typing, label, row, tip
+from labapp.words import brief
+
+
+class Transport(QWidget):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self.runner, self.document = runner, runner.document
+        self.commands = [
+            self._command("&Train or pause", "F5", runner.toggle),
+            self._command("Step one &batch", "F6", runner.step_batch),
+            self._command("Step one &epoch", "Shift+F6", runner.step_epoch),
+            self._command("&Reset", "Shift+F5", runner.reset),
+        ]
+        train, batch, epoch, reset = self.commands
+        self.train = button("Train", train.trigger, "primary")
+        self.train.setFixedWidth(118)
+        self.step = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.step.setText("Step")
+        self.step.setMenu(QMenu(self.step))
+        self.step.menu().addActions([batch, epoch])
+        self.step.clicked.connect(batch.trigger)
+        self.reset = button("Reset", reset.trigger)
+        for each in (self.train, self.step, self.reset):
+            each.setFixedHeight(32)
+        self.pace = QSlider(Qt.Orientation.Horizontal)
+        self.pace.setRange(0, FLAT_OUT)
+        self.pace.setValue(runner.pace)
+        self.pace.setAccessibleName("Pace")
+        self.pace.setFixedWidth(96)
+        self.pace.valueChanged.connect(self._set_pace)
+        self.epoch = Line("strong", Qt.AlignmentFlag.AlignRight)
+        self.epoch.setFixedWidth(136)
+        self.pace_title = label("Pace", "muted")
+        self.pace_title.setIndent(9)
+        pace = row(self.pace_title, self.pace, gap=7)
+        self.setLayout(row(self.train, self.step, self.reset, pace, self.epoch, gap=7))
+        self.setContentsMargins(0, 0, 8, 0)
+        runner.changed.connect(self._sync)
+        self.document.edited.connect(self._sync)
+        self.document.rewound.connect(self._sync)
+        self.document.changed.connect(self._count)
+        self._sync()
+
+    def _command(self, text: str, key: str, run: Callable[[], None]) -> QAction:
+        action = QAction(text, self)
+        action.setShortcut(key)
+        action.triggered.connect(commit_typing)
+        action.triggered.connect(run)
+        return action
+
+    def _set_pace(self, pace: int) -> None:
+        self.runner.set_pace(pace)
+        self.document.noticed.emit(self._pace_in_words(), False)
+        self._sync()
+
+    def _pace_in_words(self) -> str:
+        rate = self.runner.steps_per_second()
+        speed = (
+            "flat out"
+            if rate == math.inf
+            else f"{brief(rate, 2)} {'steps' if rate > 1 else 'step'} a second"
+        )
+        return f"Pace: {speed}. It never changes the result."
+
+    def _sync(self) -> None:
+        checkpoint, obstacle = self.document.work.checkpoint, self.runner.obstacle()
+        ended = bool(checkpoint and checkpoint.ending)
+        if self.runner.is_running:
+            text, help = "Pause", "Pause"
+        elif ended:
+            text, help = "Start over", "Train again from fresh weights"
+        elif checkpoint and checkpoint.is_over(self.document.project.training):
+            text, help = "Train more", "Add more epochs, and go on from these weights"
+        else:
+            text, help = "Train", "Train the network"
+        self.train.setText(f" {text}")
+        self.train.setIcon(icon("pause" if self.runner.is_running else "play"))
+        begun = self.runner.is_running or bool(
+            checkpoint
+            and (checkpoint.changes or checkpoint.by_hand or self.document.work.is_rewound)
+        )
+        no_step = obstacle or ("This run has ended. Reset it first." if ended else None)
+        for control, why_not, use in (
+            (self.train, obstacle, f"{help} (F5)"),
+            (self.step, no_step, "One batch (F6). The arrow offers one epoch (Shift+F6)."),
+            (
+                self.reset,
+                None if begun else "Nothing has been trained yet.",
+                "Back to the first weights (Shift+F5)",
+            ),
+        ):
+            control.setEnabled(why_not is None)
+            control.setToolTip(tip(why_not or use))
+        self.pace.setToolTip(tip(self._pace_in_words()))
+        self._count()
+
+    def _count(self) -> None:
+        work = self.document.work
+        done = work.checkpoint.progress(len(work.dataset.split.train)) if work.checkpoint else 0
+        training = work.project.training
+        slow = not self.runner.is_running or training.epochs <= 20
+        shown = f"{done:.2f}" if slow and done % 1 else str(int(done))
+        count = f"{shown} / {training.epochs}"
+        self.epoch.setText(f"Epoch {count}" if training.epochs < 100_000 else count)

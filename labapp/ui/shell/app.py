@@ -1,0 +1,62 @@
+"""Starts the window."""
+
+import ctypes
+import gc
+import signal
+import sys
+from functools import partial
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from labapp.data.samples import SAMPLES
+from labapp.project.work import Work
+from labapp.training.threads import limit_blas_threads
+from labapp.ui.drawing.theme import icon, look
+from labapp.ui.files.recovery import offer_recovery
+from labapp.ui.shell.unexpected import ErrorReporter
+from labapp.ui.shell.window import MainWindow
+
+
+def prepare(app: QApplication) -> GarbageCollector:
+    """Keep what this returns for as long as there are windows."""
+    app.setOrganizationName("Layer Lab")
+    app.setApplicationName("Layer Lab")
+    app.setWindowIcon(icon("labapp"))
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("LayerLab.LayerLab")
+    look.choose(str(QSettings().value("theme", "system")))
+    limit_blas_threads()
+    # While training runs, the window would otherwise wait 5 ms for each turn at the interpreter.
+    sys.setswitchinterval(0.0002)
+    # Python's own collector may run on the worker, and destroying Qt objects there crashes.
+    return GarbageCollector()
+
+
+def run(file: str | None) -> int:
+    app = QApplication(sys.argv[:1])
+    collector = prepare(app)
+    is_sample = file in SAMPLES and not Path(file).exists()
+    window = MainWindow(Work.of_sample(file) if file and is_sample else Work.of_sample())
+    screen = window.screen().availableSize()
+    if screen.width() < window.width() or screen.height() < window.height():
+        window.resize(window.size().boundedTo(screen))
+    window.show()
+    window.autosave.timer.start()
+    QTimer.singleShot(
+        0, window, partial(_begin, window, Path(file) if file and not is_sample else None)
+    )
+    gc.freeze()  # what exists by now lives on, so no collection need look at it again
+    ErrorReporter(window)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    status = app.exec()
+    collector.timer.stop()
+    return status
+
+
+def _begin(window: MainWindow, path: Path | None) -> None:
+    if path:
+        window.files.open(path)
+    offer_recovery(window)

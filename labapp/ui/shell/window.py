@@ -1,0 +1,235 @@
+"""The main window. It only wires the parts together."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QMimeData, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget, QWidget
+
+from labapp.project.work import Work
+from labapp.ui.drawing.theme import look
+from labapp.ui.files.autosave import Autosave
+from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.pages.base import Page
+from labapp.ui.pages.build import BuildPage
+from labapp.ui.pages.code.page import CodePage
+from labapp.ui.pages.compare.page import ComparePage
+from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.inside import InsidePage
+from labapp.ui.pages.test.page import TestPage
+from labapp.ui.running.runner import Runner
+from labapp.ui.running.status import StatusLine
+from labapp.ui.running.transport import Transport
+from labapp.ui.shell.menus import add_menus
+from labapp.ui.shell.presentation import Presentation
+from labapp.ui.state.document import Document
+from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.crowded import CrowdedBar
+from labapp.ui.widgets.focus import Ground
+from labapp.ui.widgets.parts import GAP, STRETCH, button, column, focused_widget, label, row
+
+if TYPE_CHECKING:
+    from labapp.ui.lessons.panel import LessonPanel
+    from labapp.ui.shell.help import Manual
+
+SomePage = TypeVar("SomePage", bound=Page)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.document = document = Document(work)
+        document.setParent(self)
+        self.runner = Runner(document)
+        self.files = FileCommands(document, self)
+        self.autosave = Autosave(document)
+        self.transport = Transport(self.runner)
+        self.status = StatusLine(self.runner)
+        self.build = BuildPage(document)
+        self.pages: dict[type[Page], Callable[[], Page]] = {
+            DataPage: lambda: DataPage(document, self.files),
+            BuildPage: lambda: self.build,
+            InsidePage: lambda: InsidePage(document),
+            TestPage: lambda: TestPage(document),
+            ComparePage: lambda: ComparePage(document),
+            CodePage: lambda: CodePage(document),
+        }
+
+        self._stack = QStackedWidget()
+        self.tabs: list[QPushButton] = []
+        for page in self.pages:
+            tab = button(page.title, partial(self.show_page, page), "tab")
+            tab.setCheckable(True)
+            tab.setFixedHeight(47)
+            self.tabs.append(tab)
+        self.lessons_button = button("Lessons", self.toggle_lessons, help="Guided lessons (Ctrl+L)")
+        self.lessons_button.setCheckable(True)
+        self.lessons_button.setFixedHeight(32)
+        brand = label("Layer Lab", "brand")
+        brand.setContentsMargins(0, 0, 12, 0)
+        transport = self.transport
+        needs: dict[QWidget, int] = {
+            brand: 1275,
+            transport.pace_title: 1190,
+            transport.pace: 1150,
+            transport.reset: 1050,
+            transport.step: 980,
+            self.lessons_button: 900,
+        }
+        header = CrowdedBar("header", needs).hold(
+            row(brand, *self.tabs, STRETCH, self.transport, self.lessons_button, gap=4), 16, 0
+        )
+        self._workspace = row(self._stack, grow=self._stack)
+        body = column(self._workspace, self.status, grow=self._workspace)
+        body.setContentsMargins(GAP, 0, GAP, GAP)
+        self.setCentralWidget(Ground().hold(column(header, body, grow=body), 0, 0))
+
+        self.presentation = Presentation(self)
+        add_menus(self)
+        self.setAcceptDrops(True)
+        self.resize(1366, 768)
+        self.files.data_opened.connect(partial(self.show_page, DataPage))
+        self.files.network_kept.connect(partial(self.show_page, BuildPage))
+        self.files.example_opened.connect(self._show_titled_page)
+        self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
+        self.runner.changed.connect(self._watch_training)
+        document.changed.connect(self._name_window)
+        document.runs.changed.connect(self._name_window)
+        look.presenting.connect(self._make_way_for_slides)
+        self._name_window()
+        self.show_page(BuildPage)
+        self.build.canvas.setFocus()
+
+    @property
+    def page(self) -> Page:
+        page = self._stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    def show_page(self, kind: type[SomePage]) -> SomePage:
+        page = self._stack.findChild(kind) or self.pages[kind]()
+        assert isinstance(page, kind)
+        if self._stack.indexOf(page) < 0:
+            self._stack.addWidget(page)
+        self._stack.setCurrentWidget(page)
+        for each, tab in zip(self.pages, self.tabs, strict=True):
+            tab.setChecked(each is kind)
+        return page
+
+    def _watch_training(self) -> None:
+        """The Data page shows nothing of a run."""
+        if self.runner.is_running and isinstance(self.page, DataPage):
+            self.show_page(BuildPage)
+
+    @cached_property
+    def lessons(self) -> "LessonPanel":
+        from labapp.ui.lessons.panel import LessonPanel
+
+        panel = LessonPanel(self)
+        self._workspace.addWidget(panel)
+        return panel
+
+    def _make_way_for_slides(self, is_presenting: bool) -> None:
+        if self.lessons_button.isChecked():
+            self.lessons.setHidden(is_presenting)
+
+    def enlarge_pane(self) -> None:
+        """The one that has the focus, or else the first on the page."""
+        panes, focused = (
+            [p for p in self.page.findChildren(Pane) if p.isVisible()],
+            focused_widget(),
+        )
+        chosen = [pane for pane in panes if focused and pane.isAncestorOf(focused)] or panes
+        if chosen:
+            chosen[0].chooser.setFocus()
+            chosen[0].toggle_size()
+
+    def show_lessons(self) -> "LessonPanel":
+        self.presentation.leave()
+        self.lessons.show()
+        self.lessons_button.setChecked(True)
+        return self.lessons
+
+    def toggle_lessons(self) -> None:
+        if self.lessons.isVisible():
+            self.lessons.hide()
+            self.lessons_button.setChecked(False)
+        else:
+            self.show_lessons()
+
+    def write_report(self) -> None:
+        from labapp.ui.handouts.report_dialog import ReportDialog
+
+        ReportDialog(self).open()
+
+    def make_worksheets(self) -> None:
+        from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+
+        WorksheetDialog(self, self.document).open()
+
+    def mark_hand_ins(self) -> None:
+        from labapp.ui.lessons.marking import mark_hand_ins
+
+        mark_hand_ins(self, self.document)
+
+    @cached_property
+    def manual(self) -> "Manual":
+        from labapp.ui.shell.help import Manual
+
+        return Manual(self)
+
+    def show_manual(self) -> None:
+        from labapp.teaching.manual import REFERENCE, anchor
+
+        focused, id = focused_widget() or self, self.document.layer_id
+        about_a_card = focused is self.build.canvas or self.build.inspector.layer.isAncestorOf(
+            focused
+        )
+        if self.lessons_button.isChecked() and self.lessons.isAncestorOf(focused):
+            self.manual.show_topic("lessons")
+        elif self.page is self.build and id and about_a_card:
+            self.manual.show_topic(REFERENCE, anchor(self.document.project.graph.layers[id].title))
+        else:
+            self.manual.show_topic(self.page.topic)
+
+    def show_about(self) -> None:
+        from labapp.ui.shell.about import show_about
+
+        show_about(self)
+
+    def _show_titled_page(self, title: str) -> None:
+        self.show_page(next(page for page in self.pages if page.title == title))
+
+    def _name_window(self) -> None:
+        path = self.document.path
+        record = self.document.journal.record
+        owner = f" – {record.student}" if record.lesson and record.student else ""
+        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*]{owner} – Layer Lab")
+        if self.document.is_modified != self.isWindowModified():  # or each frame pays for it
+            self.setWindowModified(self.document.is_modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            # The program that the file came from is frozen until this returns.
+            QTimer.singleShot(0, self, partial(self.files.open, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.files.may_discard():
+            self.presentation.leave()
+            self.runner.shut_down()
+            self.autosave.close()
+            event.accept()
+        else:
+            event.ignore()
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,0 +1,302 @@
+"""The open work, its undo history, and the selection that every view shares."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Example
+from labapp.engine.layers import Dense
+from labapp.errors import LabError
+from labapp.project.experiments.runs import RunLog
+from labapp.project.journal import Journal
+from labapp.project.other_data import is_only_signed
+from labapp.project.project import Project
+from labapp.project.work import Work
+from labapp.training.checkpoint import Checkpoint
+from labapp.training.timeline import MOST_BYTES, MOST_MOMENTS, SMALL_BYTES, size_of
+from labapp.ui.running.waiting import Cancelled, patiently
+from labapp.ui.state.moment import Moment
+from labapp.ui.state.run_keeper import RunKeeper
+
+UNDO_STEPS = 500
+WHOLE_PASTS = 5  # undo steps further back keep fewer moments of their runs
+UNDO_BYTES = 100_000_000  # for those moments together; the oldest steps then give up their weights
+
+
+class Document(QObject):
+    edited = Signal()  # the project, the data or the file is another
+    changed = Signal()  # that, or the weights, or the selection
+    rewound = Signal()  # another moment of the same run is chosen
+    run_ending = Signal()  # the last chance to hand in the newest weights
+    closing = Signal()  # the project, or the window
+    noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
+
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.is_training = False
+        self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
+        # The student's own work during a lesson, its file, and whether it is unsaved.
+        self.set_aside: tuple[Work, Path | None, bool] | None = None
+        self.fingerprints: dict[Path, str | None] = {}  # of files, as this window last saw them
+        self.runs = RunKeeper(self)
+        self.closing.connect(self.runs.stop)
+        self.open(work, None)
+
+    def open(self, work: Work, path: Path | None, is_unsaved: bool = False) -> None:
+        self.run_ending.emit()
+        self.closing.emit()
+        self.history.clear()
+        opened = work
+        if work.runs.count or work.runs.sweeps:  # or undo steps would hold on to old records
+            work = replace(work, runs=RunLog())
+        self.work, self.path, self._saved = work, path, work
+        self._saved_revision: int = opened.runs.revision
+        self.journal, self._is_unsaved = opened.journal, is_unsaved
+        self._moment: Moment | None = None
+        self.example = work.example or work.dataset.first_example()
+        layers = work.project.graph.layers
+        self.layer_id = next(
+            (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
+        )
+        self.runs.open(opened)
+        self._saved_revision = self.runs.log.revision
+        self._announce()
+
+    @property
+    def project(self) -> Project:
+        return self.work.project
+
+    @property
+    def moment(self) -> Moment | None:
+        """None while the network cannot run."""
+        if self.work.checkpoint is None:
+            return None
+        if self._moment is None or self._moment.work is not self.work:
+            self._moment = Moment(self.work)
+        return self._moment
+
+    @property
+    def is_modified(self) -> bool:
+        return self.work.newest is not self._saved.newest or (
+            self.work.dataset is not self._saved.dataset
+            or self.project != self._saved.project
+            or self.work.looks != self._saved.looks
+            or self.journal != self._saved.journal
+            or self._is_unsaved
+            or self.runs.log.revision != self._saved_revision
+        )
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is still as it started, apart from the student's name and seed."""
+        is_new = self.path is None and not self._is_unsaved
+        return is_new and is_only_signed(self.whole_work(), self._saved)
+
+    @property
+    def is_in_lesson(self) -> bool:
+        return self.objection is not None
+
+    def whole_work(self) -> Work:
+        """With the chosen example and the record of runs, as a file holds it."""
+        if self.is_training:
+            self.runs.keep(self.work, scores=False)
+        return replace(self.work, example=self.example, journal=self.journal, runs=self.runs.log)
+
+    def mark_saved(self, work: Work, path: Path) -> None:
+        self._saved, self.path = replace(work, runs=RunLog()), path
+        self._is_unsaved = False
+        self._saved_revision = work.runs.revision
+        if self.set_aside and (own := self.set_aside[1]) and own.resolve() == path.resolve():
+            self.set_aside = self.set_aside[0], None, True  # a hand-in has taken its file
+        self._announce()
+
+    def leave_file(self) -> None:
+        """The next Save asks for a name, and the file stays as it is."""
+        self.path, self._is_unsaved = None, True
+        self._announce()
+
+    def edit(self, label: str, project: Project) -> bool:
+        """One undoable step. If it cannot be taken, the student is told why and nothing changes."""
+        if project == self.project:
+            return True
+        work = self.work
+        if work.needs_new_dataset(project):
+            return self.rework(label, lambda: work.edited(project))
+        edited = work.edited(project)
+        self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint)
+        return True
+
+    def edit_data(self, label: str, choice: DataChoice) -> bool:
+        return self.rework_data(label, lambda: choice)
+
+    def rework_data(self, label: str, choose: Callable[[], DataChoice]) -> bool:
+        work = self.work
+        return self.rework(label, lambda: work.with_data(choose()))
+
+    def rework(self, label: str, make: Callable[[], Work]) -> bool:
+        """An edit that ends the run, and that may be slow or fail."""
+        try:
+            before, made = self.work, patiently("Preparing the data…", lambda _: make())
+            if made is not before:
+                self.replace(label, made)
+        except (LabError, Cancelled) as error:
+            self.noticed.emit(str(error), isinstance(error, LabError))
+            self._announce()  # the controls go back to showing what is true
+            return False
+        return True
+
+    def replace(
+        self, label: str, work: Work, keeps_run: bool = False, merging: object = None
+    ) -> None:
+        """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
+        if refusal := self.objection and self.objection(work):
+            self.noticed.emit(refusal, True)
+            self._announce()
+            return
+        before, was_rewound = self.work.checkpoint, self.work.is_rewound
+        self.history.push(_Swap(label, self, work, keeps_run, merging))
+        self._lighten_history()
+        if was_rewound and not keeps_run:
+            self.noticed.emit("The run goes another way from here. Undo brings it all back.", False)
+        if (
+            not keeps_run
+            and before
+            and before.step
+            and not (work.checkpoint and work.checkpoint.step)
+        ):
+            self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
+
+    def _lighten_history(self) -> None:
+        """The latest step always keeps its run whole."""
+        whole = held = 0
+        for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
+            if isinstance(step := self.history.command(place), _Swap):
+                whole += step.size() if back < WHOLE_PASTS - 1 else WHOLE_PASTS * MOST_BYTES
+                if not back or whole < WHOLE_PASTS * MOST_BYTES:
+                    continue
+                held += step.thin_past()
+                if held > UNDO_BYTES:
+                    step.give_up_weights()
+
+    def advance(self, *checkpoints: Checkpoint) -> None:
+        """Training is not an edit: Reset takes it back."""
+        for checkpoint in checkpoints:
+            self.work = self.work.advanced(checkpoint)
+        if not self.is_training:
+            self.runs.keep(self.work)
+        self.changed.emit()
+
+    def rewind(self, moment: Checkpoint) -> None:
+        """Nor is looking at the run's past."""
+        if moment is not self.work.checkpoint:
+            self.work = self.work.rewound(moment)
+            self.rewound.emit()
+            self.changed.emit()
+
+    def count_look(self) -> None:
+        """Nor is a look at the sealed score, and nothing takes that back."""
+        self.work = self.work.with_another_look()
+        self.changed.emit()
+
+    def write(self, journal: Journal) -> None:
+        self.journal = journal
+        self.changed.emit()
+
+    def choose_row(self, row: int) -> None:
+        self.choose_example(self.work.dataset.example(row))
+
+    def step_example(self, by: int) -> None:
+        """To a neighbour among the held-out examples, or the training ones if none is held out."""
+        split = self.work.dataset.split
+        rows = (split.held_out if len(split.held_out) else split.train).tolist()
+        if rows:
+            place = rows.index(self.example.row) + by if self.example.row in rows else 0
+            self.choose_row(rows[place % len(rows)])
+
+    def choose_example(self, example: Example) -> None:
+        self.example = example
+        self.changed.emit()
+
+    def choose_layer(self, id: str | None) -> None:
+        if id != self.layer_id:
+            self.layer_id = id
+            self.changed.emit()
+
+    def swap_in(self, work: Work, keeps_run: bool) -> Work:
+        """Makes this the open work, and returns the one that was."""
+        if keeps_run:
+            if self.work.is_rewound and not work.trains_like(self.work):
+                self.run_ending.emit()  # it could not go on retracing the run
+            work = work.with_run_of(self.work)
+        else:
+            self.run_ending.emit()
+        if work.looks != self.work.looks:
+            work = replace(work, looks=self.work.looks)
+        previous, self.work = self.work, work
+        if work.dataset is not previous.dataset:
+            row = self.example.row if work.dataset.source is previous.dataset.source else None
+            dataset = work.dataset
+            self.example = (
+                dataset.first_example(self.example) if row is None else dataset.example(row)
+            )
+        if self.layer_id not in work.project.graph.layers:
+            self.layer_id = None
+        self._announce()
+        return previous
+
+    def _announce(self) -> None:
+        self.edited.emit()
+        self.changed.emit()
+
+
+class _Swap(QUndoCommand):
+    """The only kind of undo step. It keeps whichever side is not open, as it was last seen."""
+
+    def __init__(
+        self, label: str, document: Document, work: Work, keeps_run: bool, merging: object
+    ) -> None:
+        super().__init__(label)
+        self._merging = merging
+        self._document, self._other, self._keeps_run = document, work, keeps_run
+        self._thinned_bytes: int | None = None
+        self._gave_up_training: bool | None = None  # None while it has its weights
+
+    def redo(self) -> None:
+        work = self._other if self._gave_up_training is None else self._other.reset()
+        other = self._document.swap_in(work, self._keeps_run)
+        if self._gave_up_training:
+            notice = "That was too long ago to keep the weights. Restore the run on Compare."
+            self._document.noticed.emit(notice, False)
+        self._other = other.at(None) if self._keeps_run else other
+        self._thinned_bytes = self._gave_up_training = None
+
+    def size(self) -> int:
+        moments = self._other.timeline.moments
+        return len(moments) * size_of(moments[-1]) if moments else 0
+
+    def thin_past(self) -> int:
+        """Returns how many bytes are left."""
+        work = self._other
+        if work.checkpoint and self._thinned_bytes is None:
+            timeline = work.timeline.thinned(work.checkpoint, MOST_MOMENTS, SMALL_BYTES)
+            self._other = replace(work, timeline=timeline)
+            self._thinned_bytes = sum(map(size_of, timeline.moments))
+        return self._thinned_bytes or 0
+
+    def give_up_weights(self) -> None:
+        if newest := self._other.newest:
+            self._other, self._gave_up_training = self._other.at(None), newest.step > 0
+
+    def id(self) -> int:
+        return -1 if self._merging is None else 1
+
+    def mergeWith(self, later: QUndoCommand) -> bool:
+        return isinstance(later, _Swap) and later._merging == self._merging
+
+    def undo(self) -> None:
+        self.redo()
