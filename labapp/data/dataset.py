@@ -11,9 +11,10 @@ import numpy as np
 from labapp.data.choice import DataChoice
 from labapp.data.split import Split
 from labapp.data.targets import ClassTarget, Target
-from labapp.engine.arrays import Array, Shape
-from labapp.engine.problems import Goal
+from labapp.design.goal import Goal
+from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.engine.shapes import Shape
 
 Batch = tuple[Array, Array, Array | None]  # inputs X, targets T, and a mask if any do not count
 VALUES_AT_ONCE = 65_536

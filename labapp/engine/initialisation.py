@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape
+from labapp.engine.arrays import Array, Sizes
 
 Initialisation = Literal["glorot", "he", "tiny", "large", "equal", "zeros"]
 INITIALISATION_LABELS: dict[Initialisation, str] = {
@@ -23,7 +23,7 @@ INITIALISATION_LABELS: dict[Initialisation, str] = {
 
 
 def draw_weights(
-    method: Initialisation, shape: Shape, inputs: int, outputs: int, random: np.random.Generator
+    method: Initialisation, shape: Sizes, inputs: int, outputs: int, random: np.random.Generator
 ) -> Array:
     """`inputs` is how many values feed one unit; `outputs`, how many units one value feeds."""
     if method in ("equal", "zeros"):

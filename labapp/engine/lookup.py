@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.engine.arrays import PADDING, Array, Vocabulary, as_rows
+from labapp.engine.arrays import PADDING, Array, as_rows
+from labapp.engine.shapes import Vocabulary
 
 
 def positions_of_ones(words: Array, vocabulary: Vocabulary) -> Array:

@@ -10,28 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape, is_one_hot, is_sequence, is_words
-from labapp.words import counted
+from labapp.engine.arrays import Array
 
 # Up to these sizes, OpenBLAS multiplies matrices where they lie instead of repacking them first.
 SMALL_PRODUCT = 1_000_000  # multiplications
 SMALL_RESULT = 1200  # values, when the second matrix is transposed
-
-
-def is_maps(shape: Shape) -> bool:
-    return len(shape) == 3
-
-
-def shape_in_words(shape: Shape) -> str:
-    """Such as "16 maps of 5×5" or "a flat list of 120"."""
-    if is_words(shape):
-        return "word indices"
-    if is_sequence(shape):
-        return "one-hot words" if is_one_hot(shape) else f"{counted(shape[1], 'number')} a word"
-    if is_maps(shape):
-        height, width, channels = shape
-        return f"{counted(channels, 'map')} of {height}×{width}"
-    return f"a flat list of {shape[0]:,}" if len(shape) == 1 else " × ".join(map(str, shape))
 
 
 def batch_last(maps: Array) -> Array:

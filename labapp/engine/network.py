@@ -7,20 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from labapp.engine.analysis import Plan, Stage
-from labapp.engine.arrays import (
-    PADDING,
-    Array,
-    NetworkWeights,
-    blank,
-    holds_indices,
-    is_words,
-    vocabulary_of,
-)
+from labapp.engine.arrays import PADDING, Array, NetworkWeights, blank, holds_indices
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Output
 from labapp.engine.lookup import Table, UsedRows, positions_of_ones
 from labapp.engine.losses import LOSSES
+from labapp.engine.plan import Plan, Stage
 from labapp.engine.streams import Stream
 
 VALUES_AT_ONCE = 2_000_000  # bounds the memory that predicting many examples takes
@@ -63,7 +55,7 @@ class Network:
         size = sum(weights[stage.id][name].size for stage, name in slots)
         self.parameters = self.flatten(weights, out=blank((size,), dtype))
         self.weights = self.unflatten(self.parameters)
-        self._vocabulary = vocabulary_of(plan[0].shape) if is_words(plan[0].shape) else None
+        self._vocabulary = plan[0].shape.vocabulary if plan[0].shape.is_words else None
         self.tables = [
             (Table(place, stage.array_shapes[name][stage.tables[name]]), stage.layer.learns)
             for stage, name, place in self._places()

@@ -1,12 +1,12 @@
 """A dense network as one page of NumPy, with backpropagation written out in the course's notation."""
 
 from labapp.engine.activations import LEAK, ActivationName
-from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.initialisation import Initialisation
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Flatten
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import ADAM_DECAY, EPSILON, MOMENTUM, RMSPROP_DECAY, RULES
+from labapp.engine.plan import Stage
 from labapp.errors import LabError
 from labapp.export import routine
 from labapp.export.examples import npz

@@ -12,11 +12,10 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from labapp.engine import layers
 from labapp.engine.activations import LEAK, ActivationName
-from labapp.engine.analysis import Stage
-from labapp.engine.arrays import Array, Weights, is_one_hot, is_sequence
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.batch_normalisation import EPSILON
-from labapp.engine.maps import is_maps
+from labapp.engine.plan import Stage
 from labapp.export.torch_layers import in_gate_order
 
 Operand = str | Array | float | list[int]  # a value's name, or a constant
@@ -65,7 +64,7 @@ class Given(NamedTuple):
 
     @property
     def one_hot(self) -> bool:
-        return is_one_hot(self.stage.input_shapes[0])
+        return self.stage.input_shapes[0].is_one_hot
 
 
 def _bend(op: Builder, activation: ActivationName, a: str) -> str:
@@ -106,13 +105,13 @@ def _pooling(op: Builder, layer: layers.Pooling, given: Given) -> str:
 
 
 def _flatten(op: Builder, layer: layers.Flatten, given: Given) -> str:
-    maps = is_maps(given.stage.input_shapes[0])
+    maps = given.stage.input_shapes[0].is_maps
     return op("Flatten", op("Transpose", given.X, perm=[0, 2, 3, 1]) if maps else given.X)
 
 
 def _batch_normalisation(op: Builder, layer: layers.BatchNormalisation, given: Given) -> str:
     def swapped(Z: str) -> str:  # the operator wants the features second
-        return op("Transpose", Z, perm=[0, 2, 1]) if is_sequence(given.stage.shape) else Z
+        return op("Transpose", Z, perm=[0, 2, 1]) if given.stage.shape.is_sequence else Z
 
     arrays = (given.weights[name] for name in ("gamma", "beta", "mean", "variance"))
     return swapped(op("BatchNormalization", swapped(given.X), *arrays, epsilon=EPSILON))
@@ -189,6 +188,6 @@ OPERATORS: dict[type[layers.Layer], Callable[[Builder, Any, Given], str]] = {
     layers.MeanOverWords: _mean_over_words,
     layers.Add: lambda op, layer, given: op("Sum", *given.inputs),
     layers.Concatenate: lambda op, layer, given: op(
-        "Concat", *given.inputs, axis=1 if is_maps(given.stage.shape) else -1
+        "Concat", *given.inputs, axis=1 if given.stage.shape.is_maps else -1
     ),
 }

@@ -13,9 +13,7 @@ from labapp.data.sentences.tokens import ENDING, INVISIBLE, SHAPES, word_pattern
 from labapp.data.tables.columns import MISSING
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.targets import NumberTarget
-from labapp.engine.arrays import is_words, vocabulary_of
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.maps import is_maps
 from labapp.export.listing import Companions, Program
 from labapp.export.onnx_layers import OPERATORS, Builder, Given
 from labapp.export.preparation import picture_sizes, preparation_section, tag_order
@@ -67,9 +65,7 @@ def onnx_model(work: Work) -> bytes:
         op("Concat", op("Sub", 1.0, Y), Y, axis=-1)
     op.nodes[-1].output[0] = answer = "probabilities" if dataset.classes else "prediction"
 
-    kind, axes = (
-        (TensorProto.INT64, ["words", 2]) if is_words(shape) else (TensorProto.FLOAT, shape)
-    )
+    kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (TensorProto.FLOAT, shape)
     leading = ["batch", "words"] if dataset.per_word else ["batch"]
     answer_axes: list[str | int] = [*leading, dataset.goal.classes or 1]
     graph = helper.make_graph(
@@ -96,9 +92,9 @@ def onnx_model(work: Work) -> bytes:
 def _entry(op: Builder, dataset: Dataset) -> str:
     """The input, as the layers take it."""
     shape = dataset.input_shape
-    if not is_words(shape):
-        return op("Transpose", "X", perm=[0, 3, 1, 2]) if is_maps(shape) else "X"
-    vocabulary = vocabulary_of(shape)
+    if not shape.is_words:
+        return op("Transpose", "X", perm=[0, 3, 1, 2]) if shape.is_maps else "X"
+    vocabulary = shape.vocabulary
     is_word = op("Greater", op("Gather", "X", np.array(0), axis=2), np.array(0))
     op.real = op("Cast", is_word, to=TensorProto.FLOAT)
     if vocabulary.shape_classes:

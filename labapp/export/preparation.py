@@ -13,7 +13,7 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tags import likeliest_tags
 from labapp.data.sentences.tokens import entry, shape_of, tokenise
 from labapp.data.tables.dataset import TableDataset
-from labapp.engine.arrays import UNKNOWN, Shape
+from labapp.engine.arrays import UNKNOWN, Sizes
 from labapp.engine.graph import INPUT
 from labapp.export import raw_pictures, raw_rows, table_preparation
 from labapp.export.excerpt import excerpt
@@ -59,9 +59,9 @@ def _table(dataset: TableDataset, companions: Companions | None) -> Section:
     return section
 
 
-def picture_sizes(dataset: PictureDataset) -> list[Shape]:
+def picture_sizes(dataset: PictureDataset) -> list[Sizes]:
     """The lab brings a new picture to the size that it keeps, and from there to the network's."""
-    return list(dict.fromkeys([dataset.source.pixels.shape[1:], dataset.input_shape]))
+    return list(dict.fromkeys([dataset.source.pixels.shape[1:], dataset.input_shape.sizes]))
 
 
 @preparation_section.register

@@ -8,12 +8,11 @@ import numpy as np
 
 from labapp.engine import layers
 from labapp.engine.activations import LEAK, ActivationName
-from labapp.engine.analysis import Stage
-from labapp.engine.arrays import Array, Weights, is_sequence, vocabulary_of
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.initialisation import Initialisation
 from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.words import FIRST_SPREAD
-from labapp.engine.maps import is_maps
+from labapp.engine.plan import Stage
 from labapp.export.routine import BUMP_CENTRES
 
 BENDS: dict[ActivationName, str] = {
@@ -144,7 +143,7 @@ def _pooling(layer: layers.Pooling, at: Place) -> Twin:
 
 
 def _flatten(layer: layers.Flatten, at: Place) -> Twin:
-    if is_maps(at.stage.input_shapes[0]):
+    if at.stage.input_shapes[0].is_maps:
         return Twin(f"{at.X}.permute(0, 2, 3, 1).flatten(1)", "channels last, as in the lab")
     return Twin(f"{at.X}.flatten(1)")
 
@@ -154,18 +153,18 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
     before_step = ""
     if layer.frozen:
         before_step = f"{own}.eval()  # frozen, with its running mean and variance"
-    elif is_sequence(shape):
+    elif shape.is_sequence:
         before_step = f"{own}.train(sum(map(len, X)) > 1)  # one word has no spread to measure"
     elif np.prod(shape[:-1]) == 1:
         before_step = f"{own}.train(len(X) > 1)  # one example has no spread to measure"
     names = {"weight": "gamma", "bias": "beta", "running_mean": "mean", "running_var": "variance"}
     return Twin(
         f"real_words_only(self.{at.name}, {at.X}, real)"
-        if is_sequence(shape)
+        if shape.is_sequence
         else f"self.{at.name}({at.X})",
-        module=f"nn.BatchNorm{2 if is_maps(shape) else 1}d({at.features}, momentum={layer.momentum!r})",
+        module=f"nn.BatchNorm{2 if shape.is_maps else 1}d({at.features}, momentum={layer.momentum!r})",
         before_step=before_step,
-        helpers=(REAL_WORDS_ONLY,) if is_sequence(shape) else (),
+        helpers=(REAL_WORDS_ONLY,) if shape.is_sequence else (),
         state=lambda weights: {name: weights[ours] for name, ours in names.items()},
     )
 
@@ -200,7 +199,7 @@ def _one_hot(layer: layers.OneHot, at: Place) -> Twin:
 
 
 def _embedding(layer: layers.Embedding, at: Place) -> Twin:
-    vocabulary = vocabulary_of(at.stage.input_shapes[0])
+    vocabulary = at.stage.input_shapes[0].vocabulary
     shapes = bool(vocabulary.shape_classes)
     return Twin(
         f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
@@ -263,7 +262,7 @@ def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
 
 
 def _concatenate(layer: layers.Concatenate, at: Place) -> Twin:
-    return Twin(f"torch.cat([{', '.join(at.inputs)}], dim={1 if is_maps(at.stage.shape) else -1})")
+    return Twin(f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})")
 
 
 TWINS: dict[type[layers.Layer], Callable[[Any, Place], Twin]] = {

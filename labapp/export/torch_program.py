@@ -3,10 +3,9 @@
 import re
 from itertools import pairwise
 
-from labapp.engine.arrays import Array, is_sequence, is_words
+from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.losses import LossName
-from labapp.engine.maps import is_maps
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
 from labapp.export.examples import npz
@@ -83,7 +82,7 @@ def _network(work: Work, placed: Placed) -> Section:
     shape = work.dataset.input_shape
     axes = ", ".join(map(str, (shape[-1], *shape[:-1])))
     section.block(
-        f"def forward(self, X):  # X is (batch, {'words, indices' if is_words(shape) else axes})",
+        f"def forward(self, X):  # X is (batch, {'words, indices' if shape.is_words else axes})",
         INPUT,
         1,
     )
@@ -134,9 +133,9 @@ def _predicting(work: Work) -> Section:
     shape = dataset.input_shape
     section = Section("Predicting", "The output function turns the network's scores into Y.")
     section.add("def scores_for(X):")
-    if is_sequence(shape):
+    if shape.is_sequence:
         batch = "rnn.pad_sequence([torch.tensor(words) for words in X], batch_first=True)"
-    elif is_maps(shape):
+    elif shape.is_maps:
         batch = "torch.tensor(X).permute(0, 3, 1, 2)  # PyTorch wants the channels first"
     else:
         batch = "torch.tensor(X)"
@@ -149,7 +148,7 @@ def _predicting(work: Work) -> Section:
     section.add(f"return network(batch){real}", depth=1)
 
     Y, loss = OUTPUTS[work.project.graph.output.function]
-    size = 32 if is_sequence(shape) else 256
+    size = 32 if shape.is_sequence else 256
     section.block(f"""
         @torch.no_grad()
         def all_scores(X):

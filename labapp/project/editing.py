@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from labapp.design.problems import LAST_DENSE, Problem, last_layer
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Layer
-from labapp.engine.problems import LAST_DENSE, Problem, last_layer
 from labapp.engine.settings import Settings
 from labapp.project.layout import CARDS_IN_A_LINE, Positions, clear_spot, placed
 from labapp.project.project import Project

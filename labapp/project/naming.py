@@ -1,9 +1,9 @@
 """What to call a layer's inputs and units, in the data's own words where it has some."""
 
 from labapp.data.dataset import Dataset, Example
+from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Basis
-from labapp.engine.problems import last_layer
 from labapp.project.work import Work
 from labapp.words import brief
 

@@ -1,8 +1,9 @@
 """Other data starts another project. This decides the little that comes along from the old one."""
 
+from labapp.design.goal import Goal
+from labapp.design.problems import last_layer
 from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import Goal, last_layer
 from labapp.project.journal import Journal
 from labapp.project.work import Work
 

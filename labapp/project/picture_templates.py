@@ -3,6 +3,7 @@
 import math
 
 from labapp.data.dataset import Dataset
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import (
     Activation,
@@ -14,7 +15,6 @@ from labapp.engine.layers import (
     Layer,
     Pooling,
 )
-from labapp.engine.problems import LAST_DENSE
 from labapp.training.settings import TrainingSettings
 
 Chain = tuple[list[Layer], TrainingSettings]

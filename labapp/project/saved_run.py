@@ -5,9 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import NonNegativeInt
 
-from labapp.engine.analysis import Plan
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.optimizers import RULES
+from labapp.engine.plan import Plan
 from labapp.engine.settings import Settings
 from labapp.training.checkpoint import POINT, Best, Change, Checkpoint, Ending
 from labapp.training.timeline import SMALL_BYTES, Timeline, size_of

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 from labapp.data.dataset import Dataset
-from labapp.engine.arrays import is_words
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense, Flatten, Layer
-from labapp.engine.maps import is_maps
-from labapp.engine.problems import LAST_DENSE
 from labapp.errors import LabError
 from labapp.project import picture_templates, sentence_templates
 from labapp.training.settings import TrainingSettings
@@ -19,9 +17,9 @@ DataKind = Literal["tables", "pictures", "tagged words", "labelled sentences"]
 
 
 def kind_of(dataset: Dataset) -> DataKind:
-    if is_words(dataset.input_shape):
+    if dataset.input_shape.is_words:
         return "tagged words" if dataset.goal.per_word else "labelled sentences"
-    return "pictures" if is_maps(dataset.input_shape) else "tables"
+    return "pictures" if dataset.input_shape.is_maps else "tables"
 
 
 class Template(NamedTuple):
@@ -66,7 +64,7 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
 
 
 def starter(dataset: Dataset) -> Design:
-    if is_words(dataset.input_shape):
+    if dataset.input_shape.is_words:
         return sentence_templates.starter(dataset)
     if kind_of(dataset) == "pictures":
         return picture_templates.starter(dataset)

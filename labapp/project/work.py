@@ -13,10 +13,11 @@ from labapp.data.samples import SAMPLES, sample_of
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import Table
-from labapp.engine.analysis import Analysis, Plan, analyse
+from labapp.design.analysis import Analysis, analyse
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
+from labapp.engine.plan import Plan
 from labapp.errors import LabError
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal

@@ -3,10 +3,10 @@
 import numpy as np
 
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.engine.analysis import Plan, Stage
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.layers import Context, Recurrent
 from labapp.engine.network import Network
+from labapp.engine.plan import Plan, Stage
 
 MOST_WORDS = 41
 

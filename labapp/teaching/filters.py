@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from labapp.engine.analysis import Analysis
-from labapp.engine.arrays import Array, Shape
+from labapp.design.analysis import Analysis
+from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Basis, Convolution, Dense
-from labapp.engine.maps import is_maps
+from labapp.engine.shapes import Shape
 
 
 class Filters(NamedTuple):
@@ -21,7 +21,7 @@ def filters_of(analysis: Analysis, id: str, weights: dict[str, Array]) -> Filter
         return None
     W, picture = weights["W"], _picture_from(analysis, stage.sources[0])
     if isinstance(stage.layer, Dense):
-        if picture is None or is_maps(stage.shape):
+        if picture is None or stage.shape.is_maps:
             return None
         W = W.reshape(len(W), *picture)
     return Filters(W, picture is not None and picture[-1] == 3)
@@ -31,10 +31,10 @@ def _picture_from(analysis: Analysis, id: str) -> Shape | None:
     """The shape of the picture that a layer passes on, if nothing has mixed its channels yet."""
     stage = analysis.stages[id]
     if id == INPUT:
-        return stage.shape if is_maps(stage.shape) else None
+        return stage.shape if stage.shape.is_maps else None
     if len(stage.sources) > 1 or isinstance(stage.layer, Convolution | Dense | Basis):
         return None
     picture = _picture_from(analysis, stage.sources[0])
-    if picture is None or is_maps(stage.shape):
+    if picture is None or stage.shape.is_maps:
         return picture and stage.shape
     return picture if stage.shape[0] == picture[0] * picture[1] * picture[2] else None

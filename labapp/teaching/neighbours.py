@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from labapp.engine.analysis import Stage
 from labapp.engine.arrays import UNKNOWN, Array, Weights
+from labapp.engine.plan import Stage
 
 
 def word_vectors(stage: Stage, weights: Weights, words: int) -> Array:

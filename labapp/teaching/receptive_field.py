@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from labapp.engine.analysis import Plan, Stage
 from labapp.engine.arrays import Array
 from labapp.engine.layers import Basis, Concatenate, Convolution, Dense, Pooling
 from labapp.engine.maps import window_places
+from labapp.engine.plan import Plan, Stage
 
 
 def receptive_field(plan: Plan, id: str, unit: tuple[int, ...]) -> dict[str, Array]:
@@ -23,7 +23,7 @@ def receptive_field(plan: Plan, id: str, unit: tuple[int, ...]) -> dict[str, Arr
 
 def _seen_by(stage: Stage, mask: Array) -> list[Array]:
     """For each of a layer's inputs, what the marked outputs are made from."""
-    layer, shape = stage.layer, stage.input_shapes[0]
+    layer, shape = stage.layer, stage.input_shapes[0].sizes
     match layer:
         case Convolution():
             places = _under_windows(mask, shape, layer.size, layer.stride, layer.padding)

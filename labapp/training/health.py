@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.data.dataset import Dataset
-from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows, is_sequence
+from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Context, Convolution, Dense
 from labapp.engine.network import VALUES_AT_ONCE, Network
@@ -26,7 +26,7 @@ class UnitHealth(NamedTuple):
 
 def rows_for_one_pass(network: Network, rows: Array) -> Array:
     values = sum(
-        stage.values_held if is_sequence(stage.shape) else math.prod(stage.shape)
+        stage.values_held if stage.shape.is_sequence else math.prod(stage.shape)
         for stage in network.plan
     )
     return spread_sample(rows, max(16, VALUES_AT_ONCE // values))
@@ -69,7 +69,7 @@ def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, Un
         if isinstance(stage.layer, Dense | Convolution | Activation):
             activation = stage.layer.activation
             output = outputs[stage.id]
-            values = output[X[..., 0] != PADDING] if is_sequence(stage.shape) else as_rows(output)
+            values = output[X[..., 0] != PADDING] if stage.shape.is_sequence else as_rows(output)
             dead: Array = (values == 0).all(axis=0) & (activation == "relu")
             low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
             saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS

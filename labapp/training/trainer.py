@@ -8,11 +8,11 @@ import numpy as np
 from labapp import limits
 from labapp.data.dataset import Dataset
 from labapp.engine import regularisation
-from labapp.engine.analysis import Plan
 from labapp.engine.arrays import LARGE
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
 from labapp.engine.optimizers import Optimizer
+from labapp.engine.plan import Plan
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
 from labapp.training.checkpoint import Change, Checkpoint, Ending

@@ -11,8 +11,6 @@ from functools import partial
 import numpy as np
 import psutil
 
-from labapp.engine.maps import is_maps
-
 EXAMPLES_AT_ONCE = 3200
 CORES = len(psutil.Process().cpu_affinity()) if not psutil.MACOS else psutil.cpu_count()
 
@@ -115,7 +113,7 @@ def scikit_learn(work):
     from sklearn.neural_network import MLPClassifier
 
     warnings.simplefilter("ignore", ConvergenceWarning)
-    if any(is_maps(stage.shape) for stage in work.plan[1:]):
+    if any(stage.shape.is_maps for stage in work.plan[1:]):
         return None
     X, answers, size = task(work)
     X = X.reshape(len(X), -1)

@@ -11,9 +11,9 @@ from statistics import median
 
 from threadpoolctl import ThreadpoolController
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Convolution, Flatten, Pooling
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
 from tests.benchmarks.peers import CORES, PEERS

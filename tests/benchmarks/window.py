@@ -11,9 +11,9 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.test.page import TestPage

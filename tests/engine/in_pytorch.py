@@ -2,8 +2,6 @@
 
 from torch import nn
 
-from labapp.engine.maps import is_maps
-
 BENDS = {"none": nn.Identity, "relu": nn.ReLU, "tanh": nn.Tanh}
 
 
@@ -27,7 +25,7 @@ def twin(layer, input_shape):
             module = nn.MaxPool2d(window, layer.stride) if layer.mode == "max" else module
             module = nn.Sequential(module, nn.Flatten()) if layer.is_global else module
         case "batchnorm":
-            kind = nn.BatchNorm2d if is_maps(input_shape) else nn.BatchNorm1d
+            kind = nn.BatchNorm2d if input_shape.is_maps else nn.BatchNorm1d
             module = kind(features, momentum=layer.momentum)
         case "flatten":
             module = nn.Flatten()

@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pytest
 
-from labapp.engine.analysis import analyse
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Context
-from labapp.engine.problems import LAST_DENSE, Goal
+from labapp.engine.shapes import Shape
 from labapp.project.work import Work
 from tests.training.runs import trained
 
@@ -28,7 +30,7 @@ def test_each_output_is_what_its_name_and_its_formula_say():
 
 
 def test_too_many_products_are_a_problem_with_a_fix():
-    goal = Goal((784,), 10)
+    goal = Goal(Shape.flat(784), 10)
     problem = analyse(Graph.chain(Basis(), LAST_DENSE), goal).obstacle
     assert problem.layer_id == "basis1" and "308,504" in problem.message
     assert analyse(problem.fix(), goal).problems == []

@@ -7,7 +7,6 @@ import pytest
 from pydantic import TypeAdapter
 
 from labapp.engine.activations import ACTIVATIONS
-from labapp.engine.arrays import Length, is_one_hot, is_words, sentence_shape
 from labapp.engine.initialisation import draw_weights
 from labapp.engine.layers import (
     LAYER_KINDS,
@@ -20,30 +19,31 @@ from labapp.engine.layers import (
     Pooling,
     Recurrent,
 )
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 from tests.engine.slopes import assert_gradient
 
-WORDS = sentence_shape(4, vocabulary_size=6, shape_classes=3)
+WORDS = Shape.words(4, vocabulary_size=6, shape_classes=3)
 # The shape of one example, for each of the layer's inputs.
 INPUT_SHAPES = {
-    "input": [(5,)],
-    "dense": [(5,)],
-    "activation": [(5,)],
-    "dropout": [(5,)],
-    "basis": [(5,)],
-    "batchnorm": [(5,)],
-    "convolution": [(6, 5, 2)],
-    "pooling": [(6, 5, 2)],
-    "flatten": [(3, 4, 2)],
+    "input": [Shape.flat(5)],
+    "dense": [Shape.flat(5)],
+    "activation": [Shape.flat(5)],
+    "dropout": [Shape.flat(5)],
+    "basis": [Shape.flat(5)],
+    "batchnorm": [Shape.flat(5)],
+    "convolution": [Shape.maps(6, 5, 2)],
+    "pooling": [Shape.maps(6, 5, 2)],
+    "flatten": [Shape.maps(3, 4, 2)],
     "onehot": [WORDS],
     "embedding": [WORDS],
-    "rnn": [(Length(4), 2)],
-    "gru": [(Length(4), 2)],
-    "lstm": [(Length(4), 2)],
-    "mean": [(Length(4), 2)],
-    "add": [(5,), (5,), (5,)],
-    "concatenate": [(5,), (2,), (3,)],
-    "output": [(5,)],
+    "rnn": [Shape.vectors(4, 2)],
+    "gru": [Shape.vectors(4, 2)],
+    "lstm": [Shape.vectors(4, 2)],
+    "mean": [Shape.vectors(4, 2)],
+    "add": [Shape.flat(5)] * 3,
+    "concatenate": [Shape.flat(n) for n in (5, 2, 3)],
+    "output": [Shape.flat(5)],
 }
 
 
@@ -77,16 +77,16 @@ def cases():
 def run(layer, weights, inputs, training):
     """The same seed each time, so that every pass drops the same numbers."""
     context = Context(random=np.random.default_rng(1) if training else None)
-    context.vocabulary = WORDS[-1]
+    context.vocabulary = WORDS.vocabulary
     if layer.group == "Sequences":
         context.mask = np.arange(4) < np.array([[2], [4], [3]])
     return layer.forward(weights, inputs, context)
 
 
 def made_up(leading, shape, dtype, random):
-    if is_words(shape):
-        return random.integers((1, 0), (6, 3), leading + shape, np.int32)
-    return random.normal(size=leading + shape).astype(dtype)
+    if shape.is_words:
+        return random.integers((1, 0), (6, 3), leading + shape.sizes, np.int32)
+    return random.normal(size=leading + shape.sizes).astype(dtype)
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["training", "predicting"])
@@ -113,10 +113,10 @@ def test_layer_contract(declared, leading, training):
         weights |= {name: np.abs(weights[name]) for name in state}
         inputs = [made_up(leading, shape, dtype, random) for shape in shapes]
         output, backward = run(layer, weights, inputs, training)
-        if is_one_hot(layer.output_shape(shapes)):  # the positions of the ones stand in for it
+        if layer.output_shape(shapes).is_one_hot:  # the positions of the ones stand in for it
             assert np.array_equal(output, inputs[0] + [0, 6])
             return
-        assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes), dtype)
+        assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes).sizes, dtype)
 
         upstream = random.normal(size=output.shape).astype(dtype)
         borrowed = [upstream, output, *inputs, *weights.values()]

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from labapp.engine.analysis import analyse
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Activation, Add, Context, Dense, Dropout, Input, Output
 from labapp.engine.network import Network, initial_weights
-from labapp.engine.problems import LAST_DENSE, Goal
+from labapp.engine.shapes import Shape
 from tests.engine.slopes import assert_gradient
 
 CHAIN = Graph.chain(Dense(units=5), Dropout(), Activation(activation="gelu"), LAST_DENSE)
@@ -28,7 +30,7 @@ T = np.eye(3)[[0, 1, 2, 2, 1, 0]]
 
 
 def network_of(graph):
-    plan = analyse(graph, Goal((4,), 3)).plan()
+    plan = analyse(graph, Goal(Shape.flat(4), 3)).plan()
     return Network(plan, initial_weights(plan, seed=0), np.float64)
 
 

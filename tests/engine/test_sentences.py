@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from labapp.engine.analysis import analyse
-from labapp.engine.arrays import sentence_shape
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import (
     GRU,
@@ -22,7 +23,7 @@ from labapp.engine.layers import (
     OneHot,
 )
 from labapp.engine.network import Network, initial_weights
-from labapp.engine.problems import LAST_DENSE, Goal
+from labapp.engine.shapes import Shape
 from tests.engine.slopes import assert_gradient
 
 WORDS, SHAPES, CLASSES = 9, 3, 3
@@ -64,7 +65,7 @@ def sentences(lengths, padded_to=None):
 
 
 def goal(per_word, shape_classes=SHAPES):
-    return Goal(sentence_shape(4, WORDS, shape_classes), CLASSES, per_word)
+    return Goal(Shape.words(4, WORDS, shape_classes), CLASSES, per_word)
 
 
 def network_of(graph, per_word, shape_classes=SHAPES, dtype=np.float64):

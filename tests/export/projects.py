@@ -9,13 +9,11 @@ from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.sentences import Sentences, starts_of
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
+from labapp.design.analysis import analyse
+from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.activations import ACTIVATIONS
-from labapp.engine.analysis import analyse
-from labapp.engine.arrays import is_sequence
 from labapp.engine.graph import INPUT, OUTPUT, Graph
-from labapp.engine.maps import is_maps
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 
 AWKWARD = (
@@ -110,7 +108,7 @@ def _random_layer(shape, random):
 
     bend, size = pick(ACTIVATIONS), int(random.integers(1, 5))
     options = [layers.Activation(activation=bend), layers.Dropout(), layers.BatchNormalisation()]
-    if is_maps(shape):
+    if shape.is_maps:
         mode = pick(["max", "average", "sum"])
         options += [
             layers.Convolution(filters=size, padding=1, activation=bend),
@@ -120,7 +118,7 @@ def _random_layer(shape, random):
     else:
         options += [layers.Dense(units=size, activation=bend, bias=pick([True, False]))] * 2
         options += [layers.Basis(sines=True, squares=False, bumps=size)] * (shape[-1] < 5)
-    if is_sequence(shape):
+    if shape.is_sequence:
         cells = (layers.RNN, layers.GRU, layers.LSTM)
         options += [cell(units=size, bidirectional=pick([True, False])) for cell in cells]
     return pick(options)
@@ -138,7 +136,7 @@ def random_network(data, seed):
             graph = graph.connect(source, id)
         return graph, id
 
-    if is_sequence(goal.input_shape):
+    if goal.input_shape.is_sequence:
         graph, end = grown(graph, layers.Embedding(size=3), end)
     forks = 0
     while forks < 3:
@@ -154,9 +152,9 @@ def random_network(data, seed):
         trial, join = grown(trial, (layers.Add(), layers.Concatenate())[random.integers(2)], *tips)
         if join in analyse(trial, goal).stages:
             graph, end, forks = trial, join, forks + 1
-    if is_maps(goal.input_shape):
+    if goal.input_shape.is_maps:
         graph, end = grown(graph, layers.Flatten(), end)
-    elif is_sequence(goal.input_shape) and not goal.per_word:
+    elif goal.input_shape.is_sequence and not goal.per_word:
         graph, end = grown(graph, layers.MeanOverWords(), end)
     graph, end = grown(graph, LAST_DENSE, end)
     return with_graph(work, graph.connect(end, OUTPUT))

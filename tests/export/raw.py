@@ -10,8 +10,8 @@ import pytest
 from onnx.reference import ReferenceEvaluator
 
 from labapp.cli.main import main
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
-from labapp.engine.problems import LAST_DENSE
 from labapp.export import bundle
 from labapp.project import lab_file
 from tests.export.projects import stirred, with_graph

@@ -14,9 +14,9 @@ from labapp.data.kinds import proposed
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sources import read_source
+from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.graph import Graph
-from labapp.engine.problems import LAST_DENSE
 from labapp.project import lab_file
 from labapp.project.experiments.recording import record
 from labapp.project.experiments.runs import RunLog

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Activation, Dense, Dropout
-from labapp.engine.problems import LAST_DENSE
 from labapp.errors import LabError
 from labapp.project import editing
 from labapp.project.layout import tidy

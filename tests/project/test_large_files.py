@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import LAST_DENSE
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.experiments.recording import record, restored

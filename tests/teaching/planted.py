@@ -9,9 +9,9 @@ import numpy as np
 from labapp.data.samples import SAMPLES
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.reading import read_table
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Dense, Dropout
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.teaching.coach import judge
 from labapp.training.metrics import evaluate

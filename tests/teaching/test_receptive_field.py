@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from labapp.engine.analysis import analyse
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, Graph
 from labapp.engine.layers import (
     Add,
@@ -14,7 +16,7 @@ from labapp.engine.layers import (
     Pooling,
 )
 from labapp.engine.network import initial_weights
-from labapp.engine.problems import LAST_DENSE, Goal
+from labapp.engine.shapes import Shape
 from labapp.teaching.receptive_field import outline, receptive_field
 
 
@@ -72,7 +74,10 @@ def gradients_of(plan, id, unit):
 
 @pytest.mark.parametrize("name", GRAPHS)
 def test_the_field_is_what_has_a_gradient(name):
-    plan, random = analyse(GRAPHS[name], Goal((15, 13, 3), 4)).plan(), np.random.default_rng(1)
+    plan, random = (
+        analyse(GRAPHS[name], Goal(Shape.maps(15, 13, 3), 4)).plan(),
+        np.random.default_rng(1),
+    )
     for stage in plan:
         corners = [(0,) * len(stage.shape), tuple(side - 1 for side in stage.shape)]
         for unit in (*corners, *(tuple(random.integers(stage.shape)) for _ in range(3))):
@@ -82,7 +87,7 @@ def test_the_field_is_what_has_a_gradient(name):
 
 
 def test_max_pooling_sees_its_whole_window_though_one_pixel_wins():
-    plan = analyse(chain(Pooling(), Flatten()), Goal((4, 4, 1), 2)).plan()
+    plan = analyse(chain(Pooling(), Flatten()), Goal(Shape.maps(4, 4, 1), 2)).plan()
     seen = receptive_field(plan, "pooling1", (1, 0, 0))[INPUT]
     assert np.argwhere(seen[:, :, 0]).tolist() == [[2, 0], [2, 1], [3, 0], [3, 1]]
 

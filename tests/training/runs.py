@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Dropout
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 
 WITH_DROPOUT = Graph.chain(Dense(), Dropout(), LAST_DENSE)

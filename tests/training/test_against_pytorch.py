@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output
 from labapp.engine.optimizers import RULES
-from labapp.engine.problems import LAST_DENSE
 from labapp.engine.streams import Stream
 from tests.training.runs import penguins, short_run, trained
 

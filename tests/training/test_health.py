@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import LAST_DENSE
 from labapp.training.health import gradient_sizes, unit_health
 from tests.training.runs import short_run, trained
 

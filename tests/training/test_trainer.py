@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
 from labapp.engine.optimizers import RULES, Optimizer
-from labapp.engine.problems import LAST_DENSE
 from labapp.errors import LabError
 from labapp.training.baselines import COMMONEST, LINEAR, NEAREST, baselines
 from labapp.training.metrics import evaluate

@@ -7,11 +7,11 @@ import pytest
 
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.reading import read_tagged
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.arrays import UNKNOWN
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Embedding
 from labapp.engine.optimizers import RULES
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.health import mean_gradients
 

@@ -1,6 +1,6 @@
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, Graph
 from labapp.engine.layers import Add, BatchNormalisation, Concatenate, Dense, Flatten
-from labapp.engine.problems import LAST_DENSE
 from labapp.ui.pages.build import VIEWS
 
 

@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense, Output
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.ui.drawing.painting import rgb

@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import LAST_DENSE
 
 START = ["input", "dense1", "dense2", "output"]
 

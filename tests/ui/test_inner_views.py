@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.engine.problems import LAST_DENSE
 from labapp.training.health import gradient_sizes
 from labapp.training.metrics import evaluate
 from labapp.ui.views.hidden import principal_components

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint
 
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.teaching.stepper.worked import Focus
 from labapp.ui.pages.inside import InsidePage

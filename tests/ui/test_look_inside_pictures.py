@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import (
     Add,
@@ -11,7 +12,6 @@ from labapp.engine.layers import (
     Flatten,
     Pooling,
 )
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.teaching.classic_filters import KERNELS
 from labapp.teaching.stepper.worked import Focus

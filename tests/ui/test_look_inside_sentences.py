@@ -9,8 +9,8 @@ import pytest
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.reading import as_sentences
 from labapp.data.tables.reading import read_table
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.layers import GRU, LSTM, RNN, Dense, Dropout, Embedding, MeanOverWords, OneHot
-from labapp.engine.problems import LAST_DENSE
 from labapp.project.work import Work
 from labapp.teaching.distance import long_sentences
 from labapp.teaching.stepper.worked_sentence import MOST_WORDS

@@ -51,7 +51,7 @@ def test_photos_train_and_predict_in_the_window_and_outlive_their_folder(student
     report = page.workspace.report
     student.qtbot.waitUntil(lambda: any("torn.jpg" in each.text for each in report.findings))
     student.type(page.workspace.form.fields["size"], "16")
-    assert document.work.dataset.input_shape == (16, 16, 3)
+    assert document.work.dataset.input_shape.sizes == (16, 16, 3)
     student.train()
     window.files.save_to(tmp_path / "bars.lab")
     shutil.rmtree(folder)

@@ -17,6 +17,7 @@ from labapp.data.tables.encoder import match_categories
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 BRIGHTEST = 255
@@ -55,7 +56,7 @@ class PictureDataset(Dataset):
         self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
         self.name, self.target = source.name, encoder.target
         self.pixels = encoder.sized(source.pixels)
-        self.input_shape, self.input_names = self.pixels.shape[1:], []
+        self.input_shape, self.input_names = Shape.maps(*self.pixels.shape[1:]), []
         self.varies_in_training = choice.augmentation.is_on
         self.set_classes(
             source.classes, source.labels, match_categories(source.classes, encoder.target.classes)

@@ -19,7 +19,8 @@ from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
 from labapp.data.targets import ClassTarget
-from labapp.engine.arrays import PADDING, UNKNOWN, Array, sentence_shape
+from labapp.engine.arrays import PADDING, UNKNOWN, Array
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
@@ -67,7 +68,7 @@ class SentenceDataset(Dataset):
         self.words = source.words(choice.word_column)
         self.encoded = encoder.encode(self.words.spellings)[self.words.cells]
         shapes = len(SHAPES) if encoder.word_shapes else 0
-        self.input_shape = sentence_shape(encoder.typical_length, len(encoder.vocabulary), shapes)
+        self.input_shape = Shape.words(encoder.typical_length, len(encoder.vocabulary), shapes)
         self.input_names = []
         labels, codes = _answers(source, choice)
         known = self.target.classes

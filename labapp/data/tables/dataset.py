@@ -26,6 +26,7 @@ from labapp.data.tables.outliers import unusable_answers
 from labapp.data.tables.table import Column, Table
 from labapp.data.targets import ClassTarget, NumberTarget, Target
 from labapp.engine.arrays import Array
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 
@@ -42,7 +43,7 @@ class TableDataset(Dataset):
         self.target = encoder.target
         self.columns = [choice.column(table, feature.name) for feature in encoder.features]
         self._inputs = encoder.encode(self.columns, table.rows)
-        self.input_shape = self._inputs.shape[1:]
+        self.input_shape = Shape.flat(self._inputs.shape[1])
         self.extrapolates = (
             choice.split.method == "order" and choice.split.column in choice.features
         )

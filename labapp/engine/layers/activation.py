@@ -8,12 +8,14 @@ from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, Activation
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds
 
 
 class Activation(Layer):
     """Bends each number on its own. It has nothing to learn."""
 
     title = "Activation"
+    takes = Holds.NUMBERS
     kind: Literal["activation"] = "activation"
 
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(

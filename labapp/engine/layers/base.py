@@ -8,8 +8,9 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, NetworkWeights, Shape, Vocabulary, Weights
+from labapp.engine.arrays import Array, NetworkWeights, Sizes, Weights
 from labapp.engine.settings import Control, Settings
+from labapp.engine.shapes import Holds, Shape, Vocabulary
 
 # Takes ∂L/∂output, fills in the layer's own gradients, and returns ∂L/∂input for each input.
 Backward = Callable[[Array, Weights], list[Array]]
@@ -45,12 +46,21 @@ class Layer(Settings):
     """A subclass's docstring is its help in the window."""
 
     title: ClassVar[str]
+    takes: ClassVar[Holds]  # what may be wired into it
     group: ClassVar[str | None] = "Basics"  # its heading in the palette
     max_inputs: ClassVar[int] = 1
     penalised: ClassVar[tuple[str, ...]] = ("W",)  # what L1, L2 and decay act on: never biases
     switches: ClassVar[set[str]] = set()  # settings that can change while the weights are kept
 
     kind: str
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if hasattr(cls, "title") and not hasattr(cls, "takes"):
+            raise TypeError(f"{cls.__name__} must declare what it takes, such as Holds.FLAT.")
+
+    def accepts(self, shape: Shape) -> bool:
+        return shape.holds in self.takes
 
     @property
     def learns(self) -> bool:
@@ -72,10 +82,10 @@ class Layer(Settings):
     def output_shape(self, inputs: list[Shape]) -> Shape:
         return inputs[0]
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         return {}
 
-    def state_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def state_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         """Arrays that are kept with the weights, but that `forward` updates, not the optimizer."""
         return {}
 

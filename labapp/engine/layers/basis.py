@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, Shape, Weights, as_rows
+from labapp.engine.arrays import Array, Weights, as_rows
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
 REACH = 2.0  # scaled inputs mostly lie within this distance of zero
@@ -22,6 +23,7 @@ class Basis(Layer):
     """Passes its inputs on, and adds fixed functions Φ of them. It has nothing to learn."""
 
     title = "Basis functions"
+    takes = Holds.FLAT | Holds.VECTORS
     kind: Literal["basis"] = "basis"
 
     squares: Annotated[bool, Control()] = Field(
@@ -84,11 +86,11 @@ class Basis(Layer):
         return Z.reshape(*inputs[0].shape[:-1], Z.shape[1]), backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        *leading, n = inputs[0]
+        n = inputs[0][-1]
         squares = n if self.squares else 0
         products = math.comb(n, 2) if self.products else 0
         sines = n if self.sines else 0
-        return (*leading, n + squares + products + sines + self.bumps)
+        return inputs[0].with_features(n + squares + products + sines + self.bumps)
 
     def output_names(self, inputs: Sequence[str]) -> list[str]:
         """Such as x1, x2, x1², x2², x1·x2."""

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Sizes, Weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 
 EPSILON = 1e-5  # keeps a division by zero away
 
@@ -22,6 +23,7 @@ class BatchNormalisation(WeightedLayer):
     """Gives each feature or map mean 0 and variance 1 in a batch, then a learned scale and shift."""
 
     title = "Batch norm"
+    takes = Holds.NUMBERS
     kind: Literal["batchnorm"] = "batchnorm"
 
     momentum: Annotated[float, Control(suggestions=(0.01, 0.1, 0.5), advanced=True)] = Field(
@@ -76,10 +78,10 @@ class BatchNormalisation(WeightedLayer):
             weights["mean"] += self.momentum * (mean - weights["mean"])
             weights["variance"] += self.momentum * (variance - weights["variance"])
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         return dict.fromkeys(("gamma", "beta"), inputs[0][-1:])
 
-    def state_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def state_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         return dict.fromkeys(("mean", "variance"), inputs[0][-1:])
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:

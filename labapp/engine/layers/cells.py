@@ -9,8 +9,9 @@ from typing import Literal
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.recurrent import Blame, Recurrent, Step
+from labapp.engine.shapes import Shape
 
 NOW, BEFORE = r"^{\langle t \rangle}", r"^{\langle t-1 \rangle}"
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.shapes import Holds, Shape
 
 MOST_BRANCHES = 8
 
@@ -15,6 +16,7 @@ class Add(Layer):
     """Adds up its inputs, number by number. Wire an earlier card to it for a skip connection."""
 
     title = "Add"
+    takes = Holds.NUMBERS
     group = "Combine"
     max_inputs = MOST_BRANCHES
     kind: Literal["add"] = "add"
@@ -36,6 +38,7 @@ class Concatenate(Layer):
     """Joins lists end to end, or stacks maps, in the order in which they were wired."""
 
     title = "Concatenate"
+    takes = Holds.NUMBERS
     group = "Combine"
     max_inputs = MOST_BRANCHES
     kind: Literal["concatenate"] = "concatenate"
@@ -48,7 +51,7 @@ class Concatenate(Layer):
         return np.concatenate(inputs, axis=-1), backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return (*inputs[0][:-1], sum(shape[-1] for shape in inputs))
+        return inputs[0].with_features(sum(shape[-1] for shape in inputs))
 
     def summary(self) -> str:
         return "end to end"

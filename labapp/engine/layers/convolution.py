@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 from pydantic import Field
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import Array, Shape, Weights, blank, ones
+from labapp.engine.arrays import Array, Sizes, Weights, blank, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.maps import (
@@ -23,6 +23,7 @@ from labapp.engine.maps import (
     window_places,
 )
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
 MOST_FILTERS = 512
@@ -32,6 +33,7 @@ class Convolution(WeightedLayer):
     """Slides small filters over a picture. Each filter makes a map of where its pattern is."""
 
     title = "Convolution"
+    takes = Holds.MAPS
     group = "Images"
     kind: Literal["convolution"] = "convolution"
 
@@ -63,7 +65,7 @@ class Convolution(WeightedLayer):
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (batch, height, width, channels)
         W = weights["W"]  # (filters, size, size, channels)
-        height, width, filters = self.output_shape([X.shape[1:]])
+        height, width, filters = self.output_shape([Shape.maps(*X.shape[1:])])
         as_maps = (height, filters, width, len(X))
 
         patches = in_strips(self._patches(self._padded(X)), W.size)
@@ -111,7 +113,7 @@ class Convolution(WeightedLayer):
         shape = (down, size * size * channels, across * batch)
         return as_strided(shifted, shape, (stride * row, line, value), writeable=False)
 
-    def _blame_pixels(self, delta: Array, W: Array, input_shape: Shape) -> Array:
+    def _blame_pixels(self, delta: Array, W: Array, input_shape: Sizes) -> Array:
         """∂L/∂X. A pixel is to blame through every patch that it was in: `_patches` in reverse."""
         batch, height, width, channels = input_shape
         size, stride, edge = self.size, self.stride, self.padding
@@ -136,9 +138,10 @@ class Convolution(WeightedLayer):
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         padded = (side + 2 * self.padding for side in inputs[0][:2])
-        return (*(window_count(side, self.size, self.stride) for side in padded), self.filters)
+        height, width = (window_count(side, self.size, self.stride) for side in padded)
+        return Shape.maps(height, width, self.filters)
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         W = (self.filters, self.size, self.size, inputs[0][-1])
         return {"W": W, "b": (self.filters,)} if self.bias else {"W": W}
 

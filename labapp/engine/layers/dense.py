@@ -8,11 +8,10 @@ from pydantic import Field, NonNegativeInt
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
 from labapp.engine.arrays import (
     Array,
-    Shape,
+    Sizes,
     Weights,
     as_rows,
     holds_indices,
-    is_one_hot,
     ones,
     times_transposed,
 )
@@ -20,6 +19,7 @@ from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, 
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.lookup import add_to_rows, look_up
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
 MOST_UNITS = 4096
@@ -30,6 +30,7 @@ class Dense(WeightedLayer):
     """Each unit weighs all of its inputs and adds a bias."""
 
     title = "Dense"
+    takes = Holds.FLAT | Holds.VECTORS | Holds.ONE_HOT
     switches: ClassVar[set[str]] = {"frozen", "off"}
     kind: Literal["dense"] = "dense"
 
@@ -97,14 +98,14 @@ class Dense(WeightedLayer):
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         assert self.units is not None
-        return (*inputs[0][:-1], self.units)
+        return inputs[0].with_features(self.units)
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
-        units, features = self.output_shape(inputs)[-1], int(inputs[0][-1])
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
+        units, features = self.output_shape(inputs)[-1], inputs[0][-1]
         return {"W": (units, features), "b": (units,)} if self.bias else {"W": (units, features)}
 
     def tables(self, inputs: list[Shape]) -> dict[str, int]:
-        return {"W": -1} if is_one_hot(inputs[0]) else {}
+        return {"W": -1} if inputs[0].is_one_hot else {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         units, features = shape = self.parameter_shapes(inputs)["W"]
@@ -112,7 +113,7 @@ class Dense(WeightedLayer):
         return {"W": W, "b": np.zeros(units, np.float32)} if self.bias else {"W": W}
 
     def work(self, inputs: list[Shape]) -> int:
-        return super().work(inputs) * (2 if is_one_hot(inputs[0]) else inputs[0][-1])
+        return super().work(inputs) * (2 if inputs[0].is_one_hot else inputs[0][-1])
 
     def summary(self) -> str:
         size = "one per class" if self.units is None else counted(self.units, "unit")

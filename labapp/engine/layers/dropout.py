@@ -8,12 +8,14 @@ from pydantic import Field
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds
 
 
 class Dropout(Layer):
     """Silences numbers at random, in training only."""
 
     title = "Dropout"
+    takes = Holds.NUMBERS
     kind: Literal["dropout"] = "dropout"
 
     rate: Annotated[float, Control(suggestions=(0.1, 0.2, 0.3, 0.5))] = Field(

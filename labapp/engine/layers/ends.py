@@ -7,6 +7,7 @@ from pydantic import Field
 from labapp.engine.layers.base import Layer
 from labapp.engine.losses import LOSSES, LossName
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds
 
 OUTPUT_LABELS = {
     "softmax": "Softmax",
@@ -20,6 +21,7 @@ class Input(Layer):
     """Hands the network each example's features."""
 
     title = "Input"
+    takes = Holds(0)  # nothing
     group = None
     max_inputs = 0
     kind: Literal["input"] = "input"
@@ -29,6 +31,7 @@ class Output(Layer):
     """Turns the last scores into an answer, and measures how wrong it is."""
 
     title = "Output"
+    takes = Holds.FLAT | Holds.VECTORS
     group = None
     kind: Literal["output"] = "output"
 

@@ -3,14 +3,16 @@
 import math
 from typing import Literal
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.shapes import Holds, Shape
 
 
 class Flatten(Layer):
     """Lays maps out as one flat list: row by row, with each pixel's channels together."""
 
     title = "Flatten"
+    takes = Holds.MAPS | Holds.FLAT
     group = "Images"
     kind: Literal["flatten"] = "flatten"
 
@@ -23,7 +25,7 @@ class Flatten(Layer):
         return X.reshape(len(X), math.prod(X.shape[1:])), backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return (math.prod(inputs[0]),)
+        return Shape.flat(math.prod(inputs[0]))
 
     def summary(self) -> str:
         return "maps to one list"

@@ -4,14 +4,16 @@ from typing import Literal
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape, Weights, holds_indices
+from labapp.engine.arrays import Array, Weights, holds_indices
 from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.shapes import Holds, Shape
 
 
 class MeanOverWords(Layer):
     """Averages the vectors of a sentence's words. Their order is lost."""
 
     title = "Mean over words"
+    takes = Holds.VECTORS | Holds.ONE_HOT
     group = "Sequences"
     kind: Literal["mean"] = "mean"
 
@@ -32,7 +34,7 @@ class MeanOverWords(Layer):
         return (shares[:, None] @ X)[:, 0], backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return (int(inputs[0][-1]),)
+        return Shape.flat(inputs[0][-1])
 
     def summary(self) -> str:
         return "one vector a sentence"

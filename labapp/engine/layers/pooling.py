@@ -5,16 +5,17 @@ sum. So pooling works along the width, and then down the height.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.maps import batch_first, batch_last, window_count, window_places
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 
 MODE_LABELS = {"max": "Max", "average": "Average", "sum": "Sum"}
 HEIGHT, WIDTH = 0, 2  # the axes of maps with the batch last
@@ -24,6 +25,7 @@ class Pooling(Layer):
     """Shrinks each map, by keeping one number for each window. It has nothing to learn."""
 
     title = "Pooling"
+    takes = Holds.MAPS
     group = "Images"
     kind: Literal["pooling"] = "pooling"
 
@@ -42,7 +44,7 @@ class Pooling(Layer):
         description="The window is the whole map, which leaves a flat list: one number per map.",
     )
 
-    def window(self, input_shape: Shape) -> tuple[int, int]:
+    def window(self, input_shape: Sequence[int]) -> tuple[int, int]:
         """Its height and width."""
         return (input_shape[0], input_shape[1]) if self.is_global else (self.size, self.size)
 
@@ -92,8 +94,9 @@ class Pooling(Layer):
     def output_shape(self, inputs: list[Shape]) -> Shape:
         *sides, channels = inputs[0]
         if self.is_global:
-            return (channels,)
-        return (*(window_count(side, self.size, self.stride) for side in sides), channels)
+            return Shape.flat(channels)
+        height, width = (window_count(side, self.size, self.stride) for side in sides)
+        return Shape.maps(height, width, channels)
 
     def work(self, inputs: list[Shape]) -> int:
         return math.prod(self.output_shape(inputs)) * math.prod(self.window(inputs[0]))

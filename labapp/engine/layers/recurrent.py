@@ -22,12 +22,13 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, Shape, Weights, holds_indices, is_one_hot, ones
+from labapp.engine.arrays import Array, Sizes, Weights, holds_indices, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.lookup import add_to_rows, look_up
 from labapp.engine.packing import Packing
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
 GIVES_LABELS = {"every": "Every step", "last": "The last step"}
@@ -55,6 +56,7 @@ class Step(NamedTuple):
 
 class Recurrent(WeightedLayer):
     group = "Sequences"
+    takes = Holds.VECTORS | Holds.ONE_HOT
     penalised = ("W", "U")
     sums: ClassVar[tuple[str, ...]]  # what each block of `units` rows in W, U and b is for
     has_second_bias: ClassVar[bool] = False
@@ -183,15 +185,15 @@ class Recurrent(WeightedLayer):
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         width = self.directions * self.units
-        return (inputs[0][0], width) if self.gives == "every" else (width,)
+        return inputs[0].with_features(width) if self.gives == "every" else Shape.flat(width)
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         b = (self.directions, len(self.sums) * self.units)
-        shapes = {"W": (*b, int(inputs[0][-1])), "U": (*b, self.units), "b": b}
+        shapes = {"W": (*b, inputs[0][-1]), "U": (*b, self.units), "b": b}
         return shapes | {"b_U": b} if self.has_second_bias else shapes
 
     def tables(self, inputs: list[Shape]) -> dict[str, int]:
-        return {"W": -1} if is_one_hot(inputs[0]) else {}
+        return {"W": -1} if inputs[0].is_one_hot else {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         weights = {}
@@ -206,7 +208,7 @@ class Recurrent(WeightedLayer):
 
     def work(self, inputs: list[Shape]) -> int:
         length, features = inputs[0]
-        each_sum = self.units + (2 if is_one_hot(inputs[0]) else features)
+        each_sum = self.units + (2 if inputs[0].is_one_hot else features)
         return length * self.directions * len(self.sums) * self.units * each_sum
 
     def values_held(self, inputs: list[Shape]) -> int:

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import PADDING, Array, OneHotWidth, Shape, Weights, vocabulary_of
+from labapp.engine.arrays import PADDING, Array, Sizes, Weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
 from labapp.engine.lookup import add_to_rows, look_up, positions_of_ones
 from labapp.engine.settings import Control
+from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
 FIRST_SPREAD = 0.1  # small, so that a word met once is not ruled by where its row began
@@ -18,6 +19,7 @@ class OneHot(Layer):
     """Gives each word a long vector of zeros, with a 1 at its index and another for its shape."""
 
     title = "One-hot words"
+    takes = Holds.WORDS
     group = "Sequences"
     kind: Literal["onehot"] = "onehot"
 
@@ -27,7 +29,7 @@ class OneHot(Layer):
         return positions_of_ones(inputs[0], context.vocabulary), lambda upstream, gradients: []
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return (inputs[0][0], OneHotWidth(vocabulary_of(inputs[0]).width))
+        return Shape.one_hot(inputs[0][0], inputs[0].vocabulary)
 
     def work(self, inputs: list[Shape]) -> int:
         return 0
@@ -46,6 +48,7 @@ class Embedding(WeightedLayer):
     """Learns a short vector for each word. Words that are used alike come to lie close together."""
 
     title = "Embedding"
+    takes = Holds.WORDS
     group = "Sequences"
     kind: Literal["embedding"] = "embedding"
 
@@ -65,10 +68,10 @@ class Embedding(WeightedLayer):
         return look_up(weights["W"], positions), backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return (inputs[0][0], self.size)
+        return inputs[0].with_features(self.size)
 
-    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Shape]:
-        return {"W": (vocabulary_of(inputs[0]).width, self.size)}
+    def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
+        return {"W": (inputs[0].vocabulary.width, self.size)}
 
     def tables(self, inputs: list[Shape]) -> dict[str, int]:
         return {"W": 0}

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from labapp.engine.analysis import Analysis
+from labapp.design.analysis import Analysis
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
 from labapp.project.project import Project

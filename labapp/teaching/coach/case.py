@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array
 from labapp.engine.layers import Activation, Convolution, Dense, Dropout
 from labapp.engine.layers.base import WeightedLayer
 from labapp.engine.network import Network
+from labapp.engine.plan import Stage
 from labapp.project.work import Work
 from labapp.teaching.coach.baselines import Baseline, sample, scored_baselines
 from labapp.training.metrics import Predictions, evaluate, spread_sample

@@ -7,7 +7,6 @@ from datetime import date
 from labapp.data.kinds import findings
 from labapp.data.samples import sample_of
 from labapp.data.tables.table import quoted
-from labapp.engine.arrays import shape_text
 from labapp.errors import LabError
 from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
 from labapp.project.experiments.run_table import run_table
@@ -94,9 +93,7 @@ def _data(work: Work) -> Iterator[Block]:
         if len(rows)
     ]
     inputs = (
-        quoted(work.tabular.feature_names, 12)
-        if work.is_tabular
-        else shape_text(dataset.input_shape)
+        quoted(work.tabular.feature_names, 12) if work.is_tabular else dataset.input_shape.label
     )
     answer = quoted(dataset.classes, 12) if dataset.classes else "a number"
     rows = [
@@ -118,7 +115,7 @@ def _network(work: Work, picture: Picture | None) -> Iterator[Block]:
         yield Text(f"This network cannot run. {problem.message}", "strong")
         return
     rows = [
-        [analysis.names[s.id], s.layer.summary(), shape_text(s.shape), f"{s.parameters:,}"]
+        [analysis.names[s.id], s.layer.summary(), s.shape.label, f"{s.parameters:,}"]
         for s in analysis.plan()
     ]
     total = ["In all", "", "", f"{analysis.parameters:,}"]

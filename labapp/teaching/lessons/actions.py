@@ -27,7 +27,7 @@ def act(work: Work, sentence: str) -> Work:
     if done.example is None and work.example and done.dataset.source is work.dataset.source:
         if work.example.row is not None:
             return replace(done, example=done.dataset.example(work.example.row))
-        if done.dataset.input_shape == work.dataset.input_shape:
+        if done.dataset.input_shape.sizes == work.dataset.input_shape.sizes:
             return replace(
                 done, example=done.dataset.typed_example(work.example.raw, work.example.answer)
             )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from labapp.engine.arrays import Array, Shape, Weights
+from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers import Flatten, Pooling
 from labapp.project.naming import unit_names
 from labapp.teaching.stepper.explanation import Grid
@@ -19,7 +19,7 @@ from labapp.teaching.stepper.worked_sentence import ARROWS, GateFocus, RowFocus,
 class PixelNames(Sequence[str]):
     """A name for each number of some maps, made only when it is asked for."""
 
-    shape: Shape
+    shape: Sequence[int]
     brief: bool = False
 
     def __len__(self) -> int:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from labapp.engine.arrays import is_one_hot
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Convolution, Dense, Embedding, OneHot, Recurrent
 from labapp.teaching.stepper.explanation import subscript, superscript
@@ -82,7 +81,7 @@ def parameter_symbol(worked: Worked, focus: Focus) -> str:
     elif isinstance(focus, GateFocus):
         stage, (_, gate, unit, _) = worked.stage(focus.layer_id), focus.parts(worked.weights)
         assert isinstance(stage.layer, Recurrent)
-        first = int(name != "W" or not is_one_hot(stage.input_shapes[0]))
+        first = int(name != "W" or not stage.input_shapes[0].is_one_hot)
         columns = [column + first for column in focus.place_in(worked.weights)[2:]]
         index = ",".join(
             filter(None, map(str, [gate_letters(stage.layer)[gate], unit + 1, *columns]))

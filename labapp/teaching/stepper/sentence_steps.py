@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import RNN, Dense, Embedding, MeanOverWords, OneHot, Recurrent
+from labapp.engine.plan import Stage
 from labapp.teaching.stepper import backward_steps, recurrent_steps, through_time, word_steps
 from labapp.teaching.stepper.explanation import Explanation, superscript
 from labapp.teaching.stepper.notation import depth

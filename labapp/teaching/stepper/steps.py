@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import (
     Activation,
@@ -19,6 +18,7 @@ from labapp.engine.layers import (
     Layer,
     Pooling,
 )
+from labapp.engine.plan import Stage
 from labapp.teaching.stepper import backward_steps as backward
 from labapp.teaching.stepper import forward_steps as forward
 from labapp.teaching.stepper import input_steps, map_gradients

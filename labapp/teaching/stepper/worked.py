@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from labapp.data.dataset import Example
-from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Dense, Dropout, Layer
 from labapp.engine.network import Network
+from labapp.engine.plan import Stage
 from labapp.errors import LabError
 from labapp.project.work import Work
 

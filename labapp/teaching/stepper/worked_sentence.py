@@ -10,14 +10,7 @@ import numpy as np
 from labapp.data.dataset import Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import SHAPES
-from labapp.engine.arrays import (
-    Array,
-    NetworkWeights,
-    is_one_hot,
-    is_sequence,
-    is_words,
-    vocabulary_of,
-)
+from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Dropout, Embedding, MeanOverWords, OneHot, Recurrent
 from labapp.engine.lookup import positions_of_ones
@@ -103,14 +96,14 @@ class WorkedSentence(Worked):
         return super().with_weights(weights).at(self.word)
 
     def is_per_word(self, id: str) -> bool:
-        return self.dataset.per_word if id == OUTPUT else is_sequence(self.stage(id).shape)
+        return self.dataset.per_word if id == OUTPUT else self.stage(id).shape.is_sequence
 
     def when(self, id: str) -> str:
         return r"\langle t \rangle" if self.is_per_word(id) else ""
 
     def over_words(self, id: str, name: str = "output") -> Array:
         """A row for each word, or one row once the sentence has become a single vector."""
-        if name == "output" and is_one_hot(self.stage(id).shape):
+        if name == "output" and self.stage(id).shape.is_one_hot:
             vectors = np.zeros((self.length, self.stage(id).shape[-1]))
             np.put_along_axis(vectors, self.positions, 1, axis=1)
             return vectors
@@ -141,7 +134,7 @@ class WorkedSentence(Worked):
     @cached_property
     def positions(self) -> Array:
         """(words, 1 or 2): where each word's one-hot vector has its ones."""
-        return positions_of_ones(self.example.inputs[0], vocabulary_of(self.plan[0].shape))
+        return positions_of_ones(self.example.inputs[0], self.plan[0].shape.vocabulary)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -168,7 +161,7 @@ class WorkedSentence(Worked):
     def looks_up(self, id: str) -> bool:
         """Whether this layer has weights of its own for each word."""
         shapes = self.stage(id).input_shapes
-        return id in self.weighted and (is_words(shapes[0]) or is_one_hot(shapes[0]))
+        return id in self.weighted and (shapes[0].is_words or shapes[0].is_one_hot)
 
     def fitted(self, focus: Focus) -> Focus:
         layer = self.stage(focus.layer_id).layer

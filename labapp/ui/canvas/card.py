@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
-from labapp.engine.problems import Problem
 from labapp.ui.canvas import pictures
 from labapp.ui.drawing.painting import (
     CENTRE,

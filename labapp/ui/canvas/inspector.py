@@ -4,9 +4,9 @@ import math
 
 from PySide6.QtCore import Qt, QTimer, Signal
 
-from labapp.engine.analysis import Stage
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Convolution, Layer
+from labapp.engine.plan import Stage
 from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
 from labapp.ui.state.document import Document

@@ -4,7 +4,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.engine.layers import Input, Layer
-from labapp.engine.maps import is_maps
 from labapp.teaching.filters import filters_of
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
 from labapp.ui.drawing.maps import (
@@ -39,12 +38,12 @@ def _filters_and_output(
         return
     output = moment.trace(document.example)[id]["output"][0]
     if filters := filters_of(moment.work.analysis, id, moment.checkpoint.weights.get(id, {})):
-        share, least = (FILTERS_SHARE, 7) if is_maps(stage.shape) else (0.52, 28)
+        share, least = (FILTERS_SHARE, 7) if stage.shape.is_maps else (0.52, 28)
         beside = QRectF(rect.left(), rect.top(), rect.width() * share, rect.height())
         shown = filters.W[: room_for(beside, least), :, :, : 3 if filters.in_colour else 1]
         draw_tiles(painter, beside, filter_pixels(shown, filters.in_colour)[0][0])
         rect = rect.adjusted(beside.width() + 5, 0, 0, 0)
-    if is_maps(output.shape):
+    if output.ndim == 3:
         draw_maps(painter, rect, output[:, :, : room_for(rect, 9)])
     else:
         draw_list(painter, rect, output)

@@ -6,10 +6,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.activations import ACTIVATIONS
-from labapp.engine.arrays import as_rows, is_words, vocabulary_of
+from labapp.engine.arrays import as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Activation, Basis, Dense, Input, Layer, Output
-from labapp.engine.maps import is_maps
 from labapp.project.naming import caption, class_names, unit_names
 from labapp.project.work import Work
 from labapp.ui.canvas import map_pictures, word_pictures
@@ -32,11 +31,11 @@ FOOTER, SMALL_FOOTER = 20, 14
 
 def summary(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
-    if id == INPUT and is_maps(work.dataset.input_shape):
+    if id == INPUT and work.dataset.input_shape.is_maps:
         height, width, channels = work.dataset.input_shape
         return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
-    if id == INPUT and is_words(work.dataset.input_shape):
-        return f"vocabulary of {vocabulary_of(work.dataset.input_shape).words:,}"
+    if id == INPUT and work.dataset.input_shape.is_words:
+        return f"vocabulary of {work.dataset.input_shape.vocabulary.words:,}"
     if id == INPUT:
         scaled = "unscaled" if work.tabular.choice.scaling == "none" else "scaled"
         return f"{counted(len(work.tabular.encoder.features), 'feature')}, {scaled}"

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from labapp.engine.arrays import shape_text
 from labapp.engine.graph import INPUT, Wire
 from labapp.project.layout import CARDS_IN_A_LINE
 from labapp.ui.canvas.card import COMPACT, FULL, Card
@@ -76,7 +75,7 @@ class Scene(QGraphicsScene):
         leaving, arriving = (Counter(wire[end] for wire in self.wires) for end in (0, 1))
         for (source, target), item in self.wires.items():
             ends = self.port_point(Port(source, True)), self.port_point(Port(target, False))
-            shape = shape_text(stages[source].shape) if source in stages else ""
+            shape = stages[source].shape.label if source in stages else ""
             direct = QRectF(*ends).normalized().adjusted(12, -1, -12, 1)
             left, right, level = direct.left(), direct.right(), direct.center().y()
             leaps = ends[0].x() < ends[1].x() and any(

@@ -8,10 +8,9 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
-from labapp.engine.analysis import Stage
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.maps import is_maps
+from labapp.engine.plan import Stage
 from labapp.project.naming import caption, unit_name, unit_names
 from labapp.project.work import Work
 from labapp.teaching.receptive_field import outline, receptive_field
@@ -38,7 +37,7 @@ class FeatureMapsView(View):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return is_maps(work.dataset.input_shape)
+        return work.dataset.input_shape.is_maps
 
     def rebuild(self, moment: Moment) -> None:
         self.stages = {stage.id: stage for stage in moment.network.plan if stage.id != OUTPUT}
@@ -54,7 +53,7 @@ class FeatureMapsView(View):
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         trace, is_roomy = moment.trace(self.document.example), rect.width() > ROOMY
-        shares = [MAPS_SHARE if is_maps(stage.shape) else 1 for stage in self.stages.values()]
+        shares = [MAPS_SHARE if stage.shape.is_maps else 1 for stage in self.stages.values()]
         edges = np.rint(np.cumsum([0, *shares]) * rect.height() / sum(shares)).tolist()
         gap = min(8 if is_roomy else 2, rect.height() / sum(shares) / 4)
         for stage, top, bottom in zip(self.stages.values(), edges, edges[1:], strict=False):
@@ -66,7 +65,7 @@ class FeatureMapsView(View):
             limit = limit_of(values)
             if stage.id == INPUT:
                 self.tiles[INPUT] = [draw_picture(painter, room, values)]
-            elif is_maps(stage.shape):
+            elif stage.shape.is_maps:
                 shown = values[:, :, : room_for(room, LEAST_MAP)]
                 self.tiles[stage.id] = draw_maps(painter, room, shown, limit)
             else:
@@ -101,8 +100,8 @@ class FeatureMapsView(View):
         for id, tiles in self.tiles.items():
             shape = self.stages[id].shape
             for channel, tile in enumerate(tiles):
-                if tile.contains(point) and is_maps(shape):
-                    return Unit(id, (*cell_at(tile, shape, point), channel))
+                if tile.contains(point) and shape.is_maps:
+                    return Unit(id, (*cell_at(tile, shape.sizes, point), channel))
                 if tile.contains(point):
                     grid = list_shape(tile, shape[0])
                     index = int(np.ravel_multi_index(cell_at(tile, grid, point), grid))
@@ -117,7 +116,7 @@ class FeatureMapsView(View):
             tiles = self.tiles[id]
             if id == INPUT:
                 mask = mask.max(axis=-1, keepdims=True)
-            elif not is_maps(mask.shape):
+            elif mask.ndim != 3:
                 grid = list_shape(tiles[0], len(mask))
                 mask = np.pad(mask, (0, math.prod(grid) - len(mask))).reshape(*grid, 1)
             for channel, tile in enumerate(tiles):

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.engine.maps import is_maps
 from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.teaching.filters import Filters, filters_of
@@ -36,7 +35,7 @@ class FiltersView(View):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return is_maps(work.dataset.input_shape)
+        return work.dataset.input_shape.is_maps
 
     def layers(self, moment: Moment) -> dict[str, Filters]:
         analysis, weights = moment.work.analysis, moment.checkpoint.weights
@@ -67,7 +66,7 @@ class FiltersView(View):
         self, painter: QPainter, rect: QRectF, work: Work, id: str, filters: Filters
     ) -> Sheet:
         W, room = filters.W, rect.adjusted(0, HEADING + 1, 0, -3)
-        slides, is_stacked = is_maps(work.analysis.stages[id].shape), _is_stacked(filters)
+        slides, is_stacked = work.analysis.stages[id].shape.is_maps, _is_stacked(filters)
         if is_stacked:
             across, down = (
                 max(1, int(side // LEAST_FILTER)) for side in (room.width(), room.height())
@@ -108,7 +107,7 @@ class FiltersView(View):
         filters = self.layers(moment)[sheet.id]
         channel, unit = divmod(index, sheet.filters)
         y, x = cell_at(sheet.tiles[index], filters.W.shape[1:], point)
-        slides = is_maps(work.analysis.stages[sheet.id].shape)
+        slides = work.analysis.stages[sheet.id].shape.is_maps
         owner = f"filter {unit + 1}" if slides else unit_name(work, sheet.id, unit)
         source = f", input map {channel + 1}" if _is_stacked(filters) else ""
         weights = filters.W[unit, y, x]

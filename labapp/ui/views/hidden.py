@@ -3,7 +3,7 @@
 import numpy as np
 
 from labapp.data.tables.plane import padded
-from labapp.engine.arrays import Array, is_words
+from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
 from labapp.training.health import layer_outputs, rows_for_one_pass
@@ -36,7 +36,7 @@ class HiddenView(ScatterView):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return not is_words(work.dataset.input_shape)
+        return not work.dataset.input_shape.is_words
 
     def shown_layer(self, moment: Moment) -> str:
         """The selected card, or else the one that feeds the last layer."""

@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit
 
 from labapp.data.sentences.tokens import tokenise
-from labapp.engine.analysis import Stage
 from labapp.engine.arrays import UNKNOWN
+from labapp.engine.plan import Stage
 from labapp.project.work import Work
 from labapp.teaching.neighbours import nearest, word_vectors
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_heat_map, draw_text

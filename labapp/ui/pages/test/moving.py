@@ -36,7 +36,7 @@ def _try(work: Work, progress: Progress) -> Trial:
     rows = spread_sample(dataset.split.held_out, max(int(most), FEWEST_ROWS))
     name = "convolutional" if any(isinstance(s.layer, Convolution) for s in plan) else "dense"
     return Trial(
-        f"{dataset.name} {dataset.input_shape}",
+        f"{dataset.name} {dataset.input_shape.sizes}",
         (plan, dataset.choice),
         f"{name}, augmented" if dataset.varies_in_training else name,
         len(rows),

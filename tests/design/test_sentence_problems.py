@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labapp.engine.analysis import analyse
-from labapp.engine.arrays import shape_text
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
 from labapp.engine.graph import INPUT, OUTPUT, Graph
 from labapp.engine.layers import (
     GRU,
@@ -20,11 +20,11 @@ from labapp.engine.layers import (
     OneHot,
 )
 from labapp.engine.network import Network, initial_weights
-from labapp.engine.problems import Goal
+from labapp.engine.shapes import Shape
 from tests.engine.test_sentences import CLASSES, chain, goal, sentences
 
 TAGS, LABELS = goal(per_word=True), goal(per_word=False)
-TABLE, PICTURES = Goal((4,), 3), Goal((8, 8, 1), 3)
+TABLE, PICTURES = Goal(Shape.flat(4), 3), Goal(Shape.maps(8, 8, 1), 3)
 LAST = GRU(gives="last")
 
 
@@ -37,7 +37,7 @@ def assert_runs(graph, goal):
 
 def test_wires_are_labelled_with_the_axis_that_varies():
     plan = analyse(chain(OneHot(), LSTM(bidirectional=True), MeanOverWords()), LABELS).plan()
-    labels = [shape_text(stage.shape) for stage in plan[:-1]]
+    labels = [stage.shape.label for stage in plan[:-1]]
     assert labels == ["Tₓ words", "Tₓ×12", "Tₓ×64", "64", "3"]
 
 

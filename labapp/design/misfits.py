@@ -1,6 +1,6 @@
 """Layers that cannot take the shape that arrives, and what to do about each."""
 
-from labapp.engine.arrays import Shape
+from labapp.design.problems import Problem, can_join, removal
 from labapp.engine.graph import Graph, Wire
 from labapp.engine.layers import (
     Add,
@@ -14,21 +14,20 @@ from labapp.engine.layers import (
 )
 from labapp.engine.layers.convolution import MOST_FILTERS
 from labapp.engine.layers.dense import MOST_UNITS
-from labapp.engine.maps import is_maps, shape_in_words
-from labapp.engine.problems import Problem, can_join, removal
+from labapp.engine.shapes import Shape
 
 
 def find_misfit(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem | None:
     """`shapes` covers every layer that leads to this one."""
     layer, source = graph.layers[id], graph.sources(id)[0]
     shape = shapes[source]
-    if isinstance(layer, Dense | Basis | Output) and is_maps(shape):
-        message = f"{layer.title} needs a flat list, but gets {shape_in_words(shape)}."
+    if isinstance(layer, Dense | Basis | Output) and shape.is_maps:
+        message = f"{layer.title} needs a flat list, but gets {shape.description}."
         return Problem(
             id, message, "Insert Flatten", lambda: graph.insert(Flatten(), Wire(source, id))
         )
     if isinstance(layer, Convolution | Pooling):
-        if not is_maps(shape):
+        if not shape.is_maps:
             return _no_maps(graph, id, shapes)
         return _too_small(graph, id, layer, shape)
     if isinstance(layer, Add | Concatenate):
@@ -38,10 +37,10 @@ def find_misfit(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem | No
 
 def _no_maps(graph: Graph, id: str, shapes: dict[str, Shape]) -> Problem:
     layer, path = graph.layers[id], [id]
-    while graph.sources(path[-1]) and not is_maps(shapes.get(path[-1], ())):
+    while graph.sources(path[-1]) and not (path[-1] in shapes and shapes[path[-1]].is_maps):
         path.append(graph.sources(path[-1])[0])
-    message = f"{layer.title} slides over pictures, but gets {shape_in_words(shapes[path[1]])}."
-    has_pictures = is_maps(shapes[path[-1]])
+    message = f"{layer.title} slides over pictures, but gets {shapes[path[1]].description}."
+    has_pictures = shapes[path[-1]].is_maps
     if not has_pictures or (isinstance(layer, Pooling) and layer.is_global):
         message += "" if has_pictures else " This data has no pictures."
         return removal(graph, id, message)
@@ -60,7 +59,7 @@ def _too_small(graph: Graph, id: str, layer: Convolution | Pooling, shape: Shape
     if layer.size <= room or (isinstance(layer, Pooling) and layer.is_global):
         return None
     part = "filter" if isinstance(layer, Convolution) else "window"
-    message = f"A {layer.size}×{layer.size} {part} does not fit in {shape_in_words(shape)}"
+    message = f"A {layer.size}×{layer.size} {part} does not fit in {shape.description}"
     message += ", even with the padding." if padding else "."
     if room == 1 and isinstance(layer, Pooling):
         return removal(graph, id, message)
@@ -77,10 +76,7 @@ def _unlike(
         return None
     wanted, given, wire = shapes[first], shapes[odd], Wire(odd, id)
     needs = "inputs of one shape" if isinstance(layer, Add) else "flat lists, or maps of one size"
-    message = (
-        f"{layer.title} needs {needs}, but gets {shape_in_words(wanted)} "
-        f"and {shape_in_words(given)}."
-    )
+    message = f"{layer.title} needs {needs}, but gets {wanted.description} and {given.description}."
     if adapter := _adapter(given, wanted):
         name = "a 1×1 Convolution" if isinstance(adapter, Convolution) else adapter.title
         return Problem(id, message, f"Insert {name}", lambda: graph.insert(adapter, wire))
@@ -91,11 +87,11 @@ def _unlike(
 
 def _adapter(given: Shape, wanted: Shape) -> Convolution | Dense | Flatten | None:
     """A layer that turns one shape into the other, as in a residual network's short cuts."""
-    if not is_maps(wanted):
-        if is_maps(given):
+    if not wanted.is_maps:
+        if given.is_maps:
             return Flatten()
         return Dense(units=wanted[-1], activation="none") if wanted[-1] <= MOST_UNITS else None
-    if is_maps(given) and wanted[-1] <= MOST_FILTERS:
+    if given.is_maps and wanted[-1] <= MOST_FILTERS:
         for stride in (1, 2, 4):
             adapter = Convolution(filters=wanted[-1], size=1, stride=stride, activation="none")
             if adapter.output_shape([given]) == wanted:
@@ -107,7 +103,7 @@ def _padded_to_keep_size(
     graph: Graph, one: str, other: str, shapes: dict[str, Shape]
 ) -> Graph | None:
     """The usual cause: a convolution on one branch alone has trimmed the edges of its maps."""
-    if is_maps(shapes[one]) and is_maps(shapes[other]):
+    if shapes[one].is_maps and shapes[other].is_maps:
         for id in sorted({*graph.leading_to(one)} ^ {*graph.leading_to(other)}):
             layer = graph.layers[id]
             if (

@@ -1,10 +1,10 @@
 """Wirings that cannot work on words, or that need words and have none, each with its fix."""
 
-from labapp.engine.arrays import Shape, is_one_hot, is_sequence, is_words
+from labapp.design.goal import Goal
+from labapp.design.problems import Problem, last_layer, removal
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Embedding, MeanOverWords, OneHot, Recurrent
-from labapp.engine.maps import shape_in_words
-from labapp.engine.problems import Goal, Problem, last_layer, removal
+from labapp.engine.shapes import Shape
 
 
 def find_sentence_misfit(
@@ -13,19 +13,19 @@ def find_sentence_misfit(
     layer, sources = graph.layers[id], graph.sources(id)
     shape = shapes[sources[0]]
     if isinstance(layer, Embedding | OneHot):
-        return None if is_words(shape) else _no_words(graph, id, shapes, "word indices")
-    if layer.group == "Images" and is_sequence(shape):
+        return None if shape.is_words else _no_words(graph, id, shapes, "word indices")
+    if layer.group == "Images" and shape.is_sequence:
         return removal(graph, id, f"{layer.title} is for pictures, but gets a sentence.")
     for source in sources:
-        if is_words(shapes[source]):
+        if shapes[source].is_words:
             return _bare_indices(graph, Wire(source, id))
-        if is_one_hot(shapes[source]) and not isinstance(layer, Dense | Recurrent | MeanOverWords):
+        if shapes[source].is_one_hot and not isinstance(layer, Dense | Recurrent | MeanOverWords):
             return _bare_one_hot(graph, Wire(source, id))
     if isinstance(layer, Recurrent | MeanOverWords):
-        if not is_sequence(shape):
+        if not shape.is_sequence:
             return _no_words(graph, id, shapes, "a vector for each word")
         return _words_lost(graph, id) if goal.per_word else None
-    per_word = [source for source in sources if is_sequence(shapes[source])]
+    per_word = [source for source in sources if shapes[source].is_sequence]
     if 0 < len(per_word) < len(sources):
         message = f"{layer.title} cannot join a vector for each word with one for the sentence."
         return _averaging(graph, id, message, Wire(per_word[0], id))
@@ -46,8 +46,8 @@ def _giving(graph: Graph, id: str, message: str, gives: str) -> Problem:
 
 def _no_words(graph: Graph, id: str, shapes: dict[str, Shape], needs: str) -> Problem:
     layer, source = graph.layers[id], graph.sources(id)[0]
-    message = f"{layer.title} needs {needs}, but gets {shape_in_words(shapes[source])}."
-    if not is_words(shapes[INPUT]):
+    message = f"{layer.title} needs {needs}, but gets {shapes[source].description}."
+    if not shapes[INPUT].is_words:
         return removal(graph, id, f"{message} This data has no sentences.")
     reader = _nearest_reader(graph, source)
     if isinstance(layer, Recurrent | MeanOverWords) and reader:

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labapp.engine.analysis import analyse
+from labapp.design.analysis import analyse
+from labapp.design.goal import Goal
+from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import (
     Activation,
@@ -19,10 +21,10 @@ from labapp.engine.layers import (
 )
 from labapp.engine.losses import LOSSES
 from labapp.engine.network import Network, initial_weights
-from labapp.engine.problems import LAST_DENSE, Goal
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
-PENGUINS = Goal((4,), 3)
+PENGUINS = Goal(Shape.flat(4), 3)
 GOOD = Graph.chain(Dense(), LAST_DENSE)
 
 
@@ -35,7 +37,7 @@ def assert_runs(graph, goal):
 
 def test_shapes_and_parameters_of_the_digit_network():
     graph = Graph.chain(Dense(units=300), Dense(units=100), LAST_DENSE)
-    analysis = analyse(graph, Goal((784,), 10))
+    analysis = analyse(graph, Goal(Shape.flat(784), 10))
     assert [stage.shape[0] for stage in analysis.plan()] == [784, 300, 100, 10, 10]
     assert (analysis.parameters, analysis.problems) == (266_610, [])
 
@@ -132,7 +134,7 @@ def skipping(layer, join):
     ],
 )
 def test_a_wrong_shape_is_blamed_on_its_card_and_mended(graph, card, says, fix):
-    goal = Goal((8, 8, 1), 3)
+    goal = Goal(Shape.maps(8, 8, 1), 3)
     (problem,) = analyse(graph, goal).problems
     assert (problem.layer_id, problem.fix_label) == (card, fix)
     assert says in problem.message
@@ -169,7 +171,9 @@ def tangles(draw):
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(tangles(), st.sampled_from([None, 2, 3]), st.sampled_from([(4,), (7, 6, 2)]))
+@given(
+    tangles(), st.sampled_from([None, 2, 3]), st.sampled_from([Shape.flat(4), Shape.maps(7, 6, 2)])
+)
 def test_clicking_fix_after_fix_mends_any_tangle(graph, classes, shape):
     goal = Goal(shape, classes)
     for _ in range(40):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from labapp import limits
+from labapp.design.goal import Goal
 from labapp.engine.activations import ACTIVATION_LABELS
-from labapp.engine.arrays import Shape, is_one_hot, is_words
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import (
     Activation,
@@ -16,33 +16,12 @@ from labapp.engine.layers import (
     Concatenate,
     Dense,
     Dropout,
-    Output,
 )
-from labapp.engine.losses import LOSSES, LossName
+from labapp.engine.losses import LOSSES
+from labapp.engine.shapes import Shape
 from labapp.words import counted
 
 LAST_DENSE = Dense(units=None, activation="none")
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What the data asks of a network."""
-
-    input_shape: Shape
-    classes: int | None  # None when the answer is a number
-    per_word: bool = False  # whether each word of a sentence gets an answer, or the whole of it
-
-    def outputs(self, function: LossName) -> int:
-        return (self.classes or 1) if function == "softmax" else 1
-
-    def suits(self, function: LossName) -> bool:
-        if self.classes is None:
-            return function == "linear"
-        return function == "softmax" or (function != "linear" and self.classes == 2)
-
-    @property
-    def usual_output(self) -> Output:
-        return Output(function="softmax" if self.classes else "linear")
 
 
 @dataclass(frozen=True)
@@ -84,7 +63,7 @@ def last_layer(graph: Graph) -> str | None:
 
 
 def can_join(layer: Add | Concatenate, one: Shape, other: Shape) -> bool:
-    if any(is_words(shape) or is_one_hot(shape) for shape in (one, other)):
+    if any(shape.is_words or shape.is_one_hot for shape in (one, other)):
         return False
     return one == other if isinstance(layer, Add) else one[:-1] == other[:-1]
 

@@ -1,56 +1,15 @@
 """Works out a graph's shapes and sizes, and what is wrong with it, without making any weights."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
-from labapp.engine.arrays import Shape
+from labapp.design.goal import Goal
+from labapp.design.misfits import find_misfit
+from labapp.design.problems import Problem, find_problems
+from labapp.design.sentence_misfits import find_sentence_misfit
 from labapp.engine.graph import INPUT, OUTPUT, Graph
-from labapp.engine.layers import Layer
-from labapp.engine.misfits import find_misfit
-from labapp.engine.problems import Goal, Problem, find_problems
-from labapp.engine.sentence_misfits import find_sentence_misfit
+from labapp.engine.plan import Plan, Stage
 from labapp.errors import LabError
-
-
-@dataclass(frozen=True)
-class Stage:
-    """A layer in its place in a network, with every size known."""
-
-    id: str
-    layer: Layer
-    sources: tuple[str, ...]
-    input_shapes: list[Shape]
-    shape: Shape
-    parameter_shapes: dict[str, Shape]
-
-    @property
-    def parameters(self) -> int:
-        return sum(math.prod(shape) for shape in self.parameter_shapes.values())
-
-    @cached_property
-    def array_shapes(self) -> dict[str, Shape]:
-        """All that a checkpoint holds for this layer: its parameters, then its state."""
-        return self.parameter_shapes | self.layer.state_shapes(self.input_shapes)
-
-    @cached_property
-    def tables(self) -> dict[str, int]:
-        """The parameters that words are looked up in, each with its axis that counts the words."""
-        return self.layer.tables(self.input_shapes)
-
-    @cached_property
-    def work(self) -> int:
-        """About how many multiplications one example takes."""
-        return self.layer.work(self.input_shapes) if self.sources else 0
-
-    @cached_property
-    def values_held(self) -> int:
-        """About how many numbers a pass keeps for one example."""
-        return self.layer.values_held(self.input_shapes or [self.shape])
-
-
-Plan = tuple[Stage, ...]  # from the Input to the Output
 
 
 @dataclass(frozen=True)

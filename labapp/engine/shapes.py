@@ -1,0 +1,121 @@
+"""What travels along a wire: the axes of one example, and what its values stand for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any, NamedTuple, overload
+
+from labapp.words import counted
+
+
+class Holds(Flag):
+    """A shape holds one of these. A layer takes one or several, joined with `|`."""
+
+    FLAT = auto()  # (features,)
+    MAPS = auto()  # (height, width, channels)
+    VECTORS = auto()  # (T, features): a vector for each step of a sequence
+    WORDS = auto()  # (T, 2): the index of each word, and of its word shape, such as "Capitalised"
+    ONE_HOT = auto()  # (T, vocabulary): passed on as the positions of the ones, see lookup.py
+
+    NUMBERS = FLAT | MAPS | VECTORS
+
+
+class Vocabulary(NamedTuple):
+    words: int = 0  # including padding and the unknown word
+    shape_classes: int = 0  # 0 if word shapes are not used
+
+    @property
+    def width(self) -> int:
+        """The length of a one-hot vector."""
+        return self.words + self.shape_classes
+
+
+NO_VOCABULARY = Vocabulary()
+
+
+@dataclass(frozen=True)
+class Shape(Sequence[int]):
+    """The shape of one example, without the batch axis. Index it like the tuple of its sizes.
+
+    Sequences differ in length, so their first size, T, is only a typical one.
+    """
+
+    holds: Holds
+    sizes: tuple[int, ...]
+    vocabulary: Vocabulary = NO_VOCABULARY
+
+    @staticmethod
+    def flat(features: int) -> "Shape":
+        return Shape(Holds.FLAT, (features,))
+
+    @staticmethod
+    def maps(height: int, width: int, channels: int) -> "Shape":
+        return Shape(Holds.MAPS, (height, width, channels))
+
+    @staticmethod
+    def vectors(length: int, features: int) -> "Shape":
+        return Shape(Holds.VECTORS, (length, features))
+
+    @staticmethod
+    def words(length: int, vocabulary_size: int, shape_classes: int = 0) -> "Shape":
+        """A batch is int32, padded at the end. A single shape class says nothing, so is unused."""
+        vocabulary = Vocabulary(vocabulary_size, shape_classes if shape_classes > 1 else 0)
+        return Shape(Holds.WORDS, (max(1, length), 2), vocabulary)
+
+    @staticmethod
+    def one_hot(length: int, vocabulary: Vocabulary) -> "Shape":
+        return Shape(Holds.ONE_HOT, (length, vocabulary.width), vocabulary)
+
+    def with_features(self, features: int) -> "Shape":
+        """The same axes, with this many plain numbers along the last one."""
+        holds = Holds.VECTORS if self.is_sequence else self.holds
+        return Shape(holds, (*self.sizes[:-1], features))
+
+    @property
+    def is_maps(self) -> bool:
+        return self.holds is Holds.MAPS
+
+    @property
+    def is_words(self) -> bool:
+        return self.holds is Holds.WORDS
+
+    @property
+    def is_one_hot(self) -> bool:
+        return self.holds is Holds.ONE_HOT
+
+    @property
+    def is_sequence(self) -> bool:
+        """Whether the first axis counts steps, such as the words of a sentence."""
+        return self.holds in (Holds.VECTORS, Holds.WORDS, Holds.ONE_HOT)
+
+    @property
+    def label(self) -> str:
+        """Short, for a wire: "28×28×1" or "Tₓ×64"."""
+        if self.is_sequence:
+            return "Tₓ words" if self.is_words else f"Tₓ×{self[-1]}"
+        return "×".join(map(str, self))
+
+    @property
+    def description(self) -> str:
+        """For a sentence: "16 maps of 5×5" or "a flat list of 120"."""
+        match self.holds:
+            case Holds.FLAT:
+                return f"a flat list of {self[0]:,}"
+            case Holds.MAPS:
+                return f"{counted(self[2], 'map')} of {self[0]}×{self[1]}"
+            case Holds.VECTORS:
+                return f"{counted(self[1], 'number')} a word"
+        return "word indices" if self.is_words else "one-hot words"
+
+    @overload
+    def __getitem__(self, axis: int) -> int: ...
+    @overload
+    def __getitem__(self, axis: slice) -> tuple[int, ...]: ...
+    def __getitem__(self, axis: Any) -> Any:
+        return self.sizes[axis]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.sizes)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
