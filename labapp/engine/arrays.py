@@ -51,3 +51,13 @@ def times_transposed(rows: Array, W: Array) -> Array:
 def ones(count: int, dtype: np.dtype[Any]) -> Array:
     """`ones.dot(rows)` adds up the rows, several times faster than `rows.sum(axis=0)`."""
     return np.ones(count, dtype)
+
+
+def positive_part(a: Array) -> Array:
+    """max(0, a). On a large array, `clip` is three times as fast."""
+    return np.maximum(a, 0) if a.size < LARGE else a.clip(0, np.inf)
+
+
+def one_where_positive(Z: Array) -> Array:
+    """1 where Z > 0, and 0 where Z = 0. No value may be negative."""
+    return np.sign(Z) if Z.size < LARGE else (Z > 0).astype(Z.dtype)

@@ -8,12 +8,10 @@ import numpy as np
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Activation, Context, Convolution, Dense
+from labapp.engine.layers import Context
 from labapp.engine.network import VALUES_AT_ONCE, Network
 from labapp.training.metrics import spread_sample
 
-# Beyond these values, the curve has less than a twentieth of its steepest slope.
-FLAT_BEYOND = {"tanh": (-0.975, 0.975), "sigmoid": (0.0125, 0.9875)}
 NEARLY_ALWAYS = 0.9
 
 
@@ -66,15 +64,13 @@ def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, Un
     outputs = layer_outputs(network, X)
     health = {}
     for stage in network.plan:
-        if isinstance(stage.layer, Dense | Convolution | Activation):
-            activation = stage.layer.activation
+        if activation := stage.layer.activation_kind:
             output = outputs[stage.id]
             values = output[X[..., 0] != PADDING] if stage.shape.is_sequence else as_rows(output)
-            dead: Array = (values == 0).all(axis=0) & (activation == "relu")
-            low, high = FLAT_BEYOND.get(activation, (-np.inf, np.inf))
+            dead: Array = (values == 0).all(axis=0) & activation.can_die
+            low, high = activation.saturates_outside or (-np.inf, np.inf)
             saturated = ((values < low) | (values > high)).mean(axis=0) >= NEARLY_ALWAYS
-            if isinstance(stage.layer, Dense):
-                off = stage.layer.units_off  # silent by the student's choice
-                dead[off] = saturated[off] = False
+            off = stage.layer.units_off  # silent by the student's choice
+            dead[off] = saturated[off] = False
             health[stage.id] = UnitHealth(len(dead), int(dead.sum()), int(saturated.sum()), values)
     return health

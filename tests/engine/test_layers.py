@@ -187,6 +187,18 @@ def test_activations_survive_huge_sums(name):
         assert np.isfinite([Z, slope()]).all()
 
 
+@pytest.mark.parametrize("kind", ACTIVATIONS.values(), ids=ACTIVATIONS)
+def test_what_an_activation_declares_is_true_of_its_curve(kind):
+    a = np.linspace(-8, 8, 1600)
+    Z, slope = kind.apply(a)[0], kind.slope(a)
+    assert kind.can_die == (not Z[a < 0].any() and not slope[a < 0].any())
+    assert kind.has_corner == (np.abs(np.diff(slope)).max() > 0.5)
+    assert bool(kind.saturates_outside) == (max(slope[0], slope[-1]) < slope.max() / 20)
+    if kind.saturates_outside:
+        low, high = kind.saturates_outside
+        assert slope[np.clip(Z, low, high) != Z].max() == pytest.approx(slope.max() / 20, rel=0.03)
+
+
 @pytest.mark.parametrize(("method", "variance"), [("glorot", 2 / 400), ("he", 2 / 300)])
 def test_first_weights_are_scaled_to_the_layer(method, variance):
     W = draw_weights(method, (100, 300), 300, 100, np.random.default_rng(0))

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
+from labapp.engine.activations import ACTIVATIONS, ActivationKind
 from labapp.engine.arrays import Array, NetworkWeights, Sizes, Weights
 from labapp.engine.settings import Control, Settings
 from labapp.engine.shapes import Holds, Shape, Vocabulary
@@ -66,6 +67,17 @@ class Layer(Settings):
     def learns(self) -> bool:
         """Whether training may change its weights."""
         return False
+
+    @property
+    def activation_kind(self) -> ActivationKind | None:
+        """The activation that it ends with, if it has a setting named `activation`."""
+        name = vars(self).get("activation")
+        return None if name is None else ACTIVATIONS[name]
+
+    @property
+    def units_off(self) -> list[int]:
+        """The units that the student has switched off."""
+        return []
 
     def structure(self) -> dict[str, Any]:
         """The settings that a set of weights belongs to."""
