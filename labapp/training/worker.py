@@ -1,53 +1,31 @@
-"""Runs a trainer on its own thread, and leaves its newest checkpoint for the window to collect."""
+"""Trains in a background job, and leaves the newest checkpoint for the window to collect."""
 
 import math
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
+from labapp.background import Cancelled, pause_point
+from labapp.throttle import Throttle
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.settings import TrainingSettings
 from labapp.training.trainer import Trainer
 
 FRAME = 1 / 40  # seconds between checkpoints: a little less than between the window's redraws
 BURST = 0.0004  # seconds of training between looks at what the window wants
+COPYING_SHARE = 0.1  # of the time may go on those checkpoints, which are slow for a large network
 PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
 PASSING_GROWTH = 1.03  # each such moment is this much further into the stretch than the one before
 
 
-class PoliteThread(threading.Thread):
-    """It can be stopped, and between steps it waits while the window draws."""
-
-    _may_run = threading.Event()  # shared, so that holding one such thread holds them all
-    _may_run.set()
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name=name)
-        self._stopping = threading.Event()
-        self.error: Exception | None = None
-
-    def stop(self) -> None:
-        self._stopping.set()
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Only one thread runs Python at a time, and tiny NumPy calls would starve the window."""
-        self._may_run.clear()
-        try:
-            yield
-        finally:
-            self._may_run.set()
-
-
 def in_bursts(trainer: Trainer, last_step: float = math.inf) -> Iterator[None]:
-    """Trains, and hands control back every millisecond or so."""
+    """Trains, and hands control back every millisecond or so, at a pause point."""
     burst = 1
     while not trainer.is_over and trainer.steps < last_step:
         started = time.perf_counter()
         trainer.run(min(burst, last_step - trainer.steps))
         burst = _next_burst(burst, burst, time.perf_counter() - started)
+        pause_point()
         yield
 
 
@@ -55,7 +33,7 @@ def _next_burst(burst: int, steps: int, seconds: float) -> int:
     return max(1, min(2 * burst, round(steps * BURST / max(seconds, 1e-6))))
 
 
-class Worker(PoliteThread):
+class Worker:
     """One stretch of training, from Train until a pause or the end.
 
     Each attribute is written by one thread only, and replaced whole, so none needs a lock.
@@ -67,7 +45,6 @@ class Worker(PoliteThread):
         steps: float = math.inf,
         until_epoch: float = math.inf,
     ) -> None:
-        super().__init__(name="training")
         self._make_trainer, self._steps, self._until_epoch = make_trainer, steps, until_epoch
         # Written by the window:
         self.steps_per_second = math.inf
@@ -77,22 +54,28 @@ class Worker(PoliteThread):
         self.passed: deque[Checkpoint] = deque(maxlen=64)  # the window takes from the left
 
     def run(self) -> None:
-        try:
-            trainer = self._make_trainer()
-            self._train(trainer)
-            self.newest = trainer.checkpoint()
-        except Exception as error:  # handed to the window, which can show it
-            self.error = error
+        """A stop in the middle of a step or of scoring raises `Cancelled`, and drops the trainer.
+
+        The run then goes on from the last checkpoint, and comes to the same result.
+        """
+        trainer = self._make_trainer()
+        self._train(trainer)
+        self.newest = trainer.checkpoint()
 
     def _train(self, trainer: Trainer) -> None:
         last_step = trainer.steps + self._steps
         applied, burst, allowed, kept_pace = None, 1, 1.0, self.steps_per_second
-        before = next_checkpoint = next_passing = time.perf_counter()
+        frames = Throttle(least=FRAME, share=COPYING_SHARE, cpu_only=True)
+        passing = Throttle(share=PASSING_SHARE)
+        before, rest = time.perf_counter(), 0.0
         first_step, kept_steps = trainer.steps, 0
-        while not (trainer.is_over or self._stopping.is_set()):
-            if trainer.steps >= last_step or trainer.epoch >= self._until_epoch:
+        while (
+            not trainer.is_over and trainer.steps < last_step and trainer.epoch < self._until_epoch
+        ):
+            try:
+                pause_point(rest)
+            except Cancelled:  # between two steps the trainer is whole, so its progress is kept
                 return
-            self._may_run.wait()
             if (settings := self.settings) is not applied and settings is not None:
                 trainer.change(applied := settings)
 
@@ -101,24 +84,21 @@ class Worker(PoliteThread):
             earned = pace * (now - before) if pace < math.inf else math.inf
             allowed = (allowed if pace == kept_pace else min(allowed, 1)) + earned
             before, kept_pace = now, pace
-            if allowed < 1:
-                self._stopping.wait(FRAME / 3)
+            rest = FRAME / 3 if allowed < 1 else 0
+            if rest:
                 continue
             steps = int(min(burst, allowed, last_step - trainer.steps))
             trainer.run(steps, self._until_epoch)
             allowed -= steps
 
-            done = time.perf_counter()
-            burst = _next_burst(burst, steps, done - now)
-            if done >= next_checkpoint:
-                used = time.thread_time()
-                self.newest = trainer.checkpoint()
-                # Copying a large network may take a tenth of the time, not counting waits for a turn.
-                cost = min(time.perf_counter() - done, time.thread_time() - used)
-                next_checkpoint = done + max(FRAME, 10 * cost)
-                kept_steps = trainer.steps - first_step
-            elif done >= next_passing and trainer.steps - first_step > PASSING_GROWTH * kept_steps:
+            burst = _next_burst(burst, steps, time.perf_counter() - now)
+            if frames.is_due:
+                frames.begin()
+                self.newest, kept_steps = trainer.checkpoint(), trainer.steps - first_step
+                frames.end()
+            elif passing.is_due and trainer.steps - first_step > PASSING_GROWTH * kept_steps:
                 # A small network's whole run may be over within a few frames.
+                passing.begin()
                 self.passed.append(trainer.checkpoint())
                 kept_steps = trainer.steps - first_step
-                next_passing = done + (time.perf_counter() - done) / PASSING_SHARE
+                passing.end()

@@ -80,7 +80,7 @@ def code(window):
 def pictures(window):
     open_example(window, "Digits with LeNet")
     window.show_page(TestPage)
-    sheet = Sheet.of(window.document)
+    sheet = window.document.shared(Sheet)
     for start, end in [
         ((0.4, 0.2), (0.27, 0.58)),
         ((0.27, 0.58), (0.75, 0.55)),

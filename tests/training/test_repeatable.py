@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from labapp.background import Job
 from labapp.project import lab_file
 from labapp.training.worker import Worker
 from tests.training.runs import assert_same_run, short_run, trained, with_settings
@@ -42,9 +43,7 @@ def by_files(work, steps, folder):
 def by_workers(work, steps, folder):
     worker = Worker(work.trainer, min(steps, 20))
     worker.steps_per_second = 5000
-    worker.start()
-    worker.join()
-    assert worker.error is None
+    Job(worker.run).result()
     return work.at(worker.newest)
 
 

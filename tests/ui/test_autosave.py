@@ -48,7 +48,7 @@ def kept(folder):
 
 
 def settle(student):
-    student.qtbot.waitUntil(lambda: not student.window.autosave.background.is_busy, timeout=20_000)
+    student.qtbot.waitUntil(lambda: not student.window.autosave.watcher.is_busy, timeout=20_000)
 
 
 def autosave(student):

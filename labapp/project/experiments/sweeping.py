@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from labapp.background import pause_point
 from labapp.data.dataset import Dataset
 from labapp.data.kinds import fit_dataset
 from labapp.data.split import SplitChoice, split_rows
@@ -11,7 +12,7 @@ from labapp.project.experiments.sweeps import Sweep, Trial
 from labapp.project.experiments.variables import Value, Variable
 from labapp.project.work import Work
 from labapp.training.metrics import evaluate
-from labapp.training.worker import PoliteThread, in_bursts
+from labapp.training.worker import in_bursts
 
 DIVERGED = "Training diverged."
 
@@ -29,11 +30,10 @@ def plan_sweep(work: Work, variable: Variable, values: tuple[Value, ...], seeds:
     )
 
 
-class SweepWorker(PoliteThread):
+class SweepWorker:
     """Seed by seed, so that a sweep which is cut short has tried every value about as often."""
 
     def __init__(self, sweep: Sweep, dataset: Dataset) -> None:
-        super().__init__(name="sweep")
         self.sweep = sweep  # replaced whole after each trial
         self.progress = 0.0
         self._source = dataset.source
@@ -42,31 +42,21 @@ class SweepWorker(PoliteThread):
 
     def run(self) -> None:
         sweep = self.sweep
-        try:
-            for count in range(sweep.seeds):
-                for place in range(len(sweep.values)):
-                    trial = self._try(place, (sweep.project.seed + count) % 2**32)
-                    if trial is None:
-                        return
-                    self.sweep = sweep = sweep.model_copy(update={"trials": (*sweep.trials, trial)})
-        except Exception as error:  # handed to the window, which can show it
-            self.error = error
+        for count in range(sweep.seeds):
+            for place in range(len(sweep.values)):
+                pause_point()
+                trial = self._try(place, (sweep.project.seed + count) % 2**32)
+                self.sweep = sweep = sweep.model_copy(update={"trials": (*sweep.trials, trial)})
 
-    def _try(self, place: int, seed: int) -> Trial | None:
-        """None if it was stopped."""
+    def _try(self, place: int, seed: int) -> Trial:
         sweep, trial = self.sweep, Trial(place=place, seed=seed)
-        if self._stopping.is_set():
-            return None
         try:
             project = sweep.variable.applied(sweep.project, sweep.values[place])
             dataset = self._dataset_for(project.data.split)
             trainer = Work(project.changed(seed=seed), dataset).reset().trainer()
             for _ in in_bursts(trainer):
-                if self._stopping.is_set():
-                    return None
                 done = len(sweep.trials) + trainer.progress / project.training.epochs
                 self.progress = done / sweep.planned
-                self._may_run.wait()
         except (LabError, MemoryError) as error:
             return trial.changed(failure=str(error) or "There was not enough memory.")
         result = evaluate(trainer.network, dataset, dataset.split.validation)

@@ -1,15 +1,15 @@
 """Keeps a copy of a window's unsaved work on the disk, for after a crash."""
 
-import time
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
 from labapp.project.work import Work
+from labapp.throttle import Throttle
 from labapp.ui.files.drafts import Draft, Drafts, Unsaved
 from labapp.ui.files.file_commands import why_not_saved
-from labapp.ui.running.waiting import Background, patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher, run_with_progress
 
 SECONDS, MOST_SECONDS = 10, 120
 SHARE = 0.02  # of the time may go on autosaving, so a large project is written less often
@@ -23,7 +23,8 @@ class Autosave(QObject):
         self._asked: dict[str, object] | None = {}  # what is, or will soon be, on the disk
         self._recovered: list[Draft] = []  # kept until this window has written its own copy
         self._has_warned = False
-        self.background = Background(self)
+        self.watcher = Watcher(self)
+        self._throttle = Throttle(share=SHARE, most=MOST_SECONDS)
         self.timer = QTimer(self, interval=1000 * SECONDS)
         self.timer.timeout.connect(self.write)
         document.edited.connect(self._drop_if_saved)
@@ -36,7 +37,8 @@ class Autosave(QObject):
         if states != self._asked:
             self._asked = states
             recovered = [*self._recovered]
-            self.background.ask(lambda _: self._match(wanted, recovered), self._report)
+            self._throttle.begin()
+            self.watcher.ask(lambda: self._match(wanted, recovered), self._report)
 
     def take_over(self, draft: Draft, unsaved: Unsaved) -> None:
         """Opens recovered work."""
@@ -51,7 +53,7 @@ class Autosave(QObject):
         """The work is saved, or the student has chosen to lose it."""
         if self.timer.isActive():
             self.timer.stop()
-            patiently("Closing…", lambda _: self._drafts.close(), can_cancel=False)
+            run_with_progress("Closing…", self._drafts.close, can_cancel=False)
             self._delete([*self._recovered])
 
     def _delete(self, recovered: list[Draft]) -> None:
@@ -76,19 +78,18 @@ class Autosave(QObject):
         if not self.document.is_modified:
             self.write()
 
-    def _match(self, wanted: dict[str, Unsaved], recovered: list[Draft]) -> tuple[float, str]:
-        """Off the window's thread. Returns the seconds that it took, and what went wrong."""
-        started, failure = time.perf_counter(), ""
+    def _match(self, wanted: dict[str, Unsaved], recovered: list[Draft]) -> str:
+        """Runs in the background. Returns what went wrong, if anything did."""
         try:
             self._drafts.match(wanted)
             self._delete(recovered)
         except Exception as error:
-            failure = why_not_saved(error)
-        return time.perf_counter() - started, failure
+            return why_not_saved(error)
+        return ""
 
-    def _report(self, result: tuple[float, str]) -> None:
-        seconds, failure = result
-        self.timer.setInterval(round(1000 * min(max(SECONDS, seconds / SHARE), MOST_SECONDS)))
+    def _report(self, failure: str) -> None:
+        self._throttle.end()
+        self.timer.setInterval(max(1000 * SECONDS, self._throttle.milliseconds_left))
         if failure:
             self._asked = None
             if not self._has_warned:

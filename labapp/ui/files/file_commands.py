@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from labapp.background import Cancelled, report_progress
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.pictures.reading import is_pictures
@@ -33,8 +34,8 @@ from labapp.ui.files.file_dialogs import (
     ask_which,
 )
 from labapp.ui.files.reading_dialog import Reader, ReadingDialog
-from labapp.ui.running.waiting import Cancelled, Progress, patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import commit_typing, message_box
 
 MOST_RECENT = 8
@@ -81,6 +82,7 @@ class FileCommands(QObject):
         self.document, self._window = document, window
         self.may_save: Callable[[], bool] = lambda: True  # a lesson first asks for a name
         self._readers: WeakKeyDictionary[Source, Reader] = WeakKeyDictionary()
+        document.example_project_wanted.connect(self.open_example)
 
     def new(self) -> None:
         if self.may_discard():
@@ -104,7 +106,7 @@ class FileCommands(QObject):
         with explaining_errors(self._window):
             if self.may_discard():
                 page, make = EXAMPLES[title]
-                self.document.open(patiently(f"Opening {title}…", lambda _: make()), None)
+                self.document.open(run_with_progress(f"Opening {title}…", make), None)
                 self.example_opened.emit(page)
 
     def open(self, path: Path) -> None:
@@ -115,7 +117,7 @@ class FileCommands(QObject):
                 self.open_data(path)
             elif self.may_discard():
                 seen = fingerprint(path)  # first, so that a change during the reading is noticed
-                work = patiently(f"Opening {path.name}…", lambda _: lab_file.load(path))
+                work = run_with_progress(f"Opening {path.name}…", lambda: lab_file.load(path))
                 self.document.fingerprints[path] = seen
                 self.document.open(work, path)
                 self._remember(path)
@@ -137,7 +139,7 @@ class FileCommands(QObject):
     def open_sample(self, name: str, keeps_network: bool = False) -> None:
         seed = self.document.project.seed
         with explaining_errors(self._window):
-            work = patiently("Preparing the data…", lambda _: Work.of_sample(name, seed))
+            work = run_with_progress("Preparing the data…", lambda: Work.of_sample(name, seed))
             self._start_project(work, keeps_network)
 
     def can_read_again(self) -> bool:
@@ -154,8 +156,8 @@ class FileCommands(QObject):
     def _read(self, arrival: _Arrival) -> None:
         seed, path = self.document.project.seed, arrival.path
 
-        def start(progress: Progress) -> Work:
-            source = arrival.read(ReadOptions(), progress)
+        def start() -> Work:
+            source = arrival.read(ReadOptions(), report_progress)
             return Work.start(source, proposed(source), seed=seed)
 
         def read_another_way() -> None:
@@ -163,7 +165,9 @@ class FileCommands(QObject):
                 self._take(work, arrival)
 
         try:
-            self._take(patiently(f"Reading {path.name if path else PASTED}…", start), arrival)
+            self._take(
+                run_with_progress(f"Reading {path.name if path else PASTED}…", start), arrival
+            )
         except LabError as error:
             box = message_box(self._window, str(error))
             box.addButton(Answer.Ok)
@@ -199,7 +203,7 @@ class FileCommands(QObject):
         document.run_ending.emit()
         if keeps_network:
             new, old, is_unsaved = work, document.work, True
-            work = patiently("Fitting the network…", lambda _: with_network_of(new, old))
+            work = run_with_progress("Fitting the network…", lambda: with_network_of(new, old))
         if document.is_in_lesson:  # its steps may ask for other data, so it goes on
             document.replace("Open data", work)
             if document.work.dataset is not work.dataset:
@@ -242,7 +246,9 @@ class FileCommands(QObject):
                 if answer != Answer.Discard:
                     return answer == Answer.Save and self._save_under(f"{path.stem} copy")
             work = document.whole_work()
-            patiently(f"Saving {path.name}…", lambda _: lab_file.save(work, path), can_cancel=False)
+            run_with_progress(
+                f"Saving {path.name}…", lambda: lab_file.save(work, path), can_cancel=False
+            )
         except Exception as error:  # whatever it is, the student must learn that nothing was saved
             detail = f"{why_not_saved(error)}\n\nYour work is still open."
             message_box(self._window, "The project was not saved.", detail).open()

@@ -5,9 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import main_window, message_box
+from labapp.ui.widgets.parts import message_box
 
 Answer = QMessageBox.StandardButton
 
@@ -65,20 +64,17 @@ def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, s
         path = path.with_name(path.name + filters[dialog.selectedNameFilter()])
         if path.exists():
             return ask_where_to_save(parent, title, path.name, kinds)
-    if _is_open_data(path, parent):
-        text = f"{path.name} is this project's data, so it is not replaced. Choose another name."
-        message_box(parent, text).exec()
-        return ask_where_to_save(parent, title, name, kinds)
     return path
 
 
-def _is_open_data(path: Path, widget: QWidget) -> bool:
-    """A saved project knows its data's file only by name."""
-    window = main_window(widget)
-    if parent := window.parentWidget():
-        return _is_open_data(path, parent)
-    document = window.findChild(Document)
-    if document is None or document.project.data.sample or not path.exists():
-        return False
-    is_table = path.suffix.lower() in TABLE_SUFFIXES
-    return is_table and path.stem.casefold() == document.work.dataset.source.name.casefold()
+def ask_where_to_save_csv(
+    parent: QWidget, title: str, name: str, document: Document
+) -> Path | None:
+    """It refuses the project's own data file, which a saved project knows only by name."""
+    data_name = document.work.dataset.source.name.casefold()
+    while path := ask_where_to_save(parent, title, name, {".csv": "CSV table"}):
+        if document.project.data.sample or not path.exists() or path.stem.casefold() != data_name:
+            break
+        text = f"{path.name} is this project's data, so it is not replaced. Choose another name."
+        message_box(parent, text).exec()
+    return path

@@ -5,17 +5,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from labapp.background import Cancelled, report_progress
 from labapp.data.dataset import Source
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, Table
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.ui.running.waiting import Cancelled, Progress, patiently
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
 from labapp.ui.widgets.table_grid import TableGrid
 
-Reader = Callable[[ReadOptions, Progress], Source]
+Reader = Callable[[ReadOptions, Callable[[float], None]], Source]
 HEADER_ROWS = ((0, "No header"), *((line, f"Line {line}") for line in range(1, 51)))
 OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
     "sheet": ("Sheet", ()),
@@ -75,8 +76,8 @@ class ReadingDialog(QDialog):
         self._target = name
         self._try()
 
-    def _read_table(self, options: ReadOptions, progress: Progress) -> Table:
-        source = self._read(options, progress)
+    def _read_table(self, options: ReadOptions) -> Table:
+        source = self._read(options, report_progress)
         if not isinstance(source, Table):
             raise LabError(f"{source.name} is not a table, so there is nothing to choose here.")
         return source
@@ -84,13 +85,13 @@ class ReadingDialog(QDialog):
     def _try(self) -> None:
         self.work, options = None, ReadOptions(**self._overruled)
         try:
-            table = self.table = self.table or patiently(
-                "Reading…", lambda progress: self._read_table(options, progress)
+            table = self.table = self.table or run_with_progress(
+                "Reading…", lambda: self._read_table(options)
             )
             target = self._target if self._target in [each.name for each in table.columns] else None
-            self.work = patiently(
+            self.work = run_with_progress(
                 "Preparing the data…",
-                lambda _: Work.start(table, TableChoice.proposed(table, target), seed=self._seed),
+                lambda: Work.start(table, TableChoice.proposed(table, target), seed=self._seed),
             )
         except (LabError, Cancelled) as error:
             self._show(str(error))

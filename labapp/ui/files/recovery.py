@@ -9,7 +9,7 @@ from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.ui.files.drafts import Draft, Unsaved, abandoned_drafts
 from labapp.ui.files.file_dialogs import Answer, ask_which
-from labapp.ui.running.waiting import patiently
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import message_box
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _ask(window: "MainWindow", draft: Draft, more: int) -> int:
 def _recover(window: "MainWindow", draft: Draft) -> bool:
     title, path, fingerprint = draft.about()
     try:
-        work, notice = patiently("Recovering…", partial(_read, draft), can_cancel=False)
+        work, notice = run_with_progress("Recovering…", partial(_read, draft), can_cancel=False)
     except LabError as error:
         text = f"The autosaved copy of “{title}” could not be recovered."
         message_box(window, text, f"{error}\n\nIt is in {draft.folder}").exec()
@@ -65,7 +65,7 @@ def _recover(window: "MainWindow", draft: Draft) -> bool:
     return True
 
 
-def _read(draft: Draft, _: object) -> tuple[Work, str]:
+def _read(draft: Draft) -> tuple[Work, str]:
     with suppress(LabError):
         return draft.read(), ""
     return lab_file.load(draft.first), "The latest autosave is damaged, so this is an earlier one."

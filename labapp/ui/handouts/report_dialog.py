@@ -17,7 +17,7 @@ from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.files.picture_files import as_png
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.web_page import as_html
-from labapp.ui.running.waiting import patiently
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ class ReportDialog(QDialog):
             # A project that was never in a lesson need not load the panel.
             lesson = window.lessons.tutor.lesson if work.journal.record.lesson else None
             with explaining_errors(self):
-                contents = patiently(
-                    "Writing the report…", lambda _: _contents(path, work, lesson, canvas)
+                contents = run_with_progress(
+                    "Writing the report…", lambda: _contents(path, work, lesson, canvas)
                 )
                 with replacing(path) as file:
                     file.write(contents)

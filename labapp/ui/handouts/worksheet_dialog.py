@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
 
+from labapp.background import report_progress
 from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.teaching.handouts.blocks import Handout
@@ -12,8 +13,8 @@ from labapp.teaching.handouts.worksheet import Sheet, Variant, class_variants
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.handouts.pdf import as_pdf
-from labapp.ui.running.waiting import Progress, patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 from labapp.words import counted
 
@@ -94,17 +95,19 @@ class WorksheetDialog(QDialog):
                 keys = chosen
             files = files if keys == path else {path: [False], keys: [True]}
 
-        def make(progress: Progress) -> list[bytes]:
+        def make() -> list[bytes]:
             def sheets(are_keys: list[bool]) -> Iterator[Handout]:
                 for is_key in are_keys:
                     for done, variant in enumerate(variants):
-                        progress((is_key + done / len(variants)) / 2)
+                        report_progress((is_key + done / len(variants)) / 2)
                         yield Sheet(exercise, variant, is_key).handout()
 
             return [as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()]
 
         with explaining_errors(self):
-            for each, contents in zip(files, patiently("Making the sheets…", make), strict=True):
+            for each, contents in zip(
+                files, run_with_progress("Making the sheets…", make), strict=True
+            ):
                 with replacing(each) as file:
                     file.write(contents)
             self.document.noticed.emit(f"Saved {' and '.join(p.name for p in files)}.", False)

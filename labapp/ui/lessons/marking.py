@@ -4,13 +4,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
+from labapp.background import report_progress
 from labapp.files import write_text
 from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marks_csv
 from labapp.ui.files.file_commands import explaining_errors
-from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save
-from labapp.ui.running.waiting import patiently
+from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save_csv
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 
 OWN = "A lesson file of my own…"
 
@@ -28,7 +29,9 @@ def mark_hand_ins(window: QWidget, document: Document) -> None:
         )
         if path and (folder := ask_for_folder(window, "The folder of hand-ins")):
             lesson = read_lesson(path)
-            marks = patiently("Marking…", lambda progress: marks_csv(lesson, folder, progress))
-            if out := ask_where_to_save(window, "Save the marks", "marks", {".csv": "CSV table"}):
+            marks = run_with_progress(
+                "Marking…", lambda: marks_csv(lesson, folder, report_progress)
+            )
+            if out := ask_where_to_save_csv(window, "Save the marks", "marks", document):
                 write_text(out, marks)
                 document.noticed.emit(f"Saved {out.name}.", False)

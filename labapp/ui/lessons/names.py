@@ -3,7 +3,7 @@
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMessageBox, QWidget
 
-from labapp.ui.running.waiting import Cancelled
+from labapp.background import Cancelled
 from labapp.ui.widgets.parts import STRETCH, button, column, label, message_box, row
 
 

@@ -14,7 +14,7 @@ from labapp.project import lab_file
 from labapp.project.journal import identity
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.ui.running.waiting import patiently
+from labapp.ui.state.jobs import run_with_progress
 
 
 def _folder() -> Path:
@@ -45,7 +45,7 @@ class KeptProgress:
         if self.steps_done is None:
             return None
         try:
-            return patiently("Opening the lesson…", lambda _: lab_file.load(self.path))
+            return run_with_progress("Opening the lesson…", lambda: lab_file.load(self.path))
         except LabError:  # it must not keep anyone from starting, nor be written over
             with suppress(OSError):
                 self.path.replace(self.path.with_suffix(f".unreadable{lab_file.SUFFIX}"))
@@ -53,8 +53,8 @@ class KeptProgress:
 
     def save(self, work: Work, steps_done: int) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        patiently(
-            "Keeping your progress…", lambda _: lab_file.save(work, self.path), can_cancel=False
+        run_with_progress(
+            "Keeping your progress…", lambda: lab_file.save(work, self.path), can_cancel=False
         )
         QSettings().setValue(self.setting, steps_done)
 

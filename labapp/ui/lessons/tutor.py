@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
+from labapp.background import Cancelled
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.journal import Journal, Record, identity, seed_of
@@ -17,7 +18,7 @@ from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
-from labapp.ui.running.waiting import Background, patiently
+from labapp.ui.state.jobs import Watcher, run_with_progress
 
 SETTLE_MS = 150
 
@@ -38,9 +39,7 @@ class Tutor(QObject):
         self.seen: Work | None = None  # the project that the outcomes are of
         self._start: Work | None = None
         self._to_show: list[str] = []
-        self._checking = Background(self)
-        self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._timer.timeout.connect(self._check)
+        self._checking = Watcher(self)
         self.document.changed.connect(self._check_soon)
         runner.changed.connect(self._show_on)
         runner.changed.connect(self.changed)
@@ -81,7 +80,9 @@ class Tutor(QObject):
     def begin(self, lesson: Lesson, student: str, afresh: bool = False) -> None:
         """The student's own work waits, and comes back when the lesson is left."""
         document = self.document
-        start = patiently("Preparing the lesson…", lambda _: lesson.starting_work(seed_of(student)))
+        start = run_with_progress(
+            "Preparing the lesson…", lambda: lesson.starting_work(seed_of(student))
+        )
         lesson.rules(0, start)  # a mistaken lock is reported now, not in the middle of a class
         self.leave()
         if afresh or not self.is_open(lesson, student):
@@ -173,7 +174,9 @@ class Tutor(QObject):
                 self.runner.train()
             else:
                 try:
-                    done = patiently("Showing you…", lambda _: actions.act(work, sentence))  # noqa: B023
+                    done = run_with_progress("Showing you…", partial(actions.act, work, sentence))
+                except Cancelled:
+                    return
                 except LabError as error:
                     document.noticed.emit(
                         f"{error} Undo your last changes, or start the lesson again.", True
@@ -213,8 +216,8 @@ class Tutor(QObject):
         return None
 
     def _check_soon(self) -> None:
-        if self.lesson and not self._timer.isActive():
-            self._timer.start()
+        if self.lesson:
+            self._checking.call_later(self._check, SETTLE_MS)
 
     def _check(self) -> None:
         lesson, start, index = self.lesson, self._start, self.index
@@ -223,7 +226,7 @@ class Tutor(QObject):
         work = replace(self.document.work, example=self.document.example)
         wants_evidence = not self.journal.entry(index).is_done
 
-        def judge(_: object) -> tuple[list[Outcome], bytes | None]:
+        def judge() -> tuple[list[Outcome], bytes | None]:
             try:
                 found = outcomes(lesson, index, start, work)
             except LabError as error:

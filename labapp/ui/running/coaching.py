@@ -4,15 +4,15 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from labapp.data.dataset import Dataset
 from labapp.data.kinds import leaks
 from labapp.data.report import Finding
 from labapp.project.work import Work
-from labapp.ui.running.waiting import Background
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, main_window, row
 
 if TYPE_CHECKING:
@@ -35,13 +35,11 @@ class Coach(QObject):
         self._leaks: tuple[Dataset, list[Finding]] | None = None
         self._trial: Trial | None = None  # of the last fix applied
         self._has_harmed = False
-        self._background = Background(self)
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._look)
+        self._watcher = Watcher(self)
         document.edited.connect(self._follow_edit)
         document.changed.connect(self._look_soon)
-        document.closing.connect(self._forget_trial)
-        self._timer.start(TRAINING_MS)  # the window opens first
+        document.closing.connect(self._forget)
+        self._watcher.call_later(self._look, TRAINING_MS)  # the window opens first
 
     @property
     def verdict(self) -> "Verdict | None":
@@ -73,24 +71,25 @@ class Coach(QObject):
             if is_applied and not fix.restores:
                 self._trial, self._has_harmed = Trial.of(fix, work), False
 
-    def _forget_trial(self) -> None:
+    def _forget(self) -> None:
         self._trial = None
+        self._watcher.stop()
 
     def _follow_edit(self) -> None:
-        self._timer.start(0)
+        self._watcher.call_later(self._look, 0)
 
     def _look_soon(self) -> None:
-        if not self._timer.isActive() and self.document.work is not self._asked:
-            self._timer.start(TRAINING_MS if self.document.is_training else RESTING_MS)
+        if self.document.work is not self._asked:
+            delay = TRAINING_MS if self.document.is_training else RESTING_MS
+            self._watcher.call_later(self._look, delay)
 
     def _look(self) -> None:
-        if not self._background.is_busy:
-            work = self._asked = self.document.work
-            trial = self._trial
-            self._background.ask(
-                lambda _: (_judge(work, trial), leaks(work.dataset)),
-                lambda found: self._hear(work, *found),
-            )
+        work, trial = self.document.work, self._trial
+        self._asked = work
+        self._watcher.ask(
+            lambda: (_judge(work, trial), leaks(work.dataset)),
+            lambda found: self._hear(work, *found),
+        )
 
     def _hear(self, work: Work, verdict: "Verdict | None", found: list[Finding]) -> None:
         from labapp.teaching.coach.verdict import Steady
@@ -103,7 +102,6 @@ class Coach(QObject):
         self._judged, self._leaks = work, (work.dataset, found)
         self._has_harmed |= verdict is not None and verdict.fault == "worse"
         self.changed.emit()
-        self._look_soon()
 
 
 def _judge(work: Work, trial: "Trial | None") -> "Verdict | None":

@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
+from labapp.background import stop_all_jobs
 from labapp.errors import LabError
+from labapp.throttle import Throttle
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.trainer import require_trainable
 from labapp.training.worker import Worker
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher, drawing_first
 
 FRAME_MS, LOOK_AGAIN_MS = 32, 4
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
@@ -27,12 +28,13 @@ class Runner(QObject):
         self.document = document
         self.pace = WATCHABLE
         self._worker: Worker | None = None
-        self._stopping: list[Worker] = []
         self._paced = True
         self._timed_from, self._is_long = (0.0, 0.0), False  # a time, and the epoch then
         self._collected: Checkpoint | None = None
-        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._tick)
+        self._frames = Throttle(least=FRAME_MS / 1000)
+        self._watcher = Watcher(self, FRAME_MS)
+        self._watcher.ticked.connect(self._tick)
+        self._watcher.ended.connect(self._finish)
         document.run_ending.connect(self.pause)
         document.edited.connect(self._follow_edit)
 
@@ -77,26 +79,16 @@ class Runner(QObject):
             self.document.replace("Reset", self.document.work.reset())
 
     def pause(self, *, collects: bool = True) -> None:
-        """Does not wait out a slow step: the last checkpoint before it resumes just as well."""
-        if worker := self._worker:
-            worker.stop()
-            worker.join(0.04)
-            self._stopping = [each for each in (*self._stopping, worker) if each.is_alive()]
-            self._finish(worker, collects)
+        """Does not wait for a slow step. The run resumes from the last checkpoint before it."""
+        if self._worker:
+            self._watcher.stop(wait=0.04)
+            self._finish(collects)
 
     def shut_down(self) -> None:
+        """Ends training and all other background work."""
         self.pause()
         self.document.closing.emit()
-        for worker in self._stopping:
-            worker.join()
-
-    @contextmanager
-    def held(self, holds: bool = True) -> Iterator[None]:
-        """Training waits until what is changed meanwhile has been drawn."""
-        with self._worker.held() if self._worker and holds else nullcontext():
-            yield
-            for _ in range(3):  # a scene's update takes three rounds to reach the screen
-                QCoreApplication.sendPostedEvents()
+        stop_all_jobs()
 
     def set_pace(self, pace: int) -> None:
         self.pace = pace
@@ -146,15 +138,11 @@ class Runner(QObject):
         self._plan, self._limits = document.work.plan, (steps, until_epoch)
         self._worker = worker = Worker(document.work.trainer, steps, until_epoch)
         self._instruct()
-        worker.start()
-        if not self._paced:
-            worker.join(0.03)  # so that quick presses of Step each take exactly one
-        if not worker.is_alive():
-            self._finish(worker)
-            return
-        document.is_training = True
-        self._timer.start(FRAME_MS)
-        self.changed.emit()
+        # A single step is waited for, so that quick presses of Step each take exactly one.
+        self._watcher.ask(lambda: _train(worker), self._tell, wait=0 if self._paced else 0.03)
+        if self._worker is worker:
+            document.is_training = True
+            self.changed.emit()
 
     def _follow_edit(self) -> None:
         """If a layer was frozen or a unit switched off, a new worker goes on from what is shown."""
@@ -172,22 +160,18 @@ class Runner(QObject):
             self._worker.steps_per_second = self.steps_per_second() if self._paced else math.inf
 
     def _tick(self) -> None:
-        worker = self._worker
-        assert worker is not None
-        if not worker.is_alive():
-            self._finish(worker)
+        assert self._worker is not None
+        if not (news := self._collect(self._worker)):  # it is scoring, or in a slow step
+            self._watcher.timer.setInterval(LOOK_AGAIN_MS)
             return
-        if not (news := self._collect(worker)):  # it is scoring, or in the middle of a slow step
-            self._timer.setInterval(LOOK_AGAIN_MS)
-            return
-        started, holds = time.perf_counter(), self._has_small_steps()
-        with self.held(holds):
-            self.document.advance(*news)
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
-        spacing = 2 if holds else 1.4  # if it is not held, training goes on for part of a frame too
-        spent = round(1000 * (time.perf_counter() - started))
-        interval = max(FRAME_MS, round(spacing * spent))
-        self._timer.setInterval(interval - spent)
+        holds = self._has_small_steps()
+        self._frames.share = 0.5 if holds else 0.7  # if not held, it trains during the drawing too
+        self._frames.begin()
+        with drawing_first(holds):
+            self.document.advance(*news)
+        self._frames.end()
+        self._watcher.timer.setInterval(self._frames.milliseconds_left)
 
     def _has_small_steps(self) -> bool:
         work = self.document.work
@@ -202,14 +186,23 @@ class Runner(QObject):
             news.append(newest)
         return sorted(news, key=lambda checkpoint: checkpoint.step)
 
-    def _finish(self, worker: Worker, collects: bool = True) -> None:
-        self._timer.stop()
-        self._worker = None
+    def _finish(self, collects: bool = True) -> None:
+        worker, self._worker = self._worker, None
+        assert worker is not None
         self.document.is_training = False
         news, self._collected = self._collect(worker) if collects else [], None
         self.document.advance(*news)
         self.changed.emit()
-        if isinstance(worker.error, LabError):
-            self.document.noticed.emit(str(worker.error), True)
-        elif worker.error:
-            raise worker.error
+
+    def _tell(self, failure: str | None) -> None:
+        if failure:
+            self.document.noticed.emit(failure, True)
+
+
+def _train(worker: Worker) -> str | None:
+    """Returns why the network could not be trained."""
+    try:
+        worker.run()
+    except LabError as error:
+        return str(error)
+    return None

@@ -224,8 +224,9 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
             self.presentation.leave()
-            self.runner.shut_down()
             self.autosave.close()
+            self.hide()  # at once, since a job may take a moment to reach its next pause point
+            self.runner.shut_down()
             event.accept()
         else:
             event.ignore()

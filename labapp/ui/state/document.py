@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from labapp.background import Cancelled
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
 from labapp.engine.layers import Dense
@@ -18,9 +20,11 @@ from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import MOST_BYTES, MOST_MOMENTS, SMALL_BYTES, size_of
-from labapp.ui.running.waiting import Cancelled, patiently
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.state.moment import Moment
 from labapp.ui.state.run_keeper import RunKeeper
+
+Part = TypeVar("Part")
 
 UNDO_STEPS = 500
 WHOLE_PASTS = 5  # undo steps further back keep fewer moments of their runs
@@ -34,6 +38,8 @@ class Document(QObject):
     run_ending = Signal()  # the last chance to hand in the newest weights
     closing = Signal()  # the project, or the window
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
+    word_clicked = Signal(str)  # in the chosen sentence
+    example_project_wanted = Signal(str)  # by its title in File › Examples
 
     def __init__(self, work: Work) -> None:
         super().__init__()
@@ -43,6 +49,7 @@ class Document(QObject):
         # The student's own work during a lesson, its file, and whether it is unsaved.
         self.set_aside: tuple[Work, Path | None, bool] | None = None
         self.fingerprints: dict[Path, str | None] = {}  # of files, as this window last saw them
+        self._shared: dict[object, Any] = {}
         self.runs = RunKeeper(self)
         self.closing.connect(self.runs.stop)
         self.open(work, None)
@@ -66,6 +73,13 @@ class Document(QObject):
         self.runs.open(opened)
         self._saved_revision = self.runs.log.revision
         self._announce()
+
+    def shared(self, kind: Callable[["Document"], Part]) -> Part:
+        """This document's only object of a class, for state that several views have in common."""
+        if kind not in self._shared:
+            self._shared[kind] = kind(self)
+        part: Part = self._shared[kind]
+        return part
 
     @property
     def project(self) -> Project:
@@ -141,7 +155,7 @@ class Document(QObject):
     def rework(self, label: str, make: Callable[[], Work]) -> bool:
         """An edit that ends the run, and that may be slow or fail."""
         try:
-            before, made = self.work, patiently("Preparing the data…", lambda _: make())
+            before, made = self.work, run_with_progress("Preparing the data…", make)
             if made is not before:
                 self.replace(label, made)
         except (LabError, Cancelled) as error:
@@ -184,7 +198,7 @@ class Document(QObject):
                     step.give_up_weights()
 
     def advance(self, *checkpoints: Checkpoint) -> None:
-        """Training is not an edit: Reset takes it back."""
+        """Takes in newer weights. This is not an undo step: Reset takes training back."""
         for checkpoint in checkpoints:
             self.work = self.work.advanced(checkpoint)
         if not self.is_training:
@@ -192,14 +206,14 @@ class Document(QObject):
         self.changed.emit()
 
     def rewind(self, moment: Checkpoint) -> None:
-        """Nor is looking at the run's past."""
+        """Shows an earlier or later moment of the run. This is not an undo step."""
         if moment is not self.work.checkpoint:
             self.work = self.work.rewound(moment)
             self.rewound.emit()
             self.changed.emit()
 
     def count_look(self) -> None:
-        """Nor is a look at the sealed score, and nothing takes that back."""
+        """Counts a look at the sealed score. Undo does not take it back."""
         self.work = self.work.with_another_look()
         self.changed.emit()
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
 from labapp.project.experiments.recording import record
 from labapp.project.experiments.runs import Run, RunLog
 from labapp.project.work import Work
-from labapp.ui.running.waiting import Background
+from labapp.ui.state.jobs import Watcher
 
 SETTLING_MS = 250  # so that quick presses of Step are not each scored
 
@@ -22,9 +22,7 @@ class RunKeeper(QObject):
         super().__init__(parent)
         self.log = RunLog()
         self._kept: object = None
-        self._background = Background(self)
-        self._timer = QTimer(self, interval=SETTLING_MS, singleShot=True)
-        self._timer.timeout.connect(self._score_next)
+        self._watcher = Watcher(self)
 
     def open(self, work: Work) -> None:
         self._kept = None
@@ -48,26 +46,28 @@ class RunKeeper(QObject):
                 known = None
             if not known or reached > (known.facts.step, bool(known.facts.ending)):
                 self.take(self.log.with_latest(record(work)))
-        if scores and any(run.scoring for run in self.log.runs):
-            self._timer.start()
+        if scores:
+            self._score_soon()
 
     def stop(self) -> None:
-        self._timer.stop()
+        self._watcher.stop()
 
     def change(self, id: str, **facts: Any) -> None:
         if run := self.log.find(id):
             self.take(self.log.with_changed(run.with_facts(**facts)))
 
+    def _score_soon(self) -> None:
+        if any(run.scoring for run in self.log.runs):
+            self._watcher.call_later(self._score_next, SETTLING_MS)
+
     def _score_next(self) -> None:
-        scoring = next((run.scoring for run in self.log.runs if run.scoring), None)
-        if scoring and not self._background.is_busy:
-            self._background.ask(lambda _: scoring(), partial(self._take_scores, scoring))
+        if scoring := next((run.scoring for run in self.log.runs if run.scoring), None):
+            self._watcher.ask(scoring, partial(self._take_scores, scoring))
 
     def _take_scores(self, scoring: object, found: dict[str, Any]) -> None:
         runs = [run.scored(found) if run.scoring is scoring else run for run in self.log.runs]
         self.take(replace(self.log, runs=tuple(runs)))
-        if any(run.scoring for run in runs):
-            self._timer.start()
+        self._score_soon()
 
 
 class DeleteRuns(QUndoCommand):

@@ -1,6 +1,5 @@
 """What all live views share: they follow the document, and cost nothing while out of sight."""
 
-import time
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -8,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from labapp.project.work import Work
+from labapp.throttle import Throttle
 from labapp.ui.drawing.painting import draw_paragraph
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
@@ -15,7 +15,7 @@ from labapp.ui.state.moment import Moment
 from labapp.ui.widgets.parts import tip
 
 CHEAP = 0.005  # seconds
-SHARE_OF_TIME = 0.1  # the most that a dearer view may take from training
+SHARE_OF_TIME = 0.1  # the most that a slower view may take from training
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 
@@ -34,7 +34,7 @@ class View(QWidget):
         self.excuse: str | None = "Nothing to show yet."
         self._built: tuple[object, ...] = ()
         self._refreshed: tuple[object, ...] = ()
-        self._rested_at = 0.0
+        self._throttle = Throttle(share=SHARE_OF_TIME, free=CHEAP, cpu_only=True)
         self.is_exporting = False  # if so, it draws afresh what it would take from a cache
         self.setAccessibleName(self.title)
         self.setMinimumSize(150, 120)
@@ -78,20 +78,20 @@ class View(QWidget):
     def set_option(self, name: str, value: object) -> None:
         setattr(self, name, value)
         self._built = ()
-        self._rested_at = 0
+        self._throttle.make_due()
         self.sync()
 
     def sync(self) -> None:
         document = self.document
-        started, used = time.perf_counter(), time.thread_time()
         example = document.example if self.shows_example else None
         may_rest = document.is_training and example in self._refreshed  # a stroke never waits
-        if not self.isVisible() or (may_rest and started < self._rested_at):
+        if not self.isVisible() or (may_rest and not self._throttle.is_due):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
         state = (document.work.checkpoint, example, document.layer_id)
         if basis == self._built and state == self._refreshed:
             return
+        self._throttle.begin()
         moment, note = self.moment(), self.note
         if not self.suits(document.work):
             self.excuse = "This view is for another kind of data."
@@ -103,7 +103,7 @@ class View(QWidget):
             if basis != self._built:
                 self._built = basis
                 self.rebuild(moment)
-                started, used = time.perf_counter(), time.thread_time()
+                self._throttle.begin()  # rebuilding is rare, so it does not count
             self.refresh(moment)
         else:
             self._built, self.note = (), ""
@@ -111,15 +111,13 @@ class View(QWidget):
         self.redraw()
         if self.note != note:
             self.noted.emit(self.note)
-        # Time spent waiting for a turn on the processor took nothing from training.
-        if (cost := min(time.perf_counter() - started, time.thread_time() - used)) > CHEAP:
-            self._rested_at = started + cost / SHARE_OF_TIME
+        self._throttle.end()
 
     def redraw(self) -> None:
         self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._rested_at = 0
+        self._throttle.make_due()
         self.sync()
 
     def paintEvent(self, event: QPaintEvent) -> None:

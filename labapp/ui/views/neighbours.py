@@ -15,7 +15,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
-from labapp.ui.views.sentence import FOOTER, ClickedWord
+from labapp.ui.views.sentence import FOOTER
 from labapp.ui.widgets.parts import STRETCH, column
 
 MOST_LISTED = 24
@@ -33,7 +33,7 @@ class NeighboursView(View):
         self.field = QLineEdit(placeholderText="Type a word, or click one in the sentence")
         self.field.setAccessibleName("Word to find the neighbours of")
         self.field.textChanged.connect(lambda text: self.set_option("_typed", text))
-        ClickedWord.of(document).clicked.connect(self.field.setText)
+        document.word_clicked.connect(self.field.setText)
         self.setLayout(column(self.field, STRETCH))
         self._typed = ""
         self._lines: list[tuple[QRectF, str]] = []

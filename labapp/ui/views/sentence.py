@@ -1,7 +1,7 @@
 """The chosen sentence, word by word: what goes into the network, and what comes out."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QWheelEvent
 
 from labapp.data.sentences.tokens import SHAPES
@@ -37,16 +37,6 @@ FOOTER = 14
 NOTCH = 120  # of a mouse wheel
 
 
-class ClickedWord(QObject):
-    """Tells the views which word of a sentence the student has clicked."""
-
-    clicked = Signal(str)
-
-    @classmethod
-    def of(cls, document: Document) -> "ClickedWord":
-        return document.findChild(cls) or cls(document)
-
-
 class WordsView(View):
     """Has a line to type in, and scrolls along a sentence that does not fit."""
 
@@ -68,7 +58,7 @@ class WordsView(View):
 
     def sync(self) -> None:
         if self.document.example.raw is not self._words:
-            self._rested_at = 0  # a keystroke does not wait, even during training
+            self._throttle.make_due()  # a keystroke does not wait, even during training
         super().sync()
 
     def refresh(self, moment: Moment) -> None:
@@ -126,7 +116,7 @@ class WordsView(View):
 
     def click(self, point: QPointF, moment: Moment) -> None:
         if (t := self.position_at(point)) is not None:
-            ClickedWord.of(self.document).clicked.emit(self.document.example.raw[t])
+            self.document.word_clicked.emit(self.document.example.raw[t])
 
 
 class SentenceView(WordsView):

@@ -10,10 +10,10 @@ from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture, picture_image
 from labapp.ui.drawing.painting import draw_box, draw_paragraph
 from labapp.ui.drawing.theme import look
-from labapp.ui.files.file_commands import FileCommands, explaining_errors
+from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import STRETCH, button, column, label, main_window, row, tip
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row, tip
 from labapp.ui.widgets.sheet import Sheet, holds_digits
 
 TRAINED_EXAMPLE = "Digits with LeNet"
@@ -89,7 +89,7 @@ class Received(QWidget):
 class Pad(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.document, self.sheet = document, Sheet.of(document)
+        self.document, self.sheet = document, document.shared(Sheet)
         self.surface, self.received = Surface(self.sheet), Received(document)
         self.draw = button("Draw", lambda: self._use_eraser(False), "small")
         self.erase = button(
@@ -172,5 +172,4 @@ class Pad(QWidget):
                 self.sheet.open(path)
 
     def _open_trained(self) -> None:
-        if files := main_window(self).findChild(FileCommands):
-            files.open_example(TRAINED_EXAMPLE)
+        self.document.example_project_wanted.emit(TRAINED_EXAMPLE)

@@ -1,6 +1,5 @@
 """What is on the drawing pad. There is one sheet, however many pages show a pad."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +15,8 @@ from labapp.data.pictures.pictures import resized
 from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
-from labapp.ui.running.runner import Runner
-from labapp.ui.running.waiting import patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import drawing_first, run_with_progress
 
 SIDE = 224
 PEN, ERASER = 13, 34
@@ -43,10 +41,6 @@ class Sheet(QObject):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._answer_stroke)
         document.changed.connect(self._follow_selection)
-
-    @classmethod
-    def of(cls, document: Document) -> "Sheet":
-        return document.findChild(cls) or cls(document)
 
     @property
     def picture(self) -> Array:
@@ -79,7 +73,9 @@ class Sheet(QObject):
     def open(self, path: Path) -> None:
         detail = digits.DETAIL if holds_digits(self._dataset) else DETAIL
         try:
-            opened = patiently(f"Reading {path.name}…", lambda _: decoded(file_entry(path), detail))
+            opened = run_with_progress(
+                f"Reading {path.name}…", lambda: decoded(file_entry(path), detail)
+            )
         except Unreadable as reason:
             raise LabError(f"{path.name} is {reason}.") from reason
         except OSError as error:
@@ -89,8 +85,7 @@ class Sheet(QObject):
         self._choose()
 
     def _answer_stroke(self) -> None:
-        runner = self._document.findChild(Runner)
-        with runner.held() if runner else nullcontext():
+        with drawing_first():
             self._choose()
 
     def _wipe(self) -> None:

@@ -21,7 +21,6 @@ def variable(work, title):
 def swept(work, title, values, seeds=2):
     worker = SweepWorker(plan_sweep(work, variable(work, title), values, seeds), work.dataset)
     worker.run()
-    assert worker.error is None
     return worker.sweep
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from labapp.export import bundle
 from labapp.project.work import Work
 from labapp.ui.files.file_dialogs import ask_where_to_save
-from labapp.ui.running.waiting import patiently
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import message_box
 
 KINDS = {
@@ -23,8 +23,8 @@ def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> l
     if path is None:
         return []
     message = f"Exporting {path.name}…"
-    files = patiently(message, lambda _: bundle.bundle(work, to, path, afresh))
-    taken = patiently(message, lambda _: bundle.would_replace(files))
+    files = run_with_progress(message, lambda: bundle.bundle(work, to, path, afresh))
+    taken = run_with_progress(message, lambda: bundle.would_replace(files))
     if beside := [each.name for each in taken if each != path]:  # the dialog asked about that one
         box = message_box(parent, "Replace these files too?", "\n".join(beside))
         box.setStandardButtons(Answer.Yes | Answer.Cancel)
@@ -32,5 +32,5 @@ def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> l
         box.setDefaultButton(Answer.Cancel)
         if box.exec() != Answer.Yes:
             return []
-    patiently(message, lambda _: bundle.write(files), can_cancel=False)
+    run_with_progress(message, lambda: bundle.write(files), can_cancel=False)
     return [each.name for each in files]

@@ -16,8 +16,8 @@ from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.code.exporting import export
 from labapp.ui.pages.code.view import CodeView, Coloured, coloured
-from labapp.ui.running.waiting import Background
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import (
     STRETCH,
@@ -49,7 +49,7 @@ class CodePage(Page):
         super().__init__(document)
         self.library, self._wants_afresh = "pytorch", False
         self._basis: tuple[object, ...] = ()
-        self.writer = Background(self)
+        self.writer = Watcher(self)
         panels = (self._layers_panel(), 190), (self._code_panel(), 880), (self._export_panel(), 262)
         self.setLayout(column(splitter(*panels, grow=1)))
         aside(panels[0][0], panels[2][0])
@@ -150,7 +150,7 @@ class CodePage(Page):
             self.weights.show_value(self._afresh)
             self.weights.setEnabled(self._can_train)
             writing = partial(_write, self._work(), self.library, self._afresh)
-            self.writer.ask(lambda _: writing(), self._show)
+            self.writer.ask(writing, self._show)
         for name, chip in self.chips.items():
             chip.setChecked(name == self.library)
         ids = work.analysis.used

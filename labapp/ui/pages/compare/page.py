@@ -1,12 +1,12 @@
 """Compare: what each change did, and whether it was more than luck."""
 
-import time
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from labapp.project.experiments.run_table import score_name
+from labapp.throttle import Throttle
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.compare.overlay import OverlayView
 from labapp.ui.pages.compare.run_panel import RunPanel
@@ -48,7 +48,7 @@ class ComparePage(Page):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
         let_panes_fill(self)
         aside(self.runs)
-        self._looked_at = 0.0
+        self._throttle = Throttle(least=LIVE_SECONDS)
         self.runs.grid.changed.connect(self._draw_runs)
         document.runs.changed.connect(self._sync_if_shown)
 
@@ -73,8 +73,8 @@ class ComparePage(Page):
 
     def sync(self) -> None:
         document = self.document
-        if document.is_training and time.perf_counter() > self._looked_at + LIVE_SECONDS:
-            self._looked_at = time.perf_counter()
+        if document.is_training and self._throttle.is_due:
+            self._throttle.begin()
             document.runs.keep(document.work, scores=False)
         self.runs.grid.sync()
         self.vary.sync()

@@ -6,16 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from labapp.background import report_progress
 from labapp.engine.optimizers import RULES
 from labapp.files import write_text
 from labapp.project.experiments.recording import dataset_of, record, restored
 from labapp.project.experiments.run_table import runs_csv
 from labapp.project.experiments.runs import WITH_WEIGHTS, Run
 from labapp.ui.files.file_commands import explaining_errors
-from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.files.file_dialogs import ask_where_to_save_csv
 from labapp.ui.pages.compare.table import RunGrid
-from labapp.ui.running.waiting import patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.state.run_keeper import DeleteRuns
 from labapp.ui.widgets.parts import Line, Panel, button, column, label, message_box, row, tip
 
@@ -28,9 +29,11 @@ HELP = {
 
 
 def save_csv(parent: QWidget, document: Document, name: str, text: Callable[[], str]) -> None:
-    if path := ask_where_to_save(parent, "Save results", name, {".csv": "CSV table"}):
+    if path := ask_where_to_save_csv(parent, "Save results", name, document):
         with explaining_errors(parent):
-            patiently(f"Saving {path.name}…", lambda _: write_text(path, text()), can_cancel=False)
+            run_with_progress(
+                f"Saving {path.name}…", lambda: write_text(path, text()), can_cancel=False
+            )
             document.noticed.emit(f"Saved {path.name}.", False)
 
 
@@ -92,10 +95,12 @@ class RunPanel(Panel):
         document.run_ending.emit()
         run, open_work = keeper.log.find(run.facts.id) or run, document.work
         with explaining_errors(self):
-            dataset = patiently("Preparing the data…", lambda _: dataset_of(run, open_work))
+            dataset = run_with_progress("Preparing the data…", lambda: dataset_of(run, open_work))
             if not (run.weights or self._may_train_again(run)):
                 return
-            work = patiently(f"Restoring {run.title}…", lambda tell: restored(run, dataset, tell))
+            work = run_with_progress(
+                f"Restoring {run.title}…", lambda: restored(run, dataset, report_progress)
+            )
             document.replace(f"Restore {run.title}", work)
             keeper.take(keeper.log.with_latest(run if run.weights else record(work)))
             keeper.keep(work)

@@ -1,10 +1,11 @@
-"""Starts and stops a sweep's thread, and brings each finished run into the project's record."""
+"""Starts and stops a sweep's job, and brings each finished run into the project's record."""
 
-from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from labapp.project.experiments.sweeping import SweepWorker
 from labapp.project.experiments.sweeps import Sweep
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher, drawing_first
 
 TICK_MS = 50
 
@@ -17,34 +18,25 @@ class Sweeper(QObject):
         self.document = document
         self.worker: SweepWorker | None = None
         self._kept: Sweep | None = None
-        self._timer = QTimer(self, interval=TICK_MS)
-        self._timer.timeout.connect(self._tick)
+        self._watcher = Watcher(self, TICK_MS)
+        self._watcher.ticked.connect(self._tick)
+        self._watcher.ended.connect(self._finish)
         document.closing.connect(self.cancel)
 
     def start(self, sweep: Sweep) -> None:
         self.cancel()
         self._kept, self.worker = None, SweepWorker(sweep, self.document.work.dataset)
-        self.worker.start()
-        self._timer.start()
+        self._watcher.ask(self.worker.run, wait=0)
         self.changed.emit()
 
     def cancel(self) -> None:
-        """The thread ends after its present step, and a slow one is not waited for."""
-        if worker := self.worker:
-            worker.stop()
-            worker.join(0.06)
-            self._finish(worker)
+        self._watcher.stop()
+        self._finish()
 
     def _tick(self) -> None:
-        worker = self.worker
-        assert worker is not None
-        if not worker.is_alive():
-            self._finish(worker)
-            return
-        with worker.held():
-            self._collect(worker)
-            for _ in range(3):  # a scene's update takes three rounds to reach the screen
-                QCoreApplication.sendPostedEvents()
+        assert self.worker is not None
+        with drawing_first():
+            self._collect(self.worker)
 
     def _collect(self, worker: SweepWorker) -> None:
         sweep, keeper = worker.sweep, self.document.runs
@@ -53,9 +45,7 @@ class Sweeper(QObject):
             keeper.take(keeper.log.with_sweep(sweep, instead_of=earlier))
         self.changed.emit()
 
-    def _finish(self, worker: SweepWorker) -> None:
-        self._timer.stop()
-        self.worker = None
-        self._collect(worker)
-        if worker.error:
-            raise worker.error
+    def _finish(self) -> None:
+        if worker := self.worker:
+            self.worker = None
+            self._collect(worker)

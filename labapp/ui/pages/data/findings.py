@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 
 from labapp.data.report import Finding
 from labapp.ui.running.status import Dot
-from labapp.ui.running.waiting import Background
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row, scrolling
 
 
@@ -18,13 +18,13 @@ class ReportPanel(Panel):
         self.document = document
         self.findings: list[Finding] = []
         self._area = scrolling(column())
-        self._background = Background(self)
+        self._watcher = Watcher(self)
         self.hold(column(label("Report", "heading"), self._area, gap=6), down=9)
         self.setMinimumWidth(200)
 
     def ask(self, report: Callable[[], list[Finding]]) -> None:
         self._show([Finding("Looking the data over…")])
-        self._background.ask(lambda _: report(), self._show)
+        self._watcher.ask(report, self._show)
 
     def _show(self, findings: list[Finding]) -> None:
         self.findings = findings

@@ -22,8 +22,8 @@ from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.drawing.sentences import draw_tagged
 from labapp.ui.drawing.theme import Colours, font, look
 from labapp.ui.files.file_commands import FileCommands
-from labapp.ui.running.waiting import Background
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 
 SIDE = 48
@@ -188,7 +188,7 @@ class Gallery(Panel):
         )
         self.setMinimumWidth(214)
         self._shown: object = ()
-        self._loading = Background(self)
+        self._loading = Watcher(self)
         look.changed.connect(self._draw_pictures)
         self._draw_pictures()
 
@@ -208,7 +208,7 @@ class Gallery(Panel):
         """One at a time, so that the page opens at once."""
         if self._undrawn:
             name = self._undrawn[0]
-            self._loading.ask(lambda _: _table_of(name), lambda _: self._draw(name))
+            self._loading.ask(lambda: _table_of(name), lambda _: self._draw(name))
 
     def _draw(self, name: str) -> None:
         self._entries[name].setData(Qt.ItemDataRole.DecorationRole, thumbnail(name, look.colours))

@@ -1,11 +1,10 @@
 """Look inside: one example through the forward and backward pass, number by number."""
 
-import time
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout
 
+from labapp.throttle import Throttle
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.detail import DetailPanel
 from labapp.ui.pages.inside.diagram_panel import DiagramPanel
@@ -61,12 +60,12 @@ class InsidePage(Page):
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Panel("section").hold(workspace, 0, 0))
         self._stack.addWidget(Panel().hold(row(STRETCH, self._problem, STRETCH)))
-        self._synced_at = 0.0
+        self._throttle = Throttle(least=SECONDS_BETWEEN_FRAMES)
         let_panes_fill(self)
         aside(left, self.detail)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._synced_at = 0
+        self._throttle.make_due()
         super().showEvent(event)
         self.diagram.picture.setFocus()
 
@@ -84,10 +83,9 @@ class InsidePage(Page):
             super().keyPressEvent(event)
 
     def sync(self) -> None:
-        now = time.perf_counter()
-        if self.document.is_training and now - self._synced_at < SECONDS_BETWEEN_FRAMES:
+        if self.document.is_training and not self._throttle.is_due:
             return
-        self._synced_at = now
+        self._throttle.begin()
         problem = self.document.work.analysis.obstacle
         self._stack.setCurrentIndex(int(problem is not None))
         if problem:

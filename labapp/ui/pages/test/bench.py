@@ -23,7 +23,7 @@ class Bench(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.examiner = Examiner.of(document)
+        self.examiner = document.shared(Examiner)
         self.scores = Pane(document, self.score_views)
         self.answer = Pane(document, self.answer_views)
         self.seal = SealPanel(document)

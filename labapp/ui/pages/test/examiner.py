@@ -1,6 +1,5 @@
 """Scores every held-out row in the background, and keeps up while the network trains."""
 
-import time
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,12 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.teaching.score_words import leakage_text
+from labapp.throttle import Throttle
 from labapp.training.baselines import baselines
 from labapp.training.metrics import evaluate
 from labapp.training.mistakes import Confusion
 from labapp.training.uncertainty import Scored, scored
-from labapp.ui.running.waiting import Background, Progress
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import NO_ROWS, SHARE_OF_TIME, View
 
@@ -31,15 +31,15 @@ class Finding(QObject, Generic[Result]):
     def __init__(
         self,
         document: Document,
-        work_out: Callable[[Work, Progress], Result],
+        work_out: Callable[[Work], Result],
         needs_network: bool = True,
     ) -> None:
         super().__init__(document)
         self._document, self._work_out, self._needs_network = document, work_out, needs_network
-        self._background = Background(self)
+        self._watcher = Watcher(self)
         self._asked: Work | None = None
         self._found: tuple[Work, Result] | None = None
-        self._rested_at = 0.0
+        self._throttle = Throttle(least=LEAST_REST, share=SHARE_OF_TIME)
 
     @property
     def result(self) -> Result | None:
@@ -61,24 +61,24 @@ class Finding(QObject, Generic[Result]):
         return self._is_alike(other) and (same_weights or not self._needs_network)
 
     def catch_up(self) -> None:
-        work, started = self._document.work, time.perf_counter()
+        work = self._document.work
         if not len(work.dataset.split.held_out) or (self._needs_network and not work.checkpoint):
             return
         if self._asked and self._is_same(self._asked):
             return
         # Starting again for every frame of training would mean never finishing.
-        must_wait = self._background.is_busy or started < self._rested_at
+        must_wait = self._watcher.is_busy or not self._throttle.is_due
         if self._document.is_training and must_wait and self._asked and self._is_alike(self._asked):
             return
 
         def take(result: Result) -> None:
             self._found = work, result
             self.changed.emit()
-            cost = time.perf_counter() - started
-            self._rested_at = started + max(LEAST_REST, cost / SHARE_OF_TIME)
+            self._throttle.end()
 
         self._asked = work
-        self._background.ask(lambda progress: self._work_out(work, progress), take)
+        self._throttle.begin()
+        self._watcher.ask(lambda: self._work_out(work), take)
 
 
 class Report(NamedTuple):
@@ -102,11 +102,11 @@ def examine(work: Work, rows: Array) -> Report:
     )
 
 
-def _examine_held_out(work: Work, _: Progress) -> Report:
+def _examine_held_out(work: Work) -> Report:
     return examine(work, work.dataset.split.held_out)
 
 
-def _score_baselines(work: Work, _: Progress) -> dict[str, Scored]:
+def _score_baselines(work: Work) -> dict[str, Scored]:
     fitted = baselines(work.dataset, work.dataset.split.held_out)
     return {name: scored(predictions) for name, predictions in fitted.items()}
 
@@ -124,10 +124,6 @@ class Examiner(QObject):
         self.cell: tuple[int, int] | None = None  # of the confusion matrix, if one is open
         self.report.changed.connect(self.changed)
         self.baselines.changed.connect(self.changed)
-
-    @classmethod
-    def of(cls, document: Document) -> "Examiner":
-        return document.findChild(cls) or cls(document)
 
     def catch_up(self) -> None:
         self.report.catch_up()
@@ -159,11 +155,11 @@ class ReportView(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.examiner = Examiner.of(document)
+        self.examiner = document.shared(Examiner)
         self.examiner.changed.connect(self.renew)
 
     def renew(self) -> None:
-        self._refreshed, self._rested_at = (), 0
+        self._refreshed = ()
         self.sync()
 
     def why_empty(self, moment: Moment) -> str | None:

@@ -97,7 +97,7 @@ class ExampleList(Panel):
         """`describe` gives the columns that show what a dataset's examples hold."""
         super().__init__()
         self.document, self._describe = document, describe
-        self.examiner = Examiner.of(document)
+        self.examiner = document.shared(Examiner)
         self._wanted = WORST
         self._dataset = document.work.dataset
         self._listed: object = None

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from labapp.background import report_progress
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.teaching.score_words import score_text
@@ -12,7 +13,6 @@ from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
-from labapp.ui.running.waiting import Progress
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 
@@ -27,8 +27,8 @@ def _rows(work: Work) -> Array:
     return spread_sample(work.tabular.split.held_out, affordable)
 
 
-def _shuffle_features(work: Work, progress: Progress) -> Array:
-    return permutation_importance(work.network(), work.tabular, _rows(work), progress)
+def _shuffle_features(work: Work) -> Array:
+    return permutation_importance(work.network(), work.tabular, _rows(work), report_progress)
 
 
 class ImportanceView(ReportView):

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import QObject, QPointF, Signal
 
+from labapp.background import report_progress
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.engine.layers import Convolution
 from labapp.project.work import Work
@@ -13,7 +14,6 @@ from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
-from labapp.ui.running.waiting import Progress
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
     curves: tuple[Curve, Curve]
 
 
-def _try(work: Work, progress: Progress) -> Trial:
+def _try(work: Work) -> Trial:
     dataset, plan = work.dataset, work.analysis.plan()
     most = min(BUDGET / work.analysis.work, MOST_VALUES / math.prod(dataset.input_shape), MOST_ROWS)
     rows = spread_sample(dataset.split.held_out, max(int(most), FEWEST_ROWS))
@@ -40,7 +40,7 @@ def _try(work: Work, progress: Progress) -> Trial:
         (plan, dataset.choice),
         f"{name}, augmented" if dataset.varies_in_training else name,
         len(rows),
-        accuracy_when_moved(work.network(), dataset, rows, progress),
+        accuracy_when_moved(work.network(), dataset, rows, report_progress),
     )
 
 
@@ -55,10 +55,6 @@ class Trials(QObject):
         self.previous: Trial | None = None
         self._newest: Trial | None = None
         self.finding.changed.connect(self._take)
-
-    @classmethod
-    def of(cls, document: Document) -> "Trials":
-        return document.findChild(cls) or cls(document)
 
     def _take(self) -> None:
         if trial := self.finding.result:
@@ -75,7 +71,7 @@ class ShiftView(ReportView, PlotView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.trials = Trials.of(document)
+        self.trials = document.shared(Trials)
         self.trials.changed.connect(self.renew)
         self.lines: dict[str, Curve] = {}
 

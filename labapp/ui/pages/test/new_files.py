@@ -5,14 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from labapp.background import report_progress
 from labapp.data.sources import read_source
 from labapp.errors import LabError
 from labapp.files import write_text
 from labapp.project.predicting import predictions_csv
 from labapp.ui.files.file_commands import explaining_errors
-from labapp.ui.files.file_dialogs import ask_where_to_save
-from labapp.ui.running.waiting import Progress, patiently
+from labapp.ui.files.file_dialogs import ask_where_to_save_csv
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import button, column, message_box, tip
 from labapp.words import counted
 
@@ -43,19 +44,19 @@ class PredictButton(QWidget):
     def _predict(self, source: Path) -> None:
         work = self.document.work
 
-        def predict(progress: Progress) -> tuple[str, list[str], int]:
-            new = read_source(source, progress=progress, like=work.dataset.source)
+        def predict() -> tuple[str, list[str], int]:
+            new = read_source(source, progress=report_progress, like=work.dataset.source)
             text, notes = predictions_csv(work, new)
             return text, list(dict.fromkeys([*notes, *new.notes])), new.rows
 
-        text, notes, rows = patiently(f"Predicting {source.name}…", predict)
+        text, notes, rows = run_with_progress(f"Predicting {source.name}…", predict)
         name = f"{source.stem} predictions.csv"
-        path = ask_where_to_save(self, "Save predictions", name, {".csv": "CSV table"})
+        path = ask_where_to_save_csv(self, "Save predictions", name, self.document)
         if path is None:
             return
         if path.exists() and source.exists() and path.samefile(source):
             raise LabError(f"Saving there would overwrite {source.name}. Choose another name.")
-        patiently(f"Saving {path.name}…", lambda _: write_text(path, text), can_cancel=False)
+        run_with_progress(f"Saving {path.name}…", lambda: write_text(path, text), can_cancel=False)
         if work.checkpoint and not work.checkpoint.step:
             notes.insert(0, "This network has not been trained.")
         saved = f"Saved {counted(rows, 'prediction')} in {path.name}."

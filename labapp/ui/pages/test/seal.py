@@ -1,12 +1,13 @@
 """The final test: rows that neither training nor the student has seen a score for."""
 
+from labapp.background import Cancelled
 from labapp.data.split import SEALED_SHARE
 from labapp.project.experiments.final_scores import final_score, revealed
 from labapp.project.work import Work
 from labapp.teaching.score_words import explanation, headline
 from labapp.ui.pages.test.examiner import examine
-from labapp.ui.running.waiting import Cancelled, patiently
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import Panel, button, label, row, tip
 from labapp.words import counted
 
@@ -78,7 +79,7 @@ class SealPanel(Panel):
     def _reveal(self) -> None:
         work = self.document.work
         try:
-            report = patiently("Scoring…", lambda _: examine(work, work.dataset.split.sealed))
+            report = run_with_progress("Scoring…", lambda: examine(work, work.dataset.split.sealed))
         except Cancelled:
             return
         if not report.is_finite:
