@@ -33,7 +33,7 @@ def folders(tmp_path, monkeypatch):
     """The data folder, and the temporary one."""
     both = [tmp_path / "data" / "autosave", tmp_path / "temporary"]
     for module in ("own_folders", "drafts"):
-        monkeypatch.setattr(f"labapp.ui.{module}.own_folders", lambda _: both)
+        monkeypatch.setattr(f"labapp.ui.files.{module}.own_folders", lambda _: both)
     return both
 
 
