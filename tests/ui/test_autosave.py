@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMessageBox
 
 from labapp.project import lab_file
 from labapp.ui.files.drafts import Drafts, Unsaved, abandoned_drafts
-from labapp.ui.files.recovery import offer_recovery
 from tests.project.every_kind import TRAINABLE, folder_of, part_trained
 from tests.training.runs import assert_same_run, trained
 
@@ -82,7 +81,7 @@ def launch(student, *answers):
 
     if answers:
         student.when_asked(QMessageBox, answer)
-    offer_recovery(student.window)
+    student.window.offer_recovery()
     settle(student)
     return asked
 

@@ -23,7 +23,7 @@ def do_step(student, panel):
         assert not card.text.isVisible()
         student.click(card.choices[0])
     if step.point:
-        student.qtbot.waitUntil(lambda: panel.pointer.target() is not None)
+        student.qtbot.waitUntil(lambda: student.window.pointer.target() is not None)
     if step.check:
         student.qtbot.waitUntil(lambda: tutor.seen is not None, timeout=20_000)
         assert not tutor.is_done(index), f"step {index + 1} passes before it is done"
@@ -103,13 +103,13 @@ def test_a_name_sets_the_seed(student):
 def test_the_ring_moves_on_and_show_me_opens_the_step_of_look_inside(student):
     panel = begin(student, 1)
     box = student.window.page.example.editor.fields[0].box
-    assert panel.pointer.target()[0] is box
+    assert student.window.pointer.target()[0] is box
     panel.tutor.go_to(2)
     student.click(panel.card.choices[0])
-    assert panel.pointer.target()[0].text() == "Y"
+    assert student.window.pointer.target()[0].text() == "Y"
     student.click(panel.card.show_me)
     assert student.window.page.stepper.step.label == "Y"
-    assert panel.pointer.target()[0].accessibleName() == "hours studied"
+    assert student.window.pointer.target()[0].accessibleName() == "hours studied"
 
 
 def test_the_coach_offers_no_cure_for_a_fault_that_a_lesson_plants(student):

@@ -16,7 +16,7 @@ def log(student, tmp_path, monkeypatch):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
     monkeypatch.setattr("labapp.ui.files.own_folders.own_folders", lambda name: [tmp_path / name])
-    ErrorReporter(student.window)
+    ErrorReporter(student.window, student.window.autosave)
     return tmp_path / "logs" / "errors.log"
 
 

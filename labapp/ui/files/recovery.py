@@ -2,30 +2,32 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
+from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.drafts import Draft, Unsaved, abandoned_drafts
+from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.file_dialogs import Answer, ask_which
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import message_box
 
-if TYPE_CHECKING:
-    from labapp.ui.shell.window import MainWindow
-
 WHERE = "File ▸ Recover unsaved work"
 
 
-def offer_recovery(window: "MainWindow", was_asked_for: bool = False) -> None:
+def offer_recovery(
+    window: QWidget, files: FileCommands, autosave: Autosave, was_asked_for: bool
+) -> None:
     waiting = abandoned_drafts()
     if was_asked_for and not waiting:
-        window.document.noticed.emit("There is no unsaved work to recover.", False)
+        files.document.noticed.emit("There is no unsaved work to recover.", False)
     while waiting:
         draft = waiting.pop(0)
         answer = _ask(window, draft, len(waiting))
-        if answer == Answer.Open and _recover(window, draft):
+        if answer == Answer.Open and _recover(window, files, autosave, draft):
             break
         if answer == Answer.Discard:
             draft.delete()
@@ -34,7 +36,7 @@ def offer_recovery(window: "MainWindow", was_asked_for: bool = False) -> None:
         draft.release()
 
 
-def _ask(window: "MainWindow", draft: Draft, more: int) -> int:
+def _ask(window: QWidget, draft: Draft, more: int) -> int:
     title = draft.about().title
     detail = f"Layer Lab did not close properly. It kept a copy on {draft.time:%d %B at %H:%M}."
     if more:
@@ -48,7 +50,7 @@ def _ask(window: "MainWindow", draft: Draft, more: int) -> int:
     return answer
 
 
-def _recover(window: "MainWindow", draft: Draft) -> bool:
+def _recover(window: QWidget, files: FileCommands, autosave: Autosave, draft: Draft) -> bool:
     title, path, fingerprint = draft.about()
     try:
         work, notice = run_with_progress("Recovering…", partial(_read, draft), can_cancel=False)
@@ -56,12 +58,12 @@ def _recover(window: "MainWindow", draft: Draft) -> bool:
         text = f"The autosaved copy of “{title}” could not be recovered."
         message_box(window, text, f"{error}\n\nIt is in {draft.folder}").exec()
         return False
-    if not window.files.may_discard():
+    if not files.may_discard():
         return False
-    window.autosave.take_over(draft, Unsaved(work, path, fingerprint))
+    autosave.take_over(draft, Unsaved(work, path, fingerprint))
     if notice:
         message_box(window, notice).exec()
-    window.document.noticed.emit(f"Recovered “{title}”. It is not saved yet.", False)
+    files.document.noticed.emit(f"Recovered “{title}”. It is not saved yet.", False)
     return True
 
 

@@ -1,10 +1,9 @@
 """File › Write a report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from labapp.files import replacing
 from labapp.project.work import Work
@@ -12,22 +11,23 @@ from labapp.teaching.handouts.blocks import Picture
 from labapp.teaching.handouts.report import report
 from labapp.teaching.lessons.lesson import Lesson, read_lesson, shipped_lessons
 from labapp.ui.canvas.portrait import canvas_for_paper
+from labapp.ui.canvas.scene import Scene
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.files.picture_files import as_png
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.web_page import as_html
+from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 
-if TYPE_CHECKING:
-    from labapp.ui.shell.window import MainWindow
-
 
 class ReportDialog(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, window: QWidget, document: Document, board: Scene, lesson: Lesson | None
+    ) -> None:
         super().__init__(window)
-        self._window, self.document = window, window.document
+        self.document, self._board, self._lesson = document, board, lesson
         self.setWindowTitle("Write a report")
         record = self.document.journal.record
         self.student = QLineEdit(record.student, placeholderText="Your name")
@@ -71,12 +71,10 @@ class ReportDialog(QDialog):
 
     def _save(self, suffix: str, kind: str) -> None:
         self._keep_typing()
-        window, document = self._window, self.document
+        document, lesson = self.document, self._lesson
         name = document.path.stem if document.path else "report"
         if path := ask_where_to_save(self, "Save the report", name, {suffix: kind}):
-            work, canvas = document.whole_work(), canvas_for_paper(window.build.canvas.board)
-            # A project that was never in a lesson need not load the panel.
-            lesson = window.lessons.tutor.lesson if work.journal.record.lesson else None
+            work, canvas = document.whole_work(), canvas_for_paper(self._board)
             with explaining_errors(self):
                 contents = run_with_progress(
                     "Writing the report…", lambda: _contents(path, work, lesson, canvas)

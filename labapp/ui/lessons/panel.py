@@ -3,16 +3,15 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from labapp.project import lab_file
 from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
-from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open, ask_where_to_save
 from labapp.ui.lessons.names import NameField
-from labapp.ui.lessons.pointer import Pointer
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.lessons.seat import Seat
 from labapp.ui.lessons.step_card import StepCard
@@ -30,19 +29,17 @@ from labapp.ui.widgets.parts import (
     worded_button,
 )
 
-if TYPE_CHECKING:
-    from labapp.ui.shell.window import MainWindow
-
 WIDTH = 300
 
 
 class LessonPanel(Panel):
-    def __init__(self, window: "MainWindow") -> None:
+    report_wanted = Signal()
+
+    def __init__(self, window: QWidget, tutor: Tutor, files: FileCommands) -> None:
         super().__init__()
-        self._window, self.document = window, window.document
-        self.tutor = tutor = Tutor(window.runner)
+        self._window, self._files, self.tutor = window, files, tutor
         self.seat = seat = Seat(tutor, window)
-        self.card, self.pointer = StepCard(tutor), Pointer(window, tutor)
+        self.card = StepCard(tutor)
         self.title = Line("heading")
         menu = QMenu(self)
         menu.addAction("Leave, and go back to my own work", tutor.leave)
@@ -96,8 +93,8 @@ class LessonPanel(Panel):
         self._is_at_end = False
         tutor.moved.connect(self._show_steps)
         tutor.finished.connect(self._finish)
-        window.files.may_save = lambda: tutor.lesson is None or seat.has_name()
-        window.files.discarding.connect(tutor.leave)
+        files.may_save = lambda: tutor.lesson is None or seat.has_name()
+        files.discarding.connect(tutor.leave)
         seat.changed.connect(self._sync)
         self._sync()
 
@@ -165,11 +162,11 @@ class LessonPanel(Panel):
         words = re.findall(r'[^\s.<>:"/\\|?*]+', f"{self.seat.name} - {self.title.text()}")
         kinds = {lab_file.SUFFIX: "Layer Lab project"}
         if path := ask_where_to_save(self._window, "Save a hand-in", " ".join(words), kinds):
-            self._window.files.save_to(path)
+            self._files.save_to(path)
 
     def _write_report(self) -> None:
         if self.seat.has_name():
-            self._window.write_report()
+            self.report_wanted.emit()
 
     def _finish(self) -> None:
         assert self.tutor.lesson is not None

@@ -1,7 +1,5 @@
 """Rings the control that a step talks about, and greys out those that the lesson locks."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QScrollArea, QWidget
@@ -11,12 +9,12 @@ from labapp.teaching.lessons.settings import Setting, find_setting, plain
 from labapp.ui.drawing.painting import pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.inside import InsidePage
+from labapp.ui.pages.stack import PageStack
+from labapp.ui.running.transport import Transport
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
-
-if TYPE_CHECKING:
-    from labapp.ui.shell.window import MainWindow
 
 FOLLOW_MS = 300
 
@@ -31,9 +29,18 @@ def _is_chosen(widget: QWidget) -> bool:
 
 
 class Pointer(QWidget):
-    def __init__(self, window: "MainWindow", tutor: Tutor) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        tutor: Tutor,
+        pages: PageStack,
+        build: BuildPage,
+        transport: Transport,
+        status: QWidget,
+    ) -> None:
         super().__init__(window)
-        self._window, self._tutor = window, tutor
+        self._window, self._tutor, self._document = window, tutor, tutor.document
+        self._pages, self._build, self._transport, self._status = pages, build, transport, status
         self._greyed: list[QWidget] = []
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
@@ -45,20 +52,18 @@ class Pointer(QWidget):
 
     def lead(self) -> None:
         """Goes to the step's page, and brings its control into view."""
-        window, lesson = self._window, self._tutor.lesson
-        window.build.palette_panel.limit_to(lesson.script.palette if lesson else None)
+        lesson = self._tutor.lesson
+        self._build.palette_panel.limit_to(lesson.script.palette if lesson else None)
         if lesson is None:
             self._timer.stop()
             return
         step = self._tutor.step
-        for kind in window.pages:
-            if kind.title == step.page:
-                window.show_page(kind)
+        self._pages.show_titled(step.page)
         for setting in filter(None, map(self._setting, step.point)):
-            inspector = window.build.inspector
+            inspector = self._build.inspector
             section = inspector.layer if setting.layer_id else inspector.training
             if setting.layer_id:
-                window.document.choose_layer(setting.layer_id)
+                self._document.choose_layer(setting.layer_id)
             control = setting.owner.controls().get(setting.name)
             if control and control.advanced and not section.shows_more:
                 section.more.click()
@@ -67,23 +72,23 @@ class Pointer(QWidget):
 
     def _open_the_inside_step(self) -> None:
         """Show me ends where a student would, so that its closing words are true of the screen."""
-        if isinstance(page := self._window.page, InsidePage):
+        if isinstance(page := self._pages.page, InsidePage):
             for index, step in enumerate(page.stepper.steps):
                 if step.label in self._tutor.step.point:
                     page.stepper.go_to(index)
 
     def _setting(self, words: str) -> Setting | None:
         try:
-            return find_setting(self._window.document.work, words)
+            return find_setting(self._document.work, words)
         except LabError:
             return None
 
     def _field(self, setting: Setting) -> QWidget | None:
-        if setting.layer_id not in (None, self._window.document.layer_id):
+        if setting.layer_id not in (None, self._document.layer_id):
             return None
         forms = (
             form
-            for form in self._window.page.findChildren(Form)
+            for form in self._pages.page.findChildren(Form)
             if type(form.settings) is type(setting.owner)
         )
         return next(
@@ -101,10 +106,9 @@ class Pointer(QWidget):
         return min(found, key=lambda each: _is_chosen(each[0]), default=None)
 
     def _find(self, words: str) -> tuple[QWidget, QRect] | None:
-        window = self._window
         if (setting := self._setting(words)) and (field := self._field(setting)):
             return field, field.rect()
-        layers = window.build.palette_panel.layers
+        layers = self._build.palette_panel.layers
         for entry in layers.findItems(
             words.removesuffix(" in the palette"), Qt.MatchFlag.MatchFixedString
         ):
@@ -112,10 +116,10 @@ class Pointer(QWidget):
                 layers.scrollToItem(entry)
                 return layers.viewport(), layers.visualItemRect(entry)
         if plain(words) == "train":
-            return window.transport.train, window.transport.train.rect()
+            return self._transport.train, self._transport.train.rect()
         named = [
             widget
-            for part in (window.page, window.transport, window.status)
+            for part in (self._pages.page, self._transport, self._status)
             for widget in part.findChildren(QWidget)
             if widget.isVisible() and plain(words) in _names(widget)
         ]
@@ -125,7 +129,7 @@ class Pointer(QWidget):
 
     def _scroll_to_it(self) -> None:
         if self._tutor.lesson and (found := self.target()):
-            for area in self._window.page.findChildren(QScrollArea):
+            for area in self._pages.page.findChildren(QScrollArea):
                 if area.isAncestorOf(found[0]):
                     area.ensureWidgetVisible(found[0], 10, 10)
         self._follow()
@@ -141,7 +145,7 @@ class Pointer(QWidget):
             and not tutor.awaits_prediction
             and not tutor.journal.entry(tutor.index).is_done
         )
-        found = self.target() if is_wanted and not self._window.presentation.magnifier else None
+        found = self.target() if is_wanted and not look.is_presenting else None
         if found and found[0].visibleRegion().intersects(found[1]):
             self.setGeometry(
                 found[1].translated(found[0].mapTo(self._window, QPoint())).adjusted(-4, -4, 4, 4)

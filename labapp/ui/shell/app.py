@@ -11,11 +11,11 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from labapp.background import stop_all_jobs
 from labapp.data.samples import SAMPLES
 from labapp.project.work import Work
 from labapp.training.threads import limit_blas_threads
 from labapp.ui.drawing.theme import icon, look
-from labapp.ui.files.recovery import offer_recovery
 from labapp.ui.shell.unexpected import ErrorReporter
 from labapp.ui.shell.window import MainWindow
 
@@ -49,9 +49,10 @@ def run(file: str | None) -> int:
         0, window, partial(_begin, window, Path(file) if file and not is_sample else None)
     )
     gc.freeze()  # what exists by now lives on, so no collection need look at it again
-    ErrorReporter(window)
+    ErrorReporter(window, window.autosave)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = app.exec()
+    stop_all_jobs()
     collector.timer.stop()
     return status
 
@@ -59,4 +60,4 @@ def run(file: str | None) -> int:
 def _begin(window: MainWindow, path: Path | None) -> None:
     if path:
         window.files.open(path)
-    offer_recovery(window)
+    window.offer_recovery()

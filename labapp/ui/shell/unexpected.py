@@ -11,19 +11,16 @@ from functools import cached_property
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp import __version__
 from labapp.errors import LabError
+from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.own_folders import writable_folder
 from labapp.ui.widgets.parts import message_box
-
-if TYPE_CHECKING:
-    from labapp.ui.shell.window import MainWindow
 
 LOG_BYTES, OLD_LOGS = 500_000, 2
 QUIET_SECONDS = 30  # painting or a timer can raise the same error many times a second
@@ -32,9 +29,9 @@ QUIET_SECONDS = 30  # painting or a timer can raise the same error many times a 
 class ErrorReporter(QObject):
     _caught = Signal(str, bool)  # the details, and whether this error is a new one
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QWidget, autosave: Autosave) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._autosave = window, autosave
         self._reported_at: dict[object, float] = {}
         self._box: QMessageBox | None = None
         # Queued, since a dialog can be opened neither from another thread nor while painting.
@@ -74,12 +71,12 @@ class ErrorReporter(QObject):
     def _show(self, details: str, is_new: bool) -> None:
         if not is_new:
             notice = "The same thing went wrong again. Save your work, and restart Layer Lab."
-            self._window.document.noticed.emit(notice, True)
+            self._autosave.document.noticed.emit(notice, True)
         elif self._box:
             self._box.setDetailedText(f"{self._box.detailedText()}\n{details}")
         else:
             self._open_box(details)
-            self._window.autosave.write()
+            self._autosave.write()
 
     def _open_box(self, details: str) -> None:
         path = self._log[1]

@@ -3,27 +3,29 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from labapp.project.work import Work
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.files.recovery import offer_recovery
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.code.page import CodePage
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.inside import InsidePage
+from labapp.ui.pages.stack import PageStack
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.running.runner import Runner
 from labapp.ui.running.status import StatusLine
 from labapp.ui.running.transport import Transport
-from labapp.ui.shell.menus import add_menus
+from labapp.ui.shell import menus
 from labapp.ui.shell.presentation import Presentation
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
@@ -34,8 +36,6 @@ from labapp.ui.widgets.parts import GAP, STRETCH, button, column, focused_widget
 if TYPE_CHECKING:
     from labapp.ui.lessons.panel import LessonPanel
     from labapp.ui.shell.help import Manual
-
-SomePage = TypeVar("SomePage", bound=Page)
 
 
 class MainWindow(QMainWindow):
@@ -58,13 +58,8 @@ class MainWindow(QMainWindow):
             CodePage: lambda: CodePage(document),
         }
 
-        self._stack = QStackedWidget()
-        self.tabs: list[QPushButton] = []
-        for page in self.pages:
-            tab = button(page.title, partial(self.show_page, page), "tab")
-            tab.setCheckable(True)
-            tab.setFixedHeight(47)
-            self.tabs.append(tab)
+        self._stack = PageStack(self.pages)
+        self.tabs, self.show_page = list(self._stack.tabs.values()), self._stack.show_page
         self.lessons_button = button("Lessons", self.toggle_lessons, help="Guided lessons (Ctrl+L)")
         self.lessons_button.setCheckable(True)
         self.lessons_button.setFixedHeight(32)
@@ -88,12 +83,12 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(Ground().hold(column(header, body, grow=body), 0, 0))
 
         self.presentation = Presentation(self)
-        add_menus(self)
+        self._add_menus()
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.files.data_opened.connect(partial(self.show_page, DataPage))
         self.files.network_kept.connect(partial(self.show_page, BuildPage))
-        self.files.example_opened.connect(self._show_titled_page)
+        self.files.example_opened.connect(self._stack.show_titled)
         self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._name_window)
@@ -103,21 +98,33 @@ class MainWindow(QMainWindow):
         self.show_page(BuildPage)
         self.build.canvas.setFocus()
 
+    def _add_menus(self) -> None:
+        bar, presentation = self.menuBar(), self.presentation
+        menus.add_file_menu(
+            bar,
+            self.files,
+            self.build.canvas.commands.save_picture,
+            recover=partial(self.offer_recovery, was_asked_for=True),
+            write_report=self.write_report,
+            make_worksheets=self.make_worksheets,
+            mark_hand_ins=self.mark_hand_ins,
+        )
+        menus.add_edit_menu(bar, self.build)
+        menus.add_view_menu(bar, self._stack, self.build, self.enlarge_pane, presentation.toggle)
+        bar.addMenu("&Run").addActions([*self.transport.commands, *self.status.rewind.commands])
+        help = bar.addMenu("&Help")
+        menus.add(help, "&Manual", self.show_manual, "F1")
+        menus.add(help, "&Glossary", lambda: self.manual.show_topic("glossary"))
+        menus.add(help, "&Keys", lambda: self.manual.show_topic("keys"))
+        menus.add(help, "&Lessons", self.toggle_lessons, "Ctrl+L")
+        menus.add(help, "&About Layer Lab", self.show_about)
+
     @property
     def page(self) -> Page:
-        page = self._stack.currentWidget()
-        assert isinstance(page, Page)
-        return page
+        return self._stack.page
 
-    def show_page(self, kind: type[SomePage]) -> SomePage:
-        page = self._stack.findChild(kind) or self.pages[kind]()
-        assert isinstance(page, kind)
-        if self._stack.indexOf(page) < 0:
-            self._stack.addWidget(page)
-        self._stack.setCurrentWidget(page)
-        for each, tab in zip(self.pages, self.tabs, strict=True):
-            tab.setChecked(each is kind)
-        return page
+    def offer_recovery(self, was_asked_for: bool = False) -> None:
+        offer_recovery(self, self.files, self.autosave, was_asked_for)
 
     def _watch_training(self) -> None:
         """The Data page shows nothing of a run."""
@@ -127,8 +134,13 @@ class MainWindow(QMainWindow):
     @cached_property
     def lessons(self) -> "LessonPanel":
         from labapp.ui.lessons.panel import LessonPanel
+        from labapp.ui.lessons.pointer import Pointer
+        from labapp.ui.lessons.tutor import Tutor
 
-        panel = LessonPanel(self)
+        tutor = Tutor(self.runner)
+        panel = LessonPanel(self, tutor, self.files)
+        panel.report_wanted.connect(self.write_report)
+        self.pointer = Pointer(self, tutor, self._stack, self.build, self.transport, self.status)
         self._workspace.addWidget(panel)
         return panel
 
@@ -163,7 +175,9 @@ class MainWindow(QMainWindow):
     def write_report(self) -> None:
         from labapp.ui.handouts.report_dialog import ReportDialog
 
-        ReportDialog(self).open()
+        # A project that was never in a lesson need not load the panel.
+        lesson = self.lessons.tutor.lesson if self.document.journal.record.lesson else None
+        ReportDialog(self, self.document, self.build.canvas.board, lesson).open()
 
     def make_worksheets(self) -> None:
         from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
@@ -199,9 +213,6 @@ class MainWindow(QMainWindow):
         from labapp.ui.shell.about import show_about
 
         show_about(self)
-
-    def _show_titled_page(self, title: str) -> None:
-        self.show_page(next(page for page in self.pages if page.title == title))
 
     def _name_window(self) -> None:
         path = self.document.path

@@ -5,10 +5,9 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QProgressDialog
+from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
 
 from labapp.background import Cancelled, Job, Result, gate
-from labapp.ui.widgets.parts import label
 
 UNNOTICED = 0.08  # seconds that a job may take before a progress bar appears
 
@@ -111,7 +110,7 @@ def run_with_progress(
         owner = owner.parentWidget()
     dialog = QProgressDialog("", "Cancel", 0, 0, owner)
     dialog.setWindowTitle("Layer Lab")
-    dialog.setLabel(label(message))
+    dialog.setLabel(QLabel(message, textFormat=Qt.TextFormat.PlainText))
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.setMinimumWidth(340)
     if not can_cancel:

@@ -1,0 +1,46 @@
+"""The window's pages and their tabs. A page is made when it is first shown."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtWidgets import QStackedWidget
+
+from labapp.ui.pages.base import Page
+from labapp.ui.widgets.parts import button
+
+SomePage = TypeVar("SomePage", bound=Page)
+
+
+class PageStack(QStackedWidget):
+    def __init__(self, makers: Mapping[type[Page], Callable[[], Page]]) -> None:
+        super().__init__()
+        self._makers, self._made = makers, dict[type[Page], Page]()
+        self.tabs = {
+            kind: button(kind.title, partial(self.show_page, kind), "tab") for kind in makers
+        }
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+            tab.setFixedHeight(47)
+
+    @property
+    def page(self) -> Page:
+        page = self.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    def show_page(self, kind: type[SomePage]) -> SomePage:
+        if kind not in self._made:
+            self._made[kind] = self._makers[kind]()
+            self.addWidget(self._made[kind])
+        page = self._made[kind]
+        assert isinstance(page, kind)
+        self.setCurrentWidget(page)
+        for each, tab in self.tabs.items():
+            tab.setChecked(each is kind)
+        return page
+
+    def show_titled(self, title: str | None) -> None:
+        for kind in self.tabs:
+            if kind.title == title:
+                self.show_page(kind)
