@@ -57,11 +57,11 @@ def _declarations() -> str:
 
 def _table(settings: type[Settings]) -> str:
     rows = []
-    for name, control in settings.controls().items():
-        declared = settings.model_fields[name]
+    for name in settings.controls():
+        declared, control = settings.model_fields[name], settings.control_of(name)
         choices = [*control.labels.values(), *(["a number"] if control.suggestions else [])]
         cells = (settings.title_of(name), declared.description or "", ", ".join(choices))
-        rows.append(f"| {cells[0]} | {cells[1].replace('|', '&#124;')} | {cells[2] or 'on, off'} |")
+        rows.append(f"| {cells[0]} | {cells[1].replace('|', '&#124;')} | {cells[2]} |")
     return (
         "\n".join(["| setting | what it does | values |", "|---|---|---|", *rows]) if rows else ""
     )

@@ -10,7 +10,6 @@ from labapp.engine.layers import Layer
 from labapp.engine.settings import Settings
 from labapp.files import csv_text
 from labapp.project.experiments.runs import Run
-from labapp.project.experiments.variables import value_text
 from labapp.words import brief
 
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
@@ -146,7 +145,7 @@ def _list_settings(run: Run) -> Iterator[tuple[str, Setting]]:
         name = key.removeprefix("training/")
         values = [value for value, _ in groupby(getattr(c.settings, name) for c in facts.changes)]
         if len(values) > 1 and name != "epochs":  # it was changed in mid-run
-            text = " → ".join(value_text(project.training, name, value) for value in values)
+            text = " → ".join(project.training.text_of(name, value) for value in values)
             setting = Setting(setting.title, setting.cell._replace(text=text), values)
         yield key, setting
     yield "seed", Setting("Seed", Cell(str(project.seed), project.seed), project.seed)
@@ -165,5 +164,5 @@ def _flattened(settings: Settings, folder: str, scope: str = "") -> Iterator[tup
             yield from _flattened(value, f"{folder}/{name}", scope)
         elif name not in ("kind", "sample", "by_hand", "sealed_rows"):
             number = value if isinstance(value, int | float) else None
-            cell = Cell(value_text(settings, name, value), number)
+            cell = Cell(settings.text_of(name, value), number)
             yield f"{folder}/{name}", Setting(settings.title_of(name), cell, value, scope)

@@ -10,7 +10,6 @@ from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
 from labapp.project.experiments.run_table import run_table
-from labapp.project.experiments.variables import value_text
 from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text
@@ -126,7 +125,7 @@ def _training(work: Work) -> Iterator[Block]:
     settings, now, dataset = work.project.training, work.checkpoint, work.dataset
     yield Text("Training", "heading")
     rows = [
-        [settings.title_of(name), value_text(settings, name, value)]
+        [settings.title_of(name), settings.text_of(name, value)]
         for name, value in settings
         if (value or value is None) and (name != "weight_decay" or settings.optimizer == "adamw")
     ]

@@ -13,8 +13,15 @@ from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.teaching.classic_filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, parameter_named
-from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named, plain
+from labapp.teaching.lessons.settings import (
+    Absent,
+    as_number,
+    find_setting,
+    layer_named,
+    with_setting,
+)
 from labapp.teaching.stepper.worked import Worked
+from labapp.words import plain
 
 TRAIN = "train"
 MOST_STEPS = 1000
@@ -66,7 +73,7 @@ def _layer(work: Work, words: str) -> tuple[str, str]:
 
 def _set(work: Work, subject: str, text: str) -> Work:
     if setting := find_setting(work, subject):
-        return setting.put(setting.understood(text))
+        return with_setting(work, setting, text)
     id, rest = _layer(work, subject)
     weights, layer = Measures(work).checkpoint.weights, work.project.graph.layers[id]
     if focus := parameter_named(work, id, rest):

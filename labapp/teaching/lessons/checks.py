@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from labapp.errors import LabError
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.settings import Absent, as_number, find_setting, plain
+from labapp.teaching.lessons.settings import Absent, as_number, find_setting
+from labapp.words import plain
 
 ORDERS: dict[str, Callable[[float, float], bool]] = {
     "at least": operator.ge,
@@ -55,7 +56,8 @@ def _is(measures: Measures, subject: str, value: float | str, wanted: str) -> bo
     except Absent:
         setting = None
     if setting:
-        other = getattr(setting.understood(wanted), setting.name)
+        owner, name = setting.owner, setting.name
+        other = getattr(owner.changed(**{name: owner.parse_value(name, wanted)}), name)
         return (
             set(other) == set(setting.value) if isinstance(other, tuple) else other == setting.value
         )

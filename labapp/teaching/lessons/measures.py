@@ -12,13 +12,14 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.network import Network
 from labapp.errors import LabError
+from labapp.project.settings import Setting
 from labapp.project.work import Work
-from labapp.teaching.lessons.settings import Absent, Setting, find_setting, layer_named, plain
+from labapp.teaching.lessons.settings import Absent, find_setting, layer_named
 from labapp.teaching.stepper.worked import Focus
 from labapp.training.baselines import baselines
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.metrics import Predictions, evaluate, spread_sample
-from labapp.words import brief
+from labapp.words import brief, plain
 
 Value = float | str
 MOST_TRAINING_ROWS = 5000

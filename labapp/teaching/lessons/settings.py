@@ -1,75 +1,29 @@
 """Finds a setting by the name that the window gives it: "learning rate", "Dense 1 units"."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
 
-from labapp.data.pictures.choice import PictureChoice
+from labapp.data.tables.by_hand import ByHand
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.generated import Recipe
 from labapp.engine.layers import LAYER_KINDS
-from labapp.engine.settings import Settings
+from labapp.engine.settings import Control
 from labapp.errors import LabError
+from labapp.project.settings import Setting, settings_of
 from labapp.project.work import Work
+from labapp.words import plain
 
-SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
+TABLE_SETTINGS = ("features", "target", "task")  # the Data page sets these without a form
 
 
 class Absent(LabError):
     """The words make sense, but this project has no such thing, such as a third Dense layer."""
 
 
-class Setting(NamedTuple):
-    owner: Settings
-    name: str
-    put: Callable[[Any], Work]  # takes the changed owner
-    layer_id: str | None = None
-
-    @property
-    def value(self) -> Any:
-        return getattr(self.owner, self.name)
-
-    @property
-    def title(self) -> str:
-        return self.owner.title_of(self.name)
-
-    @property
-    def labels(self) -> dict[Any, str]:
-        control = self.owner.controls().get(self.name)
-        return dict(control.labels) if control else {}
-
-    @property
-    def text(self) -> str:
-        value = self.value
-        if isinstance(value, bool):
-            return "on" if value else "off"
-        if isinstance(value, tuple):
-            return ", ".join(map(str, value))
-        return self.labels.get(value) or (
-            f"{value:.10g}" if isinstance(value, float) else str(value)
-        )
-
-    def understood(self, text: str) -> Settings:
-        """The owner with this setting as the text has it."""
-        named = {plain(label): value for value, label in self.labels.items()}
-        value: Any = named.get(plain(text), text)
-        if isinstance(self.value, bool):
-            value = SWITCHES.get(plain(text), text)
-        elif isinstance(self.value, tuple):
-            value = tuple(each.strip() for each in text.split(",") if each.strip())
-        elif isinstance(value, str) and value.endswith("%"):
-            value = as_number(value)
-        return self.owner.changed(**{self.name: value})
-
-
-def plain(text: str) -> str:
-    return " ".join(re.sub(r"[-–_]", " ", text).casefold().split())
-
-
 def as_number(text: str) -> float:
-    digits = re.sub(r",(?=\d{3}\b)", "", text.strip()).replace("−", "-")
-    try:
-        return float(digits[:-1]) / 100 if digits.endswith("%") else float(digits)
-    except ValueError:
-        raise LabError(f"“{text}” is not a number.") from None
+    number: float | str = Control().parse(text, int)  # as for whole numbers, commas group thousands
+    if isinstance(number, str):
+        raise LabError(f"“{text}” is not a number.")
+    return number
 
 
 def layer_named(work: Work, words: str) -> tuple[str, str] | None:
@@ -91,44 +45,28 @@ def layer_named(work: Work, words: str) -> tuple[str, str] | None:
 
 
 def find_setting(work: Work, words: str) -> Setting | None:
-    project = work.project
-    for setting in _general_settings(work):
-        if plain(words) in (plain(setting.title), plain(setting.name)):
-            return setting
-    if found := layer_named(work, words):
-        id, rest = found
-        layer = project.graph.layers[id]
-        for name in layer.controls():
-            if rest in (plain(name), plain(layer.title_of(name))):
-                return Setting(
-                    layer,
-                    name,
-                    lambda new: work.edited(project.with_graph(project.graph.with_layer(id, new))),
-                    id,
-                )
+    if setting := _named(work, "", plain(words)):
+        return setting
+    found = layer_named(work, words)
+    return _named(work, *found) if found else None
+
+
+def _named(work: Work, layer_id: str, words: str) -> Setting | None:
+    for setting in settings_of(work.project, {layer_id: ""} if layer_id else {}):
+        if setting.layer_id == layer_id and words in (plain(setting.name), plain(setting.title)):
+            is_of_table = isinstance(setting.owner, TableChoice) and setting.name in TABLE_SETTINGS
+            if setting.control or is_of_table:
+                return setting
     return None
 
 
-def _general_settings(work: Work) -> Iterator[Setting]:
-    project, data = work.project, work.project.data
-
-    def declared(owner: Settings, put: Callable[[Any], Work], *others: str) -> Iterator[Setting]:
-        return (Setting(owner, name, put) for name in (*owner.controls(), *others))
-
-    yield from declared(project, work.edited)
-    yield from declared(project.training, lambda new: work.edited(project.changed(training=new)))
-    yield from declared(data.split, lambda new: work.with_data(data.changed(split=new)))
-    of_tables = ("features", "target", "task") if work.is_tabular else ()
-    yield from declared(data, work.with_data, *of_tables)
-    if isinstance(data, PictureChoice):
-        yield from declared(
-            data.augmentation, lambda new: work.with_data(data.changed(augmentation=new))
-        )
-    if work.is_tabular and (recipe := (choice := work.tabular.choice).recipe):
-        yield from declared(
-            recipe, lambda new: work.with_table(new.table(), choice.changed(recipe=new))
-        )
-    if work.is_tabular and (by_hand := work.tabular.choice.by_hand):
-        yield from declared(
-            by_hand, lambda new: work.with_data(type(work.tabular.choice).of_hand(new))
-        )
+def with_setting(work: Work, setting: Setting, text: str) -> Work:
+    """The work after this text is typed for the setting."""
+    value = setting.owner.parse_value(setting.name, text)
+    owner = setting.owner.changed(**{setting.name: value})
+    if isinstance(owner, ByHand):
+        return work.with_data(TableChoice.of_hand(owner))
+    if isinstance(owner, Recipe):
+        return work.with_table(owner.table(), work.tabular.choice.changed(recipe=owner))
+    project = setting.changed_in(work.project, value)
+    return work.with_data(project.data) if "data" in setting.path else work.edited(project)

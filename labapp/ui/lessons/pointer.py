@@ -5,7 +5,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QScrollArea, QWidget
 
 from labapp.errors import LabError
-from labapp.teaching.lessons.settings import Setting, find_setting, plain
+from labapp.project.settings import Setting
+from labapp.teaching.lessons.settings import find_setting
 from labapp.ui.drawing.painting import pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.lessons.tutor import Tutor
@@ -15,6 +16,7 @@ from labapp.ui.pages.stack import PageStack
 from labapp.ui.running.transport import Transport
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
+from labapp.words import plain
 
 FOLLOW_MS = 300
 
@@ -64,8 +66,7 @@ class Pointer(QWidget):
             section = inspector.layer if setting.layer_id else inspector.training
             if setting.layer_id:
                 self._document.choose_layer(setting.layer_id)
-            control = setting.owner.controls().get(setting.name)
-            if control and control.advanced and not section.shows_more:
+            if setting.control and setting.control.advanced and not section.shows_more:
                 section.more.click()
         QTimer.singleShot(60, self, self._scroll_to_it)
         self._timer.start()
@@ -84,7 +85,7 @@ class Pointer(QWidget):
             return None
 
     def _field(self, setting: Setting) -> QWidget | None:
-        if setting.layer_id not in (None, self._document.layer_id):
+        if setting.layer_id not in ("", self._document.layer_id):
             return None
         forms = (
             form

@@ -1,7 +1,7 @@
 """A form for any `Settings`, made from its declaration."""
 
 from collections.abc import Iterable
-from typing import Any, get_args
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
@@ -24,7 +24,7 @@ AROUND_CHOICE = 30  # the padding and the arrow
 
 
 class Choice(QComboBox):
-    """A list of named values. It speaks only when the student chooses."""
+    """A list of named values. Only the student's own choice emits `chosen`."""
 
     chosen = Signal(object)
 
@@ -66,12 +66,12 @@ class Choice(QComboBox):
 
 
 class NumberChoice(Choice):
-    """Also takes any number that is typed. What is no number is passed on as text."""
+    """Also takes any number that is typed. Other text is passed on as it is."""
 
     def __init__(self, name: str, control: Control, whole: bool) -> None:
-        numbers = [(value, _number_text(value)) for value in control.suggestions]
+        numbers = [(value, control.text(value)) for value in control.suggestions]
         super().__init__(name, [*control.labels.items(), *numbers])
-        self._whole = whole
+        self._control, self._kind = control, int if whole else float
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setCompleter(None)  # type: ignore[arg-type]
@@ -82,7 +82,7 @@ class NumberChoice(Choice):
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
-        self._field.setText(dict(self.options).get(value) or _number_text(value))
+        self._field.setText(self._control.text(value))
         self._field.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
@@ -91,9 +91,7 @@ class NumberChoice(Choice):
     def _take_typed(self) -> None:
         if self._field.isModified():
             self._field.setModified(False)
-            typed = self._field.text().strip()
-            named = {text.casefold(): value for value, text in self.options}
-            self.chosen.emit(named.get(typed.casefold(), typed_number(typed, self._whole)))
+            self.chosen.emit(self._control.parse(self._field.text(), self._kind))
 
 
 def leaves_undo_to_window(event: QEvent, field: QLineEdit | None) -> bool:
@@ -103,21 +101,6 @@ def leaves_undo_to_window(event: QEvent, field: QLineEdit | None) -> bool:
     keys = QKeySequence.StandardKey
     is_undo = event.matches(keys.Undo) or event.matches(keys.Redo)
     return is_undo and field is not None and not field.isModified()
-
-
-def typed_number(text: str, whole: bool = False) -> float | str:
-    """A decimal comma is as good as a point, and a whole number may group its thousands."""
-    plain = text.strip().replace("−", "-")
-    if whole and all(len(group) == 3 for group in plain.split(",")[1:]):
-        plain = plain.replace(",", "")
-    try:
-        return float(plain.replace(",", "."))
-    except ValueError:
-        return text
-
-
-def _number_text(value: float) -> str:
-    return f"{value:.10g}"
 
 
 class Form(QWidget):
@@ -142,16 +125,18 @@ class Form(QWidget):
     def _add_field(self, name: str, control: Control) -> None:
         declared, title = type(self.settings).model_fields[name], self.settings.title_of(name)
         field: Choice | QCheckBox
-        if declared.annotation is bool:
+        kind = self.settings.kind_of(name)
+        if kind is bool:
             field = QCheckBox()
             field.setAccessibleName(title)
             field.setMinimumHeight(22)
             field.clicked.connect(lambda checked: self._set(name, checked))
         else:
-            whole = int in (declared.annotation, *get_args(declared.annotation))
             named = control.labels.items()
             field = (
-                NumberChoice(title, control, whole) if control.suggestions else Choice(title, named)
+                NumberChoice(title, control, kind is int)
+                if control.suggestions
+                else Choice(title, named)
             )
             field.chosen.connect(lambda value: self._set(name, value))
         field.setFixedWidth(FIELD_WIDTH)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from labapp.teaching.stepper.explanation import Grid, number
 from labapp.ui.drawing.painting import RIGHT, heat_pixels
 from labapp.ui.drawing.theme import font
-from labapp.ui.widgets.form import typed_number
 from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.table_grid import TOP, Index, Role
+from labapp.words import typed_number
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
 NARROW, WIDE = 74, 82  # a column's width, in pixels

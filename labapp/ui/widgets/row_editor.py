@@ -18,8 +18,9 @@ from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
 from labapp.training.metrics import spread_sample
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import Choice, typed_number
+from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row, scrolling, tip
+from labapp.words import typed_number
 
 AT_ONCE = 20  # features on show; a wider table is turned like pages
 NOTCHES = 200

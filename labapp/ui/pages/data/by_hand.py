@@ -9,9 +9,10 @@ from labapp.data.tables.by_hand import MOST, ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import quoted
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form, typed_number
+from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, splitter
 from labapp.ui.widgets.row_editor import RowEditor
+from labapp.words import typed_number
 
 PURPOSE = (
     "There are no rows here, so there is nothing to train on. Say what goes into the network and "
