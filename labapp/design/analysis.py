@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from labapp.design.goal import Goal
-from labapp.design.misfits import find_misfit
+from labapp.design.mismatches import Wiring
 from labapp.design.problems import Problem, find_problems
-from labapp.design.sentence_misfits import find_sentence_misfit
 from labapp.engine.graph import INPUT, OUTPUT, Graph
 from labapp.engine.plan import Plan, Stage
 from labapp.errors import LabError
@@ -41,14 +40,13 @@ class Analysis:
 def analyse(graph: Graph, goal: Goal) -> Analysis:
     outputs = goal.outputs(graph.output.function)
     stages = {INPUT: Stage(INPUT, graph.layers[INPUT], (), [], goal.input_shape, {})}
-    shapes, misfits = {INPUT: goal.input_shape}, []
+    shapes, mismatches = {INPUT: goal.input_shape}, []
     order = graph.order()
     for id in order:
         sources = tuple(graph.sources(id))
         if sources and all(source in stages for source in sources):
-            misfit = find_sentence_misfit(graph, id, shapes, goal) or find_misfit(graph, id, shapes)
-            if misfit:
-                misfits.append(misfit)
+            if mismatch := Wiring(graph, goal, shapes).mismatch(id):
+                mismatches.append(mismatch)
                 continue
             layer = graph.layers[id].sized_for(outputs)
             inputs = [shapes[source] for source in sources]
@@ -56,7 +54,7 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
             stages[id] = Stage(id, layer, sources, inputs, shape, layer.parameter_shapes(inputs))
     used = graph.leading_to(OUTPUT)
     parameters = {id: stages[id].parameters for id in used if id in stages}
-    problems = [misfit for misfit in misfits if misfit.layer_id in used]
+    problems = [mismatch for mismatch in mismatches if mismatch.layer_id in used]
     problems = problems or find_problems(graph, goal, shapes, parameters)
     first = used if OUTPUT in stages else list(stages)  # cards are numbered as the data meets them
     return Analysis(stages, used, _names(graph, [*first, *used, *order]), problems)

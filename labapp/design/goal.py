@@ -1,4 +1,4 @@
-"""What the data asks of a network."""
+"""What a task asks of a network."""
 
 from dataclasses import dataclass
 
@@ -9,20 +9,41 @@ from labapp.engine.shapes import Shape
 
 @dataclass(frozen=True)
 class Goal:
-    """What the data asks of a network."""
+    """An answer is one of `classes`, or else a list of `numbers`."""
 
     input_shape: Shape
-    classes: int | None  # None when the answer is a number
-    per_word: bool = False  # whether each word of a sentence gets an answer, or the whole of it
+    classes: int | None = None
+    per_word: bool = False  # whether each step of a sequence gets an answer, or the whole of it
+    numbers: int = 1
+    functions: tuple[LossName, ...] = ()  # given only to replace those in `suitable_functions`
+
+    @property
+    def output_shape(self) -> Shape:
+        width = self.classes or self.numbers
+        return self.input_shape.with_features(width) if self.per_word else Shape.flat(width)
+
+    @property
+    def suitable_functions(self) -> tuple[LossName, ...]:
+        """The usual one comes first."""
+        if self.functions:
+            return self.functions
+        if self.classes == 2:
+            return ("softmax", "sigmoid", "sigmoid-squared")
+        return ("softmax",) if self.classes else ("linear",)
+
+    @property
+    def answer(self) -> str:
+        if self.classes:
+            return f"one of {self.classes} classes"
+        return "a number" if self.numbers == 1 else f"{self.numbers:,} numbers"
 
     def outputs(self, function: LossName) -> int:
-        return (self.classes or 1) if function == "softmax" else 1
+        """How many scores the Output needs. One sigmoid is enough to tell two classes apart."""
+        return 1 if self.classes and function != "softmax" else self.output_shape[-1]
 
     def suits(self, function: LossName) -> bool:
-        if self.classes is None:
-            return function == "linear"
-        return function == "softmax" or (function != "linear" and self.classes == 2)
+        return function in self.suitable_functions
 
     @property
     def usual_output(self) -> Output:
-        return Output(function="softmax" if self.classes else "linear")
+        return Output(function=self.suitable_functions[0])

@@ -6,16 +6,12 @@ from functools import partial
 
 from labapp import limits
 from labapp.design.goal import Goal
-from labapp.engine.activations import ACTIVATION_LABELS
+from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import (
-    Activation,
-    Add,
-    Basis,
-    BatchNormalisation,
-    Concatenate,
     Dense,
     Dropout,
+    Layer,
 )
 from labapp.engine.losses import LOSSES
 from labapp.engine.shapes import Shape
@@ -38,6 +34,21 @@ def removal(graph: Graph, id: str, message: str, blocks: bool = True) -> Problem
     return Problem(id, message, "Remove it", lambda: graph.remove(id), blocks)
 
 
+def insertion(
+    graph: Graph, wire: Wire, message: str, layer: Layer, name: str = "", shown_on: str = ""
+) -> Problem:
+    """A problem whose fix is to put a layer into a wire."""
+    label = f"Insert {name or layer.title}"
+    return Problem(shown_on or wire.target, message, label, lambda: graph.insert(layer, wire))
+
+
+def replacement(
+    graph: Graph, id: str, message: str, label: str, layer: Layer, shown_on: str = ""
+) -> Problem:
+    """A problem whose fix is to change a card's settings."""
+    return Problem(shown_on or id, message, label, lambda: graph.with_layer(id, layer))
+
+
 def find_problems(
     graph: Graph, goal: Goal, shapes: dict[str, Shape], parameters: dict[str, int]
 ) -> list[Problem]:
@@ -45,7 +56,6 @@ def find_problems(
     if OUTPUT not in shapes:
         return [_gap(graph, shapes)]
     return [
-        *_too_wide(graph, shapes, parameters),
         *(list(_unsuited_output(graph, goal)) or _wrong_ending(graph, goal, shapes, parameters)),
         *_too_large(graph, parameters),
         *_lone_inputs(graph, shapes, parameters),
@@ -56,16 +66,9 @@ def find_problems(
 def last_layer(graph: Graph) -> str | None:
     """The layer that decides how many numbers reach the Output."""
     sources = graph.sources(OUTPUT)
-    keeps_size = Activation | Dropout | BatchNormalisation
-    while sources and isinstance(graph.layers[sources[0]], keeps_size):
+    while sources and graph.layers[sources[0]].keeps_shape:
         sources = graph.sources(sources[0])
     return sources[0] if sources else None
-
-
-def can_join(layer: Add | Concatenate, one: Shape, other: Shape) -> bool:
-    if any(shape.is_words or shape.is_one_hot for shape in (one, other)):
-        return False
-    return one == other if isinstance(layer, Add) else one[:-1] == other[:-1]
 
 
 def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
@@ -94,13 +97,13 @@ def _unsuited_output(graph: Graph, goal: Goal) -> Iterator[Problem]:
     function = graph.output.function
     if not goal.suits(function):
         gives = {"softmax": "chooses among classes", "linear": "predicts a number"}
-        answer = f"one of {goal.classes} classes" if goal.classes else "a number"
-        yield Problem(
+        yield replacement(
+            graph,
             OUTPUT,
             f"A {LOSSES[function].function_name.lower()} output "
-            f"{gives.get(function, 'tells two classes apart')}, but the answer is {answer}.",
+            f"{gives.get(function, 'tells two classes apart')}, but the answer is {goal.answer}.",
             f"Use {goal.usual_output.function}",
-            lambda: graph.with_layer(OUTPUT, goal.usual_output),
+            goal.usual_output,
         )
 
 
@@ -118,12 +121,11 @@ def _wrong_ending(
         message = "There are no weights to learn between Input and Output."
         yield Problem(OUTPUT, message, "Insert Dense", add_last_dense)
     elif given != needed:
-        each = ", one per class," if needed > 1 else ""
+        each = ", one per class," if goal.classes and needed > 1 else ""
         message = f"{name} needs {counted(needed, 'number')}{each} but gets {given}."
         if isinstance(layer, Dense) and layer.activation == "none":
-            resized = layer.changed(units=None)
             label = f"Give Dense {counted(needed, 'unit')}"
-            yield Problem(last, message, label, lambda: graph.with_layer(last, resized))
+            yield replacement(graph, last, message, label, layer.changed(units=None))
         else:
             yield Problem(OUTPUT, message, "Add a last Dense", add_last_dense)
     elif goal.classes:
@@ -136,29 +138,16 @@ def _tampered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem
     if isinstance(layer, Dropout):
         message = f"Dropout here throws away the scores that {function} needs."
         yield removal(graph, id, message, blocks=False)
-    elif isinstance(layer, Dense | Activation) and layer.activation != "none":
-        label = ACTIVATION_LABELS[layer.activation]
+    elif layer.activation_kind and layer.activation_kind is not ACTIVATIONS["none"]:
+        label = layer.activation_kind.label
         plain = layer.changed(activation="none")
         yield Problem(
             id,
             f"{label} here limits the scores. The Output already applies {function}.",
             f"Remove {label}",
-            lambda: graph.with_layer(id, plain) if id == last else graph.remove(id),
+            lambda: graph.with_layer(id, plain) if id == last or layer.learns else graph.remove(id),
             blocks=False,
         )
-
-
-def _too_wide(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) -> Iterator[Problem]:
-    """Products grow with the square of the number of inputs."""
-    for id in used:
-        layer, width = graph.layers[id], shapes[id][-1]
-        if isinstance(layer, Basis) and width > limits.BASIS_OUTPUTS:
-            message = f"Φ would put out {width:,} numbers. The limit is {limits.BASIS_OUTPUTS:,}."
-            if layer.products:
-                narrower = partial(graph.with_layer, id, layer.changed(products=False))
-                yield Problem(id, message, "Drop the products", narrower)
-            else:
-                yield Problem(id, message, "Remove this layer", partial(graph.remove, id))
 
 
 def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:
@@ -171,12 +160,13 @@ def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:
 def _lone_inputs(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) -> Iterator[Problem]:
     for id in used:
         layer, sources = graph.layers[id], graph.sources(id)
-        if isinstance(layer, Add | Concatenate) and len(sources) == 1:
+        if layer.max_inputs > 1 and len(sources) == 1:
             message = (
                 f"{layer.title} has one input, so it changes nothing. Wire a second card to it."
             )
             earlier = graph.leading_to(sources[0])[:-1]
-            if fitting := [each for each in earlier if can_join(layer, shapes[each], shapes[id])]:
+            given = shapes[sources[0]]
+            if fitting := [each for each in earlier if layer.can_take([given, shapes[each]])]:
                 skip = partial(graph.connect, fitting[-1], id)
                 yield Problem(id, message, "Add a skip wire", skip, blocks=False)
             else:

@@ -1,4 +1,4 @@
-"""The contract that every kind of layer keeps. A new kind needs one line in INPUT_SHAPES."""
+"""The contract that every kind of layer keeps. A new kind is covered once it is registered."""
 
 from typing import Literal, get_args, get_origin
 
@@ -16,40 +16,28 @@ from labapp.engine.layers import (
     Convolution,
     Dense,
     Dropout,
+    Layer,
     Pooling,
-    Recurrent,
 )
-from labapp.engine.shapes import Shape
+from labapp.engine.lookup import positions_of_ones
+from labapp.engine.shapes import Holds, Shape
 from labapp.errors import LabError
 from tests.engine.slopes import assert_gradient
 
 WORDS = Shape.words(4, vocabulary_size=6, shape_classes=3)
-# The shape of one example, for each of the layer's inputs.
-INPUT_SHAPES = {
-    "input": [Shape.flat(5)],
-    "dense": [Shape.flat(5)],
-    "activation": [Shape.flat(5)],
-    "dropout": [Shape.flat(5)],
-    "basis": [Shape.flat(5)],
-    "batchnorm": [Shape.flat(5)],
-    "convolution": [Shape.maps(6, 5, 2)],
-    "pooling": [Shape.maps(6, 5, 2)],
-    "flatten": [Shape.maps(3, 4, 2)],
-    "onehot": [WORDS],
-    "embedding": [WORDS],
-    "rnn": [Shape.vectors(4, 2)],
-    "gru": [Shape.vectors(4, 2)],
-    "lstm": [Shape.vectors(4, 2)],
-    "mean": [Shape.vectors(4, 2)],
-    "add": [Shape.flat(5)] * 3,
-    "concatenate": [Shape.flat(n) for n in (5, 2, 3)],
-    "output": [Shape.flat(5)],
+SHAPES = {
+    Holds.FLAT: Shape.flat(5),
+    Holds.MAPS: Shape.maps(5, 6, 2),
+    Holds.VECTORS: Shape.vectors(4, 2),
+    Holds.WORDS: WORDS,
+    Holds.ONE_HOT: Shape.one_hot(4, WORDS.vocabulary),
 }
+REAL_WORDS = np.arange(4) < np.array([[2], [4], [3]])  # for a batch of three
 
 
 def variants(kind):
     """The default layer, then each setting in turn at the values that its declaration offers."""
-    default = kind(units=3) if issubclass(kind, Recurrent) else kind()  # few slopes to measure
+    default = kind(units=3) if "units" in kind.model_fields else kind()  # few slopes to measure
     yield default, default.kind
     for name, control in kind.controls().items():
         declared = kind.model_fields[name].annotation
@@ -66,41 +54,43 @@ def variants(kind):
 
 
 def cases():
-    """A layer that works on the last axis must also take an axis more, such as a sentence's."""
     for kind in LAYER_KINDS:
         for layer, name in variants(kind):
-            yield pytest.param(layer, (3,), id=name)
-            if kind.group not in ("Images", "Sequences"):
-                yield pytest.param(layer, (2, 3), id=f"{name}-extra-axis")
+            for holds in kind.takes:
+                yield pytest.param(layer, SHAPES[holds], id=f"{name}-on-{holds.name.lower()}")
 
 
-def run(layer, weights, inputs, training):
+def input_shapes(layer, shape):
+    """A layer with several inputs gets three, of different widths if it can take that."""
+    if layer.max_inputs == 1:
+        return [shape]
+    unequal = [shape.with_features(width) for width in (3, 1, 2)][: layer.max_inputs]
+    return unequal if layer.can_take(unequal) else [shape] * len(unequal)
+
+
+def run(layer, weights, inputs, training, mask=None):
     """The same seed each time, so that every pass drops the same numbers."""
-    context = Context(random=np.random.default_rng(1) if training else None)
-    context.vocabulary = WORDS.vocabulary
-    if layer.group == "Sequences":
-        context.mask = np.arange(4) < np.array([[2], [4], [3]])
-    return layer.forward(weights, inputs, context)
+    random = np.random.default_rng(1) if training else None
+    return layer.forward(weights, inputs, Context(random, mask, vocabulary=WORDS.vocabulary))
 
 
-def made_up(leading, shape, dtype, random):
-    if shape.is_words:
-        return random.integers((1, 0), (6, 3), leading + shape.sizes, np.int32)
-    return random.normal(size=leading + shape.sizes).astype(dtype)
+def made_up(shape, dtype, random):
+    if shape.holds in Holds.NUMBERS:
+        return random.normal(size=(3, *shape)).astype(dtype)
+    words = random.integers((1, 0), (6, 3), (3, *WORDS), np.int32)
+    return words if shape.is_words else positions_of_ones(words, WORDS.vocabulary)
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["training", "predicting"])
-@pytest.mark.parametrize(("declared", "leading"), list(cases()))
-def test_layer_contract(declared, leading, training):
+@pytest.mark.parametrize(("declared", "shape"), list(cases()))
+def test_layer_contract(declared, shape, training):
     assert TypeAdapter(AnyLayer).validate_json(declared.model_dump_json()) == declared
     assert declared.title and type(declared).__doc__
     assert all(type(declared).model_fields[name].description for name in declared.controls())
 
-    layer, shapes, random = (
-        declared.sized_for(4),
-        INPUT_SHAPES[declared.kind],
-        np.random.default_rng(0),
-    )
+    layer, random = declared.sized_for(4), np.random.default_rng(0)
+    shapes, mask = input_shapes(layer, shape), REAL_WORDS if shape.is_sequence else None
+    assert layer.can_take(shapes)
     first, state = layer.initial_weights(shapes, random), layer.state_shapes(shapes)
     assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(
         shapes
@@ -111,12 +101,13 @@ def test_layer_contract(declared, leading, training):
     for dtype in (np.float32, np.float64):
         weights = {name: random.normal(size=w.shape).astype(dtype) for name, w in first.items()}
         weights |= {name: np.abs(weights[name]) for name in state}
-        inputs = [made_up(leading, shape, dtype, random) for shape in shapes]
-        output, backward = run(layer, weights, inputs, training)
+        inputs = [made_up(each, dtype, random) for each in shapes]
+        output, backward = run(layer, weights, inputs, training, mask)
         if layer.output_shape(shapes).is_one_hot:  # the positions of the ones stand in for it
             assert np.array_equal(output, inputs[0] + [0, 6])
             return
-        assert (output.shape, output.dtype) == (leading + layer.output_shape(shapes).sizes, dtype)
+        assert output.shape == (3, *layer.output_shape(shapes))
+        assert output.dtype == dtype or (shape.is_one_hot and not weights)
 
         upstream = random.normal(size=output.shape).astype(dtype)
         borrowed = [upstream, output, *inputs, *weights.values()]
@@ -132,12 +123,19 @@ def test_layer_contract(declared, leading, training):
         assert all(map(np.array_equal, borrowed, before))
 
     def loss():
-        return np.vdot(upstream, run(layer, weights, inputs, training)[0])
+        return np.vdot(upstream, run(layer, weights, inputs, training, mask)[0])
 
     for name in layer.parameter_shapes(shapes):
         assert_gradient(gradients[name], loss, weights[name])
     for gradient, array in zip(handed_down, numbers, strict=True):
         assert_gradient(gradient, loss, array)
+
+
+def test_a_layer_that_does_not_say_what_it_takes_cannot_be_declared():
+    with pytest.raises(TypeError, match="must declare what it takes"):
+
+        class Vague(Layer):
+            title = "Vague"
 
 
 def test_two_relu_layers_compose_as_on_paper():
@@ -154,7 +152,7 @@ def test_a_filter_finds_an_edge_as_on_paper():
     assert found.ravel().tolist() == [0, 9, 0]
 
 
-def test_the_first_of_equal_maxima_takes_all_the_blame():
+def test_the_first_of_equal_maxima_takes_the_whole_gradient():
     _, backward = run(Pooling(), {}, [np.array([0.0, 7, 7, 7]).reshape(1, 2, 2, 1)], False)
     assert backward(np.ones((1, 1, 1, 1)), {})[0].ravel().tolist() == [0, 1, 0, 0]
 

@@ -1,4 +1,4 @@
-"""An activation as a layer of its own, for when something should come between sum and bend."""
+"""An activation as a layer of its own, for when something should come between the sum and f."""
 
 from typing import Annotated, Literal
 
@@ -12,14 +12,14 @@ from labapp.engine.shapes import Holds
 
 
 class Activation(Layer):
-    """Bends each number on its own. It has nothing to learn."""
+    """Applies an activation function to each number. It has nothing to learn."""
 
     title = "Activation"
     takes = Holds.NUMBERS
     kind: Literal["activation"] = "activation"
 
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
-        default="relu", description="The bend that each number goes through."
+        default="relu", description="The function that each number goes through."
     )
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:

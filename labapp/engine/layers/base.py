@@ -1,7 +1,7 @@
 """What every kind of layer provides. A layer holds settings and maths, but never weights."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
@@ -62,6 +62,22 @@ class Layer(Settings):
 
     def accepts(self, shape: Shape) -> bool:
         return shape.holds in self.takes
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        """Why it cannot work on inputs that it accepts one by one, such as maps that are too small."""
+        return None
+
+    def can_take(self, inputs: list[Shape]) -> bool:
+        return all(map(self.accepts, inputs)) and not self.objection(inputs)
+
+    def alternatives(self, inputs: list[Shape]) -> Mapping[str, "Layer"]:
+        """Other settings that may mend a wrong shape here or later, under the labels of their fixes."""
+        return {}
+
+    @property
+    def keeps_shape(self) -> bool:
+        """Whether it has one input, and always puts out the same shape."""
+        return self.max_inputs == 1 and type(self).output_shape is Layer.output_shape
 
     @property
     def learns(self) -> bool:

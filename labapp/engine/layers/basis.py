@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from labapp import limits
 from labapp.engine.arrays import Array, Weights, as_rows
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.settings import Control
@@ -65,20 +66,20 @@ class Basis(Layer):
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
             if not context.needs_input_gradient:
                 return []
-            # An input is to blame through every output that was made from it.
+            # An input gets a gradient from every output that was made from it.
             ends = np.cumsum([part.shape[1] for part in parts])
-            blames = iter(np.split(as_rows(upstream), ends[:-1], axis=1))
-            dX = next(blames).copy()
+            gradients_by_part = iter(np.split(as_rows(upstream), ends[:-1], axis=1))
+            dX = next(gradients_by_part).copy()
             if self.squares:
-                dX += next(blames) * 2 * X
+                dX += next(gradients_by_part) * 2 * X
             if self.products:
-                blame = next(blames)
-                np.add.at(dX.T, first, (blame * X[:, second]).T)
-                np.add.at(dX.T, second, (blame * X[:, first]).T)
+                d_part = next(gradients_by_part)
+                np.add.at(dX.T, first, (d_part * X[:, second]).T)
+                np.add.at(dX.T, second, (d_part * X[:, first]).T)
             if self.sines:
-                dX += next(blames) * np.cos(X)
+                dX += next(gradients_by_part) * np.cos(X)
             if self.bumps:
-                pull = next(blames) * bumps * (2 * sharpness)  # times (centre − X)
+                pull = next(gradients_by_part) * bumps * (2 * sharpness)  # times (centre − X)
                 dX += pull @ C - pull.sum(axis=1)[:, None] * X
             return [dX.reshape(inputs[0].shape)]
 
@@ -91,6 +92,15 @@ class Basis(Layer):
         products = math.comb(n, 2) if self.products else 0
         sines = n if self.sines else 0
         return inputs[0].with_features(n + squares + products + sines + self.bumps)
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        if (width := self.output_shape(inputs)[-1]) > limits.BASIS_OUTPUTS:
+            return f"Φ would put out {width:,} numbers. The limit is {limits.BASIS_OUTPUTS:,}."
+        return None
+
+    def alternatives(self, inputs: list[Shape]) -> dict[str, Layer]:
+        """The number of products grows with the square of the number of inputs."""
+        return {"Drop the products": self.changed(products=False)}
 
     def output_names(self, inputs: Sequence[str]) -> list[str]:
         """Such as x1, x2, x1², x2², x1·x2."""

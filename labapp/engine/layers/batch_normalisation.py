@@ -41,7 +41,7 @@ class BatchNormalisation(WeightedLayer):
         if mask is not None:  # padding has no say in the mean and the variance
             mask = mask.reshape(mask.shape + (1,) * (X.ndim - mask.ndim))
             real = np.broadcast_to(mask.astype(X.dtype), X.shape)
-            count = np.count_nonzero(real[..., 0])
+            count = int(np.count_nonzero(real[..., 0]))
         only_real = [] if real is None else [real]
 
         # One number alone has no spread to measure.

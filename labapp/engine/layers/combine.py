@@ -12,6 +12,10 @@ from labapp.engine.shapes import Holds, Shape
 MOST_BRANCHES = 8
 
 
+def _listed(shapes: list[Shape]) -> str:
+    return " and ".join(shape.description for shape in shapes)
+
+
 class Add(Layer):
     """Adds up its inputs, number by number. Wire an earlier card to it for a skip connection."""
 
@@ -26,6 +30,11 @@ class Add(Layer):
             return [upstream] * len(inputs)
 
         return reduce(np.add, inputs), backward
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        if len(set(inputs)) > 1:
+            return f"Add needs inputs of one shape, but gets {_listed(inputs)}."
+        return None
 
     def summary(self) -> str:
         return "number by number"
@@ -49,6 +58,14 @@ class Concatenate(Layer):
             return np.split(upstream, ends[:-1], axis=-1)
 
         return np.concatenate(inputs, axis=-1), backward
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        if len({shape[:-1] for shape in inputs}) > 1:
+            return (
+                "Concatenate needs inputs of one kind, and maps of one size, "
+                f"but gets {_listed(inputs)}."
+            )
+        return None
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         return inputs[0].with_features(sum(shape[-1] for shape in inputs))

@@ -13,7 +13,7 @@ from pydantic import Field
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array, Sizes, Weights, blank, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
-from labapp.engine.layers.base import Context, Pass, WeightedLayer
+from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
 from labapp.engine.maps import (
     batch_first,
     batch_last,
@@ -53,7 +53,7 @@ class Convolution(WeightedLayer):
         default=0, ge=0, le=32, description="How many zeros are added on every side."
     )
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
-        default="relu", description="The bend that each weighted sum goes through."
+        default="relu", description="The function that each weighted sum goes through."
     )
     initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
         Field(default="he", description="How the weights are drawn before training.")
@@ -140,6 +140,22 @@ class Convolution(WeightedLayer):
         padded = (side + 2 * self.padding for side in inputs[0][:2])
         height, width = (window_count(side, self.size, self.stride) for side in padded)
         return Shape.maps(height, width, self.filters)
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        if self.size <= self._room(inputs[0]):
+            return None
+        ending = ", even with the padding." if self.padding else "."
+        return f"A {self.size}×{self.size} filter does not fit in {inputs[0].description}{ending}"
+
+    def alternatives(self, inputs: list[Shape]) -> dict[str, Layer]:
+        if self.size > (room := self._room(inputs[0])):
+            return {f"Make it {room}×{room}": self.changed(size=room)}
+        if self.size % 2 and self.padding < self.size // 2:  # it trims the edges of its maps
+            return {"Pad the convolution": self.changed(padding=self.size // 2)}
+        return {}
+
+    def _room(self, maps: Shape) -> int:
+        return min(maps[:2]) + 2 * self.padding
 
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         W = (self.filters, self.size, self.size, inputs[0][-1])

@@ -38,7 +38,7 @@ class Dense(WeightedLayer):
         default=8, ge=1, le=MOST_UNITS, description="How many numbers this layer puts out."
     )
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
-        default="relu", description="The bend that each unit's weighted sum goes through."
+        default="relu", description="The function that each unit's weighted sum goes through."
     )
     initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
         Field(default="glorot", description="How the weights are drawn before training.")
@@ -117,8 +117,8 @@ class Dense(WeightedLayer):
 
     def summary(self) -> str:
         size = "one per class" if self.units is None else counted(self.units, "unit")
-        bend = ACTIVATION_LABELS[self.activation]
-        return size if self.activation == "none" else f"{size} · {bend}"
+        label = ACTIVATION_LABELS[self.activation]
+        return size if self.activation == "none" else f"{size} · {label}"
 
     def formulas(self) -> tuple[str, ...]:
         weighted_sum = "a = W X + b" if self.bias else "a = W X"

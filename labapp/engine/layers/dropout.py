@@ -28,10 +28,10 @@ class Dropout(Layer):
         (X,) = inputs
         if (real := context.mask_for(X)) is None:
             kept = context.random.random(X.shape, np.float32) >= self.rate
-        else:  # padding draws no lots, so it cannot change a word's luck
+        else:  # only real words get random numbers, so padding cannot change which are kept
             kept = np.zeros(X.shape, bool)
-            lots = context.random.random((real.sum(), *X.shape[real.ndim :]), np.float32)
-            kept[real] = lots >= self.rate
+            chances = context.random.random((real.sum(), *X.shape[real.ndim :]), np.float32)
+            kept[real] = chances >= self.rate
         # The survivors grow, so that the next layer gets the same total on average.
         factor = kept.astype(X.dtype) / (1 - self.rate)
 

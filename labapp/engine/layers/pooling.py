@@ -58,10 +58,10 @@ class Pooling(Layer):
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
             if not context.needs_input_gradient:
                 return []
-            blame = batch_last(upstream.reshape(Z.shape))
+            gradient = batch_last(upstream.reshape(Z.shape))
             if self.mode == "average":
-                blame = blame / (height * width)
-            return [batch_first(widen(heighten(blame)))]
+                gradient = gradient / (height * width)
+            return [batch_first(widen(heighten(gradient)))]
 
         return Z[:, 0, 0] if self.is_global else Z, backward
 
@@ -75,14 +75,14 @@ class Pooling(Layer):
         for place in places[1:]:
             so_far.append(combine(so_far[-1], maps[place]))
 
-        def backward(blame: Array) -> Array:
+        def backward(gradient: Array) -> Array:
             d_maps = np.zeros(maps.shape, maps.dtype)
             for index in reversed(range(size)):
-                share = blame
+                share = gradient
                 if self.mode == "max" and index:
                     # All goes to the place that beat those before it. In a tie, the first wins.
-                    share = blame * (so_far[index] > so_far[index - 1])
-                    blame = blame - share
+                    share = gradient * (so_far[index] > so_far[index - 1])
+                    gradient = gradient - share
                 if size > self.stride:  # the windows overlap
                     d_maps[places[index]] += share
                 else:
@@ -97,6 +97,15 @@ class Pooling(Layer):
             return Shape.flat(channels)
         height, width = (window_count(side, self.size, self.stride) for side in sides)
         return Shape.maps(height, width, channels)
+
+    def objection(self, inputs: list[Shape]) -> str | None:
+        if self.is_global or self.size <= min(inputs[0][:2]):
+            return None
+        return f"A {self.size}×{self.size} window does not fit in {inputs[0].description}."
+
+    def alternatives(self, inputs: list[Shape]) -> dict[str, Layer]:
+        room = min(inputs[0][:2])
+        return {f"Make it {room}×{room}": self.changed(size=room)} if self.size > room > 1 else {}
 
     def work(self, inputs: list[Shape]) -> int:
         return math.prod(self.output_shape(inputs)) * math.prod(self.window(inputs[0]))

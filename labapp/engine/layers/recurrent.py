@@ -24,7 +24,7 @@ from pydantic import Field
 
 from labapp.engine.arrays import Array, Sizes, Weights, holds_indices, ones
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
-from labapp.engine.layers.base import Context, Pass, WeightedLayer
+from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
 from labapp.engine.lookup import add_to_rows, look_up
 from labapp.engine.packing import Packing
 from labapp.engine.settings import Control
@@ -186,6 +186,11 @@ class Recurrent(WeightedLayer):
     def output_shape(self, inputs: list[Shape]) -> Shape:
         width = self.directions * self.units
         return inputs[0].with_features(width) if self.gives == "every" else Shape.flat(width)
+
+    def alternatives(self, inputs: list[Shape]) -> dict[str, Layer]:
+        if self.gives == "last":
+            return {"Give every step": self.changed(gives="every")}
+        return {"Give the last step": self.changed(gives="last")}
 
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         b = (self.directions, len(self.sums) * self.units)
