@@ -33,15 +33,16 @@ from labapp.project import lab_file
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.tasks.base import Predictions
+from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.coach import judge
 from labapp.teaching.score_words import leakage_text
-from labapp.training.baselines import baselines
 from labapp.training.checkpoint import divergence_message
-from labapp.training.metrics import evaluate
 from labapp.training.trainer import Trainer
 from labapp.words import counted
 
 INTERRUPTED = 130
+NETWORK = "network"
 STRETCH_SECONDS = 0.05  # of training between looks at whether Ctrl-C was pressed
 
 
@@ -103,8 +104,10 @@ def run(arguments: argparse.Namespace) -> int:
     if (verdict := judge(work)) and verdict.fault:
         notes.append(" ".join([f"Coach: {verdict.headline.rstrip('.')}.", *verdict.evidence]))
         print(notes[-1], file=sys.stderr)
-    result = _result(work, checkpoint.epoch, seconds) | {"notes": notes}
-    print(json.dumps(result) if arguments.json else _in_words(work, result))
+    if arguments.json:
+        print(json.dumps(_as_json(work, checkpoint.epoch, seconds) | {"notes": notes}))
+    else:
+        print(_in_words(work, checkpoint.epoch, seconds))
     return 0
 
 
@@ -237,53 +240,47 @@ def _choose_columns(
     return choice.changed(task=arguments.task or choice.task)
 
 
-def _result(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
-    def finite(metrics: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: value if isinstance(value, dict) or math.isfinite(value) else None
-            for name, value in metrics.items()
-        }
+def _scores(work: Work) -> dict[str, Predictions]:
+    rows = work.dataset.split.held_out
+    if not len(rows):
+        return {}
+    return {NETWORK: evaluate(work.network(), work.task, rows), **baselines(work.task, rows)}
 
-    dataset = work.dataset
-    held_out = dataset.split.held_out
-    scored = evaluate(work.network(), dataset, held_out)
+
+def _as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
+    def measured(result: Predictions, **more: float) -> dict[str, Any]:
+        values = more | {metric.key: metric.value(result) for metric in work.task.metrics}
+        finite = {key: value if math.isfinite(value) else None for key, value in values.items()}
+        return finite | work.task.details(result)
+
+    split, scores = work.dataset.split, _scores(work)
+    network = scores.pop(NETWORK, None)
     return {
         "parameters": work.analysis.parameters,
-        "train_examples": len(dataset.split.train),
-        "held_out_examples": len(held_out),
+        "train_examples": len(split.train),
+        "held_out_examples": len(split.held_out),
         "epochs": epochs,
         "train_seconds": seconds,
-        "baselines": {
-            name.replace(" ", "_"): finite(each.metrics())
-            for name, each in baselines(dataset, held_out).items()
-        },
-        "metrics": finite({"loss": scored.loss, **scored.metrics()}) if len(held_out) else {},
+        "baselines": {name.replace(" ", "_"): measured(each) for name, each in scores.items()},
+        "metrics": measured(network, loss=network.loss) if network else {},
     }
 
 
-def _in_words(work: Work, result: dict[str, Any]) -> str:
-    width = max(map(len, ["network", *result["baselines"]])) + 2
-
-    def line(name: str, metrics: dict[str, float | None]) -> str:
-        forms = {"accuracy": "accuracy {:.1%}", "r2": "R2 {:.3f}", "rmse": "RMSE {:.4g}"}
-        forms |= {f"entity_{key}": f"{key} {{:.3f}}" for key in ("precision", "recall")}
-        forms["entity_f1"] = "entity F1 {:.3f}"
-        known = {key: value for key, value in metrics.items() if value is not None and key in forms}
-        return f"  {name.replace('_', ' '):{width}}" + "  ".join(
-            forms[k].format(known[k]) for k in known
-        )
-
+def _in_words(work: Work, epochs: int, seconds: float) -> str:
+    dataset, task, scores = work.dataset, work.task, _scores(work)
     lines = [
-        f"Trained {counted(result['parameters'], 'parameter')} to predict "
-        f"{work.dataset.target.name} from {counted(result['train_examples'], 'example')}: "
-        f"{counted(result['epochs'], 'epoch')} in {result['train_seconds']:.2f} s."
+        f"Trained {counted(work.analysis.parameters, 'parameter')} to predict "
+        f"{dataset.target.name} from {counted(len(dataset.split.train), 'example')}: "
+        f"{counted(epochs, 'epoch')} in {seconds:.2f} s."
     ]
-    if result["held_out_examples"]:
-        lines.append(f"On {counted(result['held_out_examples'], 'held-out example')}:")
-        scored = {"network": result["metrics"], **result["baselines"]}
-        lines += [line(name, metrics) for name, metrics in scored.items()]
-        if leakage := leakage_text(work.dataset):
-            lines.append(leakage)
-        if len(by_type := result["metrics"].get("entity_f1_by_type", {})) > 1:
-            lines.append("F1 by type: " + ", ".join(f"{k} {f1:.3f}" for k, f1 in by_type.items()))
-    return "\n".join(lines)
+    if scores:
+        lines.append(f"On {counted(len(dataset.split.held_out), 'held-out example')}:")
+        width = max(map(len, scores))
+        for name, result in scores.items():
+            figures = (metric.named(metric.value(result)) for metric in task.metrics)
+            lines.append(f"  {name:{width}}  {'  '.join(figures)}")
+        lines.append(leakage_text(dataset))
+        for parts in task.details(scores[NETWORK]).values():
+            listed = ", ".join(f"{name} {task.metric.text(each)}" for name, each in parts.items())
+            lines.append(f"{task.metric.title} by type: {listed}" if len(parts) > 1 else "")
+    return "\n".join(filter(None, lines))

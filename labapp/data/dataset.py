@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -11,13 +11,13 @@ import numpy as np
 from labapp.data.choice import DataChoice
 from labapp.data.split import Split
 from labapp.data.targets import ClassTarget, Target
-from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape
 
-Batch = tuple[Array, Array, Array | None]  # inputs X, targets T, and a mask if any do not count
+Piece = tuple[Array, Array]  # the places of some examples among those asked for, and their inputs
 VALUES_AT_ONCE = 65_536
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,23 @@ class Source(Protocol):
     def notes(self) -> tuple[str, ...]: ...
 
 
+@dataclass
+class NewExamples:
+    """Another file's examples, prepared as the training examples were."""
+
+    pieces: Iterable[Piece]
+    notes: list[str]  # on anything that had to be made good
+    labels: dict[str, list[Any]] = field(default_factory=dict)  # columns that say which is which
+    unanswered: Sequence[int] = ()  # those that give the network nothing to go on
+    warnings: dict[int, str] = field(default_factory=dict)
+
+
+def in_pieces(count: int, inputs: Callable[[Array], Array]) -> Iterator[Piece]:
+    for start in range(0, max(count, 1), ROWS_AT_ONCE):
+        places = np.arange(start, min(start + ROWS_AT_ONCE, count))
+        yield places, inputs(places)
+
+
 class Dataset(ABC):
     """Examples under their row numbers in the source. It never changes once it is made."""
 
@@ -57,10 +74,12 @@ class Dataset(ABC):
     encoder: Settings  # all that was fitted on the training rows
     split: Split
     target: Target
+    task_name: str  # among `tasks.TASKS`
     input_shape: Shape
     input_names: list[str]
     answers: Array  # per source row: an index into `classes`, or a number
     classes: tuple[str, ...]  # the target's classes, then any that training never met
+    unmet_classes: tuple[str, ...] = ()
     varies_in_training = False  # whether `varied` does anything
     extrapolates = False  # whether the held-out rows lie beyond the training rows in a feature
     per_word = False  # whether each word has an answer, and not each row
@@ -97,9 +116,18 @@ class Dataset(ABC):
     @abstractmethod
     def typed_example(self, raw: Any, answer: float | None = None) -> Example: ...
 
-    def guesses(self, probabilities: Array, positions: Array | None = None) -> Array:
-        """The class for each row of probabilities. Words come with their places in their sentences."""
-        return probabilities.argmax(axis=-1)
+    @abstractmethod
+    def new_examples(self, source: Any) -> NewExamples:
+        """`source` is of the same class as this dataset's own."""
+
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        """A few at a time, so that memory does not grow with the rows."""
+        return in_pieces(len(rows), lambda places: self.inputs(rows[places]))
+
+    def groups(self, rows: Array) -> Array:
+        """Equal for rows that are not independent of each other."""
+        copies = self.copies()
+        return rows if copies is None else copies[rows]
 
     def first_example(self, like: Example | None = None) -> Example:
         split = self.split
@@ -121,28 +149,11 @@ class Dataset(ABC):
         assert isinstance(self.target, ClassTarget)
         unmet = np.flatnonzero(places < 0)
         places[unmet] = len(self.target.classes) + np.arange(len(unmet))
-        self.classes = (*self.target.classes, *(labels[code] for code in unmet.tolist()))
+        self.unmet_classes = tuple(labels[code] for code in unmet.tolist())
+        self.classes = (*self.target.classes, *self.unmet_classes)
         self.answers = np.concatenate([places, [-1]])[codes]
 
-    @property
-    def goal(self) -> Goal:
-        classes = len(self.target.classes) if isinstance(self.target, ClassTarget) else None
-        return Goal(self.input_shape, classes, self.per_word)
-
-    @property
-    def score_name(self) -> str:
-        return "accuracy" if self.classes else "R²"
-
-    def output_names(self, outputs: int) -> list[str]:
-        if isinstance(self.target, ClassTarget):
-            return list(self.target.classes[-outputs:])
-        return [self.target.name]
-
-    def batches(self, order: Array, size: int, outputs: int) -> Iterator[Batch]:
-        # Gathering many small batches in one go, and slicing them off, saves most of the work.
-        at_once = size * max(1, VALUES_AT_ONCE // (size * (math.prod(self.input_shape) + outputs)))
-        for first in range(0, len(order), at_once):
-            rows = order[first : first + at_once]
-            X, T = self.inputs(rows), self.target.encode(self.answers[rows], outputs)
-            for start in range(0, len(rows), size):
-                yield X[start : start + size], T[start : start + size], None
+    def whole_batches(self, order: Array, size: int) -> Iterator[Array]:
+        """The rows of several batches at a time. Gathering those in one go saves most of the work."""
+        at_once = size * max(1, VALUES_AT_ONCE // (size * math.prod(self.input_shape)))
+        return (order[first : first + at_once] for first in range(0, len(order), at_once))

@@ -70,7 +70,7 @@ def held_out_part(dataset: Dataset) -> Iterator[Finding]:
             f"With only {counted(len(split.held_out), f'held-out {dataset.noun}')}, the score is rough.",
             True,
         )
-    if unmet := dataset.classes[dataset.goal.classes or 0 :]:
+    if unmet := dataset.unmet_classes:
         yield Finding(
             f"No training {dataset.noun} is {quoted(unmet)}, so the network cannot predict that.",
             True,

@@ -154,3 +154,8 @@ def _interleaved(rows: Array, classes: Array) -> Array:
     place = np.empty(len(rows))
     place[by_class] = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(sizes, sizes))
     return rows[np.argsort(place, kind="stable")]
+
+
+def spread_sample(rows: Array, most: int) -> Array:
+    """At most this many of the rows, evenly spread, and the same ones every time."""
+    return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]

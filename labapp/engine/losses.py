@@ -1,17 +1,37 @@
 """A loss turns "how wrong is the network?" into one number that training can push down.
 
 Each loss takes the last layer's scores a and the true answers T, both (rows, outputs). It returns
-the loss added up over the rows, and δ = ∂L/∂a. Taking the output function and the loss together
-keeps huge scores from overflowing, and three of the four then have the same δ = Y − T.
+each row's loss L, and δ = ∂L/∂a. Taking the output function and the loss together keeps huge scores
+from overflowing, and three of the four then have the same δ = Y − T.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from labapp.engine.activations import sigmoid
 from labapp.engine.arrays import Array, as_rows, ones
+
+
+@cache
+def _identity(size: int) -> Array:
+    return np.eye(size, dtype=np.float32)
+
+
+def one_hot(classes: Array, count: int) -> Array:
+    """A 1 for the true class and 0 for the rest."""
+    if count <= 256:  # picking rows of a small table is quicker than comparing
+        return _identity(count).take(classes, axis=0, mode="clip")
+    return (classes[..., None] == np.arange(count)).astype(np.float32)
+
+
+def as_vectors(targets: Array, outputs: int) -> Array:
+    """T, from targets that may be the indices of classes. A lone output stands for class 1."""
+    if targets.dtype.kind != "i":
+        return targets
+    return one_hot(targets, outputs) if outputs > 1 else targets[..., None].astype(np.float32)
 
 
 def log_softmax(a: Array) -> Array:
@@ -22,46 +42,53 @@ def log_softmax(a: Array) -> Array:
     return shifted
 
 
-def softmax_cross_entropy(a: Array, T: Array) -> tuple[float, Array]:
+def softmax_cross_entropy(a: Array, T: Array) -> tuple[Array, Array]:
     log_Y = log_softmax(a)
-    return -float(np.vdot(T, log_Y)), np.exp(log_Y) - T
+    return -np.vecdot(T, log_Y), np.exp(log_Y) - T
 
 
-def sigmoid_cross_entropy(a: Array, T: Array) -> tuple[float, Array]:
+def sigmoid_cross_entropy(a: Array, T: Array) -> tuple[Array, Array]:
     Y, _ = sigmoid(a)
     # −T log Y − (1 − T) log(1 − Y), without ever taking the log of a Y that rounded to 0 or 1
-    return float((np.logaddexp(0, a) - T * a).sum()), Y - T
+    return (np.logaddexp(0, a) - T * a).sum(axis=-1), Y - T
 
 
-def sigmoid_squared_error(a: Array, T: Array) -> tuple[float, Array]:
+def sigmoid_squared_error(a: Array, T: Array) -> tuple[Array, Array]:
     Y, slope = sigmoid(a)
     loss, error = squared_error(Y, T)
     return loss, error * slope()
 
 
-def squared_error(Y: Array, T: Array) -> tuple[float, Array]:
+def squared_error(Y: Array, T: Array) -> tuple[Array, Array]:
     error = Y - T
-    return 0.5 * float(np.vdot(error, error)), error
+    return 0.5 * np.vecdot(error, error), error
 
 
 class Loss(NamedTuple):
     function_name: str
     loss_name: str
     predict: Callable[[Array], Array]  # scores a -> outputs Y
-    total: Callable[[Array, Array], tuple[float, Array]]
+    by_row: Callable[[Array, Array], tuple[Array, Array]]
     formulas: tuple[str, str]  # of Y and L, in LaTeX
 
-    def mean(self, scores: Array, targets: Array, mask: Array | None = None) -> tuple[float, Array]:
-        """A batch's mean loss and its gradient. Positions where `mask` is False do not count."""
-        if mask is None:
-            rows = as_rows(scores)
-            loss, delta = self.total(rows, as_rows(targets))
-            share = 1 / max(len(rows), 1)
+    def mean(
+        self, scores: Array, targets: Array, weights: Array | None = None
+    ) -> tuple[float, Array]:
+        """A batch's mean loss and its gradient. `weights` says how much each target counts."""
+        T = as_vectors(targets, scores.shape[-1])
+        if weights is None:
+            losses, delta = self.by_row(as_rows(scores), as_rows(T))
+            share = 1 / max(len(losses), 1)
             delta *= share
-            return loss * share, delta if rows is scores else delta.reshape(scores.shape)
+            return float(losses.dot(ones(len(losses), losses.dtype))) * share, delta.reshape(
+                scores.shape
+            )
+        counts = weights > 0  # padding has no loss at all
+        shares = (weights[counts] / weights.sum()).astype(scores.dtype)
+        losses, counted_delta = self.by_row(scores[counts], T[counts])
         delta = np.zeros_like(scores)
-        loss, delta[mask] = self.mean(scores[mask], targets[mask])
-        return loss, delta
+        delta[counts] = counted_delta * shares[:, None]
+        return float(losses @ shares), delta
 
 
 SIGMOID_FORMULA = r"Y = \sigma(a) = \frac{e^a}{1 + e^a}"

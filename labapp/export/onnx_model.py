@@ -19,6 +19,7 @@ from labapp.export.onnx_layers import OPERATORS, Builder, Given
 from labapp.export.preparation import picture_sizes, preparation_section, tag_order
 from labapp.export.table_preparation import how_written
 from labapp.project.work import Work
+from labapp.tasks import task_of
 
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
 RECIPES = {
@@ -67,7 +68,7 @@ def onnx_model(work: Work) -> bytes:
 
     kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (TensorProto.FLOAT, shape)
     leading = ["batch", "words"] if dataset.per_word else ["batch"]
-    answer_axes: list[str | int] = [*leading, dataset.goal.classes or 1]
+    answer_axes: list[str | int] = [*leading, task_of(dataset).goal.classes or 1]
     graph = helper.make_graph(
         op.nodes,
         "network",
@@ -136,5 +137,5 @@ def _records(dataset: Dataset) -> dict[str, object]:
         "input_preparation": {"kind": kind, "how": RECIPES[kind], **preparation},
         "preparation_code": code.script(),
         "target": dataset.target.name,
-        "class_names": dataset.classes[: dataset.goal.classes],
+        "class_names": dataset.classes[: task_of(dataset).goal.classes],
     }

@@ -18,6 +18,7 @@ from labapp.engine.graph import INPUT
 from labapp.export import raw_pictures, raw_rows, table_preparation
 from labapp.export.excerpt import excerpt
 from labapp.export.listing import Companions, Section, literal, stored
+from labapp.tasks import task_of
 
 TITLE = "Preparing the input"
 BORROWED = '"""How Layer Lab reads raw input. This is a copy of its own code."""\n\n'
@@ -89,7 +90,7 @@ def _pictures(dataset: PictureDataset, companions: Companions | None) -> Section
 def tag_order(dataset: Dataset) -> dict[int, list[int]]:
     """The tags that may only come after certain others."""
     scheme = dataset.scheme if isinstance(dataset, SentenceDataset) else None
-    return scheme.only_after(dataset.goal.classes or 0) if scheme else {}
+    return scheme.only_after(task_of(dataset).goal.classes or 0) if scheme else {}
 
 
 @preparation_section.register

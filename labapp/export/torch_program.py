@@ -12,6 +12,7 @@ from labapp.export.examples import npz
 from labapp.export.listing import Companions, Program, Section
 from labapp.export.torch_layers import TWINS, Place, Twin
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.words import counted
 
 OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
@@ -155,7 +156,7 @@ def _predicting(work: Work) -> Section:
             network.eval()  # no dropout, and batch norm uses its running averages
             return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
     section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
-    has_unmet = len(dataset.classes) > (dataset.goal.classes or 0)
+    has_unmet = len(dataset.classes) > (task_of(dataset).goal.classes or 0)
     section.block(
         f"""
         def loss_of(scores, answers):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+METRIC_KEYS = {"accuracy": "accuracy", "R²": "r2", "entity F1": "entity_f1"}
+
 
 def upgraded(described: dict[str, Any]) -> dict[str, Any]:
     """Called before validation. `described["format"]` says which format it was saved in."""
@@ -9,6 +11,9 @@ def upgraded(described: dict[str, Any]) -> dict[str, Any]:
         log = described.get("runs", {})
         for holder in (described, *log.get("runs", ()), *log.get("sweeps", ())):
             _keep_first_rules(holder["project"]["data"])
+            if "score_name" in holder:
+                holder["metric_key"] = METRIC_KEYS[holder.pop("score_name")]
+                del holder["is_share"]
     return described
 
 

@@ -5,6 +5,7 @@ from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Basis
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.words import brief
 
 
@@ -25,7 +26,9 @@ def unit_names(work: Work, id: str) -> list[str] | None:
         return work.dataset.input_names
     if id == last_layer(work.project.graph):
         dataset = work.dataset
-        return [spelled_out(dataset, name) for name in dataset.output_names(stage.shape[-1])]
+        return [
+            spelled_out(dataset, name) for name in task_of(dataset).output_names(stage.shape[-1])
+        ]
     if isinstance(stage.layer, Basis):
         hidden = [f"z{unit + 1}" for unit in range(stage.input_shapes[0][-1])]
         return stage.layer.output_names(unit_names(work, stage.sources[0]) or hidden)

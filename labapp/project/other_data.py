@@ -6,6 +6,7 @@ from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
 from labapp.project.journal import Journal
 from labapp.project.work import Work
+from labapp.tasks import task_of
 
 
 def is_only_signed(work: Work, start: Work) -> bool:
@@ -24,7 +25,7 @@ def with_network_of(new: Work, old: Work) -> Work:
 
     Only the network's end is fitted. Any other misfit shows as a problem on its card.
     """
-    graph = _ending_for(new.dataset.goal, old.project.graph, old.dataset.goal)
+    graph = _ending_for(task_of(new.dataset).goal, old.project.graph, task_of(old.dataset).goal)
     project = new.project.changed(
         graph=graph, positions=old.project.positions, training=old.project.training
     )

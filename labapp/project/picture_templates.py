@@ -15,6 +15,7 @@ from labapp.engine.layers import (
     Layer,
     Pooling,
 )
+from labapp.tasks import task_of
 from labapp.training.settings import TrainingSettings
 
 Chain = tuple[list[Layer], TrainingSettings]
@@ -102,6 +103,6 @@ def residual(dataset: Dataset) -> tuple[Graph, TrainingSettings]:
         Pooling(),
         Flatten(),
         LAST_DENSE,
-        output=dataset.goal.usual_output,
+        output=task_of(dataset).goal.usual_output,
     )
     return graph.connect("convolution1", "add1"), convolution_settings(dataset, 5, rate=0.006)

@@ -5,6 +5,7 @@ import math
 from labapp.data.dataset import Dataset
 from labapp.engine.layers import LSTM, RNN, Dropout, Embedding, MeanOverWords, OneHot
 from labapp.project.picture_templates import Chain
+from labapp.tasks import task_of
 from labapp.training.settings import TrainingSettings
 
 
@@ -35,6 +36,6 @@ def classifier(dataset: Dataset) -> Chain:
 
 
 def starter(dataset: Dataset) -> Chain:
-    if dataset.goal.per_word:
+    if task_of(dataset).goal.per_word:
         return lstm_tagger(dataset)
     return [Embedding(size=32), Dropout(rate=0.3), MeanOverWords()], settings(dataset)

@@ -10,6 +10,7 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense, Flatten, Layer
 from labapp.errors import LabError
 from labapp.project import picture_templates, sentence_templates
+from labapp.tasks import task_of
 from labapp.training.settings import TrainingSettings
 
 Design = tuple[list[Layer] | Graph, TrainingSettings]  # hidden layers or all, and how to train
@@ -18,7 +19,7 @@ DataKind = Literal["tables", "pictures", "tagged words", "labelled sentences"]
 
 def kind_of(dataset: Dataset) -> DataKind:
     if dataset.input_shape.is_words:
-        return "tagged words" if dataset.goal.per_word else "labelled sentences"
+        return "tagged words" if task_of(dataset).goal.per_word else "labelled sentences"
     return "pictures" if dataset.input_shape.is_maps else "tables"
 
 
@@ -43,7 +44,7 @@ class Template(NamedTuple):
         hidden, training = self.design(dataset)
         if isinstance(hidden, Graph):
             return hidden, training
-        return Graph.chain(*hidden, LAST_DENSE, output=dataset.goal.usual_output), training
+        return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training
 
 
 def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:

@@ -23,6 +23,7 @@ from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
+from labapp.tasks import Task, task_of
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
 from labapp.training.trainer import Trainer
@@ -77,9 +78,13 @@ class Work:
         assert isinstance(self.dataset, TableDataset)
         return self.dataset
 
+    @property
+    def task(self) -> Task:
+        return task_of(self.dataset)
+
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.project.graph, self.dataset.goal)
+        return analyse(self.project.graph, task_of(self.dataset).goal)
 
     @property
     def plan(self) -> Plan | None:
@@ -222,7 +227,7 @@ class Work:
         if choice == self.project.data:
             return self
         work = self.edited(self.project.changed(data=choice))
-        graph, goal = self.project.graph, work.dataset.goal
+        graph, goal = self.project.graph, work.task.goal
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
             return work.with_template("starter")
         if goal.suits(graph.output.function):

@@ -5,6 +5,7 @@ import numpy as np
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.layers import Context, Recurrent
+from labapp.engine.losses import as_vectors
 from labapp.engine.network import Network
 from labapp.engine.plan import Plan, Stage
 
@@ -39,7 +40,9 @@ def gradient_by_distance(network: Network, X: Array, T: Array) -> Array:
     trace: NetworkWeights = {}
     scores, backward = network.forward(X, Context(trace=trace))
     delta = np.zeros_like(scores)
-    _at_the_end(delta)[:] = network.loss.total(_at_the_end(scores), T)[1]
+    _at_the_end(delta)[:] = network.loss.by_row(
+        _at_the_end(scores), as_vectors(T, scores.shape[-1])
+    )[1]
     backward(delta)
 
     # A mean above hands an error to every word, so the layer goes back again with only the last.

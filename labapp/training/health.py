@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.data.dataset import Dataset
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import VALUES_AT_ONCE, Network
-from labapp.training.metrics import spread_sample
+from labapp.tasks import task_of
 
 NEARLY_ALWAYS = 0.9
 
@@ -41,9 +42,9 @@ def layer_outputs(network: Network, X: Array) -> dict[str, Array]:
 def mean_gradients(network: Network, dataset: Dataset, rows: Array) -> NetworkWeights:
     """Of the mean loss on these rows, with dropout off. It overwrites `network.gradient`."""
     rows = rows_for_one_pass(network, rows)
-    X, T, mask = next(dataset.batches(rows, len(rows), network.plan[-1].shape[-1]))
+    X, T, mask = next(task_of(dataset).batches(rows, len(rows)))
     with np.errstate(all="ignore"):
-        scores, backward = network.forward(X, Context(mask=mask))
+        scores, backward = network.forward(X, Context())
         backward(network.loss.mean(scores, T, mask)[1])
     return network.gradients
 

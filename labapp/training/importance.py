@@ -7,7 +7,7 @@ import numpy as np
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
-from labapp.training.metrics import Predictions
+from labapp.tasks import task_of
 
 REPEATS = 5
 
@@ -18,11 +18,11 @@ def permutation_importance(
     rows: Array,
     progress: Callable[[float], None] = lambda _: None,
 ) -> Array:
-    """The fall in accuracy or R², as (features, repeats). A category's inputs move together."""
-    inputs, answers, places = dataset.inputs(rows), dataset.answers[rows], dataset.encoder.places
+    """The fall in the score, as (features, repeats). A category's inputs move together."""
+    inputs, task, places = dataset.inputs(rows), task_of(dataset), dataset.encoder.places
 
     def score(X: Array) -> float:
-        return Predictions(rows, answers, dataset.target.decode(network.predict(X))).score
+        return task.predictions(rows, task.decode(network.predict(X))).score
 
     random = np.random.default_rng(0)
     intact, shuffled = score(inputs), inputs.copy()
@@ -31,6 +31,6 @@ def permutation_importance(
         progress(feature / len(places))
         for repeat in range(REPEATS):
             shuffled[:, place] = inputs[random.permutation(len(rows)), place]
-            falls[feature, repeat] = intact - score(shuffled)
+            falls[feature, repeat] = task.metric.gain(intact, score(shuffled))
         shuffled[:, place] = inputs[:, place]
     return falls

@@ -11,6 +11,7 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
+from labapp.tasks import task_of
 
 DEGREES = np.arange(-60, 61, 15)
 
@@ -45,6 +46,6 @@ def accuracy_when_moved(
     accuracies = np.zeros(len(moves))
     for index, (shift, degrees) in enumerate(moves):
         progress(index / len(moves))
-        shares = dataset.target.decode(network.predict(moved(X, (0, shift), float(degrees))))
+        shares = task_of(dataset).decode(network.predict(moved(X, (0, shift), float(degrees))))
         accuracies[index] = (shares.argmax(axis=1) == answers).mean()
     return Curve(shifts, accuracies[: len(shifts)]), Curve(DEGREES, accuracies[len(shifts) :])

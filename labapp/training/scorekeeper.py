@@ -3,9 +3,11 @@
 import numpy as np
 
 from labapp.data.dataset import Dataset
+from labapp.data.split import spread_sample
 from labapp.engine.network import Network
+from labapp.tasks import task_of
+from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import POINT, Best, Checkpoint
-from labapp.training.metrics import evaluate, spread_sample
 from labapp.training.settings import TrainingSettings
 
 ROWS_SAMPLED = 2000
@@ -44,7 +46,7 @@ class Scorekeeper:
         point = [step, epoch]
         for part in self._parts:
             rows = spread_sample(part, ROWS_SAMPLED) if epoch % 1 else part
-            result = evaluate(self._network, self._dataset, rows) if len(rows) else None
+            result = evaluate(self._network, task_of(self._dataset), rows) if len(rows) else None
             point += [result.loss, result.score] if result else [np.nan, np.nan]
         self.history = np.append(self.history.view(np.float64), point).view(POINT)
 
@@ -53,7 +55,7 @@ class Scorekeeper:
         rows = self._dataset.split.validation
         if not settings.needs_validation or not len(rows):
             return False
-        loss = evaluate(self._network, self._dataset, rows).loss
+        loss = evaluate(self._network, task_of(self._dataset), rows).loss
         if self.best is None or loss < self.best.loss:
             self.best = Best(epoch, loss)
             self.best_weights = self._network.unflatten(self._network.parameters.copy())

@@ -15,6 +15,7 @@ from labapp.engine.optimizers import Optimizer
 from labapp.engine.plan import Plan
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
+from labapp.tasks import task_of
 from labapp.training.checkpoint import Change, Checkpoint, Ending
 from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_epoch
 from labapp.training.settings import TrainingSettings
@@ -83,13 +84,12 @@ class Trainer:
         if self.steps == self._next_change:
             self._follow_changes()
         network, settings, gradient = self.network, self.settings, self._gradient
-        X, T, mask = next(self._batches)
-        self._context.mask = mask
+        X, T, weights = next(self._batches)
         if self.dataset.varies_in_training:
             X = self.dataset.varied(X, Stream.AUGMENTATION.seeded(self._seed, self.steps))
 
         scores, backward = network.forward(X, self._context)
-        loss, delta = network.loss.mean(scores, T, mask)
+        loss, delta = network.loss.mean(scores, T, weights)
         backward(delta)
         used_rows = network.used_rows() if network.tables else ()
 
@@ -169,8 +169,8 @@ class Trainer:
         self._order = self.dataset.shuffled(shuffler)
 
     def _deal_batches(self) -> None:
-        size, outputs = self.settings.batch_rows(self._rows), self.network.plan[-1].shape[-1]
-        self._batches = self.dataset.batches(self._order[self._position :], size, outputs)
+        size = self.settings.batch_rows(self._rows)
+        self._batches = task_of(self.dataset).batches(self._order[self._position :], size)
 
     def _new_optimizer(self) -> Optimizer:
         network = self.network

@@ -22,7 +22,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.reading import TABLE_SUFFIXES, read_table
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.training.metrics import evaluate
+from labapp.tasks.scoring import evaluate
 from labapp.training.threads import limit_blas_threads
 
 
@@ -36,7 +36,7 @@ def choice_for(table, expected):
 def lab_score(work):
     trainer = work.trainer()
     trainer.run()
-    return evaluate(trainer.network, work.dataset, work.dataset.split.held_out).score
+    return evaluate(trainer.network, work.task, work.dataset.split.held_out).score
 
 
 def peer_scores(dataset, seed):

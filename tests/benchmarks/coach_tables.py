@@ -8,9 +8,8 @@ import numpy as np
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.reading import read_table
 from labapp.project.work import Work
+from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.coach import judge
-from labapp.training.baselines import baselines
-from labapp.training.metrics import evaluate
 from tests.teaching.planted import altered, from_arrays, layers, trained, with_biases
 
 MOST_ROWS = 3000  # of a table in which faults are planted
@@ -18,7 +17,7 @@ HARM = 0.2  # in accuracy or R²: a planted fault counts only if it costs this m
 
 
 def said(work, part):
-    return evaluate(work.network(), work.dataset, work.dataset.split.part(part))
+    return evaluate(work.network(), work.task, work.dataset.split.part(part))
 
 
 def gap(work):
@@ -32,7 +31,7 @@ def lowest_recall(work):
 
 def is_healthy(work):
     guess, *others = (
-        each.score for each in baselines(work.dataset, work.dataset.split.sealed).values()
+        each.score for each in baselines(work.task, work.dataset.split.sealed).values()
     )
     score = said(work, "sealed").score
     finds_every_class = not work.dataset.classes or lowest_recall(work) >= 0.5

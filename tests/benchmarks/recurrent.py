@@ -13,6 +13,7 @@ from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.reading import read_tagged
 from labapp.engine.layers import GRU, LSTM, RNN
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.training.threads import limit_blas_threads
 from tests.benchmarks.peers import CORES
 from tests.benchmarks.training import lab, peer, race
@@ -38,8 +39,8 @@ def pytorch(work, packed=False, tuned=False):
 
     def epoch():
         order = dataset.shuffled(random) if tuned else random.permutation(dataset.split.train)
-        for X, T, mask in dataset.batches(order, size, work.plan[-1].shape[-1]):
-            tags = torch.from_numpy(np.where(mask, T.argmax(axis=-1), -1))
+        for X, T, mask in task_of(dataset).batches(order, size):
+            tags = torch.from_numpy(np.where(mask, T, -1))
             optimizer.zero_grad()
             scores = network(torch.from_numpy(X).long()).flatten(0, 1)
             torch.nn.functional.cross_entropy(scores, tags.flatten(), ignore_index=-1).backward()

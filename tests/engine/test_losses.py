@@ -25,10 +25,20 @@ def test_masked_positions_do_not_count(name):
     loss, (scores, T) = LOSSES[name], batch(name, (2, 3))
     mask = np.array([[True, True, False], [True, False, False]])
     value, delta = loss.mean(scores, T, mask)
-    assert value == loss.mean(scores[mask], T[mask])[0]
+    assert value == pytest.approx(loss.mean(scores[mask], T[mask])[0])
     assert_gradient(delta, lambda: loss.mean(scores, T, mask)[0], scores)
     nothing, delta = loss.mean(scores, T, np.zeros_like(mask))
     assert nothing == 0 and not delta.any()
+
+
+@pytest.mark.parametrize(("name", "outputs"), [("softmax", 4), ("softmax", 300), ("sigmoid", 1)])
+def test_a_target_may_be_a_class_index_and_a_weight_of_two_counts_it_twice(name, outputs):
+    scores, classes = np.random.default_rng(0).normal(size=(2, outputs)), np.array([1, 0])
+    T = np.eye(max(outputs, 2))[classes][:, -outputs:]
+    value, delta = LOSSES[name].mean(scores, classes, np.array([2.0, 1.0]))
+    twice, deltas = LOSSES[name].mean(scores[[0, 0, 1]], T[[0, 0, 1]])
+    assert value == pytest.approx(twice)
+    assert np.allclose(delta, [2 * deltas[0], deltas[2]])
 
 
 @pytest.mark.parametrize(

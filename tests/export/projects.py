@@ -84,7 +84,7 @@ def with_graph(work, graph):
 
 def chained(data, *hidden, function=None):
     work = started(data)
-    output = layers.Output(function=function) if function else work.dataset.goal.usual_output
+    output = layers.Output(function=function) if function else work.task.goal.usual_output
     return with_graph(work, Graph.chain(*hidden, LAST_DENSE, output=output))
 
 
@@ -127,7 +127,7 @@ def _random_layer(shape, random):
 def random_network(data, seed):
     """Three forks, each of two random branches that are added or concatenated."""
     work, random = started(data), np.random.default_rng(seed)
-    goal, end = work.dataset.goal, INPUT
+    goal, end = work.task.goal, INPUT
     graph = Graph.chain(output=goal.usual_output).changed(wires=[])
 
     def grown(graph, layer, *sources):

@@ -20,7 +20,7 @@ PROGRAMS = ["numpy", pytest.param("pytorch", marks=pytest.mark.slow)]
 
 
 def with_layers(work, *hidden):
-    graph = Graph.chain(*hidden, LAST_DENSE, output=work.dataset.goal.usual_output)
+    graph = Graph.chain(*hidden, LAST_DENSE, output=work.task.goal.usual_output)
     return stirred(with_graph(work, graph))
 
 

@@ -5,6 +5,7 @@ import runpy
 import numpy as np
 
 from labapp.export import bundle
+from labapp.tasks import task_of
 
 
 def run_script(work, to, folder, afresh=False):
@@ -36,7 +37,7 @@ def assert_script_agrees(work, to, folder):
     script, expected = run_script(work, to, folder), lab_outputs(work)
     assert_close(script["Y"], expected)
     dataset = work.dataset
-    answers, decoded = dataset.answers_of(scored_rows(work)), dataset.target.decode(expected)
+    answers, decoded = dataset.answers_of(scored_rows(work)), task_of(dataset).decode(expected)
     if dataset.classes:
         assert script["CLASSES"] == list(dataset.target.classes)
         assert script["accuracy"] == np.mean(decoded.argmax(axis=1) == answers)

@@ -70,7 +70,7 @@ def assert_onnx_agrees(work):
     for rows in (scored_rows(work), scored_rows(work)[:1]):
         X = work.dataset.inputs(rows)
         (found,) = model.run(None, {"X": X.astype(np.int64) if X.dtype.kind == "i" else X})
-        expected = work.dataset.target.decode(by_row(work, X, work.network().predict(X)))
+        expected = work.task.decode(by_row(work, X, work.network().predict(X)))
         if work.dataset.classes:
             assert_close(by_row(work, X, found), expected)
         else:

@@ -41,7 +41,7 @@ def _read(name, lines):
 
 def _with_layers(source, *hidden, **choices):
     work = Work.start(source, proposed(source).changed(**choices), seed=3)
-    graph = Graph.chain(*hidden, LAST_DENSE, output=work.dataset.goal.usual_output)
+    graph = Graph.chain(*hidden, LAST_DENSE, output=work.task.goal.usual_output)
     work = work.edited(work.project.changed(graph=graph))
     return with_settings(work, epochs=5, batch_size=4, optimizer="adamw", schedule="cosine")
 

@@ -13,8 +13,9 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Dense, Dropout
 from labapp.project.work import Work
+from labapp.tasks import task_of
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.coach import judge
-from labapp.training.metrics import evaluate
 
 
 @cache
@@ -196,7 +197,9 @@ def outcome(work):
     if verdict is None or verdict.fix is None:
         return verdict and verdict.fault, False
     after = trained(verdict.fix.applied_to(before).reset())
-    old, new = (evaluate(w.network(), w.dataset, w.dataset.split.held_out) for w in (before, after))
+    old, new = (
+        evaluate(w.network(), task_of(w.dataset), w.dataset.split.held_out) for w in (before, after)
+    )
     # Scaling changes the units of a regression's loss, so only its score can be compared.
     is_surer = bool(work.dataset.classes) and new.loss < 0.9 * old.loss
     return verdict.fault, bool(is_surer or not new.score <= old.score)

@@ -7,10 +7,10 @@ from labapp.data.kinds import proposed
 from labapp.data.samples import SAMPLES
 from labapp.data.sources import open_source
 from labapp.project.work import Work
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.coach import fixes, judge
 from labapp.teaching.coach.trial import Trial
 from labapp.teaching.coach.verdict import Fix
-from labapp.training.metrics import evaluate
 from tests.teaching.planted import altered, drifting, from_arrays, layers, leaking, run, trained
 
 
@@ -27,7 +27,7 @@ def with_rare_class(distance, rows=1500, share=0.04):
 
 def test_missed_positives_are_counted_and_no_fix_is_offered():
     work = with_rare_class(distance=0.8)
-    said = evaluate(work.network(), work.dataset, work.dataset.split.held_out)
+    said = evaluate(work.network(), work.task, work.dataset.split.held_out)
     positives = said.answers == work.dataset.classes.index("class 1")
     verdict = judge(work)
     assert said.score > 0.95 and (verdict.fault, verdict.fix) == ("rare class", None)

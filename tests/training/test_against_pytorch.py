@@ -10,8 +10,10 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output
+from labapp.engine.losses import as_vectors
 from labapp.engine.optimizers import RULES
 from labapp.engine.streams import Stream
+from labapp.tasks import task_of
 from tests.training.runs import penguins, short_run, trained
 
 pytestmark = pytest.mark.slow
@@ -54,15 +56,13 @@ def pytorch_weights(work):
     optimizer = rule(groups, lr=settings.learning_rate)
 
     order = Stream.SHUFFLE.seeded(work.project.seed).permutation(dataset.split.train)
-    for X, T, _ in islice(
-        dataset.batches(order, settings.batch_size, work.plan[-1].shape[-1]), STEPS
-    ):
+    for X, T, _ in islice(task_of(dataset).batches(order, settings.batch_size), STEPS):
         Z = torch.tensor(X)
         for id, layer in layers.items():
             Z = bend[graph.layers[id].activation](F.linear(Z, layer["W"], layer["b"]))
         penalty = sum(settings.l1 * W.abs().sum() + settings.l2 / 2 * W.square().sum() for W in Ws)
         optimizer.zero_grad()
-        (loss_of(Z, torch.tensor(T)) + penalty).backward()
+        (loss_of(Z, torch.tensor(as_vectors(T, Z.shape[-1]))) + penalty).backward()
         if settings.clip:
             torch.nn.utils.clip_grad_norm_(Ws + biases, settings.clip)
         optimizer.step()

@@ -8,7 +8,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.training.metrics import evaluate
+from labapp.tasks.scoring import evaluate
 from tests.training.runs import assert_same_run, trained, with_settings
 
 ROWS = 120
@@ -80,7 +80,7 @@ def test_each_option_does_its_own_job(options):
     run, losses = work.checkpoint, work.checkpoint.history["validation_loss"]
     assert 0 < run.best.epoch == losses.argmin() < run.epoch
     assert run.epoch == (run.best.epoch + 3 if "patience" in options else 40)
-    loss = evaluate(work.network(), work.dataset, work.dataset.split.validation).loss
+    loss = evaluate(work.network(), work.task, work.dataset.split.validation).loss
     assert (loss == run.best.loss) == ("keep_best" in options)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from labapp.engine.network import Network
 from labapp.project.work import Work
-from labapp.training.metrics import evaluate
+from labapp.tasks.scoring import evaluate
 from labapp.training.probing import accuracy_when_moved, saliency
 
 
@@ -17,6 +17,6 @@ def test_saliency_matches_finite_differences():
 def test_unmoved_pictures_get_the_usual_accuracy():
     work = Work.of_sample("shapes")
     network, rows = work.network(), work.dataset.split.held_out[:40]
-    usual = evaluate(network, work.dataset, rows).right.mean()
+    usual = evaluate(network, work.task, rows).right.mean()
     for amounts, accuracies in accuracy_when_moved(network, work.dataset, rows, lambda _: None):
         assert accuracies[amounts == 0] == [usual]

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,11 +8,11 @@ from labapp.data.samples import SAMPLES
 from labapp.data.sentences.tags import Scheme
 from labapp.project import lab_file
 from labapp.project.work import Work
+from labapp.tasks import task_of
+from labapp.tasks.scoring import baselines, evaluate
+from labapp.tasks.tagging import CAPITALS, NO_NAMES, EntityTagging, TaggedWords
 from labapp.teaching.coach import judge
-from labapp.training.baselines import CAPITALS, NO_NAMES, baselines
 from labapp.training.health import gradient_sizes, unit_health
-from labapp.training.metrics import Predictions, evaluate
-from labapp.training.uncertainty import scored
 from tests.training.runs import assert_same_run
 
 COURSE = "Harry Potter and Hermione Granger invented a new spell"
@@ -34,8 +35,8 @@ def work():
 def tagged(answers, guesses):
     flat = [np.array([TAGS.index(t) for tags in each for t in tags]) for each in (answers, guesses)]
     rows = np.repeat(np.arange(len(answers)), [*map(len, answers)])
-    positions = np.concatenate([np.arange(len(tags)) for tags in answers])
-    return Predictions(rows, flat[0], np.eye(5)[flat[1]], 0, positions, Scheme.of(TAGS))
+    task = EntityTagging(SimpleNamespace(scheme=Scheme.of(TAGS)))
+    return TaggedWords(task, rows, flat[0], np.eye(5)[flat[1]], flat[1])
 
 
 def test_an_entity_counts_only_if_it_is_whole_and_of_the_right_type():
@@ -64,21 +65,21 @@ def test_entity_scores_agree_with_seqeval():
 
 def test_scores_are_those_of_each_sentence_alone(work):
     rows, network = work.dataset.split.held_out[::-5], work.network()
-    together = evaluate(network, work.dataset, rows)
+    together = evaluate(network, work.task, rows)
     alone = np.concatenate([network.predict(work.dataset.example(row).inputs)[0] for row in rows])
     assert together.values == pytest.approx(alone, abs=1e-5)
     truth = alone[np.arange(len(alone)), together.answers]
     assert together.loss == pytest.approx(-np.log(truth).mean(), rel=1e-4)
-    assert np.isnan(evaluate(network, work.dataset, rows[:0]).score)
+    assert np.isnan(evaluate(network, work.task, rows[:0]).score)
 
 
 def test_the_baselines_and_their_ranges(work):
     dataset, rows = work.dataset, work.dataset.split.held_out
-    rules = baselines(dataset, rows)
-    assert rules[NO_NAMES].score == 0 and rules[NO_NAMES].accuracy > 0.7
+    rules = baselines(task_of(dataset), rows)
+    assert rules[NO_NAMES].score == 0 and rules[NO_NAMES].right.mean() > 0.7
     words = [word for row in rows for word in dataset.words.sentence(row)]
     assert rules[CAPITALS].guesses.tolist() == [word[0].isupper() for word in words]
-    value, low, high = scored(rules[CAPITALS]).score
+    value, low, high = rules[CAPITALS].estimate()
     assert value - 0.06 < low < value < high < value + 0.06
 
 
@@ -105,8 +106,8 @@ def test_the_coach_and_the_vital_signs_read_sentences(work):
 def test_the_taggers_beat_both_baselines_and_at_worst_meet_drift(template):
     work = trained(Work.start(*SAMPLES["names"].load(), template))
     rows = work.dataset.split.held_out
-    best = max(rule.score for rule in baselines(work.dataset, rows).values())
-    assert evaluate(work.network(), work.dataset, rows).score > best + 0.05
+    best = max(rule.score for rule in baselines(work.task, rows).values())
+    assert evaluate(work.network(), work.task, rows).score > best + 0.05
     assert judge(work).fault in (None, "drift")  # the test file has other names
 
 

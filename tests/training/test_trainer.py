@@ -6,15 +6,18 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
 from labapp.engine.optimizers import RULES, Optimizer
 from labapp.errors import LabError
-from labapp.training.baselines import COMMONEST, LINEAR, NEAREST, baselines
-from labapp.training.metrics import evaluate
+from labapp.tasks import task_of
+from labapp.tasks.baselines import COMMONEST, LINEAR, NEAREST
+from labapp.tasks.scoring import baselines, evaluate
 from labapp.training.settings import TrainingSettings
 from tests.training.runs import penguins, short_run, trained, with_settings
 
 
 def test_the_default_penguin_run_averages_97_percent():
     runs = [trained(penguins(seed=seed)) for seed in range(10)]
-    scores = [evaluate(w.network(), w.dataset, w.dataset.split.held_out).score for w in runs]
+    scores = [
+        evaluate(w.network(), task_of(w.dataset), w.dataset.split.held_out).score for w in runs
+    ]
     assert np.mean(scores) >= 0.97
 
 
@@ -100,9 +103,7 @@ def test_stopping_early_goes_by_the_validation_rows_and_keeps_the_best():
     run, losses = work.checkpoint, work.checkpoint.history["validation_loss"]
     assert (run.ending, run.epoch) == ("stopped-early", run.best.epoch + 3)
     assert losses.argmin() == run.best.epoch
-    assert (
-        evaluate(work.network(), work.dataset, work.dataset.split.validation).loss == losses.min()
-    )
+    assert evaluate(work.network(), work.task, work.dataset.split.validation).loss == losses.min()
 
 
 def test_a_step_too_large_for_memory_is_refused(monkeypatch):
@@ -114,6 +115,9 @@ def test_a_step_too_large_for_memory_is_refused(monkeypatch):
 
 def test_baselines_on_penguins():
     dataset = penguins().dataset
-    scores = {name: each.score for name, each in baselines(dataset, dataset.split.held_out).items()}
+    scores = {
+        name: each.score
+        for name, each in baselines(task_of(dataset), dataset.split.held_out).items()
+    }
     assert scores[COMMONEST] == pytest.approx(151 / 342, abs=0.01)
     assert min(scores[NEAREST], scores[LINEAR]) > 0.9

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
+from labapp.tasks.scoring import evaluate
 from labapp.training.health import gradient_sizes
-from labapp.training.metrics import evaluate
 from labapp.ui.views.hidden import principal_components
 from tests.training.runs import short_run
 
@@ -72,5 +72,5 @@ def test_the_surface_is_the_training_loss_over_the_chosen_weights(student):
     network, (across, up) = work.network(), view.grid
     assert view.path.getData()[0][-1] == network.weights["dense1"]["W"][1, 1]
     network.weights["dense1"]["W"][1, 1], network.weights["dense2"]["b"][2] = across[3], up[20]
-    expected = evaluate(network, work.dataset, work.dataset.split.train).loss
+    expected = evaluate(network, work.task, work.dataset.split.train).loss
     assert view.losses[20, 3] == pytest.approx(expected, rel=1e-5)

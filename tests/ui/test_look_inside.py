@@ -64,7 +64,7 @@ def close(shown, expected):
 
 def redesign(student, *layers, output=None, work=None):
     work = work or student.document.work
-    graph = Graph.chain(*layers, output=output or work.dataset.goal.usual_output)
+    graph = Graph.chain(*layers, output=output or work.task.goal.usual_output)
     student.document.open(work.edited(work.project.with_graph(graph)), None)
 
 

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labapp.project import lab_file
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.examples import example_projects
-from labapp.training.metrics import evaluate
 from labapp.ui.pages.test import page as module
 from tests.ui.handwriting import draw, written_digits
 
@@ -92,9 +92,7 @@ def test_the_digit_examples_are_small_and_accurate(title, accuracy):
     path = example_projects()[title]
     work = lab_file.load(path)
     assert path.stat().st_size < 2_000_000
-    assert (
-        evaluate(work.network(), work.dataset, work.dataset.split.held_out).right.mean() >= accuracy
-    )
+    assert evaluate(work.network(), work.task, work.dataset.split.held_out).right.mean() >= accuracy
 
 
 @pytest.mark.slow

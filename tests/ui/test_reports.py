@@ -7,9 +7,9 @@ from labapp.data.kinds import proposed
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.project.work import Work
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.handouts import report as report_module
 from labapp.teaching.handouts.plain_text import plain_text
-from labapp.training.metrics import evaluate
 from labapp.ui.drawing.theme import DARK, look
 from labapp.ui.handouts.report_dialog import ReportDialog
 from tests.ui.test_worksheets import text_of
@@ -33,7 +33,7 @@ def test_a_report_holds_the_scores_the_runs_and_every_line_of_long_notes(student
     notes = "\n".join(f"Line {number}." for number in range(120))
     text = written(student, tmp_path / "report.pdf", notes=notes)
     work = student.window.document.whole_work()
-    score = evaluate(work.network(), work.dataset, work.dataset.split.held_out).score
+    score = evaluate(work.network(), work.task, work.dataset.split.held_out).score
     for words in ("Student A", "Palmer", f"This network {score:.1%}", "linear model", "Run 1"):
         assert words in text
     assert len(re.findall(r"Line \d+\.", text)) == 120
@@ -64,9 +64,9 @@ def test_sealed_rows_are_never_scored(student, tmp_path, monkeypatch):
     choice = document.project.data
     document.edit_data("Seal", choice.changed(split=choice.split.changed(sealed=True)))
 
-    def watched(network, dataset, rows):
+    def watched(network, task, rows):
         scored_rows.update(rows.tolist())
-        return evaluate(network, dataset, rows)
+        return evaluate(network, task, rows)
 
     monkeypatch.setattr(report_module, "evaluate", watched)
     assert "is sealed" in written(student, tmp_path / "report.html")

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from labapp.engine.graph import OUTPUT
-from labapp.training.metrics import evaluate
+from labapp.tasks.scoring import evaluate
 from labapp.ui.pages.build import VIEWS, BuildPage
 from labapp.ui.pages.data import DataPage
 from labapp.ui.pages.test import page as test_page
@@ -205,7 +205,7 @@ def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
 def test_the_test_page_leads_with_entities_and_lists_mistakes(tagger):
     bench, work = bench_of(tagger), tagger.document.work
     scores = bench.scores.view
-    total = evaluate(work.network(), work.dataset, work.dataset.split.held_out).entities.total
+    total = evaluate(work.network(), work.task, work.dataset.split.held_out).entities.total
     assert list(scores.table) == ["this network", "no word is a name", "every capitalised word is"]
     assert [each.value for each in scores.table["this network"][:3]] == [
         total.precision,

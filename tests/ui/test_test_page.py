@@ -13,7 +13,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.training.metrics import evaluate
+from labapp.tasks.scoring import evaluate
 from labapp.ui.pages.test import page as module
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.row_editor import RowEditor
@@ -43,7 +43,7 @@ def work_on(cells, **split):
 
 
 def held_out(work):
-    return evaluate(work.network(), work.dataset, work.dataset.split.held_out)
+    return evaluate(work.network(), work.task, work.dataset.split.held_out)
 
 
 def test_the_score_follows_training_and_stands_beside_the_baselines(student):

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from labapp import limits
-from labapp.data.dataset import Dataset, Example
+from labapp.data.dataset import Dataset, Example, NewExamples, in_pieces
 from labapp.data.pictures import pictures as stored
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import PictureChoice
@@ -45,6 +45,7 @@ def as_inputs(pixels: Array) -> Array:
 
 class PictureDataset(Dataset):
     noun = "picture"
+    task_name = "classification"
     encoder_type = PictureEncoder
     source: Pictures
     choice: PictureChoice
@@ -94,6 +95,14 @@ class PictureDataset(Dataset):
 
     def inputs(self, rows: Array) -> Array:
         return as_inputs(self.pixels.take(rows, axis=0))
+
+    def new_examples(self, source: Pictures) -> NewExamples:
+        pieces = in_pieces(
+            source.rows, lambda rows: as_inputs(self.encoder.sized(source.pixels[rows]))
+        )
+        return NewExamples(
+            pieces, [*source.notes], {"file": [*source.files]} if source.files else {}
+        )
 
     def varied(self, X: Array, random: np.random.Generator) -> Array:
         return augmented(X, self.choice.augmentation, random)

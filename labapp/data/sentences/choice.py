@@ -62,3 +62,23 @@ class SentenceChoice(DataChoice):
                 return self.changed(entity=type)
         known = f"Its types are {quoted(types, 20)}." if types else "It marks no entities."
         raise LabError(f"{sentences.name} has no entity type {quoted([entity])}. {known}")
+
+
+def columns_like(
+    more: Sentences, source: Sentences, choice: SentenceChoice
+) -> tuple[str, str | None]:
+    """Which columns of another file stand for the chosen words and answers."""
+    names = [column.name for column in more.table.columns]
+    if more.per_word or source.per_word or not more.table.has_header:
+        is_alike = names == [column.name for column in source.table.columns]
+        is_alike &= (more.word_column, more.tag_column) == (source.word_column, source.tag_column)
+        return (
+            (choice.word_column, choice.tag_column)
+            if is_alike
+            else (more.word_column, more.tag_column)
+        )
+    by_name = {name.casefold(): name for name in names}
+    return (
+        by_name.get(choice.word_column.casefold(), more.word_column),
+        by_name.get((choice.tag_column or "").casefold(), more.tag_column),
+    )

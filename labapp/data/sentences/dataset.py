@@ -8,24 +8,26 @@ from typing import Any, Self
 import numpy as np
 
 from labapp import limits
-from labapp.data.dataset import Batch, Dataset, Example
+from labapp.data.dataset import Dataset, Example, NewExamples, Piece
 from labapp.data.sentences import sentences as stored
-from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.choice import SentenceChoice, columns_like
 from labapp.data.sentences.encoder import SentenceEncoder, padded, pieces
-from labapp.data.sentences.sentences import Sentences
+from labapp.data.sentences.sentences import Sentences, Words
 from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
 from labapp.data.sentences.tokens import SHAPES, tokenise
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
 from labapp.data.targets import ClassTarget
-from labapp.engine.arrays import PADDING, UNKNOWN, Array
+from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.shapes import Shape
 from labapp.errors import LabError
+from labapp.words import counted
 
 RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
 MOST_PADDING = 10  # a batch holds at most this many times the words that a typical one does
 NAMES_HIDDEN = 0.3  # the least chance that training hides a word which is always in an entity
+SENTENCES_AT_ONCE, WORDS_AT_ONCE = 128, 8192  # in scoring
 GOOD_LENGTH = 9  # of a sentence to show first
 
 
@@ -47,6 +49,14 @@ def _answers(source: Sentences, choice: SentenceChoice) -> tuple[Sequence[str], 
         return ZERO_ONE, is_wanted[column.cells]
     positions = source.words(choice.word_column).positions(np.arange(source.rows))
     return scheme.as_bio(column.cells, positions)
+
+
+def _pieces_of_like_length(words: Words, encoded: Array, rows: Array) -> Iterator[Piece]:
+    lengths = words.lengths[rows]
+    order = np.argsort(lengths, kind="stable")
+    for piece in [*pieces(lengths[order], SENTENCES_AT_ONCE, WORDS_AT_ONCE)] or [slice(0)]:
+        places = order[piece]
+        yield places, padded(encoded[words.places(rows[places])], lengths[places])
 
 
 class SentenceDataset(Dataset):
@@ -79,6 +89,8 @@ class SentenceDataset(Dataset):
         self.set_classes(labels, codes, places)
         has_entities = bool(choice.entity_types(source))
         self.scheme = Scheme.of(self.classes, choice.entity or UNTYPED) if has_entities else None
+        of_words = "entity-tagging" if has_entities else "tagging"
+        self.task_name = of_words if self.per_word else "text-classification"
 
     @classmethod
     def fit(cls, source: Sentences, choice: SentenceChoice, seed: int, validation: bool) -> Self:
@@ -116,16 +128,24 @@ class SentenceDataset(Dataset):
         )
         return cls(source, choice, split, encoder)
 
-    @property
-    def score_name(self) -> str:
-        return "entity F1" if self.scheme else super().score_name
+    def new_examples(self, source: Sentences) -> NewExamples:
+        words = source.words(columns_like(source, self.source, self.choice)[0])
+        rows, encoded = np.arange(source.rows), self.encoder.encode(words.spellings)[words.cells]
+        new = NewExamples(_pieces_of_like_length(words, encoded, rows), list(source.notes))
+        if self.per_word:
+            new.labels["sentence"] = (np.repeat(rows, words.lengths) + 1).tolist()
+            new.labels["position"] = (words.positions(rows) + 1).tolist()
+            new.labels["word"] = [words.spellings[cell] for cell in words.cells.tolist()]
+        if unknown := int((encoded[:, 0] == UNKNOWN).sum()):
+            new.notes.append(
+                f"Not in the vocabulary: {unknown:,} of {counted(len(encoded), 'word')}."
+            )
+        if empty := int((words.lengths == 0).sum()):
+            new.notes.append(f"Without any words: {counted(empty, 'line')}.")
+        return new
 
-    def guesses(self, probabilities: Array, positions: Array | None = None) -> Array:
-        """With no positions, the words are one sentence."""
-        if self.scheme is None:
-            return super().guesses(probabilities)
-        in_order = np.arange(len(probabilities)) if positions is None else positions
-        return self.scheme.likeliest(probabilities, in_order)
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        return _pieces_of_like_length(self.words, self.encoded, rows)
 
     def copies(self) -> Array:
         return self.words.copies
@@ -163,15 +183,10 @@ class SentenceDataset(Dataset):
         runs = order[np.lexsort((self.words.lengths[order[:whole]], group))].reshape(-1, RUN)
         return np.concatenate([random.permutation(runs).ravel(), order[whole:]])
 
-    def batches(self, order: Array, size: int, outputs: int) -> Iterator[Batch]:
-        lengths = self.words.lengths[order]
-        for piece in pieces(lengths, size, MOST_PADDING * size * self.encoder.typical_length):
-            X, answers = self.inputs(order[piece]), self.answers_of(order[piece])
-            T = self.target.encode(answers, outputs)
-            if self.per_word:
-                yield X, padded(T, lengths[piece]), X[..., 0] != PADDING
-            else:
-                yield X, T, None
+    def whole_batches(self, order: Array, size: int) -> Iterator[Array]:
+        """One batch at a time, since each is padded to its own longest sentence."""
+        most_words = MOST_PADDING * size * self.encoder.typical_length
+        return (order[piece] for piece in pieces(self.words.lengths[order], size, most_words))
 
     def example(self, row: int) -> Example:
         answers = self.answers_of(np.array([row])).tolist()

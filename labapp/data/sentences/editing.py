@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.choice import SentenceChoice, columns_like
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Sentences, starts_of
 from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
@@ -95,23 +95,3 @@ def with_test_part(source: Sentences, more: Sentences, choice: SentenceChoice) -
     joined = _extended(source, cells, more.words(words).lengths.tolist())
     table = replace(joined.table, notes=source.notes + more.notes)
     return replace(joined, table=table, test_from=source.rows)
-
-
-def columns_like(
-    more: Sentences, source: Sentences, choice: SentenceChoice
-) -> tuple[str, str | None]:
-    """Which columns of another file stand for the chosen words and answers."""
-    names = [column.name for column in more.table.columns]
-    if more.per_word or source.per_word or not more.table.has_header:
-        is_alike = names == [column.name for column in source.table.columns]
-        is_alike &= (more.word_column, more.tag_column) == (source.word_column, source.tag_column)
-        return (
-            (choice.word_column, choice.tag_column)
-            if is_alike
-            else (more.word_column, more.tag_column)
-        )
-    by_name = {name.casefold(): name for name in names}
-    return (
-        by_name.get(choice.word_column.casefold(), more.word_column),
-        by_name.get((choice.tag_column or "").casefold(), more.tag_column),
-    )

@@ -20,6 +20,11 @@ def starts_of(lengths: Sequence[int] | Array) -> Array:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
+def positions_in(lengths: Array) -> Array:
+    starts = starts_of(lengths)
+    return np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
+
+
 @dataclass(frozen=True, eq=False)
 class Words:
     """Every word of every sentence, end to end."""
@@ -54,8 +59,7 @@ class Words:
 
     def positions(self, rows: Array) -> Array:
         """For each word of these sentences, its position in its own, from 0."""
-        starts = starts_of(self.lengths[rows])
-        return np.arange(starts[-1]) - np.repeat(starts[:-1], self.lengths[rows])
+        return positions_in(self.lengths[rows])
 
     def places(self, rows: Array) -> Array:
         """Where each word of these sentences is, among all the words."""

@@ -1,13 +1,15 @@
 """A table, split and encoded for training."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from labapp import limits
 from labapp.data.copies import answers_differ, are_natural, first_equal_rows
-from labapp.data.dataset import Dataset, Example
+from labapp.data.dataset import Dataset, Example, NewExamples
 from labapp.data.split import Split, split_rows
 from labapp.data.tables import storage
 from labapp.data.tables.choice import TableChoice
@@ -22,6 +24,7 @@ from labapp.data.tables.encoder import (
     match_categories,
 )
 from labapp.data.tables.names import short_names
+from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.outliers import unusable_answers
 from labapp.data.tables.table import Column, Table
 from labapp.data.targets import ClassTarget, NumberTarget, Target
@@ -40,7 +43,7 @@ class TableDataset(Dataset):
     ) -> None:
         self.table, self.choice, self.split, self.encoder = table, choice, split, encoder
         self.name, self.source = table.name, table
-        self.target = encoder.target
+        self.target, self.task_name = encoder.target, encoder.target.task
         self.columns = [choice.column(table, feature.name) for feature in encoder.features]
         self._inputs = encoder.encode(self.columns, table.rows)
         self.input_shape = Shape.flat(self._inputs.shape[1])
@@ -91,7 +94,24 @@ class TableDataset(Dataset):
         return cls(table, choice, split, encoder)
 
     def copies(self) -> Array | None:
+        return self._copies
+
+    @cached_property
+    def _copies(self) -> Array | None:
         return _copies(self.columns, self.split.every_row, self.answers)
+
+    def groups(self, rows: Array) -> Array:
+        """In a series, each group is a stretch of time. There are about as many as each has rows."""
+        if self.choice.split.method == "random":
+            return super().groups(rows)
+        keys = _keys(self.table, self.choice)
+        keys = rows if keys is None else keys[rows]
+        if self.choice.split.method == "group":
+            return keys
+        return np.searchsorted(np.sort(keys), keys) // max(1, math.isqrt(len(rows)))
+
+    def new_examples(self, source: Table) -> NewExamples:
+        return encode_new_rows(self.table, self.choice, self.encoder, self.split.train, source)
 
     def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return storage.pack(self.table)
@@ -135,12 +155,6 @@ class TableDataset(Dataset):
         return self.typed_example(numbers[:count], int(answer) if self.classes else float(answer))
 
 
-def has_value(column: Column) -> Array:
-    if column.type in ("category", "text"):
-        return column.codes >= 0
-    return (~np.isnan(column.values)).take(column.cells)
-
-
 def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) -> Array:
     """A row needs an answer, and at least one feature to tell it from."""
     answered = answer.codes >= 0 if choice.task == "classification" else ~np.isnan(answer.numbers)
@@ -149,7 +163,7 @@ def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) ->
         raise LabError(f"“{answer.name}” holds {holds} to predict. Choose another target or task.")
     described = np.zeros_like(answered)
     for column in features:
-        described |= has_value(column)
+        described |= column.is_filled
     rows = np.flatnonzero(answered & described)
     if len(rows) < 2:
         raise LabError(f"Fewer than two rows have both “{answer.name}” and a feature.")

@@ -1,12 +1,12 @@
 """Lines up another file's columns with those that a network was trained on."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from labapp.data.tables.dataset import TableDataset, has_value
-from labapp.data.tables.encoder import NumberFeature
+from labapp.data.dataset import NewExamples, in_pieces
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.encoder import NumberFeature, TableEncoder
 from labapp.data.tables.outliers import fit_limits
 from labapp.data.tables.table import Column, Table, make_table, quoted
 from labapp.data.tables.writing import read_like
@@ -35,25 +35,21 @@ def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -
     )
 
 
-class NewRows(NamedTuple):
-    inputs: Array
-    notes: list[str]  # on any cell that had to be made good
-    is_empty: Array  # whether each row has no value for any feature
-    far_out: dict[int, list[str]]  # by row: the features that lie far outside the training range
-
-
-def encode_new_rows(dataset: TableDataset, new: Table) -> NewRows:
-    features, choice = dataset.encoder.features, dataset.choice
-    found = matching_columns(new, dataset.table, [each.name for each in features], choice.target)
+def encode_new_rows(
+    table: Table, choice: TableChoice, encoder: TableEncoder, train: Array, new: Table
+) -> NewExamples:
+    features = encoder.features
+    found = matching_columns(new, table, [each.name for each in features], choice.target)
     columns, notes = [], list(new.notes)
     described, far_out = np.zeros(new.rows, bool), dict[int, list[str]]()
-    for feature, known, column in zip(features, dataset.columns, found, strict=True):
-        column, how = read_like(new, column, dataset.table, feature.name)
+    for feature, column in zip(features, found, strict=True):
+        known = choice.column(table, feature.name)
+        column, how = read_like(new, column, table, feature.name)
         notes += how
         if isinstance(feature, NumberFeature):
             _require_numbers(column)
         column = column.without(choice.missing_values.get(feature.name, ())).as_type(known.type)
-        described |= has_value(column)
+        described |= column.is_filled
         columns.append(column)
         if not isinstance(feature, NumberFeature):
             if unmet := int((~feature.encode(column).any(axis=1)).sum()):
@@ -62,7 +58,7 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> NewRows:
             continue
         if gaps := int(np.isnan(column.numbers).sum()):
             notes.append(f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}.")
-        seen = feature.used(known.numbers[dataset.split.train])
+        seen = feature.used(known.numbers[train])
         limits = feature.limits or (fit_limits(seen) if len(seen) else None)
         for row in np.flatnonzero(limits.is_outside(column.numbers) if limits else []).tolist():
             far_out.setdefault(row, []).append(column.name)
@@ -72,7 +68,14 @@ def encode_new_rows(dataset: TableDataset, new: Table) -> NewRows:
             f"Far outside the training range: {counted(len(far_out), 'row')}, such as row "
             f"{row + 1:,} in {quoted(names)}. Do not rely on those predictions; each is marked."
         )
-    return NewRows(dataset.encoder.encode(columns, new.rows), notes, ~described, far_out)
+    if empty := np.flatnonzero(~described).tolist():
+        rows = counted(len(empty), "row")
+        notes.append(f"No prediction for {rows} with no value for any feature.")
+    inputs = encoder.encode(columns, new.rows)
+    warnings = {
+        row: f"outside the training range: {', '.join(each)}" for row, each in far_out.items()
+    }
+    return NewExamples(in_pieces(new.rows, inputs.__getitem__), notes, {}, empty, warnings)
 
 
 def _require_numbers(column: Column) -> None:

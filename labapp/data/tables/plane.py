@@ -10,6 +10,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.data.tables.names import with_unit
 from labapp.engine.arrays import Array
+from labapp.engine.losses import as_vectors
 
 ROWS_LOOKED_AT = 2000
 
@@ -103,7 +104,9 @@ def telling_features(dataset: TableDataset) -> list[int]:
         return list(range(len(features)))[:2]
     inputs = dataset.inputs(rows).astype(np.float64)
     inputs -= inputs.mean(axis=0)
-    targets = dataset.target.encode(dataset.answers[rows], dataset.goal.classes or 1).astype(float)
+    targets = (
+        as_vectors(dataset.answers[rows], len(dataset.classes)).reshape(len(rows), -1).astype(float)
+    )
     targets -= targets.mean(axis=0)
     owner = np.repeat(np.arange(len(features)), [feature.width for feature in features])
     # A number makes a better picture than a category does.

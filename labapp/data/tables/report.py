@@ -7,7 +7,7 @@ import numpy as np
 from labapp.data.report import Finding, balance, copies, held_out_part, warnings_first
 from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.dataset import TableDataset, has_value
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
 from labapp.data.tables.giveaways import giveaways
 from labapp.data.tables.outliers import fit_limits, frequent_far_value
@@ -148,7 +148,7 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     rows = np.setdiff1d(np.arange(table.rows), dataset.split.every_row)
     answers = dataset.answers[rows]
     unanswered = answers < 0 if dataset.classes else np.isnan(answers)
-    described = np.any([has_value(column)[rows] for column in dataset.columns], axis=0)
+    described = np.any([column.is_filled[rows] for column in dataset.columns], axis=0)
     reasons = [
         f"{counted(int(count), 'row')} with no {what}"
         for count, what in (
@@ -175,7 +175,7 @@ def _gaps(dataset: TableDataset) -> Iterator[Finding]:
     filled = []
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
         if isinstance(feature, NumberFeature) and column.missing:
-            if gaps := int((~has_value(column)[used]).sum()):
+            if gaps := int((~column.is_filled[used]).sum()):
                 filled.append(f"{gaps:,} in “{feature.name}” with {brief(feature.fill, 4)}")
         elif isinstance(feature, CategoryFeature) and feature.width == MOST_CATEGORIES:
             yield Finding(

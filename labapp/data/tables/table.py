@@ -107,6 +107,11 @@ class Column:
     def missing(self) -> int:
         return int(self.counts[~self._usable].sum())
 
+    @property
+    def is_filled(self) -> np.ndarray:
+        """One per row."""
+        return self._usable[self.cells]
+
     def cell(self, row: int) -> str:
         return str(self.spellings[self.cells[row]])
 

@@ -13,6 +13,7 @@ import numpy as np
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES
+from labapp.data.split import spread_sample
 from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
 from labapp.engine.optimizers import RULES
@@ -20,11 +21,11 @@ from labapp.errors import LabError
 from labapp.project.experiments.runs import CURVES, Facts, Run, Weights
 from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
+from labapp.tasks import task_of
+from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.metrics import evaluate, spread_sample
 from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.training.timeline import Timeline
-from labapp.training.uncertainty import scored
 from labapp.training.worker import in_bursts
 
 MOST_POINTS = 120
@@ -82,8 +83,7 @@ def record(work: Work) -> Run:
         optimizer_restarts=(optimizer_start,) if optimizer_start > 0 else (),
         data_name=dataset.name,
         split_key=rows_key(dataset, rows),
-        score_name=dataset.score_name,
-        is_share=bool(dataset.classes),
+        metric_key=work.task.metric.key,
         train_score=last["train_score"],
         held_out_loss=last["held_out_loss"],
         held_out_score=(last["held_out_score"], None, None),
@@ -100,13 +100,13 @@ def record(work: Work) -> Run:
 
 def _score(work: Work) -> dict[str, Any]:
     network, dataset = work.network(), work.dataset
-    training = evaluate(network, dataset, spread_sample(dataset.split.train, ROWS_SAMPLED))
+    training = evaluate(network, task_of(dataset), spread_sample(dataset.split.train, ROWS_SAMPLED))
     found: dict[str, Any] = {"data_key": data_key(dataset), "train_score": _finite(training.score)}
     if len(dataset.split.held_out):
-        predictions = evaluate(network, dataset, dataset.split.held_out)
+        predictions = evaluate(network, task_of(dataset), dataset.split.held_out)
         found["held_out_loss"] = _finite(predictions.loss)
         with np.errstate(all="ignore"):
-            found["held_out_score"] = tuple(map(_finite, scored(predictions).score))
+            found["held_out_score"] = tuple(map(_finite, predictions.estimate()))
     return found
 
 

@@ -79,12 +79,12 @@ def runs_csv(runs: Sequence[Run]) -> str:
         facts, settings = run.facts, (cell.text for cell in _cells(run, titles))
         results = [*facts.held_out_score, facts.held_out_loss, facts.train_score, facts.epochs]
         about = [facts.parameters, notes(run, runs[-1])]
-        rows.append([run.title, facts.score_name, *results, *about, *settings])
+        rows.append([run.title, facts.metric.label, *results, *about, *settings])
     return csv_text(rows)
 
 
 def score_name(runs: Sequence[Run]) -> str:
-    names = {run.facts.score_name for run in runs}
+    names = {run.facts.metric.label for run in runs}
     return names.pop() if len(names) == 1 else "score"
 
 
@@ -105,7 +105,7 @@ def notes(run: Run, reference: Run) -> str:
 def _score(run: Run, value: float | None) -> Cell:
     if value is None or not math.isfinite(value):
         return NOTHING
-    return Cell(f"{value:.1%}" if run.facts.is_share else brief(value), value)
+    return Cell(run.facts.metric.text(value), value)
 
 
 def _cells(run: Run, titles: dict[str, str]) -> list[Cell]:

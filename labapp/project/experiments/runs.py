@@ -13,8 +13,9 @@ from labapp.engine.settings import Settings
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.project import Project
 from labapp.project.saved_run import SavedRun, under, within
+from labapp.tasks import METRICS, Metric, MetricKey
+from labapp.tasks.intervals import Estimate
 from labapp.training.checkpoint import Change, Ending
-from labapp.training.uncertainty import Estimate
 
 WITH_WEIGHTS = 5  # the latest runs, besides the pinned ones
 MOST_SWEEPS = 20
@@ -40,11 +41,14 @@ class Facts(Settings):
     data_name: str
     data_key: str = ""  # tells one set of examples from another
     split_key: str  # tells one set of held-out rows and answers from another
-    score_name: str
-    is_share: bool
+    metric_key: MetricKey
     train_score: float | None
     held_out_loss: float | None
     held_out_score: tuple[float | None, float | None, float | None]  # and its 95% range
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_key]
 
 
 class Weights(NamedTuple):

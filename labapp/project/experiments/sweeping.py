@@ -11,7 +11,8 @@ from labapp.errors import LabError
 from labapp.project.experiments.sweeps import Sweep, Trial
 from labapp.project.experiments.variables import Value, Variable
 from labapp.project.work import Work
-from labapp.training.metrics import evaluate
+from labapp.tasks import task_of
+from labapp.tasks.scoring import evaluate
 from labapp.training.worker import in_bursts
 
 DIVERGED = "Training diverged."
@@ -25,8 +26,7 @@ def plan_sweep(work: Work, variable: Variable, values: tuple[Value, ...], seeds:
         values=values,
         seeds=seeds,
         data_name=dataset.name,
-        score_name=dataset.score_name,
-        is_share=bool(dataset.classes),
+        metric_key=work.task.metric.key,
     )
 
 
@@ -59,7 +59,7 @@ class SweepWorker:
                 self.progress = done / sweep.planned
         except (LabError, MemoryError) as error:
             return trial.changed(failure=str(error) or "There was not enough memory.")
-        result = evaluate(trainer.network, dataset, dataset.split.validation)
+        result = evaluate(trainer.network, task_of(dataset), dataset.split.validation)
         if trainer.ending == "diverged" or not math.isfinite(result.loss):
             return trial.changed(failure=DIVERGED)
         if not abs(result.score) < 1e30:

@@ -11,6 +11,7 @@ from labapp.errors import LabError
 from labapp.files import csv_text
 from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
+from labapp.tasks import METRICS, Metric, MetricKey
 from labapp.words import counted
 
 MOST_SEEDS = 20
@@ -48,8 +49,7 @@ class Sweep(Settings):
     values: tuple[Value, ...] = Field(min_length=1, max_length=MOST_VALUES)
     seeds: int = Field(ge=1, le=MOST_SEEDS)
     data_name: str
-    score_name: str
-    is_share: bool
+    metric_key: MetricKey
     trials: tuple[Trial, ...] = ()
 
     @model_validator(mode="after")
@@ -62,6 +62,10 @@ class Sweep(Settings):
         if any(trial.place >= len(self.values) for trial in self.trials):
             raise ValueError("a trial has no value")
         return self
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_key]
 
     @property
     def planned(self) -> int:
@@ -82,8 +86,10 @@ class Sweep(Settings):
         scored = [each for each in self.outcomes() if each.scores]
         if not scored or self.variable.moves_the_split:
             return None
+        gain = self.metric.gain
         return min(
-            scored, key=lambda o: (bool(o.failures), -round(fmean(o.scores), 9), fmean(o.losses))
+            scored,
+            key=lambda o: (bool(o.failures), gain(0, round(fmean(o.scores), 9)), fmean(o.losses)),
         )
 
     def _may_be_noise(self, one: Outcome, other: Outcome) -> bool:
@@ -93,8 +99,8 @@ class Sweep(Settings):
         freedom = 2 * (seeds - 1)
         t = 1.96 + 2.37 / freedom + 4.6 / freedom**2  # close to Student's t for 95%
         error = math.sqrt(sum(spread(o.scores) ** 2 / len(o.scores) for o in (one, other)))
-        few_rows = TELLING_ROWS / self.validation_rows if self.is_share else 0
-        return fmean(one.scores) - fmean(other.scores) <= max(t * error, few_rows)
+        few_rows = TELLING_ROWS / self.validation_rows if self.metric.style == "percent" else 0
+        return self.metric.gain(fmean(one.scores), fmean(other.scores)) <= max(t * error, few_rows)
 
     @property
     def validation_rows(self) -> int:
@@ -106,8 +112,8 @@ class Sweep(Settings):
             said.append("Each value is scored on other rows, so the values are not comparable.")
         elif best:
             mean = fmean(best.scores)
-            figure = f"{mean:.1%}" if self.is_share else f"{mean:.3f}"
-            said.append(f"{best.text} did best, with a mean {self.score_name} of {figure}.")
+            label, figure = self.metric.label, self.metric.text(mean)
+            said.append(f"{best.text} did best, with a mean {label} of {figure}.")
             others = [each for each in outcomes if each.scores and each.value != best.value]
             close = [each.text for each in others if self._may_be_noise(best, each)]
             worse = [each.text for each in others if each.text not in close]
@@ -129,7 +135,7 @@ class Sweep(Settings):
         return counted(self.seeds, "seed")
 
     def csv(self) -> str:
-        scores = (f"Validation {each}" for each in (self.score_name, "loss", "rows"))
+        scores = (f"Validation {each}" for each in (self.metric.label, "loss", "rows"))
         texts = [each.text for each in self.outcomes()]
         rows = (
             [texts[each.place], each.seed, each.score, each.loss, each.rows, each.failure]

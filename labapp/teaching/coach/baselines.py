@@ -10,9 +10,11 @@ import numpy as np
 
 from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
-from labapp.training.baselines import baselines
-from labapp.training.metrics import Predictions, spread_sample
+from labapp.engine.losses import one_hot
+from labapp.tasks import task_of
+from labapp.tasks.scoring import baselines
 
 MOST_ROWS, MOST_VALUES = 1000, 200_000
 NEIGHBOURS, FOLDS = 5, 3
@@ -51,8 +53,10 @@ def _score(dataset: Dataset) -> list[Baseline]:
     found = []
     for name, values in _rules(dataset, train, np.concatenate([train, held_out])).items():
         inside, outside = np.split(values, [len(dataset.answers_of(train))])
-        own = Predictions.of(dataset, train, inside).score
-        found.append(Baseline(name, own, Predictions.of(dataset, held_out, outside).score, own))
+        own = task_of(dataset).predictions(train, inside).score
+        found.append(
+            Baseline(name, own, task_of(dataset).predictions(held_out, outside).score, own)
+        )
     guess, *learners = found
     if len(train) <= 2 * NEIGHBOURS:
         return [guess]
@@ -69,7 +73,9 @@ def _cross_validated(dataset: Dataset, train: Array) -> dict[str, float]:
         _rules(dataset, np.setdiff1d(train, part), part) for part in np.array_split(mixed, FOLDS)
     ]
     return {
-        name: Predictions.of(dataset, mixed, np.concatenate([each[name] for each in folds])).score
+        name: task_of(dataset)
+        .predictions(mixed, np.concatenate([each[name] for each in folds]))
+        .score
         for name in folds[0]
     }
 
@@ -77,7 +83,7 @@ def _cross_validated(dataset: Dataset, train: Array) -> dict[str, float]:
 def _rules(dataset: Dataset, fitted: Array, asked: Array) -> dict[str, Array]:
     fewer = copy.copy(dataset)
     fewer.split = replace(dataset.split, train=fitted)
-    said = {name: each.values for name, each in baselines(fewer, asked).items()}
+    said = {name: each.values for name, each in baselines(task_of(fewer), asked).items()}
     if isinstance(dataset, SentenceDataset) and dataset.per_word:
         said["each word's commonest tag"] = _commonest_tags(dataset, fitted, asked)
     return said
@@ -100,9 +106,9 @@ def _neighbours(dataset: Dataset, train: Array, held_out: Array) -> Baseline:
     distances = (known * known).sum(axis=1) - 2 * X @ known.T  # less a constant per row
     np.fill_diagonal(distances[: len(train)], np.inf)
     nearest = np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
-    answers, classes = dataset.answers[train], dataset.goal.classes
-    votes = dataset.target.encode(answers, classes) if classes else answers
+    answers, classes = dataset.answers[train], task_of(dataset).goal.classes
+    votes = one_hot(answers, classes) if classes else answers
     inside, outside = np.split(votes[nearest].mean(axis=1), [len(train)])
-    score = Predictions.of(dataset, train, inside).score
-    later = Predictions.of(dataset, held_out, outside).score
+    score = task_of(dataset).predictions(train, inside).score
+    later = task_of(dataset).predictions(held_out, outside).score
     return Baseline("nearest neighbours", score, later)

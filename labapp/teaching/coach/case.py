@@ -5,15 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.layers import Activation, Convolution, Dense, Dropout
 from labapp.engine.layers.base import WeightedLayer
+from labapp.engine.losses import as_vectors
 from labapp.engine.network import Network
 from labapp.engine.plan import Stage
 from labapp.project.work import Work
+from labapp.tasks import task_of
+from labapp.tasks.base import Predictions
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.coach.baselines import Baseline, sample, scored_baselines
-from labapp.training.metrics import Predictions, evaluate, spread_sample
-from labapp.words import brief
 
 BUDGET, FINAL_BUDGET = 5e7, 5e9  # multiplications in one pass: during a run, and at its end
 CLEAR_GAP = 0.1  # in accuracy or R²
@@ -47,12 +50,12 @@ class Case:
 
     @cached_property
     def now(self) -> Predictions:
-        return evaluate(self.network, self.dataset, self.rows)
+        return evaluate(self.network, task_of(self.dataset), self.rows)
 
     @cached_property
     def held_out(self) -> Predictions:
         rows = spread_sample(self.dataset.split.held_out, self._affordable)
-        return evaluate(self.network, self.dataset, rows)
+        return evaluate(self.network, task_of(self.dataset), rows)
 
     @property
     def train_score(self) -> float:
@@ -91,7 +94,8 @@ class Case:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs: the scale for every other loss."""
-        T = self.dataset.target.encode(self.dataset.answers_of(self.rows), self.plan[-1].shape[-1])
+        task = self.work.task
+        T = as_vectors(task.encode(task.answers(self.rows)), self.plan[-1].shape[-1])
         scores = T.mean(axis=0, dtype=np.float64)
         function = self.work.project.graph.output.function
         if function != "linear":
@@ -172,9 +176,7 @@ class Case:
         return stage.id, "none"
 
     def score_text(self, score: float) -> str:
-        if self.dataset.score_name == "entity F1":
-            return f"F1 {score:.2f}"
-        return f"{score:.0%}" if self.dataset.classes else f"R² {brief(round(score, 2))}"
+        return self.work.task.metric.named(score)
 
     def comparison(self) -> str:
         scores = {each.name: each.score for each in (self.baselines[0], self.best_baseline)}

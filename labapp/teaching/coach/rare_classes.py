@@ -5,10 +5,11 @@ import numpy as np
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
+from labapp.tasks.entities import Tally
+from labapp.tasks.intervals import wilson
+from labapp.tasks.tagging import EntityTagging, entities_of
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Verdict
-from labapp.training.entities import Tally
-from labapp.training.uncertainty import wilson
 
 RARE = 1 / 3  # of the commonest class's size
 HIDDEN = 0.25  # how far a class's recall lies below the score
@@ -34,8 +35,8 @@ def _tallies(case: Case) -> dict[str, Tally]:
     if not names or not len(case.dataset.split.held_out):
         return {}
     said = case.held_out
-    if said.entities:
-        return {name: said.entities.by_type.get(name, Tally(0, 0, 0)) for name in names}
+    if isinstance(said.task, EntityTagging):
+        return {name: entities_of(said).by_type.get(name, Tally(0, 0, 0)) for name in names}
     classes = case.dataset.classes
     counts = [
         np.bincount(each, minlength=len(classes)).tolist()
@@ -50,7 +51,7 @@ def _misses(tally: Tally) -> int:
 
 
 def _things(case: Case) -> str:
-    if case.held_out.entities:
+    if isinstance(case.work.task, EntityTagging):
         return "entities"
     return "words" if case.dataset.per_word else f"{case.noun}s"
 

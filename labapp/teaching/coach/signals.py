@@ -1,10 +1,10 @@
 """Faults inside the network: values that cannot go forward, and gradients that cannot come back."""
 
+from labapp.data.split import spread_sample
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.training.health import gradient_sizes, unit_health
-from labapp.training.metrics import spread_sample
 from labapp.words import brief, counted
 
 MOSTLY, NEARLY_ALL = 0.6, 0.9

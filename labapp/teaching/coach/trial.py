@@ -8,7 +8,6 @@ from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
-from labapp.training.uncertainty import scored
 
 SLIGHT, CLEAR = 0.02, 0.05  # falls in score. A slight one counts if luck cannot explain it.
 
@@ -35,7 +34,7 @@ class Trial:
         if not new.is_over:
             return None
         with np.errstate(all="ignore"):
-            earlier, now = scored(old.held_out).score, new.held_out.score
+            earlier, now = old.held_out.estimate(), new.held_out.score
         fall, one_row = earlier.value - now, 1 / len(new.held_out.rows)
         was = old.score_text(earlier.value)
         if work.checkpoint.ending == "diverged":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from labapp.engine.arrays import Array
+from labapp.tasks import Metric
 
 
 class Text(NamedTuple):
@@ -33,7 +34,7 @@ class Chart(NamedTuple):
     title: str
     epochs: Array
     curves: dict[str, Array]
-    is_share: bool = False
+    metric: Metric | None = None  # None for a loss
 
 
 class Picture(NamedTuple):

@@ -14,6 +14,7 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output
 from labapp.errors import LabError
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.teaching.stepper.worked import Worked
 from labapp.words import counted
 
@@ -55,7 +56,7 @@ class Exercise:
         if not layers:
             raise LabError("This network has no weights to update.")
         dataset = work.dataset
-        classes = dataset.classes[: dataset.goal.classes or 0]
+        classes = dataset.classes[: task_of(dataset).goal.classes or 0]
         return cls(tuple(dataset.input_names), classes, tuple(layers), work.project.graph.output)
 
     @classmethod
@@ -63,9 +64,9 @@ class Exercise:
         """Two hidden units, with as many of the data's inputs and classes as a sheet can take."""
         dataset, graph = work.dataset, work.project.graph
         inputs = tuple(dataset.input_names[:4]) if work.is_tabular else ("feature 1", "feature 2")
-        classes = dataset.classes[: min(dataset.goal.classes or 0, 4)]
-        suits = dataset.goal.suits(graph.output.function)
-        output = graph.output if suits else dataset.goal.usual_output
+        classes = dataset.classes[: min(task_of(dataset).goal.classes or 0, 4)]
+        suits = task_of(dataset).goal.suits(graph.output.function)
+        output = graph.output if suits else task_of(dataset).goal.usual_output
         bends = (
             layer.activation
             for layer in graph.layers.values()

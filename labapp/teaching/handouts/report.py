@@ -11,24 +11,16 @@ from labapp.errors import LabError
 from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
 from labapp.project.experiments.run_table import run_table
 from labapp.project.work import Work
+from labapp.tasks import Metric
+from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text
 from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.marking import judged_prediction, marked_steps, work_at_step
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.score_words import (
-    explanation,
-    headline,
-    leakage_text,
-    range_text,
-    score_text,
-    verdict,
-)
-from labapp.training.baselines import baselines
+from labapp.teaching.score_words import leakage_text, meaning, verdict
 from labapp.training.checkpoint import divergence_message
-from labapp.training.metrics import evaluate
-from labapp.training.uncertainty import scored
 from labapp.words import brief, counted
 
 SETTINGS_ACROSS = 8
@@ -149,18 +141,17 @@ def _training(work: Work) -> Iterator[Block]:
         + (" Settings were changed on the way; these are the last." if len(now.changes) > 1 else "")
     )
 
-    def chart(title: str, measure: str, is_share: bool) -> Chart:
+    def chart(title: str, measure: str, metric: Metric | None = None) -> Chart:
         curves = {
             name: now.history[f"{part}_{measure}"]
             for part, name in PARTS.items()
             if len(dataset.split.part(part))
         }
-        return Chart(title, now.history["epoch"], curves, is_share)
+        return Chart(title, now.history["epoch"], curves, metric)
 
     if len(now.history) > 1:
-        name = dataset.score_name
-        score = chart(name[0].upper() + name[1:], "score", bool(dataset.classes))
-        yield Beside([chart("Loss", "loss", False), score])
+        metric = work.task.metric
+        yield Beside([chart("Loss", "loss"), chart(metric.title, "score", metric)])
 
 
 def _scores(work: Work) -> Iterator[Block]:
@@ -169,30 +160,23 @@ def _scores(work: Work) -> Iterator[Block]:
     if not len(rows):
         yield Text("Nothing is held out, so there is no fair score.")
     else:
-        rules = {name: scored(each) for name, each in baselines(dataset, rows).items()}
+        rules = baselines(work.task, rows)
         results = {f"Baseline: {name}": each for name, each in rules.items()}
         if now is None:
             yield Text("The network cannot run, so only the baselines have scores.")
         else:
-            ours = scored(evaluate(work.network(), dataset, rows))
+            ours = evaluate(work.network(), work.task, rows)
             is_guess = not (now.step or now.by_hand)
-            judgement = (
-                "Untrained, this is guesswork." if is_guess else rules and verdict(ours, rules)
-            )
-            yield Text(headline(ours), "strong")
-            yield from _leakage(work)
-            yield Text(f"{explanation(ours, dataset)} {judgement or ''}")
+            judgement = "Untrained, this is guesswork." if is_guess else verdict(ours, rules)
+            yield Text(ours.headline, "strong")
+            yield Text(meaning(ours, judgement), "strong" if leakage_text(dataset) else "plain")
             results = {"This network": ours} | results
-        is_share = bool(dataset.classes)
+        metric = work.task.metric
         table = [
-            [
-                name,
-                score_text(each.score.value, is_share),
-                range_text(each.score, is_share) if each.score.has_range else "–",
-            ]
+            [name, metric.text(each.score), metric.range_text(each.estimate())]
             for name, each in results.items()
         ]
-        yield Table(["", f"Held-out {dataset.score_name}", "95% range"], table)
+        yield Table(["", f"Held-out {metric.label}", "95% range"], table)
     if revealed_on_these_rows(work, work.runs):
         return
     if sealed := len(dataset.split.sealed):

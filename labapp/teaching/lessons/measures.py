@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from labapp.data.dataset import Example
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import LAYER_KINDS
@@ -14,11 +15,13 @@ from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.settings import Setting
 from labapp.project.work import Work
-from labapp.teaching.lessons.settings import Absent, find_setting, layer_named
+from labapp.tasks import task_of
+from labapp.tasks.base import Predictions
+from labapp.tasks.metrics import ACCURACY
+from labapp.tasks.scoring import baselines, evaluate
+from labapp.teaching.lessons.settings import Absent, Setting, find_setting, layer_named, plain
 from labapp.teaching.stepper.worked import Focus
-from labapp.training.baselines import baselines
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.metrics import Predictions, evaluate, spread_sample
 from labapp.words import brief, plain
 
 Value = float | str
@@ -99,16 +102,16 @@ class Measures:
 
     def score(self, part: str, name: str) -> float:
         if part not in self._scored:
-            self._scored[part] = evaluate(self.network, self.work.dataset, self._rows(part))
+            self._scored[part] = evaluate(self.network, self.work.task, self._rows(part))
         result = self._scored[part]
         if name == "loss":
             return float(result.loss)
-        return float(result.accuracy if name == "accuracy" else result.score)
+        return float(ACCURACY.value(result) if name == "accuracy" else result.score)
 
     def baseline(self, name: str) -> float:
         scores = {
             plain(key): each
-            for key, each in baselines(self.work.dataset, self._rows("held out")).items()
+            for key, each in baselines(self.work.task, self._rows("held out")).items()
         }
         if name not in scores:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
@@ -120,20 +123,20 @@ class Measures:
         trace = self.network.trace(self.example.inputs)
         del trace[INPUT]
         with np.errstate(all="ignore"):
-            trace[OUTPUT] = {"output": self.work.dataset.target.decode(trace[OUTPUT]["output"])[0]}
+            trace[OUTPUT] = {"output": self.work.task.decode(trace[OUTPUT]["output"])[0]}
         return trace
 
     def prediction(self) -> Value:
         values, classes = self._trace[OUTPUT]["output"], self.work.dataset.classes
         return (
-            " ".join(classes[k] for k in np.ravel(self.work.dataset.guesses(values)))
+            " ".join(classes[k] for k in np.ravel(self.work.task.guesses(values)))
             if classes
             else float(values)
         )
 
     def probability(self, name: str) -> float:
         dataset, values = self.work.dataset, self._trace[OUTPUT]["output"]
-        classes = [plain(each) for each in dataset.classes[: dataset.goal.classes]]
+        classes = [plain(each) for each in dataset.classes[: task_of(dataset).goal.classes]]
         if name == "the true class":
             place = self.example.answer
         else:

@@ -7,6 +7,7 @@ from labapp.engine.activations import ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Activation, Basis, Convolution, Dense
+from labapp.tasks import task_of
 from labapp.teaching.stepper.explanation import (
     Explanation,
     Piece,
@@ -190,13 +191,13 @@ def output(worked: Worked, focus: Focus) -> Explanation:
                 Piece(product(Y[0], target.scale), "Y · spread"),
                 Piece(f"+ {factor(target.centre)}", "mean"),
             ]
-            lines.append([*undone, result(float(target.decode(Y)), target.name)])
+            lines.append([*undone, result(float(worked.work.task.decode(Y)), target.name)])
     grid = list_grid(focus, labels, columns)
     return Explanation(f"{loss.function_name}: the output Y", words, loss.formulas[:1], lines, grid)
 
 
 def output_names(worked: Worked) -> list[str]:
-    return worked.dataset.output_names(len(worked.Y))
+    return task_of(worked.dataset).output_names(len(worked.Y))
 
 
 def missing_answer(worked: Worked, focus: Focus) -> Explanation:

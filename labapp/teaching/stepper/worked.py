@@ -9,6 +9,7 @@ from labapp.data.dataset import Example
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Dense, Dropout, Layer
+from labapp.engine.losses import as_vectors
 from labapp.engine.network import Network
 from labapp.engine.plan import Stage
 from labapp.errors import LabError
@@ -77,7 +78,7 @@ class Worked:
             self.trace[OUTPUT] = {"a": scores}
             self.loss, targets = np.nan, np.full(scores.shape, np.nan)
             if self.has_answer:
-                targets = self.dataset.target.encode(self._answers(), scores.shape[-1])
+                targets = as_vectors(self.work.task.encode(self._answers()), scores.shape[-1])
                 self.loss, delta = self.network.loss.mean(scores, targets)
                 backward(delta)
                 self.trace[OUTPUT]["delta"] = delta

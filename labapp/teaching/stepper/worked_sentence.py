@@ -190,9 +190,8 @@ class WorkedSentence(Worked):
     @cached_property
     def losses(self) -> Array:
         """Of each tagged word."""
-        scores, total = self.over_words(OUTPUT, "a"), self.network.loss.total
         with np.errstate(all="ignore"):
-            return np.array([total(scores[[t]], self.targets[[t]])[0] for t in range(self.length)])
+            return self.network.loss.by_row(self.over_words(OUTPUT, "a"), self.targets)[0]
 
     @cached_property
     def is_kept_from_training(self) -> bool:

@@ -66,7 +66,7 @@ def tags(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id
     if moment is None:
         waiting(painter, rect)
         return
-    said = moment.dataset.guesses(moment.answer_to(example))[:MOST_SHOWN].tolist()
+    said = moment.task.guesses(moment.answer_to(example))[:MOST_SHOWN].tolist()
     names, truth = [dataset.classes[tag] for tag in said], example.tags or said
 
     def draw_tag(box: QRectF, t: int) -> None:

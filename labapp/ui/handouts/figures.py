@@ -92,7 +92,7 @@ def draw_chart(chart: Chart, painter: QPainter, rect: QRectF) -> None:
     for tick in np.arange(0, top + step / 2, step):
         painter.setPen(pen(LIGHT.line, 0.7))
         painter.drawLine(at(0, tick), at(last, tick))
-        text = f"{tick:.0%}" if chart.is_share else f"{tick:.3g}"
+        text = chart.metric.tick(tick) if chart.metric else f"{tick:.3g}"
         write(painter, QRectF(rect.left() - 6, at(0, tick).y() - 7, 43, 14), text, RIGHT)
     for tick in np.arange(0, last * 1.001, tick_step(last / 5)):
         write(painter, QRectF(at(tick, 0).x() - 30, plot.bottom() + 3, 60, 14), f"{tick:g}")

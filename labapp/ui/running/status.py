@@ -16,7 +16,7 @@ from labapp.ui.running.rewind import Rewind
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.moment import MOST_ROWS
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_text, row, tip
-from labapp.words import brief, counted
+from labapp.words import counted
 
 NOTICE_MS = 6000
 SCORE_WIDTH, WIDEST_LEAK = 250, 380
@@ -175,11 +175,9 @@ class StatusLine(Panel):
             sampled = min(rows, ROWS_SAMPLED) if history["epoch"][-1] % 1 else rows
         else:
             score, sampled = moment.held_out.score, moment.affordable(min(rows, MOST_ROWS))
-        shown = f"{score:.1%}" if dataset.classes else brief(score)
-        named = f"{dataset.score_name} {shown}"
+        named = moment.task.metric.named(score)
         if sampled < rows:
-            shown = shown if dataset.score_name == "accuracy" else named.removeprefix("entity ")
-            return f"{shown} on {sampled:,} held-out {dataset.noun}s"
+            return f"{named[0].upper()}{named[1:]} on {sampled:,} of {rows:,}"
         return f"Held-out {named}"
 
     def _time_left(self) -> str:

@@ -3,10 +3,13 @@
 from functools import cached_property
 
 from labapp.data.dataset import Example
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
-from labapp.training.metrics import Predictions, evaluate, spread_sample
+from labapp.tasks import task_of
+from labapp.tasks.base import Predictions
+from labapp.tasks.scoring import evaluate
 
 VIEW_BUDGET = 2e8  # multiplications that one view may spend on a redraw: a few milliseconds
 MOST_ROWS = 10_000
@@ -16,7 +19,7 @@ class Moment:
     def __init__(self, work: Work) -> None:
         assert work.checkpoint is not None
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
-        self.network = work.network()
+        self.network, self.task = work.network(), work.task
         self._traced: tuple[Example, NetworkWeights] | None = None
 
     def affordable(self, wanted: int) -> int:
@@ -24,7 +27,9 @@ class Moment:
         return min(wanted, max(16, int(VIEW_BUDGET / self.work.analysis.work)))
 
     def predictions(self, rows: Array, most: int = MOST_ROWS) -> Predictions:
-        return evaluate(self.network, self.dataset, spread_sample(rows, self.affordable(most)))
+        return evaluate(
+            self.network, task_of(self.dataset), spread_sample(rows, self.affordable(most))
+        )
 
     @cached_property
     def held_out(self) -> Predictions:
@@ -45,4 +50,4 @@ class Moment:
 
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""
-        return self.dataset.target.decode(self.trace(example)[OUTPUT]["output"])[0]
+        return task_of(self.dataset).decode(self.trace(example)[OUTPUT]["output"])[0]

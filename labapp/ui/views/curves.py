@@ -244,7 +244,7 @@ class AccuracyView(Curves):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return work.dataset.score_name.casefold() == cls.title.casefold()
+        return work.task.metric.label.casefold() == cls.title.casefold()
 
     def rebuild(self, moment: Moment) -> None:
         self.plot.left.percent, self.plot.key_is_low = bool(moment.dataset.classes), True

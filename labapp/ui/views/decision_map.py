@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.tables.plane import padded, slice_inputs
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.ui.drawing.painting import as_image, packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
@@ -53,7 +54,7 @@ class DecisionMapView(PlaneView):
         self.curve.setZValue(1)
         self.plot.addItem(self.curve if self._is_curve else self.backdrop)
         self._palette = np.array(
-            [rgb(look.class_colour(k)) for k in range(dataset.goal.classes or 0)]
+            [rgb(look.class_colour(k)) for k in range(task_of(dataset).goal.classes or 0)]
         )
         self._is_slice = len(dataset.encoder.features) > len(self.axes)
         if not (dataset.classes or self._is_curve):
@@ -71,7 +72,7 @@ class DecisionMapView(PlaneView):
             self._grids[side] = slice_inputs(
                 dataset, {axis.index: at.ravel() for axis, at in along}
             )
-        values = dataset.target.decode(moment.network.predict(self._grids[side]))
+        values = task_of(dataset).decode(moment.network.predict(self._grids[side]))
         if self._is_curve:
             self.curve.setData(steps[0], np.clip(values, -1e30, 1e30), connect="finite")
             if not len(self.rows):

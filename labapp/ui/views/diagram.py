@@ -169,7 +169,7 @@ class Diagram:
         for name, y in zip(first.names, first.ys, strict=False):
             place = QRectF(self.rect.left(), y - 8, self.margins[0] - 4, 16)
             draw_text(painter, place, name, size=11, align=RIGHT, is_name=True)
-        classes = self.work.dataset.goal.classes
+        classes = self.work.task.goal.classes
         for unit, name, y in zip(last.units, last.names, last.ys, strict=False):
             left = self.rect.right() - self.margins[1] + 4
             place = QRectF(left, y - 8 - 6 * self._pills, self.margins[1] - 4, 16)

@@ -71,7 +71,7 @@ class DistanceView(GradualView):
             return
         plan, sizes = moment.network.plan, []
         network, reader = Network(plan, moment.checkpoint.weights, np.float64), top_reader(plan)
-        T = moment.dataset.target.encode(self._answers, plan[-2].shape[-1])
+        T = moment.task.encode(self._answers)
         for start in range(0, len(T), AT_ONCE):
             yield
             some = slice(start, start + AT_ONCE)

@@ -9,11 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QResizeEvent
 
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.health import UnitHealth, gradient_sizes, unit_health
-from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import limit_of, plot_pen, rgb, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.moment import Moment

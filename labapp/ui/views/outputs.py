@@ -5,9 +5,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from labapp.data.split import spread_sample
 from labapp.project.naming import caption, class_names, spelled_out
 from labapp.project.work import Work
-from labapp.training.metrics import Predictions, spread_sample
+from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
 from labapp.ui.drawing.painting import CENTRE, as_image, draw_text, packed, rgb
 from labapp.ui.drawing.theme import look

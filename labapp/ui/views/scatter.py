@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from labapp.data.dataset import Dataset
+from labapp.data.split import spread_sample
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
-from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment

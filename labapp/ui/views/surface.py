@@ -11,11 +11,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from PySide6.QtWidgets import QMenu
 
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.training.health import mean_gradients
-from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import RIGHT, as_image, draw_text, packed, plot_pen, rgb, round_up
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
@@ -99,8 +99,7 @@ class SurfaceView(GradualView):
         side = max(7, min(wanted, math.isqrt(moment.affordable(10**6) * 40 // len(self._rows))))
         across, up = (np.linspace(*_span(values), side) for values in path.T)
         network = moment.work.network()  # a copy, whose weights can be moved
-        outputs = network.plan[-1].shape[-1]
-        X, T, mask = next(moment.dataset.batches(self._rows, len(self._rows), outputs))
+        X, T, mask = next(moment.task.batches(self._rows, len(self._rows)))
         losses = np.zeros((side, side))
         for row, column in np.ndindex(losses.shape):
             with np.errstate(all="ignore"):

@@ -11,6 +11,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
+from labapp.tasks import task_of
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import brief, counted
@@ -70,7 +71,7 @@ class SweepView(View):
             if isinstance(stage.layer, Dropout):
                 continue  # outside training it changes nothing
             if stage.id == OUTPUT and not dataset.classes:
-                answers = dataset.target.decode(values)[:, None]
+                answers = task_of(dataset).decode(values)[:, None]
                 if np.array_equal(answers, values):
                     continue
                 values = answers

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from labapp.engine.arrays import Array
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.work import Work
+from labapp.tasks import EntityTagging
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
@@ -150,7 +151,7 @@ class UnrolledView(WordsView):
     def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
         """The words go in below, and the tags come out above."""
         dataset, example = moment.dataset, self.document.example
-        said = moment.dataset.guesses(moment.answer_to(example))
+        said = moment.task.guesses(moment.answer_to(example))
         beside = QRectF(0, maps.bottom(), maps.left() - 4, LINE + 3)
         draw_text(painter, beside, "x⟨t⟩", look.colours.muted, size, align=RIGHT)
         if dataset.per_word:
@@ -169,7 +170,7 @@ class UnrolledView(WordsView):
                 )
                 is_wrong = example.tags is not None and example.tags[t] != tag
                 name = dataset.classes[tag]
-                if dataset.score_name == "entity F1" and width_of(name, size) > above.width():
+                if isinstance(moment.task, EntityTagging) and width_of(name, size) > above.width():
                     name = name.split("-", 1)[-1][:3]  # the type says more than B- or I-
                 fitting = fitting_size(name, above.width(), (size, 9, 8))
                 draw_tagged(painter, above, name, tag_colour(dataset, tag), fitting, is_wrong)

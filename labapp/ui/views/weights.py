@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPixmap, Qt
 
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
 from labapp.project.work import Work
-from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from labapp.data.dataset import Example
+from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.dates import to_days
 from labapp.data.tables.encoder import CategoryFeature, Cell, NumberFeature, match_categories
@@ -16,7 +17,6 @@ from labapp.data.tables.names import with_unit
 from labapp.data.tables.table import Column, Table, quoted
 from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
-from labapp.training.metrics import spread_sample
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row, scrolling, tip

@@ -6,6 +6,7 @@ from labapp.data.samples import SAMPLES
 from labapp.data.sentences.editing import with_sentence, with_tag
 from labapp.data.sentences.tokens import entry
 from labapp.engine.arrays import UNKNOWN
+from labapp.tasks import task_of
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +45,15 @@ def test_a_common_name_is_hidden_more_than_a_common_word(names):
 def test_an_epoch_has_each_sentence_once_and_little_padding(names):
     order = names.shuffled(np.random.default_rng(0))
     assert (np.sort(order) == names.split.train).all()
-    masks = [mask.ravel() for _, _, mask in names.batches(order, 32, 2)]
+    masks = [mask.ravel() for _, _, mask in task_of(names).batches(order, 32)]
     assert np.concatenate(masks).mean() > 0.8
 
 
 def test_a_very_long_sentence_does_not_pad_a_whole_batch(names):
     longer = fit_dataset(with_sentence(names, ["word"] * 5000, [0] * 5000), names.choice, 0)
-    batches = [X for X, _, _ in longer.batches(longer.shuffled(np.random.default_rng(0)), 32, 2)]
+    batches = [
+        X for X, _, _ in task_of(longer).batches(longer.shuffled(np.random.default_rng(0)), 32)
+    ]
     assert sum(map(len, batches)) == len(longer.split.train)
     assert max(X[..., 0].size for X in batches) == 5000
 

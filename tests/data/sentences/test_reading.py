@@ -7,6 +7,7 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import read_source, recast
 from labapp.data.tables.table import Table
 from labapp.errors import LabError
+from labapp.tasks import task_of
 
 # Each word with its tag as BIO, I- only, BIOES and 0/1.
 SENTENCES = [
@@ -93,7 +94,7 @@ def test_another_column_can_be_the_tags(tmp_path):
     source = opened(tmp_path, conll("{word} NN {tag}").replace("has NN", "has VB"))
     choice = proposed(source, "2")
     dataset = fit_dataset(source, choice.changed(split=choice.split.changed(held_out=0)), 0)
-    assert (dataset.classes, dataset.score_name) == (("NN", "VB"), "accuracy")
+    assert (dataset.classes, task_of(dataset).metric.label) == (("NN", "VB"), "accuracy")
 
 
 def test_a_line_without_its_tag_is_named(tmp_path):

@@ -4,9 +4,9 @@ import pytest
 from labapp.data.split import SplitChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.table import make_table
 from labapp.errors import LabError
+from labapp.tasks import task_of
 
 COLUMNS = {
     "size": np.array([1, 3, np.nan, 8, 1000, np.nan]),
@@ -39,15 +39,16 @@ def test_one_example_is_encoded_like_its_row():
 
 
 def test_a_number_target_is_scaled_and_comes_back_in_its_own_units():
-    target = dataset_of(target="size", task="regression", features=("kind",)).target
-    T = target.encode(np.array([1.0, 3, 8]), 1)
-    assert [T.mean(), T.std(), *target.decode(T)] == pytest.approx([0, 1, 1, 3, 8], abs=1e-5)
+    task = task_of(dataset_of(target="size", task="regression", features=("kind",)))
+    T = task.encode(np.array([1.0, 3, 8]))
+    assert [T.mean(), T.std(), *task.decode(T)] == pytest.approx([0, 1, 1, 3, 8], abs=1e-5)
 
 
 def test_new_rows_are_matched_by_name_and_gaps_are_reported():
     dataset = dataset_of()
     new = make_table("new", {"Colour": COLUMNS["colour"], "SIZE": COLUMNS["size"]})
-    inputs, notes, *_ = encode_new_rows(dataset, new)
+    prepared = dataset.new_examples(new)
+    ((_, inputs),), notes = prepared.pieces, prepared.notes
     assert np.array_equal(inputs, dataset.inputs(np.arange(6)))
     assert notes == [
         "“SIZE”: 2 gaps filled with 3.",

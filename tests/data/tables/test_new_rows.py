@@ -4,7 +4,7 @@ import pytest
 from labapp.data.split import SplitChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.new_rows import encode_new_rows, with_rows_of
+from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.reading import read_text
 from labapp.errors import LabError
 
@@ -14,7 +14,8 @@ DATASET = TableDataset.fit(PETS, CHOICE, 0, False)
 
 
 def encode(text, dataset=DATASET):
-    return encode_new_rows(dataset, read_text(text, "new"))[:2]
+    new = dataset.new_examples(read_text(text, "new"))
+    return next(new.pieces)[1], new.notes
 
 
 @pytest.mark.parametrize("rows", [1, 2])

@@ -7,8 +7,9 @@ from labapp.data.tables.outliers import fit_limits
 from labapp.data.tables.table import make_table
 from labapp.project.predicting import predictions_csv
 from labapp.project.work import Work
-from labapp.training.baselines import LINEAR, baselines
-from labapp.training.metrics import evaluate
+from labapp.tasks.baselines import LINEAR
+from labapp.tasks.regression import RMSE
+from labapp.tasks.scoring import baselines, evaluate
 
 
 def houses():
@@ -27,7 +28,7 @@ def trained(columns, template=None):
 
 
 def score(work):
-    return evaluate(work.network(), work.dataset, work.dataset.split.held_out).score
+    return evaluate(work.network(), work.task, work.dataset.split.held_out).score
 
 
 @pytest.fixture(scope="module")
@@ -103,5 +104,5 @@ def test_a_prediction_far_outside_the_training_range_is_bounded_and_marked(clean
 def test_the_linear_template_and_baseline_find_an_exact_line():
     x = np.arange(-40.0, 160, 3)
     work = trained({"x": x, "other": np.sin(x), "y": 3 * x + 100}, "linear")
-    assert evaluate(work.network(), work.dataset, work.dataset.split.held_out).rmse < 0.01
-    assert baselines(work.dataset, work.dataset.split.held_out)[LINEAR].rmse < 0.001
+    assert RMSE.value(evaluate(work.network(), work.task, work.dataset.split.held_out)) < 0.01
+    assert RMSE.value(baselines(work.task, work.dataset.split.held_out)[LINEAR]) < 0.001

@@ -3,7 +3,7 @@ import pytest
 
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.new_rows import encode_new_rows, with_rows_of
+from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.writing import read_like
 from labapp.errors import LabError
@@ -89,5 +89,5 @@ def test_na_is_a_category_among_codes_like_it_and_then_in_any_new_file(others, i
     choice = TableChoice(target="kind", task="classification", features=("x",))
     dataset = TableDataset.fit(table, choice.changed(split={"held_out": 0}), 0, False)
     for new in (["NA"], ["NA", "EU", "AS"]):
-        inputs = encode_new_rows(dataset, table_of(new)).inputs
+        _, inputs = next(dataset.new_examples(table_of(new)).pieces)
         assert np.array_equal(inputs[:1], dataset.inputs([len(others)]))

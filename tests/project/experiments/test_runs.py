@@ -50,7 +50,7 @@ def test_a_run_comes_back_from_a_file_with_or_without_its_weights(sample, tmp_pa
     opened = lab_file.load(tmp_path / "a.lab")
     (run,) = opened.runs.runs
     assert run.score.low <= run.score.value <= run.score.high
-    assert run.facts.score_name == work.dataset.score_name
+    assert run.facts.metric is work.task.metric
     dataset = dataset_of(run, opened)
     for each in (run, replace(run, weights=None)):
         back = restored(each, dataset)
@@ -59,6 +59,7 @@ def test_a_run_comes_back_from_a_file_with_or_without_its_weights(sample, tmp_pa
 
 
 def test_a_run_on_own_data_needs_that_data(tmp_path):
+    gc.collect()  # or an earlier test's copy of the same data could be found
     work, penguins = trained(own_data()), Work.of_sample()
     (run,) = log_of(work).runs
     assert dataset_of(run, penguins).source is work.dataset.source

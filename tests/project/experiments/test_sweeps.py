@@ -76,9 +76,10 @@ def test_failing_members_do_not_stop_the_rest():
 def test_members_share_one_validation_slice_and_never_meet_held_out_rows(sample, monkeypatch):
     work, splits, evaluate = short(sample, epochs=1), [], sweeping.evaluate
 
-    def watched(network, dataset, rows):
+    def watched(network, task, rows):
+        dataset = task.dataset
         splits.append((len(dataset.split.train), set(dataset.split.train), frozenset(rows)))
-        return evaluate(network, dataset, rows[:50])
+        return evaluate(network, task, rows[:50])
 
     monkeypatch.setattr(sweeping, "evaluate", watched)
     swept(work, "Training rows", (12, 48), seeds=2 if sample == "penguins" else 1)

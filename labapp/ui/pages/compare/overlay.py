@@ -65,7 +65,9 @@ class OverlayView(RecordView):
             return f"These runs have no {PARTS[self.part]} curve."
         is_loss, plot = self.measure == "loss", self.plot
         name = "loss" if is_loss else score_name(self.runs)
-        plot.left.percent = not is_loss and all(run.facts.is_share for run in self.runs)
+        plot.left.percent = not is_loss and all(
+            run.facts.metric.style == "percent" for run in self.runs
+        )
         plot.left.setLogMode(self._is_logarithmic)
         plot.start("epoch", f"{PARTS[self.part].replace(' ', '-')} {name}", grid=True)
         plot.key_is_low = not is_loss
@@ -104,6 +106,6 @@ class OverlayView(RecordView):
         for run in self.runs[-10:]:
             if len(epochs := run.curve("epoch")) and at.x() <= 1.03 * epochs[-1]:
                 value = run.curve(f"{self.part}_{self.measure}")[np.abs(epochs - at.x()).argmin()]
-                is_share = self.measure == "score" and run.facts.is_share
-                lines.append(f"{run.title}: {f'{value:.1%}' if is_share else brief(value)}")
+                text = run.facts.metric.text if self.measure == "score" else brief
+                lines.append(f"{run.title}: {text(value)}")
         return "\n".join(lines)

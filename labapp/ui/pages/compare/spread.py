@@ -46,8 +46,8 @@ class SpreadView(RecordView):
             )
         plot, colours, outcomes, best = self.plot, look.colours, sweep.outcomes(), sweep.best()
         self.note = f"{sweep.data_name} · {sweep.extent()}"
-        plot.left.percent = sweep.is_share and not self.shows_loss
-        name = "loss" if self.shows_loss else sweep.score_name
+        plot.left.percent = sweep.metric.style == "percent" and not self.shows_loss
+        name = "loss" if self.shows_loss else sweep.metric.label
         plot.start(sweep.variable.title, f"validation {name}", grid=True)
         room = max(4, 60 // len(outcomes))
         plot.bottom.setTicks([[(at, each.text[:room]) for at, each in enumerate(outcomes)]])

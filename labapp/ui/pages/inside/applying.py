@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.tasks import task_of
 from labapp.teaching.stepper.explanation import number
 from labapp.teaching.stepper.forward_steps import output_names
 from labapp.training.settings import TrainingSettings
@@ -31,7 +32,7 @@ class Approach(QWidget):
         assert worked is not None
         Y, T, after = (np.nan_to_num(each) for each in (worked.Y, worked.T, worked.afterwards.Y))
         path = np.nan_to_num([*(each for each, _ in self.stepper.trail), Y, after, T])
-        classes = worked.dataset.goal.classes
+        classes = task_of(worked.dataset).goal.classes
         low, high = (0, 1) if classes else (min(path.min(), 0), max(path.max(), 1e-9))
         shown = np.sort(np.argsort(-(Y + T))[:MOST_OUTPUTS])
         with QPainter(self) as painter:

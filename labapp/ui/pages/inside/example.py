@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from labapp.engine.settings import Control
+from labapp.tasks import task_of
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.sentence_example import SentenceExample
 from labapp.ui.pages.inside.stepper import Stepper
@@ -79,7 +80,7 @@ class ExamplePanel(Panel):
         self._answer.setVisible(not dataset.per_word)
         self.true_class.setVisible(bool(dataset.classes))
         self.true_number.setVisible(not dataset.classes)
-        self.true_class.offer(enumerate(dataset.classes[: dataset.goal.classes]))
+        self.true_class.offer(enumerate(dataset.classes[: task_of(dataset).goal.classes]))
         field = self.true_class if dataset.classes else self.true_number
         if example.answer is None:
             field.setCurrentIndex(-1)

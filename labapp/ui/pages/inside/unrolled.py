@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
+from labapp.tasks import task_of
 from labapp.teaching.stepper.worked_sentence import GateFocus
 from labapp.ui.drawing.painting import (
     CENTRE,
@@ -212,7 +213,7 @@ class Unrolled(QWidget):
             outline = pen(colours.accent if is_lit else colours.edge, 2 if is_lit else 1)
             draw_box(painter, box, colours.tint if is_lit else colours.panel, 5, outline)
             if is_reached:
-                Y = dataset.target.decode(worked.outputs if t is None else worked.outputs[t])
+                Y = task_of(dataset).decode(worked.outputs if t is None else worked.outputs[t])
                 best, half = int(Y.argmax()), box.adjusted(0, 1, 0, -box.height() / 2)
                 ink = colours.bad if worked.has_answer and best != true else colours.ink
                 draw_text(painter, half, dataset.classes[best], ink, 10, True, CENTRE)

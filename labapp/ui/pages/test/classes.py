@@ -12,8 +12,9 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import spelled_out
 from labapp.project.work import Work
-from labapp.teaching.score_words import score_text
-from labapp.training.mistakes import Confusion
+from labapp.tasks import task_of
+from labapp.tasks.metrics import ACCURACY
+from labapp.tasks.mistakes import Confusion
 from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.test.examiner import ReportView
@@ -24,7 +25,7 @@ LINE = 15  # pixels: the least that a line of text, or a cell, needs
 
 
 def class_name(dataset: Dataset, index: int) -> str:
-    is_new = index >= (dataset.goal.classes or 0)
+    is_new = index >= (task_of(dataset).goal.classes or 0)
     name = spelled_out(dataset, dataset.classes[index])
     return f"(new) {name}" if is_new else name
 
@@ -69,7 +70,7 @@ class ClassView(ReportView):
 
     def classes_that_fit(self, dataset: Dataset, room: float) -> tuple[Array, str]:
         """As many as stay legible, and what to say if that is not all."""
-        is_known = np.arange(len(dataset.classes)) < (dataset.goal.classes or 0)
+        is_known = np.arange(len(dataset.classes)) < (task_of(dataset).goal.classes or 0)
         every = np.flatnonzero(is_known | (self.confusion.truly > 0))
         shown = self.confusion.most_confused(every, max(2, int(room // LINE)))
         cut = f"the {len(shown)} most confused of {len(every):,}; enlarge for more"
@@ -98,12 +99,12 @@ class ConfusionView(ClassView):
         width, height = self.width(), self.height()
         longest = _widest([class_name(dataset, k) for k in range(len(dataset.classes))])
         left = LINE + min(longest, width * 0.3)
-        flat_room = (width - left) / (dataset.goal.classes or 1)
+        flat_room = (width - left) / (task_of(dataset).goal.classes or 1)
         turned = flat_room < min(longest - 6, 56)
         top = LINE + (min(longest, height * 0.24, 84) if turned else LINE + 2)
         area = QRectF(left, top, width - left - 2, height - top - LINE - 2)
         down, remark = self.classes_that_fit(dataset, min(area.width(), area.height()))
-        known = dataset.goal.classes or 0
+        known = task_of(dataset).goal.classes or 0
         # A class that training never met is never predicted, so it has no column.
         across = down[down < known] if down[0] < known else np.arange(1)
         return Grid(area, down, across, turned, remark)
@@ -170,7 +171,7 @@ class ConfusionView(ClassView):
         text = (
             f"{counted(self.confusion.counts[cell], _unit(dataset))} of {true} called {predicted}"
         )
-        is_new = cell[0] >= (dataset.goal.classes or 0)
+        is_new = cell[0] >= (task_of(dataset).goal.classes or 0)
         return f"{text}\nTraining never met {true}." if is_new else text
 
     def click(self, point: QPointF, moment: Moment) -> None:
@@ -204,7 +205,7 @@ class PerClassView(ClassView):
             draw_text(painter, QRectF(x, 2 + LINE, width, LINE), meaning, colours.muted, 11)
             for index, line in lines:
                 room, share = QRectF(x, line.top(), width - 8, line.height()), shares[index]
-                draw_text(painter, room, score_text(share, True, 0), size=11, align=RIGHT)
+                draw_text(painter, room, ACCURACY.text(share, 0), size=11, align=RIGHT)
                 thickness = min(line.height() - 6, 14)
                 bar = QRectF(x, line.center().y() - thickness / 2, width - 42, thickness)
                 draw_box(painter, bar, colours.well, 3)

@@ -6,17 +6,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.project.work import Work
-from labapp.teaching.score_words import (
-    UNTRAINED,
-    headline,
-    range_text,
-    score_text,
-    tally_text,
-    verdict,
-)
-from labapp.training.baselines import NO_NAMES
-from labapp.training.entities import Tally
-from labapp.training.uncertainty import Estimate, Scored, wilson
+from labapp.tasks.base import Predictions
+from labapp.tasks.entities import Tally
+from labapp.tasks.intervals import Estimate, wilson
+from labapp.tasks.metrics import ACCURACY
+from labapp.tasks.tagging import ENTITY_F1, NO_NAMES, EntityTagging, entities_of, tally_text
+from labapp.teaching.score_words import UNTRAINED, verdict
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
@@ -33,14 +28,9 @@ def _precision_and_recall(tally: Tally) -> tuple[Estimate, Estimate]:
     return wilson(tally.right, tally.called), wilson(tally.right, tally.truly)
 
 
-def _line(result: Scored) -> Sequence[Estimate]:
-    entities = result.predictions.entities
-    assert entities is not None
-    return (
-        *_precision_and_recall(entities.total),
-        result.score,
-        Estimate(result.predictions.accuracy),
-    )
+def _line(result: Predictions) -> Sequence[Estimate]:
+    shares = _precision_and_recall(entities_of(result).total)
+    return *shares, result.estimate(), Estimate(ACCURACY.value(result))
 
 
 def _draw_table(
@@ -73,15 +63,17 @@ def _draw_table(
             cell = QRectF(line.left() + names + place * width, line.top(), width, height)
             if height >= 28 and score.low < score.high:
                 below = cell.translated(0, 7)
-                draw_text(painter, below, range_text(score, True), colours.muted, 10, align=RIGHT)
+                draw_text(
+                    painter, below, ENTITY_F1.range_text(score), colours.muted, 10, align=RIGHT
+                )
                 cell.translate(0, -6)
-            draw_text(painter, cell, score_text(score.value, True), bold=is_marked, align=RIGHT)
+            draw_text(painter, cell, ENTITY_F1.text(score.value), bold=is_marked, align=RIGHT)
 
 
 class EntityView(ReportView):
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return work.dataset.score_name == "entity F1"
+        return isinstance(work.task, EntityTagging)
 
 
 class EntityScoresView(EntityView):
@@ -97,14 +89,14 @@ class EntityScoresView(EntityView):
             name: _line(each) for name, each in {"this network": network, **baselines}.items()
         }
         self.note = f"all {counted(len(moment.dataset.split.held_out), 'sentence')}"
-        self.figure = headline(network)
+        self.figure = network.headline
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
         self.words = f"{tally_text(network)} {self.report.leakage or judgement}"
         self.caution = "Small figures are 95% ranges."
         if idle := baselines.get(NO_NAMES):
             self.caution += (
                 f" Word accuracy flatters: a rule that finds nothing gets "
-                f"{idle.predictions.accuracy:.0%} of the words right."
+                f"{ACCURACY.value(idle):.0%} of the words right."
             )
         self.setAccessibleDescription(f"{self.figure}. {self.words} {self.caution}")
 
@@ -126,8 +118,7 @@ class ByTypeView(EntityView):
     title = "By entity type"
 
     def refresh(self, moment: Moment) -> None:
-        entities = self.report.network.predictions.entities
-        assert entities is not None
+        entities = entities_of(self.report.network)
         tallies = sorted(entities.by_type.items(), key=lambda each: -each[1].truly)
         self.table: Table = {
             f"{name} ({tally.truly:,})": (*_precision_and_recall(tally), Estimate(tally.f1))

@@ -8,12 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
+from labapp.tasks.base import Predictions
+from labapp.tasks.mistakes import Confusion
+from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.score_words import leakage_text
 from labapp.throttle import Throttle
-from labapp.training.baselines import baselines
-from labapp.training.metrics import evaluate
-from labapp.training.mistakes import Confusion
-from labapp.training.uncertainty import Scored, scored
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.state.moment import Moment
@@ -82,7 +81,7 @@ class Finding(QObject, Generic[Result]):
 
 
 class Report(NamedTuple):
-    network: Scored
+    network: Predictions
     confusion: Confusion | None
     is_trained: bool
     is_finite: bool
@@ -91,10 +90,10 @@ class Report(NamedTuple):
 
 def examine(work: Work, rows: Array) -> Report:
     assert work.checkpoint is not None
-    predictions = evaluate(work.network(), work.dataset, rows)
+    predictions = evaluate(work.network(), work.task, rows)
     classes = len(work.dataset.classes)
     return Report(
-        scored(predictions),
+        predictions.with_ranges(),
         Confusion.of(predictions, classes) if classes else None,
         is_trained=work.checkpoint.step > 0,
         is_finite=bool(np.isfinite(predictions.values).all()),
@@ -106,9 +105,9 @@ def _examine_held_out(work: Work) -> Report:
     return examine(work, work.dataset.split.held_out)
 
 
-def _score_baselines(work: Work) -> dict[str, Scored]:
-    fitted = baselines(work.dataset, work.dataset.split.held_out)
-    return {name: scored(predictions) for name, predictions in fitted.items()}
+def _score_baselines(work: Work) -> dict[str, Predictions]:
+    fitted = baselines(work.task, work.dataset.split.held_out)
+    return {name: predictions.with_ranges() for name, predictions in fitted.items()}
 
 
 class Examiner(QObject):

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
-from labapp.training.metrics import Predictions
-from labapp.training.mistakes import Listing, disagreements, in_cell, worst_mistakes
+from labapp.tasks.base import Predictions
+from labapp.tasks.mistakes import Listing, disagreements, in_cell, worst_mistakes
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.pages.test.numbers import RESIDUAL
 from labapp.ui.state.document import Document
@@ -179,14 +179,14 @@ class ExampleList(Panel):
             self._fitted = None
             self.note.setText("")
         else:
-            network = report.network.predictions
+            network = report.network
             results = {"network": network}
             if cell := self.examiner.cell:
                 listing, if_none = in_cell(network, *cell), "No held-out example is in this cell."
             elif shown == WORST:
                 listing, if_none = worst_mistakes(network), "Every held-out example is right."
             else:
-                results[shown] = (self.examiner.baselines.result or {})[shown].predictions
+                results[shown] = (self.examiner.baselines.result or {})[shown]
                 listing = disagreements(network, results[shown])
                 if_none = "They agree on every held-out example."
             self._list(dataset, results, listing)

@@ -5,11 +5,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.background import report_progress
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
-from labapp.teaching.score_words import score_text
 from labapp.training.importance import REPEATS, permutation_importance
-from labapp.training.metrics import spread_sample
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
@@ -67,7 +66,7 @@ class ImportanceView(ReportView):
         return [(each, first.translated(0, i * first.height())) for i, each in enumerate(shown)]
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        colours, lines, is_share = look.colours, self._lines(), bool(moment.work.tabular.classes)
+        colours, lines, metric = look.colours, self._lines(), moment.task.metric
         shown = self._falls[[feature for feature, _ in lines]]
         low, high = min(shown.min(), 0), max(shown.max(), 0.01)
         left = min(rect.width() * 0.38, 240)
@@ -77,7 +76,7 @@ class ImportanceView(ReportView):
         for (feature, line), falls in zip(lines, shown, strict=True):
             name, middle = moment.work.tabular.feature_names[feature], line.center().y()
             draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
-            draw_text(painter, line, score_text(falls.mean(), is_share), size=11, align=RIGHT)
+            draw_text(painter, line, metric.text(falls.mean()), size=11, align=RIGHT)
             thickness = min(line.height() - 6, 16)
             bar = QRectF(zero, middle - thickness / 2, falls.mean() * scale, thickness)
             draw_box(painter, bar.normalized(), colours.accent, 2)
@@ -85,7 +84,7 @@ class ImportanceView(ReportView):
             painter.fillRect(spread, colours.ink)
         some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
         for up, text in (
-            (30, f"{'accuracy' if is_share else 'R²'} lost when a feature is shuffled"),
+            (30, f"{metric.label} lost when a feature is shuffled"),
             (15, f"{some}line: range of {REPEATS} shuffles"),
         ):
             below = QRectF(0, rect.bottom() - up, rect.width(), 15)
@@ -94,7 +93,6 @@ class ImportanceView(ReportView):
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for feature, line in self._lines():
             if line.contains(point):
-                is_share = bool(moment.work.tabular.classes)
-                each = ", ".join(score_text(fall, is_share) for fall in self._falls[feature])
+                each = ", ".join(moment.task.metric.text(fall) for fall in self._falls[feature])
                 return f"{moment.work.tabular.feature_names[feature]}\nShuffling it cost {each}"
         return None

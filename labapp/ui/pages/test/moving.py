@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, QPointF, Signal
 
 from labapp.background import report_progress
 from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.split import spread_sample
 from labapp.engine.layers import Convolution
 from labapp.project.work import Work
-from labapp.training.metrics import spread_sample
 from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look

@@ -7,7 +7,7 @@ from labapp.data.tables.names import spoken
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
-from labapp.teaching.score_words import amount
+from labapp.tasks import Regression
 from labapp.ui.drawing.painting import CENTRE, draw_text, limit_of
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
@@ -48,12 +48,14 @@ class ExampleNumberView(View):
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         dataset, example, muted = moment.dataset, self.document.example, look.colours.muted
+        task = moment.task
+        assert isinstance(task, Regression)
         predicted = float(moment.answer_to(example))
         line = QRectF(0, rect.center().y() - 20, rect.width(), 40)
         name = f"predicted {spoken(dataset.target.name)[0]}"
         draw_text(painter, line.translated(0, -30), name, muted, align=CENTRE)
-        draw_text(painter, line, amount(predicted, dataset), size=26, bold=True, align=CENTRE)
+        draw_text(painter, line, task.amount(predicted), size=26, bold=True, align=CENTRE)
         if example.answer is not None:
             error = predicted - example.answer
-            text = f"{amount(abs(error), dataset)} too {'high' if error > 0 else 'low'}"
+            text = f"{task.amount(abs(error))} too {'high' if error > 0 else 'low'}"
             draw_text(painter, line.translated(0, 30), text, muted, align=CENTRE)

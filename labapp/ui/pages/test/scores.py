@@ -6,8 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from labapp.project.work import Work
-from labapp.teaching.score_words import UNTRAINED, explanation, headline, score_text, verdict
-from labapp.training.uncertainty import Scored
+from labapp.tasks import EntityTagging
+from labapp.tasks.base import Predictions
+from labapp.teaching.score_words import UNTRAINED, meaning, verdict
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.test.examiner import ReportView
@@ -26,22 +27,20 @@ class ScoresView(ReportView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.setMinimumSize(260, 220)
-        self.lines: dict[str, Scored] = {}
+        self.lines: dict[str, Predictions] = {}
         self._places: list[tuple[QRectF, str]] = []
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        return work.dataset.score_name != "entity F1"
+        return not isinstance(work.task, EntityTagging)
 
     def refresh(self, moment: Moment) -> None:
         network, baselines = self.report.network, self.examiner.baselines.result or {}
         self.lines = {"this network": network, **baselines}
         self.note = f"all {counted(len(moment.dataset.split.held_out), moment.dataset.noun)}"
-        self.figure = headline(network)
+        self.figure = network.headline
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
-        self.words = f"{explanation(network, moment.dataset)} {judgement}"
-        if self.report.leakage:  # then nothing follows about new examples, or about the baselines
-            self.words = f"{self.report.leakage} The Data page's report says more."
+        self.words = meaning(network, judgement)
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
@@ -58,9 +57,11 @@ class ScoresView(ReportView):
 
     def _draw_ranges(self, painter: QPainter, rect: QRectF) -> None:
         colours, network = look.colours, self.report.network
-        is_share = network.predictions.are_classes
+        metric, ours = network.task.metric, network.estimate()
         track = rect.adjusted(NAME_WIDTH, 0, -VALUE_WIDTH - 8, 0)
-        ends = [end for each in self.lines.values() for end in each.score if math.isfinite(end)]
+        ends = [
+            end for each in self.lines.values() for end in each.estimate() if math.isfinite(end)
+        ]
         lowest = max(LOWEST_R2, min(0.5, math.floor(min(ends, default=0) * 4 + 0.04) / 4))
 
         def x(value: float) -> float:
@@ -69,27 +70,27 @@ class ScoresView(ReportView):
         step = 0.25 if track.width() * 0.25 / (1 - lowest) > 38 else 0.5
         for tick in (1 - step * count for count in range(int((1 - lowest) / step) + 1)):
             painter.fillRect(QRectF(round(x(tick)), rect.top(), 1, rect.height()), colours.line)
-            text = f"{tick:.0%}" if is_share else f"{tick:g}"
+            text = metric.tick(tick)
             below = QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14)
             draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
-        legend = f"dot: {self.document.work.dataset.score_name} · bar: its 95% range"
+        legend = f"dot: {self.document.work.task.metric.label} · bar: its 95% range"
         below = QRectF(rect.left(), rect.bottom() + 16, rect.width(), 14)
         draw_text(painter, below, legend, colours.muted, 11, align=CENTRE)
 
-        if network.score.has_range:  # carried down the chart, so that any overlap shows
+        if ours.has_range:  # carried down the chart, so that any overlap shows
             band = QColor(colours.accent)
             band.setAlphaF(0.16)
-            left, right = x(network.score.low), x(network.score.high)
+            left, right = x(ours.low), x(ours.high)
             painter.fillRect(QRectF(left, rect.top(), max(right - left, 1), rect.height()), band)
         height = rect.height() / len(self.lines)
         self._places = []
         for index, (name, result) in enumerate(self.lines.items()):
             line = QRectF(rect.left(), rect.top() + index * height, rect.width(), height)
             self._places.append((line, name))
-            is_ours, score, middle = result is network, result.score, line.center().y()
+            is_ours, score, middle = result is network, result.estimate(), line.center().y()
             colour = colours.accent if is_ours else colours.muted
             draw_text(painter, line, name, bold=is_ours)
-            draw_text(painter, line, score_text(score.value, is_share), bold=is_ours, align=RIGHT)
+            draw_text(painter, line, metric.text(score.value), bold=is_ours, align=RIGHT)
             if score.has_range:
                 bar = QRectF(x(score.low), middle - 2, x(score.high) - x(score.low), 4)
                 draw_box(painter, bar, colour, 2)
@@ -102,5 +103,5 @@ class ScoresView(ReportView):
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for line, name in self._places:
             if line.contains(point) and (result := self.lines.get(name)):
-                return f"{name}: {headline(result)}\n{explanation(result, moment.dataset)}"
+                return f"{name}: {result.headline}\n{meaning(result)}"
         return None

@@ -4,7 +4,7 @@ from labapp.background import Cancelled
 from labapp.data.split import SEALED_SHARE
 from labapp.project.experiments.final_scores import final_score, revealed
 from labapp.project.work import Work
-from labapp.teaching.score_words import explanation, headline
+from labapp.teaching.score_words import meaning
 from labapp.ui.pages.test.examiner import examine
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import run_with_progress
@@ -86,6 +86,6 @@ class SealPanel(Panel):
             self.document.noticed.emit("The network's answers have overflowed. Reset it.", True)
             return
         result, keeper = report.network, self.document.runs
-        score = final_score(work, headline(result), explanation(result, work.dataset))
+        score = final_score(work, result.headline, meaning(result))
         keeper.take(keeper.log.with_final_score(score))
         self.document.count_look()

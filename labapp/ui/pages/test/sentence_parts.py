@@ -15,8 +15,9 @@ from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.reading import CONLL_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
-from labapp.training.metrics import Predictions
-from labapp.training.mistakes import Listing
+from labapp.tasks.base import Predictions
+from labapp.tasks.mistakes import Listing
+from labapp.tasks.tagging import TaggedWords
 from labapp.ui.drawing.painting import draw_text
 from labapp.ui.drawing.sentences import MORE, draw_sentence
 from labapp.ui.drawing.theme import look
@@ -99,9 +100,9 @@ class WordMistakes(ExampleList):
 
     def word_of(self, row: int) -> tuple[int, int]:
         """The word that a sentence is listed for: its place in the predictions, and in the sentence."""
-        place, positions = self._places[row], self.results["network"].positions
-        assert positions is not None
-        return place, int(positions[place])
+        place, tagged = self._places[row], self.results["network"]
+        assert isinstance(tagged, TaggedWords)
+        return place, int(tagged.positions[place])
 
     def remark(self, row: int) -> str:
         (place, position), classes = self.word_of(row), self.dataset.classes

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.training.metrics import Predictions
+from labapp.tasks.base import Predictions
+from labapp.tasks.classification import confidence
 
 MOST_LISTED = 1000
 
@@ -56,31 +57,18 @@ class Listing(NamedTuple):
 
 
 def worst_mistakes(predictions: Predictions) -> Listing:
-    """The wrong answers that were given most confidently, or the largest errors."""
-    if predictions.are_classes:
-        return _most_confident(predictions, ~predictions.right)
-    return _largest(np.abs(predictions.values - predictions.answers))
+    return _largest(predictions.task.mistakes(predictions))
 
 
 def in_cell(predictions: Predictions, true: int, predicted: int) -> Listing:
     wanted = (predictions.answers == true) & (predictions.guesses == predicted)
-    return _most_confident(predictions, wanted)
+    return _largest(confidence(predictions, wanted))
 
 
 def disagreements(predictions: Predictions, other: Predictions) -> Listing:
-    if predictions.are_classes:
-        return _most_confident(predictions, predictions.guesses != other.guesses)
-    return _largest(np.abs(predictions.values - other.values))
-
-
-def _most_confident(predictions: Predictions, wanted: Array) -> Listing:
-    places = np.flatnonzero(wanted)
-    order, total = _largest(predictions.values[places, predictions.guesses[places]])
-    return Listing(places[order], total)
+    return _largest(predictions.task.disagreements(predictions, other))
 
 
 def _largest(sizes: Array) -> Listing:
-    places = np.arange(len(sizes))
-    if len(sizes) > MOST_LISTED:
-        places = np.argpartition(-sizes, MOST_LISTED)[:MOST_LISTED]
-    return Listing(places[np.argsort(-sizes[places], kind="stable")], len(sizes))
+    places = np.flatnonzero(~np.isnan(sizes))
+    return Listing(places[np.argsort(-sizes[places], kind="stable")[:MOST_LISTED]], len(places))

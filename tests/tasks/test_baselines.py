@@ -7,7 +7,9 @@ from labapp.data.samples import SAMPLES
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import make_table
-from labapp.training.baselines import COMMONEST, LINEAR, MEAN, NEAREST, baselines
+from labapp.tasks import task_of
+from labapp.tasks.baselines import COMMONEST, LINEAR, MEAN, NEAREST
+from labapp.tasks.scoring import baselines
 
 
 def penguins(target):
@@ -28,9 +30,9 @@ def noise(rows, width, classes=0):
 @pytest.mark.parametrize("target", ["species", "body_mass_g"])
 def test_working_in_pieces_changes_nothing(target, monkeypatch):
     dataset = penguins(target)
-    whole = baselines(dataset, dataset.split.held_out)
-    monkeypatch.setattr("labapp.training.baselines.VALUES_AT_ONCE", 100)
-    for name, each in baselines(dataset, dataset.split.held_out).items():
+    whole = baselines(task_of(dataset), dataset.split.held_out)
+    monkeypatch.setattr("labapp.tasks.baselines.VALUES_AT_ONCE", 100)
+    for name, each in baselines(task_of(dataset), dataset.split.held_out).items():
         assert each.values == pytest.approx(whole[name].values, abs=1e-3)
 
 
@@ -39,7 +41,7 @@ def test_working_in_pieces_changes_nothing(target, monkeypatch):
 def test_memory_does_not_grow_with_the_training_rows(classes):
     dataset = noise(300_000, 40, classes)
     tracemalloc.start()
-    baselines(dataset, dataset.split.held_out[:100])
+    baselines(task_of(dataset), dataset.split.held_out[:100])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 80e6
@@ -59,7 +61,7 @@ def test_they_agree_with_scikit_learn(case):
     if dataset.classes:
         peers = {COMMONEST: DummyClassifier(), NEAREST: NearestCentroid()}
         peers[LINEAR] = LogisticRegression()
-    for name, ours in baselines(dataset, held_out).items():
+    for name, ours in baselines(task_of(dataset), held_out).items():
         peer = peers[name].fit(dataset.inputs(train), dataset.answers[train])
         theirs = peer.predict(dataset.inputs(held_out))
         if dataset.classes:

@@ -7,18 +7,15 @@ import numpy as np
 
 from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import is_capitalised
+from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
-from labapp.engine.losses import log_softmax
-from labapp.training.bag_of_words import Ones, bag_of_words
-from labapp.training.metrics import Predictions, spread_sample
+from labapp.engine.losses import log_softmax, one_hot
+from labapp.tasks.bag_of_words import Ones, bag_of_words
 
 COMMONEST = "commonest class"
 NEAREST = "nearest class average"
 MEAN = "mean"
 LINEAR = "linear model"
-NO_NAMES = "no word is a name"
-CAPITALS = "every capitalised word is"
 BAG = "bag of words"
 FITTING_BUDGET = 2e7  # multiplications in one pass of the linear classifier; more rows are sampled
 FEWEST_SAMPLED, MOST_SAMPLED = 5000, 50_000
@@ -29,52 +26,16 @@ VALUES_AT_ONCE = 2_000_000  # rows go through in pieces, so that memory does not
 Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
 
 
-def baselines(dataset: Dataset, rows: Array) -> dict[str, Predictions]:
-    """What each rule says about these rows."""
-    train, classes = dataset.split.train, dataset.goal.classes
-    if not len(rows) or not len(train):
-        return {}
-    if isinstance(dataset, SentenceDataset):
-        said = simple_rules(dataset, rows)
-        if not dataset.per_word:
-            said[BAG] = _bag_model(dataset, rows)
-        return {name: Predictions.of(dataset, rows, each) for name, each in said.items()}
-    answers = dataset.answers[train]
-    if classes is None:
-        values = {MEAN: np.full(len(rows), answers.mean())}
-        rules = {LINEAR: _least_squares(dataset)}
-    else:
-        sizes = np.bincount(answers, minlength=classes)
-        values = {COMMONEST: np.broadcast_to(sizes / len(train), (len(rows), classes))}
-        rules = {NEAREST: _nearest_average(dataset, sizes), LINEAR: _softmax_regression(dataset)}
-    for name, rule in rules.items():
-        values[name] = np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
-    return {name: Predictions(rows, dataset.answers[rows], each) for name, each in values.items()}
+def applied(rule: Rule, dataset: Dataset, rows: Array) -> Array:
+    return np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
 
 
-def simple_rules(dataset: SentenceDataset, rows: Array) -> dict[str, Array]:
-    """The one that ignores the words comes first."""
-    classes, words, scheme = len(dataset.target.classes), dataset.words, dataset.scheme
-    sizes = np.bincount(dataset.answers_of(dataset.split.train), minlength=classes)
-    shape = len(dataset.answers_of(rows)), classes
-    if scheme is None:
-        return {COMMONEST: np.broadcast_to(sizes / sizes.sum(), shape)}
-    # A run of capitalised words is taken for one entity, of the commonest type.
-    types = scheme.type_of[:classes]
-    commonest_type = np.bincount(types[types >= 0], sizes[types >= 0]).argmax()
-    first, inside = np.flatnonzero(types == commonest_type)[[0, -1]]
-    capitals = np.array([*map(is_capitalised, words.spellings)])[words.cells[words.places(rows)]]
-    goes_on = np.roll(capitals, 1) & (words.positions(rows) > 0)
-    tags = np.where(capitals, np.where(goes_on, inside, first), 0)
-    certain = np.eye(classes, dtype=np.float32)
-    return {NO_NAMES: np.broadcast_to(certain[0], shape), CAPITALS: certain[tags]}
-
-
-def _bag_model(dataset: SentenceDataset, rows: Array) -> Array:
+def bag_model(dataset: SentenceDataset, classes: int, rows: Array) -> Array:
     """A linear model of which words a text holds."""
-    per_row = 10 * dataset.encoder.typical_length * len(dataset.target.classes)
+    per_row = 10 * dataset.encoder.typical_length * classes
     train = _affordable_rows(dataset, per_row)
-    W = _descend(bag_of_words(dataset, train), dataset, train, per_row)
+    T = one_hot(dataset.answers[train], classes)
+    W = _descend(bag_of_words(dataset, train), T, per_row)
     return np.exp(log_softmax(bag_of_words(dataset, rows) @ W))
 
 
@@ -90,18 +51,19 @@ def _standardiser(dataset: Dataset, rows: Array) -> Rule:
     """So that the baseline is fair even when the student has switched scaling off."""
     centre = sum(X.sum(axis=0, dtype=np.float64) for X, _ in _pieces(dataset, rows)) / len(rows)
     squares, largest = np.zeros_like(centre), np.zeros_like(centre)
-    one_hot = np.ones_like(centre, np.bool_)
+    is_one_hot = np.ones_like(centre, np.bool_)
     for X, _ in _pieces(dataset, rows):
-        one_hot &= ((X == 0) | (X == 1)).all(axis=0)
+        is_one_hot &= ((X == 0) | (X == 1)).all(axis=0)
         squares += ((X - centre) ** 2).sum(axis=0)
         largest = np.maximum(largest, np.abs(X).max(axis=0))
     # A dim pixel is not blown up, and a category or a constant input is left as it is.
     scale = np.maximum(np.sqrt(squares / len(rows)), np.where(largest <= 1, 0.3, 0))
-    scale[one_hot | (scale == 0)] = 1
+    scale[is_one_hot | (scale == 0)] = 1
     return lambda X: (X - centre) / scale
 
 
-def _nearest_average(dataset: Dataset, sizes: Array) -> Rule:
+def nearest_average(dataset: Dataset, classes: int) -> Rule:
+    sizes = np.bincount(dataset.answers[dataset.split.train], minlength=classes)
     averages = np.zeros((len(sizes), math.prod(dataset.input_shape)))
     for X, answers in _pieces(dataset, dataset.split.train):
         for answer in np.unique(answers):
@@ -111,7 +73,7 @@ def _nearest_average(dataset: Dataset, sizes: Array) -> Rule:
     return lambda X: certain[(lengths - 2 * (X @ averages.T)).argmin(axis=1)]
 
 
-def _least_squares(dataset: Dataset) -> Rule:
+def least_squares(dataset: Dataset) -> Rule:
     """With the ridge penalty that predicts left-out training rows best: none, for an exact line."""
     train, width = dataset.split.train, math.prod(dataset.input_shape)
     standardised, mean = _standardiser(dataset, train), dataset.answers[train].mean()
@@ -143,8 +105,8 @@ def _least_squares(dataset: Dataset) -> Rule:
     return lambda X: standardised(X) @ weights + mean
 
 
-def _softmax_regression(dataset: Dataset) -> Rule:
-    per_row = math.prod(dataset.input_shape) * (dataset.goal.classes or 0)
+def softmax_regression(dataset: Dataset, classes: int) -> Rule:
+    per_row = math.prod(dataset.input_shape) * classes
     rows = _affordable_rows(dataset, per_row)
     standardised = _standardiser(dataset, rows)
 
@@ -152,7 +114,7 @@ def _softmax_regression(dataset: Dataset) -> Rule:
         return np.column_stack([standardised(inputs), np.ones(len(inputs))]).astype(np.float32)
 
     X = np.concatenate([with_ones(inputs) for inputs, _ in _pieces(dataset, rows)])
-    W = _descend(X, dataset, rows, per_row)
+    W = _descend(X, one_hot(dataset.answers[rows], classes), per_row)
     return lambda inputs: np.exp(log_softmax(with_ones(inputs) @ W))
 
 
@@ -161,17 +123,15 @@ def _affordable_rows(dataset: Dataset, per_row: int) -> Array:
     return spread_sample(dataset.split.train, most)
 
 
-def _descend(X: Array | Ones, dataset: Dataset, rows: Array, per_row: int) -> Array:
+def _descend(X: Array | Ones, T: Array, per_row: int) -> Array:
     """Nesterov's accelerated descent, with an L2 penalty of 1 / rows. X ends in a column of ones."""
-    classes = dataset.goal.classes or 0
-    T = dataset.target.encode(dataset.answers[rows], classes)
     direction = np.linspace(1, 2, X.shape[1], dtype=np.float32)
     for _ in range(20):  # finds the steepest curvature, which sets the longest safe step
         direction = X.T @ (X @ (direction / np.linalg.norm(direction)))
     rate = 1.5 / (float(np.linalg.norm(direction)) + 2)
-    W = ahead = np.zeros((X.shape[1], classes), np.float32)
+    W = ahead = np.zeros((X.shape[1], T.shape[1]), np.float32)
     # Hundreds of inputs times hundreds of classes would take minutes, so they get fewer steps.
-    affordable = int(10 * LINEAR_STEPS * FITTING_BUDGET / (len(rows) * per_row))
+    affordable = int(10 * LINEAR_STEPS * FITTING_BUDGET / (len(T) * per_row))
     for step in range(min(LINEAR_STEPS, max(20, affordable))):
         gradient = X.T @ (np.exp(log_softmax(X @ ahead)) - T)
         gradient[:-1] += ahead[:-1]

@@ -1,11 +1,18 @@
 import numpy as np
 
-from labapp.training.metrics import Predictions
-from labapp.training.mistakes import MOST_LISTED, Confusion, disagreements, in_cell, worst_mistakes
+from labapp.tasks import Classification, Regression
+from labapp.tasks.base import Predictions
+from labapp.tasks.mistakes import MOST_LISTED, Confusion, disagreements, in_cell, worst_mistakes
 
 second = np.array([0.1, 0.6, 0.9, 0.8, 0.3])
 ANSWERS = np.array([0, 0, 0, 1, 2])  # training never met class 2
-GUESSED = Predictions(np.arange(5), ANSWERS, np.column_stack([1 - second, second]))
+
+
+def predicted(task, answers, values):
+    return Predictions(task, np.arange(len(answers)), answers, values, task.guesses(values))
+
+
+GUESSED = predicted(Classification(None), ANSWERS, np.column_stack([1 - second, second]))
 
 
 def test_confusion_precision_and_recall():
@@ -17,7 +24,7 @@ def test_confusion_precision_and_recall():
 
 
 def test_lists_start_with_the_most_confident():
-    always_first = Predictions(GUESSED.rows, ANSWERS, np.tile([1.0, 0.0], (5, 1)))
+    always_first = predicted(GUESSED.task, ANSWERS, np.tile([1.0, 0.0], (5, 1)))
     assert worst_mistakes(GUESSED).places.tolist() == [2, 4, 1]
     assert in_cell(GUESSED, 0, 1).places.tolist() == [2, 1]
     assert disagreements(GUESSED, always_first).places.tolist() == [2, 3, 1]
@@ -25,6 +32,6 @@ def test_lists_start_with_the_most_confident():
 
 def test_a_long_list_keeps_the_largest_errors_and_counts_the_rest():
     errors = np.random.default_rng(0).normal(size=3000)
-    places, total = worst_mistakes(Predictions(np.arange(3000), np.zeros(3000), errors))
+    places, total = worst_mistakes(predicted(Regression(None), np.zeros(3000), errors))
     assert places.tolist() == np.argsort(-np.abs(errors))[:MOST_LISTED].tolist()
     assert total == 3000

@@ -1,0 +1,46 @@
+"""What a network predicts, and how that is scored. Each task is one class, listed here."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from labapp.data.dataset import Dataset
+from labapp.tasks.base import Task
+from labapp.tasks.classification import Classification, ClassTask, TextClassification
+from labapp.tasks.metrics import Metric
+from labapp.tasks.regression import Regression
+from labapp.tasks.tagging import EntityTagging, Tagging
+
+TASKS: dict[str, type[Task]] = {
+    task.name: task
+    for task in (Classification, TextClassification, Regression, Tagging, EntityTagging)
+}
+METRICS = {metric.key: metric for task in TASKS.values() for metric in task.metrics}
+
+
+def _known(key: str) -> str:
+    if key not in METRICS:
+        raise ValueError("there is no such metric")
+    return key
+
+
+MetricKey = Annotated[str, AfterValidator(_known)]  # how a saved record names its metric
+
+
+def task_of(dataset: Dataset) -> Task:
+    return TASKS[dataset.task_name](dataset)
+
+
+__all__ = [
+    "METRICS",
+    "TASKS",
+    "ClassTask",
+    "Classification",
+    "EntityTagging",
+    "Metric",
+    "MetricKey",
+    "Regression",
+    "Tagging",
+    "Task",
+    "task_of",
+]

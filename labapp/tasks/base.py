@@ -1,0 +1,176 @@
+"""What every task provides. A dataset gives the inputs, and its task gives all that follows them."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from labapp.data.dataset import Dataset, Example
+from labapp.design.goal import Goal
+from labapp.engine.arrays import Array
+from labapp.tasks.intervals import Estimate
+from labapp.tasks.metrics import Metric
+
+Columns = dict[str, list[object]]
+
+
+class Batch(NamedTuple):
+    X: Array
+    targets: Array
+    weights: Array | None  # how much each target counts in the loss; None if all count alike
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """A network's, or a baseline's, answers beside the true ones.
+
+    There is an entry for each answer, so `rows` repeats a sentence's row for each of its words.
+    """
+
+    task: "Task"
+    rows: Array
+    answers: Array
+    values: Array  # what `Task.decode` gives, such as each class's probability
+    guesses: Array  # the one answer that each value stands for
+    loss: float = math.nan
+
+    @property
+    def right(self) -> Array:
+        return self.guesses == self.answers
+
+    @property
+    def score(self) -> float:
+        return self.task.metric.value(self)
+
+    def estimate(self, metric: Metric | None = None) -> Estimate:
+        """With its 95% range. The first call for a metric can take some milliseconds."""
+        metric = metric or self.task.metric
+        if metric.key not in self._estimates:
+            self._estimates[metric.key] = metric.estimate(self)
+        return self._estimates[metric.key]
+
+    @cached_property
+    def _estimates(self) -> dict[str, Estimate]:
+        return {}
+
+    @property
+    def headline(self) -> str:
+        """Such as "97.1% right"."""
+        return self.task.metric.headline(self.score)
+
+    @property
+    def explanation(self) -> str:
+        return self.task.explanation(self)
+
+    def with_ranges(self) -> "Predictions":
+        """Works out the ranges now, as a background job should before it hands them over."""
+        self.explanation  # noqa: B018
+        return self
+
+
+class Task(ABC):
+    """A true answer is *encoded* as a target, and an output Y is *decoded* as a value."""
+
+    name: ClassVar[str]
+    metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline score
+    answered: ClassVar[str] = "example"  # what has one answer
+
+    # For the Test page's lists of examples.
+    worst_title: ClassVar[str] = "Largest errors"
+    differs_title: ClassVar[str] = "Furthest from"
+    remark_title: ClassVar[str] = "error"
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    @property
+    def metric(self) -> Metric:
+        return self.metrics[0]
+
+    @property
+    @abstractmethod
+    def goal(self) -> Goal:
+        """The shapes that go into a network for this task, and that must come out."""
+
+    @abstractmethod
+    def output_names(self, outputs: int) -> list[str]: ...
+
+    # From answers to targets.
+
+    def answers(self, rows: Array) -> Array:
+        return self.dataset.answers_of(rows)
+
+    @abstractmethod
+    def encode(self, answers: Array) -> Array:
+        """As the loss takes them."""
+
+    def targets(self, rows: Array) -> tuple[Array, Array | None]:
+        """For a batch of these rows, with each target's weight if they differ."""
+        return self.encode(self.answers(rows)), None
+
+    def example_targets(self, example: Example) -> Array | None:
+        """As a batch of one. None if its true answer is not known."""
+        return None if example.answer is None else self.encode(np.array([example.answer]))
+
+    def batches(self, order: Array, size: int) -> Iterator[Batch]:
+        for rows in self.dataset.whole_batches(order, size):
+            X, (T, weights) = self.dataset.inputs(rows), self.targets(rows)
+            for start in range(0, len(rows), size):
+                part = slice(start, start + size)
+                yield Batch(X[part], T[part], None if weights is None else weights[part])
+
+    # From outputs to answers.
+
+    def by_answer(self, outputs: Array, X: Array) -> tuple[Array, Array]:
+        """A batch's outputs with a row for each answer, and how many answers each example has."""
+        return outputs, np.ones(len(X), int)
+
+    @abstractmethod
+    def decode(self, outputs: Array) -> Array: ...
+
+    def guesses(self, values: Array, counts: Array | None = None) -> Array:
+        """`counts` says how many answers each example has. Without it, they are one example's."""
+        return values
+
+    def predictions(self, rows: Array, values: Array, loss: float = math.nan) -> Predictions:
+        return Predictions(self, rows, self.answers(rows), values, self.guesses(values), loss)
+
+    @abstractmethod
+    def baselines(self, rows: Array) -> dict[str, Array]:
+        """The values that simple rules give these rows. The first rule ignores the inputs."""
+
+    def details(self, predictions: Predictions) -> dict[str, dict[str, float]]:
+        """Scores of parts, such as each entity type, for the command line."""
+        return {}
+
+    # Where the answers are wrong. Each gives a size for every answer, and NaN for those not to list.
+
+    @abstractmethod
+    def mistakes(self, predictions: Predictions) -> Array: ...
+
+    @abstractmethod
+    def disagreements(self, predictions: Predictions, other: Predictions) -> Array: ...
+
+    # In words.
+
+    @abstractmethod
+    def answer_text(self, answer: Any) -> str: ...
+
+    @abstractmethod
+    def remark(self, value: Array, answer: Any) -> str:
+        """How sure one answer is, or how far off."""
+
+    def explanation(self, predictions: Predictions) -> str:
+        """What the headline score means."""
+        score = predictions.estimate()
+        if not score.has_range:
+            return f"These {self.dataset.noun}s are too few, or too alike, to say how sure that is."
+        return f"On new examples like these, expect about {self.metric.range_text(score)}."
+
+    @abstractmethod
+    def columns(self, values: Array, guesses: Array) -> Columns:
+        """For a file of predictions."""

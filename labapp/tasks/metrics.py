@@ -1,0 +1,93 @@
+"""A metric says how a score is measured and written. Window, report and commands all ask it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from labapp.engine.arrays import Array
+from labapp.tasks.intervals import Estimate, bootstrap, wilson_in_groups
+from labapp.words import brief
+
+Terms = Sequence[Array]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Its value is a function of sums over the answers, so any of them can be resampled alike."""
+
+    key: str  # in JSON and in saved files
+    label: str
+    terms: Callable[[Any], Terms]  # from predictions: what each answer adds to each sum
+    of_sums: Callable[..., Array]
+    style: Literal["percent", "decimal", "amount"] = "percent"
+    higher_is_better: bool = True
+    interval: Callable[[Callable[..., Array], Terms, Array], Estimate] = bootstrap
+    headline_form: str = ""  # by default the label, then the value
+
+    def value(self, predictions: Any) -> float:
+        if not len(predictions.rows):
+            return math.nan
+        with np.errstate(all="ignore"):
+            return float(self.of_sums(*(np.sum(each) for each in self.terms(predictions))))
+
+    def estimate(self, predictions: Any) -> Estimate:
+        if not len(predictions.rows):
+            return Estimate(math.nan)
+        groups = predictions.task.dataset.groups(predictions.rows)
+        with np.errstate(all="ignore"):
+            return self.interval(self.of_sums, self.terms(predictions), groups)
+
+    def text(self, value: float | None, decimals: int = 1) -> str:
+        """A share as a percentage with these decimals, or another score with as many figures."""
+        if value is None or not math.isfinite(value):
+            return "–"
+        if self.style == "percent":
+            return f"{value:.{decimals}%}".replace("-", "−")
+        is_short = self.style == "decimal" and abs(value) < 10
+        text = f"{round(value, decimals + 2) + 0.0:.{decimals + 2}f}" if is_short else brief(value)
+        return text.replace("-", "−")
+
+    def tick(self, value: float) -> str:
+        """For an axis."""
+        return f"{100 * value:.4g}%" if self.style == "percent" else f"{value:.3g}"
+
+    def named(self, value: float, decimals: int = 1) -> str:
+        return f"{self.label} {self.text(value, decimals)}"
+
+    def headline(self, value: float) -> str:
+        if self.headline_form:
+            return self.headline_form.format(self.text(value))
+        return f"{self.title} {self.text(value)}"
+
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
+    def range_text(self, score: Estimate) -> str:
+        """A narrow range needs more decimals to be seen as a range at all."""
+        if not score.has_range:
+            return "–"
+        decimals = sum(score.high - score.low <= width for width in (0.04, 0.002))
+        return " to ".join(self.text(end, decimals) for end in (score.low, score.high))
+
+    def gain(self, new: float, old: float) -> float:
+        """Above zero if the new score is the better one."""
+        return new - old if self.higher_is_better else old - new
+
+
+def share(part: Array, whole: Array) -> Array:
+    """A share of nothing is 0."""
+    return part / np.maximum(whole, 1)
+
+
+ACCURACY = Metric(
+    "accuracy",
+    "accuracy",
+    lambda predictions: (predictions.right, np.ones(len(predictions.rows))),
+    share,
+    interval=wilson_in_groups,
+    headline_form="{} right",
+)

@@ -1,0 +1,91 @@
+"""Regression: the answer is a number. The network learns it scaled, and it is scored in its units."""
+
+from typing import Any
+
+import numpy as np
+
+from labapp.data.tables.names import spoken
+from labapp.data.targets import NumberTarget
+from labapp.design.goal import Goal
+from labapp.engine.arrays import Array
+from labapp.tasks import baselines
+from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.metrics import Metric, Terms
+from labapp.words import brief
+
+
+def _squares(predictions: Predictions) -> Terms:
+    centred = predictions.answers - predictions.answers.mean()
+    errors = predictions.values - predictions.answers
+    return np.ones(len(errors)), errors**2, centred, centred**2
+
+
+def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
+    """The share of the answers' variance that is explained. Equal answers have none."""
+    variation = squares - total**2 / count
+    return np.where(variation > 1e-9 * squares, 1 - error / variation, np.nan)
+
+
+R2 = Metric("r2", "R²", _squares, _r2, "decimal")
+RMSE = Metric("rmse", "RMSE", _squares, lambda n, error, *_: np.sqrt(error / n), "amount", False)
+
+
+class Regression(Task):
+    name = "regression"
+    metrics = (R2, RMSE)
+    remark_title = "predicted − true"  # the course's Y − T, in the target's own units
+
+    @property
+    def target(self) -> NumberTarget:
+        assert isinstance(self.dataset.target, NumberTarget)
+        return self.dataset.target
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(self.dataset.input_shape, None)
+
+    def output_names(self, outputs: int) -> list[str]:
+        return [self.target.name]
+
+    def encode(self, answers: Array) -> Array:
+        return ((answers[..., None] - self.target.centre) / self.target.scale).astype(np.float32)
+
+    def decode(self, outputs: Array) -> Array:
+        """The prediction in the target's own units."""
+        return outputs[..., 0].astype(np.float64) * self.target.scale + self.target.centre
+
+    def baselines(self, rows: Array) -> dict[str, Array]:
+        dataset = self.dataset
+        return {
+            baselines.MEAN: np.full(len(rows), self.answers(dataset.split.train).mean()),
+            baselines.LINEAR: baselines.applied(baselines.least_squares(dataset), dataset, rows),
+        }
+
+    def mistakes(self, predictions: Predictions) -> Array:
+        return np.abs(predictions.values - predictions.answers)
+
+    def disagreements(self, predictions: Predictions, other: Predictions) -> Array:
+        return np.abs(predictions.values - other.values)
+
+    def answer_text(self, answer: Any) -> str:
+        return brief(answer, 4)
+
+    def remark(self, value: Array, answer: Any) -> str:
+        return brief(float(value - answer), 4)
+
+    def amount(self, value: float) -> str:
+        """With the target's unit."""
+        return f"{brief(value)} {spoken(self.target.name)[1]}".strip()
+
+    def explanation(self, predictions: Predictions) -> str:
+        score, rmse = predictions.estimate(R2), predictions.estimate(RMSE)
+        error = f"A typical error (RMSE) is {self.amount(rmse.value)}."
+        if not score.has_range:
+            return f"{error} {super().explanation(predictions)}"
+        return (
+            f"{error} On new examples like these, expect about {brief(rmse.low)} to "
+            f"{self.amount(rmse.high)}, and an R² of {R2.range_text(score)}."
+        )
+
+    def columns(self, values: Array, guesses: Array) -> Columns:
+        return {"prediction": [float(f"{value:.7g}") for value in values]}

@@ -1,0 +1,47 @@
+"""Runs a network over many examples, a piece at a time, and scores it beside the baselines."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from labapp.data.dataset import Piece
+from labapp.engine.arrays import Array
+from labapp.engine.network import Network
+from labapp.tasks.base import Predictions, Task
+
+
+def run_over(
+    network: Network, task: Task, pieces: Iterable[Piece], rows: Array | None = None
+) -> tuple[Array, Array, float]:
+    """The values in the examples' own order, and how many answers each example has.
+
+    If the examples are these `rows` of the task's data, there is a mean loss too.
+    """
+    values, owners, loss, weight = [], [], 0.0, 0.0
+    with np.errstate(all="ignore"):
+        for places, X in pieces:
+            scores = network.scores(X)
+            if rows is not None:
+                T, weights = task.targets(rows[places])
+                counted = len(T) if weights is None else float(weights.sum())
+                loss += counted * network.loss.mean(scores, T, weights)[0]
+                weight += counted
+            by_answer, counts = task.by_answer(scores, X)
+            values.append(task.decode(network.loss.predict(by_answer)))
+            owners.append(np.repeat(places, counts))
+    owner = np.concatenate(owners)
+    in_order = np.concatenate(values)[np.argsort(owner, kind="stable")]
+    return in_order, np.bincount(owner), loss / weight if weight else math.nan
+
+
+def evaluate(network: Network, task: Task, rows: Array) -> Predictions:
+    values, _, loss = run_over(network, task, task.dataset.pieces(rows), rows)
+    return task.predictions(rows, values, loss)
+
+
+def baselines(task: Task, rows: Array) -> dict[str, Predictions]:
+    """What each simple rule, fitted on the training rows, says about these rows."""
+    if not len(rows) or not len(task.dataset.split.train):
+        return {}
+    return {name: task.predictions(rows, values) for name, values in task.baselines(rows).items()}
