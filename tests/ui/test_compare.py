@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLineEdit
 
+from labapp.background import Job
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.state import document as document_module
 from labapp.ui.views.curves import LossView
@@ -132,7 +133,9 @@ def test_a_cancelled_sweep_keeps_its_runs_and_none_outlives_its_project(student)
     start_sweep(student, "1 9000000")
     student.will_answer("Discard")
     student.window.files.new()
-    student.qtbot.waitUntil(lambda: all(each.name != "sweep" for each in threading.enumerate()))
+    student.qtbot.waitUntil(
+        lambda: not any(isinstance(each, Job) for each in threading.enumerate())
+    )
     assert page.spread.sweep is None
     start_sweep(student, "1 9000000")  # the fixture sees that closing the window ends it
 

@@ -1,10 +1,16 @@
 import threading
 
 import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+
+from labapp.background import Job, pause_point
+from labapp.engine.network import Network
+from labapp.ui.state.jobs import drawing_first
 
 
-def workers():
-    return [thread for thread in threading.enumerate() if thread.name == "training"]
+def jobs():
+    return [thread for thread in threading.enumerate() if isinstance(thread, Job)]
 
 
 def test_a_new_learning_rate_keeps_the_run_and_is_marked(student):
@@ -62,7 +68,7 @@ def test_deleting_a_layer_mid_run(student):
     student.start_training()
     student.click_card("dense1")
     student.press("Del")
-    student.qtbot.waitUntil(lambda: not workers())
+    student.qtbot.waitUntil(lambda: not jobs())
     assert student.widths() == [4, 3] and student.checkpoint.step == 0
 
 
@@ -74,7 +80,7 @@ def test_opening_other_data_mid_run(student, tmp_path):
     student.start_training()
     student.will_answer("Discard")
     student.drop_file(path)
-    student.qtbot.waitUntil(lambda: student.document.work.dataset.name == "marks" and not workers())
+    student.qtbot.waitUntil(lambda: student.document.work.dataset.name == "marks" and not jobs())
     student.press("Ctrl+2")
     student.train()
     assert student.checkpoint.history["held_out_score"][-1] > 0.9
@@ -87,4 +93,33 @@ def test_closing_mid_run_asks_first_and_leaves_no_thread(student):
     student.start_training()
     student.will_answer("Discard")
     assert student.window.close()
-    assert not workers()
+    assert not jobs()
+
+
+def test_a_shutdown_while_a_frame_is_drawn_does_not_deadlock(student, monkeypatch):
+    monkeypatch.setattr("labapp.background.LONGEST_HOLD", 3600)
+    student.start_training()
+    with drawing_first():
+        QTest.qSleep(20)  # the job reaches the gate
+        student.runner.shut_down()
+    assert not student.runner.is_running and not jobs()
+
+
+@pytest.mark.parametrize("command", ["pause", "reset", "shut_down"])
+def test_endless_scoring_is_interrupted(student, monkeypatch, command):
+    scores, scoring = Network.scores, []
+
+    def endless_scores(*arguments):
+        while isinstance(job := threading.current_thread(), Job):
+            scoring.append(job)
+            pause_point(1)
+        return scores(*arguments)
+
+    student.runner.shut_down()  # so that training is the only job
+    monkeypatch.setattr(Network, "scores", endless_scores)
+    student.runner.train()
+    while not scoring:
+        QTest.qSleep(1)
+    getattr(student.runner, command)()
+    scoring[0].join()
+    assert not student.runner.is_running and student.checkpoint.step == 0

@@ -77,12 +77,12 @@ class CodePage(Page):
         self.copy = button("Copy", self._copy, "chip", "Copy all of the code")
         self.code = CodeView()
         self.code.layer_clicked.connect(self.document.choose_layer)
-        self.excuse = label(wrap=True)
-        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.excuse.setMargin(60)
+        self.reason = label(wrap=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.reason.setMargin(60)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.code)
-        self._stack.addWidget(self.excuse)
+        self._stack.addWidget(self.reason)
         heading = row(*self.chips.values(), self.note, self.copy, gap=6, grow=self.note)
         return Panel().hold(column(heading, rule(), self._stack, gap=6, grow=self._stack))
 
@@ -188,12 +188,12 @@ class CodePage(Page):
         )
 
     def _show(self, written: Written) -> None:
-        excuse = written if isinstance(written, str) else ""
+        reason = written if isinstance(written, str) else ""
         code, beside = (Coloured([], []), []) if isinstance(written, str) else written
         self.code.show_code(code)
-        self.excuse.setText(excuse)
-        self._stack.setCurrentWidget(self.excuse if excuse else self.code)
-        self.note.setText("" if excuse else f"{len(code.lines)} lines, live with the canvas")
+        self.reason.setText(reason)
+        self._stack.setCurrentWidget(self.reason if reason else self.code)
+        self.note.setText("" if reason else f"{len(code.lines)} lines, live with the canvas")
         metrics = self.about_files.fontMetrics()
         listed = [
             metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_NAME) for name in beside
@@ -202,7 +202,7 @@ class CodePage(Page):
             "\n".join(["The code reads these, saved beside it:", *listed]) if beside else ""
         )
         for each in (self.copy, self.exports[bundle.SCRIPT], self.exports[bundle.NOTEBOOK]):
-            each.setEnabled(not excuse)
+            each.setEnabled(not reason)
         self.exports[bundle.ONNX].setEnabled(self.document.work.checkpoint is not None)
 
     def _copy(self) -> None:
