@@ -7,11 +7,12 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from labapp.engine.layers import Layer
-from labapp.engine.settings import Settings
 from labapp.files import csv_text
 from labapp.project.experiments.runs import Run
+from labapp.project.settings import settings_of
 from labapp.words import brief
 
+NOT_LISTED = ("kind", "sample", "by_hand", "sealed_rows")
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
 
 
@@ -20,11 +21,13 @@ class Cell(NamedTuple):
     number: float | None = None  # for sorting, and for spreadsheets
 
 
-class Setting(NamedTuple):
+class Entry(NamedTuple):
+    """One setting of one run."""
+
     title: str
     cell: Cell
     value: object  # runs differ in a setting if they differ in this
-    scope: str = ""  # and if this is the same: another data set has other columns anyway
+    scope: str = ""  # a value is compared only between runs with the same data, or layers
 
 
 class RunTable(NamedTuple):
@@ -37,7 +40,7 @@ class RunTable(NamedTuple):
 
 
 NOTHING = Cell("–")
-_SETTINGS: WeakKeyDictionary[Run, dict[str, Setting]] = WeakKeyDictionary()
+_SETTINGS: WeakKeyDictionary[Run, dict[str, Entry]] = WeakKeyDictionary()
 
 
 def run_table(runs: Sequence[Run], reference: Run | None = None) -> RunTable:
@@ -123,46 +126,38 @@ def _titles(runs: Sequence[Run], only_differing: bool) -> dict[str, str]:
     return {key: title for key, title in titles.items() if key in differing or not only_differing}
 
 
-def _settings(run: Run) -> dict[str, Setting]:
+def _settings(run: Run) -> dict[str, Entry]:
     if run not in _SETTINGS:
         _SETTINGS[run] = dict(_list_settings(run))
     return _SETTINGS[run]
 
 
-def _list_settings(run: Run) -> Iterator[tuple[str, Setting]]:
+def _list_settings(run: Run) -> Iterator[tuple[str, Entry]]:
     facts = run.facts
     project, graph = facts.project, facts.project.graph
-    yield "data", Setting("Data", Cell(facts.data_name), facts.data_name)
+    yield "data", Entry("Data", Cell(facts.data_name), facts.data_name)
     layers = [graph.layers[id] for id in facts.layer_names]
     chain = " → ".join(map(_in_brief, layers[1:-1]))
     places = {id: place for place, id in enumerate(facts.layer_names)}
     wiring = [(graph.layers[id].kind, [places.get(s) for s in graph.sources(id)]) for id in places]
-    yield "layers", Setting("Layers", Cell(chain), wiring)
-    for name, layer in zip(facts.layer_names.values(), layers, strict=True):
-        for key, setting in _flattened(layer, name, str(wiring)):
-            yield key, setting._replace(title=f"{name}: {setting.title.lower()}")
-    for key, setting in _flattened(project.training, "training"):
-        name = key.removeprefix("training/")
-        values = [value for value, _ in groupby(getattr(c.settings, name) for c in facts.changes)]
-        if len(values) > 1 and name != "epochs":  # it was changed in mid-run
-            text = " → ".join(project.training.text_of(name, value) for value in values)
-            setting = Setting(setting.title, setting.cell._replace(text=text), values)
-        yield key, setting
-    yield "seed", Setting("Seed", Cell(str(project.seed), project.seed), project.seed)
-    yield from _flattened(project.data, "data", facts.data_name)
+    yield "layers", Entry("Layers", Cell(chain), wiring)
+    for setting in settings_of(project, facts.layer_names):
+        name, value, text = setting.name, setting.value, setting.text
+        if name in NOT_LISTED:
+            continue
+        number = value if isinstance(value, int | float) else None
+        if setting.owner is project.training and name != "epochs":
+            values = [each for each, _ in groupby(getattr(c.settings, name) for c in facts.changes)]
+            if len(values) > 1:  # it was changed in mid-run
+                value, text = values, " → ".join(setting.owner.text_of(name, v) for v in values)
+        data_name = facts.data_name if "data" in setting.path else ""
+        entry = Entry(
+            setting.title, Cell(text, number), value, str(wiring) if setting.layer_id else data_name
+        )
+        yield "/".join([setting.layer_name, *setting.path, name]), entry
 
 
 def _in_brief(layer: Layer) -> str:
     follows_the_data = layer.sized_for(1) != layer
     size = "" if follows_the_data else layer.summary().split(" · ")[0]
     return f"{layer.title} {size}".strip()
-
-
-def _flattened(settings: Settings, folder: str, scope: str = "") -> Iterator[tuple[str, Setting]]:
-    for name, value in settings:
-        if isinstance(value, Settings):
-            yield from _flattened(value, f"{folder}/{name}", scope)
-        elif name not in ("kind", "sample", "by_hand", "sealed_rows"):
-            number = value if isinstance(value, int | float) else None
-            cell = Cell(settings.text_of(name, value), number)
-            yield f"{folder}/{name}", Setting(settings.title_of(name), cell, value, scope)

@@ -68,7 +68,7 @@ class Draft:
         self._about = folder / "about.json"
         self.written: Unsaved | None = None
         self._lock = QLockFile(f"{folder}.lock")
-        self._lock.setStaleLockTime(0)  # only its owner's death frees it, however old it is
+        self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
 
     @classmethod
     def new(cls) -> "Draft":
@@ -85,7 +85,7 @@ class Draft:
 
     def delete(self) -> None:
         with suppress(OSError):
-            self.first.unlink()  # without it, whatever a crash leaves of the rest is only litter
+            self.first.unlink()  # first, so that a half-deleted draft is never offered
         shutil.rmtree(self.folder, ignore_errors=True)
         self.release()
 
@@ -109,7 +109,7 @@ class Draft:
         return lab_file.load(self.first)
 
     def about(self) -> About:
-        """The work is worth having even if this is lost."""
+        """If the description is damaged, defaults are used, so the work can still be recovered."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             about = json.loads(self._about.read_bytes())
             path = Path(about["path"]) if about["path"] else None
@@ -123,7 +123,7 @@ class Draft:
 
 
 def abandoned_drafts() -> list[Draft]:
-    """Those whose windows are gone, newest first. The caller must release or delete each."""
+    """Drafts whose windows are gone, newest first. The caller must release or delete each."""
     drafts = []
     for folder in own_folders(FOLDER):
         with suppress(OSError):
@@ -137,7 +137,7 @@ def abandoned_drafts() -> list[Draft]:
 
 
 class Drafts:
-    """One window's, by the part that each plays. Any thread may use it."""
+    """One window's drafts: of the open work, and of work set aside. Any thread may use it."""
 
     def __init__(self) -> None:
         self._held: dict[str, Draft] = {}

@@ -73,7 +73,7 @@ class _Arrival(NamedTuple):
 class FileCommands(QObject):
     data_opened = Signal()
     network_kept = Signal()  # on other data
-    discarding = Signal()  # the open work is about to be asked about, and put away
+    discarding = Signal()  # the open work is about to be closed
     example_opened = Signal(str)  # with the title of the page that shows it best
     lesson_opened = Signal(Path)
 
@@ -209,7 +209,7 @@ class FileCommands(QObject):
             if document.work.dataset is not work.dataset:
                 return False
             document.leave_file()
-        elif document.is_blank:  # a name that was just typed is meant for the work to come
+        elif document.is_blank:  # keep the student's name, if it was just typed
             document.open(replace(work, journal=document.journal), None, is_unsaved)
         elif self.may_discard():
             document.open(work, None, is_unsaved)
@@ -260,7 +260,7 @@ class FileCommands(QObject):
         return True
 
     def _was_changed_elsewhere(self, path: Path) -> bool:
-        """About any file but the project's own, the file dialog has asked already."""
+        """Checks only the project's own file. For any other, the file dialog has asked."""
         own = self.document.path
         if own is None or own.resolve() != path.resolve():
             return False

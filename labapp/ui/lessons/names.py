@@ -56,7 +56,7 @@ class NameDialog(QDialog):
 
 
 def agrees(parent: QWidget, question: str, yes: str, no: str) -> bool:
-    """No is the default, so it must be the answer that takes nothing from anyone."""
+    """`no` is the default button, so it must be the answer that loses no work."""
     box, answer = message_box(parent, question), QMessageBox.StandardButton
     box.setStandardButtons(answer.Yes | answer.No | answer.Cancel)
     box.button(answer.Yes).setText(yes)

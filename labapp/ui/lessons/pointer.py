@@ -72,7 +72,7 @@ class Pointer(QWidget):
         self._timer.start()
 
     def _open_the_inside_step(self) -> None:
-        """Show me ends where a student would, so that its closing words are true of the screen."""
+        """After Show me, opens the part of Look inside that the step's closing text describes."""
         if isinstance(page := self._pages.page, InsidePage):
             for index, step in enumerate(page.stepper.steps):
                 if step.label in self._tutor.step.point:

@@ -78,7 +78,7 @@ class Seat(QObject):
     def _enter(self, lesson: Lesson, name: str, is_confirmed: bool) -> None:
         self.tutor.begin(lesson, name)
         self.name = name
-        # Nameless work could be anyone's, so only new work needs no question.
+        # Work without a name could be anyone's, so ask whose it is unless it is new.
         if is_confirmed if name else not self.tutor.has_work:
             self.confirm()
         else:

@@ -28,7 +28,7 @@ class Tutor(QObject):
     finished = Signal()
     left = Signal()
     shown = Signal()  # Show me was pressed
-    changed = Signal()  # that, or how the step stands
+    changed = Signal()  # the lesson, the step or the results of its checks
 
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)

@@ -46,7 +46,7 @@ class Coach(QObject):
         is_current = _same_design(self._judged, self.document.work)
         verdict = self._steady.verdict if self._steady and is_current else None
         if verdict and self.document.objection:
-            # A lesson plants faults on purpose: they get to show, and the cure is the lesson's.
+            # A lesson has faults on purpose. Report them only after training, and offer no fix.
             checkpoint = self.document.work.checkpoint
             return replace(verdict, fix=None) if checkpoint and checkpoint.step else None
         if verdict and self._trial and self._has_harmed:
@@ -111,7 +111,7 @@ def _judge(work: Work, trial: "Trial | None") -> "Verdict | None":
 
 
 def _same_design(then: Work, now: Work) -> bool:
-    """Whether what was said of one can stand for the other, until the next look."""
+    """Whether a verdict on `then` still applies to `now`."""
     was_reset = bool(
         then.checkpoint and then.checkpoint.step and now.checkpoint and not now.checkpoint.step
     )

@@ -48,7 +48,7 @@ def run(file: str | None) -> int:
     QTimer.singleShot(
         0, window, partial(_begin, window, Path(file) if file and not is_sample else None)
     )
-    gc.freeze()  # what exists by now lives on, so no collection need look at it again
+    gc.freeze()  # these objects last until the end, so the collector can skip them
     ErrorReporter(window, window.autosave)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = app.exec()

@@ -30,7 +30,7 @@ class Magnifier(QGraphicsView):
         # Menus and dialogs stay windows of their own, which the screen's edge cannot cut off.
         contents.setWindowFlag(Qt.WindowType.BypassGraphicsProxyWidget)
         contents.setMinimumSize(1, 1)
-        # Not addWidget(): when the scene went, PySide would take the contents for deleted too.
+        # With addWidget(), PySide would treat the contents as deleted along with the scene.
         self._proxy = QGraphicsProxyWidget()
         self._proxy.setWidget(contents)
         self.scene().addItem(self._proxy)

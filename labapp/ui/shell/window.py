@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         offer_recovery(self, self.files, self.autosave, was_asked_for)
 
     def _watch_training(self) -> None:
-        """The Data page shows nothing of a run."""
+        """Leaves the Data page when training starts, since it shows nothing of the run."""
         if self.runner.is_running and isinstance(self.page, DataPage):
             self.show_page(BuildPage)
 
@@ -219,7 +219,7 @@ class MainWindow(QMainWindow):
         record = self.document.journal.record
         owner = f" – {record.student}" if record.lesson and record.student else ""
         self.setWindowTitle(f"{path.name if path else 'Untitled'}[*]{owner} – Layer Lab")
-        if self.document.is_modified != self.isWindowModified():  # or each frame pays for it
+        if self.document.is_modified != self.isWindowModified():  # setting it each frame is slow
             self.setWindowModified(self.document.is_modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -32,11 +32,11 @@ UNDO_BYTES = 100_000_000  # for those moments together; the oldest steps then gi
 
 
 class Document(QObject):
-    edited = Signal()  # the project, the data or the file is another
-    changed = Signal()  # that, or the weights, or the selection
+    edited = Signal()  # the project, the data or the file has changed
+    changed = Signal()  # after an edit, or when the weights or the selection change
     rewound = Signal()  # another moment of the same run is chosen
-    run_ending = Signal()  # the last chance to hand in the newest weights
-    closing = Signal()  # the project, or the window
+    run_ending = Signal()  # training must stop now, and deliver its newest weights
+    closing = Signal()  # the project or the window is about to close
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
     word_clicked = Signal(str)  # in the chosen sentence
     example_project_wanted = Signal(str)  # by its title in File › Examples
@@ -126,7 +126,7 @@ class Document(QObject):
         self._is_unsaved = False
         self._saved_revision = work.runs.revision
         if self.set_aside and (own := self.set_aside[1]) and own.resolve() == path.resolve():
-            self.set_aside = self.set_aside[0], None, True  # a hand-in has taken its file
+            self.set_aside = self.set_aside[0], None, True  # a hand-in has replaced that file
         self._announce()
 
     def leave_file(self) -> None:
@@ -160,7 +160,7 @@ class Document(QObject):
                 self.replace(label, made)
         except (LabError, Cancelled) as error:
             self.noticed.emit(str(error), isinstance(error, LabError))
-            self._announce()  # the controls go back to showing what is true
+            self._announce()  # the controls show the old values again
             return False
         return True
 
@@ -186,7 +186,7 @@ class Document(QObject):
             self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
 
     def _lighten_history(self) -> None:
-        """The latest step always keeps its run whole."""
+        """Limits the memory of old undo steps. The latest one keeps all its checkpoints."""
         whole = held = 0
         for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
             if isinstance(step := self.history.command(place), _Swap):
@@ -245,7 +245,7 @@ class Document(QObject):
         """Makes this the open work, and returns the one that was."""
         if keeps_run:
             if self.work.is_rewound and not work.trains_like(self.work):
-                self.run_ending.emit()  # it could not go on retracing the run
+                self.run_ending.emit()  # with other settings it cannot retrace the run
             work = work.with_run_of(self.work)
         else:
             self.run_ending.emit()
@@ -269,7 +269,7 @@ class Document(QObject):
 
 
 class _Swap(QUndoCommand):
-    """The only kind of undo step. It keeps whichever side is not open, as it was last seen."""
+    """An undo step. It holds the work that Undo or Redo would bring back."""
 
     def __init__(
         self, label: str, document: Document, work: Work, keeps_run: bool, merging: object

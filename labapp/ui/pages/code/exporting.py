@@ -17,7 +17,7 @@ Answer = QMessageBox.StandardButton
 
 
 def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> list[str]:
-    """The names of the files written: none if the student thinks better of it."""
+    """The names of the files written: none if the student cancels."""
     name = bundle.usual_stem(work, to)
     path = ask_where_to_save(parent, f"Export {KINDS[suffix]}", name, {suffix: KINDS[suffix]})
     if path is None:
