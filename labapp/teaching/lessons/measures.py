@@ -19,7 +19,7 @@ from labapp.tasks import task_of
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.scoring import baselines, evaluate
-from labapp.teaching.lessons.settings import Absent, Setting, find_setting, layer_named, plain
+from labapp.teaching.lessons.settings import Absent, find_setting, layer_named
 from labapp.teaching.stepper.worked import Focus
 from labapp.training.checkpoint import Checkpoint
 from labapp.words import brief, plain
