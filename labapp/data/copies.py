@@ -10,6 +10,7 @@ import numpy as np
 from labapp.engine.arrays import Array
 
 FEW_VALUES, FEW_ROWS = 20, 50
+FEWEST_VARIED, MOST_CELLS_COMPARED = 5, 1_000_000
 ALIKE = 0.1  # two pictures are copies if they differ by less than this share of their contrast
 
 
@@ -18,20 +19,48 @@ def first_copies(examples: Iterable[Hashable]) -> Array:
     return np.array([first.setdefault(each, row) for row, each in enumerate(examples)], np.intp)
 
 
-def first_equal_rows(columns: Iterable[Array], rows: int) -> Array:
-    """Each column holds whole numbers from 0, which are equal where the cells are."""
-    groups = np.zeros(rows, np.int64)
+def first_row_copies(
+    columns: Sequence[Array], are_categories: Sequence[bool], answers: Array
+) -> Array | None:
+    """Each column holds whole numbers that are equal where its cells are.
+
+    None if the rows that repeat are natural, or are coincidences.
+    """
+    everything = _fingerprint(columns)
+    first = _first_equal(everything)
+    if (first != np.arange(len(first))).any() and (
+        _answers_differ(answers, first) or _are_natural(columns, are_categories, first)
+    ):
+        return None
+    # A copy may differ in a cell or two: a new ID, say, or a number that was rounded.
+    varied = [codes for codes in columns if codes.max() > FEW_VALUES]
+    if len(varied) < FEWEST_VARIED or len(columns) * len(first) > MOST_CELLS_COMPARED:
+        return first
+    halves = [varied[::2], varied[1::2], varied[: len(varied) // 2], varied[len(varied) // 2 :]]
+    but_one = [varied[:place] + varied[place + 1 :] for place in range(min(len(varied), 30))]
+    for some in (each for each in (*but_one, *halves) if len(each) >= FEWEST_VARIED - 1):
+        distinct = np.unique(first)
+        alike = _first_equal(_fingerprint([codes[distinct] for codes in some]))
+        more = np.count_nonzero(alike != np.arange(len(alike)))
+        if more >= max(10, len(first) / 50) and not _answers_differ(answers[distinct], alike, 0.1):
+            first = distinct[alike][np.searchsorted(distinct, first)]
+    return first
+
+
+def _fingerprint(columns: Sequence[Array]) -> Array:
+    """A 64-bit number for each row, which is equal only for equal rows."""
+    random, prints = np.random.default_rng(0), np.zeros(len(columns[0]), np.uint64)
     for codes in columns:
-        if (int(groups.max(initial=0)) + 1) * (int(codes.max(initial=0)) + 1) >= 2**62:
-            groups = np.unique(groups, return_inverse=True)[1]
-            if groups.max() == rows - 1:
-                break  # they all differ already
-        groups = groups * (int(codes.max(initial=0)) + 1) + codes
-    _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
+        prints += random.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
+    return prints
+
+
+def _first_equal(values: Array) -> Array:
+    _, first, groups = np.unique(values, return_index=True, return_inverse=True)
     return first[groups]
 
 
-def are_natural(columns: Sequence[Array], are_categories: Sequence[bool], first: Array) -> bool:
+def _are_natural(columns: Sequence[Array], are_categories: Sequence[bool], first: Array) -> bool:
     """Whether the columns have so few values that rows repeat by chance, as in a truth table."""
     distinct = np.unique(first)
     chance, all_have_few = 1.0, True  # that two rows are equal, if the columns are independent
@@ -47,21 +76,21 @@ def are_natural(columns: Sequence[Array], are_categories: Sequence[bool], first:
     return (all_have_few and len(distinct) <= FEW_ROWS) or chance * len(first) >= repeats / 2
 
 
-def answers_differ(answers: Array, are_classes: bool, first: Array) -> bool:
+def _answers_differ(answers: Array, first: Array, share_of_chance: float = 0.25) -> bool:
     """Whether equal rows often have other answers. Then they are coincidences, and not copies."""
     order = np.argsort(first, kind="stable")
     is_repeat = np.diff(first[order]) == 0
-    if are_classes:
+    if answers.dtype.kind == "i":  # classes
         differences = np.diff(answers[order]) != 0
         by_chance = 1 - np.sum((np.bincount(answers) / len(answers)) ** 2)
     else:
         ranks = np.searchsorted(np.sort(answers), answers)
         differences, by_chance = np.diff(ranks[order]) ** 2, 2 * ranks.var()
-    return bool(differences[is_repeat].mean() > by_chance / 4)
+    return bool(differences[is_repeat].mean() > share_of_chance * by_chance)
 
 
 def first_alike_pictures(pixels: Array, thumbnails: Array | None) -> Array:
-    """With `thumbnails`, a picture that was saved again as a JPEG counts as a copy too."""
+    """With `thumbnails`, a picture that was resized or saved again counts as a copy too."""
     first = first_copies(hash(picture.tobytes()) for picture in pixels)
     if thumbnails is None:
         return first
@@ -74,8 +103,8 @@ def first_alike_pictures(pixels: Array, thumbnails: Array | None) -> Array:
         nearest = distances.argmin(axis=1)
         is_near = distances.min(axis=1) + lengths[rows] <= ALIKE**2 * small.shape[1] * 64**2
         for row, other in zip(rows[is_near].tolist(), nearest[is_near].tolist(), strict=True):
-            picture = pixels[row].astype(np.float32)
+            picture = thumbnails[row].astype(np.float32)
             contrast = picture.var(axis=(0, 1)).mean()
-            if np.mean((picture - pixels[other]) ** 2) <= ALIKE**2 * contrast:
+            if np.mean((picture - thumbnails[other]) ** 2) <= ALIKE**2 * contrast:
                 first[row] = first[other]
     return first[first]

@@ -116,6 +116,35 @@ def test_a_column_of_years_makes_a_series_too():
     assert fitted(table).split.held_out.tolist() == list(range(21))
 
 
+@pytest.mark.parametrize(
+    ("heading", "written"),
+    [
+        ("time_s", lambda n: n / 2),
+        ("day", lambda n: n),
+        ("month", lambda n: 199501 + n // 12 * 100 + n % 12),
+        ("when", lambda n: f"{1950 + n // 4}Q{n % 4 + 1}"),
+        ("when", lambda n: f"{2015 + n // 50}-W{n % 50 + 1:02}"),
+        ("when", lambda n: f"{n // 60:02}:{n % 60:02}:00"),
+    ],
+)
+def test_other_ways_to_write_time(heading, written):
+    lines = (f"{written(n)},{n * 37 % 101},{WALK[n]:.3f}\n" for n in reversed(range(200)))
+    dataset = fitted(read_text(f"{heading},noise,value\n" + "".join(lines), "series"))
+    assert dataset.split.held_out.tolist() == list(range(60))
+
+
+def test_copies_that_differ_in_a_cell_or_two_stay_together():
+    numbers = np.tile(np.random.default_rng(0).normal(size=(8, COUNT)).round(3), 2)
+    numbers[:2, COUNT:] = numbers[:2, COUNT:].round(1)
+    columns = dict(zip("abcdefgh", numbers, strict=True))
+    dataset = fitted(make_table("t", columns | {"from": sorted("xy" * COUNT), "label": NAMES * 2}))
+    assert set(dataset.split.train % COUNT).isdisjoint(dataset.split.held_out % COUNT)
+
+
+def test_a_bare_truth_table_is_trained_on_whole():
+    assert len(fitted(read_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", "xor")).split.train) == 4
+
+
 def test_dates_of_birth_are_no_series():
     order = np.random.default_rng(0).permutation(200)
     income = np.arange(200) + np.random.default_rng(2).normal(0, 30, 200)

@@ -128,7 +128,7 @@ def test_pasted_cells_are_reported_on_and_put_right_with_a_click(student, page):
     press_button(student, page.report, "Treat as missing")
     assert "10 in “heat”" in report(student, page)
     student.qtbot.wait(1)
-    press_button(student, page.report, "Ignore it")
+    press_button(student, page.report, "Leave out “copy”")
     assert student.document.project.data.features == ("heat",)
 
 

@@ -15,7 +15,7 @@ from labapp.engine.arrays import Array
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
 PIXELS_AT_ONCE = 500_000
-THUMBNAIL, MOST_COMPARED = 8, 5000
+THUMBNAIL, MOST_COMPARED = 12, 5000
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,3 +109,11 @@ def group_column(table: Table, target: Column) -> Column | None:
         if reason_to_ignore(column) or len(np.unique(pairs)) == groups:
             return column
     return None
+
+
+def is_truth_table(features: list[Column]) -> bool:
+    """Up to four yes-or-no columns, with one row for each of their combinations."""
+    if not 2 <= len(features) <= 4 or len(features[0].cells) != 2 ** len(features):
+        return False
+    rows = set(zip(*(each.codes.tolist() for each in features), strict=True))
+    return all(len(each.labels) == 2 for each in features) and len(rows) == 2 ** len(features)

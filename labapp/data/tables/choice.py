@@ -51,6 +51,10 @@ class TableChoice(DataChoice):
         elif group := advice.group_column(table, answer):
             split = SplitChoice(method="group", column=group.name)
             useful = [each for each in useful if each is not group]
+        elif advice.is_truth_table([each for each in useful if each is not answer]):
+            split = SplitChoice(
+                held_out=0
+            )  # every row is a case of its own, which no other teaches
         return cls(
             split=split,
             target=answer.name,

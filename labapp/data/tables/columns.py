@@ -18,7 +18,7 @@ MISSING_AMONG_NUMBERS = re.compile(
     r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N",
     re.IGNORECASE,
 )
-_REGIONS = frozenset(["AMER", "APAC", "APJ", "ANZ", "EMEA", "LATAM", "MEA", "MENA", "ROW"])
+_REGION = re.compile(r"amer|apac|apj|anz|emea|latam|mena|africa|asia|europe|oceania", re.IGNORECASE)
 # Without a space, only well-known units count: 12B is more likely a seat than twelve bytes.
 _WITH_UNIT = re.compile(r"(.*\d)(?:\s((?:[^\W\d]|[°/]){1,8}[23]?)|([kcm]m|[km]?g|ml|lbs?|°[CF]?))")
 
@@ -124,9 +124,9 @@ def _are_codes(words: list[str]) -> bool:
 def _is_among_codes(words: list[str]) -> bool:
     """Whether NA is one of a set of codes, as North America is beside EU, or Namibia beside ZA."""
     others = {word for word in words if word not in MISSING}
-    are_capitals = all(re.fullmatch(r"[A-Z]{2,5}", word) for word in others)
-    alike = sum(len(word) == 2 or word in _REGIONS for word in others)
-    return are_capitals and "YES" not in others and alike >= max(2, len(others) / 2)
+    alike = sum(bool(re.fullmatch("[A-Z]{2}", w) or _REGION.fullmatch(w)) for w in others)
+    is_yes_or_no = others <= {"YES", "NO", "OK"}
+    return not is_yes_or_no and alike >= len(others) / 2
 
 
 def _as_words(column: Column, words: list[str]) -> Reading:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from labapp import limits
-from labapp.data.copies import answers_differ, are_natural, first_equal_rows
+from labapp.data.copies import first_row_copies
 from labapp.data.dataset import Dataset, Example, NewExamples
 from labapp.data.split import Split, split_rows
 from labapp.data.tables import storage
@@ -174,26 +174,31 @@ def _copies(features: list[Column], rows: Array, answers: Array) -> Array | None
     """None if the rows that repeat are natural, or are coincidences."""
     are_categories = [each.type in ("category", "text") for each in features]
     codes = [
-        each.codes + 1
-        if is_category
-        else np.unique(each.values, return_inverse=True)[1][each.cells]
+        each.codes[rows] + 1 if is_category else _ranks(each)[each.cells[rows]]
         for each, is_category in zip(features, are_categories, strict=True)
     ]
-    first = first_equal_rows(codes, len(codes[0]))
-    if not len(rows) or len(np.unique(first[rows])) == len(rows):
-        return first
-    if answers_differ(answers[rows], answers.dtype.kind == "i", first[rows]):
+    every_row = np.arange(len(answers))
+    first = first_row_copies(codes, are_categories, answers[rows]) if len(rows) else rows
+    if first is None:
         return None
-    return None if are_natural(codes, are_categories, first[rows]) else first
+    every_row[rows] = rows[first]
+    return every_row
+
+
+def _ranks(column: Column) -> Array:
+    """For each spelling, the place of its number among the column's numbers."""
+    return np.unique(column.values, return_inverse=True)[1]
 
 
 def _without_mistyped_answers(split: Split, answers: Array) -> Split:
     """The training pool is judged by itself, so that no held-out row has a say in it."""
     pool = np.concatenate([split.train, split.validation, split.unused])
-    mistyped = pool[unusable_answers(answers[pool])]
+    is_unusable = unusable_answers(answers[pool])
+    mistyped, marks = pool[is_unusable], np.isin(answers, answers[pool[is_unusable]])
     for part in (split.held_out, split.sealed):
-        judged = np.concatenate([part, pool])
-        mistyped = np.append(mistyped, part[unusable_answers(answers[judged])[: len(part)]])
+        judged = np.concatenate([part, pool[~is_unusable]])
+        is_wrong = marks[part] | unusable_answers(answers[judged])[: len(part)]
+        mistyped = np.append(mistyped, part[is_wrong])
     return Split(*(rows[~np.isin(rows, mistyped)] for rows in vars(split).values()))
 
 

@@ -16,6 +16,7 @@ def giveaways(
 ) -> list[tuple[str, list[str]]]:
     """Sentences about columns from which the answer can simply be read off, and those columns."""
     rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    flags = _telling_flags(features, target, rows) if task == "classification" else []
     if len(rows) > JUDGED_ROWS:
         rows = np.random.default_rng(0).choice(rows, JUDGED_ROWS, replace=False)
     answers = _sample(target, rows, as_codes=task == "classification")
@@ -47,11 +48,40 @@ def giveaways(
         which = f"{quoted(by_gaps)} {'gives' if len(by_gaps) == 1 else 'give'} {name} away"
         text = f"{which}: whether a cell is filled in depends on the answer. {advice}"
         sentences.append((text, by_gaps))
-    if target.type == "number" and (terms := _sum_of(numeric, _sample(target, rows, False))):
-        signed = " ".join(f"{sign} {quoted([each])}" for each, sign in terms.items())
-        text = f"{name} can be worked out from {signed.removeprefix('+ ')}. {advice}"
-        sentences.append((text, list(terms)))
+    if flags and not sentences:
+        text = f"The flags {quoted(flags)} together give {name} away. {advice}"
+        sentences.append((text, flags))
+    if target.type == "number" and (formula := _formula(numeric, _sample(target, rows, False))):
+        sentences.append((f"{name} can be worked out from {formula[0]}. {advice}", formula[1]))
     return sentences
+
+
+def _telling_flags(features: Sequence[Column], target: Column, rows: np.ndarray) -> list[str]:
+    """Yes-or-no columns that are set only for a rare class, and between them for most of it."""
+    sizes = np.bincount(target.codes[rows] + 1)[1:]
+    if len(sizes) != 2 or sizes.min() > len(rows) / 4:
+        return []
+    is_rare, flags = target.codes[rows] == sizes.argmin(), {}
+    for column in (each for each in features if len(each.spellings) <= 4):
+        codes = column.codes[rows]
+        for is_set in (codes == code for code in range(2) if len(column.labels) == 2):
+            if is_set.sum() >= FEWEST_TELLING and is_rare[is_set].mean() >= 0.97:
+                flags[column.name] = is_set
+    covered = np.any([*flags.values()], axis=0)[is_rare].mean() if flags else 0
+    return list(flags) if covered >= 0.7 else []
+
+
+def _formula(columns: dict[str, np.ndarray], answers: np.ndarray) -> tuple[str, list[str]] | None:
+    """Such as “a” + “b”, and the columns in it. A product is a sum of logarithms."""
+    signs, terms = ("+", "−"), _sum_of(columns, answers)
+    if terms is None and (answers[~np.isnan(answers)] > 0).all():
+        logs = {name: np.log(each) for name, each in columns.items() if np.nanmin(each) > 0}
+        signs, terms = ("×", "÷"), _sum_of(logs, np.log(answers))
+    if terms is None:
+        return None
+    ordered = sorted(terms, key=lambda name: terms[name] < 0)
+    text = " ".join(f"{signs[terms[name] < 0]} {quoted([name])}" for name in ordered)
+    return text.removeprefix(f"{signs[0]} "), ordered
 
 
 def _gaps_tell(is_filled: np.ndarray, answers: np.ndarray, task: TaskName) -> bool:
@@ -85,7 +115,10 @@ def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: TaskNa
     if values.min() == values.max():
         return False
     if task == "regression" and not as_codes:
-        return bool(abs(np.corrcoef(values, answers)[0, 1]) > 0.999)
+        ranks = [np.searchsorted(np.sort(each), each) for each in (values, answers)]
+        # Ranks also find a curve, such as litres a kilometre for miles a gallon.
+        pairs = [(values, answers), ranks] if len(values) >= 50 else [(values, answers)]
+        return any(abs(np.corrcoef(*pair)[0, 1]) > 0.999 for pair in pairs)
     # In the column's order, does the answer change only where one class ends and the next begins?
     order = np.argsort(values, kind="stable")
     changes, same_value = np.diff(answers[order]) != 0, np.diff(values[order]) == 0
@@ -98,8 +131,8 @@ def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: TaskNa
     return bool(expected >= 5 * boundaries and changes.sum() <= boundaries + 0.01 * expected)
 
 
-def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> dict[str, str] | None:
-    """Each term's sign, if the answers are a sum, a difference or a mean of some columns."""
+def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> dict[str, float] | None:
+    """Each term's weight, if the answers are a sum, a difference or a mean of some columns."""
     if len(columns) < 2:
         return None
     names, inputs = list(columns), np.array(list(columns.values()))
@@ -129,4 +162,4 @@ def _sum_of(columns: dict[str, np.ndarray], answers: np.ndarray) -> dict[str, st
     terms = sorted((i, w) for i, w, keep in zip(chosen, weights, matters, strict=True) if keep)
     if len(terms) < 2 or not np.allclose([abs(w) for _, w in terms], abs(terms[0][1]), 0.05, 0):
         return None
-    return {names[i]: "+" if w > 0 else "−" for i, w in terms}
+    return {names[i]: float(w) for i, w in terms}

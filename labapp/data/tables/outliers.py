@@ -10,6 +10,8 @@ from labapp.engine.settings import Settings
 TAIL = 20  # this many of the farthest values show how long the tail is
 FALSE_ALARM = 0.005  # the chance that a true tail, however long, makes a jump that counts as a typo
 LEAST_JUMP = 4  # a typo is at least this many times as far from the median as any other value
+LONGEST_JUMP_AMONG_FEW = 25
+NO_TAIL = 6  # in a bell curve, the farthest value is under this many times as far as a typical one
 FEW = 5  # more far-out cells than this are a group of their own, and may mean something
 MARGIN = 1.0  # a value may lie this many training ranges outside the training range
 NARROW_MARGIN = 0.25  # where training rows are clipped too, so that their inputs stay small
@@ -32,7 +34,7 @@ class Limits(Settings):
         return (values < self.low) | (values > self.high)
 
 
-def fit_limits(values: Array) -> Limits:
+def fit_limits(values: Array, few: int = FEW) -> Limits:
     """`values` are one column's training cells, without the gaps."""
     values = np.clip(values, -1e150, 1e150)
     mark = frequent_far_value(values)
@@ -40,9 +42,11 @@ def fit_limits(values: Array) -> Limits:
     usual = values if mark is None else values[values != mark]
     median = float(np.median(usual))
     reach = _reach(np.abs(usual - median))
+    if _wanders(usual):  # later rows may go on far beyond these
+        reach *= 3
     is_far = np.abs(usual - median) > reach
     low, high = float(usual[~is_far].min()), float(usual[~is_far].max())
-    has_far_group = mark is not None or is_far.sum() > FEW
+    has_far_group = mark is not None or is_far.sum() > few
     margin = (high - low) * (NARROW_MARGIN if has_far_group else MARGIN)
     ends = {"low": low - margin, "high": high + margin}
     if not has_far_group and reach < np.inf:
@@ -60,7 +64,15 @@ def unusable_answers(values: Array) -> Array:
     """Which of these numbers to predict are typos, or a mark such as −999 for "missing"."""
     mark = frequent_far_value(values)
     is_mark = (values == mark) & (mark is not None and _looks_like_mark(mark, values))
-    return is_mark | fit_limits(values[~is_mark]).is_typo(values)
+    return is_mark | fit_limits(values[~is_mark], max(FEW, len(values) // 50)).is_typo(values)
+
+
+def _wanders(values: Array) -> bool:
+    """Whether each value lies close to the one before it, as in a series, without being sorted."""
+    steps = np.diff(values)
+    if len(values) < 50 or min(np.mean(steps > 0), np.mean(steps < 0)) < 0.1:
+        return False
+    return bool(2 * np.median(np.abs(steps)) < np.median(np.abs(values - np.median(values))))
 
 
 def _reach(distances: Array) -> float:
@@ -75,6 +87,12 @@ def _reach(distances: Array) -> float:
     windows = np.lib.stride_tricks.sliding_window_view(logs[: most + tail + 1], tail + 1)
     length = windows[:, :-1].mean(axis=1) - windows[:, -1]
     jump = np.maximum(length * tail * (FALSE_ALARM ** (-1 / tail) - 1), np.log(LEAST_JUMP))
+    # That asks too much of a few rows. Where there is plainly no tail, a smaller jump is enough.
+    middles = logs[(np.arange(most + 1) + len(logs)) // 2]
+    has_no_tail = windows[:, 0] - middles <= np.log(NO_TAIL)
+    jump[has_no_tail] = np.log(min(LEAST_JUMP, 3 + 30 / len(logs)))
+    if tail < TAIL:
+        jump = np.minimum(jump, np.log(LONGEST_JUMP_AMONG_FEW))
     reaches = windows[:, 0] + jump
     left_out = np.flatnonzero(logs[:most] > reaches[1:]) + 1
     reach = reaches[left_out[-1] if len(left_out) else 0]

@@ -54,7 +54,8 @@ def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
     target = choice.column(table, choice.target)
     for text, names in giveaways(dataset.columns, target, choice.task, dataset.split.train):
         rest = set(choice.features) - set(names)
-        label, verb = ("Ignore it", "gives") if len(names) == 1 else ("Ignore them", "give")
+        verb = "gives" if len(names) == 1 else "give"
+        label = f"Leave out {quoted(names) if len(names) == 1 else 'these columns'}"
         fixed = choice.with_features(table, rest) if rest else None
         yield Finding(text, True, label, fixed, leak=f"{quoted(names, 2)} {verb} the answer away")
 

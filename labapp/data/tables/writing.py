@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS, split_unit, stray_notes
-from labapp.data.tables.dates import order_shown, to_days
+from labapp.data.tables.dates import to_days
 from labapp.data.tables.names import spoken
-from labapp.data.tables.numbers import decimal_shown, decimal_votes, sign_of, to_numbers
+from labapp.data.tables.numbers import OTHER_MARK, decimal_shown, decimal_votes, sign_of, to_numbers
 from labapp.data.tables.table import Column, Table, quoted
+from labapp.engine.arrays import Array
 from labapp.errors import LabError
+from labapp.words import counted
 
 SPELLINGS_LOOKED_AT = 2000
+ENOUGH_CELLS = 2
 MARKS = {".": "point", ",": "comma"}
 
 
@@ -49,29 +52,15 @@ def written_in(table: Table, column: Column) -> Written:
 def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Column, list[str]]:
     """A column of a new file, read as the training file's was, and notes on how.
 
-    Only a cell that cannot be read in the training file's way shows that this file has another.
+    A cell that cannot be read so is read in the other way. It takes several such cells, and none
+    that agrees with the training file, to show that this whole file is written in the other way.
     """
     model = known.column(name)
-    written, words, notes = written_in(known, model), column.spellings.tolist(), []
+    written, words = written_in(known, model), column.spellings.tolist()
     if model.type == "date":
-        shown = order_shown(words)
-        values = to_days(words, written.day_first if shown is None else shown)
-        if None not in (shown, written.day_first) and shown != written.day_first:
-            first = "day" if shown else "month"
-            notes.append(f"{quoted([column.name])} has the {first} first, unlike in training.")
+        values, notes = _dates(column, written)
     else:
-        amounts = words
-        if model.type == "number":
-            amounts = [split_unit(word)[0] for word in words]
-            require_unit(column, amounts, written.unit or spoken(name)[1])
-        votes = decimal_votes(amounts)
-        decimal = decimal_shown(votes) or _decimal_of_file(new, known, words) or written.decimal
-        values = to_numbers(amounts, decimal)
-        if votes["?"] and model.type == "number" and not decimal_shown(votes):
-            notes.append(
-                f"Numbers in {quoted([column.name])} can be read in two ways. The decimal "
-                f"{MARKS[decimal]} was used{', as in training' * (decimal == written.decimal)}."
-            )
+        values, notes = _numbers(new, column, known, model, written)
     absent = np.array([word in written.missing for word in words], bool)
     if model.type not in ("number", "date"):
         return replace(column, type="category", values=values, absent=absent), notes
@@ -80,17 +69,66 @@ def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Colu
     return column, notes + stray_notes(column)
 
 
+def _dates(column: Column, written: Written) -> tuple[Array, list[str]]:
+    words, usual = column.spellings.tolist(), written.day_first
+    if usual is None:
+        return to_days(words), []
+    values, others = to_days(words, usual), to_days(words, not usual)
+    odd, agreeing = (
+        column.counts[np.isnan(a) & ~np.isnan(b)].sum()
+        for a, b in ((values, others), (others, values))
+    )
+    if not odd:
+        return values, []
+    is_whole_file = odd >= ENOUGH_CELLS and not agreeing
+    which = "The dates" if is_whole_file else counted(odd, "date")
+    first = "month" if usual else "day"
+    note = f"{which} in {quoted([column.name])} had the {first} first, unlike in training."
+    return others if is_whole_file else np.where(np.isnan(values), others, values), [note]
+
+
+def _numbers(
+    new: Table, column: Column, known: Table, model: Column, written: Written
+) -> tuple[Array, list[str]]:
+    amounts = words = column.spellings.tolist()
+    notes = []
+    if model.type == "number":
+        amounts = [split_unit(word)[0] for word in words]
+        require_unit(column, amounts, expected := written.unit or spoken(model.name)[1])
+        if not expected and (
+            unit := next(filter(None, map(_unit, words[:SPELLINGS_LOOKED_AT])), "")
+        ):
+            notes.append(
+                f"{quoted([column.name])} is in {quoted([unit])} here, but had no unit in training. "
+                "The predictions are wrong unless the units are the same."
+            )
+    votes, decimal = decimal_votes(amounts), written.decimal
+    if not votes[decimal]:
+        is_whole_file = votes[OTHER_MARK[decimal]] >= ENOUGH_CELLS
+        decimal = (
+            OTHER_MARK[decimal] if is_whole_file else _decimal_of_file(new, known, words) or decimal
+        )
+    if votes["?"] and model.type == "number" and (decimal != written.decimal or not votes[decimal]):
+        notes.append(
+            f"Numbers in {quoted([column.name])} can be read in two ways. The decimal {MARKS[decimal]} "
+            f"was used, {'as' if decimal == written.decimal else 'unlike'} in training."
+        )
+    return to_numbers(amounts, decimal), notes
+
+
 def _decimal_of_file(new: Table, known: Table, words: list[str]) -> str | None:
     """The mark that the new file's other columns show, if it is not the training file's."""
     if new.sheets:  # a workbook's true numbers arrive with a point, whatever its text cells use
         return None if any("," in word for word in words) else "."
     numeric = (each for each in new.columns if each.type == "number")
-    shown = Counter(
-        decimal_shown(decimal_votes(each.spellings[:SPELLINGS_LOOKED_AT].tolist()))
-        for each in numeric
+    votes = sum(
+        (decimal_votes(each.spellings[:SPELLINGS_LOOKED_AT].tolist()) for each in numeric),
+        Counter(),
     )
-    mark = decimal_shown(Counter({each: shown[each] for each in ".,"}))
-    return None if mark == (known.options.decimal or ".") else mark
+    usual = known.options.decimal or "."
+    return (
+        OTHER_MARK[usual] if votes[OTHER_MARK[usual]] >= ENOUGH_CELLS and not votes[usual] else None
+    )
 
 
 def _unit(word: str) -> str:

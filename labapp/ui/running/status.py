@@ -177,7 +177,7 @@ class StatusLine(Panel):
             score, sampled = moment.held_out.score, moment.affordable(min(rows, MOST_ROWS))
         named = moment.task.metric.named(score)
         if sampled < rows:
-            return f"{named[0].upper()}{named[1:]} on {sampled:,} of {rows:,}"
+            return f"{named[0].upper()}{named[1:]} on {sampled:,} held out"
         return f"Held-out {named}"
 
     def _time_left(self) -> str:

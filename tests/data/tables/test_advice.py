@@ -96,6 +96,14 @@ def test_gaps_that_give_the_answer_away(share_of_class):
     assert not giveaways(status, "classification", ward=np.where(C % 2, B, np.nan))
 
 
+def test_curves_ratios_and_flags_that_give_the_answer_away():
+    assert "“inverse”" in giveaways(A + 9, "regression", b=B, inverse=235 / (A + 9))[0]
+    ratio = (A + 9) / (B + 9)
+    assert "“b” × “ratio”" in giveaways(A + 9, "regression", b=B + 9, c=C, ratio=ratio)[0]
+    causes = {name: (np.arange(ROWS) % 25 == n).astype(int) for n, name in enumerate("xyz")}
+    assert "“x”, “y”, “z”" in giveaways(sum(causes.values()), "classification", b=B, **causes)[0]
+
+
 def test_honest_columns_are_not_flagged():
     assert not giveaways(A + B + C // 5, "regression", a=A, b=B, flat=A * 0)
     names = [f"pet {i}" for i in range(ROWS)]

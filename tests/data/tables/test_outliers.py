@@ -74,6 +74,12 @@ def test_a_long_tail_is_kept(draw):
     assert sum(fit_limits(each).is_outside(each).any() for each in columns) <= 3
 
 
+@pytest.mark.parametrize("rows", [15, 30, 60])
+def test_a_typo_is_found_among_few_rows(rows):
+    columns = [np.append(np.random.default_rng(n).normal(23, 6, rows), 160) for n in range(50)]
+    assert sum(fit_limits(each).is_typo(each)[-1] for each in columns) >= 42
+
+
 def test_a_frequent_far_value_does_not_spoil_the_scale_or_the_answers(clean):
     columns = houses()
     columns["age"][::9] = -999
