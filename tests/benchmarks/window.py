@@ -15,11 +15,11 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
 from labapp.project.work import Work
+from labapp.ui.kinds.pictures.pad import TRAINED_EXAMPLE
+from labapp.ui.kinds.sentences.editor import SentenceEditor
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.views.base import View
-from labapp.ui.widgets.pad import TRAINED_EXAMPLE
-from labapp.ui.widgets.sentence_editor import SentenceEditor
 from tests.benchmarks.watching import (
     Clicks,
     Redraws,

@@ -13,15 +13,15 @@ from labapp.project.work import Work
 from labapp.shipped import shipped
 from labapp.teaching.examples import EXAMPLES
 from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.pictures.sheet import Sheet
 from labapp.ui.pages.code.page import CodePage
 from labapp.ui.pages.compare.page import ComparePage
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.running.runner import FLAT_OUT
 from labapp.ui.shell.app import prepare
 from labapp.ui.shell.window import MainWindow
-from labapp.ui.widgets.sheet import Sheet
 
 
 def wait(seconds):

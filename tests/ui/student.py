@@ -1,7 +1,8 @@
 """Uses the real window with the mouse and the keyboard."""
 
+import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
@@ -164,3 +165,19 @@ class Student:
         text = box.text()
         box.accept()
         return text
+
+
+def painted(picture, colour=None):
+    """How many pixels of a picture or a widget have this colour, or else are not its background."""
+    image = picture if isinstance(picture, QImage) else picture.grab().toImage()
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.constBits(), np.uint32)
+    if colour is not None:
+        return int(np.count_nonzero(pixels == QColor(colour).rgb()))
+    return len(pixels) - int(np.unique(pixels, return_counts=True)[1].max())
+
+
+def assert_painted(picture, *colours):
+    """Something was drawn on the background, and each of these colours is in it."""
+    assert painted(picture) > 100
+    assert [each for each in colours if not painted(picture, each)] == []

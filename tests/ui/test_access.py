@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSplitte
 
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.ui.drawing.theme import LIGHT, STARK_LIGHT, look
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.widgets.focus import FocusRing
 from labapp.ui.widgets.parts import focused_widget

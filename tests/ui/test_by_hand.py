@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QLabel
 
 from labapp.ui.pages.build import VIEWS, BuildPage
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 
 
 def open_by_hand(student):

@@ -12,7 +12,7 @@ from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.ui.drawing.painting import rgb
 from labapp.ui.drawing.theme import look
-from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
+from labapp.ui.kinds.tables.by_unit import FunctionsView, UnitMapsView
 
 
 def show(student, kind, work):

@@ -11,7 +11,7 @@ from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.ui.files.reading_dialog import ReadingDialog
 from labapp.ui.pages.build import BuildPage
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test import page as module
 
 FORMS = (("jpg", "RGB"), ("png", "RGBA"), ("png", "L"), ("bmp", "RGB"), ("webp", "RGB"))

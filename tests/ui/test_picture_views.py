@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 from labapp.engine.graph import INPUT
 from labapp.project.work import Work
 from labapp.ui.drawing.maps import picture_image
+from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.curves import AccuracyView
-from labapp.ui.views.feature_maps import FeatureMapsView
 
 
 @pytest.fixture(scope="module")

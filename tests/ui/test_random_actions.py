@@ -1,7 +1,7 @@
 import pytest
 
+from labapp.ui.kinds.pictures.bench import PictureList
 from labapp.ui.pages.test import page as testing
-from labapp.ui.pages.test.picture_parts import PictureList
 from tests.ui.random_actions.__main__ import faults_of
 
 

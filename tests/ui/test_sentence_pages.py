@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QApplication
 
 from labapp.engine.graph import OUTPUT
 from labapp.tasks.scoring import evaluate
+from labapp.ui.kinds.sentences.editor import MOST_WORDS
+from labapp.ui.kinds.sentences.neighbours import NeighboursView
+from labapp.ui.kinds.sentences.unrolled import UnrolledView
+from labapp.ui.kinds.sentences.words import SentenceView
 from labapp.ui.pages.build import VIEWS, BuildPage
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test import page as test_page
-from labapp.ui.views.neighbours import NeighboursView
-from labapp.ui.views.sentence import SentenceView
-from labapp.ui.views.unrolled import UnrolledView
-from labapp.ui.widgets.sentence_editor import MOST_WORDS
 
 PEOPLE, PLACES = ("Ana", "Ravi", "Mei", "Omar", "Zoe"), ("Lima", "Oslo", "Cairo", "Hanoi")
 AWKWARD = (

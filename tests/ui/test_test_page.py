@@ -14,9 +14,9 @@ from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
+from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.pages.test import page as module
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.row_editor import RowEditor
 from tests.training.runs import trained, with_settings
 from tests.ui.test_views import TABLES
 

@@ -3,41 +3,26 @@
 from labapp.ui.canvas.inspector import Inspector
 from labapp.ui.canvas.palette import Palette
 from labapp.ui.canvas.panel import CanvasPanel
+from labapp.ui.kinds import OWN_VIEWS
 from labapp.ui.pages.base import Page
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
-from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
 from labapp.ui.views.curves import AccuracyView, EntityF1View, LossView, R2View
-from labapp.ui.views.decision_map import DecisionMapView, FitView
-from labapp.ui.views.distance import DistanceView
-from labapp.ui.views.feature_maps import FeatureMapsView
-from labapp.ui.views.filters import FiltersView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.hidden import HiddenView
-from labapp.ui.views.neighbours import NeighboursView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.views.scatter import PredictedView
-from labapp.ui.views.sentence import SentenceView
 from labapp.ui.views.surface import SurfaceView
-from labapp.ui.views.unrolled import UnrolledView
-from labapp.ui.views.weights import HeatMapView, NeuronView, WeightHistogramView
+from labapp.ui.views.weights import HeatMapView, WeightHistogramView
 from labapp.ui.widgets.parts import aside, column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [EntityF1View, LossView, AccuracyView, R2View, GradientView, DistanceView, SurfaceView],
-    [NeuronView, FiltersView, NeighboursView, HeatMapView, WeightHistogramView, ActivationView],
-    [UnrolledView, AllOutputsView, ExampleBarsView, PredictedView],
-    [
-        SentenceView,
-        DecisionMapView,
-        FitView,
-        FeatureMapsView,
-        FunctionsView,
-        UnitMapsView,
-        HiddenView,
-    ],
+    [EntityF1View, LossView, AccuracyView, R2View, GradientView, *OWN_VIEWS.training, SurfaceView],
+    [*OWN_VIEWS.weights, HeatMapView, WeightHistogramView, ActivationView],
+    [*OWN_VIEWS.outputs, AllOutputsView, ExampleBarsView, PredictedView],
+    [*OWN_VIEWS.data, HiddenView],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 

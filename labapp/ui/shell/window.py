@@ -18,7 +18,7 @@ from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.code.page import CodePage
 from labapp.ui.pages.compare.page import ComparePage
-from labapp.ui.pages.data import DataPage
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.stack import PageStack
 from labapp.ui.pages.test.page import TestPage

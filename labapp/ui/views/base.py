@@ -1,12 +1,16 @@
 """What all live views share: they follow the document, and cost nothing while out of sight."""
 
+from collections.abc import Sequence
+from types import UnionType
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
+from labapp.data.dataset import Dataset
 from labapp.project.work import Work
+from labapp.tasks import Task
 from labapp.throttle import Throttle
 from labapp.ui.drawing.painting import draw_paragraph
 from labapp.ui.drawing.theme import look
@@ -19,10 +23,21 @@ SHARE_OF_TIME = 0.1  # the most that a slower view may take from training
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 
-class View(QWidget):
+class ShowsData:
+    """A widget that is on show with only one kind of data annotates `dataset` with its class."""
+
+    document: Document
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.document.work.dataset
+
+
+class View(ShowsData, QWidget):
     """A subclass prepares in `rebuild` and `refresh`, and paints in `draw` unless it has a plot."""
 
     title: ClassVar[str]
+    needs: ClassVar[Sequence[type | UnionType]] = ()  # classes of the dataset and of the task
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
     noted = Signal(str)
@@ -44,8 +59,13 @@ class View(QWidget):
 
     @classmethod
     def suits(cls, work: Work) -> bool:
-        """Whether the view means anything for this kind of data."""
-        return True
+        """Whether the view means anything for this data and this task."""
+        given = work.dataset, work.task
+        return all(any(isinstance(each, need) for each in given) for need in cls.needs)
+
+    @property
+    def task(self) -> Task:
+        return self.document.work.task
 
     def moment(self) -> Moment | None:
         return self.document.moment

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
-from labapp.project.work import Work
 from labapp.training.health import layer_outputs, rows_for_one_pass
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
@@ -32,11 +33,8 @@ def principal_components(values: Array) -> tuple[Array, float]:
 
 class HiddenView(ScatterView):
     title = "Layer's view"
+    needs = (TableDataset | PictureDataset,)
     needs_rows = True
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return not work.dataset.input_shape.is_words
 
     def shown_layer(self, moment: Moment) -> str:
         """The selected card, or else the one that feeds the last layer."""

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.split import spread_sample
 from labapp.project.naming import caption, class_names, spelled_out
-from labapp.project.work import Work
+from labapp.tasks import Classification
 from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
 from labapp.ui.drawing.painting import CENTRE, as_image, draw_text, packed, rgb
@@ -22,10 +22,7 @@ LEVELS = 160  # pixels of the picture, from probability 0 to 1
 
 class ExampleBarsView(View):
     title = "This example"
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes) and not work.dataset.per_word
+    needs = (Classification,)
 
     def refresh(self, moment: Moment) -> None:
         self.note = caption(moment.dataset, self.document.example)
@@ -86,11 +83,8 @@ class _Stacks(pg.GraphicsObject):
 
 class AllOutputsView(PlotView):
     title = "Softmax outputs"
+    needs = (Classification,)
     needs_rows = True
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes) and not work.dataset.per_word
 
     def heading(self) -> str:
         is_softmax = self.document.project.graph.output.function == "softmax"

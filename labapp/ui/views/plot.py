@@ -4,12 +4,14 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 
 from labapp.ui.drawing.painting import (
     RIGHT,
+    as_image,
     draw_colour_bar,
     draw_paragraph,
     draw_text,
@@ -176,3 +178,19 @@ class PlotView(View):
         if self.plot.isHidden() != bool(self.excuse):
             self.plot.setHidden(bool(self.excuse))
         (self if self.excuse else self.plot.viewport()).update()
+
+
+class Backdrop(pg.GraphicsObject):
+    """A small picture, stretched smoothly."""
+
+    def __init__(self, across: tuple[float, float], up: tuple[float, float]) -> None:
+        super().__init__()
+        self._rect = QRectF(across[0], up[0], across[1] - across[0], up[1] - up[0])
+        self.image = as_image(np.zeros((1, 1)))
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(self._rect, self.image)

@@ -11,7 +11,7 @@ from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
-from labapp.project.work import Work
+from labapp.tasks import Regression
 from labapp.ui.drawing.painting import packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
@@ -133,12 +133,9 @@ class PredictedView(ScatterView):
     """For regression: the nearer the line, the better."""
 
     title = "Predicted against true"
+    needs = (Regression,)
     needs_rows = True
     axis_name = "predicted"
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return not work.dataset.classes
 
     def rebuild(self, moment: Moment) -> None:
         dataset = moment.dataset

@@ -20,8 +20,8 @@ from labapp.ui.drawing.painting import RIGHT, as_image, draw_text, packed, plot_
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.decision_map import Backdrop
 from labapp.ui.views.gradual import GradualView
+from labapp.ui.views.plot import Backdrop
 from labapp.ui.widgets.parts import add_switch, menu_text
 from labapp.words import brief
 

@@ -1,15 +1,16 @@
-"""The weights, three ways: as lines between neurons, as heat maps and as histograms."""
+"""The weights as heat maps and as histograms."""
 
 import math
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPixmap, Qt
+from PySide6.QtGui import QPainter
 
+from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.split import spread_sample
+from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
-from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
 from labapp.project.work import Work
 from labapp.ui.drawing.painting import (
@@ -24,7 +25,6 @@ from labapp.ui.drawing.painting import (
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
-from labapp.ui.views.diagram import Diagram, is_chain_of_dense
 from labapp.ui.views.plot import PlotView
 
 LEGEND = 18
@@ -45,83 +45,16 @@ def why_no_weights(moment: Moment) -> str | None:
     return None if weighted_layers(moment) else "No layer of this network has weights W."
 
 
-class NeuronView(View):
-    title = "Weights"
-    diagram: Diagram | None = None
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return work.is_tabular
-
-    def why_empty(self, moment: Moment) -> str | None:
-        if is_chain_of_dense(moment.work):
-            return None
-        return "This draws only a plain chain of Dense layers. Choose Weight maps instead."
-
-    def rebuild(self, moment: Moment) -> None:
-        self.diagram = None
-        self.note = "hover for values"
-
-    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        room = rect.adjusted(2, 2, -2, -LEGEND - 2)
-        if self.diagram is None or self.diagram.rect != room:
-            self.diagram = Diagram(moment.work, room, largest=max(9, room.height() / 28))
-            self._circles = self._draw_circles(self.diagram)
-        values = self.diagram.shown_weights(moment.checkpoint.weights)
-        limit = limit_of(values)
-        self.diagram.draw_lines(painter, values, limit)
-        if self.is_exporting:
-            self.diagram.draw_units(painter)
-            self.diagram.draw_names(painter)
-        else:
-            painter.drawPixmap(0, 0, self._circles)
-        draw_scale(
-            painter, QRectF(rect.center().x() - 80, rect.bottom() - LEGEND, 160, LEGEND), limit
-        )
-
-    def _draw_circles(self, diagram: Diagram) -> QPixmap:
-        """They never move, so they are drawn once."""
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(Qt.GlobalColor.transparent)
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            diagram.draw_units(painter)
-            diagram.draw_names(painter)
-        return picture
-
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        if self.diagram is None:
-            return None
-        if unit := self.diagram.unit_at(point):
-            id, index = unit
-            value = moment.trace(self.document.example)[id]["output"].ravel()[index]
-            lines = [f"{moment.work.analysis.names[id]}: {unit_name(moment.work, id, index)}"]
-            if "b" in moment.checkpoint.weights.get(id, {}):
-                lines.append(f"bias b = {moment.checkpoint.weights[id]['b'][index]:.4g}")
-            return "\n".join(
-                [*lines, f"{'X' if id == INPUT else 'Z'} = {value:.4g} for this example"]
-            )
-        weight = self.diagram.weight_at(point)
-        return describe_weight(moment.work, *weight) if weight else None
-
-    def click(self, point: QPointF, moment: Moment) -> None:
-        if self.diagram and (found := self.diagram.unit_at(point) or self.diagram.weight_at(point)):
-            self.document.choose_layer(found[0])
-
-
 class HeatMapView(View):
     title = "Weight maps"
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return work.project.data.kind != "sentences"
+    needs = (TableDataset | PictureDataset,)
 
     def why_empty(self, moment: Moment) -> str | None:
         return why_no_weights(moment)
 
     def rebuild(self, moment: Moment) -> None:
-        self.note = "a row per unit" if moment.work.is_tabular else "a row per unit or filter"
+        has_filters = any(W.ndim > 2 for W in weighted_layers(moment).values())
+        self.note = "a row per unit or filter" if has_filters else "a row per unit"
 
     def _places(self, moment: Moment) -> dict[str, QRectF]:
         ids = list(weighted_layers(moment))

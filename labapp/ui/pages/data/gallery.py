@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import numpy as np
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
@@ -13,15 +12,12 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES, sample_of
-from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.plane import FeatureAxis, padded, telling_features
-from labapp.shipped import shipped
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
-from labapp.ui.drawing.sentences import draw_tagged
+from labapp.ui.drawing.painting import draw_box, draw_text, pen
 from labapp.ui.drawing.theme import Colours, font, look
 from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.kinds import KINDS
+from labapp.ui.kinds.base import Tile
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
@@ -31,62 +27,20 @@ DETAIL = 3  # a thumbnail stays sharp on a screen that is scaled up this much
 NAME = Qt.ItemDataRole.UserRole
 
 
-def _blank(colours: Colours) -> QPixmap:
-    picture = QPixmap(DETAIL * SIDE, DETAIL * SIDE)
-    picture.setDevicePixelRatio(DETAIL)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
-    return picture
-
-
-def _tagged_words(colours: Colours) -> QPixmap:
-    picture = _blank(colours)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for place, (word, tag) in enumerate((("Ana", 1), ("met", 0), ("Ravi", 1))):
-            line = QRectF(3, 3 + 14.5 * place, 30, 13)
-            draw_tagged(painter, line, word, look.class_colour(tag) if tag else None, 10)
-            draw_text(painter, line.translated(34, 0), str(tag), colours.muted, 10, True)
-    return picture
-
-
 @cache
-def _table_of(name: str) -> TableDataset | None:
-    """None for the other kinds of sample, which are too large to load just for a thumbnail."""
-    if SAMPLES[name].kind not in ("table", "typed"):
-        return None
-    dataset = fit_dataset(*SAMPLES[name].load(), seed=0)
-    assert isinstance(dataset, TableDataset)
-    return dataset
+def _tile(name: str) -> Tile:
+    return KINDS[SAMPLES[name].kind].tile(SAMPLES[name])
 
 
 @cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
-    """The sample's own points, in small."""
-    if SAMPLES[name].kind == "sentences":
-        return _tagged_words(colours)
-    if (dataset := _table_of(name)) is None:
-        shipped_picture = QPixmap(shipped("resources", "thumbnails", f"{name}.png"))
-        shipped_picture.setDevicePixelRatio(DETAIL)
-        return shipped_picture
-    rows = dataset.split.train
-    axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
-    x, y = axes if dataset.classes else (axes[0], dataset.answers[rows])
-    across, up = (np.interp(each, padded(each), (2, SIDE - 2)) for each in (x, y))
-    picture = _blank(colours)
+    picture, rect = QPixmap(DETAIL * SIDE, DETAIL * SIDE), QRectF(0, 0, SIDE, SIDE)
+    picture.setDevicePixelRatio(DETAIL)
+    picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not len(rows):
-            draw_text(painter, QRectF(0, 0, SIDE, SIDE), "x = 2", colours.muted, 13, True, CENTRE)
-        painter.setPen(Qt.PenStyle.NoPen)
-        radius = 1.1 if len(rows) > 60 else 1.8
-        for left, height, answer in zip(across, up, dataset.answers[rows], strict=True):
-            painter.setBrush(
-                look.class_colour(answer) if dataset.classes else pen(colours.muted).color()
-            )
-            painter.drawEllipse(QPointF(left, SIDE - height), radius, radius)
+        draw_box(painter, rect, colours.well, 7)
+        _tile(name)(painter, rect)
     return picture
 
 
@@ -208,7 +162,7 @@ class Gallery(Panel):
         """One at a time, so that the page opens at once."""
         if self._undrawn:
             name = self._undrawn[0]
-            self._loading.ask(lambda: _table_of(name), lambda _: self._draw(name))
+            self._loading.ask(lambda: _tile(name), lambda _: self._draw(name))
 
     def _draw(self, name: str) -> None:
         self._entries[name].setData(Qt.ItemDataRole.DecorationRole, thumbnail(name, look.colours))

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout
 
 from labapp.throttle import Throttle
+from labapp.ui.kinds import OWN_VIEWS
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.detail import DetailPanel
 from labapp.ui.pages.inside.diagram_panel import DiagramPanel
@@ -13,11 +14,6 @@ from labapp.ui.pages.inside.step_bar import StepBar
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
 from labapp.ui.state.document import Document
-from labapp.ui.views.by_unit import FunctionsView, UnitMapsView
-from labapp.ui.views.decision_map import DecisionMapView, FitView
-from labapp.ui.views.distance import DistanceView
-from labapp.ui.views.feature_maps import FeatureMapsView
-from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
 
@@ -37,18 +33,7 @@ class InsidePage(Page):
             WorkingPanel(stepper),
             DetailPanel(stepper),
         )
-        self.pane = Pane(
-            document,
-            [
-                DistanceView,
-                FunctionsView,
-                UnitMapsView,
-                DecisionMapView,
-                FitView,
-                ExampleBarsView,
-                FeatureMapsView,
-            ],
-        )
+        self.pane = Pane(document, OWN_VIEWS.inside)
         left = splitter((self.example, 330), (self.pane, 240), vertical=True)
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
         workspace = column(

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from labapp.teaching.stepper.notation import parameter_formula
 from labapp.teaching.stepper.worked_sentence import WorkedSentence
+from labapp.ui.kinds.tables.diagram import is_chain_of_dense
 from labapp.ui.pages.inside.lit_diagram import LitDiagram
 from labapp.ui.pages.inside.lit_maps import LitMaps
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.unrolled import Unrolled
-from labapp.ui.views.diagram import is_chain_of_dense
 from labapp.ui.widgets.formula import Formulas
 from labapp.ui.widgets.parts import Line, Panel, column
 

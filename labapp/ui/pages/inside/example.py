@@ -5,18 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from labapp.engine.settings import Control
 from labapp.tasks import task_of
+from labapp.ui.kinds.base import ExampleEditor
+from labapp.ui.kinds.by_kind import ByKind
+from labapp.ui.kinds.tables.editor import FIELD_WIDTH
 from labapp.ui.pages.base import Page
-from labapp.ui.pages.inside.sentence_example import SentenceExample
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.form import Choice, NumberChoice
-from labapp.ui.widgets.pad import Pad
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, rule
-from labapp.ui.widgets.row_editor import FIELD_WIDTH, RowEditor
 
 SHORT, ANY_HEIGHT = 200, 2**24 - 1  # a sentence leaves the rest to the pane below
 UNKNOWN = "not known"
@@ -27,14 +25,7 @@ class ExamplePanel(Panel):
         super().__init__()
         self.stepper, self.document = stepper, stepper.document
         self.title = Line("heading")
-        self._editors: ByKind[QWidget] = ByKind(
-            page,
-            {
-                "table": partial(RowEditor, self.document),
-                "images": partial(Pad, self.document),
-                "sentences": partial(SentenceExample, stepper),
-            },
-        )
+        self._editors = ByKind[ExampleEditor](page, lambda kind: kind.editor)
         self.turners = [
             button(text, partial(self._turn, by), "small", help)
             for text, by, help in (("‹", -1, "The example before"), ("›", 1, "The next example"))
@@ -76,7 +67,7 @@ class ExamplePanel(Panel):
         )
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)
-        self.setMaximumHeight(SHORT if isinstance(self.editor, SentenceExample) else ANY_HEIGHT)
+        self.setMaximumHeight(SHORT if self.editor.is_short else ANY_HEIGHT)
         self._answer.setVisible(not dataset.per_word)
         self.true_class.setVisible(bool(dataset.classes))
         self.true_number.setVisible(not dataset.classes)
@@ -108,6 +99,4 @@ class ExamplePanel(Panel):
         elif answer != example.answer:
             was = example.copy_of if example.row is None else example.row
             answered = replace(example, answer=answer, row=None, copy_of=was)
-            if isinstance(self.editor, Pad) and self.editor.sheet.example is example:
-                self.editor.sheet.example = answered  # or the pad would be wiped
-            self.document.choose_example(answered)
+            self.editor.choose_with_answer(answered)

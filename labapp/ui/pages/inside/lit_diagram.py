@@ -17,8 +17,8 @@ from labapp.teaching.stepper.notation import depth, output_label
 from labapp.teaching.stepper.worked import Focus, Worked, units_off
 from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.tables.diagram import Diagram, Neurons
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.views.diagram import Diagram, Neurons
 from labapp.ui.widgets.parts import tip
 
 HEADING, LEGEND = 34, 18

@@ -21,8 +21,8 @@ from labapp.teaching.stepper.sentence_steps import (
 from labapp.teaching.stepper.steps import Step, first_focus, steps_through
 from labapp.teaching.stepper.worked import Focus, Worked
 from labapp.teaching.stepper.worked_sentence import WorkedSentence
+from labapp.ui.kinds.tables.diagram import is_chain_of_dense
 from labapp.ui.state.document import Document
-from labapp.ui.views.diagram import is_chain_of_dense
 
 LARGEST_WEIGHT = 1e12
 MOST_IN_TRAIL = 30

@@ -11,8 +11,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import spelled_out
-from labapp.project.work import Work
-from labapp.tasks import task_of
+from labapp.tasks import ClassTask, task_of
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.mistakes import Confusion
 from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
@@ -59,9 +58,8 @@ def _draw_upward(painter: QPainter, rect: QRectF, text: str, is_title: bool) -> 
 
 
 class ClassView(ReportView):
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return bool(work.dataset.classes)
+    needs = (ClassTask,)
+    task: ClassTask
 
     @property
     def confusion(self) -> Confusion:

@@ -6,7 +6,6 @@ from PySide6.QtGui import QPainter
 from labapp.data.tables.names import spoken
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
-from labapp.project.work import Work
 from labapp.tasks import Regression
 from labapp.ui.drawing.painting import CENTRE, draw_text, limit_of
 from labapp.ui.drawing.theme import look
@@ -38,10 +37,7 @@ class ResidualsView(PredictedView):
 
 class ExampleNumberView(View):
     title = "This example"
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return not work.dataset.classes
+    needs = (Regression,)
 
     def refresh(self, moment: Moment) -> None:
         self.note = caption(moment.dataset, self.document.example)

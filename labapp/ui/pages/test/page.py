@@ -2,13 +2,10 @@
 
 from PySide6.QtCore import Qt
 
+from labapp.ui.kinds.by_kind import ByKind
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.test.bench import Bench
-from labapp.ui.pages.test.picture_parts import PictureBench
-from labapp.ui.pages.test.sentence_parts import SentenceBench
-from labapp.ui.pages.test.table_parts import TableBench
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.by_kind import ByKind
 from labapp.ui.widgets.parts import column
 
 
@@ -18,14 +15,7 @@ class TestPage(Page):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._benches = ByKind[Bench](
-            self,
-            {
-                "table": lambda: TableBench(document),
-                "images": lambda: PictureBench(document),
-                "sentences": lambda: SentenceBench(document),
-            },
-        )
+        self._benches = ByKind[Bench](self, lambda kind: kind.bench)
         self.setLayout(column(self._benches))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
 

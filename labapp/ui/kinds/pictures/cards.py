@@ -1,0 +1,58 @@
+"""What the cards of a network for pictures draw."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.engine.layers import Input, Layer
+from labapp.teaching.filters import filters_of
+from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
+from labapp.ui.drawing.maps import (
+    draw_list,
+    draw_maps,
+    draw_picture,
+    draw_tiles,
+    filter_pixels,
+    room_for,
+)
+from labapp.ui.state.document import Document
+from labapp.words import counted
+
+FILTERS_SHARE = 0.32  # of a convolution's card
+
+
+def input_summary(dataset: PictureDataset) -> str:
+    height, width, channels = dataset.input_shape
+    return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
+
+
+def _picture(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    draw_picture(painter, rect, document.example.inputs[0])
+    note(painter, footer, split_sizes(document.work.dataset))
+
+
+def _filters_and_output(
+    painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
+) -> None:
+    """The layer's output for the chosen example, after any weights that make pictures."""
+    moment, stage = document.moment, document.work.analysis.stages.get(id)
+    if stage:
+        parameters = counted(stage.parameters, "parameter")
+        note(painter, footer, parameters if stage.parameters else "its output for this picture")
+    if moment is None or stage is None or id not in moment.trace(document.example):
+        waiting(painter, rect)
+        return
+    output = moment.trace(document.example)[id]["output"][0]
+    if filters := filters_of(moment.work.analysis, id, moment.checkpoint.weights.get(id, {})):
+        share, least = (FILTERS_SHARE, 7) if stage.shape.is_maps else (0.52, 28)
+        beside = QRectF(rect.left(), rect.top(), rect.width() * share, rect.height())
+        shown = filters.W[: room_for(beside, least), :, :, : 3 if filters.in_colour else 1]
+        draw_tiles(painter, beside, filter_pixels(shown, filters.in_colour)[0][0])
+        rect = rect.adjusted(beside.width() + 5, 0, 0, 0)
+    if output.ndim == 3:
+        draw_maps(painter, rect, output[:, :, : room_for(rect, 9)])
+    else:
+        draw_list(painter, rect, output)
+
+
+CARDS: dict[type[Layer], Picture] = {Input: _picture, Layer: _filters_and_output}

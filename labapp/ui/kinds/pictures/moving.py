@@ -1,0 +1,123 @@
+"""Accuracy as the held-out pictures are shifted or rotated."""
+
+import math
+from typing import ClassVar, NamedTuple
+
+from PySide6.QtCore import QObject, QPointF, Signal
+
+from labapp.background import report_progress
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.split import spread_sample
+from labapp.engine.layers import Convolution
+from labapp.project.work import Work
+from labapp.tasks import Classification
+from labapp.training.probing import Curve, accuracy_when_moved
+from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.theme import look
+from labapp.ui.pages.test.examiner import Finding, ReportView
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
+from labapp.ui.views.plot import PlotView
+
+BUDGET = 5e8  # multiplications for one point of a curve
+FEWEST_ROWS, MOST_ROWS, MOST_VALUES = 50, 1000, 2_000_000
+
+
+class Trial(NamedTuple):
+    data: str
+    design: object  # what makes one network another than the last
+    name: str
+    rows: int
+    curves: tuple[Curve, Curve]
+
+
+def _try(work: Work) -> Trial:
+    dataset, plan = work.dataset, work.analysis.plan()
+    most = min(BUDGET / work.analysis.work, MOST_VALUES / math.prod(dataset.input_shape), MOST_ROWS)
+    rows = spread_sample(dataset.split.held_out, max(int(most), FEWEST_ROWS))
+    name = "convolutional" if any(isinstance(s.layer, Convolution) for s in plan) else "dense"
+    return Trial(
+        f"{dataset.name} {dataset.input_shape.sizes}",
+        (plan, dataset.choice),
+        f"{name}, augmented" if dataset.varies_in_training else name,
+        len(rows),
+        accuracy_when_moved(work.network(), dataset, rows, report_progress),
+    )
+
+
+class Trials(QObject):
+    """The open network's curves, and those of the network that was tried before it."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.finding = Finding(document, _try)
+        self.previous: Trial | None = None
+        self._newest: Trial | None = None
+        self.finding.changed.connect(self._take)
+
+    def _take(self) -> None:
+        if trial := self.finding.result:
+            if self._newest and self._newest.design != trial.design:
+                self.previous = self._newest if self._newest.data == trial.data else None
+            self._newest = trial
+            self.changed.emit()
+
+
+class ShiftView(ReportView, PlotView):
+    title = "Accuracy when shifted"
+    needs = (PictureDataset, Classification)
+    axis_name = "pixels to the right"
+    which: ClassVar[int] = 0
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.trials = document.shared(Trials)
+        self.trials.changed.connect(self.renew)
+        self.lines: dict[str, Curve] = {}
+
+    def why_empty(self, moment: Moment) -> str | None:
+        if excuse := super().why_empty(moment):
+            return excuse
+        if not moment.checkpoint.step:
+            return "Train the network to see how it copes with pictures that have moved."
+        self.trials.finding.catch_up()
+        return None if self.trials.finding.result else "Moving the held-out pictures…"
+
+    def rebuild(self, moment: Moment) -> None:
+        self._drawn: Trial | None = None
+
+    def refresh(self, moment: Moment) -> None:
+        trial, previous, colours = self.trials.finding.result, self.trials.previous, look.colours
+        if trial is None or trial is self._drawn:
+            return
+        self._drawn, self.lines = trial, {}
+        self.plot.start(f"{self.axis_name} ({trial.rows:,} held-out pictures)", grid=True)
+        self.plot.left.setTicks([[(share / 100, f"{share}%") for share in range(0, 101, 25)]])
+        for each, when, colour in (
+            (previous, "before", colours.faint),
+            (trial, "now", colours.accent),
+        ):
+            if each:
+                name = f"{when}: {each.name}"
+                self.lines[name] = each.curves[self.which]
+                self.plot.plot(*self.lines[name], pen=plot_pen(colour, width=2))
+                self.plot.key.append((name, colour))
+        amounts = trial.curves[self.which].amounts
+        top = 1.02 + 0.14 * len(self.lines)  # the key lies above the curves
+        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, top))
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        if (at := self.plot.value_at(point)) is None:
+            return None
+        amounts = next(iter(self.lines.values())).amounts
+        nearest = abs(amounts - at.x()).argmin()
+        scores = (f"{name}: {curve.accuracies[nearest]:.1%}" for name, curve in self.lines.items())
+        return "\n".join([f"{amounts[nearest]} {self.axis_name}", *scores])
+
+
+class RotationView(ShiftView):
+    title = "Accuracy when rotated"
+    axis_name = "degrees anticlockwise"
+    which = 1

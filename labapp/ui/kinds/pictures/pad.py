@@ -1,0 +1,182 @@
+"""The drawing pad. What is drawn or opened on it is the chosen example everywhere."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QWidget
+
+from labapp.data.dataset import Example
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.pictures.decoding import PICTURE_SUFFIXES
+from labapp.ui.drawing.maps import draw_picture, picture_image
+from labapp.ui.drawing.painting import draw_box, draw_paragraph
+from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_commands import explaining_errors
+from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.kinds.base import ExampleEditor
+from labapp.ui.kinds.pictures.sheet import Sheet, holds_digits
+from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row, tip
+
+TRAINED_EXAMPLE = "Digits with LeNet"
+RECEIVED_SIDE = 84
+HINT_ON_BLACK = "#9ba7bd"
+
+
+class Surface(QWidget):
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__()
+        self._sheet = sheet
+        self._last: QPointF | None = None
+        self.takes_ink, self.erases = True, False
+        self.setMinimumSize(100, 100)
+        self.setAccessibleName("Drawing pad")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 200)
+
+    def square(self) -> QRectF:
+        side = min(self.width(), self.height())
+        return QRectF((self.width() - side) // 2, 0, side, side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        square, picture = self.square(), self._sheet.picture
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            draw_box(painter, square, "black" if self.takes_ink else look.colours.well, 0)
+            if picture.any():
+                image = picture_image(picture)
+                size = image.size().scaled(
+                    square.size().toSize(), Qt.AspectRatioMode.KeepAspectRatio
+                )
+                place = QRectF(QPointF(), size.toSizeF())
+                place.moveCenter(square.center())
+                painter.drawImage(place, image)
+            elif self.takes_ink:
+                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK)
+            else:
+                hint = "Open a picture to see what the network makes of it."
+                draw_paragraph(painter, square.adjusted(12, 0, -12, 0), hint, look.colours.muted)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last = None
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.takes_ink and event.buttons():
+            square = self.square()
+            point = (event.position() - square.topLeft()) / square.width()
+            erases = self.erases or bool(event.buttons() & Qt.MouseButton.RightButton)
+            self._sheet.stroke(point if self._last is None else self._last, point, erases)
+            self._last = point
+            self.update()
+
+
+class Received(QWidget):
+    """The chosen example, which is a picture of the data while the pad is blank."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.setFixedSize(RECEIVED_SIDE, RECEIVED_SIDE)
+        self.setAccessibleName("What the network receives")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if isinstance(self._document.work.dataset, PictureDataset):
+            with QPainter(self) as painter:
+                draw_picture(painter, QRectF(self.rect()), self._document.example.raw)
+
+
+class Pad(ExampleEditor):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.sheet = document.shared(Sheet)
+        self.surface, self.received = Surface(self.sheet), Received(document)
+        self.draw = button("Draw", lambda: self._use_eraser(False), "small")
+        self.erase = button(
+            "Erase", lambda: self._use_eraser(True), "small", "Or drag with the right button"
+        )
+        tools = QButtonGroup(self)
+        for tool in (self.draw, self.erase):
+            tool.setCheckable(True)
+            tools.addButton(tool)
+        self.draw.setChecked(True)
+        self.clear = button("Clear", self.sheet.clear, "small")
+        self.open = button("Open…", self._ask_and_open, "small", "Try a picture from a file")
+        self.centring = QCheckBox("Centre it")
+        self.centring.setToolTip(
+            tip(
+                "Crops, scales and centres the digit, as was done to all of MNIST. Switch it off "
+                "and draw in a corner to see how much the network relies on that."
+            )
+        )
+        self.centring.clicked.connect(self.sheet.set_centring)
+        self.verdict = label(style="strong", wrap=True)
+        self.trained = button(
+            "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
+        )
+        self.origin = label(style="muted")
+        beside = column(
+            self.origin,
+            self.received,
+            self.centring,
+            self.verdict,
+            self.trained,
+            STRETCH,
+            gap=3,
+        )
+        side = QWidget()
+        side.setLayout(beside)
+        side.setFixedWidth(128)
+        above = row(self.surface, side, grow=self.surface)
+        commands = row(self.draw, self.erase, self.clear, self.open, STRETCH, gap=4)
+        self.setLayout(column(above, commands, gap=6, grow=above))
+        self.sheet.changed.connect(self._show_sheet)
+        document.changed.connect(self._sync)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sync()
+
+    def choose_with_answer(self, answered: Example) -> None:
+        if self.sheet.example is self.document.example:
+            self.sheet.example = answered  # or the pad would be wiped
+        super().choose_with_answer(answered)
+
+    def _show_sheet(self) -> None:
+        self.surface.update()
+        self._sync()
+
+    def _sync(self) -> None:
+        if not self.isVisible():
+            return
+        work, example, moment = self.document.work, self.document.example, self.document.moment
+        self.origin.setText("The network gets" if example.row is None else "From the data")
+        self.received.update()
+        self.surface.takes_ink = takes_ink = holds_digits(work.dataset)
+        for part in (self.draw, self.erase, self.centring):
+            part.setVisible(takes_ink)
+        self.surface.setCursor(
+            Qt.CursorShape.CrossCursor if takes_ink else Qt.CursorShape.ArrowCursor
+        )
+        self.centring.setChecked(self.sheet.centres)
+        is_untrained = moment is None or not (moment.checkpoint.step or self.document.is_training)
+        self.trained.setVisible(takes_ink and is_untrained)
+        if moment is None or is_untrained:
+            self.verdict.setText("Untrained network" if moment else "Broken network")
+        else:
+            shares = np.nan_to_num(moment.answer_to(example))
+            self.verdict.setText(
+                f"{work.dataset.classes[shares.argmax()]} · {shares.max():.0%} sure"
+            )
+
+    def _use_eraser(self, erases: bool) -> None:
+        self.surface.erases = erases
+
+    def _ask_and_open(self) -> None:
+        if path := ask_what_to_open(self, "Open a picture", "Pictures", list(PICTURE_SUFFIXES)):
+            with explaining_errors(self):
+                self.sheet.open(path)
+
+    def _open_trained(self) -> None:
+        self.document.example_project_wanted.emit(TRAINED_EXAMPLE)

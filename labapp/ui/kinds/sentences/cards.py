@@ -1,0 +1,123 @@
+"""The pictures on the cards of a network that reads sentences."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.engine.arrays import as_rows, holds_indices
+from labapp.engine.layers import Input, Layer, Output
+from labapp.engine.layers.recurrent import Recurrent
+from labapp.project.naming import caption
+from labapp.tasks import Tagging
+from labapp.ui.canvas.card_parts import Picture, answer, note, split_sizes, waiting
+from labapp.ui.drawing.painting import CENTRE, draw_heat_map, draw_text
+from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.sentences.drawing import (
+    MORE,
+    draw_tagged,
+    flowed,
+    index_text,
+    indices_of,
+    tag_colour,
+    width_of,
+)
+from labapp.ui.state.document import Document
+from labapp.words import counted
+
+LINE, MOST_SHOWN = 13, 60
+
+
+def input_summary(dataset: SentenceDataset) -> str:
+    return f"vocabulary of {dataset.input_shape.vocabulary.words:,}"
+
+
+def _draw_pairs(
+    painter: QPainter,
+    rect: QRectF,
+    words: Sequence[str],
+    below: Sequence[str],
+    draw_below: Callable[[QRectF, int], None],
+) -> None:
+    """The words as running text, each with something below it."""
+    if not words:
+        draw_text(painter, rect, "no words", look.colours.faint, 11, align=CENTRE)
+    widths = [max(width_of(a, 10), width_of(b, 10) + 4) for a, b in zip(words, below, strict=False)]
+    boxes = flowed(widths, rect.adjusted(0, 0, -6, 1), 27 if rect.height() > 80 else 21)
+    for place, box in enumerate(boxes):
+        draw_text(
+            painter, box.adjusted(0, 0, 0, -box.height() / 2), words[place], size=10, align=CENTRE
+        )
+        draw_below(box.adjusted(0, box.height() / 2, 0, 0), place)
+    if len(boxes) < len(words):
+        draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), MORE, size=10)
+
+
+def _words(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    indices = [*map(index_text, indices_of(document.example)[:MOST_SHOWN])]
+    _draw_pairs(
+        painter,
+        rect,
+        document.example.raw,
+        [text for text, _ in indices],
+        lambda box, t: draw_text(painter, box, *indices[t], size=10, align=CENTRE),
+    )
+    note(painter, footer, split_sizes(document.work.dataset))
+
+
+def _tags(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    if not isinstance(document.work.task, Tagging):
+        answer(painter, rect, footer, document, id)
+        return
+    dataset, example, moment = document.work.dataset, document.example, document.moment
+    note(painter, footer, caption(dataset, example))
+    if moment is None:
+        waiting(painter, rect)
+        return
+    said = moment.task.guesses(moment.answer_to(example))[:MOST_SHOWN].tolist()
+    names, truth = [dataset.classes[tag] for tag in said], example.tags or said
+
+    def draw_tag(box: QRectF, t: int) -> None:
+        draw_tagged(painter, box, names[t], tag_colour(dataset, said[t]), 10, said[t] != truth[t])
+
+    _draw_pairs(painter, rect, example.raw, names, draw_tag)
+
+
+def _rows(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+    """What the layer puts out for each word; of a recurrent one, every hidden state."""
+    moment, stage, words = (
+        document.moment,
+        document.work.analysis.stages.get(id),
+        document.example.raw,
+    )
+    traced = moment.trace(document.example).get(id) if moment else None
+    if stage is None or traced is None:
+        waiting(painter, rect)
+        return
+    values = traced["hidden" if isinstance(stage.layer, Recurrent) else "output"][0]
+    is_per_word = values.ndim > 1
+    values = values.reshape(len(values), -1) if is_per_word else as_rows(values)
+    pictured = "a row for each word" if is_per_word else "its output for this sentence"
+    note(painter, footer, counted(stage.parameters, "parameter") if stage.parameters else pictured)
+    if is_per_word and words:
+        values = values[: int(rect.height() // 10)]
+        height, left = min(rect.height() / len(values), 18), rect.width() * 0.34
+        for t, word in enumerate(words[: len(values)]):
+            draw_text(
+                painter, QRectF(rect.x(), rect.y() + t * height, left - 2, height), word, size=9
+            )
+        rect = QRectF(rect.x() + left, rect.y(), rect.width() - left, height * len(values))
+    if not holds_indices(values):
+        draw_heat_map(painter, rect, values)
+        return
+    height = rect.height() / len(values)
+    for t, ones in enumerate(values[: len(words)].tolist()):
+        strip = QRectF(rect.x(), rect.y() + t * height + 1, rect.width(), height - 2)
+        painter.fillRect(strip, look.colours.well)
+        for position in ones:
+            x = strip.x() + (strip.width() - 2) * position / stage.shape[-1]
+            painter.fillRect(QRectF(x, strip.y(), 2, strip.height()), look.colours.positive)
+
+
+CARDS: dict[type[Layer], Picture] = {Input: _words, Output: _tags, Layer: _rows}

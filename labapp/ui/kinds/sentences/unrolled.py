@@ -1,0 +1,188 @@
+"""A recurrent layer unrolled over the sentence: a column for each word, and a row for each unit."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMenu
+
+from labapp.engine.arrays import Array
+from labapp.engine.layers.recurrent import Recurrent
+from labapp.project.work import Work
+from labapp.tasks import EntityTagging
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    as_image,
+    cell_at,
+    draw_colour_bar,
+    draw_text,
+    fitting_size,
+    heat_pixels,
+)
+from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.sentences.drawing import draw_tagged, tag_colour, width_of
+from labapp.ui.kinds.sentences.words import FOOTER, WordsView
+from labapp.ui.state.moment import Moment
+from labapp.ui.widgets.parts import add_switch
+
+# By their names in a trace, the most telling first.
+VALUES = {
+    "hidden": "hidden state",
+    "forget_gate": "forget gate",
+    "update_gate": "update gate",
+    "input_gate": "input gate",
+    "reset_gate": "reset gate",
+    "output_gate": "output gate",
+    "cell": "cell",
+    "candidate": "candidate",
+}
+ARROWS, DIRECTIONS = "→←", ("left to right", "right to left")
+LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 24, 130, 13
+
+
+class UnrolledView(WordsView):
+    title = "Unrolled"
+    beside_hidden = ""  # the gate to show first, where there is no room for all
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        layers = work.project.graph.layers.values()
+        is_wanted = work.dataset.per_word or any(isinstance(each, Recurrent) for each in layers)
+        return super().suits(work) and is_wanted
+
+    def _layer(self, moment: Moment) -> str | None:
+        """The selected card if it is recurrent, or else the first that is."""
+        ids = [stage.id for stage in moment.network.plan if isinstance(stage.layer, Recurrent)]
+        return self.document.layer_id if self.document.layer_id in ids else next(iter(ids), None)
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return None if self._layer(moment) else "Add an RNN, a GRU or an LSTM to see it unrolled."
+
+    def values(self, moment: Moment) -> dict[str, Array]:
+        """Each is (words, directions, units)."""
+        traced = moment.trace(self.document.example).get(self._layer(moment) or "", {})
+        names = dict.fromkeys(["hidden", self.beside_hidden, *VALUES])
+        return {name: traced[name][0] for name in names if name in traced}
+
+    def refresh(self, moment: Moment) -> None:
+        super().refresh(moment)
+        self.note = f"{moment.work.analysis.names[self._layer(moment) or '']} · a row per unit"
+        self.bands: dict[tuple[str, int], QRectF] = {}
+
+    def add_options(self, menu: QMenu) -> None:
+        moment = self._shown_moment()
+        for place, name in enumerate(list(self.values(moment))[1:] if moment else ()):
+            add_switch(menu, f"Show the {VALUES[name]}", not place, partial(self._show, name))
+
+    def _show(self, name: str, _: bool) -> None:
+        self.set_option("beside_hidden", name)
+
+    def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        values, colours = self.values(moment), look.colours
+        is_wide, ways = rect.width() > 600, values["hidden"].shape[1]
+        left, size = (104, 13) if is_wide else (50, 10)
+        maps = rect.adjusted(
+            left, (size + 8 if moment.dataset.per_word else 0), 0, -FOOTER - 2 * LINE - 3
+        )
+        count = min(len(values["hidden"]) - self.first, max(1, int(maps.width() // LEAST_COLUMN)))
+        width = min(maps.width() / count, WIDEST_COLUMN)
+        maps.setWidth(width * count)
+        self.boxes = {
+            self.first + n: QRectF(maps.left() + n * width, rect.top(), width, rect.height())
+            for n in range(count)
+        }
+        names = list(values)[: max(1, int(maps.height() // (ways * LEAST_BAND)))]
+        height = maps.height() / len(names) / ways
+        self.bands = {}
+        for place, (name, way) in enumerate((name, way) for name in names for way in range(ways)):
+            band = QRectF(
+                maps.left(),
+                maps.top() + place * height,
+                maps.width(),
+                height - 2 - (2 if way == ways - 1 else 0),
+            )
+            self.bands[name, way] = band
+            self._draw_band(
+                painter,
+                band,
+                values[name][self.first : self.first + count, way],
+                way,
+                name == "hidden",
+            )
+            title = f"{VALUES[name] if is_wide else VALUES[name].split()[0]} {ARROWS[way]}"
+            beside = QRectF(rect.left() - 2, band.top(), left, band.height())
+            draw_text(
+                painter, beside, title, size=size, bold=name == "hidden" and is_wide, align=RIGHT
+            )
+        self._draw_ends(painter, maps, size, moment)
+        footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
+        stops = colours.negative, colours.well, colours.positive
+        draw_colour_bar(
+            painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1", 10
+        )
+        more = "enlarge to see every gate" if len(names) < len(values) else ""
+        draw_text(
+            painter, footer.adjusted(0, 0, -100, 0), self.stretch_shown() or more, colours.muted, 11
+        )
+
+    def _draw_band(
+        self, painter: QPainter, band: QRectF, values: Array, way: int, is_passed_on: bool
+    ) -> None:
+        painter.drawImage(band, as_image(heat_pixels(values.T, 1)))
+        width = band.width() / len(values)
+        gap = 9 if is_passed_on else 3
+        if width > 60:
+            gap = 18
+        for step in range(1, len(values)):
+            between = QRectF(
+                round(band.left() + step * width - gap / 2), band.top() - 1, gap, band.height() + 2
+            )
+            painter.fillRect(between, look.colours.panel)
+            if is_passed_on:
+                draw_text(
+                    painter,
+                    between.adjusted(-4, 0, 4, 0),
+                    ARROWS[way],
+                    size=min(gap, 15),
+                    align=CENTRE,
+                )
+
+    def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
+        """The words go in below, and the tags come out above."""
+        dataset, example = moment.dataset, self.document.example
+        said = moment.task.guesses(moment.answer_to(example))
+        beside = QRectF(0, maps.bottom(), maps.left() - 4, LINE + 3)
+        draw_text(painter, beside, "x⟨t⟩", look.colours.muted, size, align=RIGHT)
+        if dataset.per_word:
+            beside.moveTop(maps.top() - size - 8)
+            draw_text(painter, beside, "y⟨t⟩", look.colours.muted, size, align=RIGHT)
+        for t, box in self.boxes.items():
+            word = QRectF(box.left(), maps.bottom(), box.width(), LINE + 3)
+            if box.width() < 70:  # on two lines by turns, each word has twice the room
+                word.adjust(-box.width() / 2, 0, box.width() / 2, 0)
+                word = word.translated(0, t % 2 * LINE).intersected(QRectF(self.rect()))
+            draw_text(painter, word, example.raw[t], size=size, align=CENTRE)
+            if dataset.per_word:
+                tag, above = (
+                    int(said[t]),
+                    QRectF(box.left() + 2, box.top(), box.width() - 4, size + 5),
+                )
+                is_wrong = example.tags is not None and example.tags[t] != tag
+                name = dataset.classes[tag]
+                if isinstance(moment.task, EntityTagging) and width_of(name, size) > above.width():
+                    name = name.split("-", 1)[-1][:3]  # the type says more than B- or I-
+                fitting = fitting_size(name, above.width(), (size, 9, 8))
+                draw_tagged(painter, above, name, tag_colour(dataset, tag), fitting, is_wrong)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        t = self.position_at(point)
+        for (name, way), band in self.bands.items():
+            if t is not None and band.contains(point):
+                units = self.values(moment)[name][t, way]
+                unit, _ = cell_at(band, (len(units), 1), point)
+                return (
+                    f"x⟨{t + 1}⟩ = {self.document.example.raw[t]}, read {DIRECTIONS[way]}\n"
+                    f"{VALUES[name]} of unit {unit + 1} = {units[unit]:.3f}"
+                )
+        return super().describe(point, moment)

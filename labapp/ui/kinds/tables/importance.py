@@ -1,0 +1,99 @@
+"""Which of a table's features the network leans on."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from labapp.background import report_progress
+from labapp.data.split import spread_sample
+from labapp.data.tables.dataset import TableDataset
+from labapp.engine.arrays import Array
+from labapp.project.work import Work
+from labapp.training.importance import REPEATS, permutation_importance
+from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
+from labapp.ui.drawing.theme import look
+from labapp.ui.pages.test.examiner import Finding, ReportView
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
+
+BUDGET = 1e10  # multiplications: about a second
+FEWEST_ROWS, MOST_ROWS = 100, 2000
+LINE = 17
+
+
+def _rows(work: Work, dataset: TableDataset) -> Array:
+    per_row = REPEATS * len(dataset.encoder.features) * max(work.analysis.parameters, 1)
+    affordable = min(max(int(BUDGET / per_row), FEWEST_ROWS), MOST_ROWS)
+    return spread_sample(dataset.split.held_out, affordable)
+
+
+def _shuffle_features(work: Work) -> Array:
+    dataset = work.dataset
+    assert isinstance(dataset, TableDataset)
+    return permutation_importance(work.network(), dataset, _rows(work, dataset), report_progress)
+
+
+class ImportanceView(ReportView):
+    title = "Feature importance"
+    needs = (TableDataset,)
+    dataset: TableDataset
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.falls = Finding(document, _shuffle_features)
+        self.falls.changed.connect(self.renew)
+
+    def why_empty(self, moment: Moment) -> str | None:
+        if excuse := super().why_empty(moment):
+            return excuse
+        if not moment.checkpoint.step:
+            return "Train the network to see which features it leans on."
+        self.falls.catch_up()
+        if self.falls.result is None:
+            return "Shuffling each feature in turn…"
+        return None if np.isfinite(self.falls.result).all() else "These rows give no score."
+
+    def refresh(self, moment: Moment) -> None:
+        assert self.falls.result is not None
+        self._falls = self.falls.result
+        self.order = np.argsort(-self._falls.mean(axis=1), kind="stable").tolist()
+        is_behind = not self.falls.is_current and not self.document.is_training
+        self.note = "updating…" if is_behind else f"{len(_rows(moment.work, self.dataset)):,} rows"
+
+    def _lines(self) -> list[tuple[int, QRectF]]:
+        room = self.height() - 32
+        shown = self.order[: max(1, room // LINE)]
+        first = QRectF(4, 0, self.width() - 8, min(room / len(shown), 40))
+        return [(each, first.translated(0, i * first.height())) for i, each in enumerate(shown)]
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        colours, lines, metric = look.colours, self._lines(), moment.task.metric
+        shown = self._falls[[feature for feature, _ in lines]]
+        low, high = min(shown.min(), 0), max(shown.max(), 0.01)
+        left = min(rect.width() * 0.38, 240)
+        scale = (rect.width() - left - 54) / (high - low)
+        zero = left - low * scale
+        painter.fillRect(QRectF(zero, 0, 1, lines[-1][1].bottom()), colours.edge)
+        for (feature, line), falls in zip(lines, shown, strict=True):
+            name, middle = self.dataset.feature_names[feature], line.center().y()
+            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
+            draw_text(painter, line, metric.text(falls.mean()), size=11, align=RIGHT)
+            thickness = min(line.height() - 6, 16)
+            bar = QRectF(zero, middle - thickness / 2, falls.mean() * scale, thickness)
+            draw_box(painter, bar.normalized(), colours.accent, 2)
+            spread = QRectF(zero + falls.min() * scale, middle - 0.75, np.ptp(falls) * scale, 1.5)
+            painter.fillRect(spread, colours.ink)
+        some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
+        for up, text in (
+            (30, f"{metric.label} lost when a feature is shuffled"),
+            (15, f"{some}line: range of {REPEATS} shuffles"),
+        ):
+            below = QRectF(0, rect.bottom() - up, rect.width(), 15)
+            draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        for feature, line in self._lines():
+            if line.contains(point):
+                each = ", ".join(moment.task.metric.text(fall) for fall in self._falls[feature])
+                return f"{self.dataset.feature_names[feature]}\nShuffling it cost {each}"
+        return None

@@ -1,0 +1,32 @@
+"""Data: pick a sample or open a file, see how it was read, and choose how it is used."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.kinds.base import Workspace
+from labapp.ui.kinds.by_kind import ByKind
+from labapp.ui.pages.base import Page
+from labapp.ui.pages.data.gallery import Gallery
+from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import aside, column, splitter
+
+
+class DataPage(Page):
+    title = "Data"
+    topic = "data"
+
+    def __init__(self, document: Document, files: FileCommands) -> None:
+        super().__init__(document)
+        self.gallery = Gallery(document, files)
+        self._workspaces = ByKind[Workspace](self, lambda kind: kind.workspace, files)
+        self.setLayout(column(splitter((self.gallery, 244), (self._workspaces, 1095), grow=1)))
+        aside(self.gallery)
+        QShortcut(QKeySequence.StandardKey.Paste, self, files.paste_table)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._workspaces.suited()
+
+    def sync(self) -> None:
+        self.gallery.sync()
+        self.workspace.sync()
