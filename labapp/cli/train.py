@@ -17,15 +17,11 @@ from typing import Any
 from tqdm import tqdm
 
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
-from labapp.data.choice import DataChoice
+from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import findings, joined, proposed
-from labapp.data.sentences.choice import SentenceChoice
-from labapp.data.sentences.sentences import Sentences
 from labapp.data.sources import open_source, recast
 from labapp.data.split import METHODS
-from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.table import Table
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
@@ -176,19 +172,11 @@ def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
 def _choose(
     arguments: argparse.Namespace, source: Source, usual: DataChoice | None
 ) -> tuple[Source, DataChoice]:
-    features = [
-        name for line in csv.reader((arguments.features or "").splitlines()) for name in line
-    ]
-    source = source if usual else recast(source, arguments.target, features)
-    choice = usual or proposed(source, arguments.target)
-    if isinstance(source, Sentences) and isinstance(choice, SentenceChoice):
-        choice = _choose_words(arguments, features, source, choice)
-    elif arguments.entity:
-        raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")
-    elif isinstance(source, Table) and isinstance(choice, TableChoice):
-        choice = _choose_columns(arguments, features, source, choice)
-    elif arguments.features or arguments.task == "regression":
-        raise LabError(f"{source.name} is not a table: it has classes, and no features to choose.")
+    lines = csv.reader((arguments.features or "").splitlines())
+    features = None if arguments.features is None else [name for line in lines for name in line]
+    source = source if usual else recast(source, arguments.target, features or ())
+    options = Options(arguments.target, features, arguments.task, arguments.entity)
+    choice = (usual or proposed(source, arguments.target)).with_options(source, options)
     if arguments.split:
         choice = _choose_split(arguments.split, source, choice)
     if arguments.held_out is None:
@@ -206,38 +194,8 @@ def _choose_split(wanted: str, source: Source, choice: DataChoice) -> DataChoice
     method, _, name = wanted.partition(":")
     if method not in METHODS or (name and method == "random") or (method == "group" and not name):
         raise LabError("--split should be random, order, order:COLUMN or group:COLUMN.")
-    column = None
-    if isinstance(source, Table) and isinstance(choice, TableChoice):
-        column = source.column(name).name if name else choice.likely_split_column(source, method)
-    elif name:
-        raise LabError(f"{source.name} is not a table, so it has no column to split by.")
+    column = choice.split_column(source, method, name)
     return choice.changed(split=choice.split.changed(method=method, column=column))
-
-
-def _choose_words(
-    arguments: argparse.Namespace, features: list[str], sentences: Sentences, choice: SentenceChoice
-) -> SentenceChoice:
-    if len(features) > 1 or arguments.task == "regression":
-        raise LabError(f"{sentences.name} holds sentences: one column of words predicts classes.")
-    choice = choice.with_columns(sentences, next(iter(features), None), arguments.target)
-    if arguments.entity:
-        return choice.with_entity(
-            sentences, None if arguments.entity == "all" else arguments.entity
-        )
-    return choice
-
-
-def _choose_columns(
-    arguments: argparse.Namespace, features: list[str], table: Table, choice: TableChoice
-) -> TableChoice:
-    if arguments.target:
-        choice = choice.with_target(table, table.column(arguments.target).name)
-    if arguments.features is not None:
-        names = [table.column(name).name for name in features]
-        if choice.target in names:
-            raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
-        choice = choice.changed(features=tuple(dict.fromkeys(names)))
-    return choice.changed(task=arguments.task or choice.task)
 
 
 def _scores(work: Work) -> dict[str, Predictions]:

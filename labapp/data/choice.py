@@ -1,12 +1,57 @@
 """What a student chooses about any kind of data."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
 from pydantic import Field
 
 from labapp.data.split import SplitChoice
 from labapp.engine.settings import Settings
+from labapp.errors import LabError
+
+
+class Options(NamedTuple):
+    """What a command's options ask for. Columns go by name or position."""
+
+    target: str | None = None
+    features: Sequence[str] | None = None
+    task: str | None = None
+    entity: str | None = None
 
 
 class DataChoice(Settings):
     kind: str
     sample: str | None = None  # shipped data goes by name; any other is kept in the project
     split: SplitChoice = Field(default_factory=SplitChoice)
+
+    @classmethod
+    def proposed(cls, source: Any, target: str | None = None) -> "DataChoice":
+        raise NotImplementedError
+
+    @property
+    def sample_name(self) -> str | None:
+        """Of the sample that this data is, or was made from."""
+        return self.sample
+
+    def made_source(self) -> Any:
+        """The data, if this choice alone is enough to make it."""
+        return None
+
+    def with_options(self, source: Any, options: Options) -> Self:
+        if options.entity:
+            raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")
+        if options.features or options.task == "regression":
+            raise LabError(
+                f"{source.name} is not a table: it has classes, and no features to choose."
+            )
+        return self
+
+    def split_column(self, source: Any, method: str, name: str) -> str | None:
+        """The column to order or group by. With no name, it is the likeliest."""
+        if name:
+            raise LabError(f"{source.name} is not a table, so it has no column to split by.")
+        return None
+
+    def described(self, source: Any) -> dict[str, Any]:
+        """For `labapp inspect`, as JSON."""
+        raise NotImplementedError

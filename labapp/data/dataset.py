@@ -136,6 +136,22 @@ class Dataset(ABC):
     def answers_of(self, rows: Array) -> Array:
         return self.answers[rows]
 
+    def is_known(self, answers: Array) -> Array:
+        return answers >= 0 if self.classes else ~np.isnan(answers)
+
+    def require_answer(self, example: Example) -> None:
+        """Raises ValueError unless its true answer, if it has one, is possible for this data."""
+        given = example.tags or ([] if example.answer is None else [example.answer])
+        if self.classes and not set(given) <= set(range(len(self.classes))):
+            raise ValueError("the example's class does not exist")
+        if example.tags and len(example.tags) != len(example.raw):
+            raise ValueError("each word needs one tag")
+
+    @property
+    def strata(self) -> Array | None:
+        """Each row's class, if a split should keep the shares of the classes."""
+        return self.answers if self.classes else None
+
     def shuffled(self, random: np.random.Generator) -> Array:
         """The training rows in the order of one epoch."""
         return random.permutation(self.split.train)

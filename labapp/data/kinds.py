@@ -1,6 +1,7 @@
 """Every kind of data. Past this point, only readers and the widgets that show an example differ."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from pydantic import Field
@@ -24,39 +25,40 @@ from labapp.data.tables.table import Table
 from labapp.errors import LabError
 
 AnyChoice = Annotated[TableChoice | PictureChoice | SentenceChoice, Field(discriminator="kind")]
-DATASETS: dict[str, type[Dataset]] = {
-    "table": TableDataset,
-    "images": PictureDataset,
-    "sentences": SentenceDataset,
+
+
+class Kind(NamedTuple):
+    source: type
+    choice: type[DataChoice]
+    dataset: type[Dataset]
+    joined: Callable[[Any, Any, Any], Source]  # from a source, more of it, and the choice
+    report: Callable[[Any], list[Finding]]
+
+
+KINDS = {
+    "table": Kind(Table, TableChoice, TableDataset, with_rows_of, table_report),
+    "images": Kind(Pictures, PictureChoice, PictureDataset, with_test_part, general_report),
+    "sentences": Kind(
+        Sentences, SentenceChoice, SentenceDataset, editing.with_test_part, sentence_report
+    ),
 }
+_FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
 
 
 def proposed(source: Source, target: str | None = None) -> DataChoice:
-    if isinstance(source, Pictures):
-        return PictureChoice.proposed(source)
-    if isinstance(source, Sentences):
-        return SentenceChoice.proposed(source).with_columns(source, tags=target)
-    assert isinstance(source, Table)
-    return TableChoice.proposed(source, target)
+    kind = next(each for each in KINDS.values() if type(source) is each.source)
+    return kind.choice.proposed(source, target)
 
 
 def fit_dataset(source: Source, choice: DataChoice, seed: int, validation: bool = False) -> Dataset:
-    return DATASETS[choice.kind].fit(source, choice, seed, validation)
+    return KINDS[choice.kind].dataset.fit(source, choice, seed, validation)
 
 
 def joined(source: Source, more: Source, choice: DataChoice) -> Source:
     """One source with another's examples after its own."""
-    if isinstance(source, Table) and isinstance(more, Table) and isinstance(choice, TableChoice):
-        return with_rows_of(source, more, [*choice.features, choice.target], choice.target)
-    if isinstance(source, Pictures) and isinstance(more, Pictures):
-        return with_test_part(source, more)
-    if isinstance(source, Sentences) and isinstance(more, Sentences):
-        assert isinstance(choice, SentenceChoice)
-        return editing.with_test_part(source, more, choice)
-    raise LabError(f"{more.name} is another kind of data than {source.name}.")
-
-
-_FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
+    if type(more) is not type(source):
+        raise LabError(f"{more.name} is another kind of data than {source.name}.")
+    return KINDS[choice.kind].joined(source, more, choice)
 
 
 def leaks(dataset: Dataset) -> list[Finding]:
@@ -67,11 +69,5 @@ def leaks(dataset: Dataset) -> list[Finding]:
 def findings(dataset: Dataset) -> list[Finding]:
     """Worked out once for each dataset. On large data the first call can take a second."""
     if dataset not in _FINDINGS:
-        _FINDINGS[dataset] = _report(dataset)
+        _FINDINGS[dataset] = KINDS[dataset.choice.kind].report(dataset)
     return _FINDINGS[dataset]
-
-
-def _report(dataset: Dataset) -> list[Finding]:
-    if isinstance(dataset, SentenceDataset):
-        return sentence_report(dataset)
-    return table_report(dataset) if isinstance(dataset, TableDataset) else general_report(dataset)

@@ -195,5 +195,4 @@ SAMPLES = {sample.name: sample for sample in _SAMPLES}
 
 
 def sample_of(choice: DataChoice) -> Sample | None:
-    recipe = choice.recipe if isinstance(choice, TableChoice) else None
-    return SAMPLES.get(recipe.pattern if recipe else choice.sample or "")
+    return SAMPLES.get(choice.sample_name or "")

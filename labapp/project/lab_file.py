@@ -17,11 +17,9 @@ from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
 from labapp.data.dataset import Dataset, Example, Source
-from labapp.data.kinds import DATASETS
+from labapp.data.kinds import KINDS
 from labapp.data.samples import SAMPLES
-from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import Split
-from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
@@ -72,11 +70,9 @@ class SavedExample(Settings):
     def within(self, dataset: Dataset) -> Example:
         if self.row is not None:
             return dataset.example(self.row)
-        if dataset.classes and self.answer not in (None, *range(len(dataset.classes))):
-            raise ValueError("the example's class does not exist")
-        if isinstance(dataset, SentenceDataset):
-            return dataset.typed_example(self.raw, self.answer, self.tags)
-        return dataset.typed_example(self.raw, self.answer)
+        example = replace(dataset.typed_example(self.raw, self.answer), tags=self.tags)
+        dataset.require_answer(example)
+        return example
 
 
 class Contents(Settings):
@@ -275,10 +271,10 @@ def _arrays(
 def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
     choice = contents.project.data
-    kind = DATASETS[choice.kind]
-    is_by_hand = isinstance(choice, TableChoice) and choice.by_hand
-    if choice.sample and not is_by_hand:
+    kind = KINDS[choice.kind].dataset
+    if choice.sample:
         source, usual = SAMPLES[choice.sample].load()
+        source = choice.made_source() or source
         if usual.kind != choice.kind:
             raise ValueError("the sample is another kind of data")
     elif source is None:
@@ -291,7 +287,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
         source, choice, Split(*parts), kind.encoder_type.model_validate(contents.encoder)
     )
     answers = dataset.answers_of(np.concatenate(parts))
-    if (answers < 0 if dataset.classes else np.isnan(answers)).any():
+    if not dataset.is_known(answers).all():
         raise ValueError("the split names rows that have no answer")
     runs = unpack_log(contents.runs, within("runs", arrays))
     if runs.runs:

@@ -104,7 +104,7 @@ def test_the_status_line_and_the_curve_give_one_score(student, open_sample):
     outputs = open_sample("mnist", "mnist-mlp")[2]
     pane, score = student.window.build.panes[0], student.window.status.score
     pane.choose(AccuracyView)
-    for key, words in (("F6", "held-out pictures"), ("Shift+F6", "Held-out"), ("Alt+Left", "")):
+    for key, words in (("F6", "held out"), ("Shift+F6", "Held-out"), ("Alt+Left", "")):
         student.press(key)
         student.wait_for_the_end()
         assert pane.view.plot.key[1][0].removeprefix("held out ") in score.text()

@@ -1,6 +1,6 @@
 """What the student has chosen to do with a set of pictures."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -26,10 +26,17 @@ class PictureChoice(DataChoice):
     augmentation: Augmentation = Field(default_factory=Augmentation)
 
     @classmethod
-    def proposed(cls, pictures: Pictures) -> "PictureChoice":
+    def proposed(cls, pictures: Pictures, target: str | None = None) -> "PictureChoice":
         _, height, width, channels = pictures.pixels.shape
         return cls(
             size=USUAL_SIZE if max(height, width) > LARGEST_AS_IT_IS else None,
             colour=channels == 3,
             split=SplitChoice(held_out_from=pictures.test_from),
         )
+
+    def described(self, pictures: Pictures) -> dict[str, Any]:
+        return {
+            "task": "classification",
+            "classes": pictures.classes,
+            "shape": pictures.pixels.shape[1:],
+        }

@@ -128,7 +128,7 @@ class PictureDataset(Dataset):
         return stored.unpack(described, arrays)
 
 
-def with_test_part(pictures: Pictures, more: Pictures) -> Pictures:
+def with_test_part(pictures: Pictures, more: Pictures, _: PictureChoice) -> Pictures:
     """The first set to train on, with the second as its test part."""
     places = match_categories(more.classes, pictures.classes)
     new = np.flatnonzero(places < 0)

@@ -1,10 +1,10 @@
 """What the student has chosen to do with a set of sentences."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from labapp.data.choice import DataChoice
+from labapp.data.choice import DataChoice, Options
 from labapp.data.sentences import tags
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.split import SplitChoice
@@ -30,16 +30,38 @@ class SentenceChoice(DataChoice):
     )
 
     @classmethod
-    def proposed(cls, sentences: Sentences) -> "SentenceChoice":
+    def proposed(cls, sentences: Sentences, target: str | None = None) -> Self:
         return cls(
             word_column=sentences.word_column,
             tag_column=sentences.tag_column,
             split=SplitChoice(held_out_from=sentences.test_from),
-        )
+        ).with_columns(sentences, tags=target)
+
+    def with_options(self, sentences: Sentences, options: Options) -> Self:
+        words, *others = options.features or [""]
+        if others or options.task == "regression":
+            raise LabError(
+                f"{sentences.name} holds sentences: one column of words predicts classes."
+            )
+        choice = self.with_columns(sentences, words, options.target)
+        if options.entity:
+            return choice.with_entity(
+                sentences, None if options.entity == "all" else options.entity
+            )
+        return choice
+
+    def described(self, sentences: Sentences) -> dict[str, Any]:
+        return {
+            "task": "tagging" if sentences.per_word else "classification",
+            "words": len(sentences.words(self.word_column).cells),
+            "word_column": self.word_column,
+            "target": self.tag_column,
+            "entity_types": self.entity_types(sentences),
+        }
 
     def with_columns(
         self, sentences: Sentences, words: str | None = None, tags: str | None = None
-    ) -> "SentenceChoice":
+    ) -> Self:
         """Each is a name or a position from 1. None keeps the column that is chosen."""
         words = sentences.table.column(words or self.word_column).name
         tags = sentences.table.column(tags).name if tags else self.tag_column
@@ -53,7 +75,7 @@ class SentenceChoice(DataChoice):
         spellings = sentences.table.column(self.tag_column).spellings.tolist()
         return tags.Scheme.of(spellings).types if tags.marks_entities(spellings) else ()
 
-    def with_entity(self, sentences: Sentences, entity: str | None) -> "SentenceChoice":
+    def with_entity(self, sentences: Sentences, entity: str | None) -> Self:
         if entity is None:
             return self.changed(entity=None)
         types = self.entity_types(sentences)

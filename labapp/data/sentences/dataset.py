@@ -150,6 +150,10 @@ class SentenceDataset(Dataset):
     def copies(self) -> Array:
         return self.words.copies
 
+    @property
+    def strata(self) -> Array | None:
+        return None if self.per_word else self.answers
+
     def answers_of(self, rows: Array) -> Array:
         return self.answers[self.words.places(rows) if self.per_word else rows]
 
@@ -200,12 +204,10 @@ class SentenceDataset(Dataset):
     ) -> Example:
         """`raw` is text, or its words. With no words, the inputs are one step of padding."""
         words = tokenise(raw) if isinstance(raw, str) else tuple(map(str, raw))
-        if tags is not None and (
-            len(tags) != len(words) or not set(tags) <= set(range(len(self.classes)))
-        ):
-            raise ValueError("each word needs one of the dataset's tags")
         inputs = padded(self.encoder.encode(words), np.array([len(words)]))
-        return Example(words, inputs, answer, tags=None if tags is None else tuple(tags))
+        example = Example(words, inputs, answer, tags=None if tags is None else tuple(tags))
+        self.require_answer(example)
+        return example
 
     def first_example(self, like: Example | None = None) -> Example:
         if like is not None and like.row is None and isinstance(like.raw, tuple):

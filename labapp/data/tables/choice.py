@@ -1,11 +1,11 @@
 """What the student has chosen to do with a table."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from labapp.data.choice import DataChoice
+from labapp.data.choice import DataChoice, Options
 from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
 from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
@@ -73,6 +73,30 @@ class TableChoice(DataChoice):
             scaling="none",
         )
 
+    @property
+    def sample_name(self) -> str | None:
+        return self.recipe.pattern if self.recipe else self.sample
+
+    def made_source(self) -> Table | None:
+        maker = self.by_hand or self.recipe
+        return maker.table() if maker else None
+
+    def with_options(self, table: Table, options: Options) -> Self:
+        choice = super().with_options(table, Options(entity=options.entity))
+        if options.target:
+            choice = choice.with_target(table, table.column(options.target).name)
+        if options.features is not None:
+            names = [table.column(name).name for name in options.features]
+            if choice.target in names:
+                raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
+            choice = choice.changed(features=tuple(dict.fromkeys(names)))
+        return choice.changed(task=options.task or choice.task)
+
+    def described(self, table: Table) -> dict[str, Any]:
+        classes = table.column(self.target).labels if self.task == "classification" else None
+        columns = [each.described() | {"role": self.role(each.name)} for each in table.columns]
+        return {"task": self.task, "classes": classes, "columns": columns}
+
     def role(self, name: str) -> Role:
         if name == self.target:
             return "target"
@@ -85,7 +109,7 @@ class TableChoice(DataChoice):
             column = column.without(self.missing_values[name])
         return column.as_type(self.types[name]) if name in self.types else column
 
-    def with_target(self, table: Table, name: str) -> "TableChoice":
+    def with_target(self, table: Table, name: str) -> Self:
         """The old target becomes a feature, as it would have been had this one been proposed."""
         if name == self.target:
             return self
@@ -95,7 +119,7 @@ class TableChoice(DataChoice):
         task = advice.propose_task(self.column(table, name))
         return self.changed(target=name, task=task).with_features(table, features)
 
-    def with_features(self, table: Table, names: set[str]) -> "TableChoice":
+    def with_features(self, table: Table, names: set[str]) -> Self:
         in_order = (each.name for each in table.columns if each.name in names - {self.target})
         return self.changed(features=tuple(in_order))
 
@@ -124,8 +148,10 @@ class TableChoice(DataChoice):
             return retyped.changed(task=advice.propose_task(retyped.column(table, self.target)))
         return retyped
 
-    def likely_split_column(self, table: Table, method: str) -> str | None:
-        """A date to order by; or, to group by, a column that names few things many times."""
+    def split_column(self, table: Table, method: str, name: str = "") -> str | None:
+        """With no name: a date to order by, or a column that names few things many times."""
+        if name:
+            return table.column(name).name
         others = [each for each in table.columns if each.name != self.target]
         if method == "order":
             time = time_column(table, table.column(self.target))

@@ -120,7 +120,7 @@ class TableDataset(Dataset):
     def unpack_source(
         cls, choice: TableChoice, described: dict[str, Any], arrays: dict[str, Array]
     ) -> Table:
-        return choice.by_hand.table() if choice.by_hand else storage.unpack(described, arrays)
+        return storage.unpack(described, arrays)
 
     def inputs(self, rows: Array) -> Array:
         return self._inputs.take(rows, axis=0)
@@ -135,7 +135,7 @@ class TableDataset(Dataset):
             else:
                 cells.append(None if np.isnan(column.numbers[row]) else float(column.numbers[row]))
         answer = self.answers[row].item()
-        known = answer >= 0 if self.classes else not np.isnan(answer)
+        known = self.is_known(self.answers[row])
         return Example(
             tuple(cells), self.encoder.encode_cells(cells), answer if known else None, row
         )

@@ -118,7 +118,7 @@ def _tells(values: np.ndarray, answers: np.ndarray, as_codes: bool, task: TaskNa
         ranks = [np.searchsorted(np.sort(each), each) for each in (values, answers)]
         # Ranks also find a curve, such as litres a kilometre for miles a gallon.
         pairs = [(values, answers), ranks] if len(values) >= 50 else [(values, answers)]
-        return any(abs(np.corrcoef(*pair)[0, 1]) > 0.999 for pair in pairs)
+        return any(abs(np.corrcoef(x, y)[0, 1]) > 0.999 for x, y in pairs)
     # In the column's order, does the answer change only where one class ends and the next begins?
     order = np.argsort(values, kind="stable")
     changes, same_value = np.diff(answers[order]) != 0, np.diff(values[order]) == 0

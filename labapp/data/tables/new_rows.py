@@ -86,8 +86,9 @@ def _require_numbers(column: Column) -> None:
         raise LabError(f"“{column.name}” should hold {wanted}, but holds “{first}”.")
 
 
-def with_rows_of(table: Table, more: Table, names: list[str], target: str) -> Table:
-    """One table with another's rows below. Only the named columns get cells in those."""
+def with_rows_of(table: Table, more: Table, choice: TableChoice) -> Table:
+    """One table with another's rows below, which have cells only for the features and the target."""
+    names, target = [*choice.features, choice.target], choice.target
     found = dict(zip(names, matching_columns(more, table, names, target), strict=True))
     columns, notes = [], [*table.notes, *more.notes]
     for above in table.columns:

@@ -148,7 +148,7 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     table, choice = dataset.table, dataset.choice
     rows = np.setdiff1d(np.arange(table.rows), dataset.split.every_row)
     answers = dataset.answers[rows]
-    unanswered = answers < 0 if dataset.classes else np.isnan(answers)
+    unanswered = ~dataset.is_known(answers)
     described = np.any([column.is_filled[rows] for column in dataset.columns], axis=0)
     reasons = [
         f"{counted(int(count), 'row')} with no {what}"

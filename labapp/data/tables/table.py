@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -114,6 +114,15 @@ class Column:
 
     def cell(self, row: int) -> str:
         return str(self.spellings[self.cells[row]])
+
+    def described(self) -> dict[str, Any]:
+        found = {"name": self.name, "type": self.type, "missing": self.missing}
+        known = ~np.isnan(self.values) & (self.counts > 0)
+        if self.type == "number" and known.any():
+            found["mean"] = float(
+                self.values[known] @ (self.counts[known] / self.counts[known].sum())
+            )
+        return found
 
     def as_type(self, type: ColumnType) -> "Column":
         return replace(self, type=type)

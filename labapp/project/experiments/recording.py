@@ -14,7 +14,6 @@ from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES
 from labapp.data.split import spread_sample
-from labapp.data.tables.choice import TableChoice
 from labapp.engine.arrays import Array
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
@@ -123,8 +122,7 @@ def dataset_of(run: Run, open_work: Work) -> Dataset:
     elif choice.sample in SAMPLES:
         sources = [SAMPLES[choice.sample].load()[0]]
     else:
-        recipe = choice.recipe if isinstance(choice, TableChoice) else None
-        sources = [recipe.table()] if recipe else []
+        sources = [made] if (made := choice.made_source()) else []
     if sources:
         dataset = fit_dataset(sources[0], choice, project.seed, project.training.needs_validation)
         if data_key(dataset) == facts.data_key:

@@ -78,8 +78,7 @@ class SweepWorker:
         if not len(whole.split.validation):
             raise LabError("There are too few rows to set some aside for validation.")
         fewer = SplitChoice(held_out=0, training_rows=choice.training_rows, seed=choice.seed)
-        classes = whole.answers if whole.classes and not whole.per_word else None
-        train = split_rows(whole.split.train, fewer, project.seed, False, classes).train
+        train = split_rows(whole.split.train, fewer, project.seed, False, whole.strata).train
         split = replace(whole.split, train=train, held_out=train[:0])
         self._dataset = choice, type(whole)(whole.source, whole.choice, split, whole.encoder)
         return self._dataset[1]

@@ -54,7 +54,7 @@ def test_a_category_that_is_a_number_is_matched_by_its_value():
 
 
 def held_out_file(text):
-    joined = with_rows_of(PETS, read_text(text, "new"), ["size", "coat", "kind"], "kind")
+    joined = with_rows_of(PETS, read_text(text, "new"), CHOICE)
     return TableDataset.fit(joined, CHOICE.changed(split=SplitChoice(held_out_from=4)), 0, False)
 
 

@@ -76,7 +76,9 @@ def test_another_unit_is_refused(training, new):
 
 def test_a_held_out_file_is_read_as_the_training_file():
     joined = with_rows_of(
-        table_of(["25/12/2021"] * 2), table_of(["01/12/2021"]), ["x", "kind"], "kind"
+        table_of(["25/12/2021"] * 2),
+        table_of(["01/12/2021"]),
+        TableChoice(target="kind", task="classification", features=("x",)),
     )
     assert (joined.column("x").type, joined.column("x").numbers[2]) == ("date", *days("2021-12-01"))
 

@@ -73,7 +73,7 @@ class Choices(ShowsData, Panel):
         self.document.edit_data(f"Change {title}", choice)
 
     def _choose_split_method(self, split: SplitChoice) -> None:
-        likely = self.dataset.choice.likely_split_column(self.dataset.table, split.method)
+        likely = self.dataset.choice.split_column(self.dataset.table, split.method)
         self.split.edit(split.changed(column=likely), "split")
 
     def _remake(self, recipe: Recipe, title: str) -> None:
