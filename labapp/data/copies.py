@@ -37,9 +37,13 @@ def first_row_copies(
     if len(varied) < FEWEST_VARIED or len(columns) * len(first) > MOST_CELLS_COMPARED:
         return first
     halves = [varied[::2], varied[1::2], varied[: len(varied) // 2], varied[len(varied) // 2 :]]
-    but_one = [varied[:place] + varied[place + 1 :] for place in range(min(len(varied), 30))]
+    # Among many columns, one of the halves leaves out any one that differs.
+    but_one = [
+        varied[:place] + varied[place + 1 :]
+        for place in range(len(varied) if len(varied) < 16 else 0)
+    ]
     for some in (each for each in (*but_one, *halves) if len(each) >= FEWEST_VARIED - 1):
-        distinct = np.unique(first)
+        distinct = np.flatnonzero(first == np.arange(len(first)))
         alike = _first_equal(_fingerprint([codes[distinct] for codes in some]))
         more = np.count_nonzero(alike != np.arange(len(alike)))
         if more >= max(10, len(first) / 50) and not _answers_differ(answers[distinct], alike, 0.1):
@@ -51,11 +55,13 @@ def _fingerprint(columns: Sequence[Array]) -> Array:
     """A 64-bit number for each row, which is equal only for equal rows."""
     random, prints = np.random.default_rng(0), np.zeros(len(columns[0]), np.uint64)
     for codes in columns:
-        prints += random.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
+        prints += random.integers(2**64, size=int(codes.max()) + 1, dtype=np.uint64).take(codes)
     return prints
 
 
 def _first_equal(values: Array) -> Array:
+    if np.diff(np.sort(values)).all():  # the usual case, and much quicker
+        return np.arange(len(values))
     _, first, groups = np.unique(values, return_index=True, return_inverse=True)
     return first[groups]
 

@@ -174,7 +174,7 @@ def _copies(features: list[Column], rows: Array, answers: Array) -> Array | None
     """None if the rows that repeat are natural, or are coincidences."""
     are_categories = [each.type in ("category", "text") for each in features]
     codes = [
-        each.codes[rows] + 1 if is_category else _ranks(each)[each.cells[rows]]
+        (each.categories[0] + 1 if is_category else _ranks(each)).take(each.cells.take(rows))
         for each, is_category in zip(features, are_categories, strict=True)
     ]
     every_row = np.arange(len(answers))
@@ -187,7 +187,8 @@ def _copies(features: list[Column], rows: Array, answers: Array) -> Array | None
 
 def _ranks(column: Column) -> Array:
     """For each spelling, the place of its number among the column's numbers."""
-    return np.unique(column.values, return_inverse=True)[1]
+    ranks = np.unique(column.values, return_inverse=True)[1]
+    return ranks.astype(np.min_scalar_type(len(ranks)))
 
 
 def _without_mistyped_answers(split: Split, answers: Array) -> Split:
