@@ -6,7 +6,7 @@ import pytest
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense
 from labapp.teaching.coach import judge
-from labapp.teaching.coach.baselines import scored_baselines
+from labapp.teaching.coach.traits import scored_baselines
 from labapp.teaching.coach.verdict import Steady, Verdict
 from tests.teaching.planted import HEALTHY, PLANTED, alarms, fault_of, outcome, run, trained
 
@@ -63,8 +63,8 @@ def test_a_wide_gap_is_overfitting_even_if_the_held_out_loss_has_hardly_risen():
 
 
 def test_baselines_are_fitted_once_per_data_set():
-    dataset = run("iris")().dataset
-    assert scored_baselines(dataset) is scored_baselines(dataset)
+    work = run("iris")()
+    assert scored_baselines(work.task) is scored_baselines(work.task)
 
 
 def test_nothing_is_said_without_a_network_or_without_rows():

@@ -1,14 +1,20 @@
 """The coach gives no false comfort."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from labapp.data.kinds import proposed
+from labapp.data.kinds import leaks, proposed
 from labapp.data.samples import SAMPLES
 from labapp.data.sources import open_source
+from labapp.engine.layers import BatchNormalisation, Dense, Dropout
 from labapp.project.work import Work
+from labapp.tasks import TASKS, Regression
+from labapp.tasks.regression import RMSE
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.coach import fixes, judge
+from labapp.teaching.coach.traits import TRAITS
 from labapp.teaching.coach.trial import Trial
 from labapp.teaching.coach.verdict import Fix
 from tests.teaching.planted import altered, drifting, from_arrays, layers, leaking, run, trained
@@ -91,7 +97,7 @@ def test_a_green_light_waits_for_the_end_and_lists_the_checks_that_applied():
     trainer.run(until_epoch=29)
     assert not judge(work.at(trainer.checkpoint())).is_sound
     verdict = judge(trained(work))
-    assert verdict.is_sound and "leakage, overfitting, underfitting" in evidence(verdict)
+    assert verdict.is_sound and "overfitting, underfitting, leakage" in evidence(verdict)
     assert "drift" not in evidence(verdict)
 
 
@@ -150,3 +156,48 @@ def test_a_fix_is_a_setback_only_if_its_finished_run_is_clearly_worse(change, is
     assert (verdict is not None) == is_worse
     if is_worse:
         assert verdict.fix.applied_to(after).checkpoint is before.checkpoint
+
+
+def test_a_tiny_wobbling_loss_under_a_very_rare_class_is_not_divergence():
+    random = np.random.default_rng(0)
+    work = from_arrays(random.normal(size=(4000, 2)), np.arange(4000) % 200 == 0, "linear")
+    work = trained(altered(work, epochs=20))
+    history = work.checkpoint.history.copy()
+    history["train_loss"][1:] = 0.005 + 0.004 * (np.arange(1, len(history)) % 2)
+    verdict = judge(work.at(replace(work.checkpoint, history=history)))
+    assert verdict.fault == "rare class" and "little or no better" in evidence(verdict)
+
+
+def test_one_held_out_row_cannot_show_overfitting():
+    X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) + 0.5
+    verdict = judge(trained(from_arrays(X, np.array([0, 1, 1, 0]))))
+    assert (verdict.fault, verdict.is_sound) == (None, False)
+    assert "only 1 held-out row" in verdict.headline
+
+
+def test_a_failure_to_learn_is_named_before_leakage():
+    work = trained(altered(leaking(), [Dense(units=1), Dropout(rate=0.95)]))
+    assert leaks(work.dataset) and judge(work).fault == "underfitting"
+
+
+class Unheard(Regression):
+    """It inherits the maths, but has a lower-is-better score and no entry in the coach's table."""
+
+    metrics = (RMSE,)
+
+
+@pytest.mark.parametrize(
+    ("how", "fault"),
+    [({}, None), ({"l2": 10}, "baseline"), ({"learning_rate": 1e-6}, "small learning rate")],
+)
+def test_an_unknown_task_is_judged_by_its_own_metric(monkeypatch, how, fault):
+    monkeypatch.setitem(TASKS, "regression", Unheard)
+    monkeypatch.delitem(TRAITS, Regression)
+    verdict = judge(trained(run("penguin-mass", epochs=20, **how)()))
+    assert (verdict.fault, verdict.is_sound) == (fault, fault is None)
+    assert "rare" not in evidence(verdict) and "R²" not in evidence(verdict)
+
+
+def test_a_green_light_names_the_layers_whose_weights_it_did_not_check():
+    verdict = judge(trained(run("penguins", None, [Dense(), BatchNormalisation()], epochs=30)()))
+    assert verdict.is_sound and "not checked in: Batch norm" in evidence(verdict)

@@ -2,24 +2,28 @@
 
 import math
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from labapp.data.split import spread_sample
+from labapp.data.tables.dataset import TableDataset
+from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.arrays import Array
-from labapp.engine.layers import Activation, Convolution, Dense, Dropout
-from labapp.engine.layers.base import WeightedLayer
+from labapp.engine.layers import Activation, Dense, Dropout, Layer
 from labapp.engine.losses import as_vectors
 from labapp.engine.network import Network
 from labapp.engine.plan import Stage
 from labapp.project.work import Work
-from labapp.tasks import task_of
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
-from labapp.teaching.coach.baselines import Baseline, sample, scored_baselines
+from labapp.teaching.coach.baselines import Baseline, sample
+from labapp.teaching.coach.traits import scored_baselines, traits_of
 
 BUDGET, FINAL_BUDGET = 5e7, 5e9  # multiplications in one pass: during a run, and at its end
-CLEAR_GAP = 0.1  # in accuracy or R²
+CLEAR_GAP = 0.1  # between two scores, as `Case.gain` measures it
+LINEAR_KINDS = (Dense, Activation, Dropout)  # when they have no activation
+L = TypeVar("L", bound=Layer)
 
 
 class Case:
@@ -27,22 +31,35 @@ class Case:
         assert work.checkpoint is not None
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
         self.settings, self.names = work.project.training, work.analysis.names
-        self.plan = work.analysis.plan()
+        self.task, self.plan = work.task, work.analysis.plan()
+        self.metric, self.traits = self.task.metric, traits_of(self.task)
         self.history = self.checkpoint.history
         self.is_over = self.checkpoint.is_over(self.settings)
         self.noun = self.dataset.noun
+        self.table = self.dataset if isinstance(self.dataset, TableDataset) else None
         budget = FINAL_BUDGET if is_thorough or self.is_over else BUDGET
         self._affordable = max(32, int(budget / work.analysis.work))
         self.rows = spread_sample(sample(self.dataset, self.dataset.split.train), self._affordable)
-        self.dense = [stage for stage in self.plan if isinstance(stage.layer, Dense)]
+        self.dense = [stage for stage in self.plan if stage.id in self.layers(Dense)]
         self.hidden = self.dense[:-1]
         self.relus = [
-            stage.id
-            for stage in self.plan
-            if isinstance(stage.layer, Dense | Convolution | Activation)
-            and stage.layer.activation == "relu"
+            stage.id for stage in self.plan if (f := stage.layer.activation_kind) and f.can_die
         ]
         self.is_penalised = bool(self.settings.l1 or self.settings.l2)
+
+    def layers(self, kind: type[L]) -> dict[str, L]:
+        return {stage.id: stage.layer for stage in self.plan if isinstance(stage.layer, kind)}
+
+    def gain(self, new: float, old: float) -> float:
+        """How much better the new score is. One that has a unit is measured against guessing."""
+        unit = abs(self.baselines[0].score) if self.metric.style == "amount" else 1
+        return self.metric.gain(new, old) / (unit or 1)
+
+    @property
+    def number_target(self) -> dict[str, Array]:
+        """The answers as one more column of numbers, if that is what they are."""
+        dataset = self.dataset
+        return {dataset.target.name: dataset.answers} if self.traits.predicts_number else {}
 
     @cached_property
     def network(self) -> Network:
@@ -50,12 +67,12 @@ class Case:
 
     @cached_property
     def now(self) -> Predictions:
-        return evaluate(self.network, task_of(self.dataset), self.rows)
+        return evaluate(self.network, self.task, self.rows)
 
     @cached_property
     def held_out(self) -> Predictions:
         rows = spread_sample(self.dataset.split.held_out, self._affordable)
-        return evaluate(self.network, task_of(self.dataset), rows)
+        return evaluate(self.network, self.task, rows)
 
     @property
     def train_score(self) -> float:
@@ -69,16 +86,16 @@ class Case:
 
     @property
     def _is_recorded(self) -> bool:
-        """Training scores more rows than the coach can afford, but knows nothing of typed weights."""
+        """Recorded scores come from more rows, but are out of date once weights are typed."""
         return len(self.history) > 0 and not self.checkpoint.by_hand
 
     @property
     def baselines(self) -> list[Baseline]:
-        return scored_baselines(self.dataset)
+        return scored_baselines(self.task)
 
     @property
     def best_baseline(self) -> Baseline:
-        return max(self.baselines, key=lambda baseline: baseline.score)
+        return max(self.baselines, key=lambda baseline: self.gain(baseline.score, 0))
 
     @property
     def can_drift(self) -> bool:
@@ -94,18 +111,17 @@ class Case:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs: the scale for every other loss."""
-        task = self.work.task
-        T = as_vectors(task.encode(task.answers(self.rows)), self.plan[-1].shape[-1])
+        T = as_vectors(self.task.encode(self.task.answers(self.rows)), self.plan[-1].shape[-1])
         scores = T.mean(axis=0, dtype=np.float64)
         function = self.work.project.graph.output.function
         if function != "linear":
             shares = scores.clip(1e-6, 1 - 1e-6)
             scores = np.log(shares if function == "softmax" else shares / (1 - shares))
-        return max(self.network.loss.mean(np.tile(scores, (len(T), 1)), T)[0], 1e-6)
+        return max(self.network.loss.mean(np.broadcast_to(scores, T.shape), T)[0], 1e-6)
 
     @cached_property
     def curve(self) -> Array:
-        """The history since the learning rate or optimizer last changed. The rest is not theirs."""
+        """The history since the learning rate or optimizer last changed."""
         since, current = math.inf, (self.settings.learning_rate, self.settings.optimizer)
         for change in reversed(self.checkpoint.changes):
             if (change.settings.learning_rate, change.settings.optimizer) != current:
@@ -125,7 +141,7 @@ class Case:
 
     @property
     def has_settled(self) -> bool:
-        """Many a good run starts on a plateau, so one is believed only after half of the run."""
+        """Good runs often start on a plateau, so a flat loss counts only in the second half."""
         is_flat = len(self.history) > 8 and self.recent_fall < 0.01 * self.guessing_loss
         return self.is_over or (self.share_done >= 0.5 and is_flat)
 
@@ -141,49 +157,45 @@ class Case:
     @property
     def lags(self) -> bool:
         """Whether a simple rule shows that the training rows can be fitted clearly better."""
-        return self.now.score < self.best_baseline.score - self.margin or self._forgets_words
+        return (
+            self.gain(self.best_baseline.score, self.now.score) > self.margin or self._forgets_words
+        )
 
     @property
     def _forgets_words(self) -> bool:
         """Remembering each word's tag is part of a tagger's job, so it should come near that."""
-        remembered = self.baselines[-1].from_memory
-        return self.dataset.per_word and self.now.score < remembered - 3 * self.margin
+        behind = self.gain(self.baselines[-1].from_memory, self.now.score)
+        return self.traits.should_memorise and behind > 3 * self.margin
 
     @property
     def only_guesses(self) -> bool:
-        # With one common class, a useful network can match its accuracy, so the loss has a say.
+        # With one common class, a useful network can match its accuracy, so the loss counts too.
         return (
-            self.now.score < self.baselines[0].score + self.margin
+            self.gain(self.now.score, self.baselines[0].score) < self.margin
             and self.now.loss > 0.93 * self.guessing_loss
         )
 
     @property
     def is_held_back(self) -> bool:
-        """With a layer frozen or a unit switched off, learning badly may be the very point."""
-        layers = (stage.layer for stage in self.plan)
-        return any(isinstance(layer, WeightedLayer) and layer.switched() for layer in layers)
+        """With a layer frozen or a unit switched off, the student may want it to learn badly."""
+        return any(stage.layer.switched() for stage in self.plan)
 
-    def activation_of(self, stage: Stage) -> tuple[str, str]:
-        """The id of the card that applies a Dense layer's activation, and its name or "none"."""
-        for each in self.plan[self.plan.index(stage) :]:
-            layer = each.layer
-            if each is not stage and isinstance(layer, Dense):
+    def nonlinearity_of(self, dense: Stage) -> Stage | None:
+        """The card that keeps this Dense layer and the next one from being one linear layer."""
+        for each in self.plan[self.plan.index(dense) :]:
+            if each is not dense and each in self.dense:
                 break
-            if not isinstance(layer, Dense | Activation | Dropout):
-                return each.id, layer.kind  # such as basis functions, which are not linear
-            if isinstance(layer, Dense | Activation) and layer.activation != "none":
-                return each.id, layer.activation
-        return stage.id, "none"
-
-    def score_text(self, score: float) -> str:
-        return self.work.task.metric.named(score)
+            has_activation = each.layer.activation_kind not in (None, ACTIVATIONS["none"])
+            if has_activation or type(each.layer) not in LINEAR_KINDS:
+                return each
+        return None
 
     def comparison(self) -> str:
         scores = {each.name: each.score for each in (self.baselines[0], self.best_baseline)}
-        rules = " and ".join(f"“{name}” {self.score_text(each)}" for name, each in scores.items())
+        rules = " and ".join(f"“{name}” {self.metric.named(each)}" for name, each in scores.items())
         if self._forgets_words:
             rules += (
-                f"; remembering each word's tag {self.score_text(self.baselines[-1].from_memory)}"
+                f"; remembering each word's tag {self.metric.named(self.baselines[-1].from_memory)}"
             )
-        score = self.score_text(self.now.score)
+        score = self.metric.named(self.now.score)
         return f"On training {self.noun}s the network scores {score}. Baselines: {rules}."

@@ -13,8 +13,8 @@ from labapp.words import counted
 class Check(NamedTuple):
     name: str
     find: Callable[[Case], Verdict | None]
-    applies: Callable[[Case], object] = lambda case: True
-    # Why finding nothing would prove nothing. A glaring fault is named all the same.
+    applies: Callable[[Case], object] = lambda case: True  # what it needs of data, task or network
+    # The reason why a fault may be there although none was found.
     doubt: Callable[[Case], str | None] = lambda case: None
 
 
@@ -34,9 +34,9 @@ def _few_rare_rows(case: Case) -> str | None:
     return _few_held_out_rows(case) or rare_classes.too_few(case)
 
 
-# One fault brings on others, so causes come before their symptoms and the first found is named.
+# One fault causes others, so causes come before their symptoms and the first found is named.
 CHECKS = (
-    Check("unscaled inputs", design.unscaled_inputs, lambda case: case.work.is_tabular),
+    Check("unscaled inputs", design.unscaled_inputs, lambda case: case.table),
     Check("divergence", curves.divergence),
     Check("identical weights", design.identical_weights, lambda case: case.hidden),
     Check("missing activations", design.stacked_linear_layers, lambda case: case.hidden),
@@ -44,10 +44,10 @@ CHECKS = (
     Check("dead ReLUs", signals.dead_relus, lambda case: case.relus),
     Check("vanishing gradients", signals.vanishing_gradients, lambda case: len(case.hidden) > 1),
     Check("a small learning rate", curves.small_learning_rate),
-    Check("leakage", generalisation.leakage),
     Check("drift", generalisation.drift, lambda case: case.can_drift, _few_held_out_rows),
     Check("overfitting", generalisation.overfitting, doubt=_few_held_out_rows),
     Check("underfitting", fit.underfitting, doubt=_few_training_rows),
+    Check("leakage", generalisation.leakage),  # late, as it is always shown beside the score too
     Check("missed rare classes", rare_classes.missed, rare_classes.rare, _few_rare_rows),
     Check("a baseline that does as well", fit.no_better_than_baseline, doubt=_few_held_out_rows),
 )

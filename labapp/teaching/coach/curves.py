@@ -12,6 +12,8 @@ from labapp.words import brief, counted
 # Losses are measured in units of the guessing loss, so the same limits suit any data.
 BLOWN_UP = 3
 JUMPS, JUMPS_SHARE = (0.03, 0.15), 0.2
+# In units of the loss. With a very rare class the guessing loss is tiny, and any wobble is a jump.
+SMALLEST_JUMP = 0.01
 
 
 def divergence(case: Case) -> Verdict | None:
@@ -25,9 +27,9 @@ def divergence(case: Case) -> Verdict | None:
     if min(case.now.loss, np.median(recent)) > BLOWN_UP * max(losses[0], case.guessing_loss):
         seen = f"The training loss went from {brief(losses[0])} up to {brief(case.now.loss)}."
     else:
-        # A loss that is already low thrashes in smaller jumps.
+        # A loss that is already low swings in smaller jumps.
         least = np.clip(0.4 * recent[:-1], *np.multiply(JUMPS, case.guessing_loss))
-        jumps = np.count_nonzero(np.diff(recent) > least)
+        jumps = np.count_nonzero(np.diff(recent) > np.maximum(least, SMALLEST_JUMP))
         if jumps < max(3, JUMPS_SHARE * len(recent)):
             return None
         seen = (

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from labapp.data.tables.choice import TableChoice
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import Dense
 from labapp.teaching.coach import fixes
@@ -14,14 +13,12 @@ LARGE, SMALL = 10, 0.02  # initial weights and learning rates suit numbers betwe
 
 
 def unscaled_inputs(case: Case) -> Verdict | None:
-    dataset = case.dataset
-    choice = case.work.project.data
-    if not isinstance(choice, TableChoice) or choice.scaling != "none":
+    table = case.table
+    if not table or table.choice.scaling != "none":
         return None
-    values, names = dataset.inputs(case.rows).astype(np.float64), dataset.input_names
-    if not dataset.classes:
-        values = np.column_stack([values, dataset.answers[case.rows]])
-        names = [*names, dataset.target.name]
+    targets = (numbers[case.rows] for numbers in case.number_target.values())
+    values = np.column_stack([table.inputs(case.rows).astype(np.float64), *targets])
+    names = [*table.input_names, *case.number_target]
     sizes = np.sqrt((values**2).mean(axis=0))
     worst = int(sizes.argmax())
     if SMALL < sizes[worst] < LARGE:
@@ -36,7 +33,7 @@ def unscaled_inputs(case: Case) -> Verdict | None:
             f"“{names[worst]}” runs from {brief(low)} to {brief(high)} in the training rows, but "
             "initial weights and learning rates are made for numbers near 1.",
             "A weight's gradient is δ times its input. Large inputs make steps overshoot, and "
-            "small ones are hardly heard.",
+            "small ones have almost no effect.",
         ),
         Fix("Scale the inputs", fixes.data(scaling="standard")),
     )
@@ -44,9 +41,9 @@ def unscaled_inputs(case: Case) -> Verdict | None:
 
 def identical_weights(case: Case) -> Verdict | None:
     alike = {
-        stage.id: INITIALISATION_LABELS[stage.layer.initialisation]
-        for stage in case.dense
-        if isinstance(stage.layer, Dense) and stage.layer.initialisation in ("equal", "zeros")
+        id: INITIALISATION_LABELS[layer.initialisation]
+        for id, layer in case.layers(Dense).items()
+        if layer.initialisation in ("equal", "zeros")
     }
     # The last layer's units each have their own target, which sets them apart at once.
     for stage in case.hidden:
@@ -68,7 +65,7 @@ def identical_weights(case: Case) -> Verdict | None:
 
 
 def stacked_linear_layers(case: Case) -> Verdict | None:
-    linear = [stage for stage in case.hidden if case.activation_of(stage)[1] == "none"]
+    linear = [stage for stage in case.hidden if not case.nonlinearity_of(stage)]
     if not linear:
         return None
     first, second = linear[0], case.dense[case.dense.index(linear[0]) + 1]

@@ -1,8 +1,7 @@
-"""Faults in the result: a network that does less well than simple rules show that it could."""
+"""Faults in the result: the network does worse than the baselines."""
 
 from labapp.data.report import FEW_ROWS
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.dataset import TableDataset
 from labapp.engine.layers import Dense, Dropout
 from labapp.project import editing
 from labapp.project.project import Project
@@ -46,11 +45,11 @@ def no_better_than_baseline(case: Case) -> Verdict | None:
         return None
     if not case.only_guesses:
         return _beaten_on_held_out_rows(case) if case.is_over else None
-    if not isinstance(case.dataset, TableDataset):
+    if not case.table:
         return Verdict("baseline", GUESSING, (case.comparison(),))
-    choice = case.dataset.choice
+    choice = case.table.choice
     why = f"The chosen features may say next to nothing about “{choice.target}”."
-    useful = TableChoice.proposed(case.dataset.table, choice.target).features
+    useful = TableChoice.proposed(case.table.table, choice.target).features
     unused = [name for name in useful if name not in (*choice.features, choice.split.column)]
     label = f"Add {counted(len(unused), 'unused column')}"
     fix = Fix(label, fixes.data(features=(*choice.features, *unused))) if unused else None
@@ -61,15 +60,15 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
     guess, best, score = case.baselines[0], case.best_baseline, case.held_out_score
     if len(case.dataset.split.held_out) < FEW_ROWS:
         return None
-    if score <= guess.held_out:
+    if case.gain(score, guess.held_out) <= 0:
         rival, headline = guess, GUESSING
-    elif score < best.held_out - max(case.margin, case.held_out_margin):
+    elif case.gain(best.held_out, score) > max(case.margin, case.held_out_margin):
         rival, headline = best, f"The baseline “{best.name}” does clearly better than the network."
     else:
         return None
     seen = (
-        f"On held-out {case.noun}s the network scores {case.score_text(score)}, and the baseline "
-        f"“{rival.name}” {case.score_text(rival.held_out)}."
+        f"On held-out {case.noun}s the network scores {case.metric.named(score)}, and the baseline "
+        f"“{rival.name}” {case.metric.named(rival.held_out)}."
     )
     return Verdict("baseline", headline, (seen, case.comparison()))
 
@@ -93,11 +92,11 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         return f"The loss was still falling after {counted(steps, 'step')}.", longer
     is_all_dense = all(stage in case.dense for stage in case.plan if stage.parameters)
     if is_all_dense and not case.hidden:
-        why = "With no hidden layer it can only weigh what it is given, so it stays linear."
+        why = "With no hidden layer, the network is a linear model."
         return why, Fix("Add a hidden layer", _with_hidden_layer)
-    rates = {stage.id: stage.layer.rate for stage in case.plan if isinstance(stage.layer, Dropout)}
+    rates = {id: layer.rate for id, layer in case.layers(Dropout).items()}
     if heavy := [id for id, rate in rates.items() if rate >= HEAVY_DROPOUT]:
-        why = f"{case.names[heavy[0]]} silences {rates[heavy[0]]:.0%} of its numbers at each step."
+        why = f"{case.names[heavy[0]]} drops {rates[heavy[0]]:.0%} of its numbers at each step."
         return why, Fix("Lower dropout to 20%", fixes.layers(heavy, rate=0.2))
     if fixes.is_hasty(settings):
         rate = fixes.calmer_rate(settings)
@@ -112,12 +111,12 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         return _lighter_penalty(case)
     if narrow := [stage.id for stage in case.hidden if stage.shape[-1] < ROOMY]:
         units = counted(narrowest.shape[-1], "unit")
-        why = f"All that it knows has to pass through the {units} of {case.names[narrowest.id]}."
+        why = f"All information has to pass through the {units} of {case.names[narrowest.id]}."
         return why, Fix(f"Widen to {ROOMY} units", fixes.layers(narrow, units=ROOMY))
     if len(case.hidden) == 1:
         why = "A second hidden layer could build on what the first has found."
         return why, Fix("Add a hidden layer", _with_hidden_layer)
-    return f"It has room enough, but has had only {counted(steps, 'step')}.", longer
+    return f"It has enough units, but has had only {counted(steps, 'step')}.", longer
 
 
 def _with_hidden_layer(project: Project) -> Project:

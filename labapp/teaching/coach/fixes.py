@@ -1,4 +1,4 @@
-"""The edits that the coach offers. None of them is told anything about the held-out rows."""
+"""The edits that the coach offers. None of them uses the held-out rows."""
 
 from collections.abc import Callable, Iterable
 from functools import reduce

@@ -1,5 +1,7 @@
 """Faults inside the network: values that cannot go forward, and gradients that cannot come back."""
 
+import numpy as np
+
 from labapp.data.split import spread_sample
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
@@ -52,8 +54,15 @@ def vanishing_gradients(case: Case) -> Verdict | None:
         return None
     if case.checkpoint.step and not case.lags:
         return None
-    activations = dict(map(case.activation_of, case.hidden))
-    flat = [id for id, activation in activations.items() if activation == "sigmoid"]
+    steepest = {
+        stage.id: float(activation.slope(np.linspace(-4, 4, 81)).max())
+        for stage in filter(None, map(case.nonlinearity_of, case.hidden))
+        if (activation := stage.layer.activation_kind)
+    }
+    flat = [id for id, slope in steepest.items() if slope < 0.5]
+    cause = "Many small factors leave almost nothing."
+    if flat:
+        cause = f"In {case.names[flat[0]]} that slope is {steepest[flat[0]]:g} at most."
     redrawn = fixes.layers((stage.id for stage in case.dense), initialisation="he")
     return Verdict(
         "vanishing gradients",
@@ -62,8 +71,7 @@ def vanishing_gradients(case: Case) -> Verdict | None:
             f"The gradient's size is {brief(last, 2)} in {case.names[learning[-1]]} and "
             f"{brief(first, 2)} in {case.names[learning[0]]}.",
             f"On its way back through {len(case.hidden)} hidden layers, δ is multiplied each time "
-            "by the weights and by the activation's slope. "
-            + ("A sigmoid's slope is ¼ at most." if flat else "Small factors soon leave nothing."),
+            f"by the weights and by the activation's slope. {cause}",
         ),
         Fix(
             "Use tanh and He weights" if flat else "Start from He weights",

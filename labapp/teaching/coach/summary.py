@@ -40,6 +40,8 @@ def no_fault_found(case: Case, checks: list[Check]) -> Verdict:
     for doubt in dict.fromkeys(doubts.values()):
         names = ", ".join(check.name for check in checks if doubts.get(check.name) == doubt)
         evidence.append(f"Not ruled out ({doubt}): {names}.")
+    if others := [case.names[s.id] for s in case.plan if s.parameters and s not in case.dense]:
+        evidence.append(f"Weights and gradients were not checked in: {', '.join(others)}.")
     headline = reservation or "The coach's checks find nothing wrong."
     return Verdict(None, headline, tuple(evidence), is_sound=reservation is None)
 

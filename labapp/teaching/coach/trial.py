@@ -35,12 +35,13 @@ class Trial:
             return None
         with np.errstate(all="ignore"):
             earlier, now = old.held_out.estimate(), new.held_out.score
-        fall, one_row = earlier.value - now, 1 / len(new.held_out.rows)
-        was = old.score_text(earlier.value)
+        fall, one_row = new.gain(earlier.value, now), 1 / len(new.held_out.rows)
+        is_beyond_luck = all(new.gain(end, now) > 0 for end in (earlier.low, earlier.high))
+        was = old.metric.named(earlier.value)
         if work.checkpoint.ending == "diverged":
             change = f"{was} became an overflow"
-        elif fall > max(SLIGHT if now < earlier.low else CLEAR, 1.5 * one_row):
-            change = f"{was} fell to {new.score_text(now)}"
+        elif fall > max(SLIGHT if is_beyond_luck else CLEAR, 1.5 * one_row):
+            change = f"{was} {'fell' if now < earlier.value else 'rose'} to {new.metric.named(now)}"
         else:
             return None
         return Verdict(
@@ -48,8 +49,8 @@ class Trial:
             f"The fix made it worse: {change}.",
             (
                 f"After “{self.fix.label}”, the held-out score of {change}.",
-                "Choosing between runs by their held-out scores flatters the winner a little. "
-                "A sealed test gives a fair final score.",
+                "If you choose between runs by their held-out scores, the winner's score is a "
+                "little too high. A sealed test gives a fair final score.",
             ),
             Fix("Undo the fix", lambda _: self.before.project, restores=self.before),
         )

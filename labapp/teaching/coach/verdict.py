@@ -30,7 +30,7 @@ SETTLING_SECONDS = 1.2
 class Fix:
     label: str
     change: Callable[[Project], Project]
-    restarts: bool = True  # spoilt weights stay spoilt under better settings
+    restarts: bool = True  # better settings do not repair bad weights
     aims_higher: bool = True  # removing a leak is meant to lower the score
     restores: Work | None = None  # an earlier run to go back to, weights and all
 
@@ -57,7 +57,7 @@ class Verdict:
 
 
 class Steady:
-    """A run near a threshold crosses it to and fro, so a new headline has to hold for a while."""
+    """A run near a threshold keeps crossing it, so a new headline is shown only if it lasts."""
 
     def __init__(self) -> None:
         self.verdict: Verdict | None = None
