@@ -1,4 +1,4 @@
-"""Other data starts another project. This decides the little that comes along from the old one."""
+"""Other data starts another project. This decides what is kept from the old one."""
 
 from labapp.design.goal import Goal
 from labapp.design.problems import last_layer
@@ -6,7 +6,6 @@ from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
 from labapp.project.journal import Journal
 from labapp.project.work import Work
-from labapp.tasks import task_of
 
 
 def is_only_signed(work: Work, start: Work) -> bool:
@@ -23,9 +22,9 @@ def is_only_signed(work: Work, start: Work) -> bool:
 def with_network_of(new: Work, old: Work) -> Work:
     """The old layers and training settings on the new data, with fresh weights.
 
-    Only the network's end is fitted. Any other misfit shows as a problem on its card.
+    Only the network's end is fitted. Any other mismatch shows as a problem on its card.
     """
-    graph = _ending_for(task_of(new.dataset).goal, old.project.graph, task_of(old.dataset).goal)
+    graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
     project = new.project.changed(
         graph=graph, positions=old.project.positions, training=old.project.training
     )

@@ -5,7 +5,6 @@ import math
 from labapp.data.dataset import Dataset
 from labapp.engine.layers import LSTM, RNN, Dropout, Embedding, MeanOverWords, OneHot
 from labapp.project.picture_templates import Chain
-from labapp.tasks import task_of
 from labapp.training.settings import TrainingSettings
 
 
@@ -35,7 +34,5 @@ def classifier(dataset: Dataset) -> Chain:
     return [Embedding(size=32), Dropout(rate=0.3), reader, MeanOverWords()], settings(dataset, 8)
 
 
-def starter(dataset: Dataset) -> Chain:
-    if task_of(dataset).goal.per_word:
-        return lstm_tagger(dataset)
+def mean_embedding(dataset: Dataset) -> Chain:
     return [Embedding(size=32), Dropout(rate=0.3), MeanOverWords()], settings(dataset)

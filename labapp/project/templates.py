@@ -1,47 +1,62 @@
 """Ready-made networks, each with training settings that suit it and the data."""
 
 import math
-from collections.abc import Callable
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Basis, Dense, Flatten, Layer
+from labapp.engine.shapes import Holds
 from labapp.errors import LabError
 from labapp.project import picture_templates, sentence_templates
-from labapp.tasks import task_of
+from labapp.tasks import ClassTask, Tagging, Task, task_of
+from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
 
 Design = tuple[list[Layer] | Graph, TrainingSettings]  # hidden layers or all, and how to train
-DataKind = Literal["tables", "pictures", "tagged words", "labelled sentences"]
 
 
-def kind_of(dataset: Dataset) -> DataKind:
-    if dataset.input_shape.is_words:
-        return "tagged words" if task_of(dataset).goal.per_word else "labelled sentences"
-    return "pictures" if dataset.input_shape.is_maps else "tables"
+class Use(NamedTuple):
+    """Inputs and a task that a template can be for."""
+
+    label: str
+    holds: Holds
+    task: type[Task] = Task
+
+    def fits(self, dataset: Dataset) -> bool:
+        return dataset.input_shape.holds in self.holds and isinstance(task_of(dataset), self.task)
 
 
-class Template(NamedTuple):
+TABLES, PICTURES = Use("tables", Holds.FLAT), Use("pictures", Holds.MAPS)
+TAGGED = Use("tagged words", Holds.WORDS, Tagging)
+LABELLED = Use("labelled sentences", Holds.WORDS, TextClassification)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
     title: str
-    design: Callable[[Dataset], Design]
-    suits: tuple[DataKind, ...] = ("tables",)
+    designs: Mapping[Use, Callable[[Dataset], Design]]  # the first that fits is built
     least_side: int = 1  # of a picture, in pixels
 
     def refusal(self, dataset: Dataset) -> str | None:
         """Why this data cannot use the template, if it cannot."""
-        name, kind = self.title.partition(":")[0], kind_of(dataset)
-        if kind not in self.suits:
-            return f"The {name} template is for {' and '.join(self.suits)}, not for {kind}."
-        if kind == "pictures" and min(dataset.input_shape[:2]) < self.least_side:
+        name, shape = self.title.partition(":")[0], dataset.input_shape
+        if not any(use.fits(dataset) for use in self.designs):
+            wanted = " and ".join(use.label for use in self.designs)
+            given = next((use.label for use in STARTERS if use.fits(dataset)), "this data")
+            return f"The {name} template is for {wanted}, not for {given}."
+        if shape.is_maps and min(shape[:2]) < self.least_side:
             return f"{name} needs pictures of at least {self.least_side}×{self.least_side}."
         return None
 
     def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
         if refusal := self.refusal(dataset):
             raise LabError(refusal)
-        hidden, training = self.design(dataset)
+        design = next(design for use, design in self.designs.items() if use.fits(dataset))
+        hidden, training = design(dataset)
         if isinstance(hidden, Graph):
             return hidden, training
         return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training
@@ -64,11 +79,7 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
     )
 
 
-def starter(dataset: Dataset) -> Design:
-    if dataset.input_shape.is_words:
-        return sentence_templates.starter(dataset)
-    if kind_of(dataset) == "pictures":
-        return picture_templates.starter(dataset)
+def table_starter(dataset: Dataset) -> Design:
     return [Dense(units=64)], table_settings(dataset)
 
 
@@ -77,20 +88,22 @@ def tiny(dataset: Dataset) -> Design:
     return [Dense(units=8)], TrainingSettings(optimizer="sgd", learning_rate=0.03, batch_size=16)
 
 
-def bends(dataset: Dataset) -> Design:
-    """For clean, winding patterns, which a penalty on the weights would iron out."""
+def two_tanh(dataset: Dataset) -> Design:
+    """For clean, curved patterns, which a penalty on the weights would smooth away."""
     settings = table_settings(dataset)
     hidden: list[Layer] = [Dense(units=12, activation="tanh")] * 2
     return hidden, settings.changed(learning_rate=0.02, l2=0, epochs=3 * settings.epochs)
 
 
 def linear(dataset: Dataset) -> Design:
-    if kind_of(dataset) == "pictures":
-        return [Flatten()], picture_templates.dense_settings(dataset)
     settings = table_settings(dataset).changed(learning_rate=0.03)
-    if dataset.classes:  # with no penalty, the weights of classes that a line can part grow forever
-        return [], settings
+    if isinstance(task_of(dataset), ClassTask):
+        return [], settings  # with no penalty, weights grow forever if a line separates the classes
     return [], settings.changed(l2=0, epochs=2 * settings.epochs)  # as least squares does
+
+
+def linear_on_pixels(dataset: Dataset) -> Design:
+    return [Flatten()], picture_templates.dense_settings(dataset)
 
 
 def basis(dataset: Dataset) -> Design:
@@ -107,26 +120,28 @@ def small_mlp(dataset: Dataset) -> Design:
     return [Dense(units=16), Dense(units=16)], table_settings(dataset, batch_size=16)
 
 
+STARTERS: dict[Use, Callable[[Dataset], Design]] = {
+    TABLES: table_starter,
+    PICTURES: picture_templates.starter,
+    TAGGED: sentence_templates.lstm_tagger,
+    LABELLED: sentence_templates.mean_embedding,
+}
 TEMPLATES = {
-    "starter": Template("Starter for this data", starter, get_args(DataKind)),
-    "linear": Template("Linear: no hidden layer", linear, ("tables", "pictures")),
-    "basis": Template("Basis functions: Φ, no hidden layer", basis),
-    "one-unit": Template("One hidden unit", one_unit),
-    "tiny": Template("Tiny: one layer of 8", tiny),
-    "bends": Template("Bends: two layers of 12, tanh", bends),
-    "small-mlp": Template("Small MLP: two layers of 16", small_mlp),
-    "mnist-mlp": Template("Digit MLP: layers of 300 and 100", picture_templates.mlp, ("pictures",)),
-    "lenet": Template("LeNet: two convolutions", picture_templates.lenet, ("pictures",), 12),
-    "residual": Template(
-        "Residual: a skip connection", picture_templates.residual, ("pictures",), 4
-    ),
-    "rnn-tagger": Template(
-        "RNN tagger: one-hot words", sentence_templates.rnn_tagger, ("tagged words",)
-    ),
+    "starter": Template("Starter for this data", STARTERS),
+    "linear": Template("Linear: no hidden layer", {TABLES: linear, PICTURES: linear_on_pixels}),
+    "basis": Template("Basis functions: Φ, no hidden layer", {TABLES: basis}),
+    "one-unit": Template("One hidden unit", {TABLES: one_unit}),
+    "tiny": Template("Tiny: one layer of 8", {TABLES: tiny}),
+    "bends": Template("Curves: two layers of 12, tanh", {TABLES: two_tanh}),
+    "small-mlp": Template("Small MLP: two layers of 16", {TABLES: small_mlp}),
+    "mnist-mlp": Template("Digit MLP: layers of 300 and 100", {PICTURES: picture_templates.mlp}),
+    "lenet": Template("LeNet: two convolutions", {PICTURES: picture_templates.lenet}, 12),
+    "residual": Template("Residual: a skip connection", {PICTURES: picture_templates.residual}, 4),
+    "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: sentence_templates.rnn_tagger}),
     "lstm-tagger": Template(
-        "LSTM tagger: reads both ways", sentence_templates.lstm_tagger, ("tagged words",)
+        "LSTM tagger: reads both ways", {TAGGED: sentence_templates.lstm_tagger}
     ),
     "sentence-classifier": Template(
-        "Sentence classifier: LSTM and mean", sentence_templates.classifier, ("labelled sentences",)
+        "Sentence classifier: LSTM and mean", {LABELLED: sentence_templates.classifier}
     ),
 }

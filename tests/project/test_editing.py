@@ -9,7 +9,7 @@ from labapp.errors import LabError
 from labapp.project import editing
 from labapp.project.layout import tidy
 from labapp.project.project import Project
-from labapp.project.templates import TEMPLATES
+from labapp.project.templates import TABLES, TEMPLATES
 from tests.training.runs import penguins, short_run, trained, with_settings
 
 
@@ -130,7 +130,7 @@ def test_only_edits_that_change_the_network_or_its_data_end_the_run():
 
 @pytest.mark.parametrize(("target", "least"), [("species", 0.95), ("body_mass_g", 0.6)])
 @pytest.mark.parametrize(
-    "template", [name for name, each in TEMPLATES.items() if "tables" in each.suits]
+    "template", [name for name, each in TEMPLATES.items() if TABLES in each.designs]
 )
 def test_every_template_learns_classes_and_numbers(template, target, least):
     work = penguins()
