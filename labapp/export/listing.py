@@ -4,23 +4,23 @@ A user's text enters a program only through `literal`: never as a name, a commen
 """
 
 import ast
+import io
 import json
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from labapp.errors import LabError
 
 WIDTH = 92
+T = TypeVar("T")
+Operators = Callable[..., str]  # adds an ONNX operator to a model, and gives its output's name
 IMPORTS = (
-    {
-        "copy": "import copy",
-        "csv": "import csv",
-        "itertools": "import itertools",
-        "json": "import json",
-        "math": "import math",
-        "runpy": "import runpy",
-        "Path": "from pathlib import Path",
-    },
+    {name: f"import {name}" for name in ("copy", "csv", "itertools", "json", "math", "runpy")}
+    | {"Path": "from pathlib import Path"},
     {
         "np": "import numpy as np",
         "torch": "import torch",
@@ -34,6 +34,14 @@ IMPORTS = (
 class Line(NamedTuple):
     text: str
     layer_id: str | None = None
+
+
+def mapped(table: Mapping[Any, T], key: object, what: str, to: str = "") -> T:
+    if key not in table:
+        raise LabError(
+            f"{what} cannot be exported{to and f' to {to}'}: the lab has no code for it."
+        )
+    return table[key]
 
 
 def literal(value: object) -> str:
@@ -85,11 +93,16 @@ class Companions:
         return f"HERE / {literal(name)}"
 
 
-def stored(make: Callable[[], object], ending: str, companions: Companions | None) -> str:
+def npz(arrays: Mapping[str, Any]) -> bytes:
+    np.savez_compressed(file := io.BytesIO(), **arrays)
+    return file.getvalue()
+
+
+def stored(value: object, ending: str, companions: Companions | None) -> str:
     """The code that gives a large value, from a file if there can be one."""
     if companions is None:
-        return literal(make())
-    path = companions.path(ending, lambda: json.dumps(make(), indent=0).encode())
+        return literal(value)
+    path = companions.path(ending, lambda: json.dumps(value, indent=0).encode())
     return f"json.loads(({path}).read_text())"
 
 

@@ -5,25 +5,21 @@ Maps are (batch, channels, height, width). One-hot words travel as the positions
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from labapp.engine import layers
-from labapp.engine.activations import LEAK, ActivationName
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.plan import Stage
+from labapp.export.activations import code_of
 from labapp.export.torch_layers import in_gate_order
 
 Operand = str | Array | float | list[int]  # a value's name, or a constant
-GATE_ORDERS = {
-    "rnn": ("hidden",),
-    "gru": ("update_gate", "reset_gate", "candidate"),
-    "lstm": ("input_gate", "output_gate", "forget_gate", "candidate"),
-}
 
 
 class Builder:
@@ -67,16 +63,6 @@ class Given(NamedTuple):
         return self.stage.input_shapes[0].is_one_hot
 
 
-def _bend(op: Builder, activation: ActivationName, a: str) -> str:
-    if activation == "gelu":
-        inner = op("Add", a, op("Mul", op("Pow", a, 3.0), 0.044715))
-        gate = op("Add", op("Tanh", op("Mul", inner, math.sqrt(2 / math.pi))), 1.0)
-        return op("Mul", op("Mul", a, 0.5), gate)
-    if activation == "leaky-relu":
-        return op("LeakyRelu", a, alpha=LEAK)
-    return a if activation == "none" else op(activation.capitalize(), a)
-
-
 def _look_up(op: Builder, table: Array, positions: str) -> str:
     return op("ReduceSum", op("Gather", table, positions), [2], keepdims=0)
 
@@ -84,7 +70,7 @@ def _look_up(op: Builder, table: Array, positions: str) -> str:
 def _dense(op: Builder, layer: layers.Dense, given: Given) -> str:
     W = given.weights["W"]
     a = _look_up(op, W.T, given.X) if given.one_hot else op("MatMul", given.X, W.T)
-    Z = _bend(op, layer.activation, op("Add", a, given.weights["b"]) if layer.bias else a)
+    Z = code_of(layer.activation).onnx(op, op("Add", a, given.weights["b"]) if layer.bias else a)
     if layer.units_off:
         return op("Mul", Z, np.isin(np.arange(len(W)), layer.units_off, invert=True))
     return Z
@@ -93,7 +79,7 @@ def _dense(op: Builder, layer: layers.Dense, given: Given) -> str:
 def _convolution(op: Builder, layer: layers.Convolution, given: Given) -> str:
     W, b = given.weights["W"].transpose(0, 3, 1, 2), [given.weights["b"]] if layer.bias else []
     a = op("Conv", given.X, W, *b, strides=[layer.stride] * 2, pads=[layer.padding] * 4)
-    return _bend(op, layer.activation, a)
+    return code_of(layer.activation).onnx(op, a)
 
 
 def _pooling(op: Builder, layer: layers.Pooling, given: Given) -> str:
@@ -135,14 +121,15 @@ def _basis(op: Builder, layer: layers.Basis, given: Given) -> str:
     return op("Concat", *parts, axis=-1)
 
 
-def _recurrent(op: Builder, layer: layers.Recurrent, given: Given) -> str:
-    arrays = in_gate_order(layer, given.weights, GATE_ORDERS[layer.kind])
+def _recurrent(
+    order: tuple[str, ...], op: Builder, layer: layers.Recurrent, given: Given, **options: Any
+) -> str:
+    arrays = in_gate_order(layer, given.weights, order)
     X, W = given.X, arrays["W"]
     if given.one_hot:  # W x is looked up, and the operator's own W only hands it on
         X = _look_up(op, np.concatenate(W).T, X)
         W = np.eye(W.shape[0] * W.shape[1]).reshape(*W.shape[:2], -1)
     lengths = op("Cast", op("ReduceSum", op.real, [1], keepdims=0), to=TensorProto.INT32)
-    options: dict[str, Any] = {"linear_before_reset": 1} if layer.kind == "gru" else {}
     states = op(
         layer.title,
         op("Transpose", X, perm=[1, 0, 2]),
@@ -171,9 +158,9 @@ def _mean_over_words(op: Builder, layer: layers.MeanOverWords, given: Given) -> 
     return op("ScatterElements", bags, op("Flatten", given.X), shares, axis=1, reduction="add")
 
 
-OPERATORS: dict[type[layers.Layer], Callable[[Builder, Any, Given], str]] = {
+ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Given], str]] = {
     layers.Dense: _dense,
-    layers.Activation: lambda op, layer, given: _bend(op, layer.activation, given.X),
+    layers.Activation: lambda op, layer, given: code_of(layer.activation).onnx(op, given.X),
     layers.Dropout: lambda op, layer, given: given.X,
     layers.BatchNormalisation: _batch_normalisation,
     layers.Basis: _basis,
@@ -182,9 +169,11 @@ OPERATORS: dict[type[layers.Layer], Callable[[Builder, Any, Given], str]] = {
     layers.Flatten: _flatten,
     layers.OneHot: lambda op, layer, given: given.X,
     layers.Embedding: lambda op, layer, given: _look_up(op, given.weights["W"], given.X),
-    layers.RNN: _recurrent,
-    layers.GRU: _recurrent,
-    layers.LSTM: _recurrent,
+    layers.RNN: partial(_recurrent, ("hidden",)),
+    layers.GRU: partial(
+        _recurrent, ("update_gate", "reset_gate", "candidate"), linear_before_reset=1
+    ),
+    layers.LSTM: partial(_recurrent, ("input_gate", "output_gate", "forget_gate", "candidate")),
     layers.MeanOverWords: _mean_over_words,
     layers.Add: lambda op, layer, given: op("Sum", *given.inputs),
     layers.Concatenate: lambda op, layer, given: op(

@@ -6,30 +6,34 @@ Each program defines `predict(X)` and `step(X, answers, eta)`, and, if there are
 
 from typing import NamedTuple
 
-from labapp.engine.graph import INPUT
-from labapp.engine.layers.basis import GOLDEN_RATIO, REACH
-from labapp.export.answering import answering_section
-from labapp.export.examples import examples_section, parts
-from labapp.export.listing import Companions, Section, literal
-from labapp.export.preparation import preparation_section, tag_order
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.export.data import data_code
+from labapp.export.data.base import parts
+from labapp.export.listing import Companions, Program, Section, literal
+from labapp.export.tasks import task_code
 from labapp.project.work import Work
+from labapp.words import counted
 
 REPORTS = 10  # how many lines of progress training prints
-BUMP_CENTRES = f'''
-def bump_centres(count, inputs):
-    """Spread out between -{REACH:g} and {REACH:g}, as in the lab."""
-    steps = {GOLDEN_RATIO!r} * np.sqrt(np.arange(inputs))  # the golden ratio avoids a grid
-    steps[0] = 1 / count
-    shares = (0.5 + np.outer(np.arange(count) - (count - 1) / 2, steps)) % 1
-    return ({REACH:g} * (2 * shares - 1)).round(2).astype(np.float32)
-'''
 
 
-class Keeping(NamedTuple):
-    """Code that copies the weights, and code that puts `best_weights` back."""
+class Library(NamedTuple):
+    name: str
+    packages: str
+    copy_weights: str  # code
+    restore_weights: str  # code that puts `best_weights` back
 
-    copy: str
-    restore: str
+
+def program(
+    work: Work, library: Library, sections: list[Section], companions: Companions, afresh: bool
+) -> Program:
+    """Ends the library's own sections with training and the result."""
+    if can_learn(work) and work.dataset.split.rows:
+        sections.append(_training(work, library))
+    sections.append(_result(work, afresh) if work.dataset.split.rows else _typed_example(work))
+    size = counted(work.analysis.parameters, "parameter")
+    prose = f"It has {size}. To run it, first: pip install {library.packages}"
+    return Program(f"A network from Layer Lab, in {library.name}.", prose, sections, companions)
 
 
 def can_learn(work: Work) -> bool:
@@ -41,15 +45,19 @@ def validates(work: Work) -> bool:
 
 
 def data_sections(work: Work, companions: Companions) -> list[Section]:
-    dataset = work.dataset
+    dataset, task, data = work.dataset, task_code(work), data_code(work.dataset)
     if not dataset.split.rows:
         return []
-    preparing = preparation_section(dataset, companions)
-    return [preparing, answering_section(work), examples_section(dataset, companions)]
+    answering = Section("Answering", f"Call predict_{dataset.noun} with a {dataset.noun} of yours.")
+    answering.add(task.constants)
+    answering.block(f"def decode(Y):\n    return {task.decoded}", OUTPUT)
+    answering.block(data.entry_point.format(task=task))
+    preparing = data.preparation(dataset, task, companions)
+    return [preparing, answering, data.examples(dataset, task, companions)]
 
 
 def add_settings(section: Section, work: Work) -> None:
-    """Those that are in force, as constants for the student to change."""
+    """The settings in use, as constants for the student to change."""
     settings, rows = work.project.training, len(work.dataset.split.train)
     section.add(f"LEARNING_RATE = {settings.learning_rate!r}  # η")
     if rows:
@@ -66,33 +74,25 @@ def add_settings(section: Section, work: Work) -> None:
             section.add(f"{name} = {value!r}  # {meaning}")
 
 
-def training_section(work: Work, keeping: Keeping) -> Section:
+def _add_schedule(section: Section, work: Work) -> str:
+    """Returns the code that gives a step's learning rate."""
+    warm_up, cosine = work.project.training.warm_up, work.project.training.schedule == "cosine"
+    if not (warm_up or cosine):
+        return "LEARNING_RATE"
+    section.add("def learning_rate(start, end):  # of a step, counted in epochs")
+    done = "max(start - WARM_UP, 0) / max(EPOCHS - WARM_UP, 1e-9)" if warm_up else "start / EPOCHS"
+    if warm_up:
+        section.add("if end < WARM_UP:\n    return LEARNING_RATE * end / WARM_UP", depth=1)
+    fall = " * (1 + math.cos(math.pi * done)) / 2  # it falls to zero along a cosine"
+    section.add(f"done = {done}" if cosine else "", depth=1)
+    section.add(f"return LEARNING_RATE{fall if cosine else ''}", depth=1)
+    return "learning_rate(epoch + start / M, epoch + (start + len(rows)) / M)"
+
+
+def _training(work: Work, library: Library) -> Section:
     settings, dataset = work.project.training, work.dataset
     section = Section("Training", "Each epoch shuffles the training rows, and steps through them.")
-    cosine, rate = settings.schedule == "cosine", "LEARNING_RATE"
-    if settings.warm_up:
-        rate = "learning_rate(epoch + start / M, epoch + (start + len(rows)) / M)"
-        section.add('''
-            def learning_rate(start, end):
-                """For the step that runs from start to end, both in epochs."""
-                if end < WARM_UP:
-                    return LEARNING_RATE * end / WARM_UP''')
-        if cosine:
-            section.add(
-                """
-                if start > WARM_UP:  # ease to zero along a cosine
-                    done = (start - WARM_UP) / (EPOCHS - WARM_UP)
-                    return LEARNING_RATE * (1 + math.cos(math.pi * done)) / 2""",
-                depth=1,
-            )
-        section.add("return LEARNING_RATE", depth=1)
-    elif cosine:
-        rate = "learning_rate(epoch + start / M)"
-        section.add('''
-            def learning_rate(epochs_done):
-                """It eases to zero along a cosine."""
-                return LEARNING_RATE * (1 + math.cos(math.pi * epochs_done / EPOCHS)) / 2''')
-
+    rate = _add_schedule(section, work)
     section.block('def train():\n    X, answers = load("train")\n    M = len(X)')
     best = "best_loss, best_epoch"
     if validates(work):
@@ -100,7 +100,7 @@ def training_section(work: Work, keeping: Keeping) -> Section:
             f'validation = load("validation")\n{best} = measure_loss(*validation), 0', depth=1
         )
         if settings.keep_best:
-            section.add(f"best_weights = {keeping.copy}", depth=1)
+            section.add(f"best_weights = {library.copy_weights}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
     every = max(1, settings.epochs // REPORTS)
     section.add(
@@ -127,46 +127,24 @@ def training_section(work: Work, keeping: Keeping) -> Section:
             depth=2,
         )
         if settings.keep_best:
-            section.add(f"best_weights = {keeping.copy}", depth=3)
+            section.add(f"best_weights = {library.copy_weights}", depth=3)
         if settings.patience:
             section.add("if epoch + 1 - best_epoch >= PATIENCE:\n    break", depth=2)
         if settings.keep_best:
-            section.add(keeping.restore, depth=1)
+            section.add(library.restore_weights, depth=1)
     return section
 
 
-def result_section(work: Work, afresh: bool) -> Section:
-    dataset = work.dataset
-    if not dataset.split.rows:
-        return _typed_example(work)
-    part = "held out" if "held out" in parts(dataset) else "train"
-    rows = "Held-out" if part == "held out" else "Training"
-    prose = "" if afresh or not can_learn(work) else "To go on training, call train() first. "
-    prose += (
-        "The network has never seen the held-out rows."
-        if part == "held out"
-        else "No rows are held out, so this score flatters the network."
-    )
-    section = Section("The result", prose)
-    if afresh:
-        section.add("train()")
-    section.block(f'X, answers = load("{part}")\nY = predict(X)')
-    if tag_order(dataset):
-        section.add("""
-            by_sentence = np.split(Y, np.cumsum([len(words) for words in X])[:-1])
-            predictions = np.concatenate([decode(each) for each in by_sentence])""")
-    else:
-        section.add("predictions = decode(Y)")
-    if not dataset.classes:
-        section.add(f"""
-            error = np.mean(((predictions - CENTRE) / SCALE - answers) ** 2)
-            print(f"{rows} R2 {{1 - error / answers.var():.3f}}, RMSE {{SCALE * error**0.5:.4g}}")""")
-        return section
-    truth = "np.concatenate(answers)" if dataset.per_word else "answers"
-    score = "accuracy by word" if dataset.per_word else "accuracy"
-    section.add(
-        f'accuracy = np.mean(predictions == {truth})\nprint(f"{rows} {score} {{accuracy:.1%}}")'
-    )
+def _result(work: Work, afresh: bool) -> Section:
+    task, part, rows = task_code(work), "held out", "Held-out"
+    caveat = "The network has never seen the held-out rows."
+    if part not in parts(work.dataset):
+        part, rows, caveat = "train", "Training", "No rows are held out, so this score is too good."
+    advice = "" if afresh or not can_learn(work) else "To go on training, call train() first. "
+    section = Section("The result", advice + caveat)
+    section.add("train()" if afresh else "")
+    section.block(f'X, answers = load("{part}")\nY = predict(X)\n{task.predictions}')
+    section.add(task.score.format(rows))
     return section
 
 

@@ -1,28 +1,19 @@
 """Each kind of layer in PyTorch. Maps are (batch, channels, height, width) there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from labapp.engine import layers
-from labapp.engine.activations import LEAK, ActivationName
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.initialisation import Initialisation
-from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.words import FIRST_SPREAD
 from labapp.engine.plan import Stage
-from labapp.export.routine import BUMP_CENTRES
+from labapp.export.activations import code_of
+from labapp.export.basis import basis_code
 
-BENDS: dict[ActivationName, str] = {
-    "none": "{}",
-    "sigmoid": "torch.sigmoid({})",
-    "tanh": "torch.tanh({})",
-    "relu": "F.relu({})",
-    "leaky-relu": f"F.leaky_relu({{}}, {LEAK})",
-    "gelu": 'F.gelu({}, approximate="tanh")',
-}
 DRAWS: dict[Initialisation, str] = {
     "glorot": "nn.init.xavier_uniform_({})",
     "he": "nn.init.kaiming_normal_({})",
@@ -31,22 +22,9 @@ DRAWS: dict[Initialisation, str] = {
     "equal": "nn.init.constant_({}, 0.1)",
     "zeros": "nn.init.zeros_({})",
 }
-
-PRODUCTS = '''
-def products(X):
-    """Of each pair of inputs."""
-    i, j = torch.triu_indices(X.shape[-1], X.shape[-1], offset=1)
-    return X[..., i] * X[..., j]
-'''
-BUMPS = '''
-def bumps(X, count, sharpness):
-    """Each is 1 at its own centre, and fades to 0 around it."""
-    centres = torch.tensor(bump_centres(count, X.shape[-1]))
-    return torch.exp(-sharpness * (X[..., None, :] - centres).square().sum(dim=-1))
-'''
 REAL_WORDS_ONLY = '''
 def real_words_only(layer, Z, real):
-    """Padding must have no say in a batch's mean and variance."""
+    """Padding must not count in a batch's mean and variance."""
     return torch.zeros_like(Z).index_put((real,), layer(Z[real]))
 '''
 PACKED = '''
@@ -67,8 +45,7 @@ def last_step(layer, Z, real):
 """
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a layer stands in the program."""
 
     stage: Stage
@@ -84,8 +61,7 @@ class Place:
         return int(self.stage.input_shapes[0][-1])
 
 
-@dataclass(frozen=True)
-class Twin:
+class TorchCode(NamedTuple):
     """The PyTorch code that does what a layer does."""
 
     output: str  # an expression
@@ -95,7 +71,7 @@ class Twin:
     first_weights: str = ""
     before_step: str = ""
     helpers: tuple[str, ...] = ()
-    state: Callable[[Weights], dict[str, Array]] = field(default=lambda weights: {})
+    state: Callable[[Weights], dict[str, Array]] = lambda weights: {}  # the lab's, as the module's
 
 
 def _weighted(layer: layers.Dense | layers.Convolution, at: Place) -> dict[str, Any]:
@@ -110,45 +86,45 @@ def _weighted(layer: layers.Dense | layers.Convolution, at: Place) -> dict[str, 
     return {"first_weights": draw, "state": state}
 
 
-def _dense(layer: layers.Dense, at: Place) -> Twin:
-    output = BENDS[layer.activation].format(f"self.{at.name}({at.X})")
+def _dense(layer: layers.Dense, at: Place) -> TorchCode:
+    output = code_of(layer.activation).torch.format(f"self.{at.name}({at.X})")
     if layer.units_off:
         output += f".index_fill(-1, torch.tensor({layer.units_off}), 0)"
     module = f"nn.Linear({at.features}, {layer.units}{'' if layer.bias else ', bias=False'})"
     remark = "units switched off" if layer.units_off else ""
-    return Twin(output, remark, module, **_weighted(layer, at))
+    return TorchCode(output, remark, module, **_weighted(layer, at))
 
 
-def _convolution(layer: layers.Convolution, at: Place) -> Twin:
+def _convolution(layer: layers.Convolution, at: Place) -> TorchCode:
     options = f", stride={layer.stride}" if layer.stride > 1 else ""
     if layer.padding:
         options += f", padding={layer.padding}"
     if not layer.bias:
         options += ", bias=False"
-    return Twin(
-        BENDS[layer.activation].format(f"self.{at.name}({at.X})"),
+    return TorchCode(
+        code_of(layer.activation).torch.format(f"self.{at.name}({at.X})"),
         module=f"nn.Conv2d({at.features}, {layer.filters}, kernel_size={layer.size}{options})",
         **_weighted(layer, at),
     )
 
 
-def _pooling(layer: layers.Pooling, at: Place) -> Twin:
+def _pooling(layer: layers.Pooling, at: Place) -> TorchCode:
     if layer.is_global:
         method = {"max": "amax", "average": "mean", "sum": "sum"}[layer.mode]
-        return Twin(f"{at.X}.{method}(dim=(2, 3))", "one number for each map")
+        return TorchCode(f"{at.X}.{method}(dim=(2, 3))", "one number for each map")
     window = f"{at.X}, kernel_size={layer.size}, stride={layer.stride}"
     if layer.mode == "sum":
-        return Twin(f"F.avg_pool2d({window}, divisor_override=1)", "a sum: it divides by 1")
-    return Twin(f"F.{'max' if layer.mode == 'max' else 'avg'}_pool2d({window})")
+        return TorchCode(f"F.avg_pool2d({window}, divisor_override=1)", "a sum: it divides by 1")
+    return TorchCode(f"F.{'max' if layer.mode == 'max' else 'avg'}_pool2d({window})")
 
 
-def _flatten(layer: layers.Flatten, at: Place) -> Twin:
+def _flatten(layer: layers.Flatten, at: Place) -> TorchCode:
     if at.stage.input_shapes[0].is_maps:
-        return Twin(f"{at.X}.permute(0, 2, 3, 1).flatten(1)", "channels last, as in the lab")
-    return Twin(f"{at.X}.flatten(1)")
+        return TorchCode(f"{at.X}.permute(0, 2, 3, 1).flatten(1)", "channels last, as in the lab")
+    return TorchCode(f"{at.X}.flatten(1)")
 
 
-def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
+def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> TorchCode:
     shape, own = at.stage.shape, f"network.{at.name}"
     before_step = ""
     if layer.frozen:
@@ -158,7 +134,7 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
     elif np.prod(shape[:-1]) == 1:
         before_step = f"{own}.train(len(X) > 1)  # one example has no spread to measure"
     names = {"weight": "gamma", "bias": "beta", "running_mean": "mean", "running_var": "variance"}
-    return Twin(
+    return TorchCode(
         f"real_words_only(self.{at.name}, {at.X}, real)"
         if shape.is_sequence
         else f"self.{at.name}({at.X})",
@@ -169,39 +145,20 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> Twin:
     )
 
 
-def _basis(layer: layers.Basis, at: Place) -> Twin:
-    helpers = [PRODUCTS] if layer.products else []
-    if layer.bumps:
-        helpers += [BUMP_CENTRES, BUMPS]
-    return Twin(
-        f"torch.cat([{basis_terms(layer, at.X, at.features, 'torch')}], dim=-1)",
-        "Φ",
-        helpers=tuple(helpers),
-    )
+def _basis(layer: layers.Basis, at: Place) -> TorchCode:
+    terms, helpers = basis_code(layer, at.X, at.features, "torch")
+    return TorchCode(f"torch.cat([{terms}], dim=-1)", "Φ", helpers=helpers)
 
 
-def basis_terms(layer: layers.Basis, X: str, features: int, library: str) -> str:
-    terms = [X]
-    if layer.squares:
-        terms.append(f"{X}**2")
-    if layer.products:
-        terms.append(f"products({X})")
-    if layer.sines:
-        terms.append(f"{library}.sin({X})")
-    if layer.bumps:
-        terms.append(f"bumps({X}, {layer.bumps}, {bump_layout(layer.bumps, features)[1]!r})")
-    return ", ".join(terms)
-
-
-def _one_hot(layer: layers.OneHot, at: Place) -> Twin:
+def _one_hot(layer: layers.OneHot, at: Place) -> TorchCode:
     zeros = f"torch.zeros(*{at.X}.shape[:2], {int(at.stage.shape[-1])})"
-    return Twin(f"{zeros}.scatter_(2, {at.X}, 1.0)", "a 1 at each of a word's indices")
+    return TorchCode(f"{zeros}.scatter_(2, {at.X}, 1.0)", "a 1 at each of a word's indices")
 
 
-def _embedding(layer: layers.Embedding, at: Place) -> Twin:
+def _embedding(layer: layers.Embedding, at: Place) -> TorchCode:
     vocabulary = at.stage.input_shapes[0].vocabulary
     shapes = bool(vocabulary.shape_classes)
-    return Twin(
+    return TorchCode(
         f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
         "the word's vector plus its shape's" if shapes else "",
         f"nn.Embedding({vocabulary.width}, {layer.size})",
@@ -218,9 +175,9 @@ def in_gate_order(layer: layers.Recurrent, weights: Weights, order: tuple[str, .
     return {name: array[:, rows] for name, array in whole.items()}
 
 
-def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
-    is_lstm, units = isinstance(layer, layers.LSTM), layer.units
-    order = ("input_gate", "forget_gate", "candidate", "output_gate") if is_lstm else layer.sums
+def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> TorchCode:
+    """`order` is that of the weighted sums in PyTorch's arrays."""
+    units = layer.units
     ways = ["_l0", "_l0_reverse"][: layer.directions]
     names = {"weight_ih": "W", "weight_hh": "U", "bias_ih": "b", "bias_hh": "b_U"}
 
@@ -243,7 +200,7 @@ def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
     first_weights += [
         f"nn.init.ones_(network.{at.name}.bias_ih{way}[{units}:{2 * units}])  # the forget gate"
         for way in ways
-        if is_lstm
+        if "forget_gate" in order
     ]
     unused = [
         f"self.{at.name}.bias_hh{way}.requires_grad_(False)  # one bias is enough: this stays 0"
@@ -251,7 +208,7 @@ def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
         if not layer.has_second_bias
     ]
     both_ways = ", bidirectional=True" if layer.bidirectional else ""
-    return Twin(
+    return TorchCode(
         f"{layer.gives}_step(self.{at.name}, {at.X}, real)",
         module=f"nn.{layer.title}({at.features}, {units}, batch_first=True{both_ways})",
         set_up="\n".join(unused),
@@ -261,14 +218,16 @@ def _recurrent(layer: layers.Recurrent, at: Place) -> Twin:
     )
 
 
-def _concatenate(layer: layers.Concatenate, at: Place) -> Twin:
-    return Twin(f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})")
+def _concatenate(layer: layers.Concatenate, at: Place) -> TorchCode:
+    return TorchCode(
+        f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})"
+    )
 
 
-TWINS: dict[type[layers.Layer], Callable[[Any, Place], Twin]] = {
+TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
     layers.Dense: _dense,
-    layers.Activation: lambda layer, at: Twin(BENDS[layer.activation].format(at.X)),
-    layers.Dropout: lambda layer, at: Twin(
+    layers.Activation: lambda layer, at: TorchCode(code_of(layer.activation).torch.format(at.X)),
+    layers.Dropout: lambda layer, at: TorchCode(
         f"self.{at.name}({at.X})", "in training only", f"nn.Dropout({layer.rate!r})"
     ),
     layers.BatchNormalisation: _batch_normalisation,
@@ -278,12 +237,12 @@ TWINS: dict[type[layers.Layer], Callable[[Any, Place], Twin]] = {
     layers.Flatten: _flatten,
     layers.OneHot: _one_hot,
     layers.Embedding: _embedding,
-    layers.RNN: _recurrent,
-    layers.GRU: _recurrent,
-    layers.LSTM: _recurrent,
-    layers.MeanOverWords: lambda layer, at: Twin(
+    layers.RNN: partial(_recurrent, ("hidden",)),
+    layers.GRU: partial(_recurrent, ("reset_gate", "update_gate", "candidate")),
+    layers.LSTM: partial(_recurrent, ("input_gate", "forget_gate", "candidate", "output_gate")),
+    layers.MeanOverWords: lambda layer, at: TorchCode(
         f"({at.X} * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True)", "mean over words"
     ),
-    layers.Add: lambda layer, at: Twin(" + ".join(at.inputs)),
+    layers.Add: lambda layer, at: TorchCode(" + ".join(at.inputs)),
     layers.Concatenate: _concatenate,
 }

@@ -8,12 +8,11 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
-from labapp.export.examples import npz
-from labapp.export.listing import Companions, Program, Section
-from labapp.export.torch_layers import TWINS, Place, Twin
+from labapp.export.data import data_code
+from labapp.export.listing import Companions, Program, Section, mapped, npz
+from labapp.export.tasks import task_code
+from labapp.export.torch_layers import TORCH_LAYERS, Place, TorchCode
 from labapp.project.work import Work
-from labapp.tasks import task_of
-from labapp.words import counted
 
 OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
     "softmax": ("scores.softmax(dim=-1)", "F.cross_entropy(scores, T{unmet})"),
@@ -34,27 +33,21 @@ OPTIMIZERS: dict[OptimizerName, str] = {
     "adam": "Adam(learning, lr=LEARNING_RATE)",
     "adamw": "AdamW(groups, lr=LEARNING_RATE, weight_decay=0)",
 }
-KEEPING = routine.Keeping(
-    "copy.deepcopy(network.state_dict())", "network.load_state_dict(best_weights)"
+PYTORCH = routine.Library(
+    "PyTorch",
+    "numpy torch",
+    "copy.deepcopy(network.state_dict())",
+    "network.load_state_dict(best_weights)",
 )
-Placed = list[tuple[Place, Twin, str]]  # with the variable that holds each layer's output
+Placed = list[tuple[Place, TorchCode, str]]  # with the variable that holds each layer's output
 
 
 def torch_program(work: Work, stem: str, afresh: bool) -> Program:
     companions, placed = Companions(stem), _place(work)
-    has_rows, learns = bool(work.dataset.split.rows), routine.can_learn(work)
     sections = [_network(work, placed), _weights(work, placed, companions, afresh)]
-    sections += routine.data_sections(work, companions)
-    sections.append(_predicting(work))
-    sections += [_step(work, placed)] if learns else []
-    sections += [routine.training_section(work, KEEPING)] if learns and has_rows else []
-    return Program(
-        "A network from Layer Lab, in PyTorch.",
-        f"It has {counted(work.analysis.parameters, 'parameter')}. "
-        "To run it, first: pip install numpy torch",
-        [*sections, routine.result_section(work, afresh)],
-        companions,
-    )
+    sections += [*routine.data_sections(work, companions), _predicting(work)]
+    sections += [_step(work, placed)] if routine.can_learn(work) else []
+    return routine.program(work, PYTORCH, sections, companions, afresh)
 
 
 def _place(work: Work) -> Placed:
@@ -66,17 +59,18 @@ def _place(work: Work) -> Placed:
         name = re.sub(r"\W+", "_", re.sub(r" (?=\d)", "", work.analysis.names[stage.id].lower()))
         variables[stage.id] = f"Z_{name}" if stage.id in skipping else "Z"
         place = Place(stage, name, [variables[id] for id in stage.sources])
-        placed.append((place, TWINS[type(stage.layer)](stage.layer, place), variables[stage.id]))
+        write = mapped(TORCH_LAYERS, type(stage.layer), work.analysis.names[stage.id], "PyTorch")
+        placed.append((place, write(stage.layer, place), variables[stage.id]))
     return placed
 
 
 def _network(work: Work, placed: Placed) -> Section:
     section = Section("The network", "First the layers are made, then forward wires them up.")
     section.add("class Network(nn.Module):\n    def __init__(self):\n        super().__init__()")
-    for place, twin, _ in placed:
+    for place, code, _ in placed:
         stage = place.stage
-        if twin.module:
-            section.add(f"self.{place.name} = {twin.module}\n{twin.set_up}", stage.id, 2)
+        if code.module:
+            section.add(f"self.{place.name} = {code.module}\n{code.set_up}", stage.id, 2)
         if stage.parameters and not stage.layer.learns:
             section.add(f"self.{place.name}.requires_grad_(False)  # frozen", stage.id, 2)
 
@@ -87,14 +81,14 @@ def _network(work: Work, placed: Placed) -> Section:
         INPUT,
         1,
     )
-    if any(re.search(r"\breal\b", twin.output) for _, twin, _ in placed):
+    if any(re.search(r"\breal\b", code.output) for _, code, _ in placed):
         section.add("real = X[..., 0] > 0  # False for padding", INPUT, 2)
-    for place, twin, variable in placed:
-        remark = f"  # {twin.remark}" if twin.remark else ""
-        section.add(f"{variable} = {twin.output}{remark}", place.stage.id, 2)
+    for place, code, variable in placed:
+        remark = f"  # {code.remark}" if code.remark else ""
+        section.add(f"{variable} = {code.output}{remark}", place.stage.id, 2)
     raw = "" if work.project.graph.output.function == "linear" else "  # raw scores, for the loss"
     section.add(f"return Z{raw}", OUTPUT, 2)
-    for helper in dict.fromkeys(helper for _, twin, _ in placed for helper in twin.helpers):
+    for helper in dict.fromkeys(helper for _, code, _ in placed for helper in code.helpers):
         section.block(helper)
     return section
 
@@ -111,16 +105,16 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
         section.add(f"random = np.random.default_rng({work.project.seed})")
     section.add("network = Network()")
     if afresh:
-        for place, twin, _ in placed:
-            section.add(twin.first_weights, place.stage.id)
+        for place, code, _ in placed:
+            section.add(code.first_weights, place.stage.id)
         return section
 
     def state() -> dict[str, Array]:
         weights = work.network().weights
         return {
             f"{place.name}.{name}": array.copy(order="C")
-            for place, twin, _ in placed
-            for name, array in twin.state(weights.get(place.stage.id, {})).items()
+            for place, code, _ in placed
+            for name, array in code.state(weights.get(place.stage.id, {})).items()
         }
 
     section.add(f"""
@@ -130,38 +124,24 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
 
 
 def _predicting(work: Work) -> Section:
-    dataset = work.dataset
-    shape = dataset.input_shape
+    dataset, task = work.dataset, task_code(work)
     section = Section("Predicting", "The output function turns the network's scores into Y.")
     section.add("def scores_for(X):")
-    if shape.is_sequence:
-        batch = "rnn.pad_sequence([torch.tensor(words) for words in X], batch_first=True)"
-    elif shape.is_maps:
-        batch = "torch.tensor(X).permute(0, 3, 1, 2)  # PyTorch wants the channels first"
-    else:
-        batch = "torch.tensor(X)"
-    section.add(f"batch = {batch}", INPUT, 1)
-    real = (
-        "[batch[..., 0] > 0]  # a row for each word, and none for padding"
-        if dataset.per_word
-        else ""
-    )
-    section.add(f"return network(batch){real}", depth=1)
-
+    section.add(f"batch = {data_code(dataset).torch_batch}", INPUT, 1)
+    section.add(f"return network(batch){task.scores_by_answer}", depth=1)
     Y, loss = OUTPUTS[work.project.graph.output.function]
-    size = 32 if shape.is_sequence else 256
+    size = 32 if dataset.input_shape.is_sequence else 256
     section.block(f"""
         @torch.no_grad()
         def all_scores(X):
             network.eval()  # no dropout, and batch norm uses its running averages
             return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
     section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
-    has_unmet = len(dataset.classes) > (task_of(dataset).goal.classes or 0)
     section.block(
         f"""
         def loss_of(scores, answers):
-            T = torch.tensor({"np.concatenate(answers)" if dataset.per_word else "answers"})
-            return {loss.format(unmet=", ignore_index=-1" if has_unmet else "")}""",
+            T = torch.tensor({task.flat_answers})
+            return {loss.format(unmet=", ignore_index=-1" if dataset.unmet_classes else "")}""",
         OUTPUT,
     )
     if routine.validates(work):
@@ -185,8 +165,8 @@ def _step(work: Work, placed: Placed) -> Section:
             groups = [{{"params": weights, "weight_decay": {decay}}}, {{"params": biases}}]""")
     section.add(f"optimizer = torch.optim.{OPTIMIZERS[settings.optimizer]}")
     section.block("def step(X, answers, eta):\n    network.train()")
-    for place, twin, _ in placed:
-        section.add(twin.before_step, place.stage.id, 1)
+    for place, code, _ in placed:
+        section.add(code.before_step, place.stage.id, 1)
     section.add("loss = loss_of(scores_for(X), answers)", depth=1)
     terms = ["L1 * W.abs().sum()"] if settings.l1 else []
     if settings.l2:

@@ -106,17 +106,21 @@ def _random_layer(shape, random):
     def pick(options):
         return list(options)[random.integers(len(options))]
 
-    bend, size = pick(ACTIVATIONS), int(random.integers(1, 5))
-    options = [layers.Activation(activation=bend), layers.Dropout(), layers.BatchNormalisation()]
+    activation, size = pick(ACTIVATIONS), int(random.integers(1, 5))
+    options = [
+        layers.Activation(activation=activation),
+        layers.Dropout(),
+        layers.BatchNormalisation(),
+    ]
     if shape.is_maps:
         mode = pick(["max", "average", "sum"])
         options += [
-            layers.Convolution(filters=size, padding=1, activation=bend),
+            layers.Convolution(filters=size, padding=1, activation=activation),
             layers.Convolution(filters=size, size=2, stride=pick([1, 2]), bias=False),
             layers.Pooling(mode=mode, size=pick([2, 3]), stride=pick([1, 2])),
         ]
     else:
-        options += [layers.Dense(units=size, activation=bend, bias=pick([True, False]))] * 2
+        options += [layers.Dense(units=size, activation=activation, bias=pick([True, False]))] * 2
         options += [layers.Basis(sines=True, squares=False, bumps=size)] * (shape[-1] < 5)
     if shape.is_sequence:
         cells = (layers.RNN, layers.GRU, layers.LSTM)

@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 
 from labapp.export import bundle
-from labapp.tasks import task_of
+from labapp.tasks import ClassTask
 
 
 def run_script(work, to, folder, afresh=False):
@@ -21,7 +21,7 @@ def scored_rows(work):
 
 
 def by_row(work, X, Y):
-    return Y[X[..., 0] > 0] if work.dataset.per_word else Y
+    return work.task.by_answer(Y, X)[0]
 
 
 def lab_outputs(work):
@@ -37,8 +37,8 @@ def assert_script_agrees(work, to, folder):
     script, expected = run_script(work, to, folder), lab_outputs(work)
     assert_close(script["Y"], expected)
     dataset = work.dataset
-    answers, decoded = dataset.answers_of(scored_rows(work)), task_of(dataset).decode(expected)
-    if dataset.classes:
+    answers, decoded = dataset.answers_of(scored_rows(work)), work.task.decode(expected)
+    if isinstance(work.task, ClassTask):
         assert script["CLASSES"] == list(dataset.target.classes)
         assert script["accuracy"] == np.mean(decoded.argmax(axis=1) == answers)
     else:

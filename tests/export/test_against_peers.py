@@ -10,9 +10,10 @@ from labapp.engine import layers as L
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.export import bundle
-from labapp.export.numpy_program import why_not_dense
+from labapp.export.numpy_layers import NUMPY_LAYERS
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.tasks import ClassTask
 from tests.export.projects import chained, random_network, started, stirred, trained_with
 from tests.export.running import (
     TRAININGS,
@@ -28,7 +29,7 @@ pytestmark = pytest.mark.slow
 
 CELLS, NORM, MEAN = (L.RNN, L.GRU, L.LSTM), L.BatchNormalisation(), L.MeanOverWords()
 CHAINS = [
-    *(("table", L.Dense(activation=bend), L.Activation(activation=bend)) for bend in ACTIVATIONS),
+    *(("table", L.Dense(activation=name), L.Activation(activation=name)) for name in ACTIVATIONS),
     ("awkward", L.Dense(off=(0, 3), bias=False), L.Dropout(), NORM, L.Flatten()),
     ("regression", L.Dense(units=3), L.Basis(sines=True, bumps=5)),
     ("regression", L.Dense(units=1, activation="tanh"), L.Basis(bumps=2)),
@@ -71,7 +72,7 @@ def assert_onnx_agrees(work):
         X = work.dataset.inputs(rows)
         (found,) = model.run(None, {"X": X.astype(np.int64) if X.dtype.kind == "i" else X})
         expected = work.task.decode(by_row(work, X, work.network().predict(X)))
-        if work.dataset.classes:
+        if isinstance(work.task, ClassTask):
             assert_close(by_row(work, X, found), expected)
         else:
             scale = work.dataset.target.scale
@@ -82,7 +83,8 @@ def assert_all_agree(work, folder):
     work = stirred(work)
     assert_onnx_agrees(work)
     assert_script_agrees(work, "pytorch", folder)
-    if not why_not_dense(work):
+    kinds = [type(stage.layer) for stage in work.plan[1:-1]]
+    if set(kinds) <= set(NUMPY_LAYERS) and L.Basis not in kinds[kinds.index(L.Dense) :]:
         assert_script_agrees(work, "numpy", folder)
 
 

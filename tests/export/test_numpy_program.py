@@ -114,7 +114,7 @@ def test_with_no_data_it_works_one_typed_example(tmp_path):
 
 
 def test_a_network_that_is_not_dense_is_told_why():
-    with pytest.raises(LabError, match="this network has Convolution 1"):
+    with pytest.raises(LabError, match="Convolution 1 cannot be exported to NumPy"):
         bundle.program(started("pictures"), "numpy", "net", False)
     with pytest.raises(LabError, match="must come before"):
         bundle.program(chained("table", Dense(), Basis()), "numpy", "net", False)

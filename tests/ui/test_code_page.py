@@ -45,7 +45,7 @@ def test_it_says_why_there_is_no_code(student):
     student.canvas.commands.insert(BatchNormalisation())
     page = opened(student)
     student.click(page.chips["numpy"])
-    assert opened(student).reason.isVisible() and "has Batch norm" in page.reason.text()
+    assert opened(student).reason.isVisible() and "Batch norm cannot be" in page.reason.text()
     assert [each.isEnabled() for each in page.exports.values()] == [False, False, True]
     student.document.edit("Empty", editing.clear(student.document.project))
     assert "Mend the network" in opened(student).reason.text()

@@ -1,6 +1,6 @@
 """Functions that are copied into exports. They read one row's cells with the lab's own code.
 
-Each reader gives "" for a gap. `how` is a feature as `table_preparation.described` gives it.
+Each reader gives "" for a missing value. `how` is a feature as `tables.described` gives it.
 """
 
 import warnings

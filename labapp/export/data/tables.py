@@ -1,0 +1,213 @@
+"""A table's raw row as the network's inputs, and its examples as a CSV file."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from labapp.data.tables.columns import MISSING
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.encoder import CategoryFeature, Feature, NumberFeature, match_categories
+from labapp.data.tables.names import spoken
+from labapp.data.tables.writing import written_in
+from labapp.engine.graph import INPUT
+from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
+from labapp.export.data.raw_rows import cells_by_name, read_category, read_date, read_number
+from labapp.export.listing import WIDTH, Companions, Section, literal, stored
+from labapp.export.tasks import TaskCode
+from labapp.files import FORMULA, csv_text
+
+DIGITS = 8  # of a scale: more than float32 keeps
+MOST_LISTED = 60  # inputs: a longer description of them goes into a file
+RECIPE = (
+    "X holds the features in order. Strip the spaces around each cell. It is missing if it "
+    "is in missing_marks but not in the feature's not_missing, or if its value is in the feature's "
+    "missing_values. For a number, drop any unit, currency, per cent sign and thousands separators; "
+    "its decimal mark is decimal, or else a point. Where written_as is date, take the days since "
+    "1970, with the day before the month if day_first is true. Use fill for a cell that is missing, "
+    "unreadable, or beyond the typo_below or typo_above of its limits; clip to their low and high; "
+    "and give (value - centre) / scale. A category becomes one input for each of its categories: 1 "
+    "for its own and 0 for the rest. Spellings match if they are the same number, or are equal after "
+    "NFKC, with single spaces, without a final full stop, and (unless one letter long) in any case. "
+    "The category null is a missing cell."
+)
+ENTRY_POINT = '''
+def predict_row(row):
+    """The cells by column name, or in the file's order: as text or as numbers."""
+    cells = parsed(row)
+    if all(cell == "" for cell in cells.values()):
+        return {task.no_answer}  # the row is empty
+    Y = predict(scaled(cells)[None])
+    return {task.answer}'''
+
+
+def how_written(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
+    """How the training file wrote this column, leaving out whatever is usual."""
+    column = dataset.table.column(feature.name)
+    written, is_number = written_in(dataset.table, column), isinstance(feature, NumberFeature)
+    written_as = column.type if column.type in ("number", "date") else "category"
+    how = {
+        "written_as": written_as != feature.kind and written_as,
+        "decimal": written.decimal != "." and written_as != "date" and written.decimal,
+        "unit": is_number and written_as == "number" and (written.unit or spoken(feature.name)[1]),
+        "not_missing": sorted(MISSING - written.missing),
+        "missing_values": list(dataset.choice.missing_values.get(feature.name, ())),
+    }
+    order = {} if written.day_first is None else {"day_first": written.day_first}
+    return {key: value for key, value in how.items() if value} | order
+
+
+def described(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
+    how: dict[str, Any]
+    if isinstance(feature, CategoryFeature):
+        how = {"categories": [each or "" for each in feature.categories]}
+    else:
+        places = DIGITS - math.ceil(math.log10(feature.scale))
+        how = feature.model_dump(include={"fill", "centre", "scale"})
+        how |= feature.limits.model_dump(exclude_none=True) if feature.limits else {}
+        # Rounding a typo limit could move a value to its other side.
+        how = {key: each if "typo" in key else round(each, places) for key, each in how.items()}
+    return how | how_written(dataset, feature)
+
+
+def _reader(dataset: TableDataset, feature: Feature) -> Callable[..., object]:
+    if isinstance(feature, CategoryFeature):
+        return read_category
+    return read_date if dataset.table.column(feature.name).type == "date" else read_number
+
+
+def preparation(dataset: TableDataset, task: TaskCode, companions: Companions | None) -> Section:
+    features, every = dataset.encoder.features, [column.name for column in dataset.table.columns]
+    used = {_reader(dataset, feature) for feature in features}
+    readers = [each for each in (read_category, read_date, read_number) if each in used]
+    needs = " Reading dates needs: pip install pandas" if read_date in used else ""
+    section = Section(
+        PREPARING, f"Only the training rows decided how a cell becomes inputs.{needs}"
+    )
+    layouts = [every, [name for name in every if name != dataset.choice.target]]
+    borrow(section, companions, [cells_by_name, *readers], {"LAYOUTS": layouts})
+    descriptions = {feature.name: described(dataset, feature) for feature in features}
+    if dataset.input_shape[0] > MOST_LISTED:
+        section.block(f"FEATURES = {stored(descriptions, 'features.json', companions)}")
+    else:
+        entries = [_entry(name, how) for name, how in descriptions.items()]
+        section.block("\n".join(["FEATURES = {", *entries, "}"]))
+    _add_parsing(section, readers)
+    _add_scaling(section, features)
+    section.block("def encode(row):\n    return scaled(parsed(row))", INPUT)
+    return section
+
+
+def _entry(name: str, how: dict[str, Any]) -> str:
+    lines = [f"    {literal(name)}: {{"]
+    for index, (key, value) in enumerate(how.items()):
+        pair = f"{literal(key)}: {literal(value)}, "
+        if index and len(lines[-1] + pair) > WIDTH:
+            lines.append(" " * 8)
+        lines[-1] += pair
+    return "\n".join(map(str.rstrip, lines)).removesuffix(",") + "},"
+
+
+def _add_parsing(section: Section, readers: Sequence[Callable[..., object]]) -> None:
+    tests = {"read_category": '"categories" in how', "read_date": 'how.get("written_as") == "date"'}
+    *others, read = (each.__name__ for each in readers)
+    section.block(
+        '''
+        def parsed(row):
+            """Each raw cell as a number or a category, or as "" if it is missing."""
+            cells = cells_by_name(row, FEATURES, LAYOUTS)
+            for name, how in FEATURES.items():''',
+        INPUT,
+    )
+    if others:
+        choices = "".join(f"{each} if {tests[each]} else " for each in others)
+        section.add(f"read = {choices}{read}", INPUT, 2)
+    section.add(f"cells[name] = {'read' if others else read}(name, cells[name], how)", INPUT, 2)
+    section.add("return cells", INPUT, 1)
+
+
+def _add_scaling(section: Section, features: tuple[Feature, ...]) -> None:
+    section.block("def scaled(row):\n    X = []\n    for name, how in FEATURES.items():", INPUT)
+    one_hot = 'X += [row[name] == each for each in how["categories"]]  # one input for each'
+    numbers = [each for each in features if isinstance(each, NumberFeature)]
+    limits = [each.limits for each in numbers if each.limits]
+    lines = ['value = float(row[name]) if row[name] != "" else how["fill"]']
+    if any(each.typo_below is not None for each in limits):
+        lines += [
+            'if "typo_below" in how and not how["typo_below"] <= value <= how["typo_above"]:',
+            '    value = how["fill"]  # so far out that it counts as missing',
+        ]
+    if limits:
+        lines.append('value = min(max(value, how.get("low", value)), how.get("high", value))')
+    scaled = "\n".join([*lines, 'X.append((value - how["centre"]) / how["scale"])'])
+    if 0 < len(numbers) < len(features):
+        section.add(f'if "categories" in how:\n    {one_hot}\nelse:', INPUT, 2)
+        section.add(scaled, INPUT, 3)
+    else:
+        section.add(scaled if numbers else one_hot, INPUT, 2)
+    section.add("return np.array(X, np.float32)", INPUT, 1)
+
+
+def examples(dataset: TableDataset, task: TaskCode, companions: Companions) -> Section:
+    section = Section(EXAMPLES, "They are parsed, but not scaled. An empty cell is missing.")
+    features, target = dataset.encoder.features, dataset.target.name
+    texts = [target, *dataset.classes, *(feature.name for feature in features)]
+    for feature in features:
+        if isinstance(feature, CategoryFeature):
+            texts += filter(None, feature.categories)
+    part = "part"
+    while part in texts:
+        part += "_"
+    path = companions.path("examples.csv", lambda: _csv(dataset, task, part))
+    section.block(f"""
+        def load(part):
+            with open({path}, newline="", encoding="utf-8-sig") as file:
+                rows = [row for row in csv.DictReader(file) if row[{literal(part)}] == part]""")
+    if any(FORMULA.match(text) or text.startswith("'") for text in texts):
+        section.add(
+            """
+            # An apostrophe in front keeps a spreadsheet from running a cell. It is not data.
+            rows = [{k.removeprefix("'"): v.removeprefix("'") for k, v in r.items()} for r in rows]""",
+            depth=1,
+        )
+    section.add(f"answers = {task.answers.format(f'row[{literal(target)}]')}", depth=1)
+    section.add("return np.array([scaled(row) for row in rows]), answers", depth=1)
+    return section
+
+
+def _csv(dataset: TableDataset, task: TaskCode, part_heading: str) -> bytes:
+    named = parts(dataset)
+    rows = np.concatenate(list(named.values()))
+    columns: list[Sequence[object]] = [[name for name, part in named.items() for _ in part]]
+    for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
+        if isinstance(feature, CategoryFeature):  # each category in its one spelling
+            places = match_categories(column.labels, feature.categories)
+            labels = [
+                feature.categories[place] if place >= 0 else label
+                for label, place in zip(column.labels, places, strict=True)
+            ]
+            columns.append(np.array([*labels, None], object)[column.codes[rows]].tolist())
+        else:
+            numbers = column.numbers[rows]
+            columns.append(np.where(np.isnan(numbers), "", numbers.astype(object)).tolist())
+    columns.append(task.written(rows))
+    heading = [part_heading, *(each.name for each in dataset.encoder.features), dataset.target.name]
+    table = (map(_own_apostrophe_doubled, row) for row in [heading, *zip(*columns, strict=True)])
+    return csv_text(table).encode("utf-8-sig")
+
+
+def _own_apostrophe_doubled(cell: object) -> object:
+    """`csv_text` puts one before a formula, and the exported code takes one off."""
+    return "'" + cell if isinstance(cell, str) and cell.startswith("'") else cell
+
+
+def records(dataset: TableDataset, task: TaskCode) -> dict[str, Any]:
+    features = dataset.encoder.features
+    return {
+        "features": [f.model_dump(mode="json") | how_written(dataset, f) for f in features],
+        "missing_marks": sorted(MISSING),
+    }
+
+
+CODE = DataCode(preparation, examples, ENTRY_POINT, RECIPE, records)
