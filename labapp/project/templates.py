@@ -24,7 +24,7 @@ class Use(NamedTuple):
 
     label: str
     holds: Holds
-    task: type[Task] = Task
+    task: type = Task  # or any subclass of it
 
     def fits(self, dataset: Dataset) -> bool:
         return dataset.input_shape.holds in self.holds and isinstance(task_of(dataset), self.task)

@@ -1,4 +1,4 @@
-"""The course's worked examples. The quick ones are built as they open; the trained ones ship."""
+"""The course's worked examples. Quick ones are built when opened. Slow ones are saved files."""
 
 from collections.abc import Callable
 from dataclasses import replace

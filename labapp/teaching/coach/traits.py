@@ -55,7 +55,7 @@ def _type_sizes(task: EntityTagging) -> dict[str, int]:
 CLASSES = Counting(_class_sizes, _class_tallies)
 # Early stopping goes by the loss, and a tagger's score still climbs after its loss has turned.
 TAGGING = Traits(baselines.with_commonest_tags, should_memorise=True, may_stop_early=False)
-TRAITS: dict[type[Task], Traits] = {
+TRAITS: dict[type, Traits] = {
     Task: Traits(),
     ClassTask: Traits(counting=CLASSES),
     Classification: Traits(baselines.with_neighbours_vote, CLASSES),

@@ -1,8 +1,9 @@
 """A project as a hand-in. It never scores the sealed rows: it repeats what was revealed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 from labapp.data.kinds import findings
 from labapp.data.samples import sample_of
@@ -11,7 +12,7 @@ from labapp.errors import LabError
 from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
 from labapp.project.experiments.run_table import run_table
 from labapp.project.work import Work
-from labapp.tasks import Metric
+from labapp.tasks import ClassTask, Metric
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text
@@ -24,6 +25,8 @@ from labapp.training.checkpoint import divergence_message
 from labapp.words import brief, counted
 
 SETTINGS_ACROSS = 8
+# By kind of data. Any other is described by its shape.
+INPUTS: dict[str, Callable[[Any], str]] = {"table": lambda table: quoted(table.feature_names, 12)}
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
 
 
@@ -83,10 +86,9 @@ def _data(work: Work) -> Iterator[Block]:
         for part, rows in vars(dataset.split).items()
         if len(rows)
     ]
-    inputs = (
-        quoted(work.tabular.feature_names, 12) if work.is_tabular else dataset.input_shape.label
-    )
-    answer = quoted(dataset.classes, 12) if dataset.classes else "a number"
+    inputs = INPUTS.get(dataset.choice.kind, lambda each: each.input_shape.label)(dataset)
+    task = work.task
+    answer = quoted(dataset.classes, 12) if isinstance(task, ClassTask) else task.goal.answer
     rows = [
         [f"{dataset.noun.capitalize()}s", ", ".join(sizes) or "none"],
         ["Inputs", inputs],
@@ -110,7 +112,7 @@ def _network(work: Work, picture: Picture | None) -> Iterator[Block]:
         for s in analysis.plan()
     ]
     total = ["In all", "", "", f"{analysis.parameters:,}"]
-    yield Table(["Layer", "Settings", "Puts out", "Parameters"], [*rows, total])
+    yield Table(["Layer", "Settings", "Output shape", "Parameters"], [*rows, total])
 
 
 def _training(work: Work) -> Iterator[Block]:
@@ -167,7 +169,7 @@ def _scores(work: Work) -> Iterator[Block]:
         else:
             ours = evaluate(work.network(), work.task, rows)
             is_guess = not (now.step or now.by_hand)
-            judgement = "Untrained, this is guesswork." if is_guess else verdict(ours, rules)
+            judgement = "It is untrained, so it only guesses." if is_guess else verdict(ours, rules)
             yield Text(ours.headline, "strong")
             yield Text(meaning(ours, judgement), "strong" if leakage_text(dataset) else "plain")
             results = {"This network": ours} | results

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.layers import LAYER_KINDS, Convolution
 from labapp.errors import LabError
 from labapp.project import editing
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.tasks import ClassTask
 from labapp.teaching.classic_filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, parameter_named
 from labapp.teaching.lessons.settings import (
@@ -117,19 +121,29 @@ def _choose_training_row(work: Work) -> Work:
     return replace(work, example=work.dataset.example(int(work.dataset.split.train[0])))
 
 
-def _type(work: Work, text: str) -> Work:
-    dataset, before = work.dataset, Measures(work).example
-    answer = before.answer if before.row is None else None  # a row's answer is that row's alone
-    if dataset.choice.kind == "sentences":
-        return replace(work, example=dataset.typed_example(text))
-    cells = [each.strip() for each in text.split(",")]
-    if not work.is_tabular or len(cells) != len(features := work.tabular.encoder.features):
+def _typed_row(dataset: TableDataset, text: str, answer: float | None) -> Example:
+    cells, features = [each.strip() for each in text.split(",")], dataset.encoder.features
+    if len(cells) != len(features):
         raise Absent(f"“{text}” is not one value for each feature.")
     typed = [
         as_number(cell) if isinstance(f, NumberFeature) else cell
         for f, cell in zip(features, cells, strict=True)
     ]
-    return replace(work, example=dataset.typed_example(typed, answer))
+    return dataset.typed_example(typed, answer)
+
+
+TYPED: dict[str, Callable[[Any, str, float | None], Example]] = {  # by kind of data
+    "table": _typed_row,
+    "sentences": lambda dataset, text, answer: dataset.typed_example(text),
+}
+
+
+def _type(work: Work, text: str) -> Work:
+    dataset, before = work.dataset, Measures(work).example
+    if dataset.choice.kind not in TYPED:
+        raise Absent(f"A {dataset.noun} cannot be typed.")
+    answer = before.answer if before.row is None else None  # a row's answer belongs to that row
+    return replace(work, example=TYPED[dataset.choice.kind](dataset, text, answer))
 
 
 def _draw(work: Work, number: str) -> Work:
@@ -139,10 +153,10 @@ def _draw(work: Work, number: str) -> Work:
 
 
 def _answer(work: Work, text: str) -> Work:
-    classes = [plain(name) for name in work.dataset.classes]
-    if classes and plain(text) not in classes:
+    classes = [*map(plain, work.dataset.classes)]
+    if isinstance(work.task, ClassTask) and plain(text) not in classes:
         raise Absent(f"There is no class “{text}”.")
-    answer = classes.index(plain(text)) if classes else as_number(text)
+    answer = classes.index(plain(text)) if plain(text) in classes else as_number(text)
     return replace(work, example=replace(Measures(work).example, answer=answer, row=None))
 
 

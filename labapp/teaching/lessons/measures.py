@@ -15,7 +15,7 @@ from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.settings import Setting
 from labapp.project.work import Work
-from labapp.tasks import task_of
+from labapp.tasks import ClassTask, Metric
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.scoring import baselines, evaluate
@@ -26,6 +26,7 @@ from labapp.words import brief, plain
 
 Value = float | str
 MOST_TRAINING_ROWS = 5000
+SCORE = r"(held out|training) (accuracy|score|f1|r2|r²)"
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
 
 
@@ -71,9 +72,8 @@ class Measures:
         value = self.value(words)
         if isinstance(value, str):
             return value
-        is_score = re.search(r"^baseline |(accuracy|f1|score)$", plain(words))
-        if is_score and self.work.dataset.classes:
-            return f"{value:.1%}"
+        if match := re.fullmatch(rf"{SCORE}|baseline .+", plain(words)):
+            return self._metric(match[2]).text(value)
         return f"{value:,}" if isinstance(value, int) else brief(value).replace("-", "−")
 
     @property
@@ -100,13 +100,17 @@ class Measures:
             raise Absent(f"There are no {part} rows.")
         return rows
 
-    def score(self, part: str, name: str) -> float:
+    def predictions(self, part: str) -> Predictions:
         if part not in self._scored:
             self._scored[part] = evaluate(self.network, self.work.task, self._rows(part))
-        result = self._scored[part]
-        if name == "loss":
-            return float(result.loss)
-        return float(ACCURACY.value(result) if name == "accuracy" else result.score)
+        return self._scored[part]
+
+    def _metric(self, name: str | None) -> Metric:
+        """Every other name stands for the task's headline score."""
+        return ACCURACY if name == "accuracy" else self.work.task.metric
+
+    def score(self, part: str, name: str) -> float:
+        return self._metric(name).value(self.predictions(part))
 
     def baseline(self, name: str) -> float:
         scores = {
@@ -119,24 +123,26 @@ class Measures:
 
     @cached_property
     def _trace(self) -> dict[str, dict[str, Array]]:
-        """Of the layers after the Input. The Output's is in the answer's own terms."""
+        """What each layer computes for the example. The Output's values are decoded."""
         trace = self.network.trace(self.example.inputs)
         del trace[INPUT]
         with np.errstate(all="ignore"):
             trace[OUTPUT] = {"output": self.work.task.decode(trace[OUTPUT]["output"])[0]}
         return trace
 
+    def _as_value(self, answers: Array) -> Value:
+        """One number stays a number, so that a check can compare it. Anything else is text."""
+        task = self.work.task
+        if answers.size == 1 and not isinstance(task, ClassTask):
+            return float(answers.item())
+        return " ".join(map(task.answer_text, answers.flat))
+
     def prediction(self) -> Value:
-        values, classes = self._trace[OUTPUT]["output"], self.work.dataset.classes
-        return (
-            " ".join(classes[k] for k in np.ravel(self.work.task.guesses(values)))
-            if classes
-            else float(values)
-        )
+        return self._as_value(np.ravel(self.work.task.guesses(self._trace[OUTPUT]["output"])))
 
     def probability(self, name: str) -> float:
-        dataset, values = self.work.dataset, self._trace[OUTPUT]["output"]
-        classes = [plain(each) for each in dataset.classes[: task_of(dataset).goal.classes]]
+        values = self._trace[OUTPUT]["output"]
+        classes = [*map(plain, self.work.dataset.classes)]
         if name == "the true class":
             place = self.example.answer
         else:
@@ -146,10 +152,9 @@ class Measures:
         return float(values[int(place)])
 
     def true_answer(self) -> Value:
-        answer, classes = self.example.answer, self.work.dataset.classes
-        if answer is None:
+        if self.example.answer is None:
             raise Absent("The example has no true answer.")
-        return classes[int(answer)] if classes else float(answer)
+        return self._as_value(np.array([self.example.answer]))
 
     def example_text(self) -> str:
         example = self.example
@@ -158,7 +163,7 @@ class Measures:
         if isinstance(example.raw, np.ndarray):
             return "drawn"
         cells = [f"{cell:.10g}" if isinstance(cell, float) else str(cell) for cell in example.raw]
-        return (", " if self.work.is_tabular else " ").join(cells)
+        return (" " if self.work.dataset.input_shape.is_sequence else ", ").join(cells)
 
     def layers(self, title: str) -> int:
         used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
@@ -190,8 +195,8 @@ def parameter_named(work: Work, id: str, words: str) -> Focus | None:
 
 
 MEASURES: dict[str, Callable[..., Value]] = {
-    r"(held out|training) (accuracy|loss|score)": Measures.score,
-    r"(held out|training) (f1|r2|r²)": Measures.score,
+    SCORE: Measures.score,
+    r"(held out|training) loss": lambda measures, part: float(measures.predictions(part).loss),
     r"baseline (.+)": Measures.baseline,
     r"parameters": lambda measures: measures.work.analysis.parameters,
     r"(.+) layers": Measures.layers,

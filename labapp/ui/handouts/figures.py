@@ -78,9 +78,10 @@ def draw_chart(chart: Chart, painter: QPainter, rect: QRectF) -> None:
     plot = rect.adjusted(42, 26, -12, -32)
     values = np.concatenate(list(chart.curves.values()))
     values = values[np.isfinite(values)]
-    is_loss = chart.title == "Loss"
-    highest = float(values.max(initial=1e-9)) if is_loss else 1.0
-    step = tick_step(min(highest, 1e300) / 4) if is_loss else 0.25
+    highest = float(values.max(initial=1e-9))
+    if chart.metric and chart.metric.style != "amount":
+        highest = max(highest, 1.0)
+    step = 0.25 if highest == 1 else tick_step(min(highest, 1e300) / 4)
     top, last = math.ceil(highest / step) * step, float(chart.epochs[-1]) or 1.0
 
     def at(epoch: float, value: float) -> QPointF:
