@@ -16,7 +16,6 @@ from labapp.data.sources import read_source
 from labapp.engine import layers
 from labapp.export import bundle
 from labapp.project.work import Work
-from labapp.tasks import task_of
 from tests.export.projects import chained, stirred
 from tests.export.raw import PROGRAMS, OnnxModel, lab_answers, probabilities, with_layers
 from tests.export.running import assert_close, run_script
@@ -70,7 +69,7 @@ def test_a_program_tags_raw_text(tagger, texts, tmp_path):
     assert found == [(row["word"], row["prediction"]) for row in expected]
     assert script["predict_sentence"](" ") == []
     dataset, rows = tagger.dataset, tagger.dataset.split.held_out
-    guesses = task_of(dataset).guesses(script["Y"], dataset.words.positions(rows))
+    guesses = tagger.task.guesses(script["Y"], dataset.words.lengths[rows])
     assert script["predictions"].tolist() == guesses.tolist()
 
 
