@@ -6,7 +6,6 @@ from labapp.engine.graph import INPUT
 from labapp.engine.layers import Basis
 from labapp.project.work import Work
 from labapp.tasks import task_of
-from labapp.words import brief
 
 
 def class_names(dataset: Dataset) -> list[str]:
@@ -54,11 +53,5 @@ def caption(dataset: Dataset, example: Example) -> str:
     """Such as "row 58 · truly Adelie"."""
     own = "your picture" if dataset.choice.kind == "images" else "typed in"
     where = own if example.row is None else f"{dataset.noun} {example.row + 1:,}"
-    if example.answer is None:
-        return where
-    truth = (
-        spelled_out(dataset, dataset.classes[int(example.answer)])
-        if dataset.classes
-        else brief(example.answer)
-    )
-    return f"{where} · truly {truth}"
+    truth = task_of(dataset).truth_text(example)
+    return f"{where} · truly {spelled_out(dataset, truth)}" if truth else where

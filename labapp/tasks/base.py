@@ -78,6 +78,7 @@ class Task(ABC):
     name: ClassVar[str]
     metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline score
     answered: ClassVar[str] = "example"  # what has one answer
+    shows_score_first: ClassVar[bool] = False  # on Build & train, in place of the loss
 
     # For the Test page's lists of examples.
     worst_title: ClassVar[str] = "Largest errors"
@@ -159,6 +160,21 @@ class Task(ABC):
 
     @abstractmethod
     def answer_text(self, answer: Any) -> str: ...
+
+    def truth_text(self, example: Example) -> str:
+        """Empty if its true answer is not known."""
+        if example.answer is None:
+            return ""
+        rows = np.array([example.row])
+        return self.answer_text(example.answer if example.row is None else self.answers(rows)[0])
+
+    def value_text(self, value: Array) -> str:
+        """What the network says about one example."""
+        return self.answer_text(self.guesses(value))
+
+    def outputs_text(self, outputs: int) -> str:
+        """What the last layer's units stand for."""
+        return "the answer"
 
     @abstractmethod
     def remark(self, value: Array, answer: Any) -> str:

@@ -64,6 +64,12 @@ class ClassTask(Task):
     def answer_text(self, answer: Any) -> str:
         return self.dataset.classes[int(answer)]
 
+    def value_text(self, value: Array) -> str:
+        return f"{super().value_text(value)} · {value.max():.0%} sure"
+
+    def outputs_text(self, outputs: int) -> str:
+        return "one per class" if outputs > 1 else super().outputs_text(outputs)
+
     def remark(self, value: Array, answer: Any) -> str:
         return f"{value.max():.1%}"
 

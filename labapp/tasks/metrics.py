@@ -26,6 +26,7 @@ class Metric:
     higher_is_better: bool = True
     interval: Callable[[Callable[..., Array], Terms, Array], Estimate] = bootstrap
     headline_form: str = ""  # by default the label, then the value
+    at_most_one: bool = False  # whether 1 is a perfect score
 
     def value(self, predictions: Any) -> float:
         if not len(predictions.rows):
@@ -52,7 +53,15 @@ class Metric:
 
     def tick(self, value: float) -> str:
         """For an axis."""
-        return f"{100 * value:.4g}%" if self.style == "percent" else f"{value:.3g}"
+        return f"{100 * value:.4g}%" if self.style == "percent" else f"{value + 0.0:.6g}"
+
+    def span(self, values: Array, lowest: float = -1) -> tuple[float, float]:
+        """The ends of an axis for these scores. One that ends at 1 goes no lower than `lowest`."""
+        values = values[np.isfinite(values)]
+        if self.at_most_one:
+            return max(lowest, math.floor(5 * values.min(initial=0.8) + 0.04) / 5), 1
+        low, high = float(values.min(initial=0)), float(values.max(initial=0))
+        return low, high if high > low else 1
 
     def named(self, value: float, decimals: int = 1) -> str:
         return f"{self.label} {self.text(value, decimals)}"
@@ -90,4 +99,5 @@ ACCURACY = Metric(
     share,
     interval=wilson_in_groups,
     headline_form="{} right",
+    at_most_one=True,
 )

@@ -26,7 +26,7 @@ def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
     return np.where(variation > 1e-9 * squares, 1 - error / variation, np.nan)
 
 
-R2 = Metric("r2", "R²", _squares, _r2, "decimal")
+R2 = Metric("r2", "R²", _squares, _r2, "decimal", at_most_one=True)
 RMSE = Metric("rmse", "RMSE", _squares, lambda n, error, *_: np.sqrt(error / n), "amount", False)
 
 

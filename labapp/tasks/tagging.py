@@ -83,7 +83,7 @@ def _f1(right: Array, predicted: Array, true: Array) -> Array:
     return share(2 * right, predicted + true)
 
 
-ENTITY_F1 = Metric("entity_f1", "entity F1", _entity_marks, _f1)
+ENTITY_F1 = Metric("entity_f1", "entity F1", _entity_marks, _f1, at_most_one=True)
 PRECISION = Metric("entity_precision", "precision", _entity_marks, lambda r, p, _: share(r, p))
 RECALL = Metric("entity_recall", "recall", _entity_marks, lambda r, _, t: share(r, t))
 
@@ -93,6 +93,7 @@ class EntityTagging(Tagging):
 
     name = "entity-tagging"
     metrics = (ENTITY_F1, PRECISION, RECALL, ACCURACY)
+    shows_score_first = True  # most words are easy, so the loss is low before any entity is found
 
     @property
     def scheme(self) -> Scheme:

@@ -1,5 +1,7 @@
 """Uses the real window with the mouse and the keyboard."""
 
+from unittest import mock
+
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QImage, QKeySequence
@@ -131,6 +133,10 @@ class Student:
         self.click(self.window.transport.train)
         self.wait_for_the_end(seconds)
 
+    def sees_drawing(self, view):
+        """Some views are worked out in the background, so this waits for them."""
+        self.qtbot.waitUntil(lambda: view.reason is None and drawn(view) > 20, timeout=10_000)
+
     def when_asked(self, kind, answer):
         """Answers the next modal dialog of this kind."""
         timer = QTimer(self.window, interval=10)
@@ -167,11 +173,15 @@ class Student:
         return text
 
 
-def painted(picture, colour=None):
-    """How many pixels of a picture or a widget have this colour, or else are not its background."""
+def _pixels(picture):
     image = picture if isinstance(picture, QImage) else picture.grab().toImage()
     image = image.convertToFormat(QImage.Format.Format_RGB32)
-    pixels = np.frombuffer(image.constBits(), np.uint32)
+    return np.frombuffer(image.constBits(), np.uint32).copy()
+
+
+def painted(picture, colour=None):
+    """How many pixels of a picture or a widget have this colour, or else are not its background."""
+    pixels = _pixels(picture)
     if colour is not None:
         return int(np.count_nonzero(pixels == QColor(colour).rgb()))
     return len(pixels) - int(np.unique(pixels, return_counts=True)[1].max())
@@ -181,3 +191,19 @@ def assert_painted(picture, *colours):
     """Something was drawn on the background, and each of these colours is in it."""
     assert painted(picture) > 100
     assert [each for each in colours if not painted(picture, each)] == []
+
+
+def drawn(view):
+    """How many pixels a view's own drawing changes. A plot's axes and key do not count."""
+    whole = _pixels(view)
+    if hasattr(view, "plot"):
+        items = [item for item in view.plot.plotItem.items if item.isVisible()]
+        for item in items:
+            item.hide()
+        bare = _pixels(view)
+        for item in items:
+            item.show()
+    else:
+        with mock.patch.object(view, "draw", lambda *_: None):
+            bare = _pixels(view)
+    return int(np.count_nonzero(whole != bare))

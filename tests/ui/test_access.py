@@ -3,7 +3,14 @@
 import pytest
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QScrollArea,
+    QSplitter,
+    QWidget,
+)
 
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.ui.drawing.theme import LIGHT, STARK_LIGHT, look
@@ -162,3 +169,14 @@ def test_a_column_gets_its_role_and_a_plot_fills_the_page_by_keys(student):
     student.press("Ctrl+M")
     choose_from_popup(student, "Ignored")
     assert "bill_depth_mm" not in student.document.project.data.features
+
+
+@pytest.mark.parametrize("sample", KINDS)
+def test_no_settings_are_wider_than_their_panel(student, sample):
+    student.window.resize(1280, 720)
+    student.window.files.open_sample(sample)
+    page = student.window.show_page(DataPage)
+    student.qtbot.wait(20)
+    areas = [each for each in page.findChildren(QScrollArea) if each.isVisible()]
+    assert areas
+    assert [each.widget().width() for each in areas] == [each.viewport().width() for each in areas]

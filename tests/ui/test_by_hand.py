@@ -73,7 +73,7 @@ def test_with_no_data_every_page_and_view_works_or_says_why_not(student):
         for kind in (each for each in VIEWS if each.suits(student.document.work)):
             pane.choose(kind)
             pane.view.grab()
-            assert "Train" not in (pane.view.excuse or "")
+            assert "Train" not in (pane.view.reason or "")
 
 
 def test_a_typed_example_and_its_names_are_saved_and_reopened(student, tmp_path):

@@ -13,6 +13,7 @@ from labapp.training.checkpoint import Checkpoint
 from labapp.ui.drawing.painting import rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.by_unit import FunctionsView, UnitMapsView
+from tests.ui.student import assert_painted
 
 
 def show(student, kind, work):
@@ -42,7 +43,7 @@ def test_two_composed_relus_show_two_and_then_three(student):
     student.document.choose_example(work.dataset.typed_example([35.0], 1.0))
     assert [sweep.here.tolist() for sweep in view.sweeps] == [[35], [69]]
     assert view.spans[0][1] > 35
-    assert not view.grab().isNull()
+    assert_painted(view, look.colours.accent)  # the curves
 
 
 def test_the_last_function_is_in_the_answers_own_units(student):

@@ -62,7 +62,7 @@ def test_one_record_for_each_run_and_undo_loses_none(student):
 
 def test_runs_are_drawn_sorted_named_deleted_and_saved(student, tmp_path):
     page = student.window.show_page(ComparePage)
-    assert "Press Train" in page.overlay.excuse
+    assert "Press Train" in page.overlay.reason
     for rate in (0.3, 0.001):
         run_with(student, learning_rate=rate)
     grid = page.runs.grid

@@ -10,7 +10,7 @@ from labapp.project.work import Work
 from labapp.ui.drawing.maps import picture_image
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
 from labapp.ui.pages.build import VIEWS
-from labapp.ui.views.curves import AccuracyView
+from labapp.ui.views.curves import ScoreView
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +45,8 @@ def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sampl
     student.wait_for_the_end()
     pane = student.window.build.panes[0]
     for kind in (each for each in VIEWS if each.suits(student.document.work)):
-        student.choose_in(pane.menu, kind.title)
-        assert pane.view.excuse is None
-        assert not pane.picture().isNull()
+        student.choose_in(pane.menu, kind.heading(student.document.work))
+        student.sees_drawing(pane.view)
         pane.view.describe(QRectF(pane.view.rect()).center(), student.document.moment)
     bodies = [card.body.translated(card.pos()) for card in student.board.cards.values()]
     labels = [place for wire in student.board.wires.values() for place, _ in wire.labels]
@@ -103,7 +102,7 @@ def test_stepping_through_the_held_out_pictures(student, open_sample):
 def test_the_status_line_and_the_curve_give_one_score(student, open_sample):
     outputs = open_sample("mnist", "mnist-mlp")[2]
     pane, score = student.window.build.panes[0], student.window.status.score
-    pane.choose(AccuracyView)
+    pane.choose(ScoreView)
     for key, words in (("F6", "held out"), ("Shift+F6", "Held-out"), ("Alt+Left", "")):
         student.press(key)
         student.wait_for_the_end()

@@ -155,8 +155,8 @@ def test_every_view_on_offer_draws(request, kind, template):
         if each.suits(student.document.work):
             pane.choose(each)
             student.window.grab()
-            assert not pane.view.excuse or (
-                kind == "classifier" and "Add an RNN" in pane.view.excuse
+            assert not pane.view.reason or (
+                kind == "classifier" and "Add an RNN" in pane.view.reason
             )
 
 

@@ -91,7 +91,7 @@ def test_the_list_keeps_its_place_while_the_weights_change(student):
 def test_every_pane_draws_for_any_table(student, name):
     page = visit(student, work_on(TABLES[name]))
     for pane in page.findChildren(Pane):
-        assert pane.view.excuse is None
+        assert pane.view.reason is None
         picture = pane.picture()
         assert len(np.unique(np.frombuffer(picture.constBits(), np.uint32))) > 20
         pane.view.describe(QPointF(pane.view.rect().center()), student.document.moment)
@@ -110,10 +110,10 @@ def test_a_class_that_training_never_met_has_a_row_but_no_column(student):
 def test_it_says_why_there_is_no_score(student):
     page = visit(student)
     student.document.open(work_on(TABLES["a curve"], held_out=0), None)
-    assert "No rows are held out" in page.scores.view.excuse
+    assert "No rows are held out" in page.scores.view.reason
     project = student.document.project
     student.document.edit("Break", project.with_graph(project.graph.changed(wires=())))
-    assert "cannot run" in page.examples.excuse.text()
+    assert "cannot run" in page.examples.reason.text()
     assert not page.try_it.predict.button.isEnabled()
 
 

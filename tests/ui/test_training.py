@@ -58,7 +58,8 @@ def test_a_diverging_run_stops_says_why_and_keeps_finite_weights(student):
     student.train()
     assert "diverged" in student.status
     assert np.isfinite(student.document.work.network().parameters).all()
-    assert not student.window.grab().isNull()
+    for pane in student.window.build.panes[1:]:
+        student.sees_drawing(pane.view)
     student.type(student.training_field("learning_rate"), "0.03")
     student.train()
     assert "Finished" in student.status

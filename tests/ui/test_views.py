@@ -8,6 +8,7 @@ from labapp.data.tables.table import make_table
 from labapp.project.work import Work
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.build import VIEWS
+from labapp.ui.views.curves import ScoreView
 
 random = np.random.default_rng(0)
 x = random.normal(size=120)
@@ -33,10 +34,8 @@ def test_every_view_draws_something_for_any_table(student, name):
     pane = student.window.build.panes[0]
     for kind in VIEWS:
         if kind.suits(student.document.work):
-            student.choose_in(pane.menu, kind.title)
-            assert pane.view.excuse is None
-            picture = pane.picture()
-            assert len(np.unique(np.frombuffer(picture.constBits(), np.uint32))) > 20
+            student.choose_in(pane.menu, kind.heading(student.document.work))
+            student.sees_drawing(pane.view)
             pane.view.describe(QPointF(pane.view.rect().center()), student.document.moment)
 
 
@@ -82,3 +81,26 @@ def test_a_plot_fills_the_window_and_saves_as_png_and_svg(student, tmp_path):
     assert "flipper length" in (tmp_path / "map.svg").read_text("utf-8")
     pane.toggle_size()
     assert student.canvas.isVisible()
+
+
+def test_the_score_curve_follows_the_tasks_metric(student):
+    pane = student.window.build.panes[0]
+    student.choose_in(pane.menu, "Accuracy")
+    assert pane.view.plot.key[0][0].endswith("%")
+    student.window.files.open_sample("curve")
+    assert (type(pane.view), pane.chooser.text()) == (ScoreView, "R²")
+    assert "%" not in pane.view.plot.key[0][0]
+
+
+@pytest.mark.parametrize(("name", "across"), [("overview", "true y"), ("detail", "predicted")])
+def test_predictions_far_from_the_true_values_are_in_sight(student, name, across):
+    table = make_table("rising", {"a": x, "y": np.arange(120.0)})
+    choice = TableChoice.proposed(table, "y").with_features(table, {"a"})
+    choice = choice.changed(split=choice.split.changed(method="order", column=None))
+    student.document.open(Work.start(table, choice), None)
+    student.press("Ctrl+4")
+    view = getattr(student.window.page.bench, name).view
+    view.plot.resize(view.plot.width() + 1, view.plot.height())
+    for values, (low, high) in zip(view.points.getData(), view.plot.box.viewRange(), strict=True):
+        assert low < values.min() <= values.max() < high
+    assert view.plot.bottom.labelText == across

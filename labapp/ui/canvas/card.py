@@ -40,7 +40,7 @@ COMPACT = CardSize(146, 126, 182, 148, 42)
 
 
 def colour_of(kind: type[Layer]) -> str:
-    return GROUP_COLOURS[kind.group or kind.title]
+    return GROUP_COLOURS.get(kind.group or kind.title, look.colours.muted)
 
 
 class Card(QGraphicsItem):

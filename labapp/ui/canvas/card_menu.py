@@ -1,4 +1,4 @@
-"""What the mouse can do to a card, for the keyboard: wire it, cut its wires, move it, mend it."""
+"""What the mouse can do to a card, for the keyboard: wire it, cut its wires, move it, fix it."""
 
 from functools import partial
 
@@ -26,7 +26,7 @@ class CardMenu(QMenu):
         moves = self.addMenu("&Move")
         for way, (across, down) in MOVES.items():
             self._key(moves.addAction(way, partial(self._move, across, down)), f"Shift+{way}")
-        self._key(self.addAction("Apply its &fix", self._mend), "F")
+        self._key(self.addAction("Apply its &fix", self._apply_fix), "F")
         for menu, key in ((self.wire_to, "W"), (self.cut, "X")):
             opens = QAction(canvas)
             opens.triggered.connect(partial(self._open, menu))
@@ -84,7 +84,7 @@ class CardMenu(QMenu):
         if moved:
             self._document.edit("Move", project.with_graph(project.graph, **moved))
 
-    def _mend(self) -> None:
+    def _apply_fix(self) -> None:
         card = self._scene.cards.get(self._document.layer_id or "")
         if card and card.problem and card.problem.fix_label:
             fixed = editing.mend(self._document.project, card.problem)

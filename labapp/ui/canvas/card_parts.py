@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.dataset import Dataset
 from labapp.project.naming import caption, class_names
+from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, fitting_size
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
-from labapp.words import brief
 
 # Draws in the first rectangle, and may add a line in the second.
 Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
@@ -39,13 +39,16 @@ def answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, 
     note(painter, footer, caption(dataset, example))
     if moment is None:
         waiting(painter, rect)
-    elif dataset.classes:
+    elif isinstance(moment.task, ClassTask):
         names = class_names(dataset)
         is_upright = rect.height() / 15 < len(names) <= rect.width() / (8 * max(map(len, names)))
         bars = draw_class_columns if is_upright else draw_class_bars
         bars(painter, rect, names, moment.answer_to(example), example.answer)
     else:
-        predicted = brief(float(moment.answer_to(example)), 4)
-        draw_text(painter, rect.adjusted(0, 0, 0, -16), predicted, size=22, bold=True, align=CENTRE)
+        predicted = moment.task.value_text(moment.answer_to(example))
+        size = fitting_size(predicted, rect.width(), (22, 16, 12), bold=True)
+        draw_text(
+            painter, rect.adjusted(0, 0, 0, -16), predicted, size=size, bold=True, align=CENTRE
+        )
         below = rect.adjusted(0, 30, 0, 0)
         draw_text(painter, below, dataset.target.name, look.colours.muted, align=CENTRE)

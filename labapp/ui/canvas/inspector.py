@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import Qt, QTimer, Signal
 
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Convolution, Layer
+from labapp.engine.layers import Layer
 from labapp.engine.plan import Stage
 from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
@@ -86,19 +86,19 @@ class LayerSection(Section):
         self.more.setVisible(
             bool(layer and any(each.advanced for each in layer.controls().values()))
         )
-        self._well.setVisible(bool(layer and layer.formulas()))
+        stage = work.analysis.stages.get(id or "")
+        self._well.setVisible(bool((layer and layer.formulas()) or (stage and stage.parameters)))
         if id is None or layer is None:
             self.heading.setText("Layer")
             self.help.setText("Click a card to see and change its settings.")
             return
         self.heading.setText(work.analysis.names[id])
         where = " Choose them on the Data page." if id == INPUT else ""
-        self.help.setText(f"{layer.__doc__}{where}")
+        self.help.setText((layer.__doc__ or "") + where)
         self.form = self.form or self._new_form(layer)
         self.form.show_settings(layer)
         self.form.show_advanced(self.shows_more)
         self.formulas.show_formulas(layer.formulas())
-        stage = work.analysis.stages.get(id)
         self.count.setText(_parameter_sum(stage) if stage else "")
         self.count.setVisible(bool(stage and stage.parameters))
 
@@ -160,9 +160,9 @@ def _parameter_term(stage: Stage, name: str) -> str:
         return counted(math.prod(shape), "bias", "biases")
     if name in ("gamma", "beta"):
         return counted(math.prod(shape), "scale" if name == "gamma" else "shift")
-    if isinstance(stage.layer, Convolution):
+    if len(shape) == 4:  # (filters, height, width, channels)
         return f"{counted(shape[0], 'filter')} of {'×'.join(map(str, shape[1:]))}"
-    return f"{' × '.join(map(str, shape))} weights"
+    return f"{' × '.join(map(str, shape))} weights" if shape else "1 weight"
 
 
 def _parameter_sum(stage: Stage) -> str:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
-from labapp.engine.activations import ACTIVATION_LABELS
-from labapp.engine.layers import LAYER_KINDS, Layer
+from labapp.engine.activations import ACTIVATIONS
+from labapp.engine.layers import LAYER_KINDS, Activation, Layer
 from labapp.ui.canvas.card import colour_of
 from labapp.ui.drawing.painting import draw_box
 from labapp.ui.drawing.theme import font
@@ -44,7 +44,9 @@ class LayerList(QListWidget):
             heading.setFont(font(10, bold=True))
             for kind in (each for each in matching if each.group == group):
                 entry = QListWidgetItem(swatch(kind), kind.title, self)
-                entry.setToolTip(tip(f"{kind.__doc__}\nDrag it onto a wire, or double-click."))
+                entry.setToolTip(
+                    tip(f"{kind.__doc__ or kind.title}\nDrag it onto a wire, or double-click.")
+                )
 
     def pick(self, entry: QListWidgetItem | None) -> None:
         if entry and entry.text() in OFFERED:
@@ -95,8 +97,8 @@ class Palette(Panel):
 
 
 def _words(kind: type[Layer]) -> str:
-    bends = ACTIVATION_LABELS.values() if kind.title == "Activation" else ()
-    return " ".join([kind.title, str(kind.group), *bends]).casefold()
+    activations = [each.label for each in ACTIVATIONS.values() if kind is Activation]
+    return " ".join([kind.title, str(kind.group), *activations]).casefold()
 
 
 def swatch(kind: type[Layer]) -> QIcon:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import as_rows
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Dense, Layer, Output
+from labapp.engine.layers import Layer, Output
 from labapp.project.work import Work
 from labapp.ui.canvas.card_parts import Picture, answer, note, waiting
 from labapp.ui.drawing.painting import (
@@ -25,10 +25,9 @@ def summary(work: Work, id: str) -> str:
         return kind_of(work.project.data).input_summary(work.dataset)
     if switched := (stage.layer if stage else layer).switched():
         return " · ".join([*switched, (stage.layer if stage else layer).summary()])
-    if isinstance(layer, Dense) and layer.units is None and stage:
-        each = "one per class" if stage.shape[-1] > 1 else "the answer"
-        return f"{stage.layer.summary()} ({each})"
-    return layer.summary()
+    if stage and stage.layer != layer:  # its size follows the task
+        return f"{stage.layer.summary()} ({work.task.outputs_text(stage.shape[-1])})"
+    return layer.summary() or (stage.shape.description if stage else "")
 
 
 def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:

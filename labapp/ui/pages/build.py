@@ -7,7 +7,7 @@ from labapp.ui.kinds import OWN_VIEWS
 from labapp.ui.pages.base import Page
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
-from labapp.ui.views.curves import AccuracyView, EntityF1View, LossView, R2View
+from labapp.ui.views.curves import LossView, ScoreView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.hidden import HiddenView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
@@ -19,7 +19,7 @@ from labapp.ui.widgets.parts import aside, column, splitter
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
-    [EntityF1View, LossView, AccuracyView, R2View, GradientView, *OWN_VIEWS.training, SurfaceView],
+    [LossView, ScoreView, GradientView, *OWN_VIEWS.training, SurfaceView],
     [*OWN_VIEWS.weights, HeatMapView, WeightHistogramView, ActivationView],
     [*OWN_VIEWS.outputs, AllOutputsView, ExampleBarsView, PredictedView],
     [*OWN_VIEWS.data, HiddenView],

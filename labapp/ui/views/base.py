@@ -46,7 +46,7 @@ class View(ShowsData, QWidget):
         super().__init__()
         self.document = document
         self.note = ""  # a few words beside the title
-        self.excuse: str | None = "Nothing to show yet."
+        self.reason: str | None = "Nothing to show yet."
         self._built: tuple[object, ...] = ()
         self._refreshed: tuple[object, ...] = ()
         self._throttle = Throttle(share=SHARE_OF_TIME, free=CHEAP, cpu_only=True)
@@ -70,17 +70,24 @@ class View(ShowsData, QWidget):
     def moment(self) -> Moment | None:
         return self.document.moment
 
-    def heading(self) -> str:
-        return self.title
+    @classmethod
+    def comes_first(cls, work: Work) -> bool:
+        """Whether a pane starts with it, ahead of the views that are listed before it."""
+        return False
+
+    @classmethod
+    def heading(cls, work: Work) -> str:
+        """The title, where it depends on the task."""
+        return cls.title
 
     def why_empty(self, moment: Moment) -> str | None:
         return None
 
     def rebuild(self, moment: Moment) -> None:
-        """The data, the network's design, the theme or an option is another."""
+        """Called when the data, the network's design, the theme or an option has changed."""
 
     def refresh(self, moment: Moment) -> None:
-        """The weights or the selection are."""
+        """Called when the weights or the selection have changed, and after `rebuild`."""
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         """Paints the view."""
@@ -114,12 +121,12 @@ class View(ShowsData, QWidget):
         self._throttle.begin()
         moment, note = self.moment(), self.note
         if not self.suits(document.work):
-            self.excuse = "This view is for another kind of data."
+            self.reason = "This view is for another kind of data or task."
         else:
-            self.excuse = self.why_empty(moment) if moment else "Mend the network to see this."
+            self.reason = self.why_empty(moment) if moment else "Fix the network to see this."
         if self.needs_rows and not document.work.dataset.split.rows:
-            self.excuse = NO_ROWS
-        if moment and not self.excuse:
+            self.reason = NO_ROWS
+        if moment and not self.reason:
             if basis != self._built:
                 self._built = basis
                 self.rebuild(moment)
@@ -148,10 +155,10 @@ class View(ShowsData, QWidget):
                 self.draw(painter, QRectF(self.rect()), moment)
             else:
                 room = QRectF(self.rect()).adjusted(12, 0, -12, 0)
-                draw_paragraph(painter, room, self.excuse or "", look.colours.muted)
+                draw_paragraph(painter, room, self.reason or "", look.colours.muted)
 
     def _shown_moment(self) -> Moment | None:
-        return None if self.excuse else self.moment()
+        return None if self.reason else self.moment()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         moment = self._shown_moment()

@@ -238,31 +238,26 @@ class LossView(Curves):
         )
 
 
-class AccuracyView(Curves):
-    title = "Accuracy"
+class ScoreView(Curves):
+    title = "Score"
     measure = "score"
 
     @classmethod
-    def suits(cls, work: Work) -> bool:
-        return work.task.metric.label.casefold() == cls.title.casefold()
+    def heading(cls, work: Work) -> str:
+        return work.task.metric.title
+
+    @classmethod
+    def comes_first(cls, work: Work) -> bool:
+        return work.task.shows_score_first
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.left.percent, self.plot.key_is_low = bool(moment.dataset.classes), True
+        self.plot.left.metric = metric = moment.task.metric
+        self.plot.key_is_low = metric.higher_is_better
         super().rebuild(moment)
 
     def _range(self, heights: Array) -> tuple[float, float]:
-        return max(math.floor(5 * heights.min(initial=0.8)) / 5, 0) - 0.02, 1.03
+        low, high = self.task.metric.span(heights, lowest=0)
+        return low - 0.03 * (high - low), high + 0.04 * (high - low)
 
     def text(self, value: float) -> str:
-        return f"{value:.1%}"
-
-
-class EntityF1View(AccuracyView):
-    title = "Entity F1"
-
-
-class R2View(AccuracyView):
-    title = "R²"
-
-    def text(self, value: float) -> str:
-        return brief(value)
+        return self.task.metric.text(value)

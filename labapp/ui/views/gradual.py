@@ -43,7 +43,7 @@ class GradualView(PlotView):
             self._go_on()
 
     def _go_on(self) -> None:
-        if not self.isVisible() or self.excuse:
+        if not self.isVisible() or self.reason:
             self._steps, self._wanted, self._refreshed = None, None, ()
             return
         if self._steps is None and self._wanted:

@@ -128,7 +128,7 @@ class ActivationView(PlotView):
         return {id: each for id, each in health.items() if id != last} or health
 
     def why_empty(self, moment: Moment) -> str | None:
-        has_units = any(hasattr(stage.layer, "activation") for stage in moment.network.plan)
+        has_units = any(stage.layer.activation_kind for stage in moment.network.plan)
         return None if has_units else "No layer of this network has an activation."
 
     def rebuild(self, moment: Moment) -> None:
@@ -175,7 +175,7 @@ class ActivationView(PlotView):
             text.setVisible(every == 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if not self.excuse:
+        if not self.reason:
             self._fit_labels()
 
     def _layer_at(self, point: QPointF) -> str | None:

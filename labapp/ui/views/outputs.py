@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.split import spread_sample
 from labapp.project.naming import caption, class_names, spelled_out
+from labapp.project.work import Work
 from labapp.tasks import Classification
 from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
@@ -86,9 +87,9 @@ class AllOutputsView(PlotView):
     needs = (Classification,)
     needs_rows = True
 
-    def heading(self) -> str:
-        is_softmax = self.document.project.graph.output.function == "softmax"
-        return self.title if is_softmax else "Sigmoid output"
+    @classmethod
+    def heading(cls, work: Work) -> str:
+        return cls.title if work.project.graph.output.function == "softmax" else "Sigmoid output"
 
     def rebuild(self, moment: Moment) -> None:
         dataset = moment.dataset

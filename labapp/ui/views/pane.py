@@ -22,10 +22,18 @@ from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 from labapp.ui.drawing.theme import font, icon, look
 from labapp.ui.files import picture_files
 from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
 
 AROUND_TITLE, ENLARGE_WIDTH = 44, 42  # the margins and the arrow; the button
+
+
+class NoView(View):
+    title = "No view"
+
+    def why_empty(self, moment: Moment) -> str:
+        return "None of this pane's usual views suits this data and task."
 
 
 class Pane(Panel):
@@ -42,6 +50,7 @@ class Pane(Panel):
         self.document = document
         self._preferred, self._offered = list(preferred), groups or [preferred]
         self._views: dict[type[View], View] = {}
+        self._chosen: list[type[View]] = []  # by the student, the latest first
         self.is_enlarged = False
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
@@ -66,23 +75,29 @@ class Pane(Panel):
         assert isinstance(view, View)
         return view
 
+    @property
+    def title(self) -> str:
+        return self.view.heading(self.document.work)
+
     def add_controls(self, controls: QLayout) -> None:
         """Between the title and the view."""
         self._column.insertLayout(1, controls)
 
     def choose(self, kind: type[View], _: bool = True) -> None:
-        self._preferred = list(dict.fromkeys([kind, *self._preferred]))
+        self._chosen = list(dict.fromkeys([kind, *self._chosen]))
         self._suit_the_data()
 
     def _suit_the_data(self) -> None:
-        suiting = (each for each in self._preferred if each.suits(self.document.work))
-        kind = next(suiting, self._preferred[0])
+        work = self.document.work
+        preferred = sorted(self._preferred, key=lambda each: not each.comes_first(work))
+        kind = next((each for each in self._chosen + preferred if each.suits(work)), NoView)
         if kind not in self._views:
             self._views[kind] = kind(self.document)
             self._views[kind].noted.connect(self.note.setText)
             self._stack.addWidget(self._views[kind])
         self._stack.setCurrentWidget(self._views[kind])
         self.note.setText(self.view.note)
+        self.view.setAccessibleName(self.title)
         self._fit_title()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -90,7 +105,7 @@ class Pane(Panel):
 
     def _fit_title(self) -> None:
         """In a narrow pane the button goes first, as the menu does its job too."""
-        title, metrics = self.view.heading(), QFontMetrics(font(14, bold=True))
+        title, metrics = self.title, QFontMetrics(font(14, bold=True))
         room = self.width() - AROUND_TITLE
         self._enlarge.setVisible(metrics.horizontalAdvance(title) + ENLARGE_WIDTH <= room)
         self.chooser.setText(
@@ -107,11 +122,15 @@ class Pane(Panel):
         for submenu in self.menu.findChildren(QMenu):
             submenu.deleteLater()
         self.menu.clear()
+        work = self.document.work
         for group in self._offered:
             for kind in group:
-                if kind.suits(self.document.work):
+                if kind.suits(work):
                     add_switch(
-                        self.menu, kind.title, kind is type(self.view), partial(self.choose, kind)
+                        self.menu,
+                        kind.heading(work),
+                        kind is type(self.view),
+                        partial(self.choose, kind),
                     )
             self.menu.addSeparator()
         self.view.add_options(self.menu)
@@ -138,10 +157,10 @@ class Pane(Panel):
         QGuiApplication.clipboard().setImage(self.picture())
 
     def save_picture(self, path: Path) -> None:
-        picture_files.save_picture(path, self.view.title, self.view.size(), self._paint_on)
+        picture_files.save_picture(path, self.title, self.view.size(), self._paint_on)
 
     def _ask_and_save(self) -> None:
-        name = self.view.title.lower()
+        name = self.title.lower()
         picture_files.ask_and_save_picture(self, self.document, name, self.save_picture)
 
 

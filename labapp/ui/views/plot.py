@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 
+from labapp.tasks import Metric
 from labapp.ui.drawing.painting import (
     RIGHT,
     as_image,
@@ -31,7 +32,7 @@ LEGEND_HEIGHT, NARROWEST_ENTRY = 18, 70
 class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
-        self.percent = False
+        self.metric: Metric | None = None  # if the axis shows a score
         self.title = ""
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
@@ -44,9 +45,8 @@ class Axis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
             return [f"{10**value:.3g}" for value in values]
-        if self.percent:
-            return [f"{round(100 * value, 6):g}%" for value in values]
-        return [_tick(round(value / spacing) * spacing if spacing else value) for value in values]
+        text = self.metric.tick if self.metric else _tick
+        return [text(round(value / spacing) * spacing if spacing else value) for value in values]
 
     def logTickValues(self, low: float, high: float, size: float, usual: Any) -> Any:
         step = max(1, int((high - low) / 5))
@@ -175,9 +175,9 @@ class PlotView(View):
         self.setLayout(column(self.plot))
 
     def redraw(self) -> None:
-        if self.plot.isHidden() != bool(self.excuse):
-            self.plot.setHidden(bool(self.excuse))
-        (self if self.excuse else self.plot.viewport()).update()
+        if self.plot.isHidden() != bool(self.reason):
+            self.plot.setHidden(bool(self.reason))
+        (self if self.reason else self.plot.viewport()).update()
 
 
 class Backdrop(pg.GraphicsObject):

@@ -11,12 +11,13 @@ from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
-from labapp.tasks import Regression
+from labapp.tasks import ClassTask, Regression
 from labapp.ui.drawing.painting import packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
 
+Span = tuple[float, float]
 MOST_POINTS = 500  # of each part
 REACH = 9  # pixels
 AMOUNT_COLOURS = ("#f6e27f", "#5cc0a6", "#24609e")  # from a low answer to a high one
@@ -34,7 +35,7 @@ def amount_colours(shares: Array) -> Array:
     return np.stack([np.interp(shares, (0, 0.5, 1), channel) for channel in stops.T], axis=-1)
 
 
-def answer_span(dataset: Dataset) -> tuple[float, float]:
+def answer_span(dataset: Dataset) -> Span:
     answers = dataset.answers[dataset.split.train]
     low, high = (float(answers.min()), float(answers.max())) if len(answers) else (-3.0, 3.0)
     return low, high if high > low else low + 1
@@ -49,14 +50,14 @@ class ScatterView(PlotView):
         colours, answers = look.colours, dataset.answers[rows]
         self.rows, self._x, self._y = rows, x, y
         held_out = np.isin(rows, dataset.split.held_out)
-        if not coloured:
-            kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
-        elif dataset.classes:
+        if coloured and isinstance(self.task, ClassTask):
             kinds, shades = answers, [look.class_colour(k) for k in range(len(dataset.classes))]
-        else:
+        elif coloured and isinstance(self.task, Regression):
             low, high = answer_span(dataset)
             kinds = np.clip(np.rint((answers - low) / (high - low) * 15), 0, 15).astype(int)
             shades = [QColor(int(each)) for each in packed(amount_colours(np.arange(16) / 15))]
+        else:
+            kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
         size = 7 if len(rows) <= 400 else 5.5
         outline = plot_pen(colours.panel, width=0.7)
         brushes = [pg.mkBrush(shade) for shade in shades]
@@ -114,13 +115,7 @@ class ScatterView(PlotView):
         if (row := self.row_at(point)) is None:
             return None
         dataset = moment.dataset
-        result = moment.predictions(np.array([row]))
-        guess = result.guesses[0]
-        says = (
-            f"{dataset.classes[guess]} ({result.values[0, guess]:.2f})"
-            if dataset.classes
-            else f"{guess:.4g}"
-        )
+        says = self.task.value_text(moment.predictions(np.array([row])).values[0])
         part = "held out" if row in dataset.split.held_out else "training"
         return f"{caption(dataset, dataset.example(row))} · {part}\nThe network says {says}"
 
@@ -135,7 +130,6 @@ class PredictedView(ScatterView):
     title = "Predicted against true"
     needs = (Regression,)
     needs_rows = True
-    axis_name = "predicted"
 
     def rebuild(self, moment: Moment) -> None:
         dataset = moment.dataset
@@ -144,22 +138,26 @@ class PredictedView(ScatterView):
             held_out if len(held_out) else dataset.split.train, moment.affordable(400)
         )
         self.note = "held out" if len(held_out) else "training"
-        self.plot.start(f"true {with_unit(dataset.target.name)}", self.axis_name)
-        self._span = padded(dataset.answers[rows])
-        perfect = self.place(np.array(self._span), np.array(self._span))
-        self.plot.addItem(pg.PlotCurveItem(*perfect, pen=plot_pen(look.colours.faint, width=1.5)))
+        self.plot.start(*self.axis_names())
+        self._perfect = pg.PlotCurveItem(pen=plot_pen(look.colours.faint, width=1.5))
+        self.plot.addItem(self._perfect)
         self.add_points(dataset, rows, dataset.answers[rows], dataset.answers[rows], coloured=False)
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
         return answers, predicted
 
-    def vertical_span(self, heights: Array) -> tuple[float, float]:
-        return self._span
+    def axis_names(self) -> tuple[str, str]:
+        return f"true {with_unit(self.dataset.target.name)}", "predicted"
+
+    def spans(self, answers: Array, predicted: Array) -> tuple[Span, Span]:
+        """They hold every point, and stay still while the predictions are in the answers' range."""
+        return padded(answers), padded(np.append(answers, predicted))
 
     def refresh(self, moment: Moment) -> None:
         result = moment.predictions(self.rows)
-        self.move_points(
-            *self.place(result.answers, np.clip(np.nan_to_num(result.values), -1e30, 1e30))
-        )
-        self.plot.show_range(self._span, self.vertical_span(self._y))
+        predicted = np.clip(np.nan_to_num(result.values), -1e30, 1e30)
+        self.move_points(*self.place(result.answers, predicted))
+        across, up = self.spans(result.answers, predicted)
+        self._perfect.setData(*self.place(np.array(across), np.array(across)))
+        self.plot.show_range(across, up)
         self.mark_row(self.document.example.row)

@@ -155,7 +155,7 @@ class SurfaceView(GradualView):
 
     def add_options(self, menu: QMenu) -> None:
         work = self.document.work
-        if self.excuse or work.checkpoint is None:
+        if self.reason or work.checkpoint is None:
             return
         for place, title in enumerate(("Across", "Up")):
             choices = menu.addMenu(title)

@@ -11,6 +11,7 @@ from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
+from labapp.engine.plan import Stage
 from labapp.project.naming import describe_weight, unit_name
 from labapp.project.work import Work
 from labapp.ui.drawing.painting import (
@@ -45,6 +46,11 @@ def why_no_weights(moment: Moment) -> str | None:
     return None if weighted_layers(moment) else "No layer of this network has weights W."
 
 
+def _is_units_by_inputs(stage: Stage) -> bool:
+    inputs = [shape[-1] for shape in stage.input_shapes]
+    return tuple(stage.parameter_shapes["W"]) == (stage.shape[-1], *inputs)
+
+
 class HeatMapView(View):
     title = "Weight maps"
     needs = (TableDataset | PictureDataset,)
@@ -73,12 +79,12 @@ class HeatMapView(View):
         stage = work.analysis.stages[id]
         rows, columns = stage.parameter_shapes["W"][0], stage.parameter_shapes["W"][1:]
         high, wide = place.height() / rows, place.width() / math.prod(columns)
-        for unit in range(rows if high >= 12 else 0):
+        for unit in range(rows if high >= 12 and rows == stage.shape[-1] else 0):
             beside = QRectF(place.left() - NAMES, place.top() + unit * high, NAMES - 6, high)
             draw_text(
                 painter, beside, unit_name(work, id, unit), size=11, align=RIGHT, is_name=True
             )
-        for source in range(columns[0] if len(columns) == 1 and wide >= 36 else 0):
+        for source in range(columns[0] if _is_units_by_inputs(stage) and wide >= 36 else 0):
             below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
             draw_text(
                 painter,
@@ -111,8 +117,10 @@ class HeatMapView(View):
             if place.contains(point):
                 W = moment.checkpoint.weights[id]["W"]
                 unit, input = cell_at(place, (len(W), W[0].size), point)
-                if W.ndim == 2:
+                if _is_units_by_inputs(moment.work.analysis.stages[id]):
                     return describe_weight(moment.work, id, unit, input)
+                if W.ndim != 4:
+                    return f"{moment.work.analysis.names[id]}: W = {W[unit].flat[input]:.4g}"
                 y, x, channel = (int(each) + 1 for each in np.unravel_index(input, W.shape[1:]))
                 return (
                     f"{moment.work.analysis.names[id]}: filter {unit + 1}, input map {channel}\n"
@@ -126,17 +134,17 @@ class HeatMapView(View):
                 self.document.choose_layer(id)
 
 
-class Histograms(PlotView):
+class WeightHistogramView(PlotView):
     """A histogram for each layer, one above the other, on one scale."""
 
-    axis_name = ""
+    title = "Weight histograms"
 
-    def values(self, moment: Moment) -> dict[str, Array]:
-        raise NotImplementedError
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_weights(moment)
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start(self.axis_name, grid=True)
-        ids = list(self.values(moment))
+        self.plot.start("weight (taller bars hold more of them)", grid=True)
+        ids = list(weighted_layers(moment))
         names = moment.work.analysis.names
         self.plot.left.setTicks([[(-index, names[id]) for index, id in enumerate(ids)]])
         self.plot.left.setWidth(12 + 6 * max(len(names[id]) for id in ids))
@@ -148,7 +156,7 @@ class Histograms(PlotView):
             self.plot.addItem(self.bars[id])
 
     def refresh(self, moment: Moment) -> None:
-        values = self.values(moment)
+        values = weighted_layers(moment)
         samples = {id: np.nan_to_num(spread_sample(values[id].ravel(), 20_000)) for id in self.bars}
         limit = min(max(map(limit_of, samples.values())), 1e30)
         for index, (id, sample) in enumerate(samples.items()):
@@ -156,14 +164,3 @@ class Histograms(PlotView):
             heights = 0.85 * counts / max(counts.max(), 1) - index
             self.bars[id].setData(edges, heights, stepMode="center")
         self.plot.show_range((-1.08 * limit, 1.08 * limit), (0.85 - len(samples), 0.95))
-
-
-class WeightHistogramView(Histograms):
-    title = "Weight histograms"
-    axis_name = "weight (taller bars hold more of them)"
-
-    def why_empty(self, moment: Moment) -> str | None:
-        return why_no_weights(moment)
-
-    def values(self, moment: Moment) -> dict[str, Array]:
-        return weighted_layers(moment)

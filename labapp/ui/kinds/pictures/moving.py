@@ -11,6 +11,7 @@ from labapp.data.split import spread_sample
 from labapp.engine.layers import Convolution
 from labapp.project.work import Work
 from labapp.tasks import Classification
+from labapp.tasks.metrics import ACCURACY
 from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
@@ -78,8 +79,8 @@ class ShiftView(ReportView, PlotView):
         self.lines: dict[str, Curve] = {}
 
     def why_empty(self, moment: Moment) -> str | None:
-        if excuse := super().why_empty(moment):
-            return excuse
+        if reason := super().why_empty(moment):
+            return reason
         if not moment.checkpoint.step:
             return "Train the network to see how it copes with pictures that have moved."
         self.trials.finding.catch_up()
@@ -94,7 +95,7 @@ class ShiftView(ReportView, PlotView):
             return
         self._drawn, self.lines = trial, {}
         self.plot.start(f"{self.axis_name} ({trial.rows:,} held-out pictures)", grid=True)
-        self.plot.left.setTicks([[(share / 100, f"{share}%") for share in range(0, 101, 25)]])
+        self.plot.left.setTicks([[(n / 4, ACCURACY.tick(n / 4)) for n in range(5)]])
         for each, when, colour in (
             (previous, "before", colours.faint),
             (trial, "now", colours.accent),
@@ -113,7 +114,10 @@ class ShiftView(ReportView, PlotView):
             return None
         amounts = next(iter(self.lines.values())).amounts
         nearest = abs(amounts - at.x()).argmin()
-        scores = (f"{name}: {curve.accuracies[nearest]:.1%}" for name, curve in self.lines.items())
+        scores = (
+            f"{name}: {ACCURACY.text(curve.accuracies[nearest])}"
+            for name, curve in self.lines.items()
+        )
         return "\n".join([f"{amounts[nearest]} {self.axis_name}", *scores])
 
 

@@ -165,10 +165,7 @@ class Pad(ExampleEditor):
         if moment is None or is_untrained:
             self.verdict.setText("Untrained network" if moment else "Broken network")
         else:
-            shares = np.nan_to_num(moment.answer_to(example))
-            self.verdict.setText(
-                f"{work.dataset.classes[shares.argmax()]} · {shares.max():.0%} sure"
-            )
+            self.verdict.setText(work.task.value_text(np.nan_to_num(moment.answer_to(example))))
 
     def _use_eraser(self, erases: bool) -> None:
         self.surface.erases = erases

@@ -15,6 +15,7 @@ from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.reading import CONLL_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
+from labapp.tasks import Tagging
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import Listing
 from labapp.tasks.tagging import TaggedWords
@@ -146,5 +147,5 @@ class SentenceBench(Bench):
 
     def _suit_the_data(self) -> None:
         self._lists.setCurrentWidget(
-            self.words if self.document.work.dataset.per_word else self.texts
+            self.words if isinstance(self.document.work.task, Tagging) else self.texts
         )

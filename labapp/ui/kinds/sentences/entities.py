@@ -93,7 +93,7 @@ class EntityScoresView(EntityView):
         if idle := baselines.get(NO_NAMES):
             self.caution += (
                 f" Word accuracy flatters: a rule that finds nothing gets "
-                f"{ACCURACY.value(idle):.0%} of the words right."
+                f"{ACCURACY.text(ACCURACY.value(idle), 0)} of the words right."
             )
         self.setAccessibleDescription(f"{self.figure}. {self.words} {self.caution}")
 

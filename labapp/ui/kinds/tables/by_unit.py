@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Basis
+from labapp.tasks import ClassTask
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
@@ -67,7 +68,7 @@ class FunctionsView(SweepView):
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         plots = self.plots()
         for sweep, area, heights in plots:
-            self._draw_layer(painter, sweep, area, heights, bool(moment.dataset.classes))
+            self._draw_layer(painter, sweep, area, heights, isinstance(self.task, ClassTask))
         hidden = len(self.sweeps) - len(plots)
         below = self.axes[0].name + (f" · enlarge for {hidden} more" if hidden else "")
         foot = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)

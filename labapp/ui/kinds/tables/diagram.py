@@ -12,7 +12,6 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.layers import Activation, Basis, Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
-from labapp.teaching.stepper.worked import units_off
 from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
@@ -151,7 +150,7 @@ class Diagram:
     def draw_units(self, painter: QPainter) -> None:
         colours = look.colours
         for neurons in self.columns:
-            off = units_off(self.work.project.graph.layers[neurons.id])
+            off = self.work.project.graph.layers[neurons.id].units_off
             outline = pen(colours.muted, 1.3 if neurons.radius > 5 else 1)
             for place, unit in enumerate(neurons.units):
                 fill = colours.faint if unit in off else colours.panel

@@ -44,8 +44,8 @@ class ImportanceView(ReportView):
         self.falls.changed.connect(self.renew)
 
     def why_empty(self, moment: Moment) -> str | None:
-        if excuse := super().why_empty(moment):
-            return excuse
+        if reason := super().why_empty(moment):
+            return reason
         if not moment.checkpoint.step:
             return "Train the network to see which features it leans on."
         self.falls.catch_up()

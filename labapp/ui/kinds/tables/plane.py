@@ -10,6 +10,7 @@ from labapp.data.tables.generated import REACH
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_features
 from labapp.engine.arrays import Array
+from labapp.tasks import Regression
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import Axis
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
@@ -48,7 +49,7 @@ class PlaneView(ScatterView):
     def rebuild(self, moment: Moment) -> None:
         dataset, rows = self.dataset, rows_to_plot(self.dataset)
         self.axes = [FeatureAxis(dataset, index) for index in self._features(dataset)]
-        self._is_curve = len(self.axes) == 1 and not dataset.classes
+        self._is_curve = len(self.axes) == 1 and isinstance(self.task, Regression)
         self._spreads = {axis.index: room_to_spread(axis, rows) for axis in self.axes}
         self._spans = (
             [self._span(axis, rows) for axis in self.axes] if len(rows) else self.typed_spans()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption, class_names
+from labapp.tasks import ClassTask, Regression
 from labapp.ui.drawing.painting import draw_box
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
@@ -90,9 +91,13 @@ class PointsView(PlaneView):
         recipe = dataset.choice.recipe
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
-        named = [] if can_paint(dataset) else class_names(moment.dataset)
+        named = (
+            class_names(dataset)
+            if isinstance(self.task, ClassTask) and not can_paint(dataset)
+            else []
+        )
         self.plot.show_legend([(name, look.class_colour(k).name()) for k, name in enumerate(named)])
-        if not moment.dataset.classes and not self._is_curve:
+        if isinstance(self.task, Regression) and not self._is_curve:
             self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(moment.dataset))
         self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
         self._wet = pg.ScatterPlotItem(pen=None)

@@ -9,10 +9,10 @@ from labapp.data.tables.encoder import NumberFeature
 from labapp.data.tables.plane import FeatureAxis, slice_inputs, some_training_rows
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
-from labapp.engine.layers import Dense, Dropout
+from labapp.engine.layers import Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
-from labapp.tasks import task_of
+from labapp.tasks import Regression
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import brief
@@ -69,15 +69,15 @@ class SweepView(View):
             values, names = trace[stage.id]["output"], unit_names(work, stage.id)
             if isinstance(stage.layer, Dropout):
                 continue  # outside training it changes nothing
-            if stage.id == OUTPUT and not dataset.classes:
-                answers = task_of(dataset).decode(values)[:, None]
+            if stage.id == OUTPUT and isinstance(self.task, Regression):
+                answers = self.task.decode(values)[:, None]
                 if np.array_equal(answers, values):
                     continue
                 values = answers
             units = values.shape[1]
             values = np.clip(np.nan_to_num(values[:, :MOST_UNITS]), -1e30, 1e30).astype(float)
             names = names or [f"unit {unit + 1}" for unit in range(values.shape[1])]
-            off = stage.layer.units_off if isinstance(stage.layer, Dense) else []
+            off = stage.layer.units_off
             title = work.analysis.names[stage.id]
             self.sweeps.append(Sweep(stage.id, title, units, names, off, values[:-1], values[-1]))
 

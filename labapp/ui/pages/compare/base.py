@@ -29,7 +29,7 @@ class RecordView(PlotView):
     def sync(self) -> None:
         if self.isVisible() and (basis := (look.colours, *self.subject())) != self._built:
             self._built, self.note = basis, ""
-            self.excuse = self.plot_records()
+            self.reason = self.plot_records()
             self.redraw()
             self.noted.emit(self.note)
 
@@ -37,6 +37,6 @@ class RecordView(PlotView):
         return None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = None if self.excuse else self.plot.value_at(event.position())
+        at = None if self.reason else self.plot.value_at(event.position())
         text = "" if at is None else self.describe_place(at)
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)

@@ -65,12 +65,11 @@ class OverlayView(RecordView):
             return f"These runs have no {PARTS[self.part]} curve."
         is_loss, plot = self.measure == "loss", self.plot
         name = "loss" if is_loss else score_name(self.runs)
-        plot.left.percent = not is_loss and all(
-            run.facts.metric.style == "percent" for run in self.runs
-        )
+        metrics = {run.facts.metric for run in self.runs}
+        plot.left.metric = metric = None if is_loss or len(metrics) > 1 else next(iter(metrics))
         plot.left.setLogMode(self._is_logarithmic)
         plot.start("epoch", f"{PARTS[self.part].replace(' ', '-')} {name}", grid=True)
-        plot.key_is_low = not is_loss
+        plot.key_is_low = not is_loss and (metric is None or metric.higher_is_better)
         for run, values in heights.items():
             pen = run_pen(run, 3.5 if run in self.chosen else 1.8)
             self.curves[run] = pg.PlotCurveItem(
@@ -98,8 +97,9 @@ class OverlayView(RecordView):
             if high > cap > 0:
                 high, self.note = cap, "the top is cut off: try the log scale"
             return -0.03 * high, 1.05 * high or 1
-        low = min(max(low, -1), 0.9)
-        return low - 0.03 * (1 - low), 1 + 0.03 * (1 - low)
+        spans = [run.facts.metric.span(self._heights(run)) for run in self.runs]
+        low, high = np.min(spans), np.max(spans)
+        return low - 0.03 * (high - low), high + 0.03 * (high - low)
 
     def describe_place(self, at: QPointF) -> str:
         lines = [f"near epoch {at.x():,.3g}"]

@@ -46,7 +46,7 @@ class SpreadView(RecordView):
             )
         plot, colours, outcomes, best = self.plot, look.colours, sweep.outcomes(), sweep.best()
         self.note = f"{sweep.data_name} · {sweep.extent()}"
-        plot.left.percent = sweep.metric.style == "percent" and not self.shows_loss
+        plot.left.metric = None if self.shows_loss else sweep.metric
         name = "loss" if self.shows_loss else sweep.metric.label
         plot.start(sweep.variable.title, f"validation {name}", grid=True)
         room = max(4, 60 // len(outcomes))
@@ -87,10 +87,8 @@ class SpreadView(RecordView):
         outcome = outcomes[round(at.x())]
         lines = [outcome.text, *dict.fromkeys(outcome.failures)]
         if numbers := self._numbers(outcome):
-            mean, width = (
-                f"{each:.1%}" if self.plot.left.percent else brief(each)
-                for each in (fmean(numbers), spread(numbers))
-            )
+            text = self.plot.left.metric.text if self.plot.left.metric else brief
+            mean, width = text(fmean(numbers)), text(spread(numbers))
             lines.append(f"mean {mean} ± {width} over {counted(len(numbers), 'seed')}")
         return "\n".join(lines)
 

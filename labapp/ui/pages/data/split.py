@@ -41,7 +41,9 @@ class SplitSection(Panel):
         self.document = document
         split = document.project.data.split
         self.method = Form(split, ["method"])
-        self.form = Form(split, ["held_out", "training_rows", "seed", "copies_together"])
+        self.form = Form(split, ["held_out", "training_rows", "seed"])
+        self.copies = Form(split, ["copies_together"])  # apart, as its title needs the field's room
+        self.copies.fields["copies_together"].setFixedWidth(22)
         self.by = Choice("Column to split by")
         self._by_row = titled("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
@@ -55,6 +57,7 @@ class SplitSection(Panel):
                 self.method,
                 self._by_row,
                 self.form,
+                self.copies,
                 self.bar,
                 self.sizes,
                 gap=5,
@@ -63,6 +66,7 @@ class SplitSection(Panel):
             0,
         )
         self.form.edited.connect(self.edit)
+        self.copies.edited.connect(self.edit)
         self.by.chosen.connect(
             lambda name: self.edit(self.document.project.data.split.changed(column=name), "split")
         )
@@ -74,7 +78,8 @@ class SplitSection(Panel):
         self.own_part.setVisible(choice.held_out_from is not None)
         self.form.show_settings(choice)
         self.form.show_field("held_out", choice.held_out_from is None)
-        self.form.show_field("copies_together", choice.method == "random")
+        self.copies.show_settings(choice)
+        self.copies.setVisible(choice.method == "random")
         self._by_row.setVisible(bool(columns) and choice.method != "random")
         self.by.offer(
             [

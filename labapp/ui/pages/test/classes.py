@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import spelled_out
-from labapp.tasks import ClassTask, task_of
+from labapp.project.work import Work
+from labapp.tasks import ClassTask, Task
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.mistakes import Confusion
 from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
@@ -21,16 +22,6 @@ from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 LINE = 15  # pixels: the least that a line of text, or a cell, needs
-
-
-def class_name(dataset: Dataset, index: int) -> str:
-    is_new = index >= (task_of(dataset).goal.classes or 0)
-    name = spelled_out(dataset, dataset.classes[index])
-    return f"(new) {name}" if is_new else name
-
-
-def _unit(dataset: Dataset) -> str:
-    return "word" if dataset.per_word else "example"
 
 
 def _widest(names: list[str]) -> int:
@@ -61,14 +52,17 @@ class ClassView(ReportView):
     needs = (ClassTask,)
     task: ClassTask
 
-    @property
-    def confusion(self) -> Confusion:
-        assert self.report.confusion is not None
-        return self.report.confusion
+    def refresh(self, moment: Moment) -> None:
+        self.known = len(self.task.classes)  # training never met the classes after these
+        self.confusion = Confusion.of(self.report.network, len(self.dataset.classes))
+
+    def class_name(self, index: int) -> str:
+        name = spelled_out(self.dataset, self.dataset.classes[index])
+        return f"(new) {name}" if index >= self.known else name
 
     def classes_that_fit(self, dataset: Dataset, room: float) -> tuple[Array, str]:
         """As many as stay legible, and what to say if that is not all."""
-        is_known = np.arange(len(dataset.classes)) < (task_of(dataset).goal.classes or 0)
+        is_known = np.arange(len(dataset.classes)) < self.known
         every = np.flatnonzero(is_known | (self.confusion.truly > 0))
         shown = self.confusion.most_confused(every, max(2, int(room // LINE)))
         cut = f"the {len(shown)} most confused of {len(every):,}; enlarge for more"
@@ -90,21 +84,22 @@ class Grid(NamedTuple):
 class ConfusionView(ClassView):
     title = "Confusion matrix"
 
-    def heading(self) -> str:
-        return "Confusion by word" if self.document.work.dataset.per_word else self.title
+    @classmethod
+    def heading(cls, work: Work) -> str:
+        answered = work.task.answered
+        return cls.title if answered == Task.answered else f"Confusion by {answered}"
 
     def grid(self, dataset: Dataset) -> Grid:
         width, height = self.width(), self.height()
-        longest = _widest([class_name(dataset, k) for k in range(len(dataset.classes))])
+        longest = _widest([self.class_name(k) for k in range(len(dataset.classes))])
         left = LINE + min(longest, width * 0.3)
-        flat_room = (width - left) / (task_of(dataset).goal.classes or 1)
+        flat_room = (width - left) / self.known
         turned = flat_room < min(longest - 6, 56)
         top = LINE + (min(longest, height * 0.24, 84) if turned else LINE + 2)
         area = QRectF(left, top, width - left - 2, height - top - LINE - 2)
         down, remark = self.classes_that_fit(dataset, min(area.width(), area.height()))
-        known = task_of(dataset).goal.classes or 0
         # A class that training never met is never predicted, so it has no column.
-        across = down[down < known] if down[0] < known else np.arange(1)
+        across = down[down < self.known] if down[0] < self.known else np.arange(1)
         return Grid(area, down, across, turned, remark)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
@@ -116,7 +111,7 @@ class ConfusionView(ClassView):
         beside = QRectF(0, area.top(), LINE, area.height())
         _draw_upward(painter, beside, "truly", is_title=True)
         for column, predicted in enumerate(grid.across):
-            cell, name = grid.cell(0, column), class_name(dataset, predicted)
+            cell, name = grid.cell(0, column), self.class_name(predicted)
             room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
             if grid.are_names_turned:
                 _draw_upward(painter, room, name, is_title=False)
@@ -126,7 +121,7 @@ class ConfusionView(ClassView):
         for row, true in enumerate(grid.down):
             cell = grid.cell(row, 0)
             room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
-            _draw_name(painter, room, class_name(dataset, true), RIGHT)
+            _draw_name(painter, room, self.class_name(true), RIGHT)
             for column in np.flatnonzero(counts[true, grid.across]).tolist():
                 count, is_right = counts[true, grid.across[column]], true == grid.across[column]
                 self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
@@ -166,10 +161,8 @@ class ConfusionView(ClassView):
         if (cell := self._cell_at(point, dataset)) is None:
             return None
         true, predicted = (dataset.classes[index] for index in cell)
-        text = (
-            f"{counted(self.confusion.counts[cell], _unit(dataset))} of {true} called {predicted}"
-        )
-        is_new = cell[0] >= (task_of(dataset).goal.classes or 0)
+        text = f"{counted(self.confusion.counts[cell], self.task.answered)} of {true} called {predicted}"
+        is_new = cell[0] >= self.known
         return f"{text}\nTraining never met {true}." if is_new else text
 
     def click(self, point: QPointF, moment: Moment) -> None:
@@ -190,7 +183,7 @@ class PerClassView(ClassView):
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours, dataset = look.colours, moment.dataset
         lines, remark = self._lines(dataset)
-        names = [class_name(dataset, index) for index, _ in lines]
+        names = [self.class_name(index) for index, _ in lines]
         left = 4 + min(_widest(names), rect.width() * 0.34)
         width = (rect.width() - left) / 2
         for (_, line), name in zip(lines, names, strict=True):
@@ -221,7 +214,7 @@ class PerClassView(ClassView):
                 return (
                     f"{moment.dataset.classes[index]}\n"
                     f"Precision: said {counted(confusion.called[index], 'time')}, {right:,} right\n"
-                    f"Recall: true of {counted(confusion.truly[index], _unit(moment.dataset))}, "
+                    f"Recall: true of {counted(confusion.truly[index], self.task.answered)}, "
                     f"{right:,} found"
                 )
         return None

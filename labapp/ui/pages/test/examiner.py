@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
-from labapp.tasks.mistakes import Confusion
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.score_words import leakage_text
 from labapp.throttle import Throttle
@@ -82,7 +81,6 @@ class Finding(QObject, Generic[Result]):
 
 class Report(NamedTuple):
     network: Predictions
-    confusion: Confusion | None
     is_trained: bool
     is_finite: bool
     leakage: str  # a sentence, if the score is too good to be true
@@ -91,10 +89,8 @@ class Report(NamedTuple):
 def examine(work: Work, rows: Array) -> Report:
     assert work.checkpoint is not None
     predictions = evaluate(work.network(), work.task, rows)
-    classes = len(work.dataset.classes)
     return Report(
         predictions.with_ranges(),
-        Confusion.of(predictions, classes) if classes else None,
         is_trained=work.checkpoint.step > 0,
         is_finite=bool(np.isfinite(predictions.values).all()),
         leakage=leakage_text(work.dataset),
@@ -135,7 +131,7 @@ class Examiner(QObject):
     def why_no_report(self) -> str | None:
         work, report = self._document.work, self.report.result
         if problem := work.analysis.obstacle:
-            return f"The network cannot run. {problem.message} Mend it on Build & train."
+            return f"The network cannot run. {problem.message} Fix it on Build & train."
         if not work.dataset.split.rows:
             return NO_ROWS
         if not len(work.dataset.split.held_out):

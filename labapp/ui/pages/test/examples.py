@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
+from labapp.tasks import Task
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import Listing, disagreements, in_cell, worst_mistakes
 from labapp.ui.pages.test.examiner import Examiner
-from labapp.ui.pages.test.numbers import RESIDUAL
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, label, row, tip
-from labapp.words import brief, counted
+from labapp.words import counted
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -30,29 +30,26 @@ class ListColumn(NamedTuple):
     text: Callable[[int], str]  # for a row of the data
 
 
-def answer_columns(dataset: Dataset, results: dict[str, Predictions]) -> list[ListColumn]:
+def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
     """The truth, then what each of `results` says. The first of them is the network's."""
     network = next(iter(results.values()))
-
-    def named(answer: Any) -> str:
-        return dataset.classes[answer] if dataset.classes else brief(answer, 4)
+    task = network.task
 
     def place(row: int) -> int:
         return int(np.searchsorted(network.rows, row))
 
-    def guess(result: Predictions) -> Callable[[int], str]:
-        return lambda row: named(result.guesses[place(row)])
+    def named(answers: Array) -> Callable[[int], str]:
+        return lambda row: task.answer_text(answers[place(row)])
 
     def remark(row: int) -> str:
-        value = network.values[place(row)]
-        return f"{value.max():.1%}" if dataset.classes else brief(value - dataset.answers[row], 4)
+        return task.remark(network.values[place(row)], network.answers[place(row)])
 
-    first, *others = (ListColumn(name, guess(result)) for name, result in results.items())
+    first, *others = (ListColumn(name, named(result.guesses)) for name, result in results.items())
     return [
         ListColumn("row", lambda row: f"{row + 1:,}"),
-        ListColumn("truly", lambda row: named(dataset.answers[row])),
+        ListColumn("truly", named(network.answers)),
         first,
-        ListColumn("how sure" if dataset.classes else RESIDUAL, remark),
+        ListColumn(task.remark_title, remark),
         *others,
     ]
 
@@ -106,8 +103,8 @@ class ExampleList(Panel):
         self.lists = Choice("Examples to list")
         self.lists.chosen.connect(self._choose_list)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
-        self.excuse = label(style="muted", wrap=True)
-        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.reason = label(style="muted", wrap=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.model = ExampleModel()
         self.table = table
         table.setTabKeyNavigation(False)
@@ -117,7 +114,7 @@ class ExampleList(Panel):
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.selectionModel().selectionChanged.connect(self._choose_example)
         heading = row(label("Examples", "heading"), self.lists, self.note, grow=self.note)
-        body = column(table, self.excuse)
+        body = column(table, self.reason)
         self.hold(column(heading, body, gap=4, grow=body), down=7)
         self.examiner.changed.connect(self._sync)
         document.changed.connect(self._sync)
@@ -141,13 +138,13 @@ class ExampleList(Panel):
         examiner, dataset = self.examiner, self.document.work.dataset
         if self._dataset is not dataset:
             self._dataset, examiner.cell = dataset, None
-        excuse = examiner.why_no_report()
+        reason = examiner.why_no_report()
         found = (examiner.report.result, examiner.baselines.result)
-        listed = (dataset, found, examiner.cell, self._wanted, excuse)
+        listed = (dataset, found, examiner.cell, self._wanted, reason)
         self._is_following = True
         if listed != self._listed:
             self._listed = listed
-            self._fill(dataset, excuse)
+            self._fill(dataset, reason)
         chosen = np.flatnonzero(self.model.rows == self.document.example.row)
         if not len(chosen):
             self.table.clearSelection()
@@ -157,24 +154,24 @@ class ExampleList(Panel):
             self.table.setAutoScroll(True)
         self._is_following = False
 
-    def _offer_lists(self, dataset: Dataset) -> str:
+    def _offer_lists(self, task: Task) -> str:
         """Returns the one to show."""
-        offered = {WORST: "Most confident mistakes" if dataset.classes else "Largest errors"}
-        differs = "Disagrees with" if dataset.classes else "Furthest from"
+        offered = {WORST: task.worst_title}
+        differs = task.differs_title
         offered |= {name: f"{differs} {name}" for name in self.examiner.baselines.result or {}}
         shown = self._wanted if self._wanted in offered else WORST
         if cell := self.examiner.cell:
             shown = CELL
-            offered[CELL] = f"Truly {dataset.classes[cell[0]]}, called {dataset.classes[cell[1]]}"
+            offered[CELL] = "Truly {}, called {}".format(*map(task.answer_text, cell))
         if list(offered.items()) != self.lists.options:
             self.lists.offer(offered.items())
         if not self.lists.view().isVisible():
             self.lists.show_value(shown)
         return shown
 
-    def _fill(self, dataset: Dataset, excuse: str | None) -> None:
-        shown, report = self._offer_lists(dataset), self.examiner.report.result
-        if report is None or excuse:
+    def _fill(self, dataset: Dataset, reason: str | None) -> None:
+        shown, report = self._offer_lists(self.document.work.task), self.examiner.report.result
+        if report is None or reason:
             self.model.show_rows(np.zeros(0, int), [])
             self._fitted = None
             self.note.setText("")
@@ -190,16 +187,16 @@ class ExampleList(Panel):
                 listing = disagreements(network, results[shown])
                 if_none = "They agree on every held-out example."
             self._list(dataset, results, listing)
-            excuse = None if listing.total else if_none
+            reason = None if listing.total else if_none
             if listing.total and self._fitted != (dataset, shown):
                 self._fitted = dataset, shown
                 self._fit_columns()
-        self.excuse.setText(excuse or "")
-        self.excuse.setVisible(bool(excuse))
-        self.table.setVisible(not excuse)
+        self.reason.setText(reason or "")
+        self.reason.setVisible(bool(reason))
+        self.table.setVisible(not reason)
 
     def _list(self, dataset: Dataset, results: dict[str, Predictions], listing: Listing) -> None:
-        columns = answer_columns(dataset, results) + self._describe(dataset)
+        columns = answer_columns(results) + self._describe(dataset)
         self.model.show_rows(results["network"].rows[listing.places], columns)
         self.note.setText(_count(listing))
 

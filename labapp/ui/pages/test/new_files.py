@@ -34,7 +34,7 @@ class PredictButton(QWidget):
     def _enable(self) -> None:
         can_run = self.document.work.checkpoint is not None
         self.button.setEnabled(can_run)
-        self.button.setToolTip(tip(self._help if can_run else "Mend the network first."))
+        self.button.setToolTip(tip(self._help if can_run else "Fix the network first."))
 
     def _predict_file(self) -> None:
         if source := self._ask(self):

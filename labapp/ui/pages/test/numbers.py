@@ -1,9 +1,11 @@
 """For regression: how far off the predictions are, and the prediction for one example."""
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.tables.names import spoken
+from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.tasks import Regression
@@ -11,42 +13,37 @@ from labapp.ui.drawing.painting import CENTRE, draw_text, limit_of
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
-from labapp.ui.views.scatter import PredictedView
-
-RESIDUAL = "predicted − true"  # the course's Y − T, in the target's own units
+from labapp.ui.views.scatter import PredictedView, Span
 
 
 class ResidualsView(PredictedView):
     """A pattern in them is something that the network has yet to learn."""
 
     title = "Residuals"
-    axis_name = RESIDUAL
 
-    def rebuild(self, moment: Moment) -> None:
-        super().rebuild(moment)
+    def axis_names(self) -> tuple[str, str]:
         # Against the true value, even a perfect fit's residuals would slope.
-        self.plot.bottom.setLabel("predicted", color=look.colours.muted, **{"font-size": "11px"})
+        return "predicted", self.task.remark_title
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
         return predicted, predicted - answers
 
-    def vertical_span(self, heights: Array) -> tuple[float, float]:
-        limit = limit_of(heights * 1.05)
-        return -limit, limit
+    def spans(self, answers: Array, predicted: Array) -> tuple[Span, Span]:
+        limit = limit_of(1.05 * (predicted - answers))
+        return padded(np.append(answers, predicted)), (-limit, limit)
 
 
 class ExampleNumberView(View):
     title = "This example"
     needs = (Regression,)
+    task: Regression
 
     def refresh(self, moment: Moment) -> None:
         self.note = caption(moment.dataset, self.document.example)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         dataset, example, muted = moment.dataset, self.document.example, look.colours.muted
-        task = moment.task
-        assert isinstance(task, Regression)
-        predicted = float(moment.answer_to(example))
+        task, predicted = self.task, float(moment.answer_to(example))
         line = QRectF(0, rect.center().y() - 20, rect.width(), 40)
         name = f"predicted {spoken(dataset.target.name)[0]}"
         draw_text(painter, line.translated(0, -30), name, muted, align=CENTRE)

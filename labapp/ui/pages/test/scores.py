@@ -2,14 +2,21 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
-from labapp.project.work import Work
-from labapp.tasks import EntityTagging
 from labapp.tasks.base import Predictions
 from labapp.teaching.score_words import UNTRAINED, meaning, verdict
-from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text, pen
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    draw_box,
+    draw_paragraph,
+    draw_text,
+    pen,
+    tick_step,
+)
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.state.document import Document
@@ -17,8 +24,7 @@ from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
-NAME_WIDTH, VALUE_WIDTH, AXIS_HEIGHT = 134, 50, 31
-LOWEST_R2 = -1.0
+VALUE_WIDTH, AXIS_HEIGHT, TICK_WIDTH = 50, 31, 46
 
 
 class ScoresView(ReportView):
@@ -29,10 +35,6 @@ class ScoresView(ReportView):
         self.setMinimumSize(260, 220)
         self.lines: dict[str, Predictions] = {}
         self._places: list[tuple[QRectF, str]] = []
-
-    @classmethod
-    def suits(cls, work: Work) -> bool:
-        return not isinstance(work.task, EntityTagging)
 
     def refresh(self, moment: Moment) -> None:
         network, baselines = self.report.network, self.examiner.baselines.result or {}
@@ -58,22 +60,22 @@ class ScoresView(ReportView):
     def _draw_ranges(self, painter: QPainter, rect: QRectF) -> None:
         colours, network = look.colours, self.report.network
         metric, ours = network.task.metric, network.estimate()
-        track = rect.adjusted(NAME_WIDTH, 0, -VALUE_WIDTH - 8, 0)
-        ends = [
-            end for each in self.lines.values() for end in each.estimate() if math.isfinite(end)
-        ]
-        lowest = max(LOWEST_R2, min(0.5, math.floor(min(ends, default=0) * 4 + 0.04) / 4))
+        names = max(map(QFontMetrics(font(12, bold=True)).horizontalAdvance, self.lines)) + 8
+        track = rect.adjusted(names, 0, -VALUE_WIDTH - 8, 0)
+        lowest, highest = metric.span(np.ravel([each.estimate() for each in self.lines.values()]))
+        extent = highest - lowest
 
         def x(value: float) -> float:
-            return track.left() + track.width() * (max(value, lowest) - lowest) / (1 - lowest)
+            return track.left() + track.width() * (max(value, lowest) - lowest) / extent
 
-        step = 0.25 if track.width() * 0.25 / (1 - lowest) > 38 else 0.5
-        for tick in (1 - step * count for count in range(int((1 - lowest) / step) + 1)):
+        step = tick_step(extent * TICK_WIDTH / max(track.width(), TICK_WIDTH))
+        for count in range(math.ceil(lowest / step - 1e-6), math.floor(highest / step + 1e-6) + 1):
+            tick = count * step
             painter.fillRect(QRectF(round(x(tick)), rect.top(), 1, rect.height()), colours.line)
             text = metric.tick(tick)
             below = QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14)
             draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
-        legend = f"dot: {self.document.work.task.metric.label} · bar: its 95% range"
+        legend = f"dot: {metric.label} · bar: its 95% range"
         below = QRectF(rect.left(), rect.bottom() + 16, rect.width(), 14)
         draw_text(painter, below, legend, colours.muted, 11, align=CENTRE)
 
@@ -98,7 +100,7 @@ class ScoresView(ReportView):
                 dot = QRectF(x(score.value) - 4, middle - 4, 8, 8)
                 draw_box(painter, dot, colour, 4, pen(colours.panel))
             elif score.value < lowest:
-                draw_text(painter, line.adjusted(NAME_WIDTH, 0, 0, 0), "← far lower", colour, 11)
+                draw_text(painter, line.adjusted(names, 0, 0, 0), "← far lower", colour, 11)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for line, name in self._places:

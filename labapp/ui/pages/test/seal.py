@@ -61,7 +61,7 @@ class SealPanel(Panel):
         if not len(work.dataset.split.sealed):
             return "There are too few rows to seal any."
         if work.checkpoint is None:
-            return "Mend the network first."
+            return "Fix the network first."
         if self.document.is_training:
             return "Pause training first."
         if not work.checkpoint.step:
