@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from labapp.design.goal import Goal
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
-from labapp.engine.layers import Dense, Embedding, Flatten, Layer, MeanOverWords, Output
+from labapp.engine.layers import GRU, Dense, Embedding, Flatten, Layer, MeanOverWords, Output
 from labapp.engine.shapes import Holds
 from labapp.project.work import Work
 from labapp.tasks import METRICS, TASKS, Metric, Task
@@ -109,7 +109,9 @@ def see_every_view(student, but=()):
         ("curve", [Dense()]),
         pytest.param("penguins", [Dense()], marks=pytest.mark.slow),
         pytest.param("shapes", [Flatten(), Dense()], marks=pytest.mark.slow),
-        pytest.param("names", [Embedding(), MeanOverWords()], marks=pytest.mark.slow),
+        pytest.param(
+            "names", [Embedding(), GRU(), MeanOverWords(), Dense()], marks=pytest.mark.slow
+        ),
     ],
 )
 def test_every_page_opens_with_a_new_task(student, monkeypatch, sample, layers):

@@ -1,6 +1,5 @@
 """What all live views share: they follow the document, and cost nothing while out of sight."""
 
-from collections.abc import Sequence
 from types import UnionType
 from typing import ClassVar
 
@@ -18,6 +17,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.widgets.parts import tip
 
+Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
 CHEAP = 0.005  # seconds
 SHARE_OF_TIME = 0.1  # the most that a slower view may take from training
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
@@ -37,7 +37,7 @@ class View(ShowsData, QWidget):
     """A subclass prepares in `rebuild` and `refresh`, and paints in `draw` unless it has a plot."""
 
     title: ClassVar[str]
-    needs: ClassVar[Sequence[type | UnionType]] = ()  # classes of the dataset and of the task
+    needs: ClassVar[Needs] = ()
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
     noted = Signal(str)

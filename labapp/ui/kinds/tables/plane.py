@@ -1,6 +1,7 @@
 """The examples on a plane of two features that the student can choose."""
 
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtWidgets import QGraphicsItem, QMenu
@@ -12,6 +13,7 @@ from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_featur
 from labapp.engine.arrays import Array
 from labapp.tasks import Regression
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.base import Needs
 from labapp.ui.views.plot import Axis
 from labapp.ui.views.scatter import ScatterView, rows_to_plot
 from labapp.ui.widgets.parts import add_switch
@@ -36,7 +38,7 @@ def room_to_spread(axis: FeatureAxis, rows: Array) -> float:
 
 
 class PlaneView(ScatterView):
-    needs = (TableDataset,)
+    needs: ClassVar[Needs] = (TableDataset,)
     dataset: TableDataset
     wanted: tuple[str, ...] = ()  # the features that the student chose, by name
 
