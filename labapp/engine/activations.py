@@ -11,7 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from labapp.engine.arrays import Array, one_where_positive, positive_part
+from labapp.engine.arrays import Array
+from labapp.engine.fast import one_where_positive, positive_part
 
 Activated = tuple[Array, Callable[[], Array]]
 LEAK = 0.01

@@ -5,8 +5,6 @@ use, the shape's class counted on from the end of the vocabulary. Padding has po
 has a row for each position.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from labapp.engine.arrays import PADDING, Array, as_rows
@@ -31,31 +29,12 @@ def look_up(table: Array, positions: Array) -> Array:
     return found
 
 
-def add_to_rows(gradient: Array, positions: Array, blame: Array) -> None:
-    """gradient += one-hot vectorsᵀ · blame: a row is to blame wherever its word was."""
-    positions, blame = as_rows(positions), as_rows(blame)
+def add_to_rows(gradient: Array, positions: Array, delta: Array) -> None:
+    """gradient += one-hot vectorsᵀ · delta: a row gets a gradient from each use of its word."""
+    positions, delta = as_rows(positions), as_rows(delta)
     real = np.flatnonzero(positions[:, 0] != PADDING)
     for column in positions.T:
         # Sorting brings the uses of each row together, and a run is quick to add up.
         order = real[column[real].argsort(kind="stable")]
         starts = np.flatnonzero(np.diff(column[order], prepend=PADDING))
-        gradient[column[order[starts]]] += np.add.reduceat(blame.take(order, axis=0), starts)
-
-
-class Table(NamedTuple):
-    """Where a table lies among a network's parameters."""
-
-    place: slice
-    rows: int
-
-    def within(self, flat: Array) -> Array:
-        return flat[self.place].reshape(self.rows, -1)
-
-
-class UsedRows(NamedTuple):
-    """Copies of the few rows of a table that a batch used. Training leaves the rest alone."""
-
-    table: Table
-    indices: Array
-    weights: Array
-    gradient: Array
+        gradient[column[order[starts]]] += np.add.reduceat(delta.take(order, axis=0), starts)

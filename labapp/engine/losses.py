@@ -12,7 +12,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.activations import sigmoid
-from labapp.engine.arrays import Array, as_rows, ones
+from labapp.engine.arrays import Array, as_rows, from_rows
+from labapp.engine.fast import ones, row_maxima
 
 
 @cache
@@ -36,8 +37,8 @@ def as_vectors(targets: Array, outputs: int) -> Array:
 
 def log_softmax(a: Array) -> Array:
     # Taking the same amount from every score changes no probability, and e^0 cannot overflow.
-    shifted = a - np.maximum.reduce(a, axis=-1, keepdims=True)
-    totals = np.exp(shifted).dot(ones(a.shape[-1], a.dtype))
+    shifted = a - row_maxima(a)
+    totals = np.exp(shifted).dot(ones(a.shape[-1]))
     shifted -= np.log(totals)[..., None]
     return shifted
 
@@ -80,9 +81,8 @@ class Loss(NamedTuple):
             losses, delta = self.by_row(as_rows(scores), as_rows(T))
             share = 1 / max(len(losses), 1)
             delta *= share
-            return float(losses.dot(ones(len(losses), losses.dtype))) * share, delta.reshape(
-                scores.shape
-            )
+            total = losses.dot(ones(len(losses)))
+            return float(total) * share, from_rows(delta, like=scores)
         counts = weights > 0  # padding has no loss at all
         shares = (weights[counts] / weights.sum()).astype(scores.dtype)
         losses, counted_delta = self.by_row(scores[counts], T[counts])

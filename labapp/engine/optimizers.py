@@ -1,66 +1,66 @@
 """The gradient says which way is uphill. An optimizer decides how far to step the other way.
 
-Each rule changes the weights W in place, given their gradient g, the learning rate, the number t
-of this update, and whatever it remembers from earlier ones. The rules work in place and use g as
-scrap paper, because making a new array for every operation would take longer than the arithmetic.
+Each rule changes the weights W in place. It gets the learning rate η, the number t of this update,
+the gradient g = ∂L/∂W, and the arrays that it remembers from earlier updates, which start at zero.
+It may overwrite g.
 """
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from labapp.engine.arrays import Array, blank
-from labapp.engine.lookup import UsedRows
+from labapp.engine.arrays import Array
+from labapp.engine.fast import aligned_copy, over_root, scalar
+from labapp.engine.parameters import Part
 
-MOMENTUM = 0.9
+MOMENTUM = 0.9  # also Adam's β₁
 RMSPROP_DECAY = 0.99
-ADAM_DECAY = 0.999
-EPSILON = 1e-8  # keeps a division by zero away
+ADAM_DECAY = 0.999  # β₂
+EPSILON = 1e-8  # ε, which prevents a division by zero
 
 
-def sgd(rate: float, t: int, W: Array, g: Array) -> None:
-    """W ← W − η g"""
-    g *= rate
-    W -= g
+def sgd(eta: float, t: int, W: Array, g: Array) -> None:
+    W -= eta * g
 
 
-def momentum(rate: float, t: int, W: Array, g: Array, velocity: Array) -> None:
-    """A ball rolling downhill: steps that agree build up speed, and zigzags cancel."""
+def momentum(eta: float, t: int, W: Array, g: Array, velocity: Array) -> None:
+    """Like a ball rolling downhill: steps that agree build up speed, and zigzags cancel."""
     velocity *= MOMENTUM
-    velocity += g
-    W -= np.multiply(velocity, rate, out=g)
+    velocity += g  # velocity ← 0.9 velocity + g
+    W -= eta * velocity
 
 
-def rmsprop(rate: float, t: int, W: Array, g: Array, squares: Array) -> None:
-    """Divides by the gradient's recent size, so that every weight moves at a like speed."""
-    squares *= RMSPROP_DECAY
-    squares += (1 - RMSPROP_DECAY) * g * g
-    g /= np.sqrt(squares) + EPSILON
-    sgd(rate, t, W, g)
+def rmsprop(eta: float, t: int, W: Array, g: Array, v: Array) -> None:
+    """Divides by the gradient's recent size, so that all weights move at a similar speed."""
+    v *= RMSPROP_DECAY
+    v += (1 - RMSPROP_DECAY) * g * g  # v ← 0.99 v + 0.01 g²
+    W -= eta * g / (np.sqrt(v) + EPSILON)
 
 
-def adam(rate: float, t: int, W: Array, g: Array, velocity: Array, squares: Array) -> None:
-    """Momentum and RMSProp together: W ← W − η mean(g) / (√mean(g²) + ε)."""
-    velocity *= MOMENTUM
-    velocity += g
-    squares *= ADAM_DECAY
-    squares += np.square(g, out=g)
-    # Those are fading sums. Dividing by how many terms each is worth turns them into means.
-    velocity_terms = (1 - MOMENTUM**t) / (1 - MOMENTUM)
-    root_of_terms = math.sqrt((1 - ADAM_DECAY**t) / (1 - ADAM_DECAY))
-    step = np.sqrt(squares, out=g)
-    step += EPSILON * root_of_terms
-    np.divide(velocity, step, out=step)
-    step *= rate * root_of_terms / velocity_terms
-    W -= step
+def adam(eta: float, t: int, W: Array, g: Array, m: Array, v: Array) -> None:
+    """Momentum and RMSProp together: m̂ is the recent mean of g, and v̂ the recent mean of g².
+
+    Textbooks write m ← β₁ m + (1 − β₁) g, and m̂ = m / (1 − β₁ᵗ). Here the factor (1 − β₁) is moved
+    from the first formula to the second, and likewise for v. That is quicker, and m̂ and v̂ are the same.
+    """
+    beta_1, beta_2 = MOMENTUM, ADAM_DECAY
+    m *= scalar(beta_1)
+    m += g  # m ← β₁ m + g
+    v *= scalar(beta_2)
+    g *= g
+    v += g  # v ← β₂ v + g²
+    # The bias correction makes up for m and v having started at zero.
+    m_correction = (1 - beta_1) / (1 - beta_1**t)  # m̂ = m_correction · m
+    v_correction = (1 - beta_2) / (1 - beta_2**t)  # v̂ = v_correction · v
+    # W ← W − η m̂ / (√v̂ + ε)
+    W -= over_root(eta * m_correction, m, v_correction, v, EPSILON, spare=g)
 
 
 class Rule(NamedTuple):
     label: str
     update: Callable[..., None]
-    remembers: tuple[str, ...] = ()
+    remembers: tuple[str, ...] = ()  # its arrays, by their names in saved files
     decays_weights: bool = False
 
 
@@ -73,36 +73,22 @@ RULES: dict[OptimizerName, Rule] = {
     "adamw": Rule("AdamW", adam, ("velocity", "squares"), decays_weights=True),
 }
 
-PIECE = 32_768  # values: a piece stays in the processor's cache through a whole rule
-
 
 class Optimizer:
-    """Applies a rule to the learning part of a network's parameters, which lie in one flat array."""
+    """Applies a rule to a network's parameters, and keeps the arrays that the rule remembers."""
 
-    def __init__(
-        self, name: OptimizerName, parameters: Array, gradient: Array, learning: slice = slice(None)
-    ) -> None:
+    def __init__(self, name: OptimizerName, parameters: Array) -> None:
         self.rule = RULES[name]
         self.updates = 0
-        self._parameters = parameters
         self.memory = {
-            name: blank(parameters.shape, parameters.dtype, 0) for name in self.rule.remembers
+            name: aligned_copy(np.zeros_like(parameters)) for name in self.rule.remembers
         }
-        arrays = [each[learning] for each in (parameters, gradient, *self.memory.values())]
-        starts = range(0, len(arrays[0]), PIECE)
-        self._pieces = [[array[start : start + PIECE] for array in arrays] for start in starts]
 
-    def step(self, rate: float, used_rows: Sequence[UsedRows] = ()) -> None:
+    def step(self, eta: float, parts: list[Part]) -> None:
         self.updates += 1
-        for piece in self._pieces:
-            self.rule.update(rate, self.updates, *piece)
-        for table, rows, W, g in used_rows:
-            memory = [table.within(each).take(rows, axis=0) for each in self.memory.values()]
-            self.rule.update(rate, self.updates, W, g, *memory)
-            wholes = (self._parameters, *self.memory.values())
-            for whole, part in zip(wholes, (W, *memory), strict=True):
-                table.within(whole)[rows] = part
+        for part in parts:
+            part.update(self.rule.update, eta, self.updates, self.memory)
         if self.updates % 128 == 0:
-            # A fading memory ends as a "subnormal" number, on which some processors crawl.
-            for remembered in self.memory.values():
-                remembered *= np.abs(remembered) > 1e-30
+            # A fading value ends up "subnormal", and some processors are very slow with those.
+            for array in self.memory.values():
+                array *= np.abs(array) > 1e-30

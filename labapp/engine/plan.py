@@ -4,9 +4,13 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from labapp.engine.arrays import Sizes
+from labapp.engine.arrays import Array, Sizes
 from labapp.engine.layers import Layer
 from labapp.engine.shapes import Shape
+
+# Bounds for one piece of a long prediction: on its memory, and on its time, to tens of milliseconds.
+VALUES_AT_ONCE = 2_000_000
+WORK_AT_ONCE = 500_000_000  # multiplications
 
 
 @dataclass(frozen=True)
@@ -46,3 +50,20 @@ class Stage:
 
 
 Plan = tuple[Stage, ...]  # from the Input to the Output
+
+
+def after_weights(plan: Plan) -> set[str]:
+    """The layers that have any weights between them and the Input."""
+    weighted, after = {stage.id for stage in plan if stage.parameter_shapes}, set[str]()
+    for stage in plan:
+        if any(id in weighted or id in after for id in stage.sources):
+            after.add(stage.id)
+    return after
+
+
+def examples_at_once(plan: Plan, X: Array) -> int:
+    """How many examples like these to put through the network together."""
+    values, work = sum(stage.values_held for stage in plan), sum(stage.work for stage in plan)
+    # Those counts are for a sequence of typical length.
+    longer = max(1, X.shape[1] // plan[0].shape[0]) if plan[0].shape.is_sequence else 1
+    return max(1, min(VALUES_AT_ONCE // values, WORK_AT_ONCE // work) // longer)

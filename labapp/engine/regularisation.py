@@ -1,24 +1,40 @@
-"""Ways to keep weights small and steps safe. Each changes its first argument in place."""
+"""Ways to keep weights small and steps safe. Each changes the weights or the gradient in place."""
+
+import math
 
 import numpy as np
 
-from labapp.engine.arrays import Array
+from labapp.engine.fast import scalar
+from labapp.engine.parameters import Part
 
 
-def add_penalties(gradient: Array, weights: Array, l1: float, l2: float) -> None:
+def add_penalties(parts: list[Part], l1: float, l2: float) -> None:
     """L1 pulls every weight to zero with equal force; L2 pulls hardest on the largest."""
-    if l1:
-        gradient += l1 * np.sign(weights)
-    if l2:
-        gradient += l2 * weights
+    for part in parts:
+        W, g = part.penalised
+        if l1:
+            g += l1 * np.sign(W)
+        if l2:
+            g += scalar(l2) * W
 
 
-def clip(gradient: Array, size: float, limit: float) -> None:
+def gradient_norm(parts: list[Part]) -> float:
+    """‖g‖ = √Σ g², over all the weights that learn."""
+    total = 0.0
+    for part in parts:
+        total += float(part.gradient.dot(part.gradient))
+    return math.sqrt(total)
+
+
+def clip(parts: list[Part], norm: float, limit: float) -> None:
     """Shortens a gradient that is longer than `limit`, and keeps its direction."""
-    if size > limit:
-        gradient *= limit / size
+    if norm > limit:
+        for part in parts:
+            part.gradient *= limit / norm
 
 
-def decay(weights: Array, rate: float, strength: float) -> None:
+def decay(parts: list[Part], rate: float, strength: float) -> None:
     """AdamW shrinks the weights directly, where Adam's scaling cannot undo it."""
-    weights *= 1 - rate * strength
+    for part in parts:
+        W, _ = part.penalised
+        W *= 1 - rate * strength

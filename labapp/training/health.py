@@ -10,7 +10,8 @@ from labapp.data.split import spread_sample
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
-from labapp.engine.network import VALUES_AT_ONCE, Network
+from labapp.engine.network import Network
+from labapp.engine.plan import VALUES_AT_ONCE
 from labapp.tasks import task_of
 
 NEARLY_ALWAYS = 0.9

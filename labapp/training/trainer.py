@@ -8,7 +8,7 @@ import numpy as np
 from labapp import limits
 from labapp.data.dataset import Dataset
 from labapp.engine import regularisation
-from labapp.engine.arrays import LARGE
+from labapp.engine.fast import aligned_copy
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
 from labapp.engine.optimizers import Optimizer
@@ -21,9 +21,6 @@ from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_e
 from labapp.training.settings import TrainingSettings
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
-# A small step from a calm place hardly ever lands in an overflow. While training goes like that,
-# a large network, which is slow to copy, has its weights put aside only every few steps.
-CALM, SMALL_RATE, STEPS_BETWEEN_COPIES = 100, 0.03, 16
 
 
 class Trainer:
@@ -34,14 +31,12 @@ class Trainer:
     ) -> None:
         require_trainable(plan, dataset, settings)
         self.network = Network(plan, start.weights)
-        self._gradient = self.network.gradient[self.network.learning]
         self.dataset, self._seed = dataset, seed
         self.steps, self.epoch, self._position = start.step, start.epoch, start.position
         self.ending: Ending | None = start.ending
         self.scoring_seconds = 0.0
         self._rows = len(dataset.split.train)
-        self._last_finite = self.network.parameters.copy()
-        self._copy_every = 1 if self._last_finite.size < LARGE else STEPS_BETWEEN_COPIES
+        self._last_finite = aligned_copy(self.network.parameters)
         self._scorekeeper = Scorekeeper(self.network, dataset, start)
 
         self._streams = {each.name: each.seeded(seed) for each in (Stream.SHUFFLE, Stream.DROPOUT)}
@@ -53,7 +48,7 @@ class Trainer:
         self._changes = start.changes or (Change(0, 0, settings),)
         self._last_epoch = settings.epochs
         self.settings = start.settings_so_far() if start.changes else settings
-        self._optimizer = self._new_optimizer()
+        self._optimizer = Optimizer(self.settings.optimizer, self.network.parameters)
         self._optimizer.updates = start.updates
         if start.updates:
             for name, remembered in start.memory.items():
@@ -78,51 +73,41 @@ class Trainer:
         with np.errstate(all="ignore"):  # overflow is checked for, not warned about
             np.setbufsize(1024)  # quicker on slices of maps; leaving `errstate` undoes it
             while self.steps < last_step and self.epoch < until_epoch and not self.is_over:
+                if self.steps == self._next_change:
+                    self._follow_changes()
                 self._step()
 
     def _step(self) -> None:
-        if self.steps == self._next_change:
-            self._follow_changes()
-        network, settings, gradient = self.network, self.settings, self._gradient
-        X, T, weights = next(self._batches)
-        if self.dataset.varies_in_training:
+        network, settings = self.network, self.settings
+        X, T, target_weights = next(self._batches)
+        if self.dataset.varies_in_training:  # data augmentation
             X = self.dataset.varied(X, Stream.AUGMENTATION.seeded(self._seed, self.steps))
 
         scores, backward = network.forward(X, self._context)
-        loss, delta = network.loss.mean(scores, T, weights)
-        backward(delta)
-        used_rows = network.used_rows() if network.tables else ()
+        loss, delta = network.loss.mean(scores, T, target_weights)  # L, and δ = ∂L/∂scores
+        backward(delta)  # g = ∂L/∂W, for every layer
 
+        parts = network.learning_parts()  # the weights W that learn, each with its gradient g
         if settings.l1 or settings.l2:
-            part = network.penalised
-            regularisation.add_penalties(
-                gradient[part], network.parameters[part], settings.l1, settings.l2
-            )
-            for rows in used_rows:
-                regularisation.add_penalties(rows.gradient, rows.weights, settings.l1, settings.l2)
-        size_squared = float(gradient.dot(gradient))
-        for rows in used_rows:
-            size_squared += float(np.vdot(rows.gradient, rows.gradient))
-        if not loss + size_squared < OVERFLOW:  # "not <" catches NaN too
+            regularisation.add_penalties(parts, settings.l1, settings.l2)  # g += λ₁ sign(W) + λ₂ W
+        norm = regularisation.gradient_norm(parts)  # ‖g‖
+        if not loss + norm * norm < OVERFLOW:  # "not <" catches NaN too
             self._diverge()
             return
-        is_calm = loss + size_squared <= CALM and settings.learning_rate <= SMALL_RATE
-        if not is_calm or self.steps % self._copy_every == 0:
-            self._last_finite[:] = network.parameters
+        self._last_finite[:] = network.parameters  # to go back to, if this update overflows
         if settings.clip:
-            for each in (gradient, *(rows.gradient for rows in used_rows)):
-                regularisation.clip(each, math.sqrt(size_squared), settings.clip)
+            regularisation.clip(parts, norm, settings.clip)
 
         start = self.progress
-        rate = settings.rate(start, start + len(X) / self._rows)
+        eta = settings.rate(start, start + len(X) / self._rows)
         if self._optimizer.rule.decays_weights:
-            regularisation.decay(network.parameters[network.penalised], rate, settings.weight_decay)
-            for rows in used_rows:
-                regularisation.decay(rows.weights, rate, settings.weight_decay)
-        self._optimizer.step(rate, used_rows)
+            regularisation.decay(parts, eta, settings.weight_decay)  # W ← (1 − η λ) W
+        self._optimizer.step(eta, parts)  # W ← W − η g, or a refinement of that
+        self._count_step(len(X), start)
 
+    def _count_step(self, rows: int, start: float) -> None:
         self.steps += 1
-        self._position += len(X)
+        self._position += rows
         if self._position == self._rows:
             self._end_epoch()
         elif self._rows >= LONG_EPOCH and is_due_within_epoch(start, self.progress):
@@ -142,7 +127,7 @@ class Trainer:
         keeper = self._scorekeeper
         if keeper.has_run_out_of_patience(self.epoch, self.settings):
             self.ending = "stopped-early"
-        # A run that is retraced passes through the ends that it came to before it was extended.
+        # A run that is replayed from an earlier step goes on past the places where it once ended.
         at_an_end = self.ending is not None or self.epoch >= self.settings.epochs
         if self.ending == "stopped-early" and self._changes[-1].step >= self.steps:
             self.ending = None
@@ -172,12 +157,6 @@ class Trainer:
         size = self.settings.batch_rows(self._rows)
         self._batches = task_of(self.dataset).batches(self._order[self._position :], size)
 
-    def _new_optimizer(self) -> Optimizer:
-        network = self.network
-        return Optimizer(
-            self.settings.optimizer, network.parameters, network.gradient, network.learning
-        )
-
     def change(self, settings: TrainingSettings) -> None:
         """New settings from the next step on. Steps already taken keep theirs."""
         if settings != self._changes[-1].settings:
@@ -194,7 +173,7 @@ class Trainer:
         later = (each.step for each in self._changes if each.step > self.steps)
         self._next_change = next(later, -1)
         if self.settings.optimizer != optimizer:
-            self._optimizer = self._new_optimizer()
+            self._optimizer = Optimizer(self.settings.optimizer, self.network.parameters)
         self._deal_batches()
 
     def checkpoint(self) -> Checkpoint:

@@ -60,6 +60,6 @@ def test_a_trace_holds_the_numbers_that_the_gradient_is_made_of():
 def test_predicting_in_pieces_changes_nothing(monkeypatch):
     network = network_of(CHAIN)
     whole = network.predict(X)
-    monkeypatch.setattr("labapp.engine.network.VALUES_AT_ONCE", 1)
+    monkeypatch.setattr("labapp.engine.plan.VALUES_AT_ONCE", 1)
     assert np.allclose(network.predict(X), whole)
     assert network.predict(X[:0]).shape == (0, 3)

@@ -55,7 +55,7 @@ def test_schedules(schedule, warm_up, rates):
 
 def test_added_epochs_leave_earlier_rates_alone(monkeypatch):
     rates = []
-    monkeypatch.setattr(Optimizer, "step", lambda _, rate, used_rows: rates.append(rate))
+    monkeypatch.setattr(Optimizer, "step", lambda _, rate, parts: rates.append(rate))
     first = trained(short_run(schedule="cosine", batch_size=None, learning_rate=1))
     longer = trained(with_settings(first, epochs=6))
     assert rates == pytest.approx([1, 0.854, 0.5, 0.146, 0.25, 0.067], abs=1e-3)
@@ -75,9 +75,8 @@ def test_a_run_that_diverges_keeps_finite_weights(optimizer, size):
     assert np.isfinite(work.checkpoint.history["train_loss"]).all()
 
 
-@pytest.mark.parametrize(("units", "steps_lost"), [(8, 1), (4096, 16)])
-def test_a_sudden_divergence_goes_back_only_a_few_steps(units, steps_lost):
-    graph = Graph.chain(Dense(units=units), LAST_DENSE)
+def test_a_sudden_divergence_goes_back_one_step():
+    graph = Graph.chain(Dense(), LAST_DENSE)
     work = short_run(graph, learning_rate=0.0001, batch_size=4)
     trainer, earlier = work.trainer(), []
     for _ in range(40):
@@ -86,14 +85,15 @@ def test_a_sudden_divergence_goes_back_only_a_few_steps(units, steps_lost):
     trainer.network.parameters[:] = np.nan
     trainer.run(1)
     assert trainer.ending == "diverged"
-    assert any(np.array_equal(each, trainer.network.parameters) for each in earlier[-steps_lost:])
+    assert np.array_equal(earlier[-1], trainer.network.parameters)
 
 
 @pytest.mark.parametrize("optimizer", RULES)
 def test_a_large_network_is_updated_in_pieces_to_the_same_effect(optimizer, monkeypatch):
-    whole = trained(short_run(optimizer=optimizer))
-    monkeypatch.setattr("labapp.engine.optimizers.PIECE", 16)
-    pieces = trained(short_run(optimizer=optimizer))
+    work = short_run(optimizer=optimizer, l2=0.01)
+    whole = trained(work)
+    monkeypatch.setattr("labapp.engine.parameters.PIECE", 16)
+    pieces = trained(work)
     assert np.array_equal(whole.network().parameters, pieces.network().parameters)
     assert whole.checkpoint.history["train_loss"][-1] < whole.checkpoint.history["train_loss"][0]
 

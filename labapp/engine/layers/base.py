@@ -13,7 +13,8 @@ from labapp.engine.arrays import Array, NetworkWeights, Sizes, Weights
 from labapp.engine.settings import Control, Settings
 from labapp.engine.shapes import Holds, Shape, Vocabulary
 
-# Takes ∂L/∂output, fills in the layer's own gradients, and returns ∂L/∂input for each input.
+# Takes `upstream`, which is ∂L/∂output, and fills in the gradients of the layer's own weights.
+# Returns ∂L/∂input for each input, or nothing if that is not wanted.
 Backward = Callable[[Array, Weights], list[Array]]
 Pass = tuple[Array, Backward]
 
@@ -100,7 +101,7 @@ class Layer(Settings):
         return self.model_dump(exclude=self.switches)
 
     def switched(self) -> list[str]:
-        """The switches that are thrown, in a word or two each."""
+        """The switches that are on, such as "frozen"."""
         return []
 
     def sized_for(self, outputs: int) -> Self:

@@ -10,7 +10,7 @@ from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 
-EPSILON = 1e-5  # keeps a division by zero away
+EPSILON = 1e-5  # prevents a division by zero
 
 
 def totals(*factors: Array) -> Array:
@@ -38,7 +38,7 @@ class BatchNormalisation(WeightedLayer):
         (X,) = inputs  # (..., features)
         count, real = X.size // X.shape[-1], None
         mask = context.mask_for(X)
-        if mask is not None:  # padding has no say in the mean and the variance
+        if mask is not None:  # padding does not count in the mean and the variance
             mask = mask.reshape(mask.shape + (1,) * (X.ndim - mask.ndim))
             real = np.broadcast_to(mask.astype(X.dtype), X.shape)
             count = int(np.count_nonzero(real[..., 0]))

@@ -3,6 +3,9 @@
 A plain RNN rewrites its whole state at every word, so it soon forgets. A gate is a number from 0 to
 1 that says how much of something to let through, and gates let a GRU or an LSTM keep a value, and
 its gradient, over many words.
+
+In `backward`, dh and dc are ∂L/∂h and ∂L/∂c, and each delta is δ = ∂L/∂a for one weighted sum a.
+The slopes are σ′ = σ (1 − σ) and tanh′ = 1 − tanh².
 """
 
 from typing import Literal
@@ -10,19 +13,13 @@ from typing import Literal
 import numpy as np
 
 from labapp.engine.arrays import Array, Weights
-from labapp.engine.layers.recurrent import Blame, Recurrent, Step
+from labapp.engine.fast import quick_sigmoid
+from labapp.engine.layers.recurrent import Recurrent, Step, StepGradients
+from labapp.engine.packing import side_by_side
+from labapp.engine.products import StackedWeights
 from labapp.engine.shapes import Shape
 
 NOW, BEFORE = r"^{\langle t \rangle}", r"^{\langle t-1 \rangle}"
-
-
-def gate(a: Array) -> Array:
-    """σ(a) = ½ + ½ tanh(a/2), which is quick and cannot overflow."""
-    z = 0.5 * a
-    np.tanh(z, out=z)
-    z *= 0.5
-    z += 0.5
-    return z
 
 
 def _sum(name: str) -> str:
@@ -36,55 +33,50 @@ class RNN(Recurrent):
     sums = ("hidden",)
     kind: Literal["rnn"] = "rnn"
 
-    def step(self, from_word: Array, from_state: Array, memory: Array) -> Step:
-        a = np.add(from_state, from_word, out=from_state)
-        h = np.tanh(a[0])
+    def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
+        a = Wx + U.times(h_before)
+        h = np.tanh(a[0])  # an RNN has just one sum
 
-        def backward(dh: Array, d_memory: Array) -> Blame:
+        def backward(dh: Array, dc: Array) -> StepGradients:
             delta = dh * (1 - h * h)
-            return Blame(delta, delta)
+            # Each step back multiplies by U again. That is why a gradient can vanish or explode.
+            return StepGradients(delta, delta, U.transposed_times(delta), dc)
 
-        return Step(h, h, backward, a, {})
+        return Step(h, c_before, backward, {"a": a})
 
     def formulas(self) -> tuple[str, ...]:
         return f"a{NOW} = W x{NOW} + U h{BEFORE} + b", rf"h{NOW} = \mathrm{{tanh}}(a{NOW})"
 
 
 class GRU(Recurrent):
-    """Reads word by word. Two gates choose how much of the state to consult, and how much to keep."""
+    """Reads word by word. Its reset and update gates choose how much of the state to use and keep."""
 
     title = "GRU"
     sums = ("reset_gate", "update_gate", "candidate")
     has_second_bias = True
     kind: Literal["gru"] = "gru"
 
-    def step(self, from_word: Array, from_state: Array, memory: Array) -> Step:
-        """As in PyTorch, with its order of sums. A trace holds each under its name in `sums`."""
-        recalled = from_state[2].copy()
-        a = from_state
-        a[:2] += from_word[:2]
-        gates = gate(a[:2])
-        reset, update = gates
-        a[2] *= reset
-        a[2] += from_word[2]
-        candidate = np.tanh(a[2])
-        difference = memory - candidate
-        h = candidate + update * difference
+    def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
+        """As in PyTorch, where U h has a bias of its own."""
+        Uh = U.times(h_before)
+        a = Wx + Uh
+        r, z = quick_sigmoid(a[:2])  # the reset gate and the update gate
+        a[2] = Wx[2] + r * Uh[2]  # the candidate sees only what the reset gate lets through
+        n = np.tanh(a[2])
+        h = (1 - z) * n + z * h_before
 
-        def backward(dh: Array, d_memory: Array) -> Blame:
-            dh += d_memory  # a GRU's memory is h itself
-            kept = dh * update
-            delta = np.empty((3, *dh.shape), dh.dtype)
-            np.multiply(dh - kept, 1 - candidate * candidate, out=delta[2])
-            np.multiply(delta[2], recalled, out=delta[0])
-            np.multiply(dh, difference, out=delta[1])
-            delta[:2] *= gates * (1 - gates)
-            delta_U = delta.copy()
-            delta_U[2] *= reset
-            return Blame(delta, delta_U, kept)
+        def backward(dh: Array, dc: Array) -> StepGradients:
+            dn = dh * (1 - z)
+            delta_n = dn * (1 - n * n)
+            delta_z = dn * (h_before - n) * z  # dh (h_before − n) · z (1 − z)
+            delta_r = delta_n * Uh[2] * r * (1 - r)
+            delta = side_by_side(delta_r, delta_z, delta_n)
+            delta_U = side_by_side(delta_r, delta_z, delta_n * r)
+            # h_before was used twice: in the sums, and directly in h.
+            return StepGradients(delta, delta_U, U.transposed_times(delta_U) + dh * z, dc)
 
-        shown = {"reset_gate": reset, "update_gate": update, "candidate": candidate}
-        return Step(h, h, backward, a, shown)
+        shown = {"a": a, "reset_gate": r, "update_gate": z, "candidate": n}
+        return Step(h, c_before, backward, shown)
 
     def formulas(self) -> tuple[str, ...]:
         return (
@@ -96,37 +88,35 @@ class GRU(Recurrent):
 
 
 class LSTM(Recurrent):
-    """Reads word by word, with a memory cell. Three gates choose what it stores, keeps and shows."""
+    """Reads word by word, with a cell state that its input, forget and output gates control."""
 
     title = "LSTM"
     sums = ("input_gate", "forget_gate", "output_gate", "candidate")
     kind: Literal["lstm"] = "lstm"
 
-    def step(self, from_word: Array, from_state: Array, memory: Array) -> Step:
-        """A trace holds "cell", and each name in `sums`. PyTorch has the last two sums swapped."""
-        a = np.add(from_state, from_word, out=from_state)
-        gates = gate(a[:3])
-        store, keep, show = gates
-        candidate = np.tanh(a[3])
-        cell = keep * memory
-        cell += store * candidate
-        squashed = np.tanh(cell)
-        h = show * squashed
+    def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
+        """PyTorch has the last two sums in the other order."""
+        a = U.times(h_before)
+        a += Wx
+        i, f, o = gates = quick_sigmoid(a[:3])  # the input, forget and output gates
+        g = np.tanh(a[3])  # the candidate
+        c = f * c_before + i * g
+        tanh_c = np.tanh(c)
+        h = o * tanh_c
 
-        def backward(dh: Array, d_memory: Array) -> Blame:
-            d_cell = dh * show * (1 - squashed * squashed)
-            d_cell += d_memory
-            delta = np.empty((4, *dh.shape), dh.dtype)
-            np.multiply(d_cell, candidate, out=delta[0])
-            np.multiply(d_cell, memory, out=delta[1])
-            np.multiply(dh, squashed, out=delta[2])
-            delta[:3] *= gates * (1 - gates)
-            np.multiply(d_cell * store, 1 - candidate * candidate, out=delta[3])
+        def backward(dh: Array, dc: Array) -> StepGradients:
+            dc = dc + dh * o * (1 - tanh_c * tanh_c)  # c was used by the next step, and by h
+            slope_i, slope_f, slope_o = gates * (1 - gates)
+            delta_i = dc * g * slope_i
+            delta_f = dc * c_before * slope_f
+            delta_o = dh * tanh_c * slope_o
+            delta_g = dc * i * (1 - g * g)
+            delta = side_by_side(delta_i, delta_f, delta_o, delta_g)
             # The cell's gradient meets no weights on its way back, only the forget gate.
-            return Blame(delta, delta, d_cell * keep)
+            return StepGradients(delta, delta, U.transposed_times(delta), dc * f)
 
-        shown = {"input_gate": store, "forget_gate": keep, "output_gate": show}
-        return Step(h, cell, backward, a, shown | {"candidate": candidate, "cell": cell})
+        shown = {"input_gate": i, "forget_gate": f, "output_gate": o, "candidate": g, "cell": c}
+        return Step(h, c, backward, {"a": a, **shown})
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         weights = super().initial_weights(inputs, random)

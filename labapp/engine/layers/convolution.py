@@ -1,27 +1,23 @@
 """An edge is an edge wherever it lies, so one small set of weights can serve a whole picture.
 
-A convolution is a Dense layer applied to every patch. `engine/maps.py` explains the order of axes.
+A convolution is a Dense layer applied to every patch. A patch is a small square of the input, with
+all of its channels.
 """
 
 import math
 from typing import Annotated, Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from pydantic import Field
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import Array, Sizes, Weights, blank, ones
+from labapp.engine.arrays import Array, Sizes, Weights
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
 from labapp.engine.maps import (
-    batch_first,
-    batch_last,
-    in_strips,
-    summed_products,
     window_count,
-    window_places,
 )
+from labapp.engine.patches import Patches, sum_each_map
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
@@ -64,77 +60,28 @@ class Convolution(WeightedLayer):
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (batch, height, width, channels)
-        W = weights["W"]  # (filters, size, size, channels)
-        height, width, filters = self.output_shape([Shape.maps(*X.shape[1:])])
-        as_maps = (height, filters, width, len(X))
+        W, b = weights["W"], weights.get("b")  # (filters, size, size, channels), (filters,)
+        f = ACTIVATIONS[self.activation].apply
 
-        patches = in_strips(self._patches(self._padded(X)), W.size)
-        a = blank((height, filters, width * len(X)), X.dtype)
-        np.matmul(W.reshape(filters, -1), patches, out=in_strips(a, W.size))
-        if self.bias:
-            a += weights["b"][:, None]
-        Z, slope = ACTIVATIONS[self.activation].apply(a)
-        context.record("a", batch_first(a.reshape(as_maps)))
+        # The patch at row y and column x is p_ijc = X[stride·y + i, stride·x + j, c], once padded.
+        patches = Patches(X, self.size, self.stride, self.padding)
+        a = patches.weighted_sums(W, b)  # a_yxf = Σ_ijc W_fijc p_ijc + b_f
+        Z, slope = f(a)  # (batch, rows, columns, filters)
+        context.record("a", a)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            delta = batch_last(upstream).reshape(Z.shape)
-            if self.activation != "none":
-                delta = delta * slope()
-            context.record("delta", batch_first(delta.reshape(as_maps)))
+            delta = slope() * upstream  # δ_yxf = f′(a_yxf) ∂L/∂Z_yxf
+            context.record("delta", delta)
             # Every patch of every example used the same W and b, so their gradients add up.
-            dW = summed_products(patches, in_strips(delta, W.size)).T
-            gradients["W"][:] = dW.reshape(W.shape)
+            patches.sum_outer_products(delta, into=gradients["W"])  # ∂L/∂W_fijc = Σ δ_yxf p_ijc
             if self.bias:
-                gradients["b"][:] = (delta @ ones(width * len(X), delta.dtype)).sum(axis=0)
-            return [self._blame_pixels(delta, W, X.shape)] if context.needs_input_gradient else []
+                sum_each_map(delta, into=gradients["b"])  # ∂L/∂b_f = Σ δ_yxf
+            if not context.needs_input_gradient:
+                return []
+            # ∂L/∂p_ijc = Σ_f W_fijc δ_yxf, and a pixel adds this up over the patches that hold it.
+            return [patches.transposed_sums(W, delta)]
 
-        return batch_first(Z.reshape(as_maps)), backward
-
-    def _padded(self, X: Array) -> Array:
-        if not self.padding:
-            return batch_last(X)
-        batch, height, width, channels = X.shape
-        edge = self.padding
-        padded = blank((height + 2 * edge, channels, width + 2 * edge, batch), X.dtype, 0)
-        batch_first(padded)[:, edge:-edge, edge:-edge] = X
-        return padded
-
-    def _patches(self, maps: Array) -> Array:
-        """For each row of the output, a matrix with one patch in each column."""
-        height, channels, width, batch = maps.shape
-        size, stride = self.size, self.stride
-        down, across = window_count(height, size, stride), window_count(width, size, stride)
-        # Each row is copied once for each column of the filter, shifted along by that much.
-        shifted = blank((height, size, channels, across, batch), maps.dtype)
-        for column, pixels in enumerate(window_places(width, size, stride)):
-            shifted[:, column] = maps[:, :, pixels]
-        # Any `size` rows on end now hold a row of patches, so these overlap instead of copying.
-        row, _, line, _, value = shifted.strides
-        shape = (down, size * size * channels, across * batch)
-        return as_strided(shifted, shape, (stride * row, line, value), writeable=False)
-
-    def _blame_pixels(self, delta: Array, W: Array, input_shape: Sizes) -> Array:
-        """∂L/∂X. A pixel is to blame through every patch that it was in: `_patches` in reverse."""
-        batch, height, width, channels = input_shape
-        size, stride, edge = self.size, self.stride, self.padding
-        across = window_count(width + 2 * edge, size, stride)
-        # A row of pixels meets the filter's last row first, as the filter slides down over it.
-        upside_down = np.ascontiguousarray(W[:, ::-1].transpose(1, 0, 2, 3))
-        dX = blank((height, channels, width + 2 * edge, batch), delta.dtype, 0)
-        shifted = blank((height, size, channels, across, batch), delta.dtype)
-        rows = in_strips(shifted.reshape(height, size * channels, -1), W.size)
-        blames = in_strips(delta.reshape(-1, across * batch), W.size)
-        for y in range(height):
-            # Output rows from `first` up to `end` had this row of pixels in their patches.
-            first = max(0, window_count(y + edge, size, stride))
-            end = min(len(delta), (y + edge) // stride + 1)
-            filter_row = y + edge - first * stride  # the one that met it in output row `first`
-            met = upside_down[size - 1 - filter_row :: stride][: max(0, end - first)]
-            blame = blames[:, first * self.filters : end * self.filters]
-            np.matmul(met.reshape(-1, size * channels).T, blame, out=rows[y])
-        for column, pixels in enumerate(window_places(width + 2 * edge, size, stride)):
-            dX[:, :, pixels] += shifted[:, column]
-        return batch_first(dX[:, :, edge : edge + width])
+        return Z, backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         padded = (side + 2 * self.padding for side in inputs[0][:2])

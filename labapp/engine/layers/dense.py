@@ -5,19 +5,11 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
-from labapp.engine.arrays import (
-    Array,
-    Sizes,
-    Weights,
-    as_rows,
-    holds_indices,
-    ones,
-    times_transposed,
-)
+from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName, identity
+from labapp.engine.arrays import Array, Sizes, Weights, as_rows, from_rows, holds_indices
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
-from labapp.engine.lookup import add_to_rows, look_up
+from labapp.engine.products import sum_outer_products, sum_rows, weighted_sums
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
@@ -49,40 +41,37 @@ class Dense(WeightedLayer):
     off: tuple[NonNegativeInt, ...] = ()  # units, counted from 0, that put out 0
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
-        (X,) = inputs  # (..., features)
-        rows = as_rows(X)
-        W = weights["W"]  # (units, features)
-        one_hot = holds_indices(X)  # true only for words: see engine/lookup.py
-        a = look_up(W.T, rows) if one_hot else times_transposed(rows, W)
-        if self.bias:
-            a += weights["b"]
-        Z, slope = ACTIVATIONS[self.activation].apply(a)
-        context.record("a", a)
+        X = as_rows(inputs[0])  # (rows, features): a row for each example, or for each word
+        W, b = weights["W"], weights.get("b")  # (units, features), (units,)
+        f = ACTIVATIONS[self.activation].apply
+
+        a = weighted_sums(W, X, b)  # a_i = Σ_j W_ij X_j + b_i
+        Z, slope = f(a)  # (rows, units)
         if self.off:
-            Z = self._silenced(Z)
+            Z = self._zero_where_off(Z)
+        context.record("a", a)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            delta = as_rows(upstream)
-            if self.activation != "none":
-                delta = delta * slope()
+            dZ = as_rows(upstream)  # ∂L/∂Z, from the layers above
+            delta = dZ if f is identity else slope() * dZ  # δ_i = f′(a_i) ∂L/∂Z_i
             if self.off:
-                delta = self._silenced(delta)
+                delta = self._zero_where_off(delta)
             context.record("delta", delta)
-            # Every example used the same W and b, so their gradients add up.
-            if self.bias:
-                ones(len(delta), delta.dtype).dot(delta, out=gradients["b"])
-            if one_hot:
-                add_to_rows(gradients["W"].T, rows, delta)
+            # Every row used the same W and b, so the rows' gradients add up.
+            sum_outer_products(delta, X, into=gradients["W"])  # ∂L/∂W_ij = δ_i X_j
+            if b is not None:
+                sum_rows(delta, into=gradients["b"])  # ∂L/∂b_i = δ_i
+            if not context.needs_input_gradient or holds_indices(X):
                 return []
-            delta.T.dot(rows, out=gradients["W"])
-            return [delta.dot(W).reshape(X.shape)] if context.needs_input_gradient else []
+            return [from_rows(delta.dot(W), like=inputs[0])]  # ∂L/∂X_j = Σ_i W_ij δ_i
 
-        return Z if rows is X else Z.reshape(*X.shape[:-1], len(W)), backward
+        return from_rows(Z, like=inputs[0]), backward
 
-    def _silenced(self, values: Array) -> Array:
-        silenced = values.copy()
-        silenced[:, self.units_off] = 0
-        return silenced
+    def _zero_where_off(self, values: Array) -> Array:
+        """A unit that the student has switched off passes nothing, forward or back."""
+        values = values.copy()
+        values[:, self.units_off] = 0
+        return values
 
     @property
     def units_off(self) -> list[int]:

@@ -32,7 +32,7 @@ class Dropout(Layer):
             kept = np.zeros(X.shape, bool)
             chances = context.random.random((real.sum(), *X.shape[real.ndim :]), np.float32)
             kept[real] = chances >= self.rate
-        # The survivors grow, so that the next layer gets the same total on average.
+        # The kept numbers are scaled up, so that the next layer gets the same total on average.
         factor = kept.astype(X.dtype) / (1 - self.rate)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:

@@ -1,18 +1,19 @@
-"""A recurrent layer reads a sentence word by word, and carries a hidden state h from each to the next.
+"""A recurrent layer reads a sentence word by word, and passes a hidden state h from each to the next.
 
 Every step uses the same weights: W for the word and U for the state. This file has the loop through
-time, forward and back, and `cells.py` has what happens in one step. Both directions run at once,
-along a first axis; `engine/packing.py` explains the order of the words.
+time, forward and back, and `cells.py` has what happens in one step.
+
+A cell has one or more weighted sums, such as one for each gate, and their weights are stacked.
+Direction 0 reads left to right, and direction 1, if there is one, right to left.
 
     W  (directions, sums × units, features)      b    (directions, sums × units)
     U  (directions, sums × units, units)         b_U  the same, in a GRU only
 
-Direction 0 reads left to right. A trace holds these, and each cell's own values, in sentence order,
-as (batch, T, directions, units), with zeros for padding:
+A trace holds these, and each cell's own values, as (batch, T, directions, units):
 
     hidden            h after reading the word
     hidden_gradient   ∂L/∂h, through this word's output and through every later step
-    a, delta          the weighted sums and δ = ∂L/∂a, sums × units wide like the rows of W
+    a, delta          the weighted sums and δ = ∂L/∂a, which are sums × units wide
 """
 
 from abc import abstractmethod
@@ -22,11 +23,11 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from labapp.engine.arrays import Array, Sizes, Weights, holds_indices, ones
+from labapp.engine.arrays import Array, Sizes, Weights, holds_indices
 from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
-from labapp.engine.lookup import add_to_rows, look_up
-from labapp.engine.packing import Packing
+from labapp.engine.packing import PackedTrace, Packing, resized
+from labapp.engine.products import StackedWeights, sum_outer_products, sum_rows
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
@@ -34,23 +35,20 @@ from labapp.words import counted
 GIVES_LABELS = {"every": "Every step", "last": "The last step"}
 
 
-class Blame(NamedTuple):
-    """What one step hands back."""
+class StepGradients(NamedTuple):
+    delta: Array  # ∂L/∂(W x + b), with the sums side by side
+    delta_U: Array  # ∂L/∂(U h), which differs from that only in a GRU
+    dh: Array  # ∂L/∂h, for the h that the step started from
+    dc: Array  # ∂L/∂c likewise
 
-    delta: Array  # ∂L/∂(W x + b)
-    delta_U: Array  # ∂L/∂(U h), which differs only in a GRU
-    memory: Array | None = None  # ∂L/∂(the memory that the step was given)
 
-
-# Takes ∂L/∂hidden and ∂L/∂memory. If the two are one value, it adds the second to the first.
-StepBack = Callable[[Array, Array], Blame]
+StepBackward = Callable[[Array, Array], StepGradients]  # takes ∂L/∂h and ∂L/∂c, for the new h and c
 
 
 class Step(NamedTuple):
-    hidden: Array
-    memory: Array  # what the next step gets unweighted: an LSTM's cell, or h itself
-    backward: StepBack
-    a: Array
+    h: Array  # the new hidden state
+    c: Array  # the new cell state, which only an LSTM uses
+    backward: StepBackward
     shown: dict[str, Array]  # for a trace
 
 
@@ -79,105 +77,64 @@ class Recurrent(WeightedLayer):
     )
 
     @abstractmethod
-    def step(self, from_word: Array, from_state: Array, memory: Array) -> Step:
-        """Takes W x + b and U h, as (sums, directions, sentences, units). It may overwrite U h."""
+    def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
+        """Reads one word of every sentence. `Wx[k]` is W x + b for the sum `sums[k]`.
+
+        It and the states are (directions, sentences, units).
+        """
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (batch, T, features)
-        W, U = weights["W"], weights["U"]
-        packing = Packing(context.real_words(X), self.directions)
-        x = packing.pack(X)  # (directions, words, features)
-        from_words = self._weigh_words(x, weights)  # no word waits for the state, so all at once
-        U_by_sum = np.ascontiguousarray(self._by_sum(U.swapaxes(1, 2)))
+        W = StackedWeights(weights["W"], weights["b"], len(self.sums))
+        U = StackedWeights(weights["U"], weights.get("b_U"), len(self.sums))
+        packing = Packing(context.real_words(X), self.directions, self.gives == "last")
+        trace = PackedTrace(packing, context)
+        x = packing.pack(X)  # (directions, words, features): in reading order, without padding
+        Wx = W.times(x)  # W x⟨t⟩ + b does not depend on h, so it is done for all words at once
 
-        hidden = np.empty((self.directions, packing.words, self.units), U.dtype)
-        earlier = np.empty_like(hidden)  # the state that each word was read with
-        h = memory = np.zeros((self.directions, len(X), self.units), U.dtype)
-        backwards, traced = [], []
-        for rows in packing.steps:
-            reading = rows.stop - rows.start  # how many sentences have not ended yet
-            earlier[:, rows] = h = h[:, :reading]
-            from_state = h @ U_by_sum
-            if self.has_second_bias:
-                from_state += self._by_sum(weights["b_U"][:, None])
-            step = self.step(from_words[:, :, rows], from_state, memory[:, :reading])
-            h, memory = step.hidden, step.memory
-            hidden[:, rows] = h
-            backwards.append(step.backward)
-            if context.trace is not None:
-                traced.append(step)
-        if context.trace is not None:
-            self._record_steps(traced, hidden, packing, context)
+        hidden, before = np.empty((2, *x.shape[:2], self.units), Wx.dtype)  # h⟨t⟩ and h⟨t−1⟩
+        h = c = np.zeros((self.directions, len(X), self.units), Wx.dtype)
+        backwards = []
+        for t in packing.steps:  # t picks out word t of every sentence that is that long
+            h, c = resized(h, t), resized(c, t)
+            before[:, t] = h
+            h, c, step_backward, shown = self.step(Wx[:, :, t], U, h, c)
+            hidden[:, t] = h
+            backwards.append(step_backward)
+            trace.add(shown)
+        trace.record(hidden=hidden)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            pack = packing.pack_each if self.gives == "every" else packing.pack_last
-            d_hidden = pack(upstream)
-            delta, delta_U = self._back_through_time(backwards, packing, d_hidden, U)
-            if context.trace is not None:
-                context.record("hidden_gradient", packing.unpack(d_hidden))
-                context.record("delta", packing.unpack(delta))
+            dh = packing.pack_output_gradient(upstream)  # ∂L/∂h⟨t⟩, through the output alone
+            delta, delta_U = self._back_through_time(dh, packing.steps, backwards)
+            trace.record(hidden_gradient=dh, delta=delta)
             # Every word of every sentence used the same weights, so their gradients add up.
-            np.matmul(delta_U.swapaxes(1, 2), earlier, out=gradients["U"])
-            np.matmul(ones(packing.words, U.dtype), delta, out=gradients["b"])
+            sum_outer_products(delta, x, into=gradients["W"])  # ∂L/∂W = Σ_t δ⟨t⟩ x⟨t⟩ᵀ
+            sum_outer_products(delta_U, before, into=gradients["U"])  # ∂L/∂U = Σ_t δ⟨t⟩ h⟨t−1⟩ᵀ
+            sum_rows(delta, into=gradients["b"])  # ∂L/∂b = Σ_t δ⟨t⟩
             if self.has_second_bias:
-                np.matmul(ones(packing.words, U.dtype), delta_U, out=gradients["b_U"])
-            if holds_indices(X):
-                for way in range(self.directions):
-                    add_to_rows(gradients["W"][way].T, x[way], delta[way])
+                sum_rows(delta_U, into=gradients["b_U"])
+            if not context.needs_input_gradient or holds_indices(X):
                 return []
-            np.matmul(delta.swapaxes(1, 2), x, out=gradients["W"])
-            return [packing.unpack(delta @ W).sum(axis=2)] if context.needs_input_gradient else []
+            dx = W.transposed_times(delta)  # ∂L/∂x⟨t⟩ = Wᵀ δ⟨t⟩
+            return [packing.unpack_sum(dx)]  # both directions read the same word, so they add up
 
-        Z = packing.unpack(hidden) if self.gives == "every" else packing.last(hidden)
-        return Z.reshape(*Z.shape[:-2], self.directions * self.units), backward
+        return packing.output(hidden), backward
 
     def _back_through_time(
-        self, backwards: list[StepBack], packing: Packing, d_hidden: Array, U: Array
+        self, dh: Array, steps: list[slice], backwards: list[StepBackward]
     ) -> tuple[Array, Array]:
-        """δ for W and for U at every word. It adds the later steps' share to `d_hidden`."""
-        delta = np.empty((self.directions, packing.words, U.shape[1]), U.dtype)
+        """δ⟨t⟩ for W and for U, from the last word to the first. It completes `dh` on the way."""
+        delta = np.empty((*dh.shape[:2], len(self.sums) * self.units), dh.dtype)
         delta_U = np.empty_like(delta) if self.has_second_bias else delta
-        by_sum, by_sum_U = self._by_sum(delta), self._by_sum(delta_U)
-        from_later = d_memory = d_hidden[:, :0]
-        for rows, step_back in zip(reversed(packing.steps), reversed(backwards), strict=True):
-            dh = d_hidden[:, rows]
-            dh[:, : from_later.shape[1]] += from_later
-            blame = step_back(dh, _widened(d_memory, dh))
-            by_sum[:, :, rows] = blame.delta
-            if delta_U is not delta:
-                by_sum_U[:, :, rows] = blame.delta_U
-            # Each step back multiplies by U again. That is why a gradient can vanish or explode.
-            from_later = delta_U[:, rows] @ U
-            if blame.memory is not None:
-                d_memory = blame.memory
+        dh_later = dc_later = np.zeros_like(dh[:, steps[-1]])  # nothing comes after the last word
+        for t, step_backward in zip(reversed(steps), reversed(backwards), strict=True):
+            dh[:, t] += resized(dh_later, t)  # h⟨t⟩ went to step t + 1 as well as to the output
+            back = step_backward(dh[:, t], resized(dc_later, t))
+            delta[:, t], dh_later, dc_later = back.delta, back.dh, back.dc
+            if self.has_second_bias:
+                delta_U[:, t] = back.delta_U
         return delta, delta_U
-
-    def _weigh_words(self, x: Array, weights: Weights) -> Array:
-        """W x + b"""
-        W = weights["W"].swapaxes(1, 2)
-        if holds_indices(x):
-            weighed = self._by_sum(np.stack([look_up(W[way], x[way]) for way in range(len(W))]))
-        else:
-            weighed = x @ np.ascontiguousarray(self._by_sum(W))
-        weighed += self._by_sum(weights["b"][:, None])
-        return weighed
-
-    def _by_sum(self, array: Array) -> Array:
-        """(directions, n, sums × units) -> a view (sums, directions, n, units)"""
-        return array.reshape(*array.shape[:2], len(self.sums), self.units).transpose(2, 0, 1, 3)
-
-    def _record_steps(
-        self, steps: list[Step], hidden: Array, packing: Packing, context: Context
-    ) -> None:
-        context.record("hidden", packing.unpack(hidden))
-        if not steps:  # a step of no sentences still names its values
-            nothing = np.stack([hidden] * len(self.sums))
-            steps = [self.step(nothing, nothing, hidden)]
-        a = np.concatenate([step.a for step in steps], axis=2)
-        context.record("a", packing.unpack(np.concatenate(a, axis=-1)))
-        for name in steps[0].shown:
-            values = np.concatenate([step.shown[name] for step in steps], axis=1)
-            context.record(name, packing.unpack(values))
 
     @property
     def directions(self) -> int:
@@ -224,12 +181,3 @@ class Recurrent(WeightedLayer):
         if self.bidirectional:
             size += " each way"
         return f"{size} · last step" if self.gives == "last" else size
-
-
-def _widened(gradient: Array, like: Array) -> Array:
-    """With zeros for the sentences that end here, which no later step can blame."""
-    if gradient.shape == like.shape:
-        return gradient
-    wider = np.zeros(like.shape, like.dtype)
-    wider[:, : gradient.shape[1]] = gradient
-    return wider

@@ -12,7 +12,7 @@ from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
 
-FIRST_SPREAD = 0.1  # small, so that a word met once is not ruled by where its row began
+FIRST_SPREAD = 0.1  # small, so that a rare word's vector is not mostly its random start
 
 
 class OneHot(Layer):

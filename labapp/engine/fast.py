@@ -1,0 +1,72 @@
+"""Quicker ways to do simple things in NumPy. Each docstring says what the simple thing is."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from labapp.engine.arrays import Array, Sizes
+
+CACHE_LINE = 64  # bytes
+LARGE = 16_384  # values: below this a NumPy call costs more than the arithmetic that it does
+
+
+def aligned(shape: Sizes, dtype: np.dtype[Any]) -> Array:
+    """Like `np.empty`, but it starts on a cache line, which makes large products quicker."""
+    memory = np.empty(math.prod(shape) * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+
+
+def aligned_copy(array: Array) -> Array:
+    copy = aligned(array.shape, array.dtype)
+    copy[:] = array
+    return copy
+
+
+@lru_cache(maxsize=64)
+def ones(count: int) -> Array:
+    """`ones.dot(rows)` adds up the rows, several times faster than `rows.sum(axis=0)`."""
+    return np.ones(count, np.float32)
+
+
+@lru_cache(maxsize=64)
+def scalar(number: float) -> Array:
+    """The same number as a float32. NumPy multiplies by this more quickly than by a Python float."""
+    return np.array(number, np.float32)
+
+
+def positive_part(a: Array) -> Array:
+    """max(0, a). On a large array, `clip` is three times as fast."""
+    return np.maximum(a, scalar(0)) if a.size < LARGE else a.clip(0, np.inf)
+
+
+def one_where_positive(Z: Array) -> Array:
+    """1 where Z > 0, and 0 where Z = 0. No value may be negative."""
+    return np.sign(Z) if Z.size < LARGE else (Z > 0).astype(Z.dtype)
+
+
+def quick_sigmoid(a: Array) -> Array:
+    """σ(a) = ½ + ½ tanh(a/2). It cannot overflow, but a σ under 1e-7 becomes 0: fine for a gate."""
+    half = scalar(0.5)
+    Z = half * a
+    np.tanh(Z, out=Z)
+    Z *= half
+    Z += half
+    return Z
+
+
+def row_maxima(a: Array) -> Array:
+    """(..., n) -> (..., 1). NumPy is slow along short rows, so those are transposed first."""
+    if a.ndim == 2 and a.shape[1] < 32:
+        return np.maximum.reduce(a.T.copy())[:, None]
+    return a.max(axis=-1, keepdims=True)
+
+
+def over_root(p: float, m: Array, q: float, v: Array, epsilon: float, spare: Array) -> Array:
+    """p m / (√(q v) + ε), worked out in the memory of `spare`."""
+    result, root = np.sqrt(v, spare), math.sqrt(q)
+    result += epsilon / root
+    np.divide(m, result, result)
+    result *= p / root
+    return result

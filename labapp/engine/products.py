@@ -1,0 +1,76 @@
+"""The matrix products that layers need, each in its quickest form.
+
+The docstrings say what is computed, which is all that a reader of the layers needs. Any X here may
+be one-hot words, which are looked up instead of multiplied: see `lookup.py`.
+"""
+
+import numpy as np
+
+from labapp.engine.arrays import Array, holds_indices
+from labapp.engine.fast import LARGE, ones
+from labapp.engine.lookup import add_to_rows, look_up
+
+
+def weighted_sums(W: Array, X: Array, b: Array | None = None) -> Array:
+    """W x + b for each row x of X: (units, features), (rows, features) -> (rows, units)"""
+    if X.dtype.kind == "i":
+        a = look_up(W.T, X)
+    elif W.size < LARGE:
+        a = X.dot(W.T)
+    else:  # it is quicker to leave a large W as it lies in memory, and transpose the rest
+        a = W.dot(X.T).T.copy()
+    if b is not None:
+        a += b
+    return a
+
+
+def sum_outer_products(delta: Array, X: Array, into: Array) -> None:
+    """into[i, j] = Σ δ_i x_j over the rows. Arrays with a leading axis are done one by one."""
+    if delta.ndim > 2:
+        for each in zip(delta, X, into, strict=True):
+            sum_outer_products(*each)
+    elif X.dtype.kind == "i":
+        add_to_rows(into.T, X, delta)  # the network has cleared it
+    else:
+        delta.T.dot(X, into)
+
+
+def sum_rows(delta: Array, into: Array) -> None:
+    """into[i] = Σ δ_i over the rows."""
+    if delta.ndim > 2:
+        np.matmul(ones(delta.shape[-2]), delta, into)
+    else:
+        ones(len(delta)).dot(delta, into)
+
+
+class StackedWeights:
+    """A recurrent layer's matrices for every gate and direction, applied in one product.
+
+    W is (directions, sums × units, features), and b, if there is one, (directions, sums × units).
+    """
+
+    def __init__(self, W: Array, b: Array | None, sums: int) -> None:
+        self._W, self._sums = W, sums
+        self._b = None if b is None else self._split(b[:, None])
+        self._transposed: Array | None = None
+
+    def times(self, x: Array) -> Array:
+        """W x + b: (directions, rows, features) -> (sums, directions, rows, units)"""
+        if holds_indices(x):
+            product = self._split(np.stack(list(map(weighted_sums, self._W, x))))
+        else:
+            if self._transposed is None:
+                self._transposed = np.ascontiguousarray(self._split(self._W.swapaxes(1, 2)))
+            product = x @ self._transposed
+        if self._b is not None:
+            product += self._b
+        return product
+
+    def transposed_times(self, delta: Array) -> Array:
+        """Wᵀ δ: (directions, rows, sums × units) -> (directions, rows, features)"""
+        return delta @ self._W
+
+    def _split(self, array: Array) -> Array:
+        """(directions, n, sums × units) -> a view (sums, directions, n, units)"""
+        units = array.shape[2] // self._sums
+        return array.reshape(*array.shape[:2], self._sums, units).transpose(2, 0, 1, 3)
