@@ -13,7 +13,7 @@ class SentenceTwin(nn.Module):
 
     def __init__(self, plan, packed=True):
         super().__init__()
-        self.stages, self.vocabulary, self.packed = plan[1:-1], plan[0].shape[-1], packed
+        self.stages, self.vocabulary, self.packed = plan[1:-1], plan[0].shape.vocabulary, packed
         self.parts = nn.ModuleDict()
         for stage in self.stages:
             layer, features = stage.layer, int(stage.input_shapes[0][-1])

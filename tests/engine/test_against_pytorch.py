@@ -12,6 +12,7 @@ from labapp.engine.layers import (
     Flatten,
     Pooling,
 )
+from labapp.engine.shapes import Holds, Shape
 
 pytestmark = pytest.mark.slow
 PYTORCH_NAMES = {
@@ -31,7 +32,7 @@ def assert_same(layer, X, random, training=True):
     def check(ours, theirs):
         np.testing.assert_allclose(channels_first(ours), theirs.detach(), rtol=1e-7, atol=1e-8)
 
-    shapes = [X.shape[1:]]
+    shapes = [Shape(Holds.MAPS if X.ndim == 4 else Holds.FLAT, X.shape[1:])]
     weights = {
         name: random.normal(size=shape) for name, shape in layer.parameter_shapes(shapes).items()
     }
