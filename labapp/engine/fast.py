@@ -19,6 +19,7 @@ def aligned(shape: Sizes, dtype: np.dtype[Any]) -> Array:
 
 
 def aligned_copy(array: Array) -> Array:
+    """`array.copy()`, starting on a cache line."""
     copy = aligned(array.shape, array.dtype)
     copy[:] = array
     return copy

@@ -13,7 +13,7 @@ import numpy as np
 
 from labapp.engine.activations import sigmoid
 from labapp.engine.arrays import Array, as_rows, from_rows
-from labapp.engine.fast import ones, row_maxima
+from labapp.engine.fast import ones, row_maxima, scalar
 
 
 @cache
@@ -35,17 +35,22 @@ def as_vectors(targets: Array, outputs: int) -> Array:
     return one_hot(targets, outputs) if outputs > 1 else targets[..., None].astype(np.float32)
 
 
-def log_softmax(a: Array) -> Array:
+def _softmax_parts(a: Array) -> tuple[Array, Array, Array]:
     # Taking the same amount from every score changes no probability, and e^0 cannot overflow.
-    shifted = a - row_maxima(a)
-    totals = np.exp(shifted).dot(ones(a.shape[-1]))
-    shifted -= np.log(totals)[..., None]
-    return shifted
+    a = a - row_maxima(a)
+    e = np.exp(a)
+    totals = e.dot(ones(a.shape[-1]))  # Σ_i exp(a_i)
+    return e / totals[..., None], a, totals
+
+
+def softmax(a: Array) -> Array:
+    return _softmax_parts(a)[0]
 
 
 def softmax_cross_entropy(a: Array, T: Array) -> tuple[Array, Array]:
-    log_Y = log_softmax(a)
-    return -np.vecdot(T, log_Y), np.exp(log_Y) - T
+    Y, a, totals = _softmax_parts(a)
+    # −Σ_k T_k ln Y_k, with ln Y_k = a_k − ln Σ_i exp(a_i), which is safe even if Y_k rounds to 0
+    return np.log(totals) - np.vecdot(T, a), Y - T
 
 
 def sigmoid_cross_entropy(a: Array, T: Array) -> tuple[Array, Array]:
@@ -79,16 +84,16 @@ class Loss(NamedTuple):
         T = as_vectors(targets, scores.shape[-1])
         if weights is None:
             losses, delta = self.by_row(as_rows(scores), as_rows(T))
-            share = 1 / max(len(losses), 1)
-            delta *= share
-            total = losses.dot(ones(len(losses)))
-            return float(total) * share, from_rows(delta, like=scores)
+            count = len(losses) or 1
+            delta /= scalar(count)
+            return float(losses.dot(ones(len(losses)))) / count, from_rows(delta, like=scores)
         counts = weights > 0  # padding has no loss at all
-        shares = (weights[counts] / weights.sum()).astype(scores.dtype)
+        w = weights[counts].astype(scores.dtype)
+        total = float(w.sum()) or 1
         losses, counted_delta = self.by_row(scores[counts], T[counts])
         delta = np.zeros_like(scores)
-        delta[counts] = counted_delta * shares[:, None]
-        return float(losses @ shares), delta
+        delta[counts] = counted_delta * w[:, None] / total
+        return float(losses @ w) / total, delta
 
 
 SIGMOID_FORMULA = r"Y = \sigma(a) = \frac{e^a}{1 + e^a}"
@@ -99,7 +104,7 @@ LOSSES: dict[LossName, Loss] = {
     "softmax": Loss(
         "Softmax",
         "cross-entropy",
-        lambda a: np.exp(log_softmax(a)),
+        softmax,
         softmax_cross_entropy,
         (r"Y_k = \frac{\exp(a_k)}{\sum_i \exp(a_i)}", r"L = -\sum_k T_k \ln Y_k"),
     ),

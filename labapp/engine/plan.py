@@ -10,7 +10,7 @@ from labapp.engine.shapes import Shape
 
 # Bounds for one piece of a long prediction: on its memory, and on its time, to tens of milliseconds.
 VALUES_AT_ONCE = 2_000_000
-WORK_AT_ONCE = 500_000_000  # multiplications
+WORK_AT_ONCE = 1_000_000_000  # multiplications
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
-from labapp.engine.losses import log_softmax, one_hot
+from labapp.engine.losses import one_hot, softmax
 from labapp.tasks.bag_of_words import Ones, bag_of_words
 
 COMMONEST = "commonest class"
@@ -36,7 +36,7 @@ def bag_model(dataset: SentenceDataset, classes: int, rows: Array) -> Array:
     train = _affordable_rows(dataset, per_row)
     T = one_hot(dataset.answers[train], classes)
     W = _descend(bag_of_words(dataset, train), T, per_row)
-    return np.exp(log_softmax(bag_of_words(dataset, rows) @ W))
+    return softmax(bag_of_words(dataset, rows) @ W)
 
 
 def _pieces(dataset: Dataset, rows: Array) -> Iterator[tuple[Array, Array]]:
@@ -115,7 +115,7 @@ def softmax_regression(dataset: Dataset, classes: int) -> Rule:
 
     X = np.concatenate([with_ones(inputs) for inputs, _ in _pieces(dataset, rows)])
     W = _descend(X, one_hot(dataset.answers[rows], classes), per_row)
-    return lambda inputs: np.exp(log_softmax(with_ones(inputs) @ W))
+    return lambda inputs: softmax(with_ones(inputs) @ W)
 
 
 def _affordable_rows(dataset: Dataset, per_row: int) -> Array:
@@ -133,7 +133,7 @@ def _descend(X: Array | Ones, T: Array, per_row: int) -> Array:
     # Hundreds of inputs times hundreds of classes would take minutes, so they get fewer steps.
     affordable = int(10 * LINEAR_STEPS * FITTING_BUDGET / (len(T) * per_row))
     for step in range(min(LINEAR_STEPS, max(20, affordable))):
-        gradient = X.T @ (np.exp(log_softmax(X @ ahead)) - T)
+        gradient = X.T @ (softmax(X @ ahead) - T)
         gradient[:-1] += ahead[:-1]
         previous, W = W, ahead - rate * gradient
         ahead = W + step / (step + 3) * (W - previous)

@@ -133,7 +133,7 @@ def skipping(layer, join):
         ),
     ],
 )
-def test_a_wrong_shape_is_blamed_on_its_card_and_mended(graph, card, says, fix):
+def test_a_wrong_shape_is_shown_on_its_card_and_mended(graph, card, says, fix):
     goal = Goal(Shape.maps(8, 8, 1), 3)
     (problem,) = analyse(graph, goal).problems
     assert (problem.layer_id, problem.fix_label) == (card, fix)

@@ -2,7 +2,7 @@
 
 from torch import nn
 
-BENDS = {"none": nn.Identity, "relu": nn.ReLU, "tanh": nn.Tanh}
+ACTIVATIONS = {"none": nn.Identity, "relu": nn.ReLU, "tanh": nn.Tanh}
 
 
 def channels_first(array):
@@ -31,7 +31,7 @@ def twin(layer, input_shape):
             module = nn.Flatten()
         case "activation":
             module = nn.Identity()
-    return module, BENDS[getattr(layer, "activation", "none")]()
+    return module, ACTIVATIONS[getattr(layer, "activation", "none")]()
 
 
 class Skip(nn.Sequential):

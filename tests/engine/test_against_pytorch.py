@@ -37,13 +37,13 @@ def assert_same(layer, X, random, training=True):
         name: random.normal(size=shape) for name, shape in layer.parameter_shapes(shapes).items()
     }
     weights |= {name: random.random(shape) for name, shape in layer.state_shapes(shapes).items()}
-    module, bend = twin(layer, shapes[0])
+    module, activation = twin(layer, shapes[0])
     module.double().train(training)
     theirs = {name: getattr(module, PYTORCH_NAMES[name]) for name in weights}
     for name, array in weights.items():
         theirs[name].data.copy_(torch.tensor(channels_first(array)))
     their_X = torch.tensor(channels_first(X).copy(), requires_grad=True)
-    their_Z = bend(module(their_X))
+    their_Z = activation(module(their_X))
 
     Z, backward = layer.forward(weights, [X], Context(random if training else None))
     check(Z, their_Z)

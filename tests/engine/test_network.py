@@ -1,12 +1,26 @@
+import threading
+
 import numpy as np
 import pytest
 
+from labapp.background import Cancelled, Job
 from labapp.design.analysis import analyse
 from labapp.design.goal import Goal
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Activation, Add, Context, Dense, Dropout, Input, Output
+from labapp.engine.layers import (
+    Activation,
+    Add,
+    Context,
+    Convolution,
+    Dense,
+    Dropout,
+    Input,
+    Output,
+    Pooling,
+)
 from labapp.engine.network import Network, initial_weights
+from labapp.engine.plan import WORK_AT_ONCE
 from labapp.engine.shapes import Shape
 from tests.engine.slopes import assert_gradient
 
@@ -63,3 +77,21 @@ def test_predicting_in_pieces_changes_nothing(monkeypatch):
     monkeypatch.setattr("labapp.engine.plan.VALUES_AT_ONCE", 1)
     assert np.allclose(network.predict(X), whole)
     assert network.predict(X[:0]).shape == (0, 3)
+
+
+def test_a_costly_network_scores_in_short_pieces_that_can_be_interrupted(monkeypatch):
+    wide = [Convolution(filters=256), Convolution(filters=256), Pooling(is_global=True)]
+    plan = analyse(Graph.chain(*wide, LAST_DENSE), Goal(Shape.maps(16, 16, 1), 3)).plan()
+    network, X = Network(plan, initial_weights(plan, 0)), np.zeros((1000, 16, 16, 1), np.float32)
+    pieces, forward = [], network.forward
+
+    def watched(X, context):
+        pieces.append(len(X))
+        threading.current_thread().stop()
+        return forward(X, context)
+
+    monkeypatch.setattr(network, "forward", watched)
+    with pytest.raises(Cancelled):
+        Job(lambda: network.scores(X)).result()
+    (examples,) = pieces
+    assert examples * sum(stage.work for stage in plan) <= WORK_AT_ONCE
