@@ -246,7 +246,7 @@ def test_a_csv_is_texts_with_labels_or_a_table(classifier):
         "good",
     )
     classifier.choose(page.workspace.choices.read_as.kind, "A table")
-    assert document.work.is_tabular
+    assert document.project.data.kind == "table"
     classifier.choose(page.workspace.choices.read_as.kind, "Texts with labels")
     train(classifier)
     bench = bench_of(classifier)

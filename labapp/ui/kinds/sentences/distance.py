@@ -14,6 +14,7 @@ from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
+from labapp.tasks import ClassTask
 from labapp.teaching.distance import gradient_by_distance, long_sentences, top_reader
 from labapp.training.checkpoint import Checkpoint
 from labapp.ui.drawing.painting import plot_pen
@@ -37,7 +38,7 @@ _CURVES: WeakKeyDictionary[Dataset, dict[str, Curve]] = WeakKeyDictionary()
 
 class DistanceView(GradualView):
     title = "Gradient by distance"
-    needs = (SentenceDataset,)
+    needs = (SentenceDataset, ClassTask)
     dataset: SentenceDataset
 
     def why_empty(self, moment: Moment) -> str | None:
@@ -51,8 +52,7 @@ class DistanceView(GradualView):
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
-        assert isinstance(moment.dataset, SentenceDataset)
-        self._X, self._answers = long_sentences(moment.dataset, moment.affordable(SENTENCES))
+        self._X, self._answers = long_sentences(self.dataset, moment.affordable(SENTENCES))
         self.note = "log scale"
         self._measured: Checkpoint | None = None
         self.plot.start(
