@@ -32,7 +32,7 @@ def leakage(case: Case) -> Verdict | None:
         fix = Fix(first.fix_label, lambda project: project.changed(data=fixed), aims_higher=False)
     why = "New data would not give the network this help, so the honest score is likely lower."
     evidence = (*(finding.text for finding in found[:3]), why)
-    return Verdict("leakage", "Leakage: the held-out score is too good to be true.", evidence, fix)
+    return Verdict("leakage", "Leakage inflates the score.", evidence, fix)
 
 
 def drift(case: Case) -> Verdict | None:
