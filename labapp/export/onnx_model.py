@@ -10,8 +10,9 @@ from labapp.data.dataset import Dataset
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
-from labapp.export.onnx_layers import ONNX_LAYERS, Builder, Given
+from labapp.export.onnx_layers import ONNX_LAYERS, Builder
 from labapp.export.tasks import TaskCode, task_code
+from labapp.export.torch_layers import Place
 from labapp.project.work import Work
 
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
@@ -25,8 +26,9 @@ def onnx_model(work: Work) -> bytes:
     for stage in network.plan[1:-1]:
         op.layer_id, inputs = stage.id, [values[id] for id in stage.sources]
         write = mapped(ONNX_LAYERS, type(stage.layer), work.analysis.names[stage.id], "ONNX")
-        given = Given(stage, network.weights.get(stage.id, {}), inputs)
-        values[stage.id] = write(op, stage.layer, given)
+        values[stage.id] = write(
+            op, stage.layer, Place(stage, network.weights.get(stage.id, {}), inputs)
+        )
 
     op.layer_id, Y = OUTPUT, values[network.plan[-1].sources[0]]
     if (function := work.project.graph.output.function) != "linear":

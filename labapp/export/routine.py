@@ -95,12 +95,10 @@ def _training(work: Work, library: Library) -> Section:
     rate = _add_schedule(section, work)
     section.block('def train():\n    X, answers = load("train")\n    M = len(X)')
     best = "best_loss, best_epoch"
+    keep = f"best_weights = {library.copy_weights}" if settings.keep_best else ""
     if validates(work):
-        section.add(
-            f'validation = load("validation")\n{best} = measure_loss(*validation), 0', depth=1
-        )
-        if settings.keep_best:
-            section.add(f"best_weights = {library.copy_weights}", depth=1)
+        section.add('validation = load("validation")', depth=1)
+        section.add(f"{best} = measure_loss(*validation), 0\n{keep}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
     every = max(1, settings.epochs // REPORTS)
     section.add(
@@ -113,25 +111,15 @@ def _training(work: Work, library: Library) -> Section:
                 losses.append(step({batch}, answers[rows], eta))""",
         depth=1,
     )
-    if every > 1:
-        section.add(f"if (epoch + 1) % {every} == 0:", depth=2)
-    section.add(
-        'print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}")', depth=3 if every > 1 else 2
-    )
+    section.add(f"if (epoch + 1) % {every} == 0:" if every > 1 else "", depth=2)
+    section.add('print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}")', depth=2 + (every > 1))
     if validates(work):
-        section.add(
-            f"""
-            validation_loss = measure_loss(*validation)
-            if validation_loss < best_loss:
-                {best} = validation_loss, epoch + 1""",
-            depth=2,
-        )
-        if settings.keep_best:
-            section.add(f"best_weights = {library.copy_weights}", depth=3)
+        section.add("validation_loss = measure_loss(*validation)", depth=2)
+        section.add("if validation_loss < best_loss:", depth=2)
+        section.add(f"{best} = validation_loss, epoch + 1\n{keep}", depth=3)
         if settings.patience:
             section.add("if epoch + 1 - best_epoch >= PATIENCE:\n    break", depth=2)
-        if settings.keep_best:
-            section.add(library.restore_weights, depth=1)
+        section.add(library.restore_weights if keep else "", depth=1)
     return section
 
 

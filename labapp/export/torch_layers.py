@@ -1,6 +1,6 @@
 """Each kind of layer in PyTorch. Maps are (batch, channels, height, width) there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from labapp.engine.arrays import Array, Weights
 from labapp.engine.initialisation import Initialisation
 from labapp.engine.layers.words import FIRST_SPREAD
 from labapp.engine.plan import Stage
+from labapp.engine.shapes import Shape
 from labapp.export.activations import code_of
 from labapp.export.basis import basis_code
 
@@ -46,19 +47,20 @@ def last_step(layer, Z, real):
 
 
 class Place(NamedTuple):
-    """Where a layer stands in the program."""
+    """Where a layer stands in a PyTorch program or an ONNX model."""
 
     stage: Stage
-    name: str  # of its attribute in the network
+    weights: Weights
     inputs: list[str]  # the variables that it reads
+    name: str = ""  # of its attribute in the PyTorch network
 
     @property
     def X(self) -> str:
         return self.inputs[0]
 
     @property
-    def features(self) -> int:
-        return int(self.stage.input_shapes[0][-1])
+    def takes(self) -> Shape:
+        return self.stage.input_shapes[0]
 
 
 class TorchCode(NamedTuple):
@@ -71,18 +73,14 @@ class TorchCode(NamedTuple):
     first_weights: str = ""
     before_step: str = ""
     helpers: tuple[str, ...] = ()
-    state: Callable[[Weights], dict[str, Array]] = lambda weights: {}  # the lab's, as the module's
+    state: Mapping[str, Array] = {}  # the lab's weights, as the module names and orders them
 
 
-def _weighted(layer: layers.Dense | layers.Convolution, at: Place) -> dict[str, Any]:
-    draw = DRAWS[layer.initialisation].format(f"network.{at.name}.weight")
-
-    def state(weights: Weights) -> dict[str, Array]:
-        W = weights["W"].transpose(0, 3, 1, 2) if weights["W"].ndim == 4 else weights["W"]
-        return {"weight": W, "bias": weights["b"]} if layer.bias else {"weight": W}
-
+def _weighted(layer: layers.Dense | layers.Convolution, at: Place, W: Array) -> dict[str, Any]:
+    draw, state = DRAWS[layer.initialisation].format(f"network.{at.name}.weight"), {"weight": W}
     if layer.bias:
         draw += f"\nnn.init.zeros_(network.{at.name}.bias)"
+        state["bias"] = at.weights["b"]
     return {"first_weights": draw, "state": state}
 
 
@@ -90,9 +88,9 @@ def _dense(layer: layers.Dense, at: Place) -> TorchCode:
     output = code_of(layer.activation).torch.format(f"self.{at.name}({at.X})")
     if layer.units_off:
         output += f".index_fill(-1, torch.tensor({layer.units_off}), 0)"
-    module = f"nn.Linear({at.features}, {layer.units}{'' if layer.bias else ', bias=False'})"
+    module = f"nn.Linear({at.takes[-1]}, {layer.units}{'' if layer.bias else ', bias=False'})"
     remark = "units switched off" if layer.units_off else ""
-    return TorchCode(output, remark, module, **_weighted(layer, at))
+    return TorchCode(output, remark, module, **_weighted(layer, at, at.weights["W"]))
 
 
 def _convolution(layer: layers.Convolution, at: Place) -> TorchCode:
@@ -103,8 +101,8 @@ def _convolution(layer: layers.Convolution, at: Place) -> TorchCode:
         options += ", bias=False"
     return TorchCode(
         code_of(layer.activation).torch.format(f"self.{at.name}({at.X})"),
-        module=f"nn.Conv2d({at.features}, {layer.filters}, kernel_size={layer.size}{options})",
-        **_weighted(layer, at),
+        module=f"nn.Conv2d({at.takes[-1]}, {layer.filters}, kernel_size={layer.size}{options})",
+        **_weighted(layer, at, at.weights["W"].transpose(0, 3, 1, 2)),
     )
 
 
@@ -119,7 +117,7 @@ def _pooling(layer: layers.Pooling, at: Place) -> TorchCode:
 
 
 def _flatten(layer: layers.Flatten, at: Place) -> TorchCode:
-    if at.stage.input_shapes[0].is_maps:
+    if at.takes.is_maps:
         return TorchCode(f"{at.X}.permute(0, 2, 3, 1).flatten(1)", "channels last, as in the lab")
     return TorchCode(f"{at.X}.flatten(1)")
 
@@ -138,15 +136,15 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> TorchCo
         f"real_words_only(self.{at.name}, {at.X}, real)"
         if shape.is_sequence
         else f"self.{at.name}({at.X})",
-        module=f"nn.BatchNorm{2 if shape.is_maps else 1}d({at.features}, momentum={layer.momentum!r})",
+        module=f"nn.BatchNorm{2 if shape.is_maps else 1}d({at.takes[-1]}, momentum={layer.momentum!r})",
         before_step=before_step,
         helpers=(REAL_WORDS_ONLY,) if shape.is_sequence else (),
-        state=lambda weights: {name: weights[ours] for name, ours in names.items()},
+        state={name: at.weights[ours] for name, ours in names.items()},
     )
 
 
 def _basis(layer: layers.Basis, at: Place) -> TorchCode:
-    terms, helpers = basis_code(layer, at.X, at.features, "torch")
+    terms, helpers = basis_code(layer, at.X, at.takes[-1], "torch")
     return TorchCode(f"torch.cat([{terms}], dim=-1)", "Φ", helpers=helpers)
 
 
@@ -156,14 +154,14 @@ def _one_hot(layer: layers.OneHot, at: Place) -> TorchCode:
 
 
 def _embedding(layer: layers.Embedding, at: Place) -> TorchCode:
-    vocabulary = at.stage.input_shapes[0].vocabulary
+    vocabulary = at.takes.vocabulary
     shapes = bool(vocabulary.shape_classes)
     return TorchCode(
         f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
         "the word's vector plus its shape's" if shapes else "",
         f"nn.Embedding({vocabulary.width}, {layer.size})",
         first_weights=f"nn.init.normal_(network.{at.name}.weight, std={FIRST_SPREAD})",
-        state=lambda weights: {"weight": weights["W"]},
+        state={"weight": at.weights["W"]},
     )
 
 
@@ -180,15 +178,8 @@ def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> To
     units = layer.units
     ways = ["_l0", "_l0_reverse"][: layer.directions]
     names = {"weight_ih": "W", "weight_hh": "U", "bias_ih": "b", "bias_hh": "b_U"}
-
-    def state(weights: Weights) -> dict[str, Array]:
-        arrays = in_gate_order(layer, weights, order)
-        return {
-            name + way: arrays[ours][index]
-            for index, way in enumerate(ways)
-            for name, ours in names.items()
-        }
-
+    arrays = in_gate_order(layer, at.weights, order)
+    state = {n + way: arrays[ours][i] for i, way in enumerate(ways) for n, ours in names.items()}
     first_weights = [
         f"for name, values in network.{at.name}.named_parameters():",
         '    if name.startswith("bias"):',
@@ -210,7 +201,7 @@ def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> To
     both_ways = ", bidirectional=True" if layer.bidirectional else ""
     return TorchCode(
         f"{layer.gives}_step(self.{at.name}, {at.X}, real)",
-        module=f"nn.{layer.title}({at.features}, {units}, batch_first=True{both_ways})",
+        module=f"nn.{layer.title}({at.takes[-1]}, {units}, batch_first=True{both_ways})",
         set_up="\n".join(unused),
         first_weights="\n".join(first_weights),
         helpers=(PACKED, EVERY_STEP if layer.gives == "every" else LAST_STEP),

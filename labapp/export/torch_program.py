@@ -3,7 +3,6 @@
 import re
 from itertools import pairwise
 
-from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
@@ -52,13 +51,14 @@ def torch_program(work: Work, stem: str, afresh: bool) -> Program:
 
 def _place(work: Work) -> Placed:
     """Z flows down the network. An output that is needed again later gets a name of its own."""
-    plan = work.analysis.plan()
+    plan, weights = work.analysis.plan(), work.network().weights
     skipping = {id for last, stage in pairwise(plan) for id in stage.sources if id != last.id}
     variables, placed = {INPUT: "X"}, []
     for stage in plan[1:-1]:
         name = re.sub(r"\W+", "_", re.sub(r" (?=\d)", "", work.analysis.names[stage.id].lower()))
         variables[stage.id] = f"Z_{name}" if stage.id in skipping else "Z"
-        place = Place(stage, name, [variables[id] for id in stage.sources])
+        inputs = [variables[id] for id in stage.sources]
+        place = Place(stage, weights.get(stage.id, {}), inputs, name)
         write = mapped(TORCH_LAYERS, type(stage.layer), work.analysis.names[stage.id], "PyTorch")
         placed.append((place, write(stage.layer, place), variables[stage.id]))
     return placed
@@ -108,17 +108,9 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
         for place, code, _ in placed:
             section.add(code.first_weights, place.stage.id)
         return section
-
-    def state() -> dict[str, Array]:
-        weights = work.network().weights
-        return {
-            f"{place.name}.{name}": array.copy(order="C")
-            for place, code, _ in placed
-            for name, array in code.state(weights.get(place.stage.id, {})).items()
-        }
-
+    state = {f"{at.name}.{k}": array for at, code, _ in placed for k, array in code.state.items()}
     section.add(f"""
-        with np.load({companions.path("weights.npz", lambda: npz(state()))}) as file:
+        with np.load({companions.path("weights.npz", lambda: npz(state))}) as file:
             network.load_state_dict({{name: torch.tensor(file[name]) for name in file}})""")
     return section
 

@@ -10,7 +10,7 @@ from labapp.export.listing import Companions, Section, literal
 from labapp.export.tasks import TaskCode
 
 PREPARING, EXAMPLES = "Preparing the input", "The examples"
-BORROWED = '"""How Layer Lab reads raw input. This is a copy of its own code."""\n\n'
+BORROWED = '"""How Layer Lab prepares its input. This is a copy of its own code."""\n\n'
 
 
 class DataCode(NamedTuple):

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
@@ -36,7 +37,8 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
     read = raw_pictures.read_digit if are_digits else raw_pictures.read_picture
-    borrow(section, companions, [read])
+    augments = companions and dataset.choice.augmentation.is_on
+    borrow(section, companions, [read, augmented] if augments else [read])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
     section.block(
         f"""
@@ -55,43 +57,15 @@ def examples(dataset: PictureDataset, task: TaskCode, companions: Companions) ->
         EXAMPLES, "The file holds bytes, as (pictures, height, width, channels), at the lab's size."
     )
     path = companions.path("examples.npz", lambda: _pictures_npz(dataset))
-    section.block(
-        f"""
+    section.block(f"""
         def load(part):
             with np.load({path}) as file:
-                pixels, answers = file[part + " pixels"], file[part + " answers"]
-            return scaled(pixels), answers"""
-    )
-    changes = dataset.choice.augmentation
-    if not changes.is_on:
-        return section
-    section.block('def varied(X):\n    """Augmentation: small random changes to each picture."""')
-    if changes.flip:
-        section.add(
-            "X = np.where(random.random((len(X), 1, 1, 1)) < 0.5, X[:, :, ::-1], X)  # mirror half",
-            depth=1,
+                return scaled(file[part + " pixels"]), file[part + " answers"]""")
+    if dataset.choice.augmentation.is_on:
+        settings = ", ".join(f"{name}={value!r}" for name, value in dataset.choice.augmentation)
+        section.block(
+            f"def varied(X):\n    return augmented(X, SimpleNamespace({settings}), random)"
         )
-    if changes.rotate or changes.shift:
-        turn, shift = f"{changes.rotate:g}", changes.shift
-        section.add(
-            f"""
-            count, height, width, _ = X.shape
-            angle = np.radians(random.uniform(-{turn}, {turn}, (count, 1, 1)))
-            down, right = random.integers(-{shift}, {shift}, (2, count, 1, 1), endpoint=True)
-            y = np.arange(height)[:, None] - (height - 1) / 2 - down
-            x = np.arange(width) - (width - 1) / 2 - right
-            # Each new pixel is the old one nearest to where it came from.
-            from_y = (height - 1) / 2 + np.cos(angle) * y + np.sin(angle) * x
-            from_x = (width - 1) / 2 - np.sin(angle) * y + np.cos(angle) * x
-            from_y, from_x = from_y.round().clip(0, height - 1), from_x.round().clip(0, width - 1)
-            X = X[np.arange(count)[:, None, None], from_y.astype(int), from_x.astype(int)]""",
-            depth=1,
-        )
-    if changes.noise:
-        section.add(
-            f"X = X + {changes.noise:g} * random.standard_normal(X.shape, np.float32)", depth=1
-        )
-    section.add("return X", depth=1)
     return section
 
 
