@@ -1,5 +1,6 @@
 """One way to name any weight or bias of a network."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,6 @@ class ParameterRef:
         return arrays | {self.layer_id: arrays[self.layer_id] | {self.name: array}}
 
 
-def index_in(shape: tuple[int, ...], place: int) -> tuple[int, ...]:
+def index_in(shape: Sequence[int], place: int) -> tuple[int, ...]:
     """Of the number at this place, counting through an array from start to end."""
-    return tuple(map(int, np.unravel_index(place, shape)))
+    return tuple(map(int, np.unravel_index(place, tuple(shape))))

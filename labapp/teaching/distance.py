@@ -23,10 +23,9 @@ def long_sentences(dataset: SentenceDataset, count: int) -> tuple[Array, Array]:
     rows = train[np.argsort(-lengths[train], kind="stable")[:count]]
     length = min(int(lengths[rows].min()), MOST_WORDS)
     singly = [rows[[n]] for n in range(len(rows))]
-    end = length - 1 if dataset.per_word else 0
     return (
         np.concatenate([dataset.inputs(row)[:, :length] for row in singly]),
-        np.array([dataset.answers_of(row)[end] for row in singly]),
+        np.array([dataset.answers_of(row)[:length][-1] for row in singly]),
     )
 
 
@@ -36,7 +35,7 @@ def gradient_by_distance(network: Network, X: Array, T: Array) -> Array:
     L is the last word's loss. Of a whole sentence's loss, it is the part that enters there.
     """
     stage = top_reader(network.plan)
-    assert stage is not None and isinstance(stage.layer, Recurrent)
+    assert stage is not None
     trace: NetworkWeights = {}
     scores, backward = network.forward(X, Context(trace=trace))
     delta = np.zeros_like(scores)
@@ -45,7 +44,7 @@ def gradient_by_distance(network: Network, X: Array, T: Array) -> Array:
     )[1]
     backward(delta)
 
-    # A mean above hands an error to every word, so the layer goes back again with only the last.
+    # A mean above hands a gradient to every word, so the layer goes back again with only the last.
     arrived = trace[stage.id]["upstream"]
     upstream = np.zeros_like(arrived)
     _at_the_end(upstream)[:] = _at_the_end(arrived)

@@ -70,7 +70,7 @@ def _penguins() -> Work:
 
 def _backpropagation() -> Work:
     """The weights are random. The last biases are then moved to give the course's outputs."""
-    from labapp.teaching.stepper.worked import Worked
+    from labapp.teaching.trace import trace_of
 
     work = built(
         "open by-hand",
@@ -83,10 +83,10 @@ def _backpropagation() -> Work:
         "set true answer to class 3",
     )
     assert work.example is not None
-    worked = Worked(work, work.example)
-    last = worked.weights[worked.dense[-1]]
-    biases = np.round(last["b"] + np.log(FIRST_OUTPUTS / worked.Y), 2).astype(last["b"].dtype)
-    moved = work.set_by_hand({**worked.weights, worked.dense[-1]: {**last, "b": biases}})
+    trace = trace_of(work, work.example)
+    last = trace.weights[trace.weighted[-1]]
+    biases = np.round(last["b"] + np.log(FIRST_OUTPUTS / trace.Y), 2).astype(last["b"].dtype)
+    moved = work.set_by_hand({**trace.weights, trace.weighted[-1]: {**last, "b": biases}})
     return replace(moved, example=work.example)
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from labapp.design.analysis import Analysis
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Basis, Convolution, Dense
 from labapp.engine.shapes import Shape
+from labapp.teaching.explainers import explainer_class
 
 
 class Filters(NamedTuple):
@@ -17,14 +17,9 @@ class Filters(NamedTuple):
 def filters_of(analysis: Analysis, id: str, weights: dict[str, Array]) -> Filters | None:
     """A convolution's filters, or the weights of a Dense layer that has one for each pixel."""
     stage = analysis.stages[id]
-    if not isinstance(stage.layer, Convolution | Dense):
-        return None
-    W, picture = weights["W"], _picture_from(analysis, stage.sources[0])
-    if isinstance(stage.layer, Dense):
-        if picture is None or stage.shape.is_maps:
-            return None
-        W = W.reshape(len(W), *picture)
-    return Filters(W, picture is not None and picture[-1] == 3)
+    picture = _picture_from(analysis, stage.sources[0]) if stage.sources else None
+    W = explainer_class(stage.layer).as_filters(weights, picture)
+    return None if W is None else Filters(W, picture is not None and picture[-1] == 3)
 
 
 def _picture_from(analysis: Analysis, id: str) -> Shape | None:
@@ -32,7 +27,7 @@ def _picture_from(analysis: Analysis, id: str) -> Shape | None:
     stage = analysis.stages[id]
     if id == INPUT:
         return stage.shape if stage.shape.is_maps else None
-    if len(stage.sources) > 1 or isinstance(stage.layer, Convolution | Dense | Basis):
+    if len(stage.sources) > 1 or not explainer_class(stage.layer).keeps_pixels:
         return None
     picture = _picture_from(analysis, stage.sources[0])
     if picture is None or stage.shape.is_maps:

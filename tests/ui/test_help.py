@@ -52,10 +52,10 @@ def opened(student, title):
 )
 def test_an_example_gives_the_numbers_of_the_course(student, title, outputs):
     opened(student, title)
-    worked = student.window.page.stepper.worked
-    assert list(worked.Y) == pytest.approx(outputs, abs=0.005)
+    trace = student.window.page.stepper.trace
+    assert list(trace.Y) == pytest.approx(outputs, abs=0.005)
     if title == "Backpropagation":
-        assert list(worked.T) == [0, 0, 1, 0]
+        assert list(trace.T) == [0, 0, 1, 0]
 
 
 def test_the_penguin_of_row_58_is_held_out_from_twelve_rows(student):
@@ -70,7 +70,7 @@ def test_the_penguin_of_row_58_is_held_out_from_twelve_rows(student):
 def test_the_trained_tagger_finds_the_names_in_the_sentence_of_the_course(student):
     document = opened(student, "Finding names")
     student.press("Ctrl+3")
-    worked = student.window.page.stepper.worked
+    trace = student.window.page.stepper.trace
     assert " ".join(document.example.raw).startswith("Harry Potter and Hermione")
-    said = [worked.at(word).Y for word in range(9)]
+    said = [trace.at(word).Y for word in range(9)]
     assert [int(Y[-1] > 0.5) for Y in said] == [1, 1, 0, 1, 1, 0, 0, 0, 0]

@@ -12,8 +12,9 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
 from labapp.project.work import Work
-from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.explainers.explanation import Focus
 from labapp.ui.pages.inside import InsidePage
+from tests.ui.student import assert_painted
 
 
 class Reader:
@@ -172,7 +173,7 @@ def test_the_working_adds_up_for_other_networks(student, layers):
     reader, lines = Reader(student), 0
     while reader.page.bar.next.isEnabled():
         student.press("Right")
-        assert not reader.page.grab().isNull()
+        assert_painted(reader.page.diagram.picture)
         for worked_out, shown in reader.retyped_on_a_calculator():
             assert worked_out == pytest.approx(shown, rel=2e-3, abs=2e-3)
             lines += 1

@@ -14,7 +14,8 @@ from labapp.engine.layers import (
 )
 from labapp.project.work import Work
 from labapp.teaching.classic_filters import KERNELS
-from labapp.teaching.stepper.worked import Focus
+from labapp.teaching.explainers.explanation import Focus
+from tests.ui.student import assert_painted
 from tests.ui.test_look_inside import Reader, close, redesign
 
 NETWORKS = {
@@ -41,7 +42,7 @@ def walk(student, reader):
     for index in range(len(reader.page.stepper.steps)):
         for target in (None, -1, -3):
             reader.page.stepper.go_to(index)
-            picture.grab()
+            assert_painted(picture)
             if target:
                 student.click(picture, picture.targets[target][0].center().toPoint())
             for worked_out, shown in reader.retyped_on_a_calculator():

@@ -13,7 +13,8 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine.layers import GRU, LSTM, RNN, Dense, Dropout, Embedding, MeanOverWords, OneHot
 from labapp.project.work import Work
 from labapp.teaching.distance import long_sentences
-from labapp.teaching.stepper.worked_sentence import MOST_WORDS
+from labapp.teaching.trace import MOST_WORDS
+from tests.ui.student import assert_painted
 from tests.ui.test_look_inside import Reader, close, redesign, sigmoid
 
 CELLS = [kind(units=3, bidirectional=both) for kind in (RNN, GRU, LSTM) for both in (False, True)]
@@ -111,39 +112,39 @@ def test_next_goes_word_by_word_forward_and_back_with_the_right_numbers(student,
 
     stepper, visits, route = reader.page.stepper, [], []
     while reader.page.bar.next.isEnabled():
-        route.append((stepper.index, stepper.worked.word))
+        route.append((stepper.index, stepper.trace.word))
         student.click(reader.page.bar.next)
         step, t, columns = (
             stepper.step,
-            stepper.worked.word,
+            stepper.trace.word,
             reader.page.working.grid.numbers.grid.columns,
         )
         if step.sweep and step.label[0] == "h":
-            h = states(cell, own, X, step.way)[t]
+            h = states(cell, own, X, step.direction)[t]
             assert close(reader.results()[-1], h[stepper.focus.unit % 3])
-            visits.append((step.way, t))
+            visits.append((step.direction, t))
         elif step.sweep and "∂L/∂h" in columns:
             slopes = [
-                (loss(step.way, (t, n, 1e-6)) - loss(step.way, (t, n, -1e-6))) / 2e-6
+                (loss(step.direction, (t, n, 1e-6)) - loss(step.direction, (t, n, -1e-6))) / 2e-6
                 for n in range(3)
             ]
             above, onward, total = reader.grid().T[:3]
             assert close(total, slopes) and np.allclose(above + onward, total, atol=2e-4)
-            visits.append((step.way, t))
+            visits.append((step.direction, t))
         elif step.kind == "loss":
             assert close(reader.results()[-1], loss())
     there = [(way, t) for way in ways for t in range(4)[:: -1 if way else 1]]
     assert visits == there + [(way, 3 - t) for way, t in there]
     for place in reversed(route):
         student.click(reader.page.bar.back)
-        assert (stepper.index, stepper.worked.word) == place
+        assert (stepper.index, stepper.trace.word) == place
 
 
 def walk(reader):
     """Through every step, with every gate, retyping each line on a calculator."""
     page, lines = reader.page, 0
     while True:
-        page.diagram.picture.grab()
+        assert_painted(page.diagram.picture)
         for gate in [each for each in page.diagram.picture.targets if each[0] == "gate"] or [None]:
             if gate:
                 page.diagram.picture.targets[gate][2](0, 0)
@@ -235,7 +236,7 @@ def test_a_held_out_sentence_changes_no_weight_even_with_other_tags(student):
         reader.page.working.applying,
     )
     student.document.choose_row(int(dataset.split.held_out[0]))
-    click(reader, "tag", reader.page.stepper.worked.word)
+    click(reader, "tag", reader.page.stepper.trace.word)
     reader.page.stepper.apply_update()
     assert student.document.example.row is None
     assert student.checkpoint is before and not applying.apply.isVisible()
@@ -255,7 +256,7 @@ def test_any_text_can_be_stepped_through_and_never_reaches_latex(student, text):
     assert ("first 100 only" in page.working.words.text()) == (len(text) > 1000)
     for chip in list(page.bar.chips):
         chip.click()
-        page.grab()
+        assert_painted(page.diagram.picture)
         pieces = [
             piece.text
             for line in page.working.equations.lines
@@ -297,5 +298,5 @@ def test_the_page_keeps_its_place_in_training_and_follows_other_data(student):
     assert reader.page.working.title.text().startswith("⟨3⟩ met · GRU")
     for work in (Work.of_sample("shapes"), names(), Work.of_sample()):
         student.document.open(work, None)
-        reader.go("Loss").page.grab()
+        assert_painted(reader.go("Loss").page.diagram.picture)
         assert reader.results()[-1] > 0

@@ -5,7 +5,7 @@ import pytest
 
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.teaching.stepper.worked import Worked
+from labapp.teaching.trace import trace_of
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test import page as testing
 from tests.ui.test_pad import SEVEN_IN_A_CORNER, draw
@@ -37,7 +37,7 @@ def test_a_drawing_is_learnt_from_only_once_its_answer_is_picked(student):
     assert page.example.true_class.currentIndex() == -1
     assert_stops_at_the_loss(page)
     student.choose(page.example.true_class, "7")
-    assert page.stepper.worked.T.argmax() == 7 and pad.sheet.picture.any()
+    assert page.stepper.trace.T.argmax() == 7 and pad.sheet.picture.any()
     assert "update" in [step.kind for step in page.stepper.steps]
 
 
@@ -49,7 +49,7 @@ def test_a_changed_row_does_not_keep_the_rows_answer(student, sample):
     assert [field.currentText() for field in fields if field.isVisible()] == [""]
     assert_stops_at_the_loss(page)
     with pytest.raises(LabError, match="no true answer"):
-        _ = Worked(student.document.work, student.document.example).updated
+        _ = trace_of(student.document.work, student.document.example).updated
 
 
 @pytest.mark.parametrize("template", ["rnn-tagger", "lstm-tagger"])
@@ -58,7 +58,7 @@ def test_a_typed_sentence_has_no_tags_until_one_is_clicked(student, template):
     student.type(page.example.editor.line, "Ana met Ravi", enter=False)
     assert_stops_at_the_loss(page)
     page.stepper.change_tag(0)
-    assert student.document.example.tags == (1, 0, 0) and page.stepper.worked.loss > 0
+    assert student.document.example.tags == (1, 0, 0) and page.stepper.trace.loss > 0
 
 
 def test_residuals_and_the_list_both_take_the_truth_from_the_prediction(student):

@@ -13,7 +13,7 @@ from labapp.errors import LabError
 from labapp.project.journal import seed_of
 from labapp.project.work import Work
 from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.handouts.worksheet import Sheet, Variant, rounded
+from labapp.teaching.handouts.worksheet import Variant, Worksheet, rounded
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
 
@@ -59,7 +59,7 @@ def printed(text, title, labels):
 )
 def test_a_key_agrees_with_the_numbers_printed_on_its_sheet(app, exercise):
     sheet, key = (
-        text_of(as_pdf("", [Sheet(exercise, Variant(7), is_key).handout()]))
+        text_of(as_pdf("", [Worksheet(exercise, Variant(7), is_key).handout()]))
         for is_key in (False, True)
     )
     layers, function = dict(enumerate(exercise.layers, 1)), exercise.output.function

@@ -1,4 +1,4 @@
-"""A network small enough for pencil and paper, and round numbers that make it worth working."""
+"""A network small enough for pencil and paper, with round numbers for its weights and inputs."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +9,14 @@ import numpy as np
 from labapp.data.dataset import Example
 from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
-from labapp.engine.activations import ACTIVATION_LABELS
+from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense, Output
+from labapp.engine.shapes import Holds
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.tasks import task_of
-from labapp.teaching.stepper.worked import Worked
+from labapp.tasks import ClassTask
+from labapp.teaching.trace import Trace
 from labapp.words import counted
 
 MOST_WIDE, MOST_LAYERS, MOST_PARAMETERS = 6, 3, 45
@@ -36,7 +37,7 @@ class Exercise:
         """The project's own network, or a LabError that says why it will not do."""
         if problem := work.analysis.obstacle:
             raise LabError(f"This network cannot run. {problem.message}")
-        if not work.is_tabular:
+        if work.dataset.input_shape.holds is not Holds.FLAT:
             raise LabError(f"Whole {work.dataset.noun}s are too many numbers to work by hand.")
         first, *stages, _ = work.analysis.plan()
         layers = []
@@ -55,25 +56,28 @@ class Exercise:
                 raise LabError(f"This network has {count:,} {what}. A sheet has room for {most}.")
         if not layers:
             raise LabError("This network has no weights to update.")
-        dataset = work.dataset
-        classes = dataset.classes[: task_of(dataset).goal.classes or 0]
-        return cls(tuple(dataset.input_names), classes, tuple(layers), work.project.graph.output)
+        return cls(
+            tuple(work.dataset.input_names),
+            _classes(work),
+            tuple(layers),
+            work.project.graph.output,
+        )
 
     @classmethod
     def small_for(cls, work: Work) -> "Exercise":
         """Two hidden units, with as many of the data's inputs and classes as a sheet can take."""
-        dataset, graph = work.dataset, work.project.graph
-        inputs = tuple(dataset.input_names[:4]) if work.is_tabular else ("feature 1", "feature 2")
-        classes = dataset.classes[: min(task_of(dataset).goal.classes or 0, 4)]
-        suits = task_of(dataset).goal.suits(graph.output.function)
-        output = graph.output if suits else task_of(dataset).goal.usual_output
-        bends = (
+        dataset, graph, goal = work.dataset, work.project.graph, work.task.goal
+        is_flat = dataset.input_shape.holds is Holds.FLAT
+        inputs = tuple(dataset.input_names[:4]) if is_flat else ("feature 1", "feature 2")
+        classes = _classes(work)[:4]
+        output = graph.output if goal.suits(graph.output.function) else goal.usual_output
+        activations = (
             layer.activation
             for layer in graph.layers.values()
             if isinstance(layer, Dense) and layer.activation != "none"
         )
         outputs = len(classes) if output.function == "softmax" else 1
-        hidden = Dense(units=2, activation=next(bends, "relu"))
+        hidden = Dense(units=2, activation=next(activations, "relu"))
         return cls(inputs, classes, (hidden, Dense(units=outputs, activation="none")), output)
 
     @property
@@ -99,17 +103,17 @@ class Exercise:
             for rate in RATES
         ]
 
-    def variant(self, number: int) -> Worked:
+    def variant(self, number: int) -> Trace:
         """The same number always gives the same exercise."""
         random, drawn = np.random.default_rng(number), []
         for _ in range(MOST_DRAWS):
-            worked = self._drawn(random)
-            drawn.append((_faults(worked, self.layers), worked))
+            trace = self._drawn(random)
+            drawn.append((_faults(trace, self.layers), trace))
             if not any(drawn[-1][0]):
                 break
         return min(drawn, key=lambda each: each[0])[1]
 
-    def _drawn(self, random: np.random.Generator) -> Worked:
+    def _drawn(self, random: np.random.Generator) -> Trace:
         def signed(sizes: tuple[float, ...], *shape: int) -> np.ndarray:
             return random.choice(sizes, shape) * random.choice((-1, 1), shape)
 
@@ -123,20 +127,25 @@ class Exercise:
         }
         X = signed(INPUTS, 1, len(self.inputs))
         answer = random.integers(len(self.classes)) if self.classes else random.choice(INPUTS)
-        return Worked(work, Example(X[0].tolist(), X, answer.item()), weights)
+        return Trace(work, Example(X[0].tolist(), X, answer.item()), weights)
 
 
-def _faults(worked: Worked, layers: tuple[Dense, ...]) -> tuple[int, ...]:
+def _classes(work: Work) -> tuple[str, ...]:
+    return task.classes if isinstance(task := work.task, ClassTask) else ()
+
+
+def _faults(trace: Trace, layers: tuple[Dense, ...]) -> tuple[int, ...]:
     """How often each thing is wrong with a variant, the gravest first."""
     kinks = silent = unwieldy = dull = 0
-    for id, layer in zip(worked.dense, layers, strict=True):
-        a, delta = worked.value(id, "a"), np.abs(worked.value(id, "delta"))
-        if layer.activation in ("relu", "leaky-relu"):
+    for id, layer in zip(trace.weighted, layers, strict=True):
+        a, delta = trace.value(id, "a"), np.abs(trace.value(id, "delta"))
+        kind = ACTIVATIONS[layer.activation]
+        if kind.has_corner:
             kinks += bool(np.abs(a).min() < 0.05)
             silent += bool(a.max() < 0)
             dull += len(a) > 1 and bool(a.min() > 0)  # a unit that is off has its own lesson
         silent += delta.max() < 0.02
-        unwieldy += np.abs(a).max() > (2 if layer.activation in ("sigmoid", "tanh") else 4)
+        unwieldy += np.abs(a).max() > (2 if kind.saturates_outside else 4)
         unwieldy += delta.max() > 4
-    overshoots = worked.afterwards.loss > worked.loss - 0.005
+    overshoots = trace.afterwards.loss > trace.loss - 0.005
     return kinks, silent, unwieldy, overshoots, dull

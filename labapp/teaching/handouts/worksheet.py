@@ -6,31 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
+from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.journal import seed_of
+from labapp.teaching.explainers.explanation import number, slope_of, superscript, symbol
 from labapp.teaching.handouts.blocks import Beside, Block, Diagram, Handout, Maths, Table, Text
 from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.stepper.explanation import number, superscript
-from labapp.teaching.stepper.forward_steps import BENDS
-from labapp.teaching.stepper.notation import slope_of, symbol
 
 ROUNDING = (
     "Keep every digit in your calculator, and write each answer to 3 decimal places, rounding "
     "a final 5 away from zero. If you go on from rounded numbers, the last digit may be a little off."
-)
-SLOPES: dict[ActivationName, str] = {
-    "sigmoid": r"f'(a) = Z (1 - Z)",
-    "tanh": r"f'(a) = 1 - Z^2",
-    "relu": r"f'(a) = 1 \;\text{if}\; a > 0, \;\text{else}\; 0",
-    "leaky-relu": r"f'(a) = 1 \;\text{if}\; a > 0, \;\text{else}\; 0.01",
-    "gelu": r"f'(a) = \tfrac{1}{2}(1 + t) + \tfrac{c a}{2}(1 - t^2)(1 + 0.134145 a^2)",
-}
-GELU = (
-    r"\mathrm{GELU}(a) = \tfrac{a}{2}(1 + t)",
-    r"t = \tanh(c (a + 0.044715 a^3))",
-    r"c = \sqrt{2 / \pi}",
 )
 
 
@@ -65,12 +51,12 @@ def _named(letter: str, index: int, r: int = 0) -> str:
     return name + superscript(r) if r else name
 
 
-class Sheet:
+class Worksheet:
     def __init__(self, exercise: Exercise, variant: Variant, is_key: bool) -> None:
         self.exercise, self.variant, self.is_key = exercise, variant, is_key
-        self.worked = exercise.variant(variant.number)
-        self.ids = dict(enumerate(self.worked.dense, 1))
-        self.bends = {r: layer.activation for r, layer in enumerate(exercise.layers, 1)}
+        self.trace = exercise.variant(variant.number)
+        self.ids = dict(enumerate(self.trace.weighted, 1))
+        self.activations = {r: layer.activation for r, layer in enumerate(exercise.layers, 1)}
         self.last = len(self.ids)
 
     def handout(self) -> Handout:
@@ -90,10 +76,10 @@ class Sheet:
         return Handout(" · ".join(filter(None, [title, student])), blocks)
 
     def _givens(self) -> Iterator[Block]:
-        exercise, worked = self.exercise, self.worked
-        answer = worked.example.answer or 0
+        exercise, trace = self.exercise, self.trace
+        answer = trace.example.answer or 0
         truth = f"The true class is “{exercise.classes[int(answer)]}”. " if exercise.classes else ""
-        if exercise.classes and len(worked.Y) == 1:
+        if exercise.classes and len(trace.Y) == 1:
             truth += f"Y is the probability of “{exercise.classes[1]}”. "
         yield Text(
             "The working shows rounded numbers, but each result comes from unrounded ones, so a "
@@ -102,39 +88,37 @@ class Sheet:
             else f"Take one example through this network and back, and update it once. {ROUNDING}"
         )
         captions = [
-            f"layer {r}" + (f": {ACTIVATION_LABELS[bend]}" if bend != "none" else "")
-            for r, bend in self.bends.items()
+            f"layer {r}" + (f": {ACTIVATION_LABELS[activation]}" if activation != "none" else "")
+            for r, activation in self.activations.items()
         ]
-        captions[-1] += f", then {worked.network.loss.function_name.lower()}"
+        captions[-1] += f", then {trace.network.loss.function_name.lower()}"
         if not self.is_key:
             yield Diagram(["inputs", *captions], [self._outputs(r) for r in range(self.last + 1)])
-        yield Text(f"{truth}The learning rate is η = {worked.rate:g}.", "strong")
+        yield Text(f"{truth}The learning rate is η = {trace.rate:g}.", "strong")
         inputs = [
             [f"{_named('X', j)}  {name[:40]}", number(value)]
-            for j, (name, value) in enumerate(
-                zip(exercise.inputs, worked.value(INPUT), strict=True)
-            )
+            for j, (name, value) in enumerate(zip(exercise.inputs, trace.value(INPUT), strict=True))
         ]
-        targets = [[name, number(T)] for name, T in zip(self._classes(), worked.T, strict=True)]
+        targets = [[name, number(T)] for name, T in zip(self._classes(), trace.T, strict=True)]
         yield Beside(
             [
                 Table(["", "X"], inputs, "Inputs, already scaled", "given"),
                 Table(["", "T"], targets, "True answer", "given"),
             ]
         )
-        yield Beside([self._matrix(r, worked.weights, "weights", "given") for r in self.ids])
+        yield Beside([self._matrix(r, trace.weights, "weights", "given") for r in self.ids])
 
     def _outputs(self, r: int) -> list[str]:
         if r == 0:
             letter = "X"
-        elif r == self.last and self.bends[r] == "none":
+        elif r == self.last and self.activations[r] == "none":
             letter = "a"
         else:
             letter = "Z"
         return [_named(letter, i, r) for i in range(self.exercise.widths[r])]
 
     def _classes(self) -> list[str]:
-        if len(self.worked.Y) == 1:
+        if len(self.trace.Y) == 1:
             return ["output"]
         return [f"k = {k}  {name[:40]}" for k, name in enumerate(self.exercise.classes, 1)]
 
@@ -163,28 +147,26 @@ class Sheet:
         return [Text("\n".join(lines), "working")] if self.is_key else []
 
     def _forward(self) -> Iterator[Block]:
-        worked, tables, lines = self.worked, [], []
+        trace, tables, lines = self.trace, [], []
         yield Text("1. The forward pass", "heading")
         for r, id in self.ids.items():
-            bend, own, a = self.bends[r], worked.weights[id], worked.value(id, "a")
+            activation, own, a = self.activations[r], trace.weights[id], trace.value(id, "a")
             source, sums = symbol("Z", "j", r - 1) if r > 1 else "X_j", symbol("a", "i", r)
             formulas = [
                 rf"{sums} = \sum_j {symbol('W', 'ij', r)} {source}"
                 + (f" + {symbol('b', 'i', r)}" if "b" in own else "")
             ]
             columns = {f"a{superscript(r)}": a}
-            if bend != "none" or r < self.last:
-                kind = ACTIVATIONS[bend]
+            if activation != "none" or r < self.last:
+                kind = ACTIVATIONS[activation]
                 formulas.append(f"{symbol('Z', 'i', r)} = {kind.formula(sums)}")
-                if bend != "none":
-                    formulas += (
-                        GELU if bend == "gelu" else [f"{kind.formula('a')} = {BENDS[bend][1]}"]
-                    )
-                columns[f"Z{superscript(r)}"] = worked.value(id)
+                if activation != "none":
+                    formulas += [f"{kind.formula('a')} = {kind.definition}", *kind.where]
+                columns[f"Z{superscript(r)}"] = trace.value(id)
             yield Maths(formulas)
             tables.append(self._boxes(f"Layer {r}: forward", columns))
             lines += [
-                f"{_named('a', i, r)} = {_products(W, worked.arriving(id))}"
+                f"{_named('a', i, r)} = {_products(W, trace.arriving(id))}"
                 + (f" + {_factor(own['b'][i])}" if "b" in own else "")
                 + f" = {rounded(a[i])}"
                 for i, W in enumerate(own["W"])
@@ -193,44 +175,45 @@ class Sheet:
         yield from self._working(lines)
 
     def _loss(self) -> Iterator[Block]:
-        worked, loss = self.worked, self.worked.network.loss
-        Y, T, a = worked.Y, worked.T, worked.value(OUTPUT, "a")
+        trace, loss = self.trace, self.trace.network.loss
+        Y, T, a = trace.Y, trace.T, trace.value(OUTPUT, "a")
         yield Text("2. The output and the loss", "heading")
-        if self.bends[self.last] != "none":
+        if self.activations[self.last] != "none":
             yield Text(f"In these formulas, a stands for Z{superscript(self.last)}.")
         yield Maths(loss.formulas)
         yield Beside(
             [
                 self._boxes("Output", {"Y": Y}, self._classes()),
-                self._boxes("Loss", {"L": np.array([worked.loss])}, [loss.loss_name]),
+                self._boxes("Loss", {"L": np.array([trace.loss])}, [loss.loss_name]),
             ]
         )
         lines = []
-        if loss.function_name == "Softmax":
+        if self.exercise.output.function == "softmax":
             terms = " + ".join(map(rounded, np.exp(a)))
             lines.append(f"Σ exp(a) = {terms} = {rounded(np.exp(a).sum())}")
-        if loss.loss_name == "squared error":
+        if self.exercise.output.function in ("linear", "sigmoid-squared"):
             working = f"½ · ({rounded(Y[0])} − {_factor(T[0])})²"
         else:
             working = f"−ln({rounded(Y[T.argmax()])})" if T.any() else f"−ln(1 − {rounded(Y[0])})"
-        yield from self._working([*lines, f"L = {working} = {rounded(worked.loss)}"])
+        yield from self._working([*lines, f"L = {working} = {rounded(trace.loss)}"])
 
     def _deltas(self) -> Iterator[Block]:
-        worked, tables, lines = self.worked, [], []
+        trace, tables, lines = self.trace, [], []
         yield Text("3. The error signals δ, from the last layer back", "heading")
         for r, id in reversed(self.ids.items()):
-            bend, delta = self.bends[r], worked.value(id, "delta")
+            activation, delta = self.activations[r], trace.value(id, "delta")
             index, above, workings = self._from_above(r)
             columns = {f"δ{superscript(r)}": delta}
-            if bend != "none":
-                slopes = ACTIVATIONS[bend].apply(worked.value(id, "a"))[1]()
+            if activation != "none":
+                slopes = ACTIVATIONS[activation].slope(trace.value(id, "a"))
                 columns = {f"f′(a{superscript(r)})": slopes} | columns
                 above = f"f'({symbol('a', index, r)})\\, " + (
                     f"[{above}]" if r == self.last else above
                 )
                 workings = [f"{_factor(f)} · [{w}]" for f, w in zip(slopes, workings, strict=True)]
             formula = symbol(r"\delta", index, r) + f" = {above}"
-            yield Maths([formula, SLOPES[bend]] if bend in SLOPES else [formula])
+            slope = f"f'(a) = {ACTIVATIONS[activation].slope_definition}"
+            yield Maths([formula] if activation == "none" else [formula, slope])
             tables.append(self._boxes(f"Layer {r}: backward", columns))
             lines += [
                 f"{_named('δ', j, r)} = {working} = {rounded(delta[j])}"
@@ -241,24 +224,24 @@ class Sheet:
 
     def _from_above(self, r: int) -> tuple[str, str, list[str]]:
         """∂L/∂Z of a layer: the index that it uses, its formula, and its numbers for each unit."""
-        worked = self.worked
+        trace = self.trace
         if r < self.last:
-            W, delta = worked.weights[self.ids[r + 1]]["W"], worked.value(self.ids[r + 1], "delta")
+            W, delta = trace.weights[self.ids[r + 1]]["W"], trace.value(self.ids[r + 1], "delta")
             formula = rf"\sum_i {symbol('W', 'ij', r + 1)} " + symbol(r"\delta", "i", r + 1)
             return "j", formula, [_products(column, delta) for column in W.T]
-        errors = [f"{rounded(Y)} − {_factor(T)}" for Y, T in zip(worked.Y, worked.T, strict=True)]
+        errors = [f"{rounded(Y)} − {_factor(T)}" for Y, T in zip(trace.Y, trace.T, strict=True)]
         if self.exercise.output.function == "sigmoid-squared":
-            Y = rounded(worked.Y[0])
+            Y = rounded(trace.Y[0])
             return "1", r"(Y - T)\, Y\, (1 - Y)", [f"({errors[0]}) · {Y} · (1 − {Y})"]
         return ("k", "Y_k - T_k", errors) if len(errors) > 1 else ("1", "Y - T", errors)
 
     def _update(self) -> Iterator[Block]:
-        worked, delta = self.worked, r"\delta_i^{(r)}"
+        trace, delta = self.trace, r"\delta_i^{(r)}"
         has_bias = any(layer.bias for layer in self.exercise.layers)
         first = self.ids[1]
-        i = int(np.abs(worked.value(first, "delta")).argmax())
-        W, name = worked.weights[first]["W"][i, 0], _named(_named("W", i), 0, 1)
-        gradient = worked.gradients[first]["W"][i, 0]
+        i = int(np.abs(trace.value(first, "delta")).argmax())
+        W, name = trace.weights[first]["W"][i, 0], _named(_named("W", i), 0, 1)
+        gradient = trace.gradients[first]["W"][i, 0]
         yield Text("4. The gradients", "heading")
         yield Maths(
             [
@@ -267,8 +250,8 @@ class Sheet:
                 "Z_j^{(0)} = X_j",
             ]
         )
-        yield Beside([self._matrix(r, worked.gradients, "gradients") for r in self.ids])
-        product = _products(worked.value(first, "delta")[[i]], worked.value(INPUT)[:1])
+        yield Beside([self._matrix(r, trace.gradients, "gradients") for r in self.ids])
+        product = _products(trace.value(first, "delta")[[i]], trace.value(INPUT)[:1])
         yield from self._working([f"For example, ∂L/∂{name} = {product} = {rounded(gradient)}"])
         yield Text("5. One update", "heading")
         yield Maths(
@@ -277,11 +260,11 @@ class Sheet:
                 for each in "Wb"[: 1 + has_bias]
             ]
         )
-        yield Beside([self._matrix(r, worked.updated, "after the update") for r in self.ids])
+        yield Beside([self._matrix(r, trace.updated, "after the update") for r in self.ids])
         yield from self._working(
             [
-                f"For example, {name} ← {number(W)} − {worked.rate:g} · {_factor(gradient)} = "
-                + rounded(worked.updated[first]["W"][i, 0]),
-                f"With the new weights, this example's loss is {rounded(worked.afterwards.loss)}.",
+                f"For example, {name} ← {number(W)} − {trace.rate:g} · {_factor(gradient)} = "
+                + rounded(trace.updated[first]["W"][i, 0]),
+                f"With the new weights, this example's loss is {rounded(trace.afterwards.loss)}.",
             ]
         )

@@ -24,7 +24,7 @@ from labapp.teaching.lessons.settings import (
     layer_named,
     with_setting,
 )
-from labapp.teaching.stepper.worked import Worked
+from labapp.teaching.trace import trace_of
 from labapp.words import plain
 
 TRAIN = "train"
@@ -80,8 +80,8 @@ def _set(work: Work, subject: str, text: str) -> Work:
         return with_setting(work, setting, text)
     id, rest = _layer(work, subject)
     weights, layer = Measures(work).checkpoint.weights, work.project.graph.layers[id]
-    if focus := parameter_named(work, id, rest):
-        return work.set_by_hand(focus.set_in(weights, as_number(text)))
+    if parameter := parameter_named(work, id, rest):
+        return work.set_by_hand(parameter.set_in(weights, as_number(text)))
     kernel = next((name for name in KERNELS if plain(name) == plain(text)), None)
     match = re.fullmatch(r"filter (\d+)", rest)
     if (
@@ -163,10 +163,10 @@ def _answer(work: Work, text: str) -> Work:
 def _apply(work: Work, count: str) -> Work:
     for _ in range(min(int(count), MOST_STEPS)):
         measures = Measures(work)
-        worked = Worked(work, measures.example, measures.checkpoint.weights)
-        if worked.is_kept_from_training:
+        trace = trace_of(work, measures.example, measures.checkpoint.weights)
+        if trace.is_kept_from_training:
             raise Absent("A held-out row may not change the weights. Choose a training row first.")
-        work = work.set_by_hand(worked.updated)
+        work = work.set_by_hand(trace.updated)
     return work
 
 

@@ -13,6 +13,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.network import Network
 from labapp.errors import LabError
+from labapp.project.parameters import ParameterRef, index_in
 from labapp.project.settings import Setting
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, Metric
@@ -20,7 +21,6 @@ from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.lessons.settings import Absent, find_setting, layer_named
-from labapp.teaching.stepper.worked import Focus
 from labapp.training.checkpoint import Checkpoint
 from labapp.words import brief, plain
 
@@ -47,8 +47,8 @@ class Measures:
                 return measure(self, *match.groups())
         if found := layer_named(self.work, words):
             id, rest = found
-            if focus := parameter_named(self.work, id, rest):
-                return focus.of(self.checkpoint.weights)
+            if parameter := parameter_named(self.work, id, rest):
+                return parameter.value_in(self.checkpoint.weights)
             if match := re.fullmatch(r"(output|sum) (\d+)", rest):
                 values = self._trace.get(id, {}).get(
                     "a" if match[1] == "sum" else "output", np.zeros(0)
@@ -182,16 +182,20 @@ class Measures:
         return "finished" if checkpoint.is_over(self.work.project.training) else "paused"
 
 
-def parameter_named(work: Work, id: str, words: str) -> Focus | None:
+def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
     """Such as "weight 2, 1" (to unit 2, from input 1) or "bias 2"."""
     if not (match := PARAMETER.fullmatch(words)):
         return None
-    focus = Focus(id, int(match[1] or match[3]) - 1, int(match[2]) - 1 if match[2] else None)
+    name, unit, source = (
+        "W" if match[2] else "b",
+        int(match[1] or match[3]) - 1,
+        int(match[2] or 1) - 1,
+    )
     arrays = work.checkpoint.weights.get(id, {}) if work.checkpoint else {}
-    array = arrays.get("W" if match[2] else "b", np.zeros(0))
-    if not (0 <= focus.unit < len(array) and 0 <= (focus.source or 0) < array[0].size):
+    array = arrays.get(name, np.zeros(0))
+    if not (0 <= unit < len(array) and 0 <= source < array[0].size):
         raise Absent(f"That layer has no {words}.")
-    return focus
+    return ParameterRef(id, name, index_in(array.shape, unit * array[0].size + source))
 
 
 MEASURES: dict[str, Callable[..., Value]] = {

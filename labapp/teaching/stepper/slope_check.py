@@ -3,13 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from labapp.engine.layers import Activation, Convolution, Dense, Pooling
-from labapp.teaching.stepper.explanation import number
-from labapp.teaching.stepper.forward_steps import sums_into
-from labapp.teaching.stepper.grids import names
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.project.parameters import ParameterRef
+from labapp.teaching.explainers import explainer_of
+from labapp.teaching.explainers.explanation import number
+from labapp.teaching.trace import Trace
 
 NUDGES = (1e-4, 1e-6, 1e-8)  # unscaled inputs, or a corner close by, call for a smaller one
 
@@ -20,7 +17,7 @@ class SlopeCheck(NamedTuple):
     below: float
     backpropagated: float
     corner: str | None  # a unit that the nudge takes across a ReLU's corner
-    has_max_pooling: bool
+    has_ties: bool
 
     @property
     def measured(self) -> float:
@@ -40,7 +37,7 @@ class SlopeCheck(NamedTuple):
                 f"They differ because {self.corner} sits on ReLU's kink, at a = 0, which has no one "
                 "slope. Backpropagation takes the flat side; the nudge feels both, and averages them."
             )
-        if self.has_max_pooling:
+        if self.has_ties:
             return (
                 "They differ because pixels tie in a pooling window, and the nudge breaks the tie."
             )
@@ -49,35 +46,21 @@ class SlopeCheck(NamedTuple):
         )
 
 
-def check_slope(worked: Worked, focus: Focus) -> SlopeCheck:
-    layers = [stage.layer for stage in worked.plan]
-    pools = any(isinstance(layer, Pooling) and layer.mode == "max" for layer in layers)
-    checks = []
+def check_slope(trace: Trace, parameter: ParameterRef) -> SlopeCheck:
+    has_ties = any(explainer_of(trace, stage.id).has_ties for stage in trace.plan)
+    gradient, checks = parameter.value_in(trace.gradients), []
     for nudge in NUDGES:
-        above, below = worked.nudged(focus, nudge), worked.nudged(focus, -nudge)
-        checks.append(
-            SlopeCheck(
-                nudge,
-                above.loss,
-                below.loss,
-                focus.of(worked.gradients),
-                _corner(above, below),
-                pools,
-            )
-        )
+        above, below = trace.nudged(parameter, nudge), trace.nudged(parameter, -nudge)
+        corner = _corner(above, below)
+        checks.append(SlopeCheck(nudge, above.loss, below.loss, gradient, corner, has_ties))
         if checks[-1].agrees:
             return checks[-1]
     return checks[0]
 
 
-def _corner(above: Worked, below: Worked) -> str | None:
+def _corner(above: Trace, below: Trace) -> str | None:
     for stage in above.plan:
-        if (
-            isinstance(stage.layer, Dense | Convolution | Activation)
-            and "relu" in stage.layer.activation
-        ):
-            crossed = (sums_into(above, stage.id) > 0) != (sums_into(below, stage.id) > 0)
-            if crossed.any():
-                unit = names(above, stage.id)[int(np.argmax(crossed))]
-                return f"{unit} of {above.work.analysis.names[stage.id]}"
+        here = explainer_of(above, stage.id)
+        if unit := here.corner(explainer_of(below, stage.id)):
+            return f"{unit} of {here.name}"
     return None

@@ -1,148 +1,127 @@
-"""The order of the steps through a network, and which unit each starts out showing."""
+"""The order of the steps through a network: each layer's own, forward and back, then the update."""
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import (
-    Activation,
-    Add,
-    BatchNormalisation,
-    Concatenate,
-    Convolution,
-    Dense,
-    Dropout,
-    Flatten,
-    Layer,
-    Pooling,
+from labapp.engine.graph import OUTPUT
+from labapp.teaching.explainers import explainer_of
+from labapp.teaching.explainers.explanation import (
+    Explanation,
+    Focus,
+    Grid,
+    Piece,
+    Step,
+    bracketed,
+    equation,
+    factor,
+    math,
+    number,
+    slope_of,
+    summed,
 )
-from labapp.engine.plan import Stage
-from labapp.teaching.stepper import backward_steps as backward
-from labapp.teaching.stepper import forward_steps as forward
-from labapp.teaching.stepper import input_steps, map_gradients
-from labapp.teaching.stepper import map_steps as maps
-from labapp.teaching.stepper.explanation import Explanation, superscript
-from labapp.teaching.stepper.notation import depth, output_label
-from labapp.teaching.stepper.windows import patch
-from labapp.teaching.stepper.worked import Focus, Worked, units_off
-
-Kind = Literal[
-    "raw", "inputs", "sum", "value", "output", "loss", "delta", "gradients", "update", "batch"
-]
-BACKWARD = ("delta", "gradients")
-FEW_UNITS = 4
-Explain = Callable[[Any, Focus], Explanation]  # takes the kind of Worked that it is a step of
-OWN_STEPS: dict[type[Layer], tuple[str, Explain]] = {
-    Pooling: ("Pool", maps.pool),
-    Flatten: ("Flat", maps.flatten),
-    BatchNormalisation: ("Norm", maps.normalise),
-    Add: ("Add", maps.join),
-    Concatenate: ("Join", maps.join),
-}
+from labapp.teaching.trace import Trace, trace_of
 
 
-class Step(NamedTuple):
-    kind: Kind
-    layer_id: str | None  # None goes with whichever weight the student chose last
-    label: str
-    explain: Explain
-    way: int | None = None  # the direction of a recurrent layer that it is about
-    sweep: int = 0  # ±1 if it is taken once for each word: toward the last word, or the first
-
-    @property
-    def phase(self) -> str:
-        if self.kind in BACKWARD:
-            return "Backward"
-        return "Learn" if self.layer_id is None else "Forward"
-
-
-def steps_through(worked: Worked) -> list[Step]:
-    stages = [stage for stage in worked.plan[1:-1] if not isinstance(stage.layer, Dropout)]
-    first_to_learn = next(index for index, stage in enumerate(stages) if stage.parameters)
-    last, is_table = stages[-1], worked.work.is_tabular
-    is_sum = isinstance(last.layer, Dense) and last.layer.activation == "none"
-    steps = [
-        Step("raw", INPUT, "Raw", input_steps.raw_values if is_table else input_steps.raw_pixels),
-        Step(
-            "inputs",
-            INPUT,
-            "X",
-            input_steps.scaled_inputs if is_table else input_steps.scaled_pixels,
-        ),
-        *(step for stage in stages for step in _forward(worked, stage)),
-        Step("output", OUTPUT, "Y", forward.output),
-    ]
-    if not worked.has_answer:
-        return [*steps, Step("loss", OUTPUT, "Loss", forward.missing_answer)]
-    steps += [
-        Step("loss", OUTPUT, "Loss", forward.loss),
-        Step(
-            "delta",
-            OUTPUT,
-            "δ" + superscript(depth(worked, last.id)) if is_sum else "∂L/∂Z",
-            backward.output_delta,
-        ),
-        *(step for stage in reversed(stages[first_to_learn:]) for step in _backward(worked, stage)),
-        Step("update", None, "Update", backward.update),
-    ]
-    if len(worked.dataset.split.train):
-        steps.append(Step("batch", None, "Batch", backward.batch))
+def steps_through(trace: Trace) -> list[Step]:
+    layers = [explainer_of(trace, stage.id) for stage in trace.plan]
+    layers = [each for each in layers if not each.is_skipped]
+    if trace.is_empty:
+        return layers[0].forward_steps()
+    steps = [step for each in layers for step in each.forward_steps()]
+    if trace.has_answer:
+        # The data cannot be changed, so the way back ends at the first weights.
+        first = [each.id for each in layers].index(trace.weighted[0])
+        for each in reversed(layers[first:]):
+            if each.id == OUTPUT or "upstream" in trace.recorded[each.id]:
+                steps += each.backward_steps()
+        steps.append(Step("update", None, "Update", partial(_explain_update, trace)))
+        if len(trace.dataset.split.train):
+            steps.append(Step("batch", None, "Batch", partial(_explain_batch, trace)))
     return steps
 
 
-def _forward(worked: Worked, stage: Stage) -> list[Step]:
-    layer, r = stage.layer, superscript(depth(worked, stage.id))
-    bend = Step("value", stage.id, f"Z{r}", forward.bend)
-    if isinstance(layer, Dense | Convolution):
-        weigh = forward.weighted_sum if isinstance(layer, Dense) else maps.convolve
-        sums = Step("sum", stage.id, f"a{r}", weigh)
-        return [sums, bend] if layer.activation != "none" or units_off(layer) else [sums]
-    if type(layer) in OWN_STEPS:
-        return [Step("value", stage.id, *OWN_STEPS[type(layer)])]
-    if isinstance(layer, Activation):
-        return [bend]
-    return [Step("value", stage.id, output_label(worked, stage.id), forward.other_layer)]
+def explain(trace: Trace, step: Step, focus: Focus) -> Explanation:
+    """With the word in its title, if the step is about one word."""
+    shown = step.explain(focus)
+    is_of_units = step.layer_id and step.kind not in ("weights", "gradients") and not trace.is_empty
+    if step.sweep or (is_of_units and trace.is_sequence(focus.layer_id)):
+        return replace(shown, title=f"{trace.labels[trace.word]} · {shown.title}")
+    return shown
 
 
-def _backward(worked: Worked, stage: Stage) -> list[Step]:
-    layer, r = stage.layer, superscript(depth(worked, stage.id))
-    delta = Step("delta", stage.id, f"δ{r}", backward.hidden_delta)
-    if isinstance(layer, Flatten):
-        return []
-    if isinstance(layer, BatchNormalisation):
-        return [Step("gradients", stage.id, "∂γ", map_gradients.scale_gradients)]
-    if type(layer) in OWN_STEPS:
-        return [Step("delta", stage.id, "∂" + OWN_STEPS[type(layer)][0], backward.other_layer)]
-    if isinstance(layer, Dense | Convolution):
-        explain = backward.gradients if isinstance(layer, Dense) else map_gradients.filter_gradients
-        gradients = Step("gradients", stage.id, f"∂W{r}", explain)
-        if output_label(worked, stage.id).startswith("a") and not units_off(layer):
-            return [gradients]  # the step above has shown δ already
-        return [delta, gradients]
-    if isinstance(layer, Activation):
-        return [delta]
-    return [Step("delta", stage.id, "∂" + output_label(worked, stage.id), backward.other_layer)]
+def next_place(
+    steps: list[Step], index: int, word: int, words: int, by: int
+) -> tuple[int, int | None]:
+    """The step and word after this one, or before it. Outside a sweep, any word will do."""
+    here, onward = steps[index], min(max(index + by, 0), len(steps) - 1)
+
+    def shares_sweep(other: Step) -> bool:
+        same_row = (other.layer_id, other.direction) == (here.layer_id, here.direction)
+        return same_row and other.sweep == here.sweep
+
+    if here.sweep and shares_sweep(steps[onward]):
+        return onward, word
+    if here.sweep and 0 <= word + by * here.sweep < words:
+        start = [n for n, step in enumerate(steps) if shares_sweep(step)][0 if by > 0 else -1]
+        return start, word + by * here.sweep
+    return onward, {0: None, 1: 0, -1: words - 1}[by * steps[onward].sweep]
 
 
-def telling(values: np.ndarray) -> int:
-    sizes = np.nan_to_num(np.abs(values.ravel()))
-    return int((sizes > 0).argmax() if len(sizes) <= FEW_UNITS else sizes.argmax())
+def _explain_update(trace: Trace, focus: Focus) -> Explanation:
+    here = explainer_of(trace, focus.layer_id)
+    parameter, learns = here.parameter(focus), here.layer.learns
+    step = [
+        Piece(f"− {number(trace.rate)}", "η"),
+        Piece(f"· {factor(parameter.value_in(trace.gradients))}", "gradient"),
+    ]
+    line = [
+        math(here.parameter_symbol(focus) + r" \leftarrow"),
+        Piece(number(parameter.value_in(trace.weights), 6), "now" if learns else "frozen"),
+        *(step if learns else []),
+        Piece(f"= {number(parameter.value_in(trace.updated), 6)}", style="result"),
+    ]
+    return Explanation(
+        "The update: plain SGD, with no penalty",
+        "Every weight and bias takes a small step against its gradient, for this one example.",
+        [r"W \leftarrow W - \eta\, \partial L / \partial W"],
+        [line],
+        here.weight_grid(focus, trace.updated[here.id], f"{here.name} after the update."),
+    )
 
 
-def first_focus(worked: Worked, id: str) -> Focus:
-    """A unit and a weight that matter to this example, since a row of zeros teaches little."""
-    if id == INPUT:
-        return Focus(id, 0 if worked.work.is_tabular else telling(worked.value(id)))
-    if id == OUTPUT or id == worked.before(OUTPUT).id:
-        unit = int((worked.T if worked.has_answer else worked.Y).argmax())
-    elif not worked.has_answer:
-        unit = telling(worked.value(id))
-    elif len(worked.stage(id).shape) == 3:
-        unit = telling(worked.value(id) * worked.value(id, "upstream"))
+def _explain_batch(trace: Trace, focus: Focus) -> Explanation:
+    here, noun = explainer_of(trace, focus.layer_id), trace.dataset.noun
+    traces = [trace_of(trace.work, example) for example in trace.batch]
+    labels = [
+        "typed in" if each.row is None else f"{noun} {each.row + 1:,}" for each in trace.batch
+    ]
+    slopes = np.array([here.parameter(focus).value_in(each.gradients) for each in traces])
+    columns = {"loss": np.array([each.loss for each in traces]), "gradient": slopes}
+    if trace.is_sequence(OUTPUT):
+        lengths = np.array([each.length for each in traces])
+        words = (
+            f"Training does all of this for a batch of {noun}s at once, here {len(traces)}. Its "
+            f"loss is the mean over all their words, so each {noun} counts by its length."
+        )
+        formula = r"\sum_i T_x^{(i)} (\partial L^{(i)} / \partial W) / \sum_i T_x^{(i)}"
+        terms, count = (
+            summed([lengths, slopes], labels),
+            Piece(f"/ {number(lengths.sum())}", "words"),
+        )
+        mean, columns = np.average(slopes, weights=lengths), {"Tₓ": lengths} | columns
     else:
-        unit = telling(worked.value(id, "delta" if id in worked.dense else "upstream"))
-    if isinstance(worked.stage(id).layer, Convolution):
-        return Focus(id, unit, telling(patch(worked, Focus(id, unit))))
-    return Focus(id, unit, telling(worked.arriving(id)) if id in worked.dense else None)
+        words = (
+            f"Training does all of this for a batch of examples at once, here {len(traces)}, and "
+            "steps along the mean of their gradients. No one example can then pull the weights far."
+        )
+        formula = r"\frac{1}{s} \sum_{i=1}^{s} \partial L^{(i)} / \partial W"
+        terms, count, mean = summed([slopes], labels), Piece(f"/ {len(traces)}", "s"), slopes.mean()
+    return Explanation(
+        "A batch averages such gradients",
+        words,
+        [f"{slope_of('W')} = {formula}"],
+        [equation(slope_of(here.parameter_symbol(focus)), [*bracketed(terms), count], mean)],
+        Grid(np.column_stack(list(columns.values())), labels, list(columns)),
+    )

@@ -9,7 +9,7 @@ from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.teaching.handouts.blocks import Handout
 from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.handouts.worksheet import Sheet, Variant, class_variants
+from labapp.teaching.handouts.worksheet import Variant, Worksheet, class_variants
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.handouts.pdf import as_pdf
@@ -100,7 +100,7 @@ class WorksheetDialog(QDialog):
                 for is_key in are_keys:
                     for done, variant in enumerate(variants):
                         report_progress((is_key + done / len(variants)) / 2)
-                        yield Sheet(exercise, variant, is_key).handout()
+                        yield Worksheet(exercise, variant, is_key).handout()
 
             return [as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()]
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.teaching.stepper.explanation import Line, Piece
+from labapp.teaching.explainers.explanation import Line, Piece
 from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.formula import typeset

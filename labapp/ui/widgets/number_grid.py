@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from labapp.teaching.stepper.explanation import Grid, number
+from labapp.teaching.explainers.explanation import Grid, number
 from labapp.ui.drawing.painting import RIGHT, heat_pixels
 from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import tip

@@ -5,10 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.data.sentences.dataset import SentenceDataset
-from labapp.tasks import task_of
-from labapp.teaching.stepper.explanation import number
-from labapp.teaching.stepper.forward_steps import output_names
+from labapp.teaching.explainers.explanation import number
 from labapp.training.settings import TrainingSettings
 from labapp.ui.drawing.painting import RIGHT, draw_box, draw_text, pen
 from labapp.ui.drawing.theme import look
@@ -28,12 +25,11 @@ class Approach(QWidget):
         self.stepper = stepper
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        worked, colours = self.stepper.worked, look.colours
-        assert worked is not None
-        Y, T, after = (np.nan_to_num(each) for each in (worked.Y, worked.T, worked.afterwards.Y))
+        trace, colours = self.stepper.trace, look.colours
+        Y, T, after = (np.nan_to_num(each) for each in (trace.Y, trace.T, trace.afterwards.Y))
         path = np.nan_to_num([*(each for each, _ in self.stepper.trail), Y, after, T])
-        classes = task_of(worked.dataset).goal.classes
-        low, high = (0, 1) if classes else (min(path.min(), 0), max(path.max(), 1e-9))
+        output = self.stepper.output
+        low, high = output.output_range or (min(path.min(), 0), max(path.max(), 1e-9))
         shown = np.sort(np.argsort(-(Y + T))[:MOST_OUTPUTS])
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -43,10 +39,9 @@ class Approach(QWidget):
                 *past, now, then, target = track.left() + track.width() * (path[:, k] - low) / (
                     high - low
                 )
-                colour = (
-                    look.class_colour(classes - len(Y) + k) if classes else QColor(colours.accent)
-                )
-                draw_text(painter, QRectF(0, line.top(), 86, LINE), output_names(worked)[k])
+                index = output.class_of(k)
+                colour = QColor(colours.accent) if index is None else look.class_colour(index)
+                draw_text(painter, QRectF(0, line.top(), 86, LINE), output.unit_names[k])
                 draw_box(painter, track, colours.line, 2)
                 painter.setPen(pen(colours.ink, 2))
                 painter.drawLine(QPointF(target, middle - 8), QPointF(target, middle + 8))
@@ -90,33 +85,27 @@ class Applying(QWidget):
         )
 
     def sync(self) -> None:
-        worked = self.stepper.worked
-        assert worked is not None
-        self.approach.setFixedHeight(LINE * min(len(worked.Y), MOST_OUTPUTS))
+        trace = self.stepper.trace
+        self.approach.setFixedHeight(LINE * min(len(trace.Y), MOST_OUTPUTS))
         self.approach.update()
         self.rate.show_settings(self.document.project.training)
-        self.apply.setVisible(not worked.is_kept_from_training)
-        noun = worked.dataset.noun
+        self.apply.setVisible(not trace.is_kept_from_training)
+        noun = trace.dataset.noun
         self.other_row.setText(f"Use a training {noun}")
-        self.other_row.setVisible(worked.is_kept_from_training)
+        self.other_row.setVisible(trace.is_kept_from_training)
         losses = " → ".join(
-            number(loss) for loss in (*(each for _, each in self.stepper.trail[-4:]), worked.loss)
+            number(loss) for loss in (*(each for _, each in self.stepper.trail[-4:]), trace.loss)
         )
-        text = f"Loss: {losses}. This step would make it {number(worked.afterwards.loss)}."
-        if worked.is_kept_from_training:
+        text = f"Loss: {losses}. This step would make it {number(trace.afterwards.loss)}."
+        if trace.is_kept_from_training:
             text += f" But this {noun} is kept out of training, so it may not change the weights."
-        elif worked.afterwards.loss > worked.loss:
+        elif trace.afterwards.loss > trace.loss:
             text += " It overshoots: try a smaller learning rate."
         self.losses.setText(text)
 
     def _choose_training_row(self) -> None:
-        dataset, answer = self.document.work.dataset, self.document.example.answer
-        train = dataset.split.train
-        if isinstance(dataset, SentenceDataset) and dataset.per_word:
-            unlike = dataset.words.lengths[train] - len(self.document.example.raw)
-        else:
-            unlike = dataset.answers[train] - answer
-        self.document.choose_row(int(train[np.abs(unlike).argmin()]))
+        train = self.document.work.dataset.split.train
+        self.document.choose_row(int(train[self.stepper.output.distances_to(train).argmin()]))
 
     def _set_rate(self, training: TrainingSettings) -> None:
         self.document.edit("Change learning rate", self.document.project.changed(training=training))

@@ -3,8 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from labapp.teaching.stepper.notation import parameter_formula
-from labapp.teaching.stepper.worked_sentence import WorkedSentence
+from labapp.teaching.explainers.dense import parameter_formula
 from labapp.ui.kinds.tables.diagram import is_chain_of_dense
 from labapp.ui.pages.inside.lit_diagram import LitDiagram
 from labapp.ui.pages.inside.lit_maps import LitMaps
@@ -28,17 +27,16 @@ class DiagramPanel(Panel):
         return self._stack.currentWidget() or self
 
     def _sync(self) -> None:
-        worked = self.stepper.worked
-        assert worked is not None
+        trace = self.stepper.trace
         kind: type[LitDiagram | LitMaps | Unrolled] = LitMaps
-        if isinstance(worked, WorkedSentence):
+        if trace.plan[0].shape.is_words:
             kind = Unrolled
-        elif is_chain_of_dense(worked.work):
+        elif is_chain_of_dense(trace.work):
             kind = LitDiagram
         if not isinstance(self.picture, kind):
             picture = self._stack.findChild(kind) or kind(self.stepper)
             self._stack.addWidget(picture)
             self._stack.setCurrentWidget(picture)
-        general, counted = parameter_formula(worked)
+        general, counted = parameter_formula(trace.plan)
         self.formula.show_formulas([general] if general else [])
         self.parameters.setText(counted)

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from labapp.engine.settings import Control
-from labapp.tasks import task_of
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.kinds.by_kind import ByKind
 from labapp.ui.kinds.tables.editor import FIELD_WIDTH
@@ -47,8 +46,7 @@ class ExamplePanel(Panel):
         stepper.changed.connect(self._sync)
 
     def _sync(self) -> None:
-        assert self.stepper.worked is not None
-        dataset, example = self.stepper.worked.dataset, self.stepper.worked.example
+        dataset, example = self.stepper.trace.dataset, self.stepper.trace.example
         self.editor = self._editors.suited()
         if self.document.example is self._shown:
             return
@@ -68,11 +66,13 @@ class ExamplePanel(Panel):
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)
         self.setMaximumHeight(SHORT if self.editor.is_short else ANY_HEIGHT)
-        self._answer.setVisible(not dataset.per_word)
-        self.true_class.setVisible(bool(dataset.classes))
-        self.true_number.setVisible(not dataset.classes)
-        self.true_class.offer(enumerate(dataset.classes[: task_of(dataset).goal.classes]))
-        field = self.true_class if dataset.classes else self.true_number
+        output = self.stepper.output
+        choices = output.answer_choices
+        self._answer.setVisible(bool(choices) or output.asks_for_number)
+        self.true_class.setVisible(bool(choices))
+        self.true_number.setVisible(output.asks_for_number)
+        self.true_class.offer(enumerate(choices))
+        field = self.true_class if choices else self.true_number
         if example.answer is None:
             field.setCurrentIndex(-1)
             field.clearEditText()

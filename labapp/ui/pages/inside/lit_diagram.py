@@ -10,11 +10,10 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import describe_weight
-from labapp.teaching.stepper.explanation import number, superscript
-from labapp.teaching.stepper.grids import names
-from labapp.teaching.stepper.input_steps import raw_inputs
-from labapp.teaching.stepper.notation import depth, output_label
-from labapp.teaching.stepper.worked import Focus, Worked, units_off
+from labapp.project.parameters import ParameterRef
+from labapp.teaching.explainers import input_explainer
+from labapp.teaching.explainers.explanation import Focus, number, superscript
+from labapp.teaching.trace import Trace
 from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.diagram import Diagram, Neurons
@@ -41,7 +40,7 @@ class LitDiagram(QWidget):
         super().__init__()
         self.stepper = stepper
         self.diagram: Diagram | None = None
-        self._held: tuple[Focus, float, float] | None = None  # a weight, its value, the mouse's y
+        self._held: tuple[ParameterRef, float, float] | None = None  # and its value, the mouse's y
         self._dragging = False
         self.setAccessibleName("Neuron diagram")
         self.setMinimumSize(300, 160)
@@ -49,15 +48,15 @@ class LitDiagram(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         stepper.changed.connect(self.update)
 
-    def _lay_out(self, worked: Worked) -> Diagram:
+    def _lay_out(self, trace: Trace) -> Diagram:
         """Of a wide layer it shows the units that put out most, and the one in focus."""
         ranks = {}
-        for id in (worked.stage(worked.dense[0]).sources[0], *worked.dense):
-            ranks[id] = np.nan_to_num(np.abs(worked.value(id))).ravel()
-        ranks[worked.dense[-1]] = (
-            np.nan_to_num(worked.Y) + np.nan_to_num(worked.T)
-            if len(worked.Y) == len(ranks[worked.dense[-1]])
-            else ranks[worked.dense[-1]]
+        for id in (trace.stage(trace.weighted[0]).sources[0], *trace.weighted):
+            ranks[id] = np.nan_to_num(np.abs(trace.value(id))).ravel()
+        ranks[trace.weighted[-1]] = (
+            np.nan_to_num(trace.Y) + np.nan_to_num(trace.T)
+            if len(trace.Y) == len(ranks[trace.weighted[-1]])
+            else ranks[trace.weighted[-1]]
         )
         for before, id in pairwise(ranks):
             focus = self.stepper.focus_in(id)
@@ -67,39 +66,29 @@ class LitDiagram(QWidget):
         if self.stepper.step.layer_id == INPUT and INPUT in ranks:
             ranks[INPUT][self.stepper.focus.unit] = np.inf
         room = QRectF(self.rect()).adjusted(2, HEADING, -2, -LEGEND)
-        return Diagram(worked.work, room, least_spacing=27, largest=24, ranks=ranks, pills=True)
+        return Diagram(trace.work, room, least_spacing=27, largest=24, ranks=ranks, pills=True)
 
-    def _contents(self, worked: Worked, neurons: Neurons) -> tuple[str, Array | None]:
-        """What a column holds at this step, and its symbol."""
-        stepper, id = self.stepper, self.stepper.column_of(neurons.id)
-        taken = [
-            s
-            for s in stepper.steps[: stepper.index + 1]
-            if s.layer_id and stepper.column_of(s.layer_id) == id
-        ]
-        if (
-            stepper.step.phase == "Backward"
-            and id in worked.dense
-            and any(s.kind == "delta" for s in taken)
-        ):
-            return "δ" + superscript(depth(worked, id)), worked.value(id, "delta")
-        last = next(
-            (s for s in reversed(taken) if s.phase == "Forward" and s.layer_id != OUTPUT), None
-        )
+    def _contents(self, trace: Trace, neurons: Neurons) -> tuple[str, Array | None, bool]:
+        """A column's symbol at this step, what it holds, and whether that is a gradient."""
+        stepper, here = self.stepper, self.stepper.explainer(self.stepper.column_of(neurons.id))
+        taken = stepper.steps_taken(here.id)
+        if stepper.step.is_backward and here.weights and any(s.kind == "delta" for s in taken):
+            return "δ" + superscript(here.r), here.value("delta"), True
+        last = next((s for s in reversed(taken) if s.is_forward and s.layer_id != OUTPUT), None)
         if last is None or last.layer_id is None:
-            return "", None
+            return "", None, False
         if last.kind == "raw":
-            return "raw", raw_inputs(worked)
-        if last.kind == "sum" and (last is stepper.step or output_label(worked, id)[0] == "a"):
-            return last.label, worked.value(id, "a")
-        return output_label(worked, last.layer_id), worked.value(last.layer_id).ravel()
+            return "raw", input_explainer(trace).raw, False
+        if last.kind == "sum" and (last is stepper.step or here.gives_sums):
+            return last.label, here.value("a"), False
+        return stepper.explainer(last.layer_id).label, trace.value(last.layer_id).ravel(), False
 
-    def _lit_lines(self, worked: Worked, diagram: Diagram) -> Array:
+    def _lit_lines(self, trace: Trace, diagram: Diagram) -> Array:
         """For each line, whether it takes part in this step."""
         step, focus = self.stepper.step, self.stepper.focus
         column, lit = self.stepper.column_of(focus.layer_id), []
         for before, after in pairwise(diagram.columns):
-            mask = np.full((len(after.units), len(before.units)), step.phase == "Learn")
+            mask = np.full((len(after.units), len(before.units)), step.layer_id is None)
             if after.id == column and step.kind in ("sum", "gradients"):
                 mask[:] = step.kind == "gradients"
                 mask[np.equal(after.units, focus.unit)] = True
@@ -109,22 +98,20 @@ class LitDiagram(QWidget):
         return np.concatenate(lit)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        worked, colours = self.stepper.worked, look.colours
-        if worked is None:
-            return
-        self.diagram = diagram = self._lay_out(worked)
+        trace, colours = self.stepper.trace, look.colours
+        self.diagram = diagram = self._lay_out(trace)
         shows_gradients = self.stepper.step.kind == "gradients"
-        lit = self._lit_lines(worked, diagram)
-        values = diagram.shown_weights(worked.gradients if shows_gradients else worked.weights)
+        lit = self._lit_lines(trace, diagram)
+        values = diagram.shown_weights(trace.gradients if shows_gradients else trace.weights)
         limit = limit_of(values[lit] if shows_gradients else values)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.3 if lit.any() else 0.6)
-            weights = diagram.shown_weights(worked.weights)
+            weights = diagram.shown_weights(trace.weights)
             weak = np.abs(weights) < np.sort(np.abs(weights))[-MOST_FAINT_LINES:][0]
             diagram.draw_lines(painter, np.where(lit | weak, np.nan, weights), limit_of(weights))
             painter.setOpacity(1)
-            chosen = diagram.line_of(*self.stepper.parameter)
+            chosen = diagram.line_of(*self.stepper.weight_focus)
             if chosen is not None:
                 painter.setPen(pen(colours.tint, 11))
                 painter.drawLine(diagram.lines[chosen])
@@ -133,14 +120,14 @@ class LitDiagram(QWidget):
             painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
             diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
             for neurons in diagram.columns:
-                self._draw_column(painter, worked, diagram, neurons)
+                self._draw_column(painter, trace, diagram, neurons)
             everything = len(values) <= MOST_LABELS and not shows_gradients
             labelled = list(range(len(values))) if everything else np.flatnonzero(lit).tolist()
             if len(labelled) > MOST_LABELS:
                 labelled = [] if chosen is None else [chosen]
             self._label_lines(painter, diagram, values, labelled)
             diagram.draw_names(painter)
-            self._draw_outputs(painter, worked, diagram)
+            self._draw_outputs(painter, trace, diagram)
             legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
             draw_text(
                 painter,
@@ -168,15 +155,15 @@ class LitDiagram(QWidget):
                     break
 
     def _draw_column(
-        self, painter: QPainter, worked: Worked, diagram: Diagram, neurons: Neurons
+        self, painter: QPainter, trace: Trace, diagram: Diagram, neurons: Neurons
     ) -> None:
         colours, stepper, focus = look.colours, self.stepper, self.stepper.focus
-        label, values = self._contents(worked, neurons)
+        label, values, is_gradient = self._contents(trace, neurons)
         in_play = stepper.column_of(neurons.id) == stepper.column_of(focus.layer_id)
-        tone = colours.held_out if label.startswith("δ") else colours.accent
+        tone = colours.held_out if is_gradient else colours.accent
         above = QRectF(neurons.x - diagram.spacing / 2, 0, diagram.spacing, 16)
         draw_text(
-            painter, above, worked.work.analysis.names[neurons.id], colours.muted, 11, align=CENTRE
+            painter, above, trace.work.analysis.names[neurons.id], colours.muted, 11, align=CENTRE
         )
         draw_text(
             painter,
@@ -187,7 +174,7 @@ class LitDiagram(QWidget):
             True,
             CENTRE,
         )
-        off = units_off(worked.stage(neurons.id).layer)
+        off = trace.stage(neurons.id).layer.units_off
         at_rest = colours.edge if values is None else colours.muted
         for place, unit in enumerate(neurons.units):
             box, is_focus = diagram.box(neurons, place), in_play and unit == focus.unit
@@ -210,15 +197,15 @@ class LitDiagram(QWidget):
             )
         diagram.draw_remainder(painter, neurons)
 
-    def _draw_outputs(self, painter: QPainter, worked: Worked, diagram: Diagram) -> None:
+    def _draw_outputs(self, painter: QPainter, trace: Trace, diagram: Diagram) -> None:
         taken = {step.kind for step in self.stepper.steps[: self.stepper.index + 1]}
         last = diagram.columns[-1]
-        if "output" in taken and last.total == len(worked.Y):
+        if "output" in taken and last.total == len(trace.Y):
             left = diagram.rect.right() - diagram.margins[1] + 4
             for unit, y in zip(last.units, last.ys, strict=True):
-                text = f"Y {short(worked.Y[unit])}"
-                if "loss" in taken and worked.has_answer:
-                    text += f"  T {short(worked.T[unit])}"
+                text = f"Y {short(trace.Y[unit])}"
+                if "loss" in taken and trace.has_answer:
+                    text += f"  T {short(trace.T[unit])}"
                 draw_text(
                     painter,
                     QRectF(left, y, diagram.margins[1], 13),
@@ -233,31 +220,29 @@ class LitDiagram(QWidget):
         return Focus(*found) if found else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        focus, worked = self._under(event.position()), self.stepper.worked
-        if focus and worked and event.button() == Qt.MouseButton.LeftButton:
+        focus, trace = self._under(event.position()), self.stepper.trace
+        if focus and event.button() == Qt.MouseButton.LeftButton:
             self.stepper.choose(focus)
             if focus.source is not None:
-                self._held, self._dragging = (
-                    (focus, focus.of(worked.weights), event.position().y()),
-                    False,
-                )
+                parameter, self._dragging = self.stepper.parameter_at(focus), False
+                self._held = parameter, parameter.value_in(trace.weights), event.position().y()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held:
-            focus, value, y = self._held
+            parameter, value, y = self._held
             rise = y - event.position().y()
             self._dragging = self._dragging or abs(rise) > 5
             if self._dragging:
                 self.stepper.set_parameter(
-                    focus, round(value + rise / PIXELS_PER_UNIT, 2), self._held
+                    parameter, round(value + rise / PIXELS_PER_UNIT, 2), self._held
                 )
             return
-        under, worked, text = self._under(event.position()), self.stepper.worked, ""
-        if under and worked and under.source is not None:
-            weight = describe_weight(worked.work, under.layer_id, under.unit, under.source)
+        under, trace, text = self._under(event.position()), self.stepper.trace, ""
+        if under and under.source is not None:
+            weight = describe_weight(trace.work, under.layer_id, under.unit, under.source)
             text = f"{weight}\nDrag up or down to change it."
-        elif under and worked:
-            text = names(worked, under.layer_id)[under.unit]
+        elif under:
+            text = self.stepper.explainer(under.layer_id).unit_names[under.unit]
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
-from labapp.engine.layers import Convolution, Dense, Flatten, Pooling
-from labapp.teaching.stepper.windows import Window, padded_input, padding_of, pixel_of, window_of
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.engine.shapes import Shape
+from labapp.project.parameters import index_in
+from labapp.teaching.explainers.explanation import Focus
+from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
 from labapp.ui.drawing.painting import (
     CENTRE,
@@ -23,7 +24,7 @@ from labapp.ui.drawing.painting import (
     pen,
 )
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip, held_by
+from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip
 from labapp.ui.pages.inside.map_drawing import (
     TITLE,
     Target,
@@ -59,22 +60,24 @@ class LitMaps(QWidget):
         self._sync()
 
     @property
-    def worked(self) -> Worked:
-        assert self.stepper.worked is not None
-        return self.stepper.worked
-
-    @property
     def focus(self) -> Focus:
         return self.stepper.focus._replace(
             layer_id=self.stepper.column_of(self.stepper.focus.layer_id)
         )
 
-    def _has_window(self) -> bool:
-        return isinstance(self.worked.stage(self.focus.layer_id).layer, Convolution | Pooling)
+    @property
+    def sliding(self) -> SlidingWindow | None:
+        """The layer in play, if it slides a window over its input."""
+        here = self.stepper.explainer(self.focus.layer_id)
+        return here if isinstance(here, SlidingWindow) else None
+
+    @property
+    def _shape(self) -> Shape:
+        return self.stepper.trace.stage(self.focus.layer_id).shape
 
     def _sync(self) -> None:
-        slides = self._has_window() and self.stepper.step.phase == "Forward"
-        self.slide.setVisible(slides and len(self.worked.stage(self.focus.layer_id).shape) == 3)
+        slides = self.sliding is not None and self.stepper.step.is_forward
+        self.slide.setVisible(slides and self._shape.is_maps)
         if self.slide.isHidden():
             self._stop()
         self.update()
@@ -84,10 +87,10 @@ class LitMaps(QWidget):
             self._stop()
         else:
             self._timer.start()
-            self._choose(unit=pixel_of(self.worked, self.focus)[2])
+            self._choose(unit=self.focus.unit % self._shape[-1])
 
     def _slide_on(self) -> None:
-        height, width, channels = self.worked.stage(self.focus.layer_id).shape
+        height, width, channels = self._shape
         pixels = math.ceil(height * width * SLIDE_MS / 1000 / SLIDE_SECONDS)
         unit = self.focus.unit + pixels * channels
         if unit < height * width * channels:
@@ -108,19 +111,15 @@ class LitMaps(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.targets = draw_strip(painter, self.width(), self.stepper)
             room = QRectF(self.rect()).adjusted(0, STRIP + 6, 0, 0)
-            sums = (
-                self._has_window()
-                and self.stepper.step.kind in ("sum", "value")
-                and self.stepper.step.label[0] != "Z"
-            )
-            if sums:
+            sliding = self.sliding
+            sums = sliding is not None and self.stepper.step.kind == sliding.window_step
+            if sliding and sums:
                 below = min(0.4 * room.height(), 170)
                 self.targets += draw_arithmetic(
                     painter,
                     room.adjusted(0, room.height() - below, 0, 0),
-                    self.worked,
+                    sliding,
                     self.focus,
-                    self._input_map(),
                     lambda source: self._choose(source=source),
                 )
                 room.setHeight(room.height() - below - 4)
@@ -139,10 +138,10 @@ class LitMaps(QWidget):
     ) -> QRectF | None:
         """One map of `values` in large, the others to choose from, and the number at `index` marked."""
         maps = as_maps(values)
-        y, x, channel = map(int, np.unravel_index(index or 0, maps.shape))
+        y, x, channel = index_in(maps.shape, index or 0)
         which = f", map {channel + 1} of {maps.shape[-1]}" if maps.shape[-1] > 1 else ""
         many = maps.shape[-1] > 1
-        is_picture = is_picture and not self.worked.work.is_tabular
+        is_picture = is_picture and self.stepper.trace.plan[0].shape.is_maps
         limit = limit_of(np.nan_to_num(maps[..., channel]))
         plane = maps[..., channel : channel + 1]
         place = draw_numbers(
@@ -182,9 +181,9 @@ class LitMaps(QWidget):
         )
 
     def _draw_layer(self, painter: QPainter, room: QRectF, shows_weights: bool) -> None:
-        worked, focus, names = self.worked, self.focus, self.worked.work.analysis.names
-        id, stage = focus.layer_id, worked.stage(focus.layer_id)
-        symbol, output = held_by(self.stepper, id, is_in_play=True)
+        trace, focus, id = self.stepper.trace, self.focus, self.focus.layer_id
+        here, held = self.stepper.explainer(id), self.stepper.held(id)
+        output = trace.at_word(held.values)
         if id == INPUT:
             self._draw_side(
                 painter,
@@ -196,39 +195,31 @@ class LitMaps(QWidget):
                 is_picture=True,
             )
             return
-        has_weights = shows_weights and "W" in worked.weights.get(id, {})
-        count = 3 if has_weights else 2
+        is_gradient = self.stepper.step.kind == "gradients"
+        arrays = (trace.gradients if is_gradient else trace.weights).get(id, {})
+        weights = here.unit_weights(focus, arrays) if shows_weights else None
+        count = 2 if weights is None else 3
         width = (room.width() - 14 * (count - 1)) / count
         left, *middle, right = (
             QRectF(room.left() + n * (width + 14), room.top(), width, room.height())
             for n in range(count)
         )
-        source = worked.before(id)
-        if isinstance(source.layer, Flatten):
-            source = worked.before(source.id)
-        arriving, window = worked.value(source.id), None
-        if isinstance(stage.layer, Dense):
-            index = focus.source
-        else:
-            index = focus.unit if arriving.size == output.size else None
-        pick: Callable[[int], None] = (
-            (lambda n: self._choose(source=n))
-            if isinstance(stage.layer, Dense)
-            else lambda n: self._choose(unit=n % output.size)
-        )
-        if self._has_window():
-            arriving, edge = padded_input(worked, id), padding_of(worked, id)
-            window = window_of(worked, focus)
-            window = window._replace(top=window.top + edge, left=window.left + edge)
-            index = (window.top * arriving.shape[1] + window.left) * arriving.shape[
-                2
-            ] + self._input_map()
-            pick = partial(self._centre_window, arriving.shape)
-        padded = ", padded" if padding_of(worked, id) else ""
+        source, window, padded = here.before.drawn_as, None, ""
+        arriving = source.value()
+        index = focus.unit if arriving.size == output.size else None
+        pick: Callable[[int], None] = lambda n: self._choose(unit=n % output.size)  # noqa: E731
+        if here.weighs_inputs:
+            index, pick = focus.source, lambda n: self._choose(source=n)
+        elif sliding := self.sliding:
+            arriving, window = sliding.padded_input, sliding.window(focus)
+            corner = (window.top, window.left, sliding.input_map(focus))
+            index = int(np.ravel_multi_index(corner, arriving.shape))
+            pick = partial(self._centre_window, sliding, arriving.shape)
+            padded = ", padded" if sliding.padding else ""
         start = self._draw_side(
             painter,
             left,
-            names[source.id] + padded,
+            source.name + padded,
             arriving,
             index,
             pick,
@@ -238,18 +229,14 @@ class LitMaps(QWidget):
         if self._timer.isActive():  # the map is written as the window goes
             output = np.where(np.arange(output.size).reshape(output.shape) <= focus.unit, output, 0)
         end = self._draw_side(
-            painter, right, symbol, output, focus.unit, lambda unit: self._choose(unit=unit)
+            painter, right, held.symbol, output, focus.unit, lambda unit: self._choose(unit=unit)
         )
-        if has_weights:
-            is_gradient = self.stepper.step.kind == "gradients"
-            W = (worked.gradients if is_gradient else worked.weights)[id]["W"]
-            row = W[focus.unit % len(W)]
-            row = row.reshape(arriving.shape) if isinstance(stage.layer, Dense) else row
+        if weights is not None:
             self._draw_side(
                 painter,
                 middle[0],
                 "∂L/∂W" if is_gradient else "W",
-                row,
+                weights,
                 focus.source,
                 lambda n: self._choose(source=n),
             )
@@ -258,28 +245,8 @@ class LitMaps(QWidget):
             painter.drawLine(start.topRight(), end.topLeft())
             painter.drawLine(start.bottomRight(), end.bottomLeft())
 
-    def _input_map(self) -> int:
-        stage, focus = self.worked.stage(self.focus.layer_id), self.focus
-        return (
-            focus.unit if isinstance(stage.layer, Pooling) else focus.source or 0
-        ) % stage.input_shapes[0][-1]
-
-    def _centre_window(self, shape: tuple[int, ...], index: int) -> None:
-        worked, focus = self.worked, self.focus
-        stage, window = worked.stage(focus.layer_id), window_of(worked, focus)
-        y, x, channel = map(int, np.unravel_index(index, shape))
-        if isinstance(stage.layer, Convolution):
-            if channel != self._input_map():
-                self._choose(source=(focus.source or 0) - self._input_map() + channel)
-                return
-            channel = pixel_of(worked, focus)[2]
-        stride = stage.layer.stride if isinstance(stage.layer, Convolution | Pooling) else 1
-        at = (
-            (y - (window.height - 1) // 2) // stride,
-            (x - (window.width - 1) // 2) // stride,
-            channel,
-        )
-        self._choose(unit=int(np.ravel_multi_index(at, (1, 1, *stage.shape)[-3:], mode="clip")))
+    def _centre_window(self, sliding: SlidingWindow, shape: tuple[int, ...], place: int) -> None:
+        self.stepper.choose(sliding.centred_on(self.focus, *index_in(shape, place)), stay=True)
 
     def _pick(self, point: QPointF) -> None:
         if pick_at(self.targets, point):

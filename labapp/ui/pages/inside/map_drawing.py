@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
-from labapp.teaching.stepper.windows import Window
+from labapp.teaching.explainers.maps import Window
 from labapp.ui.drawing.maps import picture_image
 from labapp.ui.drawing.painting import (
     CENTRE,

@@ -1,26 +1,21 @@
 """Where the student is in the pass, and the edits that can be made there by hand."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from labapp.data.sentences.dataset import SentenceDataset
-from labapp.engine.arrays import NetworkWeights
+from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import Activation
+from labapp.project.parameters import ParameterRef
 from labapp.teaching.classic_filters import with_classic_filter
-from labapp.teaching.stepper.backward_steps import with_source
-from labapp.teaching.stepper.sentence_steps import (
-    first_word,
-    first_word_focus,
-    next_place,
-    steps_through_sentence,
-)
-from labapp.teaching.stepper.steps import Step, first_focus, steps_through
-from labapp.teaching.stepper.worked import Focus, Worked
-from labapp.teaching.stepper.worked_sentence import WorkedSentence
+from labapp.teaching.explainers import explainer_of, output_explainer
+from labapp.teaching.explainers.default import Explainer
+from labapp.teaching.explainers.explanation import Focus, Step
+from labapp.teaching.explainers.outputs import OutputExplainer
+from labapp.teaching.stepper.steps import next_place, steps_through
+from labapp.teaching.trace import Trace, trace_of
 from labapp.ui.kinds.tables.diagram import is_chain_of_dense
 from labapp.ui.state.document import Document
 
@@ -28,17 +23,28 @@ LARGEST_WEIGHT = 1e12
 MOST_IN_TRAIL = 30
 
 
+class Held(NamedTuple):
+    """What a layer holds at the present step: its values, or on the way back, its gradient."""
+
+    symbol: str
+    values: Array  # a row for each word; or one row, if the layer gives no sequence
+    is_gradient: bool
+    is_reached: bool
+    is_in_play: bool
+
+
 class Stepper(QObject):
     changed = Signal()
+    trace: Trace  # from the first `sync` on
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.document = document
-        self.worked: Worked | None = None
         self.steps: list[Step] = []
         self.index = 0
         self.trail: list[tuple[np.ndarray, float]] = []  # Y and the loss before each step applied
         self._chosen: dict[str, Focus] = {}
+        self._columns: dict[str, str] = {}
         self._last_layer = ""
         self._word = 0  # the one that the student chose, and comes back to after a sweep
         self._shown: tuple[object, ...] = ()
@@ -48,96 +54,100 @@ class Stepper(QObject):
         work, example = self.document.work, self.document.example
         if (work, example) == self._shown:
             return
-        before, self._shown = self.worked, (work, example)
-        kind = WorkedSentence if isinstance(work.dataset, SentenceDataset) else Worked
-        self.worked = worked = kind(work, example)
-        if before is None or _outline(before) != _outline(worked):
-            self._chosen, self._last_layer = {}, worked.weighted[0]
+        before, was = (self.trace, self.step) if self.steps else (None, None)
+        self._shown, self.trace = (work, example), trace_of(work, example)
+        trace = self.trace
+        self._find_columns()
+        if before is None or _outline(before) != _outline(trace):
+            self._chosen, self._last_layer = {}, trace.weighted[0]
         elif before.example.row != example.row and example.row is not None:
             self._chosen = {}
-        if isinstance(worked, WorkedSentence):
-            if isinstance(before, WorkedSentence) and before.words == worked.words:
-                self.worked = worked.at(before.word)
-            else:
-                self._word = first_word(worked)
-                self._turn_to(self._word, follow=True)
-        if (
-            before
-            and not self._applying
-            and (
-                before.work.checkpoint is not work.checkpoint
-                or before.example.inputs is not example.inputs
-            )
-        ):
+        if before and np.array_equal(before.example.inputs, trace.example.inputs):
+            self.trace = trace.at(before.word)
+            self.steps = steps_through(self.trace)
+        else:
+            self._word = self.output.first_word()
+            self._turn_to(self._word)
+        if before and before.work.checkpoint is not work.checkpoint and not self._applying:
             self.trail = []
-        was = self.steps[self.index] if self.steps else None
-        self.steps = (
-            steps_through_sentence(worked)
-            if isinstance(worked, WorkedSentence)
-            else steps_through(worked)
-        )
         alike = [
             (step.label != was.label, n)
             for n, step in enumerate(self.steps)
             if was and step[:2] == was[:2]
         ]
-        needs_answer = was and was.phase != "Forward" and not worked.has_answer
+        needs_answer = was and not was.is_forward and not trace.has_answer
         self.index = len(self.steps) - 1 if needs_answer else min(alike, default=(0, 0))[1]
-        self._face_the_way()
+        self._refocus()
         self.changed.emit()
 
+    def explainer(self, id: str) -> Explainer:
+        return explainer_of(self.trace, id)
+
     @property
-    def sentence(self) -> WorkedSentence:
-        assert isinstance(self.worked, WorkedSentence)
-        return self.worked
+    def output(self) -> OutputExplainer:
+        return output_explainer(self.trace)
 
-    def _turn_to(self, word: int, follow: bool = False) -> None:
-        if follow or word != self.sentence.word:
-            self.worked, self.trail = self.sentence.at(word), []
-            self._chosen = {id: self.sentence.following(each) for id, each in self._chosen.items()}
+    def _turn_to(self, word: int) -> None:
+        self.trace, self.trail = self.trace.at(word), []
+        self.steps = steps_through(self.trace)
+        self._chosen = {id: self.explainer(id).following(each) for id, each in self._chosen.items()}
 
-    def _face_the_way(self) -> None:
-        """A step of one direction shows a unit of that direction."""
-        if self.step.way is not None:
-            focus = self.focus
-            units = self.sentence.recurrent(focus.layer_id).units
-            unit = self.step.way * units + focus.unit % units
-            self._chosen[focus.layer_id] = focus._replace(unit=unit)
+    def _refocus(self) -> None:
+        if self.step.refocus:
+            self._chosen[self.focus.layer_id] = self.step.refocus(self.focus)
 
     def choose_word(self, word: int) -> None:
-        self._turn_to(word)
-        self._word = self.sentence.word
+        if word != self.trace.word:
+            self._turn_to(word)
+        self._word = self.trace.word
         self.changed.emit()
 
     def change_tag(self, word: int) -> None:
-        """To the next class. The sentence is then the student's own."""
-        example, classes = self.document.example, len(self.sentence.dataset.target.classes)
-        tags = list(example.tags or [0] * len(example.raw))
-        tags[word] = (tags[word] + 1) % classes
-        self.document.choose_example(replace(example, tags=tuple(tags), row=None))
+        if example := self.output.with_next_answer(word):
+            self.document.choose_example(example)
 
     @property
     def step(self) -> Step:
         return self.steps[self.index]
 
     def column_of(self, id: str) -> str:
-        """The layer whose units these are: an Activation and the Output have none of their own."""
-        assert self.worked is not None
-        is_bend = isinstance(self.worked.stage(id).layer, Activation) and is_chain_of_dense(
-            self.worked.work
+        """The layer whose units these are. The Output has none, nor has a diagram's Activation."""
+        return self._columns[id]
+
+    def _find_columns(self) -> None:
+        self._columns, is_diagram = {}, is_chain_of_dense(self.trace.work)
+        for here in (self.explainer(stage.id) for stage in self.trace.plan):
+            borrows = here.takes_sums and (here.id == OUTPUT or is_diagram)
+            self._columns[here.id] = self._columns[here.before.id] if borrows else here.id
+
+    def steps_taken(self, id: str, direction: int | None = None) -> list[Step]:
+        """In this layer's column, up to and including the present step."""
+        own = {each for each, column in self._columns.items() if column == id}
+        taken = self.steps[: self.index + 1]
+        return [
+            step for step in taken if step.layer_id in own and step.direction in (None, direction)
+        ]
+
+    def held(self, id: str, direction: int | None = None) -> Held:
+        here, focus, taken = self.explainer(id), self.focus_in(id), self.steps_taken(id, direction)
+        is_in_play = self.column_of(self.focus.layer_id) == id and direction in (
+            None,
+            here.direction_of(focus),
         )
-        borrows = id == OUTPUT or is_bend
-        return self.column_of(self.worked.before(id).id) if borrows else id
+        is_gradient = self.step.is_backward and any(step.is_backward for step in taken)
+        if is_gradient:
+            shown = here.gradients_shown(direction)
+        elif is_in_play and self.step.kind == "sum":
+            shown = here.sums_shown(focus)
+        else:
+            shown = here.values_shown(direction)
+        return Held(*shown, is_gradient, bool(taken), is_in_play)
 
     def focus_in(self, id: str) -> Focus:
-        assert self.worked is not None
         column = self.column_of(id)
         if column not in self._chosen:
-            self._chosen[column] = (
-                first_word_focus(self.worked, column)
-                if isinstance(self.worked, WorkedSentence)
-                else first_focus(self.worked, column)
-            )
+            here = self.explainer(column)
+            self._chosen[column] = here.fitted(here.first_focus())
         return self._chosen[column]._replace(layer_id=id)
 
     @property
@@ -146,17 +156,23 @@ class Stepper(QObject):
         return self.focus_in(self.step.layer_id or self._last_layer)
 
     @property
-    def parameter(self) -> Focus:
+    def weight_focus(self) -> Focus:
+        """In the layer of weights that was visited last."""
+        return self.focus_in(self._last_layer)
+
+    @property
+    def parameter(self) -> ParameterRef:
         """The weight or bias that can be typed, dragged and checked."""
-        assert self.worked is not None
-        return with_source(self.worked, self.focus_in(self._last_layer))
+        return self.parameter_at(self.weight_focus)
+
+    def parameter_at(self, focus: Focus) -> ParameterRef:
+        return self.explainer(focus.layer_id).parameter(focus)
 
     def move_by(self, by: int) -> None:
         """One step on or back. In a recurrent layer, that is from word to word."""
-        index = self.index + by
-        if isinstance(worked := self.worked, WorkedSentence):
-            index, word = next_place(self.steps, self.index, worked.word, worked.length, by)
-            self._turn_to(self._word if word is None else word)
+        index, word = next_place(self.steps, self.index, self.trace.word, self.trace.length, by)
+        if (word := self._word if word is None else word) != self.trace.word:
+            self._turn_to(word)
         self.go_to(index)
 
     def go_to_nearest(self, is_wanted: Callable[[Step], bool]) -> None:
@@ -169,12 +185,11 @@ class Stepper(QObject):
         self.go_to(min(found, default=(0, self.index))[1])
 
     def go_to(self, index: int) -> None:
-        assert self.worked is not None
         self.index = min(max(index, 0), len(self.steps) - 1)
-        self._face_the_way()
+        self._refocus()
         if (
             self.step.layer_id
-            and (column := self.column_of(self.step.layer_id)) in self.worked.weighted
+            and (column := self.column_of(self.step.layer_id)) in self.trace.weighted
         ):
             self._last_layer = column
             self.document.choose_layer(column)
@@ -183,15 +198,14 @@ class Stepper(QObject):
     def choose(self, focus: Focus, stay: bool = False) -> None:
         """Also goes to that layer's step, in the direction in which the student is travelling."""
         column = self.column_of(focus.layer_id)
-        assert self.worked is not None
-        self._chosen[column] = self.worked.fitted(focus._replace(layer_id=column))
-        if column in self.worked.weighted:
+        self._chosen[column] = self.explainer(column).fitted(focus._replace(layer_id=column))
+        if column in self.trace.weighted:
             self._last_layer = column
         here, wanted = self.step, "gradients" if focus.source is not None else "delta"
-        if here.phase == "Forward" or column not in self.worked.weighted:
+        if here.is_forward or column not in self.trace.weighted:
             if column == INPUT:
                 wanted = "inputs"
-            elif column in self.worked.weighted:
+            elif column in self.trace.weighted:
                 wanted = "sum"
             else:
                 wanted = "value"
@@ -211,21 +225,17 @@ class Stepper(QObject):
         self.go_to(self.index if stays else next(there, self.index))
 
     def choose_next_unit(self, by: int) -> None:
-        assert self.worked is not None
         focus = self.focus
-        units = self.worked.value(self.column_of(focus.layer_id)).size
+        units = self.trace.value(self.column_of(focus.layer_id)).size
         self.choose(focus._replace(unit=(focus.unit + by) % units), stay=True)
 
     def choose_next_weight(self, by: int) -> None:
-        """Of the same unit. Its bias comes after the last."""
-        assert self.worked is not None
-        focus, weights = self.parameter, self.worked.weights
-        row = weights[focus.layer_id][focus._replace(source=0).name_in(weights)][0]
-        sources = [*range(np.size(row)), None]
+        focus = self.weight_focus
+        sources = self.explainer(focus.layer_id).weight_choices
         place = sources.index(focus.source) if focus.source in sources else 0
         self.choose(focus._replace(source=sources[(place + by) % len(sources)]), stay=True)
 
-    def set_parameter(self, focus: Focus, value: float, drag: object = None) -> None:
+    def set_parameter(self, parameter: ParameterRef, value: float, drag: object = None) -> None:
         """All the values of one `drag` make one step to undo."""
         if not abs(value) <= LARGEST_WEIGHT:
             self.document.noticed.emit(
@@ -235,13 +245,12 @@ class Stepper(QObject):
             return
         self.document.run_ending.emit()
         if checkpoint := self.document.work.checkpoint:
-            self._set_weights("Change a weight", focus.set_in(checkpoint.weights, value), drag)
+            self._set_weights("Change a weight", parameter.set_in(checkpoint.weights, value), drag)
 
     def set_filter(self, name: str) -> None:
         self.document.run_ending.emit()
         if checkpoint := self.document.work.checkpoint:
-            id = self._last_layer
-            filter = self.parameter.unit % len(checkpoint.weights[id]["W"])
+            id, filter = self.parameter.layer_id, self.parameter.index[0]
             self._set_weights(
                 "Set a filter", with_classic_filter(checkpoint.weights, id, filter, name)
             )
@@ -249,17 +258,17 @@ class Stepper(QObject):
     def apply_update(self) -> None:
         self.document.run_ending.emit()
         self.sync()
-        worked = self.worked
-        if worked is None or worked.is_kept_from_training or not worked.has_answer:
+        trace = self.trace
+        if trace.is_kept_from_training or not trace.has_answer:
             return
-        if not np.abs(worked.network.flatten(worked.updated)).max() <= LARGEST_WEIGHT:
+        if not np.abs(trace.network.flatten(trace.updated)).max() <= LARGEST_WEIGHT:
             self.document.noticed.emit(
                 "That step would overflow. Use a smaller learning rate.", True
             )
             return
-        self.trail = [*self.trail, (worked.Y, worked.loss)][-MOST_IN_TRAIL:]
+        self.trail = [*self.trail, (trace.Y, trace.loss)][-MOST_IN_TRAIL:]
         self._applying = True
-        self._set_weights("Apply this step", worked.updated)
+        self._set_weights("Apply this step", trace.updated)
         self._applying = False
 
     def _set_weights(self, label: str, weights: NetworkWeights, drag: object = None) -> None:
@@ -271,5 +280,5 @@ class Stepper(QObject):
         self.document.edit(label, project.with_graph(graph))
 
 
-def _outline(worked: Worked) -> list[object]:
-    return [(stage.id, stage.shape, stage.parameter_shapes) for stage in worked.plan]
+def _outline(trace: Trace) -> list[object]:
+    return [(stage.id, stage.shape, stage.parameter_shapes) for stage in trace.plan]

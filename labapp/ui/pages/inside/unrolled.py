@@ -1,17 +1,20 @@
 """The network unrolled over the sentence: a column for each word, with the part in play lit."""
 
 import math
+import re
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.engine.arrays import UNKNOWN, holds_indices
+from labapp.engine.arrays import UNKNOWN, Array, holds_indices
 from labapp.engine.graph import OUTPUT
-from labapp.tasks import task_of
-from labapp.teaching.stepper.worked_sentence import GateFocus
+from labapp.teaching.explainers.explanation import Step
+from labapp.teaching.explainers.unit_in_time import ARROWS
+from labapp.teaching.trace import as_sentence
 from labapp.ui.drawing.painting import (
     CENTRE,
     as_image,
@@ -28,11 +31,46 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.lit_diagram import short
 from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
 
 MARGIN, NARROWEST, WIDEST = 66, 51, 84  # for the rows' names; a word's column
 TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
 NUMBER = 13
+
+
+class Row(NamedTuple):
+    """A layer, or one direction of a recurrent one, at the present step."""
+
+    id: str
+    direction: int | None
+    name: str
+    symbol: str
+    values: Array  # (words, units); one row for a whole sentence
+    is_gradient: bool
+    reached: Array  # for each row of the values, whether the pass has come so far
+    is_in_play: bool
+    is_sequence: bool
+
+    def holds(self, step: Step) -> bool:
+        return step.layer_id == self.id and step.direction in (None, self.direction)
+
+
+def rows_of(stepper: Stepper) -> list[Row]:
+    """From the words upward."""
+    trace, step, rows = stepper.trace, stepper.step, []
+    for here in (stepper.explainer(stage.id) for stage in trace.plan[1:-1]):
+        for direction in () if here.is_skipped else here.directions:
+            symbol, values, is_gradient, is_reached, is_in_play = stepper.held(here.id, direction)
+            reached = np.full(len(values), is_reached)
+            if is_in_play and step.sweep:
+                reached = (np.arange(trace.length) - trace.word) * step.sweep <= 0
+            name = re.sub(" (over )?words", "", here.name)  # the margin is narrow
+            if len(here.directions) > 1:
+                name += f" {ARROWS[direction or 0]}"
+            is_sequence = direction is not None or here.stage.shape.is_sequence
+            values = values.reshape(len(values), -1)
+            shown = (name, symbol, values, is_gradient, reached, is_in_play, is_sequence)
+            rows.append(Row(here.id, direction, *shown))
+    return rows
 
 
 class Unrolled(QWidget):
@@ -49,7 +87,7 @@ class Unrolled(QWidget):
 
     def _lay_out(self) -> None:
         """The columns hold still until the word in play comes to their edge."""
-        length, word = self.stepper.sentence.length, self.stepper.sentence.word
+        length, word = self.stepper.trace.length, self.stepper.trace.word
         count = min(length, max(3, (self.width() - MARGIN) // NARROWEST))
         first = min(max(self.shown.start, word + 2 - count), word - 1)
         first = max(0, min(first, length - count))
@@ -65,19 +103,19 @@ class Unrolled(QWidget):
         return QRectF(left, top, self._width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.targets, worked, colours = {}, self.stepper.sentence, look.colours
+        self.targets, trace, colours = {}, self.stepper.trace, look.colours
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if not worked.words:
+            if trace.is_empty:
                 text = "The network will be unrolled here, with a column for each word."
                 draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
                 return
             self._lay_out()
-            rows, is_cut = rows_of(self.stepper), len(self.shown) < worked.length
+            rows, is_cut = rows_of(self.stepper), len(self.shown) < trace.length
             bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
             height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
             top = bottom - height * len(rows) - OUTPUTS - TAGS
-            draw_box(painter, self._box(worked.word, top, bottom + WORDS - top), colours.well, 6)
+            draw_box(painter, self._box(trace.word, top, bottom + WORDS - top), colours.well, 6)
             tops = [bottom - height * (place + 1) for place in range(len(rows))]
             self._draw_wires(painter, rows, tops, height)
             for row, y in zip(rows, tops, strict=True):
@@ -91,52 +129,52 @@ class Unrolled(QWidget):
                 self._draw_overview(painter)
 
     def _cell(self, row: Row, word: int, top: float, height: float) -> QRectF:
-        return self._box(word if row.is_per_word else None, top, height).adjusted(5, 4, -5, -4)
+        return self._box(word if row.is_sequence else None, top, height).adjusted(5, 4, -5, -4)
 
     def _draw_wires(
         self, painter: QPainter, rows: list[Row], tops: list[float], height: float
     ) -> None:
-        worked, colours = self.stepper.sentence, look.colours
+        trace, colours = self.stepper.trace, look.colours
         for place, (row, top) in enumerate(zip(rows, tops, strict=True)):
             above = rows[place + 1] if place + 1 < len(rows) else row
-            is_narrowing = row.is_per_word and not above.is_per_word
-            ends = [worked.last_read(way) for way in range(1 + (row.way or 0))]
+            is_narrowing = row.is_sequence and not above.is_sequence
+            ends = [trace.last_read(each) for each in range(1 + (row.direction or 0))]
             for t in self.shown:
-                cell, is_lit = self._cell(row, t, top, height), t == worked.word
+                cell, is_lit = self._cell(row, t, top, height), t == trace.word
                 painter.setPen(pen(colours.accent if is_lit else colours.edge))
                 start = QPointF(cell.center().x(), cell.top())
-                if row.is_per_word:
+                if row.is_sequence:
                     painter.drawLine(start, start + QPointF(0, height - 2))
                 if not is_narrowing:
                     painter.drawLine(start, start - QPointF(0, 8))
-                elif worked.is_per_word(row.id) or t in ends:
+                elif trace.is_sequence(row.id) or t in ends:
                     end = self._cell(above, t, top - height, height)
                     painter.drawLine(start, QPointF(end.center().x(), end.bottom()))
 
     def _draw_row(self, painter: QPainter, row: Row, top: float, height: float) -> None:
-        worked, colours = self.stepper.sentence, look.colours
-        tone = colours.held_out if row.is_error else colours.accent
+        trace, colours = self.stepper.trace, look.colours
+        tone = colours.held_out if row.is_gradient else colours.accent
         name = QRectF(0, top + height / 2 - 15, MARGIN, 14)
         draw_text(painter, name, row.name, colours.muted, 10)
         ink = tone if row.is_in_play else colours.ink
         draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
         unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
         limit = limit_of(np.nan_to_num(row.values))
-        for t in self.shown if row.is_per_word else [0]:
+        for t in self.shown if row.is_sequence else [0]:
             cell = self._cell(row, t, top, height)
-            is_summed = self.stepper.step.kind == "gradients" or not row.is_per_word
-            is_lit = row.is_in_play and (t == worked.word or is_summed)
+            is_summed = self.stepper.step.kind == "gradients" or not row.is_sequence
+            is_lit = row.is_in_play and (t == trace.word or is_summed)
             outline = pen(tone if is_lit else colours.edge, 2 if is_lit else 1)
             draw_box(painter, cell, colours.tint if is_lit else colours.panel, 5, outline)
-            word = t if row.is_per_word else worked.word
+            word = t if row.is_sequence else trace.word
             if row.reached[t]:
                 self._draw_values(painter, row, t, cell, unit, limit, word)
-            self.targets[row.id, row.way, t] = (
+            self.targets[row.id, row.direction, t] = (
                 cell,
                 (1, 1),
                 partial(self._choose, row, word, None),
             )
-            if row.way is not None:
+            if row.direction is not None:
                 self._draw_arrow(painter, row, t, cell, tone)
 
     def _draw_values(
@@ -159,7 +197,7 @@ class Unrolled(QWidget):
         painter.setPen(pen(look.colours.ink))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(QRectF(place.left() + x * across, place.top() + y * down, across, down))
-        self.targets["units", row.id, row.way, t] = (
+        self.targets["units", row.id, row.direction, t] = (
             place,
             plane.shape,
             lambda y, x: self._choose(row, word, min(y * plane.shape[1] + x, len(values) - 1)),
@@ -167,81 +205,77 @@ class Unrolled(QWidget):
 
     def _draw_arrow(self, painter: QPainter, row: Row, t: int, cell: QRectF, tone: str) -> None:
         """Into this cell: from the word read before, or on the way back from the one read next."""
-        worked, heading = self.stepper.sentence, 1 if bool(row.way) == row.is_error else -1
-        if 0 <= t - heading < worked.length:
+        trace, heading = self.stepper.trace, 1 if bool(row.direction) == row.is_gradient else -1
+        if 0 <= t - heading < trace.length:
             tip = QPointF(cell.left() - 1 if heading > 0 else cell.right() + 1, cell.center().y())
-            is_lit = row.is_in_play and t == worked.word
+            is_lit = row.is_in_play and t == trace.word
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(pen(tone if is_lit else look.colours.faint).color())
             corners = [tip + QPointF(-8 * heading, side * (6 if is_lit else 4)) for side in (-1, 1)]
             painter.drawPolygon(QPolygonF([tip, *corners]))
 
     def _draw_words(self, painter: QPainter, top: float) -> None:
-        worked, colours = self.stepper.sentence, look.colours
+        trace, colours = as_sentence(self.stepper.trace), look.colours
         draw_text(painter, QRectF(0, top + 2, MARGIN, 15), "word", colours.muted, 10)
         draw_text(painter, QRectF(0, top + 17, MARGIN, 13), "⟨t⟩ index", colours.muted, 10)
         for t in self.shown:
-            box, word, index = self._box(t, top + 2, 15), worked.words[t], worked.positions[t, 0]
-            size = fitting_size(word[:40], box.width(), (12, 11, 10, 9), t == worked.word)
-            draw_text(painter, box, word[:40], None, size, t == worked.word, CENTRE)
+            box, word, index = self._box(t, top + 2, 15), trace.words[t], trace.positions[t, 0]
+            size = fitting_size(word[:40], box.width(), (12, 11, 10, 9), t == trace.word)
+            draw_text(painter, box, word[:40], None, size, t == trace.word, CENTRE)
             text, ink = ("?", colours.warning) if index == UNKNOWN else (index, colours.muted)
             draw_text(painter, box.translated(0, 14), f"⟨{t + 1}⟩ {text}", ink, 9, align=CENTRE)
             pick = partial(self._choose_word, t)
             self.targets["word", t] = (self._box(t, top, WORDS), (1, 1), pick)
 
     def _draw_outputs(self, painter: QPainter, top: float) -> None:
-        stepper, worked, colours = self.stepper, self.stepper.sentence, look.colours
-        dataset, per_word = worked.dataset, worked.dataset.per_word
+        stepper, trace, output, colours = (
+            self.stepper,
+            self.stepper.trace,
+            self.stepper.output,
+            look.colours,
+        )
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
-        truth = "true tag y⟨t⟩" if per_word else "true class"
-        draw_text(painter, QRectF(0, top, MARGIN, TAGS), truth, colours.muted, 10)
+        draw_text(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, colours.muted, 10)
         draw_text(
             painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, 10
         )
-        for t in self.shown if per_word else [None]:
-            true = worked.example.answer if t is None else worked.tags[t]
-            name, edge = "?", pen(colours.edge, 1.5)
-            if worked.has_answer and true is not None:
-                name, edge = dataset.classes[int(true)], pen(look.class_colour(int(true)), 1.5)
+        for t in self.shown if trace.is_sequence(OUTPUT) else [None]:
+            name, index = output.truth(t or 0) if trace.has_answer else ("?", None)
+            edge = pen(colours.edge if index is None else look.class_colour(index), 1.5)
             box = self._box(t, top, TAGS).adjusted(4, 2, -4, -2)
             draw_box(painter, box, colours.panel, 8, edge)
             draw_text(painter, box, name, size=10, bold=True, align=CENTRE)
             if t is not None:
                 self.targets["tag", t] = (box, (1, 1), lambda *_, t=t: stepper.change_tag(t))
             box = self._box(t, top + TAGS, OUTPUTS).adjusted(5, 1, -5, -3)
-            is_lit = stepper.step.layer_id == OUTPUT and t in (None, worked.word)
+            is_lit = stepper.step.layer_id == OUTPUT and t in (None, trace.word)
             outline = pen(colours.accent if is_lit else colours.edge, 2 if is_lit else 1)
             draw_box(painter, box, colours.tint if is_lit else colours.panel, 5, outline)
             if is_reached:
-                Y = task_of(dataset).decode(worked.outputs if t is None else worked.outputs[t])
-                best, half = int(Y.argmax()), box.adjusted(0, 1, 0, -box.height() / 2)
-                ink = colours.bad if worked.has_answer and best != true else colours.ink
-                draw_text(painter, half, dataset.classes[best], ink, 10, True, CENTRE)
-                draw_text(painter, half.translated(0, 13), f"{Y[best]:.2f}", size=10, align=CENTRE)
+                (best, Y), half = output.likeliest(t or 0), box.adjusted(0, 1, 0, -box.height() / 2)
+                ink = colours.bad if trace.has_answer and best != name else colours.ink
+                draw_text(painter, half, best, ink, 10, True, CENTRE)
+                draw_text(painter, half.translated(0, 13), f"{Y:.2f}", size=10, align=CENTRE)
             if t is not None:
                 self.targets["output", t] = (box, (1, 1), partial(self._choose_word, t))
 
     def _draw_gates(self, painter: QPainter) -> None:
-        worked, focus, colours = self.stepper.sentence, self.stepper.focus, look.colours
+        focus, colours = self.stepper.focus, look.colours
         line = QRectF(MARGIN, 0, self.width() - MARGIN, TOP - 4)
-        sums = worked.recurrent(focus.layer_id).sums if isinstance(focus, GateFocus) else ()
-        if not isinstance(focus, GateFocus) or len(sums) < 2:
-            hint = "Click a word or a unit." + (
-                " Click a true tag to change it." if worked.dataset.per_word else ""
-            )
+        gates = self.stepper.explainer(focus.layer_id).gate_choices(focus)
+        if not gates:
+            hint = "Click a word or a unit."
+            if self.stepper.output.with_next_answer(0):
+                hint += " Click a true tag to change it."
             draw_text(painter, line, hint, colours.muted, 11, align=CENTRE)
             return
-        width = min(96, (self.width() - MARGIN) / len(sums))
-        for gate, name in enumerate(sums):
-            left = (self.width() + MARGIN) / 2 + (gate - len(sums) / 2) * width
-            box, is_chosen = (
-                QRectF(left + 2, 1, width - 4, TOP - 5),
-                gate == focus.parts(worked.weights)[1],
-            )
+        width = min(96, (self.width() - MARGIN) / len(gates))
+        for gate, (name, moved) in enumerate(gates.items()):
+            left = (self.width() + MARGIN) / 2 + (gate - len(gates) / 2) * width
+            box, is_chosen = QRectF(left + 2, 1, width - 4, TOP - 5), moved == focus
             outline = pen(colours.accent if is_chosen else colours.line)
             draw_box(painter, box, colours.tint if is_chosen else colours.panel, 9, outline)
-            draw_text(painter, box, name.replace("_", " "), None, 11, is_chosen, CENTRE)
-            moved = focus.moved(worked.weights, gate)
+            draw_text(painter, box, name, None, 11, is_chosen, CENTRE)
             self.targets["gate", gate] = (
                 box,
                 (1, 1),
@@ -250,19 +284,19 @@ class Unrolled(QWidget):
 
     def _draw_overview(self, painter: QPainter) -> None:
         """A tick for every word, and a frame around those on show."""
-        worked, colours = self.stepper.sentence, look.colours
+        trace, colours = self.stepper.trace, look.colours
         bar = QRectF(MARGIN, self.height() - OVERVIEW + 4, self.width() - MARGIN - 2, OVERVIEW - 6)
-        width = bar.width() / worked.length
-        text = f"{self.shown.start + 1}–{self.shown.stop} of {worked.length}"
+        width = bar.width() / trace.length
+        text = f"{self.shown.start + 1}–{self.shown.stop} of {trace.length}"
         draw_text(painter, QRectF(0, bar.top(), MARGIN, bar.height()), text, colours.muted, 10)
         frame = QRectF(
             bar.left() + self.shown.start * width, bar.top(), len(self.shown) * width, bar.height()
         )
         draw_box(painter, frame, colours.tint, 3, pen(colours.accent))
-        for t in range(worked.length):
+        for t in range(trace.length):
             tick = QRectF(bar.left() + t * width + 1, bar.top() + 4, width - 2, bar.height() - 8)
-            painter.fillRect(tick, colours.accent if t == worked.word else colours.edge)
-        self.targets["overview",] = (bar, (1, worked.length), lambda _, t: self._choose_word(t))
+            painter.fillRect(tick, colours.accent if t == trace.word else colours.edge)
+        self.targets["overview",] = (bar, (1, trace.length), lambda _, t: self._choose_word(t))
 
     def _choose_word(self, word: int, *_: int) -> None:
         self.stepper.choose_word(word)
@@ -275,7 +309,7 @@ class Unrolled(QWidget):
         if stepper.step.layer_id and not (row.is_in_play or row.holds(stepper.step)):
             stepper.go_to_nearest(row.holds)
         stepper.choose(
-            stepper.focus_in(row.id)._replace(unit=(row.way or 0) * units + within), True
+            stepper.focus_in(row.id)._replace(unit=(row.direction or 0) * units + within), True
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -288,4 +322,4 @@ class Unrolled(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y() or event.angleDelta().x():
-            self._choose_word(self.stepper.sentence.word - int(math.copysign(1, turn)))
+            self._choose_word(self.stepper.trace.word - int(math.copysign(1, turn)))

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.engine.layers import Convolution
-from labapp.teaching.stepper.windows import Window, patch, pixel_of
-from labapp.teaching.stepper.worked import Focus, Worked
+from labapp.project.parameters import index_in
+from labapp.teaching.explainers.explanation import Focus
+from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.painting import (
     CENTRE,
     draw_text,
@@ -26,18 +25,16 @@ from labapp.ui.pages.inside.map_drawing import (
 def draw_arithmetic(
     painter: QPainter,
     room: QRectF,
-    worked: Worked,
+    here: SlidingWindow,
     focus: Focus,
-    channel: int,
     choose_weight: Callable[[int], None],
 ) -> list[Target]:
     """The patch times the filter, number by number; or a pooling window."""
     targets: list[Target] = []
-    layer = worked.stage(focus.layer_id).layer
-    under = patch(worked, focus)[..., channel : channel + 1]
+    channel, W = here.input_map(focus), here.unit_weights(focus, here.weights)
+    under = here.patch(focus)[..., channel : channel + 1]
     parts = {"the window": under}
-    if isinstance(layer, Convolution):
-        W = worked.weights[focus.layer_id]["W"][pixel_of(worked, focus)[2]]
+    if W is not None:
         kernel = W[..., channel : channel + 1]
         parts = {
             "the patch": under,
@@ -56,8 +53,8 @@ def draw_arithmetic(
             align=CENTRE,
         )
         place = draw_numbers(painter, box.adjusted(4, TITLE, -4, -2), values)
-        if isinstance(layer, Convolution):
-            i, j, _ = map(int, np.unravel_index(focus.source or 0, W.shape))
+        if W is not None:
+            i, j, _ = index_in(W.shape, focus.source or 0)
             outline(painter, place, values.shape, Window(i, j, 1, 1))
             targets.append(
                 (

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QModelIndex
 
+from labapp.teaching.stepper.steps import explain
 from labapp.ui.pages.inside.applying import Applying
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.equations import Equations
@@ -40,8 +41,7 @@ class WorkingPanel(Panel):
 
     def _sync(self) -> None:
         stepper, step, focus = self.stepper, self.stepper.step, self.stepper.focus
-        assert stepper.worked is not None
-        shown = step.explain(stepper.worked, focus)
+        shown = explain(stepper.trace, step, focus)
         self.title.setText(shown.title)
         self.count.setText(f"step {stepper.index + 1} of {len(stepper.steps)}")
         self.words.setText(shown.words)
@@ -65,4 +65,4 @@ class WorkingPanel(Panel):
     def _type(self, row: int, column: int, value: float) -> None:
         if focus_at := self.grid.numbers.grid.focus_at:
             self.stepper.choose(focus_at(row, column), stay=True)
-            self.stepper.set_parameter(focus_at(row, column), value)
+            self.stepper.set_parameter(self.stepper.parameter_at(focus_at(row, column)), value)

@@ -7,10 +7,24 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.teaching.stepper.worked import Focus
 
 MOST_TERMS = 8  # a longer sum shows its largest terms, and the rest as one
 LARGEST_TERMS = 5
+NOW = r"^{\langle t \rangle}"
+DELTA = r"\delta"
+GREEK = {"gamma": "γ", "beta": "β", "delta": "δ", "Phi": "Φ"}
+
+
+class Focus(NamedTuple):
+    """What the student has chosen in a layer: one number of its output, and one weight.
+
+    `unit` counts through the output from start to end, so it serves for maps too. The layer's
+    explainer says which weight `source` stands for.
+    """
+
+    layer_id: str
+    unit: int
+    source: int | None = None
 
 
 class Piece(NamedTuple):
@@ -22,6 +36,7 @@ class Piece(NamedTuple):
 
 
 Line = list[Piece]
+Working = tuple[str, Line]  # one expression, in LaTeX and in numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +59,38 @@ class Explanation:
     formulas: Sequence[str] = ()
     lines: list[Line] = field(default_factory=list)
     grid: Grid | None = None
+
+
+Kind = Literal[
+    "raw", "inputs", "weights", "sum", "value", "output", "loss",  # forward
+    "delta", "gradients",  # backward
+    "update", "batch",
+]  # fmt: skip
+
+
+Explain = Callable[[Focus], Explanation]
+
+
+class Step(NamedTuple):
+    kind: Kind
+    layer_id: str | None  # None goes with whichever weight the student chose last
+    label: str
+    explain: Explain
+    refocus: Callable[[Focus], Focus] | None = None  # into the part of its layer that it is about
+    direction: int | None = None  # of a layer that reads a sequence
+    sweep: int = 0  # ±1 if it is taken once for each word: toward the last word, or the first
+
+    @property
+    def is_backward(self) -> bool:
+        return self.kind in ("delta", "gradients")
+
+    @property
+    def is_forward(self) -> bool:
+        return self.layer_id is not None and not self.is_backward
+
+    @property
+    def phase(self) -> str:
+        return "Forward" if self.is_forward else "Backward" if self.is_backward else "Learn"
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -69,16 +116,24 @@ def result(value: float, caption: str = "") -> Piece:
     return Piece(f"= {number(value)}", caption, "result")
 
 
-def summed(
-    terms: Array, write: Callable[[int], str], names: Sequence[str], lit: int | None = None
-) -> Line:
-    """The terms with plus signs between. The one that is `lit` is always among those shown."""
+def equation(latex: str, working: Line | str, value: float, caption: str = "") -> Line:
+    """Such as a = 2 · 3 = 6. There may be no working."""
+    pieces = [Piece(working)] if isinstance(working, str) else working
+    return [math(f"{latex} =" if pieces else latex), *pieces, result(value, caption)]
+
+
+def summed(factors: Sequence[Array], names: Sequence[str], lit: int | None = None) -> Line:
+    """A sum of products: a term for each place in the arrays. The `lit` one is always shown."""
+    columns = np.column_stack([np.ravel(each) for each in factors])
+    terms = columns.prod(axis=1)
     shown = list(range(len(terms)))
     if len(terms) > MOST_TERMS:
         largest = np.argsort(-np.abs(terms), kind="stable")[:LARGEST_TERMS].tolist()
         shown = sorted({*largest, *([] if lit is None else [lit])})
     line = [
-        Piece(("+ " if place > 0 else "") + write(j), names[j], "lit" if j == lit else "plain")
+        Piece(
+            ("+ " if place else "") + product(*columns[j]), names[j], "lit" if j == lit else "plain"
+        )
         for place, j in enumerate(shown)
     ]
     if rest := len(terms) - len(shown):
@@ -103,3 +158,22 @@ def subscript(*indices: int) -> str:
 def superscript(r: int) -> str:
     """For where there is no typesetting: 2 gives ⁽²⁾."""
     return f"({r})".translate(str.maketrans("()0123456789", "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def symbol(letter: str, index: str, r: int) -> str:
+    return f"{letter}_{{{index}}}^{{({r})}}"
+
+
+def slope_of(latex: str) -> str:
+    return rf"\partial L / \partial {latex}"
+
+
+def latex_name(name: str) -> str:
+    """For an array that a layer has named, such as "W", "gamma" or "W_query"."""
+    if name in GREEK:
+        return f"\\{name}"
+    return name if len(name) == 1 else rf"\text{{{name.replace('_', ' ')}}}"
+
+
+def plain_name(name: str) -> str:
+    return (GREEK | {"b_U": "b′"}).get(name, name.replace("_", " "))

@@ -1,0 +1,77 @@
+"""How each layer is explained. A layer that is not listed here gets the default, which is complete.
+
+The Input is explained by the kind of data, and the Output by the task.
+"""
+
+from labapp.data.dataset import Dataset
+from labapp.data.pictures.dataset import PictureDataset
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.tables.dataset import TableDataset
+from labapp.engine import layers
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.tasks import ClassTask, Regression, Tagging, Task
+from labapp.teaching.explainers import (
+    cells,
+    dense,
+    elementwise,
+    inputs,
+    joins,
+    maps,
+    outputs,
+    words,
+)
+from labapp.teaching.explainers.default import Explainer
+from labapp.teaching.trace import Trace
+
+LAYERS: dict[type, type[Explainer]] = {
+    layers.Dense: dense.DenseExplainer,
+    layers.Basis: dense.BasisExplainer,
+    layers.Activation: elementwise.ActivationExplainer,
+    layers.Dropout: elementwise.DropoutExplainer,
+    layers.BatchNormalisation: elementwise.BatchNormalisationExplainer,
+    layers.Convolution: maps.ConvolutionExplainer,
+    layers.Pooling: maps.PoolingExplainer,
+    layers.Flatten: maps.FlattenExplainer,
+    layers.OneHot: words.OneHotExplainer,
+    layers.Embedding: words.EmbeddingExplainer,
+    layers.MeanOverWords: words.MeanOverWordsExplainer,
+    layers.RNN: cells.RNNExplainer,
+    layers.GRU: cells.GRUExplainer,
+    layers.LSTM: cells.LSTMExplainer,
+    layers.Add: joins.AddExplainer,
+    layers.Concatenate: joins.ConcatenateExplainer,
+    layers.Output: outputs.OutputExplainer,
+}
+INPUTS: dict[type, type[inputs.InputExplainer]] = {
+    TableDataset: inputs.RowExplainer,
+    PictureDataset: inputs.PictureExplainer,
+    SentenceDataset: inputs.SentenceExplainer,
+    Dataset: inputs.InputExplainer,
+}
+OUTPUTS: dict[type, type[outputs.OutputExplainer]] = {
+    Tagging: outputs.TagExplainer,
+    ClassTask: outputs.ClassExplainer,
+    Regression: outputs.RegressionExplainer,
+    Task: outputs.OutputExplainer,
+}
+
+
+def explainer_class(layer: layers.Layer) -> type[Explainer]:
+    """By its exact class, because a subclass may hold weights that its parent does not."""
+    return LAYERS.get(type(layer), Explainer)
+
+
+def input_explainer(trace: Trace) -> inputs.InputExplainer:
+    nearest = next(INPUTS[each] for each in type(trace.dataset).__mro__ if each in INPUTS)
+    return nearest(trace, INPUT, explainer_of)
+
+
+def output_explainer(trace: Trace) -> outputs.OutputExplainer:
+    nearest = next(OUTPUTS[each] for each in type(trace.task).__mro__ if each in OUTPUTS)
+    return nearest(trace, OUTPUT, explainer_of)
+
+
+def explainer_of(trace: Trace, id: str) -> Explainer:
+    if id in (INPUT, OUTPUT):
+        return input_explainer(trace) if id == INPUT else output_explainer(trace)
+    return explainer_class(trace.stage(id).layer)(trace, id, explainer_of)

@@ -1,0 +1,182 @@
+"""The first steps, for each kind of data: an example as it is written, and as the network gets it."""
+
+import numpy as np
+
+from labapp.data.sentences.tokens import SHAPES
+from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.encoder import NumberFeature
+from labapp.engine.arrays import UNKNOWN, Array
+from labapp.teaching.explainers.default import Explainer
+from labapp.teaching.explainers.explanation import (
+    NOW,
+    Explanation,
+    Focus,
+    Grid,
+    Piece,
+    Step,
+    equation,
+    math,
+    number,
+    result,
+)
+from labapp.teaching.explainers.grids import word_grid
+from labapp.teaching.trace import MOST_WORDS, SentenceTrace
+
+
+class InputExplainer(Explainer):
+    letter = "X"
+
+    @property
+    def raw(self) -> Array:
+        """A value for each input, before any scaling."""
+        return self.value()
+
+    def forward_steps(self) -> list[Step]:
+        return [Step("inputs", self.id, "X", self.explain_output)]
+
+    def first_focus(self) -> Focus:
+        return Focus(self.id, 0)
+
+
+def _as_written(cell: str | float | None) -> str:
+    if cell is None:
+        return "missing"
+    return cell[:24] if isinstance(cell, str) else number(cell, 7)
+
+
+class RowExplainer(InputExplainer):
+    @property
+    def dataset(self) -> TableDataset:
+        assert isinstance(self.trace.dataset, TableDataset)
+        return self.trace.dataset
+
+    @property
+    def raw(self) -> Array:
+        """A number as it is written, and a category as its one-hot 1 or 0."""
+        encoder, raw, cells = self.dataset.encoder, self.value().copy(), self.trace.example.raw
+        for feature, place, cell in zip(encoder.features, encoder.places, cells, strict=True):
+            if isinstance(feature, NumberFeature):
+                raw[place] = np.nan if cell is None else cell
+        return raw
+
+    def forward_steps(self) -> list[Step]:
+        return [Step("raw", self.id, "Raw", self.explain_raw), *super().forward_steps()]
+
+    def explain_raw(self, focus: Focus) -> Explanation:
+        cells = zip(self.dataset.feature_names[:12], self.trace.example.raw, strict=False)
+        return Explanation(
+            "The example, as it is written",
+            "Step forward to follow it through the network to a loss, and then back again to every "
+            "weight's gradient. Click any unit or line on the way.",
+            lines=[[Piece(_as_written(cell), name) for name, cell in cells]],
+            grid=self.unit_grid(focus, {"value": self.raw}),
+        )
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        j, X, raw, scaling = focus.unit, self.value(), self.raw, self.dataset.choice.scaling
+        owners = [each for each in self.dataset.encoder.features for _ in range(each.width)]
+        centre, scale = ("mean", "spread") if scaling == "standard" else ("least", "range")
+        feature, name, formulas = owners[j], self.unit_names[j], []
+        line = [math(f"X_{{{j + 1}}} ="), Piece(number(X[j], 7), name, "result")]
+        words = (
+            "A category has an input for each of its values: 1 for this example's, 0 for the rest."
+        )
+        if isinstance(feature, NumberFeature):
+            change = feature.why_changed(raw[j])
+            if np.isnan(raw[j]):
+                change = "This cell is empty, so the training rows' median stands in."
+            words = "Scaling is off, so the network gets the values as they are."
+            if scaling != "none":
+                words = (
+                    f"Each feature is brought to a like size, by the {centre} and {scale} of the "
+                    "training rows."
+                )
+                formulas = [rf"X_j = (\mathrm{{value}} - \mathrm{{{centre}}}) / \mathrm{{{scale}}}"]
+                sign = "−" if feature.centre >= 0 else "+"
+                line[1:] = [
+                    Piece(f"({number(float(feature.used(raw[j])), 7)}", name),
+                    Piece(f"{sign} {number(abs(feature.centre), 6)})", centre),
+                    Piece(f"/ {number(feature.scale)}", scale),
+                    result(X[j]),
+                ]
+            words = f"{change} {words}" if change else words
+        columns = {"X": X}
+        if scaling != "none":
+            centres, scales = np.transpose(
+                [
+                    (f.centre, f.scale) if isinstance(f, NumberFeature) else (np.nan,) * 2
+                    for f in owners
+                ]
+            )
+            columns = {"value": raw, centre: centres, scale: scales, "X": X}
+        return Explanation("The inputs X", words, formulas, [line], self.unit_grid(focus, columns))
+
+
+class PictureExplainer(InputExplainer):
+    @property
+    def raw(self) -> Array:
+        return np.asarray(self.trace.example.raw)
+
+    def forward_steps(self) -> list[Step]:
+        return [Step("raw", self.id, "Raw", self.explain_raw), *super().forward_steps()]
+
+    def explain_raw(self, focus: Focus) -> Explanation:
+        height, width, channels = self.raw.shape
+        colours = "one channel of grey" if channels == 1 else "three channels: red, green and blue"
+        return Explanation(
+            "The picture, as numbers",
+            f"{height} rows of {width} pixels, in {colours}. 0 is black and 255 is full "
+            "brightness. Step forward to follow it through the network and back.",
+            lines=[[Piece(str(self.raw.flat[focus.unit]), self.unit_names[focus.unit])]],
+            grid=self.unit_grid(focus, {"value": self.raw}),
+        )
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        X, unit = self.value(), focus.unit
+        return Explanation(
+            "The inputs X",
+            "Each pixel is divided by 255, so that the network gets numbers from 0 to 1.",
+            [r"X_{yxc} = \mathrm{pixel} / 255"],
+            [
+                equation(
+                    self.symbol(self.index_of(unit)), f"{self.raw.flat[unit]} / 255", X.flat[unit]
+                )
+            ],
+            self.unit_grid(focus, {"X": X}),
+        )
+
+    def first_focus(self) -> Focus:
+        return Focus(self.id, int(self.value().argmax()))
+
+
+class SentenceExplainer(InputExplainer):
+    trace: SentenceTrace
+
+    def forward_steps(self) -> list[Step]:
+        return [Step("inputs", self.id, "Words", self.explain_output)]
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        trace = self.trace
+        if trace.is_empty:
+            words = "Type a sentence on the left, or choose one with ‹ and ›."
+            return Explanation("There are no words yet", words, grid=Grid(np.zeros((0, 0)), [], []))
+        X, has_shapes = trace.example.inputs[0], trace.dataset.encoder.word_shapes
+        index, shape = X[trace.word].tolist()
+        words = "The network never sees letters. Each word becomes its index in the vocabulary"
+        words += ", and a class for its shape." if has_shapes else "."
+        if index == UNKNOWN:
+            words += (
+                f" This word is not in the vocabulary, so it is the unknown word, index {UNKNOWN}."
+            )
+        if len(trace.example.raw) > MOST_WORDS:
+            words += (
+                f" This text has {len(trace.example.raw):,} words. This page works with the first "
+                f"{MOST_WORDS} only."
+            )
+        lines = [
+            equation("T_x", [], trace.length, "words"),
+            equation(rf"\mathrm{{word}}{NOW}", [], index, trace.entries[index]),
+            equation(rf"\mathrm{{shape}}{NOW}", [], shape, SHAPES[shape]),
+        ]
+        columns = {"index": X[:, 0], "shape": X[:, 1]} if has_shapes else {"index": X[:, 0]}
+        return Explanation("Indices", words, [], lines[: 2 + has_shapes], word_grid(trace, columns))

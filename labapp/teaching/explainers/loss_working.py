@@ -1,0 +1,109 @@
+"""The working behind each output function and loss, for one answer."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.engine.arrays import Array
+from labapp.teaching.explainers.explanation import (
+    Line,
+    Piece,
+    bracketed,
+    equation,
+    factor,
+    number,
+    summed,
+)
+
+
+class Outputs(NamedTuple):
+    a: Array
+    Y: Array
+    T: Array
+    names: Sequence[str]
+    k: int  # the one in focus
+
+
+OutputWorking = tuple[str, list[Line], dict[str, Array]]  # words, lines, and columns to add
+
+
+def _softmax(out: Outputs) -> OutputWorking:
+    words = "Softmax makes every score positive, then shares out a total of 1 among the classes."
+    a, k = out.a, out.k
+    if shift := a.max() if np.abs(a).max() > 20 else 0:
+        words += (
+            f" These are large, so {number(shift)} is first taken from each, which changes nothing."
+        )
+    powers = np.exp(a - shift)
+    share = [
+        Piece(f"exp({number(a[k] - shift)})", out.names[k]),
+        Piece(f"/ {number(powers.sum())}"),
+    ]
+    lines = [
+        equation(r"\textstyle\sum_i \exp(a_i)", summed([powers], out.names, k), powers.sum()),
+        equation(f"Y_{{{k + 1}}}", share, out.Y[k]),
+    ]
+    return words, lines, {"exp": powers}
+
+
+def _sigmoid(out: Outputs) -> OutputWorking:
+    words = f"The sigmoid turns the score into the probability of {out.names[out.k]}."
+    power = f"exp({number(out.a[out.k])})"
+    return words, [equation("Y", f"{power} / (1 + {power})", out.Y[out.k])], {}
+
+
+def _linear(out: Outputs) -> OutputWorking:
+    return "The last sum is the prediction itself.", [equation("Y", [], out.Y[out.k])], {}
+
+
+def _cross_entropy(out: Outputs) -> tuple[str, Line]:
+    k = int(out.T.argmax())
+    words = (
+        "T is 1 for the true class and 0 for the rest, so only the true class's probability counts."
+    )
+    return words, [Piece(f"−ln({number(out.Y[k], 6)})", out.names[k])]
+
+
+def _binary_cross_entropy(out: Outputs) -> tuple[str, Line]:
+    if out.T.tolist() not in ([0], [1]):
+        return "Each output adds its own two terms to the loss.", []
+    Y = number(out.Y[0], 6)
+    words = f"T is {out.T[0]:g} here, so only one of the two terms counts."
+    return words, [Piece(f"−ln({Y})" if out.T[0] else f"−ln(1 − {Y})")]
+
+
+def _squared_error(out: Outputs) -> tuple[str, Line]:
+    words = "The further Y is from the true answer T, the larger the loss."
+    if len(out.Y) == 1:
+        return words, [Piece(f"½ · ({number(out.Y[0])} − {factor(out.T[0])})²")]
+    return words, [Piece("½ ·"), *bracketed(summed([out.Y - out.T] * 2, out.names, out.k))]
+
+
+def _difference(Y: float, T: float) -> tuple[str, str]:
+    return "Y_k - T_k", f"{number(Y)} − {factor(T)}"
+
+
+def _difference_times_slope(Y: float, T: float) -> tuple[str, str]:
+    working = f"({number(Y)} − {factor(T)}) · {number(Y)} · (1 − {number(Y)})"
+    return "(Y_k - T_k) Y_k (1 - Y_k)", working
+
+
+class LossWorking(NamedTuple):
+    """The defaults serve a loss that is not listed below: they show results with no working."""
+
+    output: Callable[[Outputs], OutputWorking] = lambda out: (
+        "",
+        [equation("Y", [], out.Y[out.k])],
+        {},
+    )
+    loss: Callable[[Outputs], tuple[str, Line]] = lambda out: ("", [])  # words, and the working
+    delta: Callable[[float, float], tuple[str, str]] | None = None  # in LaTeX, and in numbers
+
+
+LOSS_WORKINGS: dict[str, LossWorking] = {
+    "softmax": LossWorking(_softmax, _cross_entropy, _difference),
+    "sigmoid": LossWorking(_sigmoid, _binary_cross_entropy, _difference),
+    "sigmoid-squared": LossWorking(_sigmoid, _squared_error, _difference_times_slope),
+    "linear": LossWorking(_linear, _squared_error, _difference),
+}

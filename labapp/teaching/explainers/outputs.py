@@ -1,0 +1,266 @@
+"""The output, the loss and the first δ. The default serves any task, and a task may add to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from labapp.data.dataset import Example
+from labapp.engine.arrays import Array
+from labapp.engine.layers import Output
+from labapp.tasks import ClassTask, Regression, Tagging
+from labapp.teaching.explainers.elementwise import Elementwise
+from labapp.teaching.explainers.explanation import (
+    DELTA,
+    NOW,
+    Explanation,
+    Focus,
+    Piece,
+    Step,
+    bracketed,
+    equation,
+    factor,
+    math,
+    number,
+    product,
+    result,
+    slope_of,
+    superscript,
+)
+from labapp.teaching.explainers.grids import list_grid, word_grid
+from labapp.teaching.explainers.loss_working import LOSS_WORKINGS, LossWorking, Outputs
+
+
+class Answer(NamedTuple):
+    name: str
+    class_index: int | None
+
+
+class OutputExplainer(Elementwise):
+    layer: Output
+    takes_sums = True
+    how_to_answer = ""  # where the student can give an example its true answer
+    truth_title = "true answer"
+    asks_for_number = False
+    output_range: tuple[float, float] | None = None
+
+    @property
+    def unit_names(self) -> Sequence[str]:
+        return self.trace.task.output_names(len(self.trace.Y))
+
+    @property
+    def working(self) -> LossWorking:
+        return LOSS_WORKINGS.get(self.layer.function, LossWorking())
+
+    def _outputs(self, focus: Focus) -> Outputs:
+        a = self.value("a").ravel()
+        return Outputs(a, self.trace.Y, self.trace.T, self.unit_names, focus.unit)
+
+    def forward_steps(self) -> list[Step]:
+        loss = self.explain_loss if self.trace.has_answer else self._explain_missing_answer
+        return [
+            Step("output", self.id, "Y", self.explain_output),
+            Step("loss", self.id, "Loss", loss),
+        ]
+
+    def backward_steps(self) -> list[Step]:
+        label = f"δ{superscript(self.before.r)}" if self.before.gives_sums else "∂L/∂Z"
+        return [Step("delta", self.id, label, self.explain_delta)]
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        out, loss = self._outputs(focus), self.trace.network.loss
+        words, lines, columns = self.working.output(out)
+        grid = list_grid(focus, out.names, {"a": out.a} | columns | {"Y": out.Y})
+        return Explanation(
+            f"{loss.function_name}: the output Y", words, loss.formulas[:1], lines, grid
+        )
+
+    def _explain_missing_answer(self, focus: Focus) -> Explanation:
+        words = f"The loss, the gradients and the update all need the true answer T. {self.how_to_answer}"
+        grid = list_grid(focus, self.unit_names, {"Y": self.trace.Y})
+        return Explanation("No true answer yet", words, grid=grid)
+
+    def explain_loss(self, focus: Focus) -> Explanation:
+        out, trace, loss = self._outputs(focus), self.trace, self.trace.network.loss
+        words, working = self.working.loss(out)
+        if not self.stage.shape.is_sequence:
+            grid = list_grid(focus, out.names, {"Y": out.Y, "T": out.T})
+            lines = [equation("L", working, trace.loss)]
+            return Explanation(f"The loss: {loss.loss_name}", words, loss.formulas[1:], lines, grid)
+        with np.errstate(all="ignore"):
+            losses, _ = loss.by_row(trace.over_words(self.id, "a"), trace.over_words(self.id, "T"))
+        mean = [*bracketed(self.summed_over_words(losses)), self.over_length]
+        return Explanation(
+            "The loss",
+            f"Each word has its own loss, against its {self.truth_title}, here "
+            f"{self.truth(trace.word).name}. The sentence's loss is their mean.",
+            [loss.formulas[1].replace("L =", f"L{NOW} ="), rf"L = \frac{{1}}{{T_x}} \sum_t L{NOW}"],
+            [equation(f"L{NOW}", working, losses[trace.word]), equation("L", mean, trace.loss)],
+            word_grid(trace, {"L⟨t⟩": losses}),
+        )
+
+    def explain_delta(self, focus: Focus) -> Explanation:
+        (_, Y, T, names, k), delta, last = self._outputs(focus), self.value("delta"), self.before
+
+        def named(index: str) -> str:
+            return (
+                last.unit_symbol(DELTA, index) if last.gives_sums else slope_of(last.symbol(index))
+            )
+
+        title = "The error" if self.stage.shape.is_sequence else "The error at the output"
+        words = (
+            "Now the way back. δ = ∂L/∂a says how fast the loss would rise if a score rose. "
+            "A negative δ means that the score should be higher."
+        )
+        formulas, working = [], []
+        if self.working.delta:
+            formula, numbers = self.working.delta(Y[k], T[k])
+            working = [Piece(numbers, names[k])]
+            if self.stage.shape.is_sequence:
+                words += " Each word has its own δ, divided by Tₓ because the loss is a mean."
+                formula = f"[{formula}] / T_x"
+                working = [Piece(f"[{numbers}]", names[k]), self.over_length]
+            formulas = [f"{named('k')} = {formula}"]
+        grid = list_grid(focus, names, {"Y": Y, "T": T, "δ" if last.gives_sums else "∂L/∂Z": delta})
+        lines = [equation(named(str(k + 1)), working, delta.flat[k])]
+        return Explanation(title, words, formulas, lines, grid)
+
+    # The true answer, as the page shows it and lets it be changed.
+
+    @property
+    def answer_choices(self) -> Sequence[str]:
+        """If the true answer is picked from a list."""
+        return ()
+
+    def class_of(self, k: int) -> int | None:
+        """The class that output k stands for."""
+        return None
+
+    def truth(self, word: int) -> Answer:
+        T = self.trace.over_words(self.id, "T")[word]
+        return Answer(self.unit_names[int(T.argmax())], None)
+
+    def likeliest(self, word: int) -> tuple[str, float]:
+        Y = self.trace.over_words(self.id)[word]
+        return self.unit_names[int(Y.argmax())], float(Y.max())
+
+    def with_next_answer(self, word: int) -> Example | None:
+        """If a word's true answer is changed by clicking on it."""
+        return None
+
+    def first_word(self) -> int:
+        """Not the very first, which has no state to show yet."""
+        return min(1, self.trace.length - 1)
+
+    def distances_to(self, rows: Array) -> Array:
+        """How unlike this example each row is."""
+        answer = self.trace.example.answer
+        return (
+            np.zeros(len(rows))
+            if answer is None
+            else np.abs(self.trace.task.answers(rows) - answer)
+        )
+
+
+ON_THE_LEFT = "Only you know it for this example: set it on the left."
+
+
+class RegressionExplainer(OutputExplainer):
+    how_to_answer, asks_for_number = ON_THE_LEFT, True
+
+    @property
+    def task(self) -> Regression:
+        assert isinstance(self.trace.task, Regression)
+        return self.trace.task
+
+    @property
+    def _is_scaled(self) -> bool:
+        return (self.task.target.centre, self.task.target.scale) != (0, 1)
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        shown, target, Y = super().explain_output(focus), self.task.target, self.trace.Y
+        if not self._is_scaled:
+            return shown
+        undone = [
+            Piece(product(Y[0], target.scale), "Y · spread"),
+            Piece(f"+ {factor(target.centre)}", "mean"),
+            result(float(self.task.decode(Y)), target.name),
+        ]
+        more = "It is on the scale that the network learns on; the second line undoes that."
+        return replace(shown, words=f"{shown.words} {more}", lines=[*shown.lines, undone])
+
+    def explain_loss(self, focus: Focus) -> Explanation:
+        shown, target, answer = (
+            super().explain_loss(focus),
+            self.task.target,
+            self.trace.example.answer,
+        )
+        if self._is_scaled and answer is not None:
+            scaled = f"({number(answer, 7)} − {factor(target.centre)}) / {number(target.scale)}"
+            working = [Piece(scaled, f"{target.name}, scaled")]
+            shown.lines.insert(0, equation("T", working, self.trace.T[0]))
+        return shown
+
+
+class ClassExplainer(OutputExplainer):
+    how_to_answer, truth_title, output_range = ON_THE_LEFT, "true class", (0, 1)
+
+    @property
+    def classes(self) -> Sequence[str]:
+        assert isinstance(self.trace.task, ClassTask)
+        return self.trace.task.classes
+
+    @property
+    def answer_choices(self) -> Sequence[str]:
+        return () if self.stage.shape.is_sequence else self.classes
+
+    def class_of(self, k: int) -> int:
+        return len(self.classes) - len(self.trace.Y) + k
+
+    def truth(self, word: int) -> Answer:
+        assert self.trace.targets is not None
+        index = int(self.trace.targets.flat[word])
+        return Answer(self.trace.task.answer_text(index), index)
+
+    def likeliest(self, word: int) -> tuple[str, float]:
+        probabilities = self.trace.task.decode(self.trace.over_words(self.id)[word])
+        return self.classes[int(probabilities.argmax())], float(probabilities.max())
+
+
+class TagExplainer(ClassExplainer):
+    truth_title = "true tag y⟨t⟩"
+
+    @property
+    def how_to_answer(self) -> str:  # type: ignore[override]
+        start = self.classes[0]
+        return (
+            f"Click a true tag, in the top row, to set it. The other words then start as {start}."
+        )
+
+    @property
+    def _tags(self) -> list[int]:
+        return list(self.trace.example.tags or [0] * len(self.trace.example.raw))
+
+    def explain_loss(self, focus: Focus) -> Explanation:
+        shown = super().explain_loss(focus)
+        if self._tags[self.trace.word] < len(self.classes):
+            return shown
+        shown.lines[0] = [math(f"L{NOW}"), shown.lines[0][-1]]
+        words = f"{shown.words} Training never met this tag, so no output stands for it."
+        return replace(shown, words=words)
+
+    def with_next_answer(self, word: int) -> Example:
+        """The sentence is then the student's own."""
+        tags = self._tags
+        tags[word] = (tags[word] + 1) % len(self.classes)
+        return replace(self.trace.example, tags=tuple(tags), row=None)
+
+    def first_word(self) -> int:
+        """One with a tag worth finding."""
+        tags = self._tags[: self.trace.length]
+        return next((t for t, tag in enumerate(tags) if t and tag), super().first_word())
+
+    def distances_to(self, rows: Array) -> Array:
+        assert isinstance(self.trace.task, Tagging)
+        return np.abs(self.trace.task.dataset.words.lengths[rows] - len(self._tags))

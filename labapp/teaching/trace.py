@@ -1,0 +1,228 @@
+"""One example's whole forward and backward pass, recorded from the code that trains."""
+
+import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from labapp.data.dataset import Example
+from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.tokens import SHAPES
+from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers import Context
+from labapp.engine.lookup import positions_of_ones
+from labapp.engine.losses import as_vectors
+from labapp.engine.network import Network
+from labapp.engine.plan import Stage
+from labapp.errors import LabError
+from labapp.project.parameters import ParameterRef
+from labapp.project.work import Work
+
+MOST_WORDS = 100  # a longer text is cut here, so that every step stays quick
+LONGEST_SHOWN = 18  # letters of a word
+
+
+class Trace:
+    """In float64 and with dropout off, so that a calculator agrees.
+
+    A sequence is looked at one word at a time: `value`, Y and T are those of `word`. Any other
+    example counts as one word. With no true answer there is no backward pass, and T is NaN.
+    """
+
+    most_in_batch = 32
+    word = 0
+
+    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
+        assert work.checkpoint is not None
+        self.work, self.dataset, self.task = work, work.dataset, work.task
+        self.example = example
+        self.rate = work.project.training.learning_rate
+        self.plan = work.analysis.plan()
+        self.network = Network(self.plan, weights or work.checkpoint.weights, np.float64)
+        self.weights, self.gradients = self.network.weights, self.network.gradients
+
+        X = example.inputs if self.plan[0].shape.is_words else example.inputs.astype(np.float64)
+        self.length = X.shape[1] if self.is_sequence(INPUT) else 1
+        self.targets = self.task.example_targets(example)
+        self.recorded: NetworkWeights = {INPUT: {"output": X}}
+        with np.errstate(all="ignore"):
+            scores, backward = self.network.forward(X, Context(trace=self.recorded))
+            self.recorded_forward = {id: list(each) for id, each in self.recorded.items()}
+            Y, T = self.network.loss.predict(scores), np.full(scores.shape, np.nan)
+            self.loss, self.recorded[OUTPUT] = np.nan, {"a": scores, "output": Y, "T": T}
+            if self.targets is not None:
+                cut = self.targets[:, : self.length] if self.is_sequence(OUTPUT) else self.targets
+                T = as_vectors(cut, scores.shape[-1])
+                self.loss, delta = self.network.loss.mean(scores, T)
+                backward(delta)
+                self.recorded[OUTPUT] |= {"T": T, "delta": delta}
+
+    @property
+    def has_answer(self) -> bool:
+        return self.targets is not None
+
+    @property
+    def is_empty(self) -> bool:
+        return False
+
+    @property
+    def Y(self) -> Array:
+        return self.value(OUTPUT).ravel()
+
+    @property
+    def T(self) -> Array:
+        return self.value(OUTPUT, "T").ravel()
+
+    def stage(self, id: str) -> Stage:
+        return self.work.analysis.stages[id]
+
+    @cached_property
+    def weighted(self) -> list[str]:
+        return [stage.id for stage in self.plan if stage.parameters]
+
+    def is_sequence(self, id: str) -> bool:
+        return self.stage(id).shape.is_sequence
+
+    def over_words(self, id: str, name: str = "output") -> Array:
+        """What a layer recorded, with a row for each word; or one row, if it is no sequence."""
+        recorded = self.recorded[id][name]
+        return recorded.reshape(self.length, -1) if self.is_sequence(id) else recorded
+
+    def value(self, id: str, name: str = "output") -> Array:
+        return self.at_word(self.over_words(id, name))
+
+    def at_word(self, rows: Array) -> Array:
+        return rows[self.word if len(rows) > 1 else 0]
+
+    def arriving(self, id: str) -> Array:
+        return self.value(self.stage(id).sources[0])
+
+    def at(self, word: int) -> Self:
+        moved = copy.copy(self)
+        moved.word = min(max(word, 0), self.length - 1)
+        moved.__dict__.pop("afterwards", None)
+        return moved
+
+    def last_read(self, direction: int) -> int:
+        """Direction 0 reads from left to right."""
+        return 0 if direction else self.length - 1
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """One for each word."""
+        return [f"⟨{t + 1}⟩" for t in range(self.length)]
+
+    @property
+    def is_kept_from_training(self) -> bool:
+        """If so, this example must never change a weight."""
+        row = self.example.copy_of if self.example.row is None else self.example.row
+        return row is not None and row not in self.dataset.split.train
+
+    @cached_property
+    def updated(self) -> NetworkWeights:
+        """After one step of plain SGD on this example alone."""
+        if not self.has_answer:
+            raise LabError("This example has no true answer to learn from. Set one first.")
+        with np.errstate(all="ignore"):
+            return {
+                id: {
+                    name: array - self.rate * self.gradients[id][name]
+                    if self.stage(id).layer.learns
+                    else array
+                    for name, array in arrays.items()
+                }
+                for id, arrays in self.weights.items()
+            }
+
+    def with_weights(self, weights: NetworkWeights) -> Self:
+        return type(self)(self.work, self.example, weights).at(self.word)
+
+    @cached_property
+    def afterwards(self) -> Self:
+        return self.with_weights(self.updated)
+
+    def nudged(self, parameter: ParameterRef, by: float) -> Self:
+        value = parameter.value_in(self.weights) + by
+        return self.with_weights(parameter.set_in(self.weights, value))
+
+    @cached_property
+    def batch(self) -> list[Example]:
+        """This example, if it may train, and other training rows to make up a batch."""
+        train = self.dataset.split.train
+        affordable = max(2, 4_000_000 // sum(stage.work for stage in self.plan))
+        size = min(
+            self.work.project.training.batch_rows(len(train)), self.most_in_batch, affordable
+        )
+        some = np.random.default_rng(0).choice(train, min(size + 1, len(train)), replace=False)
+        others = [self.dataset.example(int(row)) for row in some if row != self.example.row]
+        return (others if self.is_kept_from_training else [self.example, *others])[:size]
+
+
+class SentenceTrace(Trace):
+    """It knows the words too. With none, the network is run on one step of padding."""
+
+    dataset: SentenceDataset
+    most_in_batch = 4
+
+    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
+        if len(example.raw) > MOST_WORDS:
+            example = replace(example, inputs=example.inputs[:, :MOST_WORDS])
+        self.words: tuple[str, ...] = example.raw[:MOST_WORDS]
+        super().__init__(work, example, weights)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.words
+
+    def over_words(self, id: str, name: str = "output") -> Array:
+        if name == "output" and self.stage(id).shape.is_one_hot:
+            vectors = np.zeros((self.length, self.stage(id).shape[-1]))
+            np.put_along_axis(vectors, self.positions, 1, axis=1)
+            return vectors
+        return super().over_words(id, name)
+
+    @cached_property
+    def positions(self) -> Array:
+        """(words, 1 or 2): where each word's one-hot vector has its ones."""
+        return positions_of_ones(self.example.inputs[0], self.plan[0].shape.vocabulary)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [f"⟨{t + 1}⟩ {_cut(word)}" for t, word in enumerate(self.words or [""])]
+
+    @cached_property
+    def entries(self) -> list[str]:
+        """What each place of a one-hot vector stands for."""
+        shapes = [f"⟨{shape}⟩" for shape in SHAPES] * self.dataset.encoder.word_shapes
+        return [*self.dataset.encoder.vocabulary, *shapes]
+
+    def entries_used(self, chosen: int | None) -> list[int]:
+        """Of thousands of entries, only the sentence's own words and shapes play a part."""
+        used = self.positions.T.ravel().tolist()
+        return list(dict.fromkeys(used if chosen is None else [*used, chosen]))
+
+    @cached_property
+    def is_kept_from_training(self) -> bool:
+        """A held-out sentence is still held out when it is typed again or given other tags."""
+        if self.example.row is not None:
+            return super().is_kept_from_training
+        words, split = self.dataset.words, self.dataset.split
+        rows = np.setdiff1d(np.flatnonzero(words.lengths == len(self.example.raw)), split.train)
+        return any(words.sentence(row) == self.example.raw for row in rows.tolist())
+
+
+def trace_of(work: Work, example: Example, weights: NetworkWeights | None = None) -> Trace:
+    return (SentenceTrace if work.dataset.input_shape.is_words else Trace)(work, example, weights)
+
+
+def as_sentence(trace: Trace) -> SentenceTrace:
+    """For what only ever runs on words."""
+    assert isinstance(trace, SentenceTrace)
+    return trace
+
+
+def _cut(word: str) -> str:
+    return word if len(word) <= LONGEST_SHOWN else word[: LONGEST_SHOWN - 1] + "…"
