@@ -21,12 +21,12 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Writes beside `path`, and takes its place only once all is on the disk."""
+    """Writes to a temporary file, which replaces `path` only when it is all on the disk."""
     try:
         target = _replaceable(path)
         draft = _draft_beside(target)
         with suppress(OSError):
-            for left_by_a_crash in target.parent.glob(f"{_mark(target)}-*.part"):
+            for left_by_a_crash in target.parent.glob(f"{_draft_prefix(target)}-*.part"):
                 left_by_a_crash.unlink()
         file = draft.open("xb")
         try:
@@ -45,7 +45,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def require_writable(path: Path, action: str = "saved") -> None:
-    """Tries the folder out, and leaves `path` as it is."""
+    """Checks that `path` could be written, without changing it."""
     try:
         draft = _draft_beside(_replaceable(path))
         draft.touch(exist_ok=False)
@@ -55,7 +55,7 @@ def require_writable(path: Path, action: str = "saved") -> None:
 
 
 def _replaceable(path: Path) -> Path:
-    """The file behind any links."""
+    """Follows any links, and checks that the file at their end may be replaced."""
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise FileNotFoundError(f"there is no folder {path.parent}")
@@ -67,12 +67,12 @@ def _replaceable(path: Path) -> Path:
     return target
 
 
-def _mark(target: Path) -> str:
+def _draft_prefix(target: Path) -> str:
     return f".{zlib.crc32(os.fsencode(target.name)):08x}"  # the name itself may be too long
 
 
 def _draft_beside(target: Path) -> Path:
-    return target.parent / f"{_mark(target)}-{uuid.uuid4().hex[:8]}.part"
+    return target.parent / f"{_draft_prefix(target)}-{uuid.uuid4().hex[:8]}.part"
 
 
 def _failure(path: Path, error: OSError, action: str = "saved") -> LabError:
@@ -80,7 +80,7 @@ def _failure(path: Path, error: OSError, action: str = "saved") -> LabError:
 
 
 def _is_read_only(path: Path) -> bool:
-    """Renaming over a file would take no notice of this."""
+    """It has to be checked, because a rename can replace even a read-only file."""
     return path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
 
 
@@ -97,11 +97,13 @@ def _flush_folder(folder: Path) -> None:
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     lines: list[str] = []
     # With "\n" alone as its line end, the writer would leave a cell's "\r" unquoted.
-    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(_inert, row) for row in rows)
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(
+        map(_as_plain_text, row) for row in rows
+    )
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
-def _inert(cell: object) -> object:
+def _as_plain_text(cell: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if isinstance(cell, str) and FORMULA.match(cell) and not NUMBER.fullmatch(cell):
         return "'" + cell

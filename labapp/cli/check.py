@@ -38,10 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.out:
             raise LabError("--out saves marks, so it needs a FOLDER of hand-ins.")
         faults = list(trial(lesson, abs(arguments.seed) % 2**32))
-        print(
-            "\n".join(faults)
-            or f"{lesson.script.title}: all {counted(len(lesson.steps), 'step')} work."
-        )
+        success = f"{lesson.script.title}: all {counted(len(lesson.steps), 'step')} work."
+        print("\n".join(faults) or success)
         return int(bool(faults))
     if arguments.out and arguments.out.suffix.lower() != ".csv":
         raise LabError("--out writes a table, so its name must end in .csv.")

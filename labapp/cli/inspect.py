@@ -40,7 +40,7 @@ def _describe(source: Source, choice: DataChoice) -> dict[str, Any]:
     try:
         dataset = fit_dataset(source, choice, seed=0)
         found |= {"classes": dataset.classes, "notes": [each.text for each in findings(dataset)]}
-    except LabError as error:  # how the file was read may be just what explains this
+    except LabError as error:  # the notes on how the file was read may explain the error
         found["notes"] = [f"It cannot be trained on as it is. {error}", *source.notes]
     return found | choice.described(source)
 

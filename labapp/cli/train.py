@@ -26,6 +26,7 @@ from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
 from labapp.project import lab_file
+from labapp.project.experiments.recording import data_key
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
@@ -35,11 +36,12 @@ from labapp.teaching.coach import judge
 from labapp.teaching.score_words import leakage_text
 from labapp.training.checkpoint import divergence_message
 from labapp.training.trainer import Trainer
+from labapp.training.worker import in_bursts
 from labapp.words import counted
 
 INTERRUPTED = 130
 NETWORK = "network"
-STRETCH_SECONDS = 0.05  # of training between looks at whether Ctrl-C was pressed
+BURST_SECONDS = 0.05  # how long it trains between checks for Ctrl-C
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -86,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
         del trainer  # it holds several copies of the weights
         work = work.advanced(checkpoint)
         if out:
-            lab_file.save_trained(work, out)
+            lab_file.save(work, out, trained_on=data_key(work.dataset))
     if stop.is_set():
         print(
             f"Stopped after {counted(checkpoint.step, 'step')}, and saved {out}. "
@@ -126,13 +128,11 @@ def _train(trainer: Trainer, epochs: int, stop: threading.Event) -> float:
     """Returns the seconds that it took, without scoring."""
     tqdm.monitor_interval = 0  # or it leaves a thread behind
     with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
-        steps, started = 1, time.perf_counter()
-        while not (trainer.is_over or stop.is_set()):
-            before = time.perf_counter()
-            trainer.run(steps)
-            is_short = time.perf_counter() - before < STRETCH_SECONDS
-            steps = 2 * steps if is_short else max(1, steps // 2)
+        started = time.perf_counter()
+        for _ in in_bursts(trainer, seconds=BURST_SECONDS):
             bar.update(trainer.epoch - bar.n)
+            if stop.is_set():
+                break
         return time.perf_counter() - started - trainer.scoring_seconds
 
 

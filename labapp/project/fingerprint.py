@@ -16,8 +16,3 @@ def fingerprint(path: Path) -> str:
     except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
         return "unreadable"
     return f"{zlib.crc32(ascii(index).encode()):08x}"
-
-
-def has_changed(path: Path, known: str | None) -> bool:
-    """A file that is gone has not, as saving there would cost nothing."""
-    return path.exists() and fingerprint(path) != known

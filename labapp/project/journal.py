@@ -29,7 +29,7 @@ class Record(Settings):
 
 @dataclass(frozen=True)
 class Journal:
-    """No edit, and so no Undo, touches it."""
+    """It is kept outside the undo steps."""
 
     record: Record = field(default_factory=Record)
     # The whole project, as a .lab file, at the moment when each step's checks passed.
@@ -51,11 +51,11 @@ class Journal:
 
 
 def identity(student: str) -> str:
-    """The same however the name is spaced or capitalised."""
+    """The name in a form that ignores spacing and capitals."""
     return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
 
 
 def seed_of(student: str) -> int:
-    """0 for nobody."""
+    """The seed that belongs to this name, or 0 if there is no name."""
     name = identity(student)
     return zlib.crc32(name.encode("utf-8", "replace")) % 99_999 + 1 if name else 0

@@ -87,26 +87,18 @@ class Contents(Settings):
     example: SavedExample | None = None
     journal: Record = Field(default_factory=Record)
     runs: SavedLog = SavedLog()
-    copies: dict[str, str] = Field(
-        default_factory=dict
-    )  # arrays that are stored under another name
+    copies: dict[str, str] = Field(default_factory=dict)  # for an array stored under another name
     trained_on: str = ""  # the data's key, if `labapp train` was the last to save it
 
 
-def save(work: Work, path: Path, with_data: bool = True) -> None:
-    """Without its data, it opens only with `data_from`, an earlier file of the same data."""
+def save(work: Work, path: Path, with_data: bool = True, trained_on: str = "") -> None:
+    """Without its data, the file opens only with `data_from`, an earlier file of the same data."""
     with replacing(path) as file:
-        _write(work, file, path.name, with_data)
-
-
-def save_trained(work: Work, path: Path) -> None:
-    """As `save`, with a mark that any other save takes away."""
-    with replacing(path) as file:
-        _write(work, file, path.name, trained_on=data_key(work.dataset))
+        _write(work, file, path.name, with_data, trained_on)
 
 
 def was_trained_on(dataset: Dataset, path: Path) -> bool:
-    """Whether `save_trained` wrote this file, from the same data."""
+    """Whether `labapp train` was the last to save this file, and used the same data."""
     with suppress(LabError, *DAMAGE), zipfile.ZipFile(path) as archive:
         return bool(_described(archive, path.name)[0]["trained_on"] == data_key(dataset))
     return False
@@ -151,8 +143,6 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
     runs, runs_arrays = pack_log(work.runs, work.run_id)
-    chosen = work.example
-    example = SavedExample.of(chosen) if chosen else None
     arrays = under("source", cells) | under("split", vars(dataset.split)) | under("run", run_arrays)
     arrays |= under("past", past_arrays) | under("runs", runs_arrays)
     for step, project in work.journal.evidence.items():
@@ -165,7 +155,7 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
         run=run,
         past=past,
         looks=work.looks,
-        example=example,
+        example=SavedExample.of(work.example) if work.example else None,
         journal=work.journal.record,
         runs=runs,
         copies=copies,
@@ -211,7 +201,7 @@ def _described(archive: zipfile.ZipFile, name: str) -> tuple[Any, int]:
     length = archive.getinfo("project.json").file_size
     limits.require_memory(JSON_COPIES * length, name, LARGER_COMPUTER)
     with archive.open("project.json") as file:
-        text = file.read(length)  # with no size, it would unpack all before noticing a false one
+        text = file.read(length)  # without a size, a false length would be noticed too late
     limits.require_memory(size := _parsed_size(text), name, LARGER_COMPUTER)
     return json.loads(text), size
 
@@ -232,8 +222,8 @@ def _arrays_in(archive: zipfile.ZipFile, name: str) -> Iterator[zipfile.ZipFile]
 def _require_room(
     members: list[zipfile.ZipInfo], json_size: int, what: str, advice: str
 ) -> list[zipfile.ZipInfo]:
-    """The one rule for saving and for opening. Returns the members that must wait on the disk:
-    none if all fit in memory, or else the old runs' weights."""
+    """Saving and opening share this check. Returns the members to leave on the disk: none if
+    everything fits in memory, or else the old runs' weights."""
     size = json_size + sum(member.file_size for member in members)
     if size <= limits.memory_allowance():
         return []
@@ -291,12 +281,15 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
         raise ValueError("the split names rows that have no answer")
     runs = unpack_log(contents.runs, within("runs", arrays))
     if runs.runs:
-        data_key(dataset)  # so that its runs can find it again while an undo step holds it
-    work = Work(contents.project, dataset, looks=contents.looks, runs=runs)
+        data_key(
+            dataset
+        )  # registers the data, so that its runs can still be restored after an edit
     evidence = {int(step): each.tobytes() for step, each in within("steps", arrays).items()}
-    work = replace(work, journal=Journal(contents.journal, evidence))
-    if contents.example:
-        work = replace(work, example=contents.example.within(dataset))
+    journal = Journal(contents.journal, evidence)
+    example = contents.example.within(dataset) if contents.example else None
+    work = Work(
+        contents.project, dataset, looks=contents.looks, journal=journal, example=example, runs=runs
+    )
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)

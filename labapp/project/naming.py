@@ -24,10 +24,7 @@ def unit_names(work: Work, id: str) -> list[str] | None:
     if id == INPUT:
         return work.dataset.input_names
     if id == last_layer(work.project.graph):
-        dataset = work.dataset
-        return [
-            spelled_out(dataset, name) for name in task_of(dataset).output_names(stage.shape[-1])
-        ]
+        return [spelled_out(work.dataset, name) for name in work.task.output_names(stage.shape[-1])]
     if isinstance(stage.layer, Basis):
         hidden = [f"z{unit + 1}" for unit in range(stage.input_shapes[0][-1])]
         return stage.layer.output_names(unit_names(work, stage.sources[0]) or hidden)

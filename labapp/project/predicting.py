@@ -8,7 +8,7 @@ from labapp.tasks.scoring import run_over
 
 
 def predictions_csv(work: Work, source: Source) -> tuple[str, list[str]]:
-    """A row for each of the source's, in its order; and notes on what had to be made good."""
+    """CSV with one row for each example, and notes on any inputs that had to be repaired."""
     dataset, task = work.dataset, work.task
     if type(source) is not type(dataset.source):
         raise LabError(

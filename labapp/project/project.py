@@ -1,11 +1,12 @@
-"""Everything that the student has decided. Weights are not decided: they live in a checkpoint."""
+"""Everything that the student has chosen. The weights are not here: they are in a checkpoint."""
 
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from labapp.data.choice import DataChoice
-from labapp.data.kinds import AnyChoice
+from labapp.data.dataset import Dataset, Source
+from labapp.data.kinds import AnyChoice, fit_dataset
 from labapp.engine.graph import Graph
 from labapp.engine.settings import Control, Settings
 from labapp.project.layout import Positions, placed, tidy
@@ -18,11 +19,14 @@ class Project(Settings):
     else:  # a file must name a kind that exists
         data: AnyChoice
     graph: Graph
-    positions: Positions = Field(default_factory=dict)  # while empty, the cards keep tidy
+    positions: Positions = Field(default_factory=dict)  # empty for automatic layout
     training: TrainingSettings
     seed: Annotated[int, Control(suggestions=(0, 1, 2, 3, 4), advanced=True)] = Field(
         default=0, ge=0, lt=2**32, description="The same seed always gives the same run."
     )
+
+    def dataset_from(self, source: Source) -> Dataset:
+        return fit_dataset(source, self.data, self.seed, self.training.needs_validation)
 
     def card_positions(self) -> Positions:
         return placed(self.graph, self.positions) if self.positions else tidy(self.graph)

@@ -12,7 +12,7 @@ from labapp.engine.settings import Settings
 from labapp.training.checkpoint import POINT, Best, Change, Checkpoint, Ending
 from labapp.training.timeline import SMALL_BYTES, Timeline, size_of
 
-SAVED_MOMENTS = 16
+SAVED_CHECKPOINTS = 16
 
 
 class SavedRun(Settings):
@@ -28,7 +28,7 @@ class SavedRun(Settings):
 
 
 class SavedPast(Settings):
-    moments: tuple[SavedRun, ...] = ()
+    moments: tuple[SavedRun, ...] = ()  # checkpoints; saved files use this name
     edited_at: NonNegativeInt = 0
 
 
@@ -83,16 +83,16 @@ def unpack_run(saved: SavedRun, arrays: dict[str, Array], plan: Plan, rows: int)
 
 
 def pack_past(timeline: Timeline) -> tuple[SavedPast, dict[str, Array]]:
-    """A few moments from before the newest, if they are small. They share its history."""
-    moments = timeline.moments
-    if moments:
-        moments = timeline.thinned(moments[-1], SAVED_MOMENTS, SMALL_BYTES).moments[:-1]
-    if sum(map(size_of, moments)) > SMALL_BYTES:
-        moments = ()
+    """A few earlier checkpoints, if they are small. Their curves are cut from the newest one's."""
+    if timeline.checkpoints:
+        timeline = timeline.thinned(timeline.checkpoints[-1], SAVED_CHECKPOINTS, SMALL_BYTES)
+    checkpoints = timeline.checkpoints[:-1]
+    if sum(map(size_of, checkpoints)) > SMALL_BYTES:
+        checkpoints = ()
     runs = []
     arrays: dict[str, Array] = {}
-    for index, moment in enumerate(moments):
-        run, own = pack_run(moment)
+    for index, checkpoint in enumerate(checkpoints):
+        run, own = pack_run(checkpoint)
         runs.append(run)
         arrays |= under(str(index), {n: a for n, a in own.items() if not n.startswith("history/")})
     return SavedPast(moments=tuple(runs), edited_at=timeline.edited_at), arrays
@@ -101,12 +101,12 @@ def pack_past(timeline: Timeline) -> tuple[SavedPast, dict[str, Array]]:
 def unpack_past(
     saved: SavedPast, arrays: dict[str, Array], newest: Checkpoint, plan: Plan, rows: int
 ) -> Timeline:
-    moments = []
+    checkpoints = []
     for index, run in enumerate(saved.moments):
         history = newest.history[(newest.history["step"] <= run.step) & bool(run.changes)]
         shared = under("history", {name: history[name] for name in POINT.names or ()})
-        moments.append(unpack_run(run, within(str(index), arrays) | shared, plan, rows))
-    moments.append(newest)
-    if (np.diff([moment.step for moment in moments]) <= 0).any():
-        raise ValueError("the moments are out of order")
-    return Timeline(tuple(moments), saved.edited_at)
+        checkpoints.append(unpack_run(run, within(str(index), arrays) | shared, plan, rows))
+    checkpoints.append(newest)
+    if (np.diff([checkpoint.step for checkpoint in checkpoints]) <= 0).any():
+        raise ValueError("the checkpoints are out of order")
+    return Timeline(tuple(checkpoints), saved.edited_at)

@@ -10,9 +10,6 @@ from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Example, Source
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES, sample_of
-from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.table import Table
 from labapp.design.analysis import Analysis, analyse
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import OUTPUT
@@ -38,12 +35,13 @@ class Work:
     project: Project
     dataset: Dataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
-    looks: dict[str, int] = field(default_factory=dict)  # at each table's sealed score
-    journal: Journal = field(default_factory=Journal)  # on its way into or out of a file
-    example: Example | None = None  # the chosen one, on its way into or out of a file
-    timeline: Timeline = field(default_factory=Timeline)  # `checkpoint` is one of its moments
+    looks: dict[str, int] = field(default_factory=dict)  # times each final score was revealed
+    timeline: Timeline = field(default_factory=Timeline)  # it includes `checkpoint`
     run_id: str = field(default_factory=_new_run_id)  # ties the timeline to its record
-    runs: RunLog = field(default_factory=RunLog)  # on their way into or out of a file
+    # While the work is open, the Document holds these three, so that Undo leaves them alone.
+    journal: Journal = field(default_factory=Journal)
+    example: Example | None = None  # the chosen one
+    runs: RunLog = field(default_factory=RunLog)
 
     @classmethod
     def start(
@@ -69,26 +67,25 @@ class Work:
         return self.edited(self.project.changed(data=following))
 
     @property
-    def is_tabular(self) -> bool:
-        return isinstance(self.dataset, TableDataset)
-
-    @property
-    def tabular(self) -> TableDataset:
-        """The dataset, for what only ever runs on a table."""
-        assert isinstance(self.dataset, TableDataset)
-        return self.dataset
-
-    @property
     def task(self) -> Task:
         return task_of(self.dataset)
 
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.project.graph, task_of(self.dataset).goal)
+        return analyse(self.project.graph, self.task.goal)
 
     @property
     def plan(self) -> Plan | None:
         return None if self.analysis.obstacle else self.analysis.plan()
+
+    @property
+    def epochs_done(self) -> float:
+        return self.checkpoint.progress(len(self.dataset.split.train)) if self.checkpoint else 0
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the run has ended at the chosen checkpoint."""
+        return self.checkpoint is not None and self.checkpoint.is_over(self.project.training)
 
     def reset(self) -> "Work":
         plan = self.plan
@@ -96,45 +93,45 @@ class Work:
         return self.at(fresh)
 
     def at(self, checkpoint: Checkpoint | None) -> "Work":
-        """With this as the run's newest moment. Any that were kept from its step on are given up."""
+        """With this as the run's newest checkpoint. Those at its step or later are dropped."""
         if checkpoint is None:
             return self._moved(None, Timeline())
-        timeline = self.timeline.before(checkpoint.step).with_moment(checkpoint)
+        timeline = self.timeline.before(checkpoint.step).with_checkpoint(checkpoint)
         if self.checkpoint and self.checkpoint.step == checkpoint.step:
             timeline = replace(timeline, edited_at=checkpoint.step)  # training did not lead here
         is_another_run = self.is_rewound or not checkpoint.step
         return self._moved(checkpoint, timeline, _new_run_id() if is_another_run else None)
 
     def advanced(self, checkpoint: Checkpoint) -> "Work":
-        """Training has come this far. While it retraces the run, the later moments stay."""
+        """Adds a checkpoint from training. After a rewind, the later checkpoints stay."""
         newest = self.newest
         if newest and (newest.step, newest.ending) == (checkpoint.step, checkpoint.ending):
             checkpoint = newest if newest.changes == checkpoint.changes else checkpoint
-        return self._moved(checkpoint, self.timeline.with_moment(checkpoint))
+        return self._moved(checkpoint, self.timeline.with_checkpoint(checkpoint))
 
-    def rewound(self, moment: Checkpoint) -> "Work":
-        return self._moved(moment, self.timeline)
+    def rewound(self, checkpoint: Checkpoint) -> "Work":
+        return self._moved(checkpoint, self.timeline)
 
     @property
     def newest(self) -> Checkpoint | None:
-        return self.timeline.moments[-1] if self.is_rewound else self.checkpoint
+        return self.timeline.checkpoints[-1] if self.is_rewound else self.checkpoint
 
     @property
     def is_rewound(self) -> bool:
-        kept = self.timeline.moments
+        kept = self.timeline.checkpoints
         return bool(self.checkpoint and kept and self.checkpoint.step < kept[-1].step)
 
     @property
     def would_branch(self) -> bool:
-        """Whether training from this moment would go another way than the run went."""
-        last = self.timeline.moments[-1] if self.is_rewound else None
+        """Whether training from this checkpoint would go another way than the run went."""
+        last = self.timeline.checkpoints[-1] if self.is_rewound else None
         return last is not None and (
             self._runnable().step < self.timeline.edited_at
             or self.project.training != last.changes[-1].settings
         )
 
     def branched(self) -> "Work":
-        """The run ends at the chosen moment, so that it can go another way."""
+        """The run ends at the chosen checkpoint, so that it can go another way."""
         return self.at(replace(self._runnable()))
 
     def with_run_of(self, other: "Work") -> "Work":
@@ -152,7 +149,7 @@ class Work:
         moved = replace(
             self, checkpoint=checkpoint, timeline=timeline, run_id=run_id or self.run_id
         )
-        moved.__dict__["analysis"] = self.analysis  # weights have no bearing on it
+        moved.__dict__["analysis"] = self.analysis  # it does not depend on the weights
         return moved
 
     @property
@@ -188,8 +185,7 @@ class Work:
         dataset = self.dataset
         if self.needs_new_dataset(project):
             project = self.keeping_sealed(project)
-            validation = project.training.needs_validation
-            dataset = fit_dataset(dataset.source, project.data, project.seed, validation)
+            dataset = project.dataset_from(dataset.source)
         edited = Work(project, dataset, self.checkpoint, self.looks, runs=self.runs)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
@@ -219,7 +215,7 @@ class Work:
         return self.set_by_hand(weights)
 
     def _structure(self) -> list[object]:
-        """The plan, less what is frozen or switched off."""
+        """The plan, ignoring which layers are frozen and which units are switched off."""
         return [(s.id, s.sources, s.shape, s.layer.structure()) for s in self.plan or ()]
 
     def with_data(self, choice: DataChoice) -> "Work":
@@ -234,21 +230,16 @@ class Work:
             return work
         return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
 
-    def with_table(self, table: Table, choice: TableChoice) -> "Work":
-        """Other rows under the same columns, for the same network."""
-        old, sealed = self.tabular.table, self.dataset.split.sealed.tolist()
-        kept = {old.cells_of(row) for row in sealed}
-        rows = [row for row in range(table.rows if kept else 0) if table.cells_of(row) in kept]
-        project = self.keeping_sealed(self.project.changed(data=choice), np.array(rows, int))
-        dataset = fit_dataset(table, project.data, project.seed, project.training.needs_validation)
-        return Work(project, dataset).reset()
+    def with_source(
+        self, source: Source, choice: DataChoice | None = None, sealed: Array | None = None
+    ) -> "Work":
+        """Edited examples, for the same network. A sample becomes the student's own data.
 
-    def with_source(self, source: Source) -> "Work":
-        """Edited examples, for the same network. A sample becomes the student's own data."""
-        project = self.project.changed(data=self.project.data.changed(sample=None))
-        project = self.keeping_sealed(project)
-        dataset = fit_dataset(source, project.data, project.seed, project.training.needs_validation)
-        return Work(project, dataset).reset()
+        `sealed` gives the sealed rows' new numbers, if the edit has moved them.
+        """
+        choice = choice or self.project.data.changed(sample=None)
+        project = self.keeping_sealed(self.project.changed(data=choice), sealed)
+        return Work(project, project.dataset_from(source)).reset()
 
     def with_template(self, name: str) -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
@@ -269,7 +260,7 @@ class Work:
     def trainer(self) -> Trainer:
         project, start = self.project, self._runnable()
         if self.is_rewound and not self.would_branch:
-            start = replace(start, changes=self.timeline.moments[-1].changes)
+            start = replace(start, changes=self.timeline.checkpoints[-1].changes)
         return Trainer(self.analysis.plan(), self.dataset, project.training, project.seed, start)
 
     def _runnable(self) -> Checkpoint:

@@ -1,4 +1,4 @@
-"""A moment of a run, with all that it takes to go on from there. Nothing in one ever changes."""
+"""The state of a run at one step: all that is needed to resume it. It never changes."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -57,11 +57,16 @@ class Checkpoint:
     ending: Ending | None = None
     by_hand: bool = False  # the student set these weights, so they outlast a change of activation
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the weights are still the random ones that the seed gave."""
+        return not (self.step or self.by_hand)
+
     def is_over(self, settings: TrainingSettings) -> bool:
         return self.ending is not None or self.epoch >= settings.epochs
 
     def settings_so_far(self) -> TrainingSettings:
-        """Those of the last step taken. A change logged at this very step is still to come."""
+        """The settings of the last step taken. A change logged at `self.step` applies after it."""
         earlier = [each for each in self.changes if each.step < self.step] or self.changes[:1]
         return earlier[-1].settings
 

@@ -22,7 +22,7 @@ def saliency(network: Network, X: Array, answer: int) -> Array:
     with np.errstate(all="ignore"):
         scores, backward = network.forward(X.astype(network.parameters.dtype), Context(trace=trace))
         delta = np.zeros_like(scores)
-        if scores.shape[-1] == 1:  # a lone output speaks for the second class, against the first
+        if scores.shape[-1] == 1:  # a single output is the score of the second class
             delta[:] = 1 if answer else -1
         else:
             delta[:, answer] = 1

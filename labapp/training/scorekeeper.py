@@ -51,7 +51,7 @@ class Scorekeeper:
         self.history = np.append(self.history.view(np.float64), point).view(POINT)
 
     def has_run_out_of_patience(self, epoch: int, settings: TrainingSettings) -> bool:
-        """Notes the best epoch so far. Only the validation rows have a say in it."""
+        """Notes the best epoch so far. Only the validation rows decide which it is."""
         rows = self._dataset.split.validation
         if not settings.needs_validation or not len(rows):
             return False

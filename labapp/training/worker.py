@@ -12,25 +12,28 @@ from labapp.training.settings import TrainingSettings
 from labapp.training.trainer import Trainer
 
 FRAME = 1 / 40  # seconds between checkpoints: a little less than between the window's redraws
-BURST = 0.0004  # seconds of training between looks at what the window wants
-COPYING_SHARE = 0.1  # of the time may go on those checkpoints, which are slow for a large network
-PASSING_SHARE = 0.015  # of the time may go on keeping moments that fall between two frames
-PASSING_GROWTH = 1.03  # each such moment is this much further into the stretch than the one before
+BURST = 0.0004  # seconds of training between pause points
+COPYING_SHARE = 0.1  # the most time to spend on those checkpoints; a large network is slow to copy
+PASSING_SHARE = 0.015  # the most time to spend on extra checkpoints between frames, for Rewind
+PASSING_GROWTH = 1.03  # each extra checkpoint is this many times further on than the last
 
 
-def in_bursts(trainer: Trainer, last_step: float = math.inf) -> Iterator[None]:
-    """Trains, and hands control back every millisecond or so, at a pause point."""
+def in_bursts(
+    trainer: Trainer, last_step: float = math.inf, seconds: float = BURST
+) -> Iterator[None]:
+    """Trains, and yields at a pause point after each burst of about this many seconds."""
     burst = 1
     while not trainer.is_over and trainer.steps < last_step:
         started = time.perf_counter()
         trainer.run(min(burst, last_step - trainer.steps))
-        burst = _next_burst(burst, burst, time.perf_counter() - started)
+        burst = _next_burst(burst, burst, time.perf_counter() - started, seconds)
         pause_point()
         yield
 
 
-def _next_burst(burst: int, steps: int, seconds: float) -> int:
-    return max(1, min(2 * burst, round(steps * BURST / max(seconds, 1e-6))))
+def _next_burst(burst: int, steps: int, took: float, wanted: float = BURST) -> int:
+    """How many steps would take the wanted time. It grows by at most a factor of two."""
+    return max(1, min(2 * burst, round(steps * wanted / max(took, 1e-6))))
 
 
 class Worker:

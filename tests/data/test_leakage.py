@@ -12,6 +12,7 @@ from labapp.data.tables.generated import repainted
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import make_table
 from labapp.project import lab_file
+from labapp.project.table_edits import with_table
 from labapp.project.work import Work
 
 COUNT = 60
@@ -182,7 +183,7 @@ def test_the_training_seed_leaves_the_split_alone():
         lambda work: with_split(work, training_rows=12),
         lambda work: with_split(with_split(with_split(work, sealed=False), seed=2), sealed=True),
         lambda work: with_split(work, seed=None).edited(work.project.changed(seed=9)),
-        lambda work: work.with_data(work.project.data.with_target(work.tabular.table, "island")),
+        lambda work: work.with_data(work.project.data.with_target(work.dataset.table, "island")),
         lambda work: with_split(lab_file.from_bytes(lab_file.as_bytes(work), "saved"), seed=7),
     ],
 )
@@ -195,12 +196,12 @@ def test_sealed_rows_stay_sealed_whatever_else_changes(change):
 
 def test_sealed_points_stay_sealed_when_others_are_erased():
     work = with_split(Work.of_sample("blobs"), sealed=True)
-    table = work.tabular.table
-    erased = work.with_table(
-        repainted(table, np.array([[0, -1.7]]), None, 0.5), work.tabular.choice
+    table = work.dataset.table
+    erased = with_table(
+        work, repainted(table, np.array([[0, -1.7]]), None, 0.5), work.dataset.choice
     )
     before, after = (
-        {each.tabular.table.cells_of(row) for row in each.dataset.split.sealed}
+        {each.dataset.table.cells_of(row) for row in each.dataset.split.sealed}
         for each in (work, erased)
     )
     assert len(after) > 30 and after <= before

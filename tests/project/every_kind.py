@@ -121,7 +121,7 @@ def predictions(work):
 def holdings(work):
     """What must come out of a file, in plain numbers and words."""
     return {
-        "moments": [moment.step for moment in work.timeline.moments],
+        "moments": [moment.step for moment in work.timeline.checkpoints],
         "runs": [[run.title, run.facts.step, bool(run.weights)] for run in work.runs.runs],
         "trials": [len(sweep.trials) for sweep in work.runs.sweeps],
         "student": work.journal.record.student,

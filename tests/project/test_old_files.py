@@ -42,7 +42,7 @@ def test_a_kept_project_opens_whole_and_trains_on(path):
         assert predictions(work) == near(expected["predictions"])
         if "trained on" in expected:
             assert predictions(trained(work, steps=MORE_STEPS)) == near(expected["trained on"])
-            rewound = work.rewound(work.timeline.moments[1])
+            rewound = work.rewound(work.timeline.checkpoints[1])
             retraced = trained(rewound, steps=work.checkpoint.step - rewound.checkpoint.step)
             assert predictions(retraced) == near(expected["predictions"])
         for run in work.runs.runs:

@@ -30,7 +30,7 @@ def test_the_same_weights_show_their_score_without_another_look(student, tmp_pat
         return seal.words.text() == words and not seal.reveal.isEnabled()
 
     assert "% right" in words and is_on_show()
-    document.rewind(document.work.timeline.moments[1])
+    document.rewind(document.work.timeline.checkpoints[1])
     assert not is_on_show()
     document.rewind(newest)
     assert is_on_show()

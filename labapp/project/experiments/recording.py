@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from labapp.data.dataset import Dataset, Source
-from labapp.data.kinds import fit_dataset
 from labapp.data.samples import SAMPLES
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
@@ -20,7 +19,6 @@ from labapp.errors import LabError
 from labapp.project.experiments.runs import CURVES, Facts, Run, Weights
 from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
-from labapp.tasks import task_of
 from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.scorekeeper import ROWS_SAMPLED
@@ -67,7 +65,7 @@ def record(work: Work) -> Run:
     assert newest is not None
     history, rows = newest.history, dataset.split.held_out
     last = {name: _finite(history[name][-1]) if len(history) else None for name in CURVES}
-    is_edited = timeline.edited_at or timeline.moments[0].by_hand
+    is_edited = timeline.edited_at or timeline.checkpoints[0].by_hand
     optimizer_start = newest.step - newest.updates
     facts = Facts(
         id=work.run_id,
@@ -99,10 +97,10 @@ def record(work: Work) -> Run:
 
 def _score(work: Work) -> dict[str, Any]:
     network, dataset = work.network(), work.dataset
-    training = evaluate(network, task_of(dataset), spread_sample(dataset.split.train, ROWS_SAMPLED))
+    training = evaluate(network, work.task, spread_sample(dataset.split.train, ROWS_SAMPLED))
     found: dict[str, Any] = {"data_key": data_key(dataset), "train_score": _finite(training.score)}
     if len(dataset.split.held_out):
-        predictions = evaluate(network, task_of(dataset), dataset.split.held_out)
+        predictions = evaluate(network, work.task, dataset.split.held_out)
         found["held_out_loss"] = _finite(predictions.loss)
         with np.errstate(all="ignore"):
             found["held_out_score"] = tuple(map(_finite, predictions.estimate()))
@@ -112,25 +110,27 @@ def _score(work: Work) -> dict[str, Any]:
 def dataset_of(run: Run, open_work: Work) -> Dataset:
     """The run's own data, if it is a sample or is still held."""
     facts = run.scored(run.scoring()).facts if run.scoring else run.facts
-    project, choice = facts.project, facts.project.data
+    project = facts.project
     is_open = data_key(open_work.dataset) == facts.data_key
     if is_open and not open_work.needs_new_dataset(project):
         return open_work.dataset
-    held = [source for source, key in list(_KEYS.items()) if key == facts.data_key]
-    if is_open or held:
-        sources = [open_work.dataset.source] if is_open else held
-    elif choice.sample in SAMPLES:
-        sources = [SAMPLES[choice.sample].load()[0]]
-    else:
-        sources = [made] if (made := choice.made_source()) else []
-    if sources:
-        dataset = fit_dataset(sources[0], choice, project.seed, project.training.needs_validation)
+    source = open_work.dataset.source if is_open else _source_of(facts)
+    if source is not None:
+        dataset = project.dataset_from(source)
         if data_key(dataset) == facts.data_key:
             return dataset
     raise LabError(
         f"{run.title} was trained on “{facts.data_name}” as it was then, which this project no "
         "longer holds."
     )
+
+
+def _source_of(facts: Facts) -> Source | None:
+    for source, key in list(_KEYS.items()):
+        if key == facts.data_key:
+            return source
+    choice = facts.project.data
+    return SAMPLES[choice.sample].load()[0] if choice.sample in SAMPLES else choice.made_source()
 
 
 def restored(
@@ -146,10 +146,12 @@ def restored(
             end = unpack_run(*run.weights, plan, len(dataset.split.train))
         except (ValueError, LookupError, TypeError) as error:
             raise LabError(f"The weights kept for {run.title} do not fit its network.") from error
-        # Retracing from the start would come to the end with the memory that the record lacks.
+        # The record has no optimizer memory, so training again from the start would not match it.
         remembers = any(RULES[change.settings.optimizer].remembers for change in facts.changes)
-        moments = (start, end) if facts.edited_at is None and end.step and not remembers else (end,)
-        timeline = Timeline(moments, 0 if facts.edited_at is None else end.step)
+        checkpoints = (
+            (start, end) if facts.edited_at is None and end.step and not remembers else (end,)
+        )
+        timeline = Timeline(checkpoints, 0 if facts.edited_at is None else end.step)
         return replace(work, checkpoint=end, timeline=timeline, run_id=facts.id)
     end = start
     for last_step in (*facts.optimizer_restarts, math.inf if facts.ending else facts.step):
@@ -160,5 +162,5 @@ def restored(
                 progress(min(trainer.steps / max(facts.step, 1), 1))
             end = trainer.checkpoint()
     work = work.advanced(end)
-    # What was done by hand is in no log, so without it this is another run.
+    # Changes made by hand cannot be repeated, so in that case this is a new run.
     return replace(work, run_id=facts.id) if facts.edited_at is None else work

@@ -106,14 +106,14 @@ class RunLog:
     runs: tuple[Run, ...] = ()  # the one that was trained or restored last comes last
     sweeps: tuple[Sweep, ...] = ()
     count: int = 0  # a deleted run's number is not given out again
-    revision: int = 0  # of what is worth saving
+    revision: int = 0  # goes up with each change that is worth saving
     final_scores: tuple[FinalScore, ...] = ()
 
     def find(self, id: str | None) -> Run | None:
         return next((run for run in self.runs if run.facts.id == id), None)
 
     def with_latest(self, run: Run) -> "RunLog":
-        """It takes the place of its own earlier record, if there is one."""
+        """Adds the run at the end, in place of any earlier record of it."""
         if earlier := self.find(run.facts.id):
             kept = earlier.facts
             run = run.with_facts(number=kept.number, name=kept.name, pinned=kept.pinned)

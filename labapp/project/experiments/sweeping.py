@@ -11,7 +11,6 @@ from labapp.errors import LabError
 from labapp.project.experiments.sweeps import Sweep, Trial
 from labapp.project.experiments.variables import Value, Variable
 from labapp.project.work import Work
-from labapp.tasks import task_of
 from labapp.tasks.scoring import evaluate
 from labapp.training.worker import in_bursts
 
@@ -53,13 +52,14 @@ class SweepWorker:
         try:
             project = sweep.variable.applied(sweep.project, sweep.values[place])
             dataset = self._dataset_for(project.data.split)
-            trainer = Work(project.changed(seed=seed), dataset).reset().trainer()
+            work = Work(project.changed(seed=seed), dataset).reset()
+            trainer = work.trainer()
             for _ in in_bursts(trainer):
                 done = len(sweep.trials) + trainer.progress / project.training.epochs
                 self.progress = done / sweep.planned
         except (LabError, MemoryError) as error:
             return trial.changed(failure=str(error) or "There was not enough memory.")
-        result = evaluate(trainer.network, task_of(dataset), dataset.split.validation)
+        result = evaluate(trainer.network, work.task, dataset.split.validation)
         if trainer.ending == "diverged" or not math.isfinite(result.loss):
             return trial.changed(failure=DIVERGED)
         if not abs(result.score) < 1e30:

@@ -15,7 +15,7 @@ from labapp.tasks import METRICS, Metric, MetricKey
 from labapp.words import counted
 
 MOST_SEEDS = 20
-TELLING_ROWS = 4  # even if all the rows in dispute go one way, fewer than this may be chance
+TELLING_ROWS = 4  # a difference of fewer validation rows than this may be chance
 
 
 class Trial(Settings):

@@ -9,6 +9,7 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Control
 from labapp.errors import LabError
 from labapp.project.settings import Setting, settings_of
+from labapp.project.table_edits import with_table
 from labapp.project.work import Work
 from labapp.words import plain
 
@@ -35,11 +36,8 @@ def layer_named(work: Work, words: str) -> tuple[str, str] | None:
             ids = [id for id in work.analysis.names if type(work.project.graph.layers[id]) is kind]
             number = len(ids) if match[1] else int(match[2] or 1)
             if not 1 <= number <= len(ids):
-                raise Absent(
-                    f"There is no {kind.title} {number}."
-                    if number > 1
-                    else f"There is no {kind.title}."
-                )
+                name = f"{kind.title} {number}" if number > 1 else kind.title
+                raise Absent(f"There is no {name}.")
             return ids[number - 1], match[3] or ""
     return None
 
@@ -63,10 +61,9 @@ def _named(work: Work, layer_id: str, words: str) -> Setting | None:
 def with_setting(work: Work, setting: Setting, text: str) -> Work:
     """The work after this text is typed for the setting."""
     value = setting.owner.parse_value(setting.name, text)
-    owner = setting.owner.changed(**{setting.name: value})
-    if isinstance(owner, ByHand):
-        return work.with_data(TableChoice.of_hand(owner))
-    if isinstance(owner, Recipe):
-        return work.with_table(owner.table(), work.tabular.choice.changed(recipe=owner))
+    if isinstance(setting.owner, ByHand):  # its settings decide which columns there are
+        return work.with_data(TableChoice.of_hand(setting.owner.changed(**{setting.name: value})))
     project = setting.changed_in(work.project, value)
+    if isinstance(setting.owner, Recipe):
+        return with_table(work, project.data.made_source(), project.data)
     return work.with_data(project.data) if "data" in setting.path else work.edited(project)

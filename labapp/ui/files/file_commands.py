@@ -21,7 +21,7 @@ from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.errors import LabError
 from labapp.project import lab_file
-from labapp.project.fingerprint import fingerprint, has_changed
+from labapp.project.fingerprint import fingerprint
 from labapp.project.other_data import with_network_of
 from labapp.project.work import Work
 from labapp.teaching.examples import EXAMPLES
@@ -187,8 +187,7 @@ class FileCommands(QObject):
         return work
 
     def _take(self, work: Work, arrival: _Arrival) -> None:
-        if work.is_tabular:
-            self._readers[work.dataset.source] = arrival.read
+        self._readers[work.dataset.source] = arrival.read
         with explaining_errors(self._window):
             if self._start_project(work, arrival.keeps_network, is_unsaved=arrival.path is None):
                 if arrival.path:
@@ -264,7 +263,7 @@ class FileCommands(QObject):
         own = self.document.path
         if own is None or own.resolve() != path.resolve():
             return False
-        return has_changed(own, self.document.fingerprints.get(own))
+        return own.exists() and fingerprint(own) != self.document.fingerprints.get(own)
 
     def _ask_about_change(self, path: Path) -> int:
         return ask_which(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from labapp.background import Cancelled, report_progress
 from labapp.data.dataset import Source
 from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, Table
 from labapp.errors import LabError
 from labapp.project.work import Work
@@ -36,9 +37,9 @@ class ReadingDialog(QDialog):
         self.resize(940, 560)
         self._read, self._seed = read, seed
         self._overruled: dict[str, Any] = {}
-        self.table = known.tabular.table if known else None
-        self._target = known.tabular.choice.target if known else None
         self.work = known
+        self.table = self._dataset.table if self._dataset else None
+        self._target = self._dataset.choice.target if self._dataset else None
         self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
         self.target = Choice("Target")
         self._labelled = {}
@@ -61,9 +62,14 @@ class ReadingDialog(QDialog):
         layout.setContentsMargins(9, 9, 9, 9)
         self.setLayout(layout)
         if known:
-            self._show("")
+            self._show()
         else:
             self._try()
+
+    @property
+    def _dataset(self) -> TableDataset | None:
+        dataset = self.work.dataset if self.work else None
+        return dataset if isinstance(dataset, TableDataset) else None
 
     def _overrule(self, name: str, value: Any) -> None:
         if self.table and self.table.options.sheet:
@@ -96,32 +102,27 @@ class ReadingDialog(QDialog):
         except (LabError, Cancelled) as error:
             self._show(str(error))
         else:
-            self._show("")
+            self._show()
 
-    def _show(self, error: str) -> None:
-        table, work = self.table, self.work
+    def _show(self, error: str = "") -> None:
+        table, choice = self.table, self._dataset.choice if self._dataset else None
         used = dict(table.options) if table else self._overruled
         if table:
             self.fields["sheet"].offer((name, name) for name in table.sheets)
         for name, field in self.fields.items():
             if name != "sheet":
-                options, value = dict(OPTIONS[name][1]), used.get(name)
-                options = {None: "Detect"} | options
+                options, value = {None: "Detect"} | dict(OPTIONS[name][1]), used.get(name)
                 options.setdefault(value, str(value))
                 field.offer(options.items())
             field.show_value(used.get(name))
         is_workbook = self.fields["sheet"].count() > 0
-        for name, wanted in (
-            ("sheet", is_workbook),
-            ("separator", not is_workbook),
-            ("encoding", not is_workbook),
-        ):
-            self._labelled[self.fields[name]].setVisible(wanted)
+        for name in ("sheet", "separator", "encoding"):
+            self._labelled[self.fields[name]].setVisible(is_workbook == (name == "sheet"))
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
-        self.target.show_value(work.tabular.choice.target if work else self._target)
-        self.grid.show_table(table or Table("", (), 0), work.tabular.choice if work else None)
+        self.target.show_value(choice.target if choice else self._target)
+        self.grid.show_table(table or Table("", (), 0), choice)
         self.notes.setText(" ".join(table.notes[:6]) if table else "")
         self.error.setText(error)
         self.notes.setVisible(bool(self.notes.text()))
         self.error.setVisible(bool(error))
-        self.use.setEnabled(work is not None)
+        self.use.setEnabled(self.work is not None)

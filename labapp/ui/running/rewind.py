@@ -27,12 +27,12 @@ class RewindSlider(QSlider):
         document.changed.connect(self._sync)
         self._sync()
 
-    def move_by(self, moments: int) -> None:
+    def move_by(self, checkpoints: int) -> None:
         self.document.run_ending.emit()
         work = self.document.work
         if work.checkpoint:
-            kept = work.timeline.moments
-            place = work.timeline.place_of(work.checkpoint.step) + moments
+            kept = work.timeline.checkpoints
+            place = work.timeline.place_of(work.checkpoint.step) + checkpoints
             self.document.rewind(kept[min(max(place, 0), len(kept) - 1)])
 
     def _act(self, number: int) -> None:
@@ -44,11 +44,11 @@ class RewindSlider(QSlider):
         work = self.document.work
         if work.newest is None:
             return
-        moment = work.timeline.nearest(share * work.newest.step)
-        if moment is work.checkpoint and action != Action.SliderMove:
+        checkpoint = work.timeline.nearest(share * work.newest.step)
+        if checkpoint is work.checkpoint and action != Action.SliderMove:
             self.move_by(1 if action in (Action.SliderPageStepAdd, Action.SliderToMaximum) else -1)
         else:
-            self.document.rewind(moment)
+            self.document.rewind(checkpoint)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """The handle jumps to the mouse, and can be dragged on from there."""
@@ -83,8 +83,8 @@ class RewindSlider(QSlider):
             self.setValue(_position(work.checkpoint, last))
 
 
-def _position(moment: Checkpoint | None, last_step: int) -> int:
-    return round(LENGTH * moment.step / last_step) if moment and last_step else 0
+def _position(checkpoint: Checkpoint | None, last_step: int) -> int:
+    return round(LENGTH * checkpoint.step / last_step) if checkpoint and last_step else 0
 
 
 class Rewind(QWidget):
@@ -98,14 +98,14 @@ class Rewind(QWidget):
         divider.setFixedSize(1, 22)
         self.setLayout(row(label("Rewind", "muted"), self.slider, divider, gap=12))
         self.commands = []
-        for text, key, moments in (
+        for text, key, checkpoints in (
             ("Re&wind a moment", "Alt+Left", -1),
             ("&Forward a moment", "Alt+Right", 1),
         ):
             action = QAction(text, self)
             action.setShortcut(key)
-            action.triggered.connect(partial(self._move, moments))
+            action.triggered.connect(partial(self._move, checkpoints))
             self.commands.append(action)
 
-    def _move(self, moments: int, _: bool = False) -> None:
-        self.slider.move_by(moments)
+    def _move(self, checkpoints: int, _: bool = False) -> None:
+        self.slider.move_by(checkpoints)

@@ -19,7 +19,7 @@ from labapp.project.other_data import is_only_signed
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.timeline import MOST_BYTES, MOST_MOMENTS, SMALL_BYTES, size_of
+from labapp.training.timeline import MOST_BYTES, MOST_CHECKPOINTS, SMALL_BYTES, size_of
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.state.moment import Moment
 from labapp.ui.state.run_keeper import RunKeeper
@@ -27,14 +27,14 @@ from labapp.ui.state.run_keeper import RunKeeper
 Part = TypeVar("Part")
 
 UNDO_STEPS = 500
-WHOLE_PASTS = 5  # undo steps further back keep fewer moments of their runs
-UNDO_BYTES = 100_000_000  # for those moments together; the oldest steps then give up their weights
+WHOLE_TIMELINES = 5  # undo steps further back keep fewer checkpoints of their runs
+UNDO_BYTES = 100_000_000  # the limit for those together; past it, the oldest lose their weights
 
 
 class Document(QObject):
     edited = Signal()  # the project, the data or the file has changed
     changed = Signal()  # after an edit, or when the weights or the selection change
-    rewound = Signal()  # another moment of the same run is chosen
+    rewound = Signal()  # another checkpoint of the same run is chosen
     run_ending = Signal()  # training must stop now, and deliver its newest weights
     closing = Signal()  # the project or the window is about to close
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
@@ -190,8 +190,8 @@ class Document(QObject):
         whole = held = 0
         for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
             if isinstance(step := self.history.command(place), _Swap):
-                whole += step.size() if back < WHOLE_PASTS - 1 else WHOLE_PASTS * MOST_BYTES
-                if not back or whole < WHOLE_PASTS * MOST_BYTES:
+                whole += step.size() if back < WHOLE_TIMELINES - 1 else WHOLE_TIMELINES * MOST_BYTES
+                if not back or whole < WHOLE_TIMELINES * MOST_BYTES:
                     continue
                 held += step.thin_past()
                 if held > UNDO_BYTES:
@@ -205,10 +205,10 @@ class Document(QObject):
             self.runs.keep(self.work)
         self.changed.emit()
 
-    def rewind(self, moment: Checkpoint) -> None:
-        """Shows an earlier or later moment of the run. This is not an undo step."""
-        if moment is not self.work.checkpoint:
-            self.work = self.work.rewound(moment)
+    def rewind(self, checkpoint: Checkpoint) -> None:
+        """Shows an earlier or later checkpoint of the run. This is not an undo step."""
+        if checkpoint is not self.work.checkpoint:
+            self.work = self.work.rewound(checkpoint)
             self.rewound.emit()
             self.changed.emit()
 
@@ -290,16 +290,16 @@ class _Swap(QUndoCommand):
         self._thinned_bytes = self._gave_up_training = None
 
     def size(self) -> int:
-        moments = self._other.timeline.moments
-        return len(moments) * size_of(moments[-1]) if moments else 0
+        checkpoints = self._other.timeline.checkpoints
+        return len(checkpoints) * size_of(checkpoints[-1]) if checkpoints else 0
 
     def thin_past(self) -> int:
         """Returns how many bytes are left."""
         work = self._other
         if work.checkpoint and self._thinned_bytes is None:
-            timeline = work.timeline.thinned(work.checkpoint, MOST_MOMENTS, SMALL_BYTES)
+            timeline = work.timeline.thinned(work.checkpoint, MOST_CHECKPOINTS, SMALL_BYTES)
             self._other = replace(work, timeline=timeline)
-            self._thinned_bytes = sum(map(size_of, timeline.moments))
+            self._thinned_bytes = sum(map(size_of, timeline.checkpoints))
         return self._thinned_bytes or 0
 
     def give_up_weights(self) -> None:

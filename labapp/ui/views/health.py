@@ -58,7 +58,7 @@ class GradientView(GradualView):
 
     def _moments_to_show(self, moment: Moment) -> list[Checkpoint]:
         """One from each stretch of the run: where there is a choice, one already measured."""
-        kept = moment.work.timeline.moments
+        kept = moment.work.timeline.checkpoints
         stretch = 1 << (kept[-1].step // MOST_POINTS).bit_length()
         chosen: dict[int, Checkpoint] = {}
         for each in kept:

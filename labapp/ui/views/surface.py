@@ -51,7 +51,7 @@ class Weight(NamedTuple):
 
 def steepest_two(work: Work, rows: Array) -> list[Weight]:
     """Those with the largest gradients at the start of the run."""
-    network = work.rewound(work.timeline.moments[0]).network()
+    network = work.rewound(work.timeline.checkpoints[0]).network()
     found = []
     for id, gradients in mean_gradients(network, work.dataset, rows).items():
         for name, gradient in gradients.items():
@@ -94,7 +94,7 @@ class SurfaceView(GradualView):
         return [each.value_in(weights) for each in self.axes]
 
     def work_out(self, moment: Moment) -> Iterator[None]:
-        path = np.array([self._place(each.weights) for each in moment.work.timeline.moments])
+        path = np.array([self._place(each.weights) for each in moment.work.timeline.checkpoints])
         wanted = COARSE if self.document.is_training else FINE
         side = max(7, min(wanted, math.isqrt(moment.affordable(10**6) * 40 // len(self._rows))))
         across, up = (np.linspace(*_span(values), side) for values in path.T)

@@ -5,6 +5,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import Recipe
 from labapp.data.targets import TaskName
+from labapp.project.table_edits import with_table
 from labapp.ui.kinds.read_as import ReadAs
 from labapp.ui.pages.data.split import SplitSection, titled
 from labapp.ui.state.document import Document
@@ -79,4 +80,6 @@ class Choices(ShowsData, Panel):
     def _remake(self, recipe: Recipe, title: str) -> None:
         work, choice = self.document.work, self.dataset.choice.changed(recipe=recipe)
         if choice != self.dataset.choice:
-            self.document.rework(f"Change {title}", lambda: work.with_table(recipe.table(), choice))
+            self.document.rework(
+                f"Change {title}", lambda: with_table(work, recipe.table(), choice)
+            )

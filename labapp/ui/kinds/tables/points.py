@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption, class_names
+from labapp.project.table_edits import with_table
 from labapp.tasks import ClassTask, Regression
 from labapp.ui.drawing.painting import draw_box
 from labapp.ui.drawing.theme import look
@@ -142,4 +143,6 @@ class PointsView(PlaneView):
             work, dataset, brush = self.document.work, self.dataset, self.brushes.group.checkedId()
             table = repainted(dataset.table, dabs, None if brush == ERASE else brush, ERASER)
             if table.rows != dataset.table.rows:
-                self.document.rework("Paint points", lambda: work.with_table(table, dataset.choice))
+                self.document.rework(
+                    "Paint points", lambda: with_table(work, table, dataset.choice)
+                )
