@@ -6,6 +6,7 @@ itself in `accepts`, `objection` and `alternatives`, so it covers a new kind of 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from labapp.design.goal import Goal
 from labapp.design.problems import Problem, insertion, last_layer, removal, replacement
@@ -71,9 +72,11 @@ class Wiring:
         message = needs(
             layer.takes & ~Holds.ONE_HOT if Holds.VECTORS in layer.takes else layer.takes
         )
-        return self._too_late(id, message) or removal(graph, id, message + self._lacking(layer))
+        return self._converted_earlier(id, message) or removal(
+            graph, id, message + self._missing_from_data(layer)
+        )
 
-    def _too_late(self, id: str, message: str) -> Problem | None:
+    def _converted_earlier(self, id: str, message: str) -> Problem | None:
         """What the layer needs may have been there, until an earlier layer converted it."""
         graph, layer = self.graph, self.graph.layers[id]
         found = self._first_before(id, lambda each: layer.accepts(self._inputs(each)[0]))
@@ -95,7 +98,7 @@ class Wiring:
             lambda: graph.remove(id).with_layer(id, layer).splice(id, wire),
         )
 
-    def _lacking(self, layer: Layer) -> str:
+    def _missing_from_data(self, layer: Layer) -> str:
         data = self.goal.input_shape
         if layer.takes is Holds.MAPS and not data.is_maps:
             return " This data has no pictures."
@@ -118,7 +121,8 @@ class Wiring:
             for name, adapter in _adapters(wanted):
                 if self._output(adapter, [given]) == wanted:
                     return insertion(graph, wire, message, adapter, name)
-            return self._trimmed_branch(id, first, other, message) or _cut(graph, wire, message)
+            cut = Problem(id, message, "Cut the odd wire", partial(graph.disconnect, [wire]))
+            return self._trimmed_branch(id, first, other, message) or cut
         return None
 
     def _trimmed_branch(self, id: str, one: str, other: str, message: str) -> Problem | None:
@@ -201,7 +205,3 @@ def _adapters(wanted: Shape) -> Iterator[tuple[str, Layer]]:
         for stride in (1, 2, 4):
             layer = Convolution(filters=wanted[-1], size=1, stride=stride, activation="none")
             yield "a 1×1 Convolution", layer
-
-
-def _cut(graph: Graph, wire: Wire, message: str) -> Problem:
-    return Problem(wire.target, message, "Cut the odd wire", lambda: graph.disconnect([wire]))

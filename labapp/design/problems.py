@@ -8,11 +8,7 @@ from labapp import limits
 from labapp.design.goal import Goal
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import (
-    Dense,
-    Dropout,
-    Layer,
-)
+from labapp.engine.layers import Dense, Dropout, Layer
 from labapp.engine.losses import LOSSES
 from labapp.engine.shapes import Shape
 from labapp.words import counted
@@ -73,7 +69,7 @@ def last_layer(graph: Graph) -> str | None:
 
 def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
     used = graph.leading_to(OUTPUT)
-    starved = next(id for id in used if id != INPUT and not graph.sources(id))
+    unwired = next(id for id in used if id != INPUT and not graph.sources(id))
     loose = [id for id in graph.layers if id not in {*shapes, *used} and not graph.sources(id)]
 
     def join_up() -> Graph:
@@ -83,11 +79,11 @@ def _gap(graph: Graph, shapes: dict[str, Shape]) -> Problem:
             # A card with several inputs may be waiting for another, so the line ends before it.
             while onward := [id for id in joined.targets(end) if joined.sources(id) == [end]]:
                 end = onward[0]
-        return joined.connect(end, starved)
+        return joined.connect(end, unwired)
 
     return Problem(
-        starved,
-        f"No wire leads into {graph.layers[starved].title}, so it gets no numbers.",
+        unwired,
+        f"No wire leads into {graph.layers[unwired].title}, so it gets no numbers.",
         "Wire the cards up",
         join_up,
     )
@@ -129,10 +125,10 @@ def _wrong_ending(
         else:
             yield Problem(OUTPUT, message, "Add a last Dense", add_last_dense)
     elif goal.classes:
-        yield from _tampered_scores(graph, last, name.lower())
+        yield from _altered_scores(graph, last, name.lower())
 
 
-def _tampered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem]:
+def _altered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem]:
     (id,) = graph.sources(OUTPUT)
     layer = graph.layers[id]
     if isinstance(layer, Dropout):

@@ -62,12 +62,3 @@ def row_maxima(a: Array) -> Array:
     if a.ndim == 2 and a.shape[1] < 32:
         return np.maximum.reduce(a.T.copy())[:, None]
     return a.max(axis=-1, keepdims=True)
-
-
-def over_root(p: float, m: Array, q: float, v: Array, epsilon: float, spare: Array) -> Array:
-    """p m / (√(q v) + ε), worked out in the memory of `spare`."""
-    result, root = np.sqrt(v, spare), math.sqrt(q)
-    result += epsilon / root
-    np.divide(m, result, result)
-    result *= p / root
-    return result

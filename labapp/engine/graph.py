@@ -119,12 +119,12 @@ class Graph(Settings):
 
     def remove(self, id: str) -> "Graph":
         """Takes a layer out, and joins its first input to whatever it fed."""
-        heirs = self.sources(id)[:1]
+        first_source = self.sources(id)[:1]
         wires = [
             Wire(source, wire.target)
             for wire in self.wires
             if wire.target != id
-            for source in (heirs if wire.source == id else [wire.source])
+            for source in (first_source if wire.source == id else [wire.source])
         ]
         layers = {other: layer for other, layer in self.layers.items() if other != id}
         return self.changed(layers=layers, wires=list(dict.fromkeys(wires)))

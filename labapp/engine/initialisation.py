@@ -5,11 +5,13 @@ wrong without that: equal weights get equal gradients, so their units stay copie
 """
 
 import math
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from labapp.engine.arrays import Array, Sizes
+from labapp.engine.settings import Control
 
 Initialisation = Literal["glorot", "he", "tiny", "large", "equal", "zeros"]
 INITIALISATION_LABELS: dict[Initialisation, str] = {
@@ -20,15 +22,20 @@ INITIALISATION_LABELS: dict[Initialisation, str] = {
     "equal": "All 0.1",
     "zeros": "All zero",
 }
+InitialisationSetting = Annotated[
+    Initialisation,
+    Control(INITIALISATION_LABELS, advanced=True),
+    Field(description="How the weights are drawn before training."),
+]
 
 
 def draw_weights(
-    method: Initialisation, shape: Sizes, inputs: int, outputs: int, random: np.random.Generator
+    method: Initialisation, shape: Sizes, fan_in: int, fan_out: int, random: np.random.Generator
 ) -> Array:
-    """`inputs` is how many values feed one unit; `outputs`, how many units one value feeds."""
+    """`fan_in` is how many values feed one unit; `fan_out`, how many units one value feeds."""
     if method in ("equal", "zeros"):
         return np.full(shape, 0.1 if method == "equal" else 0.0, np.float32)
     if method == "glorot":
-        return (2 * random.random(shape, np.float32) - 1) * math.sqrt(6 / (inputs + outputs))
-    spread = {"he": math.sqrt(2 / inputs), "tiny": 0.01, "large": 3.0}[method]
+        return (2 * random.random(shape, np.float32) - 1) * math.sqrt(6 / (fan_in + fan_out))
+    spread = {"he": math.sqrt(2 / fan_in), "tiny": 0.01, "large": 3.0}[method]
     return random.standard_normal(shape, np.float32) * spread

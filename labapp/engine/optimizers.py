@@ -5,13 +5,14 @@ the gradient g = ∂L/∂W, and the arrays that it remembers from earlier update
 It may overwrite g.
 """
 
+import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.engine.fast import aligned_copy, over_root, scalar
+from labapp.engine.fast import aligned_copy, scalar
 from labapp.engine.parameters import Part
 
 MOMENTUM = 0.9  # also Adam's β₁
@@ -45,7 +46,7 @@ def adam(eta: float, t: int, W: Array, g: Array, m: Array, v: Array) -> None:
     from the first formula to the second, and likewise for v. That is quicker, and m̂ and v̂ are the same.
     """
     beta_1, beta_2 = MOMENTUM, ADAM_DECAY
-    m *= scalar(beta_1)
+    m *= scalar(beta_1)  # `scalar` only makes it a float32, for speed
     m += g  # m ← β₁ m + g
     v *= scalar(beta_2)
     g *= g
@@ -53,15 +54,20 @@ def adam(eta: float, t: int, W: Array, g: Array, m: Array, v: Array) -> None:
     # The bias correction makes up for m and v having started at zero.
     m_correction = (1 - beta_1) / (1 - beta_1**t)  # m̂ = m_correction · m
     v_correction = (1 - beta_2) / (1 - beta_2**t)  # v̂ = v_correction · v
-    # W ← W − η m̂ / (√v̂ + ε)
-    W -= over_root(eta * m_correction, m, v_correction, v, EPSILON, spare=g)
+    # W ← W − η m̂ / (√v̂ + ε), with the top and the bottom of the fraction divided by `root`.
+    root = math.sqrt(v_correction)
+    step = np.sqrt(v, out=g)  # reuses the memory of g
+    step += EPSILON / root  # (√v̂ + ε) / root
+    np.divide(m, step, out=step)
+    step *= eta * m_correction / root
+    W -= step
 
 
 class Rule(NamedTuple):
     label: str
     update: Callable[..., None]
     remembers: tuple[str, ...] = ()  # its arrays, by their names in saved files
-    decays_weights: bool = False
+    decays_weights: bool = False  # if so, the trainer shrinks W before each update
 
 
 OptimizerName = Literal["sgd", "momentum", "rmsprop", "adam", "adamw"]
@@ -81,14 +87,14 @@ class Optimizer:
         self.rule = RULES[name]
         self.updates = 0
         self.memory = {
-            name: aligned_copy(np.zeros_like(parameters)) for name in self.rule.remembers
+            each: aligned_copy(np.zeros_like(parameters)) for each in self.rule.remembers
         }
 
     def step(self, eta: float, parts: list[Part]) -> None:
         self.updates += 1
-        for part in parts:
+        for part in parts:  # each calls the rule with its own W, g and piece of the memory
             part.update(self.rule.update, eta, self.updates, self.memory)
         if self.updates % 128 == 0:
-            # A fading value ends up "subnormal", and some processors are very slow with those.
+            # Sets tiny values to 0: some processors are very slow with "subnormal" numbers.
             for array in self.memory.values():
                 array *= np.abs(array) > 1e-30

@@ -60,8 +60,8 @@ class Patches:
         products = in_bands @ deltas[:, :, None].swapaxes(3, 4)
         into[:] = products.sum(axis=(0, 1)).reshape(rows, -1).T.reshape(into.shape)
 
-    def transposed_sums(self, W: Array, delta: Array) -> Array:
-        """Wᵀ δ for each patch, added onto the pixels that the patch was cut from."""
+    def input_gradient(self, W: Array, delta: Array) -> Array:
+        """∂L/∂X: Wᵀ δ for each patch, added onto the pixels that the patch was cut from."""
         batch, height, width, channels = self._shape
         size, stride, edge, filters = self._size, self._stride, self._padding, len(W)
         # A row of pixels meets the filter's last row first, as the filter slides down over it.

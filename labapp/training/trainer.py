@@ -58,8 +58,8 @@ class Trainer:
 
     @property
     def is_over(self) -> bool:
-        is_retracing = self.steps < self._changes[-1].step
-        return self.ending is not None or (self.epoch >= self._last_epoch and not is_retracing)
+        is_replaying = self.steps < self._changes[-1].step
+        return self.ending is not None or (self.epoch >= self._last_epoch and not is_replaying)
 
     @property
     def progress(self) -> float:
@@ -79,30 +79,30 @@ class Trainer:
 
     def _step(self) -> None:
         network, settings = self.network, self.settings
-        X, T, target_weights = next(self._batches)
+        X, T, target_weights = next(self._batches)  # a target's weight is its share of the loss
         if self.dataset.varies_in_training:  # data augmentation
             X = self.dataset.varied(X, Stream.AUGMENTATION.seeded(self._seed, self.steps))
 
-        scores, backward = network.forward(X, self._context)
-        loss, delta = network.loss.mean(scores, T, target_weights)  # L, and δ = ∂L/∂scores
+        scores, backward = network.forward(X, self._context)  # a, before softmax or sigmoid
+        loss, delta = network.loss.mean(scores, T, target_weights)  # L(Y, T), and δ = ∂L/∂a
         backward(delta)  # g = ∂L/∂W, for every layer
 
         parts = network.learning_parts()  # the weights W that learn, each with its gradient g
         if settings.l1 or settings.l2:
             regularisation.add_penalties(parts, settings.l1, settings.l2)  # g += λ₁ sign(W) + λ₂ W
         norm = regularisation.gradient_norm(parts)  # ‖g‖
-        if not loss + norm * norm < OVERFLOW:  # "not <" catches NaN too
+        if not loss + norm * norm < OVERFLOW:  # L or ‖g‖² is huge, or is NaN
             self._diverge()
             return
         self._last_finite[:] = network.parameters  # to go back to, if this update overflows
         if settings.clip:
-            regularisation.clip(parts, norm, settings.clip)
+            regularisation.clip(parts, norm, settings.clip)  # g ← g · min(1, clip / ‖g‖)
 
-        start = self.progress
-        eta = settings.rate(start, start + len(X) / self._rows)
+        start = self.progress  # in epochs
+        eta = settings.rate(start, start + len(X) / self._rows)  # η, which may follow a schedule
         if self._optimizer.rule.decays_weights:
             regularisation.decay(parts, eta, settings.weight_decay)  # W ← (1 − η λ) W
-        self._optimizer.step(eta, parts)  # W ← W − η g, or a refinement of that
+        self._optimizer.step(eta, parts)  # W ← W − η g, or momentum, Adam and so on
         self._count_step(len(X), start)
 
     def _count_step(self, rows: int, start: float) -> None:
@@ -119,7 +119,7 @@ class Trainer:
         self.epoch += 1
         self._position = 0
         self._shuffle()
-        self._deal_batches()
+        self._make_batches()
         self._score()
 
     def _score(self) -> None:
@@ -153,7 +153,7 @@ class Trainer:
         self._before_shuffle = shuffler.bit_generator.state
         self._order = self.dataset.shuffled(shuffler)
 
-    def _deal_batches(self) -> None:
+    def _make_batches(self) -> None:
         size = self.settings.batch_rows(self._rows)
         self._batches = task_of(self.dataset).batches(self._order[self._position :], size)
 
@@ -174,7 +174,7 @@ class Trainer:
         self._next_change = next(later, -1)
         if self.settings.optimizer != optimizer:
             self._optimizer = Optimizer(self.settings.optimizer, self.network.parameters)
-        self._deal_batches()
+        self._make_batches()
 
     def checkpoint(self) -> Checkpoint:
         unflatten = self.network.unflatten

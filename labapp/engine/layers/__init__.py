@@ -5,7 +5,8 @@ from typing import Annotated, get_args
 from pydantic import Field
 
 from labapp.engine.layers.activation import Activation
-from labapp.engine.layers.base import Context, Layer
+from labapp.engine.layers.base import Context as Context
+from labapp.engine.layers.base import Layer
 from labapp.engine.layers.basis import Basis
 from labapp.engine.layers.batch_normalisation import BatchNormalisation
 from labapp.engine.layers.cells import GRU, LSTM, RNN
@@ -17,7 +18,7 @@ from labapp.engine.layers.ends import Input, Output
 from labapp.engine.layers.flatten import Flatten
 from labapp.engine.layers.mean_over_words import MeanOverWords
 from labapp.engine.layers.pooling import Pooling
-from labapp.engine.layers.recurrent import Recurrent
+from labapp.engine.layers.recurrent import Recurrent as Recurrent
 from labapp.engine.layers.words import Embedding, OneHot
 
 Kinds = (
@@ -43,28 +44,3 @@ Kinds = (
 
 AnyLayer = Annotated[Kinds, Field(discriminator="kind")]
 LAYER_KINDS: tuple[type[Layer], ...] = get_args(Kinds)
-
-__all__ = [
-    "GRU",
-    "LAYER_KINDS",
-    "LSTM",
-    "RNN",
-    "Activation",
-    "Add",
-    "Basis",
-    "BatchNormalisation",
-    "Concatenate",
-    "Context",
-    "Convolution",
-    "Dense",
-    "Dropout",
-    "Embedding",
-    "Flatten",
-    "Input",
-    "Layer",
-    "MeanOverWords",
-    "OneHot",
-    "Output",
-    "Pooling",
-    "Recurrent",
-]

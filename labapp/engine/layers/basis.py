@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from labapp import limits
-from labapp.engine.arrays import Array, Weights, as_rows
+from labapp.engine.arrays import Array, Weights, as_rows, from_rows
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
@@ -60,7 +60,7 @@ class Basis(Layer):
             centres, sharpness = bump_layout(self.bumps, n)
             C = centres.astype(X.dtype)  # (bumps, n)
             distances_squared = (X * X).sum(axis=1)[:, None] - 2 * X @ C.T + (C * C).sum(axis=1)
-            bumps = np.exp(-sharpness * distances_squared)
+            bumps = np.exp(-sharpness * distances_squared)  # B_k = exp(−γ ‖X − c_k‖²)
             parts.append(bumps)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
@@ -79,12 +79,12 @@ class Basis(Layer):
             if self.sines:
                 dX += next(gradients_by_part) * np.cos(X)
             if self.bumps:
-                pull = next(gradients_by_part) * bumps * (2 * sharpness)  # times (centre − X)
+                # ∂B_k/∂X = 2γ B_k (c_k − X)
+                pull = next(gradients_by_part) * bumps * (2 * sharpness)
                 dX += pull @ C - pull.sum(axis=1)[:, None] * X
             return [dX.reshape(inputs[0].shape)]
 
-        Z = np.concatenate(parts, axis=1)
-        return Z.reshape(*inputs[0].shape[:-1], Z.shape[1]), backward
+        return from_rows(np.concatenate(parts, axis=1), like=inputs[0]), backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
         n = inputs[0][-1]
@@ -138,13 +138,8 @@ class Basis(Layer):
 
     def _chosen(self, square: str, product: str, sine: str, bump: str) -> list[str]:
         """Those of the four names whose setting is on."""
-        settings = {
-            square: self.squares,
-            product: self.products,
-            sine: self.sines,
-            bump: self.bumps,
-        }
-        return [name for name, is_on in settings.items() if is_on]
+        settings = (self.squares, self.products, self.sines, self.bumps)
+        return list(compress((square, product, sine, bump), settings))
 
 
 @lru_cache(maxsize=16)

@@ -52,17 +52,18 @@ class BatchNormalisation(WeightedLayer):
         if from_batch:
             self._remember(weights, mean, variance * (count / (count - 1)))
         shrink = 1 / np.sqrt(variance + EPSILON)
-        normal *= shrink
+        normal *= shrink  # X̂ = (X − μ) / √(σ² + ε)
         context.record("normalised", normal)
         Z = normal * weights["gamma"]
-        Z += weights["beta"]
+        Z += weights["beta"]  # Z = γ X̂ + β
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            gradients["gamma"][:] = totals(upstream, normal)
-            gradients["beta"][:] = totals(upstream)
+            gradients["gamma"][:] = totals(upstream, normal)  # ∂L/∂γ = Σ X̂ ∂L/∂Z
+            gradients["beta"][:] = totals(upstream)  # ∂L/∂β = Σ ∂L/∂Z
             if not from_batch:
                 return [upstream * (weights["gamma"] * shrink)]
-            # Each number also moved the variance and the mean, and so every other output.
+            # Each number also moved the variance and the mean, and so every other output:
+            # ∂L/∂X = γ / √(σ² + ε) · (∂L/∂Z − (X̂ ∂L/∂γ + ∂L/∂β) / count)
             dX = normal * (gradients["gamma"] / -count)
             dX -= gradients["beta"] / count
             if real is not None:

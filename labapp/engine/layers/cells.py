@@ -4,7 +4,8 @@ A plain RNN rewrites its whole state at every word, so it soon forgets. A gate i
 1 that says how much of something to let through, and gates let a GRU or an LSTM keep a value, and
 its gradient, over many words.
 
-In `backward`, dh and dc are ∂L/∂h and ∂L/∂c, and each delta is δ = ∂L/∂a for one weighted sum a.
+h is h⟨t⟩, and h_before is h⟨t−1⟩. Only an LSTM has a cell state c: the others pass it on unused.
+In `backward`, dh is ∂L/∂h, and so on. Each delta is δ = ∂L/∂a for one weighted sum a.
 The slopes are σ′ = σ (1 − σ) and tanh′ = 1 − tanh².
 """
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.fast import quick_sigmoid
-from labapp.engine.layers.recurrent import Recurrent, Step, StepGradients
+from labapp.engine.layers.recurrent import Recurrent, Step
 from labapp.engine.packing import side_by_side
 from labapp.engine.products import StackedWeights
 from labapp.engine.shapes import Shape
@@ -22,7 +23,7 @@ from labapp.engine.shapes import Shape
 NOW, BEFORE = r"^{\langle t \rangle}", r"^{\langle t-1 \rangle}"
 
 
-def _sum(name: str) -> str:
+def _latex_sum(name: str) -> str:
     return f"W_{name} x{NOW} + U_{name} h{BEFORE} + b_{name}"
 
 
@@ -34,15 +35,16 @@ class RNN(Recurrent):
     kind: Literal["rnn"] = "rnn"
 
     def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
-        a = Wx + U.times(h_before)
-        h = np.tanh(a[0])  # an RNN has just one sum
+        a = Wx + U.times(h_before)  # a⟨t⟩ = W x⟨t⟩ + b + U h⟨t−1⟩
+        h = np.tanh(a[0])  # a is (sums, directions, sentences, units), and an RNN has one sum
 
-        def backward(dh: Array, dc: Array) -> StepGradients:
-            delta = dh * (1 - h * h)
+        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
+            delta = dh * (1 - h * h)  # δ = tanh′(a) ∂L/∂h
             # Each step back multiplies by U again. That is why a gradient can vanish or explode.
-            return StepGradients(delta, delta, U.transposed_times(delta), dc)
+            dh_before = U.transposed_times(delta)  # Uᵀ δ
+            return delta, delta, dh_before, dc
 
-        return Step(h, c_before, backward, {"a": a})
+        return h, c_before, backward, {"a": a}
 
     def formulas(self) -> tuple[str, ...]:
         return f"a{NOW} = W x{NOW} + U h{BEFORE} + b", rf"h{NOW} = \mathrm{{tanh}}(a{NOW})"
@@ -58,30 +60,31 @@ class GRU(Recurrent):
 
     def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
         """As in PyTorch, where U h has a bias of its own."""
-        Uh = U.times(h_before)
-        a = Wx + Uh
+        Uh = U.times(h_before)  # U h⟨t−1⟩ + b_U
+        a = Wx + Uh  # three sums: a[0] for r, a[1] for z and a[2] for n
         r, z = quick_sigmoid(a[:2])  # the reset gate and the update gate
         a[2] = Wx[2] + r * Uh[2]  # the candidate sees only what the reset gate lets through
-        n = np.tanh(a[2])
+        n = np.tanh(a[2])  # the candidate, which many books call h̃
         h = (1 - z) * n + z * h_before
 
-        def backward(dh: Array, dc: Array) -> StepGradients:
-            dn = dh * (1 - z)
+        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
+            dn = dh * (1 - z)  # ∂h/∂n = 1 − z
             delta_n = dn * (1 - n * n)
-            delta_z = dn * (h_before - n) * z  # dh (h_before − n) · z (1 − z)
-            delta_r = delta_n * Uh[2] * r * (1 - r)
+            delta_z = dn * (h_before - n) * z  # = dh (h_before − n) · z (1 − z): dn has the 1 − z
+            delta_r = delta_n * Uh[2] * r * (1 - r)  # ∂a[2]/∂r = Uh[2]
             delta = side_by_side(delta_r, delta_z, delta_n)
-            delta_U = side_by_side(delta_r, delta_z, delta_n * r)
+            delta_U = side_by_side(delta_r, delta_z, delta_n * r)  # ∂a[2]/∂Uh[2] = r
             # h_before was used twice: in the sums, and directly in h.
-            return StepGradients(delta, delta_U, U.transposed_times(delta_U) + dh * z, dc)
+            dh_before = U.transposed_times(delta_U) + dh * z
+            return delta, delta_U, dh_before, dc
 
         shown = {"a": a, "reset_gate": r, "update_gate": z, "candidate": n}
-        return Step(h, c_before, backward, shown)
+        return h, c_before, backward, shown
 
     def formulas(self) -> tuple[str, ...]:
         return (
-            rf"r = \sigma({_sum('r')} + b'_r)",
-            rf"z = \sigma({_sum('z')} + b'_z)",
+            rf"r = \sigma({_latex_sum('r')} + b'_r)",
+            rf"z = \sigma({_latex_sum('z')} + b'_z)",
             rf"n = \mathrm{{tanh}}(W_n x{NOW} + b_n + r (U_n h{BEFORE} + b'_n))",
             f"h{NOW} = (1 - z) n + z h{BEFORE}",
         )
@@ -95,16 +98,16 @@ class LSTM(Recurrent):
     kind: Literal["lstm"] = "lstm"
 
     def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
-        """PyTorch has the last two sums in the other order."""
+        """The four sums are in the order i, f, o, g. PyTorch has i, f, g, o."""
         a = U.times(h_before)
-        a += Wx
+        a += Wx  # a = W x⟨t⟩ + b + U h⟨t−1⟩
         i, f, o = gates = quick_sigmoid(a[:3])  # the input, forget and output gates
         g = np.tanh(a[3])  # the candidate
         c = f * c_before + i * g
         tanh_c = np.tanh(c)
         h = o * tanh_c
 
-        def backward(dh: Array, dc: Array) -> StepGradients:
+        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
             dc = dc + dh * o * (1 - tanh_c * tanh_c)  # c was used by the next step, and by h
             slope_i, slope_f, slope_o = gates * (1 - gates)
             delta_i = dc * g * slope_i
@@ -112,11 +115,12 @@ class LSTM(Recurrent):
             delta_o = dh * tanh_c * slope_o
             delta_g = dc * i * (1 - g * g)
             delta = side_by_side(delta_i, delta_f, delta_o, delta_g)
-            # The cell's gradient meets no weights on its way back, only the forget gate.
-            return StepGradients(delta, delta, U.transposed_times(delta), dc * f)
+            dh_before = U.transposed_times(delta)
+            dc_before = dc * f  # no weights here, so the gradient survives while f is near 1
+            return delta, delta, dh_before, dc_before
 
         shown = {"input_gate": i, "forget_gate": f, "output_gate": o, "candidate": g, "cell": c}
-        return Step(h, c, backward, {"a": a, **shown})
+        return h, c, backward, {"a": a, **shown}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         weights = super().initial_weights(inputs, random)
@@ -125,8 +129,8 @@ class LSTM(Recurrent):
 
     def formulas(self) -> tuple[str, ...]:
         return (
-            *(rf"{name} = \sigma({_sum(name)})" for name in "ifo"),
-            rf"g = \mathrm{{tanh}}({_sum('g')})",
+            *(rf"{name} = \sigma({_latex_sum(name)})" for name in "ifo"),
+            rf"g = \mathrm{{tanh}}({_latex_sum('g')})",
             f"c{NOW} = f c{BEFORE} + i g",
             rf"h{NOW} = o\, \mathrm{{tanh}}(c{NOW})",
         )

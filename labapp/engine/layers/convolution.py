@@ -2,6 +2,9 @@
 
 A convolution is a Dense layer applied to every patch. A patch is a small square of the input, with
 all of its channels.
+
+In the formulas, f counts the filters, (y, x) is a place in the output, (i, j) a place in the patch,
+and c a channel.
 """
 
 import math
@@ -12,11 +15,9 @@ from pydantic import Field
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName
 from labapp.engine.arrays import Array, Sizes, Weights
-from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
+from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
-from labapp.engine.maps import (
-    window_count,
-)
+from labapp.engine.maps import window_count
 from labapp.engine.patches import Patches, sum_each_map
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
@@ -51,9 +52,7 @@ class Convolution(WeightedLayer):
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
         default="relu", description="The function that each weighted sum goes through."
     )
-    initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
-        Field(default="he", description="How the weights are drawn before training.")
-    )
+    initialisation: InitialisationSetting = "he"
     bias: Annotated[bool, Control(advanced=True)] = Field(
         default=True, description="Whether each filter adds a learned number b to its sums."
     )
@@ -61,47 +60,47 @@ class Convolution(WeightedLayer):
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (batch, height, width, channels)
         W, b = weights["W"], weights.get("b")  # (filters, size, size, channels), (filters,)
-        f = ACTIVATIONS[self.activation].apply
 
-        # The patch at row y and column x is p_ijc = X[stride·y + i, stride·x + j, c], once padded.
+        # The patch for (y, x) is p_ijc = X[stride·y + i, stride·x + j, c], after X is padded.
         patches = Patches(X, self.size, self.stride, self.padding)
         a = patches.weighted_sums(W, b)  # a_yxf = Σ_ijc W_fijc p_ijc + b_f
-        Z, slope = f(a)  # (batch, rows, columns, filters)
+        Z, slope = ACTIVATIONS[self.activation].apply(a)  # (batch, rows, columns, filters)
         context.record("a", a)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            delta = slope() * upstream  # δ_yxf = f′(a_yxf) ∂L/∂Z_yxf
+            delta = slope() * upstream  # δ = ∂L/∂a = ∂Z/∂a · ∂L/∂Z
             context.record("delta", delta)
             # Every patch of every example used the same W and b, so their gradients add up.
             patches.sum_outer_products(delta, into=gradients["W"])  # ∂L/∂W_fijc = Σ δ_yxf p_ijc
-            if self.bias:
+            if b is not None:
                 sum_each_map(delta, into=gradients["b"])  # ∂L/∂b_f = Σ δ_yxf
             if not context.needs_input_gradient:
                 return []
             # ∂L/∂p_ijc = Σ_f W_fijc δ_yxf, and a pixel adds this up over the patches that hold it.
-            return [patches.transposed_sums(W, delta)]
+            return [patches.input_gradient(W, delta)]
 
         return Z, backward
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
+        # Each side becomes ⌊(side + 2 · padding − size) / stride⌋ + 1.
         padded = (side + 2 * self.padding for side in inputs[0][:2])
         height, width = (window_count(side, self.size, self.stride) for side in padded)
         return Shape.maps(height, width, self.filters)
 
     def objection(self, inputs: list[Shape]) -> str | None:
-        if self.size <= self._room(inputs[0]):
+        if self.size <= self._largest_size(inputs[0]):
             return None
         ending = ", even with the padding." if self.padding else "."
         return f"A {self.size}×{self.size} filter does not fit in {inputs[0].description}{ending}"
 
     def alternatives(self, inputs: list[Shape]) -> dict[str, Layer]:
-        if self.size > (room := self._room(inputs[0])):
-            return {f"Make it {room}×{room}": self.changed(size=room)}
-        if self.size % 2 and self.padding < self.size // 2:  # it trims the edges of its maps
+        if self.size > (largest := self._largest_size(inputs[0])):
+            return {f"Make it {largest}×{largest}": self.changed(size=largest)}
+        if self.size % 2 and self.padding < self.size // 2:  # its maps lose their edges
             return {"Pad the convolution": self.changed(padding=self.size // 2)}
         return {}
 
-    def _room(self, maps: Shape) -> int:
+    def _largest_size(self, maps: Shape) -> int:
         return min(maps[:2]) + 2 * self.padding
 
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
@@ -109,8 +108,9 @@ class Convolution(WeightedLayer):
         return {"W": W, "b": (self.filters,)} if self.bias else {"W": W}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
-        shape, area = self.parameter_shapes(inputs)["W"], self.size**2
-        W = draw_weights(self.initialisation, shape, area * shape[-1], area * self.filters, random)
+        filters, height, width, channels = shape = self.parameter_shapes(inputs)["W"]
+        fan_in, fan_out = height * width * channels, height * width * filters
+        W = draw_weights(self.initialisation, shape, fan_in, fan_out, random)
         return {"W": W, "b": np.zeros(self.filters, np.float32)} if self.bias else {"W": W}
 
     def work(self, inputs: list[Shape]) -> int:
@@ -118,7 +118,8 @@ class Convolution(WeightedLayer):
 
     def values_held(self, inputs: list[Shape]) -> int:
         (height, _, channels), shape = inputs[0], self.output_shape(inputs)
-        return math.prod(shape) + (height + 2 * self.padding) * self.size * channels * shape[1]
+        in_patches = (height + 2 * self.padding) * self.size * channels * shape[1]
+        return math.prod(shape) + in_patches
 
     def summary(self) -> str:
         parts = [f"{counted(self.filters, 'filter')} {self.size}×{self.size}"]

@@ -1,4 +1,9 @@
-"""The layer that most networks are made of: every input is wired to every unit."""
+"""The layer that most networks are made of: every input is wired to every unit.
+
+In the course's notation, for layer r, X is Z⁽ʳ⁻¹⁾: the output of the layer before. `forward` returns
+Z⁽ʳ⁾ and a function, `backward`. That gets ∂L/∂Z from the next layer, fills in the gradients of W and
+b, and returns ∂L/∂X for the layer before. Every kind of layer works in this way.
+"""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -7,7 +12,7 @@ from pydantic import Field, NonNegativeInt
 
 from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, ActivationName, identity
 from labapp.engine.arrays import Array, Sizes, Weights, as_rows, from_rows, holds_indices
-from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
+from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
 from labapp.engine.products import sum_outer_products, sum_rows, weighted_sums
 from labapp.engine.settings import Control
@@ -32,9 +37,7 @@ class Dense(WeightedLayer):
     activation: Annotated[ActivationName, Control(ACTIVATION_LABELS)] = Field(
         default="relu", description="The function that each unit's weighted sum goes through."
     )
-    initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
-        Field(default="glorot", description="How the weights are drawn before training.")
-    )
+    initialisation: InitialisationSetting = "glorot"
     bias: Annotated[bool, Control(advanced=True)] = Field(
         default=True, description="Whether each unit adds a learned number b to its sum."
     )
@@ -46,13 +49,13 @@ class Dense(WeightedLayer):
         f = ACTIVATIONS[self.activation].apply
 
         a = weighted_sums(W, X, b)  # a_i = Σ_j W_ij X_j + b_i
-        Z, slope = f(a)  # (rows, units)
+        Z, slope = f(a)  # Z_i = f(a_i), and slope() gives f′(a_i): all are (rows, units)
         if self.off:
             Z = self._zero_where_off(Z)
-        context.record("a", a)
+        context.record("a", a)  # only for the views
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
-            dZ = as_rows(upstream)  # ∂L/∂Z, from the layers above
+            dZ = as_rows(upstream)  # ∂L/∂Z_i = Σ_k W_ki⁽ʳ⁺¹⁾ δ_k⁽ʳ⁺¹⁾, if the next layer is Dense
             delta = dZ if f is identity else slope() * dZ  # δ_i = f′(a_i) ∂L/∂Z_i
             if self.off:
                 delta = self._zero_where_off(delta)
@@ -62,7 +65,7 @@ class Dense(WeightedLayer):
             if b is not None:
                 sum_rows(delta, into=gradients["b"])  # ∂L/∂b_i = δ_i
             if not context.needs_input_gradient or holds_indices(X):
-                return []
+                return []  # no layer before this one has weights
             return [from_rows(delta.dot(W), like=inputs[0])]  # ∂L/∂X_j = Σ_i W_ij δ_i
 
         return from_rows(Z, like=inputs[0]), backward
@@ -102,6 +105,7 @@ class Dense(WeightedLayer):
         return {"W": W, "b": np.zeros(units, np.float32)} if self.bias else {"W": W}
 
     def work(self, inputs: list[Shape]) -> int:
+        # A one-hot word has at most two ones, and its zeros cost nothing.
         return super().work(inputs) * (2 if inputs[0].is_one_hot else inputs[0][-1])
 
     def summary(self) -> str:

@@ -51,8 +51,8 @@ class Pooling(Layer):
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs  # (batch, height, width, channels)
         height, width = self.window(X.shape[1:])
-        narrow, widen = self._pool_along(WIDTH, width, batch_last(X))
-        pooled, heighten = self._pool_along(HEIGHT, height, narrow)
+        narrow, width_backward = self._pool_along(WIDTH, width, batch_last(X))
+        pooled, height_backward = self._pool_along(HEIGHT, height, narrow)
         Z = batch_first(pooled / (height * width) if self.mode == "average" else pooled)
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
@@ -61,7 +61,7 @@ class Pooling(Layer):
             gradient = batch_last(upstream.reshape(Z.shape))
             if self.mode == "average":
                 gradient = gradient / (height * width)
-            return [batch_first(widen(heighten(gradient)))]
+            return [batch_first(width_backward(height_backward(gradient)))]
 
         return Z[:, 0, 0] if self.is_global else Z, backward
 

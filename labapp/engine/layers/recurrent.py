@@ -9,7 +9,7 @@ Direction 0 reads left to right, and direction 1, if there is one, right to left
     W  (directions, sums × units, features)      b    (directions, sums × units)
     U  (directions, sums × units, units)         b_U  the same, in a GRU only
 
-A trace holds these, and each cell's own values, as (batch, T, directions, units):
+For the views, a trace keeps these values and the cell's gates, as (batch, T, directions, units):
 
     hidden            h after reading the word
     hidden_gradient   ∂L/∂h, through this word's output and through every later step
@@ -18,13 +18,13 @@ A trace holds these, and each cell's own values, as (batch, T, directions, units
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from labapp.engine.arrays import Array, Sizes, Weights, holds_indices
-from labapp.engine.initialisation import INITIALISATION_LABELS, Initialisation, draw_weights
+from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
 from labapp.engine.packing import PackedTrace, Packing, resized
 from labapp.engine.products import StackedWeights, sum_outer_products, sum_rows
@@ -34,22 +34,11 @@ from labapp.words import counted
 
 GIVES_LABELS = {"every": "Every step", "last": "The last step"}
 
-
-class StepGradients(NamedTuple):
-    delta: Array  # ∂L/∂(W x + b), with the sums side by side
-    delta_U: Array  # ∂L/∂(U h), which differs from that only in a GRU
-    dh: Array  # ∂L/∂h, for the h that the step started from
-    dc: Array  # ∂L/∂c likewise
-
-
-StepBackward = Callable[[Array, Array], StepGradients]  # takes ∂L/∂h and ∂L/∂c, for the new h and c
-
-
-class Step(NamedTuple):
-    h: Array  # the new hidden state
-    c: Array  # the new cell state, which only an LSTM uses
-    backward: StepBackward
-    shown: dict[str, Array]  # for a trace
+# Takes ∂L/∂h⟨t⟩ and ∂L/∂c⟨t⟩. Returns ∂L/∂(W x), ∂L/∂(U h), ∂L/∂h⟨t−1⟩ and ∂L/∂c⟨t−1⟩.
+# The first two are both δ, except in a GRU.
+StepBackward = Callable[[Array, Array], tuple[Array, Array, Array, Array]]
+# h⟨t⟩, c⟨t⟩, the step's backward function, and its values for a trace.
+Step = tuple[Array, Array, StepBackward, dict[str, Array]]
 
 
 class Recurrent(WeightedLayer):
@@ -57,7 +46,7 @@ class Recurrent(WeightedLayer):
     takes = Holds.VECTORS | Holds.ONE_HOT
     penalised = ("W", "U")
     sums: ClassVar[tuple[str, ...]]  # what each block of `units` rows in W, U and b is for
-    has_second_bias: ClassVar[bool] = False
+    has_second_bias: ClassVar[bool] = False  # b_U, which is added to U h
 
     units: Annotated[int, Control(suggestions=(2, 4, 8, 16, 32, 64, 128))] = Field(
         default=32, ge=1, le=1024, description="How many numbers the hidden state holds, each way."
@@ -72,15 +61,13 @@ class Recurrent(WeightedLayer):
         description="The hidden state at every word, to tag words, or only the one at the end, to "
         "judge the whole sentence.",
     )
-    initialisation: Annotated[Initialisation, Control(INITIALISATION_LABELS, advanced=True)] = (
-        Field(default="glorot", description="How the weights are drawn before training.")
-    )
+    initialisation: InitialisationSetting = "glorot"
 
     @abstractmethod
     def step(self, Wx: Array, U: StackedWeights, h_before: Array, c_before: Array) -> Step:
         """Reads one word of every sentence. `Wx[k]` is W x + b for the sum `sums[k]`.
 
-        It and the states are (directions, sentences, units).
+        `Wx[k]`, h and c are (directions, sentences, units). Only an LSTM uses c, the cell state.
         """
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
@@ -93,10 +80,10 @@ class Recurrent(WeightedLayer):
         Wx = W.times(x)  # W x⟨t⟩ + b does not depend on h, so it is done for all words at once
 
         hidden, before = np.empty((2, *x.shape[:2], self.units), Wx.dtype)  # h⟨t⟩ and h⟨t−1⟩
-        h = c = np.zeros((self.directions, len(X), self.units), Wx.dtype)
+        h = c = np.zeros((self.directions, len(X), self.units), Wx.dtype)  # h⟨0⟩ = c⟨0⟩ = 0
         backwards = []
-        for t in packing.steps:  # t picks out word t of every sentence that is that long
-            h, c = resized(h, t), resized(c, t)
+        for t in packing.steps:  # t is a slice: word t of every sentence that has one
+            h, c = resized(h, t), resized(c, t)  # drops the sentences that have ended
             before[:, t] = h
             h, c, step_backward, shown = self.step(Wx[:, :, t], U, h, c)
             hidden[:, t] = h
@@ -113,7 +100,7 @@ class Recurrent(WeightedLayer):
             sum_outer_products(delta_U, before, into=gradients["U"])  # ∂L/∂U = Σ_t δ⟨t⟩ h⟨t−1⟩ᵀ
             sum_rows(delta, into=gradients["b"])  # ∂L/∂b = Σ_t δ⟨t⟩
             if self.has_second_bias:
-                sum_rows(delta_U, into=gradients["b_U"])
+                sum_rows(delta_U, into=gradients["b_U"])  # ∂L/∂b_U = Σ_t δ⟨t⟩, with the δ for U
             if not context.needs_input_gradient or holds_indices(X):
                 return []
             dx = W.transposed_times(delta)  # ∂L/∂x⟨t⟩ = Wᵀ δ⟨t⟩
@@ -124,16 +111,17 @@ class Recurrent(WeightedLayer):
     def _back_through_time(
         self, dh: Array, steps: list[slice], backwards: list[StepBackward]
     ) -> tuple[Array, Array]:
-        """δ⟨t⟩ for W and for U, from the last word to the first. It completes `dh` on the way."""
+        """Returns δ⟨t⟩ for W and for U. It also adds the gradient from later steps to `dh`."""
         delta = np.empty((*dh.shape[:2], len(self.sums) * self.units), dh.dtype)
         delta_U = np.empty_like(delta) if self.has_second_bias else delta
         dh_later = dc_later = np.zeros_like(dh[:, steps[-1]])  # nothing comes after the last word
         for t, step_backward in zip(reversed(steps), reversed(backwards), strict=True):
-            dh[:, t] += resized(dh_later, t)  # h⟨t⟩ went to step t + 1 as well as to the output
-            back = step_backward(dh[:, t], resized(dc_later, t))
-            delta[:, t], dh_later, dc_later = back.delta, back.dh, back.dc
+            # h⟨t⟩ went to the output and to step t + 1, so ∂L/∂h⟨t⟩ is the sum of two gradients.
+            dh[:, t] += resized(dh_later, t)  # adds zeros for the sentences that end at word t
+            dc = resized(dc_later, t)
+            delta[:, t], step_delta_U, dh_later, dc_later = step_backward(dh[:, t], dc)
             if self.has_second_bias:
-                delta_U[:, t] = back.delta_U
+                delta_U[:, t] = step_delta_U
         return delta, delta_U
 
     @property
@@ -158,14 +146,11 @@ class Recurrent(WeightedLayer):
         return {"W": -1} if inputs[0].is_one_hot else {}
 
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
-        weights = {}
-        for name, shape in self.parameter_shapes(inputs).items():
-            if name in ("W", "U"):
-                weights[name] = draw_weights(
-                    self.initialisation, shape, shape[-1], self.units, random
-                )
-            else:
-                weights[name] = np.zeros(shape, np.float32)
+        shapes = self.parameter_shapes(inputs)
+        weights = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+        for name in ("W", "U"):
+            shape = shapes[name]
+            weights[name] = draw_weights(self.initialisation, shape, shape[-1], self.units, random)
         return weights
 
     def work(self, inputs: list[Shape]) -> int:
@@ -174,7 +159,8 @@ class Recurrent(WeightedLayer):
         return length * self.directions * len(self.sums) * self.units * each_sum
 
     def values_held(self, inputs: list[Shape]) -> int:
-        return inputs[0][0] * self.directions * (3 * len(self.sums) + 4) * self.units
+        per_unit = 3 * len(self.sums) + 4  # W x, a and δ for each sum, and about four states
+        return inputs[0][0] * self.directions * self.units * per_unit
 
     def summary(self) -> str:
         size = counted(self.units, "unit")
