@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.teaching.explainers.default import Held
+from labapp.teaching.explainers.default import Shown
 from labapp.teaching.explainers.explanation import (
     NOW,
     Explanation,
@@ -120,7 +120,7 @@ class GatedExplainer(RecurrentExplainer):
     def fitted(self, focus: Focus) -> Focus:
         return focus._replace(source=focus.source or 0)
 
-    def sums_shown(self, focus: Focus) -> Held:
+    def sums_shown(self, focus: Focus) -> Shown:
         here = self.at(focus)
         return self.gate_letters[here.gate], here.read(self.layer.sums[here.gate])
 

@@ -20,10 +20,10 @@ from labapp.teaching.explainers.explanation import (
     Explanation,
     Focus,
     Grid,
-    Kind,
     Line,
     Piece,
     Step,
+    StepKind,
     Working,
     equation,
     factor,
@@ -35,8 +35,7 @@ from labapp.teaching.explainers.explanation import (
 from labapp.teaching.explainers.grids import array_grid, telling
 from labapp.teaching.explainers.notation import Notation
 
-Held = tuple[str, Array]  # a symbol, and its values with a row for each word
-TYPE_ONE = "The weights. Double-click one to type another."
+Shown = tuple[str, Array]  # a symbol, and its values with a row for each word
 
 
 class Explainer(Notation):
@@ -68,13 +67,13 @@ class Explainer(Notation):
             ),
         ]
 
-    def _for_each_array(self, kind: Kind, prefix: str, explain: Explain) -> list[Step]:
+    def _for_each_array(self, kind: StepKind, prefix: str, explain: Explain) -> list[Step]:
         return [
             Step(kind, self.id, prefix + plain_name(name), explain, partial(self._focus_on, name))
             for name in self.stage.parameter_shapes
         ]
 
-    def _for_each_record(self, kind: Kind, names: list[str]) -> list[Step]:
+    def _for_each_record(self, kind: StepKind, names: list[str]) -> list[Step]:
         return [
             Step(kind, self.id, plain_name(name), partial(self._explain_record, name))
             for name in names
@@ -87,7 +86,7 @@ class Explainer(Notation):
             self.layer.__doc__ or "",
             self.layer.formulas(),
             [equation(self.parameter_symbol(focus), [], parameter.value_in(self.trace.weights))],
-            self.weight_grid(focus, self.weights, TYPE_ONE, is_editable=True),
+            self.editable_grid(focus),
         )
 
     def _explain_record(self, name: str, focus: Focus) -> Explanation:
@@ -100,7 +99,11 @@ class Explainer(Notation):
 
     def _recorded_grid(self, id: str, name: str) -> Grid:
         values = self.trace.recorded[id][name]
-        return array_grid(values[0] if values.shape[:1] == (1,) else values, "")
+        values = values[0] if values.shape[:1] == (1,) else values
+        grid, trace = array_grid(values, ""), self.trace
+        if self.stage.input_shapes[0].is_sequence and values.shape[:-1] == (trace.length,):
+            return replace(grid, rows=trace.labels, current=(trace.word, None), has_word_rows=True)
+        return grid
 
     def explain_output(self, focus: Focus) -> Explanation:
         Z, unit = self.value(), focus.unit
@@ -126,7 +129,7 @@ class Explainer(Notation):
             "Each says how fast the loss would rise if that weight rose. Check measures it.",
             self.layer.formulas(),
             [self.gradient_line(focus, [])],
-            self.gradient_grid(focus),
+            self.gradient_grid(focus, "The gradient of each weight."),
         )
 
     def _explain_handed_down(self, source: "Explainer", focus: Focus) -> Explanation:
@@ -177,9 +180,7 @@ class Explainer(Notation):
         parameter = self.parameter(focus)
         return f"{plain_name(parameter.name)}{[each + 1 for each in parameter.index]}"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         """The weights around the one in focus, or anything of their shape."""
         name = self.parameter(focus).name
         grid, start = array_grid(arrays[name], f"{plain_name(name)}. {title}"), self._start_of(name)
@@ -188,8 +189,11 @@ class Explainer(Notation):
             grid,
             current=divmod((focus.source or 0) - start, width),
             focus_at=lambda row, column: focus._replace(source=start + row * width + column),
-            is_editable=is_editable,
         )
+
+    def editable_grid(self, focus: Focus, title: str = "") -> Grid:
+        title = title or "The weights. Double-click one to type another."
+        return replace(self.weight_grid(focus, self.weights, title), is_editable=True)
 
     def gradient_grid(self, focus: Focus, title: str = "Every gradient of this layer") -> Grid:
         return self.weight_grid(focus, self.trace.gradients[self.id], title)
@@ -247,13 +251,13 @@ class Explainer(Notation):
         """The unrolled network has a row for each."""
         return (None,)
 
-    def values_shown(self, direction: int | None) -> Held:
+    def values_shown(self, direction: int | None) -> Shown:
         return self.label, self.trace.over_words(self.id)
 
-    def sums_shown(self, focus: Focus) -> Held:
+    def sums_shown(self, focus: Focus) -> Shown:
         return self.values_shown(self.direction_of(focus))
 
-    def gradients_shown(self, direction: int | None) -> Held:
+    def gradients_shown(self, direction: int | None) -> Shown:
         return f"∂L/∂{self.label}", self.trace.over_words(self.id, "upstream")
 
     def unit_weights(self, focus: Focus, arrays: Weights) -> Array | None:

@@ -10,7 +10,7 @@ from labapp.engine.layers import Basis, Dense
 from labapp.engine.plan import Plan, Stage
 from labapp.engine.shapes import Holds, Shape
 from labapp.project.parameters import ParameterRef, index_in
-from labapp.teaching.explainers.default import TYPE_ONE, BriefExplainer, Held
+from labapp.teaching.explainers.default import BriefExplainer, Shown
 from labapp.teaching.explainers.elementwise import EndsWithActivation
 from labapp.teaching.explainers.explanation import (
     DELTA,
@@ -98,10 +98,10 @@ class WeightedSums(EndsWithActivation):
     def fitted(self, focus: Focus) -> Focus:
         return focus if "b" in self.weights else focus._replace(source=focus.source or 0)
 
-    def sums_shown(self, focus: Focus) -> Held:
+    def sums_shown(self, focus: Focus) -> Shown:
         return f"a{superscript(self.r)}", self.trace.over_words(self.id, "a")
 
-    def gradients_shown(self, direction: int | None) -> Held:
+    def gradients_shown(self, direction: int | None) -> Shown:
         return "δ", self.trace.over_words(self.id, "delta")
 
     def unit_weights(self, focus: Focus, arrays: Weights) -> Array | None:
@@ -133,7 +133,7 @@ class DenseExplainer(WeightedSums):
             f"{words}.",
             [formula],
             [self.sum_line(focus, self.before.unit_names)],
-            self.weight_grid(focus, self.weights, TYPE_ONE, is_editable=True),
+            self.editable_grid(focus),
         )
 
     def explain_gradients(self, focus: Focus) -> Explanation:
@@ -177,9 +177,7 @@ class DenseExplainer(WeightedSums):
             return f"the bias of {unit}"
         return f"{self.before.unit_names[focus.source]} → {unit}"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         values, columns = arrays["W"], list(self.before.unit_names)
         inputs = len(columns)
         if "b" in arrays:
@@ -189,7 +187,7 @@ class DenseExplainer(WeightedSums):
             return Focus(self.id, row, column if column < inputs else None)
 
         at = (focus.unit, len(columns) - 1 if focus.source is None else focus.source)
-        return Grid(values, self.unit_names, columns, at, focus_at, title, is_editable, True)
+        return Grid(values, self.unit_names, columns, at, focus_at, title, is_tinted=True)
 
     def following(self, focus: Focus) -> Focus:
         own = self.places_of_ones

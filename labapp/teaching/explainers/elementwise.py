@@ -180,13 +180,11 @@ class BatchNormalisationExplainer(Elementwise):
         which = "shift" if focus.source is None else "scale"
         return f"the {which} of feature {self._feature(focus) + 1}"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         values, feature = np.column_stack([arrays["gamma"], arrays["beta"]]), self._feature(focus)
 
         def focus_at(row: int, column: int) -> Focus:
             return Focus(self.id, focus.unit - feature + row, self.weight_choices[column])
 
         rows, at = counting(len(values)), (feature, int(focus.source is None))
-        return Grid(values, rows, ["γ", "β"], at, focus_at, title, is_editable, is_tinted=True)
+        return Grid(values, rows, ["γ", "β"], at, focus_at, title, is_tinted=True)

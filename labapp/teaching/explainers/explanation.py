@@ -61,7 +61,7 @@ class Explanation:
     grid: Grid | None = None
 
 
-Kind = Literal[
+StepKind = Literal[
     "raw", "inputs", "weights", "sum", "value", "output", "loss",  # forward
     "delta", "gradients",  # backward
     "update", "batch",
@@ -72,7 +72,7 @@ Explain = Callable[[Focus], Explanation]
 
 
 class Step(NamedTuple):
-    kind: Kind
+    kind: StepKind
     layer_id: str | None  # None goes with whichever weight the student chose last
     label: str
     explain: Explain

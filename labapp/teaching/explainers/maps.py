@@ -18,10 +18,10 @@ from labapp.teaching.explainers.explanation import (
     Explanation,
     Focus,
     Grid,
-    Kind,
     Line,
     Piece,
     Step,
+    StepKind,
     Working,
     bracketed,
     equation,
@@ -46,7 +46,7 @@ class SlidingWindow(Explainer):
     """Each pixel of its output is made from one window on its padded input."""
 
     layer: Convolution | Pooling
-    window_step: Kind  # the step that works through one window
+    window_step: StepKind  # the step that works through one window
 
     @property
     def padding(self) -> int:
@@ -140,7 +140,7 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
             f"the products add up to one pixel. Drag on a map to slide it.{then}",
             self.layer.formulas()[:1],
             [self.sum_line(focus, PixelNames(shape, brief=True))],
-            self.weight_grid(focus, self.weights, "Double-click a weight to type another.", True),
+            self.editable_grid(focus, "Double-click a weight to type another."),
         )
 
     def explain_gradients(self, focus: Focus) -> Explanation:
@@ -178,9 +178,7 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
         where = "row {}, column {}, map {}".format(*within) if within else "its bias"
         return f"filter {filter}, {where}"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         """One filter on one map."""
         filter = self.pixel(focus)[2]
         W = arrays["W"][filter]
@@ -191,7 +189,7 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
 
         on_map = f" on map {channel + 1}" if W.shape[-1] > 1 else ""
         title, sides = f"Filter {filter + 1}{on_map}. {title}", counting(len(W))
-        return Grid(W[..., channel], sides, sides, (i, j), focus_at, title, is_editable, True)
+        return Grid(W[..., channel], sides, sides, (i, j), focus_at, title, is_tinted=True)
 
     @staticmethod
     def inputs_seen(stage: Stage, mask: Array) -> list[Array]:

@@ -9,16 +9,16 @@ import numpy as np
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers import Recurrent
 from labapp.project.parameters import ParameterRef
-from labapp.teaching.explainers.default import TYPE_ONE, Explainer, Held
+from labapp.teaching.explainers.default import Explainer, Shown
 from labapp.teaching.explainers.explanation import (
     NOW,
     Explain,
     Explanation,
     Focus,
     Grid,
-    Kind,
     Piece,
     Step,
+    StepKind,
     Working,
     equation,
     factor,
@@ -32,7 +32,7 @@ from labapp.teaching.explainers.unit_in_time import ARROWS, UnitInTime
 from labapp.teaching.trace import as_sentence
 
 AT_STATE = slope_of(f"h{NOW}")
-EachWord = list[tuple[Kind, str, Explain]]
+EachWord = list[tuple[StepKind, str, Explain]]
 
 
 class RecurrentExplainer(Explainer):
@@ -107,7 +107,7 @@ class RecurrentExplainer(Explainer):
                 equation(f"U{of} h{here.before}", from_state, U @ h),
                 equation(f"a{of}{NOW}", terms, here.now("a")[here.row]),
             ],
-            self.weight_grid(focus, self.weights, TYPE_ONE, is_editable=True),
+            self.editable_grid(focus),
         )
 
     def sum_of(self, here: UnitInTime, of: str, from_word: float, from_state: float) -> Working:
@@ -222,9 +222,7 @@ class RecurrentExplainer(Explainer):
         starts = {"W": f"x {column + 1} →", "U": f"h {column + 1} →", "b": "the bias of"}
         return f"{starts.get(name, 'the second bias of')} {unit}"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         """W, U and the biases side by side, for one gate in one direction."""
         here, units = self.at(focus), self.layer.units
         inputs, labels = list(range(here.features)), counting(here.features, "W: x")
@@ -244,7 +242,7 @@ class RecurrentExplainer(Explainer):
         if len(self.gate_letters) > 1 or self.layer.bidirectional:
             title = f"{here.gate_name.capitalize()}{here.arrow}. {title}"
         at = (here.unit, columns.index(here.column))
-        return Grid(values, counting(units, "unit"), labels, at, focus_at, title, is_editable, True)
+        return Grid(values, counting(units, "unit"), labels, at, focus_at, title, is_tinted=True)
 
     def figures(self, focus: Focus) -> dict[str, float]:
         here = self.at(focus)
@@ -265,12 +263,12 @@ class RecurrentExplainer(Explainer):
     def direction_of(self, focus: Focus) -> int:
         return focus.unit // self.layer.units
 
-    def values_shown(self, direction: int | None) -> Held:
+    def values_shown(self, direction: int | None) -> Shown:
         if direction is None:
             return super().values_shown(None)
         return "h", self.trace.recorded[self.id]["hidden"][0, :, direction]
 
-    def gradients_shown(self, direction: int | None) -> Held:
+    def gradients_shown(self, direction: int | None) -> Shown:
         if direction is None:
             return super().gradients_shown(None)
         return "∂L/∂h", self.trace.recorded[self.id]["hidden_gradient"][0, :, direction]

@@ -6,7 +6,7 @@ import numpy as np
 
 from labapp.engine.arrays import Weights
 from labapp.project.parameters import ParameterRef
-from labapp.teaching.explainers.default import BriefExplainer, Explainer, Held
+from labapp.teaching.explainers.default import BriefExplainer, Explainer, Shown
 from labapp.teaching.explainers.explanation import (
     NOW,
     Explanation,
@@ -53,7 +53,7 @@ class OneHotExplainer(BriefExplainer):
     def first_focus(self) -> Focus:
         return Focus(self.id, 0)
 
-    def values_shown(self, direction: int | None) -> Held:
+    def values_shown(self, direction: int | None) -> Shown:
         return self.label, self.trace.positions
 
 
@@ -90,7 +90,7 @@ class EmbeddingExplainer(Explainer):
             + (" Its shape picks another row, and the two are added." if shape else ""),
             [rf"x_j{NOW} = W_{{\mathrm{{word}},\,j}}{shape}"],
             [equation(self.symbol(str(j + 1)), terms, self.value()[j])],
-            self.weight_grid(focus, self.weights, title, is_editable=True),
+            self.editable_grid(focus, title),
         )
 
     def explain_gradients(self, focus: Focus) -> Explanation:
@@ -125,9 +125,7 @@ class EmbeddingExplainer(Explainer):
     def parameter_in_words(self, focus: Focus) -> str:
         return f"number {focus.unit + 1} of “{self.trace.entries[focus.source or 0]}”"
 
-    def weight_grid(
-        self, focus: Focus, arrays: Weights, title: str, is_editable: bool = False
-    ) -> Grid:
+    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         used = self.trace.entries_used(focus.source)
 
         def focus_at(row: int, column: int) -> Focus:
@@ -135,7 +133,7 @@ class EmbeddingExplainer(Explainer):
 
         rows, columns = [self.trace.entries[row] for row in used], counting(self.stage.shape[-1])
         at = (used.index(focus.source or 0), focus.unit)
-        return Grid(arrays["W"][used], rows, columns, at, focus_at, title, is_editable, True)
+        return Grid(arrays["W"][used], rows, columns, at, focus_at, title, is_tinted=True)
 
     def fitted(self, focus: Focus) -> Focus:
         return focus._replace(source=focus.source or self._rows[0])

@@ -37,9 +37,7 @@ class InsidePage(Page):
         left = splitter((self.example, 330), (self.pane, 240), vertical=True)
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
         workspace = column(
-            self.bar,
-            parts := splitter((left, 290), (middle, 560), (self.working, 480)),
-            grow=parts,
+            self.bar, parts := splitter((left, 290), (middle, 560), (self.working, 480)), grow=parts
         )
         self._problem = label(style="muted")
         self._stack = QStackedLayout(self)

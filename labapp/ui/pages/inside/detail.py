@@ -56,13 +56,7 @@ class DetailPanel(Panel):
         self.hold(
             column(
                 row(self.title, self.kernel, self.off, self.frozen, grow=self.title),
-                row(
-                    self.symbol,
-                    self.value,
-                    self.slider,
-                    self.check,
-                    grow=self.slider,
-                ),
+                row(self.symbol, self.value, self.slider, self.check, grow=self.slider),
                 row(self.figures, self.activation, grow=self.figures),
                 self.checked,
                 gap=5,

@@ -6,18 +6,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.engine.graph import INPUT
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    draw_box,
-    draw_text,
-    pen,
-)
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.inside.map_drawing import (
-    Target,
-    as_maps,
-    draw_numbers,
-)
+from labapp.ui.pages.inside.map_drawing import Target, as_maps, draw_numbers
 from labapp.ui.pages.inside.stepper import Stepper
 
 STRIP = 58  # its height
@@ -33,12 +24,7 @@ def draw_strip(painter: QPainter, room: float, stepper: Stepper) -> list[Target]
     ]
     width = min(room / len(stages), 76)
     for place, stage in enumerate(stages):
-        box = QRectF(
-            (room - width * len(stages)) / 2 + place * width + 1,
-            1,
-            width - 2,
-            STRIP - 2,
-        )
+        box = QRectF((room - width * len(stages)) / 2 + place * width + 1, 1, width - 2, STRIP - 2)
         _, values, is_gradient, is_reached, is_in_play = stepper.held(stage.id)
         tone = colours.held_out if is_gradient else colours.accent
         draw_box(

@@ -16,13 +16,7 @@ from labapp.project.parameters import index_in
 from labapp.teaching.explainers.explanation import Focus
 from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    draw_scale,
-    draw_text,
-    limit_of,
-    pen,
-)
+from labapp.ui.drawing.painting import CENTRE, draw_scale, draw_text, limit_of, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip
 from labapp.ui.pages.inside.map_drawing import (
@@ -87,14 +81,14 @@ class LitMaps(QWidget):
             self._stop()
         else:
             self._timer.start()
-            self._choose(unit=self.focus.unit % self._shape[-1])
+            self._choose_unit(self.focus.unit % self._shape[-1])
 
     def _slide_on(self) -> None:
         height, width, channels = self._shape
         pixels = math.ceil(height * width * SLIDE_MS / 1000 / SLIDE_SECONDS)
         unit = self.focus.unit + pixels * channels
         if unit < height * width * channels:
-            self._choose(unit=unit)
+            self._choose_unit(unit)
         else:
             self._stop()
 
@@ -103,8 +97,12 @@ class LitMaps(QWidget):
         self.slide.setChecked(False)
         self.update()
 
-    def _choose(self, **changes: int) -> None:
-        self.stepper.choose(self.focus._replace(**changes), stay=True)  # type: ignore[arg-type]
+    def _choose_unit(self, unit: int) -> None:
+        units = self.stepper.trace.value(self.focus.layer_id).size
+        self.stepper.choose(self.focus._replace(unit=unit % units), stay=True)
+
+    def _choose_source(self, source: int) -> None:
+        self.stepper.choose(self.focus._replace(source=source), stay=True)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -120,7 +118,7 @@ class LitMaps(QWidget):
                     room.adjusted(0, room.height() - below, 0, 0),
                     sliding,
                     self.focus,
-                    lambda source: self._choose(source=source),
+                    self._choose_source,
                 )
                 room.setHeight(room.height() - below - 4)
             self._draw_layer(painter, room, shows_weights=not sums)
@@ -186,13 +184,7 @@ class LitMaps(QWidget):
         output = trace.at_word(held.values)
         if id == INPUT:
             self._draw_side(
-                painter,
-                room,
-                "The input",
-                output,
-                focus.unit,
-                lambda unit: self._choose(unit=unit),
-                is_picture=True,
+                painter, room, "The input", output, focus.unit, self._choose_unit, is_picture=True
             )
             return
         is_gradient = self.stepper.step.kind == "gradients"
@@ -206,10 +198,10 @@ class LitMaps(QWidget):
         )
         source, window, padded = here.before.drawn_as, None, ""
         arriving = source.value()
-        index = focus.unit if arriving.size == output.size else None
-        pick: Callable[[int], None] = lambda n: self._choose(unit=n % output.size)  # noqa: E731
+        index = focus.unit if here.keeps_pixels and arriving.size == output.size else None
+        pick: Callable[[int], None] = self._choose_unit
         if here.weighs_inputs:
-            index, pick = focus.source, lambda n: self._choose(source=n)
+            index, pick = focus.source, self._choose_source
         elif sliding := self.sliding:
             arriving, window = sliding.padded_input, sliding.window(focus)
             corner = (window.top, window.left, sliding.input_map(focus))
@@ -217,20 +209,11 @@ class LitMaps(QWidget):
             pick = partial(self._centre_window, sliding, arriving.shape)
             padded = ", padded" if sliding.padding else ""
         start = self._draw_side(
-            painter,
-            left,
-            source.name + padded,
-            arriving,
-            index,
-            pick,
-            window,
-            source.id == INPUT,
+            painter, left, source.name + padded, arriving, index, pick, window, source.id == INPUT
         )
         if self._timer.isActive():  # the map is written as the window goes
             output = np.where(np.arange(output.size).reshape(output.shape) <= focus.unit, output, 0)
-        end = self._draw_side(
-            painter, right, held.symbol, output, focus.unit, lambda unit: self._choose(unit=unit)
-        )
+        end = self._draw_side(painter, right, held.symbol, output, focus.unit, self._choose_unit)
         if weights is not None:
             self._draw_side(
                 painter,
@@ -238,7 +221,7 @@ class LitMaps(QWidget):
                 "∂L/∂W" if is_gradient else "W",
                 weights,
                 focus.source,
-                lambda n: self._choose(source=n),
+                self._choose_source,
             )
         elif start and end:
             painter.setPen(pen(look.colours.accent, 1, dashed=True))

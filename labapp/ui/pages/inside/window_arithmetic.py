@@ -8,18 +8,10 @@ from PySide6.QtGui import QPainter
 from labapp.project.parameters import index_in
 from labapp.teaching.explainers.explanation import Focus
 from labapp.teaching.explainers.maps import SlidingWindow, Window
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    draw_text,
-)
+from labapp.ui.drawing.painting import CENTRE, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.pages.inside.map_drawing import (
-    TITLE,
-    Target,
-    draw_numbers,
-    outline,
-)
+from labapp.ui.pages.inside.map_drawing import TITLE, Target, draw_numbers, outline
 
 
 def draw_arithmetic(
