@@ -149,12 +149,12 @@ def test_arrows_choose_a_unit_and_a_weight(student, sample):
         for keys in ("Up", "Shift+Up", "Down"):
             student.press(keys)
     stepper.go_to(next(n for n, s in enumerate(stepper.steps) if s.kind in ("gradients", "update")))
-    before = stepper.parameter
+    before = stepper.weight_focus
     student.press("Down")
-    after = stepper.parameter
+    after = stepper.weight_focus
     student.press("Shift+Down")
     assert after.unit != before.unit
-    assert stepper.parameter != after
+    assert stepper.weight_focus != after
 
 
 def test_a_column_gets_its_role_and_a_plot_fills_the_page_by_keys(student):
