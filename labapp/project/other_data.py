@@ -14,7 +14,7 @@ def is_only_signed(work: Work, start: Work) -> bool:
         work.project.changed(seed=start.project.seed) == start.project
         and work.dataset.source is start.dataset.source
         and work.journal.changed(student="") == Journal()
-        and not (work.newest and (work.newest.step or work.newest.by_hand))
+        and (work.newest is None or work.newest.is_fresh)
         and not (work.runs.runs or work.runs.sweeps)
     )
 

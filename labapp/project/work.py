@@ -87,6 +87,11 @@ class Work:
         """Whether the run has ended at the chosen checkpoint."""
         return self.checkpoint is not None and self.checkpoint.is_over(self.project.training)
 
+    @property
+    def version(self) -> tuple[object, ...]:
+        """It stays equal for as long as there is nothing new to save."""
+        return self.newest, self.dataset, self.project, self.looks, self.journal, self.runs.revision
+
     def reset(self) -> "Work":
         plan = self.plan
         fresh = Checkpoint(initial_weights(plan, self.project.seed)) if plan else None

@@ -95,7 +95,7 @@ def test_a_fix_that_does_harm_is_owned_up_to_and_undone_with_its_weights(
             return Verdict(None, "Well.", (), is_sound=True)
         return Verdict("overfitting", "Ill.", (), harmful)
 
-    monkeypatch.setattr("labapp.teaching.coach.judge", poor_advice)
+    monkeypatch.setattr("labapp.ui.running.coaching.judge", poor_advice)
     status = student.window.status
     student.train()
     wait_for(student, "Ill.")

@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QTextBrowser
 
 from labapp.cli.main import main
 from labapp.data.samples import SAMPLES
+from labapp.ui.shell.about import show_about
 from labapp.ui.shell.shortcut import desktop_entry, mac_application
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
 
 
 def test_about_credits_every_sample_and_library(student):
-    student.window.show_about()
+    show_about(student.window)
     box = student.window.findChildren(QTextBrowser)[-1]
     libraries = [re.match(r"\w+", each)[0] for each in PROJECT["project"]["dependencies"]]
     for words in [*libraries, *(sample.credit for sample in SAMPLES.values()), "Inter"]:

@@ -12,7 +12,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, run_with_progress
 
 SECONDS, MOST_SECONDS = 10, 120
-SHARE = 0.02  # of the time may go on autosaving, so a large project is written less often
+SHARE = 0.02  # the most time to spend on autosaving, so a large project is written less often
 
 
 class Autosave(QObject):
@@ -93,5 +93,5 @@ class Autosave(QObject):
         if failure:
             self._asked = None
             if not self._has_warned:
-                self.document.noticed.emit(f"Autosave failed, so save often. {failure}", True)
+                self.document.warn(f"Autosave failed, so save often. {failure}")
         self._has_warned = bool(failure)

@@ -35,16 +35,14 @@ class Unsaved(NamedTuple):
 
     @property
     def basis(self) -> object:
-        """What a draft writes only once."""
+        """What a draft writes only once. If this changes, a new draft is needed."""
         data = id(self.work.dataset.source), self.work.project.data.sample
         return *data, self.path, self.fingerprint, self.title
 
     @property
     def state(self) -> object:
         """Equal for as long as there is nothing new to write."""
-        work = self.work
-        parts = work.newest, work.dataset, work.project, work.looks, work.journal
-        return *parts, work.runs.revision, self.path, self.fingerprint
+        return self.work.version, self.path, self.fingerprint
 
 
 class About(NamedTuple):
@@ -142,12 +140,12 @@ class Drafts:
     def __init__(self) -> None:
         self._held: dict[str, Draft] = {}
         self._outdated: list[Draft] = []
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._is_closed = False
 
     def match(self, wanted: dict[str, Unsaved]) -> None:
         """No old copy is deleted until every new one is on the disk."""
-        with self._turn:
+        with self._lock:
             if self._is_closed:
                 return
             for part, unsaved in wanted.items():
@@ -171,6 +169,6 @@ class Drafts:
         self._outdated += [old] if old else []
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self.match({})
             self._is_closed = True

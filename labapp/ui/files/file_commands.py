@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
@@ -62,14 +61,6 @@ def why_not_saved(error: Exception) -> str:
     return f"Something went wrong in Layer Lab ({error!r})."
 
 
-class _Arrival(NamedTuple):
-    """Data on its way into the window."""
-
-    read: Reader
-    path: Path | None  # None for pasted cells
-    keeps_network: bool
-
-
 class FileCommands(QObject):
     data_opened = Signal()
     network_kept = Signal()  # on other data
@@ -123,18 +114,14 @@ class FileCommands(QObject):
                 self._remember(path)
 
     def open_data(self, path: Path, keeps_network: bool = False) -> None:
-        self._read(_Arrival(partial(read_source, path), path, keeps_network))
+        self._read(partial(read_source, path), path, keeps_network)
 
     def paste_table(self, keeps_network: bool = False) -> None:
         text = QGuiApplication.clipboard().text()
         if text.strip():
-            self._read(
-                _Arrival(lambda options, _: read_text(text, PASTED, options), None, keeps_network)
-            )
+            self._read(lambda options, _: read_text(text, PASTED, options), None, keeps_network)
         else:
-            self.document.noticed.emit(
-                "Copy some cells in a spreadsheet first, with their headings.", False
-            )
+            self.document.tell("Copy some cells in a spreadsheet first, with their headings.")
 
     def open_sample(self, name: str, keeps_network: bool = False) -> None:
         seed = self.document.project.seed
@@ -153,21 +140,29 @@ class FileCommands(QObject):
             self._readers[work.dataset.source] = read
             self.document.replace("Read the data again", work)
 
-    def _read(self, arrival: _Arrival) -> None:
-        seed, path = self.document.project.seed, arrival.path
+    def _read(self, read: Reader, path: Path | None, keeps_network: bool) -> None:
+        """`path` is None for pasted cells."""
+        seed = self.document.project.seed
 
         def start() -> Work:
-            source = arrival.read(ReadOptions(), report_progress)
+            source = read(ReadOptions(), report_progress)
             return Work.start(source, proposed(source), seed=seed)
 
+        def take(work: Work) -> None:
+            self._readers[work.dataset.source] = read
+            with explaining_errors(self._window):
+                if self._start_project(work, keeps_network, is_unsaved=path is None):
+                    if path:
+                        self._remember(path)
+                    if not keeps_network:
+                        self.data_opened.emit()
+
         def read_another_way() -> None:
-            if work := self._preview(arrival.read):
-                self._take(work, arrival)
+            if work := self._preview(read):
+                take(work)
 
         try:
-            self._take(
-                run_with_progress(f"Reading {path.name if path else PASTED}…", start), arrival
-            )
+            take(run_with_progress(f"Reading {path.name if path else PASTED}…", start))
         except LabError as error:
             box = message_box(self._window, str(error))
             box.addButton(Answer.Ok)
@@ -185,15 +180,6 @@ class FileCommands(QObject):
         work = dialog.work if dialog.exec() else None
         dialog.deleteLater()
         return work
-
-    def _take(self, work: Work, arrival: _Arrival) -> None:
-        self._readers[work.dataset.source] = arrival.read
-        with explaining_errors(self._window):
-            if self._start_project(work, arrival.keeps_network, is_unsaved=arrival.path is None):
-                if arrival.path:
-                    self._remember(arrival.path)
-                if not arrival.keeps_network:
-                    self.data_opened.emit()
 
     def _start_project(self, work: Work, keeps_network: bool, is_unsaved: bool = False) -> bool:
         """Every way of opening other data ends here. Returns whether it was opened."""
@@ -224,14 +210,10 @@ class FileCommands(QObject):
     def save(self) -> bool:
         return self.save_to(self.document.path) if self.document.path else self.save_as()
 
-    def save_as(self) -> bool:
-        path = self.document.path
-        return self._save_under(path.stem if path else self.document.work.dataset.name)
-
-    def _save_under(self, name: str) -> bool:
-        path = ask_where_to_save(
-            self._window, "Save project", name, {lab_file.SUFFIX: "Layer Lab project"}
-        )
+    def save_as(self, name: str = "", title: str = "Save project") -> bool:
+        old = self.document.path
+        name = name or (old.stem if old else self.document.work.dataset.name)
+        path = ask_where_to_save(self._window, title, name, {lab_file.SUFFIX: "Layer Lab project"})
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
@@ -243,7 +225,7 @@ class FileCommands(QObject):
             if self._was_changed_elsewhere(path):
                 answer = self._ask_about_change(path)
                 if answer != Answer.Discard:
-                    return answer == Answer.Save and self._save_under(f"{path.stem} copy")
+                    return answer == Answer.Save and self.save_as(f"{path.stem} copy")
             work = document.whole_work()
             run_with_progress(
                 f"Saving {path.name}…", lambda: lab_file.save(work, path), can_cancel=False
@@ -255,7 +237,7 @@ class FileCommands(QObject):
         document.fingerprints[path] = fingerprint(path)
         document.mark_saved(work, path)
         self._remember(path)
-        document.noticed.emit(f"Saved {path.name}.", False)
+        document.tell(f"Saved {path.name}.")
         return True
 
     def _was_changed_elsewhere(self, path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Asking for a file, starting in the folder that was used last, and what to do about one."""
+"""Questions, and file dialogs that start in the folder that was used last."""
 
 from pathlib import Path
 

@@ -12,12 +12,10 @@ from labapp.errors import LabError
 
 
 def own_folders(name: str) -> list[Path]:
-    """In the user's data folder; then, as classroom computers may lock that, in the temporary one."""
-    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    temporary = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.TempLocation)
-    user = zlib.crc32(
-        os.fsencode(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.HomeLocation))
-    )
+    """One in the user's data folder, and a temporary one for computers that lock the first."""
+    place, kinds = QStandardPaths.writableLocation, QStandardPaths.StandardLocation
+    data, temporary = place(kinds.AppLocalDataLocation), place(kinds.TempLocation)
+    user = zlib.crc32(os.fsencode(place(kinds.HomeLocation)))
     folders = [Path(data, name), Path(temporary, f"layer-lab-{user:08x}-{name}")]
     return [folder for folder in folders if not _is_someone_elses(folder)]
 

@@ -54,6 +54,6 @@ def ask_and_save_picture(
     if path := ask_where_to_save(parent, "Save picture", name, kinds):
         try:
             save(path)
-            document.noticed.emit(f"Saved {path.name}.", False)
+            document.tell(f"Saved {path.name}.")
         except LabError as error:
-            document.noticed.emit(str(error), True)
+            document.warn(str(error))

@@ -23,7 +23,7 @@ def offer_recovery(
 ) -> None:
     waiting = abandoned_drafts()
     if was_asked_for and not waiting:
-        files.document.noticed.emit("There is no unsaved work to recover.", False)
+        files.document.tell("There is no unsaved work to recover.")
     while waiting:
         draft = waiting.pop(0)
         answer = _ask(window, draft, len(waiting))
@@ -63,7 +63,7 @@ def _recover(window: QWidget, files: FileCommands, autosave: Autosave, draft: Dr
     autosave.take_over(draft, Unsaved(work, path, fingerprint))
     if notice:
         message_box(window, notice).exec()
-    files.document.noticed.emit(f"Recovered “{title}”. It is not saved yet.", False)
+    files.document.tell(f"Recovered “{title}”. It is not saved yet.")
     return True
 
 

@@ -1,7 +1,5 @@
 """File › Mark hand-ins."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from labapp.background import report_progress
@@ -18,9 +16,7 @@ OWN = "A lesson file of my own…"
 
 def mark_hand_ins(window: QWidget, document: Document) -> None:
     with explaining_errors(window):
-        paths: dict[str, Path] = {
-            read_lesson(path).script.title: path for path in shipped_lessons()
-        }
+        paths = {read_lesson(path).script.title: path for path in shipped_lessons()}
         title, chosen = QInputDialog.getItem(
             window, "Mark hand-ins", "Which lesson?", [*paths, OWN], editable=False
         )
@@ -34,4 +30,4 @@ def mark_hand_ins(window: QWidget, document: Document) -> None:
             )
             if out := ask_where_to_save_csv(window, "Save the marks", "marks", document):
                 write_text(out, marks)
-                document.noticed.emit(f"Saved {out.name}.", False)
+                document.tell(f"Saved {out.name}.")

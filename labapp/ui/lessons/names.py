@@ -1,10 +1,11 @@
 """Asks who is at the computer, and whose a piece of work is."""
 
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from labapp.background import Cancelled
-from labapp.ui.widgets.parts import STRETCH, button, column, label, message_box, row
+from labapp.ui.files.file_dialogs import Answer, ask_which
+from labapp.ui.widgets.parts import STRETCH, button, column, label, row
 
 
 class NameField(QLineEdit):
@@ -35,12 +36,8 @@ class NameDialog(QDialog):
         self.ok.setDefault(True)
         self.ok.setEnabled(False)
         self.field.textChanged.connect(lambda: self.ok.setEnabled(bool(self.field.name)))
-        layout = column(
-            label(reason, wrap=True),
-            self.field,
-            self.is_mine,
-            row(STRETCH, button("Cancel", self.reject), self.ok),
-        )
+        buttons = row(STRETCH, button("Cancel", self.reject), self.ok)
+        layout = column(label(reason, wrap=True), self.field, self.is_mine, buttons)
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
         self.setMinimumWidth(380)
@@ -57,11 +54,7 @@ class NameDialog(QDialog):
 
 def agrees(parent: QWidget, question: str, yes: str, no: str) -> bool:
     """`no` is the default button, so it must be the answer that loses no work."""
-    box, answer = message_box(parent, question), QMessageBox.StandardButton
-    box.setStandardButtons(answer.Yes | answer.No | answer.Cancel)
-    box.button(answer.Yes).setText(yes)
-    box.button(answer.No).setText(no)
-    box.setDefaultButton(answer.No)
-    if (given := box.exec()) == answer.Cancel:
+    choices = {Answer.No: no, Answer.Yes: yes, Answer.Cancel: "Cancel"}
+    if (answer := ask_which(parent, question, "", choices)) == Answer.Cancel:
         raise Cancelled
-    return given == answer.Yes
+    return answer == Answer.Yes

@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QWidget
 
-from labapp.project import lab_file
 from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
 from labapp.ui.files.file_commands import FileCommands, explaining_errors
-from labapp.ui.files.file_dialogs import ask_what_to_open, ask_where_to_save
+from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.lessons.names import NameField
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.lessons.seat import Seat
@@ -51,38 +50,22 @@ class LessonPanel(Panel):
         self.student.textChanged.connect(self._list_lessons)
         self.student.editingFinished.connect(self._take_name)
         self.owner, self.change_name = Line("strong"), button("", seat.ask_who, "small")
-        self._signature = Panel("section").hold(
-            row(self.owner, self.change_name, grow=self.owner), 0, 0
-        )
+        self._signature = _section(row(self.owner, self.change_name, grow=self.owner))
         self.question = label(style="strong", wrap=True)
         self.same_student = button("Yes, go on", seat.confirm)
         self.other_student = button("No, I am someone else…", seat.ask_who)
-        self._who = Panel("section").hold(
-            column(self.question, self.same_student, self.other_student, STRETCH), 0, 0
-        )
+        self._who = _section(column(self.question, self.same_student, self.other_student, STRETCH))
         self._entries = scrolling(column())
-        self._library = Panel("section").hold(
-            column(self.student, self._entries, button("Open a lesson file…", self.ask_and_open)),
-            0,
-            0,
-        )
+        open_file = button("Open a lesson file…", self.ask_and_open)
+        self._library = _section(column(self.student, self._entries, open_file))
         self.summary = label(wrap=True)
-        hand_in, leave = (
+        next_steps = (
             button("Save as a hand-in…", self._hand_in),
+            button("Write a report…", self._write_report),
+            button("‹ Back to the steps", self._show_steps),
             button("Back to the lessons", tutor.leave, "primary"),
         )
-        self._end = Panel("section").hold(
-            column(
-                self.summary,
-                hand_in,
-                button("Write a report…", self._write_report),
-                button("‹ Back to the steps", self._show_steps),
-                leave,
-                STRETCH,
-            ),
-            0,
-            0,
-        )
+        self._end = _section(column(self.summary, *next_steps, STRETCH))
         self._stack = QStackedWidget()
         for part in (self._library, self._who, self.card, self._end):
             self._stack.addWidget(part)
@@ -129,7 +112,7 @@ class LessonPanel(Panel):
             worded_button(
                 f"{number}. {each.script.title}",
                 partial(self.begin, each),
-                _standing(each, self.student.name),
+                _progress_text(each, self.student.name),
             )
             for number, each in enumerate(self.lessons, 1)
         ]
@@ -160,21 +143,14 @@ class LessonPanel(Panel):
             return
         # The name is in the file's name, so that hand-ins in one folder do not replace each other.
         words = re.findall(r'[^\s.<>:"/\\|?*]+', f"{self.seat.name} - {self.title.text()}")
-        kinds = {lab_file.SUFFIX: "Layer Lab project"}
-        if path := ask_where_to_save(self._window, "Save a hand-in", " ".join(words), kinds):
-            self._files.save_to(path)
+        self._files.save_as(" ".join(words), "Save a hand-in")
 
     def _write_report(self) -> None:
         if self.seat.has_name():
             self.report_wanted.emit()
 
     def _finish(self) -> None:
-        assert self.tutor.lesson is not None
-        left = [
-            str(index + 1)
-            for index in range(len(self.tutor.lesson.steps))
-            if not self.tutor.is_done(index)
-        ]
+        left = [str(index + 1) for index, is_done in enumerate(self.tutor.done) if not is_done]
         self.summary.setText(
             f"Still to do: step {', '.join(left)}." if left else "You have done every step."
         )
@@ -183,7 +159,11 @@ class LessonPanel(Panel):
         self._sync()
 
 
-def _standing(lesson: Lesson, student: str) -> str:
+def _section(layout: QLayout) -> Panel:
+    return Panel("section").hold(layout, 0, 0)
+
+
+def _progress_text(lesson: Lesson, student: str) -> str:
     done, steps = KeptProgress.of(lesson, student).steps_done, len(lesson.steps)
     if done is None:
         return lesson.script.summary

@@ -87,19 +87,11 @@ class Pointer(QWidget):
     def _field(self, setting: Setting) -> QWidget | None:
         if setting.layer_id not in ("", self._document.layer_id):
             return None
-        forms = (
-            form
-            for form in self._pages.page.findChildren(Form)
-            if type(form.settings) is type(setting.owner)
-        )
-        return next(
-            (
-                form.fields[setting.name]
-                for form in forms
-                if setting.name in form.fields and form.isVisible()
-            ),
-            None,
-        )
+        for form in self._pages.page.findChildren(Form):
+            is_its_form = type(form.settings) is type(setting.owner) and form.isVisible()
+            if is_its_form and setting.name in form.fields:
+                return form.fields[setting.name]
+        return None
 
     def target(self) -> tuple[QWidget, QRect] | None:
         """The first of the step's controls that is on screen and not yet chosen."""
@@ -141,16 +133,12 @@ class Pointer(QWidget):
             self.hide()
             return
         self._grey_out()
-        is_wanted = (
-            tutor.lesson
-            and not tutor.awaits_prediction
-            and not tutor.journal.entry(tutor.index).is_done
-        )
-        found = self.target() if is_wanted and not look.is_presenting else None
-        if found and found[0].visibleRegion().intersects(found[1]):
-            self.setGeometry(
-                found[1].translated(found[0].mapTo(self._window, QPoint())).adjusted(-4, -4, 4, 4)
-            )
+        is_to_do = tutor.lesson and not tutor.journal.entry(tutor.index).is_done
+        is_wanted = is_to_do and not (tutor.awaits_prediction or look.is_presenting)
+        widget, rect = (is_wanted and self.target()) or (None, QRect())
+        if widget and widget.visibleRegion().intersects(rect):
+            corner = widget.mapTo(self._window, QPoint())
+            self.setGeometry(rect.translated(corner).adjusted(-4, -4, 4, 4))
             self.show()
             self.raise_()
         else:

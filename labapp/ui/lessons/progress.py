@@ -23,7 +23,7 @@ def _folder() -> Path:
 
 
 class KeptProgress:
-    """Work with no name has a place of its own, under the empty name."""
+    """One student's file for one lesson. Work with no name is kept under the empty name."""
 
     def __init__(self, title: str, student: str) -> None:
         lesson = zlib.crc32(title.encode("utf-8", "replace"))
@@ -46,7 +46,7 @@ class KeptProgress:
             return None
         try:
             return run_with_progress("Opening the lesson…", lambda: lab_file.load(self.path))
-        except LabError:  # it must not keep anyone from starting, nor be written over
+        except LabError:  # rename the damaged file, and let the student start again
             with suppress(OSError):
                 self.path.replace(self.path.with_suffix(f".unreadable{lab_file.SUFFIX}"))
             return None

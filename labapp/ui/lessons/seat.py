@@ -10,7 +10,7 @@ from labapp.ui.lessons.names import NameDialog, agrees
 from labapp.ui.lessons.progress import KeptProgress, sort_shared_progress
 from labapp.ui.lessons.tutor import Tutor
 
-BREAK_MS = 10 * 60_000  # after so long with no work done, someone else may have sat down
+BREAK_MS = 10 * 60_000  # after this long without any work, the lab asks again who is there
 
 
 class Seat(QObject):
@@ -44,7 +44,7 @@ class Seat(QObject):
         if name != record.student and not is_taken:
             document.write(document.journal.changed(student=name))
             weights = document.work.newest
-            if not (weights and (weights.step or weights.by_hand)):  # a new seed would replace them
+            if weights is None or weights.is_fresh:  # a new seed replaces the weights
                 document.edit("Change seed", document.project.changed(seed=seed_of(name)))
         self.confirm()
 
@@ -132,7 +132,7 @@ class Seat(QObject):
         if self.tutor.lesson:
             self.document.write(self.document.journal.changed(student=self.name))
             if self.name:
-                self.document.noticed.emit(f"This lesson's work stays {self.name}'s.", False)
+                self.document.tell(f"This lesson's work stays {self.name}'s.")
             else:
                 with explaining_errors(self._window):
                     self._change_to(owner, is_mine=True)

@@ -43,42 +43,17 @@ class StepCard(QWidget):
         self.answer.setAccessibleName("Your answer")
         self.answer.setFixedHeight(76)
         self.answer.textChanged.connect(self._keep_answer)
-        self.hint_button, self.show_me = (
-            button("Hint", self._show_hint, "small"),
-            button(
-                "Show me",
-                tutor.show_me,
-                "small",
-                "The lab does this step. Your hand-in notes that.",
-            ),
-        )
-        self.back, self.next = (
-            button("‹ Back", partial(self._move, -1)),
-            button("Next ›", partial(self._move, 1)),
-        )
-        helps = row(self.hint_button, self.show_me, STRETCH, gap=5)
-        parts = (
-            self.title,
-            self.question,
-            self._choices,
-            self.text,
-            self._checks,
-            helps,
-            self.hint,
-            self.then,
-            self.ask,
-            self.answer,
-        )
-        self._area = scrolling(column(*parts, STRETCH, gap=8), 1, 0)
-        self.setLayout(
-            column(
-                self.progress,
-                self._area,
-                row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2),
-                gap=8,
-                grow=self._area,
-            )
-        )
+        self.hint_button = button("Hint", self._show_hint, "small")
+        help = "The lab does this step. Your hand-in notes that."
+        self.show_me = button("Show me", tutor.show_me, "small", help)
+        self.back = button("‹ Back", partial(self._move, -1))
+        self.next = button("Next ›", partial(self._move, 1))
+        task = self.title, self.question, self._choices, self.text, self._checks
+        helps = row(self.hint_button, self.show_me, STRETCH, gap=5), self.hint
+        ending = self.then, self.ask, self.answer
+        self._area = scrolling(column(*task, *helps, *ending, STRETCH, gap=8), 1, 0)
+        footer = row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2)
+        self.setLayout(column(self.progress, self._area, footer, gap=8, grow=self._area))
         self._has_hint = False
         tutor.moved.connect(self._arrive)
         tutor.changed.connect(self._sync)
@@ -110,14 +85,10 @@ class StepCard(QWidget):
         step, entry, steps = tutor.step, tutor.journal.entry(tutor.index), len(tutor.lesson.steps)
         waits, is_done = tutor.awaits_prediction, tutor.is_done(tutor.index)
         self.progress.setMaximum(steps)
-        self.progress.setValue(sum(map(tutor.is_done, range(steps))))
-        said = (
-            ""
-            if entry.prediction is None
-            else f"\n\nYou said: *{step.choices[min(entry.prediction, len(step.choices) - 1)]}*"
-            if step.choices
-            else ""
-        )
+        self.progress.setValue(sum(tutor.done))
+        said = ""
+        if step.choices and entry.prediction is not None:
+            said = f"\n\nYou said: *{step.choices[min(entry.prediction, len(step.choices) - 1)]}*"
         self.question.show_text(step.predict and f"**Predict.** {self._filled(step.predict)}{said}")
         for choice in self.choices:
             choice.setVisible(waits)
@@ -144,18 +115,12 @@ class StepCard(QWidget):
 
     def _closing_words(self) -> str:
         step, prediction = self.tutor.step, self.tutor.journal.entry(self.tutor.index).prediction
-        verdict = ""
-        if step.correct is not None and prediction is not None:
-            verdict = (
-                "**You were right.** "
-                if prediction + 1 == step.correct
-                else f"**The answer: {step.choices[step.correct - 1]}.** "
-            )
-        return (
-            verdict + self._filled(step.then)
-            if verdict or step.then
-            else "**Done.**" * bool(step.check)
-        )
+        then = self._filled(step.then) if step.then else ""
+        if step.correct is None or prediction is None:
+            return then or "**Done.**" * bool(step.check)
+        if prediction + 1 == step.correct:
+            return f"**You were right.** {then}"
+        return f"**The answer: {step.choices[step.correct - 1]}.** {then}"
 
     def _filled(self, text: str) -> str:
         try:

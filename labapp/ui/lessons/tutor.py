@@ -1,5 +1,6 @@
 """Runs one lesson in the window: sets its project up, watches the checks, and remembers progress."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -68,6 +69,11 @@ class Tutor(QObject):
         return has_predicted and (entry.is_done or (not step.check and index <= self.index))
 
     @property
+    def done(self) -> list[bool]:
+        """For each step, whether it is done."""
+        return list(map(self.is_done, range(len(self.lesson.steps)))) if self.lesson else []
+
+    @property
     def has_work(self) -> bool:
         record = self.journal.record
         return bool(record.entries or record.step or record.notes or self.document.history.count())
@@ -78,7 +84,7 @@ class Tutor(QObject):
         return (record.lesson, identity(record.student)) == (lesson.script.title, identity(student))
 
     def begin(self, lesson: Lesson, student: str, afresh: bool = False) -> None:
-        """The student's own work waits, and comes back when the lesson is left."""
+        """The student's own work is set aside, and comes back when the lesson is left."""
         document = self.document
         start = run_with_progress(
             "Preparing the lesson…", lambda: lesson.starting_work(seed_of(student))
@@ -125,13 +131,10 @@ class Tutor(QObject):
         if self.lesson is None:
             return False
         kept = KeptProgress.of(self.lesson, self.journal.record.student)
-        done = sum(map(self.is_done, range(len(self.lesson.steps))))
         try:
-            kept.save(self.document.whole_work(), done)
+            kept.save(self.document.whole_work(), sum(self.done))
         except Exception:  # whatever the cause, the lesson goes on
-            self.document.noticed.emit(
-                "Your progress could not be kept. Use Save to keep it.", True
-            )
+            self.document.warn("Your progress could not be kept. Use Save to keep it.")
             return False
         return True
 
@@ -142,9 +145,8 @@ class Tutor(QObject):
         self.remember()
 
     def _arrive(self) -> None:
-        self.outcomes = (
-            [Outcome(sentence, False, "") for sentence in self.step.check] if self.lesson else []
-        )
+        checks = self.step.check if self.lesson else ()
+        self.outcomes = [Outcome(sentence, False, "") for sentence in checks]
         self.seen = None
         self.moved.emit()
         self.changed.emit()
@@ -162,37 +164,31 @@ class Tutor(QObject):
         self.shown.emit()
 
     def _show_on(self) -> None:
-        """Takes the next actions. Training is left to run in plain view, and the rest waits for it."""
-        document = self.document
+        """Takes Show me's next actions. While training runs, the rest of them wait."""
         while self._to_show and not self.runner.is_running:
             sentence, *rest = self._to_show
-            self._to_show = []
-            work = replace(document.work, example=document.example)
-            if sentence.casefold() == actions.TRAIN:
-                if work.checkpoint and work.checkpoint.is_over(work.project.training):
-                    self.runner.reset()
-                self.runner.train()
-            else:
-                try:
-                    done = run_with_progress("Showing you…", partial(actions.act, work, sentence))
-                except Cancelled:
-                    return
-                except LabError as error:
-                    document.noticed.emit(
-                        f"{error} Undo your last changes, or start the lesson again.", True
-                    )
-                    return
-                if (done.project, done.checkpoint, done.dataset) != (
-                    work.project,
-                    work.checkpoint,
-                    work.dataset,
-                ):
-                    document.replace(
-                        "Show me", replace(done, example=None), done.checkpoint is work.checkpoint
-                    )
-                if done.example:
-                    document.choose_example(done.example)
-            self._to_show = rest
+            self._to_show = []  # an action can send signals that call this again
+            try:
+                self._act(sentence)
+                self._to_show = rest
+            except LabError as error:
+                self.document.warn(f"{error} Undo your last changes, or start the lesson again.")
+            except Cancelled:
+                pass
+
+    def _act(self, sentence: str) -> None:
+        document, work = self.document, self.document.work_with_example()
+        if sentence.casefold() == actions.TRAIN:
+            if work.is_over:
+                self.runner.reset()
+            self.runner.train()
+            return
+        done = run_with_progress("Showing you…", partial(actions.act, work, sentence))
+        keeps_run = done.checkpoint is work.checkpoint
+        if not keeps_run or (done.project, done.dataset) != (work.project, work.dataset):
+            document.replace("Show me", replace(done, example=None), keeps_run)
+        if done.example:
+            document.choose_example(done.example)
 
     def _objection(self, work: Work) -> str | None:
         assert self.lesson is not None and self._start is not None
@@ -205,14 +201,11 @@ class Tutor(QObject):
             if not holds:
                 return f"This lesson locks {words}."
         if script.palette is not None:
-            had = [layer.title for layer in self.document.project.graph.layers.values()]
-            has = [layer.title for layer in work.project.graph.layers.values()]
-            if extra := [
-                title
-                for title in has
-                if title not in script.palette and has.count(title) > had.count(title)
-            ]:
-                return f"This lesson does not offer {extra[0]}."
+            had = Counter(layer.title for layer in self.document.project.graph.layers.values())
+            has = Counter(layer.title for layer in work.project.graph.layers.values())
+            for title in has - had:
+                if title not in script.palette:
+                    return f"This lesson does not offer {title}."
         return None
 
     def _check_soon(self) -> None:
@@ -223,7 +216,7 @@ class Tutor(QObject):
         lesson, start, index = self.lesson, self._start, self.index
         if lesson is None or start is None or self.document.is_training:
             return
-        work = replace(self.document.work, example=self.document.example)
+        work = self.document.work_with_example()
         wants_evidence = not self.journal.entry(index).is_done
 
         def judge() -> tuple[list[Outcome], bytes | None]:
@@ -231,10 +224,9 @@ class Tutor(QObject):
                 found = outcomes(lesson, index, start, work)
             except LabError as error:
                 return [Outcome(str(error), False, "")], None
-            passed = bool(found) and all(each.passed for each in found)
-            return found, lab_file.as_bytes(
-                work.as_evidence()
-            ) if passed and wants_evidence else None
+            if wants_evidence and found and all(each.passed for each in found):
+                return found, lab_file.as_bytes(work.as_evidence())
+            return found, None
 
         self._checking.ask(judge, partial(self._take, lesson, index, work))
 
@@ -255,6 +247,6 @@ class Tutor(QObject):
         """For a step's closing words: the project as it was when the step was done."""
         if self.seen is None:
             kept = self.journal.evidence.get(self.index)
-            now = replace(self.document.work, example=self.document.example)
+            now = self.document.work_with_example()
             self.seen = lab_file.from_bytes(kept, "This step's project") if kept else now
         return Measures(self.seen)

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -11,15 +10,14 @@ from labapp.data.dataset import Dataset
 from labapp.data.kinds import leaks
 from labapp.data.report import Finding
 from labapp.project.work import Work
+from labapp.teaching.coach import judge
+from labapp.teaching.coach.trial import Trial
+from labapp.teaching.coach.verdict import Steady, Verdict
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, main_window, row
 
-if TYPE_CHECKING:
-    from labapp.teaching.coach.trial import Trial
-    from labapp.teaching.coach.verdict import Steady, Verdict
-
-TRAINING_MS, RESTING_MS = 400, 100  # between looks
+TRAINING_MS, RESTING_MS = 400, 100  # between verdicts
 EVIDENCE_WIDTH = 560
 
 
@@ -29,7 +27,7 @@ class Coach(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.document = document
-        self._steady: Steady | None = None
+        self._steady = Steady()
         self._asked: Work | None = None
         self._judged = document.work
         self._leaks: tuple[Dataset, list[Finding]] | None = None
@@ -37,15 +35,15 @@ class Coach(QObject):
         self._has_harmed = False
         self._watcher = Watcher(self)
         document.edited.connect(self._follow_edit)
-        document.changed.connect(self._look_soon)
+        document.changed.connect(self._judge_soon)
         document.closing.connect(self._forget)
-        self._watcher.call_later(self._look, TRAINING_MS)  # the window opens first
+        self._watcher.call_later(self._judge, TRAINING_MS)  # the window opens first
 
     @property
-    def verdict(self) -> "Verdict | None":
+    def verdict(self) -> Verdict | None:
         is_current = _same_design(self._judged, self.document.work)
-        verdict = self._steady.verdict if self._steady and is_current else None
-        if verdict and self.document.objection:
+        verdict = self._steady.verdict if is_current else None
+        if verdict and self.document.is_in_lesson:
             # A lesson has faults on purpose. Report them only after training, and offer no fix.
             checkpoint = self.document.work.checkpoint
             return replace(verdict, fix=None) if checkpoint and checkpoint.step else None
@@ -60,8 +58,6 @@ class Coach(QObject):
         return found if dataset is self.document.work.dataset else []
 
     def apply_fix(self) -> None:
-        from labapp.teaching.coach.trial import Trial
-
         if (verdict := self.verdict) and (fix := verdict.fix):
             work = self.document.work
             if fix.restarts:
@@ -76,25 +72,22 @@ class Coach(QObject):
         self._watcher.stop()
 
     def _follow_edit(self) -> None:
-        self._watcher.call_later(self._look, 0)
+        self._watcher.call_later(self._judge, 0)
 
-    def _look_soon(self) -> None:
+    def _judge_soon(self) -> None:
         if self.document.work is not self._asked:
             delay = TRAINING_MS if self.document.is_training else RESTING_MS
-            self._watcher.call_later(self._look, delay)
+            self._watcher.call_later(self._judge, delay)
 
-    def _look(self) -> None:
+    def _judge(self) -> None:
         work, trial = self.document.work, self._trial
         self._asked = work
         self._watcher.ask(
-            lambda: (_judge(work, trial), leaks(work.dataset)),
-            lambda found: self._hear(work, *found),
+            lambda: ((trial and trial.setback(work)) or judge(work), leaks(work.dataset)),
+            lambda found: self._take_verdict(work, *found),
         )
 
-    def _hear(self, work: Work, verdict: "Verdict | None", found: list[Finding]) -> None:
-        from labapp.teaching.coach.verdict import Steady
-
-        self._steady = self._steady or Steady()
+    def _take_verdict(self, work: Work, verdict: Verdict | None, found: list[Finding]) -> None:
         if self.document.is_training and _same_design(self._judged, work):
             self._steady.hear(verdict, time.monotonic())
         else:
@@ -102,12 +95,6 @@ class Coach(QObject):
         self._judged, self._leaks = work, (work.dataset, found)
         self._has_harmed |= verdict is not None and verdict.fault == "worse"
         self.changed.emit()
-
-
-def _judge(work: Work, trial: "Trial | None") -> "Verdict | None":
-    from labapp.teaching.coach import judge  # not needed to open the window
-
-    return (trial and trial.setback(work)) or judge(work)
 
 
 def _same_design(then: Work, now: Work) -> bool:
@@ -122,10 +109,14 @@ def _same_design(then: Work, now: Work) -> bool:
     )
 
 
-class Evidence(Panel):
-    """It holds still while training goes on, so that it can be read."""
+def _gist(verdict: Verdict) -> object:
+    return verdict.fault, verdict.fix and verdict.fix.label
 
-    def __init__(self, coach: Coach, verdict: "Verdict", parent: QWidget) -> None:
+
+class Evidence(Panel):
+    """A popup. It does not change during training, so that it can be read."""
+
+    def __init__(self, coach: Coach, verdict: Verdict, parent: QWidget) -> None:
         super().__init__("popup")
         self.setParent(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -152,10 +143,7 @@ class Evidence(Panel):
 
     def _close_if_outdated(self) -> None:
         verdict = self._coach.verdict
-        if verdict is None or (verdict.fault, verdict.fix and verdict.fix.label) != (
-            self._verdict.fault,
-            self._verdict.fix and self._verdict.fix.label,
-        ):
+        if verdict is None or _gist(verdict) != _gist(self._verdict):
             self.close()
 
     def _apply_fix(self) -> None:

@@ -1,12 +1,9 @@
 """The slider that moves every view through the run's past."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
-from labapp.training.checkpoint import Checkpoint
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import Panel, label, row, tip
 
@@ -27,12 +24,12 @@ class RewindSlider(QSlider):
         document.changed.connect(self._sync)
         self._sync()
 
-    def move_by(self, checkpoints: int) -> None:
+    def move_by(self, places: int) -> None:
         self.document.run_ending.emit()
         work = self.document.work
         if work.checkpoint:
             kept = work.timeline.checkpoints
-            place = work.timeline.place_of(work.checkpoint.step) + checkpoints
+            place = work.timeline.place_of(work.checkpoint.step) + places
             self.document.rewind(kept[min(max(place, 0), len(kept) - 1)])
 
     def _act(self, number: int) -> None:
@@ -72,23 +69,16 @@ class RewindSlider(QSlider):
         work = self.document.work
         last = work.newest.step if work.newest else 0
         self.setEnabled(last > 0)
-        self.setToolTip(
-            tip(
-                "Go back through the run (Alt+Left, Alt+Right). Nothing is lost."
-                if last
-                else "Train first, and then you can go back through the run."
-            )
-        )
+        help = "Go back through the run (Alt+Left, Alt+Right). Nothing is lost."
+        why_not = "Train first, and then you can go back through the run."
+        self.setToolTip(tip(help if last else why_not))
         if not self.isSliderDown():
-            self.setValue(_position(work.checkpoint, last))
-
-
-def _position(checkpoint: Checkpoint | None, last_step: int) -> int:
-    return round(LENGTH * checkpoint.step / last_step) if checkpoint and last_step else 0
+            step = work.checkpoint.step if work.checkpoint else 0
+            self.setValue(round(LENGTH * step / max(last, 1)))
 
 
 class Rewind(QWidget):
-    """The slider with its name and its commands."""
+    """The slider with its label."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -97,15 +87,3 @@ class Rewind(QWidget):
         divider = Panel("rule")
         divider.setFixedSize(1, 22)
         self.setLayout(row(label("Rewind", "muted"), self.slider, divider, gap=12))
-        self.commands = []
-        for text, key, checkpoints in (
-            ("Re&wind a moment", "Alt+Left", -1),
-            ("&Forward a moment", "Alt+Right", 1),
-        ):
-            action = QAction(text, self)
-            action.setShortcut(key)
-            action.triggered.connect(partial(self._move, checkpoints))
-            self.commands.append(action)
-
-    def _move(self, checkpoints: int, _: bool = False) -> None:
-        self.slider.move_by(checkpoints)

@@ -16,8 +16,8 @@ from labapp.ui.state.jobs import Watcher, drawing_first
 
 FRAME_MS, LOOK_AGAIN_MS = 32, 4
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
-WATCHABLE_SECONDS = 10
-SMALL_STEP = 2e6  # multiplications in a batch. Larger ones leave the interpreter free enough.
+WATCHABLE_SECONDS = 10  # how long a whole run takes at the middle place
+SMALL_STEP = 2e6  # multiplications in a batch; in larger steps NumPy leaves the window time to draw
 
 
 class Runner(QObject):
@@ -92,7 +92,7 @@ class Runner(QObject):
 
     def set_pace(self, pace: int) -> None:
         self.pace = pace
-        self._instruct()
+        self._update_worker()
 
     def steps_per_second(self) -> float:
         """From one at the slider's left, through a ten-second run in its middle, to flat out."""
@@ -108,18 +108,14 @@ class Runner(QObject):
         return watchable**along if along <= 1 else watchable * 50 ** (along - 1)
 
     def seconds_left(self) -> float | None:
-        """At the speed kept up since the last change. None if the run is short or too young to tell."""
+        """From the speed since the last change. None if the run is short, or has only just begun."""
         since, progress = self._timed_from
-        spent, now = time.perf_counter() - since, self._progress()
+        spent, now = time.perf_counter() - since, self.document.work.epochs_done
         if not (self._worker and self._paced) or spent < 1 or now <= progress:
             return None
         left = (self.document.project.training.epochs - now) * spent / (now - progress)
         self._is_long = self._is_long or spent + left > 1.2 * WATCHABLE_SECONDS
         return max(left, 0) if self._is_long else None
-
-    def _progress(self) -> float:
-        work = self.document.work
-        return work.checkpoint.progress(len(work.dataset.split.train)) if work.checkpoint else 0
 
     def _start(
         self, steps: float = math.inf, until_epoch: float = math.inf, extra_epochs: int = 1
@@ -131,15 +127,16 @@ class Runner(QObject):
             return
         if document.work.would_branch:
             document.replace("Train from an earlier moment", document.work.branched())
-        if checkpoint.is_over(training) and not document.work.is_rewound:
+        if document.work.is_over and not document.work.is_rewound:
             longer = training.changed(epochs=checkpoint.epoch + extra_epochs)
             document.edit("Add epochs", document.project.changed(training=longer))
         self._paced = steps == until_epoch == math.inf
         self._plan, self._limits = document.work.plan, (steps, until_epoch)
         self._worker = worker = Worker(document.work.trainer, steps, until_epoch)
-        self._instruct()
+        self._update_worker()
         # A single step is waited for, so that quick presses of Step each take exactly one.
-        self._watcher.ask(lambda: _train(worker), self._tell, wait=0 if self._paced else 0.03)
+        wait = 0 if self._paced else 0.03
+        self._watcher.ask(worker.run, wait=wait, failed=document.warn)
         if self._worker is worker:
             document.is_training = True
             self.changed.emit()
@@ -147,15 +144,17 @@ class Runner(QObject):
     def _follow_edit(self) -> None:
         """If a layer was frozen or a unit switched off, a new worker goes on from what is shown."""
         if self._worker and self.document.work.plan != self._plan:
-            shown = self.document.work.checkpoint
             self.pause(collects=False)
-            if shown and not shown.is_over(self.document.project.training):
+            if not self.document.work.is_over:
                 self._start(*self._limits)
-        self._instruct()
+        self._update_worker()
 
-    def _instruct(self) -> None:
+    def _update_worker(self) -> None:
         if self._worker:
-            self._timed_from, self._is_long = (time.perf_counter(), self._progress()), False
+            self._timed_from, self._is_long = (
+                (time.perf_counter(), self.document.work.epochs_done),
+                False,
+            )
             self._worker.settings = self.document.project.training
             self._worker.steps_per_second = self.steps_per_second() if self._paced else math.inf
 
@@ -193,16 +192,3 @@ class Runner(QObject):
         news, self._collected = self._collect(worker) if collects else [], None
         self.document.advance(*news)
         self.changed.emit()
-
-    def _tell(self, failure: str | None) -> None:
-        if failure:
-            self.document.noticed.emit(failure, True)
-
-
-def _train(worker: Worker) -> str | None:
-    """Returns why the network could not be trained."""
-    try:
-        worker.run()
-    except LabError as error:
-        return str(error)
-    return None

@@ -52,21 +52,9 @@ class StatusLine(Panel):
         self.time_left = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.time_left.setFixedWidth(76)
         self.rewind = Rewind(self.document)
-        self.hold(
-            row(
-                self.rewind,
-                self.dot,
-                self.message,
-                self.why,
-                self.fix,
-                STRETCH,
-                self.time_left,
-                self.score,
-                self.leak_dot,
-                self.leak,
-            ),
-            down=0,
-        )
+        state = self.dot, self.message, self.why, self.fix
+        result = self.time_left, self.score, self.leak_dot, self.leak
+        self.hold(row(self.rewind, *state, STRETCH, *result), down=0)
         self.setFixedHeight(38)
         aside(self.rewind)
         self._notice: tuple[str, str] | None = None
@@ -137,7 +125,7 @@ class StatusLine(Panel):
         text, tone = self._progress(checkpoint)
         if verdict and verdict.fault:
             return f"{text} {verdict.headline}" if checkpoint.step else verdict.headline, "warning"
-        if verdict and checkpoint.is_over(work.project.training) and not work.is_rewound:
+        if verdict and work.is_over and not work.is_rewound:
             return f"{text} {verdict.headline}", "good" if verdict.is_sound else tone
         return text, tone
 
@@ -149,16 +137,14 @@ class StatusLine(Panel):
             return "Ready. Training will start from the weights that you have set.", "faint"
         if not checkpoint.step:
             return "Ready. The weights are random until you press Train.", "faint"
-        if not checkpoint.is_over(work.project.training):
+        if not work.is_over:
             return f"Paused after {counted(checkpoint.step, 'step')}.", "faint"
         best = checkpoint.best if work.project.training.keep_best else None
         verdict = self.coach.verdict
         has_room = not (verdict and verdict.fault)  # the coach's warning must not be cut off
-        kept = (
-            f" Kept the weights of epoch {best.epoch}, the best on the validation rows."
-            if best and has_room
-            else ""
-        )
+        kept = ""
+        if best and has_room:
+            kept = f" Kept the weights of epoch {best.epoch}, the best on the validation rows."
         ended = "Stopped early" if checkpoint.ending else "Finished"
         return f"{ended} after {counted(checkpoint.epoch, 'epoch')}.{kept}", "faint"
 

@@ -62,44 +62,36 @@ class Transport(QWidget):
 
     def _set_pace(self, pace: int) -> None:
         self.runner.set_pace(pace)
-        self.document.noticed.emit(self._pace_in_words(), False)
+        self.document.tell(self._pace_in_words())
         self._sync()
 
     def _pace_in_words(self) -> str:
         rate = self.runner.steps_per_second()
-        speed = (
-            "flat out"
-            if rate == math.inf
-            else f"{brief(rate, 2)} {'steps' if rate > 1 else 'step'} a second"
-        )
+        steps = f"{brief(rate, 2)} {'steps' if rate > 1 else 'step'} a second"
+        speed = "flat out" if rate == math.inf else steps
         return f"Pace: {speed}. It never changes the result."
 
     def _sync(self) -> None:
-        checkpoint, obstacle = self.document.work.checkpoint, self.runner.obstacle()
+        work, obstacle = self.document.work, self.runner.obstacle()
+        checkpoint = work.checkpoint
         ended = bool(checkpoint and checkpoint.ending)
         if self.runner.is_running:
             text, help = "Pause", "Pause"
         elif ended:
             text, help = "Start over", "Train again from fresh weights"
-        elif checkpoint and checkpoint.is_over(self.document.project.training):
+        elif work.is_over:
             text, help = "Train more", "Add more epochs, and go on from these weights"
         else:
             text, help = "Train", "Train the network"
         self.train.setText(f" {text}")
         self.train.setIcon(icon("pause" if self.runner.is_running else "play"))
-        begun = self.runner.is_running or bool(
-            checkpoint
-            and (checkpoint.changes or checkpoint.by_hand or self.document.work.is_rewound)
-        )
+        is_changed = checkpoint and (checkpoint.changes or checkpoint.by_hand or work.is_rewound)
+        no_reset = None if self.runner.is_running or is_changed else "Nothing has been trained yet."
         no_step = obstacle or ("This run has ended. Reset it first." if ended else None)
         for control, why_not, use in (
             (self.train, obstacle, f"{help} (F5)"),
             (self.step, no_step, "One batch (F6). The arrow offers one epoch (Shift+F6)."),
-            (
-                self.reset,
-                None if begun else "Nothing has been trained yet.",
-                "Back to the first weights (Shift+F5)",
-            ),
+            (self.reset, no_reset, "Back to the first weights (Shift+F5)"),
         ):
             control.setEnabled(why_not is None)
             control.setToolTip(tip(why_not or use))
@@ -107,9 +99,7 @@ class Transport(QWidget):
         self._count()
 
     def _count(self) -> None:
-        work = self.document.work
-        done = work.checkpoint.progress(len(work.dataset.split.train)) if work.checkpoint else 0
-        training = work.project.training
+        done, training = self.document.work.epochs_done, self.document.project.training
         slow = not self.runner.is_running or training.epochs <= 20
         shown = f"{done:.2f}" if slow and done % 1 else str(int(done))
         count = f"{shown} / {training.epochs}"

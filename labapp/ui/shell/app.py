@@ -38,16 +38,13 @@ def prepare(app: QApplication) -> GarbageCollector:
 def run(file: str | None) -> int:
     app = QApplication(sys.argv[:1])
     collector = prepare(app)
-    is_sample = file in SAMPLES and not Path(file).exists()
-    window = MainWindow(Work.of_sample(file) if file and is_sample else Work.of_sample())
+    sample = file if file in SAMPLES and not Path(file).exists() else None
+    window = MainWindow(Work.of_sample(sample) if sample else Work.of_sample())
     screen = window.screen().availableSize()
-    if screen.width() < window.width() or screen.height() < window.height():
-        window.resize(window.size().boundedTo(screen))
+    window.resize(window.size().boundedTo(screen))
     window.show()
     window.autosave.timer.start()
-    QTimer.singleShot(
-        0, window, partial(_begin, window, Path(file) if file and not is_sample else None)
-    )
+    QTimer.singleShot(0, window, partial(_begin, window, None if sample else file))
     gc.freeze()  # these objects last until the end, so the collector can skip them
     ErrorReporter(window, window.autosave)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -57,7 +54,7 @@ def run(file: str | None) -> int:
     return status
 
 
-def _begin(window: MainWindow, path: Path | None) -> None:
-    if path:
-        window.files.open(path)
+def _begin(window: MainWindow, file: str | None) -> None:
+    if file:
+        window.files.open(Path(file))
     window.offer_recovery()

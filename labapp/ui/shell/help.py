@@ -1,5 +1,7 @@
 """The manual, offline."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QColor,
@@ -7,6 +9,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QResizeEvent,
     QShortcut,
+    QTextBlock,
     QTextBlockFormat,
     QTextCursor,
     QTextTable,
@@ -37,8 +40,7 @@ class ManualText(QTextBrowser):
         page, self._pictures = self.document(), []
         editing = QTextCursor(page)
         editing.beginEditBlock()  # or the page is laid out again after every change
-        block = page.begin()
-        while block.isValid():
+        for block in self._blocks():
             cursor, style = QTextCursor(block), block.blockFormat()
             if block.text() == "\N{OBJECT REPLACEMENT CHARACTER}":
                 cursor.movePosition(cursor.MoveOperation.Right, cursor.MoveMode.KeepAnchor)
@@ -50,7 +52,6 @@ class ManualText(QTextBrowser):
                     style.setTopMargin(16)
                     style.setBottomMargin(4)
                 cursor.setBlockFormat(style)
-            block = block.next()
         for frame in page.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 _style_table(frame)
@@ -69,13 +70,14 @@ class ManualText(QTextBrowser):
         self._fit_pictures()
 
     def scroll_to(self, anchor: str) -> None:
-        block = self.document().begin()
-        while block.isValid():
+        for block in self._blocks():
             if block.blockFormat().headingLevel() and manual.anchor(block.text()) == anchor:
                 self.moveCursor(QTextCursor.MoveOperation.End)  # so that it arrives at the top
                 self.setTextCursor(QTextCursor(block))
                 return
-            block = block.next()
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        return map(self.document().findBlockByNumber, range(self.document().blockCount()))
 
     def light_up(self, words: str) -> None:
         marks, found = [], self.document().find(words)
@@ -191,7 +193,6 @@ class Manual(QDialog):
 
     def _next_match(self) -> None:
         if self._words() and self._matching and not self.text.find(self._words()):
-            self._turn_to(
-                self._matching[self._matching.index(self.topic) + 1 - len(self._matching)]
-            )
+            place = self._matching.index(self.topic) + 1
+            self._turn_to(self._matching[place % len(self._matching)])
             self._find_first()

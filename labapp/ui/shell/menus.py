@@ -11,8 +11,11 @@ from labapp.data.samples import SAMPLES
 from labapp.teaching.examples import EXAMPLES
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.lessons.marking import mark_hand_ins
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.stack import PageStack
+from labapp.ui.running.rewind import RewindSlider
+from labapp.ui.running.transport import Transport
 from labapp.ui.widgets.parts import menu_text
 
 Key = QKeySequence.StandardKey
@@ -42,7 +45,6 @@ def add_file_menu(
     recover: Command,
     write_report: Command,
     make_worksheets: Command,
-    mark_hand_ins: Command,
 ) -> None:
     menu = bar.addMenu("&File")
     add(menu, "&New", files.new, Key.New)
@@ -69,7 +71,7 @@ def add_file_menu(
     menu.addSeparator()
     add(menu, "Write a repor&t…", write_report)
     add(menu, "Make &worksheets…", make_worksheets)
-    add(menu, "Mar&k hand-ins…", mark_hand_ins)
+    add(menu, "Mar&k hand-ins…", partial(mark_hand_ins, bar.window(), files.document))
     menu.addSeparator()
     add(menu, "&Quit", bar.window().close, Key.Quit, "Ctrl+Q")
 
@@ -125,6 +127,13 @@ def add_view_menu(
         action = group.addAction(themes.actions()[-1])
         action.setCheckable(True)
         action.setChecked(name == look.preference)
+
+
+def add_run_menu(bar: QMenuBar, transport: Transport, rewind: RewindSlider) -> None:
+    menu = bar.addMenu("&Run")
+    menu.addActions(transport.commands)
+    add(menu, "Re&wind a moment", partial(rewind.move_by, -1), "Alt+Left")
+    add(menu, "&Forward a moment", partial(rewind.move_by, 1), "Alt+Right")
 
 
 def _choose_theme(name: str) -> None:

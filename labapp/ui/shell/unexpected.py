@@ -71,7 +71,7 @@ class ErrorReporter(QObject):
     def _show(self, details: str, is_new: bool) -> None:
         if not is_new:
             notice = "The same thing went wrong again. Save your work, and restart Layer Lab."
-            self._autosave.document.noticed.emit(notice, True)
+            self._autosave.document.warn(notice)
         elif self._box:
             self._box.setDetailedText(f"{self._box.detailedText()}\n{details}")
         else:

@@ -3,17 +3,22 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from labapp.project.work import Work
+from labapp.teaching.manual import REFERENCE, anchor
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.recovery import offer_recovery
+from labapp.ui.handouts.report_dialog import ReportDialog
+from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+from labapp.ui.lessons.panel import LessonPanel
+from labapp.ui.lessons.pointer import Pointer
+from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.code.page import CodePage
@@ -26,16 +31,14 @@ from labapp.ui.running.runner import Runner
 from labapp.ui.running.status import StatusLine
 from labapp.ui.running.transport import Transport
 from labapp.ui.shell import menus
+from labapp.ui.shell.about import show_about
+from labapp.ui.shell.help import Manual
 from labapp.ui.shell.presentation import Presentation
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.crowded import CrowdedBar
 from labapp.ui.widgets.focus import Ground
 from labapp.ui.widgets.parts import GAP, STRETCH, button, column, focused_widget, label, row
-
-if TYPE_CHECKING:
-    from labapp.ui.lessons.panel import LessonPanel
-    from labapp.ui.shell.help import Manual
 
 
 class MainWindow(QMainWindow):
@@ -91,10 +94,10 @@ class MainWindow(QMainWindow):
         self.files.example_opened.connect(self._stack.show_titled)
         self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
         self.runner.changed.connect(self._watch_training)
-        document.changed.connect(self._name_window)
-        document.runs.changed.connect(self._name_window)
-        look.presenting.connect(self._make_way_for_slides)
-        self._name_window()
+        document.changed.connect(self._update_title)
+        document.runs.changed.connect(self._update_title)
+        look.presenting.connect(self._hide_lessons_while_presenting)
+        self._update_title()
         self.show_page(BuildPage)
         self.build.canvas.setFocus()
 
@@ -107,17 +110,16 @@ class MainWindow(QMainWindow):
             recover=partial(self.offer_recovery, was_asked_for=True),
             write_report=self.write_report,
             make_worksheets=self.make_worksheets,
-            mark_hand_ins=self.mark_hand_ins,
         )
         menus.add_edit_menu(bar, self.build)
         menus.add_view_menu(bar, self._stack, self.build, self.enlarge_pane, presentation.toggle)
-        bar.addMenu("&Run").addActions([*self.transport.commands, *self.status.rewind.commands])
+        menus.add_run_menu(bar, self.transport, self.status.rewind.slider)
         help = bar.addMenu("&Help")
         menus.add(help, "&Manual", self.show_manual, "F1")
         menus.add(help, "&Glossary", lambda: self.manual.show_topic("glossary"))
         menus.add(help, "&Keys", lambda: self.manual.show_topic("keys"))
         menus.add(help, "&Lessons", self.toggle_lessons, "Ctrl+L")
-        menus.add(help, "&About Layer Lab", self.show_about)
+        menus.add(help, "&About Layer Lab", partial(show_about, self))
 
     @property
     def page(self) -> Page:
@@ -132,11 +134,7 @@ class MainWindow(QMainWindow):
             self.show_page(BuildPage)
 
     @cached_property
-    def lessons(self) -> "LessonPanel":
-        from labapp.ui.lessons.panel import LessonPanel
-        from labapp.ui.lessons.pointer import Pointer
-        from labapp.ui.lessons.tutor import Tutor
-
+    def lessons(self) -> LessonPanel:
         tutor = Tutor(self.runner)
         panel = LessonPanel(self, tutor, self.files)
         panel.report_wanted.connect(self.write_report)
@@ -144,22 +142,20 @@ class MainWindow(QMainWindow):
         self._workspace.addWidget(panel)
         return panel
 
-    def _make_way_for_slides(self, is_presenting: bool) -> None:
+    def _hide_lessons_while_presenting(self, is_presenting: bool) -> None:
         if self.lessons_button.isChecked():
             self.lessons.setHidden(is_presenting)
 
     def enlarge_pane(self) -> None:
         """The one that has the focus, or else the first on the page."""
-        panes, focused = (
-            [p for p in self.page.findChildren(Pane) if p.isVisible()],
-            focused_widget(),
-        )
+        focused = focused_widget()
+        panes = [pane for pane in self.page.findChildren(Pane) if pane.isVisible()]
         chosen = [pane for pane in panes if focused and pane.isAncestorOf(focused)] or panes
         if chosen:
             chosen[0].chooser.setFocus()
             chosen[0].toggle_size()
 
-    def show_lessons(self) -> "LessonPanel":
+    def show_lessons(self) -> LessonPanel:
         self.presentation.leave()
         self.lessons.show()
         self.lessons_button.setChecked(True)
@@ -173,35 +169,20 @@ class MainWindow(QMainWindow):
             self.show_lessons()
 
     def write_report(self) -> None:
-        from labapp.ui.handouts.report_dialog import ReportDialog
-
-        # A project that was never in a lesson need not load the panel.
+        # A project that was never in a lesson does not need the panel to be made.
         lesson = self.lessons.tutor.lesson if self.document.journal.record.lesson else None
         ReportDialog(self, self.document, self.build.canvas.board, lesson).open()
 
     def make_worksheets(self) -> None:
-        from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
-
         WorksheetDialog(self, self.document).open()
 
-    def mark_hand_ins(self) -> None:
-        from labapp.ui.lessons.marking import mark_hand_ins
-
-        mark_hand_ins(self, self.document)
-
     @cached_property
-    def manual(self) -> "Manual":
-        from labapp.ui.shell.help import Manual
-
+    def manual(self) -> Manual:
         return Manual(self)
 
     def show_manual(self) -> None:
-        from labapp.teaching.manual import REFERENCE, anchor
-
-        focused, id = focused_widget() or self, self.document.layer_id
-        about_a_card = focused is self.build.canvas or self.build.inspector.layer.isAncestorOf(
-            focused
-        )
+        focused, build, id = focused_widget() or self, self.build, self.document.layer_id
+        about_a_card = focused is build.canvas or build.inspector.layer.isAncestorOf(focused)
         if self.lessons_button.isChecked() and self.lessons.isAncestorOf(focused):
             self.manual.show_topic("lessons")
         elif self.page is self.build and id and about_a_card:
@@ -209,12 +190,7 @@ class MainWindow(QMainWindow):
         else:
             self.manual.show_topic(self.page.topic)
 
-    def show_about(self) -> None:
-        from labapp.ui.shell.about import show_about
-
-        show_about(self)
-
-    def _name_window(self) -> None:
+    def _update_title(self) -> None:
         path = self.document.path
         record = self.document.journal.record
         owner = f" – {record.student}" if record.lesson and record.student else ""

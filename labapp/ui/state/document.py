@@ -58,20 +58,18 @@ class Document(QObject):
         self.run_ending.emit()
         self.closing.emit()
         self.history.clear()
-        opened = work
-        if work.runs.count or work.runs.sweeps:  # or undo steps would hold on to old records
-            work = replace(work, runs=RunLog())
-        self.work, self.path, self._saved = work, path, work
-        self._saved_revision: int = opened.runs.revision
-        self.journal, self._is_unsaved = opened.journal, is_unsaved
+        # Without its runs, or every undo step would keep old records alive.
+        has_records = work.runs.count or work.runs.sweeps
+        self.work = self._saved = replace(work, runs=RunLog()) if has_records else work
+        self.path, self.journal = path, work.journal
+        self._saved_version, self._is_unsaved = work.version, is_unsaved
         self._moment: Moment | None = None
         self.example = work.example or work.dataset.first_example()
         layers = work.project.graph.layers
-        self.layer_id = next(
-            (id for id in work.analysis.used if isinstance(layers[id], Dense)), None
-        )
-        self.runs.open(opened)
-        self._saved_revision = self.runs.log.revision
+        dense = (id for id in self.work.analysis.used if isinstance(layers[id], Dense))
+        self.layer_id = next(dense, None)
+        self.runs.open(work)
+        self._saved_version = self._with_records().version  # recording the open run is no edit
         self._announce()
 
     def shared(self, kind: Callable[["Document"], Part]) -> Part:
@@ -96,14 +94,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.work.newest is not self._saved.newest or (
-            self.work.dataset is not self._saved.dataset
-            or self.project != self._saved.project
-            or self.work.looks != self._saved.looks
-            or self.journal != self._saved.journal
-            or self._is_unsaved
-            or self.runs.log.revision != self._saved_revision
-        )
+        return self._is_unsaved or self._with_records().version != self._saved_version
 
     @property
     def is_blank(self) -> bool:
@@ -115,16 +106,21 @@ class Document(QObject):
     def is_in_lesson(self) -> bool:
         return self.objection is not None
 
+    def work_with_example(self) -> Work:
+        return replace(self.work, example=self.example)
+
     def whole_work(self) -> Work:
         """With the chosen example and the record of runs, as a file holds it."""
         if self.is_training:
             self.runs.keep(self.work, scores=False)
+        return self._with_records()
+
+    def _with_records(self) -> Work:
         return replace(self.work, example=self.example, journal=self.journal, runs=self.runs.log)
 
     def mark_saved(self, work: Work, path: Path) -> None:
         self._saved, self.path = replace(work, runs=RunLog()), path
-        self._is_unsaved = False
-        self._saved_revision = work.runs.revision
+        self._saved_version, self._is_unsaved = work.version, False
         if self.set_aside and (own := self.set_aside[1]) and own.resolve() == path.resolve():
             self.set_aside = self.set_aside[0], None, True  # a hand-in has replaced that file
         self._announce()
@@ -133,6 +129,12 @@ class Document(QObject):
         """The next Save asks for a name, and the file stays as it is."""
         self.path, self._is_unsaved = None, True
         self._announce()
+
+    def tell(self, text: str) -> None:
+        self.noticed.emit(text, False)
+
+    def warn(self, text: str) -> None:
+        self.noticed.emit(text, True)
 
     def edit(self, label: str, project: Project) -> bool:
         """One undoable step. If it cannot be taken, the student is told why and nothing changes."""
@@ -169,31 +171,28 @@ class Document(QObject):
     ) -> None:
         """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
         if refusal := self.objection and self.objection(work):
-            self.noticed.emit(refusal, True)
+            self.warn(refusal)
             self._announce()
             return
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
         self.history.push(_Swap(label, self, work, keeps_run, merging))
-        self._lighten_history()
-        if was_rewound and not keeps_run:
-            self.noticed.emit("The run goes another way from here. Undo brings it all back.", False)
-        if (
-            not keeps_run
-            and before
-            and before.step
-            and not (work.checkpoint and work.checkpoint.step)
-        ):
-            self.noticed.emit("The weights start afresh. Undo brings the trained ones back.", False)
+        self._limit_history_memory()
+        if keeps_run:
+            return
+        if before and before.step and not (work.checkpoint and work.checkpoint.step):
+            self.tell("The weights start afresh. Undo brings the trained ones back.")
+        elif was_rewound:
+            self.tell("The run goes another way from here. Undo brings it all back.")
 
-    def _lighten_history(self) -> None:
-        """Limits the memory of old undo steps. The latest one keeps all its checkpoints."""
+    def _limit_history_memory(self) -> None:
+        """Old undo steps lose checkpoints, and then their weights. The latest loses nothing."""
         whole = held = 0
         for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
             if isinstance(step := self.history.command(place), _Swap):
                 whole += step.size() if back < WHOLE_TIMELINES - 1 else WHOLE_TIMELINES * MOST_BYTES
                 if not back or whole < WHOLE_TIMELINES * MOST_BYTES:
                     continue
-                held += step.thin_past()
+                held += step.thin_timeline()
                 if held > UNDO_BYTES:
                     step.give_up_weights()
 
@@ -245,7 +244,7 @@ class Document(QObject):
         """Makes this the open work, and returns the one that was."""
         if keeps_run:
             if self.work.is_rewound and not work.trains_like(self.work):
-                self.run_ending.emit()  # with other settings it cannot retrace the run
+                self.run_ending.emit()  # other settings would not repeat the run
             work = work.with_run_of(self.work)
         else:
             self.run_ending.emit()
@@ -285,7 +284,7 @@ class _Swap(QUndoCommand):
         other = self._document.swap_in(work, self._keeps_run)
         if self._gave_up_training:
             notice = "That was too long ago to keep the weights. Restore the run on Compare."
-            self._document.noticed.emit(notice, False)
+            self._document.tell(notice)
         self._other = other.at(None) if self._keeps_run else other
         self._thinned_bytes = self._gave_up_training = None
 
@@ -293,7 +292,7 @@ class _Swap(QUndoCommand):
         checkpoints = self._other.timeline.checkpoints
         return len(checkpoints) * size_of(checkpoints[-1]) if checkpoints else 0
 
-    def thin_past(self) -> int:
+    def thin_timeline(self) -> int:
         """Returns how many bytes are left."""
         work = self._other
         if work.checkpoint and self._thinned_bytes is None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
 
 from labapp.background import Cancelled, Job, Result, gate
+from labapp.errors import LabError
 
-UNNOTICED = 0.08  # seconds that a job may take before a progress bar appears
+PROGRESS_DELAY = 0.08  # seconds that a job may take before a progress bar appears
 
 
 class Watcher(QObject):
@@ -24,7 +26,7 @@ class Watcher(QObject):
         self._next: Callable[[], None] | None = None
         self._tick_ms = tick_ms
         self.timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(self._look_in)
+        self.timer.timeout.connect(self._poll)
         self._delay = QTimer(self, singleShot=True)
         self._delay.timeout.connect(self._call_if_idle)
 
@@ -37,21 +39,23 @@ class Watcher(QObject):
         function: Callable[[], Result],
         then: Callable[[Result], object] = lambda _: None,
         wait: float = 0.01,
+        failed: Callable[[str], object] | None = None,
     ) -> None:
         """`function` must touch no widget. `then` gets its result on the window's thread.
 
-        A result that comes within `wait` seconds is delivered before this returns.
+        If it raises a `LabError`, `failed` gets the message instead. A result that comes within
+        `wait` seconds is delivered before this returns.
         """
         if self._job:
             self._job.stop()
-            self._next = lambda: self.ask(function, then, wait)
+            self._next = lambda: self.ask(function, then, wait, failed)
             return
         job = self._job = Job(function)
-        self._then = then
+        self._deliver = partial(_deliver, job, then, failed)
         self.timer.start(self._tick_ms)
         job.join(0 if gate.holders else wait)
         if not job.is_alive():
-            self._look_in()
+            self._poll()
 
     def call_later(self, callback: Callable[[], object], milliseconds: int) -> None:
         """After this delay, once no job is running. Requests made meanwhile share one call."""
@@ -74,8 +78,8 @@ class Watcher(QObject):
         else:
             self._callback()
 
-    def _look_in(self) -> None:
-        job, then, start_next = self._job, self._then, self._next
+    def _poll(self) -> None:
+        job, deliver, start_next = self._job, self._deliver, self._next
         if job is None or job.is_alive():
             self.ticked.emit()
             return
@@ -85,7 +89,20 @@ class Watcher(QObject):
         if start_next:
             start_next()
         elif not job.is_stopped:
-            then(job.result())
+            deliver()
+
+
+def _deliver(
+    job: Job[Result], then: Callable[[Result], object], failed: Callable[[str], object] | None
+) -> None:
+    try:
+        result = job.result()
+    except LabError as error:
+        if failed is None:
+            raise
+        failed(str(error))
+    else:
+        then(result)
 
 
 @contextmanager
@@ -102,7 +119,7 @@ def run_with_progress(
 ) -> Result:
     """Returns the function's result. Meanwhile the window keeps drawing, but takes no edits."""
     job = Job(function)
-    job.join(UNNOTICED)
+    job.join(PROGRESS_DELAY)
     if not job.is_alive():
         return job.result()
     owner = QApplication.activeWindow()
@@ -117,7 +134,7 @@ def run_with_progress(
         dialog.setCancelButton(None)
     loop = QEventLoop()
 
-    def look_in() -> None:
+    def poll() -> None:
         if can_cancel and dialog.wasCanceled():
             job.stop()
             loop.quit()
@@ -128,7 +145,7 @@ def run_with_progress(
             dialog.setValue(round(100 * job.progress))
 
     timer = QTimer(dialog, interval=25)
-    timer.timeout.connect(look_in)
+    timer.timeout.connect(poll)
     timer.start()
     dialog.show()
     loop.exec()

@@ -1,19 +1,17 @@
 """Asks where an export should go, and before it replaces anything."""
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from labapp.export import bundle
 from labapp.project.work import Work
-from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.files.file_dialogs import Answer, ask_where_to_save, ask_which
 from labapp.ui.state.jobs import run_with_progress
-from labapp.ui.widgets.parts import message_box
 
 KINDS = {
     bundle.SCRIPT: "Python script",
     bundle.NOTEBOOK: "Jupyter notebook",
     bundle.ONNX: "ONNX model",
 }
-Answer = QMessageBox.StandardButton
 
 
 def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> list[str]:
@@ -26,11 +24,8 @@ def export(parent: QWidget, work: Work, to: str, suffix: str, afresh: bool) -> l
     files = run_with_progress(message, lambda: bundle.bundle(work, to, path, afresh))
     taken = run_with_progress(message, lambda: bundle.would_replace(files))
     if beside := [each.name for each in taken if each != path]:  # the dialog asked about that one
-        box = message_box(parent, "Replace these files too?", "\n".join(beside))
-        box.setStandardButtons(Answer.Yes | Answer.Cancel)
-        box.button(Answer.Yes).setText("&Replace")
-        box.setDefaultButton(Answer.Cancel)
-        if box.exec() != Answer.Yes:
+        choices = {Answer.Cancel: "Cancel", Answer.Yes: "&Replace"}
+        if ask_which(parent, "Replace these files too?", "\n".join(beside), choices) != Answer.Yes:
             return []
     run_with_progress(message, lambda: bundle.write(files), can_cancel=False)
     return [each.name for each in files]

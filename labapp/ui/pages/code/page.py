@@ -1,6 +1,5 @@
 """The Code page: the layers on the left, their code in the middle, the exports on the right."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -38,7 +37,6 @@ from labapp.words import counted
 LIBRARIES = {"pytorch": "PyTorch", "numpy": "NumPy"}
 WIDEST_NAME = 210  # a file's name cannot wrap, and would push the panel out of the window
 ID = Qt.ItemDataRole.UserRole
-Written = tuple[Coloured, list[str]] | str  # code and the files beside it, or why there is none
 
 
 class CodePage(Page):
@@ -127,9 +125,6 @@ class CodePage(Page):
     def _afresh(self) -> bool:
         return self._wants_afresh and self._can_train
 
-    def _work(self) -> Work:
-        return replace(self.document.work, example=self.document.example)
-
     def _choose_library(self, name: str) -> None:
         if name != self.library:
             self.code.verticalScrollBar().setValue(0)
@@ -149,8 +144,9 @@ class CodePage(Page):
             self._list_layers()
             self.weights.show_value(self._afresh)
             self.weights.setEnabled(self._can_train)
-            writing = partial(_write, self._work(), self.library, self._afresh)
-            self.writer.ask(writing, self._show)
+            writing = partial(_write, self.document.work_with_example(), self.library, self._afresh)
+            no_code = partial(self._show, Coloured([], []), [])
+            self.writer.ask(writing, lambda written: self._show(*written), failed=no_code)
         for name, chip in self.chips.items():
             chip.setChecked(name == self.library)
         ids = work.analysis.used
@@ -187,9 +183,8 @@ class CodePage(Page):
             f"The code loads the weights as they are after {counted(work.checkpoint.step, 'step')}."
         )
 
-    def _show(self, written: Written) -> None:
-        reason = written if isinstance(written, str) else ""
-        code, beside = (Coloured([], []), []) if isinstance(written, str) else written
+    def _show(self, code: Coloured, beside: list[str], reason: str = "") -> None:
+        """`reason` says why there is no code."""
         self.code.show_code(code)
         self.reason.setText(reason)
         self._stack.setCurrentWidget(self.reason if reason else self.code)
@@ -207,20 +202,19 @@ class CodePage(Page):
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.code.toPlainText() + "\n")
-        self.document.noticed.emit("Copied. To run it, export the files that it reads.", False)
+        self.document.tell("Copied. To run it, export the files that it reads.")
 
     def _export(self, suffix: str) -> None:
         to, afresh = ("onnx", False) if suffix == bundle.ONNX else (self.library, self._afresh)
         with explaining_errors(self):
-            if names := export(self, self._work(), to, suffix, afresh):
-                self.document.noticed.emit(f"Exported {', '.join(names)}.", False)
+            if names := export(self, self.document.work_with_example(), to, suffix, afresh):
+                self.document.tell(f"Exported {', '.join(names)}.")
 
 
-def _write(work: Work, library: str, afresh: bool) -> Written:
+def _write(work: Work, library: str, afresh: bool) -> tuple[Coloured, list[str]]:
+    """The code, and the names of the files that it reads."""
     if problem := work.analysis.obstacle:
-        return f"Mend the network on the Build & train page to see its code.\n\n{problem.message}"
-    try:
-        program = bundle.program(work, library, bundle.usual_stem(work, library), afresh)
-    except LabError as error:
-        return str(error)
+        advice = "Mend the network on the Build & train page to see its code."
+        raise LabError(f"{advice}\n\n{problem.message}")
+    program = bundle.program(work, library, bundle.usual_stem(work, library), afresh)
     return coloured(program.script_lines()), list(program.companions.makers)
