@@ -23,7 +23,7 @@ class Cancelled(Exception):
 
 
 class Gate:
-    """It is closed while it has any holder, so one hold may lie inside another."""
+    """Jobs wait while the gate is held. It counts its holders, so holds can be nested."""
 
     def __init__(self) -> None:
         self.changed = threading.Condition()

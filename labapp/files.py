@@ -80,12 +80,12 @@ def _failure(path: Path, error: OSError, action: str = "saved") -> LabError:
 
 
 def _is_read_only(path: Path) -> bool:
-    """It has to be checked, because a rename can replace even a read-only file."""
+    """A rename would replace even a read-only file, so this is checked first."""
     return path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
 
 
 def _flush_folder(folder: Path) -> None:
-    """So that the new name outlasts a power cut. Windows and some network disks do not allow it."""
+    """Makes the rename survive a power cut. Windows and some network disks refuse this."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

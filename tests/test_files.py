@@ -24,8 +24,8 @@ from pathlib import Path
 from labapp.project import lab_file
 path = Path(sys.argv[1])
 work = lab_file.load(path)
-for count in itertools.count(work.looks["saves"] + 1):
-    lab_file.save(replace(work, looks={"saves": count}), path)
+for count in itertools.count(work.runs.looks["saves"] + 1):
+    lab_file.save(replace(work, runs=replace(work.runs, looks={"saves": count})), path)
     print(count, flush=True)
 """
 
@@ -64,7 +64,10 @@ def test_saving_clears_what_a_killed_save_of_that_file_left(tmp_path, monkeypatc
 
 @posix_only
 def test_running_out_of_room_half_way_leaves_the_old_file(tmp_path):
-    lab_file.save(replace(lab_file.load(ORIGINAL), looks={"saves": 0}), path := tmp_path / "a.lab")
+    work = lab_file.load(ORIGINAL)
+    lab_file.save(
+        replace(work, runs=replace(work.runs, looks={"saves": 0})), path := tmp_path / "a.lab"
+    )
     before = path.read_bytes()
     little_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
     command = [sys.executable, "-B", "-c", little_room + SAVING, path]
@@ -77,7 +80,7 @@ def test_running_out_of_room_half_way_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize("dozen", range(0, KILLS, 12))
 def test_a_kill_at_any_moment_loses_no_saved_project(tmp_path, dozen):
     work, path, moments = lab_file.load(ORIGINAL), tmp_path / "mine.lab", random.Random(dozen)
-    lab_file.save(replace(work, looks={"saves": 0}), path)
+    lab_file.save(replace(work, runs=replace(work.runs, looks={"saves": 0})), path)
     for _ in range(min(12, KILLS - dozen)):
         with subprocess.Popen(
             [sys.executable, "-c", SAVING, path], stdout=subprocess.PIPE
@@ -87,6 +90,6 @@ def test_a_kill_at_any_moment_loses_no_saved_project(tmp_path, dozen):
             saver.kill()
             last_confirmed = int((first + saver.stdout.read()).split()[-1])
         opened = lab_file.load(path)
-        assert opened.looks["saves"] in (last_confirmed, last_confirmed + 1)
+        assert opened.runs.looks["saves"] in (last_confirmed, last_confirmed + 1)
         assert_same_run(opened, work)
         assert len(list(tmp_path.iterdir())) <= 2

@@ -1,12 +1,10 @@
 """labapp check"""
 
 import argparse
-import sys
 from pathlib import Path
 
-from labapp.cli.output import declare_overwrite, has_header, require_replaceable
+from labapp.cli.output import declare_overwrite, write_csv
 from labapp.errors import LabError
-from labapp.files import write_text
 from labapp.teaching.lessons.lesson import find_lesson
 from labapp.teaching.lessons.marking import marks_csv, trial
 from labapp.words import counted
@@ -43,11 +41,5 @@ def run(arguments: argparse.Namespace) -> int:
         return int(bool(faults))
     if arguments.out and arguments.out.suffix.lower() != ".csv":
         raise LabError("--out writes a table, so its name must end in .csv.")
-    if arguments.out:
-        require_replaceable(arguments, lambda path: has_header(path, HEADER), "a file of marks")
-    text = marks_csv(lesson, arguments.folder)
-    if arguments.out:
-        write_text(arguments.out, text)
-    else:
-        sys.stdout.write(text)
+    write_csv(arguments, lambda: marks_csv(lesson, arguments.folder), HEADER, "a file of marks")
     return 0

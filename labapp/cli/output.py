@@ -1,13 +1,14 @@
-"""What `--out` may replace."""
+"""Where a command's result goes, and what `--out` may replace."""
 
 import argparse
 import csv
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from labapp.errors import LabError
-from labapp.files import require_writable
+from labapp.files import require_writable, write_text
 
 LONGEST_HEADER = 10**6
 
@@ -36,7 +37,18 @@ def is_same_file(one: Path, other: Path) -> bool:
         return False
 
 
-def has_header(path: Path, pattern: str) -> bool:
+def write_csv(
+    arguments: argparse.Namespace, make: Callable[[], str], header: str, ours: str
+) -> None:
+    """To `--out`, or else standard output. `header` matches a file that this command wrote."""
+    if arguments.out:
+        require_replaceable(arguments, lambda path: _has_header(path, header), ours)
+        write_text(arguments.out, make())
+    else:
+        sys.stdout.write(make())
+
+
+def _has_header(path: Path, pattern: str) -> bool:
     """Whether the column names of a CSV file, joined by tabs, match the pattern."""
     try:
         with path.open(encoding="utf-8", newline="") as file:

@@ -4,10 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from labapp.cli.output import declare_overwrite, has_header, is_same_file, require_replaceable
+from labapp.cli.output import declare_overwrite, is_same_file, write_csv
 from labapp.data.sources import open_source
 from labapp.errors import LabError
-from labapp.files import write_text
 from labapp.project import lab_file
 from labapp.project.predicting import predictions_csv
 
@@ -25,18 +24,15 @@ def run(arguments: argparse.Namespace) -> int:
     out = arguments.out
     if out and any(is_same_file(out, Path(each)) for each in (arguments.project, arguments.data)):
         raise LabError(f"--out would overwrite {out.name}. Choose another name.")
-    if out:
-        require_replaceable(
-            arguments, lambda path: has_header(path, HEADER), "a file of predictions"
-        )
+    write_csv(arguments, lambda: _predict(arguments), HEADER, "a file of predictions")
+    return 0
+
+
+def _predict(arguments: argparse.Namespace) -> str:
     work = lab_file.load(arguments.project)
     text, notes = predictions_csv(work, open_source(arguments.data, like=work.dataset.source)[0])
     if work.checkpoint and work.checkpoint.step == 0:
         notes.append("This network has not been trained.")
     for note in notes:
         print(note, file=sys.stderr)
-    if out:
-        write_text(out, text)
-    else:
-        sys.stdout.write(text)
-    return 0
+    return text

@@ -159,7 +159,7 @@ def _prepare(arguments: argparse.Namespace) -> Work:
         work = Work.start(source, choice, arguments.template, seed or 0)
     work = work.edited(_with_settings(work.project, arguments))
     if saved:  # --out may replace this very project
-        work = replace(work, journal=saved.journal, runs=saved.runs, looks=saved.looks)
+        work = replace(work, journal=saved.journal, runs=saved.runs)
     return work if arguments.resume else work.reset()
 
 

@@ -154,7 +154,7 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
         source=source,
         run=run,
         past=past,
-        looks=work.looks,
+        looks=work.runs.looks,
         example=SavedExample.of(work.example) if work.example else None,
         journal=work.journal.record,
         runs=runs,
@@ -279,7 +279,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     answers = dataset.answers_of(np.concatenate(parts))
     if not dataset.is_known(answers).all():
         raise ValueError("the split names rows that have no answer")
-    runs = unpack_log(contents.runs, within("runs", arrays))
+    runs = replace(unpack_log(contents.runs, within("runs", arrays)), looks=contents.looks)
     if runs.runs:
         data_key(
             dataset
@@ -287,9 +287,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     evidence = {int(step): each.tobytes() for step, each in within("steps", arrays).items()}
     journal = Journal(contents.journal, evidence)
     example = contents.example.within(dataset) if contents.example else None
-    work = Work(
-        contents.project, dataset, looks=contents.looks, journal=journal, example=example, runs=runs
-    )
+    work = Work(contents.project, dataset, journal=journal, example=example, runs=runs)
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)

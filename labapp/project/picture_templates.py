@@ -69,7 +69,7 @@ def lenet(dataset: Dataset) -> Chain:
 
 
 def _convolution(side: int, filters: int) -> Convolution:
-    """It strides over a large picture, so that the maps are at most 32 pixels a side."""
+    """A large picture gets a stride, so that the maps are at most 32 pixels a side."""
     stride = min(math.ceil(side / 32), 16)
     return Convolution(filters=filters, size=2 * stride + 1, stride=stride, padding=stride)
 

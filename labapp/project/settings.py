@@ -41,7 +41,7 @@ class Setting(NamedTuple):
 
 
 def settings_of(project: Project, layer_names: Mapping[str, str]) -> Iterator[Setting]:
-    """Those of the named layers, then those of training, the seed, and those of the data."""
+    """The settings in this order: the named layers, training, the seed, the data."""
     for id, layer_name in layer_names.items():
         layer = project.graph.layers[id]
         yield from (Setting(layer, name, (), id, layer_name) for name, _ in layer)

@@ -35,7 +35,6 @@ class Work:
     project: Project
     dataset: Dataset
     checkpoint: Checkpoint | None = None  # None while the network cannot run
-    looks: dict[str, int] = field(default_factory=dict)  # times each final score was revealed
     timeline: Timeline = field(default_factory=Timeline)  # it includes `checkpoint`
     run_id: str = field(default_factory=_new_run_id)  # ties the timeline to its record
     # While the work is open, the Document holds these three, so that Undo leaves them alone.
@@ -89,8 +88,8 @@ class Work:
 
     @property
     def version(self) -> tuple[object, ...]:
-        """It stays equal for as long as there is nothing new to save."""
-        return self.newest, self.dataset, self.project, self.looks, self.journal, self.runs.revision
+        """A value that stays equal for as long as there is nothing new to save."""
+        return self.newest, self.dataset, self.project, self.journal, self.runs.revision
 
     def reset(self) -> "Work":
         plan = self.plan
@@ -157,18 +156,6 @@ class Work:
         moved.__dict__["analysis"] = self.analysis  # it does not depend on the weights
         return moved
 
-    @property
-    def looks_taken(self) -> int:
-        return self.looks.get(self._table_key, 0)
-
-    def with_another_look(self) -> "Work":
-        return replace(self, looks=self.looks | {self._table_key: self.looks_taken + 1})
-
-    @property
-    def _table_key(self) -> str:
-        """The same when a table is opened again, or split in another way."""
-        return f"{self.dataset.name}, {len(self.dataset.answers)} rows"
-
     def needs_new_dataset(self, project: Project) -> bool:
         def basis(each: Project) -> object:
             seed = each.seed if each.data.split.seed is None else None
@@ -191,7 +178,7 @@ class Work:
         if self.needs_new_dataset(project):
             project = self.keeping_sealed(project)
             dataset = project.dataset_from(dataset.source)
-        edited = Work(project, dataset, self.checkpoint, self.looks, runs=self.runs)
+        edited = Work(project, dataset, self.checkpoint, runs=self.runs)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
         if same and edited._structure() == self._structure():

@@ -38,7 +38,7 @@ class Curve(NamedTuple):
 def accuracy_when_moved(
     network: Network, dataset: Dataset, rows: Array, progress: Callable[[float], None]
 ) -> tuple[Curve, Curve]:
-    """As the pictures are shifted to the right by up to a quarter, and as they are rotated."""
+    """Two curves: for pictures shifted sideways by up to a quarter, and for rotated ones."""
     X, answers = dataset.inputs(rows), dataset.answers[rows]
     reach = max(1, dataset.input_shape[1] // 4)
     shifts = np.unique(np.linspace(-reach, reach, 15).round().astype(int))

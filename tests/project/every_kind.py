@@ -127,7 +127,7 @@ def holdings(work):
         "student": work.journal.record.student,
         "answers": [entry.answer for entry in work.journal.record.entries.values()],
         "evidence": list(work.journal.evidence),
-        "looks": work.looks_taken,
+        "looks": work.runs.looks_at(work.dataset),
         "rows": work.dataset.source.rows,
         "classes": list(work.dataset.classes or ()),
     }
@@ -142,7 +142,7 @@ def _hand_in(work, lesson):
     )
     journal = journal.with_entry(0, prediction=1, answer="It falls.", is_done=True)
     journal = journal.with_evidence(0, lab_file.as_bytes(work.as_evidence()))
-    return replace(work.with_another_look(), runs=runs, journal=journal)
+    return replace(work, runs=runs.with_another_look(work.dataset), journal=journal)
 
 
 def keep():

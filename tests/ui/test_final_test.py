@@ -26,7 +26,7 @@ def test_the_same_weights_show_their_score_without_another_look(student, tmp_pat
     words, newest = seal.words.text(), document.work.checkpoint
 
     def is_on_show():
-        assert document.work.looks_taken == 1
+        assert document.runs.log.looks_at(document.work.dataset) == 1
         return seal.words.text() == words and not seal.reveal.isEnabled()
 
     assert "% right" in words and is_on_show()

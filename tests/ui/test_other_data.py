@@ -81,7 +81,7 @@ def test_other_data_leaves_the_saved_project_alone(student, table, tmp_path, rou
     student.press("Ctrl+S")
     second = lab_file.load(tmp_path / "second.lab")
     assert first.read_bytes() == saved
-    assert not (second.runs.runs or second.looks) and second.journal == Journal()
+    assert not (second.runs.runs or second.runs.looks) and second.journal == Journal()
 
 
 def test_only_work_that_would_be_lost_is_asked_about(student, table):

@@ -150,12 +150,12 @@ def test_looks_are_counted_saved_and_never_taken_back(student, tmp_path):
     assert seal.looks.text() == "2 looks so far"
     while document.history.canUndo():
         document.history.undo()
-    lab_file.save(document.work, tmp_path / "a.lab")
-    assert lab_file.load(tmp_path / "a.lab").looks_taken == 2
+    lab_file.save(document.whole_work(), tmp_path / "a.lab")
+    assert lab_file.load(tmp_path / "a.lab").runs.looks_at(document.work.dataset) == 2
     document.replace("Open data", work_on(TABLES["a curve"]))
-    assert document.work.looks_taken == 0
+    assert document.runs.log.looks_at(document.work.dataset) == 0
     document.replace("Open sample", Work.of_sample())
-    assert document.work.looks_taken == 2
+    assert document.runs.log.looks_at(document.work.dataset) == 2
 
 
 @pytest.mark.parametrize("name", ["out.csv", "new.csv"])

@@ -26,7 +26,7 @@ from labapp.training.timeline import Timeline
 from labapp.training.worker import in_bursts
 
 MOST_POINTS = 120
-# Data stays here for as long as something else holds it, such as an undo step.
+# The key of each source that is still in memory, such as in an undo step.
 _KEYS: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
 
 
@@ -60,7 +60,7 @@ def _finite(value: float) -> float | None:
 
 
 def record(work: Work) -> Run:
-    """Quick enough for the window's thread. Until it is scored, its scores are its curves' last."""
+    """Quick enough for the window's thread. Until it is scored, it has its curves' last values."""
     newest, dataset, timeline = work.newest, work.dataset, work.timeline
     assert newest is not None
     history, rows = newest.history, dataset.split.held_out

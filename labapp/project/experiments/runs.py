@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
 
+from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.project.experiments.sweeps import Sweep
@@ -108,6 +109,7 @@ class RunLog:
     count: int = 0  # a deleted run's number is not given out again
     revision: int = 0  # goes up with each change that is worth saving
     final_scores: tuple[FinalScore, ...] = ()
+    looks: dict[str, int] = field(default_factory=dict)  # how often a sealed score was revealed
 
     def find(self, id: str | None) -> Run | None:
         return next((run for run in self.runs if run.facts.id == id), None)
@@ -140,6 +142,13 @@ class RunLog:
     def with_final_score(self, score: FinalScore) -> "RunLog":
         return replace(self, final_scores=(*self.final_scores, score), revision=self.revision + 1)
 
+    def looks_at(self, dataset: Dataset) -> int:
+        return self.looks.get(_looks_key(dataset), 0)
+
+    def with_another_look(self, dataset: Dataset) -> "RunLog":
+        looks = self.looks | {_looks_key(dataset): self.looks_at(dataset) + 1}
+        return replace(self, looks=looks, revision=self.revision + 1)
+
     def scored(self) -> "RunLog":
         """With every score worked out. It can be slow just after training."""
         runs = (run.scored(run.scoring()) if run.scoring else run for run in self.runs)
@@ -150,6 +159,11 @@ class RunLog:
             if run.weights and not run.facts.pinned:
                 runs[place] = replace(run, weights=None)
         return replace(self, runs=tuple(runs), revision=self.revision + 1)
+
+
+def _looks_key(dataset: Dataset) -> str:
+    """The same when the data is opened again, or split in another way."""
+    return f"{dataset.name}, {len(dataset.answers)} rows"
 
 
 class SavedLog(Settings):

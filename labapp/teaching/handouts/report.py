@@ -67,7 +67,7 @@ def _final_test(work: Work) -> Iterator[Block]:
 
 
 def _looks(work: Work) -> str:
-    return f"The final test has been looked at {counted(work.looks_taken, 'time')}."
+    return f"The final test has been looked at {counted(work.runs.looks_at(work.dataset), 'time')}."
 
 
 def _leakage(work: Work) -> Iterator[Block]:
@@ -186,7 +186,7 @@ def _scores(work: Work) -> Iterator[Block]:
             f"A final test of {counted(sealed, dataset.noun)} is sealed, so its score is not shown."
         )
         yield Text(f"{hidden} {_looks(work)}", "muted")
-    elif work.looks_taken:
+    elif work.runs.looks_at(work.dataset):
         yield Text(f"{_looks(work)} It is no longer sealed.", "muted")
 
 

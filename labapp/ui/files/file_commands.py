@@ -93,7 +93,7 @@ class FileCommands(QObject):
             self.open_data(path, keeps_network)
 
     def open_example(self, title: str) -> None:
-        """As an untitled copy, so that Save never overwrites what the lab ships."""
+        """Opens an untitled copy, so that Save never overwrites what the lab ships."""
         with explaining_errors(self._window):
             if self.may_discard():
                 page, make = EXAMPLES[title]
@@ -133,7 +133,7 @@ class FileCommands(QObject):
         return self.document.work.dataset.source in self._readers
 
     def read_again(self) -> None:
-        """It is still the same data, so this is an edit of the open project."""
+        """Reads the same file with other options. This is an edit, not a new project."""
         known = self.document.work
         read = self._readers[known.dataset.source]
         if (work := self._preview(read, known)) and work is not known:

@@ -70,7 +70,7 @@ def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, s
 def ask_where_to_save_csv(
     parent: QWidget, title: str, name: str, document: Document
 ) -> Path | None:
-    """It refuses the project's own data file, which a saved project knows only by name."""
+    """Refuses a file with the name of the project's data, since it may be that data."""
     data_name = document.work.dataset.source.name.casefold()
     while path := ask_where_to_save(parent, title, name, {".csv": "CSV table"}):
         if document.project.data.sample or not path.exists() or path.stem.casefold() != data_name:

@@ -37,7 +37,7 @@ class Seat(QObject):
         self.changed.emit()
 
     def take(self, name: str) -> None:
-        """Outside a lesson. The open project takes the name too, unless it is someone's already."""
+        """Sets the name outside a lesson. The open project gets it too, unless it has an owner."""
         document, record = self.document, self.document.journal.record
         self.name = name
         is_taken = record.student and (record.lesson or record.notes or document.path)

@@ -37,7 +37,7 @@ class Tutor(QObject):
         self.lesson: Lesson | None = None
         self.is_changing_work = False  # between one student's work and the next
         self.outcomes: list[Outcome] = []
-        self.seen: Work | None = None  # the project that the outcomes are of
+        self.seen: Work | None = None  # the work that gave these outcomes
         self._start: Work | None = None
         self._to_show: list[str] = []
         self._checking = Watcher(self)

@@ -108,7 +108,7 @@ class Presentation(QObject):
 
 
 def _shrink_panes(contents: QWidget) -> None:
-    """An enlarged pane hides its neighbours too, and would bring the wrong ones back."""
+    """Enlarging and presenting both hide widgets, so they must not overlap in time."""
     for pane in contents.findChildren(Pane):
         if pane.is_enlarged:
             pane.toggle_size()

@@ -197,7 +197,7 @@ class Document(QObject):
                     step.give_up_weights()
 
     def advance(self, *checkpoints: Checkpoint) -> None:
-        """Takes in newer weights. This is not an undo step: Reset takes training back."""
+        """Adds checkpoints from training. This is not an undo step: Reset undoes training."""
         for checkpoint in checkpoints:
             self.work = self.work.advanced(checkpoint)
         if not self.is_training:
@@ -213,7 +213,7 @@ class Document(QObject):
 
     def count_look(self) -> None:
         """Counts a look at the sealed score. Undo does not take it back."""
-        self.work = self.work.with_another_look()
+        self.runs.take(self.runs.log.with_another_look(self.work.dataset))
         self.changed.emit()
 
     def write(self, journal: Journal) -> None:
@@ -248,8 +248,6 @@ class Document(QObject):
             work = work.with_run_of(self.work)
         else:
             self.run_ending.emit()
-        if work.looks != self.work.looks:
-            work = replace(work, looks=self.work.looks)
         previous, self.work = self.work, work
         if work.dataset is not previous.dataset:
             row = self.example.row if work.dataset.source is previous.dataset.source else None

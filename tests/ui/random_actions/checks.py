@@ -20,7 +20,7 @@ def canvas_agrees(board):
 
 def same_work(saved, opened):
     assert opened.project == saved.project, "the project has changed"
-    assert opened.looks == saved.looks
+    assert opened.runs.looks == saved.runs.looks
     np.testing.assert_equal(vars(opened.dataset.split), vars(saved.dataset.split))
     np.testing.assert_equal(opened.dataset.answers, saved.dataset.answers)
     assert (opened.newest is None) == (saved.newest is None)

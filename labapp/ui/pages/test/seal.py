@@ -46,8 +46,9 @@ class SealPanel(Panel):
         if self.words.objectName() != (style := "strong" if score else "muted"):
             self.words.setObjectName(style)
             self.words.style().polish(self.words)
-        self.looks.setText(f"{counted(work.looks_taken, 'look')} so far")
-        self.looks.setVisible(is_sealed or work.looks_taken > 0)
+        looks = self.document.runs.log.looks_at(work.dataset)
+        self.looks.setText(f"{counted(looks, 'look')} so far")
+        self.looks.setVisible(is_sealed or looks > 0)
         self.seal.setText("Unseal" if is_sealed else "Seal a final test")
         self.seal.setEnabled(work.dataset.split.rows > 0)
         obstacle = (
