@@ -97,16 +97,6 @@ class Dataset(ABC):
         """For each row, the row of its first copy. None where repeats are natural."""
 
     @abstractmethod
-    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """As JSON and arrays, for a .lab file."""
-
-    @classmethod
-    @abstractmethod
-    def unpack_source(
-        cls, choice: Any, described: dict[str, Any], arrays: dict[str, Array]
-    ) -> Source: ...
-
-    @abstractmethod
     def inputs(self, rows: Array) -> Array:
         """These rows as the network sees them."""
 

@@ -1,6 +1,7 @@
 """Every kind of data. Past this point, only readers and the widgets that show an example differ."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Annotated, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,20 +9,23 @@ from pydantic import Field
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Source
+from labapp.data.pictures import pictures
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset, with_test_part
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.report import Finding, general_report
-from labapp.data.sentences import editing
+from labapp.data.sentences import editing, sentences
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.report import sentence_report
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.tables import storage
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.report import table_report
 from labapp.data.tables.table import Table
+from labapp.engine.arrays import Array
 from labapp.errors import LabError
 
 AnyChoice = Annotated[TableChoice | PictureChoice | SentenceChoice, Field(discriminator="kind")]
@@ -33,13 +37,21 @@ class Kind(NamedTuple):
     dataset: type[Dataset]
     joined: Callable[[Any, Any, Any], Source]  # from a source, more of it, and the choice
     report: Callable[[Any], list[Finding]]
+    storage: ModuleType  # its `pack` and `unpack` turn a source into JSON and arrays, and back
 
 
 KINDS = {
-    "table": Kind(Table, TableChoice, TableDataset, with_rows_of, table_report),
-    "images": Kind(Pictures, PictureChoice, PictureDataset, with_test_part, general_report),
+    "table": Kind(Table, TableChoice, TableDataset, with_rows_of, table_report, storage),
+    "images": Kind(
+        Pictures, PictureChoice, PictureDataset, with_test_part, general_report, pictures
+    ),
     "sentences": Kind(
-        Sentences, SentenceChoice, SentenceDataset, editing.with_test_part, sentence_report
+        Sentences,
+        SentenceChoice,
+        SentenceDataset,
+        editing.with_test_part,
+        sentence_report,
+        sentences,
     ),
 }
 _FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
@@ -59,6 +71,10 @@ def joined(source: Source, more: Source, choice: DataChoice) -> Source:
     if type(more) is not type(source):
         raise LabError(f"{more.name} is another kind of data than {source.name}.")
     return KINDS[choice.kind].joined(source, more, choice)
+
+
+def packed_source(dataset: Dataset) -> tuple[dict[str, Any], dict[str, Array]]:
+    return KINDS[dataset.choice.kind].storage.pack(dataset.source)
 
 
 def leaks(dataset: Dataset) -> list[Finding]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import ClassVar
+from functools import cache, partial
+from typing import Any
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
@@ -20,6 +20,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.generated import Pattern, Recipe
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
+from labapp.data.targets import TaskName
 from labapp.shipped import shipped
 
 PALMER = "Kristen Gorman and Palmer Station LTER; Horst, Hill and Gorman. CC0."
@@ -32,70 +33,40 @@ class Sample:
     title: str
     description: str
     credit: str
+    make: Callable[[str], tuple[Source, DataChoice]]  # from the sample's name
     template: str = "starter"
-    kind: ClassVar[str] = "table"
+    kind: str = "table"
 
-    def load(self) -> tuple[Source, DataChoice]:
-        raise NotImplementedError
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableSample(Sample):
-    file: str
-    target: str
-    features: tuple[str, ...] | None = None  # None leaves the choice to the usual advice
-
-    def load(self) -> tuple[Table, TableChoice]:
-        table = replace(read_table(shipped("sample_data", self.file)), name=self.name)
-        choice = TableChoice.proposed(table, self.target)
-        return table, choice.changed(sample=self.name, features=self.features or choice.features)
+    def load(self) -> tuple[Any, Any]:
+        return self.make(self.name)
 
 
-@dataclass(frozen=True, kw_only=True)
-class GeneratedSample(Sample):
-    """Its points are kept in the project, since the student can remake them and paint over them."""
-
-    pattern: Pattern
-
-    def load(self) -> tuple[Table, TableChoice]:
-        recipe = Recipe(pattern=self.pattern)
-        table = recipe.table()
-        *features, target = (column.name for column in table.columns)
-        return table, TableChoice(
-            recipe=recipe,
-            target=target,
-            task="regression" if self.pattern == "curve" else "classification",
-            features=tuple(features),
-        )
+def _table(
+    file: str, target: str, features: tuple[str, ...], name: str
+) -> tuple[Table, TableChoice]:
+    """With no features named, the lab proposes them."""
+    table = replace(read_table(shipped("sample_data", file)), name=name)
+    choice = TableChoice.proposed(table, target)
+    return table, choice.changed(sample=name, features=features or choice.features)
 
 
-class ByHandSample(Sample):
-    kind = "typed"
+def _points(pattern: Any) -> tuple[Table, TableChoice]:
+    """They are kept in the project, since the student can remake them and paint over them."""
+    recipe = Recipe(pattern=pattern)
+    table = recipe.table()
+    *features, target = (column.name for column in table.columns)
+    task: TaskName = "regression" if pattern == "curve" else "classification"
+    return table, TableChoice(recipe=recipe, target=target, task=task, features=tuple(features))
 
-    def load(self) -> tuple[Table, TableChoice]:
-        return ByHand().table(), TableChoice.of_hand(ByHand())
 
-
-@dataclass(frozen=True, kw_only=True)
-class PictureSample(Sample):
-    make: Callable[[], Pictures]
-    kind: ClassVar[str] = "images"
-
-    def load(self) -> tuple[Pictures, PictureChoice]:
-        pictures = replace(self.make(), name=self.name)
-        return pictures, PictureChoice.proposed(pictures).changed(sample=self.name)
+def _pictures(make: Callable[[], Pictures], name: str) -> tuple[Pictures, PictureChoice]:
+    pictures = replace(make(), name=name)
+    return pictures, PictureChoice.proposed(pictures).changed(sample=name)
 
 
 @cache
 def _mnist() -> Pictures:
     return read_pictures(shipped("sample_data", "mnist"))
-
-
-class NamesSample(Sample):
-    kind = "sentences"
-
-    def load(self) -> tuple[Sentences, SentenceChoice]:
-        return _names(), SentenceChoice.proposed(_names()).changed(sample=self.name, entity="PER")
 
 
 @cache
@@ -109,56 +80,47 @@ def _names() -> Sentences:
 
 
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
-    return GeneratedSample(
-        pattern, title, description, "Made by the lab.", template, pattern=pattern
-    )
+    return Sample(pattern, title, description, "Made by the lab.", _points, template)
 
 
 _SAMPLES = (
-    TableSample(
+    Sample(
         "penguins",
         "Penguins",
         "Tell three species apart from four body measurements.",
         PALMER,
+        partial(_table, "penguins.csv", "species", MEASUREMENTS),
         "tiny",
-        file="penguins.csv",
-        target="species",
-        features=MEASUREMENTS,
     ),
-    TableSample(
+    Sample(
         "penguins-raw",
         "Penguins, raw",
         "The same birds as recorded, with IDs, dates and gaps.",
         PALMER,
-        file="penguins-raw.csv",
-        target="Species",
+        partial(_table, "penguins-raw.csv", "Species", ()),
     ),
-    TableSample(
+    Sample(
         "iris",
         "Iris",
         "Three kinds of flower, from their petals and sepals.",
         "R. A. Fisher (1936); UCI Machine Learning Repository. CC BY 4.0.",
+        partial(_table, "iris.csv", "species", ()),
         "tiny",
-        file="iris.csv",
-        target="species",
     ),
-    TableSample(
+    Sample(
         "penguin-mass",
         "Penguin mass",
         "Regression: predict a bird's weight without scales.",
         PALMER,
-        file="penguins.csv",
-        target="body_mass_g",
-        features=("species", *MEASUREMENTS[:3], "sex"),
+        partial(_table, "penguins.csv", "body_mass_g", ("species", *MEASUREMENTS[:3], "sex")),
     ),
-    TableSample(
+    Sample(
         "pass-fail",
         "Pass or fail",
         "Hours and marks of 40 invented students.",
         "Invented for the lab: these are not real people.",
+        partial(_table, "pass-fail.csv", "result", ()),
         "linear",
-        file="pass-fail.csv",
-        target="result",
     ),
     _generated("blobs", "Blobs", "Three clouds that straight lines can part.", "linear"),
     _generated("circles", "Circles", "A disc inside a ring. No line will do."),
@@ -167,29 +129,44 @@ _SAMPLES = (
     _generated("spirals", "Spirals", "Two arms wound round each other: hard."),
     _generated("curve", "Curve", "Regression with one input: fit a wiggle."),
     _generated("painted", "Paint your own", "Draw points with the mouse."),
-    PictureSample(
+    Sample(
         "mnist",
         "Digits (MNIST)",
         "70,000 handwritten digits. Then draw your own.",
         "Yann LeCun, Corinna Cortes and Christopher Burges. CC BY-SA 3.0.",
+        partial(_pictures, _mnist),
         "lenet",
-        make=_mnist,
+        "images",
     ),
-    PictureSample(
+    Sample(
         "shapes",
         "Coloured shapes",
         "Small pictures in red, green and blue channels.",
         "Made by the lab.",
-        make=coloured_shapes,
+        partial(_pictures, coloured_shapes),
+        kind="images",
     ),
-    NamesSample(
+    Sample(
         "names",
         "Finding names",
         "Tag each word 1 if it is in a person's name.",
         "Written and labelled for the lab by a language model.",
+        lambda name: (
+            _names(),
+            SentenceChoice.proposed(_names()).changed(sample=name, entity="PER"),
+        ),
         "lstm-tagger",
+        "sentences",
     ),
-    ByHandSample(NAME, "No data: by hand", "Type the inputs and weights yourself.", "", "one-unit"),
+    Sample(
+        NAME,
+        "No data: by hand",
+        "Type the inputs and weights yourself.",
+        "",
+        lambda _: (ByHand().table(), TableChoice.of_hand(ByHand())),
+        "one-unit",
+        "typed",
+    ),
 )
 SAMPLES = {sample.name: sample for sample in _SAMPLES}
 

@@ -1,6 +1,6 @@
 """Opens whatever a user names as data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from labapp.data.choice import DataChoice
@@ -33,19 +33,18 @@ SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz"}
 def read_source(
     path: Path,
     options: ReadOptions = DETECT,
-    progress: Callable[[float], None] | None = None,
     like: Source | None = None,
 ) -> Source:
     """With `like`, it is read as more of the same data."""
     if is_pictures(path):
-        return read_pictures(path, progress, like if isinstance(like, Pictures) else None)
+        return read_pictures(path, like if isinstance(like, Pictures) else None)
     if isinstance(like, Table):
-        return read_table(path, options, progress, keep_rows=True)
+        return read_table(path, options, keep_rows=True)
     if options.separator is None and (tagged := read_tagged(path, options.encoding)):
         return tagged
     if isinstance(like, Sentences):
         return _more_texts(path, options, like)
-    table = read_table(path, options, progress)
+    table = read_table(path, options)
     return pictures_from_table(table) or sentences_from_table(table) or table
 
 

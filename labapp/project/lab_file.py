@@ -17,7 +17,7 @@ from pydantic import Field, NonNegativeInt
 
 from labapp import __version__, limits
 from labapp.data.dataset import Dataset, Example, Source
-from labapp.data.kinds import KINDS
+from labapp.data.kinds import KINDS, packed_source
 from labapp.data.samples import SAMPLES
 from labapp.data.split import Split
 from labapp.engine.arrays import Array
@@ -138,7 +138,7 @@ def _is_data(name: str) -> bool:
 def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dict[str, Array]]:
     dataset = work.dataset
     source, cells = (
-        dataset.pack_source() if with_data and not work.project.data.sample else ({}, {})
+        packed_source(dataset) if with_data and not work.project.data.sample else ({}, {})
     )
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
@@ -268,7 +268,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
         if usual.kind != choice.kind:
             raise ValueError("the sample is another kind of data")
     elif source is None:
-        source = kind.unpack_source(choice, contents.source, within("source", arrays))
+        source = KINDS[choice.kind].storage.unpack(contents.source, within("source", arrays))
     parts = [arrays[f"split/{part.name}"] for part in fields(Split)]
     for rows in parts:
         if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= source.rows)).any():

@@ -50,8 +50,9 @@ def fresh_process(path):
     script = """
 import sys, time, numpy, psutil
 start, process, used = time.perf_counter(), psutil.Process(), []
-from labapp.data.tables.reading import read_table
-table = read_table(sys.argv[1], progress=lambda _: used.append(process.memory_info().rss))
+from labapp.data.tables import reading
+reading.report_progress = lambda _: used.append(process.memory_info().rss)
+table = reading.read_table(sys.argv[1])
 took, numbers = time.perf_counter() - start, [column.numbers for column in table.columns]
 print(took, max(*used, process.memory_info().rss) / 1e6)
 """

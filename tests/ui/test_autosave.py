@@ -200,7 +200,7 @@ def test_own_data_is_written_once_and_comes_back(make, folders, monkeypatch):
     drafts, work = Drafts(), make()
     drafts.match({"open": Unsaved(work, None)})
     with monkeypatch.context() as later:
-        later.setattr(type(work.dataset), "pack_source", None)
+        later.setattr("labapp.data.tables.storage.pack", None)
         drafts.match({"open": Unsaved(work := part_trained(work), None)})
     shutil.copytree(kept(folders[0])[0].parent, folders[0] / "crashed")
     (draft,) = abandoned_drafts()

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from labapp import limits
 from labapp.data.dataset import Dataset, Example, NewExamples, in_pieces
-from labapp.data.pictures import pictures as stored
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures, resized
@@ -117,15 +116,6 @@ class PictureDataset(Dataset):
         """`raw` is one picture of bytes, (height, width, channels), of any size."""
         pixels = self.encoder.sized(np.asarray(raw, np.uint8)[None])
         return Example(pixels[0], pixels / BRIGHTEST, answer)
-
-    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return stored.pack(self.source)
-
-    @classmethod
-    def unpack_source(
-        cls, choice: PictureChoice, described: dict[str, Any], arrays: dict[str, Array]
-    ) -> Pictures:
-        return stored.unpack(described, arrays)
 
 
 def with_test_part(pictures: Pictures, more: Pictures, _: PictureChoice) -> Pictures:

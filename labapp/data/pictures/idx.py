@@ -4,7 +4,7 @@ import gzip
 import math
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, cast
@@ -12,13 +12,14 @@ from typing import IO, cast
 import numpy as np
 
 from labapp import limits
+from labapp.background import report_progress
 from labapp.data.pictures.folders import part_named, require_classes
 from labapp.data.pictures.listing import Entry
 from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures
 from labapp.data.tables.files import CHUNK_BYTES
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
-from labapp.errors import LabError
+from labapp.errors import LabError, unless_damaged
 
 _TYPES = {0x08: ">u1", 0x09: ">i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _FORMAT_WORDS = re.compile(r"images?|labels?|idx\d?|ubyte|gz|[\W_]")
@@ -45,17 +46,8 @@ def set_name(entry: Entry) -> str:
 
 
 @contextmanager
-def _reading(entry: Entry) -> Iterator[None]:
-    """Only around library calls: the progress callback's own errors must get through."""
-    try:
-        yield
-    except Exception as error:
-        raise LabError(f"{entry.name} is damaged or incomplete. Download it again.") from error
-
-
-@contextmanager
 def _unpacked(entry: Entry) -> Iterator[IO[bytes]]:
-    with _reading(entry), entry.open() as file:
+    with unless_damaged(entry.name), entry.open() as file:
         is_packed = file.read(2) == b"\x1f\x8b"
     with entry.open() as file:
         yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
@@ -63,7 +55,7 @@ def _unpacked(entry: Entry) -> Iterator[IO[bytes]]:
 
 def header_of(entry: Entry) -> IdxFile | None:
     """None if this is not an IDX file."""
-    with _unpacked(entry) as file, _reading(entry):
+    with _unpacked(entry) as file, unless_damaged(entry.name):
         start = file.read(4)
         if len(start) < 4 or start[:2] != b"\0\0" or start[2] not in _TYPES or not 0 < start[3] < 5:
             return None
@@ -71,7 +63,7 @@ def header_of(entry: Entry) -> IdxFile | None:
     return IdxFile(entry, np.dtype(_TYPES[start[2]]), shape)
 
 
-def read_idx(name: str, entries: list[Entry], report: Callable[[float], None]) -> Pictures:
+def read_idx(name: str, entries: list[Entry]) -> Pictures:
     stacks: dict[str, IdxFile] = {}
     answers: dict[str, IdxFile] = {}
     for entry in entries:
@@ -90,7 +82,7 @@ def read_idx(name: str, entries: list[Entry], report: Callable[[float], None]) -
         start = sum(stacks[earlier].shape[0] for earlier in sets[: sets.index(key)])
         rows = slice(start, start + stacks[key].shape[0])
         for filled in _fill(pixels[rows], stacks[key]):
-            report((start + filled / pixels[0].size) / len(pixels))
+            report_progress((start + filled / pixels[0].size) / len(pixels))
         if key in answers:
             numbers[rows] = _labels(answers[key], stacks[key])
         elif answers:
@@ -143,7 +135,7 @@ def _labels(file: IdxFile, pictures: IdxFile) -> Array:
 def _fill(array: Array, file: IdxFile) -> Iterator[int]:
     """Unpacks straight into the array, and yields how many bytes are done."""
     target = array.reshape(-1).view(np.uint8)
-    with _unpacked(file.entry) as stream, _reading(file.entry):
+    with _unpacked(file.entry) as stream, unless_damaged(file.entry.name):
         stream.read(4 + 4 * len(file.shape))
         for start in range(0, len(target), CHUNK_BYTES):
             piece = target[start : start + CHUNK_BYTES]

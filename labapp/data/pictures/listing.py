@@ -12,10 +12,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from labapp import limits
+from labapp.background import pause_point
 from labapp.data.pictures.pictures import USE_FEWER
 from labapp.data.tables.table import natural_order
 from labapp.data.tables.workbooks import ZIP_START
-from labapp.errors import LabError
+from labapp.errors import LabError, unless_damaged
 
 EMPTY_ZIP_START = b"PK\x05\x06"
 UNPACK_IT = "Unpack it yourself and open the folder."
@@ -54,10 +55,10 @@ def is_zip(path: Path) -> bool:
 
 
 @contextmanager
-def listed(path: Path, tick: Callable[[], None]) -> Iterator[list[Entry]]:
+def listed(path: Path) -> Iterator[list[Entry]]:
     """In the natural order of their names, without what systems and editors leave behind."""
     if path.is_dir():
-        yield _ordered(path, _walked(path, tick))
+        yield _ordered(path, _walked(path))
     else:
         with _opened_zip(path) as archive:
             yield _ordered(path, _zipped(path, archive))
@@ -79,13 +80,13 @@ def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name.casefold() in _CLUTTER
 
 
-def _walked(root: Path, tick: Callable[[], None]) -> Iterator[Entry]:
+def _walked(root: Path) -> Iterator[Entry]:
     def refuse(error: OSError) -> None:
         raise error
 
     seen = set(root.resolve().parents)  # a link may lead back to a folder above it
     for folder, inner, names in os.walk(root, onerror=refuse, followlinks=True):
-        tick()
+        pause_point()
         if (real := Path(folder).resolve()) in seen:
             inner.clear()
             continue
@@ -97,13 +98,11 @@ def _walked(root: Path, tick: Callable[[], None]) -> Iterator[Entry]:
 
 
 def _opened_zip(path: Path) -> zipfile.ZipFile:
-    try:
+    with unless_damaged(path.name):
         try:
             return zipfile.ZipFile(path, metadata_encoding="utf-8")  # macOS does not declare it
         except UnicodeDecodeError:
             return zipfile.ZipFile(path)
-    except Exception as error:  # a damaged archive fails in a dozen ways
-        raise LabError(f"{path.name} is damaged or incomplete. Download it again.") from error
 
 
 def _zipped(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:

@@ -2,12 +2,12 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from labapp import limits
+from labapp.background import report_progress
 from labapp.data.pictures import digits, folders, idx, listing
 from labapp.data.pictures.decoding import (
     DETAIL,
@@ -34,8 +34,6 @@ COPIES = 5  # room for the bytes, and for the same pixels as 4-byte numbers
 _ANY_PICTURE = PICTURE_SUFFIXES + FOREIGN_SUFFIXES
 _DOCUMENT_PARTS = {"[Content_Types].xml", "content.xml"}  # of Excel and OpenDocument files
 
-Progress = Callable[[float], None]
-
 
 def is_pictures(path: Path | str) -> bool:
     path = Path(path)
@@ -53,16 +51,11 @@ def is_pictures(path: Path | str) -> bool:
         return path.suffix.lower() == ".zip"
 
 
-def read_pictures(
-    path: Path | str, progress: Progress | None = None, like: Pictures | None = None
-) -> Pictures:
-    """`progress` is called often with a share from 0 to 1, and can cancel by raising.
-
-    With `like`, the pictures get its size and classes, and need no class folders.
-    """
-    path, report = Path(path).absolute(), progress or (lambda share: None)
+def read_pictures(path: Path | str, like: Pictures | None = None) -> Pictures:
+    """With `like`, the pictures get its size and classes, and need no class folders."""
+    path = Path(path).absolute()
     try:
-        pictures = finished(_read(path, report, like), like)
+        pictures = finished(_read(path, like), like)
     except OSError as error:
         culprit = Path(error.filename or path).name
         raise LabError(f"{culprit} cannot be opened: {error.strerror or error}.") from error
@@ -73,11 +66,10 @@ def read_pictures(
             f"{pictures.name} has only one class, {quoted(pictures.classes)}, and a network needs "
             f"two or more to tell apart. {ONE_FOLDER_EACH if pictures.files else ''}".strip()
         )
-    report(1)
     return pictures
 
 
-def _read(path: Path, report: Progress, like: Pictures | None) -> Pictures:
+def _read(path: Path, like: Pictures | None) -> Pictures:
     name = listing.tidy(path.resolve().name if path.is_dir() else path.name.removesuffix(".zip"))
     if not path.is_dir():
         size = path.stat().st_size
@@ -85,14 +77,14 @@ def _read(path: Path, report: Progress, like: Pictures | None) -> Pictures:
             raise LabError(f"{name} is not a file or a folder.")
         limits.require_file_size(path.name, size, "Unpack it, or use fewer pictures.")
         if not listing.is_zip(path) and path.suffix.lower() != ".zip":
-            return _read_one_file(name, path, report, like)
+            return _read_one_file(name, path, like)
 
-    with listing.listed(path, lambda: report(0)) as entries:
+    with listing.listed(path) as entries:
         idx_files = [entry for entry in entries if idx.is_named_idx(entry)]
         others = [entry.name for entry in entries if entry.suffix not in _ANY_PICTURE]
         entries = [entry for entry in entries if entry.suffix in _ANY_PICTURE]
         if len(idx_files) > len(entries):  # IDX files may come with a preview picture
-            return idx.read_idx(name, idx_files, report)
+            return idx.read_idx(name, idx_files)
         if not entries:
             only = f", only {quoted(others, most=3)}. To read a table, open its own file"
             raise LabError(f"{name} holds no pictures{only if others else ''}.")
@@ -101,10 +93,10 @@ def _read(path: Path, report: Progress, like: Pictures | None) -> Pictures:
             placed = folders.placed_by_folder(name, entries, notes)
         else:
             placed = folders.placed_among(like.classes, entries, notes)
-        return _read_files(name, placed, notes, report, like)
+        return _read_files(name, placed, notes, like)
 
 
-def _read_one_file(name: str, path: Path, report: Progress, like: Pictures | None) -> Pictures:
+def _read_one_file(name: str, path: Path, like: Pictures | None) -> Pictures:
     entry = listing.file_entry(path)
     if idx.is_named_idx(entry) or idx.header_of(entry):
         beside = [listing.file_entry(p) for p in sorted(path.parent.iterdir()) if p.is_file()]
@@ -113,19 +105,19 @@ def _read_one_file(name: str, path: Path, report: Progress, like: Pictures | Non
             for other in beside
             if idx.set_name(other) == idx.set_name(entry) and not other.name.startswith(".")
         ]
-        return idx.read_idx(name, [entry, *partners], report)
+        return idx.read_idx(name, [entry, *partners])
     if like is None:
         raise LabError(f"{name} is a single file, and training needs many. {ONE_FOLDER_EACH}")
-    return _read_files(name, [Placed(entry, None)], [], report, like)
+    return _read_files(name, [Placed(entry, None)], [], like)
 
 
 def _read_files(
-    name: str, placed: list[Placed], notes: list[str], report: Progress, like: Pictures | None
+    name: str, placed: list[Placed], notes: list[str], like: Pictures | None
 ) -> Pictures:
     stack = _Stack(name, len(placed), like)
     kept, skipped = [], defaultdict[str, list[str]](list)
     for done, picture in enumerate(placed):
-        report(done / len(placed))
+        report_progress(done / len(placed))
         try:
             stack.add(picture.entry)
             kept.append(picture)

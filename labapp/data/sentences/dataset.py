@@ -9,7 +9,6 @@ import numpy as np
 
 from labapp import limits
 from labapp.data.dataset import Dataset, Example, NewExamples, Piece
-from labapp.data.sentences import sentences as stored
 from labapp.data.sentences.choice import SentenceChoice, columns_like
 from labapp.data.sentences.encoder import SentenceEncoder, padded, pieces
 from labapp.data.sentences.sentences import Sentences, Words
@@ -225,12 +224,3 @@ class SentenceDataset(Dataset):
         return int(
             rows[np.lexsort((abs(lengths - GOOD_LENGTH), named < 2, named == 0, unknown))[0]]
         )
-
-    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return stored.pack(self.source)
-
-    @classmethod
-    def unpack_source(
-        cls, choice: SentenceChoice, described: dict[str, Any], arrays: dict[str, Array]
-    ) -> Sentences:
-        return stored.unpack(described, arrays)

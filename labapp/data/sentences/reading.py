@@ -42,7 +42,7 @@ def _lines(path: Path, data: bytes, encoding: str | None) -> list[str]:
 
 def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
     """None if the file is something else than a word on each line."""
-    data = files.read_bytes(path, lambda: None)
+    data = files.read_bytes(path)
     is_declared = bool({suffix.lower() for suffix in path.suffixes} & set(CONLL_SUFFIXES))
     if not is_declared:
         if data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
@@ -82,7 +82,7 @@ def _refuse_other_separators(path: Path, lines: list[str]) -> None:
 
 def read_lines(path: Path, encoding: str | None = None) -> Sentences:
     """A sentence on each line, without answers. An empty line keeps its number."""
-    lines = _lines(path, files.read_bytes(path, lambda: None), encoding)
+    lines = _lines(path, files.read_bytes(path), encoding)
     if not any(map(str.strip, lines)):
         raise LabError(f"{path.name} holds no words.")
     texts = lines if lines[-1] else lines[:-1]

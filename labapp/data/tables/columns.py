@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,9 +32,7 @@ class Reading:
     ambiguous: bool = False  # the other mark would give other numbers
 
 
-def read_column(
-    name: str, words: list[str], cells: np.ndarray, decimal: str, tick: Callable[[], None]
-) -> Reading:
+def read_column(name: str, words: list[str], cells: np.ndarray, decimal: str) -> Reading:
     """`decimal` is used only if the column's own cells do not decide."""
     absent = np.fromiter(map(MISSING.__contains__, words), bool, len(words))
     values = np.full(len(words), np.nan)
@@ -59,7 +56,7 @@ def read_column(
 
     sample = present[:: len(present) // 50 + 1]
     if sum(map(looks_like_date, sample)) * 2 >= len(sample):
-        days = to_days(words, tick=tick)
+        days = to_days(words)
         if dated := _mostly(replace(column, type="date", values=days), words):
             notes = stray_notes(dated)
             if order_shown(words) is None and (day_first := usual_order(words)) is not None:

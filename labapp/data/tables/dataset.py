@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from labapp import limits
 from labapp.data.copies import first_row_copies
 from labapp.data.dataset import Dataset, Example, NewExamples
 from labapp.data.split import Split, split_rows
-from labapp.data.tables import storage
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.encoder import (
     CategoryFeature,
@@ -112,15 +111,6 @@ class TableDataset(Dataset):
 
     def new_examples(self, source: Table) -> NewExamples:
         return encode_new_rows(self.table, self.choice, self.encoder, self.split.train, source)
-
-    def pack_source(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return storage.pack(self.table)
-
-    @classmethod
-    def unpack_source(
-        cls, choice: TableChoice, described: dict[str, Any], arrays: dict[str, Array]
-    ) -> Table:
-        return storage.unpack(described, arrays)
 
     def inputs(self, rows: Array) -> Array:
         return self._inputs.take(rows, axis=0)

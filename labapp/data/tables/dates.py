@@ -2,9 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Callable
 
 import numpy as np
+
+from labapp.background import pause_point
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -47,9 +48,7 @@ def _are_dotted_times(words: list[str]) -> bool:
     )
 
 
-def to_days(
-    words: list[str], day_first: bool | None = None, tick: Callable[[], None] = lambda: None
-) -> np.ndarray:
+def to_days(words: list[str], day_first: bool | None = None) -> np.ndarray:
     """NaN for what is no date. Without `day_first`, the words themselves or custom decide."""
     if day_first is None and (day_first := order_shown(words)) is None:
         day_first = bool(usual_order(words))
@@ -57,7 +56,7 @@ def to_days(
         words = [word.replace(".", ":") for word in words]
     days = np.empty(len(words))
     for start in range(0, len(words), 5000):
-        tick()
+        pause_point()
         batch = [_in_full(word, day_first) for word in words[start : start + 5000]]
         days[start : start + 5000] = _parse(batch)
     return days

@@ -4,49 +4,40 @@ import codecs
 import gzip
 import io
 import locale
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 
 from labapp import limits
-from labapp.errors import LabError
+from labapp.background import pause_point
+from labapp.errors import LabError, unless_damaged
 
 USE_FEWER_ROWS = "Save a part of its rows as a new file."
 CHUNK_BYTES = 1 << 20
 
 
-@contextmanager
-def _opening(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise LabError(f"{path.name} is damaged or incomplete. Download it again.") from error
-    except OSError as error:
-        raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
-
-
-def read_bytes(path: Path, tick: Callable[[], None]) -> bytes:
+def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is gzipped."""
-    with _opening(path):
+    try:
         size = path.stat().st_size
         if not path.is_file():
             raise LabError(f"{path.name} is not a file.")
         limits.require_file_size(path.name, size, USE_FEWER_ROWS)
         require_room(path.name, size)
         data = path.read_bytes()
+    except OSError as error:
+        raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
     if not data.startswith(b"\x1f\x8b"):
         return data
     size = 0
     for chunk in _unpacked(path, data):  # its stated size can be wrong, so count, keeping nothing
-        tick()
+        pause_point()
         size += len(chunk)
         require_room(path.name, size)
     return b"".join(_unpacked(path, data))
 
 
 def _unpacked(path: Path, data: bytes) -> Iterator[bytes]:
-    with _opening(path), gzip.open(io.BytesIO(data)) as packed:
+    with unless_damaged(path.name), gzip.open(io.BytesIO(data)) as packed:
         while chunk := packed.read(CHUNK_BYTES):
             yield chunk
 

@@ -99,17 +99,17 @@ class Layout:
             else:
                 gap += 1
 
-    def blocks(self, shortcut: Splitter | None, tick: Callable[[int], None]) -> Iterator[Block]:
-        """The body, each row as wide as the headings. `tick` is told the line reached."""
+    def blocks(self, shortcut: Splitter | None, reached: Callable[[int], None]) -> Iterator[Block]:
+        """The body, each row as wide as the headings. `reached` is told the number of the line."""
         width, held = len(self.headings), self._sample
         size = BLOCK_CELLS // width + 1
         while True:
             if shortcut and (block := shortcut.take_block(2 * size, width, self._is_all_data)):
-                tick(shortcut.line)
+                reached(shortcut.line)
                 yield from (self._fitted(held), block) if held else (block,)
                 held = []
             elif more := list(islice(self._rest, size)):
-                tick(more[-1].line)
+                reached(more[-1].line)
                 held += more
                 yield self._fitted(held[:-LAST_ROWS])
                 del held[:-LAST_ROWS]

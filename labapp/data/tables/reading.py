@@ -3,11 +3,12 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from labapp.background import report_progress
 from labapp.data.tables import files, workbooks
 from labapp.data.tables.columns import Reading, read_column
 from labapp.data.tables.delimited import Row, Splitter, detect_quote, detect_separator
@@ -23,37 +24,29 @@ LONGEST_LINE = 2_000_000
 MANY_CELLS = 500_000  # from here on, cutting cells in bulk repays importing pandas
 ROWS_SHARE = 0.6  # of the progress bar; the rest is for the columns
 
-Progress = Callable[[float], None]
-
 
 def read_table(
     path: Path | str,
     options: ReadOptions = DETECT,
-    progress: Progress | None = None,
     keep_rows: bool = False,
 ) -> Table:
-    """`progress` is called often with a share from 0 to 1, and can cancel by raising.
-
-    `keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank.
-    """
-    path, report = Path(path), progress or (lambda share: None)
+    """`keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank."""
+    path = Path(path)
     name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-    data = files.read_bytes(path, lambda: report(0))
+    data = files.read_bytes(path)
     if not data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
-        return _read_delimited(data, name, options, report, keep_rows)
-    sheet = workbooks.read_sheet(name, data, options, lambda: report(0))
+        return _read_delimited(data, name, options, keep_rows)
+    sheet = workbooks.read_sheet(name, data, options)
     options = options.model_copy(update={"sheet": sheet.name, "separator": None, "encoding": None})
-    return _read_rows(name, sheet.rows, sheet.height, options, report, keep_rows, sheet.all_names)
+    return _read_rows(name, sheet.rows, sheet.height, options, keep_rows, sheet.all_names)
 
 
 def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
     options = options.model_copy(update={"encoding": "utf-8"})
-    return _read_delimited(text.encode(errors="replace"), name, options, lambda share: None)
+    return _read_delimited(text.encode(errors="replace"), name, options)
 
 
-def _read_delimited(
-    data: bytes, name: str, options: ReadOptions, report: Progress, keep_rows: bool = False
-) -> Table:
+def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: bool = False) -> Table:
     encoding = options.encoding or files.detect_encoding(data)
     lines = _lines(data, name, encoding)
     head: list[str] = []
@@ -77,7 +70,7 @@ def _read_delimited(
     )
     rows = Splitter(chain(head, lines), separator, first_line, detect_quote(head, separator))
     height = data.count(b"\n") or data.count(b"\r")
-    return _read_rows(name, rows, height + 1, options, report, keep_rows)
+    return _read_rows(name, rows, height + 1, options, keep_rows)
 
 
 def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
@@ -103,7 +96,6 @@ def _read_rows(
     rows: Iterable[Row],
     height: int,
     options: ReadOptions,
-    report: Progress,
     keep_rows: bool,
     sheets: tuple[str, ...] = (),
 ) -> Table:
@@ -113,7 +105,9 @@ def _read_rows(
     width = len(layout.headings)
     files.require_cells(name, height, width)
     shortcut = rows if isinstance(rows, Splitter) and height * width > MANY_CELLS else None
-    blocks = layout.blocks(shortcut, lambda line: report(ROWS_SHARE * min(1, line / height)))
+    blocks = layout.blocks(
+        shortcut, lambda line: report_progress(ROWS_SHARE * min(1, line / height))
+    )
     grid = Grid(name, blocks, width)
     if not grid.rows:
         raise LabError(f"{name} has a header but no rows of data.")
@@ -123,34 +117,25 @@ def _read_rows(
         notes.append("Only one column was found. Check the separator, and quotes around lines.")
     if len(sheets) > 1:
         notes.insert(0, f"Read the sheet {quoted([options.sheet or ''])}, one of {len(sheets)}.")
-    readings = _read_columns(grid, layout.headings, options.decimal or ".", report, notes)
+    readings = _read_columns(grid, layout.headings, options.decimal or ".", notes)
     guesses: list[str] = []
     decimal = options.decimal or _settle_decimal(readings, guesses, in_workbook=bool(sheets))
     if not keep_rows:  # a file to predict is read again as its training file was, with no guessing
         notes += guesses + [note for reading in readings for note in reading.notes]
     options = options.model_copy(update={"header_row": layout.header_row, "decimal": decimal})
-    report(1)
     columns = tuple(reading.column for reading in readings)
     return Table(name, columns, grid.rows, tuple(notes), options, sheets)
 
 
-def _read_columns(
-    grid: Grid, headings: list[str], decimal: str, report: Progress, notes: list[str]
-) -> list[Reading]:
+def _read_columns(grid: Grid, headings: list[str], decimal: str, notes: list[str]) -> list[Reading]:
     names = _unique_names(headings)
     renamed = [new for old, new in zip(headings, names, strict=True) if old and old != new]
     if renamed:
         notes.append(f"Repeated column names were numbered: {quoted(renamed)}.")
-    share = ROWS_SHARE
-
-    def tick() -> None:
-        report(share)
-
     readings = []
     for i, (words, cells) in enumerate(grid.columns()):
-        share = ROWS_SHARE + (1 - ROWS_SHARE) * i / len(names)
-        tick()
-        readings.append(read_column(names[i], words, cells, decimal, tick))
+        report_progress(ROWS_SHARE + (1 - ROWS_SHARE) * i / len(names))
+        readings.append(read_column(names[i], words, cells, decimal))
     keep = [bool(h or r.column.spellings.any()) for h, r in zip(headings, readings, strict=True)]
     if not any(headings) and any(keep):  # without a header, the inner columns keep their places
         first, end = keep.index(True), len(keep) - keep[::-1].index(True)
@@ -185,7 +170,7 @@ def _settle_decimal(readings: list[Reading], notes: list[str], in_workbook: bool
             continue
         column, words = reading.column, reading.column.spellings.tolist()
         if decimal == ",":
-            readings[i] = read_column(column.name, words, column.cells, ",", lambda: None)
+            readings[i] = read_column(column.name, words, column.cells, ",")
         doubtful = bool(votes["."]) == bool(votes[","])  # no evidence, or some for each
         if any("," in word for word in words) if in_workbook else doubtful:
             unsure.append(column.name)

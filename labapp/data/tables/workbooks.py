@@ -3,15 +3,16 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from labapp import limits
+from labapp.background import pause_point
 from labapp.data.tables.delimited import Row
 from labapp.data.tables.files import CHUNK_BYTES, require_cells, require_room
 from labapp.data.tables.table import ReadOptions, number_text, quoted
-from labapp.errors import LabError
+from labapp.errors import LabError, failing_as
 
 ZIP_START, XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d{1,12})["'][^<>/]*>""")
@@ -26,24 +27,19 @@ class Sheet:
     rows: Iterator[Row]
 
 
-@contextmanager
-def _opening(name: str) -> Iterator[None]:
-    """Only around library calls: the progress callback's own errors must get through."""
-    try:
-        yield
-    except Exception as error:  # a damaged archive fails in a dozen ways
-        raise LabError(
-            f"{name} is not a workbook that can be opened: it may be damaged, locked with a "
-            "password, or another kind of archive. Save the table again as .xlsx or .csv."
-        ) from error
+def _opening(name: str) -> AbstractContextManager[None]:
+    return failing_as(
+        f"{name} is not a workbook that can be opened: it may be damaged, locked with a "
+        "password, or another kind of archive. Save the table again as .xlsx or .csv."
+    )
 
 
-def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], None]) -> Sheet:
+def read_sheet(name: str, data: bytes, options: ReadOptions) -> Sheet:
     """The chosen sheet, or else the first visible one that is not just a cover page."""
     import python_calamine as calamine
 
     if data.startswith(ZIP_START):
-        _check_size(name, data, tick)
+        _check_size(name, data)
     with _opening(name):
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
     listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -53,7 +49,7 @@ def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], 
     visible = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
     sheets = []
     for sheet_name in visible if options.sheet is None else [options.sheet]:
-        tick()
+        pause_point()
         with _opening(name):
             sheets.append(book.get_sheet_by_name(sheet_name, load_merged_cells=False))
         if sheets[-1].width > 1 and sheets[-1].height > 10:
@@ -72,7 +68,7 @@ def read_sheet(name: str, data: bytes, options: ReadOptions, tick: Callable[[], 
     return Sheet(sheet.name, names, sheet.start[0] + sheet.height, rows)
 
 
-def _check_size(name: str, data: bytes, tick: Callable[[], None]) -> None:
+def _check_size(name: str, data: bytes) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell in a tiny file can fill memory."""
     with _opening(name):
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -80,7 +76,7 @@ def _check_size(name: str, data: bytes, tick: Callable[[], None]) -> None:
     for part in archive.infolist():
         extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent
         for rows, columns in extent(_whole_tags(name, archive, part)):
-            tick()
+            pause_point()
             require_cells(name, rows, columns, bytes_each=100)
 
 

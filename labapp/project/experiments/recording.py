@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from labapp.data.dataset import Dataset, Source
+from labapp.data.kinds import packed_source
 from labapp.data.samples import SAMPLES
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
@@ -34,7 +35,7 @@ def data_key(dataset: Dataset) -> str:
     if dataset.choice.sample:
         return dataset.choice.sample
     if dataset.source not in _KEYS:
-        described, arrays = dataset.pack_source()
+        described, arrays = packed_source(dataset)
         _KEYS[dataset.source] = digest(np.array(repr(described)), *arrays.values())
     return _KEYS[dataset.source]
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from labapp.background import Cancelled, report_progress
+from labapp.background import Cancelled
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.pictures.reading import is_pictures
@@ -119,7 +119,7 @@ class FileCommands(QObject):
     def paste_table(self, keeps_network: bool = False) -> None:
         text = QGuiApplication.clipboard().text()
         if text.strip():
-            self._read(lambda options, _: read_text(text, PASTED, options), None, keeps_network)
+            self._read(partial(read_text, text, PASTED), None, keeps_network)
         else:
             self.document.tell("Copy some cells in a spreadsheet first, with their headings.")
 
@@ -145,7 +145,7 @@ class FileCommands(QObject):
         seed = self.document.project.seed
 
         def start() -> Work:
-            source = read(ReadOptions(), report_progress)
+            source = read(ReadOptions())
             return Work.start(source, proposed(source), seed=seed)
 
         def take(work: Work) -> None:

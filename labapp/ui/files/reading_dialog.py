@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from labapp.background import Cancelled, report_progress
+from labapp.background import Cancelled
 from labapp.data.dataset import Source
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
@@ -17,7 +17,7 @@ from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
 from labapp.ui.widgets.table_grid import TableGrid
 
-Reader = Callable[[ReadOptions, Callable[[float], None]], Source]
+Reader = Callable[[ReadOptions], Source]
 HEADER_ROWS = ((0, "No header"), *((line, f"Line {line}") for line in range(1, 51)))
 OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
     "sheet": ("Sheet", ()),
@@ -83,7 +83,7 @@ class ReadingDialog(QDialog):
         self._try()
 
     def _read_table(self, options: ReadOptions) -> Table:
-        source = self._read(options, report_progress)
+        source = self._read(options)
         if not isinstance(source, Table):
             raise LabError(f"{source.name} is not a table, so there is nothing to choose here.")
         return source

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from labapp import limits
+from labapp.data.pictures import idx, reading
 from labapp.data.pictures.reading import is_pictures, read_pictures
 from labapp.errors import LabError
 from labapp.shipped import shipped
@@ -279,17 +280,22 @@ def test_short_memory_gives_a_smaller_size_and_then_a_refusal(read, monkeypatch)
 
 
 @pytest.mark.parametrize("files", [PETS, IDX])
-def test_progress_rises_and_can_cancel(read, files):
+def test_progress_rises_and_can_cancel(read, files, monkeypatch):
+    def read_with(listener):
+        for module in (reading, idx):
+            monkeypatch.setattr(module, "report_progress", listener)
+        read(files)
+
     shares = []
-    read(files, progress=shares.append)
-    assert shares == sorted(shares) and shares[-1] == 1
+    read_with(shares.append)
+    assert shares == sorted(shares) and 0.5 < shares[-1] <= 1
 
     def cancel(share):
         if 0 < share < 1:
             raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        read(files, progress=cancel)
+        read_with(cancel)
 
 
 SOUND = [

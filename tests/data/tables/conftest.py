@@ -8,10 +8,10 @@ from labapp.data.tables.table import ReadOptions
 def read(tmp_path):
     """Saves text or bytes as a file and reads it back."""
 
-    def save_and_read(content, name="pets.csv", progress=None, **options):
+    def save_and_read(content, name="pets.csv", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, ReadOptions(**options), progress)
+        return read_table(path, ReadOptions(**options))
 
     return save_and_read
 

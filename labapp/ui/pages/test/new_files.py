@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from labapp.background import report_progress
 from labapp.data.sources import read_source
 from labapp.errors import LabError
 from labapp.files import write_text
@@ -45,7 +44,7 @@ class PredictButton(QWidget):
         work = self.document.work
 
         def predict() -> tuple[str, list[str], int]:
-            new = read_source(source, progress=report_progress, like=work.dataset.source)
+            new = read_source(source, like=work.dataset.source)
             text, notes = predictions_csv(work, new)
             return text, list(dict.fromkeys([*notes, *new.notes])), new.rows
 
