@@ -16,7 +16,6 @@ from labapp.tasks import METRICS, TASKS, Metric, Task
 from labapp.ui.kinds.tables.neurons import NeuronView
 from labapp.ui.pages.build import VIEWS, BuildPage
 from labapp.ui.pages.compare.page import ComparePage
-from labapp.ui.pages.inside import InsidePage
 from labapp.ui.views.pane import Pane
 from tests.ui.student import assert_painted
 from tests.ui.test_compare import start_sweep
@@ -120,8 +119,6 @@ def test_every_page_opens_with_a_new_task(student, monkeypatch, sample, layers):
     assert {"Loss", "Mean distance", "Weight histograms"} <= see_every_view(student)
     assert "suits this data and task" in student.window.build.panes[2].view.reason
     for kind in student.window.pages:
-        if (sample, kind) == ("names", InsidePage):
-            continue  # it takes a tagged sentence's targets from the dataset, not from the task
         page = student.window.show_page(kind)
         for pane in page.findChildren(Pane):
             if pane.isVisible() and pane.title == "Held-out score":
