@@ -34,6 +34,7 @@ class Trace:
 
     most_in_batch = 32
     word = 0
+    is_empty = False
 
     def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
         assert work.checkpoint is not None
@@ -47,6 +48,8 @@ class Trace:
         X = example.inputs if self.plan[0].shape.is_words else example.inputs.astype(np.float64)
         self.length = X.shape[1] if self.is_sequence(INPUT) else 1
         self.targets = self.task.example_targets(example)
+        self.has_answer = self.targets is not None
+        self.weighted = [stage.id for stage in self.plan if stage.parameters]
         self.recorded: NetworkWeights = {INPUT: {"output": X}}
         with np.errstate(all="ignore"):
             scores, backward = self.network.forward(X, Context(trace=self.recorded))
@@ -61,14 +64,6 @@ class Trace:
                 self.recorded[OUTPUT] |= {"T": T, "delta": delta}
 
     @property
-    def has_answer(self) -> bool:
-        return self.targets is not None
-
-    @property
-    def is_empty(self) -> bool:
-        return False
-
-    @property
     def Y(self) -> Array:
         return self.value(OUTPUT).ravel()
 
@@ -78,10 +73,6 @@ class Trace:
 
     def stage(self, id: str) -> Stage:
         return self.work.analysis.stages[id]
-
-    @cached_property
-    def weighted(self) -> list[str]:
-        return [stage.id for stage in self.plan if stage.parameters]
 
     def is_sequence(self, id: str) -> bool:
         return self.stage(id).shape.is_sequence
@@ -171,11 +162,8 @@ class SentenceTrace(Trace):
         if len(example.raw) > MOST_WORDS:
             example = replace(example, inputs=example.inputs[:, :MOST_WORDS])
         self.words: tuple[str, ...] = example.raw[:MOST_WORDS]
+        self.is_empty = not self.words
         super().__init__(work, example, weights)
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.words
 
     def over_words(self, id: str, name: str = "output") -> Array:
         if name == "output" and self.stage(id).shape.is_one_hot:

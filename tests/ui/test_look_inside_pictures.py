@@ -13,8 +13,8 @@ from labapp.engine.layers import (
     Pooling,
 )
 from labapp.project.work import Work
-from labapp.teaching.classic_filters import KERNELS
 from labapp.teaching.explainers.explanation import Focus
+from labapp.teaching.filters import KERNELS
 from tests.ui.student import assert_painted
 from tests.ui.test_look_inside import Reader, close, redesign
 

@@ -10,16 +10,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine import layers
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.tasks import ClassTask, Regression, Tagging, Task
-from labapp.teaching.explainers import (
-    cells,
-    dense,
-    elementwise,
-    inputs,
-    joins,
-    maps,
-    outputs,
-    words,
-)
+from labapp.teaching.explainers import cells, dense, elementwise, inputs, maps, outputs, words
 from labapp.teaching.explainers.default import Explainer
 from labapp.teaching.trace import Trace
 
@@ -38,8 +29,8 @@ LAYERS: dict[type, type[Explainer]] = {
     layers.RNN: cells.RNNExplainer,
     layers.GRU: cells.GRUExplainer,
     layers.LSTM: cells.LSTMExplainer,
-    layers.Add: joins.AddExplainer,
-    layers.Concatenate: joins.ConcatenateExplainer,
+    layers.Add: elementwise.AddExplainer,
+    layers.Concatenate: elementwise.ConcatenateExplainer,
     layers.Output: outputs.OutputExplainer,
 }
 INPUTS: dict[type, type[inputs.InputExplainer]] = {

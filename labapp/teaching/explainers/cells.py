@@ -22,7 +22,7 @@ from labapp.teaching.explainers.explanation import (
     product,
     slope_of,
 )
-from labapp.teaching.explainers.recurrent import AT_STATE, EachWord, RecurrentExplainer
+from labapp.teaching.explainers.recurrent import EachWord, RecurrentExplainer
 from labapp.teaching.explainers.unit_in_time import UnitInTime
 
 AT_H, AT_C = slope_of("h"), slope_of("c")
@@ -50,27 +50,19 @@ class RNNExplainer(RecurrentExplainer):
     def explain_sum(self, focus: Focus) -> Explanation:
         shown, here = super().explain_sum(focus), self.at(focus)
         a, h = here.now("a")[here.unit], here.now("hidden")[here.unit]
-        return replace(
-            shown,
-            words=f"Unit {here.unit + 1} weighs this word, and the state left by the word before.",
-            formulas=[*shown.formulas, rf"h{NOW} = \mathrm{{tanh}}(a{NOW})"],
-            lines=[*shown.lines, equation(f"h{NOW}", f"tanh({number(a)})", h)],
-        )
+        shown.lines.append(equation(f"h{NOW}", f"tanh({number(a)})", h))
+        words = f"Unit {here.unit + 1} weighs this word, and the state left by the word before."
+        formula = rf"h{NOW} = \mathrm{{tanh}}(a{NOW})"
+        return replace(shown, words=words, formulas=[*shown.formulas, formula])
 
     def explain_state_gradient(self, focus: Focus) -> Explanation:
         shown, here = super().explain_state_gradient(focus), self.at(focus)
         h, at_h, delta = (here.now(n)[here.unit] for n in ("hidden", "hidden_gradient", "delta"))
         working = f"(1 − {_precise(h)}²) · {factor(at_h)}"
-        return replace(
-            shown,
-            words=f"{shown.words} Each word back multiplies it by U and by tanh's slope, so it can "
-            "fade away.",
-            formulas=[*shown.formulas, rf"\delta{NOW} = (1 - h^2)\, {AT_STATE}"],
-            lines=[*shown.lines, equation(rf"\delta{NOW}", working, delta)],
+        shown.lines.append(equation(rf"\delta{NOW}", working, delta))
+        return shown.adding(
+            "Each word back multiplies it by U and tanh's slope, so it can fade away."
         )
-
-    def more_columns(self, here: UnitInTime) -> dict[str, Array]:
-        return {"δ": here.now("delta")}
 
 
 class GatedExplainer(RecurrentExplainer):
@@ -155,8 +147,7 @@ class GRUExplainer(GatedExplainer):
 
     def explain_state_gradient(self, focus: Focus) -> Explanation:
         shown = super().explain_state_gradient(focus)
-        words = f"{shown.words} The candidate's δ is first scaled by the reset gate."
-        return replace(shown, words=words)
+        return shown.adding("The candidate's δ is first scaled by the reset gate.")
 
     def from_next_word(self, here: UnitInTime) -> tuple[Working, Array]:
         (formula, line), total = super().from_next_word(here)
@@ -193,11 +184,8 @@ class GRUExplainer(GatedExplainer):
         shown, here = super().explain_gradients(focus), self.at(focus)
         if here.gate != self.CANDIDATE or here.parameter.name in ("W", "b"):
             return shown
-        return replace(
-            shown,
-            words=f"{shown.words} Here δ is scaled by the reset gate.",
-            formulas=[shown.formulas[0].replace(r"\sum_t", rf"\sum_t r_i{NOW}")],
-        )
+        formula = shown.formulas[0].replace(r"\sum_t", rf"\sum_t r_i{NOW}")
+        return replace(shown, formulas=[formula]).adding("Here δ is scaled by the reset gate.")
 
 
 class LSTMExplainer(GatedExplainer):
@@ -205,11 +193,8 @@ class LSTMExplainer(GatedExplainer):
 
     def explain_state(self, focus: Focus) -> Explanation:
         here = self.at(focus)
-        (i, f, o, g), c, h = (
-            here.gates(),
-            here.now("cell")[here.unit],
-            here.now("hidden")[here.unit],
-        )
+        i, f, o, g = here.gates()
+        c, h = here.now("cell")[here.unit], here.now("hidden")[here.unit]
         terms = [
             Piece(product(f, here.earlier("cell")[here.unit]), "kept"),
             Piece(f"+ {product(i, g)}", "added"),

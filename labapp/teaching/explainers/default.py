@@ -31,6 +31,7 @@ from labapp.teaching.explainers.explanation import (
     plain_name,
     slope_of,
     subscript,
+    superscript,
 )
 from labapp.teaching.explainers.grids import array_grid, telling
 from labapp.teaching.explainers.notation import Notation
@@ -42,6 +43,9 @@ class Explainer(Notation):
     weighs_inputs = False  # whether `Focus.source` is also a place in its input
     keeps_pixels = False  # whether a picture that goes in is still that picture afterwards
     gradient_record = "upstream"  # the name in the trace of each unit's own gradient
+    has_ties = False  # whether it picks the largest of numbers that may be equal
+    takes_classic_filter = False
+    directions: Sequence[int | None] = (None,)  # the unrolled network has a row for each
 
     # The steps.
 
@@ -66,6 +70,11 @@ class Explainer(Notation):
                 for each in takers
             ),
         ]
+
+    @property
+    def gradients_step(self) -> Step:
+        """One step for all its arrays."""
+        return Step("gradients", self.id, f"∂W{superscript(self.r)}", self.explain_gradients)
 
     def _for_each_array(self, kind: StepKind, prefix: str, explain: Explain) -> list[Step]:
         return [
@@ -235,21 +244,7 @@ class Explainer(Notation):
         """The name of a unit that is on another side of its activation's corner in `other`."""
         return None
 
-    @property
-    def has_ties(self) -> bool:
-        """Whether it picks the largest of numbers that may be equal."""
-        return False
-
-    @property
-    def takes_classic_filter(self) -> bool:
-        return False
-
     # What the pictures show of it.
-
-    @property
-    def directions(self) -> Sequence[int | None]:
-        """The unrolled network has a row for each."""
-        return (None,)
 
     def values_shown(self, direction: int | None) -> Shown:
         return self.label, self.trace.over_words(self.id)
@@ -281,7 +276,7 @@ class Explainer(Notation):
 
 
 class BriefExplainer(Explainer):
-    """For a layer without weights that takes one step each way."""
+    """For a layer that takes one step each way."""
 
     short_name = ""
 
@@ -289,5 +284,7 @@ class BriefExplainer(Explainer):
         return [Step("value", self.id, self.short_name or self.label, self.explain_output)]
 
     def backward_steps(self) -> list[Step]:
+        if self.weights:
+            return [self.gradients_step]
         label = f"∂{self.short_name or self.label}"
         return [Step("delta", self.id, label, self.explain_arriving_gradient)]

@@ -1,5 +1,6 @@
 """Dense layers, what they share with convolutions, and the basis functions that can feed them."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 
@@ -53,10 +54,9 @@ class WeightedSums(EndsWithActivation):
         return [sums, *super().forward_steps()] if changes_sums else [sums]
 
     def backward_steps(self) -> list[Step]:
-        gradients = Step("gradients", self.id, f"∂W{superscript(self.r)}", self.explain_gradients)
         if self.gives_sums and not self.layer.units_off:
-            return [gradients]  # the step above has shown δ already
-        return [*super().backward_steps(), gradients]
+            return [self.gradients_step]  # the step above has shown δ already
+        return [*super().backward_steps(), self.gradients_step]
 
     @abstractmethod
     def explain_sum(self, focus: Focus) -> Explanation: ...
@@ -137,16 +137,10 @@ class DenseExplainer(WeightedSums):
         )
 
     def explain_gradients(self, focus: Focus) -> Explanation:
-        i, j, source, any_delta = (
-            focus.unit,
-            focus.source or 0,
-            self.before,
-            self.unit_symbol(DELTA, "i"),
-        )
-        delta, Z = (
-            self.trace.over_words(self.id, "delta")[:, i],
-            self.trace.over_words(source.id)[:, j],
-        )
+        i, j, source = focus.unit, focus.source or 0, self.before
+        any_delta = self.unit_symbol(DELTA, "i")
+        delta = self.trace.over_words(self.id, "delta")[:, i]
+        Z = self.trace.over_words(source.id)[:, j]
         if self.stage.shape.is_sequence:
             words = (
                 f"Every word used the same weights, so δ · {source.unit_names[j]} is added up over "
@@ -207,18 +201,11 @@ class BasisExplainer(BriefExplainer):
     inputs_seen = staticmethod(_whole_rows_seen)
 
     def explain_output(self, focus: Focus) -> Explanation:
-        shown, formula = (
-            super().explain_output(focus),
-            self.layer.output_formulas(len(self.X))[focus.unit],
-        )
-        used = [
-            j for j in range(len(self.X)) if f"X_{j + 1}" in formula or f"X_{{{j + 1}}}" in formula
-        ]
-        given = [
-            piece
-            for j in used[:6]
-            for piece in (math(f"X_{{{j + 1}}}"), Piece(f"= {number(self.X[j])}"))
-        ]
+        shown = super().explain_output(focus)
+        formula = self.layer.output_formulas(len(self.X))[focus.unit]
+        given: Line = []
+        for j in sorted({int(each) for each in re.findall(r"X_\{?(\d+)", formula)})[:6]:
+            given += [math(f"X_{{{j}}}"), Piece(f"= {number(self.X[j - 1])}")]
         shown.lines[0].insert(1, math(f"= {formula}"))
         shown.lines.insert(0, given)
         return shown

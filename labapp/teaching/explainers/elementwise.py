@@ -1,4 +1,4 @@
-"""Layers that work number by number: activations, dropout and batch normalisation."""
+"""Layers that work number by number: activations, dropout, batch normalisation and joins."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.plan import Stage
 from labapp.project.parameters import ParameterRef
-from labapp.teaching.explainers.default import Explainer
+from labapp.teaching.explainers.default import BriefExplainer, Explainer
 from labapp.teaching.explainers.explanation import (
     DELTA,
     Explanation,
@@ -22,6 +22,7 @@ from labapp.teaching.explainers.explanation import (
     factor,
     number,
     product,
+    result,
     slope_of,
     summed,
     superscript,
@@ -116,14 +117,11 @@ class DropoutExplainer(Elementwise):
         return self.before.own_names
 
 
-class BatchNormalisationExplainer(Elementwise):
+class BatchNormalisationExplainer(BriefExplainer, Elementwise):
     """A source of 0 stands for the unit's γ, and None for its β."""
 
-    is_numbered = False
+    short_name, is_numbered = "Norm", False
     weight_choices = (0, None)
-
-    def forward_steps(self) -> list[Step]:
-        return [Step("value", self.id, "Norm", self.explain_output)]
 
     def backward_steps(self) -> list[Step]:
         return [Step("gradients", self.id, "∂γ", self.explain_gradients)]
@@ -154,18 +152,14 @@ class BatchNormalisationExplainer(Elementwise):
             self.trace.recorded[self.id][n][..., feature] for n in ("normalised", "upstream")
         ]
         terms = summed(factors, [""] * factors[0].size)
+        of_gamma = equation(slope_of(r"\gamma"), terms, gradients["gamma"][feature])
+        every = slope_of(r"\beta") + rf" = \Sigma\, {slope_of('Z')}"
+        of_beta = equation(every, [], gradients["beta"][feature])
         return Explanation(
             f"{self.name}: the gradients",
             "γ scaled, and β shifted, every number of this feature or map.",
             [r"\partial L / \partial \gamma = \sum \hat{X}\, \partial L / \partial Z"],
-            [
-                equation(slope_of(r"\gamma"), terms, gradients["gamma"][feature]),
-                equation(
-                    slope_of(r"\beta") + rf" = \Sigma\, {slope_of('Z')}",
-                    [],
-                    gradients["beta"][feature],
-                ),
-            ],
+            [of_gamma, of_beta],
             self.gradient_grid(focus),
         )
 
@@ -188,3 +182,32 @@ class BatchNormalisationExplainer(Elementwise):
 
         rows, at = counting(len(values)), (feature, int(focus.source is None))
         return Grid(values, rows, ["γ", "β"], at, focus_at, title, is_tinted=True)
+
+
+class AddExplainer(BriefExplainer, Elementwise):
+    short_name = "Add"
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        shown, unit = super().explain_output(focus), focus.unit
+        values = np.array([source.value().flat[unit] for source in self.sources])
+        terms = summed([values], [source.name for source in self.sources])
+        shown.lines[0] = equation(self.symbol(self.index_of(unit)), terms, self.value().flat[unit])
+        return shown
+
+
+def _ends(stage: Stage) -> Array:
+    return np.cumsum([shape[-1] for shape in stage.input_shapes])
+
+
+class ConcatenateExplainer(BriefExplainer):
+    short_name, keeps_pixels = "Join", True
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        shown, ends = super().explain_output(focus), _ends(self.stage)
+        source = self.sources[np.searchsorted(ends, focus.unit % ends[-1], "right")]
+        shown.lines[0][-1] = result(self.value().flat[focus.unit], f"from {source.name}")
+        return shown
+
+    @staticmethod
+    def inputs_seen(stage: Stage, mask: Array) -> list[Array]:
+        return np.split(mask, _ends(stage)[:-1], axis=-1)

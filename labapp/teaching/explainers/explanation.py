@@ -1,7 +1,7 @@
 """What one step shows: words, a formula, that formula in numbers, and a grid of all the rest."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -59,6 +59,9 @@ class Explanation:
     formulas: Sequence[str] = ()
     lines: list[Line] = field(default_factory=list)
     grid: Grid | None = None
+
+    def adding(self, words: str, *formulas: str) -> "Explanation":
+        return replace(self, words=f"{self.words} {words}", formulas=[*self.formulas, *formulas])
 
 
 StepKind = Literal[

@@ -50,12 +50,13 @@ def list_grid(focus: Focus, rows: Sequence[str], columns: dict[str, Array]) -> G
     )
 
 
-def map_grid(focus: Focus, title: str, maps: Array) -> Grid:
-    """The one map that is in focus."""
-    y, x, channel = index_in(maps.shape, focus.unit)
+def map_grid(focus: Focus, field: str, title: str, maps: Array) -> Grid:
+    """The one map that is in focus. `field` is the part of the focus that counts through `maps`."""
+    y, x, channel = index_in(maps.shape, getattr(focus, field) or 0)
 
     def focus_at(row: int, column: int) -> Focus:
-        return focus._replace(unit=int(np.ravel_multi_index((row, column, channel), maps.shape)))
+        place: Any = int(np.ravel_multi_index((row, column, channel), maps.shape))
+        return focus._replace(**{field: place})
 
     if maps.shape[-1] > 1:
         title += f", map {channel + 1} of {maps.shape[-1]}"

@@ -24,7 +24,7 @@ from labapp.teaching.trace import MOST_WORDS, SentenceTrace
 
 
 class InputExplainer(Explainer):
-    letter = "X"
+    letter = step_label = "X"
 
     @property
     def raw(self) -> Array:
@@ -32,7 +32,7 @@ class InputExplainer(Explainer):
         return self.value()
 
     def forward_steps(self) -> list[Step]:
-        return [Step("inputs", self.id, "X", self.explain_output)]
+        return [Step("inputs", self.id, self.step_label, self.explain_output)]
 
     def first_focus(self) -> Focus:
         return Focus(self.id, 0)
@@ -45,10 +45,9 @@ def _as_written(cell: str | float | None) -> str:
 
 
 class RowExplainer(InputExplainer):
-    @property
-    def dataset(self) -> TableDataset:
+    def set_up(self) -> None:
         assert isinstance(self.trace.dataset, TableDataset)
-        return self.trace.dataset
+        self.dataset = self.trace.dataset
 
     @property
     def raw(self) -> Array:
@@ -102,12 +101,8 @@ class RowExplainer(InputExplainer):
             words = f"{change} {words}" if change else words
         columns = {"X": X}
         if scaling != "none":
-            centres, scales = np.transpose(
-                [
-                    (f.centre, f.scale) if isinstance(f, NumberFeature) else (np.nan,) * 2
-                    for f in owners
-                ]
-            )
+            centres = np.array([getattr(each, "centre", np.nan) for each in owners])
+            scales = np.array([getattr(each, "scale", np.nan) for each in owners])
             columns = {"value": raw, centre: centres, scale: scales, "X": X}
         return Explanation("The inputs X", words, formulas, [line], self.unit_grid(focus, columns))
 
@@ -133,15 +128,12 @@ class PictureExplainer(InputExplainer):
 
     def explain_output(self, focus: Focus) -> Explanation:
         X, unit = self.value(), focus.unit
+        start = self.symbol(self.index_of(unit))
         return Explanation(
             "The inputs X",
             "Each pixel is divided by 255, so that the network gets numbers from 0 to 1.",
             [r"X_{yxc} = \mathrm{pixel} / 255"],
-            [
-                equation(
-                    self.symbol(self.index_of(unit)), f"{self.raw.flat[unit]} / 255", X.flat[unit]
-                )
-            ],
+            [equation(start, f"{self.raw.flat[unit]} / 255", X.flat[unit])],
             self.unit_grid(focus, {"X": X}),
         )
 
@@ -151,9 +143,7 @@ class PictureExplainer(InputExplainer):
 
 class SentenceExplainer(InputExplainer):
     trace: SentenceTrace
-
-    def forward_steps(self) -> list[Step]:
-        return [Step("inputs", self.id, "Words", self.explain_output)]
+    step_label = "Words"
 
     def explain_output(self, focus: Focus) -> Explanation:
         trace = self.trace

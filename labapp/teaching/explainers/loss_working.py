@@ -1,6 +1,7 @@
 """The working behind each output function and loss, for one answer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +54,11 @@ def _sigmoid(out: Outputs) -> OutputWorking:
     return words, [equation("Y", f"{power} / (1 + {power})", out.Y[out.k])], {}
 
 
-def _linear(out: Outputs) -> OutputWorking:
-    return "The last sum is the prediction itself.", [equation("Y", [], out.Y[out.k])], {}
+def _bare(out: Outputs, words: str = "") -> OutputWorking:
+    return words, [equation("Y", [], out.Y[out.k])], {}
+
+
+_linear = partial(_bare, words="The last sum is the prediction itself.")
 
 
 def _cross_entropy(out: Outputs) -> tuple[str, Line]:
@@ -92,11 +96,7 @@ def _difference_times_slope(Y: float, T: float) -> tuple[str, str]:
 class LossWorking(NamedTuple):
     """The defaults serve a loss that is not listed below: they show results with no working."""
 
-    output: Callable[[Outputs], OutputWorking] = lambda out: (
-        "",
-        [equation("Y", [], out.Y[out.k])],
-        {},
-    )
+    output: Callable[[Outputs], OutputWorking] = _bare
     loss: Callable[[Outputs], tuple[str, Line]] = lambda out: ("", [])  # words, and the working
     delta: Callable[[float, float], tuple[str, str]] | None = None  # in LaTeX, and in numbers
 

@@ -1,6 +1,7 @@
 """Layers that work on maps: convolution, pooling and flattening."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ from labapp.teaching.explainers.explanation import (
     slope_of,
     summed,
 )
-from labapp.teaching.explainers.grids import PixelNames, counting
+from labapp.teaching.explainers.grids import PixelNames, map_grid
 
 MOST_LISTED = 16
 
@@ -47,19 +48,11 @@ class SlidingWindow(Explainer):
 
     layer: Convolution | Pooling
     window_step: StepKind  # the step that works through one window
+    padding = 0
 
-    @property
-    def padding(self) -> int:
-        return 0
-
-    @property
-    def window_size(self) -> tuple[int, int]:
-        return self.layer.size, self.layer.size
-
-    @property
-    def maps_shape(self) -> tuple[int, ...]:
-        """Of its output. A flat list counts as maps of one pixel."""
-        return (1, 1, *self.stage.shape)[-3:]
+    def set_up(self) -> None:
+        self.window_size = self.layer.size, self.layer.size
+        self.maps_shape = (1, 1, *self.stage.shape)[-3:]  # a flat output counts as one pixel
 
     def pixel(self, focus: Focus) -> tuple[int, ...]:
         """Row, column and map."""
@@ -113,13 +106,9 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
     window_step = "sum"
     inputs_of = SlidingWindow.patch
 
-    @property
-    def padding(self) -> int:
-        return self.layer.padding
-
-    @property
-    def takes_classic_filter(self) -> bool:
-        return self.layer.size >= 3
+    def set_up(self) -> None:
+        super().set_up()
+        self.padding, self.takes_classic_filter = self.layer.padding, self.layer.size >= 3
 
     def input_map(self, focus: Focus) -> int:
         return (focus.source or 0) % self.X.shape[-1]
@@ -181,15 +170,8 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
     def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
         """One filter on one map."""
         filter = self.pixel(focus)[2]
-        W = arrays["W"][filter]
-        i, j, channel = index_in(W.shape, focus.source or 0)
-
-        def focus_at(row: int, column: int) -> Focus:
-            return focus._replace(source=int(np.ravel_multi_index((row, column, channel), W.shape)))
-
-        on_map = f" on map {channel + 1}" if W.shape[-1] > 1 else ""
-        title, sides = f"Filter {filter + 1}{on_map}. {title}", counting(len(W))
-        return Grid(W[..., channel], sides, sides, (i, j), focus_at, title, is_tinted=True)
+        grid = map_grid(focus, "source", f"Filter {filter + 1}", arrays["W"][filter])
+        return replace(grid, title=f"{grid.title}. {title}")
 
     @staticmethod
     def inputs_seen(stage: Stage, mask: Array) -> list[Array]:
@@ -207,13 +189,10 @@ class PoolingExplainer(BriefExplainer, SlidingWindow):
     layer: Pooling
     short_name, unit_word, window_step, keeps_pixels = "Pool", "map", "value", True
 
-    @property
-    def window_size(self) -> tuple[int, int]:
-        return self.layer.window(self.stage.input_shapes[0])
-
-    @property
-    def has_ties(self) -> bool:
-        return self.layer.mode == "max"
+    def set_up(self) -> None:
+        super().set_up()
+        self.window_size = self.layer.window(self.stage.input_shapes[0])
+        self.has_ties = self.layer.mode == "max"
 
     def explain_output(self, focus: Focus) -> Explanation:
         window, Z = self.patch(focus)[..., self.input_map(focus)], self.value()

@@ -27,6 +27,11 @@ class Notation:
         self.trace, self.id, self.look_up = trace, id, look_up
         self.stage, self.name = trace.stage(id), trace.work.analysis.names[id]
         self.layer, self.weights = self.stage.layer, trace.weights.get(id, {})
+        self.when = r"\langle t \rangle" if self.stage.shape.is_sequence else ""
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Sets the attributes that depend on the layer's settings or on the data."""
 
     def value(self, name: str = "output") -> Array:
         return self.trace.value(self.id, name)
@@ -71,10 +76,6 @@ class Notation:
         """Whether it puts out a, and leaves the activation to the next layer."""
         return False
 
-    @property
-    def when(self) -> str:
-        return r"\langle t \rangle" if self.stage.shape.is_sequence else ""
-
     def unit_symbol(self, letter: str, index: str) -> str:
         return f"{letter}_{{{index}}}^{{({self.r}){self.when}}}"
 
@@ -109,7 +110,7 @@ class Notation:
     def unit_grid(self, focus: Focus, columns: dict[str, Array]) -> Grid:
         """A row per unit; or, of maps, the one in focus, for the last of the columns."""
         if self.stage.shape.is_maps:
-            return map_grid(focus, *list(columns.items())[-1])
+            return map_grid(focus, "unit", *list(columns.items())[-1])
         return list_grid(focus, self.unit_names, columns)
 
     def summed_over_words(self, *factors: Array) -> Line:

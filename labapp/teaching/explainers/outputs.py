@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,16 +31,12 @@ from labapp.teaching.explainers.grids import list_grid, word_grid
 from labapp.teaching.explainers.loss_working import LOSS_WORKINGS, LossWorking, Outputs
 
 
-class Answer(NamedTuple):
-    name: str
-    class_index: int | None
-
-
 class OutputExplainer(Elementwise):
     layer: Output
     takes_sums = True
     how_to_answer = ""  # where the student can give an example its true answer
     truth_title = "true answer"
+    answer_choices: Sequence[str] = ()  # if the true answer is picked from a list
     asks_for_number = False
     output_range: tuple[float, float] | None = None
 
@@ -49,9 +44,8 @@ class OutputExplainer(Elementwise):
     def unit_names(self) -> Sequence[str]:
         return self.trace.task.output_names(len(self.trace.Y))
 
-    @property
-    def working(self) -> LossWorking:
-        return LOSS_WORKINGS.get(self.layer.function, LossWorking())
+    def set_up(self) -> None:
+        self.working = LOSS_WORKINGS.get(self.layer.function, LossWorking())
 
     def _outputs(self, focus: Focus) -> Outputs:
         a = self.value("a").ravel()
@@ -94,7 +88,7 @@ class OutputExplainer(Elementwise):
         return Explanation(
             "The loss",
             f"Each word has its own loss, against its {self.truth_title}, here "
-            f"{self.truth(trace.word).name}. The sentence's loss is their mean.",
+            f"{self.truth(trace.word)[0]}. The sentence's loss is their mean.",
             [loss.formulas[1].replace("L =", f"L{NOW} ="), rf"L = \frac{{1}}{{T_x}} \sum_t L{NOW}"],
             [equation(f"L{NOW}", working, losses[trace.word]), equation("L", mean, trace.loss)],
             word_grid(trace, {"L⟨t⟩": losses}),
@@ -128,18 +122,14 @@ class OutputExplainer(Elementwise):
 
     # The true answer, as the page shows it and lets it be changed.
 
-    @property
-    def answer_choices(self) -> Sequence[str]:
-        """If the true answer is picked from a list."""
-        return ()
-
     def class_of(self, k: int) -> int | None:
         """The class that output k stands for."""
         return None
 
-    def truth(self, word: int) -> Answer:
+    def truth(self, word: int) -> tuple[str, int | None]:
+        """Its name, and its class if it has one."""
         T = self.trace.over_words(self.id, "T")[word]
-        return Answer(self.unit_names[int(T.argmax())], None)
+        return self.unit_names[int(T.argmax())], None
 
     def likeliest(self, word: int) -> tuple[str, float]:
         Y = self.trace.over_words(self.id)[word]
@@ -156,11 +146,9 @@ class OutputExplainer(Elementwise):
     def distances_to(self, rows: Array) -> Array:
         """How unlike this example each row is."""
         answer = self.trace.example.answer
-        return (
-            np.zeros(len(rows))
-            if answer is None
-            else np.abs(self.trace.task.answers(rows) - answer)
-        )
+        if answer is None:
+            return np.zeros(len(rows))
+        return np.abs(self.trace.task.answers(rows) - answer)
 
 
 ON_THE_LEFT = "Only you know it for this example: set it on the left."
@@ -169,33 +157,27 @@ ON_THE_LEFT = "Only you know it for this example: set it on the left."
 class RegressionExplainer(OutputExplainer):
     how_to_answer, asks_for_number = ON_THE_LEFT, True
 
-    @property
-    def task(self) -> Regression:
+    def set_up(self) -> None:
+        super().set_up()
         assert isinstance(self.trace.task, Regression)
-        return self.trace.task
-
-    @property
-    def _is_scaled(self) -> bool:
-        return (self.task.target.centre, self.task.target.scale) != (0, 1)
+        self.target = self.trace.task.target
+        self._is_scaled = (self.target.centre, self.target.scale) != (0, 1)
 
     def explain_output(self, focus: Focus) -> Explanation:
-        shown, target, Y = super().explain_output(focus), self.task.target, self.trace.Y
+        shown, target, Y = super().explain_output(focus), self.target, self.trace.Y
         if not self._is_scaled:
             return shown
         undone = [
             Piece(product(Y[0], target.scale), "Y · spread"),
             Piece(f"+ {factor(target.centre)}", "mean"),
-            result(float(self.task.decode(Y)), target.name),
+            result(float(self.trace.task.decode(Y)), target.name),
         ]
         more = "It is on the scale that the network learns on; the second line undoes that."
         return replace(shown, words=f"{shown.words} {more}", lines=[*shown.lines, undone])
 
     def explain_loss(self, focus: Focus) -> Explanation:
-        shown, target, answer = (
-            super().explain_loss(focus),
-            self.task.target,
-            self.trace.example.answer,
-        )
+        shown = super().explain_loss(focus)
+        target, answer = self.target, self.trace.example.answer
         if self._is_scaled and answer is not None:
             scaled = f"({number(answer, 7)} − {factor(target.centre)}) / {number(target.scale)}"
             working = [Piece(scaled, f"{target.name}, scaled")]
@@ -206,22 +188,19 @@ class RegressionExplainer(OutputExplainer):
 class ClassExplainer(OutputExplainer):
     how_to_answer, truth_title, output_range = ON_THE_LEFT, "true class", (0, 1)
 
-    @property
-    def classes(self) -> Sequence[str]:
+    def set_up(self) -> None:
+        super().set_up()
         assert isinstance(self.trace.task, ClassTask)
-        return self.trace.task.classes
-
-    @property
-    def answer_choices(self) -> Sequence[str]:
-        return () if self.stage.shape.is_sequence else self.classes
+        self.classes = self.trace.task.classes
+        self.answer_choices = () if self.stage.shape.is_sequence else self.classes
 
     def class_of(self, k: int) -> int:
         return len(self.classes) - len(self.trace.Y) + k
 
-    def truth(self, word: int) -> Answer:
+    def truth(self, word: int) -> tuple[str, int | None]:
         assert self.trace.targets is not None
         index = int(self.trace.targets.flat[word])
-        return Answer(self.trace.task.answer_text(index), index)
+        return self.trace.task.answer_text(index), index
 
     def likeliest(self, word: int) -> tuple[str, float]:
         probabilities = self.trace.task.decode(self.trace.over_words(self.id)[word])
@@ -231,28 +210,24 @@ class ClassExplainer(OutputExplainer):
 class TagExplainer(ClassExplainer):
     truth_title = "true tag y⟨t⟩"
 
-    @property
-    def how_to_answer(self) -> str:  # type: ignore[override]
-        start = self.classes[0]
-        return (
-            f"Click a true tag, in the top row, to set it. The other words then start as {start}."
+    def set_up(self) -> None:
+        super().set_up()
+        self._tags = list(self.trace.example.tags or [0] * len(self.trace.example.raw))
+        self.how_to_answer = (
+            "Click a true tag, in the top row, to set it. The other words then start as "
+            f"{self.classes[0]}."
         )
-
-    @property
-    def _tags(self) -> list[int]:
-        return list(self.trace.example.tags or [0] * len(self.trace.example.raw))
 
     def explain_loss(self, focus: Focus) -> Explanation:
         shown = super().explain_loss(focus)
         if self._tags[self.trace.word] < len(self.classes):
             return shown
         shown.lines[0] = [math(f"L{NOW}"), shown.lines[0][-1]]
-        words = f"{shown.words} Training never met this tag, so no output stands for it."
-        return replace(shown, words=words)
+        return shown.adding("Training never met this tag, so no output stands for it.")
 
     def with_next_answer(self, word: int) -> Example:
         """The sentence is then the student's own."""
-        tags = self._tags
+        tags = self._tags.copy()
         tags[word] = (tags[word] + 1) % len(self.classes)
         return replace(self.trace.example, tags=tuple(tags), row=None)
 

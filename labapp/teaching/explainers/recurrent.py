@@ -25,7 +25,6 @@ from labapp.teaching.explainers.explanation import (
     plain_name,
     slope_of,
     summed,
-    superscript,
 )
 from labapp.teaching.explainers.grids import counting, telling
 from labapp.teaching.explainers.unit_in_time import ARROWS, UnitInTime
@@ -39,15 +38,15 @@ class RecurrentExplainer(Explainer):
     """`cells.py` has what differs between an RNN, a GRU and an LSTM."""
 
     layer: Recurrent
+    directions: range
     letter = "h"
     gate_letters: Sequence[str]  # in the order of the layer's `sums`
 
     def at(self, focus: Focus) -> UnitInTime:
         return UnitInTime(self.trace, self.layer, focus)
 
-    @property
-    def directions(self) -> Sequence[int]:
-        return range(self.layer.directions)
+    def set_up(self) -> None:
+        self.directions = range(self.layer.directions)
 
     @property
     def own_names(self) -> Sequence[str] | None:
@@ -65,8 +64,7 @@ class RecurrentExplainer(Explainer):
         return self._word_by_word(True) + ([last] if self.layer.gives == "last" else [])
 
     def backward_steps(self) -> list[Step]:
-        gradients = Step("gradients", self.id, f"∂W{superscript(self.r)}", self.explain_gradients)
-        return [*self._word_by_word(False), gradients]
+        return [*self._word_by_word(False), self.gradients_step]
 
     def _word_by_word(self, is_forward: bool) -> list[Step]:
         return [
@@ -138,6 +136,9 @@ class RecurrentExplainer(Explainer):
             next_line, onward = [Piece("0", "no word is next")], nothing
         unit, total = here.unit, here.now("hidden_gradient")
         both = [Piece(factor(above[unit]), "above"), Piece(f"+ {factor(onward[unit])}", "next")]
+        columns = {"above": above, "next": onward, "∂L/∂h": total}
+        if len(self.gate_letters) == 1:  # gates have a step of their own for δ
+            columns["δ"] = here.now("delta")
         return Explanation(
             f"{here.name}: back in time",
             f"The state of unit {unit + 1} fed the layer above and the word read next, so an error "
@@ -148,11 +149,8 @@ class RecurrentExplainer(Explainer):
                 equation(r"\mathrm{next}", next_line, onward[unit]),
                 equation(AT_STATE, both, total[unit]),
             ],
-            here.grid({"above": above, "next": onward, "∂L/∂h": total} | self.more_columns(here)),
+            here.grid(columns),
         )
-
-    def more_columns(self, here: UnitInTime) -> dict[str, Array]:
-        return {}
 
     def from_next_word(self, here: UnitInTime) -> tuple[Working, Array]:
         """The working for this unit, and what every unit gets."""
@@ -186,10 +184,8 @@ class RecurrentExplainer(Explainer):
         )
 
     def handed_down(self, j: int) -> Working:
-        W, delta = (
-            self.weights["W"][..., j],
-            self.trace.recorded[self.id]["delta"][0, self.trace.word],
-        )
+        W = self.weights["W"][..., j]
+        delta = self.trace.recorded[self.id]["delta"][0, self.trace.word]
         return rf"\sum_i W_{{ij}} \delta_i{NOW}", summed([W, delta], ["W · δ"] * W.size)
 
     # The weight in focus.
@@ -204,11 +200,8 @@ class RecurrentExplainer(Explainer):
     def parameter_symbol(self, focus: Focus) -> str:
         here, parameter = self.at(focus), self.parameter(focus)
         first = 0 if parameter.name == "W" and self.places_of_ones else 1  # words count from 0
-        parts = [
-            self.gate_letters[here.gate],
-            here.unit + 1,
-            *(n + first for n in parameter.index[2:]),
-        ]
+        column = [n + first for n in parameter.index[2:]]
+        parts = [self.gate_letters[here.gate], here.unit + 1, *column]
         return parameter.name.replace("_U", "'") + f"_{{{','.join(filter(None, map(str, parts)))}}}"
 
     def parameter_in_words(self, focus: Focus) -> str:

@@ -6,21 +6,19 @@ import numpy as np
 
 from labapp.engine.arrays import Weights
 from labapp.project.parameters import ParameterRef
-from labapp.teaching.explainers.default import BriefExplainer, Explainer, Shown
+from labapp.teaching.explainers.default import BriefExplainer, Shown
 from labapp.teaching.explainers.explanation import (
     NOW,
     Explanation,
     Focus,
     Grid,
     Piece,
-    Step,
     Working,
     bracketed,
     equation,
     factor,
     slope_of,
     summed,
-    superscript,
     symbol,
 )
 from labapp.teaching.explainers.grids import counting, word_grid
@@ -57,26 +55,18 @@ class OneHotExplainer(BriefExplainer):
         return self.label, self.trace.positions
 
 
-class EmbeddingExplainer(Explainer):
+class EmbeddingExplainer(BriefExplainer):
     """`Focus.source` is a word's row of W, and `Focus.unit` a place in it."""
 
     trace: SentenceTrace
-    letter = "x"
+    letter, short_name = "x", "x⟨t⟩"
 
     @property
     def own_names(self) -> Sequence[str]:
         return counting(self.stage.shape[-1], "x")
 
-    @property
-    def _rows(self) -> list[int]:
-        """Those of the present word and its shape."""
-        return self.trace.positions[self.trace.word].tolist()
-
-    def forward_steps(self) -> list[Step]:
-        return [Step("value", self.id, "x⟨t⟩", self.explain_output)]
-
-    def backward_steps(self) -> list[Step]:
-        return [Step("gradients", self.id, f"∂W{superscript(self.r)}", self.explain_gradients)]
+    def set_up(self) -> None:
+        self._rows = self.trace.positions[self.trace.word].tolist()  # of this word and its shape
 
     def explain_output(self, focus: Focus) -> Explanation:
         j, rows = focus.unit, self._rows

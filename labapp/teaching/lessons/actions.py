@@ -15,7 +15,7 @@ from labapp.project import editing
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
-from labapp.teaching.classic_filters import KERNELS, with_classic_filter
+from labapp.teaching.filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, parameter_named
 from labapp.teaching.lessons.settings import (
     Absent,

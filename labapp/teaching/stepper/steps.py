@@ -106,10 +106,8 @@ def _explain_batch(trace: Trace, focus: Focus) -> Explanation:
             f"loss is the mean over all their words, so each {noun} counts by its length."
         )
         formula = r"\sum_i T_x^{(i)} (\partial L^{(i)} / \partial W) / \sum_i T_x^{(i)}"
-        terms, count = (
-            summed([lengths, slopes], labels),
-            Piece(f"/ {number(lengths.sum())}", "words"),
-        )
+        terms = summed([lengths, slopes], labels)
+        count = Piece(f"/ {number(lengths.sum())}", "words")
         mean, columns = np.average(slopes, weights=lengths), {"Tₓ": lengths} | columns
     else:
         words = (

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.settings import Control
-from labapp.teaching.classic_filters import KERNELS
 from labapp.teaching.explainers.explanation import number, plain_name
+from labapp.teaching.filters import KERNELS
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.ui.drawing.painting import round_up
 from labapp.ui.pages.inside.stepper import Stepper

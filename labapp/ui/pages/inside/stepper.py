@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.parameters import ParameterRef
-from labapp.teaching.classic_filters import with_classic_filter
 from labapp.teaching.explainers import explainer_of, output_explainer
 from labapp.teaching.explainers.default import Explainer
 from labapp.teaching.explainers.explanation import Focus, Step
 from labapp.teaching.explainers.outputs import OutputExplainer
+from labapp.teaching.filters import with_classic_filter
 from labapp.teaching.stepper.steps import next_place, steps_through
 from labapp.teaching.trace import Trace, trace_of
 from labapp.ui.kinds.tables.diagram import is_chain_of_dense
