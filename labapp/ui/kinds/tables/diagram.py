@@ -31,11 +31,10 @@ PILL = 23  # half the width of a unit that holds a number
 
 def is_chain_of_dense(work: Work) -> bool:
     """Only then is every line of a diagram a weight, and every weight a line."""
-    layers = [work.project.graph.layers[id] for id in work.analysis.used[1:-1]]
-    rest = dropwhile(lambda layer: isinstance(layer, Basis | Activation | Dropout), layers)
-    return isinstance(work.dataset, TableDataset) and all(
-        isinstance(layer, Dense | Activation | Dropout) for layer in rest
-    )
+    # By exact class, because a subclass may hold weights that have no line.
+    kinds = [type(work.project.graph.layers[id]) for id in work.analysis.used[1:-1]]
+    rest = set(dropwhile(lambda kind: kind in (Basis, Activation, Dropout), kinds))
+    return isinstance(work.dataset, TableDataset) and rest <= {Dense, Activation, Dropout}
 
 
 @dataclass
