@@ -60,9 +60,8 @@ class RNNExplainer(RecurrentExplainer):
         h, at_h, delta = (here.now(n)[here.unit] for n in ("hidden", "hidden_gradient", "delta"))
         working = f"(1 − {_precise(h)}²) · {factor(at_h)}"
         shown.lines.append(equation(rf"\delta{NOW}", working, delta))
-        return shown.adding(
-            "Each word back multiplies it by U and tanh's slope, so it can fade away."
-        )
+        words = "Each word back multiplies it by U and by tanh's slope, so it can fade away."
+        return shown.adding(words, rf"\delta{NOW} = (1 - h^2)\, {AT_STATE}")
 
 
 class GatedExplainer(RecurrentExplainer):

@@ -28,11 +28,8 @@ class InsidePage(Page):
         super().__init__(document)
         self.stepper = stepper = Stepper(document)
         self.bar, self.example = StepBar(stepper), ExamplePanel(self, stepper)
-        self.diagram, self.working, self.detail = (
-            DiagramPanel(stepper),
-            WorkingPanel(stepper),
-            DetailPanel(stepper),
-        )
+        self.diagram, self.working = DiagramPanel(stepper), WorkingPanel(stepper)
+        self.detail = DetailPanel(stepper)
         self.pane = Pane(document, OWN_VIEWS.inside)
         left = splitter((self.example, 330), (self.pane, 240), vertical=True)
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)

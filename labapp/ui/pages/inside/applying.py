@@ -30,15 +30,14 @@ class Approach(QWidget):
         path = np.nan_to_num([*(each for each, _ in self.stepper.trail), Y, after, T])
         output = self.stepper.output
         low, high = output.output_range or (min(path.min(), 0), max(path.max(), 1e-9))
+        along = (path - low) / (high - low)
         shown = np.sort(np.argsort(-(Y + T))[:MOST_OUTPUTS])
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for place, k in enumerate(shown.tolist()):
                 line = QRectF(0, place * LINE, self.width(), LINE)
                 track, middle = line.adjusted(96, 8, -176, -8), line.center().y()
-                *past, now, then, target = track.left() + track.width() * (path[:, k] - low) / (
-                    high - low
-                )
+                *past, now, then, target = track.left() + track.width() * along[:, k]
                 index = output.class_of(k)
                 colour = QColor(colours.accent) if index is None else look.class_colour(index)
                 draw_text(painter, QRectF(0, line.top(), 86, LINE), output.unit_names[k])
@@ -53,14 +52,8 @@ class Approach(QWidget):
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(QPointF(then, middle), 5, 5)
                 figures = f"{number(Y[k], 3)} → {number(after[k], 3)}   T = {number(T[k], 3)}"
-                draw_text(
-                    painter,
-                    line.adjusted(line.width() - 168, 0, 0, 0),
-                    figures,
-                    colours.muted,
-                    11,
-                    align=RIGHT,
-                )
+                right = line.adjusted(line.width() - 168, 0, 0, 0)
+                draw_text(painter, right, figures, colours.muted, 11, align=RIGHT)
 
 
 class Applying(QWidget):
@@ -75,14 +68,8 @@ class Applying(QWidget):
         self.other_row = button("Use a training row", self._choose_training_row, "primary")
         self.rate = Form(self.document.project.training, ["learning_rate"])
         self.rate.edited.connect(self._set_rate)
-        self.setLayout(
-            column(
-                self.approach,
-                self.losses,
-                row(self.apply, self.other_row, STRETCH, self.rate),
-                gap=5,
-            )
-        )
+        controls = row(self.apply, self.other_row, STRETCH, self.rate)
+        self.setLayout(column(self.approach, self.losses, controls, gap=5))
 
     def sync(self) -> None:
         trace = self.stepper.trace

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 
 from labapp.engine.activations import ACTIVATION_LABELS
@@ -73,11 +73,8 @@ class DetailPanel(Panel):
         stepper.changed.connect(self._sync)
 
     def _sync(self) -> None:
-        trace, focus, parameter = (
-            self.stepper.trace,
-            self.stepper.weight_focus,
-            self.stepper.parameter,
-        )
+        trace, focus = self.stepper.trace, self.stepper.weight_focus
+        parameter = self.stepper.parameter
         here, value = self.stepper.explainer(focus.layer_id), parameter.value_in(trace.weights)
         layer = here.layer
         self.title.setText(f"{here.name}: {here.parameter_in_words(focus)}")
@@ -85,9 +82,8 @@ class DetailPanel(Panel):
         self.value.show_value(float(f"{value:.6g}"))
         if not self.slider.isSliderDown():
             self._reach = max(2.0, round_up(1.25 * abs(value)))
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(NOTCHES * value / self._reach))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(NOTCHES * value / self._reach))
         self.activation.setVisible(layer.activation_kind is not None)
         if layer.activation_kind:
             self.activation.show_value(vars(layer)["activation"])
@@ -98,9 +94,8 @@ class DetailPanel(Panel):
         figures = [f"{shown} = {number(each)}" for shown, each in here.figures(focus).items()]
         gradient = ""
         if trace.has_answer:
-            gradient = (
-                f"∂L/∂{plain_name(parameter.name)} = {number(parameter.value_in(trace.gradients))}"
-            )
+            slope = parameter.value_in(trace.gradients)
+            gradient = f"∂L/∂{plain_name(parameter.name)} = {number(slope)}"
         self.check.setEnabled(trace.has_answer)
         self.figures.setText(f"Here {',  '.join(figures)}.   {gradient}")
         if self._checked_for != (trace, parameter):

@@ -51,14 +51,8 @@ class ExamplePanel(Panel):
         if self.document.example is self._shown:
             return
         self._shown, number = self.document.example, example.row
-        part = next(
-            (
-                name
-                for name, rows in vars(dataset.split).items()
-                if number is not None and number in rows
-            ),
-            "left out",
-        )
+        parts = (name for name, rows in vars(dataset.split).items() if number in rows)
+        part = "" if number is None else next(parts, "left out")
         part = {"train": "training", "held_out": "held out"}.get(part, part)
         self.title.setText(
             "Your own" if number is None else f"{dataset.noun.capitalize()} {number + 1:,} · {part}"
@@ -93,9 +87,8 @@ class ExamplePanel(Panel):
     def _set_answer(self, answer: float | str) -> None:
         example = self.document.example
         if isinstance(answer, str) or not math.isfinite(answer):
-            self.document.noticed.emit("The true answer should be a number.", True)
             self._shown = None
-            self._sync()
+            self.stepper.refuse("The true answer should be a number.")
         elif answer != example.answer:
             was = example.copy_of if example.row is None else example.row
             answered = replace(example, answer=answer, row=None, copy_of=was)

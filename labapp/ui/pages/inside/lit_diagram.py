@@ -4,19 +4,20 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QToolTip
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import describe_weight
 from labapp.project.parameters import ParameterRef
 from labapp.teaching.explainers import input_explainer
-from labapp.teaching.explainers.explanation import Focus, number, superscript
+from labapp.teaching.explainers.explanation import Focus, superscript
 from labapp.teaching.trace import Trace
-from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_scale, draw_text, limit_of, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.diagram import Diagram, Neurons
+from labapp.ui.pages.inside.picture import PassPicture, draw_caption, short, tone_of
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.parts import tip
 
@@ -26,38 +27,21 @@ MOST_LABELS = 10  # lines that can carry their value without crowding
 PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
 
 
-def short(value: float) -> str:
-    """To fit in a circle."""
-    if np.isnan(value):
-        return "–"
-    if abs(value) < 0.1:
-        return number(value, 1 if abs(value) < 0.001 else 2)
-    return number(round(value, 2) if abs(value) < 10 else value, 3)
-
-
-class LitDiagram(QWidget):
+class LitDiagram(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__()
-        self.stepper = stepper
+        super().__init__(stepper, "Neuron diagram", 160)
         self.diagram: Diagram | None = None
         self._held: tuple[ParameterRef, float, float] | None = None  # and its value, the mouse's y
         self._dragging = False
-        self.setAccessibleName("Neuron diagram")
-        self.setMinimumSize(300, 160)
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        stepper.changed.connect(self.update)
 
     def _lay_out(self, trace: Trace) -> Diagram:
         """Of a wide layer it shows the units that put out most, and the one in focus."""
         ranks = {}
         for id in (trace.stage(trace.weighted[0]).sources[0], *trace.weighted):
             ranks[id] = np.nan_to_num(np.abs(trace.value(id))).ravel()
-        ranks[trace.weighted[-1]] = (
-            np.nan_to_num(trace.Y) + np.nan_to_num(trace.T)
-            if len(trace.Y) == len(ranks[trace.weighted[-1]])
-            else ranks[trace.weighted[-1]]
-        )
+        if len(trace.Y) == len(ranks[last := trace.weighted[-1]]):
+            ranks[last] = np.nan_to_num(trace.Y) + np.nan_to_num(trace.T)
         for before, id in pairwise(ranks):
             focus = self.stepper.focus_in(id)
             ranks[id][focus.unit] = np.inf
@@ -97,46 +81,39 @@ class LitDiagram(QWidget):
             lit.append(mask.ravel())
         return np.concatenate(lit)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         trace, colours = self.stepper.trace, look.colours
         self.diagram = diagram = self._lay_out(trace)
         shows_gradients = self.stepper.step.kind == "gradients"
         lit = self._lit_lines(trace, diagram)
         values = diagram.shown_weights(trace.gradients if shows_gradients else trace.weights)
         limit = limit_of(values[lit] if shows_gradients else values)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(0.3 if lit.any() else 0.6)
-            weights = diagram.shown_weights(trace.weights)
-            weak = np.abs(weights) < np.sort(np.abs(weights))[-MOST_FAINT_LINES:][0]
-            diagram.draw_lines(painter, np.where(lit | weak, np.nan, weights), limit_of(weights))
-            painter.setOpacity(1)
-            chosen = diagram.line_of(*self.stepper.weight_focus)
-            if chosen is not None:
-                painter.setPen(pen(colours.tint, 11))
-                painter.drawLine(diagram.lines[chosen])
-                lit[chosen] |= not shows_gradients
-            painter.setPen(pen(colours.faint))
-            painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
-            diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
-            for neurons in diagram.columns:
-                self._draw_column(painter, trace, diagram, neurons)
-            everything = len(values) <= MOST_LABELS and not shows_gradients
-            labelled = list(range(len(values))) if everything else np.flatnonzero(lit).tolist()
-            if len(labelled) > MOST_LABELS:
-                labelled = [] if chosen is None else [chosen]
-            self._label_lines(painter, diagram, values, labelled)
-            diagram.draw_names(painter)
-            self._draw_outputs(painter, trace, diagram)
-            legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
-            draw_text(
-                painter,
-                legend.translated(-62, 0),
-                "gradient" if shows_gradients else "weight",
-                colours.muted,
-                11,
-            )
-            draw_scale(painter, legend, limit)
+        painter.setOpacity(0.3 if lit.any() else 0.6)
+        weights = diagram.shown_weights(trace.weights)
+        weak = np.abs(weights) < np.sort(np.abs(weights))[-MOST_FAINT_LINES:][0]
+        diagram.draw_lines(painter, np.where(lit | weak, np.nan, weights), limit_of(weights))
+        painter.setOpacity(1)
+        chosen = diagram.line_of(*self.stepper.weight_focus)
+        if chosen is not None:
+            painter.setPen(pen(colours.tint, 11))
+            painter.drawLine(diagram.lines[chosen])
+            lit[chosen] |= not shows_gradients
+        painter.setPen(pen(colours.faint))
+        painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
+        diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
+        for neurons in diagram.columns:
+            self._draw_column(painter, diagram, neurons)
+        everything = len(values) <= MOST_LABELS and not shows_gradients
+        labelled = list(range(len(values))) if everything else np.flatnonzero(lit).tolist()
+        if len(labelled) > MOST_LABELS:
+            labelled = [] if chosen is None else [chosen]
+        self._label_lines(painter, diagram, values, labelled)
+        diagram.draw_names(painter)
+        self._draw_outputs(painter, trace, diagram)
+        legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
+        name = "gradient" if shows_gradients else "weight"
+        draw_text(painter, legend.translated(-62, 0), name, colours.muted, 11)
+        draw_scale(painter, legend, limit)
 
     def _label_lines(
         self, painter: QPainter, diagram: Diagram, values: Array, which: list[int]
@@ -154,47 +131,25 @@ class LitDiagram(QWidget):
                     draw_text(painter, box, text, size=10, align=CENTRE)
                     break
 
-    def _draw_column(
-        self, painter: QPainter, trace: Trace, diagram: Diagram, neurons: Neurons
-    ) -> None:
-        colours, stepper, focus = look.colours, self.stepper, self.stepper.focus
+    def _draw_column(self, painter: QPainter, diagram: Diagram, neurons: Neurons) -> None:
+        colours, stepper, trace = look.colours, self.stepper, self.stepper.trace
         label, values, is_gradient = self._contents(trace, neurons)
-        in_play = stepper.column_of(neurons.id) == stepper.column_of(focus.layer_id)
-        tone = colours.held_out if is_gradient else colours.accent
+        in_play = stepper.column_of(neurons.id) == stepper.column_of(stepper.focus.layer_id)
+        tone = tone_of(is_gradient) if in_play else None
         above = QRectF(neurons.x - diagram.spacing / 2, 0, diagram.spacing, 16)
-        draw_text(
-            painter, above, trace.work.analysis.names[neurons.id], colours.muted, 11, align=CENTRE
-        )
-        draw_text(
-            painter,
-            above.translated(0, 16),
-            label,
-            tone if in_play else colours.ink,
-            13,
-            True,
-            CENTRE,
-        )
+        draw_caption(painter, above, trace.work.analysis.names[neurons.id])
+        draw_text(painter, above.translated(0, 16), label, tone, 13, True, CENTRE)
         off = trace.stage(neurons.id).layer.units_off
         at_rest = colours.edge if values is None else colours.muted
         for place, unit in enumerate(neurons.units):
-            box, is_focus = diagram.box(neurons, place), in_play and unit == focus.unit
-            outline = pen(tone if in_play else at_rest, 2.5 if is_focus else 1, unit in off)
-            draw_box(
-                painter, box, colours.tint if is_focus else colours.panel, box.height() / 2, outline
-            )
-            text = "" if values is None else short(values[unit])
-            if unit in off:
-                text = "off"
+            box, is_focus = diagram.box(neurons, place), in_play and unit == stepper.focus.unit
+            outline = pen(tone or at_rest, 2.5 if is_focus else 1, unit in off)
+            fill = colours.tint if is_focus else colours.panel
+            draw_box(painter, box, fill, box.height() / 2, outline)
+            text = "off" if unit in off else "" if values is None else short(values[unit])
             ink = colours.faint if text in ("0", "off") else colours.ink
-            draw_text(
-                painter,
-                box,
-                text,
-                ink,
-                13 if box.height() > 40 and len(text) < 6 else 11,
-                is_focus,
-                CENTRE,
-            )
+            size = 13 if box.height() > 40 and len(text) < 6 else 11
+            draw_text(painter, box, text, ink, size, is_focus, CENTRE)
         diagram.draw_remainder(painter, neurons)
 
     def _draw_outputs(self, painter: QPainter, trace: Trace, diagram: Diagram) -> None:
@@ -206,14 +161,8 @@ class LitDiagram(QWidget):
                 text = f"Y {short(trace.Y[unit])}"
                 if "loss" in taken and trace.has_answer:
                     text += f"  T {short(trace.T[unit])}"
-                draw_text(
-                    painter,
-                    QRectF(left, y, diagram.margins[1], 13),
-                    text,
-                    QColor(look.colours.muted),
-                    10,
-                    align=LEFT,
-                )
+                box = QRectF(left, y, diagram.margins[1], 13)
+                draw_text(painter, box, text, look.colours.muted, 10)
 
     def _under(self, point: QPointF) -> Focus | None:
         found = self.diagram and (self.diagram.unit_at(point) or self.diagram.weight_at(point))
@@ -233,9 +182,8 @@ class LitDiagram(QWidget):
             rise = y - event.position().y()
             self._dragging = self._dragging or abs(rise) > 5
             if self._dragging:
-                self.stepper.set_parameter(
-                    parameter, round(value + rise / PIXELS_PER_UNIT, 2), self._held
-                )
+                value = round(value + rise / PIXELS_PER_UNIT, 2)
+                self.stepper.set_parameter(parameter, value, self._held)
             return
         under, trace, text = self._under(event.position()), self.stepper.trace, ""
         if under and under.source is not None:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPointF, QRectF, QTimer
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QResizeEvent
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
@@ -18,27 +17,36 @@ from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
 from labapp.ui.drawing.painting import CENTRE, draw_scale, draw_text, limit_of, pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.inside.layer_strip import STRIP, draw_strip
 from labapp.ui.pages.inside.map_drawing import (
+    STRIP,
     TITLE,
-    Target,
     as_maps,
     draw_numbers,
+    draw_strip,
     outline,
-    pick_at,
 )
+from labapp.ui.pages.inside.picture import PassPicture, Target, draw_caption, pick_at, short, whole
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.pages.inside.window_arithmetic import draw_arithmetic
 from labapp.ui.widgets.parts import button
 
 CHANNELS, LEGEND = 26, 15
 SLIDE_MS, SLIDE_SECONDS = 70, 14
 
 
-class LitMaps(QWidget):
+def _across(room: QRectF, count: int, gap: int = 0) -> list[QRectF]:
+    width = (room.width() - gap * (count - 1)) / count
+    first = QRectF(room.left(), room.top(), width, room.height())
+    return [first.translated(n * (width + gap), 0) for n in range(count)]
+
+
+def _pick_number(pick: Callable[[int], None], values: Array, channel: int, y: int, x: int) -> None:
+    place = np.ravel_multi_index((y, x, channel), as_maps(values).shape)
+    pick(min(int(place), values.size - 1))
+
+
+class LitMaps(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__()
-        self.stepper = stepper
+        super().__init__(stepper, "The layer in play, as maps", 200)
         self.targets: list[Target] = []  # what a click can choose
         self.slide = button(
             "Slide", self._toggle_slide, "small", "Move the window over the whole map"
@@ -47,17 +55,12 @@ class LitMaps(QWidget):
         self.slide.setCheckable(True)
         self._timer = QTimer(self, interval=SLIDE_MS)
         self._timer.timeout.connect(self._slide_on)
-        self.setAccessibleName("The layer in play, as maps")
-        self.setMinimumSize(300, 200)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         stepper.changed.connect(self._sync)
         self._sync()
 
     @property
     def focus(self) -> Focus:
-        return self.stepper.focus._replace(
-            layer_id=self.stepper.column_of(self.stepper.focus.layer_id)
-        )
+        return self.stepper.focus_in(self.stepper.column_of(self.stepper.focus.layer_id))
 
     @property
     def sliding(self) -> SlidingWindow | None:
@@ -74,7 +77,6 @@ class LitMaps(QWidget):
         self.slide.setVisible(slides and self._shape.is_maps)
         if self.slide.isHidden():
             self._stop()
-        self.update()
 
     def _toggle_slide(self) -> None:
         if self._timer.isActive():
@@ -104,24 +106,35 @@ class LitMaps(QWidget):
     def _choose_source(self, source: int) -> None:
         self.stepper.choose(self.focus._replace(source=source), stay=True)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.targets = draw_strip(painter, self.width(), self.stepper)
-            room = QRectF(self.rect()).adjusted(0, STRIP + 6, 0, 0)
-            sliding = self.sliding
-            sums = sliding is not None and self.stepper.step.kind == sliding.window_step
-            if sliding and sums:
-                below = min(0.4 * room.height(), 170)
-                self.targets += draw_arithmetic(
-                    painter,
-                    room.adjusted(0, room.height() - below, 0, 0),
-                    sliding,
-                    self.focus,
-                    self._choose_source,
-                )
-                room.setHeight(room.height() - below - 4)
-            self._draw_layer(painter, room, shows_weights=not sums)
+    def draw(self, painter: QPainter) -> None:
+        self.targets = draw_strip(painter, self.width(), self.stepper)
+        room = QRectF(self.rect()).adjusted(0, STRIP + 6, 0, 0)
+        sliding = self.sliding
+        sums = sliding is not None and self.stepper.step.kind == sliding.window_step
+        if sliding and sums:
+            below = min(0.4 * room.height(), 170)
+            self._draw_arithmetic(painter, room.adjusted(0, room.height() - below, 0, 0), sliding)
+            room.setHeight(room.height() - below - 4)
+        self._draw_layer(painter, room, shows_weights=not sums)
+
+    def _draw_arithmetic(self, painter: QPainter, room: QRectF, here: SlidingWindow) -> None:
+        """The patch times the filter, number by number; or a pooling window."""
+        focus = self.focus
+        channel, W = here.input_map(focus), here.unit_weights(focus, here.weights)
+        under = here.patch(focus)[..., [channel]]
+        parts = {"the window": under}
+        if W is not None:
+            products = under * W[..., [channel]]
+            parts = {"the patch": under, "× the filter": W[..., [channel]]}
+            parts[f"= products, adding up to {short(products.sum())}"] = products
+        for box, (title, values) in zip(_across(room, len(parts)), parts.items(), strict=True):
+            draw_caption(painter, QRectF(box.left(), box.top(), box.width(), TITLE), title)
+            place = draw_numbers(painter, box.adjusted(4, TITLE, -4, -2), values)
+            if W is not None:
+                i, j, _ = index_in(W.shape, focus.source or 0)
+                outline(painter, place, W.shape, Window(i, j, 1, 1))
+                pick = partial(_pick_number, self._choose_source, W, channel)
+                self.targets.append((place, W.shape, pick))
 
     def _draw_side(
         self,
@@ -137,46 +150,26 @@ class LitMaps(QWidget):
         """One map of `values` in large, the others to choose from, and the number at `index` marked."""
         maps = as_maps(values)
         y, x, channel = index_in(maps.shape, index or 0)
-        which = f", map {channel + 1} of {maps.shape[-1]}" if maps.shape[-1] > 1 else ""
-        many = maps.shape[-1] > 1
+        many, plane = maps.shape[-1] > 1, maps[..., [channel]]
         is_picture = is_picture and self.stepper.trace.plan[0].shape.is_maps
-        limit = limit_of(np.nan_to_num(maps[..., channel]))
-        plane = maps[..., channel : channel + 1]
-        place = draw_numbers(
-            painter,
-            room.adjusted(4, TITLE + 1, -4, -LEGEND - CHANNELS * many - 2),
-            plane,
-            is_picture,
-            limit,
-        )
+        inner = room.adjusted(4, TITLE + 1, -4, -LEGEND - CHANNELS * many - 2)
+        place = draw_numbers(painter, inner, plane, is_picture)
         above = QRectF(room.left(), place.top() - TITLE - 1, room.width(), TITLE)
+        which = f", map {channel + 1} of {maps.shape[-1]}" if many else ""
         draw_text(painter, above, title + which, size=11, bold=True, align=CENTRE)
         if not is_picture and place.width() / maps.shape[1] < 22:
-            draw_scale(
-                painter, QRectF(room.center().x() - 70, place.bottom() + 1, 140, LEGEND), limit, 10
-            )
-
-        def pick_pixel(row: int, column: int, channel: int = channel) -> None:
-            pick(
-                min(int(np.ravel_multi_index((row, column, channel), maps.shape)), values.size - 1)
-            )
-
-        self.targets.append((place, maps.shape, pick_pixel))
+            legend = QRectF(room.center().x() - 70, place.bottom() + 1, 140, LEGEND)
+            draw_scale(painter, legend, limit_of(np.nan_to_num(plane)), 10)
+        self.targets.append((place, maps.shape, partial(_pick_number, pick, values, channel)))
         if many:
-            tiles = draw_maps(
-                painter,
-                QRectF(room.left(), place.bottom() + LEGEND + 1, room.width(), CHANNELS),
-                maps,
-            )
-            for other, tile in enumerate(tiles):
-                self.targets.append((tile, (1, 1), lambda *_, other=other: pick_pixel(y, x, other)))
-            if channel < len(tiles):
-                outline(painter, tiles[channel], (1, 1), Window(0, 0, 1, 1))
-        return (
-            None
-            if index is None
-            else outline(painter, place, maps.shape, window or Window(y, x, 1, 1))
-        )
+            below = QRectF(room.left(), place.bottom() + LEGEND + 1, room.width(), CHANNELS)
+            for other, tile in enumerate(draw_maps(painter, below, maps)):
+                self.targets.append(whole(tile, _pick_number, pick, values, other, y, x))
+                if other == channel:
+                    outline(painter, tile, (1, 1), Window(0, 0, 1, 1))
+        if index is None:
+            return None
+        return outline(painter, place, maps.shape, window or Window(y, x, 1, 1))
 
     def _draw_layer(self, painter: QPainter, room: QRectF, shows_weights: bool) -> None:
         trace, focus, id = self.stepper.trace, self.focus, self.focus.layer_id
@@ -190,12 +183,7 @@ class LitMaps(QWidget):
         is_gradient = self.stepper.step.kind == "gradients"
         arrays = (trace.gradients if is_gradient else trace.weights).get(id, {})
         weights = here.unit_weights(focus, arrays) if shows_weights else None
-        count = 2 if weights is None else 3
-        width = (room.width() - 14 * (count - 1)) / count
-        left, *middle, right = (
-            QRectF(room.left() + n * (width + 14), room.top(), width, room.height())
-            for n in range(count)
-        )
+        left, *middle, right = _across(room, 2 if weights is None else 3, gap=14)
         source, window, padded = here.before.drawn_as, None, ""
         arriving = source.value()
         index = focus.unit if here.keeps_pixels and arriving.size == output.size else None
@@ -215,14 +203,8 @@ class LitMaps(QWidget):
             output = np.where(np.arange(output.size).reshape(output.shape) <= focus.unit, output, 0)
         end = self._draw_side(painter, right, held.symbol, output, focus.unit, self._choose_unit)
         if weights is not None:
-            self._draw_side(
-                painter,
-                middle[0],
-                "∂L/∂W" if is_gradient else "W",
-                weights,
-                focus.source,
-                self._choose_source,
-            )
+            title = "∂L/∂W" if is_gradient else "W"
+            self._draw_side(painter, middle[0], title, weights, focus.source, self._choose_source)
         elif start and end:
             painter.setPen(pen(look.colours.accent, 1, dashed=True))
             painter.drawLine(start.topRight(), end.topLeft())

@@ -1,41 +1,24 @@
-"""One map as a picture, or as a grid of numbers where there is room."""
+"""Maps as pictures, or as grids of numbers where there is room."""
 
 import math
-from collections.abc import Callable, Iterable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
+from labapp.engine.graph import INPUT
 from labapp.teaching.explainers.maps import Window
 from labapp.ui.drawing.maps import picture_image
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    as_image,
-    cell_at,
-    draw_text,
-    heat_pixels,
-    limit_of,
-    pen,
-)
+from labapp.ui.drawing.painting import CENTRE, as_image, draw_text, heat_pixels, limit_of, pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.inside.lit_diagram import short
+from labapp.ui.pages.inside.picture import Target, draw_cell, short, whole
+from labapp.ui.pages.inside.stepper import Stepper
 
 LARGEST_CELL, ROOMY_CELL, LEAST_FOR_NUMBERS = 52, 40, 22  # pixels
 PALER = 2.2  # behind numbers, so that they can be read
 TITLE = 17
-# Where a click counts, the rows and columns that lie there, and what takes the row and column.
-Target = tuple[QRectF, tuple[int, ...], Callable[[int, int], None]]
-
-
-def pick_at(targets: Iterable[Target], point: QPointF) -> bool:
-    """Whether there was anything to choose there."""
-    for place, shape, pick in targets:
-        if place.contains(point):
-            pick(*cell_at(place, shape, point))
-            return True
-    return False
+STRIP = 58  # the height of the row of layers
 
 
 def as_maps(values: Array) -> Array:
@@ -47,11 +30,7 @@ def as_maps(values: Array) -> Array:
 
 
 def draw_numbers(
-    painter: QPainter,
-    room: QRectF,
-    values: Array,
-    is_picture: bool = False,
-    limit: float | None = None,
+    painter: QPainter, room: QRectF, values: Array, is_picture: bool = False
 ) -> QRectF:
     """The first map of (height, width, channels), as large as fits. Returns where it lies."""
     height, width = values.shape[:2]
@@ -62,7 +41,7 @@ def draw_numbers(
         painter.drawImage(place, picture_image(values))
         return place
     plane, has_numbers = np.nan_to_num(values[..., 0]), cell >= LEAST_FOR_NUMBERS
-    limit = (limit or limit_of(plane)) * (PALER if has_numbers else 1)
+    limit = limit_of(plane) * (PALER if has_numbers else 1)
     painter.drawImage(place, as_image(heat_pixels(plane, limit)))
     for (row, column), value in np.ndenumerate(values[..., 0]) if has_numbers else ():
         if not np.isnan(value):
@@ -82,3 +61,23 @@ def outline(painter: QPainter, place: QRectF, shape: tuple[int, ...], window: Wi
         painter.setPen(pen(colour, width))
         painter.drawRect(box)
     return box
+
+
+def draw_strip(painter: QPainter, room: float, stepper: Stepper) -> list[Target]:
+    """Every layer in small, in a row, to show where the pass has come to."""
+    trace, targets, with_steps = stepper.trace, [], {step.layer_id for step in stepper.steps}
+    stages = [stage for stage in trace.plan[:-1] if stage.id in with_steps]
+    width = min(room / len(stages), 76)
+    for place, stage in enumerate(stages):
+        box = QRectF((room - width * len(stages)) / 2 + place * width + 1, 1, width - 2, STRIP - 2)
+        held, name = stepper.held(stage.id), trace.work.analysis.names[stage.id]
+        draw_cell(painter, box, held.is_in_play, held.is_gradient)
+        below = QRectF(box.left(), box.bottom() - 14, box.width(), 13)
+        draw_text(painter, below, name, look.colours.muted, 9, align=CENTRE, is_name=True)
+        if held.is_reached:
+            is_picture = stage.id == INPUT and stage.shape.is_maps
+            maps = as_maps(trace.at_word(held.values))
+            first = 0 if is_picture else stepper.focus_in(stage.id).unit % maps.shape[-1]
+            draw_numbers(painter, box.adjusted(4, 4, -4, -15), maps[..., first:], is_picture)
+        targets.append(whole(box, stepper.go_to_layer, stage.id))
+    return targets

@@ -110,9 +110,9 @@ class Stepper(QObject):
     def step(self) -> Step:
         return self.steps[self.index]
 
-    def column_of(self, id: str) -> str:
+    def column_of(self, id: str | None) -> str:
         """The layer whose units these are. The Output has none, nor has a diagram's Activation."""
-        return self._columns[id]
+        return self._columns[id] if id else ""
 
     def _find_columns(self) -> None:
         self._columns, is_diagram = {}, is_chain_of_dense(self.trace.work)
@@ -122,18 +122,13 @@ class Stepper(QObject):
 
     def steps_taken(self, id: str, direction: int | None = None) -> list[Step]:
         """In this layer's column, up to and including the present step."""
-        own = {each for each, column in self._columns.items() if column == id}
-        taken = self.steps[: self.index + 1]
-        return [
-            step for step in taken if step.layer_id in own and step.direction in (None, direction)
-        ]
+        taken = [s for s in self.steps[: self.index + 1] if s.direction in (None, direction)]
+        return [step for step in taken if self.column_of(step.layer_id) == id]
 
     def held(self, id: str, direction: int | None = None) -> Held:
         here, focus, taken = self.explainer(id), self.focus_in(id), self.steps_taken(id, direction)
-        is_in_play = self.column_of(self.focus.layer_id) == id and direction in (
-            None,
-            here.direction_of(focus),
-        )
+        is_in_column = self.column_of(self.focus.layer_id) == id
+        is_in_play = is_in_column and direction in (None, here.direction_of(focus))
         is_gradient = self.step.is_backward and any(step.is_backward for step in taken)
         if is_gradient:
             shown = here.gradients_shown(direction)
@@ -184,13 +179,13 @@ class Stepper(QObject):
         ]
         self.go_to(min(found, default=(0, self.index))[1])
 
+    def go_to_layer(self, id: str) -> None:
+        self.go_to_nearest(lambda step: step.layer_id == id)
+
     def go_to(self, index: int) -> None:
         self.index = min(max(index, 0), len(self.steps) - 1)
         self._refocus()
-        if (
-            self.step.layer_id
-            and (column := self.column_of(self.step.layer_id)) in self.trace.weighted
-        ):
+        if (column := self.column_of(self.step.layer_id)) in self.trace.weighted:
             self._last_layer = column
             self.document.choose_layer(column)
         self.changed.emit()
@@ -199,30 +194,16 @@ class Stepper(QObject):
         """Also goes to that layer's step, in the direction in which the student is travelling."""
         column = self.column_of(focus.layer_id)
         self._chosen[column] = self.explainer(column).fitted(focus._replace(layer_id=column))
+        wanted = "inputs" if column == INPUT else "value"
         if column in self.trace.weighted:
             self._last_layer = column
-        here, wanted = self.step, "gradients" if focus.source is not None else "delta"
-        if here.is_forward or column not in self.trace.weighted:
-            if column == INPUT:
-                wanted = "inputs"
-            elif column in self.trace.weighted:
-                wanted = "sum"
-            else:
-                wanted = "value"
-        stays = (
-            stay
-            or here.layer_id is None
-            or (
-                self.column_of(here.layer_id) == column
-                and (focus.source is None or here.kind == wanted)
-            )
-        )
-        there = (
-            n
-            for n, step in enumerate(self.steps)
-            if step.kind == wanted and step.layer_id and self.column_of(step.layer_id) == column
-        )
-        self.go_to(self.index if stays else next(there, self.index))
+            backward = "delta" if focus.source is None else "gradients"
+            wanted = "sum" if self.step.is_forward else backward
+        own = [n for n, step in enumerate(self.steps) if self.column_of(step.layer_id) == column]
+        there = [n for n in own if self.steps[n].kind == wanted]
+        is_there = self.index in (own if focus.source is None else there)
+        stays = stay or self.step.layer_id is None or is_there or not there
+        self.go_to(self.index if stays else there[0])
 
     def choose_next_unit(self, by: int) -> None:
         focus = self.focus
@@ -238,10 +219,7 @@ class Stepper(QObject):
     def set_parameter(self, parameter: ParameterRef, value: float, drag: object = None) -> None:
         """All the values of one `drag` make one step to undo."""
         if not abs(value) <= LARGEST_WEIGHT:
-            self.document.noticed.emit(
-                f"A weight should be a number within ±{LARGEST_WEIGHT:g}.", True
-            )
-            self.changed.emit()
+            self.refuse(f"A weight should be a number within ±{LARGEST_WEIGHT:g}.")
             return
         self.document.run_ending.emit()
         if checkpoint := self.document.work.checkpoint:
@@ -262,14 +240,17 @@ class Stepper(QObject):
         if trace.is_kept_from_training or not trace.has_answer:
             return
         if not np.abs(trace.network.flatten(trace.updated)).max() <= LARGEST_WEIGHT:
-            self.document.noticed.emit(
-                "That step would overflow. Use a smaller learning rate.", True
-            )
+            self.refuse("That step would overflow. Use a smaller learning rate.")
             return
         self.trail = [*self.trail, (trace.Y, trace.loss)][-MOST_IN_TRAIL:]
         self._applying = True
         self._set_weights("Apply this step", trace.updated)
         self._applying = False
+
+    def refuse(self, reason: str) -> None:
+        """Also puts back what the fields showed."""
+        self.document.noticed.emit(reason, True)
+        self.changed.emit()
 
     def _set_weights(self, label: str, weights: NetworkWeights, drag: object = None) -> None:
         self.document.replace(label, self.document.work.set_by_hand(weights), merging=drag)

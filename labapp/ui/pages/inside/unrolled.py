@@ -1,12 +1,10 @@
 """The network unrolled over the sentence: a column for each word, with the part in play lit."""
 
 import math
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
@@ -24,8 +22,17 @@ from labapp.ui.drawing.painting import (
     pen,
 )
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.inside.lit_diagram import short
-from labapp.ui.pages.inside.map_drawing import Target, as_maps, pick_at
+from labapp.ui.pages.inside.map_drawing import as_maps
+from labapp.ui.pages.inside.picture import (
+    PassPicture,
+    Target,
+    draw_caption,
+    draw_cell,
+    pick_at,
+    short,
+    tone_of,
+    whole,
+)
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
 
@@ -34,17 +41,12 @@ TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # height
 NUMBER = 13
 
 
-class Unrolled(QWidget):
+class Unrolled(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__()
-        self.stepper = stepper
+        super().__init__(stepper, "The network, unrolled over the sentence", 240)
         self.targets: dict[tuple[object, ...], Target] = {}  # what a click can choose
         self.shown = range(0)  # the words that there is room for
         self._width = 0.0
-        self.setAccessibleName("The network, unrolled over the sentence")
-        self.setMinimumSize(300, 240)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        stepper.changed.connect(self.update)
 
     def _lay_out(self) -> None:
         """The columns hold still until the word in play comes to their edge."""
@@ -63,31 +65,29 @@ class Unrolled(QWidget):
         left = middle + (word - self.shown.start - len(self.shown) / 2) * self._width
         return QRectF(left, top, self._width, height)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         self.targets, trace, colours = {}, self.stepper.trace, look.colours
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if trace.is_empty:
-                text = "The network will be unrolled here, with a column for each word."
-                draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
-                return
-            self._lay_out()
-            rows, is_cut = rows_of(self.stepper), len(self.shown) < trace.length
-            bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
-            height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
-            top = bottom - height * len(rows) - OUTPUTS - TAGS
-            draw_box(painter, self._box(trace.word, top, bottom + WORDS - top), colours.well, 6)
-            tops = [bottom - height * (place + 1) for place in range(len(rows))]
-            self._draw_wires(painter, rows, tops, height)
-            for row, y in zip(rows, tops, strict=True):
-                self._draw_row(painter, row, y, height)
-            self._draw_words(painter, bottom)
-            self._draw_outputs(painter, top)
-            self._draw_gates(painter)
-            stops = (colours.negative, colours.well, colours.positive)  # each row has its own limit
-            draw_colour_bar(painter, QRectF(0, 0, MARGIN - 8, TOP - 4), stops, "−", "+")
-            if is_cut:
-                self._draw_overview(painter)
+        if trace.is_empty:
+            text = "The network will be unrolled here, with a column for each word."
+            draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
+            return
+        self._lay_out()
+        rows, is_cut = rows_of(self.stepper), len(self.shown) < trace.length
+        bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
+        height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
+        top = bottom - height * len(rows) - OUTPUTS - TAGS
+        draw_box(painter, self._box(trace.word, top, bottom + WORDS - top), colours.well, 6)
+        tops = [bottom - height * (place + 1) for place in range(len(rows))]
+        self._draw_wires(painter, rows, tops, height)
+        for row, y in zip(rows, tops, strict=True):
+            self._draw_row(painter, row, y, height)
+        self._draw_words(painter, bottom)
+        self._draw_outputs(painter, top)
+        self._draw_gates(painter)
+        stops = (colours.negative, colours.well, colours.positive)  # each row has its own limit
+        draw_colour_bar(painter, QRectF(0, 0, MARGIN - 8, TOP - 4), stops, "−", "+")
+        if is_cut:
+            self._draw_overview(painter)
 
     def _cell(self, row: Row, word: int, top: float, height: float) -> QRectF:
         return self._box(word if row.is_sequence else None, top, height).adjusted(5, 4, -5, -4)
@@ -114,7 +114,7 @@ class Unrolled(QWidget):
 
     def _draw_row(self, painter: QPainter, row: Row, top: float, height: float) -> None:
         trace, colours = self.stepper.trace, look.colours
-        tone = colours.held_out if row.is_gradient else colours.accent
+        tone = tone_of(row.is_gradient)
         name = QRectF(0, top + height / 2 - 15, MARGIN, 14)
         draw_text(painter, name, row.name, colours.muted, 10)
         ink = tone if row.is_in_play else colours.ink
@@ -125,16 +125,11 @@ class Unrolled(QWidget):
             cell = self._cell(row, t, top, height)
             is_summed = self.stepper.step.kind == "gradients" or not row.is_sequence
             is_lit = row.is_in_play and (t == trace.word or is_summed)
-            outline = pen(tone if is_lit else colours.edge, 2 if is_lit else 1)
-            draw_box(painter, cell, colours.tint if is_lit else colours.panel, 5, outline)
+            draw_cell(painter, cell, is_lit, row.is_gradient)
             word = t if row.is_sequence else trace.word
             if row.reached[t]:
                 self._draw_values(painter, row, t, cell, unit, limit, word)
-            self.targets[row.id, row.direction, t] = (
-                cell,
-                (1, 1),
-                partial(self._choose, row, word, None),
-            )
+            self.targets[row.id, row.direction, t] = whole(cell, self._choose, row, word, None)
             if row.direction is not None:
                 self._draw_arrow(painter, row, t, cell, tone)
 
@@ -185,16 +180,11 @@ class Unrolled(QWidget):
             draw_text(painter, box, word[:40], None, size, t == trace.word, CENTRE)
             text, ink = ("?", colours.warning) if index == UNKNOWN else (index, colours.muted)
             draw_text(painter, box.translated(0, 14), f"⟨{t + 1}⟩ {text}", ink, 9, align=CENTRE)
-            pick = partial(self._choose_word, t)
-            self.targets["word", t] = (self._box(t, top, WORDS), (1, 1), pick)
+            self.targets["word", t] = whole(self._box(t, top, WORDS), self.stepper.choose_word, t)
 
     def _draw_outputs(self, painter: QPainter, top: float) -> None:
-        stepper, trace, output, colours = (
-            self.stepper,
-            self.stepper.trace,
-            self.stepper.output,
-            look.colours,
-        )
+        stepper, colours = self.stepper, look.colours
+        trace, output = stepper.trace, stepper.output
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
         draw_text(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, colours.muted, 10)
         draw_text(
@@ -207,41 +197,34 @@ class Unrolled(QWidget):
             draw_box(painter, box, colours.panel, 8, edge)
             draw_text(painter, box, name, size=10, bold=True, align=CENTRE)
             if t is not None:
-                self.targets["tag", t] = (box, (1, 1), lambda *_, t=t: stepper.change_tag(t))
+                self.targets["tag", t] = whole(box, stepper.change_tag, t)
             box = self._box(t, top + TAGS, OUTPUTS).adjusted(5, 1, -5, -3)
-            is_lit = stepper.step.layer_id == OUTPUT and t in (None, trace.word)
-            outline = pen(colours.accent if is_lit else colours.edge, 2 if is_lit else 1)
-            draw_box(painter, box, colours.tint if is_lit else colours.panel, 5, outline)
+            draw_cell(painter, box, stepper.step.layer_id == OUTPUT and t in (None, trace.word))
             if is_reached:
                 (best, Y), half = output.likeliest(t or 0), box.adjusted(0, 1, 0, -box.height() / 2)
                 ink = colours.bad if trace.has_answer and best != name else colours.ink
                 draw_text(painter, half, best, ink, 10, True, CENTRE)
                 draw_text(painter, half.translated(0, 13), f"{Y:.2f}", size=10, align=CENTRE)
             if t is not None:
-                self.targets["output", t] = (box, (1, 1), partial(self._choose_word, t))
+                self.targets["output", t] = whole(box, stepper.choose_word, t)
 
     def _draw_gates(self, painter: QPainter) -> None:
-        focus, colours = self.stepper.focus, look.colours
+        focus = self.stepper.focus
         line = QRectF(MARGIN, 0, self.width() - MARGIN, TOP - 4)
         gates = self.stepper.explainer(focus.layer_id).gate_choices(focus)
         if not gates:
             hint = "Click a word or a unit."
             if self.stepper.output.with_next_answer(0):
                 hint += " Click a true tag to change it."
-            draw_text(painter, line, hint, colours.muted, 11, align=CENTRE)
+            draw_caption(painter, line, hint)
             return
         width = min(96, (self.width() - MARGIN) / len(gates))
         for gate, (name, moved) in enumerate(gates.items()):
             left = (self.width() + MARGIN) / 2 + (gate - len(gates) / 2) * width
             box, is_chosen = QRectF(left + 2, 1, width - 4, TOP - 5), moved == focus
-            outline = pen(colours.accent if is_chosen else colours.line)
-            draw_box(painter, box, colours.tint if is_chosen else colours.panel, 9, outline)
+            draw_cell(painter, box, is_chosen)
             draw_text(painter, box, name, None, 11, is_chosen, CENTRE)
-            self.targets["gate", gate] = (
-                box,
-                (1, 1),
-                lambda *_, to=moved: self.stepper.choose(to, True),
-            )
+            self.targets["gate", gate] = whole(box, self.stepper.choose, moved, True)
 
     def _draw_overview(self, painter: QPainter) -> None:
         """A tick for every word, and a frame around those on show."""
@@ -257,21 +240,17 @@ class Unrolled(QWidget):
         for t in range(trace.length):
             tick = QRectF(bar.left() + t * width + 1, bar.top() + 4, width - 2, bar.height() - 8)
             painter.fillRect(tick, colours.accent if t == trace.word else colours.edge)
-        self.targets["overview",] = (bar, (1, trace.length), lambda _, t: self._choose_word(t))
+        self.targets["overview",] = bar, (1, trace.length), lambda _, t: self.stepper.choose_word(t)
 
-    def _choose_word(self, word: int, *_: int) -> None:
-        self.stepper.choose_word(word)
-
-    def _choose(self, row: Row, word: int, unit: int | None, *_: int) -> None:
+    def _choose(self, row: Row, word: int, unit: int | None) -> None:
         stepper, focus = self.stepper, self.stepper.focus_in(row.id)
         units = row.values.shape[1]
         within = focus.unit % units if unit is None else unit
         stepper.choose_word(word)
         if stepper.step.layer_id and not (row.is_in_play or row.holds(stepper.step)):
             stepper.go_to_nearest(row.holds)
-        stepper.choose(
-            stepper.focus_in(row.id)._replace(unit=(row.direction or 0) * units + within), True
-        )
+        unit = (row.direction or 0) * units + within
+        stepper.choose(stepper.focus_in(row.id)._replace(unit=unit), stay=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if pick_at(self.targets.values(), event.position()):
@@ -283,4 +262,4 @@ class Unrolled(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y() or event.angleDelta().x():
-            self._choose_word(self.stepper.trace.word - int(math.copysign(1, turn)))
+            self.stepper.choose_word(self.stepper.trace.word - int(math.copysign(1, turn)))

@@ -23,16 +23,9 @@ class WorkingPanel(Panel):
         self.grid_title, self.grid = label(style="muted"), NumberGrid()
         self.grid.setMinimumHeight(92)
         heading = row(self.title, self.count, grow=self.title)
-        parts = (
-            heading,
-            self.words,
-            self._well,
-            self.equations,
-            self.applying,
-            self.grid_title,
-            self.grid,
-        )
-        self.hold(column(scrolling(column(*parts, gap=6, grow=self.grid), 13, 9)), 1, 1)
+        step = (heading, self.words, self._well, self.equations, self.applying)
+        parts = column(*step, self.grid_title, self.grid, gap=6, grow=self.grid)
+        self.hold(column(scrolling(parts, 13, 9)), 1, 1)
         self.setMinimumWidth(385)
         self.grid.clicked.connect(self._choose)
         self.grid.activated.connect(self._choose)
