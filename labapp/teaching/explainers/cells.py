@@ -22,7 +22,7 @@ from labapp.teaching.explainers.explanation import (
     product,
     slope_of,
 )
-from labapp.teaching.explainers.recurrent import EachWord, RecurrentExplainer
+from labapp.teaching.explainers.recurrent import AT_STATE, EachWord, RecurrentExplainer
 from labapp.teaching.explainers.unit_in_time import UnitInTime
 
 AT_H, AT_C = slope_of("h"), slope_of("c")
