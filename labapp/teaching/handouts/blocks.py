@@ -26,8 +26,8 @@ class Table(NamedTuple):
 class Diagram(NamedTuple):
     """Columns of units, each joined to all of the next."""
 
-    captions: Sequence[str]
-    units: Sequence[Sequence[str]]
+    captions: tuple[str, ...]
+    units: tuple[tuple[str, ...], ...]
 
 
 class Chart(NamedTuple):

@@ -93,7 +93,7 @@ class Worksheet:
         ]
         captions[-1] += f", then {trace.network.loss.function_name.lower()}"
         if not self.is_key:
-            yield Diagram(["inputs", *captions], [self._outputs(r) for r in range(self.last + 1)])
+            yield Diagram(("inputs", *captions), tuple(map(self._outputs, range(self.last + 1))))
         yield Text(f"{truth}The learning rate is η = {trace.rate:g}.", "strong")
         inputs = [
             [f"{_named('X', j)}  {name[:40]}", number(value)]
@@ -108,14 +108,14 @@ class Worksheet:
         )
         yield Beside([self._matrix(r, trace.weights, "weights", "given") for r in self.ids])
 
-    def _outputs(self, r: int) -> list[str]:
+    def _outputs(self, r: int) -> tuple[str, ...]:
         if r == 0:
             letter = "X"
         elif r == self.last and self.activations[r] == "none":
             letter = "a"
         else:
             letter = "Z"
-        return [_named(letter, i, r) for i in range(self.exercise.widths[r])]
+        return tuple(_named(letter, i, r) for i in range(self.exercise.widths[r]))
 
     def _classes(self) -> list[str]:
         if len(self.trace.Y) == 1:

@@ -1,17 +1,29 @@
 """Handouts as numbered pages of A4, or of Letter where that is usual."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, QUrl
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 
-from labapp.teaching.handouts.blocks import Handout
+from labapp.teaching.handouts.blocks import Beside, Block, Handout, Maths, Text
 from labapp.ui.drawing.painting import LEFT, RIGHT
-from labapp.ui.handouts.figures import write
-from labapp.ui.handouts.strips import Strip, strips
+from labapp.ui.drawing.theme import LIGHT
+from labapp.ui.handouts.figures import paper_font, write
+from labapp.ui.handouts.web_page import STYLE, element
 
 MARGIN, FOOTER = 54, 14  # in 96ths of an inch
+BOLD = ("title", "heading", "strong")
 LETTER_LANDS = {"US", "CA", "MX", "CL", "CO", "CR", "GT", "PA", "PH", "PR", "SV", "VE"}
+PAPER_STYLE = f"""
+body {{ color: {LIGHT.ink} }}
+h1, h2 {{ margin: 8px 0 2px }}
+.muted, .working, .cell, .caption {{ font-size: 11px }}
+.caption, .answers {{ font-weight: 600 }}
+.caption, .answers, .given {{ white-space: pre }}
+.blank {{ padding: 6px 27px }} /* room for handwriting */
+.beside {{ padding-right: 16px }}
+"""
 
 
 def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
@@ -29,31 +41,73 @@ def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for index, handout in enumerate(handouts):
-            cut = [strip for block in handout.blocks for strip in strips(block, body.width())]
-            pages = _pages(cut, body.height())
+            pages = _pages(handout, body.size())
             for number, page in enumerate(pages, 1):
                 if index or number > 1:
                     writer.newPage()
-                top = body.top()
-                for strip in page:
-                    if strip.draw:
-                        strip.draw(painter, QRectF(body.left(), top, body.width(), strip.height))
-                    top += strip.height
+                for document, top in page:
+                    painter.save()
+                    painter.translate(body.left(), body.top() + top)
+                    document.drawContents(painter, QRectF(0, -top, body.width(), body.height()))
+                    painter.restore()
                 footer = QRectF(body.left(), body.bottom() + 10, body.width(), FOOTER)
                 write(painter, footer.adjusted(0, 0, -100, 0), handout.title, LEFT)
                 write(painter, footer, f"Page {number} of {len(pages)}", RIGHT)
     return bytes(contents.data().data())
 
 
-def _pages(cut: list[Strip], height: float) -> list[list[Strip]]:
-    pages: list[list[Strip]] = [[]]
-    for strip in cut:
-        page = pages[-1]
-        if sum(each.height for each in page) + strip.height > height:
-            end = len(page)
-            while end > len(page) / 3 and page[end - 1].stays_with_next:
-                end -= 1
-            headings = [*page[end:], strip][0].headings
-            pages[-1:] = [page[:end], ([headings] if headings else []) + page[end:]]
-        pages[-1].append(strip)
+def _pages(handout: Handout, size: QSizeF) -> list[list[tuple[QTextDocument, float]]]:
+    """What each page shows, and how far down it starts. Only what outgrows a page is split."""
+    pages: list[list[tuple[QTextDocument, float]]] = [[]]
+    top = 0.0
+    for group in _groups(handout.blocks, size):
+        document = _laid_out(group, size)
+        bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
+        if top and top + bottom > size.height():
+            pages.append([])
+            top = 0
+        pages[-1].append((document, top))
+        for _ in range(1, document.pageCount()):
+            top -= size.height()
+            pages.append([(document, top)])
+        top += bottom + 7
     return pages
+
+
+def _groups(blocks: Iterable[Block], size: QSizeF) -> Iterator[list[Block]]:
+    """Headings and formulas stay with what follows."""
+    group: list[Block] = []
+    for block in chain.from_iterable(map(_paragraphs, blocks)):
+        group += _wrapped(block, size)
+        if not (isinstance(block, Maths) or (isinstance(block, Text) and block.style in BOLD)):
+            yield group
+            group = []
+    yield group
+
+
+def _paragraphs(block: Block) -> list[Block]:
+    if isinstance(block, Text) and block.style == "plain":
+        return [Text(line) for line in block.text.split("\n")]
+    return [block]
+
+
+def _wrapped(block: Block, size: QSizeF) -> list[Block]:
+    """What does not fit side by side goes on to another line."""
+    if isinstance(block, Beside) and _laid_out([block], size * 10).idealWidth() > size.width():
+        *first, last = block.parts
+        return [*_wrapped(Beside(first), size), last]
+    return [block]
+
+
+def _laid_out(blocks: list[Block], size: QSizeF) -> QTextDocument:
+    document = QTextDocument(documentMargin=0, useDesignMetrics=True, defaultFont=paper_font())
+
+    def url_of(image: QImage) -> str:
+        url = f"picture:{image.cacheKey()}"
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(url), image)
+        return url
+
+    document.setDefaultStyleSheet(STYLE + PAPER_STYLE)
+    document.setHtml(f"<body>{''.join(element(each, url_of) for each in blocks)}</body>")
+    document.setPageSize(size)
+    return document

@@ -1,75 +1,90 @@
-"""A report as one HTML file that loads nothing and runs nothing."""
+"""A handout as HTML that loads nothing and runs nothing. Qt lays out the same HTML for paper."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QImage, QPaintDevice, QPainter
+from PySide6.QtGui import QImage
 
-from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
+from labapp.teaching.handouts import blocks
 from labapp.ui.drawing.theme import LIGHT
-from labapp.ui.files.picture_files import PICTURE_SCALE, as_image, as_png
-from labapp.ui.handouts.figures import CHART_HEIGHT, draw_chart
+from labapp.ui.files.picture_files import PICTURE_SCALE, as_png
+from labapp.ui.handouts.figures import chart_image, diagram_image, formula_image
 
-CHART = QSize(370, CHART_HEIGHT + 20)
+LONGEST_CELL, WIDEST_PICTURE, TALLEST_PICTURE = 500, 680, 380
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = f"""
+h1, h2, .strong, th {{ font-weight: 600 }}
+h2 {{ color: {LIGHT.accent} }}
+p {{ margin: 4px 0 0; white-space: pre-wrap }}
+.strong {{ margin-top: 7px }}
+.muted {{ color: {LIGHT.muted} }}
+table {{ border-collapse: collapse; margin-top: 6px }}
+th, .cell {{ border: 1px solid {LIGHT.faint}; padding: 2px 6px; vertical-align: middle }}
+th {{ background: {LIGHT.well} }}
+"""
+SCREEN_STYLE = f"""
 body {{ font: 15px/1.45 Inter, system-ui, sans-serif; color: {LIGHT.ink}; background: white;
   max-width: 780px; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }}
-h2 {{ color: {LIGHT.accent}; font-size: 1.2em; margin: 1.4em 0 .3em }}
-p {{ margin: .35em 0; white-space: pre-wrap }}
-.strong {{ font-weight: 600; margin-top: .8em }}
-.muted {{ color: {LIGHT.muted}; font-size: .9em }}
-table {{ border-collapse: collapse; margin: .6em 0; font-size: .9em; display: block; overflow-x: auto }}
-th, td {{ border: 1px solid {LIGHT.edge}; padding: .2em .6em; text-align: left }}
-th {{ background: {LIGHT.well} }}
-img {{ max-width: 100% }}
+h2 {{ font-size: 1.2em; margin: 1.4em 0 .3em }}
+table, .muted {{ font-size: .9em }}
+table {{ display: block; overflow-x: auto }}
+img {{ max-width: 100%; height: auto }}
 """
 
 
-def as_html(handout: Handout) -> str:
+def as_html(handout: blocks.Handout) -> str:
+    def data_url(image: QImage) -> str:
+        return f"data:image/png;base64,{b64encode(as_png(image)).decode()}"
+
     return "\n".join(
         [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{escape(handout.title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>",
-            *map(_element, handout.blocks),
+            f"<title>{escape(handout.title)}</title>",
+            f"<style>{STYLE}{SCREEN_STYLE}</style>\n</head>\n<body>",
+            *(element(block, data_url) for block in handout.blocks),
             "</body>\n</html>\n",
         ]
     )
 
 
-def _element(block: Block) -> str:
+def element(block: blocks.Block, url_of: Callable[[QImage], str]) -> str:
+    def img(image: QImage, description: str) -> str:
+        size = image.deviceIndependentSize().toSize()
+        sized = f'width="{size.width()}" height="{size.height()}"'
+        return f'<img alt="{escape(description)}" {sized} src="{url_of(image)}">'
+
     match block:
-        case Text(text, style):
+        case blocks.Text(text, style):
             tag = {"title": "h1", "heading": "h2"}.get(style, "p")
-            return f'<{tag} class="{style}">{escape(text)}</{tag}>'
-        case Table(headings, rows):
-            return f"<table>{_row('th', headings)}{''.join(_row('td', r) for r in rows)}</table>"
-        case Beside(parts):
-            return f"<div>{' '.join(map(_element, parts))}</div>"
-        case Chart():
-            return _element(_drawn(block))
-        case Picture(png, description):
-            source = f"data:image/png;base64,{b64encode(png).decode()}"
-            width = QImage.fromData(png).width() // PICTURE_SCALE
-            return f'<img alt="{escape(description)}" width="{width}" src="{source}">'
-    raise TypeError(f"{type(block).__name__} is only for paper")
+            return f'<{tag} class="{style}">{"<br>".join(escape(text).splitlines())}</{tag}>'
+        case blocks.Maths(formulas):
+            return f"<div>{' '.join(img(formula_image(each), each) for each in formulas)}</div>"
+        case blocks.Table(headings, rows, title):
+            head = f"<thead>{_row(block, headings, 'th')}</thead>" if headings else ""
+            table = f"<table>{head}{''.join(_row(block, each, 'td') for each in rows)}</table>"
+            return f'<p class="caption">{escape(title)}</p>{table}' if title else table
+        case blocks.Beside(parts):
+            cells = "".join(f'<td class="beside">{element(each, url_of)}</td>' for each in parts)
+            return f"<table><tr>{cells}</tr></table>"
+        case blocks.Diagram():
+            return f'<p align="center">{img(diagram_image(block), "The network")}</p>'
+        case blocks.Chart():
+            return img(chart_image(block), f"{block.title} against epochs")
+        case blocks.Picture(png, description):
+            image = QImage.fromData(png)
+            too_large = image.width() / WIDEST_PICTURE, image.height() / TALLEST_PICTURE
+            image.setDevicePixelRatio(max(PICTURE_SCALE, *too_large))
+            return f"<p>{img(image, description)}</p>"
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
-    inner = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
-    return inner and f"<tr>{inner}</tr>\n"
+def _row(table: blocks.Table, cells: Sequence[str], tag: str) -> str:
+    def cell(place: int, text: str) -> str:
+        text = escape(text[:LONGEST_CELL] + ("…" if len(text) > LONGEST_CELL else ""))
+        align = "center" if place and table.kind != "words" else "left"
+        kind = "blank" if table.kind == "answers" and tag == "td" and not text else table.kind
+        return f'<{tag} class="cell {kind}" align="{align}">{text}</{tag}>'
 
-
-def _drawn(chart: Chart) -> Picture:
-    def paint(device: QPaintDevice) -> None:
-        with QPainter(device) as painter:
-            paper = QRectF(0, 0, CHART.width(), CHART.height())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(paper, LIGHT.panel)
-            draw_chart(chart, painter, paper.adjusted(6, 6, -6, 0))
-
-    return Picture(as_png(as_image(CHART, paint)), f"{chart.title} against epochs")
+    return f"<tr>{''.join(cell(place, text) for place, text in enumerate(cells))}</tr>\n"
