@@ -6,9 +6,8 @@ import numpy as np
 
 from labapp.project.work import Work
 from labapp.teaching.coach.case import Case
-from labapp.teaching.coach.checks import CHECKS
+from labapp.teaching.coach.checks import CHECKS, no_fault_found
 from labapp.teaching.coach.rare_classes import missed_text
-from labapp.teaching.coach.summary import no_fault_found
 from labapp.teaching.coach.verdict import Verdict
 
 

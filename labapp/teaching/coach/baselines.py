@@ -32,13 +32,15 @@ def sample(dataset: Dataset, rows: Array) -> Array:
     return spread_sample(rows, min(MOST_ROWS, affordable))
 
 
-def cross_validated(rules: Rules, task: Task, train: Array, held_out: Array) -> list[Baseline]:
+def of_task(
+    task: Task, train: Array, held_out: Array, rules: Rules | None = None
+) -> list[Baseline]:
     """The first rule ignores the inputs. With very few rows, it is the only one that is scored."""
 
     def fitted_to(rows: Array, asked: Array) -> dict[str, Array]:
         fewer = copy.copy(task.dataset)
         fewer.split = replace(fewer.split, train=rows)
-        return rules(type(task)(fewer), asked)
+        return (rules or type(task).baselines)(type(task)(fewer), asked)
 
     found = []
     for name, values in fitted_to(train, np.concatenate([train, held_out])).items():
@@ -59,15 +61,7 @@ def _scores(task: Task, train: Array, held_out: Array, values: Array) -> tuple[f
     return task.predictions(train, inside).score, task.predictions(held_out, outside).score
 
 
-def of_task(task: Task, train: Array, held_out: Array) -> list[Baseline]:
-    return cross_validated(type(task).baselines, task, train, held_out)
-
-
-def with_commonest_tags(task: Tagging, train: Array, held_out: Array) -> list[Baseline]:
-    return cross_validated(_tagging_rules, task, train, held_out)
-
-
-def _tagging_rules(task: Tagging, asked: Array) -> dict[str, Array]:
+def tagging_rules(task: Tagging, asked: Array) -> dict[str, Array]:
     words, train = task.dataset.words, task.dataset.split.train
     tags, counts = task.answers(train), np.zeros((len(words.spellings), len(task.classes)), "f4")
     np.add.at(counts, (words.cells[words.places(train)], tags), 1)

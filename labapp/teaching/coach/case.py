@@ -157,9 +157,8 @@ class Case:
     @property
     def lags(self) -> bool:
         """Whether a simple rule shows that the training rows can be fitted clearly better."""
-        return (
-            self.gain(self.best_baseline.score, self.now.score) > self.margin or self._forgets_words
-        )
+        behind = self.gain(self.best_baseline.score, self.now.score)
+        return behind > self.margin or self._forgets_words
 
     @property
     def _forgets_words(self) -> bool:
@@ -194,8 +193,7 @@ class Case:
         scores = {each.name: each.score for each in (self.baselines[0], self.best_baseline)}
         rules = " and ".join(f"“{name}” {self.metric.named(each)}" for name, each in scores.items())
         if self._forgets_words:
-            rules += (
-                f"; remembering each word's tag {self.metric.named(self.baselines[-1].from_memory)}"
-            )
+            from_memory = self.metric.named(self.baselines[-1].from_memory)
+            rules += f"; remembering each word's tag {from_memory}"
         score = self.metric.named(self.now.score)
         return f"On training {self.noun}s the network scores {score}. Baselines: {rules}."

@@ -4,7 +4,6 @@ from labapp.data.report import FEW_ROWS
 from labapp.data.tables.choice import TableChoice
 from labapp.engine.layers import Dense, Dropout
 from labapp.project import editing
-from labapp.project.project import Project
 from labapp.project.templates import table_settings
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
@@ -88,12 +87,14 @@ def _more_room(case: Case) -> tuple[str, Fix]:
     """The likeliest thing to be holding the network back, and its remedy."""
     settings, steps = case.settings, case.checkpoint.step
     longer = Fix("Train for longer", fixes.training(epochs=5 * settings.epochs), restarts=False)
+    layer = Dense(units=ROOMY)
+    deeper = Fix("Add a hidden layer", lambda old: editing.insert_after(old, layer, None)[0])
     if case.recent_fall > (0.01 if steps < FEW_STEPS else 0.05) * case.guessing_loss:
         return f"The loss was still falling after {counted(steps, 'step')}.", longer
     is_all_dense = all(stage in case.dense for stage in case.plan if stage.parameters)
     if is_all_dense and not case.hidden:
         why = "With no hidden layer, the network is a linear model."
-        return why, Fix("Add a hidden layer", _with_hidden_layer)
+        return why, deeper
     rates = {id: layer.rate for id, layer in case.layers(Dropout).items()}
     if heavy := [id for id, rate in rates.items() if rate >= HEAVY_DROPOUT]:
         why = f"{case.names[heavy[0]]} drops {rates[heavy[0]]:.0%} of its numbers at each step."
@@ -115,9 +116,5 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         return why, Fix(f"Widen to {ROOMY} units", fixes.layers(narrow, units=ROOMY))
     if len(case.hidden) == 1:
         why = "A second hidden layer could build on what the first has found."
-        return why, Fix("Add a hidden layer", _with_hidden_layer)
+        return why, deeper
     return f"It has enough units, but has had only {counted(steps, 'step')}.", longer
-
-
-def _with_hidden_layer(project: Project) -> Project:
-    return editing.insert_after(project, Dense(units=ROOMY), None)[0]

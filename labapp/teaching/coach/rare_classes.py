@@ -35,8 +35,11 @@ def _things(case: Case) -> str:
     return (case.traits.counting and case.traits.counting.things) or f"{case.noun}s"
 
 
-def _share_missed(case: Case, name: str, tally: Tally) -> str:
-    return f"{_misses(tally):,} of {tally.truly:,} held-out {quoted([name])} {_things(case)}"
+def _most_missed(case: Case, tallies: dict[str, Tally]) -> tuple[str, str]:
+    """The class with the most misses, and a sentence on it."""
+    name = max(tallies, key=lambda name: _misses(tallies[name]))
+    share = f"{_misses(tallies[name]):,} of {tallies[name].truly:,}"
+    return name, f"Rare class: it misses {share} held-out {quoted([name])} {_things(case)}."
 
 
 def too_few(case: Case) -> str | None:
@@ -49,10 +52,7 @@ def too_few(case: Case) -> str | None:
 def missed_text(case: Case) -> list[str]:
     """A sentence on the rare class with the most misses, if there is a rare class."""
     tallies = {name: tally for name, tally in _tallies(case).items() if tally.truly}
-    if not tallies:
-        return []
-    name = max(tallies, key=lambda name: _misses(tallies[name]))
-    return [f"Rare class: it misses {_share_missed(case, name, tallies[name])}."]
+    return [_most_missed(case, tallies)[1]] if tallies else []
 
 
 def missed(case: Case) -> Verdict | None:
@@ -69,7 +69,7 @@ def missed(case: Case) -> Verdict | None:
     }
     if not hidden:
         return None
-    name = max(hidden, key=lambda name: _misses(hidden[name]))
+    name, headline = _most_missed(case, hidden)
     tally, guess = hidden[name], case.baselines[0]
     guessing = f" The baseline “{guess.name}” scores {case.metric.named(guess.held_out)}."
     if case.gain(score, guess.held_out) < 0.01:
@@ -84,5 +84,4 @@ def missed(case: Case) -> Verdict | None:
     ]
     if others := [each for each in hidden if each != name]:
         evidence.insert(1, f"It also misses much of {quoted(others)}.")
-    headline = f"Rare class: it misses {_share_missed(case, name, tally)}."
     return Verdict("rare class", headline, tuple(evidence))

@@ -1,6 +1,7 @@
 """What the coach knows about each task. One that is not listed gets the entry of its base class."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -52,9 +53,10 @@ def _type_sizes(task: EntityTagging) -> dict[str, int]:
     return dict(zip(task.scheme.types, np.bincount(types[types >= 0]).tolist(), strict=False))
 
 
+TAG_BASELINES = partial(baselines.of_task, rules=baselines.tagging_rules)
 CLASSES = Counting(_class_sizes, _class_tallies)
 # Early stopping goes by the loss, and a tagger's score still climbs after its loss has turned.
-TAGGING = Traits(baselines.with_commonest_tags, should_memorise=True, may_stop_early=False)
+TAGGING = Traits(TAG_BASELINES, should_memorise=True, may_stop_early=False)
 TRAITS: dict[type, Traits] = {
     Task: Traits(),
     ClassTask: Traits(counting=CLASSES),
