@@ -7,23 +7,22 @@ from typing import Any
 
 from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES
+from labapp.data.tables.by_hand import ByHand
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
+from labapp.data.tables.generated import Recipe
 from labapp.engine.layers import LAYER_KINDS, Convolution
 from labapp.errors import LabError
 from labapp.project import editing
+from labapp.project.settings import Setting
+from labapp.project.table_edits import with_table
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
 from labapp.teaching.filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, parameter_named
-from labapp.teaching.lessons.settings import (
-    Absent,
-    as_number,
-    find_setting,
-    layer_named,
-    with_setting,
-)
+from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named
 from labapp.teaching.trace import trace_of
 from labapp.words import plain
 
@@ -35,13 +34,12 @@ def act(work: Work, sentence: str) -> Work:
     """The chosen example travels in `work.example`."""
     action, words = parse(sentence)
     done = action(work, *words)
-    if done.example is None and work.example and done.dataset.source is work.dataset.source:
-        if work.example.row is not None:
-            return replace(done, example=done.dataset.example(work.example.row))
-        if done.dataset.input_shape.sizes == work.dataset.input_shape.sizes:
-            return replace(
-                done, example=done.dataset.typed_example(work.example.raw, work.example.answer)
-            )
+    example, dataset = work.example, done.dataset
+    if done.example is None and example and dataset.source is work.dataset.source:
+        if example.row is not None:
+            return replace(done, example=dataset.example(example.row))
+        if dataset.input_shape.sizes == work.dataset.input_shape.sizes:
+            return replace(done, example=dataset.typed_example(example.raw, example.answer))
     return done
 
 
@@ -75,30 +73,34 @@ def _layer(work: Work, words: str) -> tuple[str, str]:
     raise LabError(f"“{words}” is not a setting or a layer of this project.")
 
 
+def _with_setting(work: Work, setting: Setting, text: str) -> Work:
+    """The work after this text is typed for the setting."""
+    value = setting.owner.parse_value(setting.name, text)
+    if isinstance(setting.owner, ByHand):  # its settings decide which columns there are
+        return work.with_data(TableChoice.of_hand(setting.owner.changed(**{setting.name: value})))
+    project = setting.changed_in(work.project, value)
+    if isinstance(setting.owner, Recipe):
+        return with_table(work, project.data.made_source(), project.data)
+    return work.with_data(project.data) if "data" in setting.path else work.edited(project)
+
+
 def _set(work: Work, subject: str, text: str) -> Work:
     if setting := find_setting(work, subject):
-        return with_setting(work, setting, text)
+        return _with_setting(work, setting, text)
     id, rest = _layer(work, subject)
     weights, layer = Measures(work).checkpoint.weights, work.project.graph.layers[id]
     if parameter := parameter_named(work, id, rest):
         return work.set_by_hand(parameter.set_in(weights, as_number(text)))
     kernel = next((name for name in KERNELS if plain(name) == plain(text)), None)
     match = re.fullmatch(r"filter (\d+)", rest)
-    if (
-        kernel
-        and match
-        and isinstance(layer, Convolution)
-        and layer.size >= 3
-        and 0 < int(match[1]) <= layer.filters
-    ):
+    filters = layer.filters if isinstance(layer, Convolution) and layer.size >= 3 else 0
+    if kernel and match and 0 < int(match[1]) <= filters:
         return work.set_by_hand(with_classic_filter(weights, id, int(match[1]) - 1, kernel))
     raise LabError(f"“{subject}” cannot be set to “{text}”.")
 
 
 def _add(work: Work, title: str, after: str | None) -> Work:
-    kind = next(
-        (each for each in LAYER_KINDS if each.group and plain(each.title) == plain(title)), None
-    )
+    kind = {plain(each.title): each for each in LAYER_KINDS if each.group}.get(plain(title))
     if kind is None:
         raise LabError(f"There is no kind of layer called “{title}”.")
     follows = _layer(work, after)[0] if after else None

@@ -156,16 +156,11 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def _in_words(error: ValidationError) -> str:
-    first = next(
-        (each for each in error.errors() if each["type"] == "extra_forbidden"), error.errors()[0]
-    )
-    place = "".join(
-        f" {part + 1}" if isinstance(part, int) else f", {part}" for part in first["loc"]
-    )
-    what = {"missing": "this is needed.", "extra_forbidden": "a lesson has no such key."}.get(
-        first["type"]
-    )
-    return f"{place.lstrip(', ')}: {what or first['msg'].removeprefix('Value error, ')}"
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in first["loc"])
+    plainer = {"missing": "this is needed.", "extra_forbidden": "a lesson has no such key."}
+    what = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
+    return f"{''.join(parts).lstrip(', ')}: {what}"
 
 
 def shipped_lessons() -> list[Path]:

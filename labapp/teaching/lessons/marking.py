@@ -1,8 +1,9 @@
 """Tries a lesson out for its author, and marks hand-ins for its teacher."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from labapp.background import report_progress
 from labapp.errors import LabError
 from labapp.files import csv_text
 from labapp.project import lab_file
@@ -18,10 +19,8 @@ def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcom
     step, measures = lesson.steps[index], Measures(work)
     if not step.check:
         return []
-    broken = [
-        each for rule in lesson.rules(index, start) if not (each := check(measures, rule)).passed
-    ]
-    if broken:
+    rules = [check(measures, rule) for rule in lesson.rules(index, start)]
+    if broken := [each for each in rules if not each.passed]:
         return [*broken, *(Outcome(sentence, False, "") for sentence in step.check)]
     with lesson.at(f"step {index + 1}, check"):
         return [check(measures, sentence) for sentence in step.check]
@@ -41,9 +40,9 @@ def trial(lesson: Lesson, seed: int = 0) -> Iterator[str]:
             measures = Measures(work)
             filled_in(measures, f"{step.text} {step.hint} {step.then}")
             claims = [check(measures, sentence) for sentence in step.expect]
-        for each in (
-            (*outcomes(lesson, index, start, work), *claims) if step.show or not step.check else ()
-        ):
+        if step.check and not step.show:
+            continue  # the student must do this step, so it cannot be tried
+        for each in (*outcomes(lesson, index, start, work), *claims):
             if not each.passed:
                 yield f"{place}: “{each.sentence}” does not hold ({each.found})."
 
@@ -73,32 +72,21 @@ def judged_prediction(step: Step, choice: int | None) -> str | None:
     return f"{step.choices[choice]} ({'right' if step.correct == choice + 1 else 'wrong'})"
 
 
-def marks_csv(
-    lesson: Lesson, folder: Path, progress: Callable[[float], None] = lambda _: None
-) -> str:
+def marks_csv(lesson: Lesson, folder: Path) -> str:
     if not folder.is_dir():
         raise LabError(f"There is no folder {folder}.")
-    paths = sorted(
-        each
-        for each in folder.rglob("*")
-        if each.suffix.lower() == lab_file.SUFFIX
-        and each.is_file()
-        and not each.name.startswith("._")
-    )
+    files = (each for each in folder.rglob("*") if each.suffix.lower() == lab_file.SUFFIX)
+    paths = sorted(each for each in files if each.is_file() and not each.name.startswith("._"))
     if not paths:
         raise LabError(f"There are no {lab_file.SUFFIX} files in {folder}.")
     columns = ["file", "student", "problem", "steps passed", "of", "steps shown"]
     for number, step in enumerate(lesson.steps, 1):
-        wanted = {
-            "": step.check,
-            " found": step.check,
-            " prediction": step.predict,
-            " answer": step.ask,
-        }
-        columns += [f"step {number}{suffix}" for suffix, needed in wanted.items() if needed]
+        columns += [f"step {number}", f"step {number} found"] if step.check else []
+        columns += [f"step {number} prediction"] if step.predict else []
+        columns += [f"step {number} answer"] if step.ask else []
     start, rows = lesson.starting_work(0), []
     for done, path in enumerate(paths):
-        progress(done / len(paths))
+        report_progress(done / len(paths))
         row: dict[str, object] = {"file": path.relative_to(folder).as_posix()}
         try:
             row |= _marks(lesson, start, lab_file.load(path))
@@ -122,14 +110,12 @@ def _marks(lesson: Lesson, start: Work, work: Work) -> dict[str, object]:
             f"{each.sentence}: {each.found}" for each in found if each.found
         )
     if record.lesson != lesson.script.title:
-        return row | {
-            "problem": f"It was made in another lesson: {record.lesson}" if record.lesson else ""
-        }
+        problem = record.lesson and f"It was made in another lesson: {record.lesson}"
+        return row | {"problem": problem}
     if not record.student.strip():
         row["problem"] = "It has no name."
-    row["steps shown"] = " ".join(
-        str(index + 1) for index, entry in sorted(record.entries.items()) if entry.was_shown
-    )
+    shown = sorted(index + 1 for index, entry in record.entries.items() if entry.was_shown)
+    row["steps shown"] = " ".join(map(str, shown))
     for index, step in enumerate(lesson.steps):
         entry = work.journal.entry(index)
         if prediction := judged_prediction(step, entry.prediction):

@@ -14,7 +14,6 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.parameters import ParameterRef, index_in
-from labapp.project.settings import Setting
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, Metric
 from labapp.tasks.base import Predictions
@@ -37,36 +36,26 @@ class Measures:
         self._scored: dict[str, Predictions] = {}
 
     def value(self, words: str) -> Value:
-        if setting := self._setting(words):
-            is_number = isinstance(setting.value, int | float) and not isinstance(
-                setting.value, bool
-            )
-            return setting.value if is_number else setting.text
         for pattern, measure in MEASURES.items():
             if match := re.fullmatch(pattern, plain(words)):
                 return measure(self, *match.groups())
+        if setting := find_setting(self.work, words):
+            is_number = isinstance(setting.value, int | float) and type(setting.value) is not bool
+            return setting.value if is_number else setting.text
         if found := layer_named(self.work, words):
             id, rest = found
             if parameter := parameter_named(self.work, id, rest):
                 return parameter.value_in(self.checkpoint.weights)
             if match := re.fullmatch(r"(output|sum) (\d+)", rest):
-                values = self._trace.get(id, {}).get(
-                    "a" if match[1] == "sum" else "output", np.zeros(0)
-                )
+                name = "a" if match[1] == "sum" else "output"
+                values = self._trace.get(id, {}).get(name, np.zeros(0))
                 if not 1 <= int(match[2]) <= values.size:
                     raise Absent(f"There is no “{words}”.")
                 return float(values.flat[int(match[2]) - 1])
             if rest == "parameters":
-                return (
-                    self.work.analysis.stages[id].parameters
-                    if id in self.work.analysis.stages
-                    else 0
-                )
+                stage = self.work.analysis.stages.get(id)
+                return stage.parameters if stage else 0
         raise LabError(f"“{words}” is not a setting or a measure of this project.")
-
-    def _setting(self, words: str) -> Setting | None:
-        is_measure = any(re.fullmatch(pattern, plain(words)) for pattern in MEASURES)
-        return None if is_measure else find_setting(self.work, words)
 
     def text(self, words: str) -> str:
         value = self.value(words)
@@ -93,9 +82,8 @@ class Measures:
 
     def _rows(self, part: str) -> Array:
         split = self.work.dataset.split
-        rows = (
-            split.held_out if part == "held out" else spread_sample(split.train, MOST_TRAINING_ROWS)
-        )
+        train = spread_sample(split.train, MOST_TRAINING_ROWS)
+        rows = split.held_out if part == "held out" else train
         if not len(rows):
             raise Absent(f"There are no {part} rows.")
         return rows
@@ -113,10 +101,8 @@ class Measures:
         return self._metric(name).value(self.predictions(part))
 
     def baseline(self, name: str) -> float:
-        scores = {
-            plain(key): each
-            for key, each in baselines(self.work.task, self._rows("held out")).items()
-        }
+        rules = baselines(self.work.task, self._rows("held out"))
+        scores = {plain(key): each for key, each in rules.items()}
         if name not in scores:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
         return float(scores[name].score)
@@ -186,11 +172,8 @@ def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
     """Such as "weight 2, 1" (to unit 2, from input 1) or "bias 2"."""
     if not (match := PARAMETER.fullmatch(words)):
         return None
-    name, unit, source = (
-        "W" if match[2] else "b",
-        int(match[1] or match[3]) - 1,
-        int(match[2] or 1) - 1,
-    )
+    name = "W" if match[2] else "b"
+    unit, source = int(match[1] or match[3]) - 1, int(match[2] or 1) - 1
     arrays = work.checkpoint.weights.get(id, {}) if work.checkpoint else {}
     array = arrays.get(name, np.zeros(0))
     if not (0 <= unit < len(array) and 0 <= source < array[0].size):

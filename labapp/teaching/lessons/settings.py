@@ -2,14 +2,11 @@
 
 import re
 
-from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.generated import Recipe
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Control
 from labapp.errors import LabError
 from labapp.project.settings import Setting, settings_of
-from labapp.project.table_edits import with_table
 from labapp.project.work import Work
 from labapp.words import plain
 
@@ -56,14 +53,3 @@ def _named(work: Work, layer_id: str, words: str) -> Setting | None:
             if setting.control or is_of_table:
                 return setting
     return None
-
-
-def with_setting(work: Work, setting: Setting, text: str) -> Work:
-    """The work after this text is typed for the setting."""
-    value = setting.owner.parse_value(setting.name, text)
-    if isinstance(setting.owner, ByHand):  # its settings decide which columns there are
-        return work.with_data(TableChoice.of_hand(setting.owner.changed(**{setting.name: value})))
-    project = setting.changed_in(work.project, value)
-    if isinstance(setting.owner, Recipe):
-        return with_table(work, project.data.made_source(), project.data)
-    return work.with_data(project.data) if "data" in setting.path else work.edited(project)

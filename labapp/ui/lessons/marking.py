@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from labapp.background import report_progress
 from labapp.files import write_text
 from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marks_csv
@@ -25,9 +24,7 @@ def mark_hand_ins(window: QWidget, document: Document) -> None:
         )
         if path and (folder := ask_for_folder(window, "The folder of hand-ins")):
             lesson = read_lesson(path)
-            marks = run_with_progress(
-                "Marking…", lambda: marks_csv(lesson, folder, report_progress)
-            )
+            marks = run_with_progress("Marking…", lambda: marks_csv(lesson, folder))
             if out := ask_where_to_save_csv(window, "Save the marks", "marks", document):
                 write_text(out, marks)
                 document.tell(f"Saved {out.name}.")
