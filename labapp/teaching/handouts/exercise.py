@@ -56,12 +56,8 @@ class Exercise:
                 raise LabError(f"This network has {count:,} {what}. A sheet has room for {most}.")
         if not layers:
             raise LabError("This network has no weights to update.")
-        return cls(
-            tuple(work.dataset.input_names),
-            _classes(work),
-            tuple(layers),
-            work.project.graph.output,
-        )
+        inputs = tuple(work.dataset.input_names)
+        return cls(inputs, _classes(work), tuple(layers), work.project.graph.output)
 
     @classmethod
     def small_for(cls, work: Work) -> "Exercise":

@@ -62,17 +62,13 @@ def _final_test(work: Work) -> Iterator[Block]:
     yield Text("Final test", "heading")
     whose = "" if current else ", with other weights than this report's"
     yield Text(f"{score.headline} on {rows}{whose}", "strong")
-    yield from _leakage(work)
+    if leakage := leakage_text(work.dataset):
+        yield Text(leakage, "strong")
     yield Text(f"{score.explanation} {_looks(work)}")
 
 
 def _looks(work: Work) -> str:
     return f"The final test has been looked at {counted(work.runs.looks_at(work.dataset), 'time')}."
-
-
-def _leakage(work: Work) -> Iterator[Block]:
-    if leakage := leakage_text(work.dataset):
-        yield Text(leakage, "strong")
 
 
 def _data(work: Work) -> Iterator[Block]:
@@ -81,11 +77,8 @@ def _data(work: Work) -> Iterator[Block]:
     yield Text(f"{sample.title}. {sample.description}" if sample else dataset.name)
     if sample and sample.credit:
         yield Text(f"Credit: {sample.credit}", "muted")
-    sizes = [
-        f"{len(rows):,} {PARTS.get(part, part)}"
-        for part, rows in vars(dataset.split).items()
-        if len(rows)
-    ]
+    parts = {PARTS.get(part, part): len(rows) for part, rows in vars(dataset.split).items()}
+    sizes = [f"{size:,} {part}" for part, size in parts.items() if size]
     inputs = INPUTS.get(dataset.choice.kind, lambda each: each.input_shape.label)(dataset)
     task = work.task
     answer = quoted(dataset.classes, 12) if isinstance(task, ClassTask) else task.goal.answer
@@ -182,10 +175,8 @@ def _scores(work: Work) -> Iterator[Block]:
     if revealed_on_these_rows(work, work.runs):
         return
     if sealed := len(dataset.split.sealed):
-        hidden = (
-            f"A final test of {counted(sealed, dataset.noun)} is sealed, so its score is not shown."
-        )
-        yield Text(f"{hidden} {_looks(work)}", "muted")
+        test = f"A final test of {counted(sealed, dataset.noun)}"
+        yield Text(f"{test} is sealed, so its score is not shown. {_looks(work)}", "muted")
     elif work.runs.looks_at(work.dataset):
         yield Text(f"{_looks(work)} It is no longer sealed.", "muted")
 

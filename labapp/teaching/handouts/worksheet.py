@@ -62,17 +62,11 @@ class Worksheet:
     def handout(self) -> Handout:
         title = f"{'Answer key' if self.is_key else 'Worksheet'}, variant {self.variant.number}"
         student = self.variant.student
-        head = [Text(f"{title}: backpropagation by hand", "title")]
+        blocks: list[Block] = [Text(f"{title}: backpropagation by hand", "title")]
         if student or not self.is_key:
-            head.append(Text(f"Name: {student or '_' * 44}", "strong"))
-        blocks = [
-            *head,
-            *self._givens(),
-            *self._forward(),
-            *self._loss(),
-            *self._deltas(),
-            *self._update(),
-        ]
+            blocks.append(Text(f"Name: {student or '_' * 44}", "strong"))
+        for section in (self._givens, self._forward, self._loss, self._deltas, self._update):
+            blocks += section()
         return Handout(" · ".join(filter(None, [title, student])), blocks)
 
     def _givens(self) -> Iterator[Block]:
@@ -95,18 +89,11 @@ class Worksheet:
         if not self.is_key:
             yield Diagram(("inputs", *captions), tuple(map(self._outputs, range(self.last + 1))))
         yield Text(f"{truth}The learning rate is η = {trace.rate:g}.", "strong")
-        inputs = [
-            [f"{_named('X', j)}  {name[:40]}", number(value)]
-            for j, (name, value) in enumerate(zip(exercise.inputs, trace.value(INPUT), strict=True))
-        ]
-        targets = [[name, number(T)] for name, T in zip(self._classes(), trace.T, strict=True)]
-        yield Beside(
-            [
-                Table(["", "X"], inputs, "Inputs, already scaled", "given"),
-                Table(["", "T"], targets, "True answer", "given"),
-            ]
-        )
-        yield Beside([self._matrix(r, trace.weights, "weights", "given") for r in self.ids])
+        names = [f"{_named('X', j)}  {name[:40]}" for j, name in enumerate(exercise.inputs)]
+        inputs = self._boxes("Inputs, already scaled", {"X": trace.value(INPUT)}, names, given=True)
+        targets = self._boxes("True answer", {"T": trace.T}, self._classes(), given=True)
+        yield Beside([inputs, targets])
+        yield self._matrices(trace.weights, "weights", given=True)
 
     def _outputs(self, r: int) -> tuple[str, ...]:
         if r == 0:
@@ -122,26 +109,25 @@ class Worksheet:
             return ["output"]
         return [f"k = {k}  {name[:40]}" for k, name in enumerate(self.exercise.classes, 1)]
 
-    def _answer(self, value: float) -> str:
-        return rounded(value) if self.is_key else ""
-
-    def _boxes(self, title: str, columns: dict[str, Array], names: Sequence[str] = ()) -> Table:
+    def _boxes(
+        self, title: str, columns: dict[str, Array], names: Sequence[str] = (), given: bool = False
+    ) -> Table:
+        """The numbers that are not given are left blank on a sheet."""
+        text = number if given else rounded if self.is_key else lambda _: ""
         rows = [
-            [names[i] if names else f"unit {i + 1}", *map(self._answer, values)]
+            [names[i] if names else f"unit {i + 1}", *map(text, values)]
             for i, values in enumerate(zip(*columns.values(), strict=True))
         ]
-        return Table(["", *columns], rows, title, "answers")
+        return Table(["", *columns], rows, title, "given" if given else "answers")
 
-    def _matrix(self, r: int, arrays: NetworkWeights, what: str, kind: str = "answers") -> Table:
-        own = arrays[self.ids[r]]
-        columns = {f"from {name}": own["W"][:, j] for j, name in enumerate(self._outputs(r - 1))}
-        columns |= {"bias b": own["b"]} if "b" in own else {}
-        table = self._boxes(f"Layer {r}: {what}", columns)
-        if kind == "answers":
-            return table
-        values = np.column_stack(list(columns.values()))
-        rows = [[row[0], *map(number, own)] for row, own in zip(table.rows, values, strict=True)]
-        return table._replace(rows=rows, kind="given")
+    def _matrices(self, arrays: NetworkWeights, what: str, given: bool = False) -> Beside:
+        tables = []
+        for r, id in self.ids.items():
+            own, sources = arrays[id], self._outputs(r - 1)
+            columns = {f"from {name}": own["W"][:, j] for j, name in enumerate(sources)}
+            columns |= {"bias b": own["b"]} if "b" in own else {}
+            tables.append(self._boxes(f"Layer {r}: {what}", columns, given=given))
+        return Beside(tables)
 
     def _working(self, lines: Sequence[str]) -> list[Block]:
         return [Text("\n".join(lines), "working")] if self.is_key else []
@@ -181,12 +167,8 @@ class Worksheet:
         if self.activations[self.last] != "none":
             yield Text(f"In these formulas, a stands for Z{superscript(self.last)}.")
         yield Maths(loss.formulas)
-        yield Beside(
-            [
-                self._boxes("Output", {"Y": Y}, self._classes()),
-                self._boxes("Loss", {"L": np.array([trace.loss])}, [loss.loss_name]),
-            ]
-        )
+        loss_box = self._boxes("Loss", {"L": np.array([trace.loss])}, [loss.loss_name])
+        yield Beside([self._boxes("Output", {"Y": Y}, self._classes()), loss_box])
         lines = []
         if self.exercise.output.function == "softmax":
             terms = " + ".join(map(rounded, np.exp(a)))
@@ -250,17 +232,13 @@ class Worksheet:
                 "Z_j^{(0)} = X_j",
             ]
         )
-        yield Beside([self._matrix(r, trace.gradients, "gradients") for r in self.ids])
+        yield self._matrices(trace.gradients, "gradients")
         product = _products(trace.value(first, "delta")[[i]], trace.value(INPUT)[:1])
         yield from self._working([f"For example, ∂L/∂{name} = {product} = {rounded(gradient)}"])
         yield Text("5. One update", "heading")
-        yield Maths(
-            [
-                rf"{each} \leftarrow {each} - \eta\, {slope_of(each)}"
-                for each in "Wb"[: 1 + has_bias]
-            ]
-        )
-        yield Beside([self._matrix(r, trace.updated, "after the update") for r in self.ids])
+        letters = "Wb" if has_bias else "W"
+        yield Maths([rf"{each} \leftarrow {each} - \eta\, {slope_of(each)}" for each in letters])
+        yield self._matrices(trace.updated, "after the update")
         yield from self._working(
             [
                 f"For example, {name} ← {number(W)} − {trace.rate:g} · {_factor(gradient)} = "

@@ -1,6 +1,7 @@
 """File › Make worksheets."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
 
@@ -86,28 +87,24 @@ class WorksheetDialog(QDialog):
             return
         files = {path: [False, True]}  # which of sheet and key each file holds
         if self.keys_apart.isChecked():
-            keys = path.with_stem(f"{path.stem} keys")
-            if keys.exists():
-                if not (
-                    chosen := ask_where_to_save(self, "Save the answer keys", keys.name, kinds)
-                ):
-                    return
-                keys = chosen
+            keys: Path | None = path.with_stem(f"{path.stem} keys")
+            if keys and keys.exists():
+                keys = ask_where_to_save(self, "Save the answer keys", keys.name, kinds)
+            if not keys:
+                return
             files = files if keys == path else {path: [False], keys: [True]}
 
-        def make() -> list[bytes]:
-            def sheets(are_keys: list[bool]) -> Iterator[Handout]:
-                for is_key in are_keys:
-                    for done, variant in enumerate(variants):
-                        report_progress((is_key + done / len(variants)) / 2)
-                        yield Worksheet(exercise, variant, is_key).handout()
+        def sheets(are_keys: list[bool]) -> Iterator[Handout]:
+            for is_key in are_keys:
+                for done, variant in enumerate(variants):
+                    report_progress((is_key + done / len(variants)) / 2)
+                    yield Worksheet(exercise, variant, is_key).handout()
 
-            return [as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()]
+        def make() -> dict[Path, bytes]:
+            return {each: as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()}
 
         with explaining_errors(self):
-            for each, contents in zip(
-                files, run_with_progress("Making the sheets…", make), strict=True
-            ):
+            for each, contents in run_with_progress("Making the sheets…", make).items():
                 with replacing(each) as file:
                     file.write(contents)
             self.document.noticed.emit(f"Saved {' and '.join(p.name for p in files)}.", False)
