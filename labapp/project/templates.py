@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.design.problems import LAST_DENSE
+from labapp.engine import layers
 from labapp.engine.graph import Graph
-from labapp.engine.layers import Basis, Dense, Flatten, Layer
+from labapp.engine.layers import Convolution, Dense, Flatten, Layer, Pooling
 from labapp.engine.shapes import Holds
 from labapp.errors import LabError
-from labapp.project import picture_templates, sentence_templates
 from labapp.tasks import ClassTask, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
@@ -62,21 +62,24 @@ class Template:
         return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training
 
 
+def epochs_for(steps: int, dataset: Dataset, batch_size: int) -> int:
+    """How many epochs it takes to make this many steps."""
+    return math.ceil(steps / math.ceil(max(len(dataset.split.train), 1) / batch_size))
+
+
+def cosine(rate: float, batch: int, epochs: int) -> TrainingSettings:
+    return TrainingSettings(learning_rate=rate, schedule="cosine", batch_size=batch, epochs=epochs)
+
+
 def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
     """Fifty epochs, held to between 500 and 6,000 steps, with a penalty that fades as rows grow."""
     rows = max(len(dataset.split.train), 1)
     batch_size = batch_size if rows < 2000 else 128
-    steps = math.ceil(rows / batch_size)
+    fewest, most = (epochs_for(steps, dataset, batch_size) for steps in (500, 6000))
     penalty = min(5 / rows, 0.05)
     if dataset.extrapolates:  # a penalty flattens the network beyond its training rows
         penalty /= 20
-    return TrainingSettings(
-        learning_rate=0.01,
-        schedule="cosine",
-        batch_size=batch_size,
-        epochs=max(math.ceil(500 / steps), min(50, math.ceil(6000 / steps))),
-        l2=float(f"{penalty:.1g}"),
-    )
+    return cosine(0.01, batch_size, max(fewest, min(50, most))).changed(l2=float(f"{penalty:.1g}"))
 
 
 def table_starter(dataset: Dataset) -> Design:
@@ -103,12 +106,12 @@ def linear(dataset: Dataset) -> Design:
 
 
 def linear_on_pixels(dataset: Dataset) -> Design:
-    return [Flatten()], picture_templates.dense_settings(dataset)
+    return [Flatten()], dense_settings(dataset)
 
 
 def basis(dataset: Dataset) -> Design:
     """A linear model of squares and products has curved boundaries."""
-    return [Basis()], linear(dataset)[1]
+    return [layers.Basis()], linear(dataset)[1]
 
 
 def one_unit(dataset: Dataset) -> Design:
@@ -120,11 +123,117 @@ def small_mlp(dataset: Dataset) -> Design:
     return [Dense(units=16), Dense(units=16)], table_settings(dataset, batch_size=16)
 
 
+def picture_settings(dataset: Dataset, rate: float, epochs: int) -> TrainingSettings:
+    """Few pictures get smaller batches, or they would have too few steps."""
+    rows = len(dataset.split.train)
+    if rows < 500:
+        return cosine(rate / 2, 16, max(epochs, min(60, epochs_for(600, dataset, 16))))
+    batch_size = 32 if rows < 5000 else 64
+    return cosine(rate, batch_size, max(epochs, min(60, epochs_for(600, dataset, batch_size))))
+
+
+def dense_settings(dataset: Dataset) -> TrainingSettings:
+    """Adam moves every weight alike, so a unit with more inputs needs a smaller rate."""
+    rate = 0.002 * min(1, 1000 / math.prod(dataset.input_shape))
+    return picture_settings(dataset, float(f"{rate:.1g}"), epochs=8)
+
+
+def convolution_settings(dataset: Dataset, epochs: int, rate: float = 0.004) -> TrainingSettings:
+    plain = picture_settings(dataset, rate, epochs)
+    return plain.changed(optimizer="adamw", weight_decay=0.05, warm_up=plain.epochs / 10)
+
+
+def mlp(dataset: Dataset) -> Design:
+    hidden = [Dense(units=units, initialisation="he") for units in (300, 100)]
+    return [Flatten(), *hidden], dense_settings(dataset)
+
+
+def lenet(dataset: Dataset) -> Design:
+    hidden: list[Layer] = [
+        Convolution(filters=6, size=5, padding=2),
+        Pooling(),
+        Convolution(filters=16, size=5),
+        Pooling(),
+        Flatten(),
+        Dense(units=120, initialisation="he"),
+        Dense(units=100, initialisation="he"),
+    ]
+    return hidden, convolution_settings(dataset, epochs=10)
+
+
+def _convolution(side: int, filters: int) -> Convolution:
+    """A large picture gets a stride, so that the maps are at most 32 pixels a side."""
+    stride = min(math.ceil(side / 32), 16)
+    return Convolution(filters=filters, size=2 * stride + 1, stride=stride, padding=stride)
+
+
+def picture_starter(dataset: Dataset) -> Design:
+    """Convolutions and pooling take turns, until the maps are small."""
+    hidden: list[Layer] = []
+    shape = dataset.input_shape
+    for filters in (8, 16, 32):
+        if hidden and max(shape[:2]) <= 4:
+            break
+        layer = _convolution(max(shape[:2]), filters)
+        hidden.append(layer)
+        shape = layer.output_shape([shape])
+        if min(shape[:2]) >= 4:
+            hidden.append(Pooling())
+            shape = Pooling().output_shape([shape])
+    return [*hidden, Flatten()], convolution_settings(dataset, epochs=5, rate=0.006)
+
+
+def residual(dataset: Dataset) -> Design:
+    """The two middle convolutions learn only what to add to the maps that skip them."""
+    side = max(dataset.input_shape[:2])
+    graph = Graph.chain(
+        _convolution(2 * side, filters=12),
+        Convolution(filters=12, padding=1),
+        Convolution(filters=12, padding=1, activation="none", bias=False),
+        layers.BatchNormalisation(),
+        layers.Add(),
+        layers.Activation(),
+        Pooling(),
+        Flatten(),
+        LAST_DENSE,
+        output=task_of(dataset).goal.usual_output,
+    )
+    return graph.connect("convolution1", "add1"), convolution_settings(dataset, 5, rate=0.006)
+
+
+def sentence_settings(dataset: Dataset, epochs: int = 15, rate: float = 0.005) -> TrainingSettings:
+    """Few sentences get smaller batches, or they would have too few steps."""
+    batch_size = 32 if len(dataset.split.train) >= 500 else 8
+    return cosine(rate, batch_size, max(epochs, min(100, epochs_for(300, dataset, batch_size))))
+
+
+def rnn_tagger(dataset: Dataset) -> Design:
+    """The course's network: one-hot words, read from left to right."""
+    return [layers.OneHot(), layers.RNN(units=32)], sentence_settings(dataset).changed(clip=5)
+
+
+def lstm_tagger(dataset: Dataset) -> Design:
+    reader = layers.LSTM(units=64, bidirectional=True)
+    hidden = [layers.Embedding(size=64), layers.Dropout(rate=0.5), reader]
+    return hidden, sentence_settings(dataset, 25, 0.02)
+
+
+def classifier(dataset: Dataset) -> Design:
+    reader = layers.LSTM(units=32, bidirectional=True)
+    hidden = [layers.Embedding(size=32), layers.Dropout(rate=0.3), reader, layers.MeanOverWords()]
+    return hidden, sentence_settings(dataset, 8)
+
+
+def mean_embedding(dataset: Dataset) -> Design:
+    hidden = [layers.Embedding(size=32), layers.Dropout(rate=0.3), layers.MeanOverWords()]
+    return hidden, sentence_settings(dataset)
+
+
 STARTERS: dict[Use, Callable[[Dataset], Design]] = {
     TABLES: table_starter,
-    PICTURES: picture_templates.starter,
-    TAGGED: sentence_templates.lstm_tagger,
-    LABELLED: sentence_templates.mean_embedding,
+    PICTURES: picture_starter,
+    TAGGED: lstm_tagger,
+    LABELLED: mean_embedding,
 }
 TEMPLATES = {
     "starter": Template("Starter for this data", STARTERS),
@@ -134,14 +243,10 @@ TEMPLATES = {
     "tiny": Template("Tiny: one layer of 8", {TABLES: tiny}),
     "bends": Template("Curves: two layers of 12, tanh", {TABLES: two_tanh}),
     "small-mlp": Template("Small MLP: two layers of 16", {TABLES: small_mlp}),
-    "mnist-mlp": Template("Digit MLP: layers of 300 and 100", {PICTURES: picture_templates.mlp}),
-    "lenet": Template("LeNet: two convolutions", {PICTURES: picture_templates.lenet}, 12),
-    "residual": Template("Residual: a skip connection", {PICTURES: picture_templates.residual}, 4),
-    "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: sentence_templates.rnn_tagger}),
-    "lstm-tagger": Template(
-        "LSTM tagger: reads both ways", {TAGGED: sentence_templates.lstm_tagger}
-    ),
-    "sentence-classifier": Template(
-        "Sentence classifier: LSTM and mean", {LABELLED: sentence_templates.classifier}
-    ),
+    "mnist-mlp": Template("Digit MLP: layers of 300 and 100", {PICTURES: mlp}),
+    "lenet": Template("LeNet: two convolutions", {PICTURES: lenet}, 12),
+    "residual": Template("Residual: a skip connection", {PICTURES: residual}, 4),
+    "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),
+    "lstm-tagger": Template("LSTM tagger: reads both ways", {TAGGED: lstm_tagger}),
+    "sentence-classifier": Template("Sentence classifier: LSTM and mean", {LABELLED: classifier}),
 }
