@@ -3,8 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -37,6 +36,7 @@ class Predictions:
     values: Array  # what `Task.decode` gives, such as each class's probability
     guesses: Array  # the one answer that each value stands for
     loss: float = math.nan
+    _estimates: dict[str, Estimate] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def right(self) -> Array:
@@ -52,10 +52,6 @@ class Predictions:
         if metric.key not in self._estimates:
             self._estimates[metric.key] = metric.estimate(self)
         return self._estimates[metric.key]
-
-    @cached_property
-    def _estimates(self) -> dict[str, Estimate]:
-        return {}
 
     @property
     def headline(self) -> str:

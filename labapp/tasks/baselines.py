@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.losses import one_hot, softmax
-from labapp.tasks.bag_of_words import Ones, bag_of_words
 
 COMMONEST = "commonest class"
 NEAREST = "nearest class average"
@@ -28,6 +28,33 @@ Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
 
 def applied(rule: Rule, dataset: Dataset, rows: Array) -> Array:
     return np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
+
+
+@dataclass(frozen=True, eq=False)
+class Ones:
+    """A matrix of zeros, but for a 1 at each (row, column)."""
+
+    rows: Array
+    columns: Array
+    shape: tuple[int, int]
+
+    @property
+    def T(self) -> "Ones":
+        return Ones(self.columns, self.rows, self.shape[::-1])
+
+    def __matmul__(self, other: Array) -> Array:
+        if other.ndim == 2:
+            return np.column_stack([self @ column for column in other.T])
+        return np.bincount(self.rows, other[self.columns], self.shape[0])
+
+
+def bag_of_words(dataset: SentenceDataset, rows: Array) -> Ones:
+    """Whether each text holds each word of the vocabulary, then a column of ones for the bias."""
+    width, texts = len(dataset.encoder.vocabulary) + 1, np.arange(len(rows))
+    indices = dataset.encoded[dataset.words.places(rows), 0]
+    cells = np.unique(np.repeat(texts, dataset.words.lengths[rows]) * width + indices)
+    cells = np.append(cells, texts * width + width - 1)
+    return Ones(cells // width, cells % width, (len(rows), width))
 
 
 def bag_model(dataset: SentenceDataset, classes: int, rows: Array) -> Array:

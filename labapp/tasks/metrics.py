@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -87,9 +87,30 @@ class Metric:
         return new - old if self.higher_is_better else old - new
 
 
-def share(part: Array, whole: Array) -> Array:
+def share(part: Array | int, whole: Array | int) -> Any:
     """A share of nothing is 0."""
     return part / np.maximum(whole, 1)
+
+
+class Tally(NamedTuple):
+    """Numbers of entities, or of one class's examples. In a bootstrap they are arrays."""
+
+    right: int
+    called: int
+    truly: int
+
+    @property
+    def precision(self) -> Any:
+        return share(self.right, self.called)
+
+    @property
+    def recall(self) -> Any:
+        return share(self.right, self.truly)
+
+    @property
+    def f1(self) -> Any:
+        """The harmonic mean of precision and recall."""
+        return share(2 * self.right, self.called + self.truly)
 
 
 ACCURACY = Metric(

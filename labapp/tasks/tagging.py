@@ -16,8 +16,7 @@ from labapp.design.goal import Goal
 from labapp.engine.arrays import PADDING, Array
 from labapp.tasks.base import Predictions, Task
 from labapp.tasks.classification import ClassTask
-from labapp.tasks.entities import Entities
-from labapp.tasks.metrics import ACCURACY, Metric, Terms, share
+from labapp.tasks.metrics import ACCURACY, Metric, Tally, Terms
 from labapp.words import counted
 
 NO_NAMES = "no word is a name"
@@ -26,6 +25,8 @@ CAPITALS = "every capitalised word is"
 
 @dataclass(frozen=True, eq=False)
 class TaggedWords(Predictions):
+    """An entity is right only if its first word, its last word and its type are all right."""
+
     task: "Tagging"
 
     @cached_property
@@ -35,9 +36,30 @@ class TaggedWords(Predictions):
         return positions_in(np.diff(starts, append=len(self.rows)))
 
     @cached_property
-    def entities(self) -> Entities:
-        assert self.task.dataset.scheme is not None
-        return Entities.of(self.task.dataset.scheme, self.answers, self.guesses, self.positions)
+    def marks(self) -> tuple[Array, Array, Array]:
+        """The type of the right, the called and the true entity that starts at each word, or −1."""
+
+        def by_first_word(tags: Array) -> Array:
+            spans = self.task.scheme.spans(tags, self.positions)
+            marks = np.full((2, len(tags)), -1, np.int32)
+            marks[:, spans.first] = spans.type, spans.last
+            return marks
+
+        called, truly = by_first_word(self.guesses), by_first_word(self.answers)
+        return np.where((called == truly).all(axis=0), truly[0], -1), called[0], truly[0]
+
+    @property
+    def total(self) -> Tally:
+        return Tally(*(int((each >= 0).sum()) for each in self.marks))
+
+    @property
+    def by_type(self) -> dict[str, Tally]:
+        """Of the types of entity that are there, or were called."""
+        tallies = {
+            name: Tally(*(int((each == type).sum()) for each in self.marks))
+            for type, name in enumerate(self.task.scheme.types)
+        }
+        return {name: tally for name, tally in tallies.items() if any(tally)}
 
 
 class Tagging(ClassTask):
@@ -50,6 +72,11 @@ class Tagging(ClassTask):
     @property
     def goal(self) -> Goal:
         return Goal(self.dataset.input_shape, len(self.classes), per_word=True)
+
+    @property
+    def scheme(self) -> Scheme:
+        assert self.dataset.scheme is not None
+        return self.dataset.scheme
 
     def targets(self, rows: Array) -> tuple[Array, Array | None]:
         """Padding has a weight of 0."""
@@ -73,19 +100,14 @@ class Tagging(ClassTask):
         )
 
 
-def _entity_marks(tagged: TaggedWords) -> Terms:
+def _starts(tagged: TaggedWords) -> Terms:
     """Whether a right, a predicted and a true entity starts at each word."""
-    return [each >= 0 for each in tagged.entities.marks]
+    return [each >= 0 for each in tagged.marks]
 
 
-def _f1(right: Array, predicted: Array, true: Array) -> Array:
-    """The harmonic mean of precision and recall."""
-    return share(2 * right, predicted + true)
-
-
-ENTITY_F1 = Metric("entity_f1", "entity F1", _entity_marks, _f1, at_most_one=True)
-PRECISION = Metric("entity_precision", "precision", _entity_marks, lambda r, p, _: share(r, p))
-RECALL = Metric("entity_recall", "recall", _entity_marks, lambda r, _, t: share(r, t))
+ENTITY_F1 = Metric("entity_f1", "entity F1", _starts, lambda *n: Tally(*n).f1, at_most_one=True)
+PRECISION = Metric("entity_precision", "precision", _starts, lambda *n: Tally(*n).precision)
+RECALL = Metric("entity_recall", "recall", _starts, lambda *n: Tally(*n).recall)
 
 
 class EntityTagging(Tagging):
@@ -94,11 +116,6 @@ class EntityTagging(Tagging):
     name = "entity-tagging"
     metrics = (ENTITY_F1, PRECISION, RECALL, ACCURACY)
     shows_score_first = True  # most words are easy, so the loss is low before any entity is found
-
-    @property
-    def scheme(self) -> Scheme:
-        assert self.dataset.scheme is not None
-        return self.dataset.scheme
 
     def guesses(self, values: Array, counts: Array | None = None) -> Array:
         """The likeliest valid sequence of tags for each sentence."""
@@ -126,9 +143,9 @@ class EntityTagging(Tagging):
         return f"{tally_text(predictions)} {Task.explanation(self, predictions)}"
 
 
-def entities_of(predictions: Predictions) -> Entities:
+def entities_of(predictions: Predictions) -> TaggedWords:
     assert isinstance(predictions, TaggedWords)
-    return predictions.entities
+    return predictions
 
 
 def tally_text(predictions: Predictions) -> str:

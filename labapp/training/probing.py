@@ -1,4 +1,4 @@
-"""Two ways to ask what a network has really learned about pictures."""
+"""Ways to ask what a network has really learned: change its input, and watch its answer."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from labapp.data.dataset import Dataset
 from labapp.data.pictures.augment import moved
+from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
@@ -14,6 +15,7 @@ from labapp.engine.network import Network
 from labapp.tasks import task_of
 
 DEGREES = np.arange(-60, 61, 15)
+REPEATS = 5  # of each shuffle
 
 
 def saliency(network: Network, X: Array, answer: int) -> Array:
@@ -49,3 +51,27 @@ def accuracy_when_moved(
         shares = task_of(dataset).decode(network.predict(moved(X, (0, shift), float(degrees))))
         accuracies[index] = (shares.argmax(axis=1) == answers).mean()
     return Curve(shifts, accuracies[: len(shifts)]), Curve(DEGREES, accuracies[len(shifts) :])
+
+
+def permutation_importance(
+    network: Network,
+    dataset: TableDataset,
+    rows: Array,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Array:
+    """How far the score falls, as (features, repeats), when a feature is shuffled between rows."""
+    inputs, task, places = dataset.inputs(rows), task_of(dataset), dataset.encoder.places
+
+    def score(X: Array) -> float:
+        return task.predictions(rows, task.decode(network.predict(X))).score
+
+    random = np.random.default_rng(0)
+    intact, shuffled = score(inputs), inputs.copy()
+    falls = np.empty((len(places), REPEATS))
+    for feature, place in enumerate(places):  # a category's inputs move together
+        progress(feature / len(places))
+        for repeat in range(REPEATS):
+            shuffled[:, place] = inputs[random.permutation(len(rows)), place]
+            falls[feature, repeat] = task.metric.gain(intact, score(shuffled))
+        shuffled[:, place] = inputs[:, place]
+    return falls

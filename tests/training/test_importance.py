@@ -3,7 +3,7 @@ import numpy as np
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.project.work import Work
-from labapp.training.importance import REPEATS, permutation_importance
+from labapp.training.probing import REPEATS, permutation_importance
 from tests.training.runs import trained, with_settings
 
 

@@ -43,7 +43,7 @@ def test_an_entity_counts_only_if_it_is_whole_and_of_the_right_type():
     answers = [["B-PER", "I-PER", "O", "B-LOC"], ["B-LOC", "B-PER", "I-PER"]]
     guesses = [["B-PER", "O", "O", "I-LOC"], ["I-LOC", "B-LOC", "I-LOC"]]
     predictions = tagged(answers, guesses)
-    assert predictions.entities.by_type == {"LOC": (2, 3, 2), "PER": (0, 1, 2)}
+    assert predictions.by_type == {"LOC": (2, 3, 2), "PER": (0, 1, 2)}
     assert predictions.score == 0.5
 
 
@@ -57,7 +57,7 @@ def test_entity_scores_agree_with_seqeval():
         [t if random.random() < 0.8 else str(random.choice(TAGS)) for t in s] for s in answers
     ]
     theirs = classification_report(answers, guesses, output_dict=True)
-    entities = tagged(answers, guesses).entities
+    entities = tagged(answers, guesses)
     for name, tally in {"micro avg": entities.total, **entities.by_type}.items():
         ours = [tally.precision, tally.recall, tally.f1, tally.truly]
         assert ours == pytest.approx(list(theirs[name].values()))

@@ -205,7 +205,7 @@ def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
 def test_the_test_page_leads_with_entities_and_lists_mistakes(tagger):
     bench, work = bench_of(tagger), tagger.document.work
     scores = bench.scores.view
-    total = evaluate(work.network(), work.task, work.dataset.split.held_out).entities.total
+    total = evaluate(work.network(), work.task, work.dataset.split.held_out).total
     assert list(scores.table) == ["this network", "no word is a name", "every capitalised word is"]
     assert [each.value for each in scores.table["this network"][:3]] == [
         total.precision,

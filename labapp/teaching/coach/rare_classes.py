@@ -1,8 +1,8 @@
 """A score is mostly the common classes' score, so it can hide that a rare one is missed."""
 
 from labapp.data.tables.table import quoted
-from labapp.tasks.entities import Tally
 from labapp.tasks.intervals import wilson
+from labapp.tasks.metrics import Tally
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Verdict
 

@@ -12,7 +12,7 @@ from labapp.engine.arrays import Array
 from labapp.tasks import Classification, ClassTask, EntityTagging, Regression, Tagging, Task
 from labapp.tasks.base import Predictions
 from labapp.tasks.classification import TextClassification
-from labapp.tasks.entities import Tally
+from labapp.tasks.metrics import Tally
 from labapp.tasks.tagging import entities_of
 from labapp.teaching.coach import baselines
 from labapp.teaching.coach.baselines import Baseline

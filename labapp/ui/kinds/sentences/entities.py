@@ -6,9 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from labapp.tasks.base import Predictions
-from labapp.tasks.entities import Tally
 from labapp.tasks.intervals import Estimate, wilson
-from labapp.tasks.metrics import ACCURACY
+from labapp.tasks.metrics import ACCURACY, Tally
 from labapp.tasks.tagging import ENTITY_F1, NO_NAMES, EntityTagging, entities_of, tally_text
 from labapp.teaching.score_words import UNTRAINED, verdict
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text

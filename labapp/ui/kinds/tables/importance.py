@@ -9,7 +9,7 @@ from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
-from labapp.training.importance import REPEATS, permutation_importance
+from labapp.training.probing import REPEATS, permutation_importance
 from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
