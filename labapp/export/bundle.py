@@ -5,23 +5,20 @@ import re
 import shutil
 import sys
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 from labapp.errors import LabError
+from labapp.export import routine
 from labapp.export.listing import Program
-from labapp.export.numpy_program import numpy_program
-from labapp.export.torch_program import torch_program
+from labapp.export.numpy_program import NUMPY
+from labapp.export.torch_program import PYTORCH
 from labapp.project.work import Work
 from labapp.training.trainer import require_trainable
 
 SCRIPT, NOTEBOOK, ONNX = ".py", ".ipynb", ".onnx"
 SUFFIXES = {"numpy": (SCRIPT, NOTEBOOK), "pytorch": (SCRIPT, NOTEBOOK), "onnx": (ONNX,)}
-PROGRAMS: dict[str, Callable[[Work, str, bool], Program]] = {
-    "numpy": numpy_program,
-    "pytorch": torch_program,
-}
+PROGRAMS = {"numpy": NUMPY, "pytorch": PYTORCH}
 LIBRARIES = {"numpy", "torch", "PIL", "pandas", "dateutil", *sys.stdlib_module_names}
 Bundle = dict[Path, bytes]
 
@@ -34,7 +31,7 @@ def usual_stem(work: Work, to: str) -> str:
 def program(work: Work, to: str, stem: str, afresh: bool) -> Program:
     if afresh:
         require_trainable(work.analysis.plan(), work.dataset, work.project.training)
-    return PROGRAMS[to](work, stem, afresh)
+    return routine.program(work, PROGRAMS[to], stem, afresh)
 
 
 def bundle(work: Work, to: str, path: Path, afresh: bool = False) -> Bundle:
@@ -65,46 +62,31 @@ def would_replace(files: Bundle) -> list[Path]:
 
 
 def write(files: Bundle) -> None:
+    # On Windows, tempfile retries for hours in a locked folder, and keeps its files private.
+    folder = next(iter(files)).parent / f".{uuid.uuid4().hex[:12]}"
     try:
         if taken := [path for path in files if path.is_dir()]:
             raise LabError(f"{taken[0].name} is a folder. Choose another name.")
-        with _scratch_folder(next(iter(files)).parent) as folder:
-            moves = []
-            for index, (path, contents) in enumerate(files.items()):
-                draft = Path(folder, f"new-{index}")
-                with draft.open("wb") as file:
-                    file.write(contents)
-                    file.flush()
-                    os.fsync(file.fileno())
-                if path.exists():
-                    moves.append((path, Path(folder, f"old-{index}")))
-                moves.append((draft, path))
-            _move_all_or_none(moves)
+        folder.mkdir()
+        moves = []
+        for index, (path, contents) in enumerate(files.items()):
+            draft = folder / f"new-{index}"
+            with draft.open("wb") as file:
+                file.write(contents)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                moves.append((path, folder / f"old-{index}"))
+            moves.append((draft, path))
+        with ExitStack() as undo:  # if one move fails, the earlier ones are taken back
+            for source, destination in moves:
+                source.replace(destination)
+                undo.callback(destination.replace, source)
+            undo.pop_all()
     except OSError as error:
         raise _failure(files, error) from error
-
-
-@contextmanager
-def _scratch_folder(parent: Path) -> Iterator[Path]:
-    """On Windows, tempfile retries for hours in a locked folder, and keeps its files private."""
-    folder = parent / f".{uuid.uuid4().hex[:12]}"
-    folder.mkdir()
-    try:
-        yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
-    done = []
-    try:
-        for source, destination in moves:
-            source.replace(destination)
-            done.append((source, destination))
-    except BaseException:
-        for source, destination in reversed(done):
-            destination.replace(source)
-        raise
 
 
 def _failure(files: Bundle, error: OSError) -> LabError:

@@ -6,8 +6,9 @@ from labapp.engine.losses import LossName
 from labapp.engine.optimizers import ADAM_DECAY, EPSILON, MOMENTUM, RMSPROP_DECAY, RULES
 from labapp.errors import LabError
 from labapp.export import routine
-from labapp.export.listing import Companions, Program, Section, npz
+from labapp.export.listing import Companions, Section, npz
 from labapp.export.numpy_layers import NUMPY_LAYERS, NumpyCode, Place, definitions
+from labapp.export.tasks import output_code
 from labapp.project.work import Work
 
 SOFTMAX = """
@@ -44,21 +45,14 @@ UPDATES = {
     "adam": ADAM,
     "adamw": ADAM,
 }
-NUMPY = routine.Library(
-    "plain NumPy",
-    "numpy",
-    "[W.copy() for W in parameters]",
-    "for W, best in zip(parameters, best_weights):\n    W[:] = best",
-)
 Chain = list[tuple[Place, NumpyCode]]
 
 
-def numpy_program(work: Work, stem: str, afresh: bool) -> Program:
-    companions, chain = Companions(stem), _chain(work)
-    data = routine.data_sections(work, companions)
+def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
+    chain, data = _chain(work), routine.data_sections(work, companions)
     sections = [_weights(work, chain, companions, afresh), _forward(work, chain)]
     sections += [_backward(work, chain), _update(work, chain)] if routine.can_learn(work) else []
-    return routine.program(work, NUMPY, [*sections, *data], companions, afresh)
+    return [*sections, *data]
 
 
 def _chain(work: Work) -> Chain:
@@ -105,7 +99,7 @@ def _forward(work: Work, chain: Chain) -> Section:
         "The forward pass",
         "a is a layer's weighted sums, and Z = f(a) its output. Each has a row for each example.",
     )
-    Y, drops = OUTPUTS[work.project.graph.output.function][0], any(c.is_random for _, c in chain)
+    Y, drops = output_code(OUTPUTS, work)[0], any(c.is_random for _, c in chain)
     section.add("def forward(X, training=False):" if drops else "def forward(X):")
     section.add("a, Z, m = {}, {0: X}, {}" if drops else "a, Z = {}, {0: X}", INPUT, 1)
     for at, code in chain:
@@ -125,7 +119,7 @@ def _backward(work: Work, chain: Chain) -> Section:
         "Backpropagation",
         "δ = ∂L/∂a passes down from the output. dW is ∂L/∂W, db is ∂L/∂b, and dZ is ∂L/∂Z.",
     )
-    _, T, loss, gradient = OUTPUTS[work.project.graph.output.function]
+    _, T, loss, gradient = output_code(OUTPUTS, work)
     drops = any(code.is_random for _, code in chain)
     forward = "Y, a, Z, m = forward(X, training=True)" if drops else "Y, a, Z = forward(X)"
     section.add(f"def backpropagate(X, T):\n    {forward}")
@@ -142,10 +136,6 @@ def _backward(work: Work, chain: Chain) -> Section:
     section.block(f"def loss(Y, T):\n    return {loss}", OUTPUT)
     outputs = work.analysis.plan()[-1].shape[-1]
     section.block(f"def targets(answers):\n    return {T.format(outputs)}", OUTPUT)
-    if routine.validates(work):
-        section.block(
-            "def measure_loss(X, answers):\n    return loss(predict(X), targets(answers))"
-        )
     return section
 
 
@@ -180,3 +170,13 @@ def _update(work: Work, chain: Chain) -> Section:
     section.add(UPDATES[settings.optimizer], depth=2)
     section.add("return L", depth=1)
     return section
+
+
+NUMPY = routine.Library(
+    "plain NumPy",
+    "numpy",
+    _sections,
+    "loss(predict(X), targets(answers))",
+    "[W.copy() for W in parameters]",
+    "for W, best in zip(parameters, best_weights):\n    W[:] = best",
+)

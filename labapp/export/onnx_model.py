@@ -8,15 +8,22 @@ from onnx import TensorProto, helper
 from labapp import __version__
 from labapp.data.dataset import Dataset
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.losses import LossName
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
 from labapp.export.onnx_layers import ONNX_LAYERS, Builder
-from labapp.export.tasks import TaskCode, task_code
+from labapp.export.tasks import TaskCode, output_code, task_code
 from labapp.export.torch_layers import Place
 from labapp.project.work import Work
 
+FLOAT = TensorProto.FLOAT
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
-OUTPUT_OPERATORS = {"softmax": "Softmax", "sigmoid": "Sigmoid", "sigmoid-squared": "Sigmoid"}
+OUTPUTS: dict[LossName, str] = {
+    "softmax": "Softmax",
+    "sigmoid": "Sigmoid",
+    "sigmoid-squared": "Sigmoid",
+    "linear": "Identity",
+}
 
 
 def onnx_model(work: Work) -> bytes:
@@ -26,29 +33,18 @@ def onnx_model(work: Work) -> bytes:
     for stage in network.plan[1:-1]:
         op.layer_id, inputs = stage.id, [values[id] for id in stage.sources]
         write = mapped(ONNX_LAYERS, type(stage.layer), work.analysis.names[stage.id], "ONNX")
-        values[stage.id] = write(
-            op, stage.layer, Place(stage, network.weights.get(stage.id, {}), inputs)
-        )
+        place = Place(stage, network.weights.get(stage.id, {}), inputs)
+        values[stage.id] = write(op, stage.layer, place)
 
-    op.layer_id, Y = OUTPUT, values[network.plan[-1].sources[0]]
-    if (function := work.project.graph.output.function) != "linear":
-        Y = op(OUTPUT_OPERATORS[function], Y)
+    op.layer_id = OUTPUT
+    Y = op(output_code(OUTPUTS, work), values[network.plan[-1].sources[0]])
     op.nodes.append(helper.make_node("Identity", [task.onnx_decoded(op, Y)], [task.onnx_name]))
 
-    kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (TensorProto.FLOAT, shape)
-    graph = helper.make_graph(
-        op.nodes,
-        "network",
-        [helper.make_tensor_value_info("X", kind, ["batch", *axes])],
-        [
-            helper.make_tensor_value_info(
-                task.onnx_name, TensorProto.FLOAT, ["batch", *task.onnx_axes]
-            )
-        ],
-        op.constants,
-    )
+    kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (FLOAT, shape)
+    takes = helper.make_tensor_value_info("X", kind, ["batch", *axes])
+    gives = helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])
     model = helper.make_model(
-        graph,
+        helper.make_graph(op.nodes, "network", [takes], [gives], op.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
         producer_name="Layer Lab",
@@ -67,7 +63,7 @@ def _entry(op: Builder, dataset: Dataset) -> str:
         return op("Transpose", "X", perm=[0, 3, 1, 2]) if shape.is_maps else "X"
     vocabulary = shape.vocabulary
     is_word = op("Greater", op("Gather", "X", np.array(0), axis=2), np.array(0))
-    op.real = op("Cast", is_word, to=TensorProto.FLOAT)
+    op.real = op("Cast", is_word, to=FLOAT)
     if vocabulary.shape_classes:
         return op("Add", "X", [0, vocabulary.words])
     return op("Gather", "X", [0], axis=2)

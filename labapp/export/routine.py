@@ -1,9 +1,9 @@
 """What the NumPy and the PyTorch program share: the settings, the loop over epochs, the score.
 
-Each program defines `predict(X)` and `step(X, answers, eta)`, and, if there are validation rows,
-`measure_loss(X, answers)`.
+Each program defines `predict(X)` and `step(X, answers, eta)`.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from labapp.engine.graph import INPUT, OUTPUT
@@ -20,14 +20,15 @@ REPORTS = 10  # how many lines of progress training prints
 class Library(NamedTuple):
     name: str
     packages: str
+    sections: Callable[[Work, Companions, bool], list[Section]]  # all but training and the result
+    loss: str  # code for the loss on `X` and `answers`
     copy_weights: str  # code
     restore_weights: str  # code that puts `best_weights` back
 
 
-def program(
-    work: Work, library: Library, sections: list[Section], companions: Companions, afresh: bool
-) -> Program:
-    """Ends the library's own sections with training and the result."""
+def program(work: Work, library: Library, stem: str, afresh: bool) -> Program:
+    companions = Companions(stem)
+    sections = library.sections(work, companions, afresh)
     if can_learn(work) and work.dataset.split.rows:
         sections.append(_training(work, library))
     sections.append(_result(work, afresh) if work.dataset.split.rows else _typed_example(work))
@@ -93,6 +94,8 @@ def _training(work: Work, library: Library) -> Section:
     settings, dataset = work.project.training, work.dataset
     section = Section("Training", "Each epoch shuffles the training rows, and steps through them.")
     rate = _add_schedule(section, work)
+    if validates(work):
+        section.block(f"def measure_loss(X, answers):\n    return {library.loss}")
     section.block('def train():\n    X, answers = load("train")\n    M = len(X)')
     best = "best_loss, best_epoch"
     keep = f"best_weights = {library.copy_weights}" if settings.keep_best else ""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from labapp.engine.arrays import Array
-from labapp.export.listing import Operators, literal, mapped
+from labapp.engine.losses import LossName
+from labapp.export.listing import Operators, T, literal, mapped
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, EntityTagging, Regression, Tagging
 
@@ -112,3 +113,8 @@ TASK_CODES: dict[str, Callable[[Any, int], TaskCode]] = {
 def task_code(work: Work) -> TaskCode:
     task, outputs = work.task, work.analysis.plan()[-1].shape[-1]
     return mapped(TASK_CODES, task.name, f"The task “{task.name}”")(task, outputs)
+
+
+def output_code(table: Mapping[LossName, T], work: Work) -> T:
+    function = work.project.graph.output.function
+    return mapped(table, function, f"The output function “{function}”")

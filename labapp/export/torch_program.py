@@ -8,8 +8,8 @@ from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
 from labapp.export.data import data_code
-from labapp.export.listing import Companions, Program, Section, mapped, npz
-from labapp.export.tasks import task_code
+from labapp.export.listing import Companions, Section, mapped, npz
+from labapp.export.tasks import output_code, task_code
 from labapp.export.torch_layers import TORCH_LAYERS, Place, TorchCode
 from labapp.project.work import Work
 
@@ -32,21 +32,14 @@ OPTIMIZERS: dict[OptimizerName, str] = {
     "adam": "Adam(learning, lr=LEARNING_RATE)",
     "adamw": "AdamW(groups, lr=LEARNING_RATE, weight_decay=0)",
 }
-PYTORCH = routine.Library(
-    "PyTorch",
-    "numpy torch",
-    "copy.deepcopy(network.state_dict())",
-    "network.load_state_dict(best_weights)",
-)
 Placed = list[tuple[Place, TorchCode, str]]  # with the variable that holds each layer's output
 
 
-def torch_program(work: Work, stem: str, afresh: bool) -> Program:
-    companions, placed = Companions(stem), _place(work)
+def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
+    placed = _place(work)
     sections = [_network(work, placed), _weights(work, placed, companions, afresh)]
     sections += [*routine.data_sections(work, companions), _predicting(work)]
-    sections += [_step(work, placed)] if routine.can_learn(work) else []
-    return routine.program(work, PYTORCH, sections, companions, afresh)
+    return [*sections, _step(work, placed)] if routine.can_learn(work) else sections
 
 
 def _place(work: Work) -> Placed:
@@ -121,7 +114,7 @@ def _predicting(work: Work) -> Section:
     section.add("def scores_for(X):")
     section.add(f"batch = {data_code(dataset).torch_batch}", INPUT, 1)
     section.add(f"return network(batch){task.scores_by_answer}", depth=1)
-    Y, loss = OUTPUTS[work.project.graph.output.function]
+    Y, loss = output_code(OUTPUTS, work)
     size = 32 if dataset.input_shape.is_sequence else 256
     section.block(f"""
         @torch.no_grad()
@@ -136,10 +129,6 @@ def _predicting(work: Work) -> Section:
             return {loss.format(unmet=", ignore_index=-1" if dataset.unmet_classes else "")}""",
         OUTPUT,
     )
-    if routine.validates(work):
-        section.block(
-            "def measure_loss(X, answers):\n    return loss_of(all_scores(X), answers).item()"
-        )
     return section
 
 
@@ -178,3 +167,13 @@ def _step(work: Work, placed: Placed) -> Section:
         depth=1,
     )
     return section
+
+
+PYTORCH = routine.Library(
+    "PyTorch",
+    "numpy torch",
+    _sections,
+    "loss_of(all_scores(X), answers).item()",
+    "copy.deepcopy(network.state_dict())",
+    "network.load_state_dict(best_weights)",
+)

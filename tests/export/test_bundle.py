@@ -13,7 +13,14 @@ from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import LAYER_KINDS, Dense
 from labapp.errors import LabError
-from labapp.export import bundle, numpy_layers, torch_layers
+from labapp.export import (
+    bundle,
+    numpy_layers,
+    numpy_program,
+    onnx_model,
+    torch_layers,
+    torch_program,
+)
 from labapp.export.activations import ACTIVATION_CODES
 from labapp.export.listing import literal
 from labapp.export.onnx_layers import ONNX_LAYERS
@@ -37,6 +44,14 @@ def test_what_has_no_mapping_is_refused_in_a_sentence(monkeypatch, to, lacking):
     for table in (*layers, TASK_CODES, ACTIVATION_CODES):
         monkeypatch.delitem(table, lacking, raising=False)
     with pytest.raises(LabError, match=r"(Dense 1|classification”|relu”) cannot be exported"):
+        bundle.bundle(started("table"), to, Path("a" + bundle.SUFFIXES[to][0]))
+
+
+@pytest.mark.parametrize("to", bundle.SUFFIXES)
+def test_an_output_function_with_no_mapping_is_refused_in_a_sentence(monkeypatch, to):
+    for module in (numpy_program, torch_program, onnx_model):
+        monkeypatch.delitem(module.OUTPUTS, "softmax")
+    with pytest.raises(LabError, match="“softmax” cannot be exported"):
         bundle.bundle(started("table"), to, Path("a" + bundle.SUFFIXES[to][0]))
 
 

@@ -1,14 +1,19 @@
-"""A picture file as the network's inputs, and the examples as an .npz file."""
+"""A picture file as the network's inputs, by the two readers that exports copy, and examples."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from labapp.data.pictures import digits
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
+from labapp.data.pictures.decoding import decoded
+from labapp.data.pictures.listing import file_entry
+from labapp.data.pictures.pictures import Pictures, resized
+from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
-from labapp.export.data import raw_pictures
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
 from labapp.export.listing import Companions, Section, npz
 from labapp.export.tasks import TaskCode
@@ -25,6 +30,23 @@ def predict_picture(path):
 TORCH_BATCH = "torch.tensor(X).permute(0, 3, 1, 2)  # PyTorch wants the channels first"
 
 
+def read_picture(path: Path | str, sizes: list[Sizes]) -> Array:
+    """Bytes, upright and stretched to each (height, width, channels) in turn."""
+    stack = decoded(file_entry(Path(path)))[None]
+    for size in sizes:
+        stack = resized(stack, *size)
+    return stack[0]
+
+
+def read_digit(path: Path | str, sizes: list[Sizes]) -> Array:
+    """Bytes, redrawn as in MNIST: light ink on black, and centred. Then as the last size says."""
+    like = Pictures("digits", np.empty((0, *sizes[0])), np.empty(0), (), are_digits=True)
+    digit = prepared_like(like, decoded(file_entry(Path(path)), digits.DETAIL))
+    if digit is None:
+        raise ValueError(f"{Path(path).name} is blank.")
+    return resized(digit[None], *sizes[-1])[0]
+
+
 def picture_sizes(dataset: PictureDataset) -> list[Sizes]:
     """The lab brings a new picture to the size that it keeps, and from there to the network's."""
     return list(dict.fromkeys([dataset.source.pixels.shape[1:], dataset.input_shape.sizes]))
@@ -36,7 +58,7 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
     section = Section(
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
-    read = raw_pictures.read_digit if are_digits else raw_pictures.read_picture
+    read = read_digit if are_digits else read_picture
     augments = companions and dataset.choice.augmentation.is_on
     borrow(section, companions, [read, augmented] if augments else [read])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
