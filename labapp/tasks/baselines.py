@@ -26,7 +26,7 @@ VALUES_AT_ONCE = 2_000_000  # rows go through in pieces, so that memory does not
 Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
 
 
-def applied(rule: Rule, dataset: Dataset, rows: Array) -> Array:
+def _applied(rule: Rule, dataset: Dataset, rows: Array) -> Array:
     return np.concatenate([rule(X) for X, _ in _pieces(dataset, rows)])
 
 
@@ -89,7 +89,7 @@ def _standardiser(dataset: Dataset, rows: Array) -> Rule:
     return lambda X: (X - centre) / scale
 
 
-def nearest_average(dataset: Dataset, classes: int) -> Rule:
+def nearest_average(dataset: Dataset, classes: int, rows: Array) -> Array:
     sizes = np.bincount(dataset.answers[dataset.split.train], minlength=classes)
     averages = np.zeros((len(sizes), math.prod(dataset.input_shape)))
     for X, answers in _pieces(dataset, dataset.split.train):
@@ -97,10 +97,10 @@ def nearest_average(dataset: Dataset, classes: int) -> Rule:
             averages[answer] += X[answers == answer].sum(axis=0, dtype=np.float64) / sizes[answer]
     lengths, certain = (averages**2).sum(axis=1), np.eye(len(sizes), dtype=np.float32)
     # The squared distance, less a part that is the same for every class.
-    return lambda X: certain[(lengths - 2 * (X @ averages.T)).argmin(axis=1)]
+    return certain[_applied(lambda X: (lengths - 2 * (X @ averages.T)).argmin(1), dataset, rows)]
 
 
-def least_squares(dataset: Dataset) -> Rule:
+def least_squares(dataset: Dataset, rows: Array) -> Array:
     """With the ridge penalty that predicts left-out training rows best: none, for an exact line."""
     train, width = dataset.split.train, math.prod(dataset.input_shape)
     standardised, mean = _standardiser(dataset, train), dataset.answers[train].mean()
@@ -129,20 +129,20 @@ def least_squares(dataset: Dataset) -> Rule:
         return float(error / freedom**2) if freedom >= 1 - 1e-9 else math.inf
 
     weights = directions @ (along / (variances + min(RIDGES, key=cross_validated_error)))
-    return lambda X: standardised(X) @ weights + mean
+    return _applied(lambda X: standardised(X) @ weights + mean, dataset, rows)
 
 
-def softmax_regression(dataset: Dataset, classes: int) -> Rule:
+def softmax_regression(dataset: Dataset, classes: int, rows: Array) -> Array:
     per_row = math.prod(dataset.input_shape) * classes
-    rows = _affordable_rows(dataset, per_row)
-    standardised = _standardiser(dataset, rows)
+    train = _affordable_rows(dataset, per_row)
+    standardised = _standardiser(dataset, train)
 
     def with_ones(inputs: Array) -> Array:
         return np.column_stack([standardised(inputs), np.ones(len(inputs))]).astype(np.float32)
 
-    X = np.concatenate([with_ones(inputs) for inputs, _ in _pieces(dataset, rows)])
-    W = _descend(X, one_hot(dataset.answers[rows], classes), per_row)
-    return lambda inputs: softmax(with_ones(inputs) @ W)
+    X = _applied(with_ones, dataset, train)
+    W = _descend(X, one_hot(dataset.answers[train], classes), per_row)
+    return _applied(lambda inputs: softmax(with_ones(inputs) @ W), dataset, rows)
 
 
 def _affordable_rows(dataset: Dataset, per_row: int) -> Array:

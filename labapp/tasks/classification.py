@@ -95,20 +95,16 @@ class Classification(ClassTask):
     name = "classification"
 
     def baselines(self, rows: Array) -> dict[str, Array]:
-        return super().baselines(rows) | self._fitted_baselines(rows)
-
-    def _fitted_baselines(self, rows: Array) -> dict[str, Array]:
-        dataset, classes = self.dataset, len(self.classes)
-        rules = {
-            baselines.NEAREST: baselines.nearest_average(dataset, classes),
-            baselines.LINEAR: baselines.softmax_regression(dataset, classes),
+        return super().baselines(rows) | {
+            baselines.NEAREST: baselines.nearest_average(self.dataset, len(self.classes), rows),
+            baselines.LINEAR: baselines.softmax_regression(self.dataset, len(self.classes), rows),
         }
-        return {name: baselines.applied(rule, dataset, rows) for name, rule in rules.items()}
 
 
 class TextClassification(Classification):
     name = "text-classification"
     dataset: SentenceDataset
 
-    def _fitted_baselines(self, rows: Array) -> dict[str, Array]:
-        return {baselines.BAG: baselines.bag_model(self.dataset, len(self.classes), rows)}
+    def baselines(self, rows: Array) -> dict[str, Array]:
+        bag = baselines.bag_model(self.dataset, len(self.classes), rows)
+        return ClassTask.baselines(self, rows) | {baselines.BAG: bag}

@@ -1,6 +1,5 @@
 """Where predictions go wrong: between which classes, and on which rows."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,38 +11,17 @@ from labapp.tasks.classification import confidence
 MOST_LISTED = 1000
 
 
-@dataclass(frozen=True, eq=False)
 class Confusion:
-    counts: Array  # [true class, predicted class]
+    """`counts` is [true class, predicted class]. The other arrays have a number for each class."""
 
-    @classmethod
-    def of(cls, predictions: Predictions, classes: int) -> "Confusion":
+    def __init__(self, predictions: Predictions, classes: int) -> None:
         cells = predictions.answers.astype(np.intp) * classes + predictions.guesses
-        return cls(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
-
-    @property
-    def right(self) -> Array:
-        return self.counts.diagonal()
-
-    @property
-    def truly(self) -> Array:
-        return self.counts.sum(axis=1)
-
-    @property
-    def called(self) -> Array:
-        return self.counts.sum(axis=0)
-
-    @property
-    def precision(self) -> Array:
-        """Of the rows called each class, the share that truly are. NaN if none was."""
-        with np.errstate(invalid="ignore"):
-            return self.right / self.called
-
-    @property
-    def recall(self) -> Array:
-        """Of the rows that truly are each class, the share that were found. NaN if none is."""
-        with np.errstate(invalid="ignore"):
-            return self.right / self.truly
+        self.counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+        self.right = self.counts.diagonal()
+        self.truly, self.called = self.counts.sum(axis=1), self.counts.sum(axis=0)
+        with np.errstate(invalid="ignore"):  # a share of no rows is NaN
+            self.precision = self.right / self.called  # of those called it, the share that are
+            self.recall = self.right / self.truly  # of those that are, the share that were found
 
     def most_confused(self, among: Array, most: int) -> Array:
         """The classes that take part in the most mistakes, in their usual order."""

@@ -55,10 +55,9 @@ class Regression(Task):
         return outputs[..., 0].astype(np.float64) * self.target.scale + self.target.centre
 
     def baselines(self, rows: Array) -> dict[str, Array]:
-        dataset = self.dataset
         return {
-            baselines.MEAN: np.full(len(rows), self.answers(dataset.split.train).mean()),
-            baselines.LINEAR: baselines.applied(baselines.least_squares(dataset), dataset, rows),
+            baselines.MEAN: np.full(len(rows), self.answers(self.dataset.split.train).mean()),
+            baselines.LINEAR: baselines.least_squares(self.dataset, rows),
         }
 
     def mistakes(self, predictions: Predictions) -> Array:

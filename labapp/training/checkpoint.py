@@ -8,21 +8,9 @@ import numpy as np
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.training.settings import TrainingSettings
 
-POINT = np.dtype(
-    [
-        (name, np.float64)
-        for name in (
-            "step",
-            "epoch",
-            "train_loss",
-            "train_score",
-            "held_out_loss",
-            "held_out_score",
-            "validation_loss",
-            "validation_score",
-        )
-    ]
-)
+PARTS = ("train", "held_out", "validation")
+CURVES = [f"{part}_{measure}" for part in PARTS for measure in ("loss", "score")]
+POINT = np.dtype([(name, np.float64) for name in ("step", "epoch", *CURVES)])
 Ending = Literal["diverged", "stopped-early"]
 
 

@@ -16,7 +16,7 @@ GUESSED = predicted(Classification(None), ANSWERS, np.column_stack([1 - second, 
 
 
 def test_confusion_precision_and_recall():
-    confusion = Confusion.of(GUESSED, 3)
+    confusion = Confusion(GUESSED, 3)
     assert confusion.counts.tolist() == [[1, 2, 0], [0, 1, 0], [1, 0, 0]]
     np.testing.assert_allclose(confusion.precision, [1 / 2, 1 / 3, np.nan])
     np.testing.assert_allclose(confusion.recall, [1 / 3, 1, 0])

@@ -54,7 +54,7 @@ class ClassView(ReportView):
 
     def refresh(self, moment: Moment) -> None:
         self.known = len(self.task.classes)  # training never met the classes after these
-        self.confusion = Confusion.of(self.report.network, len(self.dataset.classes))
+        self.confusion = Confusion(self.report.network, len(self.dataset.classes))
 
     def class_name(self, index: int) -> str:
         name = spelled_out(self.dataset, self.dataset.classes[index])
