@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.design.problems import LAST_DENSE
@@ -67,8 +67,10 @@ def epochs_for(steps: int, dataset: Dataset, batch_size: int) -> int:
     return math.ceil(steps / math.ceil(max(len(dataset.split.train), 1) / batch_size))
 
 
-def cosine(rate: float, batch: int, epochs: int) -> TrainingSettings:
-    return TrainingSettings(learning_rate=rate, schedule="cosine", batch_size=batch, epochs=epochs)
+def cosine(rate: float, batch_size: int, epochs: int, **others: Any) -> TrainingSettings:
+    return TrainingSettings(
+        learning_rate=rate, schedule="cosine", batch_size=batch_size, epochs=epochs, **others
+    )
 
 
 def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
@@ -79,7 +81,7 @@ def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
     penalty = min(5 / rows, 0.05)
     if dataset.extrapolates:  # a penalty flattens the network beyond its training rows
         penalty /= 20
-    return cosine(0.01, batch_size, max(fewest, min(50, most))).changed(l2=float(f"{penalty:.1g}"))
+    return cosine(0.01, batch_size, max(fewest, min(50, most)), l2=float(f"{penalty:.1g}"))
 
 
 def table_starter(dataset: Dataset) -> Design:
