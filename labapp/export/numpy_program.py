@@ -1,15 +1,24 @@
 """A dense network as one page of NumPy, with backpropagation written out in the course's notation."""
 
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from labapp.engine import layers
+from labapp.engine.activations import ActivationName
 from labapp.engine.arrays import Weights
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.initialisation import Initialisation
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import ADAM_DECAY, EPSILON, MOMENTUM, RMSPROP_DECAY, RULES
+from labapp.engine.plan import Stage
 from labapp.errors import LabError
 from labapp.export import routine
+from labapp.export.activations import code_of
+from labapp.export.basis import basis_code
 from labapp.export.listing import Companions, Section, npz
-from labapp.export.numpy_layers import NUMPY_LAYERS, NumpyCode, Place, definitions
 from labapp.export.tasks import output_code
 from labapp.project.work import Work
+from labapp.training.settings import TrainingSettings
 
 SOFTMAX = """
 def softmax(a):
@@ -45,6 +54,97 @@ UPDATES = {
     "adam": ADAM,
     "adamw": ADAM,
 }
+
+DRAWS: dict[Initialisation, str] = {
+    "glorot": "random.uniform(-1, 1, ({0}, {1})) * math.sqrt(6 / ({0} + {1}))",
+    "he": "random.normal(0, math.sqrt(2 / {1}), ({0}, {1}))",
+    "tiny": "random.normal(0, 0.01, ({0}, {1}))",
+    "large": "random.normal(0, 3, ({0}, {1}))",
+    "equal": "np.full(({0}, {1}), 0.1)",
+    "zeros": "np.zeros(({0}, {1}))",
+}
+
+
+class Place(NamedTuple):
+    stage: Stage
+    r: int  # how many layers with weights there are, up to and including this one
+    key: str  # its name, as code
+    training: TrainingSettings
+
+    @property
+    def Z(self) -> str:
+        return f"Z[{self.r}]"
+
+
+class NumpyCode(NamedTuple):
+    forward: str
+    backward: str | None = ""  # {} is ∂L/∂Z. With None, no layer before it may have weights.
+    passed_down: str = ""  # ∂L/∂input, after that; empty if the gradient passes unchanged
+    helpers: tuple[str, ...] = ()
+    first_weights: Mapping[str, str] = {}
+    is_random: bool = False  # whether it reads `training`, and keeps a mask in `m`
+
+
+def call(activation: ActivationName, a: str, suffix: str = "") -> str:
+    return f"{activation.replace('-', '_')}{suffix}({a})" if code_of(activation).numpy else a
+
+
+def definitions(activation: ActivationName) -> tuple[str, ...]:
+    bodies = {"": code_of(activation).numpy, "_slope": code_of(activation).numpy_slope}
+    return tuple(f"def {call(activation, 'a', k)}:\n    {v}" for k, v in bodies.items() if v)
+
+
+def _times_slope(activation: ActivationName, a: str) -> str:
+    return f"{call(activation, a, '_slope')} * {{}}" if code_of(activation).numpy else "{}"
+
+
+def _dense(layer: layers.Dense, at: Place) -> NumpyCode:
+    r, (units, inputs) = at.r, at.stage.parameter_shapes["W"]
+    forward = f"a[{r}] = Z[{r - 1}] @ W{r}.T" + (f" + b{r}" if layer.bias else "")
+    forward += f"\n{at.Z} = {call(layer.activation, f'a[{r}]')}"
+    backward = f"delta{r} = {_times_slope(layer.activation, f'a[{r}]')}"
+    if layer.units_off:
+        forward += f"\n{at.Z}[:, {layer.units_off}] = 0  # switched off"
+        backward += f"\ndelta{r}[:, {layer.units_off}] = 0"
+    if layer.frozen:
+        backward += f"  # W{r} is frozen, so δ only passes through"
+    else:
+        backward += f"\ndW{r} = delta{r}.T @ Z[{r - 1}]"
+        backward += f" + L1 * np.sign(W{r})" if at.training.l1 else ""
+        backward += f" + L2 * W{r}" if at.training.l2 else ""
+        backward += f"\ndb{r} = delta{r}.sum(axis=0)" if layer.bias else ""
+    first = {"W": DRAWS[layer.initialisation].format(units, inputs), "b": f"np.zeros({units})"}
+    return NumpyCode(forward, backward, f"delta{r} @ W{r}", definitions(layer.activation), first)
+
+
+def _activation(layer: layers.Activation, at: Place) -> NumpyCode:
+    forward = f"a[{at.key}] = {at.Z}\n{at.Z} = {call(layer.activation, at.Z)}"
+    backward = f"dZ = {_times_slope(layer.activation, f'a[{at.key}]')}"
+    return NumpyCode(forward, backward, "dZ", definitions(layer.activation))
+
+
+def _dropout(layer: layers.Dropout, at: Place) -> NumpyCode:
+    forward = f"""
+        if training:  # drop some at random, and scale up the rest to keep the mean
+            m[{at.key}] = (random.random({at.Z}.shape) >= {layer.rate!r}) / (1 - {layer.rate!r})
+            {at.Z} = {at.Z} * m[{at.key}]"""
+    return NumpyCode(forward, f"dZ = m[{at.key}] * {{}}", "dZ", is_random=True)
+
+
+def _basis(layer: layers.Basis, at: Place) -> NumpyCode:
+    terms, helpers = basis_code(layer, at.Z, at.stage.input_shapes[0][-1], "np")
+    return NumpyCode(f"{at.Z} = np.hstack([{terms}])  # Φ", None, helpers=helpers)
+
+
+NUMPY_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], NumpyCode]] = {
+    layers.Dense: _dense,
+    layers.Activation: _activation,
+    layers.Dropout: _dropout,
+    layers.Flatten: lambda layer, at: NumpyCode(f"{at.Z} = {at.Z}.reshape(len(X), -1)  # flatten"),
+    layers.Basis: _basis,
+}
+
+
 Chain = list[tuple[Place, NumpyCode]]
 
 

@@ -1,19 +1,30 @@
-"""A project as an ONNX model: encoded examples in, and probabilities or a number out."""
+"""A project as an ONNX model: encoded examples in, and probabilities or a number out.
+
+Maps are (batch, channels, height, width). One-hot words travel as the positions of their ones.
+"""
 
 import json
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from labapp import __version__
 from labapp.data.dataset import Dataset
+from labapp.engine import layers
+from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers.basis import bump_layout
+from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.losses import LossName
+from labapp.export.activations import code_of
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
-from labapp.export.onnx_layers import ONNX_LAYERS, Builder
 from labapp.export.tasks import TaskCode, output_code, task_code
-from labapp.export.torch_layers import Place
+from labapp.export.torch_layers import Place, in_gate_order
 from labapp.project.work import Work
 
 FLOAT = TensorProto.FLOAT
@@ -23,6 +34,155 @@ OUTPUTS: dict[LossName, str] = {
     "sigmoid": "Sigmoid",
     "sigmoid-squared": "Sigmoid",
     "linear": "Identity",
+}
+
+
+Operand = str | Array | float | list[int]  # a value's name, or a constant
+
+
+class Builder:
+    """Calling it adds an operator, and gives the name of its output."""
+
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self.layer_id = "input"
+        self.real = ""  # (batch, words): 1 for a word, and 0 for padding
+
+    def __call__(self, operator: str, *operands: Operand, which: int = 0, **options: Any) -> str:
+        """`which` chooses among an operator's outputs."""
+        name = f"{self.layer_id}/{operator}_{len(self.nodes)}"
+        outputs = [*(f"{name}_unused_{index}" for index in range(which)), name]
+        inputs = [*map(self._named, operands)]
+        self.nodes.append(helper.make_node(operator, inputs, outputs, name, **options))
+        return name
+
+    def _named(self, operand: Operand) -> str:
+        if isinstance(operand, str):
+            return operand
+        array = np.asarray(operand)
+        array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
+        name = f"{self.layer_id}/constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
+
+
+def _look_up(op: Builder, table: Array, positions: str) -> str:
+    return op("ReduceSum", op("Gather", table, positions), [2], keepdims=0)
+
+
+def _dense(op: Builder, layer: layers.Dense, at: Place) -> str:
+    W = at.weights["W"]
+    a = _look_up(op, W.T, at.X) if at.takes.is_one_hot else op("MatMul", at.X, W.T)
+    Z = code_of(layer.activation).onnx(op, op("Add", a, at.weights["b"]) if layer.bias else a)
+    if layer.units_off:
+        return op("Mul", Z, np.isin(np.arange(len(W)), layer.units_off, invert=True))
+    return Z
+
+
+def _convolution(op: Builder, layer: layers.Convolution, at: Place) -> str:
+    W, b = at.weights["W"].transpose(0, 3, 1, 2), [at.weights["b"]] if layer.bias else []
+    a = op("Conv", at.X, W, *b, strides=[layer.stride] * 2, pads=[layer.padding] * 4)
+    return code_of(layer.activation).onnx(op, a)
+
+
+def _pooling(op: Builder, layer: layers.Pooling, at: Place) -> str:
+    window = layer.window(at.takes)
+    operator = "MaxPool" if layer.mode == "max" else "AveragePool"
+    Z = op(operator, at.X, kernel_shape=window, strides=[layer.stride] * 2)
+    Z = op("Mul", Z, float(math.prod(window))) if layer.mode == "sum" else Z
+    return op("Flatten", Z) if layer.is_global else Z
+
+
+def _flatten(op: Builder, layer: layers.Flatten, at: Place) -> str:
+    maps = at.takes.is_maps
+    return op("Flatten", op("Transpose", at.X, perm=[0, 2, 3, 1]) if maps else at.X)
+
+
+def _batch_normalisation(op: Builder, layer: layers.BatchNormalisation, at: Place) -> str:
+    def swapped(Z: str) -> str:  # the operator wants the features second
+        return op("Transpose", Z, perm=[0, 2, 1]) if at.stage.shape.is_sequence else Z
+
+    arrays = (at.weights[name] for name in ("gamma", "beta", "mean", "variance"))
+    return swapped(op("BatchNormalization", swapped(at.X), *arrays, epsilon=EPSILON))
+
+
+def _basis(op: Builder, layer: layers.Basis, at: Place) -> str:
+    X, features = at.X, at.takes[-1]
+    parts = [X]
+    if layer.squares:
+        parts.append(op("Mul", X, X))
+    if layer.products and features > 1:
+        pair = (op("Gather", X, each, axis=-1) for each in np.triu_indices(features, 1))
+        parts.append(op("Mul", *pair))
+    if layer.sines:
+        parts.append(op("Sin", X))
+    if layer.bumps:
+        centres, sharpness = bump_layout(layer.bumps, features)
+        gaps = op("Sub", op("Unsqueeze", X, [-2]), centres)
+        distances_squared = op("ReduceSumSquare", gaps, axes=[-1], keepdims=0)
+        parts.append(op("Exp", op("Mul", distances_squared, -sharpness)))
+    return op("Concat", *parts, axis=-1)
+
+
+def _recurrent(
+    order: tuple[str, ...], op: Builder, layer: layers.Recurrent, at: Place, **options: Any
+) -> str:
+    arrays = in_gate_order(layer, at.weights, order)
+    X, W = at.X, arrays["W"]
+    if at.takes.is_one_hot:  # W x is looked up, and the operator's own W only hands it on
+        X = _look_up(op, np.concatenate(W).T, X)
+        W = np.eye(W.shape[0] * W.shape[1]).reshape(*W.shape[:2], -1)
+    lengths = op("Cast", op("ReduceSum", op.real, [1], keepdims=0), to=TensorProto.INT32)
+    states = op(
+        layer.title,
+        op("Transpose", X, perm=[1, 0, 2]),
+        W,
+        arrays["U"],
+        np.concatenate([arrays["b"], arrays["b_U"]], axis=1),
+        lengths,
+        which=int(layer.gives == "last"),
+        hidden_size=layer.units,
+        direction="bidirectional" if layer.bidirectional else "forward",
+        **options,
+    )
+    width = at.stage.shape[-1]
+    if layer.gives == "last":  # (directions, batch, units)
+        return op("Reshape", op("Transpose", states, perm=[1, 0, 2]), [0, width])
+    return op("Reshape", op("Transpose", states, perm=[2, 0, 1, 3]), [0, 0, width])
+
+
+def _mean_over_words(op: Builder, layer: layers.MeanOverWords, at: Place) -> str:
+    counts = op("Max", op("ReduceSum", op.real, [1]), 1.0)
+    shares = op("Unsqueeze", op("Div", op.real, counts), [2])
+    if not at.takes.is_one_hot:
+        return op("ReduceSum", op("Mul", at.X, shares), [1], keepdims=0)
+    bags = op("Mul", counts, np.zeros(at.stage.shape))
+    shares = op("Flatten", op("Expand", shares, op("Shape", at.X)))
+    return op("ScatterElements", bags, op("Flatten", at.X), shares, axis=1, reduction="add")
+
+
+ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Place], str]] = {
+    layers.Dense: _dense,
+    layers.Activation: lambda op, layer, at: code_of(layer.activation).onnx(op, at.X),
+    layers.Dropout: lambda op, layer, at: at.X,
+    layers.BatchNormalisation: _batch_normalisation,
+    layers.Basis: _basis,
+    layers.Convolution: _convolution,
+    layers.Pooling: _pooling,
+    layers.Flatten: _flatten,
+    layers.OneHot: lambda op, layer, at: at.X,
+    layers.Embedding: lambda op, layer, at: _look_up(op, at.weights["W"], at.X),
+    layers.RNN: partial(_recurrent, ("hidden",)),
+    layers.GRU: partial(
+        _recurrent, ("update_gate", "reset_gate", "candidate"), linear_before_reset=1
+    ),
+    layers.LSTM: partial(_recurrent, ("input_gate", "output_gate", "forget_gate", "candidate")),
+    layers.MeanOverWords: _mean_over_words,
+    layers.Add: lambda op, layer, at: op("Sum", *at.inputs),
+    layers.Concatenate: lambda op, layer, at: op(
+        "Concat", *at.inputs, axis=1 if at.stage.shape.is_maps else -1
+    ),
 }
 
 

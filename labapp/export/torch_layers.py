@@ -76,34 +76,31 @@ class TorchCode(NamedTuple):
     state: Mapping[str, Array] = {}  # the lab's weights, as the module names and orders them
 
 
-def _weighted(layer: layers.Dense | layers.Convolution, at: Place, W: Array) -> dict[str, Any]:
+def _weighted(
+    layer: layers.Dense | layers.Convolution, at: Place, W: Array, module: str, arguments: str
+) -> TorchCode:
+    output = code_of(layer.activation).torch.format(f"self.{at.name}({at.X})")
     draw, state = DRAWS[layer.initialisation].format(f"network.{at.name}.weight"), {"weight": W}
     if layer.bias:
         draw += f"\nnn.init.zeros_(network.{at.name}.bias)"
         state["bias"] = at.weights["b"]
-    return {"first_weights": draw, "state": state}
+    arguments += "" if layer.bias else ", bias=False"
+    return TorchCode(output, module=f"{module}({arguments})", first_weights=draw, state=state)
 
 
 def _dense(layer: layers.Dense, at: Place) -> TorchCode:
-    output = code_of(layer.activation).torch.format(f"self.{at.name}({at.X})")
-    if layer.units_off:
-        output += f".index_fill(-1, torch.tensor({layer.units_off}), 0)"
-    module = f"nn.Linear({at.takes[-1]}, {layer.units}{'' if layer.bias else ', bias=False'})"
-    remark = "units switched off" if layer.units_off else ""
-    return TorchCode(output, remark, module, **_weighted(layer, at, at.weights["W"]))
+    code = _weighted(layer, at, at.weights["W"], "nn.Linear", f"{at.takes[-1]}, {layer.units}")
+    if not layer.units_off:
+        return code
+    output = f"{code.output}.index_fill(-1, torch.tensor({layer.units_off}), 0)"
+    return code._replace(output=output, remark="units switched off")
 
 
 def _convolution(layer: layers.Convolution, at: Place) -> TorchCode:
-    options = f", stride={layer.stride}" if layer.stride > 1 else ""
-    if layer.padding:
-        options += f", padding={layer.padding}"
-    if not layer.bias:
-        options += ", bias=False"
-    return TorchCode(
-        code_of(layer.activation).torch.format(f"self.{at.name}({at.X})"),
-        module=f"nn.Conv2d({at.takes[-1]}, {layer.filters}, kernel_size={layer.size}{options})",
-        **_weighted(layer, at, at.weights["W"].transpose(0, 3, 1, 2)),
-    )
+    arguments = f"{at.takes[-1]}, {layer.filters}, kernel_size={layer.size}"
+    arguments += f", stride={layer.stride}" if layer.stride > 1 else ""
+    arguments += f", padding={layer.padding}" if layer.padding else ""
+    return _weighted(layer, at, at.weights["W"].transpose(0, 3, 1, 2), "nn.Conv2d", arguments)
 
 
 def _pooling(layer: layers.Pooling, at: Place) -> TorchCode:
@@ -209,12 +206,6 @@ def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> To
     )
 
 
-def _concatenate(layer: layers.Concatenate, at: Place) -> TorchCode:
-    return TorchCode(
-        f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})"
-    )
-
-
 TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
     layers.Dense: _dense,
     layers.Activation: lambda layer, at: TorchCode(code_of(layer.activation).torch.format(at.X)),
@@ -235,5 +226,7 @@ TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
         f"({at.X} * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True)", "mean over words"
     ),
     layers.Add: lambda layer, at: TorchCode(" + ".join(at.inputs)),
-    layers.Concatenate: _concatenate,
+    layers.Concatenate: lambda layer, at: TorchCode(
+        f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})"
+    ),
 }

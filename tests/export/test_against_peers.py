@@ -10,7 +10,7 @@ from labapp.engine import layers as L
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.export import bundle
-from labapp.export.numpy_layers import NUMPY_LAYERS
+from labapp.export.numpy_program import NUMPY_LAYERS
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
