@@ -1,7 +1,5 @@
 """Layers that work number by number: activations, dropout, batch normalisation and joins."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from labapp.engine.activations import ActivationKind
@@ -112,9 +110,8 @@ class ActivationExplainer(EndsWithActivation, Elementwise):
 class DropoutExplainer(Elementwise):
     is_skipped = True
 
-    @property
-    def own_names(self) -> Sequence[str] | None:
-        return self.before.own_names
+    def set_up(self) -> None:
+        self.own_names = self.before.own_names
 
 
 class BatchNormalisationExplainer(BriefExplainer, Elementwise):

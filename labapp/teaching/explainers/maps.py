@@ -140,9 +140,8 @@ class ConvolutionExplainer(WeightedSums, SlidingWindow):
         terms = summed([delta, under], PixelNames((*delta.shape, 1), brief=True))
         lines = [self.gradient_line(weight, terms)]
         if self.layer.bias:
-            lines.append(
-                self.gradient_line(focus._replace(source=None), [math(r"\Sigma\, \delta")])
-            )
+            bias = focus._replace(source=None)
+            lines.append(self.gradient_line(bias, [math(r"\Sigma\, \delta")]))
         s = stride if stride > 1 else ""
         return Explanation(
             f"{self.name}: the gradients",
@@ -249,9 +248,9 @@ def _summed_terms(terms: Sequence[tuple[float, float, str]]) -> Line:
 class FlattenExplainer(BriefExplainer, Elementwise):
     short_name = "Flat"
 
-    @property
-    def own_names(self) -> Sequence[str] | None:
-        return PixelNames(self.X.shape, brief=True) if self.X.ndim == 3 else None
+    def set_up(self) -> None:
+        shape = self.stage.input_shapes[0]
+        self.own_names = PixelNames(shape, brief=True) if shape.is_maps else None
 
     @property
     def drawn_as(self) -> Explainer:

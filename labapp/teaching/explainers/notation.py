@@ -22,6 +22,7 @@ class Notation:
     is_numbered = True  # if it has weights, whether it counts toward the r of W⁽ʳ⁾
     is_skipped = False  # whether it does nothing outside training
     takes_sums = False  # whether it only applies a function to the sums a of the layer before
+    own_names: Sequence[str] | None = None  # for its outputs, if it has better ones than "unit 1"
 
     def __init__(self, trace: Trace, id: str, look_up: Callable[[Trace, str], "Explainer"]) -> None:
         self.trace, self.id, self.look_up = trace, id, look_up
@@ -93,11 +94,6 @@ class Notation:
     def index_of(self, unit: int) -> str:
         shape = self.stage.shape[self.stage.shape.is_sequence :]
         return ",".join(str(each + 1) for each in index_in(shape, unit))
-
-    @property
-    def own_names(self) -> Sequence[str] | None:
-        """For its outputs, if it has better ones than "unit 1"."""
-        return None
 
     @property
     def unit_names(self) -> Sequence[str]:

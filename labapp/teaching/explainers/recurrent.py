@@ -47,12 +47,9 @@ class RecurrentExplainer(Explainer):
 
     def set_up(self) -> None:
         self.directions = range(self.layer.directions)
-
-    @property
-    def own_names(self) -> Sequence[str] | None:
-        units = counting(self.layer.units, "unit")
-        both = [f"{unit} ({arrow})" for arrow in ARROWS for unit in units]
-        return both if self.layer.bidirectional else None
+        if self.layer.bidirectional:
+            units = counting(self.layer.units, "unit")
+            self.own_names = [f"{unit} ({arrow})" for arrow in ARROWS for unit in units]
 
     # The steps.
 

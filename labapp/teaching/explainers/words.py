@@ -30,9 +30,8 @@ class OneHotExplainer(BriefExplainer):
     trace: SentenceTrace
     letter, short_name = "x", "x⟨t⟩"
 
-    @property
-    def own_names(self) -> Sequence[str]:
-        return self.trace.entries
+    def set_up(self) -> None:
+        self.own_names = self.trace.entries
 
     def explain_output(self, focus: Focus) -> Explanation:
         trace, ones = self.trace, self.trace.positions[self.trace.word].tolist()
@@ -61,11 +60,8 @@ class EmbeddingExplainer(BriefExplainer):
     trace: SentenceTrace
     letter, short_name = "x", "x⟨t⟩"
 
-    @property
-    def own_names(self) -> Sequence[str]:
-        return counting(self.stage.shape[-1], "x")
-
     def set_up(self) -> None:
+        self.own_names = counting(self.stage.shape[-1], "x")
         self._rows = self.trace.positions[self.trace.word].tolist()  # of this word and its shape
 
     def explain_output(self, focus: Focus) -> Explanation:
@@ -135,9 +131,8 @@ class EmbeddingExplainer(BriefExplainer):
 class MeanOverWordsExplainer(BriefExplainer):
     short_name = "Mean"
 
-    @property
-    def own_names(self) -> Sequence[str] | None:
-        return self.before.own_names
+    def set_up(self) -> None:
+        self.own_names = self.before.own_names
 
     def explain_output(self, focus: Focus) -> Explanation:
         j, source, Z = focus.unit, self.before, self.value()

@@ -125,12 +125,5 @@ class DetailPanel(Panel):
     def _check(self) -> None:
         self.stepper.document.run_ending.emit()
         self._checked_for = trace, parameter = self.stepper.trace, self.stepper.parameter
-        found = check_slope(trace, parameter)
-        self.checked.setText(
-            f"Nudged by ±{number(found.nudge)}, the loss is {number(found.above, 12)} and "
-            f"{number(found.below, 12)}.\n"
-            f"Measured slope: {number(found.measured, 6)}. Backpropagation: "
-            f"{number(found.backpropagated, 6)}. "
-            f"{found.verdict}"
-        )
+        self.checked.setText(check_slope(trace, parameter))
         self.checked.show()

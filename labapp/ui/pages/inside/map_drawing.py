@@ -74,10 +74,10 @@ def draw_strip(painter: QPainter, room: float, stepper: Stepper) -> list[Target]
         draw_cell(painter, box, held.is_in_play, held.is_gradient)
         below = QRectF(box.left(), box.bottom() - 14, box.width(), 13)
         draw_text(painter, below, name, look.colours.muted, 9, align=CENTRE, is_name=True)
-        if held.is_reached:
+        if held.reached.any():
             is_picture = stage.id == INPUT and stage.shape.is_maps
             maps = as_maps(trace.at_word(held.values))
             first = 0 if is_picture else stepper.focus_in(stage.id).unit % maps.shape[-1]
             draw_numbers(painter, box.adjusted(4, 4, -4, -15), maps[..., first:], is_picture)
-        targets.append(whole(box, stepper.go_to_layer, stage.id))
+        targets.append(whole(box, stepper.go_to_nearest, held.holds))
     return targets

@@ -26,11 +26,18 @@ MOST_IN_TRAIL = 30
 class Held(NamedTuple):
     """What a layer holds at the present step: its values, or on the way back, its gradient."""
 
+    id: str
+    direction: int | None  # of a layer that reads a sequence
     symbol: str
     values: Array  # a row for each word; or one row, if the layer gives no sequence
     is_gradient: bool
-    is_reached: bool
+    reached: Array  # for each row of the values, whether the pass has come so far
     is_in_play: bool
+    is_sequence: bool
+
+    def holds(self, step: Step) -> bool:
+        is_same_way = self.direction is None or step.direction in (None, self.direction)
+        return step.layer_id == self.id and is_same_way
 
 
 class Stepper(QObject):
@@ -136,7 +143,11 @@ class Stepper(QObject):
             shown = here.sums_shown(focus)
         else:
             shown = here.values_shown(direction)
-        return Held(*shown, is_gradient, bool(taken), is_in_play)
+        reached = np.full(len(shown[1]), bool(taken))
+        if is_in_play and self.step.sweep:
+            reached = (np.arange(self.trace.length) - self.trace.word) * self.step.sweep <= 0
+        is_sequence = direction is not None or here.stage.shape.is_sequence
+        return Held(id, direction, *shown, is_gradient, reached, is_in_play, is_sequence)
 
     def focus_in(self, id: str) -> Focus:
         column = self.column_of(id)
@@ -178,9 +189,6 @@ class Stepper(QObject):
             if is_wanted(step)
         ]
         self.go_to(min(found, default=(0, self.index))[1])
-
-    def go_to_layer(self, id: str) -> None:
-        self.go_to_nearest(lambda step: step.layer_id == id)
 
     def go_to(self, index: int) -> None:
         self.index = min(max(index, 0), len(self.steps) - 1)

@@ -1,6 +1,7 @@
 """The network unrolled over the sentence: a column for each word, with the part in play lit."""
 
 import math
+import re
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,6 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
+from labapp.teaching.explainers.unit_in_time import ARROWS
 from labapp.teaching.trace import as_sentence
 from labapp.ui.drawing.painting import (
     CENTRE,
@@ -33,8 +35,7 @@ from labapp.ui.pages.inside.picture import (
     tone_of,
     whole,
 )
-from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.pages.inside.unrolled_rows import Row, rows_of
+from labapp.ui.pages.inside.stepper import Held, Stepper
 
 MARGIN, NARROWEST, WIDEST = 66, 51, 84  # for the rows' names; a word's column
 TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
@@ -72,7 +73,7 @@ class Unrolled(PassPicture):
             draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
             return
         self._lay_out()
-        rows, is_cut = rows_of(self.stepper), len(self.shown) < trace.length
+        rows, is_cut = self._rows(), len(self.shown) < trace.length
         bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
         height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
         top = bottom - height * len(rows) - OUTPUTS - TAGS
@@ -89,11 +90,18 @@ class Unrolled(PassPicture):
         if is_cut:
             self._draw_overview(painter)
 
-    def _cell(self, row: Row, word: int, top: float, height: float) -> QRectF:
+    def _rows(self) -> list[Held]:
+        """A layer, or one direction of a recurrent one, from the words upward."""
+        layers = [self.stepper.explainer(stage.id) for stage in self.stepper.trace.plan[1:-1]]
+        used = [each for each in layers if not each.is_skipped]
+        rows = [self.stepper.held(each.id, way) for each in used for way in each.directions]
+        return [row._replace(values=row.values.reshape(len(row.values), -1)) for row in rows]
+
+    def _cell(self, row: Held, word: int, top: float, height: float) -> QRectF:
         return self._box(word if row.is_sequence else None, top, height).adjusted(5, 4, -5, -4)
 
     def _draw_wires(
-        self, painter: QPainter, rows: list[Row], tops: list[float], height: float
+        self, painter: QPainter, rows: list[Held], tops: list[float], height: float
     ) -> None:
         trace, colours = self.stepper.trace, look.colours
         for place, (row, top) in enumerate(zip(rows, tops, strict=True)):
@@ -112,11 +120,14 @@ class Unrolled(PassPicture):
                     end = self._cell(above, t, top - height, height)
                     painter.drawLine(start, QPointF(end.center().x(), end.bottom()))
 
-    def _draw_row(self, painter: QPainter, row: Row, top: float, height: float) -> None:
+    def _draw_row(self, painter: QPainter, row: Held, top: float, height: float) -> None:
         trace, colours = self.stepper.trace, look.colours
         tone = tone_of(row.is_gradient)
         name = QRectF(0, top + height / 2 - 15, MARGIN, 14)
-        draw_text(painter, name, row.name, colours.muted, 10)
+        here = self.stepper.explainer(row.id)
+        arrow = f" {ARROWS[row.direction or 0]}" if len(here.directions) > 1 else ""
+        brief = re.sub(" (over )?words", "", here.name)  # the margin is narrow
+        draw_text(painter, name, brief + arrow, colours.muted, 10)
         ink = tone if row.is_in_play else colours.ink
         draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
         unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
@@ -134,7 +145,7 @@ class Unrolled(PassPicture):
                 self._draw_arrow(painter, row, t, cell, tone)
 
     def _draw_values(
-        self, painter: QPainter, row: Row, t: int, cell: QRectF, unit: int, limit: float, word: int
+        self, painter: QPainter, row: Held, t: int, cell: QRectF, unit: int, limit: float, word: int
     ) -> None:
         """Every unit as a heat map, and below it the chosen unit's number."""
         values = row.values[t]
@@ -159,7 +170,7 @@ class Unrolled(PassPicture):
             lambda y, x: self._choose(row, word, min(y * plane.shape[1] + x, len(values) - 1)),
         )
 
-    def _draw_arrow(self, painter: QPainter, row: Row, t: int, cell: QRectF, tone: str) -> None:
+    def _draw_arrow(self, painter: QPainter, row: Held, t: int, cell: QRectF, tone: str) -> None:
         """Into this cell: from the word read before, or on the way back from the one read next."""
         trace, heading = self.stepper.trace, 1 if bool(row.direction) == row.is_gradient else -1
         if 0 <= t - heading < trace.length:
@@ -242,7 +253,7 @@ class Unrolled(PassPicture):
             painter.fillRect(tick, colours.accent if t == trace.word else colours.edge)
         self.targets["overview",] = bar, (1, trace.length), lambda _, t: self.stepper.choose_word(t)
 
-    def _choose(self, row: Row, word: int, unit: int | None) -> None:
+    def _choose(self, row: Held, word: int, unit: int | None) -> None:
         stepper, focus = self.stepper, self.stepper.focus_in(row.id)
         units = row.values.shape[1]
         within = focus.unit % units if unit is None else unit
