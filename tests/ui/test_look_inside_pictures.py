@@ -83,4 +83,4 @@ def test_the_filter_slides(student):
     student.click(reader.page.diagram.picture.slide)
     first = reader.page.stepper.focus.unit
     student.qtbot.waitUntil(lambda: reader.page.stepper.focus.unit > first + 6)
-    assert reader.page.stepper.focus.unit % 3 == first
+    assert reader.page.stepper.focus.unit % 3 == first % 3
