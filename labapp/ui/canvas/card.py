@@ -14,6 +14,8 @@ from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
     draw_box,
+    draw_dot,
+    draw_note,
     draw_paragraph,
     draw_text,
     fitting_size,
@@ -122,13 +124,13 @@ class Card(QGraphicsItem):
             )
         else:
             size = fitting_size(self.summary, inner, (12, 11) if roomy else (11, 10, 9))
-            draw_text(painter, line, self.summary, colours.muted, size)
+            draw_note(painter, line, self.summary, LEFT, size=size)
 
         for outgoing in (False, True):
             if (centre := self.port(outgoing)) is not None:
-                painter.setPen(pen(colours.muted, 1.5) if outgoing else Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colours.panel if outgoing else colours.muted))
-                painter.drawEllipse(centre, PORT_RADIUS, PORT_RADIUS)
+                fill = colours.panel if outgoing else colours.muted
+                outline = pen(colours.muted, 1.5) if outgoing else None
+                draw_dot(painter, centre, PORT_RADIUS, fill, outline)
 
 
 class _Picture(QGraphicsItem):

@@ -9,7 +9,7 @@ from labapp.data.dataset import Dataset
 from labapp.project.naming import caption, class_names
 from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, fitting_size
+from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_note, draw_text, fitting_size
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 
@@ -18,7 +18,7 @@ Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
 
 
 def note(painter: QPainter, footer: QRectF, text: str) -> None:
-    draw_text(painter, footer, text, look.colours.muted, 11 if footer.height() > 16 else 10)
+    draw_note(painter, footer, text, LEFT, size=11 if footer.height() > 16 else 10)
 
 
 def waiting(painter: QPainter, rect: QRectF) -> None:
@@ -51,4 +51,4 @@ def answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, 
             painter, rect.adjusted(0, 0, 0, -16), predicted, size=size, bold=True, align=CENTRE
         )
         below = rect.adjusted(0, 30, 0, 0)
-        draw_text(painter, below, dataset.target.name, look.colours.muted, align=CENTRE)
+        draw_note(painter, below, dataset.target.name, size=12)

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QDrag, QIcon, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QDrag, QIcon, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import LAYER_KINDS, Activation, Layer
 from labapp.ui.canvas.card import colour_of
-from labapp.ui.drawing.painting import draw_box
+from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import Panel, column, label, tip
 
@@ -102,11 +102,8 @@ def _words(kind: type[Layer]) -> str:
 
 
 def swatch(kind: type[Layer]) -> QIcon:
-    picture = QPixmap(64, 64)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_box(painter, QRectF(6, 6, 52, 52), colour_of(kind), 16)
+    box, colour = QRectF(6, 6, 52, 52), colour_of(kind)
+    picture = drawn_pixmap(QSize(64, 64), lambda painter: draw_box(painter, box, colour, 16))
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)
     return icon

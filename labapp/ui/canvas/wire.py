@@ -4,12 +4,20 @@ import math
 from functools import reduce
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPainterPathStroker
+from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from labapp.engine.graph import Wire
-from labapp.ui.drawing.painting import CENTRE, draw_text, fitting_size, pen
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    SMALL,
+    draw_text,
+    fitting_size,
+    pen,
+    text_width,
+    widest,
+)
+from labapp.ui.drawing.theme import look
 
 ONE_CURVE = 4  # elements of a path
 
@@ -64,11 +72,11 @@ class WireItem(QGraphicsItem):
         self._goes_round = path.elementCount() > ONE_CURVE
         room = math.inf if self._goes_round else path.boundingRect().width()
         lines = [self.text]
-        if _width(self.text, 11) > room and "×" in self.text:
+        if text_width(self.text, SMALL, bold=True) > room and "×" in self.text:
             sides, _, channels = self.text.rpartition("×")
             lines = [sides, f"×{channels}"]
         self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
-        width = max(_width(line, self._size) for line in lines) + (8 if self._goes_round else 2)
+        width = widest(lines, self._size, bold=True) + (8 if self._goes_round else 2)
         if self._goes_round:
             top, step = -7, 0  # on the wire
         elif self._is_low:
@@ -108,7 +116,3 @@ class WireItem(QGraphicsItem):
             if self._goes_round:
                 painter.fillRect(place, colours.canvas)
             draw_text(painter, place, line, colours.muted, self._size, bold=True, align=CENTRE)
-
-
-def _width(text: str, size: int) -> int:
-    return QFontMetrics(font(size, bold=True)).horizontalAdvance(text)

@@ -4,13 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import (
-    QPainter,
-)
+from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
-from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    draw_bar,
+    draw_name,
+    draw_note,
+    draw_text,
+    widest,
+)
+from labapp.ui.drawing.theme import look
 
 
 def draw_class_bars(
@@ -31,30 +37,17 @@ def draw_class_bars(
         rect = rect.adjusted(0, 0, 0, -14)
     shown = np.sort(np.argsort(-values, kind="stable")[:room]).tolist()
     height = min(line_height, rect.height() / len(shown))
-    painter.setFont(font(12, bold=True))
-    widest = max(painter.fontMetrics().horizontalAdvance(names[index]) for index in shown)
-    label = min(widest + 6, rect.width() * 0.47)
+    label = min(widest((names[index] for index in shown), bold=True) + 6, rect.width() * 0.47)
     thickness = min(height * 0.5, 22)
     for line, index in enumerate(shown):
         top = rect.center().y() + (line - len(shown) / 2) * height
         row = QRectF(rect.left(), top, rect.width(), height)
-        draw_text(
-            painter,
-            QRectF(rect.left(), top, label - 3, height),
-            names[index],
-            bold=index == answer,
-            is_name=True,
-        )
-        draw_text(painter, row, f"{probabilities[index]:.2f}", look.colours.muted, 11, align=RIGHT)
-        bar = QRectF(
-            rect.left() + label,
-            row.center().y() - thickness / 2,
-            rect.width() - label - 28,
-            thickness,
-        )
-        draw_box(painter, bar, look.colours.well, 3)
-        bar.setWidth(max(1.5, bar.width() * float(values[index])))
-        draw_box(painter, bar, look.class_colour(index), 3)
+        beside = QRectF(rect.left(), top, label - 3, height)
+        draw_name(painter, beside, names[index], bold=index == answer, size=12)
+        draw_note(painter, row, f"{probabilities[index]:.2f}", RIGHT)
+        margin = (height - thickness) / 2
+        bar = row.adjusted(label, margin, -28, -margin)
+        draw_bar(painter, bar, max(1.5, bar.width() * values[index]), look.class_colour(index))
 
 
 def draw_class_columns(
@@ -78,4 +71,4 @@ def draw_class_columns(
     tallest = int(np.argmax(values))
     across = min(max((tallest + 0.5) * width - 14, 0), rect.width() - 28)
     above = QRectF(rect.left() + across, rect.top(), 28, 11)
-    draw_text(painter, above, f"{probabilities[tallest]:.2f}", look.colours.muted, 10, align=CENTRE)
+    draw_note(painter, above, f"{probabilities[tallest]:.2f}", size=10)

@@ -17,6 +17,8 @@ from labapp.ui.drawing.painting import (
 )
 from labapp.ui.drawing.theme import look
 
+GAPS = ((48, 4), (16, 2), (4, 1))  # between tiles: the least side of a tile, and the gap for it
+
 
 def picture_pixels(pictures: Array) -> Array:
     """(..., 1 or 3), as bytes or from 0 to 1 -> the 32-bit pixels of a QImage"""
@@ -95,13 +97,6 @@ def draw_picture(painter: QPainter, rect: QRectF, picture: Array) -> QRectF:
     return draw_tiles(painter, rect, picture_pixels(picture)[None])[0]
 
 
-def _gap_between(side: float) -> int:
-    for least_side, gap in ((48, 4), (16, 2), (4, 1)):
-        if side >= least_side:
-            return gap
-    return 0
-
-
 def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) -> list[QRectF]:
     """(count, height, width) 32-bit pixels, as one image: far quicker than a call per tile."""
     count, height, width = tiles.shape
@@ -109,7 +104,7 @@ def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) 
     rows = math.ceil(count / columns)
     zoom = min(rect.width() / (columns * width), rect.height() / (rows * height))
     side = min(height, width) * zoom
-    gap = _gap_between(side) if count > 1 else 0
+    gap = next((gap for least, gap in GAPS if side >= least and count > 1), 0)
     if gap:  # tiles of a few large pixels run together unless the gap is wide
         gap = max(gap, min(round(zoom / 1.6), 16))
     down = max(1, int(min(height * zoom + gap, (rect.height() + gap) / rows)) - gap)

@@ -1,21 +1,23 @@
 """Drawing that the cards and the views share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
     QGuiApplication,
     QImage,
     QLinearGradient,
+    QPaintDevice,
     QPainter,
     QPen,
+    QPixmap,
 )
 
 from labapp.engine.arrays import Array
@@ -24,6 +26,8 @@ from labapp.ui.drawing.theme import THICK_LINES, Colours, font, look
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+SMALL = 11  # pixels: the size of notes, captions and names
 Colour = QColor | str
 
 
@@ -39,6 +43,41 @@ def plot_pen(colour: Colour, width: float = 1, **style: Any) -> QPen:
     return made
 
 
+def smooth_painter(device: QPaintDevice) -> QPainter:
+    painter = QPainter(device)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter
+
+
+def drawn_pixmap(size: QSize, draw: Callable[[QPainter], None], ratio: float = 1) -> QPixmap:
+    """On a clear background, with `ratio` device pixels to each of the painter's."""
+    picture = QPixmap(size * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with smooth_painter(picture) as painter:
+        draw(painter)
+    return picture
+
+
+@cache
+def _metrics(size: int, bold: bool) -> QFontMetrics:
+    return QFontMetrics(font(size, bold))
+
+
+def text_width(text: str, size: int = 12, bold: bool = False) -> int:
+    return _metrics(size, bold).horizontalAdvance(text)
+
+
+def widest(texts: Iterable[str], size: int = 12, bold: bool = False) -> int:
+    return max((text_width(text, size, bold) for text in texts), default=0)
+
+
+def paragraph_height(text: str, rect: QRectF, size: int = 12) -> int:
+    return (
+        _metrics(size, False).boundingRect(rect.toRect(), Qt.TextFlag.TextWordWrap, text).height()
+    )
+
+
 def draw_text(
     painter: QPainter,
     rect: QRectF,
@@ -52,14 +91,32 @@ def draw_text(
     """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
     painter.setFont(font(size, bold))
     painter.setPen(QColor(colour or look.colours.ink))
-    painter.drawText(rect, align, _cut_short(text, int(rect.width()), size, bold, is_name))
+    painter.drawText(rect, align, cut_short(text, int(rect.width()), size, bold, is_name))
 
 
 @lru_cache(maxsize=4096)  # most labels are the same in the next frame
-def _cut_short(text: str, width: int, size: int, bold: bool, is_name: bool) -> str:
+def cut_short(text: str, width: int, size: int, bold: bool = False, is_name: bool = False) -> str:
     cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
-    fitted = QFontMetrics(font(size, bold)).elidedText(" ".join(text.splitlines()), cut, width)
+    fitted = _metrics(size, bold).elidedText(" ".join(text.splitlines()), cut, width)
     return fitted.strip("…") and fitted
+
+
+def draw_name(
+    painter: QPainter, rect: QRectF, name: str, align: Qt.AlignmentFlag = LEFT, **style: Any
+) -> None:
+    """The name of a class, a column or a layer. `style` is as for `draw_text`."""
+    draw_text(painter, rect, name, align=align, is_name=True, **{"size": SMALL} | style)
+
+
+def draw_note(
+    painter: QPainter, rect: QRectF, text: str, align: Qt.AlignmentFlag = CENTRE, size: int = SMALL
+) -> None:
+    draw_text(painter, rect, text, look.colours.muted, size, align=align)
+
+
+def draw_caption(painter: QPainter, rect: QRectF, text: str, height: float = 15) -> None:
+    """A note on the last line of `rect`."""
+    draw_note(painter, rect.adjusted(0, rect.height() - height, 0, 0), text)
 
 
 def draw_paragraph(
@@ -76,6 +133,20 @@ def draw_box(
     painter.setPen(outline or Qt.PenStyle.NoPen)
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(rect, radius, radius)
+
+
+def draw_dot(
+    painter: QPainter, centre: QPointF, radius: float, fill: Colour, outline: QPen | None = None
+) -> None:
+    painter.setPen(outline or Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawEllipse(centre, radius, radius)
+
+
+def draw_bar(painter: QPainter, track: QRectF, length: float, colour: Colour) -> None:
+    draw_box(painter, track, look.colours.well, 3)
+    if length > 0:
+        draw_box(painter, QRectF(track.x(), track.y(), length, track.height()), colour, 3)
 
 
 def rgb(colour: Colour) -> Array:
@@ -108,15 +179,6 @@ def heat_pixels(values: Array, limit: float) -> Array:
     return diverging_scale(look.colours).take(shades.astype(np.intp))
 
 
-def thinned(values: Array, rows: float, columns: float) -> Array:
-    """No more values than there are pixels to show them in."""
-    down, across = (
-        math.ceil(len(values) / max(rows, 1)),
-        math.ceil(values.shape[1] / max(columns, 1)),
-    )
-    return values[::down, ::across]
-
-
 def round_up(value: float) -> float:
     """A round number at or above this one, so that a live scale holds still."""
     if not 1e-30 < value < 1e300:
@@ -137,7 +199,10 @@ def limit_of(values: Array) -> float:
 
 def draw_heat_map(painter: QPainter, rect: QRectF, values: Array) -> float:
     """Returns the value that the scale's end stands for."""
-    shown = thinned(values, rect.height(), rect.width())
+    # There is no use in more values than pixels.
+    down = math.ceil(len(values) / max(rect.height(), 1))
+    across = math.ceil(values.shape[1] / max(rect.width(), 1))
+    shown = values[::down, ::across]
     limit = limit_of(shown)
     painter.drawImage(rect, as_image(heat_pixels(shown, limit)))
     rows, columns = shown.shape
@@ -159,29 +224,25 @@ def cell_at(rect: QRectF, shape: tuple[int, ...], point: QPointF) -> tuple[int, 
     return min(int(down * shape[0]), shape[0] - 1), min(int(across * shape[1]), shape[1] - 1)
 
 
-def draw_scale(painter: QPainter, rect: QRectF, limit: float, size: int = 11) -> None:
+def draw_scale(painter: QPainter, rect: QRectF, limit: float, size: int = SMALL) -> None:
     """The legend of the diverging scale."""
     stops = (look.colours.negative, look.colours.well, look.colours.positive)
     draw_colour_bar(painter, rect, stops, f"−{limit:g}", f"+{limit:g}", size)
 
 
 def draw_colour_bar(
-    painter: QPainter, rect: QRectF, stops: Sequence[str], low: str, high: str, size: int = 11
+    painter: QPainter, rect: QRectF, stops: Sequence[str], low: str, high: str, size: int = SMALL
 ) -> None:
-    painter.setFont(font(size))
-    left, right = (painter.fontMetrics().horizontalAdvance(text) + 4 for text in (low, high))
+    left, right = (text_width(text, size) + 4 for text in (low, high))
     bar = QRectF(rect.left() + left, rect.center().y() - 3, rect.width() - left - right, 6)
     fade = QLinearGradient(bar.topLeft(), bar.topRight())
     for place, colour in enumerate(stops):
         fade.setColorAt(place / (len(stops) - 1), QColor(colour))
     painter.fillRect(bar, fade)
-    draw_text(painter, rect, low, look.colours.muted, size)
-    draw_text(painter, rect, high, look.colours.muted, size, align=RIGHT)
+    draw_note(painter, rect, low, LEFT, size=size)
+    draw_note(painter, rect, high, RIGHT, size=size)
 
 
 def fitting_size(text: str, width: float, sizes: Sequence[int], bold: bool = False) -> int:
     """The first of the sizes at which the text fits, or else the last."""
-    fits = (
-        size for size in sizes if QFontMetrics(font(size, bold)).horizontalAdvance(text) < width
-    )
-    return next(fits, sizes[-1])
+    return next((size for size in sizes if text_width(text, size, bold) < width), sizes[-1])

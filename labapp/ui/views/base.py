@@ -11,7 +11,7 @@ from labapp.data.dataset import Dataset
 from labapp.project.work import Work
 from labapp.tasks import Task
 from labapp.throttle import Throttle
-from labapp.ui.drawing.painting import draw_paragraph
+from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
@@ -149,8 +149,7 @@ class View(ShowsData, QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         moment = self._shown_moment()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             if moment:
                 self.draw(painter, QRectF(self.rect()), moment)
             else:

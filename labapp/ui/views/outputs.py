@@ -11,7 +11,7 @@ from labapp.project.work import Work
 from labapp.tasks import Classification
 from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
-from labapp.ui.drawing.painting import CENTRE, as_image, draw_text, packed, rgb
+from labapp.ui.drawing.painting import CENTRE, as_image, draw_caption, draw_name, packed, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import MOST_ROWS, Moment
 from labapp.ui.views.base import View
@@ -29,19 +29,10 @@ class ExampleBarsView(View):
         self.note = caption(moment.dataset, self.document.example)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        example, bars = self.document.example, rect.adjusted(4, 0, -4, -18)
-        draw_class_bars(
-            painter,
-            bars,
-            class_names(moment.dataset),
-            moment.answer_to(example),
-            example.answer,
-            48,
-        )
-        below = QRectF(bars.bottomLeft(), rect.bottomRight())
-        draw_text(
-            painter, below, "the probability of each class", look.colours.muted, 11, align=CENTRE
-        )
+        example, names = self.document.example, class_names(moment.dataset)
+        bars = rect.adjusted(4, 0, -4, -18)
+        draw_class_bars(painter, bars, names, moment.answer_to(example), example.answer, 48)
+        draw_caption(painter, rect.adjusted(4, 0, 0, 0), "the probability of each class", 18)
 
 
 class _Stacks(pg.GraphicsObject):
@@ -66,16 +57,7 @@ class _Stacks(pg.GraphicsObject):
             room = QRectF(
                 area.left() + bar * first - 3, area.bottom() + 2, bar * (last - first) + 6, 15
             )
-            draw_text(
-                painter,
-                room,
-                name,
-                look.class_colour(index),
-                11,
-                bold=True,
-                align=CENTRE,
-                is_name=True,
-            )
+            draw_name(painter, room, name, CENTRE, colour=look.class_colour(index), bold=True)
         if self.chosen is not None:
             x = area.left() + bar * (self.chosen + 0.5)
             painter.fillRect(QRectF(x - 1, area.top() - 5, 2, area.height() + 5), look.colours.ink)

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
-    QFontMetrics,
     QGuiApplication,
     QImage,
     QKeySequence,
@@ -19,7 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
 
-from labapp.ui.drawing.theme import font, icon, look
+from labapp.ui.drawing.painting import cut_short, text_width
+from labapp.ui.drawing.theme import icon, look
 from labapp.ui.files import picture_files
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
@@ -105,12 +105,9 @@ class Pane(Panel):
 
     def _fit_title(self) -> None:
         """In a narrow pane the button goes first, as the menu does its job too."""
-        title, metrics = self.title, QFontMetrics(font(14, bold=True))
-        room = self.width() - AROUND_TITLE
-        self._enlarge.setVisible(metrics.horizontalAdvance(title) + ENLARGE_WIDTH <= room)
-        self.chooser.setText(
-            menu_text(metrics.elidedText(title, Qt.TextElideMode.ElideRight, room))
-        )
+        title, room = self.title, self.width() - AROUND_TITLE
+        self._enlarge.setVisible(text_width(title, 14, bold=True) + ENLARGE_WIDTH <= room)
+        self.chooser.setText(menu_text(cut_short(title, room, 14, bold=True)))
 
     def toggle_size(self) -> None:
         self.is_enlarged = not self.is_enlarged

@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
 from labapp.tasks import Metric
 from labapp.ui.drawing.painting import (
     RIGHT,
+    SMALL,
     as_image,
+    cut_short,
     draw_colour_bar,
+    draw_name,
     draw_paragraph,
     draw_text,
+    text_width,
     tick_step,
 )
 from labapp.ui.drawing.theme import font, look
@@ -35,11 +39,11 @@ class Axis(pg.AxisItem):
         self.metric: Metric | None = None  # if the axis shows a score
         self.title = ""
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font(11), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
+        self.setStyle(tickFont=font(SMALL), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
         self.setStyle(hideOverlappingLabels=8)  # or the ticks at the ends would have no numbers
 
     def fit_title(self, room: int) -> None:
-        short = QFontMetrics(font(11)).elidedText(self.title, Qt.TextElideMode.ElideMiddle, room)
+        short = cut_short(self.title, room, SMALL, is_name=True)
         self.setLabel(html.escape(short) or None, color=look.colours.muted, **{"font-size": "11px"})
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
@@ -148,23 +152,22 @@ class Plot(pg.PlotWidget):
         top = area.bottom() - 18 * len(self.key) - 4 if self.key_is_low else area.top()
         for index, (text, colour) in enumerate(self.key):
             line = QRectF(area.left(), top + 18 * index, area.width() - 3, 18)
-            width = QFontMetrics(font(12, bold=True)).horizontalAdvance(text) + 5
+            width = text_width(text, bold=True) + 5
             painter.fillRect(line.adjusted(line.width() - width, 2, 3, -2), look.colours.panel)
             draw_text(painter, line, text, colour, bold=True, align=RIGHT)
 
     def _draw_legend(self, painter: QPainter, row: QRectF) -> None:
-        entries, metrics = self.legend, QFontMetrics(font(11, bold=True))
-        fitting = max(int(row.width() // NARROWEST_ENTRY), 3)
+        entries, fitting = self.legend, max(int(row.width() // NARROWEST_ENTRY), 3)
         if len(entries) > fitting:
             more = f"+{len(entries) - fitting + 1} more", look.colours.muted
             entries = [*entries[: fitting - 1], more]
-        widths = [metrics.horizontalAdvance(name) + 12.0 for name, _ in entries]
+        widths = [text_width(name, SMALL, bold=True) + 12.0 for name, _ in entries]
         if sum(widths) > row.width():
             widths = [row.width() / len(entries)] * len(entries)
         left = row.right() - sum(widths)
         for (name, colour), width in zip(entries, widths, strict=True):
             place = QRectF(left + 8, row.top(), width - 8, row.height())
-            draw_text(painter, place, name, colour, 11, bold=True, is_name=True)
+            draw_name(painter, place, name, colour=colour, bold=True)
             left += width
 
 

@@ -16,7 +16,17 @@ from labapp.engine.arrays import Array, NetworkWeights
 from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.training.health import mean_gradients
-from labapp.ui.drawing.painting import RIGHT, as_image, draw_text, packed, plot_pen, rgb, round_up
+from labapp.ui.drawing.painting import (
+    LEFT,
+    RIGHT,
+    as_image,
+    draw_note,
+    draw_text,
+    packed,
+    plot_pen,
+    rgb,
+    round_up,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
@@ -135,9 +145,9 @@ class SurfaceView(GradualView):
             fade.setColorAt(share, QColor(int(colour)))
         painter.fillRect(bar, fade)
         low = QRectF(line.left(), line.top(), 74, LEGEND)
-        draw_text(painter, low, f"loss {brief(self.losses.min())}", colours.muted, 11, align=RIGHT)
+        draw_note(painter, low, f"loss {brief(self.losses.min())}", RIGHT)
         high = QRectF(bar.right() + 4, line.top(), 48, LEGEND)
-        draw_text(painter, high, brief(self.losses.max()), colours.muted, 11)
+        draw_note(painter, high, brief(self.losses.max()), LEFT)
         draw_text(painter, line.adjusted(0, 0, -44, 0), "○ start", colours.ink, 11, align=RIGHT)
         draw_text(painter, line, "● now", colours.held_out, 11, align=RIGHT)
 

@@ -19,6 +19,7 @@ from labapp.ui.drawing.painting import (
     RIGHT,
     cell_at,
     draw_heat_map,
+    draw_name,
     draw_scale,
     draw_text,
     limit_of,
@@ -81,19 +82,10 @@ class HeatMapView(View):
         high, wide = place.height() / rows, place.width() / math.prod(columns)
         for unit in range(rows if high >= 12 and rows == stage.shape[-1] else 0):
             beside = QRectF(place.left() - NAMES, place.top() + unit * high, NAMES - 6, high)
-            draw_text(
-                painter, beside, unit_name(work, id, unit), size=11, align=RIGHT, is_name=True
-            )
+            draw_name(painter, beside, unit_name(work, id, unit), RIGHT)
         for source in range(columns[0] if _is_units_by_inputs(stage) and wide >= 36 else 0):
             below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
-            draw_text(
-                painter,
-                below,
-                unit_name(work, stage.sources[0], source),
-                size=11,
-                align=CENTRE,
-                is_name=True,
-            )
+            draw_name(painter, below, unit_name(work, stage.sources[0], source), CENTRE)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         layers = weighted_layers(moment)

@@ -4,11 +4,11 @@ from functools import cache
 from importlib.resources import files
 
 from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.explainers.explanation import Line, Piece
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.painting import draw_box, draw_note, smooth_painter
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.formula import typeset
 
@@ -76,8 +76,7 @@ class Equations(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = look.colours
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             for piece, at, room in self._laid_out(self.width())[0]:
                 if piece.style == "latex":
                     drawing = typeset(piece.text, SIZE, colours.ink)
@@ -95,4 +94,4 @@ class Equations(QWidget):
                 spare = room - QFontMetricsF(painter.font()).horizontalAdvance(piece.text)
                 painter.drawText(at + QPointF(spare / 2, 0), piece.text)
                 below = QRectF(at.x() - 2, at.y() + 6, room + 4, CAPTION + 1)
-                draw_text(painter, below, piece.caption, colours.muted, 10, align=CENTRE)
+                draw_note(painter, below, piece.caption, size=10)

@@ -1,10 +1,10 @@
 """A ring round whatever Tab has reached, the same for a button, a table and the canvas."""
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from labapp.ui.drawing.painting import pen
+from labapp.ui.drawing.painting import pen, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import Panel
 
@@ -27,8 +27,7 @@ class FocusRing(QWidget):
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(pen(look.colours.ink if self._on_blue else look.colours.accent, 2))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
 

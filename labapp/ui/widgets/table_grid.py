@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.data.split import Split
@@ -20,7 +20,7 @@ from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Column, Table
 from labapp.engine.arrays import Array
-from labapp.ui.drawing.painting import LEFT, RIGHT, draw_text
+from labapp.ui.drawing.painting import LEFT, RIGHT, SMALL, draw_text, text_width
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.parts import tip
 from labapp.words import brief
@@ -156,23 +156,13 @@ class _Heading(QHeaderView):
         painter.fillRect(rect.adjusted(rect.width() - 1, 0, 0, 0), colours.line)
         tone = {"target": colours.accent, "ignored": colours.faint}.get(role, colours.muted)
         line = QRectF(rect.left() + 7, rect.top() + 3, rect.width() - 13, 17)
-        draw_text(
-            painter,
-            line,
-            column.name,
-            colours.faint if role == "ignored" else colours.ink,
-            bold=True,
-        )
+        ink = colours.faint if role == "ignored" else colours.ink
+        draw_text(painter, line, column.name, ink, bold=True)
         kind = " · ".join(filter(None, [column.type, role]))
         draw_text(painter, line.translated(0, 16), kind, tone, 11, bold=role == "target")
         gaps = f"{column.missing:,} missing" if column.missing else "none missing"
-        draw_text(
-            painter,
-            line.translated(0, 62),
-            gaps,
-            colours.warning if column.missing else colours.faint,
-            11,
-        )
+        ink = colours.warning if column.missing else colours.faint
+        draw_text(painter, line.translated(0, 62), gaps, ink, SMALL)
         width = min(line.width() / max(len(heights), 1), 22)
         fill = {"ignored": colours.line, "target": tone}.get(role or "", colours.faint)
         for place, height in enumerate(25 * heights / max(heights.max(initial=0), 1)):
@@ -204,14 +194,10 @@ class TableGrid(QTableView):
     ) -> None:
         is_new = table is not self.cells.table
         self.cells.show_table(table, choice, split)
-        metrics = QFontMetrics(font(12, bold=True))
-        self.verticalHeader().setFixedWidth(
-            metrics.horizontalAdvance(f"{table.rows:,}") + (74 if split else 20)
-        )
+        numbers = text_width(f"{table.rows:,}", bold=True)
+        self.verticalHeader().setFixedWidth(numbers + (74 if split else 20))
         for index, column in enumerate(table.columns if is_new else ()):
-            self.setColumnWidth(
-                index, min(max(metrics.horizontalAdvance(column.name) + 18, 116), 190)
-            )
+            self.setColumnWidth(index, min(max(text_width(column.name, bold=True) + 18, 116), 190))
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 

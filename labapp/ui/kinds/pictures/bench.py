@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
@@ -44,7 +44,7 @@ class _Tile(QStyledItemDelegate):
         draw_picture(painter, QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE), example.raw)
         for number, (text, colour) in enumerate(examples.lines(index.row())):
             line = QRectF(cell.x(), cell.y() + SIDE + 6 + number * LINE, cell.width(), LINE)
-            draw_text(painter, line, text, colour, 11, align=CENTRE, is_name=True)
+            draw_name(painter, line, text, CENTRE, colour=colour)
         painter.restore()
 
 

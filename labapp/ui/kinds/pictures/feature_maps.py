@@ -16,7 +16,16 @@ from labapp.project.naming import caption, unit_name, unit_names
 from labapp.project.work import Work
 from labapp.teaching.receptive_field import outline, receptive_field
 from labapp.ui.drawing.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
-from labapp.ui.drawing.painting import CENTRE, RIGHT, cell_at, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    cell_at,
+    draw_name,
+    draw_note,
+    draw_scale,
+    limit_of,
+    pen,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
@@ -81,16 +90,14 @@ class FeatureMapsView(View):
     ) -> None:
         line = QRectF(2, row.center().y() - 8, NAMES - 2, 16)
         name, is_chosen = work.analysis.names[stage.id], stage.id == self.document.layer_id
-        draw_text(painter, line, name, None, 11, is_chosen, is_name=True)
+        draw_name(painter, line, name, bold=is_chosen)
         if limit is not None:
             shape = "×".join(map(str, stage.shape))
             line.setWidth(NAMES + 58)
-            draw_text(painter, line, shape, look.colours.muted, 11, align=RIGHT)
+            draw_note(painter, line, shape, RIGHT)
             legend = QRectF(row.right() - LEGEND, line.top(), LEGEND, 16)
             if stage.id == INPUT:
-                draw_text(
-                    painter, legend, "hover over any pixel", look.colours.muted, 11, align=RIGHT
-                )
+                draw_note(painter, legend, "hover over any pixel", RIGHT)
             else:
                 draw_scale(painter, legend, limit, 10)
 
@@ -166,9 +173,7 @@ def _name_cells(painter: QPainter, rect: QRectF, names: list[str], shades: Array
             row, column = divmod(index, columns)
             cell = QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
             ink = look.colours.panel if abs(shades[index]) > 0.6 else look.colours.ink
-            draw_text(
-                painter, cell, name, ink, 10 if height < 20 else 12, align=CENTRE, is_name=True
-            )
+            draw_name(painter, cell, name, CENTRE, colour=ink, size=10 if height < 20 else 12)
 
 
 def _lines_on(tile: QRectF, mask: Array) -> list[QLineF]:

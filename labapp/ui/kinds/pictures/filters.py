@@ -11,8 +11,7 @@ from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.teaching.filters import Filters, filters_of
 from labapp.ui.drawing.maps import draw_tiles, filter_pixels, room_for
-from labapp.ui.drawing.painting import RIGHT, cell_at, draw_scale, draw_text
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.painting import RIGHT, cell_at, draw_note, draw_scale, draw_text
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import counted
@@ -87,9 +86,7 @@ class FiltersView(View):
         draw_text(painter, line.adjusted(0, 0, -LEGEND, 0), " · ".join(words), None, 11, is_chosen)
         line.setLeft(line.right() - LEGEND)
         if filters.in_colour:
-            draw_text(
-                painter, line, f"RGB, grey is 0, ±{limit:g}", look.colours.muted, 10, align=RIGHT
-            )
+            draw_note(painter, line, f"RGB, grey is 0, ±{limit:g}", RIGHT, size=10)
         else:
             draw_scale(painter, line, limit, 10)
         return Sheet(id, len(shown), tiles)

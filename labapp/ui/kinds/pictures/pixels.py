@@ -10,7 +10,7 @@ from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.ui.drawing.maps import draw_picture
-from labapp.ui.drawing.painting import CENTRE, cell_at, draw_text, pen
+from labapp.ui.drawing.painting import CENTRE, cell_at, draw_caption, draw_text, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import Line, Panel, column, label, row
 
@@ -53,11 +53,8 @@ class Pixels(QWidget):
             painter.setPen(pen(look.colours.accent, 2))
             outline = QRectF(window.topLeft() * zoom, window.size() * zoom)
             painter.drawRect(outline.translated(self._place.topLeft()))
-            text = (
-                f"{height}×{width}×{channels} numbers: each is a pixel's brightness ÷ {BRIGHTEST}"
-            )
-            below = QRectF(0, self.height() - LINE, self.width(), LINE)
-            draw_text(painter, below, text, look.colours.muted, 11, align=CENTRE)
+            text = f"{height}×{width}×{channels} numbers: each is a pixel's brightness"
+            draw_caption(painter, QRectF(self.rect()), f"{text} ÷ {BRIGHTEST}", LINE)
 
     def _draw_numbers(self, painter: QPainter, rect: QRectF, y: int, x: int) -> QRectF:
         """Returns the pixels that are written out."""

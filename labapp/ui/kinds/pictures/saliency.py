@@ -1,15 +1,15 @@
 """Which pixels of the chosen picture sway the network's answer."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.tasks import Classification
 from labapp.training.probing import saliency
 from labapp.ui.drawing.maps import draw_maps, draw_picture
-from labapp.ui.drawing.painting import draw_paragraph, draw_scale, limit_of
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.painting import draw_paragraph, draw_scale, limit_of, paragraph_height
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 
@@ -31,13 +31,7 @@ class SaliencyView(View):
         self.note = f"for “{moment.dataset.classes[self.said]}”"
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        painter.setFont(font(12))
-        words_height = (
-            painter.boundingRect(
-                rect.adjusted(2, 0, -2, 0), Qt.TextFlag.TextWordWrap, WORDS
-            ).height()
-            + 4
-        )
+        words_height = paragraph_height(WORDS, rect.adjusted(2, 0, -2, 0)) + 4
         room = rect.adjusted(2, 0, -2, -words_height - SCALE_HEIGHT)
         half, limit = room.width() / 2 + 2, limit_of(self.map)
         draw_picture(painter, room.adjusted(0, 0, -half, 0), self.picture)

@@ -19,7 +19,7 @@ from labapp.tasks import Tagging
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import Listing
 from labapp.tasks.tagging import TaggedWords
-from labapp.ui.drawing.painting import draw_text
+from labapp.ui.drawing.painting import LEFT, draw_note, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.sentences.drawing import MORE, draw_sentence
@@ -74,7 +74,7 @@ class _Mistake(QStyledItemDelegate):
             said,
             truth,
         )
-        draw_text(painter, line.translated(0, 19), mistakes.remark(number), look.colours.muted, 11)
+        draw_note(painter, line.translated(0, 19), mistakes.remark(number), LEFT)
         painter.restore()
 
 

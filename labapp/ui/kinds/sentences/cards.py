@@ -16,6 +16,7 @@ from labapp.ui.drawing.painting import CENTRE, draw_heat_map, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
     MORE,
+    draw_index,
     draw_tagged,
     flowed,
     index_text,
@@ -55,14 +56,9 @@ def _draw_pairs(
 
 
 def _words(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
-    indices = [*map(index_text, indices_of(document.example)[:MOST_SHOWN])]
-    _draw_pairs(
-        painter,
-        rect,
-        document.example.raw,
-        [text for text, _ in indices],
-        lambda box, t: draw_text(painter, box, *indices[t], size=10, align=CENTRE),
-    )
+    words, indices = document.example.raw, indices_of(document.example)[:MOST_SHOWN]
+    below = [*map(index_text, indices)]
+    _draw_pairs(painter, rect, words, below, lambda box, t: draw_index(painter, box, indices[t]))
     note(painter, footer, split_sizes(document.work.dataset))
 
 

@@ -1,17 +1,16 @@
 """What the cards, the views and the pages share about a sentence."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.dataset import Dataset, Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import UNKNOWN, Array
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen, text_width
+from labapp.ui.drawing.theme import look
 
 NO_WORDS = "Type a sentence to see the network read it."
 MORE = "..."  # `draw_text` would drop a lone ellipsis
@@ -22,19 +21,17 @@ def indices_of(example: Example) -> list[int]:
     return example.inputs[0, : len(example.raw), 0].tolist()
 
 
-def index_text(index: int) -> tuple[str, str]:
-    """With its colour."""
-    colours = look.colours
-    return (f"{index} ?", colours.warning) if index == UNKNOWN else (str(index), colours.muted)
+def index_text(index: int) -> str:
+    return f"{index} ?" if index == UNKNOWN else str(index)
 
 
-@cache
-def _metrics(size: int, bold: bool) -> QFontMetrics:
-    return QFontMetrics(font(size, bold))
+def draw_index(painter: QPainter, rect: QRectF, index: int, size: int = 10) -> None:
+    colour = look.colours.warning if index == UNKNOWN else look.colours.muted
+    draw_text(painter, rect, index_text(index), colour, size, align=CENTRE)
 
 
 def width_of(text: str, size: int = 12, bold: bool = False) -> int:
-    return min(_metrics(size, bold).horizontalAdvance(text[:60]) + 2, WIDEST_WORD)
+    return min(text_width(text[:60], size, bold) + 2, WIDEST_WORD)
 
 
 def tag_colour(dataset: Dataset, tag: int) -> QColor | None:
@@ -98,7 +95,7 @@ def draw_sentence(
     tags: Sequence[int] | None,
     truth: Sequence[int] | None = None,
 ) -> None:
-    """As much as fits on one line. Each word wears its tag, and is ringed if that is not true."""
+    """As much as fits on one line. Each word shows its tag, and is ringed if that is wrong."""
     words = words[:MOST_IN_LINE]
     marks: list[QColor | None] = [None] * len(words)
     texts, wrong = list(words), set()

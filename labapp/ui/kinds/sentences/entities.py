@@ -2,22 +2,28 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.tasks.base import Predictions
 from labapp.tasks.intervals import Estimate, wilson
 from labapp.tasks.metrics import ACCURACY, Tally
 from labapp.tasks.tagging import ENTITY_F1, NO_NAMES, EntityTagging, entities_of, tally_text
-from labapp.teaching.score_words import UNTRAINED, verdict
-from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    TOP_LEFT,
+    draw_box,
+    draw_note,
+    draw_paragraph,
+    draw_text,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.words import counted
 
-TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 HEADING, LEAST_LINE, TALLEST_LINE = 20, 16, 44
 Table = dict[str, Sequence[Estimate]]
 
@@ -44,7 +50,7 @@ def _draw_table(
     height = min((rect.height() - HEADING) / max(len(table), 1), TALLEST_LINE)
     for place, heading in enumerate(headings):
         above = QRectF(rect.left() + names + place * width - 20, rect.top(), width + 20, HEADING)
-        draw_text(painter, above, heading, colours.muted, 11, align=RIGHT)
+        draw_note(painter, above, heading, RIGHT)
     for number, (name, scores) in enumerate(table.items()):
         line = QRectF(rect.left(), rect.top() + HEADING + number * height, rect.width(), height)
         is_marked = marks_first and not number
@@ -61,35 +67,27 @@ def _draw_table(
             cell = QRectF(line.left() + names + place * width, line.top(), width, height)
             if height >= 28 and score.low < score.high:
                 below = cell.translated(0, 7)
-                draw_text(
-                    painter, below, ENTITY_F1.range_text(score), colours.muted, 10, align=RIGHT
-                )
+                draw_note(painter, below, ENTITY_F1.range_text(score), RIGHT, size=10)
                 cell.translate(0, -6)
             draw_text(painter, cell, ENTITY_F1.text(score.value), bold=is_marked, align=RIGHT)
 
 
-class EntityView(ReportView):
-    needs = (EntityTagging,)
-
-
-class EntityScoresView(EntityView):
+class EntityScoresView(ScoresView):
     title = "Held-out entities"
+    needs = (EntityTagging,)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.setMinimumSize(430, 240)
 
+    def explain(self, network: Predictions, judgement: str) -> str:
+        return f"{tally_text(network)} {self.report.leakage or judgement}"
+
     def refresh(self, moment: Moment) -> None:
-        network, baselines = self.report.network, self.examiner.baselines.result or {}
-        self.table = {
-            name: _line(each) for name, each in {"this network": network, **baselines}.items()
-        }
-        self.note = f"all {counted(len(moment.dataset.split.held_out), 'sentence')}"
-        self.figure = network.headline
-        judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
-        self.words = f"{tally_text(network)} {self.report.leakage or judgement}"
+        super().refresh(moment)
+        self.table = {name: _line(each) for name, each in self.lines.items()}
         self.caution = "Small figures are 95% ranges."
-        if idle := baselines.get(NO_NAMES):
+        if idle := self.lines.get(NO_NAMES):
             self.caution += (
                 f" Word accuracy flatters: a rule that finds nothing gets "
                 f"{ACCURACY.text(ACCURACY.value(idle), 0)} of the words right."
@@ -98,9 +96,7 @@ class EntityScoresView(EntityView):
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours, rect = look.colours, rect.adjusted(5, 0, -5, 0)
-        colour = colours.ink if self.report.is_trained else colours.muted
-        draw_text(painter, QRectF(rect.left(), 0, rect.width(), 34), self.figure, colour, 26, True)
-        draw_paragraph(painter, rect.adjusted(0, 36, 0, 0), self.words, colours.ink, TOP_LEFT)
+        self.draw_headline(painter, rect, colours.ink)
         table = rect.adjusted(0, 82, 0, -36)
         table.setHeight(min(table.height(), HEADING + 3 * TALLEST_LINE))
         _draw_table(
@@ -110,8 +106,9 @@ class EntityScoresView(EntityView):
         draw_paragraph(painter, below, self.caution, colours.muted, TOP_LEFT)
 
 
-class ByTypeView(EntityView):
+class ByTypeView(ReportView):
     title = "By entity type"
+    needs = (EntityTagging,)
 
     def refresh(self, moment: Moment) -> None:
         entities = entities_of(self.report.network)

@@ -19,7 +19,7 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Words
 from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import Array
-from labapp.ui.drawing.painting import RIGHT, draw_text
+from labapp.ui.drawing.painting import RIGHT, SMALL, draw_note, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
 from labapp.ui.pages.test.examples import ExampleModel, Index, ListColumn
@@ -84,22 +84,10 @@ class _Sentence(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(line, colours.tint)
-        draw_text(
-            painter,
-            QRectF(line.x(), line.y(), 40, LINE),
-            f"{number + 1:,}",
-            colours.muted,
-            11,
-            align=RIGHT,
-        )
+        draw_note(painter, QRectF(line.x(), line.y(), 40, LINE), f"{number + 1:,}", RIGHT)
         shade = colours.held_out if part == "held_out" else colours.muted
-        draw_text(
-            painter,
-            QRectF(line.x() + 48, line.y(), 58, LINE),
-            PARTS.get(part, "left out"),
-            shade,
-            11,
-        )
+        beside = QRectF(line.x() + 48, line.y(), 58, LINE)
+        draw_text(painter, beside, PARTS.get(part, "left out"), shade, SMALL)
         line.adjust(108, 2, 0, -2)
         if not dataset.per_word:
             width = min(max(map(width_of, dataset.classes[:30])) + 10, 120)

@@ -9,7 +9,14 @@ from labapp.data.sentences.tokens import tokenise
 from labapp.engine.arrays import UNKNOWN
 from labapp.engine.plan import Stage
 from labapp.teaching.neighbours import nearest, word_vectors
-from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_heat_map, draw_text
+from labapp.ui.drawing.painting import (
+    RIGHT,
+    draw_bar,
+    draw_caption,
+    draw_heat_map,
+    draw_note,
+    draw_text,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.words import FOOTER
 from labapp.ui.state.document import Document
@@ -74,14 +81,10 @@ class NeighboursView(View):
             )
             draw_text(painter, QRectF(line.x(), line.y(), names - 4, height), word, bold=not place)
             if place:
-                draw_text(painter, line, f"{cosine:.2f}", colours.muted, 11, align=RIGHT)
+                draw_note(painter, line, f"{cosine:.2f}", RIGHT)
                 bar = QRectF(line.right() - bars, line.center().y() - 4, bars - 32, 8)
-                draw_box(painter, bar, colours.well, 3)
-                bar.setWidth(bar.width() * max(cosine, 0))
-                draw_box(painter, bar, colours.accent, 3)
-        footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
-        key = "each word's vector, and its cosine with the first"
-        draw_text(painter, footer, key, colours.muted, 11, align=CENTRE)
+                draw_bar(painter, bar, bar.width() * cosine, colours.accent)
+        draw_caption(painter, rect, "each word's vector, and its cosine with the first", FOOTER)
 
     def click(self, point: QPointF, moment: Moment) -> None:
         for line, word in self._lines[1:]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from labapp.data.dataset import Example
@@ -11,12 +11,12 @@ from labapp.data.sentences import editing
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Sentences
 from labapp.project.naming import caption
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen
+from labapp.ui.drawing.painting import draw_box, pen, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
+    draw_index,
     draw_tagged,
     flowed,
-    index_text,
     indices_of,
     tag_colour,
     width_of,
@@ -46,7 +46,7 @@ class WordButtons(QWidget):
 
     def show_words(self, dataset: SentenceDataset, example: Example, tags: list[int]) -> None:
         self._dataset, self.words, self._tags = dataset, example.raw[:MOST_SHOWN], tags
-        self._indices = [*map(index_text, indices_of(example))]
+        self._indices = indices_of(example)
         self._texts = [
             with_tag_name(dataset, word, tags[t]) if tags else word
             for t, word in enumerate(self.words)
@@ -64,8 +64,7 @@ class WordButtons(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = look.colours
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             for t, box in enumerate(self.boxes):
                 if box.intersects(QRectF(event.rect())):
                     word = box.adjusted(0, 0, 0, -19)
@@ -75,13 +74,7 @@ class WordButtons(QWidget):
                     draw_box(painter, word, colours.panel, 4, pen(edge))
                     colour = tag_colour(self._dataset, self._tags[t]) if self._tags else None
                     draw_tagged(painter, word, self._texts[t], colour, 13)
-                    draw_text(
-                        painter,
-                        box.adjusted(0, 25, 0, -4),
-                        *self._indices[t],
-                        size=10,
-                        align=CENTRE,
-                    )
+                    draw_index(painter, box.adjusted(0, 25, 0, -4), self._indices[t])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         found = [t for t, box in enumerate(self.boxes) if box.contains(event.position())]

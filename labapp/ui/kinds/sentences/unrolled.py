@@ -12,10 +12,12 @@ from labapp.project.work import Work
 from labapp.tasks import EntityTagging
 from labapp.ui.drawing.painting import (
     CENTRE,
+    LEFT,
     RIGHT,
     as_image,
     cell_at,
     draw_colour_bar,
+    draw_note,
     draw_text,
     fitting_size,
     heat_pixels,
@@ -96,20 +98,11 @@ class UnrolledView(WordsView):
         height = maps.height() / len(names) / ways
         self.bands = {}
         for place, (name, way) in enumerate((name, way) for name in names for way in range(ways)):
-            band = QRectF(
-                maps.left(),
-                maps.top() + place * height,
-                maps.width(),
-                height - 2 - (2 if way == ways - 1 else 0),
-            )
+            gap = 4 if way == ways - 1 else 2
+            band = QRectF(maps.left(), maps.top() + place * height, maps.width(), height - gap)
             self.bands[name, way] = band
-            self._draw_band(
-                painter,
-                band,
-                values[name][self.first : self.first + count, way],
-                way,
-                name == "hidden",
-            )
+            shown = values[name][self.first : self.first + count, way]
+            self._draw_band(painter, band, shown, ARROWS[way] if name == "hidden" else "")
             title = f"{VALUES[name] if is_wide else VALUES[name].split()[0]} {ARROWS[way]}"
             beside = QRectF(rect.left() - 2, band.top(), left, band.height())
             draw_text(
@@ -122,41 +115,32 @@ class UnrolledView(WordsView):
             painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1", 10
         )
         more = "enlarge to see every gate" if len(names) < len(values) else ""
-        draw_text(
-            painter, footer.adjusted(0, 0, -100, 0), self.stretch_shown() or more, colours.muted, 11
-        )
+        draw_note(painter, footer.adjusted(0, 0, -100, 0), self.stretch_shown() or more, LEFT)
 
-    def _draw_band(
-        self, painter: QPainter, band: QRectF, values: Array, way: int, is_passed_on: bool
-    ) -> None:
+    def _draw_band(self, painter: QPainter, band: QRectF, values: Array, arrow: str) -> None:
+        """Values that are passed on from word to word have an `arrow` between their columns."""
         painter.drawImage(band, as_image(heat_pixels(values.T, 1)))
         width = band.width() / len(values)
-        gap = 9 if is_passed_on else 3
+        gap = 9 if arrow else 3
         if width > 60:
             gap = 18
         for step in range(1, len(values)):
-            between = QRectF(
-                round(band.left() + step * width - gap / 2), band.top() - 1, gap, band.height() + 2
-            )
+            left = round(band.left() + step * width - gap / 2)
+            between = QRectF(left, band.top() - 1, gap, band.height() + 2)
             painter.fillRect(between, look.colours.panel)
-            if is_passed_on:
-                draw_text(
-                    painter,
-                    between.adjusted(-4, 0, 4, 0),
-                    ARROWS[way],
-                    size=min(gap, 15),
-                    align=CENTRE,
-                )
+            draw_text(
+                painter, between.adjusted(-4, 0, 4, 0), arrow, None, min(gap, 15), align=CENTRE
+            )
 
     def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
         """The words go in below, and the tags come out above."""
         dataset, example = moment.dataset, self.document.example
         said = moment.task.guesses(moment.answer_to(example))
         beside = QRectF(0, maps.bottom(), maps.left() - 4, LINE + 3)
-        draw_text(painter, beside, "x⟨t⟩", look.colours.muted, size, align=RIGHT)
+        draw_note(painter, beside, "x⟨t⟩", RIGHT, size=size)
         if dataset.per_word:
             beside.moveTop(maps.top() - size - 8)
-            draw_text(painter, beside, "y⟨t⟩", look.colours.muted, size, align=RIGHT)
+            draw_note(painter, beside, "y⟨t⟩", RIGHT, size=size)
         for t, box in self.boxes.items():
             word = QRectF(box.left(), maps.bottom(), box.width(), LINE + 3)
             if box.width() < 70:  # on two lines by turns, each word has twice the room
@@ -164,10 +148,7 @@ class UnrolledView(WordsView):
                 word = word.translated(0, t % 2 * LINE).intersected(QRectF(self.rect()))
             draw_text(painter, word, example.raw[t], size=size, align=CENTRE)
             if dataset.per_word:
-                tag, above = (
-                    int(said[t]),
-                    QRectF(box.left() + 2, box.top(), box.width() - 4, size + 5),
-                )
+                tag, above = int(said[t]), QRectF(box.x() + 2, box.y(), box.width() - 4, size + 5)
                 is_wrong = example.tags is not None and example.tags[t] != tag
                 name = dataset.classes[tag]
                 if isinstance(moment.task, EntityTagging) and width_of(name, size) > above.width():

@@ -9,19 +9,14 @@ from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    RIGHT,
-    draw_paragraph,
-    draw_text,
-)
+from labapp.ui.drawing.painting import CENTRE, RIGHT, SMALL, draw_caption, draw_paragraph, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
     NO_WORDS,
+    draw_index,
     draw_shares,
     draw_tagged,
     flowed,
-    index_text,
     indices_of,
     tag_colour,
     width_of,
@@ -130,8 +125,8 @@ class SentenceView(WordsView):
             self.note += f" · {unknown:,} unknown"
 
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        dataset, example, muted = moment.dataset, self.document.example, look.colours.muted
-        footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
+        dataset, example = moment.dataset, self.document.example
+        self._shares = moment.answer_to(example)
         is_large = rect.height() > 330 and rect.width() > 600
         size = 20 if is_large else 12
         if dataset.per_word:
@@ -140,15 +135,12 @@ class SentenceView(WordsView):
         else:
             height = min(2 * size * len(dataset.classes), rect.height() * 0.45)
             answer = QRectF(rect.left(), rect.top(), min(rect.width(), 600), height)
-            draw_class_bars(
-                painter, answer, dataset.classes, moment.answer_to(example), example.answer, 40
-            )
-        room = QRectF(answer.bottomLeft(), footer.topRight()).adjusted(0, size - 10, 0, 0)
-        (self._draw_large if is_large and dataset.per_word else self._draw_small)(
-            painter, room, moment, size
-        )
+            draw_class_bars(painter, answer, dataset.classes, self._shares, example.answer, 40)
+        room = QRectF(answer.bottomLeft(), rect.bottomRight()).adjusted(0, size - 10, 0, -FOOTER)
+        draw = self._draw_large if is_large and dataset.per_word else self._draw_small
+        draw(painter, room, size)
         key = "index (? is unknown)" + (" · softmax · tag" if dataset.per_word else "")
-        draw_text(painter, footer, self.stretch_shown() or f"word · {key}", muted, 11, align=CENTRE)
+        draw_caption(painter, rect, self.stretch_shown() or f"word · {key}", FOOTER)
 
     def _lay_out(self, rect: QRectF, size: int, least: float, height: float) -> None:
         words = self.document.example.raw[self.first : self.first + MOST_SHOWN]
@@ -163,43 +155,34 @@ class SentenceView(WordsView):
         word = QRectF(box.left(), line.bottom(), box.width(), size * 1.25)
         draw_text(painter, word, example.raw[t], size=size, bold=True, align=CENTRE)
         line.moveTop(word.bottom())
-        draw_text(
-            painter, line, *index_text(int(example.inputs[0, t, 0])), size=small, align=CENTRE
-        )
+        draw_index(painter, line, int(example.inputs[0, t, 0]), small)
         return line.bottom()
 
-    def _draw_tag(self, painter: QPainter, box: QRectF, t: int, size: int, moment: Moment) -> None:
-        dataset, example = moment.dataset, self.document.example
-        tag = self._said[t]
-        is_wrong = example.tags is not None and example.tags[t] != tag
-        draw_tagged(
-            painter, box, dataset.classes[tag], tag_colour(dataset, tag), size, is_wrong, True
-        )
-
-    def _draw_small(self, painter: QPainter, rect: QRectF, moment: Moment, size: int) -> None:
-        dataset, self._shares = moment.dataset, moment.answer_to(self.document.example)
-        widest = (
-            max(width_of(name, 11, True) for name in dataset.classes) if dataset.per_word else 0
-        )
-        self._lay_out(
-            rect, size, max(3 * size, widest + 2), 3.7 * size + (24 if dataset.per_word else 0)
-        )
+    def _draw_small(self, painter: QPainter, rect: QRectF, size: int) -> None:
+        dataset, least, height = self.dataset, 3 * size, 3.7 * size
+        if dataset.per_word:
+            least = max(least, *(width_of(name, SMALL, True) + 2 for name in dataset.classes))
+            height += 24
+        self._lay_out(rect, size, least, height)
         for t, box in self.boxes.items():
             top = self._draw_input(painter, box, t, size)
             if dataset.per_word:
                 draw_shares(painter, QRectF(box.left(), top + 1, box.width(), 6), self._shares[t])
-                self._draw_tag(painter, QRectF(box.left(), top + 9, box.width(), 15), t, 11, moment)
+                self._draw_tag(painter, QRectF(box.left(), top + 9, box.width(), 15), t, SMALL)
 
-    def _draw_large(self, painter: QPainter, rect: QRectF, moment: Moment, size: int) -> None:
+    def _draw_tag(self, painter: QPainter, box: QRectF, t: int, size: int) -> None:
+        dataset, truth, tag = self.dataset, self.document.example.tags, self._said[t]
+        name, is_wrong = dataset.classes[tag], truth is not None and truth[t] != tag
+        draw_tagged(painter, box, name, tag_colour(dataset, tag), size, is_wrong, bold=True)
+
+    def _draw_large(self, painter: QPainter, rect: QRectF, size: int) -> None:
         """With each class's probability written out."""
-        classes, self._shares = moment.dataset.classes, moment.answer_to(self.document.example)
-        listed = min(self._shares.shape[1], 4)
-        self._lay_out(rect, size, 116, 124 + 18 * listed)
+        classes, listed = self.dataset.classes, min(self._shares.shape[1], 4)
+        height = 124 + 18 * listed
+        self._lay_out(rect, size, 116, height)
         lines = len({box.top() for box in self.boxes.values()})
-        taller = min(
-            max(rect.height() / lines - 124 - 18 * listed, 0), 240 if len(classes) <= 4 else 14
-        )
-        self._lay_out(rect, size, 116, 124 + 18 * listed + taller)
+        taller = min(max(rect.height() / lines - height, 0), 240 if len(classes) <= 4 else 14)
+        self._lay_out(rect, size, 116, height + taller)
         for t, box in self.boxes.items():
             top, shares = self._draw_input(painter, box, t, size) + 4, self._shares[t]
             bars = QRectF(box.left() + 4, top, box.width() - 8, 10 + taller)
@@ -213,4 +196,4 @@ class SentenceView(WordsView):
                 draw_text(painter, line.adjusted(0, 0, -36, 0), name, look.class_colour(tag))
                 draw_text(painter, line, f"{shares[tag]:.3f}", align=RIGHT)
                 line.translate(0, 18)
-            self._draw_tag(painter, line.adjusted(0, 3, 0, 12), t, 17, moment)
+            self._draw_tag(painter, line.adjusted(0, 3, 0, 12), t, 17)

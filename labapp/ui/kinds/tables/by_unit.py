@@ -15,17 +15,22 @@ from labapp.ui.drawing.painting import (
     RIGHT,
     as_image,
     draw_box,
+    draw_caption,
+    draw_dot,
+    draw_note,
     draw_scale,
     draw_text,
     heat_pixels,
     limit_of,
     pen,
     round_up,
+    text_width,
     tick_step,
 )
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.sweep import Sweep, SweepView
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.scatter import Span
 from labapp.words import brief
 
 LINE = 15  # pixels of text
@@ -45,7 +50,7 @@ class FunctionsView(SweepView):
         del self.sweeps[0]  # the Input is the axis
         self.note = f"at {moment.dataset.input_names[0]} = {_number(self.at[0])}"
 
-    def plots(self) -> list[tuple[Sweep, QRectF, tuple[float, float]]]:
+    def plots(self) -> list[tuple[Sweep, QRectF, Span]]:
         """Each layer with the area of its curves, and the values at that area's foot and top."""
         width, height = self.width(), self.height() - LINE
         across, down = max(1, width // 135), max(1, height // 68)
@@ -68,20 +73,12 @@ class FunctionsView(SweepView):
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         plots = self.plots()
         for sweep, area, heights in plots:
-            self._draw_layer(painter, sweep, area, heights, isinstance(self.task, ClassTask))
+            self._draw_layer(painter, sweep, area, heights)
         hidden = len(self.sweeps) - len(plots)
         below = self.axes[0].name + (f" · enlarge for {hidden} more" if hidden else "")
-        foot = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
-        draw_text(painter, foot, below, look.colours.muted, 11, align=CENTRE)
+        draw_caption(painter, rect, below)
 
-    def _draw_layer(
-        self,
-        painter: QPainter,
-        sweep: Sweep,
-        area: QRectF,
-        heights: tuple[float, float],
-        has_classes: bool,
-    ) -> None:
+    def _draw_layer(self, painter: QPainter, sweep: Sweep, area: QRectF, heights: Span) -> None:
         colours, span, shown = look.colours, self.spans[0], len(sweep.here)
         across, up = (area.left(), area.right()), (area.bottom(), area.top())
         heading = QRectF(area.left(), area.top() - LINE - 4, area.width(), LINE)
@@ -95,18 +92,16 @@ class FunctionsView(SweepView):
         for value in _ticks(heights, area.height() / 45):
             room = QRectF(area.left() - 36, np.interp(value, heights, up) - 7, 31, 14)
             text = f"{value / 1000:g}k" if 1e3 <= abs(value) < 1e6 else brief(value, 2)
-            draw_text(painter, room, text.replace("-", "−"), colours.muted, 10, align=RIGHT)
+            draw_note(painter, room, text.replace("-", "−"), RIGHT, size=10)
         for value in _ticks(span, area.width() / 45):
             room = QRectF(np.interp(value, span, across) - 24, area.bottom() + 2, 48, 13)
-            draw_text(
-                painter, room, f"{value:g}".replace("-", "−"), colours.muted, 10, align=CENTRE
-            )
+            draw_note(painter, room, f"{value:g}".replace("-", "−"), size=10)
 
         x = np.interp(self.steps[0], span, across)
         inks = [
             QColor(colours.faint if unit in sweep.off else colours.accent) for unit in range(shown)
         ]
-        if sweep.id == OUTPUT and has_classes:  # a lone output stands for the second class
+        if sweep.id == OUTPUT and isinstance(self.task, ClassTask):  # a lone output is class 2
             inks = [look.class_colour(unit + (sweep.units == 1)) for unit in range(shown)]
         for unit, ink in enumerate(inks):
             painter.setPen(pen(ink, 2 if shown <= 4 else 1, dashed=unit in sweep.off))
@@ -116,19 +111,14 @@ class FunctionsView(SweepView):
         here = np.interp(self.at[0], span, across)
         painter.setPen(pen(colours.muted, dashed=True))
         painter.drawLine(QPointF(here, up[0]), QPointF(here, up[1]))
-        painter.setFont(font(12, bold=True))
         taken: list[QRectF] = []
         for ink, value in zip(inks, sweep.here, strict=True):
             dot = QPointF(here, np.interp(value, heights, up))
-            painter.setPen(pen(colours.panel))
-            painter.setBrush(ink)
-            painter.drawEllipse(dot, 3.5, 3.5)
-            width = painter.fontMetrics().horizontalAdvance(_number(value)) + 8
+            draw_dot(painter, dot, 3.5, ink, pen(colours.panel))
+            width = text_width(_number(value), bold=True) + 8
             left = here - width - 6 if here > area.center().x() else here + 6
             tag = QRectF(left, np.clip(dot.y() - LINE, up[1], up[0] - LINE), width, LINE)
-            if shown <= max(3, area.height() / 30) and not any(
-                tag.intersects(other) for other in taken
-            ):
+            if shown <= max(3, area.height() / 30) and not any(map(tag.intersects, taken)):
                 taken.append(tag)
                 draw_box(painter, tag, colours.panel, 4, pen(colours.line))
                 draw_text(painter, tag, _number(value), bold=True, align=CENTRE)
@@ -144,7 +134,7 @@ class FunctionsView(SweepView):
         return None
 
 
-def _ticks(span: tuple[float, float], most: float) -> list[float]:
+def _ticks(span: Span, most: float) -> list[float]:
     """Round numbers within the span; or its ends, if there is no room for more."""
     if most < 2.5:
         return [float(f"{end:.3g}") for end in span]
@@ -208,10 +198,10 @@ class UnitMapsView(SweepView):
             draw_text(
                 painter, line.adjusted(0, 0, -scale.width() - 4, 0), heading, size=11, bold=True
             )
-            # A square dwarfs a bump, so Φ's outputs cannot share a scale as other units do.
+            # x² can be far larger than a Gaussian, so the outputs of Φ cannot share a scale.
             is_basis = isinstance(moment.work.project.graph.layers[sweep.id], Basis)
             if is_basis:
-                draw_text(painter, scale, "each its own scale", colours.muted, 10, align=RIGHT)
+                draw_note(painter, scale, "each its own scale", RIGHT, size=10)
             else:
                 draw_scale(painter, scale, limit, 10)
             for unit, square in enumerate(squares):
@@ -222,13 +212,11 @@ class UnitMapsView(SweepView):
                 if unit in sweep.off:
                     draw_text(painter, square, "off", colours.muted, 11, True, CENTRE)
                 else:
-                    painter.setPen(pen(colours.panel))
-                    painter.setBrush(QColor(colours.ink))
                     dot = square.bottomLeft() + QPointF(right, -up) * square.width()
-                    painter.drawEllipse(dot, 2.5, 2.5)
+                    draw_dot(painter, dot, 2.5, colours.ink, pen(colours.panel))
                 if cell.height() > NAMED_HEIGHT:
                     below = QRectF(square.left() - 1, square.bottom(), square.width() + 2, LINE)
-                    draw_text(painter, below, sweep.names[unit], colours.muted, 10, align=CENTRE)
+                    draw_note(painter, below, sweep.names[unit], size=10)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for sweep, _, squares in self.cells():

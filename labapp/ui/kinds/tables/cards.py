@@ -1,8 +1,8 @@
 """What the cards of a network for a table say and draw."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
@@ -10,11 +10,7 @@ from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import Activation, Basis, Input, Layer
 from labapp.project.naming import unit_names
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
-from labapp.ui.drawing.painting import (
-    RIGHT,
-    draw_text,
-    pen,
-)
+from labapp.ui.drawing.painting import RIGHT, draw_dot, draw_name, draw_note, draw_text, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.words import brief, counted
@@ -45,15 +41,9 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
         is_number = isinstance(features[index], NumberFeature)
         rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
         raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)
-        draw_text(
-            painter,
-            rest.adjusted(0, 0, -raw_width - 2, 0),
-            dataset.feature_names[index],
-            size=11,
-            is_name=True,
-        )
+        draw_name(painter, rest.adjusted(0, 0, -raw_width - 2, 0), dataset.feature_names[index])
         rest.setLeft(rest.right() - raw_width)
-        draw_text(painter, rest, raw, look.colours.muted, 11, align=RIGHT)
+        draw_note(painter, rest, raw, RIGHT)
         if is_number and scaled_width:
             scaled = example.inputs[0, places[index].start]
             text = f"{scaled:+.2f}" if abs(scaled) < 10 else brief(scaled)
@@ -88,10 +78,8 @@ def _activation(
     if moment and id in moment.trace(document.example):
         (source,) = document.project.graph.sources(id)
         arriving = np.clip(moment.trace(document.example)[source]["output"].ravel()[:32], -3, 3)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.ink))
         for x, y in zip(arriving, f(arriving)[0], strict=True):
-            painter.drawEllipse(point(float(x), float(y)), 2.5, 2.5)
+            draw_dot(painter, point(float(x), float(y)), 2.5, colours.ink)
         note(painter, footer, "a dot for each number")
 
 

@@ -5,7 +5,7 @@ from itertools import dropwhile, pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array, NetworkWeights
@@ -13,15 +13,16 @@ from labapp.engine.layers import Activation, Basis, Dense, Dropout
 from labapp.project.naming import unit_names
 from labapp.project.work import Work
 from labapp.ui.drawing.painting import (
-    CENTRE,
-    LEFT,
     RIGHT,
+    SMALL,
     diverging_scale,
     draw_box,
-    draw_text,
+    draw_name,
+    draw_note,
     pen,
+    widest,
 )
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.theme import look
 
 SHADES = 7  # lines of one shade are drawn in one call
 MOST_WIDE_LINES = 90  # wide lines cost ten times as much to draw as hairlines
@@ -81,9 +82,8 @@ class Diagram:
             for each, some in zip(every_name, units, strict=True)
         ]
 
-        metrics = QFontMetrics(font(11, bold=True))
-        widest = [max(map(metrics.horizontalAdvance, names[end]), default=0) for end in (0, -1)]
-        self.margins = [min(each, rect.width() * (0.2 if pills else 0.3)) + 6 for each in widest]
+        most = rect.width() * (0.2 if pills else 0.3)
+        self.margins = [min(widest(names[end], SMALL, bold=True), most) + 6 for end in (0, -1)]
         self.margins[1] = max(self.margins[1], 84 * pills)
         across = rect.width() - sum(self.margins)
         radius = min(largest, rect.height() / min(max(totals), room) * (0.42 if pills else 0.36))
@@ -115,15 +115,10 @@ class Diagram:
     def line_of(self, id: str, unit: int, source: int | None) -> int | None:
         first = 0
         for before, after in pairwise(self.columns):
-            if (
-                after.id == id
-                and unit in after.units
-                and source is not None
-                and source in before.units
-            ):
-                return (
-                    first + after.units.index(unit) * len(before.units) + before.units.index(source)
-                )
+            if after.id == id and unit in after.units and source in before.units:
+                assert source is not None
+                first += after.units.index(unit) * len(before.units)
+                return first + before.units.index(source)
             first += len(before.units) * len(after.units)
         return None
 
@@ -161,19 +156,19 @@ class Diagram:
             below = QRectF(
                 neurons.x - 40, neurons.ys[-1] + neurons.radius + 1 + 4 * self._pills, 80, 13
             )
-            draw_text(painter, below, f"+{hidden:,}", look.colours.muted, 10, align=CENTRE)
+            draw_note(painter, below, f"+{hidden:,}", size=10)
 
     def draw_names(self, painter: QPainter) -> None:
         first, last = self.columns[0], self.columns[-1]
         for name, y in zip(first.names, first.ys, strict=False):
             place = QRectF(self.rect.left(), y - 8, self.margins[0] - 4, 16)
-            draw_text(painter, place, name, size=11, align=RIGHT, is_name=True)
+            draw_name(painter, place, name, RIGHT)
         classes = self.work.task.goal.classes
         for unit, name, y in zip(last.units, last.names, last.ys, strict=False):
             left = self.rect.right() - self.margins[1] + 4
             place = QRectF(left, y - 8 - 6 * self._pills, self.margins[1] - 4, 16)
             colour = look.class_colour(classes - last.total + unit) if classes else None
-            draw_text(painter, place, name, colour, 11, bold=True, align=LEFT, is_name=True)
+            draw_name(painter, place, name, colour=colour, bold=True)
 
     def unit_at(self, point: QPointF) -> tuple[str, int] | None:
         for neurons in self.columns:

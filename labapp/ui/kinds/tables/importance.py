@@ -1,4 +1,4 @@
-"""Which of a table's features the network leans on."""
+"""Which of a table's features the network depends on."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,7 +10,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.training.probing import REPEATS, permutation_importance
-from labapp.ui.drawing.painting import CENTRE, RIGHT, draw_box, draw_text
+from labapp.ui.drawing.painting import RIGHT, draw_box, draw_caption, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
 from labapp.ui.state.document import Document
@@ -47,7 +47,7 @@ class ImportanceView(ReportView):
         if reason := super().why_empty(moment):
             return reason
         if not moment.checkpoint.step:
-            return "Train the network to see which features it leans on."
+            return "Train the network to see which features it depends on."
         self.falls.catch_up()
         if self.falls.result is None:
             return "Shuffling each feature in turn…"
@@ -84,12 +84,9 @@ class ImportanceView(ReportView):
             spread = QRectF(zero + falls.min() * scale, middle - 0.75, np.ptp(falls) * scale, 1.5)
             painter.fillRect(spread, colours.ink)
         some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
-        for up, text in (
-            (30, f"{metric.label} lost when a feature is shuffled"),
-            (15, f"{some}line: range of {REPEATS} shuffles"),
-        ):
-            below = QRectF(0, rect.bottom() - up, rect.width(), 15)
-            draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
+        meaning = f"{metric.label} lost when a feature is shuffled"
+        draw_caption(painter, rect.adjusted(0, 0, 0, -15), meaning)
+        draw_caption(painter, rect, f"{some}line: range of {REPEATS} shuffles")
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for feature, line in self._lines():

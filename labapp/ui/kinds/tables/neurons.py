@@ -1,15 +1,12 @@
 """The weights as lines between neurons."""
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPixmap, Qt
+from PySide6.QtGui import QPainter
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
-from labapp.ui.drawing.painting import (
-    draw_scale,
-    limit_of,
-)
+from labapp.ui.drawing.painting import draw_scale, drawn_pixmap, limit_of
 from labapp.ui.kinds.tables.diagram import Diagram, is_chain_of_dense
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
@@ -34,29 +31,23 @@ class NeuronView(View):
         room = rect.adjusted(2, 2, -2, -LEGEND - 2)
         if self.diagram is None or self.diagram.rect != room:
             self.diagram = Diagram(moment.work, room, largest=max(9, room.height() / 28))
-            self._circles = self._draw_circles(self.diagram)
+            # The units never move, so they are drawn once.
+            self._units = drawn_pixmap(self.size(), self._draw_units, self.devicePixelRatioF())
         values = self.diagram.shown_weights(moment.checkpoint.weights)
         limit = limit_of(values)
         self.diagram.draw_lines(painter, values, limit)
         if self.is_exporting:
-            self.diagram.draw_units(painter)
-            self.diagram.draw_names(painter)
+            self._draw_units(painter)
         else:
-            painter.drawPixmap(0, 0, self._circles)
+            painter.drawPixmap(0, 0, self._units)
         draw_scale(
             painter, QRectF(rect.center().x() - 80, rect.bottom() - LEGEND, 160, LEGEND), limit
         )
 
-    def _draw_circles(self, diagram: Diagram) -> QPixmap:
-        """They never move, so they are drawn once."""
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(Qt.GlobalColor.transparent)
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            diagram.draw_units(painter)
-            diagram.draw_names(painter)
-        return picture
+    def _draw_units(self, painter: QPainter) -> None:
+        assert self.diagram is not None
+        self.diagram.draw_units(painter)
+        self.diagram.draw_names(painter)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         if self.diagram is None:

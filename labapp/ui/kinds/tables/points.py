@@ -1,9 +1,11 @@
 """The data as a scatter plot, which for made-up points is also something to paint on."""
 
+from functools import partial
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPixmap
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from labapp.data.tables.dataset import TableDataset
@@ -11,7 +13,7 @@ from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption, class_names
 from labapp.project.table_edits import with_table
 from labapp.tasks import ClassTask, Regression
-from labapp.ui.drawing.painting import draw_box
+from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
 from labapp.ui.state.document import Document
@@ -50,17 +52,14 @@ class Brushes(QWidget):
             tool = self.group.button(index)
             tool.setVisible(index <= len(dataset.classes) or name in dataset.classes)
             tool.setText(name if dataset.classes else "Paint")
-            swatch = QPixmap(32, 32)
-            swatch.fill(Qt.GlobalColor.transparent)
-            with QPainter(swatch) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                draw_box(painter, QRectF(6, 6, 20, 20), brush_colour(dataset, index), 10)
-            tool.setIcon(QIcon(swatch))
+            box, colour = QRectF(6, 6, 20, 20), brush_colour(dataset, index)
+            draw = partial(draw_box, rect=box, fill=colour, radius=10)
+            tool.setIcon(QIcon(drawn_pixmap(QSize(32, 32), draw)))
 
 
 def brush_colour(dataset: TableDataset, index: int) -> str:
     """The colour that this class has, or would take if it were painted now."""
-    if not dataset.classes or index < 0:
+    if not dataset.classes:
         return look.colours.muted
     name = CLASS_NAMES[index]
     return look.class_colour(sorted({*dataset.classes, name}).index(name)).name()
@@ -101,8 +100,8 @@ class PointsView(PlaneView):
         if isinstance(self.task, Regression) and not self._is_curve:
             self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(moment.dataset))
         self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
-        self._wet = pg.ScatterPlotItem(pen=None)
-        self.plot.addItem(self._wet)
+        self._stroke = pg.ScatterPlotItem(pen=None)  # what is being painted, until the release
+        self.plot.addItem(self._stroke)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         row = self.row_at(point)
@@ -126,20 +125,14 @@ class PointsView(PlaneView):
         if at := self.plot.value_at(point):
             x, y = (at.x(), at.y()) + (spread if brush >= 0 else 0) * self._spray.standard_normal(2)
             self._dabs.append((y, x) if self.axes[0].index == 1 else (x, y))
-            if brush == ERASE:
-                self._wet.addPoints(
-                    [x],
-                    [y],
-                    size=2 * ERASER / self.plot.box.viewPixelSize()[1],
-                    brush=look.colours.line,
-                )
-            else:
-                self._wet.addPoints([x], [y], size=7, brush=brush_colour(self.dataset, brush))
+            size = 2 * ERASER / self.plot.box.viewPixelSize()[1] if brush == ERASE else 7
+            colour = look.colours.line if brush == ERASE else brush_colour(self.dataset, brush)
+            self._stroke.addPoints([x], [y], size=size, brush=colour)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dabs, self._dabs, self._last_dab = np.array(self._dabs), [], None
         if len(dabs):
-            self._wet.clear()
+            self._stroke.clear()
             work, dataset, brush = self.document.work, self.dataset, self.brushes.group.checkedId()
             table = repainted(dataset.table, dabs, None if brush == ERASE else brush, ERASER)
             if table.rows != dataset.table.rows:

@@ -1,14 +1,14 @@
 """A sample's own points, in small, for the gallery."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import Sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.plane import FeatureAxis, padded, telling_features
-from labapp.ui.drawing.painting import CENTRE, draw_text
+from labapp.ui.drawing.painting import CENTRE, draw_dot, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.base import Tile
 
@@ -22,11 +22,10 @@ def points_tile(sample: Sample) -> Tile:
 
     def draw(painter: QPainter, rect: QRectF) -> None:
         across, up = (np.interp(each, padded(each), (2, rect.width() - 2)) for each in (x, y))
-        radius, plain = 1.1 if len(rows) > 60 else 1.8, QColor(look.colours.muted)
-        painter.setPen(Qt.PenStyle.NoPen)
+        radius = 1.1 if len(rows) > 60 else 1.8
         for left, height, answer in zip(across, up, answers, strict=True):
-            painter.setBrush(look.class_colour(answer) if dataset.classes else plain)
-            painter.drawEllipse(QPointF(left, rect.height() - height), radius, radius)
+            colour = look.class_colour(answer) if dataset.classes else look.colours.muted
+            draw_dot(painter, QPointF(left, rect.height() - height), radius, colour)
 
     return draw
 

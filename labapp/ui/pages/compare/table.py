@@ -3,11 +3,12 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.project.experiments.run_table import Cell, RunTable, run_table
 from labapp.project.experiments.runs import LONGEST_NAME, Run
+from labapp.ui.drawing.painting import widest
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.overlay import run_pen
 from labapp.ui.state.document import Document
@@ -159,12 +160,9 @@ class RunGrid(QTableView):
             flags = QItemSelectionModel.SelectionFlag
             for row in (row for row, id in enumerate(ids) if id in chosen):
                 self.selectionModel().select(self.cells.index(row, 0), flags.Select | flags.Rows)
-        metrics = QFontMetrics(font(12))
         for column, texts in enumerate(zip(*table.texts(), strict=True)):
-            widest = max(
-                map(metrics.horizontalAdvance, {*texts, self.cells.headerData(column, ACROSS)})
-            )
-            self.setColumnWidth(column, min(widest, 250) + (17 if column else 72))
+            width = widest({*texts, self.cells.headerData(column, ACROSS)})
+            self.setColumnWidth(column, min(width, 250) + (17 if column else 72))
         self.changed.emit()
 
     def closeEditor(self, *arguments: Any) -> None:

@@ -13,7 +13,14 @@ from PySide6.QtWidgets import (
 )
 
 from labapp.data.samples import SAMPLES, sample_of
-from labapp.ui.drawing.painting import draw_box, draw_text, pen
+from labapp.ui.drawing.painting import (
+    SMALL,
+    draw_box,
+    draw_text,
+    drawn_pixmap,
+    paragraph_height,
+    pen,
+)
 from labapp.ui.drawing.theme import Colours, font, look
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds import KINDS
@@ -34,14 +41,11 @@ def _tile(name: str) -> Tile:
 
 @cache
 def thumbnail(name: str, colours: Colours) -> QPixmap:
-    picture, rect = QPixmap(DETAIL * SIDE, DETAIL * SIDE), QRectF(0, 0, SIDE, SIDE)
-    picture.setDevicePixelRatio(DETAIL)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_box(painter, rect, colours.well, 7)
-        _tile(name)(painter, rect)
-    return picture
+    def draw(painter: QPainter) -> None:
+        draw_box(painter, QRectF(0, 0, SIDE, SIDE), colours.well, 7)
+        _tile(name)(painter, QRectF(0, 0, SIDE, SIDE))
+
+    return drawn_pixmap(QSize(SIDE, SIDE), draw, DETAIL)
 
 
 class _Entry(QStyledItemDelegate):
@@ -83,14 +87,10 @@ class _Entry(QStyledItemDelegate):
             size=13,
             bold=True,
         )
-        painter.setFont(font(11))
+        painter.setFont(font(SMALL))
         painter.setPen(colours.muted)
         below, text = words.adjusted(0, 19, 0, 0), sample.description
-        while (
-            " " in text
-            and painter.boundingRect(below, Qt.TextFlag.TextWordWrap, text).height()
-            > below.height()
-        ):
+        while " " in text and paragraph_height(text, below, SMALL) > below.height():
             text = text.rpartition(" ")[0] + "…"
         painter.drawText(below, Qt.TextFlag.TextWordWrap, text)
         painter.restore()

@@ -1,12 +1,13 @@
 """For classification: the confusion matrix, and precision and recall."""
 
 import math
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
@@ -15,8 +16,23 @@ from labapp.project.work import Work
 from labapp.tasks import ClassTask, Task
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.mistakes import Confusion
-from labapp.ui.drawing.painting import CENTRE, LEFT, RIGHT, cell_at, draw_box, draw_text, pen
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    SMALL,
+    cell_at,
+    draw_bar,
+    draw_box,
+    draw_caption,
+    draw_name,
+    draw_note,
+    draw_text,
+    pen,
+    text_width,
+    widest,
+)
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.state.moment import Moment
 from labapp.words import counted
@@ -24,27 +40,13 @@ from labapp.words import counted
 LINE = 15  # pixels: the least that a line of text, or a cell, needs
 
 
-def _widest(names: list[str]) -> int:
-    return max(map(QFontMetrics(font(11)).horizontalAdvance, names), default=0) + 8
-
-
-def _draw_name(painter: QPainter, rect: QRectF, name: str, align: Qt.AlignmentFlag = LEFT) -> None:
-    """Cut short in the middle, since long names often differ only at the end."""
-    fitted = QFontMetrics(font(11)).elidedText(
-        name, Qt.TextElideMode.ElideMiddle, int(rect.width()) - 1
-    )
-    draw_text(painter, rect, fitted, size=11, align=align)
-
-
-def _draw_upward(painter: QPainter, rect: QRectF, text: str, is_title: bool) -> None:
+def _draw_upward(
+    painter: QPainter, rect: QRectF, text: str, draw: Callable[[QPainter, QRectF, str], None]
+) -> None:
     painter.save()
     painter.translate(rect.bottomLeft())
     painter.rotate(-90)
-    turned = QRectF(0, 0, rect.height(), rect.width())
-    if is_title:
-        draw_text(painter, turned, text, look.colours.muted, 11, align=CENTRE)
-    else:
-        _draw_name(painter, turned, text)
+    draw(painter, QRectF(0, 0, rect.height(), rect.width()), text)
     painter.restore()
 
 
@@ -91,7 +93,7 @@ class ConfusionView(ClassView):
 
     def grid(self, dataset: Dataset) -> Grid:
         width, height = self.width(), self.height()
-        longest = _widest([self.class_name(k) for k in range(len(dataset.classes))])
+        longest = widest(map(self.class_name, range(len(dataset.classes))), SMALL) + 8
         left = LINE + min(longest, width * 0.3)
         flat_room = (width - left) / self.known
         turned = flat_room < min(longest - 6, 56)
@@ -106,22 +108,20 @@ class ConfusionView(ClassView):
         colours, dataset, counts = look.colours, moment.dataset, self.confusion.counts
         grid, truly = self.grid(dataset), self.confusion.truly
         area = grid.area
-        above = QRectF(area.left(), 0, area.width(), LINE)
-        draw_text(painter, above, "the network says", colours.muted, 11, align=CENTRE)
-        beside = QRectF(0, area.top(), LINE, area.height())
-        _draw_upward(painter, beside, "truly", is_title=True)
+        draw_note(painter, QRectF(area.left(), 0, area.width(), LINE), "the network says")
+        _draw_upward(painter, QRectF(0, area.top(), LINE, area.height()), "truly", draw_note)
         for column, predicted in enumerate(grid.across):
             cell, name = grid.cell(0, column), self.class_name(predicted)
             room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
             if grid.are_names_turned:
-                _draw_upward(painter, room, name, is_title=False)
+                _draw_upward(painter, room, name, draw_name)
             else:
-                _draw_name(painter, room, name, CENTRE)
+                draw_name(painter, room, name, CENTRE)
         painter.fillRect(area, colours.well)
         for row, true in enumerate(grid.down):
             cell = grid.cell(row, 0)
             room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
-            _draw_name(painter, room, self.class_name(true), RIGHT)
+            draw_name(painter, room, self.class_name(true), RIGHT)
             for column in np.flatnonzero(counts[true, grid.across]).tolist():
                 count, is_right = counts[true, grid.across[column]], true == grid.across[column]
                 self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
@@ -132,9 +132,7 @@ class ConfusionView(ClassView):
         if (opened := self.examiner.cell) and opened[0] in grid.down and opened[1] in grid.across:
             place = grid.down.tolist().index(opened[0]), grid.across.tolist().index(opened[1])
             draw_box(painter, grid.cell(*place), QColor(0, 0, 0, 0), 2, pen(colours.ink, 2))
-        below = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
-        remark = grid.remark or "click a cell to list its examples"
-        draw_text(painter, below, remark, colours.muted, 11, align=CENTRE)
+        draw_caption(painter, rect, grid.remark or "click a cell to list its examples")
 
     def _draw_cell(
         self, painter: QPainter, cell: QRectF, count: int, of: int, is_right: bool
@@ -144,8 +142,7 @@ class ConfusionView(ClassView):
         painter.fillRect(cell, shade)
         thousands = [f"{count / 1000:.1f}k"] if count >= 1000 else []
         for text, size in product([f"{count:,}", *thousands], (15, 12, 10, 9)):
-            metrics = QFontMetrics(font(size, bold=True))
-            if metrics.horizontalAdvance(text) < cell.width() - 1 and size + 4 <= cell.height():
+            if text_width(text, size, bold=True) < cell.width() - 1 and size + 4 <= cell.height():
                 draw_text(painter, cell, text, size=size, bold=True, align=CENTRE)
                 break
 
@@ -181,30 +178,25 @@ class PerClassView(ClassView):
         return [(k, first.translated(0, i * height)) for i, k in enumerate(shown.tolist())], remark
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        colours, dataset = look.colours, moment.dataset
-        lines, remark = self._lines(dataset)
+        lines, remark = self._lines(moment.dataset)
         names = [self.class_name(index) for index, _ in lines]
-        left = 4 + min(_widest(names), rect.width() * 0.34)
+        left = 4 + min(widest(names, SMALL) + 8, rect.width() * 0.34)
         width = (rect.width() - left) / 2
         for (_, line), name in zip(lines, names, strict=True):
-            _draw_name(painter, QRectF(4, line.top(), left - 8, line.height()), name)
+            draw_name(painter, QRectF(4, line.top(), left - 8, line.height()), name)
         for x, title, meaning, shares in (
             (left, "Precision", "right when said", self.confusion.precision),
             (left + width, "Recall", "found when true", self.confusion.recall),
         ):
             draw_text(painter, QRectF(x, 2, width, LINE), title, bold=True)
-            draw_text(painter, QRectF(x, 2 + LINE, width, LINE), meaning, colours.muted, 11)
+            draw_note(painter, QRectF(x, 2 + LINE, width, LINE), meaning, LEFT)
             for index, line in lines:
                 room, share = QRectF(x, line.top(), width - 8, line.height()), shares[index]
                 draw_text(painter, room, ACCURACY.text(share, 0), size=11, align=RIGHT)
                 thickness = min(line.height() - 6, 14)
                 bar = QRectF(x, line.center().y() - thickness / 2, width - 42, thickness)
-                draw_box(painter, bar, colours.well, 3)
-                if share > 0:
-                    bar.setWidth(bar.width() * share)
-                    draw_box(painter, bar, look.class_colour(index), 3)
-        below = QRectF(0, rect.bottom() - LINE, rect.width(), LINE)
-        draw_text(painter, below, remark, colours.muted, 11, align=CENTRE)
+                draw_bar(painter, bar, bar.width() * share, look.class_colour(index))
+        draw_caption(painter, rect, remark)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         confusion = self.confusion

@@ -9,8 +9,7 @@ from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.tasks import Regression
-from labapp.ui.drawing.painting import CENTRE, draw_text, limit_of
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.painting import CENTRE, draw_note, draw_text, limit_of
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.scatter import PredictedView, Span
@@ -42,13 +41,13 @@ class ExampleNumberView(View):
         self.note = caption(moment.dataset, self.document.example)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        dataset, example, muted = moment.dataset, self.document.example, look.colours.muted
+        dataset, example = moment.dataset, self.document.example
         task, predicted = self.task, float(moment.answer_to(example))
         line = QRectF(0, rect.center().y() - 20, rect.width(), 40)
         name = f"predicted {spoken(dataset.target.name)[0]}"
-        draw_text(painter, line.translated(0, -30), name, muted, align=CENTRE)
+        draw_note(painter, line.translated(0, -30), name, size=12)
         draw_text(painter, line, task.amount(predicted), size=26, bold=True, align=CENTRE)
         if example.answer is not None:
             error = predicted - example.answer
             text = f"{task.amount(abs(error))} too {'high' if error > 0 else 'low'}"
-            draw_text(painter, line.translated(0, 30), text, muted, align=CENTRE)
+            draw_note(painter, line.translated(0, 30), text, size=12)

@@ -3,27 +3,30 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from labapp.tasks.base import Predictions
 from labapp.teaching.score_words import UNTRAINED, meaning, verdict
 from labapp.ui.drawing.painting import (
-    CENTRE,
     RIGHT,
+    TOP_LEFT,
     draw_box,
+    draw_caption,
+    draw_note,
     draw_paragraph,
     draw_text,
+    paragraph_height,
     pen,
     tick_step,
+    widest,
 )
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
-TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 VALUE_WIDTH, AXIS_HEIGHT, TICK_WIDTH = 50, 31, 46
 
 
@@ -36,31 +39,33 @@ class ScoresView(ReportView):
         self.lines: dict[str, Predictions] = {}
         self._places: list[tuple[QRectF, str]] = []
 
+    def explain(self, network: Predictions, judgement: str) -> str:
+        return meaning(network, judgement)
+
     def refresh(self, moment: Moment) -> None:
         network, baselines = self.report.network, self.examiner.baselines.result or {}
         self.lines = {"this network": network, **baselines}
         self.note = f"all {counted(len(moment.dataset.split.held_out), moment.dataset.noun)}"
         self.figure = network.headline
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
-        self.words = meaning(network, judgement)
+        self.words = self.explain(network, judgement)
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
+
+    def draw_headline(self, painter: QPainter, rect: QRectF, words_colour: str) -> None:
+        colour = look.colours.ink if self.report.is_trained else look.colours.muted
+        draw_text(painter, QRectF(rect.left(), 0, rect.width(), 34), self.figure, colour, 26, True)
+        draw_paragraph(painter, rect.adjusted(0, 36, 0, 0), self.words, words_colour, TOP_LEFT)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours, rect = look.colours, rect.adjusted(5, 0, -5, 0)
-        colour = colours.ink if self.report.is_trained else colours.muted
-        draw_text(painter, QRectF(rect.left(), 0, rect.width(), 34), self.figure, colour, 26, True)
-        rect.setTop(36)
-        tone = colours.warning if self.report.leakage else colours.ink
-        draw_paragraph(painter, rect, self.words, tone, TOP_LEFT)
-        used = QFontMetrics(font(12)).boundingRect(
-            rect.toRect(), Qt.TextFlag.TextWordWrap, self.words
-        )
-        self._draw_ranges(painter, rect.adjusted(0, max(used.height(), 45) + 8, 0, -AXIS_HEIGHT))
+        self.draw_headline(painter, rect, colours.warning if self.report.leakage else colours.ink)
+        top = 44 + max(paragraph_height(self.words, rect), 45)
+        self._draw_ranges(painter, rect.adjusted(0, top, 0, -AXIS_HEIGHT))
 
     def _draw_ranges(self, painter: QPainter, rect: QRectF) -> None:
         colours, network = look.colours, self.report.network
         metric, ours = network.task.metric, network.estimate()
-        names = max(map(QFontMetrics(font(12, bold=True)).horizontalAdvance, self.lines)) + 8
+        names = widest(self.lines, bold=True) + 8
         track = rect.adjusted(names, 0, -VALUE_WIDTH - 8, 0)
         lowest, highest = metric.span(np.ravel([each.estimate() for each in self.lines.values()]))
         extent = highest - lowest
@@ -72,12 +77,9 @@ class ScoresView(ReportView):
         for count in range(math.ceil(lowest / step - 1e-6), math.floor(highest / step + 1e-6) + 1):
             tick = count * step
             painter.fillRect(QRectF(round(x(tick)), rect.top(), 1, rect.height()), colours.line)
-            text = metric.tick(tick)
-            below = QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14)
-            draw_text(painter, below, text, colours.muted, 11, align=CENTRE)
+            draw_note(painter, QRectF(x(tick) - 20, rect.bottom() + 1, 40, 14), metric.tick(tick))
         legend = f"dot: {metric.label} · bar: its 95% range"
-        below = QRectF(rect.left(), rect.bottom() + 16, rect.width(), 14)
-        draw_text(painter, below, legend, colours.muted, 11, align=CENTRE)
+        draw_caption(painter, rect.adjusted(0, 0, 0, 30), legend, 14)
 
         if ours.has_range:  # carried down the chart, so that any overlap shows
             band = QColor(colours.accent)
