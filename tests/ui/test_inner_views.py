@@ -7,7 +7,7 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
 from labapp.tasks.scoring import evaluate
 from labapp.training.health import gradient_sizes
-from labapp.ui.views.hidden import principal_components
+from labapp.ui.views.scatter import principal_components
 from tests.training.runs import short_run
 
 

@@ -9,10 +9,9 @@ from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.views.curves import LossView, ScoreView
 from labapp.ui.views.health import ActivationView, GradientView
-from labapp.ui.views.hidden import HiddenView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.views.scatter import PredictedView
+from labapp.ui.views.scatter import HiddenView, PredictedView
 from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.weights import HeatMapView, WeightHistogramView
 from labapp.ui.widgets.parts import aside, column, splitter

@@ -15,8 +15,9 @@ from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.widgets.parts import tip
+from labapp.ui.widgets.parts import add_switch, tip
 
+Span = tuple[float, float]  # the low and the high end of an axis
 Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
 CHEAP = 0.005  # seconds
 SHARE_OF_TIME = 0.1  # the most that a slower view may take from training
@@ -108,11 +109,20 @@ class View(ShowsData, QWidget):
         self._throttle.make_due()
         self.sync()
 
+    def add_option(self, menu: QMenu, text: str, on: bool, name: str, value: object) -> None:
+        add_switch(menu, text, on, lambda: self.set_option(name, value))
+
+    def renew(self) -> None:
+        """Refreshes for a change that is not the document's."""
+        self._refreshed = ()
+        self.sync()
+
     def sync(self) -> None:
         document = self.document
         example = document.example if self.shows_example else None
-        may_rest = document.is_training and example in self._refreshed  # a stroke never waits
-        if not self.isVisible() or (may_rest and not self._throttle.is_due):
+        # A newly chosen or drawn example is shown at once, even during training.
+        may_wait = document.is_training and example in self._refreshed
+        if not self.isVisible() or (may_wait and not self._throttle.is_due):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
         state = (document.work.checkpoint, example, document.layer_id)

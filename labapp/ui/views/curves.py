@@ -14,12 +14,12 @@ from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
-from labapp.ui.drawing.painting import plot_pen, round_up
+from labapp.ui.drawing.painting import SMALL, plot_pen, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.plot import Plot, PlotView
-from labapp.ui.widgets.parts import add_switch
+from labapp.ui.views.base import Span
+from labapp.ui.views.plot import Plot, PlotView, log_heights
 from labapp.words import brief
 
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
@@ -46,20 +46,15 @@ class Curves(PlotView):
     logarithmic = False
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start("epoch", grid=True)
-        self.plot.left.setLogMode(self.logarithmic)
+        self.plot.start("epoch", grid=True, log=self.logarithmic)
         colours = look.colours
         self._colours = {
             "train": colours.ink,
             "held_out": colours.held_out,
             "validation": colours.faint,
         }
-        self.curves = {}
-        for part in PARTS:
-            if len(moment.dataset.split.part(part)):
-                self.curves[part] = pg.PlotCurveItem(pen=plot_pen(self._colours[part], width=2))
-                self.curves[part].setSegmentedLineMode("on")  # a wide path is slow to fill
-                self.plot.addItem(self.curves[part])
+        parts = (part for part in PARTS if len(moment.dataset.split.part(part)))
+        self.curves = {part: self.plot.add_live_curve(self._colours[part]) for part in parts}
         self.marks: list[pg.InfiniteLine] = []
         self._marked: tuple[Change, ...] = ()
         self.time_cursor = Cursor(self.plot)
@@ -92,10 +87,8 @@ class Curves(PlotView):
         if is_behind and not self.document.is_training:
             # Paused between two epochs, the curve still reaches the present.
             if self._end is None or self._end[0] is not newest:
-                self._end = (
-                    newest,
-                    self._scores(Moment(work.rewound(newest)) if work.is_rewound else moment),
-                )
+                end = Moment(work.rewound(newest)) if work.is_rewound else moment
+                self._end = newest, self._scores(end)
             epochs = np.append(epochs, newest.progress(len(moment.dataset.split.train)))
             values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
         if not len(epochs):
@@ -128,9 +121,9 @@ class Curves(PlotView):
         return 0, np.zeros(0)
 
     def _height(self, values: Array) -> Array:
-        return np.log10(np.maximum(values, 1e-12)) if self.logarithmic else values
+        return log_heights(values) if self.logarithmic else values
 
-    def _range(self, heights: Array) -> tuple[float, float]:
+    def _range(self, heights: Array) -> Span:
         if not len(heights):
             return 0, 1
         if self.logarithmic:
@@ -149,29 +142,21 @@ class Curves(PlotView):
                 name for name, value in after.settings if getattr(before.settings, name) != value
             ]
             if differing and differing != ["epochs"]:
-                rate = f"η = {after.settings.learning_rate:g}"
-                text = (
-                    rate
-                    if "learning_rate" in differing
-                    else after.settings.title_of(differing[0]).lower()
-                )
-                place = {
-                    "position": 0.6 - 0.12 * (len(self.marks) % 3),
-                    "color": look.colours.accent,
-                }
-                line = plot_pen(look.colours.accent, dash=[3, 3])
-                self.marks.append(
-                    pg.InfiniteLine(after.epoch, pen=line, label=text, labelOpts=place)
-                )
-                self.marks[-1].label.setFont(font(11))
-                self.plot.addItem(self.marks[-1])
+                text = after.settings.title_of(differing[0]).lower()
+                if "learning_rate" in differing:
+                    text = f"η = {after.settings.learning_rate:g}"
+                accent, height = look.colours.accent, 0.6 - 0.12 * (len(self.marks) % 3)
+                line, style = plot_pen(accent, dash=[3, 3]), {"position": height, "color": accent}
+                mark = pg.InfiniteLine(after.epoch, pen=line, label=text, labelOpts=style)
+                mark.label.setFont(font(SMALL))
+                self.marks.append(self.plot.add(mark))
 
     def text(self, value: float) -> str:
         return brief(value)
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        history, at = (moment.work.newest or moment.checkpoint).history, self.plot.value_at(point)
-        if at is None or not len(history):
+    def describe_place(self, at: QPointF) -> str | None:
+        newest = self.document.work.newest
+        if newest is None or not len(history := newest.history):
             return None
         nearest = history[np.abs(history["epoch"] - at.x()).argmin()]
         lines = [
@@ -188,19 +173,13 @@ class LossView(Curves):
         super().__init__(document)
         self.previous: Run | None = None
         self.faint_curves: dict[str, pg.PlotCurveItem] = {}
-        document.runs.changed.connect(self._follow_runs)
-
-    def _follow_runs(self) -> None:
-        self._refreshed = ()
-        self.sync()
+        document.runs.changed.connect(self.renew)
 
     def _backdrop(self, work: Work) -> tuple[float, Array]:
         runs = (run for run in self.document.runs.log.runs[::-1] if run.facts.id != work.run_id)
         run = next(runs, None)
-        if run and (run.facts.data_name, run.facts.project.graph.output) != (
-            work.dataset.name,
-            work.project.graph.output,
-        ):
+        task = work.dataset.name, work.project.graph.output
+        if run and (run.facts.data_name, run.facts.project.graph.output) != task:
             run = None
         if run is not self.previous:
             self.previous = run
@@ -209,11 +188,9 @@ class LossView(Curves):
                 if run:
                     heights = self._height(run.curve(f"{part}_loss")).clip(max=1e9)
                     curve.setData(run.curve("epoch"), heights, connect="finite")
-        return (
-            (run.facts.epochs, self._height(run.curve("train_loss")[:1]))
-            if run
-            else (0, np.zeros(0))
-        )
+        if run is None:
+            return super()._backdrop(work)
+        return run.facts.epochs, self._height(run.curve("train_loss")[:1])
 
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
@@ -227,15 +204,11 @@ class LossView(Curves):
         for part in ("train", "held_out"):
             colour = QColor(self._colours[part])
             colour.setAlpha(110)
-            self.faint_curves[part] = curve = pg.PlotCurveItem(pen=plot_pen(colour, width=1))
-            curve.setZValue(-1)
-            self.plot.addItem(curve)
+            self.faint_curves[part] = self.plot.add(pg.PlotCurveItem(pen=plot_pen(colour)), z=-1)
         self.note = moment.network.loss.loss_name + (", log scale" if self.logarithmic else "")
 
     def add_options(self, menu: QMenu) -> None:
-        add_switch(
-            menu, "Log scale", self.logarithmic, lambda on: self.set_option("logarithmic", on)
-        )
+        self.add_option(menu, "Log scale", self.logarithmic, "logarithmic", not self.logarithmic)
 
 
 class ScoreView(Curves):
@@ -255,7 +228,7 @@ class ScoreView(Curves):
         self.plot.key_is_low = metric.higher_is_better
         super().rebuild(moment)
 
-    def _range(self, heights: Array) -> tuple[float, float]:
+    def _range(self, heights: Array) -> Span:
         low, high = self.task.metric.span(heights, lowest=0)
         return low - 0.03 * (high - low), high + 0.04 * (high - low)
 

@@ -14,12 +14,12 @@ from labapp.engine.arrays import Array
 from labapp.engine.network import Network
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.health import UnitHealth, gradient_sizes, unit_health
-from labapp.ui.drawing.painting import limit_of, plot_pen, rgb, round_up
+from labapp.ui.drawing.painting import SMALL, limit_of, rgb, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
-from labapp.ui.views.plot import PlotView
+from labapp.ui.views.plot import PlotView, log_heights
 from labapp.ui.views.weights import BINS, weighted_layers, why_no_weights
 from labapp.words import brief, counted
 
@@ -38,22 +38,17 @@ class GradientView(GradualView):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         self.note = "RMS of ∂L/∂W, log scale"
-        self.plot.start("epoch", grid=True)
-        self.plot.left.setLogMode(True)
+        self.plot.start("epoch", grid=True, log=True)
         self.plot.left.setWidth(44)
         self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
         self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
         self._shown: dict[float, dict[str, float]] = {}  # by epoch
         ids = list(weighted_layers(moment))
         first, last = rgb(look.colours.accent), rgb(look.colours.warning)
-        self._colours, self.curves = {}, {}
-        for id, share in zip(ids, np.linspace(0, 1, len(ids)), strict=True):
-            self._colours[id] = QColor(*map(int, first + share * (last - first))).name()
-            self.curves[id] = pg.PlotCurveItem(pen=plot_pen(self._colours[id], width=2))
-            self.curves[id].setSegmentedLineMode("on")
-            self.plot.addItem(self.curves[id])
-        self.dots = pg.ScatterPlotItem(size=7, pen=None)
-        self.plot.addItem(self.dots)
+        shades = zip(ids, np.linspace(first, last, len(ids)), strict=True)
+        self._colours = {id: QColor(*map(int, shade)).name() for id, shade in shades}
+        self.curves = {id: self.plot.add_live_curve(self._colours[id]) for id in ids}
+        self.dots = self.plot.add(pg.ScatterPlotItem(size=7, pen=None))
         self.time_cursor = Cursor(self.plot)
 
     def _moments_to_show(self, moment: Moment) -> list[Checkpoint]:
@@ -100,18 +95,17 @@ class GradientView(GradualView):
             (-0.02 * right, 1.02 * right), (low - 0.1, math.ceil(high + room_for_key) + 0.1)
         )
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        at = self.plot.value_at(point)
-        if at is None or not self._shown:
+    def describe_place(self, at: QPointF) -> str | None:
+        if not self._shown:
             return None
         epoch = min(self._shown, key=lambda each: abs(each - at.x()))
-        names = moment.work.analysis.names
+        names = self.document.work.analysis.names
         lines = [f"{names[id]}: {brief(size)}" for id, size in self._shown[epoch].items()]
         return "\n".join([f"epoch {epoch:,.4g}", *lines])
 
 
 def _height(sizes: Array) -> Array:
-    return np.log10(np.clip(np.nan_to_num(sizes), SMALLEST, 1 / SMALLEST))
+    return log_heights(np.nan_to_num(sizes), SMALLEST, 1 / SMALLEST)
 
 
 class ActivationView(PlotView):
@@ -135,13 +129,9 @@ class ActivationView(PlotView):
         self.plot.start(f"Z on the training {moment.dataset.noun}s", grid=True)
         self.bars, self.counts = {}, {}
         for index, id in enumerate(self._measure(moment)):
-            self.bars[id] = pg.PlotCurveItem(
-                fillLevel=-index, brush=look.colours.accent, pen=None, antialias=False
-            )
-            self.counts[id] = pg.TextItem(anchor=(1, 0.3))
-            self.counts[id].setFont(font(11))
-            self.plot.addItem(self.bars[id])
-            self.plot.addItem(self.counts[id])
+            self.bars[id] = self.plot.add_histogram(-index)
+            self.counts[id] = self.plot.add(pg.TextItem(anchor=(1, 0.3)))
+            self.counts[id].setFont(font(SMALL))
         names = moment.work.analysis.names
         self._ticks = [(-index, names[id]) for index, id in enumerate(self.bars)]
         self.plot.left.setWidth(14 + 6 * max(len(names[id]) for id in self.bars))
@@ -154,12 +144,12 @@ class ActivationView(PlotView):
         margin = 0.04 * (limit - low)
         for index, (id, sample) in enumerate(zip(self.health, samples, strict=True)):
             counts, edges = np.histogram(sample, BINS, (low, limit))
-            # The square root keeps a ReLU's tower at zero from flattening the rest.
+            # The square root keeps a ReLU's tall bar at zero from hiding the others.
             heights = 0.8 * np.sqrt(counts / max(counts.max(), 1)) - index
             self.bars[id].setData(edges, heights, stepMode="center")
             health, text = self.health[id], self.counts[id]
-            is_ill = bool(health.dead or health.saturated)
-            text.setText(_stuck(health), look.colours.bad if is_ill else look.colours.muted)
+            is_stuck = health.dead or health.saturated
+            text.setText(_stuck(health), look.colours.bad if is_stuck else look.colours.muted)
             text.setPos(limit + margin, 0.85 - index)
         self.plot.show_range((low - margin, limit + margin), (0.85 - len(samples), 1))
         dead = sum(each.dead for each in self.health.values())
@@ -178,24 +168,21 @@ class ActivationView(PlotView):
         if not self.reason:
             self._fit_labels()
 
-    def _layer_at(self, point: QPointF) -> str | None:
-        at = self.plot.value_at(point)
-        ids = list(self.bars)
-        return ids[min(max(-math.floor(at.y()), 0), len(ids) - 1)] if at is not None else None
+    def _layer_at(self, at: QPointF) -> str:
+        return list(self.bars)[min(max(-math.floor(at.y()), 0), len(self.bars) - 1)]
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        if (id := self._layer_at(point)) is None:
-            return None
+    def describe_place(self, at: QPointF) -> str:
+        id = self._layer_at(at)
         return (
-            f"{moment.work.analysis.names[id]}: {_stuck(self.health[id])}\n"
+            f"{self.document.work.analysis.names[id]}: {_stuck(self.health[id])}\n"
             "A dead ReLU gives 0 for every example.\n"
             "A saturated unit sits on a flat end of its curve.\n"
             "A bar's height is the square root of its count."
         )
 
     def click(self, point: QPointF, moment: Moment) -> None:
-        if id := self._layer_at(point):
-            self.document.choose_layer(id)
+        if (at := self.plot.value_at(point)) is not None:
+            self.document.choose_layer(self._layer_at(at))
 
 
 def _sample(values: Array) -> Array:

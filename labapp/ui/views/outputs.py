@@ -1,9 +1,8 @@
 """The softmax outputs: for the chosen example, and for all held-out examples at once."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.split import spread_sample
 from labapp.project.naming import caption, class_names, spelled_out
@@ -15,9 +14,10 @@ from labapp.ui.drawing.painting import CENTRE, as_image, draw_caption, draw_name
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import MOST_ROWS, Moment
 from labapp.ui.views.base import View
-from labapp.ui.views.plot import PlotView
+from labapp.ui.views.plot import Backdrop, PlotView
 
 MOST_BARS = 300
+HEIGHTS = -0.11, 1.03  # on show: the classes' names lie below 0
 LEVELS = 160  # pixels of the picture, from probability 0 to 1
 
 
@@ -35,17 +35,14 @@ class ExampleBarsView(View):
         draw_caption(painter, rect.adjusted(4, 0, 0, 0), "the probability of each class", 18)
 
 
-class _Stacks(pg.GraphicsObject):
+class _Stacks(Backdrop):
     """The stacked bars as one picture, with the name of each true class below its bars."""
 
-    def __init__(self, width: int, groups: list[tuple[int, int, str, int]]) -> None:
-        super().__init__()
-        self._rect, self._groups = QRectF(0, -0.11, width, 1.14), groups
-        self.image = as_image(np.zeros((1, 1)))
+    def __init__(self, width: int, groups: list[tuple[int, int, str, QColor]]) -> None:
+        """Each group has its first bar, its number of bars, and its class's name and colour."""
+        super().__init__((0, width), HEIGHTS)
+        self._groups = groups
         self.chosen: int | None = None
-
-    def boundingRect(self) -> QRectF:
-        return self._rect
 
     def paint(self, painter: QPainter, *_: object) -> None:
         area = painter.transform().mapRect(QRectF(0, 0, self._rect.width(), 1))
@@ -53,11 +50,9 @@ class _Stacks(pg.GraphicsObject):
         painter.resetTransform()
         painter.drawImage(area, self.image)
         bar = area.width() / self._rect.width()
-        for first, last, name, index in self._groups:
-            room = QRectF(
-                area.left() + bar * first - 3, area.bottom() + 2, bar * (last - first) + 6, 15
-            )
-            draw_name(painter, room, name, CENTRE, colour=look.class_colour(index), bold=True)
+        for first, count, name, colour in self._groups:
+            room = QRectF(area.left() + bar * first - 3, area.bottom() + 2, bar * count + 6, 15)
+            draw_name(painter, room, name, CENTRE, colour=colour, bold=True)
         if self.chosen is not None:
             x = area.left() + bar * (self.chosen + 0.5)
             painter.fillRect(QRectF(x - 1, area.top() - 5, 2, area.height() + 5), look.colours.ink)
@@ -77,9 +72,8 @@ class AllOutputsView(PlotView):
         dataset = moment.dataset
         self._part = "held-out" if len(dataset.split.held_out) else "training"
         self._all_rows = dataset.split.held_out if self._part == "held-out" else dataset.split.train
-        self._is_sampled = moment.affordable(min(len(self._all_rows), MOST_ROWS)) < len(
-            self._all_rows
-        )
+        count = len(self._all_rows)
+        self._is_sampled = moment.affordable(min(count, MOST_ROWS)) < count
         self.plot.start(f"{self._part} {dataset.noun}s, by true class")
         self.plot.left.setWidth(16)
         self.plot.left.setTicks([[(0, "0"), (1, "1")]])
@@ -93,21 +87,15 @@ class AllOutputsView(PlotView):
         gap = max(1, round(len(self._shown) / 20 / len(classes)))
         self._places = np.arange(len(self._shown)) + gap * np.repeat(np.arange(len(classes)), sizes)
         self._width = int(self._places[-1]) + 1
+        names = [spelled_out(dataset, name) for name in dataset.classes]
+        colours = [look.class_colour(k) for k in range(len(names))]
+        self._palette = packed(np.array([*map(rgb, colours)]))
         groups = [
-            (
-                int(start),
-                int(start + size),
-                spelled_out(dataset, dataset.classes[index]),
-                int(index),
-            )
-            for start, size, index in zip(self._places[firsts], sizes, classes, strict=True)
+            (start, size, names[k], colours[k])
+            for start, size, k in zip(self._places[firsts], sizes, classes, strict=True)
         ]
-        self._palette = packed(
-            np.array([rgb(look.class_colour(k)) for k in range(len(dataset.classes))])
-        )
-        self.stacks = _Stacks(self._width, groups)
-        self.plot.addItem(self.stacks)
-        self.plot.show_range((0, self._width), (-0.11, 1.03))
+        self.stacks = self.plot.add(_Stacks(self._width, groups))
+        self.plot.show_range((0, self._width), HEIGHTS)
 
     def _predictions(self, moment: Moment) -> Predictions:
         if self._is_sampled:
@@ -135,23 +123,21 @@ class AllOutputsView(PlotView):
         self._rows, self._values = result.rows[self._shown][order], values[order]
         chosen = self._places[self._rows == self.document.example.row]
         self.stacks.chosen = int(chosen[0]) if len(chosen) else None
-        # A score on a few bars would only quarrel with the one in the status line.
+        # A score from only a sample would differ from the one in the status line.
         right, count = np.count_nonzero(result.right), len(self._all_rows)
         self.note = (
             f"{bars} of {count:,} shown" if self._is_sampled else f"{right:,} of {count:,} right"
         )
 
-    def _bar_at(self, point: QPointF) -> int | None:
-        at = self.plot.value_at(point)
-        return None if at is None else int(np.abs(self._places + 0.5 - at.x()).argmin())
+    def _bar_at(self, at: QPointF) -> int:
+        return int(np.abs(self._places + 0.5 - at.x()).argmin())
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        if (bar := self._bar_at(point)) is None:
-            return None
-        dataset, values = moment.dataset, self._values[bar]
+    def describe_place(self, at: QPointF) -> str:
+        dataset, bar = self.dataset, self._bar_at(at)
+        values = self._values[bar]
         likeliest = [f"{dataset.classes[k]} {values[k]:.3f}" for k in np.argsort(-values)[:5]]
         return "\n".join([caption(dataset, dataset.example(int(self._rows[bar]))), *likeliest])
 
     def click(self, point: QPointF, moment: Moment) -> None:
-        if (bar := self._bar_at(point)) is not None:
-            self.document.choose_row(int(self._rows[bar]))
+        if (at := self.plot.value_at(point)) is not None:
+            self.document.choose_row(int(self._rows[self._bar_at(at)]))

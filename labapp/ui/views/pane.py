@@ -83,7 +83,7 @@ class Pane(Panel):
         """Between the title and the view."""
         self._column.insertLayout(1, controls)
 
-    def choose(self, kind: type[View], _: bool = True) -> None:
+    def choose(self, kind: type[View]) -> None:
         self._chosen = list(dict.fromkeys([kind, *self._chosen]))
         self._suit_the_data()
 
@@ -121,18 +121,13 @@ class Pane(Panel):
         self.menu.clear()
         work = self.document.work
         for group in self._offered:
-            for kind in group:
-                if kind.suits(work):
-                    add_switch(
-                        self.menu,
-                        kind.heading(work),
-                        kind is type(self.view),
-                        partial(self.choose, kind),
-                    )
+            for kind in (each for each in group if each.suits(work)):
+                is_shown = kind is type(self.view)
+                add_switch(self.menu, kind.heading(work), is_shown, partial(self.choose, kind))
             self.menu.addSeparator()
         self.view.add_options(self.menu)
         self.menu.addSeparator()
-        add_switch(self.menu, "Fill the window", self.is_enlarged, lambda _: self.toggle_size())
+        add_switch(self.menu, "Fill the window", self.is_enlarged, self.toggle_size)
         self.menu.addAction("Copy picture", self.copy_picture)
         self.menu.addAction("Save as PNG or SVG…", self._ask_and_save)
 

@@ -1,14 +1,17 @@
 """pyqtgraph in the lab's style."""
 
 import html
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtWidgets import QMenu
 
+from labapp.engine.arrays import Array
 from labapp.tasks import Metric
 from labapp.ui.drawing.painting import (
     RIGHT,
@@ -19,17 +22,20 @@ from labapp.ui.drawing.painting import (
     draw_name,
     draw_paragraph,
     draw_text,
+    plot_pen,
     text_width,
     tick_step,
 )
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.document import Document
-from labapp.ui.views.base import View
+from labapp.ui.state.moment import Moment
+from labapp.ui.views.base import Span, View
 from labapp.ui.widgets.parts import column
 from labapp.words import brief
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
+Item = TypeVar("Item", bound=pg.GraphicsObject)
 LEGEND_HEIGHT, NARROWEST_ENTRY = 18, 70
 
 
@@ -90,7 +96,7 @@ class Plot(pg.PlotWidget):
         self.legend: list[tuple[str, str]] = []
         self._ranges: object = None
 
-    def start(self, across: str = "", up: str = "", grid: bool = False) -> None:
+    def start(self, across: str = "", up: str = "", grid: bool = False, log: bool = False) -> None:
         """Empties the plot and names its axes."""
         colours = look.colours
         self.plotItem.clear()
@@ -105,9 +111,24 @@ class Plot(pg.PlotWidget):
             axis.title = name
         self._fit_titles()
         self.left.setGrid(110 if grid else False)
+        self.left.setLogMode(log)
         self.left.setZValue(-1000)
         self.left.setWidth(52 if up else 36)
         self.bottom.setHeight(35 if across else 20)
+
+    def add(self, item: Item, z: int = 0) -> Item:
+        item.setZValue(z)
+        self.addItem(item)
+        return item
+
+    def add_live_curve(self, colour: str) -> pg.PlotCurveItem:
+        curve = pg.PlotCurveItem(pen=plot_pen(colour, width=2))
+        curve.setSegmentedLineMode("on")  # a wide path is slow to fill
+        return self.add(curve)
+
+    def add_histogram(self, base: float) -> pg.PlotCurveItem:
+        fill = look.colours.accent
+        return self.add(pg.PlotCurveItem(fillLevel=base, brush=fill, pen=None, antialias=False))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -130,7 +151,7 @@ class Plot(pg.PlotWidget):
         room = LEGEND_HEIGHT if self.legend or self.colour_bar else 0
         self.plotItem.layout.setContentsMargins(0, 6 + room, 8, 0)
 
-    def show_range(self, across: tuple[float, float], up: tuple[float, float]) -> None:
+    def show_range(self, across: Span, up: Span) -> None:
         if (across, up) != self._ranges:
             self._ranges = (across, up)
             self.box.setRange(xRange=across, yRange=up, padding=0)
@@ -171,11 +192,31 @@ class Plot(pg.PlotWidget):
             left += width
 
 
+def log_heights(values: Array, smallest: float = 1e-12, largest: float = math.inf) -> Array:
+    return np.log10(np.clip(values, smallest, largest))
+
+
 class PlotView(View):
+    wanted: tuple[Any, ...] = ()  # across and up, where the student has chosen the axes
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.plot = Plot()
         self.setLayout(column(self.plot))
+
+    def offer_axis(self, menu: QMenu, text: str, shown: list[Any], place: int, new: Any) -> None:
+        """An entry that puts `new` on one axis. If the other axis has it, the two swap."""
+        pair = shown[::-1] if new == shown[1 - place] else list(shown)
+        pair[place] = new
+        self.add_option(menu, text, new == shown[place], "wanted", tuple(pair))
+
+    def describe_place(self, at: QPointF) -> str | None:
+        """What lies under the mouse, in the plot's own coordinates."""
+        return None
+
+    def describe(self, point: QPointF, moment: Moment) -> str | None:
+        at = self.plot.value_at(point)
+        return None if at is None else self.describe_place(at)
 
     def redraw(self) -> None:
         if self.plot.isHidden() != bool(self.reason):
@@ -186,7 +227,7 @@ class PlotView(View):
 class Backdrop(pg.GraphicsObject):
     """A small picture, stretched smoothly."""
 
-    def __init__(self, across: tuple[float, float], up: tuple[float, float]) -> None:
+    def __init__(self, across: Span, up: Span) -> None:
         super().__init__()
         self._rect = QRectF(across[0], up[0], across[1] - across[0], up[1] - up[0])
         self.image = as_image(np.zeros((1, 1)))

@@ -6,21 +6,27 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from labapp.data.dataset import Dataset
+from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.split import spread_sample
+from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
+from labapp.engine.graph import OUTPUT
 from labapp.project.naming import caption
 from labapp.tasks import ClassTask, Regression
+from labapp.training.health import layer_outputs, rows_for_one_pass
 from labapp.ui.drawing.painting import packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.base import Span
 from labapp.ui.views.plot import PlotView
 
-Span = tuple[float, float]
 MOST_POINTS = 500  # of each part
 REACH = 9  # pixels
 AMOUNT_COLOURS = ("#f6e27f", "#5cc0a6", "#24609e")  # from a low answer to a high one
+HIDDEN_ROWS = 250  # of each part
+SEARCHED = 24  # directions, among which the best two are found when a layer is wider
 
 
 def rows_to_plot(dataset: Dataset, most: int = MOST_POINTS) -> Array:
@@ -59,26 +65,18 @@ class ScatterView(PlotView):
         else:
             kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
         size = 7 if len(rows) <= 400 else 5.5
-        outline = plot_pen(colours.panel, width=0.7)
         brushes = [pg.mkBrush(shade) for shade in shades]
-        self.points = pg.ScatterPlotItem(
-            x,
-            y,
-            symbol=np.where(held_out, "d", "o").tolist(),
-            size=np.where(held_out, size + 3, size),
-            brush=[brushes[kind] for kind in kinds],
-            pen=outline,
-        )
-        self.rings = pg.ScatterPlotItem(
-            size=size + 4, brush=None, pen=plot_pen(colours.ink, width=1.3)
-        )
-        self.marker = pg.ScatterPlotItem(
-            size=size + 8, symbol="s", brush=None, pen=plot_pen(colours.ink, width=1.6)
-        )
+        self.points = self.plot.add(pg.ScatterPlotItem(pen=plot_pen(colours.panel, width=0.7)))
+        symbols, sizes = np.where(held_out, "d", "o").tolist(), np.where(held_out, size + 3, size)
+        self.points.setData(x, y, symbol=symbols, size=sizes, brush=[brushes[k] for k in kinds])
+        self.rings = self._add_outlines("o", size + 4, 1.3)
+        self.marker = self._add_outlines("s", size + 8, 1.6)
         self._ringed = rows[:0]
         self._marked: tuple[float, float] | None = None
-        for item in (self.points, self.rings, self.marker):
-            self.plot.addItem(item)
+
+    def _add_outlines(self, symbol: str, size: float, width: float) -> pg.ScatterPlotItem:
+        ink = plot_pen(look.colours.ink, width)
+        return self.plot.add(pg.ScatterPlotItem(symbol=symbol, size=size, brush=None, pen=ink))
 
     def move_points(self, x: Array, y: Array) -> None:
         """Far quicker than `setData`, which styles every point again."""
@@ -134,13 +132,11 @@ class PredictedView(ScatterView):
     def rebuild(self, moment: Moment) -> None:
         dataset = moment.dataset
         held_out = dataset.split.held_out
-        rows = spread_sample(
-            held_out if len(held_out) else dataset.split.train, moment.affordable(400)
-        )
+        part = held_out if len(held_out) else dataset.split.train
+        rows = spread_sample(part, moment.affordable(400))
         self.note = "held out" if len(held_out) else "training"
         self.plot.start(*self.axis_names())
-        self._perfect = pg.PlotCurveItem(pen=plot_pen(look.colours.faint, width=1.5))
-        self.plot.addItem(self._perfect)
+        self._perfect = self.plot.add(pg.PlotCurveItem(pen=plot_pen(look.colours.faint, 1.5)))
         self.add_points(dataset, rows, dataset.answers[rows], dataset.answers[rows], coloured=False)
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
@@ -161,3 +157,51 @@ class PredictedView(ScatterView):
         self._perfect.setData(*self.place(np.array(across), np.array(across)))
         self.plot.show_range(across, up)
         self.mark_row(self.document.example.row)
+
+
+def principal_components(values: Array) -> tuple[Array, float]:
+    """(examples, ...) -> (examples, 2), and the share of the variance that the two hold."""
+    flat = np.clip(np.nan_to_num(values.reshape(len(values), -1)), -1e30, 1e30).astype(float)
+    centred = flat - flat.mean(axis=0)
+    total = np.vdot(centred, centred)
+    if centred.shape[1] > SEARCHED:
+        # Multiplying by the covariance turns any directions toward the main ones.
+        directions = np.random.default_rng(0).normal(size=(centred.shape[1], SEARCHED))
+        for _ in range(2):
+            directions = np.linalg.qr(centred.T @ (centred @ directions)).Q
+        centred = centred @ directions
+    main = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :2]
+    places = np.pad(centred @ main, ((0, 0), (0, 2 - main.shape[1])))
+    return places, float(np.vdot(places, places) / total) if total else 1.0
+
+
+class HiddenView(ScatterView):
+    """The examples as one layer sees them, along the two directions in which they differ most."""
+
+    title = "Layer's view"
+    needs = (TableDataset | PictureDataset,)
+    needs_rows = True
+
+    def shown_layer(self, moment: Moment) -> str:
+        """The selected card, or else the one that feeds the last layer."""
+        plan, chosen = moment.network.plan, self.document.layer_id
+        usable = chosen != OUTPUT and any(stage.id == chosen for stage in plan)
+        return chosen if chosen and usable else plan[-2].sources[0]
+
+    def rebuild(self, moment: Moment) -> None:
+        rows = rows_to_plot(moment.dataset, moment.affordable(2 * HIDDEN_ROWS) // 2)
+        rows = rows_for_one_pass(moment.network, rows)
+        self._inputs = moment.dataset.inputs(rows)
+        self.places = np.zeros((len(rows), 2))
+        self.plot.start("principal component 1", "component 2")
+        self.add_points(moment.dataset, rows, *self.places.T)
+
+    def refresh(self, moment: Moment) -> None:
+        id = self.shown_layer(moment)
+        places, share = principal_components(layer_outputs(moment.network, self._inputs)[id])
+        # A component's sign is arbitrary, so each keeps the direction that it had before.
+        self.places = places * np.where((places * self.places).sum(axis=0) < 0, -1, 1)
+        self.move_points(*self.places.T)
+        self.plot.show_range(*map(padded, self.places.T))
+        self.mark_row(self.document.example.row)
+        self.note = f"{moment.work.analysis.names[id]} · {share:.0%} of variance"

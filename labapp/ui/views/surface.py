@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMenu
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.project.naming import unit_name
+from labapp.project.parameters import ParameterRef, index_in
 from labapp.project.work import Work
 from labapp.training.health import mean_gradients
 from labapp.ui.drawing.painting import (
@@ -30,9 +31,10 @@ from labapp.ui.drawing.painting import (
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.base import Span
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import Backdrop
-from labapp.ui.widgets.parts import add_switch, menu_text
+from labapp.ui.widgets.parts import menu_text
 from labapp.words import brief
 
 COARSE, FINE = 13, 25  # points along a side, while training and at rest
@@ -42,44 +44,30 @@ LEGEND = 18
 MOST_IN_MENU = 64
 
 
-class Weight(NamedTuple):
-    layer: str
-    name: str
-    at: tuple[int, ...]
-
-    def exists_in(self, weights: NetworkWeights) -> bool:
-        array = weights.get(self.layer, {}).get(self.name)
-        return array is not None and all(map(int.__lt__, self.at, array.shape))
-
-    def value_in(self, weights: NetworkWeights) -> float:
-        return float(weights[self.layer][self.name][self.at])
-
-    def label(self, work: Work) -> str:
-        place = ", ".join(str(index + 1) for index in self.at)
-        return f"{work.analysis.names[self.layer]}: {self.name}[{place}]"
+def _label(weight: ParameterRef, work: Work) -> str:
+    place = ", ".join(str(index + 1) for index in weight.index)
+    return f"{work.analysis.names[weight.layer_id]}: {weight.name}[{place}]"
 
 
-def steepest_two(work: Work, rows: Array) -> list[Weight]:
-    """Those with the largest gradients at the start of the run."""
+def steepest_two(work: Work, rows: Array) -> list[ParameterRef]:
+    """The weights with the largest gradients at the start of the run. Biases come last."""
     network = work.rewound(work.timeline.checkpoints[0]).network()
     found = []
     for id, gradients in mean_gradients(network, work.dataset, rows).items():
         for name, gradient in gradients.items():
-            sizes = np.abs(np.nan_to_num(gradient.ravel()))
+            sizes, is_bias = np.abs(np.nan_to_num(gradient.ravel())), name != "W"
             for flat in sizes.argpartition(-min(2, sizes.size))[-2:]:
-                at = tuple(map(int, np.unravel_index(flat, gradient.shape)))
-                found.append((name != "W", -sizes[flat], Weight(id, name, at)))
-    return [weight for *_, weight in sorted(found)[:2]]
+                found.append((is_bias, -sizes[flat], id, name, index_in(gradient.shape, flat)))
+    return [ParameterRef(id, name, index) for *_, id, name, index in sorted(found)[:2]]
 
 
 class SurfaceView(GradualView):
     title = "Loss surface"
-    wanted: tuple[Weight, ...] = ()  # what the student chose
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.setContentsMargins(0, 0, 0, LEGEND)
-        self.axes: list[Weight] = []
+        self.axes: list[ParameterRef] = []
 
     def why_empty(self, moment: Moment) -> str | None:
         return "A surface needs two weights." if moment.network.parameters.size < 2 else None
@@ -91,14 +79,11 @@ class SurfaceView(GradualView):
         fits = self.wanted and all(each.exists_in(moment.network.weights) for each in self.wanted)
         self.axes = list(self.wanted) if fits else steepest_two(work, self._rows)
         self.note = "a slice: other weights fixed"
-        self.plot.start(self.axes[0].label(work), self.axes[1].label(work))
+        self.plot.start(_label(self.axes[0], work), _label(self.axes[1], work))
         self.losses: Array | None = None  # (up, across)
         self.backdrop: Backdrop | None = None
-        self.path = pg.PlotCurveItem(pen=plot_pen(colours.ink, width=2))
-        self.path.setSegmentedLineMode("on")
-        self.ends = pg.ScatterPlotItem(size=9, pen=plot_pen(colours.ink, width=1.5))
-        self.plot.addItem(self.path)
-        self.plot.addItem(self.ends)
+        self.path = self.plot.add_live_curve(colours.ink)
+        self.ends = self.plot.add(pg.ScatterPlotItem(size=9, pen=plot_pen(colours.ink, width=1.5)))
 
     def _place(self, weights: NetworkWeights) -> list[float]:
         return [each.value_in(weights) for each in self.axes]
@@ -114,7 +99,7 @@ class SurfaceView(GradualView):
         for row, column in np.ndindex(losses.shape):
             with np.errstate(all="ignore"):
                 for weight, value in zip(self.axes, (across[column], up[row]), strict=True):
-                    network.weights[weight.layer][weight.name][weight.at] = value
+                    network.weights[weight.layer_id][weight.name][weight.index] = value
                 losses[row, column] = network.loss.mean(network.scores(X), T, mask)[0]
             yield
         self.losses, self.grid = np.nan_to_num(losses, nan=1e30, posinf=1e30), (across, up)
@@ -124,10 +109,8 @@ class SurfaceView(GradualView):
         across, up = ((float(each[0]), float(each[-1])) for each in self.grid)
         if self.backdrop is not None:
             self.plot.removeItem(self.backdrop)
-        self.backdrop = Backdrop(across, up)
+        self.backdrop = self.plot.add(Backdrop(across, up), z=-1)
         self.backdrop.image = as_image(_banded(losses))
-        self.backdrop.setZValue(-1)
-        self.plot.addItem(self.backdrop)
         self.path.setData(*path.T)
         self.ends.setData(pos=[path[0], now], brush=[look.colours.panel, look.colours.held_out])
         self.plot.show_range(across, up)
@@ -151,13 +134,12 @@ class SurfaceView(GradualView):
         draw_text(painter, line.adjusted(0, 0, -44, 0), "○ start", colours.ink, 11, align=RIGHT)
         draw_text(painter, line, "● now", colours.held_out, 11, align=RIGHT)
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        at = self.plot.value_at(point)
-        if at is None or self.losses is None:
+    def describe_place(self, at: QPointF) -> str | None:
+        if self.losses is None:
             return None
         across, up = self.grid
         column, row = np.abs(across - at.x()).argmin(), np.abs(up - at.y()).argmin()
-        first, second = (each.label(moment.work) for each in self.axes)
+        first, second = (_label(each, self.document.work) for each in self.axes)
         return (
             f"{first} = {brief(across[column])}\n{second} = {brief(up[row])}\n"
             f"training loss {brief(self.losses[row, column])}, with all other weights as they are now"
@@ -171,18 +153,16 @@ class SurfaceView(GradualView):
             choices = menu.addMenu(title)
             for stage in work.analysis.plan():
                 for name in stage.parameter_shapes:
-                    text = f"{work.analysis.names[stage.id]}: {name}"
-                    _add_later(
-                        choices, text, partial(self._offer, place, Weight(stage.id, name, ()))
-                    )
+                    offer = partial(self._offer, place, ParameterRef(stage.id, name, ()))
+                    _add_later(choices, f"{work.analysis.names[stage.id]}: {name}", offer)
 
-    def _offer(self, place: int, part: Weight, menu: QMenu) -> None:
+    def _offer(self, place: int, part: ParameterRef, menu: QMenu) -> None:
         """A menu for each of an array's axes: first the unit, and then its input."""
         work = self.document.work
-        stage = work.analysis.stages[part.layer]
-        shape, axis = stage.parameter_shapes[part.name], len(part.at)
+        stage = work.analysis.stages[part.layer_id]
+        shape, axis = stage.parameter_shapes[part.name], len(part.index)
         for index in range(min(shape[axis], MOST_IN_MENU)):
-            weight = part._replace(at=(*part.at, index))
+            weight = replace(part, index=(*part.index, index))
             owner = stage.sources[0] if axis else stage.id
             is_units = len(shape) <= 2 and work.analysis.stages[owner].shape[-1] == shape[axis]
             text = unit_name(work, owner, index) if is_units else str(index + 1)
@@ -190,13 +170,7 @@ class SurfaceView(GradualView):
                 _add_later(menu, text, partial(self._offer, place, weight))
             else:
                 text = f"from {text}" if axis and is_units else text
-                choose = partial(self._choose, place, weight)
-                add_switch(menu, text, weight == self.axes[place], choose)
-
-    def _choose(self, place: int, weight: Weight, _: bool) -> None:
-        pair = self.axes[::-1] if weight == self.axes[1 - place] else list(self.axes)
-        pair[place] = weight
-        self.set_option("wanted", tuple(pair))
+                self.offer_axis(menu, text, self.axes, place, weight)
 
 
 def _add_later(menu: QMenu, text: str, fill: Callable[[QMenu], None]) -> None:
@@ -205,7 +179,7 @@ def _add_later(menu: QMenu, text: str, fill: Callable[[QMenu], None]) -> None:
     submenu.aboutToShow.connect(lambda: fill(submenu) if submenu.isEmpty() else None)
 
 
-def _span(values: Array) -> tuple[float, float]:
+def _span(values: Array) -> Span:
     """Room around the path, in round numbers so that it holds still."""
     low, high = (float(np.clip(each, -1e29, 1e29)) for each in (values.min(), values.max()))
     tick = round_up(max(high - low, 1.5, abs(high) / 1000)) / 2

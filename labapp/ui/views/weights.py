@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -24,7 +23,6 @@ from labapp.ui.drawing.painting import (
     draw_text,
     limit_of,
 )
-from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.plot import PlotView
@@ -140,12 +138,7 @@ class WeightHistogramView(PlotView):
         names = moment.work.analysis.names
         self.plot.left.setTicks([[(-index, names[id]) for index, id in enumerate(ids)]])
         self.plot.left.setWidth(12 + 6 * max(len(names[id]) for id in ids))
-        self.bars = {}
-        for index, id in enumerate(ids):
-            self.bars[id] = pg.PlotCurveItem(
-                fillLevel=-index, brush=look.colours.accent, pen=None, antialias=False
-            )
-            self.plot.addItem(self.bars[id])
+        self.bars = {id: self.plot.add_histogram(-index) for index, id in enumerate(ids)}
 
     def refresh(self, moment: Moment) -> None:
         values = weighted_layers(moment)

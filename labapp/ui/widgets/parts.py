@@ -234,8 +234,7 @@ def message_box(parent: QWidget | None, text: str, detail: str = "") -> QMessage
     return box
 
 
-def add_switch(menu: QMenu, text: str, on: bool, action: Callable[[bool], object]) -> None:
-    entry = menu.addAction(menu_text(text))
+def add_switch(menu: QMenu, text: str, on: bool, action: Callable[[], object]) -> None:
+    entry = menu.addAction(menu_text(text), action)
     entry.setCheckable(True)
     entry.setChecked(on)
-    entry.triggered.connect(lambda checked: action(checked))

@@ -20,7 +20,7 @@ from shiboken6 import isValid
 from labapp.data.samples import SAMPLES
 from labapp.project import lab_file
 from labapp.ui.canvas.palette import OFFERED
-from labapp.ui.pages.compare.sweeper import Sweeper
+from labapp.ui.pages.compare.vary import Sweeper
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import Line
 from tests.ui.random_actions import checks

@@ -96,10 +96,8 @@ class ShiftView(ReportView, PlotView):
         self._drawn, self.lines = trial, {}
         self.plot.start(f"{self.axis_name} ({trial.rows:,} held-out pictures)", grid=True)
         self.plot.left.setTicks([[(n / 4, ACCURACY.tick(n / 4)) for n in range(5)]])
-        for each, when, colour in (
-            (previous, "before", colours.faint),
-            (trial, "now", colours.accent),
-        ):
+        shown = (previous, "before", colours.faint), (trial, "now", colours.accent)
+        for each, when, colour in shown:
             if each:
                 name = f"{when}: {each.name}"
                 self.lines[name] = each.curves[self.which]
@@ -109,9 +107,7 @@ class ShiftView(ReportView, PlotView):
         top = 1.02 + 0.14 * len(self.lines)  # the key lies above the curves
         self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, top))
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        if (at := self.plot.value_at(point)) is None:
-            return None
+    def describe_place(self, at: QPointF) -> str:
         amounts = next(iter(self.lines.values())).amounts
         nearest = abs(amounts - at.x()).argmin()
         scores = (

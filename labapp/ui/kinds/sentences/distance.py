@@ -21,6 +21,7 @@ from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.gradual import GradualView
+from labapp.ui.views.plot import log_heights
 from labapp.words import brief, counted
 
 SENTENCES, AT_ONCE = 24, 4
@@ -55,12 +56,8 @@ class DistanceView(GradualView):
         self._X, self._answers = long_sentences(self.dataset, moment.affordable(SENTENCES))
         self.note = "log scale"
         self._measured: Checkpoint | None = None
-        self.plot.start(
-            "words back, d",
-            f"size of ∂L/∂h, mean of {counted(len(self._X), 'sentence')}",
-            grid=True,
-        )
-        self.plot.left.setLogMode(True)
+        up = f"size of ∂L/∂h, mean of {counted(len(self._X), 'sentence')}"
+        self.plot.start("words back, d", up, grid=True, log=True)
         self.plot.left.setWidth(58)
 
     def work_out(self, moment: Moment) -> Iterator[None]:
@@ -86,7 +83,7 @@ class DistanceView(GradualView):
         plot.key, heights = [], []
         others = [colours.warning, colours.muted]
         for kind, (sizes, epochs) in self.curves.items():
-            heights.append(np.log10(np.clip(np.nan_to_num(sizes), SMALLEST, LARGEST)))
+            heights.append(log_heights(np.nan_to_num(sizes), SMALLEST, LARGEST))
             colour = colours.accent if kind == present else others.pop(0)
             style = Qt.PenStyle.SolidLine if kind == present else Qt.PenStyle.DashLine
             line = plot_pen(colour, width=2 if kind == present else 1, style=style)
@@ -103,12 +100,9 @@ class DistanceView(GradualView):
 
     def _forget(self) -> None:
         self.curves.clear()
-        self._built = ()
-        self.sync()
+        self.set_option("_measured", None)
 
-    def describe(self, point: QPointF, moment: Moment) -> str | None:
-        if (at := self.plot.value_at(point)) is None:
-            return None
+    def describe_place(self, at: QPointF) -> str:
         d = max(round(at.x()), 0)
         lines = [
             f"{kind}: {brief(sizes[d])}, which is {brief(sizes[d] / max(sizes[0], SMALLEST))} "

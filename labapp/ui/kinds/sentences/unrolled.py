@@ -1,7 +1,5 @@
 """A recurrent layer unrolled over the sentence: a column for each word, and a row for each unit."""
 
-from functools import partial
-
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
@@ -26,7 +24,6 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import draw_tagged, tag_colour, width_of
 from labapp.ui.kinds.sentences.words import FOOTER, WordsView
 from labapp.ui.state.moment import Moment
-from labapp.ui.widgets.parts import add_switch
 
 # By their names in a trace, the most telling first.
 VALUES = {
@@ -75,10 +72,7 @@ class UnrolledView(WordsView):
     def add_options(self, menu: QMenu) -> None:
         moment = self._shown_moment()
         for place, name in enumerate(list(self.values(moment))[1:] if moment else ()):
-            add_switch(menu, f"Show the {VALUES[name]}", not place, partial(self._show, name))
-
-    def _show(self, name: str, _: bool) -> None:
-        self.set_option("beside_hidden", name)
+            self.add_option(menu, f"Show the {VALUES[name]}", not place, "beside_hidden", name)
 
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         values, colours = self.values(moment), look.colours

@@ -30,7 +30,7 @@ from labapp.ui.drawing.painting import (
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.sweep import Sweep, SweepView
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.scatter import Span
+from labapp.ui.views.base import Span
 from labapp.words import brief
 
 LINE = 15  # pixels of text

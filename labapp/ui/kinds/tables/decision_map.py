@@ -15,7 +15,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import Backdrop
-from labapp.ui.views.scatter import AMOUNT_COLOURS, amount_colours, answer_span
+from labapp.ui.views.scatter import amount_colours, answer_span
 
 COARSE, FINE = 48, 128  # points along a side, while training and at rest
 MOST_RINGED = 120
@@ -30,14 +30,11 @@ class AnswerMap(PlaneView):
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
-        dataset = self.dataset
         self._grids: dict[int, np.ndarray] = {}
-        self.backdrop = Backdrop(self._spans[0], self._up)
-        self.backdrop.setZValue(-1)
-        self.curve = pg.PlotCurveItem(pen=plot_pen(look.colours.accent, width=2.5))
-        self.curve.setZValue(1)
-        self.plot.addItem(self.curve if self._is_curve else self.backdrop)
-        self._is_slice = len(dataset.encoder.features) > len(self.axes)
+        self.backdrop = self.plot.add(Backdrop(self._spans[0], self._up), z=-1)
+        self.backdrop.setVisible(not self._is_curve)
+        self.curve = self.plot.add(pg.PlotCurveItem(pen=plot_pen(look.colours.accent, 2.5)), z=1)
+        self._is_slice = len(self.dataset.encoder.features) > len(self.axes)
 
     def refresh(self, moment: Moment) -> None:
         dataset = self.dataset
@@ -86,11 +83,6 @@ class FitView(AnswerMap):
     title = "Fit"
     needs = (TableDataset, Regression)
     wash = 0.68
-
-    def rebuild(self, moment: Moment) -> None:
-        super().rebuild(moment)
-        if not self._is_curve:
-            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(self.dataset))
 
     def colours(self, values: Array) -> Array:
         low, high = answer_span(self.dataset)

@@ -1,6 +1,5 @@
 """The examples on a plane of two features that the student can choose."""
 
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -13,10 +12,9 @@ from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_featur
 from labapp.engine.arrays import Array
 from labapp.tasks import Regression
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import Needs
+from labapp.ui.views.base import Needs, Span
 from labapp.ui.views.plot import Axis
-from labapp.ui.views.scatter import ScatterView, rows_to_plot
-from labapp.ui.widgets.parts import add_switch
+from labapp.ui.views.scatter import AMOUNT_COLOURS, ScatterView, answer_span, rows_to_plot
 
 MOST_IN_MENU = 60
 FEW_VALUES, CROWD = 15, 4  # so few values, with so many rows to each, would plot as stripes
@@ -40,7 +38,6 @@ def room_to_spread(axis: FeatureAxis, rows: Array) -> float:
 class PlaneView(ScatterView):
     needs: ClassVar[Needs] = (TableDataset,)
     dataset: TableDataset
-    wanted: tuple[str, ...] = ()  # the features that the student chose, by name
 
     def _features(self, dataset: TableDataset) -> list[int]:
         names = [feature.name for feature in dataset.encoder.features]
@@ -73,6 +70,8 @@ class PlaneView(ScatterView):
         self.add_points(dataset, rows, x, y, coloured=not self._is_curve)
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._up = up
+        if isinstance(self.task, Regression) and not self._is_curve:
+            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(dataset))
 
     def _places(self, axis: FeatureAxis, rows: Array) -> Array:
         return axis.positions(rows) + self._spreads[axis.index] * jitter(rows, axis.index)
@@ -80,16 +79,16 @@ class PlaneView(ScatterView):
     def _name(self, axis: FeatureAxis) -> str:
         return f"{axis.name}, points spread out" if self._spreads[axis.index] else axis.name
 
-    def _span(self, axis: FeatureAxis, rows: Array) -> tuple[float, float]:
+    def _span(self, axis: FeatureAxis, rows: Array) -> Span:
         (low, high), margin = axis.span(rows), self._spreads[axis.index] / 3
         return self._roomy((low - margin, high + margin))
 
-    def typed_spans(self) -> list[tuple[float, float]]:
+    def typed_spans(self) -> list[Span]:
         """With no data, the typed example alone decides how much of the plane to show."""
         return [axis.span_around(np.zeros(0, int), self.document.example) for axis in self.axes]
 
-    def _roomy(self, span: tuple[float, float]) -> tuple[float, float]:
-        """Made-up points get the same sheet of paper, however much of it they cover."""
+    def _roomy(self, span: Span) -> Span:
+        """Generated points always get at least the same area, however much of it they cover."""
         if self.dataset.choice.recipe is None:
             return span
         return min(span[0], -1.15 * REACH), max(span[1], 1.15 * REACH)
@@ -117,11 +116,4 @@ class PlaneView(ScatterView):
         for place, title in enumerate(("Across", "Up") if len(names) > 1 else ()):
             choices = menu.addMenu(title)
             for name in names[:MOST_IN_MENU]:
-                pair = list(shown[::-1] if name == shown[1 - place] else shown)
-                pair[place] = name
-                add_switch(
-                    choices, with_unit(name), name == shown[place], partial(self._choose, pair)
-                )
-
-    def _choose(self, pair: list[str], _: bool) -> None:
-        self.set_option("wanted", tuple(pair))
+                self.offer_axis(choices, with_unit(name), shown, place, name)

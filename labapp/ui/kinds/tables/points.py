@@ -12,13 +12,12 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
 from labapp.project.naming import caption, class_names
 from labapp.project.table_edits import with_table
-from labapp.tasks import ClassTask, Regression
+from labapp.tasks import ClassTask
 from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.scatter import AMOUNT_COLOURS, answer_span
 from labapp.ui.widgets.parts import STRETCH, button, row
 
 DAB_SPACING = 9  # pixels
@@ -91,17 +90,11 @@ class PointsView(PlaneView):
         recipe = dataset.choice.recipe
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
-        named = (
-            class_names(dataset)
-            if isinstance(self.task, ClassTask) and not can_paint(dataset)
-            else []
-        )
-        self.plot.show_legend([(name, look.class_colour(k).name()) for k, name in enumerate(named)])
-        if isinstance(self.task, Regression) and not self._is_curve:
-            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(moment.dataset))
+        if isinstance(self.task, ClassTask) and not can_paint(dataset):
+            names = enumerate(class_names(dataset))
+            self.plot.show_legend([(name, look.class_colour(k).name()) for k, name in names])
         self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
-        self._stroke = pg.ScatterPlotItem(pen=None)  # what is being painted, until the release
-        self.plot.addItem(self._stroke)
+        self._stroke = self.plot.add(pg.ScatterPlotItem(pen=None))  # the points being painted
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         row = self.row_at(point)

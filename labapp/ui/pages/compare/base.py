@@ -1,6 +1,5 @@
 """What the page's plots share. They show records, so they need no network that can run."""
 
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -23,9 +22,6 @@ class RecordView(PlotView):
         """Fills the plot, or says why it is empty."""
         raise NotImplementedError
 
-    def describe_place(self, at: QPointF) -> str:
-        raise NotImplementedError
-
     def sync(self) -> None:
         if self.isVisible() and (basis := (look.colours, *self.subject())) != self._built:
             self._built, self.note = basis, ""
@@ -39,4 +35,4 @@ class RecordView(PlotView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = None if self.reason else self.plot.value_at(event.position())
         text = "" if at is None else self.describe_place(at)
-        QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
+        QToolTip.showText(event.globalPosition().toPoint(), tip(text or ""), self)

@@ -12,7 +12,9 @@ from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import DARK, STARK_DARK, look
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.state.document import Document
+from labapp.ui.views.base import Span
 from labapp.ui.views.curves import PARTS
+from labapp.ui.views.plot import log_heights
 from labapp.words import brief
 
 # None of these is a class's colour. After them, the colours come round again with dashes.
@@ -51,7 +53,7 @@ class OverlayView(RecordView):
 
     def _heights(self, run: Run) -> Array:
         values = run.curve(f"{self.part}_{self.measure}")
-        return np.log10(np.maximum(values, 1e-12)) if self._is_logarithmic else values
+        return log_heights(values) if self._is_logarithmic else values
 
     def plot_records(self) -> str | None:
         self.curves = {}
@@ -67,15 +69,13 @@ class OverlayView(RecordView):
         name = "loss" if is_loss else score_name(self.runs)
         metrics = {run.facts.metric for run in self.runs}
         plot.left.metric = metric = None if is_loss or len(metrics) > 1 else next(iter(metrics))
-        plot.left.setLogMode(self._is_logarithmic)
-        plot.start("epoch", f"{PARTS[self.part].replace(' ', '-')} {name}", grid=True)
+        up = f"{PARTS[self.part].replace(' ', '-')} {name}"
+        plot.start("epoch", up, grid=True, log=self._is_logarithmic)
         plot.key_is_low = not is_loss and (metric is None or metric.higher_is_better)
         for run, values in heights.items():
             pen = run_pen(run, 3.5 if run in self.chosen else 1.8)
-            self.curves[run] = pg.PlotCurveItem(
-                run.curve("epoch"), values.clip(-1e9, 1e9), pen=pen, connect="finite"
-            )
-            plot.addItem(self.curves[run])
+            self.curves[run] = plot.add(pg.PlotCurveItem(pen=pen, connect="finite"))
+            self.curves[run].setData(run.curve("epoch"), values.clip(-1e9, 1e9))
         for run in self.runs[-10:]:
             is_apart = self.reference and run.why_not_comparable(self.reference)
             text = run.title[:32] + (" (not comparable)" if is_apart else "")
@@ -86,7 +86,7 @@ class OverlayView(RecordView):
         plot.show_range((0, right * 1.015), self._range(finite))
         return None
 
-    def _range(self, curves: list[Array]) -> tuple[float, float]:
+    def _range(self, curves: list[Array]) -> Span:
         low = min(float(each.min()) for each in curves)
         high = max(float(each.max()) for each in curves)
         if self._is_logarithmic:

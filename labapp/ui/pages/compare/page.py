@@ -81,11 +81,8 @@ class ComparePage(Page):
 
     def _draw_runs(self) -> None:
         grid, overlay = self.runs.grid, self.overlay
-        overlay.runs, overlay.chosen, overlay.reference = (
-            grid.drawn(),
-            grid.chosen(),
-            grid.cells.reference,
-        )
+        overlay.runs, overlay.chosen = grid.drawn(), grid.chosen()
+        overlay.reference = grid.cells.reference
         name = score_name(overlay.runs)
         self.chips["score"].setText(name[0].upper() + name[1:])
         overlay.sync()

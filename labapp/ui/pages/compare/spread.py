@@ -1,6 +1,5 @@
 """A sweep's results: a dot for each seed, and each value's mean and spread."""
 
-from functools import partial
 from statistics import fmean
 
 import pyqtgraph as pg
@@ -9,11 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from labapp.project.experiments.sweeps import Outcome, Sweep, spread
-from labapp.ui.drawing.painting import plot_pen
+from labapp.ui.drawing.painting import SMALL, plot_pen
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import add_switch
 from labapp.words import brief, counted
 
 
@@ -67,14 +65,13 @@ class SpreadView(RecordView):
                 plot.addItem(pg.PlotCurveItem(ends, heights, pen=pen, connect="pairs"))
         brush = QColor(colours.muted)
         brush.setAlpha(150)
-        self.dots = pg.ScatterPlotItem(across, up, size=7, pen=None, brush=brush)
-        plot.addItem(self.dots)
+        self.dots = plot.add(pg.ScatterPlotItem(across, up, size=7, pen=None, brush=brush))
         low, high = min(reach, default=0), max(reach, default=1)
         margin = max(0.1 * (high - low), 0.01)
         for place, outcome in enumerate(outcomes):
             if outcome.failures:
                 mark = pg.TextItem(f"{len(outcome.failures)} failed", colours.bad, anchor=(0.5, 1))
-                mark.setFont(font(11))
+                mark.setFont(font(SMALL))
                 mark.setPos(place, low - margin)
                 plot.addItem(mark)
         plot.show_range((-0.5, len(outcomes) - 0.5), (low - margin, high + margin))
@@ -93,11 +90,8 @@ class SpreadView(RecordView):
         return "\n".join(lines)
 
     def add_options(self, menu: QMenu) -> None:
-        add_switch(menu, "Show the loss", self.shows_loss, partial(self.set_option, "shows_loss"))
+        self.add_option(menu, "Show the loss", self.shows_loss, "shows_loss", not self.shows_loss)
         menu.addSeparator()
         for sweep in reversed(self.document.runs.log.sweeps):
             text = f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}"
-            add_switch(menu, text, sweep is self.sweep, partial(self._go_back_to, sweep))
-
-    def _go_back_to(self, sweep: Sweep, _: bool) -> None:
-        self.set_option("earlier", sweep)
+            self.add_option(menu, text, sweep is self.sweep, "earlier", sweep)

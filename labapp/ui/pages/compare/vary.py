@@ -1,20 +1,66 @@
 """Vary one thing: the form, the progress, and what the results come to."""
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar
 
 from labapp.errors import LabError
-from labapp.project.experiments.sweeping import plan_sweep
+from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
+from labapp.project.experiments.sweeps import Sweep
 from labapp.project.experiments.variables import Variable, variables
 from labapp.training.trainer import require_trainable
 from labapp.ui.pages.compare.run_panel import save_csv
 from labapp.ui.pages.compare.spread import SpreadView
-from labapp.ui.pages.compare.sweeper import Sweeper
 from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher, drawing_first
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, tip
 
 SEEDS = (1, 2, 3, 5, 10, 20)
 QUICK_WORK = 2e10  # multiplications in a run; slower runs get fewer seeds at first
+TICK_MS = 50
+
+
+class Sweeper(QObject):
+    """Starts and stops a sweep's job, and brings each finished run into the project's record."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.document = document
+        self.worker: SweepWorker | None = None
+        self._kept: Sweep | None = None
+        self._watcher = Watcher(self, TICK_MS)
+        self._watcher.ticked.connect(self._tick)
+        self._watcher.ended.connect(self._finish)
+        document.closing.connect(self.cancel)
+
+    def start(self, sweep: Sweep) -> None:
+        self.cancel()
+        self._kept, self.worker = None, SweepWorker(sweep, self.document.work.dataset)
+        self._watcher.ask(self.worker.run, wait=0)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self._watcher.stop()
+        self._finish()
+
+    def _tick(self) -> None:
+        assert self.worker is not None
+        with drawing_first():
+            self._collect(self.worker)
+
+    def _collect(self, worker: SweepWorker) -> None:
+        sweep, keeper = worker.sweep, self.document.runs
+        if sweep.trials and sweep is not self._kept:
+            earlier, self._kept = self._kept, sweep
+            keeper.take(keeper.log.with_sweep(sweep, instead_of=earlier))
+        self.changed.emit()
+
+    def _finish(self) -> None:
+        if worker := self.worker:
+            self.worker = None
+            self._collect(worker)
 
 
 class VaryPanel(Panel):

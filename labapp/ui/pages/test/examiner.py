@@ -153,10 +153,6 @@ class ReportView(View):
         self.examiner = document.shared(Examiner)
         self.examiner.changed.connect(self.renew)
 
-    def renew(self) -> None:
-        self._refreshed = ()
-        self.sync()
-
     def why_empty(self, moment: Moment) -> str | None:
         return self.examiner.why_no_report()
 

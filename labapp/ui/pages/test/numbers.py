@@ -11,8 +11,8 @@ from labapp.project.naming import caption
 from labapp.tasks import Regression
 from labapp.ui.drawing.painting import CENTRE, draw_note, draw_text, limit_of
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import View
-from labapp.ui.views.scatter import PredictedView, Span
+from labapp.ui.views.base import Span, View
+from labapp.ui.views.scatter import PredictedView
 
 
 class ResidualsView(PredictedView):
