@@ -28,6 +28,11 @@ class Stage:
     def parameters(self) -> int:
         return sum(math.prod(shape) for shape in self.parameter_shapes.values())
 
+    @property
+    def weight_names(self) -> list[str]:
+        """Weights start with a capital, as W and U do. Biases, scales and shifts do not."""
+        return [name for name in self.parameter_shapes if name[0].isupper()]
+
     @cached_property
     def array_shapes(self) -> dict[str, Sizes]:
         """All that a checkpoint holds for this layer: its parameters, then its state."""

@@ -51,13 +51,12 @@ def mean_gradients(network: Network, dataset: Dataset, rows: Array) -> NetworkWe
 
 
 def gradient_sizes(network: Network, dataset: Dataset, rows: Array) -> dict[str, float]:
-    """The root mean square of ∂L/∂W for each layer with weights, from first to last."""
-    gradients = mean_gradients(network, dataset, rows)
-    return {
-        stage.id: math.sqrt(np.square(gradients[stage.id]["W"], dtype=np.float64).mean())
-        for stage in network.plan
-        if "W" in stage.parameter_shapes
-    }
+    """The root mean square of ∂L/∂W over all of each layer's weights, from first to last."""
+    gradients, sizes = mean_gradients(network, dataset, rows), {}
+    for stage in network.plan:
+        if arrays := [gradients[stage.id][name].ravel() for name in stage.weight_names]:
+            sizes[stage.id] = math.sqrt(np.square(np.concatenate(arrays), dtype=np.float64).mean())
+    return sizes
 
 
 def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, UnitHealth]:

@@ -174,12 +174,45 @@ class Scale(Layer):
         return inputs[0] * weights["W"], backward
 
 
-def test_a_new_layer_has_a_card_and_an_inspector(student):
+class Product(Scale):
+    def parameter_shapes(self, inputs):
+        return dict.fromkeys(("Wq", "Wk"), (inputs[0][-1],))
+
+    def initial_weights(self, inputs, random):
+        return {"Wq": np.full(5, 2, np.float32), "Wk": np.full(5, 3, np.float32)}
+
+    def forward(self, weights, inputs, context):
+        def backward(upstream, gradients):
+            gradients["Wq"][:], gradients["Wk"][:] = 1, 7
+            return [upstream]
+
+        return inputs[0] * weights["Wq"] * weights["Wk"], backward
+
+
+def open_with_layer(student, layer):
     work, known = student.document.work, Graph.chain(Dense(units=5), Flatten(), LAST_DENSE)
     # A project refuses a layer that is not registered, and these copies are not checked.
-    graph = known.model_copy(update={"layers": {**known.layers, "flatten1": Scale()}})
+    graph = known.model_copy(update={"layers": {**known.layers, "flatten1": layer}})
     project = work.project.model_copy(update={"graph": graph})
     student.document.open(Work(project, work.dataset).reset(), None)
+
+
+def test_the_weight_and_gradient_views_cover_every_weight_array(student):
+    open_with_layer(student, Product())
+    pane = student.window.build.panes[0]
+    student.choose_in(pane.menu, "Weight maps")
+    view, moment = pane.view, student.document.moment
+    points = (QPointF(x, y) for x in range(0, view.width(), 9) for y in range(0, view.height(), 9))
+    assert {"Scale: Wq = 2", "Scale: Wk = 3"} <= {view.describe(each, moment) for each in points}
+    student.choose_in(pane.menu, "Weight histograms")
+    assert len(pane.view.bars) == 4
+    student.choose_in(pane.menu, "Gradient sizes")
+    student.qtbot.waitUntil(lambda: not pane.view.is_working)
+    assert 10 ** pane.view.curves["flatten1"].getData()[1][0] == pytest.approx(5)
+
+
+def test_a_new_layer_has_a_card_and_an_inspector(student):
+    open_with_layer(student, Scale())
     student.press("F6")
     student.wait_for_the_end()
     student.click_card("flatten1")

@@ -8,10 +8,7 @@ from labapp.engine.graph import INPUT
 from labapp.engine.layers import Layer, Output
 from labapp.project.work import Work
 from labapp.ui.canvas.card_parts import Picture, answer, note, waiting
-from labapp.ui.drawing.painting import (
-    draw_heat_map,
-    draw_scale,
-)
+from labapp.ui.drawing.painting import draw_heat_map, draw_scale
 from labapp.ui.kinds import kind_of
 from labapp.ui.state.document import Document
 from labapp.words import counted
@@ -48,7 +45,8 @@ def _weights_or_output(
         note(painter, footer, parameters)
         return
     weights = moment.checkpoint.weights.get(id, {})
-    values = weights["W"] if "W" in weights else moment.trace(document.example)[id]["output"]
+    names = stage.weight_names
+    values = weights[names[0]] if names else moment.trace(document.example)[id]["output"]
     roomy = rect.height() > 80
     limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
     if roomy:

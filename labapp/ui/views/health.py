@@ -20,7 +20,7 @@ from labapp.ui.state.moment import Moment
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView, log_heights
-from labapp.ui.views.weights import BINS, weighted_layers, why_no_weights
+from labapp.ui.views.weights import BINS, why_no_weights
 from labapp.words import brief, counted
 
 ROWS = 512
@@ -43,7 +43,7 @@ class GradientView(GradualView):
         self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
         self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
         self._shown: dict[float, dict[str, float]] = {}  # by epoch
-        ids = list(weighted_layers(moment))
+        ids = [stage.id for stage in moment.network.plan if stage.weight_names]
         first, last = rgb(look.colours.accent), rgb(look.colours.warning)
         shades = zip(ids, np.linspace(first, last, len(ids)), strict=True)
         self._colours = {id: QColor(*map(int, shade)).name() for id, shade in shades}

@@ -55,7 +55,8 @@ def steepest_two(work: Work, rows: Array) -> list[ParameterRef]:
     found = []
     for id, gradients in mean_gradients(network, work.dataset, rows).items():
         for name, gradient in gradients.items():
-            sizes, is_bias = np.abs(np.nan_to_num(gradient.ravel())), name != "W"
+            sizes = np.abs(np.nan_to_num(gradient.ravel()))
+            is_bias = name not in work.analysis.stages[id].weight_names
             for flat in sizes.argpartition(-min(2, sizes.size))[-2:]:
                 found.append((is_bias, -sizes[flat], id, name, index_in(gradient.shape, flat)))
     return [ParameterRef(id, name, index) for *_, id, name, index in sorted(found)[:2]]

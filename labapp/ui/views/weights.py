@@ -1,6 +1,8 @@
 """The weights as heat maps and as histograms."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,10 +14,11 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.engine.plan import Stage
 from labapp.project.naming import describe_weight, unit_name
-from labapp.project.work import Work
+from labapp.project.parameters import index_in
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
+    SMALL,
     cell_at,
     draw_heat_map,
     draw_name,
@@ -32,22 +35,34 @@ NAMES = 90  # the room for units' names, in a map that is large enough
 BINS = 31
 
 
-def weighted_layers(moment: Moment) -> dict[str, Array]:
-    weights = moment.checkpoint.weights
-    return {
-        each.id: weights[each.id]["W"]
-        for each in moment.network.plan
-        if "W" in each.parameter_shapes
-    }
+class WeightArray(NamedTuple):
+    stage: Stage
+    name: str
+    title: str  # the layer's name, and the array's too if the layer has several
+    values: Array
+
+    @property
+    def grid(self) -> Array:
+        return self.values.reshape(len(self.values), -1)
+
+    @property
+    def is_units_by_inputs(self) -> bool:
+        inputs = [shape[-1] for shape in self.stage.input_shapes]
+        return self.name == "W" and self.values.shape == (self.stage.shape[-1], *inputs)
+
+
+def weight_arrays(moment: Moment) -> list[WeightArray]:
+    found = []
+    for stage in moment.network.plan:
+        layer, weights = moment.work.analysis.names[stage.id], moment.checkpoint.weights
+        for name in stage.weight_names:
+            title = layer if len(stage.weight_names) == 1 else f"{layer}: {name}"
+            found.append(WeightArray(stage, name, title, weights[stage.id][name]))
+    return found
 
 
 def why_no_weights(moment: Moment) -> str | None:
-    return None if weighted_layers(moment) else "No layer of this network has weights W."
-
-
-def _is_units_by_inputs(stage: Stage) -> bool:
-    inputs = [shape[-1] for shape in stage.input_shapes]
-    return tuple(stage.parameter_shapes["W"]) == (stage.shape[-1], *inputs)
+    return None if weight_arrays(moment) else "No layer of this network has weights."
 
 
 class HeatMapView(View):
@@ -58,74 +73,63 @@ class HeatMapView(View):
         return why_no_weights(moment)
 
     def rebuild(self, moment: Moment) -> None:
-        has_filters = any(W.ndim > 2 for W in weighted_layers(moment).values())
+        has_filters = any(each.values.ndim > 2 for each in weight_arrays(moment))
         self.note = "a row per unit or filter" if has_filters else "a row per unit"
 
-    def _places(self, moment: Moment) -> dict[str, QRectF]:
-        ids = list(weighted_layers(moment))
-        across = min(len(ids), max(1, self.width() // 96, round(len(ids) ** 0.5)))
-        width, height = self.width() / across, self.height() / -(-len(ids) // across)
-        cells = (
-            QRectF(n % across * width, n // across * height, width, height) for n in range(len(ids))
-        )
+    def _places(self, moment: Moment) -> Iterator[tuple[WeightArray, QRectF]]:
+        arrays = weight_arrays(moment)
+        across = min(len(arrays), max(1, self.width() // 96, round(len(arrays) ** 0.5)))
+        width, height = self.width() / across, self.height() / math.ceil(len(arrays) / across)
         left, below = (NAMES, 16) if width > 4 * NAMES else (4, 0)
-        return {
-            id: cell.adjusted(left, 17, -4, -LEGEND - below)
-            for id, cell in zip(ids, cells, strict=True)
-        }
+        for n, array in enumerate(arrays):
+            cell = QRectF(n % across * width, n // across * height, width, height)
+            yield array, cell.adjusted(left, 17, -4, -LEGEND - below)
 
-    def _name_cells(self, painter: QPainter, place: QRectF, work: Work, id: str) -> None:
-        stage = work.analysis.stages[id]
-        rows, columns = stage.parameter_shapes["W"][0], stage.parameter_shapes["W"][1:]
-        high, wide = place.height() / rows, place.width() / math.prod(columns)
+    def _name_cells(self, painter: QPainter, place: QRectF, array: WeightArray) -> None:
+        work, stage, (rows, columns) = self.document.work, array.stage, array.grid.shape
+        high, wide = place.height() / rows, place.width() / columns
         for unit in range(rows if high >= 12 and rows == stage.shape[-1] else 0):
             beside = QRectF(place.left() - NAMES, place.top() + unit * high, NAMES - 6, high)
-            draw_name(painter, beside, unit_name(work, id, unit), RIGHT)
-        for source in range(columns[0] if _is_units_by_inputs(stage) and wide >= 36 else 0):
+            draw_name(painter, beside, unit_name(work, stage.id, unit), RIGHT)
+        for source in range(columns if array.is_units_by_inputs and wide >= 36 else 0):
             below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
             draw_name(painter, below, unit_name(work, stage.sources[0], source), CENTRE)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        layers = weighted_layers(moment)
-        for id, place in self._places(moment).items():
-            limit = draw_heat_map(painter, place, layers[id].reshape(len(layers[id]), -1))
+        for array, place in self._places(moment):
+            limit = draw_heat_map(painter, place, array.grid)
             above = QRectF(place.left(), place.top() - 17, place.width(), 16)
-            name = moment.work.analysis.names[id]
-            draw_text(
-                painter, above, name, size=11, bold=id == self.document.layer_id, align=CENTRE
-            )
-            is_roomy = place.width() > 3 * NAMES - 4
-            if is_roomy:
-                self._name_cells(painter, place, moment.work, id)
-            below = QRectF(
-                place.left(), place.bottom() + (16 if is_roomy else 0), place.width(), LEGEND
-            )
+            is_chosen = array.stage.id == self.document.layer_id
+            draw_text(painter, above, array.title, size=SMALL, bold=is_chosen, align=CENTRE)
+            below = QRectF(place.left(), place.bottom(), place.width(), LEGEND)
+            if place.width() > 3 * NAMES - 4:
+                self._name_cells(painter, place, array)
+                below.translate(0, 16)
             draw_scale(painter, below, limit, 10)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
-        for id, place in self._places(moment).items():
+        for array, place in self._places(moment):
             if place.contains(point):
-                W = moment.checkpoint.weights[id]["W"]
-                unit, input = cell_at(place, (len(W), W[0].size), point)
-                if _is_units_by_inputs(moment.work.analysis.stages[id]):
-                    return describe_weight(moment.work, id, unit, input)
-                if W.ndim != 4:
-                    return f"{moment.work.analysis.names[id]}: W = {W[unit].flat[input]:.4g}"
-                y, x, channel = (int(each) + 1 for each in np.unravel_index(input, W.shape[1:]))
-                return (
-                    f"{moment.work.analysis.names[id]}: filter {unit + 1}, input map {channel}\n"
-                    f"row {y}, column {x}: W = {W[unit].flat[input]:.4g}"
-                )
+                unit, input = cell_at(place, array.grid.shape, point)
+                if array.is_units_by_inputs:
+                    return describe_weight(moment.work, array.stage.id, unit, input)
+                layer = moment.work.analysis.names[array.stage.id]
+                value = f"{array.name} = {array.grid[unit, input]:.4g}"
+                if array.values.ndim != 4:
+                    return f"{layer}: {value}"
+                y, x, channel = (each + 1 for each in index_in(array.values.shape[1:], input))
+                where = f"filter {unit + 1}, input map {channel}\nrow {y}, column {x}"
+                return f"{layer}: {where}: {value}"
         return None
 
     def click(self, point: QPointF, moment: Moment) -> None:
-        for id, place in self._places(moment).items():
+        for array, place in self._places(moment):
             if place.contains(point):
-                self.document.choose_layer(id)
+                self.document.choose_layer(array.stage.id)
 
 
 class WeightHistogramView(PlotView):
-    """A histogram for each layer, one above the other, on one scale."""
+    """A histogram for each weight array, one above the other, on one scale."""
 
     title = "Weight histograms"
 
@@ -134,18 +138,17 @@ class WeightHistogramView(PlotView):
 
     def rebuild(self, moment: Moment) -> None:
         self.plot.start("weight (taller bars hold more of them)", grid=True)
-        ids = list(weighted_layers(moment))
-        names = moment.work.analysis.names
-        self.plot.left.setTicks([[(-index, names[id]) for index, id in enumerate(ids)]])
-        self.plot.left.setWidth(12 + 6 * max(len(names[id]) for id in ids))
-        self.bars = {id: self.plot.add_histogram(-index) for index, id in enumerate(ids)}
+        titles = [each.title for each in weight_arrays(moment)]
+        self.plot.left.setTicks([[(-index, title) for index, title in enumerate(titles)]])
+        self.plot.left.setWidth(12 + 6 * max(map(len, titles)))
+        self.bars = [self.plot.add_histogram(-index) for index in range(len(titles))]
 
     def refresh(self, moment: Moment) -> None:
-        values = weighted_layers(moment)
-        samples = {id: np.nan_to_num(spread_sample(values[id].ravel(), 20_000)) for id in self.bars}
-        limit = min(max(map(limit_of, samples.values())), 1e30)
-        for index, (id, sample) in enumerate(samples.items()):
+        flat = (each.values.ravel() for each in weight_arrays(moment))
+        samples = [np.nan_to_num(spread_sample(values, 20_000)) for values in flat]
+        limit = min(max(map(limit_of, samples)), 1e30)
+        for index, sample in enumerate(samples):
             counts, edges = np.histogram(sample, BINS, (-limit, limit))
             heights = 0.85 * counts / max(counts.max(), 1) - index
-            self.bars[id].setData(edges, heights, stepMode="center")
+            self.bars[index].setData(edges, heights, stepMode="center")
         self.plot.show_range((-1.08 * limit, 1.08 * limit), (0.85 - len(samples), 0.95))
