@@ -150,7 +150,7 @@ def test_awkward_lines_get_a_result_on_every_page(request, kind):
 def test_every_view_on_offer_draws(request, kind, template):
     student = request.getfixturevalue(kind)
     pane = student.window.show_page(BuildPage).panes[0]
-    student.canvas.commands.use_template(template)
+    student.window.build.canvas_panel.use_template(template)
     for each in VIEWS:
         if each.suits(student.document.work):
             pane.choose(each)

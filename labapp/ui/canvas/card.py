@@ -1,10 +1,10 @@
-"""A layer's card. It shows what the document says, and holds no truth of its own."""
+"""A layer's card. It shows what the document says, and keeps no state of its own."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, OUTPUT
@@ -67,12 +67,8 @@ class Card(QGraphicsItem):
         if shown != self._shown:
             self._shown = shown
             self.prepareGeometryChange()
-            self.picture.resize(
-                QRectF(
-                    MARGIN, size.heading, size.width - 2 * MARGIN, size.height - size.heading - 4
-                )
-            )
             self.size = size
+            self.picture.setRect(self.body.adjusted(MARGIN, size.heading, -MARGIN, -4))
             self.setToolTip(tip(message or self.summary))
             self.update()
         self.picture.setVisible(self.problem is None)
@@ -99,9 +95,7 @@ class Card(QGraphicsItem):
         outline.addRect(self.body)
         return outline
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         colours, body = look.colours, self.body
         alarm = self.problem and (colours.bad if self.problem.blocks else colours.warning)
         edge = colours.accent if self.isSelected() else alarm or colours.edge
@@ -133,23 +127,14 @@ class Card(QGraphicsItem):
                 draw_dot(painter, centre, PORT_RADIUS, fill, outline)
 
 
-class _Picture(QGraphicsItem):
+class _Picture(QGraphicsRectItem):
     """The live part of a card, apart so that the rest need not be drawn again for each frame."""
 
     def __init__(self, card: Card) -> None:
         super().__init__(card)
         self._document, self._id = card.document, card.id
-        self._rect = QRectF()
+        self.setPen(Qt.PenStyle.NoPen)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
-    def resize(self, rect: QRectF) -> None:
-        self.prepareGeometryChange()
-        self._rect = rect
-
-    def boundingRect(self) -> QRectF:
-        return self._rect
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
-        pictures.draw(painter, self._rect, self._document, self._id)
+    def paint(self, painter: QPainter, *_: object) -> None:
+        pictures.draw(painter, self.rect(), self._document, self._id)

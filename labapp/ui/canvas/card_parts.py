@@ -9,16 +9,24 @@ from labapp.data.dataset import Dataset
 from labapp.project.naming import caption, class_names
 from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.drawing.painting import CENTRE, LEFT, draw_box, draw_note, draw_text, fitting_size
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    LEFT,
+    SMALL,
+    draw_box,
+    draw_note,
+    draw_text,
+    fitting_size,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 
-# Draws in the first rectangle, and may add a line in the second.
-Picture = Callable[[QPainter, QRectF, QRectF, Document, str], None]
+# Draws a layer of the document, and returns the text for the line below the picture.
+Picture = Callable[[QPainter, QRectF, Document, str], str]
 
 
-def note(painter: QPainter, footer: QRectF, text: str) -> None:
-    draw_note(painter, footer, text, LEFT, size=11 if footer.height() > 16 else 10)
+def note(painter: QPainter, line: QRectF, text: str) -> None:
+    draw_note(painter, line, text, LEFT, SMALL if line.height() > 16 else 10)
 
 
 def waiting(painter: QPainter, rect: QRectF) -> None:
@@ -34,9 +42,8 @@ def split_sizes(dataset: Dataset) -> str:
     return f"{train} train · {held_out} held out" if dataset.split.rows else "no data: typed in"
 
 
-def answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def answer(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     dataset, example, moment = document.work.dataset, document.example, document.moment
-    note(painter, footer, caption(dataset, example))
     if moment is None:
         waiting(painter, rect)
     elif isinstance(moment.task, ClassTask):
@@ -47,8 +54,7 @@ def answer(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, 
     else:
         predicted = moment.task.value_text(moment.answer_to(example))
         size = fitting_size(predicted, rect.width(), (22, 16, 12), bold=True)
-        draw_text(
-            painter, rect.adjusted(0, 0, 0, -16), predicted, size=size, bold=True, align=CENTRE
-        )
-        below = rect.adjusted(0, 30, 0, 0)
-        draw_note(painter, below, dataset.target.name, size=12)
+        above = rect.adjusted(0, 0, 0, -16)
+        draw_text(painter, above, predicted, size=size, bold=True, align=CENTRE)
+        draw_note(painter, rect.adjusted(0, 30, 0, 0), dataset.target.name, size=12)
+    return caption(dataset, example)

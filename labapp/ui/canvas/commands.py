@@ -6,32 +6,35 @@ from functools import partial
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsView, QMenu, QWidget
 
-from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.graph import INPUT, OUTPUT, Wire
 from labapp.engine.layers import Layer
 from labapp.project import editing
 from labapp.ui.canvas.portrait import save_canvas
 from labapp.ui.canvas.scene import Scene
 from labapp.ui.files.picture_files import ask_and_save_picture
+from labapp.ui.widgets.parts import menu_text
 
 Key = QKeySequence.StandardKey
+NUDGE = 0.25  # of a column or a row
+MOVES = {"Left": (-NUDGE, 0), "Right": (NUDGE, 0), "Up": (0, -NUDGE), "Down": (0, NUDGE)}
+
+
+def command(canvas: QWidget, text: str, run: Callable[[], None], *keys: Key | str) -> QAction:
+    """Its keys work while the canvas has the focus."""
+    made = QAction(text, canvas, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    made.setShortcuts([QKeySequence(key) for key in keys])
+    made.triggered.connect(lambda: run())
+    canvas.addAction(made)
+    return made
 
 
 class Commands(QObject):
     def __init__(self, scene: Scene, owner: QWidget) -> None:
         super().__init__(owner)
         self._scene, self._document = scene, scene.document
-
-        def action(text: str, run: Callable[[], None], *keys: Key | str) -> QAction:
-            made = QAction(
-                text, owner, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut
-            )
-            made.setShortcuts([QKeySequence(key) for key in keys])
-            made.triggered.connect(run)
-            owner.addAction(made)
-            return made
-
+        action = partial(command, owner)
         self.actions = [
             action("Cu&t", self.cut, Key.Cut),
             action("&Copy", self.copy, Key.Copy),
@@ -78,11 +81,59 @@ class Commands(QObject):
         self._document.edit("Paste", project)
         self._scene.select(ids)
 
-    def tidy(self) -> None:
-        self._document.edit("Tidy", self._document.project.changed(positions={}))
 
-    def clear(self) -> None:
-        self._document.edit("Empty the canvas", editing.clear(self._document.project))
+class CardMenu(QMenu):
+    """What the mouse can do to a card, for the keyboard: wire it, cut its wires, move or fix it."""
 
-    def use_template(self, name: str) -> None:
-        self._document.replace("Use template", self._document.work.with_template(name))
+    def __init__(self, scene: Scene, canvas: QGraphicsView) -> None:
+        super().__init__("Selected ca&rd", canvas)
+        self._scene, self._document, self._canvas = scene, scene.document, canvas
+        self.wire_to, self.cut = self.addMenu("&Wire to"), self.addMenu("&Cut wire")
+        self.wire_to.aboutToShow.connect(self._offer_targets)
+        self.cut.aboutToShow.connect(self._offer_wires)
+        moves = self.addMenu("&Move")
+        for way, (across, down) in MOVES.items():
+            moves.addAction(command(canvas, way, partial(self._move, across, down), f"Shift+{way}"))
+        self.addAction(command(canvas, "Apply its &fix", self._apply_fix, "F"))
+        command(canvas, "", partial(self._open, self.wire_to), "W")
+        command(canvas, "", partial(self._open, self.cut), "X")
+
+    def _open(self, menu: QMenu) -> None:
+        if card := self._scene.cards.get(self._document.layer_id or ""):
+            middle = self._canvas.mapFromScene(card.sceneBoundingRect().center())
+            menu.popup(self._canvas.mapToGlobal(middle))
+            menu.setActiveAction(menu.actions()[0])
+
+    def _offer_targets(self) -> None:
+        source, wires = self._document.layer_id, self._document.project.graph.wires
+        self.wire_to.clear()
+        for id, name in self._document.work.analysis.names.items():
+            if source and source != OUTPUT and id not in (source, INPUT):
+                wire = Wire(source, id)
+                add = partial(self._scene.add_wire, wire)
+                self.wire_to.addAction(menu_text(name), add).setEnabled(wire not in wires)
+        if self.wire_to.isEmpty():
+            self.wire_to.addAction("Select the card that the wire leaves").setEnabled(False)
+
+    def _offer_wires(self) -> None:
+        names = self._document.work.analysis.names
+        self.cut.clear()
+        for wire in self._document.project.graph.wires:
+            if self._document.layer_id in wire:
+                text = " → ".join(names[id] for id in wire)
+                self.cut.addAction(menu_text(text), partial(self._scene.remove_wire, wire))
+        if self.cut.isEmpty():
+            self.cut.addAction("Select a card that has a wire").setEnabled(False)
+
+    def _move(self, across: float, down: float) -> None:
+        places = self._document.project.card_positions()
+        if ids := self._scene.selected_cards():
+            moved = {id: (places[id][0] + across, places[id][1] + down) for id in ids}
+            self._scene.move_cards(moved)
+
+    def _apply_fix(self) -> None:
+        card = self._scene.cards.get(self._document.layer_id or "")
+        if card and card.problem and card.problem.fix_label:
+            self._scene.apply_fix(card.problem)
+        else:
+            self._document.noticed.emit("Select a card that offers a fix first.", False)

@@ -1,25 +1,12 @@
-"""One object for each thing that a drag of the mouse can do."""
-
-from typing import Protocol
+"""One object for each thing that a drag of the mouse can do. Points are the scene's."""
 
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsView
 
 from labapp.engine.graph import INPUT, OUTPUT, Wire
-from labapp.errors import LabError
 from labapp.project import editing
 from labapp.ui.canvas.scene import Port, Scene
 from labapp.ui.canvas.wire import WireItem, route
-
-
-class Gesture(Protocol):
-    """Points are in the scene's coordinates."""
-
-    def move(self, point: QPointF) -> None: ...
-
-    def finish(self, point: QPointF) -> None: ...
-
-    def cancel(self) -> None: ...
 
 
 class Wiring:
@@ -56,15 +43,12 @@ class Wiring:
         document, other = self._scene.document, self._other_end(point)
         if other is None:
             if self._lifted:
-                document.edit("Remove wire", editing.delete(document.project, [], [self._lifted]))
+                self._scene.remove_wire(self._lifted)
             return
         ends = (self._anchor.id, other)
         wire = Wire(*ends) if self._anchor.outgoing else Wire(*ends[::-1])
         if wire != self._lifted and wire not in document.project.graph.wires:
-            try:
-                document.edit("Wire", editing.connect(document.project, wire, self._lifted))
-            except LabError as error:
-                document.noticed.emit(str(error), True)
+            self._scene.add_wire(wire, instead_of=self._lifted)
 
     def cancel(self) -> None:
         self._scene.removeItem(self._loose_end)
@@ -96,8 +80,8 @@ class Moving:
         if wire := self._target(point):
             document.edit("Move into wire", editing.splice(document.project, self._id, wire))
         elif (scene.cards[self._id].pos() - self._start).manhattanLength() > 3:
-            moved = {id: scene.place_of(scene.cards[id].pos()) for id in scene.selected_cards()}
-            document.edit("Move", document.project.with_graph(document.project.graph, **moved))
+            ids = scene.selected_cards()
+            scene.move_cards({id: scene.place_of(scene.cards[id].pos()) for id in ids})
         scene.sync()
 
     def cancel(self) -> None:
@@ -121,4 +105,7 @@ class Panning:
         self.move(point)
 
     def cancel(self) -> None:
-        """Where the view has got to is as good as anywhere."""
+        """The view stays where it is."""
+
+
+Gesture = Wiring | Moving | Panning

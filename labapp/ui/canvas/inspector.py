@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
 from labapp.engine.plan import Stage
-from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, Form
@@ -131,7 +130,7 @@ class TrainingSection(Section):
         self.form = Form(document.project.training)
         self.form.edited.connect(self._edit)
         self.seed = Form(document.project)
-        self.seed.edited.connect(self._reseed)
+        self.seed.edited.connect(lambda project, _: document.edit("Change seed", project))
         self.hold(
             column(row(self.heading, STRETCH, self.more), self.form, self.seed, gap=5), down=8
         )
@@ -149,9 +148,6 @@ class TrainingSection(Section):
 
     def _edit(self, training: TrainingSettings, title: str) -> None:
         self.document.edit(f"Change {title}", self.document.project.changed(training=training))
-
-    def _reseed(self, project: Project) -> None:
-        self.document.edit("Change seed", project)
 
 
 def _parameter_term(stage: Stage, name: str) -> str:

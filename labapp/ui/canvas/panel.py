@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import sample_of
 from labapp.engine.graph import OUTPUT
+from labapp.project import editing
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
 from labapp.ui.state.document import Document
@@ -30,7 +31,7 @@ class CanvasPanel(Panel):
         self.templates = QMenu("&Templates", self)
         self.templates.setToolTipsVisible(True)
         self._choices = {
-            template: self.templates.addAction(template.title, partial(self._use, name))
+            template: self.templates.addAction(template.title, partial(self.use_template, name))
             for name, template in TEMPLATES.items()
         }
         self.templates.addSeparator()
@@ -43,15 +44,8 @@ class CanvasPanel(Panel):
             button("Tidy", self.tidy, "quiet", "Line the cards up"),
             button("Fit", self.canvas.fit, "quiet", "Zoom to show every card"),
         )
-        heading = row(
-            self.title,
-            self.parameters,
-            self.previous,
-            self.next,
-            *tools,
-            gap=4,
-            grow=self.title,
-        )
+        parts = self.title, self.parameters, self.previous, self.next, *tools
+        heading = row(*parts, gap=4, grow=self.title)
         aside(self.hint, *tools)
         heading.setContentsMargins(14, 2, 8, 0)
         heading.insertSpacing(2, 10)
@@ -66,15 +60,15 @@ class CanvasPanel(Panel):
         self.parameters.setVisible(self.width() >= WIDTH_FOR_PARAMETERS)
 
     def tidy(self) -> None:
-        self.canvas.commands.tidy()
+        self.document.edit("Tidy", self.document.project.changed(positions={}))
         self.canvas.fit()
 
-    def _use(self, template: str) -> None:
-        self.canvas.commands.use_template(template)
+    def use_template(self, name: str) -> None:
+        self.document.replace("Use template", self.document.work.with_template(name))
         self.canvas.fit()
 
     def _empty(self) -> None:
-        self.canvas.commands.clear()
+        self.document.edit("Empty the canvas", editing.clear(self.document.project))
         self.canvas.fit()
 
     def _sync(self) -> None:

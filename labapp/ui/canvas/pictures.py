@@ -32,18 +32,15 @@ def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:
     footer = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
     pictures = PICTURES | dict(kind_of(document.project.data).cards)
     picture = pictures.get(type(document.project.graph.layers[id]), pictures[Layer])
-    picture(painter, rect.adjusted(0, 0, 0, -height - 2), footer, document, id)
+    note(painter, footer, picture(painter, rect.adjusted(0, 0, 0, -height - 2), document, id))
 
 
-def _weights_or_output(
-    painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
-) -> None:
+def _weights_or_output(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     moment, stage = document.moment, document.work.analysis.stages.get(id)
     parameters = counted(stage.parameters, "parameter") if stage else ""
     if moment is None or stage is None or id not in document.work.analysis.used:
         waiting(painter, rect)
-        note(painter, footer, parameters)
-        return
+        return parameters
     weights = moment.checkpoint.weights.get(id, {})
     names = stage.weight_names
     values = weights[names[0]] if names else moment.trace(document.example)[id]["output"]
@@ -51,7 +48,7 @@ def _weights_or_output(
     limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
     if roomy:
         draw_scale(painter, QRectF(rect.left(), rect.bottom() - 12, rect.width(), 13), limit, 10)
-    note(painter, footer, parameters if weights else "its output for this example")
+    return parameters if weights else "its output for this example"
 
 
 # `Layer` stands for every kind that is not named. A kind of data adds pictures, or replaces these.

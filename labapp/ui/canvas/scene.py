@@ -6,7 +6,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, Wire
+from labapp.errors import LabError
+from labapp.project import editing
 from labapp.project.layout import CARDS_IN_A_LINE
 from labapp.ui.canvas.card import COMPACT, FULL, Card
 from labapp.ui.canvas.wire import WireItem, route
@@ -125,24 +128,17 @@ class Scene(QGraphicsScene):
 
     def place_of(self, corner: QPointF) -> tuple[float, float]:
         """In the project's columns and rows."""
-        return round(corner.x() / self.card_size.column, 3), round(
-            corner.y() / self.card_size.row, 3
-        )
+        size = self.card_size
+        return round(corner.x() / size.column, 3), round(corner.y() / size.row, 3)
 
     def port_point(self, port: Port) -> QPointF:
         card = self.cards[port.id]
         return card.pos() + (card.port(port.outgoing) or QPointF())
 
     def port_at(self, point: QPointF) -> Port | None:
-        for id, card in self.cards.items():
-            for outgoing in (True, False):
-                centre = card.port(outgoing)
-                if (
-                    centre is not None
-                    and (card.pos() + centre - point).manhattanLength() < PORT_REACH
-                ):
-                    return Port(id, outgoing)
-        return None
+        ports = (Port(id, outgoing) for id in self.cards for outgoing in (True, False))
+        near = (p for p in ports if (self.port_point(p) - point).manhattanLength() < PORT_REACH)
+        return next((p for p in near if self.cards[p.id].port(p.outgoing) is not None), None)
 
     def card_at(self, point: QPointF) -> Card | None:
         items: list[QGraphicsItem] = self.items(point)
@@ -162,3 +158,19 @@ class Scene(QGraphicsScene):
     def light_wire(self, lit: Wire | None) -> None:
         for wire, item in self.wires.items():
             item.light(wire == lit)
+
+    def add_wire(self, wire: Wire, instead_of: Wire | None = None) -> None:
+        try:
+            self.document.edit("Wire", editing.connect(self.document.project, wire, instead_of))
+        except LabError as error:
+            self.document.noticed.emit(str(error), True)
+
+    def remove_wire(self, wire: Wire) -> None:
+        self.document.edit("Remove wire", editing.delete(self.document.project, [], [wire]))
+
+    def move_cards(self, places: dict[str, tuple[float, float]]) -> None:
+        project = self.document.project
+        self.document.edit("Move", project.with_graph(project.graph, **places))
+
+    def apply_fix(self, problem: Problem) -> None:
+        self.document.edit(problem.fix_label, editing.mend(self.document.project, problem))

@@ -18,20 +18,25 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QGraphicsView, QMenu
+from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from labapp.project import editing
 from labapp.ui.canvas.card import Card
-from labapp.ui.canvas.card_menu import CardMenu
-from labapp.ui.canvas.commands import Commands
+from labapp.ui.canvas.commands import CardMenu, Commands
 from labapp.ui.canvas.gestures import Gesture, Moving, Panning, Wiring
 from labapp.ui.canvas.palette import dragged_layer
 from labapp.ui.canvas.scene import Scene
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
+from labapp.ui.widgets.parts import pop_up
 
 SMALLEST, LARGEST, LARGEST_FIT = 0.15, 3.0, 1.35
 DOT_SPACING = 20
+
+
+def _let_shift_add_to_selection(event: QMouseEvent) -> None:
+    if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        event.setModifiers(Qt.KeyboardModifier.ControlModifier)
 
 
 class Canvas(QGraphicsView):
@@ -53,8 +58,8 @@ class Canvas(QGraphicsView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMouseTracking(True)
         self.setMinimumSize(300, 160)
-        self._dot_the_paper()
-        look.changed.connect(self._dot_the_paper)
+        self._make_background()
+        look.changed.connect(self._make_background)
         document.edited.connect(self._after_edit)
 
     def fit(self) -> None:
@@ -76,10 +81,8 @@ class Canvas(QGraphicsView):
     def _after_edit(self) -> None:
         self._abandon_gesture()
         visible = self.mapToScene(self.viewport().rect()).boundingRect().adjusted(-12, -12, 12, 12)
-        tidy, spills = (
-            not self.document.project.positions,
-            not visible.contains(self.board.extent()),
-        )
+        tidy = not self.document.project.positions
+        spills = not visible.contains(self.board.extent())
         more_or_fewer = self._card_count != len(self.board.cards)
         self._card_count = len(self.board.cards)
         if (self._keeps_fitting and (tidy or spills)) or (more_or_fewer and tidy and spills):
@@ -102,15 +105,11 @@ class Canvas(QGraphicsView):
         elif left and (port := self.board.port_at(point)):
             self._gesture = Wiring(self.board, port)
         elif left and card and card.problem and card.fix_button.contains(point - card.pos()):
-            fixed = editing.mend(self.document.project, card.problem)
-            self.document.edit(card.problem.fix_label, fixed)
+            self.board.apply_fix(card.problem)
         elif left:
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                event.setModifiers(
-                    Qt.KeyboardModifier.ControlModifier
-                )  # either adds to a selection
+            _let_shift_add_to_selection(event)
             super().mousePressEvent(event)
-            held = self.board.mouseGrabberItem()  # Qt's aim is a pixel wider than `card_at`
+            held = self.board.mouseGrabberItem()  # Qt reaches a pixel further than `card_at`
             self._gesture = Moving(self.board, held.id) if isinstance(held, Card) else None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -130,8 +129,7 @@ class Canvas(QGraphicsView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture, self._gesture = self._gesture, None
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            event.setModifiers(Qt.KeyboardModifier.ControlModifier)
+        _let_shift_add_to_selection(event)
         super().mouseReleaseEvent(event)
         if gesture:
             gesture.finish(self._point(event))
@@ -173,14 +171,8 @@ class Canvas(QGraphicsView):
         if under and not (item := under.topLevelItem()).isSelected():
             self.board.clearSelection()
             item.setSelected(True)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.commands.actions)
-        menu.addSeparator()
-        menu.addActions(self.card_menu.actions())
-        menu.addSeparator()
-        menu.addAction(self.commands.save_picture)
-        menu.popup(event.globalPos())
+        groups = self.commands.actions, self.card_menu.actions(), [self.commands.save_picture]
+        pop_up(self, event.globalPos(), groups)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)
@@ -197,18 +189,14 @@ class Canvas(QGraphicsView):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.board.light_wire(None)
-        layer, point, size = (
-            dragged_layer(event.mimeData()),
-            self._point(event),
-            self.board.card_size,
-        )
+        layer, point = dragged_layer(event.mimeData()), self._point(event)
         if layer is None:
             event.ignore()
             return
         if wire := self.board.wire_near(point):
             project, id = editing.insert(self.document.project, layer, wire)
         else:
-            corner = point - QPointF(size.width / 2, size.height / 2)
+            corner = point - QPointF(self.board.card_size.width, self.board.card_size.height) / 2
             project, id = editing.place(self.document.project, layer, self.board.place_of(corner))
         self.document.edit(f"Add {layer.title}", project)
         self.board.select([id])
@@ -220,12 +208,12 @@ class Canvas(QGraphicsView):
         if self._keeps_fitting:
             self.fit()
 
-    def _dot_the_paper(self) -> None:
+    def _make_background(self) -> None:
         tile = QPixmap(DOT_SPACING, DOT_SPACING)
         tile.fill(QColor(look.colours.canvas))
         with QPainter(tile) as painter:
             painter.fillRect(0, 0, 1, 1, QColor(look.colours.edge))
-        self._paper = QBrush(tile)
+        self._background = QBrush(tile)
         self.viewport().update()
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
@@ -233,5 +221,5 @@ class Canvas(QGraphicsView):
         painter.save()
         painter.setBrushOrigin(painter.transform().map(QPointF()))
         painter.resetTransform()  # the dots keep their size at any zoom
-        painter.fillRect(on_screen, self._paper)
+        painter.fillRect(on_screen, self._background)
         painter.restore()

@@ -5,7 +5,7 @@ from functools import reduce
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.engine.graph import Wire
 from labapp.ui.drawing.painting import (
@@ -33,17 +33,11 @@ def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False)
     lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 11
     if leaps:
         lane = min(start.y(), end.y()) - card_height / 2 - 11
-        path.cubicTo(
-            start + QPointF(22, 0), QPointF(start.x() + 4, lane), QPointF(start.x() + 36, lane)
-        )
-        path.lineTo(end.x() - 36, lane)
-        path.cubicTo(QPointF(end.x() - 4, lane), end - QPointF(22, 0), end)
-        return path
-    path.cubicTo(
-        start + QPointF(22, 0), QPointF(start.x() + 26, lane), QPointF(start.x() - 8, lane)
-    )
-    path.lineTo(end.x() + 8, lane)
-    path.cubicTo(QPointF(end.x() - 26, lane), end - QPointF(22, 0), end)
+    bulge, reach = (4, 36) if leaps else (26, -8)  # of each curve, outward from its port
+    out = QPointF(22, 0)
+    path.cubicTo(start + out, QPointF(start.x() + bulge, lane), QPointF(start.x() + reach, lane))
+    path.lineTo(end.x() - reach, lane)
+    path.cubicTo(QPointF(end.x() - bulge, lane), end - out, end)
     return path
 
 
@@ -105,9 +99,7 @@ class WireItem(QGraphicsItem):
     def shape(self) -> QPainterPath:
         return QPainterPathStroker(pen("black", 14)).createStroke(self.path)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         colours, lit = look.colours, self._lit or self.isSelected()
         painter.setPen(pen(colours.accent, 3.5) if lit else pen(colours.faint, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,10 +1,10 @@
 """Panels, labels and buttons in the lab's style. Their text is never read as HTML."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -232,6 +232,15 @@ def message_box(parent: QWidget | None, text: str, detail: str = "") -> QMessage
     box.setWindowTitle("Layer Lab")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def pop_up(parent: QWidget, at: QPoint, groups: Iterable[Sequence[QAction]]) -> None:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for group in groups:
+        menu.addActions(group)
+        menu.addSeparator()
+    menu.popup(at)
 
 
 def add_switch(menu: QMenu, text: str, on: bool, action: Callable[[], object]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.engine.layers import Input, Layer
 from labapp.teaching.filters import filters_of
-from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
+from labapp.ui.canvas.card_parts import Picture, split_sizes, waiting
 from labapp.ui.drawing.maps import (
     draw_list,
     draw_maps,
@@ -26,22 +26,20 @@ def input_summary(dataset: PictureDataset) -> str:
     return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
 
 
-def _picture(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def _picture(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     draw_picture(painter, rect, document.example.inputs[0])
-    note(painter, footer, split_sizes(document.work.dataset))
+    return split_sizes(document.work.dataset)
 
 
-def _filters_and_output(
-    painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
-) -> None:
+def _filters_and_output(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     """The layer's output for the chosen example, after any weights that make pictures."""
     moment, stage = document.moment, document.work.analysis.stages.get(id)
-    if stage:
-        parameters = counted(stage.parameters, "parameter")
-        note(painter, footer, parameters if stage.parameters else "its output for this picture")
+    footer = "its output for this picture" if stage else ""
+    if stage and stage.parameters:
+        footer = counted(stage.parameters, "parameter")
     if moment is None or stage is None or id not in moment.trace(document.example):
         waiting(painter, rect)
-        return
+        return footer
     output = moment.trace(document.example)[id]["output"][0]
     if filters := filters_of(moment.work.analysis, id, moment.checkpoint.weights.get(id, {})):
         share, least = (FILTERS_SHARE, 7) if stage.shape.is_maps else (0.52, 28)
@@ -53,6 +51,7 @@ def _filters_and_output(
         draw_maps(painter, rect, output[:, :, : room_for(rect, 9)])
     else:
         draw_list(painter, rect, output)
+    return footer
 
 
 CARDS: dict[type[Layer], Picture] = {Input: _picture, Layer: _filters_and_output}

@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.engine.arrays import as_rows, holds_indices
+from labapp.engine.arrays import Array, as_rows, holds_indices
 from labapp.engine.layers import Input, Layer, Output
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.naming import caption
 from labapp.tasks import Tagging
-from labapp.ui.canvas.card_parts import Picture, answer, note, split_sizes, waiting
+from labapp.ui.canvas.card_parts import Picture, answer, split_sizes, waiting
 from labapp.ui.drawing.painting import CENTRE, draw_heat_map, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
@@ -55,22 +55,17 @@ def _draw_pairs(
         draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), MORE, size=10)
 
 
-def _words(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def _words(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     words, indices = document.example.raw, indices_of(document.example)[:MOST_SHOWN]
     below = [*map(index_text, indices)]
     _draw_pairs(painter, rect, words, below, lambda box, t: draw_index(painter, box, indices[t]))
-    note(painter, footer, split_sizes(document.work.dataset))
+    return split_sizes(document.work.dataset)
 
 
-def _tags(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
-    if not isinstance(document.work.task, Tagging):
-        answer(painter, rect, footer, document, id)
-        return
+def _tags(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     dataset, example, moment = document.work.dataset, document.example, document.moment
-    note(painter, footer, caption(dataset, example))
-    if moment is None:
-        waiting(painter, rect)
-        return
+    if moment is None or not isinstance(moment.task, Tagging):
+        return answer(painter, rect, document, id)
     said = moment.task.guesses(moment.answer_to(example))[:MOST_SHOWN].tolist()
     names, truth = [dataset.classes[tag] for tag in said], example.tags or said
 
@@ -78,41 +73,41 @@ def _tags(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, i
         draw_tagged(painter, box, names[t], tag_colour(dataset, said[t]), 10, said[t] != truth[t])
 
     _draw_pairs(painter, rect, example.raw, names, draw_tag)
+    return caption(dataset, example)
 
 
-def _rows(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def _rows(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     """What the layer puts out for each word; of a recurrent one, every hidden state."""
-    moment, stage, words = (
-        document.moment,
-        document.work.analysis.stages.get(id),
-        document.example.raw,
-    )
-    traced = moment.trace(document.example).get(id) if moment else None
+    moment, stage = document.moment, document.work.analysis.stages.get(id)
+    words, traced = document.example.raw, moment and moment.trace(document.example).get(id)
     if stage is None or traced is None:
         waiting(painter, rect)
-        return
+        return ""
     values = traced["hidden" if isinstance(stage.layer, Recurrent) else "output"][0]
     is_per_word = values.ndim > 1
     values = values.reshape(len(values), -1) if is_per_word else as_rows(values)
-    pictured = "a row for each word" if is_per_word else "its output for this sentence"
-    note(painter, footer, counted(stage.parameters, "parameter") if stage.parameters else pictured)
     if is_per_word and words:
         values = values[: int(rect.height() // 10)]
         height, left = min(rect.height() / len(values), 18), rect.width() * 0.34
         for t, word in enumerate(words[: len(values)]):
-            draw_text(
-                painter, QRectF(rect.x(), rect.y() + t * height, left - 2, height), word, size=9
-            )
+            beside = QRectF(rect.x(), rect.y() + t * height, left - 2, height)
+            draw_text(painter, beside, word, size=9)
         rect = QRectF(rect.x() + left, rect.y(), rect.width() - left, height * len(values))
-    if not holds_indices(values):
+    if holds_indices(values):
+        _draw_one_hots(painter, rect, values, len(words), stage.shape[-1])
+    else:
         draw_heat_map(painter, rect, values)
-        return
-    height = rect.height() / len(values)
-    for t, ones in enumerate(values[: len(words)].tolist()):
+    pictured = "a row for each word" if is_per_word else "its output for this sentence"
+    return counted(stage.parameters, "parameter") if stage.parameters else pictured
+
+
+def _draw_one_hots(painter: QPainter, rect: QRectF, indices: Array, words: int, size: int) -> None:
+    height = rect.height() / len(indices)
+    for t, ones in enumerate(indices[:words].tolist()):
         strip = QRectF(rect.x(), rect.y() + t * height + 1, rect.width(), height - 2)
         painter.fillRect(strip, look.colours.well)
         for position in ones:
-            x = strip.x() + (strip.width() - 2) * position / stage.shape[-1]
+            x = strip.x() + (strip.width() - 2) * position / size
             painter.fillRect(QRectF(x, strip.y(), 2, strip.height()), look.colours.positive)
 
 

@@ -21,7 +21,7 @@ def input_summary(dataset: TableDataset) -> str:
     return f"{counted(len(dataset.encoder.features), 'feature')}, {scaled}"
 
 
-def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def _features(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     dataset, example = document.work.dataset, document.example
     assert isinstance(dataset, TableDataset)
     features, places = dataset.encoder.features, dataset.encoder.places
@@ -34,10 +34,8 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
         cell = example.raw[index]
         if cell is None:
             raw = "–"
-        elif isinstance(cell, str):
-            raw = cell
         else:
-            raw = brief(cell)
+            raw = cell if isinstance(cell, str) else brief(cell)
         is_number = isinstance(features[index], NumberFeature)
         rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
         raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)
@@ -51,24 +49,19 @@ def _features(painter: QPainter, rect: QRectF, footer: QRectF, document: Documen
         line.translate(0, height)
     if shown < len(features):
         note(painter, line, f"and {len(features) - shown:,} more")
-    note(painter, footer, split_sizes(dataset))
+    return split_sizes(dataset)
 
 
-def _activation(
-    painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str
-) -> None:
+def _activation(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     layer, moment, colours = document.project.graph.layers[id], document.moment, look.colours
     assert isinstance(layer, Activation)
     f = ACTIVATIONS[layer.activation].apply
-    a = np.linspace(-3, 3, 41)
+    a, area = np.linspace(-3, 3, 41), rect.adjusted(3, 4, -3, -4)
     low, high = min(f(a)[0].min(), 0), f(a)[0].max()
 
     def point(x: float, y: float) -> QPointF:
-        across, up = (x + 3) / 6, (y - low) / (high - low)
-        return QPointF(
-            rect.left() + 3 + across * (rect.width() - 6),
-            rect.bottom() - 4 - up * (rect.height() - 8),
-        )
+        across, up = (x + 3) / 6 * area.width(), (y - low) / (high - low) * area.height()
+        return area.bottomLeft() + QPointF(across, -up)
 
     painter.setPen(pen(colours.line))
     painter.drawLine(point(-3, 0), point(3, 0))
@@ -80,15 +73,16 @@ def _activation(
         arriving = np.clip(moment.trace(document.example)[source]["output"].ravel()[:32], -3, 3)
         for x, y in zip(arriving, f(arriving)[0], strict=True):
             draw_dot(painter, point(float(x), float(y)), 2.5, colours.ink)
-        note(painter, footer, "a dot for each number")
+        return "a dot for each number"
+    return ""
 
 
-def _terms(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, id: str) -> None:
+def _terms(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     """The first of the outputs that Φ adds, by name, for the chosen example."""
     moment, stage = document.moment, document.work.analysis.stages.get(id)
     if moment is None or stage is None:
         waiting(painter, rect)
-        return
+        return ""
     names, passed_on = unit_names(document.work, id) or [], stage.input_shapes[0][-1]
     values = moment.trace(document.example)[id]["output"][0]
     room = int(rect.height() // 15)
@@ -100,7 +94,7 @@ def _terms(painter: QPainter, rect: QRectF, footer: QRectF, document: Document, 
         text = brief(round(float(values[index]), 2)).replace("-", "−")
         draw_text(painter, line, text, size=11, bold=True, align=RIGHT)
         line.translate(0, line.height())
-    note(painter, footer, f"{passed_on:,} passed on · {len(names) - passed_on:,} added")
+    return f"{passed_on:,} passed on · {len(names) - passed_on:,} added"
 
 
 CARDS: dict[type[Layer], Picture] = {Input: _features, Activation: _activation, Basis: _terms}

@@ -13,7 +13,7 @@ from labapp.data.tables.table import ColumnType
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import ShowsData
-from labapp.ui.widgets.parts import Line, Panel, button, column, row
+from labapp.ui.widgets.parts import Line, Panel, button, column, pop_up, row
 from labapp.ui.widgets.table_grid import TableGrid
 from labapp.words import counted
 
@@ -86,17 +86,10 @@ class TablePanel(ShowsData, Panel):
     def _offer_commands(self, at: QPoint) -> None:
         headings = self.grid.horizontalHeader()
         index = headings.logicalIndexAt(at)
-        if (
-            index >= 0
-            and self.grid.cells.table.columns[index].name not in self.grid.selected_columns()
-        ):
+        columns = self.grid.cells.table.columns
+        if index >= 0 and columns[index].name not in self.grid.selected_columns():
             self.grid.selectColumn(index)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.roles.actions())
-        menu.addSeparator()
-        menu.addActions(self.types.actions())
-        menu.popup(headings.mapToGlobal(at))
+        pop_up(self, headings.mapToGlobal(at), (self.roles.actions(), self.types.actions()))
 
     def _chosen(self) -> list[str]:
         names = self.grid.selected_columns()
