@@ -90,14 +90,14 @@ def test_many_columns_change_role_and_type_at_once(student, page):
 
 
 def test_a_numeric_target_turns_the_network_to_regression(student, page):
-    student.choose(page.choices.target, "body_mass_g")
-    assert page.choices.task.currentText() == "A number"
+    student.choose(page.target, "body_mass_g")
+    assert page.task.currentText() == "A number"
     assert student.widths() == [6, 8, 1] and student.window.transport.train.isEnabled()
 
 
 def test_twelve_rows_of_the_pool_set_the_scaling(student, page):
-    student.type(page.choices.split.form.fields["training_rows"], "12")
-    assert page.choices.split.sizes.text() == "12 training · 102 held out · 228 unused"
+    student.type(page.split.form.fields["training_rows"], "12")
+    assert page.split.sizes.text() == "12 training · 102 held out · 228 unused"
     grid = page.table.grid
     grid.scrollTo(grid.cells.index(57, 0))
     student.click(grid.viewport(), grid.visualRect(grid.cells.index(57, 0)).center())
@@ -109,8 +109,8 @@ def test_twelve_rows_of_the_pool_set_the_scaling(student, page):
 
 
 def test_a_split_by_group_keeps_each_island_on_one_side(student, page):
-    student.choose(page.choices.split.method.fields["method"], "By group")
-    student.choose(page.choices.split.by, "island")
+    student.choose(page.split.method.fields["method"], "By group")
+    student.choose(page.split.by, "island")
     dataset = student.document.work.dataset
     islands = dataset.table.column("island").codes
     assert not set(islands[dataset.split.train]) & set(islands[dataset.split.held_out])
@@ -177,7 +177,7 @@ def test_points_are_remade_painted_and_erased(student, page):
         return student.document.work.dataset.table.rows
 
     open_sample(student, "xor")
-    student.type(page.choices.recipe.fields["size"], "40")
+    student.type(page.recipe.fields["size"], "40")
     assert rows() == 40
     view = page.points.view
     start, end = view.rect().center(), view.rect().center() + QPoint(60, 0)

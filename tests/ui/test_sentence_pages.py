@@ -177,7 +177,7 @@ def test_searching_sentences_and_the_vocabulary(tagger):
 def test_clicking_tags_words_and_a_typed_sentence_joins_the_data(tagger):
     page, document = tagger.window.page.workspace, tagger.document
     tagging, row = page.tagging, document.example.row
-    tagger.choose(page.choices.entity, "PER as 1, 0")
+    tagger.choose(page.entity, "PER as 1, 0")
     assert document.example.tags == (1, 0, 0, 0)
     tagger.click(tagging.words, tagging.words.boxes[2].center().toPoint())
     assert (document.example.row, document.example.tags) == (row, (1, 0, 1, 0))
@@ -193,7 +193,7 @@ def test_clicking_tags_words_and_a_typed_sentence_joins_the_data(tagger):
 
 
 def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
-    choices = tagger.window.page.workspace.choices
+    choices = tagger.window.page.workspace
     tagger.type(choices.form.fields["vocabulary_size"], "5")
     assert len(tagger.document.work.dataset.encoder.vocabulary) == 5
     before = choices.tags.currentText()
@@ -245,9 +245,9 @@ def test_a_csv_is_texts_with_labels_or_a_table(classifier):
         60,
         "good",
     )
-    classifier.choose(page.workspace.choices.read_as.kind, "A table")
+    classifier.choose(page.workspace.read_as.kind, "A table")
     assert document.project.data.kind == "table"
-    classifier.choose(page.workspace.choices.read_as.kind, "Texts with labels")
+    classifier.choose(page.workspace.read_as.kind, "Texts with labels")
     train(classifier)
     bench = bench_of(classifier)
     assert bench.scores.view.figure == "100.0% right"

@@ -11,7 +11,17 @@ from labapp.training.settings import TrainingSettings
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, Form
 from labapp.ui.widgets.formula import Formulas
-from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row, rule, scrolling
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Message,
+    Panel,
+    button,
+    column,
+    label,
+    row,
+    rule,
+    scrolling,
+)
 from labapp.words import counted
 
 SOFTMAX = "softmax"
@@ -58,7 +68,7 @@ class LayerSection(Section):
         self.help = label(style="muted", wrap=True)
         self.form: Form | None = None
         self.formulas = Formulas()
-        self.count = label(style="muted", wrap=True)
+        self.count = Message("muted")
         self.count.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._well = Panel("well").hold(column(self.formulas, self.count, gap=2), 6, 6)
         self._forms = column()
@@ -98,8 +108,7 @@ class LayerSection(Section):
         self.form.show_settings(layer)
         self.form.show_advanced(self.shows_more)
         self.formulas.show_formulas(layer.formulas())
-        self.count.setText(_parameter_sum(stage) if stage else "")
-        self.count.setVisible(bool(stage and stage.parameters))
+        self.count.setText(_parameter_sum(stage) if stage and stage.parameters else "")
 
     def _new_form(self, layer: Layer) -> Form:
         form = Form(layer)

@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QIcon, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import LAYER_KINDS, Activation, Layer
 from labapp.ui.canvas.card import colour_of
 from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import font
+from labapp.ui.widgets.form import search_field
 from labapp.ui.widgets.parts import Panel, column, label, tip
 
 LAYER_MIME = "application/x-labapp-layer"
@@ -75,9 +76,7 @@ class Palette(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.layers = LayerList()
-        self.search = QLineEdit(placeholderText="Search layers")
-        self.search.setObjectName("search")
-        self.search.setAccessibleName("Search layers")
+        self.search = search_field("Search layers")
         self._nothing = label(style="muted", wrap=True)
         self.hold(column(self.search, self._nothing, self.layers, gap=4), across=7)
         self.setMinimumWidth(130)

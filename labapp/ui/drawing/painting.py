@@ -23,10 +23,11 @@ from PySide6.QtGui import (
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.theme import THICK_LINES, Colours, font, look
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
-TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+Align = Qt.AlignmentFlag
+LEFT = Align.AlignLeft | Align.AlignVCenter
+RIGHT = Align.AlignRight | Align.AlignVCenter
+CENTRE = Align.AlignCenter
+TOP_LEFT = Align.AlignLeft | Align.AlignTop
 SMALL = 11  # pixels: the size of notes, captions and names
 Colour = QColor | str
 
@@ -85,7 +86,7 @@ def draw_text(
     colour: Colour | None = None,
     size: int = 12,
     bold: bool = False,
-    align: Qt.AlignmentFlag = LEFT,
+    align: Align = LEFT,
     is_name: bool = False,
 ) -> None:
     """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
@@ -102,14 +103,14 @@ def cut_short(text: str, width: int, size: int, bold: bool = False, is_name: boo
 
 
 def draw_name(
-    painter: QPainter, rect: QRectF, name: str, align: Qt.AlignmentFlag = LEFT, **style: Any
+    painter: QPainter, rect: QRectF, name: str, align: Align = LEFT, size: int = SMALL, **style: Any
 ) -> None:
     """The name of a class, a column or a layer. `style` is as for `draw_text`."""
-    draw_text(painter, rect, name, align=align, is_name=True, **{"size": SMALL} | style)
+    draw_text(painter, rect, name, size=size, align=align, is_name=True, **style)
 
 
 def draw_note(
-    painter: QPainter, rect: QRectF, text: str, align: Qt.AlignmentFlag = CENTRE, size: int = SMALL
+    painter: QPainter, rect: QRectF, text: str, align: Align = CENTRE, size: int = SMALL
 ) -> None:
     draw_text(painter, rect, text, look.colours.muted, size, align=align)
 
@@ -120,10 +121,10 @@ def draw_caption(painter: QPainter, rect: QRectF, text: str, height: float = 15)
 
 
 def draw_paragraph(
-    painter: QPainter, rect: QRectF, text: str, colour: Colour, align: Qt.AlignmentFlag = CENTRE
+    painter: QPainter, rect: QRectF, text: str, ink: Colour, align: Align = CENTRE, size: int = 12
 ) -> None:
-    painter.setFont(font(12))
-    painter.setPen(QColor(colour))
+    painter.setFont(font(size))
+    painter.setPen(QColor(ink))
     painter.drawText(rect, align | Qt.TextFlag.TextWordWrap, text)
 
 

@@ -15,7 +15,7 @@ from labapp.ui.canvas.card_parts import Picture
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.state.document import Document
-from labapp.ui.views.base import ShowsData, View
+from labapp.ui.views.base import Follower, ShowsData, View
 
 Tile = Callable[[QPainter, QRectF], None]
 
@@ -31,14 +31,10 @@ class Workspace(ShowsData, QWidget):
         raise NotImplementedError
 
 
-class ExampleEditor(ShowsData, QWidget):
+class ExampleEditor(Follower):
     """Shows the chosen example. Whatever the student types or draws in it becomes the chosen one."""
 
     is_short: ClassVar[bool] = False  # whether a few lines are room enough
-
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
 
     def choose_with_answer(self, answered: Example) -> None:
         """`answered` is the chosen example with another true answer."""

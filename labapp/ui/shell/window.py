@@ -36,9 +36,17 @@ from labapp.ui.shell.help import Manual
 from labapp.ui.shell.presentation import Presentation
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.crowded import CrowdedBar
 from labapp.ui.widgets.focus import Ground
-from labapp.ui.widgets.parts import GAP, STRETCH, button, column, focused_widget, label, row
+from labapp.ui.widgets.parts import (
+    GAP,
+    STRETCH,
+    CrowdedBar,
+    button,
+    column,
+    focused_widget,
+    label,
+    row,
+)
 
 
 class MainWindow(QMainWindow):

@@ -15,7 +15,7 @@ from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.widgets.parts import add_switch, tip
+from labapp.ui.widgets.parts import Panel, add_switch, tip
 
 Span = tuple[float, float]  # the low and the high end of an axis
 Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
@@ -32,6 +32,25 @@ class ShowsData:
     @property
     def dataset(self) -> Dataset:
         return self.document.work.dataset
+
+
+class Follower(ShowsData, Panel):
+    """A part of the window that follows the document, but does no work while it is hidden."""
+
+    def __init__(self, document: Document, style: str = "") -> None:
+        super().__init__(style)
+        self.document = document
+        document.changed.connect(self.sync_if_shown)
+
+    def sync(self) -> None:
+        """Catches up with the document. During training this is called for every frame."""
+
+    def sync_if_shown(self) -> None:
+        if self.isVisible():
+            self.sync()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.sync()
 
 
 class View(ShowsData, QWidget):

@@ -1,16 +1,16 @@
 """Lines of working that wrap like text, each number with its name below it."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.explainers.explanation import Line, Piece
 from labapp.ui.drawing.painting import draw_box, draw_note, smooth_painter
 from labapp.ui.drawing.theme import font, look
-from labapp.ui.widgets.formula import typeset
+from labapp.ui.widgets.formula import Wrapping, typeset
 
 SIZE = 17
 SPACE = 6
@@ -29,13 +29,8 @@ def maths_font(size: int) -> QFont:
     return chosen
 
 
-class Equations(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-        policy = self.sizePolicy()
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+class Equations(Wrapping):
+    lines: Sequence[Line] = ()
 
     def show_lines(self, lines: list[Line]) -> None:
         self.lines = lines
@@ -54,25 +49,20 @@ class Equations(QWidget):
         placed, y = [], 0.0
         for line in self.lines:
             below = BELOW + CAPTION * any(piece.caption for piece in line)
+            is_list = line and line[0].style != "latex" and line[-1].style != "result"
+            gap = SPACE + (14 if is_list else 0)
             x, y = 2.0, y + ABOVE
             for piece in line:
                 room = self._width_of(piece)
                 if x + room > width - 2 and x > 24:
                     x, y = 24, y + below + ABOVE
                 placed.append((piece, QPointF(x, y), room))
-                x += (
-                    room
-                    + SPACE
-                    + (14 if line[0].style != "latex" and line[-1].style != "result" else 0)
-                )
+                x += room + gap
             y += below + 2
         return placed, y
 
     def heightForWidth(self, width: int) -> int:
         return round(self._laid_out(width)[1])
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.heightForWidth(self.width()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = look.colours

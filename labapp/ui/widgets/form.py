@@ -1,6 +1,6 @@
 """A form for any `Settings`, made from its declaration."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QGridLayout,
     QLineEdit,
     QStyledItemDelegate,
     QStyleOptionComboBox,
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
-from labapp.ui.widgets.parts import label, tip
+from labapp.ui.widgets.parts import Message, column, label, row, tip
 
 FIELD_WIDTH = 124
 AROUND_CHOICE = 30  # the padding and the arrow
@@ -28,8 +27,10 @@ class Choice(QComboBox):
 
     chosen = Signal(object)
 
-    def __init__(self, name: str, options: Iterable[tuple[Any, str]] = ()) -> None:
+    def __init__(self, name: str, options: Iterable[tuple[Any, str]] = (), width: int = 0) -> None:
         super().__init__()
+        if width:
+            self.setFixedWidth(width)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -42,6 +43,10 @@ class Choice(QComboBox):
         self.options = list(options)
         self.clear()
         self.addItems([text for _, text in self.options])
+
+    @property
+    def value(self) -> Any:
+        return self.options[self.currentIndex()][0]
 
     def show_value(self, value: Any) -> None:
         values = [each for each, _ in self.options]
@@ -94,6 +99,24 @@ class NumberChoice(Choice):
             self.chosen.emit(self._control.parse(self._field.text(), self._kind))
 
 
+def text_field(name: str, entered: Callable[[str], None] | None = None, **style: Any) -> QLineEdit:
+    """`entered` gets the text when the student has finished changing it."""
+    field = QLineEdit(**style)
+    field.setAccessibleName(name)
+
+    def finish() -> None:
+        if entered and field.isModified():
+            field.setModified(False)
+            entered(field.text())
+
+    field.editingFinished.connect(finish)
+    return field
+
+
+def search_field(name: str, **style: Any) -> QLineEdit:
+    return text_field(name, placeholderText=name, objectName="search", **style)
+
+
 def leaves_undo_to_window(event: QEvent, field: QLineEdit | None) -> bool:
     """Once a value is entered, Undo should take back the edit, not the typing."""
     if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
@@ -106,20 +129,20 @@ def leaves_undo_to_window(event: QEvent, field: QLineEdit | None) -> bool:
 class Form(QWidget):
     edited = Signal(object, str)  # the new settings, and the title of the one that changed
 
-    def __init__(self, settings: Settings, names: Iterable[str] | None = None) -> None:
+    def __init__(
+        self, settings: Settings, names: Iterable[str] | None = None, field_width: int = FIELD_WIDTH
+    ) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self._field_width = settings, field_width
         self.fields: dict[str, Choice | QCheckBox] = {}
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(5)
-        self._grid.setColumnStretch(0, 1)
-        self._error = label(style="error", wrap=True)
+        self._column = column(gap=5)
+        self.setLayout(self._column)
+        self._error = Message("error")
         self._rows: dict[str, tuple[QWidget, QWidget]] = {}
         controls = settings.controls()
         for name in controls if names is None else names:
             self._add_field(name, controls[name])
-        self._grid.addWidget(self._error, len(self._rows), 0, 1, 2)
+        self._column.addWidget(self._error)
         self.show_settings(settings)
 
     def _add_field(self, name: str, control: Control) -> None:
@@ -129,22 +152,21 @@ class Form(QWidget):
         if kind is bool:
             field = QCheckBox()
             field.setAccessibleName(title)
-            field.setMinimumHeight(22)
+            field.setMinimumSize(22, 22)
             field.clicked.connect(lambda checked: self._set(name, checked))
         else:
-            named = control.labels.items()
             field = (
                 NumberChoice(title, control, kind is int)
                 if control.suggestions
-                else Choice(title, named)
+                else Choice(title, control.labels.items())
             )
+            field.setFixedWidth(self._field_width)
             field.chosen.connect(lambda value: self._set(name, value))
-        field.setFixedWidth(FIELD_WIDTH)
-        self.fields[name] = field
-        self._rows[name] = (label(title), field)
-        for place, widget in enumerate(self._rows[name]):
+        self.fields[name], words = field, label(title)
+        self._rows[name] = words, field
+        for widget in self._rows[name]:
             widget.setToolTip(tip(declared.description or ""))
-            self._grid.addWidget(widget, len(self._rows) - 1, place)
+        self._column.addLayout(row(words, field, gap=6, grow=words))
 
     def show_settings(self, settings: Settings) -> None:
         self.settings = settings
@@ -170,7 +192,6 @@ class Form(QWidget):
         except LabError as error:
             self.show_settings(self.settings)
             self._error.setText(str(error))
-            self._error.show()
         else:
             self._error.hide()
             self.edited.emit(changed, self.settings.title_of(name).lower())

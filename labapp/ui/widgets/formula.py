@@ -30,16 +30,23 @@ def formula_svg(latex: str, size: int, colour: str) -> bytes:
         return ziamath.Latex(latex, size=size, color=colour, inline=True).svg().encode()
 
 
-class Formulas(QWidget):
+class Wrapping(QWidget):
+    """Its height follows from its width, as a subclass says in `heightForWidth`."""
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.heightForWidth(self.width()))
+
+
+class Formulas(Wrapping):
     """A few formulas side by side, or one above the other if they need the room."""
 
     def __init__(self, size: int = 16) -> None:
         super().__init__()
         self.formulas: Sequence[str] = ()
         self._size = size
-        policy = self.sizePolicy()
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
 
     def show_formulas(self, formulas: Sequence[str]) -> None:
         self.formulas = formulas
@@ -64,9 +71,6 @@ class Formulas(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         return round(max((place.bottom() for _, place in self._places(width)), default=0))
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.heightForWidth(self.width()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.teaching.explainers.explanation import Grid, number
-from labapp.ui.drawing.painting import RIGHT, heat_pixels
+from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels
 from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.table_grid import TOP, Index, Role
+from labapp.ui.widgets.tables import TOP, Index, Role, TableView
 from labapp.words import typed_number
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
@@ -27,11 +27,8 @@ class _Numbers(QAbstractTableModel):
 
     def show_grid(self, grid: Grid) -> bool:
         """Whether it has another layout. If not, a cell that is being typed in stays open."""
-        is_new = (grid.rows, grid.columns, grid.title) != (
-            self.grid.rows,
-            self.grid.columns,
-            self.grid.title,
-        )
+        old = self.grid
+        is_new = (grid.rows, grid.columns, grid.title) != (old.rows, old.columns, old.title)
         if is_new:
             self.beginResetModel()
         self.grid = grid
@@ -79,26 +76,18 @@ class _Numbers(QAbstractTableModel):
         return names[section] if role == Role.DisplayRole else None
 
 
-class NumberGrid(QTableView):
+class NumberGrid(TableView):
     def __init__(self) -> None:
-        super().__init__()
         self.numbers = _Numbers()
-        self.numbers.setParent(self)
-        self.setModel(self.numbers)
+        super().__init__("Every number of this step", 21, self.numbers)
         self.setObjectName("numbers")
-        self.setAccessibleName("Every number of this step")
         self.setFont(font(12))
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            heading.setHighlightSections(False)
             heading.setTextElideMode(Qt.TextElideMode.ElideRight)
-            heading.setFont(font(11))
+            heading.setFont(font(SMALL))
         self.horizontalHeader().setDefaultAlignment(RIGHT)
-        self.verticalHeader().setMinimumSectionSize(21)
-        self.verticalHeader().setDefaultSectionSize(21)
         self.verticalHeader().setMaximumWidth(130)
 
     def show_grid(self, grid: Grid) -> None:
@@ -106,17 +95,14 @@ class NumberGrid(QTableView):
         self._fit_columns()
         row, column = grid.current or (None, None)
         by_row, column = column is None, len(grid.columns) - 1 if column is None else column
-        self.setSelectionBehavior(
-            QTableView.SelectionBehavior.SelectRows
-            if by_row
-            else QTableView.SelectionBehavior.SelectItems
-        )
+        select = QTableView.SelectionBehavior
+        self.setSelectionBehavior(select.SelectRows if by_row else select.SelectItems)
         if row is not None and (is_new or self.currentIndex() != self.numbers.index(row, column)):
             self.setCurrentIndex(self.numbers.index(row, column))
         self.viewport().update()
 
     def _fit_columns(self) -> None:
-        """A column cut by the edge shows a wrong number, so columns give a little to all fit."""
+        """A column cut by the edge shows a wrong number, so columns narrow a little to fit."""
         share = self.viewport().width() // max(1, self.numbers.columnCount())
         width = share if NARROW <= share < WIDE else WIDE
         if width != self.horizontalHeader().defaultSectionSize():

@@ -4,10 +4,11 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
+    QButtonGroup,
     QFrame,
     QGraphicsProxyWidget,
     QGraphicsView,
@@ -31,12 +32,26 @@ GAP = 9
 STRETCH = None
 SHORTEST_STUMP = 6  # a line cut down to this many letters says nothing
 Part = QWidget | QLayout | None
+NARROWEST_BAR = 760
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setObjectName(style)
     return made
+
+
+class Message(QLabel):
+    """Wrapped text that takes no room while it is empty."""
+
+    def __init__(self, style: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName(style)
+        self.hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setVisible(bool(text))
 
 
 class Line(QLabel):
@@ -110,6 +125,16 @@ def button(
         made.pressed.connect(commit_typing)
         made.clicked.connect(lambda: action())
     return made
+
+
+def one_of(parent: QWidget, *buttons: QPushButton) -> QButtonGroup:
+    """Just one of the buttons is down at a time, starting with the first."""
+    group = QButtonGroup(parent)
+    for each in buttons:
+        each.setCheckable(True)
+        group.addButton(each)
+    buttons[0].setChecked(True)
+    return group
 
 
 class _WordedButton(QPushButton):
@@ -189,6 +214,18 @@ class Panel(QFrame):
         layout.setContentsMargins(across, down, across, down)
         self.setLayout(layout)
         return self
+
+
+class CrowdedBar(Panel):
+    def __init__(self, style: str, needs: dict[QWidget, int]) -> None:
+        """Each part in `needs` shows only while the bar is at least that wide."""
+        super().__init__(style)
+        self._needs = needs
+        self.setMinimumWidth(NARROWEST_BAR)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for part, width in self._needs.items():
+            part.setVisible(self.width() >= width)
 
 
 def aside(*panels: QWidget) -> None:

@@ -3,15 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -23,10 +15,9 @@ from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import LEFT, RIGHT, SMALL, draw_text, text_width
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.parts import tip
+from labapp.ui.widgets.tables import TOP, Index, Role, TableView
 from labapp.words import brief
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 PARTS = {
     "train": "training",
     "validation": "validation",
@@ -36,7 +27,14 @@ PARTS = {
 }
 PART_NAMES = (*PARTS.values(), "left out")
 BARS = 16
-TOP = QModelIndex()
+
+
+def parts_of_rows(split: Split, rows: int) -> Array:
+    """For each row, the place of its part in `PART_NAMES`."""
+    parts = np.full(rows, len(PARTS), np.uint8)
+    for number, part in enumerate(PARTS):
+        parts[split.part(part)] = number
+    return parts
 
 
 class TableModel(QAbstractTableModel):
@@ -51,11 +49,8 @@ class TableModel(QAbstractTableModel):
         is_new = table is not self.table
         if is_new:
             self.beginResetModel()
-        self.table, self.choice, self._columns, self._parts = table, choice, {}, None
-        if split:
-            self._parts = np.full(table.rows, len(PARTS), np.uint8)
-            for number, part in enumerate(PARTS):
-                self._parts[split.part(part)] = number
+        self.table, self.choice, self._columns = table, choice, {}
+        self._parts = parts_of_rows(split, table.rows) if split else None
         if is_new:
             self.endResetModel()
 
@@ -171,23 +166,13 @@ class _Heading(QHeaderView):
             painter.fillRect(bar, fill)
 
 
-class TableGrid(QTableView):
+class TableGrid(TableView):
     def __init__(self) -> None:
-        super().__init__()
         self.cells = TableModel()
-        self.cells.setParent(self)
-        self.setAccessibleName("Table")
+        super().__init__("Table", 23, self.cells)
         self.setHorizontalHeader(_Heading(self.cells))
-        self.setModel(self.cells)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setFont(font(12))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        rows = self.verticalHeader()
-        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(23)
-        rows.setFont(font(11))
-        rows.setHighlightSections(False)
 
     def show_table(
         self, table: Table, choice: TableChoice | None, split: Split | None = None

@@ -1,8 +1,10 @@
 """The Test page for pictures: the pad above, and the held-out pictures below."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture
@@ -15,37 +17,14 @@ from labapp.ui.kinds.pictures.pad import Pad
 from labapp.ui.kinds.pictures.saliency import SaliencyView
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
-from labapp.ui.pages.test.examples import ExampleList, Index
+from labapp.ui.pages.test.examples import ExampleList
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
+from labapp.ui.widgets.tables import Index, ItemPainter, State
 
 SIDE, LINE = 56, 14
-
-
-class _Tile(QStyledItemDelegate):
-    def __init__(self, examples: "PictureList") -> None:
-        super().__init__(examples)
-        self._examples = examples
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        classes = self._examples.document.work.dataset.classes
-        # Qt also asks while the list is put away, when the data may have no classes.
-        width = SIDE + 12 if max(map(len, classes), default=0) <= 3 else 98
-        return QSize(width, SIDE + 8 + LINE * len(self._examples.lines(index.row())))
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        examples, cell = self._examples, QRectF(option.rect)
-        example = examples.document.work.dataset.example(int(examples.model.rows[index.row()]))
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            draw_box(painter, cell, look.colours.tint, 5)
-        draw_picture(painter, QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE), example.raw)
-        for number, (text, colour) in enumerate(examples.lines(index.row())):
-            line = QRectF(cell.x(), cell.y() + SIDE + 6 + number * LINE, cell.width(), LINE)
-            draw_name(painter, line, text, CENTRE, colour=colour)
-        painter.restore()
 
 
 class PictureList(ExampleList):
@@ -56,9 +35,22 @@ class PictureList(ExampleList):
         tiles.setUniformItemSizes(True)
         tiles.setResizeMode(QListView.ResizeMode.Adjust)
         tiles.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        super().__init__(document, tiles)
-        tiles.setItemDelegate(_Tile(self))
-        self.lists.setFixedWidth(190)
+        super().__init__(document, tiles, lists_width=190)
+        ItemPainter(tiles, self._draw_tile, self._tile_size)
+
+    def _tile_size(self, index: Index) -> QSize:
+        # Qt also asks while the list is hidden, when the data may have no classes.
+        width = SIDE + 12 if max(map(len, self.dataset.classes), default=0) <= 3 else 98
+        return QSize(width, SIDE + 8 + LINE * len(self.lines(index.row())))
+
+    def _draw_tile(self, painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
+        example = self.dataset.example(int(self.model.rows[index.row()]))
+        if state & State.State_Selected:
+            draw_box(painter, cell, look.colours.tint, 5)
+        draw_picture(painter, QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE), example.raw)
+        for number, (text, colour) in enumerate(self.lines(index.row())):
+            line = QRectF(cell.x(), cell.y() + SIDE + 6 + number * LINE, cell.width(), LINE)
+            draw_name(painter, line, text, CENTRE, colour=colour)
 
     def lines(self, place: int) -> list[tuple[str, str]]:
         """The words below a picture, each with its colour."""
@@ -82,23 +74,16 @@ class PictureBench(Bench):
         self.moved = Pane(document, [ShiftView, RotationView])
         help = "Saves a prediction for each picture, as a CSV table."
         suffixes = [*PICTURE_SUFFIXES, ".zip", ".csv", ".gz"]
-        self.predict_folder = PredictButton(
-            document, "A folder…", help, lambda parent: ask_for_folder(parent, "Predict a folder")
-        )
-        self.predict_file = PredictButton(
-            document,
-            "A file…",
-            help,
-            lambda parent: ask_what_to_open(parent, "Predict a file", "Pictures", suffixes),
-        )
+        folder = partial(ask_for_folder, self, "Predict a folder")
+        file = partial(ask_what_to_open, self, "Predict a file", "Pictures", suffixes)
+        self.predict_folder = PredictButton(document, "A folder…", help, folder)
+        self.predict_file = PredictButton(document, "A file…", help, file)
 
         try_it = Panel().hold(
             column(label("Try a picture", "heading"), self.pad, gap=5, grow=self.pad), down=8
         )
-        predict = Panel().hold(
-            row(label("Predict", "heading"), self.predict_folder, self.predict_file, STRETCH),
-            down=6,
-        )
+        buttons = row(label("Predict", "heading"), self.predict_folder, self.predict_file, STRETCH)
+        predict = Panel().hold(buttons, down=6)
         above = splitter(
             (try_it, 365), (self.layers, 480), (self.answer, 235), (self.saliency, 240)
         )

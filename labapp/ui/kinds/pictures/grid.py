@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QTableView
 
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.samples import sample_of
@@ -14,11 +14,12 @@ from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.ui.drawing.maps import picture_image
 from labapp.ui.drawing.painting import LEFT, pen
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, row, tip
-from labapp.ui.widgets.table_grid import PARTS, TOP, Index, Role
+from labapp.ui.widgets.table_grid import PART_NAMES, parts_of_rows
+from labapp.ui.widgets.tables import TOP, Index, ItemPainter, Role, State, TableView
 from labapp.words import counted
 
 SMALLEST, USUAL = 32, 56  # pixels, along the side of a tile
@@ -36,9 +37,7 @@ class Bands(QAbstractTableModel):
     def __init__(self, dataset: PictureDataset, parts: tuple[str, ...]) -> None:
         super().__init__()
         self.dataset, self.lines, self.length = dataset, 1, 0
-        self.part_of = np.zeros(dataset.source.rows, np.uint8)
-        for number, part in enumerate(PARTS):
-            self.part_of[dataset.split.part(part)] = number
+        self._parts = parts_of_rows(dataset.split, dataset.source.rows)
         rows = np.sort(np.concatenate([dataset.split.part(part) for part in parts]))
         answers = dataset.answers[rows]
         self.bands: list[Array] = [rows[answers == k] for k in range(len(dataset.classes))]
@@ -64,7 +63,7 @@ class Bands(QAbstractTableModel):
         return int(rows[place]) if place < len(rows) else None
 
     def part(self, picture: int) -> str:
-        return list(PARTS)[self.part_of[picture]]
+        return PART_NAMES[self._parts[picture]]
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
         if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
@@ -72,7 +71,7 @@ class Bands(QAbstractTableModel):
         if (picture := self.picture_at(index)) is None:
             return None
         dataset = self.dataset
-        text = f"{caption(dataset, dataset.example(picture))} · {PARTS[self.part(picture)]}"
+        text = f"{caption(dataset, dataset.example(picture))} · {self.part(picture)}"
         text = "\n".join([text, *dataset.source.files[picture : picture + 1]])
         return tip(text) if role == Role.ToolTipRole else text
 
@@ -88,45 +87,17 @@ class Bands(QAbstractTableModel):
         return tip(name) if role == Role.ToolTipRole else None
 
 
-class _Tile(QStyledItemDelegate):
-    def __init__(self, grid: "PictureGrid") -> None:
-        super().__init__(grid)
-        self._grid = grid
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        bands, colours, cell = self._grid.bands, look.colours, QRectF(option.rect)
-        if bands.lines > 1 and index.row() // bands.lines % 2:
-            painter.fillRect(cell, colours.well)
-        if (picture := bands.picture_at(index)) is None:
-            return
-        part, tile = bands.part(picture), cell.adjusted(2, 2, -2, -2)
-        painter.save()
-        painter.setOpacity(0.35 if part == "unused" else 1)
-        painter.drawImage(tile, picture_image(bands.dataset.pixels[picture]))
-        painter.setOpacity(1)
-        if part == "held_out":
-            painter.fillRect(tile.adjusted(0, tile.height() - 4, 0, 0), colours.held_out)
-        if picture == self._grid.document.example.row:
-            painter.setPen(pen(colours.accent, 3))
-            painter.drawRect(cell.adjusted(1.5, 1.5, -1.5, -1.5))
-        painter.restore()
-
-
-class PictureGrid(QTableView):
+class PictureGrid(TableView):
     bands: Bands
 
     def __init__(self, document: Document) -> None:
-        super().__init__(showGrid=False)
+        super().__init__("Pictures by class", SMALLEST)
         self.document = document
-        self.setAccessibleName("Pictures by class")
-        self.setTabKeyNavigation(False)
-        self.setItemDelegate(_Tile(self))
+        self.setShowGrid(False)
+        ItemPainter(self, self._draw_tile)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.horizontalHeader().hide()
-        for heading in (self.horizontalHeader(), self.verticalHeader()):
-            heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            heading.setMinimumSectionSize(SMALLEST)
-        self.verticalHeader().setFont(font(11))
+        self.horizontalHeader().setMinimumSectionSize(SMALLEST)
         self.verticalHeader().setDefaultAlignment(LEFT)
         self.verticalHeader().setSectionsClickable(False)
         self.pressed.connect(self._choose)
@@ -140,14 +111,29 @@ class PictureGrid(QTableView):
     def _lay_out(self) -> None:
         if self.model() is None:
             return
-        room = (self.height() - self.horizontalScrollBar().sizeHint().height() - 4) // len(
-            self.bands.bands
-        )
+        height = self.height() - self.horizontalScrollBar().sizeHint().height() - 4
+        room = height // len(self.bands.bands)
         lines = max(1, room // USUAL)
         side = max(SMALLEST, room // lines)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setDefaultSectionSize(side)
         self.bands.lay_out(lines)
+
+    def _draw_tile(self, painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
+        bands, colours = self.bands, look.colours
+        if bands.lines > 1 and index.row() // bands.lines % 2:
+            painter.fillRect(cell, colours.well)
+        if (picture := bands.picture_at(index)) is None:
+            return
+        part, tile = bands.part(picture), cell.adjusted(2, 2, -2, -2)
+        painter.setOpacity(0.35 if part == "unused" else 1)
+        painter.drawImage(tile, picture_image(bands.dataset.pixels[picture]))
+        painter.setOpacity(1)
+        if part == "held out":
+            painter.fillRect(tile.adjusted(0, tile.height() - 4, 0, 0), colours.held_out)
+        if picture == self.document.example.row:
+            painter.setPen(pen(colours.accent, 3))
+            painter.drawRect(cell.adjusted(1.5, 1.5, -1.5, -1.5))
 
     def _choose(self, index: QModelIndex) -> None:
         if (picture := self.bands.picture_at(index)) is not None:
@@ -170,8 +156,7 @@ class PicturesPanel(Panel):
         self.title, self.about = Line("heading"), Line("muted")
         self.key = Line("muted", fits_text=True)
         self.grid = PictureGrid(document)
-        self.shown = Choice("Pictures to show", SHOWN.items())
-        self.shown.setFixedWidth(110)
+        self.shown = Choice("Pictures to show", SHOWN.items(), width=110)
         self.shown.chosen.connect(lambda: self.show_data(self.grid.bands.dataset))
         heading = row(self.title, self.key, self.shown, grow=self.title)
         self.hold(column(heading, self.about, self.grid, gap=2, grow=self.grid), down=7)
@@ -188,4 +173,4 @@ class PicturesPanel(Panel):
             ("sealed: hidden", split.sealed),
         )
         self.key.setText(" · ".join(text for text, rows in marks if len(rows)))
-        self.grid.show_bands(Bands(dataset, list(SHOWN)[self.shown.currentIndex()]))
+        self.grid.show_bands(Bands(dataset, self.shown.value))

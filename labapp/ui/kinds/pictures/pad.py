@@ -2,8 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.pictures.dataset import PictureDataset
@@ -16,7 +16,7 @@ from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.kinds.pictures.sheet import Sheet, holds_digits
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import STRETCH, button, column, label, row, tip
+from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, one_of, row, tip
 
 TRAINED_EXAMPLE = "Digits with LeNet"
 RECEIVED_SIDE = 84
@@ -97,11 +97,7 @@ class Pad(ExampleEditor):
         self.erase = button(
             "Erase", lambda: self._use_eraser(True), "small", "Or drag with the right button"
         )
-        tools = QButtonGroup(self)
-        for tool in (self.draw, self.erase):
-            tool.setCheckable(True)
-            tools.addButton(tool)
-        self.draw.setChecked(True)
+        one_of(self, self.draw, self.erase)
         self.clear = button("Clear", self.sheet.clear, "small")
         self.open = button("Open…", self._ask_and_open, "small", "Try a picture from a file")
         self.centring = QCheckBox("Centre it")
@@ -117,39 +113,21 @@ class Pad(ExampleEditor):
             "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
         )
         self.origin = label(style="muted")
-        beside = column(
-            self.origin,
-            self.received,
-            self.centring,
-            self.verdict,
-            self.trained,
-            STRETCH,
-            gap=3,
-        )
-        side = QWidget()
-        side.setLayout(beside)
+        parts = self.origin, self.received, self.centring, self.verdict, self.trained
+        side = Panel("section").hold(column(*parts, STRETCH, gap=3), 0, 0)
         side.setFixedWidth(128)
         above = row(self.surface, side, grow=self.surface)
         commands = row(self.draw, self.erase, self.clear, self.open, STRETCH, gap=4)
         self.setLayout(column(above, commands, gap=6, grow=above))
-        self.sheet.changed.connect(self._show_sheet)
-        document.changed.connect(self._sync)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._sync()
+        self.sheet.changed.connect(self.surface.update)
+        self.sheet.changed.connect(self.sync_if_shown)
 
     def choose_with_answer(self, answered: Example) -> None:
         if self.sheet.example is self.document.example:
             self.sheet.example = answered  # or the pad would be wiped
         super().choose_with_answer(answered)
 
-    def _show_sheet(self) -> None:
-        self.surface.update()
-        self._sync()
-
-    def _sync(self) -> None:
-        if not self.isVisible():
-            return
+    def sync(self) -> None:
         work, example, moment = self.document.work, self.document.example, self.document.moment
         self.origin.setText("The network gets" if example.row is None else "From the data")
         self.received.update()

@@ -1,63 +1,115 @@
 """The part of the Data page that shows pictures."""
 
-from functools import partial
+import numpy as np
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
-from labapp.data.kinds import findings
+from labapp.data.dataset import Example
+from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.dataset import PictureDataset
+from labapp.engine.arrays import Array
+from labapp.ui.drawing.maps import draw_tiles, picture_pixels
 from labapp.ui.files.file_commands import FileCommands
-from labapp.ui.kinds.base import Workspace
-from labapp.ui.kinds.pictures.augmenting import AugmentationPanel
 from labapp.ui.kinds.pictures.grid import PicturesPanel
 from labapp.ui.kinds.pictures.pixels import PixelsPanel
-from labapp.ui.pages.data.findings import ReportPanel
-from labapp.ui.pages.data.split import SplitSection
+from labapp.ui.kinds.workspace import SourceWorkspace
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Form
-from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, rule, scrolling, splitter
+from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row
+
+VERSIONS = 6
+INTERVAL_MS = 900
 
 
-class PictureWorkspace(Workspace):
+class Preview(QWidget):
+    """New versions keep coming, as they do in training."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.versions: Array = np.zeros((1, 1, 1, 1), np.float32)
+        self._shown: tuple[PictureDataset, Array] | None = None
+        self._random = np.random.default_rng()
+        self._timer = QTimer(self, interval=INTERVAL_MS)
+        self._timer.timeout.connect(self._vary)
+        self.setMinimumSize(50, 70)
+        self.setAccessibleName("Augmented versions of a training picture")
+
+    def show_picture(self, dataset: PictureDataset, picture: int) -> None:
+        self._shown = dataset, dataset.inputs(np.full(VERSIONS, picture))
+        self._vary()
+
+    def _vary(self) -> None:
+        if self._shown:
+            dataset, copies = self._shown
+            self.versions = dataset.varied(copies, self._random)
+            self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_tiles(painter, QRectF(self.rect()), picture_pixels(self.versions))
+
+
+class AugmentationPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.form = Form(Augmentation(), field_width=76)
+        self.preview, self.note = Preview(), Line("muted")
+        self.form.edited.connect(self._edit)
+        self.note.setText("Training pictures only: held-out ones are never changed.")
+        body = row(column(self.form, STRETCH), self.preview, grow=self.preview)
+        self.hold(
+            column(label("Augmentation", "heading"), self.note, body, gap=3, grow=body), down=9
+        )
+
+    def show_example(self, dataset: PictureDataset, example: Example) -> None:
+        """If the example is not a training picture, one of its class stands in for it."""
+        train = dataset.split.train
+        alike = (
+            train[train == example.row],
+            train[dataset.answers[train] == example.answer],
+            train,
+        )
+        self.preview.show_picture(dataset, next(int(rows[0]) for rows in alike if len(rows)))
+
+    def _edit(self, augmentation: Augmentation, title: str) -> None:
+        choice = self.document.project.data.changed(augmentation=augmentation)
+        self.document.edit_data(f"Change {title}", choice)
+
+
+class PictureWorkspace(SourceWorkspace):
     dataset: PictureDataset
 
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document, files)
         self.pictures, self.pixels = PicturesPanel(document), PixelsPanel()
-        self.augmentation, self.report = AugmentationPanel(document), ReportPanel(document)
+        self.augmentation = AugmentationPanel(document)
         self.form, self.stored = Form(PictureChoice(), ["size", "colour"]), label(style="muted")
-        self.form.edited.connect(
-            lambda choice, title: document.edit_data(f"Change {title}", choice)
-        )
-        self.split = SplitSection(document)
+        self.form.edited.connect(self.edit)
         sizing = column(label("Pictures", "heading"), self.stored, self.form, gap=5)
-        choices = Panel().hold(
-            column(scrolling(column(sizing, rule(), self.split, STRETCH), 12, 9)), 1, 1
-        )
-        choices.setMinimumWidth(264)
-        below = splitter((self.pixels, 410), (self.augmentation, 395))
-        middle = splitter((self.pictures, 430), (below, 192), vertical=True)
-        right = splitter((choices, 340), (self.report, 282), vertical=True)
-        self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
-        aside(right)
-        self._dataset: object = None
-        self._example: object = None
+        below = (self.pixels, 410), (self.augmentation, 395)
+        self.lay_out((self.pictures, 430), *below, choices=sizing)
 
-    def sync(self) -> None:
-        dataset, example = self.dataset, self.document.example
-        # Even a refused edit leaves a control showing the wrong thing.
-        self.form.show_settings(dataset.choice)
-        self.augmentation.form.show_settings(dataset.choice.augmentation)
-        self.split.show_split(dataset.choice.split, dataset.split, [])
-        if dataset is not self._dataset:
-            self._dataset, self._example = dataset, None
-            _, height, width, channels = dataset.source.pixels.shape
-            self.stored.setText(
-                f"Stored as {height}×{width}, {'grey' if channels == 1 else 'colour'}"
-            )
-            self.pictures.show_data(dataset)
-            self.report.ask(partial(findings, dataset))
-        if example is not self._example:
-            self._example = example
-            self.pixels.show_example(dataset, example)
-            self.augmentation.show_example(dataset, example)
-            self.pictures.grid.viewport().update()
+    def show_choices(self) -> None:
+        choice = self.dataset.choice
+        self.form.show_settings(choice)
+        self.augmentation.form.show_settings(choice.augmentation)
+        self.split.show_split(choice.split, self.dataset.split, [])
+
+    def show_data(self) -> None:
+        _, height, width, channels = self.dataset.source.pixels.shape
+        self.stored.setText(f"Stored as {height}×{width}, {'grey' if channels == 1 else 'colour'}")
+        self.pictures.show_data(self.dataset)
+
+    def show_example(self, example: Example) -> None:
+        self.pixels.show_example(self.dataset, example)
+        self.augmentation.show_example(self.dataset, example)
+        self.pictures.grid.viewport().update()

@@ -79,7 +79,8 @@ def _tags(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
 def _rows(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     """What the layer puts out for each word; of a recurrent one, every hidden state."""
     moment, stage = document.moment, document.work.analysis.stages.get(id)
-    words, traced = document.example.raw, moment and moment.trace(document.example).get(id)
+    words = document.example.raw
+    traced = moment.trace(document.example).get(id) if moment else None
     if stage is None or traced is None:
         waiting(painter, rect)
         return ""

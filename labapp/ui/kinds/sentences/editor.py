@@ -65,13 +65,9 @@ class WholeSentenceEditor(ExampleEditor):
         self.line, self.whole = SentenceEditor(document), label(style="muted", wrap=True)
         below = scrolling(column(self.whole, STRETCH))
         self.setLayout(column(self.line, below, gap=6, grow=below))
-        document.changed.connect(self._sync)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._sync()
-
-    def _sync(self) -> None:
-        if self.isVisible() and isinstance(self.dataset, SentenceDataset):
+    def sync(self) -> None:
+        if isinstance(self.dataset, SentenceDataset):
             words = self.document.example.raw
             more = " …" if len(words) > MOST_WORDS else ""
             self.whole.setText(" ".join(word[:40] for word in words[:MOST_WORDS]) + more)

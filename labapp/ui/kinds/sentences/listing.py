@@ -1,56 +1,32 @@
-"""Every sentence with its tags, and a search among them."""
+"""The sentences and the vocabulary as lists, each with a search."""
 
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
 
 from labapp.data.samples import sample_of
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.encoder import SentenceEncoder
 from labapp.data.sentences.sentences import Words
 from labapp.data.sentences.tokens import entry, tokenise
-from labapp.engine.arrays import Array
+from labapp.engine.arrays import UNKNOWN, Array
 from labapp.ui.drawing.painting import RIGHT, SMALL, draw_note, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
-from labapp.ui.pages.test.examples import ExampleModel, Index, ListColumn
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import Line, Panel, column, row
-from labapp.ui.widgets.table_grid import PARTS
+from labapp.ui.widgets.form import Choice, search_field
+from labapp.ui.widgets.parts import Line, Panel, column, label, row
+from labapp.ui.widgets.table_grid import PART_NAMES, parts_of_rows
+from labapp.ui.widgets.tables import ExampleModel, Index, ItemPainter, ListColumn, RowTable, State
 from labapp.words import counted
 
 LINE, MOST_TERMS = 24, 20
 
 
-def search_field(name: str) -> QLineEdit:
-    field = QLineEdit(placeholderText=name, clearButtonEnabled=True)
-    field.setObjectName("search")
-    field.setAccessibleName(name)
-    return field
-
-
-def plain_table(model: ExampleModel, name: str) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False)
-    table.setTabKeyNavigation(False)
-    table.setModel(model)
-    table.setAccessibleName(name)
-    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-    table.verticalHeader().hide()
-    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    table.verticalHeader().setDefaultSectionSize(LINE)
-    table.horizontalHeader().setStretchLastSection(True)
-    return table
+def text_column(dataset: SentenceDataset) -> list[ListColumn]:
+    return [ListColumn("text", lambda row: " ".join(dataset.words.sentence(row)[:200]))]
 
 
 @lru_cache(maxsize=1)
@@ -68,38 +44,6 @@ def holding(dataset: SentenceDataset, text: str) -> Array:
     return found
 
 
-class _Sentence(QStyledItemDelegate):
-    def __init__(self, panel: "SentencesPanel") -> None:
-        super().__init__(panel)
-        self._panel = panel
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, LINE)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        panel, colours, line = self._panel, look.colours, QRectF(option.rect)
-        dataset, number = panel.dataset, int(panel.model.rows[index.row()])
-        part, answers = panel.parts[number], dataset.answers_of(np.array([number])).tolist()
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(line, colours.tint)
-        draw_note(painter, QRectF(line.x(), line.y(), 40, LINE), f"{number + 1:,}", RIGHT)
-        shade = colours.held_out if part == "held_out" else colours.muted
-        beside = QRectF(line.x() + 48, line.y(), 58, LINE)
-        draw_text(painter, beside, PARTS.get(part, "left out"), shade, SMALL)
-        line.adjust(108, 2, 0, -2)
-        if not dataset.per_word:
-            width = min(max(map(width_of, dataset.classes[:30])) + 10, 120)
-            if (label := answers[0]) >= 0:
-                box = QRectF(line.x(), line.y(), width, line.height())
-                draw_tagged(painter, box, dataset.classes[label], look.class_colour(label))
-            line.adjust(width + 6, 0, 0, 0)
-        words = dataset.words.sentence(number)[: MOST_IN_LINE + 1]
-        draw_sentence(painter, line, dataset, words, answers if dataset.per_word else None)
-        painter.restore()
-
-
 class SentencesPanel(Panel):
     dataset: SentenceDataset
 
@@ -107,16 +51,15 @@ class SentencesPanel(Panel):
         super().__init__()
         self.document = document
         self.title, self.about = Line("heading"), Line("muted")
-        self.search = search_field("Search the sentences")
+        self.search = search_field("Search the sentences", clearButtonEnabled=True)
         self.search.setFixedWidth(200)
-        self.part = Choice(
-            "Part to list", [(None, "All"), ("train", "Training"), ("held_out", "Held out")]
-        )
-        self.part.setFixedWidth(104)
+        parts = [(None, "All"), ("training", "Training"), ("held out", "Held out")]
+        self.part = Choice("Part to list", parts, width=104)
         self.model = ExampleModel()
-        self.list = plain_table(self.model, "Sentences")
+        self.list = RowTable("Sentences", LINE, self.model)
+        self.list.horizontalHeader().setStretchLastSection(True)
         self.list.horizontalHeader().hide()
-        self.list.setItemDelegate(_Sentence(self))
+        ItemPainter(self.list, self._draw_line)
         heading = row(self.title, self.part, self.search, gap=6, grow=self.title)
         self.hold(column(heading, self.about, self.list, gap=3, grow=self.list), down=7)
         self._searched_data: str | None = None
@@ -128,21 +71,19 @@ class SentencesPanel(Panel):
         if dataset.name != self._searched_data:
             self._searched_data = dataset.name
             self.search.clear()
-        self.dataset, self.parts = dataset, np.full(dataset.source.rows, "", "U10")
-        for part in PARTS:
-            self.parts[dataset.split.part(part)] = part
+        self.dataset = dataset
+        self.parts = np.take(PART_NAMES, parts_of_rows(dataset.split, dataset.source.rows))
         sample, hint = sample_of(dataset.choice), "Click a sentence to see it in full below."
         self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)
         self._name = sample.title if sample else dataset.name
         self._fill()
 
     def _fill(self) -> None:
-        dataset, part = self.dataset, self.part.options[self.part.currentIndex()][0]
+        dataset, part = self.dataset, self.part.value
         is_wanted = self.parts == part if part else self.parts != "sealed"
         rows = np.flatnonzero(is_wanted & holding(dataset, self.search.text()))
         scrolled = self.list.verticalScrollBar().value()
-        text = ListColumn("sentence", lambda row: " ".join(dataset.words.sentence(row)[:200]))
-        self.model.show_rows(rows, [text])
+        self.model.show_rows(rows, text_column(dataset))
         self.list.verticalScrollBar().setValue(scrolled)
         some = f"{len(rows):,} of " if len(rows) < dataset.source.rows else ""
         self.title.setText(f"{self._name}: {some}{counted(dataset.source.rows, 'sentence')}")
@@ -154,7 +95,74 @@ class SentencesPanel(Panel):
         else:
             self.list.clearSelection()
 
+    def _draw_line(self, painter: QPainter, line: QRectF, index: Index, state: State) -> None:
+        dataset, colours, number = self.dataset, look.colours, int(self.model.rows[index.row()])
+        part, answers = str(self.parts[number]), dataset.answers_of(np.array([number])).tolist()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if state & State.State_Selected:
+            painter.fillRect(line, colours.tint)
+        draw_note(painter, QRectF(line.x(), line.y(), 40, LINE), f"{number + 1:,}", RIGHT)
+        shade = colours.held_out if part == "held out" else colours.muted
+        draw_text(painter, QRectF(line.x() + 48, line.y(), 58, LINE), part, shade, SMALL)
+        line.adjust(108, 2, 0, -2)
+        if not dataset.per_word:
+            width = min(max(map(width_of, dataset.classes[:30])) + 10, 120)
+            if (answer := answers[0]) >= 0:
+                box = QRectF(line.x(), line.y(), width, line.height())
+                draw_tagged(painter, box, dataset.classes[answer], look.class_colour(answer))
+            line.adjust(width + 6, 0, 0, 0)
+        words = dataset.words.sentence(number)[: MOST_IN_LINE + 1]
+        draw_sentence(painter, line, dataset, words, answers if dataset.per_word else None)
+
     def _choose(self) -> None:
         for index in self.list.selectedIndexes():
             if (row := int(self.model.rows[index.row()])) != self.document.example.row:
                 self.document.choose_row(row)
+
+
+def one_hot_text(index: int, size: int) -> str:
+    """Such as (0 × 57, 1, 0 × 942)."""
+
+    def zeros(count: int) -> list[str]:
+        return ["0"] * count if count <= 3 else [f"0 × {count}"]
+
+    return f"({', '.join([*zeros(index), '1', *zeros(size - index - 1)])})"
+
+
+class VocabularyPanel(Panel):
+    """The words that the network knows, each with its index and its one-hot vector."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = search_field("Search the vocabulary", clearButtonEnabled=True)
+        self.about, self.model = Line("muted"), ExampleModel()
+        self.table = RowTable("Vocabulary", LINE, self.model)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        heading = row(label("Vocabulary", "heading"), self.search, grow=self.search)
+        self.hold(column(heading, self.about, self.table, gap=3, grow=self.table), down=7)
+        self.search.textChanged.connect(self._fill)
+
+    def show_encoder(self, encoder: SentenceEncoder) -> None:
+        self._encoder = encoder
+        self._fill()
+
+    def _fill(self) -> None:
+        encoder, text = self._encoder, self.search.text()
+        size = len(encoder.vocabulary)
+        found = [each.place for each in encoder.search(text)] if text else range(size)
+        self.about.setText(
+            f"{counted(size, 'entry', 'entries')}, from the training sentences only."
+            if found
+            else "Training never met this word, so it is read as:"
+        )
+        columns = [
+            ListColumn("index", str),
+            ListColumn("word", lambda index: encoder.vocabulary[index]),
+            ListColumn(
+                "count", lambda index: f"{encoder.at(index).times:,}" if index > UNKNOWN else ""
+            ),
+            ListColumn("one-hot vector", lambda index: one_hot_text(index, size)),
+        ]
+        self.model.show_rows(np.array(found or [UNKNOWN]), columns)
+        for place, width in enumerate((50, 92, 50)):
+            self.table.setColumnWidth(place, width)

@@ -100,8 +100,7 @@ class TaggingPanel(Panel):
         self.document = document
         self.caption, self.hint = Line("muted"), Line("muted")
         self.editor, self.words = SentenceEditor(document), WordButtons()
-        self.answer = Choice("Tag or label to give")
-        self.answer.setFixedWidth(104)
+        self.answer = Choice("Tag or label to give", width=104)
         self.add = button("Add sentence", self._add)
         self.tags: list[int] = []
         area = scrolling(column(self.words))
@@ -160,11 +159,8 @@ class TaggingPanel(Panel):
     def _add(self) -> None:
         dataset, words = self._dataset, self.document.example.raw
         answer = self.tags if dataset.per_word else self.answer.currentIndex()
-        self._edit(
-            "Add a sentence",
-            lambda: editing.with_sentence(dataset, words, answer),
-            dataset.source.rows,
-        )
+        row = dataset.source.rows
+        self._edit("Add a sentence", lambda: editing.with_sentence(dataset, words, answer), row)
 
     def _edit(self, title: str, edited: Callable[[], Sentences], row: int) -> None:
         work = self.document.work

@@ -1,5 +1,7 @@
 """The Test page for a table: its columns, its row editor and its files."""
 
+from functools import partial
+
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.files.file_dialogs import ask_what_to_open
@@ -7,13 +9,14 @@ from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
-from labapp.ui.pages.test.examples import ExampleTable, ListColumn
+from labapp.ui.pages.test.examples import ExampleTable
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.numbers import ResidualsView
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.scatter import PredictedView
 from labapp.ui.widgets.parts import Panel, aside, column, label, splitter
+from labapp.ui.widgets.tables import ListColumn
 
 
 def feature_columns(dataset: TableDataset) -> list[ListColumn]:
@@ -26,14 +29,9 @@ class TryRow(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.editor = RowEditor(document)
-        self.predict = PredictButton(
-            document,
-            "Predict a new file…",
-            "Saves a prediction for each row of another file with the same columns.",
-            lambda parent: ask_what_to_open(
-                parent, "Predict a new file", "Tables", [*TABLE_SUFFIXES]
-            ),
-        )
+        help = "Saves a prediction for each row of another file with the same columns."
+        ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
+        self.predict = PredictButton(document, "Predict a new file…", help, ask)
         hint = label("Type or slide, and watch the answer above.", "muted", wrap=True)
         parts = (label("Try a row", "heading"), hint, self.editor, self.predict)
         self.hold(column(*parts, gap=6, grow=self.editor))

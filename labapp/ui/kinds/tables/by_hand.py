@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit
+from PySide6.QtWidgets import QGridLayout
 
 from labapp.data.tables.by_hand import MOST, ByHand
 from labapp.data.tables.choice import TableChoice
@@ -13,7 +13,7 @@ from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
+from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form, text_field
 from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, splitter
 from labapp.words import typed_number
 
@@ -31,13 +31,14 @@ class ByHandWorkspace(Workspace):
         super().__init__(document, files)
         self.form = Form(ByHand())
         self.form.edited.connect(self._edit)
-        self.names = [QLineEdit(maxLength=40) for _ in range(MOST)]
+        self.names = [
+            text_field(f"Name of input {index + 1}", partial(self._rename, index), maxLength=40)
+            for index in range(MOST)
+        ]
         self._numbers = [label(f"Input {index + 1}") for index in range(MOST)]
         names = QGridLayout()
         names.setVerticalSpacing(5)
         for index, (number, box) in enumerate(zip(self._numbers, self.names, strict=True)):
-            box.setAccessibleName(f"Name of input {index + 1}")
-            box.editingFinished.connect(partial(self._rename, index))
             names.addWidget(number, index, 0)
             names.addWidget(box, index, 1)
         design = column(
@@ -51,12 +52,10 @@ class ByHandWorkspace(Workspace):
         )
 
         self.editor = RowEditor(document)
-        self.true_class, self.true_number = Choice("True answer"), QLineEdit()
-        self.true_number.setAccessibleName("True answer")
+        self.true_class = Choice("True answer", width=FIELD_WIDTH)
         self.true_class.chosen.connect(self._set_answer)
-        self.true_number.editingFinished.connect(self._take_typed_answer)
-        for field in (self.true_class, self.true_number):
-            field.setFixedWidth(FIELD_WIDTH)
+        self.true_number = text_field("True answer", self._take_typed_answer)
+        self.true_number.setFixedWidth(FIELD_WIDTH)
         example = column(
             label("The example", "heading"),
             label("The loss measures how far the network is from its true answer.", "muted", True),
@@ -86,22 +85,17 @@ class ByHandWorkspace(Workspace):
     def _edit(self, by_hand: ByHand, title: str) -> None:
         self.document.edit_data(f"Change {title}", TableChoice.of_hand(by_hand))
 
-    def _rename(self, index: int) -> None:
-        box, by_hand = self.names[index], self.dataset.choice.by_hand
-        if by_hand and box.isModified():
-            box.setModified(False)
-            self._edit(by_hand.renamed(index, box.text()), "name")
+    def _rename(self, index: int, name: str) -> None:
+        if by_hand := self.dataset.choice.by_hand:
+            self._edit(by_hand.renamed(index, name), "name")
 
-    def _take_typed_answer(self) -> None:
-        if self.true_number.isModified():
-            self.true_number.setModified(False)
-            value = typed_number(self.true_number.text())
-            if isinstance(value, float) and math.isfinite(value):
-                self._set_answer(value)
-            else:
-                typed = quoted([self.true_number.text()])
-                self.document.noticed.emit(f"{typed} is not a number.", True)
-                self.sync()
+    def _take_typed_answer(self, text: str) -> None:
+        value = typed_number(text)
+        if isinstance(value, float) and math.isfinite(value):
+            self._set_answer(value)
+        else:
+            self.document.noticed.emit(f"{quoted([text])} is not a number.", True)
+            self.sync()
 
     def _set_answer(self, answer: float) -> None:
         document = self.document

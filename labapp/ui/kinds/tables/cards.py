@@ -34,8 +34,10 @@ def _features(painter: QPainter, rect: QRectF, document: Document, id: str) -> s
         cell = example.raw[index]
         if cell is None:
             raw = "–"
+        elif isinstance(cell, str):
+            raw = cell
         else:
-            raw = cell if isinstance(cell, str) else brief(cell)
+            raw = brief(cell)
         is_number = isinstance(features[index], NumberFeature)
         rest = line.adjusted(0, 0, -scaled_width if is_number else 0, 0)
         raw_width = min(7 * len(raw) + 2, rest.width() * 0.55)

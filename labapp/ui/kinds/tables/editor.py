@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.split import spread_sample
@@ -19,8 +19,8 @@ from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row, scrolling, tip
+from labapp.ui.widgets.form import Choice, text_field
+from labapp.ui.widgets.parts import STRETCH, Line, Message, Panel, column, row, scrolling, tip
 from labapp.words import typed_number
 
 AT_ONCE = 20  # features on show; a wider table is turned like pages
@@ -28,6 +28,16 @@ NOTCHES = 200
 ROWS_LOOKED_AT = 20_000
 FIELD_WIDTH = 104
 SECONDS_A_DAY = 86_400
+
+
+def changes_text(dataset: TableDataset, example: Example) -> str:
+    """Why the network does not get the example's numbers as they are written."""
+    changes = [
+        f"{quoted([feature.name])}: {change}"
+        for feature, cell in zip(dataset.encoder.features, example.raw, strict=True)
+        if isinstance(feature, NumberFeature) and (change := feature.why_changed(cell))
+    ]
+    return " ".join(changes[:2])
 
 
 class _Slider(QSlider):
@@ -62,11 +72,9 @@ class NumberField(QWidget):
         self._decimals = 0 if are_whole else math.ceil(-math.log10(span / NOTCHES))
         self._fill = feature.fill
         name = _name(feature)
-        self.box = QLineEdit(placeholderText="missing")
-        self.box.setAccessibleName(name.text())
+        self.box = text_field(name.text(), self._take_typed, placeholderText="missing")
         self.box.setFixedWidth(FIELD_WIDTH)
         self.box.setToolTip(tip(f"Left empty, it is filled with {self._text(feature.fill)}."))
-        self.box.editingFinished.connect(self._take_typed)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(name.text())
         self.slider.setMaximum(int(min(span, NOTCHES)) if are_whole else NOTCHES)
@@ -93,12 +101,8 @@ class NumberField(QWidget):
         value = self._low + (self._high - self._low) * notch / self.slider.maximum()
         self.edited.emit(round(value, self._decimals))
 
-    def _take_typed(self) -> None:
-        if not self.box.isModified():
-            return
-        self.box.setModified(False)
-        text = self.box.text().strip()
-        if not text:
+    def _take_typed(self, text: str) -> None:
+        if not (text := text.strip()):
             self.edited.emit(None)
             return
         value = to_days([text], self._day_first)[0] if self._is_date else typed_number(text)
@@ -137,16 +141,12 @@ class RowEditor(ExampleEditor):
         self._shown: Example | None = None
         self.pages = Choice("Features on show")
         self.pages.chosen.connect(self._turn_to)
-        self.error = label(style="error", wrap=True)
+        self.error = Message("error")
         self._area = scrolling(column())
         self.setLayout(column(self.pages, self._area, self.error, gap=5, grow=self._area))
-        document.changed.connect(self._sync)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._sync()
-
-    def _sync(self) -> None:
-        if not (self.isVisible() and isinstance(self.dataset, TableDataset)):
+    def sync(self) -> None:
+        if not isinstance(self.dataset, TableDataset):
             return
         dataset = self.dataset
         if dataset is not self._dataset:
@@ -182,18 +182,11 @@ class RowEditor(ExampleEditor):
         for index, field in self.fields.items():
             field.show_cell(example.raw[index])
         assert self._dataset is not None
-        changes = [
-            f"{quoted([feature.name])}: {change}"
-            for feature, cell in zip(self._dataset.encoder.features, example.raw, strict=True)
-            if isinstance(feature, NumberFeature) and (change := feature.why_changed(cell))
-        ]
-        self.error.setText(" ".join(changes[:2]))
-        self.error.setVisible(bool(changes))
+        self.error.setText(changes_text(self._dataset, example))
 
     def _refuse(self, reason: str) -> None:
         self._show_example()
         self.error.setText(reason)
-        self.error.show()
 
     def _set_cell(self, index: int, cell: Cell) -> None:
         dataset = self.document.work.dataset

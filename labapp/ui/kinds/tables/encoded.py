@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from labapp.data.dataset import Example
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
-from labapp.data.tables.table import quoted
 from labapp.project.naming import caption
 from labapp.ui.drawing.painting import RIGHT
 from labapp.ui.drawing.theme import font
-from labapp.ui.widgets.parts import Line, Panel, column, label, tip
+from labapp.ui.kinds.tables.editor import changes_text
+from labapp.ui.widgets.parts import Line, Message, Panel, column, label, tip
 
 MOST_INPUTS = 1000
 WIDTH_FOR_ARITHMETIC = 270
@@ -24,7 +24,7 @@ class EncodedPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.caption = Line("muted")
-        self.changes = label(style="small", wrap=True)
+        self.changes = Message("small")
         self.inputs = QTreeWidget()
         self.inputs.setRootIsDecorated(False)
         self.inputs.setUniformRowHeights(True)
@@ -51,30 +51,25 @@ class EncodedPanel(Panel):
 
     def show_example(self, dataset: TableDataset, example: Example) -> None:
         self.caption.setText(caption(dataset, example))
-        sources, changes = [], []
+        sources = []
         for feature, cell in zip(dataset.encoder.features, example.raw, strict=True):
             if isinstance(feature, NumberFeature):
                 used = float(feature.used(np.array(cell, float)))
                 value = "gap" if cell is None else f"{cell:.7g}"
                 value += f" → {used:.5g}" if used != cell else ""
-                if change := feature.why_changed(cell):
-                    changes.append(f"{quoted([feature.name])}: {change}")
                 centre = round(feature.centre, 3 - math.floor(math.log10(feature.scale)))
                 sign = "+" if feature.centre < 0 else "−"
                 scaled = f"({value} {sign} {abs(centre):.5g}) / {feature.scale:.4g}"
                 sources.append(value if (feature.centre, feature.scale) == (0, 1) else scaled)
             else:
                 sources += [f"is {cell or 'missing'}"] * feature.width
-        self.changes.setText(" ".join(changes[:2]))
-        self.changes.setVisible(bool(changes))
+        self.changes.setText(changes_text(dataset, example))
         self.inputs.clear()
         for name, source, value in zip(
             dataset.input_names[:MOST_INPUTS], sources, example.inputs[0], strict=False
         ):
-            line = QTreeWidgetItem(
-                self.inputs,
-                [name, source, f"{value:.4g}" if abs(value) >= 1 else f"{round(value, 3):g}"],
-            )
+            text = f"{value:.4g}" if abs(value) >= 1 else f"{round(value, 3):g}"
+            line = QTreeWidgetItem(self.inputs, [name, source, text])
             line.setTextAlignment(2, RIGHT)
             line.setFlags(Qt.ItemFlag.ItemIsEnabled)
             for place in (0, 1):

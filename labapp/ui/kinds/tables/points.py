@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QWidget
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
@@ -18,7 +18,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.widgets.parts import STRETCH, button, row
+from labapp.ui.widgets.parts import STRETCH, button, one_of, row
 
 DAB_SPACING = 9  # pixels
 SPRAY = 0.09  # in the data's units, as is the eraser
@@ -34,15 +34,14 @@ def can_paint(dataset: TableDataset) -> bool:
 class Brushes(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.group = QButtonGroup(self)
         tools = {CHOOSE: "Pick"} | dict(enumerate(CLASS_NAMES)) | {ERASE: "Erase"}
-        for id, name in tools.items():
-            tool = button(
-                name, lambda: None, "small", "Drag on the plot to paint" if id >= 0 else ""
-            )
-            tool.setCheckable(True)
-            self.group.addButton(tool, id)
-        self.group.button(CHOOSE).setChecked(True)
+        buttons = [
+            button(name, lambda: None, "small", "Drag on the plot to paint" if id >= 0 else "")
+            for id, name in tools.items()
+        ]
+        self.group = one_of(self, *buttons)
+        for id, tool in zip(tools, buttons, strict=True):
+            self.group.setId(tool, id)
         self.setLayout(row(*self.group.buttons(), STRETCH, gap=3))
 
     def suit(self, dataset: TableDataset) -> None:

@@ -1,54 +1,91 @@
 """The part of the Data page that shows a table."""
 
-from functools import partial
-
 from labapp.data.dataset import Example
+from labapp.data.split import SplitChoice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.report import table_report
+from labapp.data.tables.generated import Recipe
+from labapp.data.targets import TaskName
+from labapp.project.table_edits import with_table
 from labapp.ui.files.file_commands import FileCommands
-from labapp.ui.kinds.base import Workspace
-from labapp.ui.kinds.tables.choices import Choices
+from labapp.ui.kinds.read_as import ReadAs
 from labapp.ui.kinds.tables.columns import TablePanel
 from labapp.ui.kinds.tables.encoded import EncodedPanel
 from labapp.ui.kinds.tables.points import PointsView
-from labapp.ui.pages.data.findings import ReportPanel
+from labapp.ui.kinds.workspace import SourceWorkspace
+from labapp.ui.pages.data.split import titled
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import aside, column, splitter
+from labapp.ui.widgets.form import Choice, Form
+from labapp.ui.widgets.parts import Panel, column, label, rule
+
+TASKS = (("classification", "A class"), ("regression", "A number"))
 
 
-class TableWorkspace(Workspace):
+class TableWorkspace(SourceWorkspace):
     dataset: TableDataset
 
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document, files)
-        self.table, self.choices = TablePanel(document, files), Choices(document)
+        self.table, self.encoded = TablePanel(document, files), EncodedPanel()
         self.points = Pane(document, [PointsView])
-        self.encoded, self.report = EncodedPanel(), ReportPanel(document)
-        below = splitter((self.points, 440), (self.encoded, 375))
-        middle = splitter((self.table, 322), (below, 300), vertical=True)
-        right = splitter((self.choices, 340), (self.report, 282), vertical=True)
-        self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
-        aside(right)
-        self._dataset: object = None
-        self._example: Example | None = None
-        self._is_stale = True
-        document.edited.connect(self._mark_stale)
+        self._row = document.example.row
+        self.target, self.task = Choice("Target"), Choice("Task", TASKS)
+        self.scaling = Form(TableChoice(target="", task="regression", features=()))
+        self.read_as = ReadAs(document)
+        self.recipe = Form(Recipe(pattern="blobs"))
+        self._points = Panel("section").hold(
+            column(label("Points", "heading"), self.recipe, rule(), gap=7), 0, 0
+        )
+        predict = column(
+            label("Predict", "heading"),
+            self.read_as,
+            titled("Target", self.target),
+            titled("As", self.task),
+            self.scaling,
+            gap=5,
+        )
+        choices = column(self._points, predict)
+        self.lay_out((self.table, 322), (self.points, 440), (self.encoded, 375), choices=choices)
+        self.target.chosen.connect(self._choose_target)
+        self.task.chosen.connect(self._choose_task)
+        self.scaling.edited.connect(self.edit)
+        self.split.method.edited.connect(self._choose_split_method)
+        self.recipe.edited.connect(self._remake)
 
-    def _mark_stale(self) -> None:
-        self._is_stale = True
+    def show_example(self, example: Example) -> None:
+        if example.row != self._row:
+            self._row = example.row
+            self.table.show_row(example.row)
+        self.encoded.show_example(self.dataset, example)
 
-    def sync(self) -> None:
-        dataset, example = self.dataset, self.document.example
-        if self._is_stale:  # even a refused edit leaves a control showing the wrong thing
-            self._is_stale = False
-            self.choices.show_data()
-            self.table.show_data()
-        if dataset is not self._dataset:
-            self._dataset = dataset
-            self.report.ask(partial(table_report, dataset))
-        if example is not self._example:
-            if self._example is not None and example.row != self._example.row:
-                self.table.show_row(example.row)
-            self._example = example
-            self.encoded.show_example(dataset, example)
+    def show_choices(self) -> None:
+        self.table.show_data()
+        dataset = self.dataset
+        choice, names = dataset.choice, [each.name for each in dataset.table.columns]
+        self.target.offer((name, name) for name in names)
+        self.target.show_value(choice.target)
+        self.task.show_value(choice.task)
+        self.read_as.sync()
+        self.scaling.show_settings(choice)
+        self.split.show_split(choice.split, dataset.split, names)
+        self._points.setVisible(choice.recipe is not None and choice.recipe.pattern != "painted")
+        if choice.recipe:
+            self.recipe.show_settings(choice.recipe)
+
+    def _choose_target(self, name: str) -> None:
+        self.edit(self.dataset.choice.with_target(self.dataset.table, name), "target")
+
+    def _choose_task(self, task: TaskName) -> None:
+        self.edit(self.dataset.choice.changed(task=task), "task")
+
+    def _choose_split_method(self, split: SplitChoice) -> None:
+        likely = self.dataset.choice.split_column(self.dataset.table, split.method)
+        self.split.edit(split.changed(column=likely), "split")
+
+    def _remake(self, recipe: Recipe, title: str) -> None:
+        work, choice = self.document.work, self.dataset.choice.changed(recipe=recipe)
+        if choice != self.dataset.choice:
+            self.document.rework(
+                f"Change {title}", lambda: with_table(work, recipe.table(), choice)
+            )

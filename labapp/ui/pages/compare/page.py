@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QPushButton
 
 from labapp.project.experiments.run_table import score_name
 from labapp.throttle import Throttle
@@ -14,7 +14,17 @@ from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.vary import Conclusion, VaryPanel
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.widgets.parts import STRETCH, Panel, aside, button, column, row, splitter, tip
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Panel,
+    aside,
+    button,
+    column,
+    one_of,
+    row,
+    splitter,
+    tip,
+)
 
 LIVE_SECONDS = 0.3  # between looks at the run that is being trained
 
@@ -50,16 +60,12 @@ class ComparePage(Page):
         aside(self.runs)
         self._throttle = Throttle(least=LIVE_SECONDS)
         self.runs.grid.changed.connect(self._draw_runs)
-        document.runs.changed.connect(self._sync_if_shown)
+        document.runs.changed.connect(self.sync_if_shown)
 
-    def _add_chips(self, option: str, **choices: str) -> list[QPushButton]:
-        group = QButtonGroup(self)
+    def _add_chips(self, option: str, **choices: str) -> list[QAbstractButton]:
         for value, text in choices.items():
-            self.chips[value] = chip = button(text, partial(self._choose, option, value), "chip")
-            chip.setCheckable(True)
-            chip.setChecked(getattr(self.overlay, option) == value)
-            group.addButton(chip)
-        return [self.chips[value] for value in choices]
+            self.chips[value] = button(text, partial(self._choose, option, value), "chip")
+        return one_of(self, *(self.chips[value] for value in choices)).buttons()
 
     def _choose(self, option: str, value: str) -> None:
         self.overlay.set_option(option, value)

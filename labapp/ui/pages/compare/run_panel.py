@@ -55,11 +55,8 @@ class RunPanel(Panel):
         self.grid.changed.connect(self._follow_choice)
 
     def _follow_choice(self) -> None:
-        chosen, runs, latest = (
-            self.grid.chosen(),
-            self.grid.cells.table.runs,
-            self.grid.cells.reference,
-        )
+        cells = self.grid.cells
+        chosen, runs, latest = self.grid.chosen(), cells.table.runs, cells.reference
         for text, each in self.buttons.items():
             can = len(chosen) == 1 or (bool(chosen) and text in ("Pin", "Delete"))
             each.setEnabled(can)

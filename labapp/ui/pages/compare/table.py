@@ -4,16 +4,16 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from labapp.project.experiments.run_table import Cell, RunTable, run_table
 from labapp.project.experiments.runs import LONGEST_NAME, Run
-from labapp.ui.drawing.painting import widest
+from labapp.ui.drawing.painting import LEFT, widest
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.overlay import run_pen
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.table_grid import TOP, Index, Role
+from labapp.ui.widgets.tables import TOP, Index, Role, RowTable
 
 DRAWN_AT_FIRST = 6  # of the latest runs, besides the pinned ones
 Flag, ACROSS = Qt.ItemFlag, Qt.Orientation.Horizontal
@@ -91,31 +91,20 @@ def _order(cell: Cell) -> tuple[bool, float, str]:
     return cell.number is not None, cell.number or 0, cell.text.casefold()
 
 
-class RunGrid(QTableView):
+class RunGrid(RowTable):
     changed = Signal()  # which runs are drawn or chosen
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
         self.cells = RunModel(document)
-        self.cells.setParent(self)
-        self.setModel(self.cells)
-        self.setAccessibleName("Runs")
+        super().__init__("Runs", 25, self.cells)
+        self.document = document
         self.setFont(font(12))
-        self.setWordWrap(False)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         triggers = QTableView.EditTrigger
         self.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(25)
         heading = self.horizontalHeader()
         heading.setFont(font(12))
-        heading.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        heading.setHighlightSections(False)
+        heading.setDefaultAlignment(LEFT)
         heading.sectionClicked.connect(self._sort_by)
         self._shown: object = None
         self.cells.ticked.connect(self.changed)
@@ -172,10 +161,7 @@ class RunGrid(QTableView):
     def _sorted(self, table: RunTable) -> RunTable:
         heading, descending = self.cells.sorting
         column = table.headings.index(heading) if heading in table.headings else 0
-        places = sorted(
-            range(len(table.rows)),
-            key=lambda at: _order(table.rows[at][column]),
-            reverse=descending,
-        )
+        keys = [_order(row[column]) for row in table.rows]
+        places = sorted(range(len(keys)), key=lambda at: keys[at], reverse=descending)
         runs, rows = [table.runs[at] for at in places], [table.rows[at] for at in places]
         return RunTable(table.headings, runs, rows)

@@ -1,7 +1,7 @@
 """Vary one thing: the form, the progress, and what the results come to."""
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QGridLayout, QProgressBar
 
 from labapp.errors import LabError
 from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
@@ -12,8 +12,8 @@ from labapp.ui.pages.compare.run_panel import save_csv
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, drawing_first
-from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, tip
+from labapp.ui.widgets.form import Choice, text_field
+from labapp.ui.widgets.parts import STRETCH, Line, Message, Panel, button, column, label, row, tip
 
 SEEDS = (1, 2, 3, 5, 10, 20)
 QUICK_WORK = 2e10  # multiplications in a run; slower runs get fewer seeds at first
@@ -69,16 +69,14 @@ class VaryPanel(Panel):
         self.document, self._view = document, view
         self.sweeper = Sweeper(document)
         self.setting = Choice("Setting")
-        self.values = QLineEdit()
-        self.values.setAccessibleName("Values")
+        self.values = text_field("Values")
         self.values.setToolTip(tip("Put spaces or semicolons between the values."))
-        self.seeds = Choice("Seeds", [(count, str(count)) for count in SEEDS])
-        self.seeds.setFixedWidth(64)
+        self.seeds = Choice("Seeds", [(count, str(count)) for count in SEEDS], width=64)
         self.start = button("Start", self._start, "primary")
         self.cancel = button("Cancel", self.sweeper.cancel, help="Finished runs are kept.")
         self.count = Line("muted")
         self.bar = QProgressBar(maximum=1000)
-        self.error = label(style="error", wrap=True)
+        self.error = Message("error")
         grid = QGridLayout()
         grid.setVerticalSpacing(5)
         last = row(self.seeds, self.count, self.start, self.cancel, grow=self.count)
@@ -98,7 +96,7 @@ class VaryPanel(Panel):
 
     @property
     def variable(self) -> Variable:
-        variable: Variable = self.setting.options[self.setting.currentIndex()][0]
+        variable: Variable = self.setting.value
         return variable
 
     def sync(self) -> None:
@@ -133,12 +131,11 @@ class VaryPanel(Panel):
             require_trainable(work.analysis.plan(), work.dataset, work.project.training)
         except LabError as error:
             self.error.setText(str(error))
-            self.error.show()
             return
         self.error.hide()
         self.values.setText("; ".join(variable.text(work.project, value) for value in values))
         self._suggested, self._view.earlier = "", None
-        self.sweeper.start(plan_sweep(work, variable, values, SEEDS[self.seeds.currentIndex()]))
+        self.sweeper.start(plan_sweep(work, variable, values, self.seeds.value))
 
     def _show_progress(self) -> None:
         worker = self.sweeper.worker

@@ -2,32 +2,29 @@
 
 from functools import cache
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import (
-    QListWidget,
-    QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.ui.drawing.painting import (
     SMALL,
+    TOP_LEFT,
     draw_box,
+    draw_paragraph,
     draw_text,
     drawn_pixmap,
     paragraph_height,
     pen,
 )
-from labapp.ui.drawing.theme import Colours, font, look
+from labapp.ui.drawing.theme import Colours, look
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds import KINDS
 from labapp.ui.kinds.base import Tile
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
+from labapp.ui.widgets.tables import Index, ItemPainter, Role, State
 
 SIDE = 48
 DETAIL = 3  # a thumbnail stays sharp on a screen that is scaled up this much
@@ -48,52 +45,26 @@ def thumbnail(name: str, colours: Colours) -> QPixmap:
     return drawn_pixmap(QSize(SIDE, SIDE), draw, DETAIL)
 
 
-class _Entry(QStyledItemDelegate):
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
-        return QSize(100, SIDE + 12)
-
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
-        sample, rect, colours = (
-            SAMPLES[index.data(NAME)],
-            QRectF(option.rect).adjusted(1, 1, -1, -1),
-            look.colours,
-        )
-        painter.save()
-        painter.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
-        is_open = index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked.value
-        has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
-        if is_open or has_focus or option.state & QStyle.StateFlag.State_MouseOver:
-            outline = pen(colours.accent) if has_focus else None
-            draw_box(painter, rect, colours.tint if is_open else colours.canvas, 8, outline)
-        corner = rect.topLeft() + QPointF(5, 5)
-        if picture := index.data(Qt.ItemDataRole.DecorationRole):
-            painter.drawPixmap(corner, picture)
-        else:
-            draw_box(painter, QRectF(corner.x(), corner.y(), SIDE, SIDE), colours.well, 7)
-        words = rect.adjusted(SIDE + 13, 4, -2, 0)
-        draw_text(
-            painter,
-            QRectF(words.left(), words.top(), words.width(), 18),
-            sample.title,
-            size=13,
-            bold=True,
-        )
-        painter.setFont(font(SMALL))
-        painter.setPen(colours.muted)
-        below, text = words.adjusted(0, 19, 0, 0), sample.description
-        while " " in text and paragraph_height(text, below, SMALL) > below.height():
-            text = text.rpartition(" ")[0] + "…"
-        painter.drawText(below, Qt.TextFlag.TextWordWrap, text)
-        painter.restore()
+def _draw_entry(painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
+    sample, rect, colours = SAMPLES[index.data(NAME)], cell.adjusted(1, 1, -1, -1), look.colours
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    is_open = index.data(Role.CheckStateRole) == Qt.CheckState.Checked.value
+    if is_open or state & (State.State_HasFocus | State.State_MouseOver):
+        outline = pen(colours.accent) if state & State.State_HasFocus else None
+        draw_box(painter, rect, colours.tint if is_open else colours.canvas, 8, outline)
+    corner = rect.topLeft() + QPointF(5, 5)
+    if picture := index.data(Role.DecorationRole):
+        painter.drawPixmap(corner, picture)
+    else:
+        draw_box(painter, QRectF(corner.x(), corner.y(), SIDE, SIDE), colours.well, 7)
+    words = rect.adjusted(SIDE + 13, 4, -2, 0)
+    title = QRectF(words.left(), words.top(), words.width(), 18)
+    draw_text(painter, title, sample.title, size=13, bold=True)
+    below, text = words.adjusted(0, 19, 0, 0), sample.description
+    while " " in text and paragraph_height(text, below, SMALL) > below.height():
+        text = text.rpartition(" ")[0] + "…"
+    draw_paragraph(painter, below, text, colours.muted, TOP_LEFT, SMALL)
 
 
 class _SampleList(QListWidget):
@@ -110,7 +81,7 @@ class Gallery(Panel):
         self.document = document
         self.samples = _SampleList()
         self.samples.setAccessibleName("Samples")
-        self.samples.setItemDelegate(_Entry(self))
+        ItemPainter(self.samples, _draw_entry, lambda _: QSize(100, SIDE + 12))
         self.samples.setMouseTracking(True)
         self.samples.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.samples.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)

@@ -41,32 +41,16 @@ class SplitSection(Panel):
         self.document = document
         split = document.project.data.split
         self.method = Form(split, ["method"])
-        self.form = Form(split, ["held_out", "training_rows", "seed"])
-        self.copies = Form(split, ["copies_together"])  # apart, as its title needs the field's room
-        self.copies.fields["copies_together"].setFixedWidth(22)
+        self.form = Form(split, ["held_out", "training_rows", "seed", "copies_together"])
         self.by = Choice("Column to split by")
         self._by_row = titled("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
         self.own_part = label(
             "This data comes with its own test part, which is held out.", "muted", True
         )
-        self.hold(
-            column(
-                label("Split", "heading"),
-                self.own_part,
-                self.method,
-                self._by_row,
-                self.form,
-                self.copies,
-                self.bar,
-                self.sizes,
-                gap=5,
-            ),
-            0,
-            0,
-        )
+        choices = self.own_part, self.method, self._by_row, self.form
+        self.hold(column(label("Split", "heading"), *choices, self.bar, self.sizes, gap=5), 0, 0)
         self.form.edited.connect(self.edit)
-        self.copies.edited.connect(self.edit)
         self.by.chosen.connect(
             lambda name: self.edit(self.document.project.data.split.changed(column=name), "split")
         )
@@ -78,15 +62,10 @@ class SplitSection(Panel):
         self.own_part.setVisible(choice.held_out_from is not None)
         self.form.show_settings(choice)
         self.form.show_field("held_out", choice.held_out_from is None)
-        self.copies.show_settings(choice)
-        self.copies.setVisible(choice.method == "random")
+        self.form.show_field("copies_together", choice.method == "random")
         self._by_row.setVisible(bool(columns) and choice.method != "random")
-        self.by.offer(
-            [
-                *([(None, "File order")] if choice.method == "order" else []),
-                *((each, each) for each in columns),
-            ]
-        )
+        file_order = [(None, "File order")] if choice.method == "order" else []
+        self.by.offer([*file_order, *((each, each) for each in columns)])
         self.by.show_value(choice.column)
         self.bar.sizes = {part: size for part in PARTS if (size := len(split.part(part)))}
         self.bar.update()

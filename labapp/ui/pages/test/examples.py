@@ -1,11 +1,10 @@
 """Lists of held-out examples that deserve a look. Clicking one chooses it everywhere."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labapp.data.dataset import Dataset
@@ -15,19 +14,14 @@ from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import Listing, disagreements, in_cell, worst_mistakes
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.state.document import Document
+from labapp.ui.views.base import Follower
 from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import Line, Panel, column, label, row, tip
+from labapp.ui.widgets.parts import Line, Message, column, label, row
+from labapp.ui.widgets.tables import TOP, ExampleModel, ListColumn, RowTable
 from labapp.words import counted
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 WORST, CELL = "worst", "cell"  # the other lists go by a baseline's name
 COLUMNS_FITTED = 30
-
-
-class ListColumn(NamedTuple):
-    heading: str
-    text: Callable[[int], str]  # for a row of the data
 
 
 def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
@@ -54,73 +48,31 @@ def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
     ]
 
 
-class ExampleModel(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: Array = np.zeros(0, int)
-        self.columns: list[ListColumn] = []
-
-    def show_rows(self, rows: Array, columns: list[ListColumn]) -> None:
-        self.beginResetModel()
-        self.rows, self.columns = rows, columns
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        text = self.columns[index.column()].text(int(self.rows[index.row()]))
-        return text if role == Qt.ItemDataRole.DisplayRole else tip(text)
-
-    def headerData(
-        self, section: int, side: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> str | None:
-        is_heading = side == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.columns[section].heading if is_heading else None
-
-
-class ExampleList(Panel):
-    def __init__(
-        self,
-        document: Document,
-        table: QAbstractItemView,
-        describe: Callable[[Any], list[ListColumn]] = lambda _: [],
-    ) -> None:
-        """`describe` gives the columns that show what a dataset's examples hold."""
-        super().__init__()
-        self.document, self._describe = document, describe
+class ExampleList(Follower):
+    def __init__(self, document: Document, table: QAbstractItemView, lists_width: int) -> None:
+        super().__init__(document, "panel")
         self.examiner = document.shared(Examiner)
+        self._describe: Callable[[Any], list[ListColumn]] = lambda _: []
         self._wanted = WORST
         self._dataset = document.work.dataset
         self._listed: object = None
         self._fitted: object = None
         self._is_following = False
-        self.lists = Choice("Examples to list")
+        self.lists = Choice("Examples to list", width=lists_width)
         self.lists.chosen.connect(self._choose_list)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
-        self.reason = label(style="muted", wrap=True)
+        self.reason = Message("muted")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.model = ExampleModel()
         self.table = table
         table.setTabKeyNavigation(False)
         table.setAccessibleName("Examples")
         table.setModel(self.model)
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.selectionModel().selectionChanged.connect(self._choose_example)
         heading = row(label("Examples", "heading"), self.lists, self.note, grow=self.note)
         body = column(table, self.reason)
         self.hold(column(heading, body, gap=4, grow=body), down=7)
-        self.examiner.changed.connect(self._sync)
-        document.changed.connect(self._sync)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._sync()
+        self.examiner.changed.connect(self.sync_if_shown)
 
     def _choose_list(self, wanted: str) -> None:
         if wanted != CELL:
@@ -132,9 +84,7 @@ class ExampleList(Panel):
         if not self._is_following and not selected.isEmpty():
             self.document.choose_row(int(self.model.rows[selected.first().top()]))
 
-    def _sync(self) -> None:
-        if not self.isVisible():
-            return
+    def sync(self) -> None:
         examiner, dataset = self.examiner, self.document.work.dataset
         if self._dataset is not dataset:
             self._dataset, examiner.cell = dataset, None
@@ -192,13 +142,12 @@ class ExampleList(Panel):
                 self._fitted = dataset, shown
                 self._fit_columns()
         self.reason.setText(reason or "")
-        self.reason.setVisible(bool(reason))
         self.table.setVisible(not reason)
 
     def _list(self, dataset: Dataset, results: dict[str, Predictions], listing: Listing) -> None:
-        columns = answer_columns(results) + self._describe(dataset)
-        self.model.show_rows(results["network"].rows[listing.places], columns)
-        self.note.setText(_count(listing))
+        rows, total = results["network"].rows[listing.places], counted(listing.total, "example")
+        self.model.show_rows(rows, answer_columns(results) + self._describe(dataset))
+        self.note.setText(total if len(rows) == listing.total else f"{len(rows):,} of {total}")
 
     def _fit_columns(self) -> None:
         """Another list is on show."""
@@ -208,15 +157,10 @@ class ExampleTable(ExampleList):
     table: QTableView
 
     def __init__(self, document: Document, describe: Callable[[Any], list[ListColumn]]) -> None:
-        table = QTableView(showGrid=False, wordWrap=False)
-        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(23)
-        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        table.horizontalHeader().setHighlightSections(False)
-        super().__init__(document, table, describe)
-        self.lists.setFixedWidth(310)
+        """`describe` gives the columns that show what a dataset's examples hold."""
+        super().__init__(document, RowTable("Examples", 23), lists_width=310)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self._describe = describe
 
     def _fit_columns(self) -> None:
         """From a few rows only: Qt's own fitting asks for thousands of cells."""
@@ -225,8 +169,3 @@ class ExampleTable(ExampleList):
             texts = [heading, *(text(row) for row in self.model.rows[:30].tolist())]
             least = 80 if index in (1, 2) else 48  # other answers will come as training goes on
             self.table.setColumnWidth(index, min(max(max(map(width_of, texts)) + 18, least), 190))
-
-
-def _count(listing: Listing) -> str:
-    text = counted(listing.total, "example")
-    return text if len(listing.places) == listing.total else f"{len(listing.places):,} of {text}"

@@ -21,7 +21,7 @@ MOST_NOTES = 10
 
 class PredictButton(QWidget):
     def __init__(
-        self, document: Document, text: str, help: str, ask: Callable[[QWidget], Path | None]
+        self, document: Document, text: str, help: str, ask: Callable[[], Path | None]
     ) -> None:
         super().__init__()
         self.document, self._help, self._ask = document, help, ask
@@ -36,7 +36,7 @@ class PredictButton(QWidget):
         self.button.setToolTip(tip(self._help if can_run else "Fix the network first."))
 
     def _predict_file(self) -> None:
-        if source := self._ask(self):
+        if source := self._ask():
             with explaining_errors(self):
                 self._predict(source)
 

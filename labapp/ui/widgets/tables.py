@@ -1,0 +1,118 @@
+"""What the lab's tables and lists share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from labapp.engine.arrays import Array
+from labapp.ui.drawing.painting import SMALL
+from labapp.ui.drawing.theme import font
+from labapp.ui.widgets.parts import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+State = QStyle.StateFlag
+TOP = QModelIndex()
+
+
+class TableView(QTableView):
+    def __init__(self, name: str, row_height: int, model: QAbstractTableModel | None = None):
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        if model is not None:
+            model.setParent(self)
+            self.setModel(model)
+        self.horizontalHeader().setHighlightSections(False)
+        rows = self.verticalHeader()
+        rows.setHighlightSections(False)
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(row_height)
+        rows.setDefaultSectionSize(row_height)
+        rows.setFont(font(SMALL))
+
+
+class RowTable(TableView):
+    """A list with columns, whose rows are chosen whole."""
+
+    def __init__(self, name: str, row_height: int, model: QAbstractTableModel | None = None):
+        super().__init__(name, row_height, model)
+        self.setShowGrid(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+
+
+class ItemPainter(QStyledItemDelegate):
+    """Has a view's items drawn by `draw`, and measured by `size` unless the view fixes that."""
+
+    def __init__(
+        self,
+        view: QAbstractItemView,
+        draw: Callable[[QPainter, QRectF, Index, State], None],
+        size: Callable[[Index], QSize] = lambda _: QSize(),
+    ) -> None:
+        super().__init__(view)
+        self._draw, self._size = draw, size
+        view.setItemDelegate(self)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._size(index)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        self._draw(painter, QRectF(option.rect), index, option.state)
+        painter.restore()
+
+
+class ListColumn(NamedTuple):
+    heading: str
+    text: Callable[[int], str]  # for a row of the data
+
+
+class ExampleModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Array = np.zeros(0, int)
+        self.columns: list[ListColumn] = []
+
+    def show_rows(self, rows: Array, columns: list[ListColumn]) -> None:
+        self.beginResetModel()
+        self.rows, self.columns = rows, columns
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        text = self.columns[index.column()].text(int(self.rows[index.row()]))
+        return text if role == Role.DisplayRole else tip(text)
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        is_heading = side == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self.columns[section].heading if is_heading else None
