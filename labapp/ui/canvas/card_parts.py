@@ -31,7 +31,7 @@ def note(painter: QPainter, line: QRectF, text: str) -> None:
 
 def waiting(painter: QPainter, rect: QRectF) -> None:
     draw_box(painter, rect, look.colours.well, 6)
-    draw_text(painter, rect, "not running yet", look.colours.faint, 11, align=CENTRE)
+    draw_text(painter, rect, "not running yet", look.colours.faint, SMALL, align=CENTRE)
 
 
 def split_sizes(dataset: Dataset) -> str:

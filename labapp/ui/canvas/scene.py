@@ -71,7 +71,7 @@ class Scene(QGraphicsScene):
         self._follow()
 
     def lay_wires(self, moving: str | None = None) -> None:
-        """A wire goes round any card in its way, but for one that may be about to drop into it."""
+        """A wire goes round any card in its way, except the `moving` one, which may drop into it."""
         stages = self.document.work.analysis.stages
         bodies = {id: card.body.translated(card.pos()) for id, card in self.cards.items()}
         spans = {id: (b.center().x(), b.top(), b.bottom()) for id, b in bodies.items()}

@@ -10,6 +10,7 @@ from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
+    SMALL,
     draw_bar,
     draw_name,
     draw_note,
@@ -33,7 +34,7 @@ def draw_class_bars(
     if len(values) > room > 2:
         room -= 1
         last = QRectF(rect.left(), rect.bottom() - 14, rect.width(), 14)
-        draw_text(painter, last, f"and {len(values) - room} less likely", look.colours.faint, 11)
+        draw_text(painter, last, f"and {len(values) - room} less likely", look.colours.faint, SMALL)
         rect = rect.adjusted(0, 0, 0, -14)
     shown = np.sort(np.argsort(-values, kind="stable")[:room]).tolist()
     height = min(line_height, rect.height() / len(shown))
@@ -62,7 +63,7 @@ def draw_class_columns(
     for index, name in enumerate(names):
         left = round(rect.left() + index * width)
         below = QRectF(left - 2, rect.bottom() - 13, width + 4, 13)
-        draw_text(painter, below, name, size=11, bold=index == answer, align=CENTRE)
+        draw_text(painter, below, name, size=SMALL, bold=index == answer, align=CENTRE)
         bar = QRectF(left + 2, rect.top() + 12, int(width) - 3, rect.height() - 26)
         painter.fillRect(bar, look.colours.well)
         if index < len(values):  # a class that training never met has no output

@@ -63,7 +63,7 @@ class ReportPanel(Panel):
             bullet = column(dot, STRETCH)
             bullet.setContentsMargins(0, 3, 0, 0)
             lines.append(row(bullet, words, gap=7, grow=words))
-        self._area.takeWidget().deleteLater()  # one of its buttons may be what brought us here
+        self._area.takeWidget().deleteLater()  # a click on one of its buttons may be under way
         self._area.setWidget(Panel("contents").hold(column(*lines, STRETCH, gap=7), 0, 0))
 
 

@@ -104,7 +104,7 @@ class Pane(Panel):
         self._fit_title()
 
     def _fit_title(self) -> None:
-        """In a narrow pane the button goes first, as the menu does its job too."""
+        """A narrow pane hides the button before it cuts the title: the menu can do the same."""
         title, room = self.title, self.width() - AROUND_TITLE
         self._enlarge.setVisible(text_width(title, 14, bold=True) + ENLARGE_WIDTH <= room)
         self.chooser.setText(menu_text(cut_short(title, room, 14, bold=True)))

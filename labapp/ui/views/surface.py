@@ -20,6 +20,7 @@ from labapp.training.health import mean_gradients
 from labapp.ui.drawing.painting import (
     LEFT,
     RIGHT,
+    SMALL,
     as_image,
     draw_note,
     draw_text,
@@ -132,8 +133,8 @@ class SurfaceView(GradualView):
         draw_note(painter, low, f"loss {brief(self.losses.min())}", RIGHT)
         high = QRectF(bar.right() + 4, line.top(), 48, LEGEND)
         draw_note(painter, high, brief(self.losses.max()), LEFT)
-        draw_text(painter, line.adjusted(0, 0, -44, 0), "○ start", colours.ink, 11, align=RIGHT)
-        draw_text(painter, line, "● now", colours.held_out, 11, align=RIGHT)
+        draw_text(painter, line.adjusted(0, 0, -44, 0), "○ start", colours.ink, SMALL, align=RIGHT)
+        draw_text(painter, line, "● now", colours.held_out, SMALL, align=RIGHT)
 
     def describe_place(self, at: QPointF) -> str | None:
         if self.losses is None:

@@ -33,7 +33,7 @@ class FocusRing(QWidget):
 
 
 class Ground(Panel):
-    """What the whole window stands on. Every press of Tab inside it comes up to here."""
+    """The window's background. Qt passes every press of Tab inside it up to this widget."""
 
     def __init__(self) -> None:
         super().__init__("ground")

@@ -30,7 +30,7 @@ from labapp.ui.drawing.theme import look
 
 GAP = 9
 STRETCH = None
-SHORTEST_STUMP = 6  # a line cut down to this many letters says nothing
+FEWEST_LETTERS = 6  # a line cut down to this many says nothing, so it is not drawn
 Part = QWidget | QLayout | None
 NARROWEST_BAR = 760
 
@@ -92,7 +92,7 @@ class Line(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self._text.splitlines())
         fitted = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
-        if fitted == line or len(fitted) > SHORTEST_STUMP:
+        if fitted == line or len(fitted) > FEWEST_LETTERS:
             with QPainter(self) as painter:
                 painter.drawText(self.rect(), self.alignment(), fitted)
 

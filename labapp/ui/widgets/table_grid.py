@@ -154,7 +154,7 @@ class _Heading(QHeaderView):
         ink = colours.faint if role == "ignored" else colours.ink
         draw_text(painter, line, column.name, ink, bold=True)
         kind = " · ".join(filter(None, [column.type, role]))
-        draw_text(painter, line.translated(0, 16), kind, tone, 11, bold=role == "target")
+        draw_text(painter, line.translated(0, 16), kind, tone, SMALL, bold=role == "target")
         gaps = f"{column.missing:,} missing" if column.missing else "none missing"
         ink = colours.warning if column.missing else colours.faint
         draw_text(painter, line.translated(0, 62), gaps, ink, SMALL)

@@ -11,7 +11,7 @@ from labapp.project.naming import unit_name
 from labapp.project.work import Work
 from labapp.teaching.filters import Filters, filters_of
 from labapp.ui.drawing.maps import draw_tiles, filter_pixels, room_for
-from labapp.ui.drawing.painting import RIGHT, cell_at, draw_note, draw_scale, draw_text
+from labapp.ui.drawing.painting import RIGHT, SMALL, cell_at, draw_note, draw_scale, draw_text
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.words import counted
@@ -83,7 +83,9 @@ class FiltersView(View):
             words.append("a row per input map")
         line = QRectF(rect.left(), rect.top(), rect.width(), HEADING)
         is_chosen = id == self.document.layer_id
-        draw_text(painter, line.adjusted(0, 0, -LEGEND, 0), " · ".join(words), None, 11, is_chosen)
+        draw_text(
+            painter, line.adjusted(0, 0, -LEGEND, 0), " · ".join(words), None, SMALL, is_chosen
+        )
         line.setLeft(line.right() - LEGEND)
         if filters.in_colour:
             draw_note(painter, line, f"RGB, grey is 0, ±{limit:g}", RIGHT, size=10)

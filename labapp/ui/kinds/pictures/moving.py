@@ -26,7 +26,7 @@ FEWEST_ROWS, MOST_ROWS, MOST_VALUES = 50, 1000, 2_000_000
 
 class Trial(NamedTuple):
     data: str
-    design: object  # what makes one network another than the last
+    design: object  # a network counts as a new one when this differs
     name: str
     rows: int
     curves: tuple[Curve, Curve]

@@ -10,7 +10,7 @@ from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.ui.drawing.maps import draw_picture
-from labapp.ui.drawing.painting import CENTRE, cell_at, draw_caption, draw_text, pen
+from labapp.ui.drawing.painting import CENTRE, SMALL, cell_at, draw_caption, draw_text, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import Line, Panel, column, label, row
 
@@ -71,7 +71,7 @@ class Pixels(QWidget):
             cell = first.translated(across * CELL_WIDTH, down * CELL_HEIGHT)
             painter.fillRect(cell.adjusted(0, 0, -1, -1), QColor(grey, grey, grey))
             ink = "black" if grey > 120 else "white"
-            draw_text(painter, cell, f"{grey / BRIGHTEST:.2f}", ink, 11, align=CENTRE)
+            draw_text(painter, cell, f"{grey / BRIGHTEST:.2f}", ink, SMALL, align=CENTRE)
         return QRectF(left, top, columns, rows)
 
     def _draw_channels(self, painter: QPainter, rect: QRectF, y: int, x: int) -> QRectF:
@@ -82,7 +82,7 @@ class Pixels(QWidget):
             tile = draw_picture(painter, room, alone)
             text = f"{name} {self.picture[y, x, index] / BRIGHTEST:.2f}"
             below = QRectF(room.x(), tile.bottom(), room.width(), LINE)
-            draw_text(painter, below, text, size=11, align=CENTRE)
+            draw_text(painter, below, text, size=SMALL, align=CENTRE)
         return QRectF(x, y, 1, 1)
 
 

@@ -1,4 +1,4 @@
-"""Which pixels of the chosen picture sway the network's answer."""
+"""Which pixels of the chosen picture most affect the network's answer."""
 
 import numpy as np
 from PySide6.QtCore import QRectF

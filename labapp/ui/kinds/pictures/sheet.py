@@ -102,7 +102,7 @@ class Sheet(QObject):
         return None if digit is None else digit[..., None]
 
     def _choose(self) -> None:
-        """Makes the sheet the chosen example. A blank one gives the choice back."""
+        """Makes the sheet the chosen example. If it is blank, the example before is chosen again."""
         document, dataset = self._document, self._document.work.dataset
         if not isinstance(dataset, PictureDataset):
             return

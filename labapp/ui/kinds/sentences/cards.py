@@ -12,7 +12,7 @@ from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.naming import caption
 from labapp.tasks import Tagging
 from labapp.ui.canvas.card_parts import Picture, answer, split_sizes, waiting
-from labapp.ui.drawing.painting import CENTRE, draw_heat_map, draw_text
+from labapp.ui.drawing.painting import CENTRE, SMALL, draw_heat_map, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
     MORE,
@@ -43,7 +43,7 @@ def _draw_pairs(
 ) -> None:
     """The words as running text, each with something below it."""
     if not words:
-        draw_text(painter, rect, "no words", look.colours.faint, 11, align=CENTRE)
+        draw_text(painter, rect, "no words", look.colours.faint, SMALL, align=CENTRE)
     widths = [max(width_of(a, 10), width_of(b, 10) + 4) for a, b in zip(words, below, strict=False)]
     boxes = flowed(widths, rect.adjusted(0, 0, -6, 1), 27 if rect.height() > 80 else 21)
     for place, box in enumerate(boxes):

@@ -25,7 +25,7 @@ from labapp.ui.kinds.sentences.drawing import draw_tagged, tag_colour, width_of
 from labapp.ui.kinds.sentences.words import FOOTER, WordsView
 from labapp.ui.state.moment import Moment
 
-# By their names in a trace, the most telling first.
+# By their names in a trace, the most useful first.
 VALUES = {
     "hidden": "hidden state",
     "forget_gate": "forget gate",
@@ -109,7 +109,7 @@ class UnrolledView(WordsView):
             painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1", 10
         )
         more = "enlarge to see every gate" if len(names) < len(values) else ""
-        draw_note(painter, footer.adjusted(0, 0, -100, 0), self.stretch_shown() or more, LEFT)
+        draw_note(painter, footer.adjusted(0, 0, -100, 0), self.scroll_hint() or more, LEFT)
 
     def _draw_band(self, painter: QPainter, band: QRectF, values: Array, arrow: str) -> None:
         """Values that are passed on from word to word have an `arrow` between their columns."""

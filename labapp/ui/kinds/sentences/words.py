@@ -71,7 +71,7 @@ class WordsView(View):
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         """Also sets `boxes`."""
 
-    def stretch_shown(self) -> str:
+    def scroll_hint(self) -> str:
         """Nothing if the whole sentence fits."""
         count, last = len(self.document.example.raw), self.first + len(self.boxes)
         is_whole = len(self.boxes) == count
@@ -140,7 +140,7 @@ class SentenceView(WordsView):
         draw = self._draw_large if is_large and dataset.per_word else self._draw_small
         draw(painter, room, size)
         key = "index (? is unknown)" + (" · softmax · tag" if dataset.per_word else "")
-        draw_caption(painter, rect, self.stretch_shown() or f"word · {key}", FOOTER)
+        draw_caption(painter, rect, self.scroll_hint() or f"word · {key}", FOOTER)
 
     def _lay_out(self, rect: QRectF, size: int, least: float, height: float) -> None:
         words = self.document.example.raw[self.first : self.first + MOST_SHOWN]

@@ -13,6 +13,7 @@ from labapp.tasks import ClassTask
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
+    SMALL,
     as_image,
     draw_box,
     draw_caption,
@@ -82,7 +83,7 @@ class FunctionsView(SweepView):
         colours, span, shown = look.colours, self.spans[0], len(sweep.here)
         across, up = (area.left(), area.right()), (area.bottom(), area.top())
         heading = QRectF(area.left(), area.top() - LINE - 4, area.width(), LINE)
-        draw_text(painter, heading, sweep.heading(shown), size=11, bold=True)
+        draw_text(painter, heading, sweep.heading(shown), size=SMALL, bold=True)
         draw_box(painter, area.adjusted(-2, -3, 2, 2), colours.canvas, 4, pen(colours.line))
         painter.setPen(pen(colours.edge))
         zero, middle = np.interp(0, heights, up), np.interp(0, span, across)
@@ -196,7 +197,7 @@ class UnitMapsView(SweepView):
             scale = line.adjusted(max(line.width() - 96, 52), 0, 0, 0)
             heading = sweep.heading(len(squares))
             draw_text(
-                painter, line.adjusted(0, 0, -scale.width() - 4, 0), heading, size=11, bold=True
+                painter, line.adjusted(0, 0, -scale.width() - 4, 0), heading, size=SMALL, bold=True
             )
             # x² can be far larger than a Gaussian, so the outputs of Φ cannot share a scale.
             is_basis = isinstance(moment.work.project.graph.layers[sweep.id], Basis)
@@ -210,7 +211,7 @@ class UnitMapsView(SweepView):
                 painter.drawImage(square, as_image(heat_pixels(values, limit)))
                 draw_box(painter, square, QColor(0, 0, 0, 0), 0, pen(colours.edge))
                 if unit in sweep.off:
-                    draw_text(painter, square, "off", colours.muted, 11, True, CENTRE)
+                    draw_text(painter, square, "off", colours.muted, SMALL, True, CENTRE)
                 else:
                     dot = square.bottomLeft() + QPointF(right, -up) * square.width()
                     draw_dot(painter, dot, 2.5, colours.ink, pen(colours.panel))

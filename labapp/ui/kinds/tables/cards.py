@@ -10,7 +10,7 @@ from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import Activation, Basis, Input, Layer
 from labapp.project.naming import unit_names
 from labapp.ui.canvas.card_parts import Picture, note, split_sizes, waiting
-from labapp.ui.drawing.painting import RIGHT, draw_dot, draw_name, draw_note, draw_text, pen
+from labapp.ui.drawing.painting import RIGHT, SMALL, draw_dot, draw_name, draw_note, draw_text, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.words import brief, counted
@@ -47,7 +47,7 @@ def _features(painter: QPainter, rect: QRectF, document: Document, id: str) -> s
         if is_number and scaled_width:
             scaled = example.inputs[0, places[index].start]
             text = f"{scaled:+.2f}" if abs(scaled) < 10 else brief(scaled)
-            draw_text(painter, line, text.replace("-", "−"), size=11, bold=True, align=RIGHT)
+            draw_text(painter, line, text.replace("-", "−"), size=SMALL, bold=True, align=RIGHT)
         line.translate(0, height)
     if shown < len(features):
         note(painter, line, f"and {len(features) - shown:,} more")
@@ -92,9 +92,9 @@ def _terms(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     shown = range(first, min(len(names), first + room))
     line = QRectF(rect.left(), rect.top(), rect.width(), min(23, rect.height() / len(shown)))
     for index in shown:
-        draw_text(painter, line.adjusted(0, 0, -40, 0), names[index], size=11)
+        draw_text(painter, line.adjusted(0, 0, -40, 0), names[index], size=SMALL)
         text = brief(round(float(values[index]), 2)).replace("-", "−")
-        draw_text(painter, line, text, size=11, bold=True, align=RIGHT)
+        draw_text(painter, line, text, size=SMALL, bold=True, align=RIGHT)
         line.translate(0, line.height())
     return f"{passed_on:,} passed on · {len(names) - passed_on:,} added"
 

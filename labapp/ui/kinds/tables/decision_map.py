@@ -22,7 +22,7 @@ MOST_RINGED = 120
 
 
 class AnswerMap(PlaneView):
-    wash: ClassVar[float]  # how strongly the map is coloured, so that the points stand out
+    opacity: ClassVar[float]  # how strongly the map is coloured, so that the points stand out
 
     def colours(self, values: Array) -> Array:
         """(points, 3), for what the network says at each point."""
@@ -55,8 +55,9 @@ class AnswerMap(PlaneView):
                 heights = np.append(values, self.document.example.answer or 0)
                 self.plot.show_range(self._spans[0], padded(heights))
         else:
-            washed = self.wash * self.colours(values) + (1 - self.wash) * rgb(look.colours.panel)
-            self.backdrop.image = as_image(packed(washed).reshape(-1, side))
+            panel = rgb(look.colours.panel)
+            blended = self.opacity * self.colours(values) + (1 - self.opacity) * panel
+            self.backdrop.image = as_image(packed(blended).reshape(-1, side))
         notes = ["a slice"] if self._is_slice else []
         if len(self._ringed):
             notes.append("mistakes ringed")
@@ -67,7 +68,7 @@ class AnswerMap(PlaneView):
 class DecisionMapView(AnswerMap):
     title = "Decision map"
     needs = (TableDataset, Classification)
-    wash = 0.34
+    opacity = 0.34
 
     def colours(self, values: Array) -> Array:
         return np.nan_to_num(values) @ [rgb(look.class_colour(k)) for k in range(values.shape[1])]
@@ -82,7 +83,7 @@ class DecisionMapView(AnswerMap):
 class FitView(AnswerMap):
     title = "Fit"
     needs = (TableDataset, Regression)
-    wash = 0.68
+    opacity = 0.68
 
     def colours(self, values: Array) -> Array:
         low, high = answer_span(self.dataset)

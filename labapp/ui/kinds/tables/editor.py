@@ -23,7 +23,7 @@ from labapp.ui.widgets.form import Choice, text_field
 from labapp.ui.widgets.parts import STRETCH, Line, Message, Panel, column, row, scrolling, tip
 from labapp.words import typed_number
 
-AT_ONCE = 20  # features on show; a wider table is turned like pages
+AT_ONCE = 20  # features on show; a wider table is shown a page at a time
 NOTCHES = 200
 ROWS_LOOKED_AT = 20_000
 FIELD_WIDTH = 104

@@ -46,7 +46,7 @@ class EncodedPanel(Panel):
         self.setMinimumWidth(200)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The arithmetic gives way, so that the name and the result stay in view."""
+        """A narrow panel hides the arithmetic, so that the name and the result stay in view."""
         self.inputs.setColumnHidden(1, self.width() < WIDTH_FOR_ARITHMETIC)
 
     def show_example(self, dataset: TableDataset, example: Example) -> None:

@@ -10,7 +10,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.training.probing import REPEATS, permutation_importance
-from labapp.ui.drawing.painting import RIGHT, draw_box, draw_caption, draw_text
+from labapp.ui.drawing.painting import RIGHT, SMALL, draw_box, draw_caption, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import Finding, ReportView
 from labapp.ui.state.document import Document
@@ -76,8 +76,8 @@ class ImportanceView(ReportView):
         painter.fillRect(QRectF(zero, 0, 1, lines[-1][1].bottom()), colours.edge)
         for (feature, line), falls in zip(lines, shown, strict=True):
             name, middle = self.dataset.feature_names[feature], line.center().y()
-            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=11)
-            draw_text(painter, line, metric.text(falls.mean()), size=11, align=RIGHT)
+            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=SMALL)
+            draw_text(painter, line, metric.text(falls.mean()), size=SMALL, align=RIGHT)
             thickness = min(line.height() - 6, 16)
             bar = QRectF(zero, middle - thickness / 2, falls.mean() * scale, thickness)
             draw_box(painter, bar.normalized(), colours.accent, 2)

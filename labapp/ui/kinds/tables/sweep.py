@@ -61,7 +61,7 @@ class SweepView(View):
         self.spans = [axis.span_around(some_training_rows(dataset), example) for axis in self.axes]
         self.steps = [np.linspace(*span, self.side) for span in self.spans]
         grid = {index: each.ravel() for index, each in enumerate(np.meshgrid(*self.steps))}
-        # The example rides along as the last row.
+        # The chosen example is the last row.
         trace = moment.network.trace(np.concatenate([slice_inputs(dataset, grid), example.inputs]))
 
         self.sweeps = []
@@ -82,6 +82,6 @@ class SweepView(View):
             self.sweeps.append(Sweep(stage.id, title, units, names, off, values[:-1], values[-1]))
 
     def fitting(self, most: int) -> list[Sweep]:
-        """The Input is the first to go; then the layers before the last."""
+        """At most this many. The Input is left out first, then the layers before the last."""
         sweeps = self.sweeps if len(self.sweeps) <= most else self.sweeps[1:]
         return sweeps if len(sweeps) <= most else [*sweeps[: most - 1], sweeps[-1]]

@@ -55,7 +55,7 @@ class ComparePage(Page):
         sweep = column(self.vary, results, self.conclusion, grow=results)
         right = Panel("ground").hold(sweep, 0, 0)
         self.setLayout(column(splitter((left, 920), (right, 420))))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
         let_panes_fill(self)
         aside(self.runs)
         self._throttle = Throttle(least=LIVE_SECONDS)

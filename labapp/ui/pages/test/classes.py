@@ -192,7 +192,7 @@ class PerClassView(ClassView):
             draw_note(painter, QRectF(x, 2 + LINE, width, LINE), meaning, LEFT)
             for index, line in lines:
                 room, share = QRectF(x, line.top(), width - 8, line.height()), shares[index]
-                draw_text(painter, room, ACCURACY.text(share, 0), size=11, align=RIGHT)
+                draw_text(painter, room, ACCURACY.text(share, 0), size=SMALL, align=RIGHT)
                 thickness = min(line.height() - 6, 14)
                 bar = QRectF(x, line.center().y() - thickness / 2, width - 42, thickness)
                 draw_bar(painter, bar, bar.width() * share, look.class_colour(index))

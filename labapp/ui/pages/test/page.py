@@ -17,7 +17,7 @@ class TestPage(Page):
         super().__init__(document)
         self._benches = ByKind[Bench](self, lambda kind: kind.bench)
         self.setLayout(column(self._benches))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title takes it on arrival
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
 
     @property
     def bench(self) -> Bench:

@@ -10,6 +10,7 @@ from labapp.tasks.base import Predictions
 from labapp.teaching.score_words import UNTRAINED, meaning, verdict
 from labapp.ui.drawing.painting import (
     RIGHT,
+    SMALL,
     TOP_LEFT,
     draw_box,
     draw_caption,
@@ -102,7 +103,7 @@ class ScoresView(ReportView):
                 dot = QRectF(x(score.value) - 4, middle - 4, 8, 8)
                 draw_box(painter, dot, colour, 4, pen(colours.panel))
             elif score.value < lowest:
-                draw_text(painter, line.adjusted(names, 0, 0, 0), "← far lower", colour, 11)
+                draw_text(painter, line.adjusted(names, 0, 0, 0), "← far lower", colour, SMALL)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for line, name in self._places:
