@@ -22,6 +22,7 @@ class Colours:
     ink: str
     muted: str
     faint: str
+    disabled: str
     accent: str
     button: str
     tint: str
@@ -36,13 +37,13 @@ class Colours:
 
 LIGHT = Colours(
     *("#f2f4f8", "#ffffff", "#fafbfd", "#f2f4f8", "#dfe3ec", "#c3cad8"),
-    *("#18202f", "#5d6980", "#98a2b5", "#2b5ce6", "#2b5ce6", "#e6edfe"),
+    *("#18202f", "#5d6980", "#98a2b5", "#a6aebe", "#2b5ce6", "#2b5ce6", "#e6edfe"),
     *("#16a35b", "#b86e00", "#d12f3f", "#c2187a", "#5b21a8", "#96580a"),
     ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", "#6b6b6b"),
 )
 DARK = Colours(
     *("#11151d", "#1b212d", "#161b25", "#252c3b", "#2e3647", "#48536a"),
-    *("#e8ecf4", "#9ba7bd", "#66728a", "#7ca0ff", "#3866ea", "#26345a"),
+    *("#e8ecf4", "#9ba7bd", "#66728a", "#5a657c", "#7ca0ff", "#3866ea", "#26345a"),
     *("#3ccb85", "#f0b04a", "#ff7580", "#ff70bc", "#b98cff", "#d9983f"),
     ("#3b9ee0", "#f0ad1a", "#14bd8e", "#dd8fba", "#9ad6f8", "#f0762a", "#e5da48", "#b0b0b0"),
 )

@@ -19,15 +19,14 @@ from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import (
     STRETCH,
     Panel,
-    aside,
     button,
     column,
     label,
     row,
     rule,
     scrolling,
-    splitter,
 )
+from labapp.ui.widgets.room import Place, Room
 
 HEIGHT = 622  # that the panes of a column share at first
 Sized = tuple[QWidget, int]  # with its first size
@@ -81,10 +80,12 @@ class SourceWorkspace(Workspace):
         area = scrolling(column(choices, rule(), self.split, STRETCH), 12, 9)
         side = Panel().hold(column(area), 1, 1)
         side.setMinimumWidth(264)
-        middle = splitter(top, (splitter(*below), HEIGHT - top[1]), vertical=True)
-        right = splitter((side, height), (self.report, HEIGHT - height), vertical=True)
-        self.setLayout(column(splitter((middle, 814), (right, 272), grow=0)))
-        aside(right)
+        places = (Place(*each, least=340, folds=n) for n, each in enumerate(below, 1))
+        details = Place(Room(*places, tabs=True), HEIGHT - top[1], least=180)
+        middle = Room(Place(*top), details, vertical=True)
+        right = Room(Place(side, height), Place(self.report, HEIGHT - height), vertical=True)
+        choices_place = Place(right, 272, "Choices and report", least=264, grows=False, aside=True)
+        self.setLayout(column(Room(Place(middle, 814, least=480), choices_place)))
 
     def show_choices(self) -> None:
         """Called after every edit, as even a refused one leaves a control with the wrong value."""

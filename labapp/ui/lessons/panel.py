@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QWidget
 
 from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
+from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.lessons.names import NameField
@@ -28,7 +29,7 @@ from labapp.ui.widgets.parts import (
     worded_button,
 )
 
-WIDTH = 300
+WIDTH, WIDTH_IN_A_LECTURE = 300, 240
 
 
 class LessonPanel(Panel):
@@ -39,7 +40,7 @@ class LessonPanel(Panel):
         self._window, self._files, self.tutor = window, files, tutor
         self.seat = seat = Seat(tutor, window)
         self.card = StepCard(tutor)
-        self.title = Line("heading")
+        self.title = label(style="heading", wrap=True)
         menu = QMenu(self)
         menu.addAction("Leave, and go back to my own work", tutor.leave)
         menu.addAction("Start this lesson again", seat.start_again)
@@ -71,7 +72,8 @@ class LessonPanel(Panel):
             self._stack.addWidget(part)
         heading = row(self.title, self.options, gap=2, grow=self.title)
         self.hold(column(heading, self._signature, self._stack, gap=7), 12, 9)
-        self.setFixedWidth(WIDTH)
+        self._set_width(look.is_presenting)
+        look.presenting.connect(self._set_width)
         self.lessons = [read_lesson(path) for path in shipped_lessons()]
         self._is_at_end = False
         tutor.moved.connect(self._show_steps)
@@ -80,6 +82,9 @@ class LessonPanel(Panel):
         files.discarding.connect(tutor.leave)
         seat.changed.connect(self._sync)
         self._sync()
+
+    def _set_width(self, is_presenting: bool) -> None:
+        self.setFixedWidth(WIDTH_IN_A_LECTURE if is_presenting else WIDTH)
 
     def _show_steps(self) -> None:
         self._is_at_end = False

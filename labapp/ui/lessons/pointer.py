@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from labapp.errors import LabError
 from labapp.project.settings import Setting
@@ -16,6 +16,7 @@ from labapp.ui.pages.stack import PageStack
 from labapp.ui.running.transport import Transport
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
+from labapp.ui.widgets.room import is_within_reach, reveal
 from labapp.words import plain
 
 FOLLOW_MS = 300
@@ -68,7 +69,7 @@ class Pointer(QWidget):
                 self._document.choose_layer(setting.layer_id)
             if setting.control and setting.control.advanced and not section.shows_more:
                 section.more.click()
-        QTimer.singleShot(60, self, self._scroll_to_it)
+        QTimer.singleShot(60, self, self._reveal)
         self._timer.start()
 
     def _open_the_inside_step(self) -> None:
@@ -88,13 +89,13 @@ class Pointer(QWidget):
         if setting.layer_id not in ("", self._document.layer_id):
             return None
         for form in self._pages.page.findChildren(Form):
-            is_its_form = type(form.settings) is type(setting.owner) and form.isVisible()
+            is_its_form = type(form.settings) is type(setting.owner) and is_within_reach(form)
             if is_its_form and setting.name in form.fields:
                 return form.fields[setting.name]
         return None
 
     def target(self) -> tuple[QWidget, QRect] | None:
-        """The first of the step's controls that is on screen and not yet chosen."""
+        """The first of the step's controls that is on this page and not yet chosen."""
         found = filter(None, map(self._find, self._tutor.step.point))
         return min(found, key=lambda each: _is_chosen(each[0]), default=None)
 
@@ -105,7 +106,7 @@ class Pointer(QWidget):
         for entry in layers.findItems(
             words.removesuffix(" in the palette"), Qt.MatchFlag.MatchFixedString
         ):
-            if layers.isVisible():
+            if is_within_reach(layers):
                 layers.scrollToItem(entry)
                 return layers.viewport(), layers.visualItemRect(entry)
         if plain(words) == "train":
@@ -114,17 +115,15 @@ class Pointer(QWidget):
             widget
             for part in (self._pages.page, self._transport, self._status)
             for widget in part.findChildren(QWidget)
-            if widget.isVisible() and plain(words) in _names(widget)
+            if plain(words) in _names(widget) and is_within_reach(widget)
         ]
         # A box shares its name with its label and its slider.
         best = min(named, key=lambda widget: not isinstance(widget, QLineEdit), default=None)
         return (best, best.rect()) if best else None
 
-    def _scroll_to_it(self) -> None:
+    def _reveal(self) -> None:
         if self._tutor.lesson and (found := self.target()):
-            for area in self._pages.page.findChildren(QScrollArea):
-                if area.isAncestorOf(found[0]):
-                    area.ensureWidgetVisible(found[0], 10, 10)
+            reveal(found[0])
         self._follow()
 
     def _follow(self) -> None:
@@ -134,7 +133,7 @@ class Pointer(QWidget):
             return
         self._grey_out()
         is_to_do = tutor.lesson and not tutor.journal.entry(tutor.index).is_done
-        is_wanted = is_to_do and not (tutor.awaits_prediction or look.is_presenting)
+        is_wanted = is_to_do and not tutor.awaits_prediction
         widget, rect = (is_wanted and self.target()) or (None, QRect())
         if widget and widget.visibleRegion().intersects(rect):
             corner = widget.mapTo(self._window, QPoint())

@@ -14,7 +14,8 @@ from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.views.scatter import HiddenView, PredictedView
 from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.weights import HeatMapView, WeightHistogramView
-from labapp.ui.widgets.parts import aside, column, splitter
+from labapp.ui.widgets.parts import column
+from labapp.ui.widgets.room import Place, Room
 
 # A pane starts with the first of its list that suits the data, and offers all of them.
 PANES: list[list[type[View]]] = [
@@ -38,10 +39,16 @@ class BuildPage(Page):
         self.inspector = Inspector(document)
         self.panes = [Pane(document, kinds, PANES) for kinds in PANES]
         self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
-        above = splitter(
-            (self.palette_panel, 158), (self.canvas_panel, 900), (self.inspector, 272), grow=1
+        above = Room(
+            Place(self.palette_panel, 158, "Layers", least=150, folds=2, grows=False, aside=True),
+            Place(self.canvas_panel, 900, least=560),
+            Place(self.inspector, 272, "Settings", least=264, grows=False, aside=True),
         )
-        below = splitter(*((pane, 330) for pane in self.panes))
-        self.setLayout(column(splitter((above, 352), (below, 270), vertical=True)))
+        order = (1, 4, 3, 2)  # in which they fold, from the highest
+        places = (
+            Place(pane, 330, least=290, folds=n) for pane, n in zip(self.panes, order, strict=True)
+        )
+        below = Room(*places, tabs=True)
+        rows = Place(above, 352, least=200), Place(below, 270, least=200)
+        self.setLayout(column(Room(*rows, vertical=True)))
         let_panes_fill(self)
-        aside(self.palette_panel, self.inspector, *self.panes[1:3])

@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import Panel, label, row, tip
+from labapp.ui.widgets.parts import label, row, tip
 
 LENGTH = 10_000  # the slider's right end, which always stands for the newest step
 HANDLE = 16  # pixels
@@ -83,7 +83,5 @@ class Rewind(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.slider = RewindSlider(document)
-        self.slider.setFixedWidth(230)
-        divider = Panel("rule")
-        divider.setFixedSize(1, 22)
-        self.setLayout(row(label("Rewind", "muted"), self.slider, divider, gap=12))
+        self.slider.setFixedWidth(170)
+        self.setLayout(row(label("Rewind", "muted"), self.slider, gap=10))

@@ -8,18 +8,38 @@ from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from labapp.project import editing
+from labapp.project.work import Work
+from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import Checkpoint, divergence_message
 from labapp.training.scorekeeper import ROWS_SAMPLED
-from labapp.ui.drawing.theme import look
+from labapp.training.settings import TrainingSettings
+from labapp.ui.drawing.painting import RIGHT, text_width
+from labapp.ui.drawing.theme import TEXT_SIZE, look
 from labapp.ui.running.coaching import Coach, Evidence
 from labapp.ui.running.rewind import Rewind
 from labapp.ui.running.runner import Runner
-from labapp.ui.state.moment import MOST_ROWS
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, aside, button, menu_text, row, tip
+from labapp.ui.state.finding import Finding
+from labapp.ui.widgets.form import Form
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Line,
+    Message,
+    Panel,
+    Sentence,
+    button,
+    column,
+    menu_text,
+    row,
+    tip,
+)
 from labapp.words import counted
 
 NOTICE_MS = 6000
-SCORE_WIDTH, WIDEST_LEAK = 250, 380
+SCORE_WIDTH = 175
+
+
+def _held_out_score(work: Work) -> float:
+    return evaluate(work.network(), work.task, work.dataset.split.held_out).score
 
 
 class Dot(QWidget):
@@ -40,23 +60,33 @@ class StatusLine(Panel):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self.runner, self.document = runner, runner.document
-        self.dot, self.message = Dot(), Line(fits_text=True)
+        self.dot, self.message = Dot(), Sentence()
         self.coach = Coach(self.document)
         self.coach.changed.connect(self._sync)
         self.why = button("Why?", self._show_evidence, "link", "See the coach's evidence (F7)")
         QShortcut(QKeySequence("F7"), self).activated.connect(self._show_evidence)
         self.fix = button("", self._apply_fix, "link")
-        self.score = Line("strong", Qt.AlignmentFlag.AlignRight)
-        self.score.setFixedWidth(SCORE_WIDTH)
-        self.leak_dot, self.leak = Dot("warning"), Line("strong", fits_text=True)
-        self.time_left = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self.score, self.leak = Line("strong", RIGHT), Message("leak")
+        self.leak.setAlignment(RIGHT)
+        self.leak.setWordWrap(False)
+        self._held_out = Finding(self.document, _held_out_score)
+        self._held_out.changed.connect(self._sync)
+        self.time_left = Line("muted", RIGHT)
         self.time_left.setFixedWidth(76)
         self.rewind = Rewind(self.document)
-        state = self.dot, self.message, self.why, self.fix
-        result = self.time_left, self.score, self.leak_dot, self.leak
-        self.hold(row(self.rewind, *state, STRETCH, *result), down=0)
-        self.setFixedHeight(38)
-        aside(self.rewind)
+        self.rate = Form(self.document.project.training, ["learning_rate"])
+        self.rate.edited.connect(self._set_rate)
+        self._words = Panel("section").hold(
+            row(self.dot, self.message, self.why, self.fix, STRETCH), 0, 0
+        )
+        result = row(self.time_left, column(self.score, self.leak, gap=0))
+        self._first = row(self.rewind, self.rate, self._words, STRETCH, result, gap=18)
+        self._rows = column(self._first, gap=0)
+        self.hold(self._rows, down=1)
+        self._first.addStrut(36)
+        self._arrange(look.is_presenting)
+        look.presenting.connect(self._arrange)
+        self.document.edited.connect(self._show_rate)
         self._notice: tuple[str, str] | None = None
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice_timer.timeout.connect(self._forget_notice)
@@ -65,6 +95,20 @@ class StatusLine(Panel):
         self.document.history.indexChanged.connect(self._forget_notice)
         runner.changed.connect(self._forget_notice)
         self._sync()
+
+    def _arrange(self, is_presenting: bool) -> None:
+        """A lecture has the learning rate here, since the settings are folded away."""
+        self.rate.setVisible(is_presenting)
+        if is_presenting:
+            self._rows.addWidget(self._words)
+        else:
+            self._first.insertWidget(2, self._words, 100)
+
+    def _show_rate(self) -> None:
+        self.rate.show_settings(self.document.project.training)
+
+    def _set_rate(self, training: TrainingSettings, title: str) -> None:
+        self.document.edit(f"Change {title}", self.document.project.changed(training=training))
 
     def _show_notice(self, text: str, is_error: bool) -> None:
         self._notice = (text, "bad" if is_error else "accent")
@@ -99,12 +143,9 @@ class StatusLine(Panel):
         leaks = self.coach.leaks if self.score.text() else []
         self.leak.setText(leaks[0].leak if leaks else "")
         self.leak.setToolTip(tip("\n".join(finding.text for finding in leaks)))
-        self.leak.setVisible(bool(leaks))
-        self.leak_dot.setVisible(bool(leaks))
-        # The two share the room. In a narrow window it is the message that is cut short.
-        self.leak.setFixedWidth(min(self.leak.sizeHint().width(), WIDEST_LEAK))
-        needed = self.score.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", self.score.text()))
-        self.score.setFixedWidth(needed + 4 if leaks else SCORE_WIDTH)
+        # As wide for any digits, so that a changing score does not move the message.
+        widest = re.sub(r"\d", "0", self.score.text())
+        self.score.setMinimumWidth(max(SCORE_WIDTH, text_width(widest, TEXT_SIZE, bold=True) + 4))
 
     def _state(self) -> tuple[str, str]:
         work, running = self.document.work, self.runner.is_running
@@ -140,31 +181,29 @@ class StatusLine(Panel):
         if not work.is_over:
             return f"Paused after {counted(checkpoint.step, 'step')}.", "faint"
         best = checkpoint.best if work.project.training.keep_best else None
-        verdict = self.coach.verdict
-        has_room = not (verdict and verdict.fault)  # the coach's warning must not be cut off
         kept = ""
-        if best and has_room:
+        if best:
             kept = f" Kept the weights of epoch {best.epoch}, the best on the validation rows."
         ended = "Stopped early" if checkpoint.ending else "Finished"
         return f"{ended} after {counted(checkpoint.epoch, 'epoch')}.{kept}", "faint"
 
     def _score(self) -> str:
+        """Always on every held-out row, so that it is the figure that the Test page gives."""
         moment = self.document.moment
-        if moment is None or not len(moment.dataset.split.held_out):
+        if moment is None or not (rows := len(moment.dataset.split.held_out)):
             return ""
-        dataset, history = moment.dataset, moment.checkpoint.history
-        rows = sampled = len(dataset.split.held_out)
-        is_cheap = moment.affordable(min(rows, 1000)) == rows
-        is_recorded = self.runner.is_running or moment.recorded("held_out_score") is not None
-        if len(history) and is_recorded and not is_cheap:
-            score = history["held_out_score"][-1]
-            sampled = min(rows, ROWS_SAMPLED) if history["epoch"][-1] % 1 else rows
-        else:
-            score, sampled = moment.held_out.score, moment.affordable(min(rows, MOST_ROWS))
-        named = moment.task.metric.named(score)
-        if sampled < rows:
-            return f"{named[0].upper()}{named[1:]} on {sampled:,} held out"
-        return f"Held-out {named}"
+        history, named = moment.checkpoint.history, moment.task.metric.named
+        if moment.affordable(min(rows, 1000)) == rows:
+            return f"Held-out {named(moment.held_out.score)}"
+        whole = history[(history["epoch"] % 1 == 0) | (rows <= ROWS_SAMPLED)]
+        is_recorded = moment.recorded("held_out_score") is not None
+        if len(whole) and (
+            self.runner.is_running or (is_recorded and whole["step"][-1] == history["step"][-1])
+        ):
+            return f"Held-out {named(whole['held_out_score'][-1])}"
+        self._held_out.catch_up()
+        score = self._held_out.result if self._held_out.is_current else None
+        return "Scoring…" if score is None else f"Held-out {named(score)}"
 
     def _time_left(self) -> str:
         seconds = self.runner.seconds_left()
@@ -175,7 +214,7 @@ class StatusLine(Panel):
         return f"{seconds / 60:.0f} min left" if seconds < 7200 else f"{seconds / 3600:,.0f} h left"
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self.why.isVisible() and self.message.geometry().contains(event.position().toPoint()):
+        if self.why.isVisible() and self.childAt(event.position()) is self.message:
             self._show_evidence()
 
     def _show_evidence(self) -> None:

@@ -40,9 +40,7 @@ def run(file: str | None) -> int:
     collector = prepare(app)
     sample = file if file in SAMPLES and not Path(file).exists() else None
     window = MainWindow(Work.of_sample(sample) if sample else Work.of_sample())
-    screen = window.screen().availableSize()
-    window.resize(window.size().boundedTo(screen))
-    window.show()
+    window.show_as_last_time()
     window.autosave.timer.start()
     QTimer.singleShot(0, window, partial(_begin, window, None if sample else file))
     gc.freeze()  # these objects last until the end, so the collector can skip them

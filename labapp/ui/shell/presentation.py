@@ -1,7 +1,7 @@
 """Presentation mode. The window's contents are magnified as one, so no view needs to know."""
 
-from PySide6.QtCore import QObject, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QByteArray, QObject, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QTransform
 from PySide6.QtWidgets import (
     QFrame,
     QGraphicsProxyWidget,
@@ -23,7 +23,6 @@ class Magnifier(QGraphicsView):
         self.contents, self._presentation = contents, presentation
         self.setAccessibleName("Presentation")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setScene(QGraphicsScene(self))
@@ -74,10 +73,15 @@ class Presentation(QObject):
         else:
             self.enter()
 
+    def usual_geometry(self) -> QByteArray:
+        """The window's size and place when it is not presenting."""
+        return self._geometry if self.magnifier else self._window.saveGeometry()
+
     def enter(self) -> None:
         window = self._window
         self._state, focused = window.windowState(), window.focusWidget()
         self._size, self._bar_height = window.size(), window.menuBar().maximumHeight()
+        self._geometry = window.saveGeometry()
         contents = window.takeCentralWidget()
         assert contents is not None
         _shrink_panes(contents)

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from labapp.project.work import Work
 from labapp.teaching.manual import REFERENCE, anchor
-from labapp.ui.drawing.theme import look
 from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.recovery import offer_recovery
@@ -48,6 +47,9 @@ from labapp.ui.widgets.parts import (
     row,
 )
 
+USUAL_SIZE, SMALLEST_SIZE = QSize(1366, 768), QSize(800, 520)
+FRAME = QSize(20, 60)  # the most that a title bar and borders take
+
 
 class MainWindow(QMainWindow):
     def __init__(self, work: Work) -> None:
@@ -77,26 +79,21 @@ class MainWindow(QMainWindow):
         brand = label("Layer Lab", "brand")
         brand.setContentsMargins(0, 0, 12, 0)
         transport = self.transport
-        needs: dict[QWidget, int] = {
-            brand: 1275,
-            transport.pace_title: 1190,
-            transport.pace: 1150,
-            transport.reset: 1050,
-            transport.step: 980,
-            self.lessons_button: 900,
-        }
-        header = CrowdedBar("header", needs).hold(
+        optional = brand, transport.pace_title, transport.pace, transport.epoch, transport.step
+        header = CrowdedBar("header", *optional, self.lessons_button).hold(
             row(brand, *self.tabs, STRETCH, self.transport, self.lessons_button, gap=4), 16, 0
         )
         self._workspace = row(self._stack, grow=self._stack)
         body = column(self._workspace, self.status, grow=self._workspace)
         body.setContentsMargins(GAP, 0, GAP, GAP)
-        self.setCentralWidget(Ground().hold(column(header, body, grow=body), 0, 0))
+        self._ground = Ground().hold(column(header, body, grow=body), 0, 0)
+        self.setCentralWidget(self._ground)
 
         self.presentation = Presentation(self)
         self._add_menus()
         self.setAcceptDrops(True)
-        self.resize(1366, 768)
+        self.resize(USUAL_SIZE)
+        self.setMinimumSize(SMALLEST_SIZE)  # pages fold to fit, so none may make it grow
         self.files.data_opened.connect(partial(self.show_page, DataPage))
         self.files.network_kept.connect(partial(self.show_page, BuildPage))
         self.files.example_opened.connect(self._stack.show_titled)
@@ -104,7 +101,6 @@ class MainWindow(QMainWindow):
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._update_title)
         document.runs.changed.connect(self._update_title)
-        look.presenting.connect(self._hide_lessons_while_presenting)
         self._update_title()
         self.show_page(BuildPage)
         self.build.canvas.setFocus()
@@ -133,6 +129,16 @@ class MainWindow(QMainWindow):
     def page(self) -> Page:
         return self._stack.page
 
+    def show_as_last_time(self) -> None:
+        """Maximised, if its size does not fit on this screen."""
+        if isinstance(geometry := QSettings().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        room = self.screen().availableSize() - FRAME
+        if self.size().boundedTo(room) != self.size():
+            self.resize(self.size().boundedTo(room))
+            self.showMaximized()
+        self.show()
+
     def offer_recovery(self, was_asked_for: bool = False) -> None:
         offer_recovery(self, self.files, self.autosave, was_asked_for)
 
@@ -146,13 +152,11 @@ class MainWindow(QMainWindow):
         tutor = Tutor(self.runner)
         panel = LessonPanel(self, tutor, self.files)
         panel.report_wanted.connect(self.write_report)
-        self.pointer = Pointer(self, tutor, self._stack, self.build, self.transport, self.status)
+        self.pointer = Pointer(
+            self._ground, tutor, self._stack, self.build, self.transport, self.status
+        )
         self._workspace.addWidget(panel)
         return panel
-
-    def _hide_lessons_while_presenting(self, is_presenting: bool) -> None:
-        if self.lessons_button.isChecked():
-            self.lessons.setHidden(is_presenting)
 
     def enlarge_pane(self) -> None:
         """The one that has the focus, or else the first on the page."""
@@ -164,7 +168,6 @@ class MainWindow(QMainWindow):
             chosen[0].toggle_size()
 
     def show_lessons(self) -> LessonPanel:
-        self.presentation.leave()
         self.lessons.show()
         self.lessons_button.setChecked(True)
         return self.lessons
@@ -218,6 +221,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
+            QSettings().setValue("geometry", self.presentation.usual_geometry())
             self.presentation.leave()
             self.autosave.close()
             self.hide()  # at once, since a job may take a moment to reach its next pause point

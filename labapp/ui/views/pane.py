@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -16,7 +17,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QLayout, QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLayout, QMenu, QSplitter, QStackedLayout, QWidget
 
 from labapp.ui.drawing.painting import cut_short, text_width
 from labapp.ui.drawing.theme import icon, look
@@ -25,6 +26,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
+from labapp.ui.widgets.room import Place, holders, places_of
 
 AROUND_TITLE, ENLARGE_WIDTH = 44, 42  # the margins and the arrow; the button
 
@@ -83,6 +85,10 @@ class Pane(Panel):
         """Between the title and the view."""
         self._column.insertLayout(1, controls)
 
+    def offered(self) -> list[type[View]]:
+        work = self.document.work
+        return [kind for group in self._offered for kind in group if kind.suits(work)]
+
     def choose(self, kind: type[View]) -> None:
         self._chosen = list(dict.fromkeys([kind, *self._chosen]))
         self._suit_the_data()
@@ -98,6 +104,7 @@ class Pane(Panel):
         self._stack.setCurrentWidget(self._views[kind])
         self.note.setText(self.view.note)
         self.view.setAccessibleName(self.title)
+        self.setWindowTitle(self.title)
         self._fit_title()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -163,10 +170,13 @@ def let_panes_fill(page: QWidget, part: QWidget | None = None) -> None:
     def fill(pane: QWidget, enlarged: bool) -> None:
         while hidden:
             hidden.pop().show()
-        while enlarged and pane is not page and (parent := pane.parentWidget()):
-            siblings = (each for each in parent.children() if isinstance(each, QWidget))
-            hidden.extend(each for each in siblings if each is not pane and each.isVisible())
-            pane = parent
+        inside = [pane, *takewhile(lambda each: each is not page, holders(pane))]
+        for room, place in places_of(pane):
+            room.fill_with(place if enlarged else None)
+        for part in inside if enlarged else ():
+            if not isinstance(part, Place | QSplitter) and (parent := part.parentWidget()):
+                siblings = (each for each in parent.children() if isinstance(each, QWidget))
+                hidden.extend(each for each in siblings if each is not part and each.isVisible())
         for each in hidden:
             each.hide()
 

@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -52,6 +51,20 @@ class Message(QLabel):
     def setText(self, text: str) -> None:
         super().setText(text)
         self.setVisible(bool(text))
+
+
+class Sentence(QLabel):
+    """It is never cut: it takes one line if there is room, and wraps if there is not."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName(style)
+
+    def sizeHint(self) -> QSize:
+        return self.fontMetrics().size(0, self.text()) + QSize(4, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(10, self.fontMetrics().height())
 
 
 class Line(QLabel):
@@ -217,19 +230,24 @@ class Panel(QFrame):
 
 
 class CrowdedBar(Panel):
-    def __init__(self, style: str, needs: dict[QWidget, int]) -> None:
-        """Each part in `needs` shows only while the bar is at least that wide."""
+    def __init__(self, style: str, *optional: QWidget) -> None:
+        """When it is narrow, it does without as many of these parts as it must, in their order."""
         super().__init__(style)
-        self._needs = needs
+        self._optional = optional
         self.setMinimumWidth(NARROWEST_BAR)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for part, width in self._needs.items():
-            part.setVisible(self.width() >= width)
+        for part in self._optional:
+            part.show()
+        for part in self._optional:
+            for layout in self.findChildren(QLayout):
+                layout.invalidate()
+            if self.sizeHint().width() > self.width():
+                part.hide()
 
 
 def aside(*panels: QWidget) -> None:
-    """These are side panels: presentation mode hides them."""
+    """A lecture has no use for these, so presentation mode hides them."""
     for panel in panels:
         look.presenting.connect(panel.setHidden)
         if look.is_presenting:
@@ -248,20 +266,6 @@ def scrolling(layout: QLayout, across: int = 0, down: int = 0) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(Panel("contents").hold(layout, across, down))
     return area
-
-
-def splitter(
-    *parts: tuple[QWidget, int], vertical: bool = False, grow: int | None = None
-) -> QSplitter:
-    """Resizable panes, each with its first size. If one is to `grow`, the others keep theirs."""
-    made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
-    made.setHandleWidth(GAP)
-    made.setChildrenCollapsible(False)
-    for index, (widget, _) in enumerate(parts):
-        made.addWidget(widget)
-        made.setStretchFactor(index, int(grow in (None, index)))
-    made.setSizes([size for _, size in parts])
-    return made
 
 
 def message_box(parent: QWidget | None, text: str, detail: str = "") -> QMessageBox:

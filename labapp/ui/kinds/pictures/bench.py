@@ -21,7 +21,8 @@ from labapp.ui.pages.test.examples import ExampleList
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row
+from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 
 SIDE, LINE = 56, 14
@@ -84,12 +85,19 @@ class PictureBench(Bench):
         )
         buttons = row(label("Predict", "heading"), self.predict_folder, self.predict_file, STRETCH)
         predict = Panel().hold(buttons, down=6)
-        above = splitter(
-            (try_it, 365), (self.layers, 480), (self.answer, 235), (self.saliency, 240)
+        above = Room(
+            Place(try_it, 365),
+            Place(self.answer, 235, least=220),
+            Place(self.layers, 480, least=400, folds=1),
+            Place(self.saliency, 240, least=240, folds=2, aside=True),
         )
-        below = splitter(
-            (self.scores, 320), (self.overview, 300), (self.examples, 380), (self.moved, 320)
+        below = Room(
+            Place(self.scores, 320, least=380, folds=1),
+            Place(self.overview, 300, least=320, folds=2),
+            Place(self.examples, 380, "Examples", least=380, folds=3),
+            Place(self.moved, 320, least=320, folds=4),
+            tabs=True,
         )
-        findings = splitter((above, 285), (below, 290), vertical=True)
-        aside(self.saliency, below, predict)
+        findings = Room(Place(above, 285), Place(below, 290, "Scores", aside=True), vertical=True)
+        aside(predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))

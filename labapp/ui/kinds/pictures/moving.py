@@ -15,8 +15,9 @@ from labapp.tasks.metrics import ACCURACY
 from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.test.examiner import Finding, ReportView
+from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.state.document import Document
+from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.plot import PlotView
 

@@ -30,7 +30,8 @@ from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import Panel, aside, column, row, splitter
+from labapp.ui.widgets.parts import Panel, aside, column, row
+from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 from labapp.words import counted
 
@@ -109,11 +110,17 @@ class SentenceBench(Bench):
         help = "It has a sentence on each line. The answers are saved as a CSV table."
         ask = partial(ask_what_to_open, self, "Predict a text file", "Texts", suffixes)
         self.predict = PredictButton(document, "Predict a text file…", help, ask)
-        above = splitter((self.scores, 560), (self.detail, 380), (self.overview, 390))
-        below = splitter((self._lists, 760), (self.answer, 580))
-        findings = splitter((above, 305), (below, 270), vertical=True)
+        above = Room(
+            Place(self.scores, 560, least=520, folds=1),
+            Place(self.detail, 380, least=360, folds=2),
+            Place(self.overview, 390, least=340, folds=3),
+            tabs=True,
+        )
+        lists = Place(self._lists, 760, "Examples", least=480, aside=True)
+        below = Room(lists, Place(self.answer, 580, least=480))
+        findings = Room(Place(above, 305), Place(below, 270), vertical=True)
         predict = Panel().hold(row(self.predict), down=6)
-        aside(self.detail, self.overview, self._lists, predict)
+        aside(predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()

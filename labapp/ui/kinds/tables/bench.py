@@ -15,7 +15,8 @@ from labapp.ui.pages.test.numbers import ResidualsView
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.scatter import PredictedView
-from labapp.ui.widgets.parts import Panel, aside, column, label, splitter
+from labapp.ui.widgets.parts import Panel, column, label
+from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import ListColumn
 
 
@@ -46,10 +47,14 @@ class TableBench(Bench):
         self.importance = Pane(document, [ImportanceView])
         self.try_it = TryRow(document)
 
-        above = splitter((self.scores, 400), (self.overview, 330), (self.detail, 300))
-        below = splitter((self.examples, 739), (self.importance, 300))
-        findings = splitter((above, 320), (below, 250), vertical=True)
+        details = Room(
+            Place(self.overview, 330, least=320, folds=1),
+            Place(self.examples, 739, "Examples", least=520, folds=2),
+            Place(self.detail, 300, least=320, folds=3),
+            Place(self.importance, 300, least=320, folds=4),
+            tabs=True,
+        )
+        findings = Room(Place(self.scores, 250), Place(details, 320), vertical=True)
         left = Panel("ground").hold(column(findings, self.seal, grow=findings), 0, 0)
-        right = splitter((self.answer, 180), (self.try_it, 446), vertical=True)
-        aside(self.detail, below)
-        self.setLayout(column(splitter((left, 1048), (right, 290), grow=0)))
+        right = Room(Place(self.answer, 180), Place(self.try_it, 446), vertical=True)
+        self.setLayout(column(Room(Place(left, 1048), Place(right, 290, least=280, grows=False))))

@@ -14,7 +14,8 @@ from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form, text_field
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row, rule
+from labapp.ui.widgets.room import Place, Room
 from labapp.words import typed_number
 
 PURPOSE = (
@@ -64,7 +65,9 @@ class ByHandWorkspace(Workspace):
             self.editor,
             grow=self.editor,
         )
-        self.setLayout(column(splitter((Panel().hold(design), 480), (Panel().hold(example), 600))))
+        self.setLayout(
+            column(Room(Place(Panel().hold(design), 480), Place(Panel().hold(example), 600)))
+        )
 
     def sync(self) -> None:
         by_hand, answer = self.dataset.choice.by_hand, self.document.example.answer

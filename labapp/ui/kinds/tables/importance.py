@@ -12,8 +12,9 @@ from labapp.project.work import Work
 from labapp.training.probing import REPEATS, permutation_importance
 from labapp.ui.drawing.painting import RIGHT, SMALL, draw_box, draw_caption, draw_text
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.test.examiner import Finding, ReportView
+from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.state.document import Document
+from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
 
 BUDGET = 1e10  # multiplications: about a second

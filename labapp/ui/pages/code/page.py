@@ -22,16 +22,15 @@ from labapp.ui.widgets.parts import (
     STRETCH,
     Line,
     Panel,
-    aside,
     button,
     column,
     label,
     row,
     rule,
     scrolling,
-    splitter,
     tip,
 )
+from labapp.ui.widgets.room import Place, Room
 from labapp.words import counted
 
 LIBRARIES = {"pytorch": "PyTorch", "numpy": "NumPy"}
@@ -48,9 +47,12 @@ class CodePage(Page):
         self.library, self._wants_afresh = "pytorch", False
         self._basis: tuple[object, ...] = ()
         self.writer = Watcher(self)
-        panels = (self._layers_panel(), 190), (self._code_panel(), 880), (self._export_panel(), 262)
-        self.setLayout(column(splitter(*panels, grow=1)))
-        aside(panels[0][0], panels[2][0])
+        room = Room(
+            Place(self._layers_panel(), 190, "Layers", folds=2, grows=False, aside=True),
+            Place(self._code_panel(), 880, least=600),
+            Place(self._export_panel(), 262, "Export", least=250, grows=False, aside=True),
+        )
+        self.setLayout(column(room))
 
     def _layers_panel(self) -> Panel:
         self.layers = QListWidget()

@@ -17,14 +17,13 @@ from labapp.ui.views.pane import Pane, let_panes_fill
 from labapp.ui.widgets.parts import (
     STRETCH,
     Panel,
-    aside,
     button,
     column,
     one_of,
     row,
-    splitter,
     tip,
 )
+from labapp.ui.widgets.room import Place, Room
 
 LIVE_SECONDS = 0.3  # between looks at the run that is being trained
 
@@ -51,13 +50,13 @@ class ComparePage(Page):
         options.setContentsMargins(5, 2, 0, 2)
         curves.add_controls(options)
 
-        left = splitter((curves, 390), (self.runs, 235), vertical=True)
+        left = Room(Place(curves, 390), Place(self.runs, 235, "Runs", aside=True), vertical=True)
         sweep = column(self.vary, results, self.conclusion, grow=results)
         right = Panel("ground").hold(sweep, 0, 0)
-        self.setLayout(column(splitter((left, 920), (right, 420))))
+        vary = Place(right, 420, "Vary one setting", least=360, folds=1)
+        self.setLayout(column(Room(Place(left, 920, least=520), vary)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
         let_panes_fill(self)
-        aside(self.runs)
         self._throttle = Throttle(least=LIVE_SECONDS)
         self.runs.grid.changed.connect(self._draw_runs)
         document.runs.changed.connect(self.sync_if_shown)

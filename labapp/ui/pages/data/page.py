@@ -1,14 +1,13 @@
 """Data: pick a sample or open a file, see how it was read, and choose how it is used."""
 
-from PySide6.QtGui import QKeySequence, QShortcut
-
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.by_kind import ByKind
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.data.gallery import Gallery
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import aside, column, splitter
+from labapp.ui.widgets.parts import column
+from labapp.ui.widgets.room import Place, Room
 
 
 class DataPage(Page):
@@ -19,9 +18,8 @@ class DataPage(Page):
         super().__init__(document)
         self.gallery = Gallery(document, files)
         self._workspaces = ByKind[Workspace](self, lambda kind: kind.workspace, files)
-        self.setLayout(column(splitter((self.gallery, 244), (self._workspaces, 1095), grow=1)))
-        aside(self.gallery)
-        QShortcut(QKeySequence.StandardKey.Paste, self, files.paste_table)
+        gallery = Place(self.gallery, 244, "Your data and samples", grows=False, aside=True)
+        self.setLayout(column(Room(gallery, Place(self._workspaces, 1095, least=880))))
 
     @property
     def workspace(self) -> Workspace:

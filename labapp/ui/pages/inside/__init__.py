@@ -15,7 +15,8 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row, splitter
+from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row
+from labapp.ui.widgets.room import Place, Room
 
 SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
 
@@ -31,18 +32,20 @@ class InsidePage(Page):
         self.diagram, self.working = DiagramPanel(stepper), WorkingPanel(stepper)
         self.detail = DetailPanel(stepper)
         self.pane = Pane(document, OWN_VIEWS.inside)
-        left = splitter((self.example, 330), (self.pane, 240), vertical=True)
+        left = Room(Place(self.example, 330), Place(self.pane, 240), vertical=True)
         middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
-        workspace = column(
-            self.bar, parts := splitter((left, 290), (middle, 560), (self.working, 480)), grow=parts
+        parts = Room(
+            Place(left, 290, "Example", least=250, folds=1),
+            Place(middle, 560, least=380),
+            Place(self.working, 480, least=340),
         )
+        workspace = column(self.bar, parts, grow=parts)
         self._problem = label(style="muted")
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Panel("section").hold(workspace, 0, 0))
         self._stack.addWidget(Panel().hold(row(STRETCH, self._problem, STRETCH)))
         self._throttle = Throttle(least=SECONDS_BETWEEN_FRAMES)
         let_panes_fill(self)
-        aside(left, self.detail)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._throttle.make_due()

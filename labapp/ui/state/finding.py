@@ -1,0 +1,71 @@
+"""Works something out from the open work in the background, and keeps up while it trains."""
+
+from collections.abc import Callable
+from typing import Generic
+
+from PySide6.QtCore import QObject, Signal
+
+from labapp.background import Result
+from labapp.project.work import Work
+from labapp.throttle import Throttle
+from labapp.ui.state.document import Document
+from labapp.ui.state.jobs import Watcher
+
+SHARE_OF_TIME = 0.1  # the most that it may take from training
+LEAST_REST = 0.2  # seconds; numbers that change faster cannot be read
+
+
+class Finding(QObject, Generic[Result]):
+    changed = Signal()
+
+    def __init__(
+        self,
+        document: Document,
+        work_out: Callable[[Work], Result],
+        needs_network: bool = True,
+    ) -> None:
+        super().__init__(document)
+        self._document, self._work_out, self._needs_network = document, work_out, needs_network
+        self._watcher = Watcher(self)
+        self._asked: Work | None = None
+        self._found: tuple[Work, Result] | None = None
+        self._throttle = Throttle(least=LEAST_REST, share=SHARE_OF_TIME)
+
+    @property
+    def result(self) -> Result | None:
+        """It may be a few steps of training behind, but is never about other data or layers."""
+        return self._found[1] if self._found and self._is_alike(self._found[0]) else None
+
+    @property
+    def is_current(self) -> bool:
+        return self._found is not None and self._is_same(self._found[0])
+
+    def _is_alike(self, other: Work) -> bool:
+        work = self._document.work
+        return other.dataset is work.dataset and (
+            not self._needs_network or other.plan == work.plan
+        )
+
+    def _is_same(self, other: Work) -> bool:
+        same_weights = other.checkpoint is self._document.work.checkpoint
+        return self._is_alike(other) and (same_weights or not self._needs_network)
+
+    def catch_up(self) -> None:
+        work = self._document.work
+        if not len(work.dataset.split.held_out) or (self._needs_network and not work.checkpoint):
+            return
+        if self._asked and self._is_same(self._asked):
+            return
+        # Starting again for every frame of training would mean never finishing.
+        must_wait = self._watcher.is_busy or not self._throttle.is_due
+        if self._document.is_training and must_wait and self._asked and self._is_alike(self._asked):
+            return
+
+        def take(result: Result) -> None:
+            self._found = work, result
+            self.changed.emit()
+            self._throttle.end()
+
+        self._asked = work
+        self._throttle.begin()
+        self._watcher.ask(lambda: self._work_out(work), take)
