@@ -26,6 +26,7 @@ class _Description(BaseModel):
     notes: tuple[str, ...]
     options: ReadOptions
     sheets: tuple[str, ...]
+    declared_target: str | None = None
     columns: list[_ColumnEntry]
 
 

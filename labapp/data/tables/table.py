@@ -167,6 +167,7 @@ class Table:
     notes: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
+    declared_target: str | None = None  # the column that the file itself says to predict
 
     @property
     def has_header(self) -> bool:
