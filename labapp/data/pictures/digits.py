@@ -16,7 +16,7 @@ ZOOM = 4  # strokes are reshaped on a finer grid, whose shrinking gives them sof
 DETAIL = 512  # pixels a side that are enough to see a pen's line on a whole page
 
 
-def has_mnist_form(pixels: Array) -> bool:
+def _are_on_black(pixels: Array) -> bool:
     """Whether every picture of a stack is 28×28 and grey, with a mostly black rim."""
     if pixels.shape[1:] != (SIDE, SIDE, 1):
         return False
@@ -24,10 +24,37 @@ def has_mnist_form(pixels: Array) -> bool:
     return bool(((rim < 32).mean(axis=(1, 2)) > 0.5).all())
 
 
-def look_like_digits(pixels: Array) -> bool:
+def look_like_digits(pixels: Array, most_ink: float = 0.33) -> bool:
     """Strokes leave most of the square black, unlike photographs on a black ground."""
     inked = float((pixels[:: 1 + len(pixels) // 1000] > 32).mean())
-    return 0 < inked < 0.33 and has_mnist_form(pixels)
+    return 0 < inked < most_ink and _are_on_black(pixels)
+
+
+def has_mnist_form(pixels: Array) -> Array:
+    """For each picture of a stack: whether it is a digit of MNIST's size, in MNIST's place."""
+    if pixels.shape[1:] != (SIDE, SIDE, 1):
+        return np.zeros(len(pixels), bool)
+    is_ink = pixels[..., 0] > 32  # a JPEG's black is not quite black
+    fits, longest = np.ones(len(pixels), bool), np.zeros(len(pixels), int)
+    for axis in (1, 2):
+        mass, inked = pixels[..., 0].sum(axis, where=is_ink), is_ink.any(axis)
+        fits &= abs(mass @ np.arange(SIDE) / np.maximum(mass.sum(axis=1), 1) - SIDE / 2) < 1
+        longest = np.maximum(longest, SIDE - inked.argmax(axis=1) - inked[:, ::-1].argmax(axis=1))
+    return fits & (abs(longest - BOX) <= 2)
+
+
+def are_centred(pixels: Array) -> bool:
+    """Other sets of 28×28 strokes, such as EMNIST's letters, have a framing of their own."""
+    return bool(has_mnist_form(pixels[:: 1 + len(pixels) // 100]).mean() > 0.9)
+
+
+def as_digit(picture: Array, centred: bool) -> Array | None:
+    """uint8 (28, 28, 1), or None for a blank. `centred` is whether the training pictures are."""
+    grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)
+    if has_mnist_form(grey)[0] if centred else look_like_digits(grey, most_ink=1):
+        return grey[0]
+    digit = as_mnist(grey[0, :, :, 0])
+    return None if digit is None else digit[..., None]
 
 
 def as_mnist(grey: Array, centre: bool = True) -> Array | None:

@@ -137,7 +137,8 @@ def _read_files(
     training = sum(not picture.is_test for picture in kept)
     test_from = training if 0 < training < len(kept) else None
     names = tuple(picture.entry.name for picture in kept)
-    return Pictures(name, stack.pixels(), labels, classes, names, test_from, tuple(notes))
+    are_digits = like is not None and like.are_digits  # each was redrawn as it was read
+    return Pictures(name, stack.pixels(), labels, classes, names, test_from, (*notes,), are_digits)
 
 
 class _Stack:

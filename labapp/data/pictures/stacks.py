@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labapp.data.pictures.digits import as_mnist, has_mnist_form, look_like_digits
+from labapp.data.pictures.digits import are_centred, as_digit, has_mnist_form, look_like_digits
 from labapp.data.pictures.folders import Spellings
 from labapp.data.pictures.pictures import UNKNOWN, Pictures, resized
 from labapp.data.tables.table import quoted
@@ -15,11 +15,7 @@ def prepared_like(like: Pictures, picture: Array) -> Array | None:
     """One picture as (height, width, channels). None for a blank where a digit is expected."""
     if not like.are_digits:
         return resized(picture[None], *like.pixels.shape[1:])[0]
-    grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)
-    if has_mnist_form(grey):
-        return grey[0]
-    digit = as_mnist(grey[0, :, :, 0])
-    return None if digit is None else digit[..., None]
+    return as_digit(picture, are_centred(like.pixels))
 
 
 def finished(pictures: Pictures, like: Pictures | None) -> Pictures:
@@ -27,13 +23,16 @@ def finished(pictures: Pictures, like: Pictures | None) -> Pictures:
         return replace(pictures, are_digits=look_like_digits(pictures.pixels))
 
     pixels = resized(pictures.pixels, *like.pixels.shape[1:])
-    if like.are_digits and not has_mnist_form(pictures.pixels):
-        pixels = np.zeros_like(pixels)
-        for row, picture in enumerate(pictures.pixels):
-            if (digit := prepared_like(like, picture)) is not None:
-                pixels[row] = digit
-
     known, notes = Spellings(like.classes), pictures.notes
+    if like.are_digits and not pictures.are_digits:
+        pixels, centred, blank = pixels.copy(), are_centred(like.pixels), []
+        for row in np.flatnonzero(~has_mnist_form(pictures.pixels)):
+            digit = as_digit(pictures.pixels[row], centred)
+            pixels[row] = 0 if digit is None else digit
+            blank += [str(row + 1)] if digit is None else []
+        if blank:
+            notes += (f"These rows are blank, so their answers mean nothing: {quoted(blank)}.",)
+
     matches = [known.find(name) for name in pictures.classes]
     if new := [name for name, match in zip(pictures.classes, matches, strict=True) if not match]:
         notes += (f"Classes that the training pictures do not have: {quoted(new)}.",)

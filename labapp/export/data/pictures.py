@@ -6,6 +6,7 @@ import numpy as np
 
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
+from labapp.data.pictures.digits import are_centred
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
 from labapp.export.data import raw_pictures
@@ -37,6 +38,7 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
     read = raw_pictures.read_digit if are_digits else raw_pictures.read_picture
+    framing = ", centred=False" if are_digits and not are_centred(dataset.source.pixels) else ""
     augments = companions and dataset.choice.augmentation.is_on
     borrow(section, companions, [read, augmented] if augments else [read])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
@@ -46,7 +48,7 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
             return pixels.astype(np.float32) / {BRIGHTEST}  # black is 0 and white is 1
 
         def encode(path):
-            return scaled({read.__name__}(path, SIZES))""",
+            return scaled({read.__name__}(path, SIZES{framing}))""",
         INPUT,
     )
     return section

@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from labapp.data.pictures import digits
 from labapp.data.pictures.decoding import decoded
 from labapp.data.pictures.listing import file_entry
-from labapp.data.pictures.pictures import Pictures, resized
-from labapp.data.pictures.stacks import prepared_like
+from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array, Sizes
 
 
@@ -20,10 +17,9 @@ def read_picture(path: Path | str, sizes: list[Sizes]) -> Array:
     return stack[0]
 
 
-def read_digit(path: Path | str, sizes: list[Sizes]) -> Array:
+def read_digit(path: Path | str, sizes: list[Sizes], centred: bool = True) -> Array:
     """Bytes, redrawn as in MNIST: light ink on black, and centred. Then as the last size says."""
-    like = Pictures("digits", np.empty((0, *sizes[0])), np.empty(0), (), are_digits=True)
-    digit = prepared_like(like, decoded(file_entry(Path(path)), digits.DETAIL))
+    digit = digits.as_digit(decoded(file_entry(Path(path)), digits.DETAIL), centred)
     if digit is None:
         raise ValueError(f"{Path(path).name} is blank.")
     return resized(digit[None], *sizes[-1])[0]
