@@ -22,6 +22,7 @@ from labapp.data.sentences.reading import (
     typical_words,
 )
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice
 from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, read_table
 from labapp.data.tables.table import ReadOptions, Table
@@ -55,6 +56,8 @@ def _more_texts(path: Path, options: ReadOptions, like: Sentences) -> Sentences:
     if lines and not all("\t" in text for text in lines.table.columns[0].spellings if text):
         return lines
     table = read_table(path, options, keep_rows=True)
+    if like.per_word and (tagged := tagged_from_table(table, like)):
+        return tagged
     headings = {each.name.casefold() for each in table.columns}
     return as_sentences(
         table,

@@ -65,32 +65,40 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     has_index = width > 1 and _counts_words(columns[0])
     others = list(range(1 if has_index else 0, width))
     tag = _entity_column(columns, others) if len(others) > 1 else None
-    is_marked = tag is not None and _is_prefixed(columns[tag])
+    is_marked = tag is not None and is_prefixed(columns[tag])
     others = [at for at in others if at != tag]
-    word = max(others, key=lambda at: len({*filter(WORD.fullmatch, columns[at])}))
+    word = max(others, key=lambda at: variety(columns[at]))
     if tag is None:
-        varied = [at for at in others if at != word and _could_be_tags(columns[at])]
-        tag = min(varied, key=lambda at: len(set(columns[at])), default=None)
+        tag = _plainest_column(columns, [at for at in others if at != word])
     is_convincing = (
         tag is not None
         and len(rows) >= 0.8 * len(plain)
-        and _share(columns[word], WORD) > 0.4
+        and share(columns[word], WORD) > 0.4
         and (is_marked or _reads_as_prose(lines, columns, word))
     )
     seen = frozenset(() if tag is None else columns[tag])
     return Layout(width, has_index, word, tag, seen, header, is_convincing)
 
 
-def _share(cells: Sequence[str], pattern: re.Pattern[str]) -> float:
+def share(cells: Sequence[str], pattern: re.Pattern[str]) -> float:
     return sum(1 for cell in cells if pattern.fullmatch(cell)) / len(cells)
 
 
-def _is_prefixed(cells: Sequence[str]) -> bool:
+def variety(cells: Sequence[str]) -> int:
+    """How many different words there are."""
+    return len({*filter(WORD.fullmatch, cells)})
+
+
+def is_measurement(cells: Sequence[str]) -> bool:
+    return sum(bool(re.search(r"\d[.,]\d", cell)) for cell in cells) > len(cells) / 3
+
+
+def is_prefixed(cells: Sequence[str]) -> bool:
     marked = [cell for cell in cells if cell != tags.OUTSIDE]
     return (
         len(marked) < len(cells)
         and any(cell.startswith(("B-", "I-", "S-", "U-")) for cell in marked)
-        and _share(marked, tags.PREFIXED) > 0.9
+        and share(marked, tags.PREFIXED) > 0.9
     )
 
 
@@ -107,7 +115,7 @@ def _is_header(rows: list[list[str]]) -> bool:
 
 
 def _counts_words(cells: Sequence[str]) -> bool:
-    if _share(cells, INDEX) < 1:
+    if share(cells, INDEX) < 1:
         return False
     whole = [int(cell) for cell in cells if cell.isdecimal()]
     steps = sum(after == before + 1 for before, after in pairwise(whole))
@@ -115,7 +123,7 @@ def _counts_words(cells: Sequence[str]) -> bool:
 
 
 def _entity_column(columns: list[tuple[str, ...]], among: list[int]) -> int | None:
-    prefixed = [at for at in among if _is_prefixed(columns[at])]
+    prefixed = [at for at in among if is_prefixed(columns[at])]
     if prefixed:
         return min(prefixed, key=lambda at: bool(PHRASES & set(columns[at])))
     for at in reversed(among):
@@ -125,9 +133,20 @@ def _entity_column(columns: list[tuple[str, ...]], among: list[int]) -> int | No
     return None
 
 
+def _plainest_column(columns: list[tuple[str, ...]], among: list[int]) -> int | None:
+    varied = [at for at in among if _could_be_tags(columns[at])]
+    return min(varied, key=lambda at: len(set(columns[at])), default=None)
+
+
+def tag_column(columns: list[tuple[str, ...]]) -> int | None:
+    among = list(range(len(columns)))
+    entities = _entity_column(columns, among)
+    return _plainest_column(columns, among) if entities is None else entities
+
+
 def _could_be_tags(cells: Sequence[str]) -> bool:
     is_filled = cells.count("_") < len(cells) / 2
-    return is_filled and 1 < len(set(cells)) <= len(cells) / 2 and _share(cells, NUMBER) < 0.5
+    return is_filled and 1 < len(set(cells)) <= len(cells) / 2 and share(cells, NUMBER) < 0.5
 
 
 def _reads_as_prose(lines: Sequence[str], columns: list[tuple[str, ...]], word: int) -> bool:
@@ -139,9 +158,7 @@ def _reads_as_prose(lines: Sequence[str], columns: list[tuple[str, ...]], word: 
         and 2 <= median(runs) <= 100
         and len(set(words)) > min(median(runs), 20)
         and sum(each == each.lower() for each in words) > 0.3 * len(words)
-        and not any(
-            sum(bool(re.search(r"\d[.,]\d", c)) for c in cs) > len(cs) / 3 for cs in columns
-        )
+        and not any(map(is_measurement, columns))
     )
 
 

@@ -10,7 +10,9 @@ import numpy as np
 from labapp.data.sentences.conll import find_layout, read_conll
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.tokens import is_capitalised, tokenise
+from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice, files, workbooks
+from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import Column, Table, make_table, quoted
 from labapp.errors import LabError
 
@@ -54,12 +56,25 @@ def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
             if _is_tagged_but_for_separators(text):
                 _refuse_other_separators(path, _split_lines(text))
             return None
+        if _numbers_its_sentences(_split_lines(text)):
+            return None
     lines = _lines(path, data, encoding)
     if not (layout := find_layout(lines)):
         raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
     if layout.width == 1:
         _refuse_other_separators(path, lines)
     return read_conll(_name(path), lines, layout)
+
+
+def _numbers_its_sentences(lines: list[str]) -> bool:
+    """Then it is read as a table, since no blank lines part the sentences."""
+    lines = lines[:-1]  # the last one may be cut short
+    if sum(not line.strip() for line in lines) > len(lines) / 100 + 3:
+        return False
+    try:
+        return tagged_from_table(read_text("\n".join(lines), "")) is not None
+    except LabError:
+        return False
 
 
 def _is_tagged_but_for_separators(text: str) -> bool:
@@ -118,7 +133,9 @@ def as_sentences(table: Table, text: str | None = None, label: str | None = None
 
 
 def sentences_from_table(table: Table) -> Sentences | None:
-    """If the table is a text and a label, with little else to predict the label from."""
+    """If the table is tagged words, or a text and a label with little else to predict it from."""
+    if tagged := tagged_from_table(table):
+        return tagged
     usable = [each for each in table.columns[:50] if advice.reason_to_ignore(each) is None]
     if not usable or len(usable) > MOST_OTHER_FEATURES + 2:
         return None
