@@ -110,6 +110,11 @@ def _as_plain_text(cell: object) -> object:
     return cell
 
 
+def write_csv(path: Path, text: str) -> None:
+    """Excel needs a byte order mark to read UTF-8. Plain ASCII gets none, which suits scripts."""
+    write_text(path, text if text.isascii() else "\ufeff" + text)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode("utf-8"))

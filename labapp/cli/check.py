@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from labapp.cli.output import declare_overwrite, write_csv
+from labapp.cli.output import declare_overwrite, output_csv
 from labapp.errors import LabError
 from labapp.teaching.lessons.lesson import find_lesson
 from labapp.teaching.lessons.marking import marks_csv, trial
@@ -41,5 +41,5 @@ def run(arguments: argparse.Namespace) -> int:
         return int(bool(faults))
     if arguments.out and arguments.out.suffix.lower() != ".csv":
         raise LabError("--out writes a table, so its name must end in .csv.")
-    write_csv(arguments, lambda: marks_csv(lesson, arguments.folder), HEADER, "a file of marks")
+    output_csv(arguments, lambda: marks_csv(lesson, arguments.folder), HEADER, "a file of marks")
     return 0

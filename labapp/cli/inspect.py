@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from labapp.cli.reading import declare_reading, read_options
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Source
 from labapp.data.kinds import findings, fit_dataset, proposed
@@ -20,17 +21,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
     parser.add_argument("--target", metavar="COLUMN", help="a name, or a position from 1")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    declare_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source, usual = open_source(arguments.data)
+    options = read_options(arguments)
+    source, usual = open_source(arguments.data, options)
     source = source if usual else recast(source, arguments.target)
     choice = (usual or proposed(source, arguments.target)).with_options(
         source, Options(arguments.target)
     )
     found = _describe(source, choice)
     if "shape" in found and not usual and not is_pictures(Path(arguments.data)):
-        found["columns"] = _pixel_columns(read_table(arguments.data), found["classes"])
+        found["columns"] = _pixel_columns(read_table(arguments.data, options), found["classes"])
     print(json.dumps(found) if arguments.json else _in_words(source.name, found))
     return 0
 

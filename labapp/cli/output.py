@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from labapp.errors import LabError
-from labapp.files import require_writable, write_text
+from labapp.files import require_writable, write_csv
 
 LONGEST_HEADER = 10**6
 
@@ -37,13 +37,13 @@ def is_same_file(one: Path, other: Path) -> bool:
         return False
 
 
-def write_csv(
+def output_csv(
     arguments: argparse.Namespace, make: Callable[[], str], header: str, ours: str
 ) -> None:
     """To `--out`, or else standard output. `header` matches a file that this command wrote."""
     if arguments.out:
         require_replaceable(arguments, lambda path: _has_header(path, header), ours)
-        write_text(arguments.out, make())
+        write_csv(arguments.out, make())
     else:
         sys.stdout.write(make())
 
@@ -51,7 +51,7 @@ def write_csv(
 def _has_header(path: Path, pattern: str) -> bool:
     """Whether the column names of a CSV file, joined by tabs, match the pattern."""
     try:
-        with path.open(encoding="utf-8", newline="") as file:
+        with path.open(encoding="utf-8-sig", newline="") as file:
             names = next(csv.reader(iter(lambda: file.readline(LONGEST_HEADER), "")), [])
     except (OSError, ValueError, csv.Error):
         return False

@@ -17,11 +17,13 @@ from typing import Any
 from tqdm import tqdm
 
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
+from labapp.cli.reading import declare_reading, read_options
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import findings, joined, proposed
 from labapp.data.sources import open_source, recast
 from labapp.data.split import METHODS
+from labapp.data.tables.reading import DETECT
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
@@ -63,6 +65,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="FILE.lab", help="save the trained project")
     declare_overwrite(parser)
     add("--json", action="store_true", help="print the result as JSON")
+    declare_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -142,6 +145,8 @@ def _prepare(arguments: argparse.Namespace) -> Work:
         raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
     saved = None
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
+        if read_options(arguments) != DETECT and not arguments.held_out:
+            raise LabError("A project's data is already read. Reading options are for a data file.")
         saved = lab_file.load(Path(arguments.data))
         source, choice = _choose(arguments, saved.dataset.source, saved.project.data)
         project = saved.project.changed(
@@ -155,7 +160,7 @@ def _prepare(arguments: argparse.Namespace) -> Work:
     elif arguments.resume:
         raise LabError("--resume needs a .lab project to go on from.")
     else:
-        source, choice = _choose(arguments, *open_source(arguments.data))
+        source, choice = _choose(arguments, *open_source(arguments.data, read_options(arguments)))
         work = Work.start(source, choice, arguments.template, seed or 0)
     work = work.edited(_with_settings(work.project, arguments))
     if saved:  # --out may replace this very project
@@ -185,7 +190,10 @@ def _choose(
         split = choice.split.changed(held_out=float(arguments.held_out), held_out_from=None)
         return source, choice.changed(split=split)
     except ValueError:
-        more, _ = open_source(arguments.held_out, like=source)
+        how = read_options(arguments)
+        if not usual:  # the encoding is DATA's, which this file follows unless it is Unicode
+            how = how.model_copy(update={"encoding": None})
+        more, _ = open_source(arguments.held_out, how, like=source)
         split = choice.split.changed(held_out_from=source.rows)
         return joined(source, more, choice), choice.changed(sample=None, split=split)
 

@@ -23,9 +23,11 @@ from labapp.data.sentences.reading import (
 )
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.word_rows import tagged_from_table
-from labapp.data.tables import advice
+from labapp.data.tables import advice, files
+from labapp.data.tables.encodings import is_unicode
 from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, read_table
 from labapp.data.tables.table import ReadOptions, Table
+from labapp.errors import LabError
 
 SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, ".zip", *PICTURE_SUFFIXES]))
 SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz"}
@@ -39,6 +41,7 @@ def read_source(
     """With `like`, it is read as more of the same data."""
     if is_pictures(path):
         return read_pictures(path, like if isinstance(like, Pictures) else None)
+    options = _with_known_encoding(path, options, table_of(like))
     if isinstance(like, Table):
         return read_table(path, options, keep_rows=True)
     if options.separator is None and (tagged := read_tagged(path, options.encoding)):
@@ -47,6 +50,22 @@ def read_source(
         return _more_texts(path, options, like)
     table = read_table(path, options)
     return pictures_from_table(table) or sentences_from_table(table) or table
+
+
+def table_of(source: Source | None) -> Table | None:
+    table = source.table if isinstance(source, Sentences) else source
+    return table if isinstance(table, Table) else None
+
+
+def _with_known_encoding(path: Path, options: ReadOptions, known: Table | None) -> ReadOptions:
+    """More of the same data is either Unicode or in the encoding that its first file had."""
+    usual = known.options.encoding if known else None
+    if not usual or is_unicode(usual) or not path.is_file():
+        return options
+    found = files.detect_encoding(files.read_bytes(path))
+    if options.encoding or found is None or found == usual or is_unicode(found):
+        return options
+    return options.model_copy(update={"encoding": usual})
 
 
 def _more_texts(path: Path, options: ReadOptions, like: Sentences) -> Sentences:
@@ -88,6 +107,12 @@ def is_sample(name: str) -> bool:
     return name in SAMPLES and not Path(name).exists()
 
 
-def open_source(name: str, like: Source | None = None) -> tuple[Source, DataChoice | None]:
+def open_source(
+    name: str, options: ReadOptions = DETECT, like: Source | None = None
+) -> tuple[Source, DataChoice | None]:
     """A file or folder, or failing that a sample, which also says what to predict from what."""
-    return SAMPLES[name].load() if is_sample(name) else (read_source(Path(name), like=like), None)
+    if not is_sample(name):
+        return read_source(Path(name), options, like), None
+    if options != DETECT and like is None:
+        raise LabError(f"The sample {name} is already read. Reading options are for a data file.")
+    return SAMPLES[name].load()

@@ -1,6 +1,7 @@
 """Finds sentences in a file: tagged words, a table of texts and labels, or plain lines of text."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -12,8 +13,9 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.tokens import is_capitalised, tokenise
 from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice, files, workbooks
+from labapp.data.tables.encodings import decoded
 from labapp.data.tables.reading import read_text
-from labapp.data.tables.table import Column, Table, make_table, quoted
+from labapp.data.tables.table import Column, ReadOptions, Table, make_table, quoted
 from labapp.errors import LabError
 
 CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
@@ -31,15 +33,14 @@ def _split_lines(text: str) -> list[str]:
     return re.split(r"\r*\n|\r", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _lines(path: Path, data: bytes, encoding: str | None) -> list[str]:
+def _read(
+    path: Path, data: bytes, chosen: str | None, parse: Callable[[Path, list[str]], Sentences]
+) -> Sentences:
     files.require_cells(path.name, len(data), 1)
-    encoding = encoding or files.detect_encoding(data)
-    if encoding is None:
-        raise LabError(f"{path.name} is a binary file, not text.")
-    try:
-        return _split_lines(data.decode(encoding))
-    except (UnicodeError, LookupError) as error:
-        raise LabError(f"{path.name} is not {encoding} text. Save it as UTF-8.") from error
+    text, encoding, notes = decoded(path.name, data, chosen)
+    found = parse(path, _split_lines(text))
+    options = ReadOptions(encoding=encoding)
+    return replace(found, table=replace(found.table, notes=(*notes, *found.notes), options=options))
 
 
 def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
@@ -50,7 +51,7 @@ def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
         if data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
             return None
         head = data[:BYTES_JUDGED]
-        text = head.decode(files.detect_encoding(head) or "ascii", "replace")
+        text = head.decode(encoding or files.detect_encoding(head) or "ascii", "replace")
         layout = find_layout(_split_lines(text))
         if not (layout and layout.is_convincing):
             if _is_tagged_but_for_separators(text):
@@ -58,7 +59,10 @@ def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
             return None
         if _numbers_its_sentences(_split_lines(text)):
             return None
-    lines = _lines(path, data, encoding)
+    return _read(path, data, encoding, _tagged)
+
+
+def _tagged(path: Path, lines: list[str]) -> Sentences:
     if not (layout := find_layout(lines)):
         raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
     if layout.width == 1:
@@ -97,7 +101,10 @@ def _refuse_other_separators(path: Path, lines: list[str]) -> None:
 
 def read_lines(path: Path, encoding: str | None = None) -> Sentences:
     """A sentence on each line, without answers. An empty line keeps its number."""
-    lines = _lines(path, files.read_bytes(path), encoding)
+    return _read(path, files.read_bytes(path), encoding, _plain)
+
+
+def _plain(path: Path, lines: list[str]) -> Sentences:
     if not any(map(str.strip, lines)):
         raise LabError(f"{path.name} holds no words.")
     texts = lines if lines[-1] else lines[:-1]

@@ -9,17 +9,24 @@ import numpy as np
 from labapp import limits
 from labapp.data.tables.dates import looks_like_date, order_shown, to_days, usual_order
 from labapp.data.tables.numbers import decimal_shown, decimal_votes, to_numbers
-from labapp.data.tables.table import STRINGS, Column, quoted
+from labapp.data.tables.table import STRINGS, Column, number_text, quoted
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?", "."])
 # Among words, these may be real categories.
 MISSING_AMONG_NUMBERS = re.compile(
-    r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N",
+    r"none|null|nil|missing|nan|nat|n[./]?a\.?|[-+]?inf(inity)?|[-–—.?…]+|#[\w/]+[!?]|#n/?[av]|\\N"
+    r"|:( ?[a-z]{1,3})?",
     re.IGNORECASE,
 )
 _REGION = re.compile(r"amer|apac|apj|anz|emea|latam|mena|africa|asia|europe|oceania", re.IGNORECASE)
 # Without a space, only well-known units count: 12B is more likely a seat than twelve bytes.
-_WITH_UNIT = re.compile(r"(.*\d)(?:\s((?:[^\W\d]|[°/]){1,8}[23]?)|([kcm]m|[km]?g|ml|lbs?|°[CF]?))")
+_WITH_UNIT = re.compile(
+    r"(.*\d)(?:\s((?:[^\W\d]|[°/]){1,8}[23]?)"
+    r"|([kcm]m|[km]?g|ml|lbs?|oz|ft|°[CF]?|[kKMGT]i?B|[kMG]?Hz|kWh?|mAh|hp|mph|km/h|min|ms|px))"
+)
+# Statistical offices write letters after a figure: p for provisional, e for estimated, and so on.
+FLAGGED = re.compile(r"(-?\d[\d.,]*) ([bcdefinprsuz]{1,3})")
+_WHOLE_WITH_EXPONENT = re.compile(r"-?\d\.\d{6,}e\+0\d")
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Reading:
 
 def read_column(name: str, words: list[str], cells: np.ndarray, decimal: str) -> Reading:
     """`decimal` is used only if the column's own cells do not decide."""
+    words, flag_notes = _without_flags(name, _shortened(words))
     absent = np.fromiter(map(MISSING.__contains__, words), bool, len(words))
     values = np.full(len(words), np.nan)
     column = Column(name, "empty", np.array(words, STRINGS), values, absent, cells)
@@ -49,7 +57,7 @@ def read_column(name: str, words: list[str], cells: np.ndarray, decimal: str) ->
         if _are_codes(present):
             note = f"{quoted([name])} has leading zeros, so it was read as codes, not amounts."
             return Reading(_as_words(column, words).column, [note])
-        notes = stray_notes(numeric) + _mixed_mark_notes(name, votes)
+        notes = flag_notes + stray_notes(numeric) + _mixed_mark_notes(name, votes)
         if len(units) == 1:
             notes.append(f"{quoted([name])} was read as numbers, in {quoted(units)}.")
         return Reading(numeric, notes, decided, ambiguous=not decided and votes["?"] > 0)
@@ -71,6 +79,34 @@ def read_column(name: str, words: list[str], cells: np.ndarray, decimal: str) ->
             f"{quoted([name])} was not read as numbers, because it mixes {quoted(units)}."
         )
     return reading
+
+
+def _shortened(words: list[str]) -> list[str]:
+    """NumPy writes the class 1 as 1.000000000000000000e+00."""
+    if all(_WHOLE_WITH_EXPONENT.fullmatch(word) and float(word).is_integer() for word in words):
+        return [number_text(float(word)) for word in words]
+    return words
+
+
+def _without_flags(name: str, words: list[str]) -> tuple[list[str], list[str]]:
+    """Letters that follow every number alike, or that could be seconds or days, are units."""
+    if " " not in "".join(words) or not any(map(FLAGGED.fullmatch, words)):
+        return words, []
+    found = list(map(FLAGGED.fullmatch, words))
+    flags = Counter(match[2] for match in found if match)
+    bare = [match[1] if match else word for word, match in zip(words, found, strict=True)]
+    filled = [word for word in bare if word and not MISSING_AMONG_NUMBERS.fullmatch(word)]
+    is_unit = (
+        bool(flags.keys() & {"in", "sec"})
+        or flags.keys() <= {"s", "d"}
+        or (len(flags) == 1 and flags.total() > len(filled) / 2)
+    )
+    has_colons = any(word.startswith(":") for word in words)
+    if (is_unit and not has_colons) or np.isnan(to_numbers(filled, ".")).mean() > 0.05:
+        return words, []
+    return bare, [
+        f"In {quoted([name])}, flags after numbers were dropped: {quoted(sorted(flags))}."
+    ]
 
 
 def split_unit(word: str) -> tuple[str, str]:

@@ -3,10 +3,9 @@
 import csv
 import math
 import re
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from labapp.data.tables.table import SEPARATORS
 from labapp.errors import LabError
 
 LAST_ROWS = 60  # always read one by one, to find a footer
+_GAPS = MISSING | {":"}
 
 
 class Row(NamedTuple):
@@ -28,10 +28,20 @@ class Row(NamedTuple):
 class Splitter:
     """Gives the rows of a text one by one, or many at once where they are regular."""
 
-    def __init__(self, lines: Iterable[str], separator: str, first_line: int = 1, quote: str = '"'):
-        self._quote = quote
+    def __init__(
+        self,
+        lines: Iterable[str],
+        separator: str,
+        first_line: int = 1,
+        quote: str = '"',
+        allows_strays: bool = True,
+    ):
+        """With `allows_strays`, a quote that cannot be enclosing a cell is part of the text."""
+        self._quote, self._allows_strays = quote, allows_strays
         self._lines, self._separator, self.line = iter(lines), separator, first_line
         self._ahead: deque[str] = deque()  # lines that were looked at but not yet used
+        self.last_text = ""  # the first line of the latest row
+        self.noted: dict[str, list[int]] = defaultdict(list)  # line numbers, by what happened there
 
     def __iter__(self) -> Iterator[Row]:
         held: list[str] = []  # the current row's lines: several if a quoted cell has line breaks
@@ -43,27 +53,73 @@ class Splitter:
                 held.append(text)
                 yield text
 
-        reader = partial(
-            csv.reader,
-            delimiter=self._separator or "\0",
-            quotechar=self._quote,
-            skipinitialspace=True,
-        )
-        try:
-            for cells in reader(feed()):
+        # Many programs write tab-separated text without giving quotes any meaning.
+        is_plain = self._allows_strays and self._separator == "\t"
+        rows, width = self._reader(feed(), strict=is_plain), 0
+        while True:
+            try:
+                if (cells := next(rows, None)) is None:
+                    return
+                is_stray = False
                 if len(held) > 1:  # a stray quote must not swallow the rows below it
-                    list(reader(held, strict=True))
-                row = Row(self.line, cells)
-                self.line += len(held)
-                held.clear()
-                yield row
-        except csv.Error as error:
-            if self._quote not in held[0]:
-                raise LabError(f"Line {self.line} has a cell too long for a table.") from error
-            raise LabError(
-                f"A quote ({self._quote}) opens on line {self.line} and does not close. "
-                "Remove it or close it."
-            ) from error
+                    list(self._reader(held, strict=True))
+                    is_stray = self._allows_strays and self._are_rows(held, width)
+                    if not is_stray:
+                        self.noted["A cell in quotes with line breaks starts on"].append(self.line)
+            except csv.Error as error:
+                if not self._quote or self._quote not in held[0]:
+                    raise LabError(f"Line {self.line} has a cell too long for a table.") from error
+                if not is_plain:
+                    raise LabError(
+                        f"A quote ({self._quote}) opens on line {self.line} and does not close. "
+                        "Remove it or close it, or choose to read quotes as text (--quote none)."
+                    ) from error
+                is_stray = True
+            if is_stray or cells is None:
+                self._ahead.extendleft(reversed(held[1:]))
+                del held[1:]
+                cells, rows = self._cut(held[0]), self._reader(feed(), strict=is_plain)
+                if any(cell.startswith(self._quote) for cell in cells):
+                    self.noted["Quotes were read as part of the text on"].append(self.line)
+            row, width, self.last_text = Row(self.line, cells), len(cells) or width, held[0]
+            self.line += len(held)
+            held.clear()
+            yield row
+
+    def _reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self._separator or "\0",
+            quotechar=self._quote or None,
+            quoting=csv.QUOTE_MINIMAL if self._quote else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _cut(self, line: str) -> list[str]:
+        """At every separator. Only a cell that is wholly and properly in quotes loses them."""
+        q = self._quote
+        cells = map(
+            str.strip, line.split(None if self._separator == " " else self._separator or "\0")
+        )
+        enclosed = re.compile(f"{q}[^{q}]*(?:{q}{q}[^{q}]*)*{q}")
+        return [c[1:-1].replace(q + q, q) if enclosed.fullmatch(c) else c for c in cells]
+
+    def _are_rows(self, lines: list[str], width: int) -> bool:
+        """Whether lines between two quotes are whole rows, rather than one cell with line breaks."""
+        rows = [self._cut(line) for line in lines if line.strip()]
+        width = width or len(rows[0])
+        if width < 2 or sum(len(cells) == width for cells in rows) < 0.9 * len(rows):
+            return False
+        if self._separator == "\t":
+            return True
+        # Prose and addresses have commas too, but with a space after them, and in no fixed places.
+        is_prose = all(self._separator + " " in line for line in lines[1:] if line.strip())
+        patterns = {tuple(map(_is_value, cells)) for cells in rows}
+        is_regular = any(map(all, zip(*patterns, strict=False))) or (
+            len(patterns) == 1 and not is_prose
+        )
+        return is_regular and (len(rows) - 1) * (width - 1) > 1
 
     def take_block(self, rows: int, width: int, wanted: Callable[[Block], bool]) -> Block | None:
         """The next rows at once, if they are regular, wanted, and well above any footer."""
@@ -129,7 +185,7 @@ def _score(lines: list[str], separator: str) -> float:
 
 
 def _is_value(cell: str) -> bool:
-    return cell.strip() in MISSING or not math.isnan(to_number(cell.strip()))
+    return cell.strip() in _GAPS or not math.isnan(to_number(cell.strip()))
 
 
 def _leftovers(cell: str) -> float:

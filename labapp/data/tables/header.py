@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from statistics import median_high
 
-from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS
+from labapp.data.tables.columns import FLAGGED, MISSING, MISSING_AMONG_NUMBERS
 from labapp.data.tables.dates import looks_like_date
 from labapp.data.tables.delimited import Row
 from labapp.data.tables.numbers import to_number
@@ -21,7 +21,7 @@ def kind_of(cell: str) -> str:
     cell = cell.strip()
     if cell in MISSING or MISSING_AMONG_NUMBERS.fullmatch(cell):
         return "missing"
-    if not math.isnan(to_number(cell)):
+    if not math.isnan(to_number(cell)) or FLAGGED.fullmatch(cell):
         return "number"
     return "date" if looks_like_date(cell) else "word"
 
@@ -128,23 +128,34 @@ def is_header(row: Row, below: list[Row], body: Body) -> bool:
     if not below:
         return not has_values(row)
 
-    def recurs(i: int) -> bool:
-        key = category_key(cells[i])
-        others = (r.cells[i] for r in below if i < len(r.cells) and r.cells != row.cells)
-        return any(category_key(other) == key for other in others)
-
     words = [i for i, cell in enumerate(cells) if kind_of(cell) == "word"][:50]
-    recurring = sum(map(recurs, words))
+    recurring = sum(recurs(row, i, below) for i in words)
     if body.is_wordy(row) or (body.misfits(row) and not recurring):
         return True
-    if _are_headings(cells) and not _are_headings(below[0].cells):
+    if are_headings(cells) and not are_headings(below[0].cells):
         return not recurring
     if any(i < len(cells) and kind_of(cells[i]) == kind for i, kind in body.kinds.items()):
         return False
-    return recurring < len(words) / 2
+    return recurring < len(words) / 2 or any(_names_texts(cells[i], i, below) for i in words)
 
 
-def _are_headings(cells: list[str]) -> bool:
+def cells_under(i: int, rows: list[Row]) -> list[str]:
+    return [cell for row in rows if i < len(row.cells) and (cell := row.cells[i].strip())]
+
+
+def recurs(row: Row, i: int, below: list[Row]) -> bool:
+    """Whether the row's cell in column `i` is met again further down."""
+    others = cells_under(i, [each for each in below if each.cells != row.cells])
+    return category_key(row.cells[i]) in map(category_key, others)
+
+
+def _names_texts(cell: str, i: int, below: list[Row]) -> bool:
+    """A name such as review_text or reviewText, above sentences."""
+    is_name = re.fullmatch(r"[^\W_]+(_[^\W_]+)+|[A-Za-z][a-z]+([A-Z][a-z]+)+", cell)
+    return bool(is_name) and median_high([0, *(len(t.split()) for t in cells_under(i, below))]) > 3
+
+
+def are_headings(cells: list[str]) -> bool:
     """Numbers that name columns: nothing but years, or the 0, 1, 2… that pandas writes."""
     numbers = [cell.strip() for cell in cells if kind_of(cell) == "number"]
     if len(numbers) > 2 and numbers == [str(i) for i in range(len(numbers))]:

@@ -3,14 +3,15 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median
 
 from labapp.data.tables.delimited import LAST_ROWS, Row, Splitter
 from labapp.data.tables.files import require_cells
 from labapp.data.tables.grid import BLOCK_CELLS, Block
-from labapp.data.tables.header import Body, filled, first_row, has_values, is_header
-from labapp.data.tables.table import quoted
+from labapp.data.tables.header import Body, filled, first_row
+from labapp.data.tables.table import ReadOptions, quoted
+from labapp.data.tables.tall_header import column_names, has_header, header_height, header_top
 from labapp.errors import LabError
 
 SAMPLE_ROWS = 200
@@ -23,10 +24,10 @@ class Layout:
     With `keep_rows`, rows are to be answered one by one, so a half-empty or empty one stays.
     """
 
-    def __init__(
-        self, name: str, rows: Iterable[Row], header_row: int | None, spaced: bool, keep_rows: bool
-    ):
-        self._name, self._spaced, self._keep_rows = name, spaced, keep_rows
+    def __init__(self, name: str, rows: Iterable[Row], options: ReadOptions, keep_rows: bool):
+        self._name, self._keep_rows, header_row = name, keep_rows, options.header_row
+        self._separator, self._spaced = options.separator, options.separator == " "
+        self._splitter = rows if isinstance(rows, Splitter) else None
         self._empty_lines: deque[int] = deque()  # rows of empty cells that wait for their place
         self._skipped: dict[str, list[int]] = defaultdict(list)
         self._notes: list[str] = []
@@ -44,48 +45,60 @@ class Layout:
             raise LabError(f"{name} is empty.")
 
         self._body = body = Body.of(sample)
-        if not header_row:
-            first = first_row(sample, body)
-            above, sample = sample[:first], sample[first:]
-        self._note_skipped("above the table", above)
-        detect = header_row is None
-        has_header = is_header(sample[0], sample[1:], body) if detect else bool(header_row)
-        self.header_row = sample[0].line if has_header else 0
-        self._header = sample.pop(0).cells if has_header else []
-        if detect and not has_header:
+        first = 0 if header_row else first_row(sample, body)
+        if header_row is None:
+            first = header_top(sample, first, body)
+        self._note_skipped("above the table", above + sample[:first])
+        sample = sample[first:]
+        if header_row == 0:
+            height = 0
+        elif header_row or options.header_height or has_header(sample, body):
+            height = options.header_height or header_height(sample, body)
+        else:
+            height = 0
             self._notes.append("The first row looks like data, so the columns were numbered.")
-        if has_header and len(sample) > 2 and self._is_units(sample[0]):
-            self._note_skipped("under the header", [sample.pop(0)])
-        self._sample = sample
-        top = self.header_row or sample[0].line
-        while self._empty_lines and self._empty_lines[0] < top:
+        top = sample[0].line
+        self.header_options = {"header_row": top if height else 0, "header_height": height or None}
+        header, self._sample = sample[:height], sample[height:]
+        self._header = [row.cells for row in header]
+        while self._empty_lines and self._empty_lines[0] < (header[-1].line if header else top):
             self._empty_lines.popleft()
-        self.headings = self._find_headings()
+        self.headings = self._find_headings(header)
 
-    def _is_units(self, row: Row) -> bool:
-        if not "".join(row.cells).strip("-–=: "):  # a ruled line
-            return True
-        cells = filled(row)
-        sparse = len(cells) <= self._body.usual / 2
-        marked = any(re.fullmatch(r"-|[(\[].*[)\]]", cell) for cell in cells)
-        enough = 1 if sparse or marked else 2
-        return len(self._body.misfits(row)) >= enough and not has_values(row)
-
-    def _find_headings(self) -> list[str]:
+    def _find_headings(self, header: list[Row]) -> list[str]:
         lengths = sorted(len(row.cells) for row in self._sample)
-        if not self._header:
+        if not header:
             return [""] * lengths[len(lengths) * 9 // 10]
-        headings = [" ".join(cell.replace("\ufeff", "").split()) for cell in self._header]
+        headings, used = column_names(header)
+        if len(used) > 1:
+            self._notes.append(f"The names were put together from {_lines(used)}.")
+        self._note_skipped("in the header", [row for row in header if row.line not in used])
         if self._spaced and headings[0] == "#":
             return headings[1:] if len(headings) - 1 in lengths else headings
-        if set(lengths) == {len(headings) + 1} and any(row.cells[-1] for row in self._sample):
-            # R leaves out the heading of its row names, which are words or count the rows.
-            names = [row.cells[0] for row in self._sample]
-            counts = names == [str(i + 1) for i in range(len(names))]
-            if counts or (len(set(names)) == len(names) > 2 and 0 not in self._body.kinds):
-                self._notes.append("The header is one name short; column 1 was taken as row names.")
-                return ["", *headings]
+        if len(self._body.kinds) == len(headings):  # NumPy writes its header as a comment
+            headings[0] = re.sub(r"^# (?!of )", "", headings[0])
+        if set(lengths) == {len(headings) + 1} and self._has_row_names():
+            self._notes.append("The header is one name short; column 1 was taken as row names.")
+            return ["", *headings]
         return headings
+
+    def _has_row_names(self) -> bool:
+        """R leaves out the heading of its row names, which are words or the numbers of rows."""
+        rows = [row.cells for row in self._sample]
+        names = [cells[0] for cells in rows]
+        if not any(cells[-1] for cells in rows) or len(set(names)) < len(names):
+            return False
+        if names == [str(i + 1) for i in range(len(names))]:
+            return True
+        if 0 not in self._body.kinds:
+            return len(names) > 2
+        # A decimal comma that was taken for a separator also leaves the header one name short.
+        is_whole = [all(map(str.isdecimal, column)) for column in zip(*rows, strict=True)]
+        is_quoted = self._splitter is not None and self._splitter.last_text.startswith('"')
+        could_be_cut = (
+            self._separator == "," and not is_quoted and any(map(all, pairwise(is_whole)))
+        )
+        return len(names) > 2 and is_whole[0] and not could_be_cut
 
     def _without_blanks(self, rows: Iterable[Row]) -> Iterator[Row]:
         self._blanks = gap = 0
@@ -123,7 +136,7 @@ class Layout:
         """No row is blank or could be the header again."""
         first = block.spellings[block.cells[:, 0]]
         blank = (block.spellings == "")[block.cells[first == ""]].all(axis=1)
-        return not blank.any() and not (self._header and self._header[0].strip() in first)
+        return not blank.any() and not (self._header and self._header[0][0].strip() in first)
 
     def _footer_start(self, rows: list[Row]) -> int:
         body, end = self._body, len(rows)
@@ -161,7 +174,7 @@ class Layout:
             while self._empty_lines and self._empty_lines[0] < line:
                 self._empty_lines.popleft()
                 fitted.append([""] * width)
-            if cells == self._header and (width > 1 or self._body.kinds):
+            if cells in self._header and (width > 1 or self._body.kinds):
                 self._skipped["Skipped the repeated header on"].append(line)
             elif len(cells) == width:
                 fitted.append(cells)
@@ -186,7 +199,8 @@ class Layout:
 
     def notes(self) -> list[str]:
         blanks = [f"Skipped blank rows: {self._blanks:,}."] if self._blanks else []
-        lines = [f"{what} {_lines(numbers)}." for what, numbers in self._skipped.items()]
+        noted = self._skipped | (self._splitter.noted if self._splitter else {})
+        lines = [f"{what} {_lines(numbers)}." for what, numbers in noted.items()]
         return self._notes + blanks + lines
 
 

@@ -4,12 +4,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from labapp.background import report_progress
-from labapp.data.tables import files, workbooks
+from labapp.data.tables import encodings, files, workbooks
 from labapp.data.tables.columns import Reading, read_column
 from labapp.data.tables.delimited import Row, Splitter, detect_quote, detect_separator
 from labapp.data.tables.grid import Grid
@@ -47,7 +48,10 @@ def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
 
 
 def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: bool = False) -> Table:
-    encoding = options.encoding or files.detect_encoding(data)
+    chosen = options.encoding and encodings.encoding_named(options.encoding)
+    encoding = chosen or files.detect_encoding(data)
+    if encoding is None:
+        raise LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
     lines = _lines(data, name, encoding)
     head: list[str] = []
     size = 0
@@ -68,14 +72,15 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: boo
     options = options.model_copy(
         update={"separator": separator, "encoding": encoding, "sheet": None}
     )
-    rows = Splitter(chain(head, lines), separator, first_line, detect_quote(head, separator))
+    quote = detect_quote(head, separator) if options.quote is None else options.quote
+    rows = Splitter(chain(head, lines), separator, first_line, quote, options.quote is None)
     height = data.count(b"\n") or data.count(b"\r")
-    return _read_rows(name, rows, height + 1, options, keep_rows)
+    table = _read_rows(name, rows, height + 1, options, keep_rows)
+    assumed = [] if chosen else encodings.assumption_notes(data, encoding)
+    return replace(table, notes=(*assumed, *table.notes))
 
 
-def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
-    if encoding is None:
-        raise LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
+def _lines(data: bytes, name: str, encoding: str) -> Iterator[str]:
     try:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
         for line in iter(partial(stream.readline, LONGEST_LINE), ""):
@@ -85,10 +90,8 @@ def _lines(data: bytes, name: str, encoding: str | None) -> Iterator[str]:
                 raise LabError(f"{name} has a line of over {LONGEST_LINE:,} characters.")
             if line := line.strip("\ufeff\x1a"):  # marks of a file's start and end
                 yield line
-    except (UnicodeError, LookupError) as error:
-        raise LabError(
-            f"{name} is not {encoding} text. Choose another encoding, or save it as UTF-8."
-        ) from error
+    except UnicodeError as error:
+        raise encodings.wrong_encoding(name, data, encoding) from error
 
 
 def _read_rows(
@@ -99,9 +102,7 @@ def _read_rows(
     keep_rows: bool,
     sheets: tuple[str, ...] = (),
 ) -> Table:
-    layout = Layout(
-        name, rows, options.header_row, spaced=options.separator == " ", keep_rows=keep_rows
-    )
+    layout = Layout(name, rows, options, keep_rows)
     width = len(layout.headings)
     files.require_cells(name, height, width)
     shortcut = rows if isinstance(rows, Splitter) and height * width > MANY_CELLS else None
@@ -122,9 +123,17 @@ def _read_rows(
     decimal = options.decimal or _settle_decimal(readings, guesses, in_workbook=bool(sheets))
     if not keep_rows:  # a file to predict is read again as its training file was, with no guessing
         notes += guesses + [note for reading in readings for note in reading.notes]
-    options = options.model_copy(update={"header_row": layout.header_row, "decimal": decimal})
+    found = options.model_copy(update=layout.header_options | {"decimal": decimal})
     columns = tuple(reading.column for reading in readings)
-    return Table(name, columns, grid.rows, tuple(notes), options, sheets)
+    return Table(
+        name,
+        columns,
+        grid.rows,
+        tuple(notes),
+        found,
+        sheets,
+        is_decimal_chosen=bool(options.decimal),
+    )
 
 
 def _read_columns(grid: Grid, headings: list[str], decimal: str, notes: list[str]) -> list[Reading]:

@@ -26,23 +26,33 @@ SEPARATORS = (
     (" ", "Spaces"),
     ("", "None (one column)"),
 )
+QUOTES = (('"', 'Enclose "cells"'), ("'", "Enclose 'cells'"), ("", "Are part of the text"))
+MOST_HEADER_ROWS = 5
 DECIMALS = ((".", "Point (1,234.5)"), (",", "Comma (1.234,5)"))
 ENCODINGS = (
     ("utf-8", "UTF-8"),
     ("utf-16", "UTF-16"),
-    ("cp1252", "Western European (Windows)"),
+    ("cp1252", "Western European (Windows-1252)"),
     ("mac-roman", "Western European (Mac)"),
     ("cp850", "Western European (DOS)"),
-    ("cp1250", "Central European"),
-    ("cp1251", "Cyrillic"),
-    ("cp1253", "Greek"),
-    ("cp1254", "Turkish"),
-    ("cp1255", "Hebrew"),
-    ("cp1256", "Arabic"),
-    ("cp932", "Japanese"),
-    ("gb18030", "Chinese (simplified)"),
-    ("cp950", "Chinese (traditional)"),
-    ("cp949", "Korean"),
+    ("cp1250", "Central European (Windows-1250)"),
+    ("iso8859-2", "Central European (ISO 8859-2)"),
+    ("cp1257", "Baltic (Windows-1257)"),
+    ("cp1251", "Cyrillic (Windows-1251)"),
+    ("koi8-r", "Cyrillic (KOI8-R)"),
+    ("cp866", "Cyrillic (DOS)"),
+    ("cp1253", "Greek (Windows-1253)"),
+    ("cp1254", "Turkish (Windows-1254)"),
+    ("cp1255", "Hebrew (Windows-1255)"),
+    ("cp1256", "Arabic (Windows-1256)"),
+    ("cp874", "Thai (Windows-874)"),
+    ("cp1258", "Vietnamese (Windows-1258)"),
+    ("cp932", "Japanese (Shift-JIS)"),
+    ("euc_jp", "Japanese (EUC-JP)"),
+    ("gbk", "Simplified Chinese (GBK)"),
+    ("gb18030", "Simplified Chinese (GB18030)"),
+    ("cp950", "Traditional Chinese (Big5)"),
+    ("cp949", "Korean (EUC-KR)"),
 )
 
 
@@ -53,6 +63,8 @@ class ReadOptions(BaseModel):
 
     separator: str | None = Field(None, pattern=r'^[^"\r\n]?$')
     header_row: int | None = Field(None, ge=0, description="Line number from 1; 0 for no header")
+    header_height: int | None = Field(None, ge=1, le=MOST_HEADER_ROWS, description="In rows")
+    quote: str | None = Field(None, pattern=r"^[\"']?$")
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -167,6 +179,7 @@ class Table:
     notes: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
+    is_decimal_chosen: bool = False  # by the user, so it holds even in a file to predict
     declared_target: str | None = None  # the column that the file itself says to predict
 
     @property

@@ -103,7 +103,9 @@ def _numbers(
                 "The predictions are wrong unless the units are the same."
             )
     votes, decimal = decimal_votes(amounts), written.decimal
-    if not votes[decimal]:
+    if new.is_decimal_chosen:
+        decimal = str(new.options.decimal)
+    elif not votes[decimal]:
         is_whole_file = votes[OTHER_MARK[decimal]] >= ENOUGH_CELLS
         decimal = (
             OTHER_MARK[decimal] if is_whole_file else _decimal_of_file(new, known, words) or decimal

@@ -7,29 +7,42 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from labapp.background import Cancelled
 from labapp.data.dataset import Source
+from labapp.data.kinds import proposed
+from labapp.data.sources import table_of
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.table import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, Table
+from labapp.data.tables.table import (
+    DECIMALS,
+    ENCODINGS,
+    MOST_HEADER_ROWS,
+    QUOTES,
+    SEPARATORS,
+    ReadOptions,
+    Table,
+)
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
 from labapp.ui.widgets.table_grid import TableGrid
+from labapp.words import counted
 
 Reader = Callable[[ReadOptions], Source]
 HEADER_ROWS = ((0, "No header"), *((line, f"Line {line}") for line in range(1, 51)))
+HEADER_HEIGHTS = tuple((rows, counted(rows, "row")) for rows in range(1, MOST_HEADER_ROWS + 1))
 OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
     "sheet": ("Sheet", ()),
     "separator": ("Separator", SEPARATORS),
-    "header_row": ("Header row", HEADER_ROWS),
+    "quote": ("Quotes", QUOTES),
+    "header_row": ("Header line", HEADER_ROWS),
+    "header_height": ("Header height", HEADER_HEIGHTS),
     "decimal": ("Decimal mark", DECIMALS),
     "encoding": ("Encoding", ENCODINGS),
 }
 
 
 class ReadingDialog(QDialog):
-    """If it is accepted, `work` holds the table with a starter network."""
+    """If it is accepted, `work` holds the data with a starter network."""
 
     def __init__(self, parent: QWidget, read: Reader, seed: int, known: Work | None = None) -> None:
         super().__init__(parent)
@@ -38,8 +51,8 @@ class ReadingDialog(QDialog):
         self._read, self._seed = read, seed
         self._overruled: dict[str, Any] = {}
         self.work = known
-        self.table = self._dataset.table if self._dataset else None
-        self._target = self._dataset.choice.target if self._dataset else None
+        self._source = known.dataset.source if known else None
+        self._target = self._choice.target if self._choice else None
         self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
         self.target = Choice("Target")
         self._labelled = {}
@@ -51,10 +64,11 @@ class ReadingDialog(QDialog):
         self.target.chosen.connect(self._choose_target)
         self.grid = TableGrid()
         self.notes, self.error = label(style="muted", wrap=True), label(style="error", wrap=True)
-        self.use = button("Use this table", self.accept, "primary")
+        self.use = button("Use this data", self.accept, "primary")
         self.use.setDefault(True)
+        fields = list(self._labelled.values())
         contents = column(
-            row(*self._labelled.values()), self.grid, self.notes, self.error, grow=self.grid
+            row(*fields[:5]), row(*fields[5:]), self.grid, self.notes, self.error, grow=self.grid
         )
         layout = column(
             Panel().hold(contents), row(STRETCH, button("Cancel", self.reject), self.use)
@@ -67,37 +81,36 @@ class ReadingDialog(QDialog):
             self._try()
 
     @property
-    def _dataset(self) -> TableDataset | None:
-        dataset = self.work.dataset if self.work else None
-        return dataset if isinstance(dataset, TableDataset) else None
+    def table(self) -> Table | None:
+        return table_of(self._source)
+
+    @property
+    def _choice(self) -> TableChoice | None:
+        choice = self.work.dataset.choice if self.work else None
+        return choice if isinstance(choice, TableChoice) else None
 
     def _overrule(self, name: str, value: Any) -> None:
         if self.table and self.table.options.sheet:
             self._overruled["sheet"] = self.table.options.sheet
         self._overruled[name] = value
-        self.table = None
+        self._source = None
         self._try()
 
     def _choose_target(self, name: str) -> None:
         self._target = name
         self._try()
 
-    def _read_table(self, options: ReadOptions) -> Table:
-        source = self._read(options)
-        if not isinstance(source, Table):
-            raise LabError(f"{source.name} is not a table, so there is nothing to choose here.")
-        return source
-
     def _try(self) -> None:
         self.work, options = None, ReadOptions(**self._overruled)
         try:
-            table = self.table = self.table or run_with_progress(
-                "Reading…", lambda: self._read_table(options)
+            source = self._source = self._source or run_with_progress(
+                "Reading…", lambda: self._read(options)
             )
-            target = self._target if self._target in [each.name for each in table.columns] else None
+            names = [each.name for each in source.columns] if isinstance(source, Table) else []
+            target = self._target if self._target in names else None
             self.work = run_with_progress(
                 "Preparing the data…",
-                lambda: Work.start(table, TableChoice.proposed(table, target), seed=self._seed),
+                lambda: Work.start(source, proposed(source, target), seed=self._seed),
             )
         except (LabError, Cancelled) as error:
             self._show(str(error))
@@ -105,7 +118,7 @@ class ReadingDialog(QDialog):
             self._show()
 
     def _show(self, error: str = "") -> None:
-        table, choice = self.table, self._dataset.choice if self._dataset else None
+        table, choice = self.table, self._choice
         used = dict(table.options) if table else self._overruled
         if table:
             self.fields["sheet"].offer((name, name) for name in table.sheets)
@@ -115,9 +128,13 @@ class ReadingDialog(QDialog):
                 options.setdefault(value, str(value))
                 field.offer(options.items())
             field.show_value(used.get(name))
-        is_workbook = self.fields["sheet"].count() > 0
-        for name in ("sheet", "separator", "encoding"):
-            self._labelled[self.fields[name]].setVisible(is_workbook == (name == "sheet"))
+            # A reader leaves empty the options that its kind of file does not have.
+            applies = not table or used["separator" if name == "quote" else name] is not None
+            is_offered = (
+                field.count() > 0 if name == "sheet" else applies or name in self._overruled
+            )
+            self._labelled[field].setVisible(is_offered)
+        self._labelled[self.target].setVisible(isinstance(self._source, Table))
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
         self.target.show_value(choice.target if choice else self._target)
         self.grid.show_table(table or Table("", (), 0), choice)

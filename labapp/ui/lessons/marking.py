@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from labapp.background import report_progress
-from labapp.files import write_text
+from labapp.files import write_csv
 from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marks_csv
 from labapp.ui.files.file_commands import explaining_errors
@@ -29,5 +29,5 @@ def mark_hand_ins(window: QWidget, document: Document) -> None:
                 "Marking…", lambda: marks_csv(lesson, folder, report_progress)
             )
             if out := ask_where_to_save_csv(window, "Save the marks", "marks", document):
-                write_text(out, marks)
+                write_csv(out, marks)
                 document.tell(f"Saved {out.name}.")

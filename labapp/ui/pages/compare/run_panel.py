@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labapp.background import report_progress
 from labapp.engine.optimizers import RULES
-from labapp.files import write_text
+from labapp.files import write_csv
 from labapp.project.experiments.recording import dataset_of, record, restored
 from labapp.project.experiments.run_table import runs_csv
 from labapp.project.experiments.runs import WITH_WEIGHTS, Run
@@ -32,7 +32,7 @@ def save_csv(parent: QWidget, document: Document, name: str, text: Callable[[], 
     if path := ask_where_to_save_csv(parent, "Save results", name, document):
         with explaining_errors(parent):
             run_with_progress(
-                f"Saving {path.name}…", lambda: write_text(path, text()), can_cancel=False
+                f"Saving {path.name}…", lambda: write_csv(path, text()), can_cancel=False
             )
             document.noticed.emit(f"Saved {path.name}.", False)
 

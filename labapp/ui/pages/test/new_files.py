@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.data.sources import read_source
 from labapp.errors import LabError
-from labapp.files import write_text
+from labapp.files import write_csv
 from labapp.project.predicting import predictions_csv
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save_csv
@@ -55,7 +55,7 @@ class PredictButton(QWidget):
             return
         if path.exists() and source.exists() and path.samefile(source):
             raise LabError(f"Saving there would overwrite {source.name}. Choose another name.")
-        run_with_progress(f"Saving {path.name}…", lambda: write_text(path, text), can_cancel=False)
+        run_with_progress(f"Saving {path.name}…", lambda: write_csv(path, text), can_cancel=False)
         if work.checkpoint and not work.checkpoint.step:
             notes.insert(0, "This network has not been trained.")
         saved = f"Saved {counted(rows, 'prediction')} in {path.name}."

@@ -1,0 +1,46 @@
+"""The options that say how a data file is read."""
+
+import argparse
+
+from labapp.data.tables.encodings import encoding_named
+from labapp.data.tables.table import MOST_HEADER_ROWS, ReadOptions
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
+DECIMALS = {"point": ".", "comma": ","}
+QUOTES = {"double": '"', "single": "'", "none": ""}
+
+
+def declare_reading(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("how DATA is read (detected unless given)").add_argument
+    add("--encoding", type=encoding_named, metavar="NAME", help="such as gbk, shift-jis or cp1251")
+    add("--separator", type=_separator, help="one character, or tab, space or none")
+    add("--quote", choices=QUOTES, help="what encloses cells; with none, quotes are text")
+    add("--decimal", type=lambda name: DECIMALS.get(name, name), choices=[*".,"], metavar=".|,")
+    add("--header-line", type=_line, metavar="N", help="counted from 1; 0 if there is no header")
+    add("--header-rows", type=int, choices=range(1, MOST_HEADER_ROWS + 1), metavar="N")
+    add("--sheet", metavar="NAME", help="of a workbook")
+
+
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        encoding=arguments.encoding,
+        separator=arguments.separator,
+        quote=QUOTES.get(arguments.quote),
+        decimal=arguments.decimal,
+        header_row=arguments.header_line,
+        header_height=arguments.header_rows,
+        sheet=arguments.sheet,
+    )
+
+
+def _separator(name: str) -> str:
+    separator = SEPARATORS.get(name.lower(), name)
+    if len(separator) > 1 or separator in ('"', "\r", "\n"):
+        raise argparse.ArgumentTypeError("give one character (not a quote), or tab, space or none")
+    return separator
+
+
+def _line(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a line number from 1, or 0 if there is no header")
+    return int(text)
