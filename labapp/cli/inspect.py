@@ -13,6 +13,7 @@ from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import open_source, recast
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
+from labapp.data.target_guess import guess_target
 from labapp.errors import LabError
 from labapp.words import brief, counted
 
@@ -32,6 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
         source, Options(arguments.target)
     )
     found = _describe(source, choice)
+    if not (usual or arguments.target) and (guess := guess_target(source)):
+        found["notes"].append(guess.note())
+        found["likely_targets"] = [each.name for each in guess.named]
     if "shape" in found and not usual and not is_pictures(Path(arguments.data)):
         found["columns"] = _pixel_columns(read_table(arguments.data, options), found["classes"])
     print(json.dumps(found) if arguments.json else _in_words(source.name, found))

@@ -23,7 +23,9 @@ from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import findings, joined, proposed
 from labapp.data.sources import open_source, recast
 from labapp.data.split import METHODS
+from labapp.data.tables.ranking import Ranking
 from labapp.data.tables.reading import DETECT
+from labapp.data.target_guess import guess_target
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
@@ -74,12 +76,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise LabError(f"--out saves a project, so its name must end in {lab_file.SUFFIX}.")
     if out:
         require_writable(out)  # before large data is read
-    work = _prepare(arguments)
+    work, notes = _prepare(arguments)
     if out and not is_same_file(out, Path(arguments.data)):
         ours = "a project that this command trained on the same data and was the last to save"
         require_replaceable(arguments, lambda old: lab_file.was_trained_on(work.dataset, old), ours)
 
-    trainer, notes = work.trainer(), _data_notes(work.dataset)
+    trainer = work.trainer()
+    notes += _data_notes(work.dataset)
     if trainer.is_over:
         notes.append("This run is already over. Ask for more --epochs to train on.")
     for note in notes:
@@ -139,16 +142,17 @@ def _train(trainer: Trainer, epochs: int, stop: threading.Event) -> float:
         return time.perf_counter() - started - trainer.scoring_seconds
 
 
-def _prepare(arguments: argparse.Namespace) -> Work:
+def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
+    """The work, and a note on its target if that was guessed."""
     seed = arguments.seed
     if seed is not None and not 0 <= seed < 2**32:
         raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
-    saved = None
+    saved, guess = None, None
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
         if read_options(arguments) != DETECT and not arguments.held_out:
             raise LabError("A project's data is already read. Reading options are for a data file.")
         saved = lab_file.load(Path(arguments.data))
-        source, choice = _choose(arguments, saved.dataset.source, saved.project.data)
+        source, choice, _ = _choose(arguments, saved.dataset.source, saved.project.data)
         project = saved.project.changed(
             data=choice, seed=saved.project.seed if seed is None else seed
         )
@@ -160,12 +164,14 @@ def _prepare(arguments: argparse.Namespace) -> Work:
     elif arguments.resume:
         raise LabError("--resume needs a .lab project to go on from.")
     else:
-        source, choice = _choose(arguments, *open_source(arguments.data, read_options(arguments)))
+        source, choice, guess = _choose(
+            arguments, *open_source(arguments.data, read_options(arguments))
+        )
         work = Work.start(source, choice, arguments.template, seed or 0)
     work = work.edited(_with_settings(work.project, arguments))
     if saved:  # --out may replace this very project
         work = replace(work, journal=saved.journal, runs=saved.runs)
-    return work if arguments.resume else work.reset()
+    return work if arguments.resume else work.reset(), [guess.note()] if guess else []
 
 
 def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
@@ -176,26 +182,28 @@ def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
 
 def _choose(
     arguments: argparse.Namespace, source: Source, usual: DataChoice | None
-) -> tuple[Source, DataChoice]:
+) -> tuple[Source, DataChoice, Ranking | None]:
     lines = csv.reader((arguments.features or "").splitlines())
     features = None if arguments.features is None else [name for line in lines for name in line]
     source = source if usual else recast(source, arguments.target, features or ())
     options = Options(arguments.target, features, arguments.task, arguments.entity)
-    choice = (usual or proposed(source, arguments.target)).with_options(source, options)
+    guess = None if usual or arguments.target else guess_target(source, features or ())
+    target = guess.best if guess else arguments.target
+    choice = (usual or proposed(source, target)).with_options(source, options)
     if arguments.split:
         choice = _choose_split(arguments.split, source, choice)
     if arguments.held_out is None:
-        return source, choice
+        return source, choice, guess
     try:
         split = choice.split.changed(held_out=float(arguments.held_out), held_out_from=None)
-        return source, choice.changed(split=split)
+        return source, choice.changed(split=split), guess
     except ValueError:
         how = read_options(arguments)
         if not usual:  # the encoding is DATA's, which this file follows unless it is Unicode
             how = how.model_copy(update={"encoding": None})
         more, _ = open_source(arguments.held_out, how, like=source)
         split = choice.split.changed(held_out_from=source.rows)
-        return joined(source, more, choice), choice.changed(sample=None, split=split)
+        return joined(source, more, choice), choice.changed(sample=None, split=split), guess
 
 
 def _choose_split(wanted: str, source: Source, choice: DataChoice) -> DataChoice:

@@ -35,7 +35,9 @@ def student(app, qtbot):
     with qtbot.waitActive(window):
         window.show()
         window.activateWindow()
-    yield Student(window, qtbot)
+    someone = Student(window, qtbot)
+    someone.answer_questions_on_targets()
+    yield someone
     window.runner.shut_down()
     window.hide()
     qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads, timeout=30_000)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from labapp.engine.graph import OUTPUT, Wire
 from labapp.ui.canvas.scene import Port
+from labapp.ui.files.target_dialog import TargetDialog
 from labapp.ui.running.runner import FLAT_OUT
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -148,6 +149,20 @@ class Student:
 
         timer.timeout.connect(look)
         timer.start()
+
+    def answer_questions_on_targets(self):
+        """Takes every proposed target, unless a test sets `answer_on_target`."""
+        self.answer_on_target = TargetDialog.accept
+
+        def look():
+            if isinstance(dialog := QApplication.activeModalWidget(), TargetDialog):
+                try:
+                    self.answer_on_target(dialog)
+                finally:
+                    if dialog.isVisible():  # or a failed test would hang
+                        dialog.reject()
+
+        QTimer(self.window, interval=10, timeout=look).start()
 
     def will_name(self, path, *later):
         """Types the name. `selectFile` would drop it if the dialog already had the focus."""

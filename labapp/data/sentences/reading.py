@@ -14,6 +14,7 @@ from labapp.data.sentences.tokens import is_capitalised, tokenise
 from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice, files, workbooks
 from labapp.data.tables.encodings import decoded
+from labapp.data.tables.ranking import Ranking, rank_targets
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import Column, ReadOptions, Table, make_table, quoted
 from labapp.errors import LabError
@@ -129,13 +130,18 @@ def wordiest(table: Table) -> Column:
     return max(table.columns, key=typical_words)
 
 
+def rank_labels(table: Table, words: Column) -> Ranking:
+    """A text's label is a class, so measurements count only if there is nothing else."""
+    others = [each for each in table.columns if each is not words]
+    measured = [each for each in others if advice.propose_task(each) == "regression"]
+    return rank_targets(table, [words, *measured] if measured != others else [words])
+
+
 def as_sentences(table: Table, text: str | None = None, label: str | None = None) -> Sentences:
     """Any table as texts and labels. `Sentences.table` is the way back."""
     words = table.column(text) if text else wordiest(table)
-    others = tuple(column for column in table.columns if column is not words)
-    if label is None and others:
-        classes = tuple(each for each in others if advice.propose_task(each) == "classification")
-        label = advice.propose_target(replace(table, columns=classes or others)).name
+    if label is None and len(table.columns) > 1:
+        label = rank_labels(table, words).best
     return Sentences(table, None, words.name, label and table.column(label).name)
 
 

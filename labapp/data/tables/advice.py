@@ -1,4 +1,4 @@
-"""What to predict, what to leave out, and what to be suspicious of."""
+"""Which task a column sets, what to leave out, and what to be suspicious of."""
 
 import re
 
@@ -9,7 +9,6 @@ from labapp.data.targets import TaskName
 
 MOST_NUMBERED_CLASSES = 10
 FEWEST_GROUPS = 10
-_TARGET_HEADING = re.compile(r"(target|label|class|outcome|response)(e?s)?|y", re.IGNORECASE)
 # customer_id, "ID number" and PassengerId, but not "humid".
 _ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
 _ROW_HEADING = re.compile(r"index|idx|row|key|n[or]\.?|#|unnamed: \d+|.*[\W_]n[or]\.?", re.I)
@@ -29,40 +28,6 @@ def propose_task(column: Column) -> TaskName:
     values = _distinct(column)
     few = len(values) <= MOST_NUMBERED_CLASSES and _are_whole(values)
     return "classification" if few and column.type == "number" else "regression"
-
-
-def propose_target(table: Table) -> Column:
-    """By custom the answer is the last column, unless a heading or the first column says not."""
-    usable = [column for column in table.columns if reason_to_ignore(column) is None]
-    has_x = any(column.name.casefold() == "x" for column in table.columns)
-    named = [c for c in usable if _TARGET_HEADING.fullmatch(c.name)]
-    named = [c for c in named if not (has_x and c.name.casefold() == "y")]
-    if named:
-        return named[-1]
-    likely = [c for c in usable if _could_be_target(c)] or usable
-    if not likely:
-        return ([c for c in table.columns if c.type != "empty"] or table.columns)[-1]
-    first, last = likely[0], likely[-1]
-    if propose_task(first) == "regression" or first.missing or len(first.labels) > 30:
-        return last
-    if len(likely) > 100:  # a label before its pixels
-        return first if last.type == "number" else last
-    if propose_task(last) == "classification":
-        return first if last.missing or len(last.labels) > 3 * len(first.labels) else last
-    sorted_by_class = np.count_nonzero(np.diff(first.codes)) == len(first.labels) - 1
-    return first if sorted_by_class and not table.has_header else last
-
-
-def _could_be_target(column: Column) -> bool:
-    """Not years, not mostly missing, and not categories of which some hardly occur."""
-    if column.missing > len(column.cells) / 2:
-        return False
-    if column.type == "number":
-        values = _distinct(column)
-        low, high = values[len(values) // 5], values[-1]
-        return not (_are_whole(values) and low >= 1900 and high <= 2100)
-    sizes = np.bincount(column.codes[column.codes >= 0])
-    return bool(sizes.min() >= len(column.cells) / 2000)
 
 
 def reason_to_ignore(column: Column) -> str | None:

@@ -10,6 +10,7 @@ from labapp.data.split import SplitChoice
 from labapp.data.tables import advice
 from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
 from labapp.data.tables.generated import Recipe
+from labapp.data.tables.ranking import rank_targets
 from labapp.data.tables.series import series_to_split_by, time_column
 from labapp.data.tables.table import Column, ColumnType, Table
 from labapp.data.targets import TaskName
@@ -43,7 +44,7 @@ class TableChoice(DataChoice):
 
     @classmethod
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":
-        answer = advice.propose_target(table) if target is None else table.column(target)
+        answer = rank_targets(table).columns[0] if target is None else table.column(target)
         useful = [each for each in table.columns if advice.reason_to_ignore(each) is None]
         split = SplitChoice()
         if time := series_to_split_by(table, answer):

@@ -16,8 +16,10 @@ from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import SUFFIXES, read_source
+from labapp.data.tables.ranking import Ranking
 from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
+from labapp.data.target_guess import guess_target
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.fingerprint import fingerprint
@@ -33,6 +35,7 @@ from labapp.ui.files.file_dialogs import (
     ask_which,
 )
 from labapp.ui.files.reading_dialog import Reader, ReadingDialog
+from labapp.ui.files.target_dialog import ask_for_target
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import commit_typing, message_box
@@ -143,10 +146,18 @@ class FileCommands(QObject):
     def _read(self, read: Reader, path: Path | None, keeps_network: bool) -> None:
         """`path` is None for pasted cells."""
         seed = self.document.project.seed
+        title = f"Reading {path.name if path else PASTED}…"
+
+        def read_and_guess() -> tuple[Source, Ranking | None]:
+            source = read(ReadOptions())
+            return source, guess_target(source)
 
         def start() -> Work:
-            source = read(ReadOptions())
-            return Work.start(source, proposed(source), seed=seed)
+            source, guess = run_with_progress(title, read_and_guess)
+            target = self._choose_target(source.name, guess, keeps_network) if guess else None
+            return run_with_progress(
+                title, lambda: Work.start(source, proposed(source, target), seed=seed)
+            )
 
         def take(work: Work) -> None:
             self._readers[work.dataset.source] = read
@@ -162,7 +173,7 @@ class FileCommands(QObject):
                 take(work)
 
         try:
-            take(run_with_progress(f"Reading {path.name if path else PASTED}…", start))
+            take(start())
         except LabError as error:
             box = message_box(self._window, str(error))
             box.addButton(Answer.Ok)
@@ -174,6 +185,16 @@ class FileCommands(QObject):
             box.open()
         except Cancelled:
             pass
+
+    def _choose_target(self, data_name: str, guess: Ranking, keeps_network: bool) -> str:
+        """A network that is kept goes on predicting the column of the same name, if there is one."""
+        old = self.document.work.dataset.target.name.casefold()
+        same = [each.name for each in guess.columns if each.name.casefold() == old]
+        if keeps_network and same and guess.has_names:
+            return same[0]
+        if guess.is_clear:
+            return guess.best
+        return ask_for_target(self._window, data_name, guess.columns)
 
     def _preview(self, read: Reader, known: Work | None = None) -> Work | None:
         dialog = ReadingDialog(self._window, read, self.document.project.seed, known)

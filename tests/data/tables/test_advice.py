@@ -15,21 +15,6 @@ def column(values, name="x"):
     return make_table("t", {name: values}).columns[0]
 
 
-@pytest.mark.parametrize(
-    ("data", "target"),
-    [
-        ({"a": A, "b": B}, "b"),
-        ({"a": A, "Label": B % 3, "c": C}, "Label"),
-        ({"x": A, "y": B, "pet": PETS}, "pet"),
-        ({"a": A, "b": B, "year": 2007 + C % 3, "row": np.arange(ROWS)}, "b"),
-        ({"pet": PETS, "a": A, "port": ["", *(str(c % 3) + "x" for c in C[1:])]}, "pet"),
-        ({"pet": PETS, "price": A}, "price"),
-    ],
-)
-def test_proposed_target(data, target):
-    assert advice.propose_target(make_table("t", data)).name == target
-
-
 def test_proposed_task():
     tasks = [advice.propose_task(column(v)) for v in (PETS, A % 10, A % 11, A % 3 / 2)]
     assert tasks == ["classification", "classification", "regression", "regression"]

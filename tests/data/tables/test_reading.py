@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from labapp import limits
 from labapp.data.tables import reading
-from labapp.data.tables.advice import propose_target
+from labapp.data.tables.ranking import rank_targets
 from labapp.data.tables.reading import read_table, read_text
 from labapp.data.tables.storage import pack, unpack
 from labapp.errors import LabError
@@ -236,5 +236,5 @@ def test_any_bytes_give_a_table_or_a_message(read, grid, content):
     except LabError as error:
         assert len(str(error).splitlines()) == 1
     else:
-        assert table.rows and propose_target(table) in table.columns
+        assert table.rows and rank_targets(table).columns[0] in table.columns
         assert grid(unpack(*pack(table))) == grid(table)
