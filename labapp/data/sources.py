@@ -22,6 +22,7 @@ from labapp.data.sentences.reading import (
     typical_words,
 )
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.sentences.text_files import read_text_files
 from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice, files
 from labapp.data.tables.encodings import is_unicode
@@ -40,6 +41,9 @@ def read_source(
 ) -> Source:
     """With `like`, it is read as more of the same data."""
     if is_pictures(path):
+        more = like if isinstance(like, Sentences) else None
+        if like is more and (texts := read_text_files(path, options.encoding, more)):
+            return texts
         return read_pictures(path, like if isinstance(like, Pictures) else None)
     options = _with_known_encoding(path, options, table_of(like))
     if isinstance(like, Table):

@@ -1,22 +1,32 @@
-"""Works out each picture's class, and whether it is for testing, from the folders it lies in."""
+"""Works out each file's class, and whether it is for testing: from folders, a table or its name."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from labapp import limits
-from labapp.data.pictures.listing import Entry
+from labapp.data.pictures.label_tables import Labelled, labelled_by_tables
+from labapp.data.pictures.listing import Entry, tidy
+from labapp.data.pictures.names import (
+    UNLABELLED,
+    class_in_name,
+    classes_in_names,
+    part_named,
+    part_of,
+)
 from labapp.data.tables.table import category_key, natural_order, quoted
 from labapp.errors import LabError
 from labapp.words import counted
 
-ONE_FOLDER_EACH = "Put each class's pictures in a folder of its own, and open the folder above."
-_PART_WORDS = {
-    "train": {"train", "training", "trainset"},
-    "validation": {"val", "valid", "validate", "validation", "dev"},
-    "test": {"test", "testing", "testset", "t10k", "eval", "evaluation"},
-}
+ONE_FOLDER_EACH = "Put each class's {noun}s in a folder of its own, and open the folder above."
+# Folders that only store files, such as `images_part_1`, and those that hold the files' outlines.
+_STORE = re.compile(
+    r"(jpeg|all[ _-])?(images?|imgs?|jpe?gs?|data)[ _-]*\d*|(.*[ _-])?(part|batch|fold)[ _-]*\d+",
+    re.IGNORECASE,
+)
+_OUTLINES = re.compile(r"masks?|annotations?|segmentations?", re.IGNORECASE)
 
 Folders = tuple[str, ...]
 
@@ -28,11 +38,22 @@ class Placed:
     is_test: bool = False
 
 
-def part_named(name: str) -> str | None:
-    """Knows `Train`, `training_set` and `seg_test` alike."""
-    words = set(re.findall(r"[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    found = [part for part, known in _PART_WORDS.items() if words & known]
-    return found[0] if len(found) == 1 else None
+def name_of(path: Path) -> str:
+    return tidy(path.resolve().name if path.is_dir() else path.name.removesuffix(".zip"))
+
+
+def test_from(placed: list[Placed]) -> int | None:
+    training = sum(not each.is_test for each in placed)
+    return training if 0 < training < len(placed) else None
+
+
+def require_two_classes(name: str, classes: Sequence[str], noun: str | None) -> None:
+    """`noun` is None unless each example is a file."""
+    if len(classes) == 1:
+        raise LabError(
+            f"{name} has only one class, {quoted(classes)}, and a network needs two or more to "
+            f"tell apart. {ONE_FOLDER_EACH.format(noun=noun) if noun else ''}".strip()
+        )
 
 
 def require_classes(name: str, count: int) -> None:
@@ -59,52 +80,104 @@ class Spellings:
         return self.exact.get(key) or self.loose.get(key.casefold())
 
 
-def placed_among(classes: Sequence[str], entries: list[Entry], notes: list[str]) -> list[Placed]:
-    """For new pictures: all are kept, and labelled if a folder is named after a known class."""
-    known = Spellings(classes)
-    labels = {}
+def placed_among(
+    classes: Sequence[str], entries: list[Entry], others: list[Entry], notes: list[str]
+) -> list[Placed]:
+    """For new files: all are kept, and labelled if a table, folder or name gives a known class."""
+    known, listed = Spellings(classes), labelled_by_tables(entries, others).labels
+    by_folder = {}
     for folders in {entry.parts[:-1] for entry in entries}:
         # `train` may be both a part and a class, and then it is the class only as a last resort.
         likeliest_first = sorted(folders, key=lambda folder: part_named(folder) is not None)
-        labels[folders] = next(filter(None, map(known.find, likeliest_first)), None)
-    placed = [Placed(entry, labels[entry.parts[:-1]]) for entry in entries]
-    if any(labels.values()) and (unknown := [p.entry.name for p in placed if p.label is None]):
-        notes.append(f"Not in the folder of a known class: {quoted(unknown)}.")
+        by_folder[folders] = next(filter(None, map(known.find, likeliest_first)), None)
+    placed = [
+        Placed(
+            entry,
+            known.find(listed.get(entry, ""))
+            or by_folder[entry.parts[:-1]]
+            or known.find(class_in_name(entry) or ""),
+        )
+        for entry in entries
+    ]
+    if 0 < len(unknown := [each.entry.name for each in placed if each.label is None]) < len(placed):
+        notes.append(f"Not of a known class: {quoted(unknown)}.")
     return placed
 
 
-def placed_by_folder(name: str, entries: list[Entry], notes: list[str]) -> list[Placed]:
-    """For a new data set: the training pictures, then the test pictures."""
-    counts = Counter(entry.parts[:-1] for entry in entries)
-    parts = _parts(_unwrapped({folders: folders for folders in counts}), counts)
-    labels = _merged_spellings(parts.pop("train"), notes)
-    require_classes(name, len(set(labels.values())))
-    if not labels:
-        raise LabError(f"The pictures of {name} are not sorted into classes. {ONE_FOLDER_EACH}")
-
-    known, tested = Spellings(list(labels.values())), set[Folders]()
-    for part in ("test", "validation"):
-        found = _merged_spellings(parts.get(part, {}), notes)
-        if not any(map(known.find, found.values())):
+def placed_in_classes(
+    name: str, entries: list[Entry], others: list[Entry], notes: list[str], noun: str = "picture"
+) -> list[Placed]:
+    """For a new data set: the training files, then the test files. `others` may hold labels."""
+    labels, parts, where = _labels_and_parts(name, entries, others, notes, noun)
+    by_part: dict[str, dict[Entry, str]] = {"train": {}, "test": {}, "validation": {}}
+    for entry, label in labels.items():
+        by_part[parts.get(entry) or "train"][entry] = label
+    labels = _merged_spellings(by_part.pop("train") or labels, notes)
+    known, tested = Spellings(list(set(labels.values()))), set[Entry]()
+    for part in by_part.values():
+        found = _merged_spellings({e: label for e, label in part.items() if e not in labels}, notes)
+        matches = {label: known.find(label) for label in set(found.values())}
+        if not any(matches.values()):
             continue  # such as a competition's test pictures, which come without answers
-        labels |= {folders: known.find(label) or label for folders, label in found.items()}
+        labels |= {entry: matches[label] or label for entry, label in found.items()}
         if tested:
-            notes.append("The validation pictures were added to the training pictures.")
-        elif new := in_order({label for label in found.values() if not known.find(label)}):
-            notes.append(f"Only among the test pictures, so never learned: {quoted(new)}.")
+            notes.append(f"The validation {noun}s were added to the training {noun}s.")
+        elif new := in_order({label for label, match in matches.items() if not match}):
+            notes.append(f"Only among the test {noun}s, so never learned: {quoted(new)}.")
         tested = tested or set(found)
     require_classes(name, len(set(labels.values())))
 
-    if loose := [entry.name for entry in entries if entry.parts[:-1] not in labels]:
-        notes.append(
-            f"Left out {counted(len(loose), 'picture')} outside the class folders: {quoted(loose)}."
+    if loose := [entry.name for entry in entries if entry not in labels]:
+        notes.append(f"Left out {counted(len(loose), noun)} {where}: {quoted(loose)}.")
+    placed = [Placed(entry, labels[entry], entry in tested) for entry in entries if entry in labels]
+    return sorted(placed, key=lambda each: each.is_test)
+
+
+def _labels_and_parts(
+    name: str, entries: list[Entry], others: list[Entry], notes: list[str], noun: str
+) -> tuple[dict[Entry, str], Mapping[Entry, str | None], str]:
+    """Lastly, the words for a file that has no label."""
+    by_folder, parts = _by_folder(entries)
+    folders = {label for entry, label in by_folder.items() if parts[entry] == "train"}
+    are_classes = len(folders) > 1 and not any(map(_STORE.fullmatch, folders))
+    if not are_classes:
+        entries = [e for e in entries if not any(map(_OUTLINES.fullmatch, e.parts[:-1]))]
+    table = labelled_by_tables(entries, others)
+    if table.labels and not (are_classes and _folders_prevail(by_folder, table)):
+        notes += table.notes
+        return table.labels, table.parts, "without one class in the table"
+    if not are_classes and (named := classes_in_names(entries)):
+        notes.append("The classes come from the files' names.")
+        return named, {e: part_of(e.parts[:-1]) for e in named}, "with no class in the name"
+    if not any(label for label in folders if not _STORE.fullmatch(label)) or (
+        table.notes and not are_classes
+    ):
+        advice = " ".join(table.notes[:2]) or (
+            f"{ONE_FOLDER_EACH.format(noun=noun)} Or add a table of file names and labels."
         )
-    placed = [
-        Placed(entry, labels[folders], folders in tested)
-        for entry in entries
-        if (folders := entry.parts[:-1]) in labels
-    ]
-    return sorted(placed, key=lambda picture: picture.is_test)
+        raise LabError(f"The {noun}s of {name} are not sorted into classes. {advice}")
+    return by_folder, parts, "outside the class folders"
+
+
+def _folders_prevail(by_folder: dict[Entry, str], table: Labelled) -> bool:
+    """Only a table that says it has labels, and has others than the folders, overrules them."""
+    pairs = {(by_folder.get(entry), label) for entry, label in table.labels.items()}
+    return not table.is_declared or len(pairs) == len(dict(pairs))
+
+
+def _by_folder(entries: list[Entry]) -> tuple[dict[Entry, str], dict[Entry, str]]:
+    """Each file's class and part, if it lies in a class's folder."""
+    counts = Counter(entry.parts[:-1] for entry in entries)
+    usable = {each: each for each in counts if not any(map(UNLABELLED.fullmatch, each))}
+    found = {
+        folders: (rest[0], part)
+        for part, paths in _parts(
+            _unwrapped(usable), Counter({f: counts[f] for f in usable})
+        ).items()
+        for folders, rest in paths.items()
+    }
+    inside = {entry: found[entry.parts[:-1]] for entry in entries if entry.parts[:-1] in found}
+    return {e: label for e, (label, _) in inside.items()}, {e: p for e, (_, p) in inside.items()}
 
 
 def _unwrapped(paths: dict[Folders, Folders]) -> dict[Folders, Folders]:
@@ -136,11 +209,12 @@ def _parts(
     return {"train": paths}
 
 
-def _merged_spellings(paths: dict[Folders, Folders], notes: list[str]) -> dict[Folders, str]:
+def _merged_spellings(labels: dict[Entry, str], notes: list[str]) -> dict[Entry, str]:
     first: dict[str, str] = {}
-    labels = {
-        folders: first.setdefault(category_key(rest[0]), rest[0]) for folders, rest in paths.items()
+    spelt = {
+        label: first.setdefault(category_key(label), label)
+        for label in dict.fromkeys(labels.values())
     }
-    if others := in_order({rest[0] for rest in paths.values()} - set(first.values())):
+    if others := in_order(set(spelt) - set(first.values())):
         notes.append(f"Joined to the class of the same name: {quoted(others)}.")
-    return labels
+    return {entry: spelt[label] for entry, label in labels.items()}

@@ -61,16 +61,15 @@ def read_pictures(path: Path | str, like: Pictures | None = None) -> Pictures:
         raise LabError(f"{culprit} cannot be opened: {error.strerror or error}.") from error
     if like is None and not pictures.classes:
         raise LabError(f"{pictures.name} has no file of labels beside it.")
-    if like is None and len(pictures.classes) == 1:
-        raise LabError(
-            f"{pictures.name} has only one class, {quoted(pictures.classes)}, and a network needs "
-            f"two or more to tell apart. {ONE_FOLDER_EACH if pictures.files else ''}".strip()
+    if like is None:
+        folders.require_two_classes(
+            pictures.name, pictures.classes, "picture" if pictures.files else None
         )
     return pictures
 
 
 def _read(path: Path, like: Pictures | None) -> Pictures:
-    name = listing.tidy(path.resolve().name if path.is_dir() else path.name.removesuffix(".zip"))
+    name = folders.name_of(path)
     if not path.is_dir():
         size = path.stat().st_size
         if not path.is_file():
@@ -81,18 +80,22 @@ def _read(path: Path, like: Pictures | None) -> Pictures:
 
     with listing.listed(path) as entries:
         idx_files = [entry for entry in entries if idx.is_named_idx(entry)]
-        others = [entry.name for entry in entries if entry.suffix not in _ANY_PICTURE]
+        others = [entry for entry in entries if entry.suffix not in _ANY_PICTURE]
         entries = [entry for entry in entries if entry.suffix in _ANY_PICTURE]
         if len(idx_files) > len(entries):  # IDX files may come with a preview picture
             return idx.read_idx(name, idx_files)
         if not entries:
-            only = f", only {quoted(others, most=3)}. To read a table, open its own file"
+            names = quoted([each.name for each in others], most=3)
+            only = f", only {names}. To read a table, open its own file"
             raise LabError(f"{name} holds no pictures{only if others else ''}.")
-        notes = [f"Ignored files that are not pictures: {quoted(others)}."] if others else []
+        notes: list[str] = []
         if like is None:
-            placed = folders.placed_by_folder(name, entries, notes)
+            placed = folders.placed_in_classes(name, entries, others, notes)
         else:
-            placed = folders.placed_among(like.classes, entries, notes)
+            placed = folders.placed_among(like.classes, entries, others, notes)
+        told = " ".join(notes)  # a table of labels has a note of its own
+        if like is None and (ignored := [e.name for e in others if quoted([e.name]) not in told]):
+            notes.append(f"Ignored files that are not pictures: {quoted(ignored)}.")
         return _read_files(name, placed, notes, like)
 
 
@@ -107,7 +110,8 @@ def _read_one_file(name: str, path: Path, like: Pictures | None) -> Pictures:
         ]
         return idx.read_idx(name, [entry, *partners])
     if like is None:
-        raise LabError(f"{name} is a single file, and training needs many. {ONE_FOLDER_EACH}")
+        advice = ONE_FOLDER_EACH.format(noun="picture")
+        raise LabError(f"{name} is a single file, and training needs many. {advice}")
     return _read_files(name, [Placed(entry, None)], [], like)
 
 
@@ -134,8 +138,7 @@ def _read_files(
     classes = folders.in_order({picture.label for picture in kept if picture.label is not None})
     positions = {None: UNKNOWN} | {label: position for position, label in enumerate(classes)}
     labels = np.array([positions[picture.label] for picture in kept], np.int32)
-    training = sum(not picture.is_test for picture in kept)
-    test_from = training if 0 < training < len(kept) else None
+    test_from = folders.test_from(kept)
     names = tuple(picture.entry.name for picture in kept)
     are_digits = like is not None and like.are_digits  # each was redrawn as it was read
     return Pictures(name, stack.pixels(), labels, classes, names, test_from, (*notes,), are_digits)

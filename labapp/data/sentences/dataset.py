@@ -135,6 +135,8 @@ class SentenceDataset(Dataset):
             new.labels["sentence"] = (np.repeat(rows, words.lengths) + 1).tolist()
             new.labels["position"] = (words.positions(rows) + 1).tolist()
             new.labels["word"] = [words.spellings[cell] for cell in words.cells.tolist()]
+        elif source.files:
+            new.labels["file"] = [*source.files]
         if unknown := int((encoded[:, 0] == UNKNOWN).sum()):
             new.notes.append(
                 f"Not in the vocabulary: {unknown:,} of {counted(len(encoded), 'word')}."

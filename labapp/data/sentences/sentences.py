@@ -1,14 +1,17 @@
 """Sentences in memory. The file's columns are kept, so that the student can choose among them."""
 
-from collections.abc import Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, NonNegativeInt
 
+from labapp.background import pause_point
 from labapp.data.copies import first_copies
 from labapp.data.sentences.tokens import tokenise
 from labapp.data.tables import storage
@@ -34,10 +37,15 @@ class Words:
     starts: Array  # where each sentence starts, and lastly where they all end
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]]) -> "Words":
-        seen: dict[str, int] = {}
-        cells = [seen.setdefault(word, len(seen)) for words in sentences for word in words]
-        return cls(list(seen), np.array(cells, np.int32), starts_of([*map(len, sentences)]))
+    def of(cls, sentences: Iterable[Sequence[str]]) -> "Words":
+        """Keeps a number for each word, since millions of strings would fill the memory."""
+        seen: dict[str, int] = defaultdict(count().__next__)
+        cells, lengths = array("i"), []
+        for words in sentences:
+            pause_point()
+            cells.extend(map(seen.__getitem__, words))
+            lengths.append(len(words))
+        return cls(list(seen), np.array(cells, np.int32), starts_of(lengths))
 
     @cached_property
     def lengths(self) -> Array:
@@ -47,10 +55,10 @@ class Words:
     def copies(self) -> Array:
         """Capitals, spacing and punctuation do not make a text another one."""
         keys = ["".join(filter(str.isalnum, word.casefold())) for word in self.spellings]
-        words, starts = [keys[cell] for cell in self.cells.tolist()], self.starts.tolist()
         return first_copies(
-            " ".join(filter(None, words[start:end])) or self.sentence(row)
-            for row, (start, end) in enumerate(pairwise(starts))
+            " ".join(filter(None, map(keys.__getitem__, self.cells[start:end].tolist())))
+            or self.sentence(row)
+            for row, (start, end) in enumerate(pairwise(self.starts.tolist()))
         )
 
     def sentence(self, row: int) -> tuple[str, ...]:
@@ -76,6 +84,7 @@ class Sentences:
     tag_column: str | None
     test_from: int | None = None
     added: tuple[int, ...] = ()  # the student's own sentences, which are always trained on
+    files: tuple[str, ...] = field(default=(), repr=False)  # if each was a file; not saved
     _words: dict[str, Words] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -99,8 +108,7 @@ class Sentences:
             column = self.table.column(column_name)
             spellings = column.spellings.tolist()
             if self.starts is None:
-                texts = [tokenise(text) for text in spellings]
-                words = Words.of([texts[cell] for cell in column.cells.tolist()])
+                words = Words.of(tokenise(spellings[cell]) for cell in column.cells.tolist())
             else:
                 words = Words(spellings, column.cells, self.starts)
             self._words[column_name] = words

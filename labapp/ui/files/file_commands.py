@@ -92,7 +92,7 @@ class FileCommands(QObject):
             self.open_data(path, keeps_network=True)
 
     def ask_and_open_folder(self, keeps_network: bool = False) -> None:
-        if path := ask_for_folder(self._window, "Open a folder that holds a folder for each class"):
+        if path := ask_for_folder(self._window, "Open a folder of pictures or texts"):
             self.open_data(path, keeps_network)
 
     def open_example(self, title: str) -> None:

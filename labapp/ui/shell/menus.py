@@ -49,7 +49,7 @@ def add_file_menu(
     menu = bar.addMenu("&File")
     add(menu, "&New", files.new, Key.New)
     add(menu, "&Open project or data…", files.ask_and_open, Key.Open)
-    add(menu, "Open a &folder of pictures…", files.ask_and_open_folder)
+    add(menu, "Open a &folder of pictures or texts…", files.ask_and_open_folder)
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_fill_recent, recent, files))
     add(menu, "Reco&ver unsaved work…", recover)
@@ -60,7 +60,11 @@ def add_file_menu(
     add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
     other = menu.addMenu("&Use this network on other data")
     add(other, "A &file…", files.ask_for_other_data)
-    add(other, "A folder of &pictures…", partial(files.ask_and_open_folder, keeps_network=True))
+    add(
+        other,
+        "A folder of &pictures or texts…",
+        partial(files.ask_and_open_folder, keeps_network=True),
+    )
     add(other, "&Copied cells", partial(files.paste_table, keeps_network=True))
     other.addSeparator()
     _add_samples(other, partial(files.open_sample, keeps_network=True))

@@ -21,7 +21,7 @@ from labapp.tasks.mistakes import Listing
 from labapp.tasks.tagging import TaggedWords
 from labapp.ui.drawing.painting import draw_text
 from labapp.ui.drawing.theme import look
-from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.sentences.drawing import MORE, draw_sentence
 from labapp.ui.kinds.sentences.entities import ByTypeView, EntityScoresView
 from labapp.ui.kinds.sentences.unrolled import UnrolledView
@@ -129,23 +129,30 @@ class SentenceBench(Bench):
         self._lists = QStackedWidget()
         for each in (self.words, self.texts):
             self._lists.addWidget(each)
-        suffixes = [*dict.fromkeys([".txt", *CONLL_SUFFIXES, *TABLE_SUFFIXES])]
+        suffixes = [*dict.fromkeys([".txt", *CONLL_SUFFIXES, *TABLE_SUFFIXES, ".zip"])]
         self.predict = PredictButton(
             document,
             "Predict a text file…",
             "It has a sentence on each line. The answers are saved as a CSV table.",
             lambda parent: ask_what_to_open(parent, "Predict a text file", "Texts", suffixes),
         )
+        self.predict_folder = PredictButton(
+            document,
+            "A folder…",
+            "Each of its files is one text. The answers are saved as a CSV table.",
+            lambda parent: ask_for_folder(parent, "Predict a folder of texts"),
+        )
         above = splitter((self.scores, 560), (self.detail, 380), (self.overview, 390))
         below = splitter((self._lists, 760), (self.answer, 580))
         findings = splitter((above, 305), (below, 270), vertical=True)
-        predict = Panel().hold(row(self.predict), down=6)
+        predict = Panel().hold(row(self.predict, self.predict_folder), down=6)
         aside(self.detail, self.overview, self._lists, predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()
 
     def _suit_the_data(self) -> None:
+        self.predict_folder.setVisible(not isinstance(self.document.work.task, Tagging))
         self._lists.setCurrentWidget(
             self.words if isinstance(self.document.work.task, Tagging) else self.texts
         )

@@ -129,9 +129,10 @@ class Gallery(Panel):
             "Open a file…", files.ask_and_open, help="Or drop one anywhere on the window"
         )
         self.folder = button(
-            "Open a folder of pictures…",
+            "Open a folder…",
             files.ask_and_open_folder,
-            help="It holds a folder for each class. A zip of it opens as a file.",
+            help="Pictures or texts, in a folder for each class, with a table of labels, or with "
+            "the class in their names. A zip of it opens as a file.",
         )
         own = column(row(opener, self.paste, gap=6, grow=opener), self.folder, gap=6)
         self.hold(
