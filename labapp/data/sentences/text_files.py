@@ -1,7 +1,6 @@
 """Reads a folder or zip in which each file is one text."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from labapp.data.pictures.listing import Entry
 from labapp.data.sentences.conll import find_layout
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables import files
+from labapp.data.tables.encodings import assumption_notes, encoding_named, is_unicode
 from labapp.data.tables.table import make_table, quoted
 from labapp.errors import LabError, unless_damaged
 from labapp.words import counted
@@ -107,26 +107,28 @@ def _read(
 ) -> dict[Entry, str]:
     """`encoding` is for the files that are not in Unicode."""
     texts, size = dict[Entry, str](), 0
-    assumed: dict[Entry, str] = {}
+    guessed: dict[str, list[str]] = {}  # the files' names, by encoding
+    first_guesses: dict[str, bytes] = {}
     for done, entry in enumerate(entries):
         report_progress(done / len(entries))
         data = content(entry)
         size += len(data)
         limits.require_memory(ROOM_PER_BYTE * size, name, USE_FEWER)
         found = "utf-8" if data.isascii() and b"\0" not in data else files.detect_encoding(data)
-        if found and not found.startswith("utf"):
-            assumed[entry] = found = encoding or found
+        if found and not is_unicode(found):
+            if encoding:
+                found = encoding_named(encoding)
+            else:
+                guessed.setdefault(found, []).append(entry.name)
+                first_guesses.setdefault(found, data)
         if found and (text := data.decode(found, "replace").strip("\ufeff \t\r\n")):
             texts[entry] = text.replace("\r\n", "\n").replace("\0", " ")
     if skipped := [entry.name for entry in entries if entry not in texts]:
         notes.append(
             f"Skipped {counted(len(skipped), 'file')} (empty, or not text): {quoted(skipped)}."
         )
-    for each, count in Counter(assumed.values()).items():
-        first = next(entry for entry in assumed if assumed[entry] == each)
-        word = [word for word in texts.get(first, "").split() if not word.isascii()][:1]
-        notes.append(
-            f"{counted(count, 'file')} not in Unicode, read as {each}: "
-            f"{quoted([first.name])} has {quoted(word)}."
-        )
+    for each, names in guessed.items():
+        notes += [
+            f"{quoted(names, 2)}: {note}" for note in assumption_notes(first_guesses[each], each)
+        ]
     return texts
