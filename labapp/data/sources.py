@@ -25,13 +25,15 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.text_files import read_text_files
 from labapp.data.sentences.word_rows import tagged_from_table
 from labapp.data.tables import advice, files
+from labapp.data.tables.archives import ARCHIVE_SUFFIXES, read_content
 from labapp.data.tables.encodings import is_unicode
-from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, read_table
+from labapp.data.tables.foreign import START_BYTES, refuse_foreign
+from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, is_plain_text, read_table
 from labapp.data.tables.table import ReadOptions, Table
 from labapp.errors import LabError
 
-SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, ".zip", *PICTURE_SUFFIXES]))
-SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz"}
+SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, *PICTURE_SUFFIXES]))
+SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz", *ARCHIVE_SUFFIXES}
 
 
 def read_source(
@@ -40,15 +42,19 @@ def read_source(
     like: Source | None = None,
 ) -> Source:
     """With `like`, it is read as more of the same data."""
+    if path.suffix.lower() != ".svg":  # the reader of pictures has better advice than "XML"
+        refuse_foreign(path.name, files.first_bytes(path, START_BYTES))
+    more = like if isinstance(like, Sentences) else None
+    if like is more and (texts := read_text_files(path, options.encoding, more)):
+        return texts
     if is_pictures(path):
-        more = like if isinstance(like, Sentences) else None
-        if like is more and (texts := read_text_files(path, options.encoding, more)):
-            return texts
         return read_pictures(path, like if isinstance(like, Pictures) else None)
     options = _with_known_encoding(path, options, table_of(like))
     if isinstance(like, Table):
         return read_table(path, options, keep_rows=True)
-    if options.separator is None and (tagged := read_tagged(path, options.encoding)):
+    if options.separator is None and (
+        tagged := read_tagged(path, options.encoding, options.sheet, is_new=like is not None)
+    ):
         return tagged
     if isinstance(like, Sentences):
         return _more_texts(path, options, like)
@@ -66,7 +72,7 @@ def _with_known_encoding(path: Path, options: ReadOptions, known: Table | None) 
     usual = known.options.encoding if known else None
     if not usual or is_unicode(usual) or not path.is_file():
         return options
-    found = files.detect_encoding(files.read_bytes(path))
+    found = files.detect_encoding(read_content(path, options.sheet, is_new=True).data)
     if options.encoding or found is None or found == usual or is_unicode(found):
         return options
     return options.model_copy(update={"encoding": usual})
@@ -74,8 +80,10 @@ def _with_known_encoding(path: Path, options: ReadOptions, known: Table | None) 
 
 def _more_texts(path: Path, options: ReadOptions, like: Sentences) -> Sentences:
     """Commas in plain text part no columns, so only a table's name or its tabs make it one."""
-    is_named_a_table = SURELY_TABLES & {suffix.lower() for suffix in path.suffixes}
-    lines = None if is_named_a_table else read_lines(path, options.encoding)
+    content = read_content(path, is_new=True)
+    suffixes = {suffix.lower() for suffix in Path(content.member or path).suffixes}
+    is_table = SURELY_TABLES & suffixes or not is_plain_text(content.data)
+    lines = None if is_table else read_lines(path, options.encoding)
     if lines and not all("\t" in text for text in lines.table.columns[0].spellings if text):
         return lines
     table = read_table(path, options, keep_rows=True)

@@ -39,7 +39,7 @@ class Placed:
 
 
 def name_of(path: Path) -> str:
-    return tidy(path.resolve().name if path.is_dir() else path.name.removesuffix(".zip"))
+    return tidy(path.resolve().name if path.is_dir() else _PACKED.sub("", path.name))
 
 
 def test_from(placed: list[Placed]) -> int | None:

@@ -1,7 +1,9 @@
-"""The files of a folder or a zip, listed alike."""
+"""The files of a folder, a zip or a tar archive, listed alike."""
 
+import io
 import os
 import re
+import tarfile
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
@@ -9,18 +11,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from labapp import limits
 from labapp.background import pause_point
-from labapp.data.pictures.pictures import USE_FEWER
+from labapp.data.tables import files
 from labapp.data.tables.table import natural_order
 from labapp.data.tables.workbooks import ZIP_START
 from labapp.errors import LabError, unless_damaged
 
-EMPTY_ZIP_START = b"PK\x05\x06"
-UNPACK_IT = "Unpack it yourself and open the folder."
-# Pictures are packed already, so a large zip that shrank this much holds something else.
+ZIP_STARTS = (ZIP_START, b"PK\x05\x06")  # the second is an empty one
+UNPACK_IT = "Unpack it yourself and open what it holds."
+# Real data does not shrink this much, so such an archive was made to fill the memory.
 LARGE_ZIP, MOST_SHRINKING = 100_000_000, 200
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "icon\r"}
 
@@ -29,6 +31,7 @@ _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "i
 class Entry:
     parts: tuple[str, ...]  # the folders below the chosen one, then the file's own name
     open: Callable[[], IO[bytes]]
+    size: int = 0  # in bytes; known only within an archive
 
     @property
     def name(self) -> str:
@@ -51,29 +54,53 @@ def file_entry(path: Path, root: Path | None = None) -> Entry:
 
 def is_zip(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(4) in (ZIP_START, EMPTY_ZIP_START)
+        return file.read(4) in ZIP_STARTS
+
+
+def is_tar(path: Path) -> bool:
+    return files.first_bytes(path, 263)[257:] in (b"ustar\0", b"ustar ")
+
+
+def is_archive(path: Path) -> bool:
+    return is_zip(path) or is_tar(path)
 
 
 @contextmanager
 def listed(path: Path) -> Iterator[list[Entry]]:
     """In the natural order of their names, without what systems and editors leave behind."""
     if path.is_dir():
-        yield _ordered(path, _walked(path))
+        yield _ordered(path.name, _walked(path))
+    elif is_tar(path):
+        yield untarred(path)
     else:
-        with _opened_zip(path) as archive:
-            yield _ordered(path, _zipped(path, archive))
+        with _opened_zip(path.name, path) as archive:
+            yield _ordered(path.name, _zipped(path.name, archive, path.stat().st_size))
 
 
-def _ordered(path: Path, entries: Iterator[Entry]) -> list[Entry]:
+def unzipped(name: str, data: bytes) -> list[Entry]:
+    return _ordered(name, _zipped(name, _opened_zip(name, io.BytesIO(data)), len(data)))
+
+
+def untarred(path: Path) -> list[Entry]:
+    """Unpacked in memory, since gzip cannot jump to a file within."""
+    check = partial(_require_size, path.name, path.stat().st_size)
+    return _ordered(path.name, _tarred(path.name, files.read_bytes(path, check), check))
+
+
+def _ordered(name: str, entries: Iterator[Entry]) -> list[Entry]:
     found = []
     for entry in entries:
         found.append(entry)
-        if len(found) > limits.PICTURE_FILES:
-            raise LabError(
-                f"{path.name} holds more than the limit of {limits.PICTURE_FILES:,} files. "
-                "Choose a smaller folder."
-            )
+        _require_count(name, len(found))
     return sorted(found, key=lambda entry: [(natural_order(part), part) for part in entry.parts])
+
+
+def _require_count(name: str, count: int) -> None:
+    if count > limits.PICTURE_FILES:
+        raise LabError(
+            f"{name} holds more than the limit of {limits.PICTURE_FILES:,} files. "
+            "Choose a smaller folder."
+        )
 
 
 def _is_clutter(name: str) -> bool:
@@ -97,32 +124,57 @@ def _walked(root: Path) -> Iterator[Entry]:
                 yield file_entry(path, root)
 
 
-def _opened_zip(path: Path) -> zipfile.ZipFile:
-    with unless_damaged(path.name):
+def _opened_zip(name: str, file: Path | IO[bytes]) -> zipfile.ZipFile:
+    with unless_damaged(name):
         try:
-            return zipfile.ZipFile(path, metadata_encoding="utf-8")  # macOS does not declare it
+            return zipfile.ZipFile(file, metadata_encoding="utf-8")  # macOS does not declare it
         except UnicodeDecodeError:
-            return zipfile.ZipFile(path)
+            return zipfile.ZipFile(file)
 
 
-def _zipped(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
-    unpacked = sum(member.file_size for member in archive.infolist())
+def _require_size(name: str, packed: int, unpacked: int) -> None:
     if unpacked >= limits.UNPACKED_BYTES:
         raise LabError(
-            f"{path.name} unpacks to more than the limit of {limits.UNPACKED_BYTES / 1e9:g} GB. "
-            f"{USE_FEWER}"
+            f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES / 1e9:g} GB. "
+            "Use a part of what it holds."
         )
-    if unpacked > max(LARGE_ZIP, MOST_SHRINKING * path.stat().st_size):
+    if unpacked > max(LARGE_ZIP, MOST_SHRINKING * packed):
         raise LabError(
-            f"{path.name} unpacks to over {MOST_SHRINKING} times its size, which pictures do not. "
-            "If you trust it, unpack it yourself and open the folder."
+            f"{name} unpacks to over {MOST_SHRINKING} times its size, which real data does not. "
+            "If you trust it, unpack it yourself and open what it holds."
         )
+
+
+def _parts(member: str) -> tuple[str, ...]:
+    """Empty for a folder and for clutter."""
+    parts = [part for part in re.split(r"[/\\]", member) if part not in ("", ".")]
+    is_file = not member.endswith(("/", "\\")) and not any(map(_is_clutter, parts))
+    return tuple(map(tidy, parts)) if is_file else ()
+
+
+def _zipped(name: str, archive: zipfile.ZipFile, packed: int) -> Iterator[Entry]:
+    _require_size(name, packed, sum(member.file_size for member in archive.infolist()))
     for member in archive.infolist():
-        parts = [part for part in re.split(r"[/\\]", member.filename) if part not in ("", ".")]
-        if not parts or member.filename.endswith(("/", "\\")) or any(map(_is_clutter, parts)):
+        if not (parts := _parts(member.filename)):
             continue
         if member.flag_bits & 1:
-            raise LabError(f"{path.name} is locked with a password. {UNPACK_IT}")
+            raise LabError(f"{name} is locked with a password. {UNPACK_IT}")
         if member.compress_type not in limits.GRADUAL_ZIP_METHODS:
-            raise LabError(f"{path.name} is packed in an unusual way. {UNPACK_IT}")
-        yield Entry(tuple(map(tidy, parts)), partial(archive.open, member))
+            raise LabError(f"{name} is packed in an unusual way. {UNPACK_IT}")
+        yield Entry(parts, partial(archive.open, member), member.file_size)
+
+
+def _tarred(name: str, data: bytes, check: Callable[[int], None]) -> Iterator[Entry]:
+    """Links and devices are left out, and nothing is written to the disk."""
+    total = 0
+    with unless_damaged(name):
+        archive = tarfile.TarFile(fileobj=io.BytesIO(data), encoding="utf-8")
+        for count, member in enumerate(archive):
+            pause_point()
+            _require_count(name, count)
+            if member.size < 0:  # tarfile would go round in a circle
+                raise ValueError("a negative size")
+            check(total := total + member.size)  # a file with holes is larger than it is stored
+            if member.isfile() and (parts := _parts(member.name)):
+                opened = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
+                yield Entry(parts, opened, member.size)

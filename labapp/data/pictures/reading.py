@@ -1,6 +1,5 @@
 """Reads pictures from a folder, a zip, IDX files or a single picture file."""
 
-import zipfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from labapp import limits
 from labapp.background import report_progress
-from labapp.data.pictures import digits, folders, idx, listing
+from labapp.data.pictures import arrays, digits, folders, idx, listing
 from labapp.data.pictures.decoding import (
     DETAIL,
     FOREIGN_SUFFIXES,
@@ -21,6 +20,7 @@ from labapp.data.pictures.listing import Entry
 from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures, resized
 from labapp.data.pictures.pixel_tables import pictures_from_table
 from labapp.data.pictures.stacks import finished, prepared_like
+from labapp.data.tables import archives, files
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
@@ -32,7 +32,7 @@ LARGEST_KEPT = 128
 STORED_SIDES = (96, 64, 48, 32)
 COPIES = 5  # room for the bytes, and for the same pixels as 4-byte numbers
 _ANY_PICTURE = PICTURE_SUFFIXES + FOREIGN_SUFFIXES
-_DOCUMENT_PARTS = {"[Content_Types].xml", "content.xml"}  # of Excel and OpenDocument files
+FEW_FIGURES, LABEL_BYTES = 10, 300
 
 
 def is_pictures(path: Path | str) -> bool:
@@ -43,12 +43,29 @@ def is_pictures(path: Path | str) -> bool:
         entry = listing.file_entry(path)
         if entry.suffix in _ANY_PICTURE or idx.is_named_idx(entry):
             return True
-        if not listing.is_zip(path):
+        if _is_npy(path):
+            return arrays.holds_pictures(path.name, [entry])
+        if not archives.holds_files(path):
             return idx.header_of(entry) is not None
-        with zipfile.ZipFile(path) as archive:
-            return _DOCUMENT_PARTS.isdisjoint(archive.namelist())
+        with listing.listed(path) as entries:
+            return _are_pictures(path.name, entries)
     except Exception:  # the reader that the name suggests will say what is wrong
         return path.suffix.lower() == ".zip"
+
+
+def _is_npy(path: Path) -> bool:
+    return files.first_bytes(path, len(archives.NPY_START)) == archives.NPY_START
+
+
+def _are_pictures(name: str, entries: list[Entry]) -> bool:
+    """A few pictures beside a table far too long to be their labels only illustrate it."""
+    if archives.are_arrays(entries):
+        return arrays.holds_pictures(name, entries)
+    count = sum(entry.suffix in _ANY_PICTURE for entry in entries)
+    tables = archives.tables_among(entries)
+    sizes = [entry.size for entry in tables if entry.suffix != ".txt"]
+    is_many = count >= FEW_FIGURES or LABEL_BYTES * count > max(sizes, default=0)
+    return is_many or not tables or any(map(idx.is_named_idx, entries))
 
 
 def read_pictures(path: Path | str, like: Pictures | None = None) -> Pictures:
@@ -75,10 +92,14 @@ def _read(path: Path, like: Pictures | None) -> Pictures:
         if not path.is_file():
             raise LabError(f"{name} is not a file or a folder.")
         limits.require_file_size(path.name, size, "Unpack it, or use fewer pictures.")
-        if not listing.is_zip(path) and path.suffix.lower() != ".zip":
+        if _is_npy(path):
+            return arrays.read_stacks(name, [listing.file_entry(path)])
+        if not listing.is_archive(path) and path.suffix.lower() != ".zip":
             return _read_one_file(name, path, like)
 
     with listing.listed(path) as entries:
+        if archives.are_arrays(entries):
+            return arrays.read_stacks(name, entries)
         idx_files = [entry for entry in entries if idx.is_named_idx(entry)]
         others = [entry for entry in entries if entry.suffix not in _ANY_PICTURE]
         entries = [entry for entry in entries if entry.suffix in _ANY_PICTURE]
@@ -128,10 +149,10 @@ def _read_files(
         except Unreadable as reason:
             skipped[str(reason)].append(picture.entry.name)
     if not kept:
-        cause, files = next(iter(skipped.items()))
-        raise LabError(f"No picture could be read: {quoted(files[:1])} is {cause}.")
-    for cause, files in skipped.items():
-        notes.append(f"Skipped {counted(len(files), 'file')} ({cause}): {quoted(files)}.")
+        cause, names = next(iter(skipped.items()))
+        raise LabError(f"No picture could be read: {quoted(names[:1])} is {cause}.")
+    for cause, names in skipped.items():
+        notes.append(f"Skipped {counted(len(names), 'file')} ({cause}): {quoted(names)}.")
     if stack.is_stretched:
         notes.append(f"The pictures were brought to one size, {stack.side}×{stack.side}.")
 
@@ -139,9 +160,9 @@ def _read_files(
     positions = {None: UNKNOWN} | {label: position for position, label in enumerate(classes)}
     labels = np.array([positions[picture.label] for picture in kept], np.int32)
     test_from = folders.test_from(kept)
-    names = tuple(picture.entry.name for picture in kept)
+    paths = tuple(picture.entry.name for picture in kept)
     are_digits = like is not None and like.are_digits  # each was redrawn as it was read
-    return Pictures(name, stack.pixels(), labels, classes, names, test_from, (*notes,), are_digits)
+    return Pictures(name, stack.pixels(), labels, classes, paths, test_from, (*notes,), are_digits)
 
 
 class _Stack:

@@ -12,10 +12,11 @@ from labapp.data.sentences.conll import find_layout, read_conll
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.tokens import is_capitalised, tokenise
 from labapp.data.sentences.word_rows import tagged_from_table
-from labapp.data.tables import advice, files, workbooks
+from labapp.data.tables import advice, files
+from labapp.data.tables.archives import Content, read_content
 from labapp.data.tables.encodings import decoded
 from labapp.data.tables.ranking import Ranking, rank_targets
-from labapp.data.tables.reading import read_text
+from labapp.data.tables.reading import is_plain_text, read_text
 from labapp.data.tables.table import Column, ReadOptions, Table, make_table, quoted
 from labapp.errors import LabError
 
@@ -35,21 +36,25 @@ def _split_lines(text: str) -> list[str]:
 
 
 def _read(
-    path: Path, data: bytes, chosen: str | None, parse: Callable[[Path, list[str]], Sentences]
+    path: Path, content: Content, chosen: str | None, parse: Callable[[Path, list[str]], Sentences]
 ) -> Sentences:
-    files.require_cells(path.name, len(data), 1)
-    text, encoding, notes = decoded(path.name, data, chosen)
+    files.require_cells(path.name, len(content.data), 1)
+    text, encoding, notes = decoded(path.name, content.data, chosen)
+    notes += content.notes
     found = parse(path, _split_lines(text))
     options = ReadOptions(encoding=encoding)
     return replace(found, table=replace(found.table, notes=(*notes, *found.notes), options=options))
 
 
-def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
+def read_tagged(
+    path: Path, encoding: str | None = None, member: str | None = None, is_new: bool = False
+) -> Sentences | None:
     """None if the file is something else than a word on each line."""
-    data = files.read_bytes(path)
-    is_declared = bool({suffix.lower() for suffix in path.suffixes} & set(CONLL_SUFFIXES))
+    content = read_content(path, member, is_new)
+    data, suffixes = content.data, Path(content.member or path).suffixes
+    is_declared = bool({suffix.lower() for suffix in suffixes} & set(CONLL_SUFFIXES))
     if not is_declared:
-        if data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
+        if not is_plain_text(data):
             return None
         head = data[:BYTES_JUDGED]
         text = head.decode(encoding or files.detect_encoding(head) or "ascii", "replace")
@@ -60,7 +65,7 @@ def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
             return None
         if _numbers_its_sentences(_split_lines(text)):
             return None
-    return _read(path, data, encoding, _tagged)
+    return _read(path, content, encoding, _tagged)
 
 
 def _tagged(path: Path, lines: list[str]) -> Sentences:
@@ -102,7 +107,7 @@ def _refuse_other_separators(path: Path, lines: list[str]) -> None:
 
 def read_lines(path: Path, encoding: str | None = None) -> Sentences:
     """A sentence on each line, without answers. An empty line keeps its number."""
-    return _read(path, files.read_bytes(path), encoding, _plain)
+    return _read(path, read_content(path, is_new=True), encoding, _plain)
 
 
 def _plain(path: Path, lines: list[str]) -> Sentences:

@@ -12,6 +12,7 @@ from labapp.data.pictures.listing import Entry
 from labapp.data.sentences.conll import find_layout
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables import files
+from labapp.data.tables.archives import holds_files
 from labapp.data.tables.encodings import assumption_notes, encoding_named, is_unicode
 from labapp.data.tables.table import make_table, quoted
 from labapp.errors import LabError, unless_damaged
@@ -27,7 +28,7 @@ _ABOUT_THE_DATA = re.compile(r"(?<![a-z])(read_?me|licen[cs]e|labels)(\.|$)", re
 def read_text_files(path: Path, encoding: str | None, like: Sentences | None) -> Sentences | None:
     """None if the folder or zip holds something else. With `like`, the texts need no classes."""
     try:
-        if not (path.is_dir() or listing.is_zip(path)):
+        if not holds_files(path):
             return None
         with listing.listed(path) as entries:
             texts = _texts_among(entries, 1 if like and path.is_dir() else FEWEST_TEXTS)

@@ -4,7 +4,8 @@ import codecs
 import gzip
 import io
 import locale
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from labapp import limits
@@ -13,10 +14,11 @@ from labapp.errors import LabError, unless_damaged
 
 USE_FEWER_ROWS = "Save a part of its rows as a new file."
 CHUNK_BYTES = 1 << 20
+GZIP_START = b"\x1f\x8b"
 
 
-def read_bytes(path: Path) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
+def read_bytes(path: Path, check: Callable[[int], None] | None = None) -> bytes:
+    """The file's content, unpacked if it is gzipped. `check` may refuse the unpacked size."""
     try:
         size = path.stat().st_size
         if not path.is_file():
@@ -26,18 +28,37 @@ def read_bytes(path: Path) -> bytes:
         data = path.read_bytes()
     except OSError as error:
         raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
-    if not data.startswith(b"\x1f\x8b"):
+    return without_gzip(path.name, data, check)
+
+
+def without_gzip(name: str, data: bytes, check: Callable[[int], None] | None = None) -> bytes:
+    if not data.startswith(GZIP_START):
         return data
     size = 0
-    for chunk in _unpacked(path, data):  # its stated size can be wrong, so count, keeping nothing
+    for chunk in _unpacked(name, data):  # its stated size can be wrong, so count, keeping nothing
         pause_point()
         size += len(chunk)
-        require_room(path.name, size)
-    return b"".join(_unpacked(path, data))
+        require_room(name, size)
+        if check:
+            check(size)
+    return b"".join(_unpacked(name, data))
 
 
-def _unpacked(path: Path, data: bytes) -> Iterator[bytes]:
-    with unless_damaged(path.name), gzip.open(io.BytesIO(data)) as packed:
+def first_bytes(path: Path, count: int) -> bytes:
+    """Unpacked, if the file is gzipped. Empty if it cannot be read: its reader will say why."""
+    try:
+        if not path.is_file():
+            return b""
+        with path.open("rb") as file:
+            start = file.read(count)
+            file.seek(0)
+            return gzip.GzipFile(fileobj=file).read(count) if start[:2] == GZIP_START else start
+    except (OSError, EOFError, zlib.error):
+        return b""
+
+
+def _unpacked(name: str, data: bytes) -> Iterator[bytes]:
+    with unless_damaged(name), gzip.open(io.BytesIO(data)) as packed:
         while chunk := packed.read(CHUNK_BYTES):
             yield chunk
 

@@ -8,18 +8,29 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 from labapp.background import report_progress
-from labapp.data.tables import encodings, files, workbooks
+from labapp.data.tables import (
+    archives,
+    arff,
+    arrays,
+    encodings,
+    files,
+    json_tables,
+    orange,
+    workbooks,
+)
 from labapp.data.tables.columns import Reading, read_column
 from labapp.data.tables.delimited import Row, Splitter, detect_quote, detect_separator
-from labapp.data.tables.grid import Grid
+from labapp.data.tables.foreign import refuse_foreign
+from labapp.data.tables.grid import Block, Grid
 from labapp.data.tables.layout import SAMPLE_ROWS, Layout
+from labapp.data.tables.records import Records, as_declared, choice_notes
 from labapp.data.tables.table import ReadOptions, Table, quoted
 from labapp.errors import LabError
 
-_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz")
-TABLE_SUFFIXES = (*_TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (*archives.TABLE_SUFFIXES, *archives.ARCHIVE_SUFFIXES)
 DETECT = ReadOptions()
 LONGEST_LINE = 2_000_000
 MANY_CELLS = 500_000  # from here on, cutting cells in bulk repays importing pandas
@@ -32,11 +43,36 @@ def read_table(
     keep_rows: bool = False,
 ) -> Table:
     """`keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank."""
-    path = Path(path)
-    name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-    data = files.read_bytes(path)
+    content = archives.read_content(Path(path), options.sheet, keep_rows)
+    table = _read_content(content, options.model_copy(update={"sheet": content.sheet}), keep_rows)
+    if not (content.member and content.members):
+        return table
+    # An archive's tables are offered as sheets, and so are the sheets of the chosen one.
+    own = [f"{content.member}/{sheet}" for sheet in table.sheets] or [content.member]
+    chosen = own[table.sheets.index(table.options.sheet)] if table.options.sheet else own[0]
+    at = content.members.index(content.member)
+    others = (*content.members[:at], *content.members[at + 1 :])
+    return replace(
+        table,
+        sheets=(*others[:at], *own, *others[at:]),
+        options=table.options.model_copy(update={"sheet": chosen}),
+        notes=(*content.notes, *table.notes),
+    )
+
+
+def is_plain_text(data: bytes) -> bool:
+    """False for a format that only the reader of tables understands."""
+    packed = (workbooks.ZIP_START, workbooks.XLS_START, archives.NPY_START)
+    return not (data.startswith(packed) or json_tables.is_json(data) or arff.is_arff(data))
+
+
+def _read_content(content: archives.Content, options: ReadOptions, keep_rows: bool) -> Table:
+    name, data = content.name, content.data
+    if entries := content.arrays():
+        records = arrays.read_arrays(name, entries, options.sheet, keep_rows)
+        return _read_records(name, records, None, None, keep_rows)
     if not data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
-        return _read_delimited(data, name, options, keep_rows)
+        return _read_any_text(data, name, options, keep_rows)
     sheet = workbooks.read_sheet(name, data, options)
     options = options.model_copy(update={"sheet": sheet.name, "separator": None, "encoding": None})
     return _read_rows(name, sheet.rows, sheet.height, options, keep_rows, sheet.all_names)
@@ -44,14 +80,80 @@ def read_table(
 
 def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
     options = options.model_copy(update={"encoding": "utf-8"})
-    return _read_delimited(text.encode(errors="replace"), name, options)
+    refuse_foreign(name, data := text.encode(errors="replace"))
+    return _read_any_text(data, name, options, keep_rows=False)
 
 
-def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: bool = False) -> Table:
+def _read_any_text(data: bytes, name: str, options: ReadOptions, keep_rows: bool) -> Table:
+    """A separator or a header line that the user chose makes it delimited text."""
     chosen = options.encoding and encodings.encoding_named(options.encoding)
     encoding = chosen or files.detect_encoding(data)
     if encoding is None:
         raise LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
+    height = (data.count(b"\n") or data.count(b"\r")) + 1
+    records, decimal = None, None
+    if options.separator is None and json_tables.is_json(data):
+        decimal, text = options.decimal, "".join(_lines(data, name, encoding, longest=-1))
+        records = json_tables.read_json(name, text, options, keep_rows)
+    elif options.separator is None and arff.is_arff(data):
+        records = arff.read_arff(name, _lines(data, name, encoding), height)
+    elif options.separator is None and options.header_row is None:
+        decimal = options.decimal
+        records = orange.read_orange(name, _lines(data, name, encoding), height)
+    if records:
+        table = _read_records(name, records, encoding, decimal, keep_rows)
+    else:
+        table = _read_delimited(data, name, encoding, height, options, keep_rows)
+    assumed = [] if chosen else encodings.assumption_notes(data, encoding)
+    return replace(table, notes=(*assumed, *table.notes))
+
+
+def _read_records(
+    name: str,
+    records: Records,
+    encoding: str | None,
+    decimal: Literal[".", ","] | None,
+    keep_rows: bool,
+) -> Table:
+    headings = [" ".join(heading.split()) for heading in records.headings]
+    files.require_cells(name, records.height, len(headings))
+
+    def blocks() -> Iterator[Block]:
+        done = 0
+        for block in records.blocks:
+            report_progress(ROWS_SHARE * min(1, (done := done + len(block.cells)) / records.height))
+            yield block
+
+    grid = Grid(name, blocks(), len(headings))
+    if not grid.rows:
+        raise LabError(f"{name} has a header but no rows of data.")
+    notes = choice_notes(records.sheet, records.sheets)
+    notes += records.notes
+    names = _unique_names(headings)
+    readings = _read_columns(grid, headings, decimal or ".", notes)
+    if not readings:
+        raise LabError(f"{name} is empty.")
+    guesses: list[str] = []
+    settled = decimal or _settle_decimal(readings, guesses, in_workbook=True)
+    types = {names[position]: type for position, type in records.types.items()}
+    readings = [as_declared(each, types.get(each.column.name)) for each in readings]
+    if not keep_rows:
+        notes += guesses + [note for reading in readings for note in reading.notes]
+    header_row = None if records.has_header else 0
+    options = ReadOptions(
+        header_row=header_row, decimal=settled, encoding=encoding, sheet=records.sheet
+    )
+    columns = tuple(reading.column for reading in readings)
+    target = None if records.target is None else names[records.target]
+    target = target if any(column.name == target for column in columns) else None
+    return Table(
+        name, columns, grid.rows, tuple(notes), options, records.sheets, declared_target=target
+    )
+
+
+def _read_delimited(
+    data: bytes, name: str, encoding: str, height: int, options: ReadOptions, keep_rows: bool
+) -> Table:
     lines = _lines(data, name, encoding)
     head: list[str] = []
     size = 0
@@ -60,8 +162,6 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: boo
         size += len(line)
         if len(head) >= SAMPLE_ROWS or (size > 200_000 and len(head) > 20):
             break
-    if re.match(r'\s*(<[!?]|<html|<table|\[?\s*\{\s*"|%PDF)', "".join(head[:5]), re.IGNORECASE):
-        raise LabError(f"{name} is a web page, XML, JSON or PDF. Save the table as CSV.")
 
     separator, first_line = options.separator, 1
     if head and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
@@ -74,19 +174,16 @@ def _read_delimited(data: bytes, name: str, options: ReadOptions, keep_rows: boo
     )
     quote = detect_quote(head, separator) if options.quote is None else options.quote
     rows = Splitter(chain(head, lines), separator, first_line, quote, options.quote is None)
-    height = data.count(b"\n") or data.count(b"\r")
-    table = _read_rows(name, rows, height + 1, options, keep_rows)
-    assumed = [] if chosen else encodings.assumption_notes(data, encoding)
-    return replace(table, notes=(*assumed, *table.notes))
+    return _read_rows(name, rows, height, options, keep_rows)
 
 
-def _lines(data: bytes, name: str, encoding: str) -> Iterator[str]:
+def _lines(data: bytes, name: str, encoding: str, longest: int = LONGEST_LINE) -> Iterator[str]:
     try:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-        for line in iter(partial(stream.readline, LONGEST_LINE), ""):
+        for line in iter(partial(stream.readline, longest), ""):
             if "\0" in line:
                 raise LabError(f"{name} holds zero bytes: it is binary, damaged or not {encoding}.")
-            if len(line) == LONGEST_LINE:
+            if len(line) == longest:
                 raise LabError(f"{name} has a line of over {LONGEST_LINE:,} characters.")
             if line := line.strip("\ufeff\x1a"):  # marks of a file's start and end
                 yield line
@@ -168,11 +265,13 @@ def _unique_names(headings: list[str]) -> list[str]:
     return names
 
 
-def _settle_decimal(readings: list[Reading], notes: list[str], in_workbook: bool) -> str:
+def _settle_decimal(
+    readings: list[Reading], notes: list[str], in_workbook: bool
+) -> Literal[".", ","]:
     """Columns whose own cells fit both marks follow the rest of the file."""
     votes = Counter(reading.decimal for reading in readings)
     # A workbook's true numbers arrive with a point, whatever its text cells use.
-    decimal = "," if votes[","] > votes["."] and not in_workbook else "."
+    decimal: Literal[".", ","] = "," if votes[","] > votes["."] and not in_workbook else "."
     unsure = []
     for i, reading in enumerate(readings):
         if not reading.ambiguous:

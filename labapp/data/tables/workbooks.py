@@ -72,6 +72,8 @@ def _check_size(name: str, data: bytes) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell in a tiny file can fill memory."""
     with _opening(name):
         archive = zipfile.ZipFile(io.BytesIO(data))
+    if any(part.startswith(("word/", "ppt/")) for part in archive.namelist()):
+        raise LabError(f"{name} is a Word or PowerPoint document. Copy its table and paste it.")
     require_room(name, sum(part.file_size for part in archive.infolist()))
     for part in archive.infolist():
         extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent

@@ -120,7 +120,7 @@ def _numbers(
 
 def _decimal_of_file(new: Table, known: Table, words: list[str]) -> str | None:
     """The mark that the new file's other columns show, if it is not the training file's."""
-    if new.sheets:  # a workbook's true numbers arrive with a point, whatever its text cells use
+    if new.options.separator is None:  # true numbers, as in a workbook, arrive with a point
         return None if any("," in word for word in words) else "."
     numeric = (each for each in new.columns if each.type == "number")
     votes = sum(

@@ -110,7 +110,7 @@ def test_folders_give_the_classes_and_the_test_part(read, files, labels, test_fr
     ("files", "cause"),
     [
         ("", "no pictures"),
-        ("marks.csv", "marks.csv"),
+        ("marks.pdf", "marks.pdf"),
         ("1.png 2.png", "not sorted into classes"),
         ("train/1.png test/1.png", "not sorted into classes"),
         ("cat/1.png cat/2.png", "only one class"),

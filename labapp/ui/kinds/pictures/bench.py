@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
+from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture
 from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text
 from labapp.ui.drawing.theme import look
@@ -81,7 +82,7 @@ class PictureBench(Bench):
         self.examples = PictureList(document)
         self.moved = Pane(document, [ShiftView, RotationView])
         help = "Saves a prediction for each picture, as a CSV table."
-        suffixes = [*PICTURE_SUFFIXES, ".zip", ".csv", ".gz"]
+        suffixes = [*PICTURE_SUFFIXES, *TABLE_SUFFIXES]
         self.predict_folder = PredictButton(
             document, "A folder…", help, lambda parent: ask_for_folder(parent, "Predict a folder")
         )
