@@ -28,6 +28,8 @@ _STORE = re.compile(
 )
 _OUTLINES = re.compile(r"masks?|annotations?|segmentations?", re.IGNORECASE)
 
+_PACKED = r"\.(zip|tar(\.gz)?|tgz|np[yz])$"
+
 Folders = tuple[str, ...]
 
 
@@ -39,7 +41,7 @@ class Placed:
 
 
 def name_of(path: Path) -> str:
-    return tidy(path.resolve().name if path.is_dir() else _PACKED.sub("", path.name))
+    return tidy(path.resolve().name if path.is_dir() else re.sub(_PACKED, "", path.name))
 
 
 def test_from(placed: list[Placed]) -> int | None:
