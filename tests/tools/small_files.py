@@ -69,6 +69,11 @@ def text_tables():
         "wide.txt": delimited("\t").encode("utf-16"),
         "spaces.txt": delimited("  ").encode(),
         "packed.csv.gz": gzip.compress(delimited(",").encode(), mtime=0),
+        "tall.csv": (
+            ",Leaf,,Plant\nsize,colour,day,kind\n(cm),,,\n"
+            + delimited(",").partition("\n")[2].replace(".5,", ".5 p,", 3)
+        ).encode(),
+        "quotes.tsv": delimited("\t").replace("r\t", '"r\t', 1).replace("b\t", 'b"\t', 1).encode(),
         "numbers.csv": "".join(f'{i % 5},"${i * 731:,}.5"\r\n' for i in range(14)).encode(),
     }
 
@@ -78,7 +83,9 @@ def workbooks():
     sheet = old.add_sheet("data")
     for (row, column), cell in np.ndenumerate(np.array(ROWS, object)):
         sheet.write(row, column, cell)
+    grouped = frame.sort_values("kind").set_index(["kind", "day"])  # saved with merged cells
     return {
+        "merged.xlsx": written(lambda file: grouped.to_excel(file, engine="openpyxl")),
         "book.xlsx": written(lambda file: frame.to_excel(file, index=False, engine="openpyxl")),
         "book.ods": written(lambda file: frame.to_excel(file, index=False, engine="odf")),
         "book.xls": written(old.save),

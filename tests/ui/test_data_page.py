@@ -153,6 +153,25 @@ def test_the_preview_overrules_the_reader(student, page, tmp_path):
     assert read_with("Point (1,234.5)") == 1250
 
 
+def test_the_encoding_of_tagged_text_can_be_chosen(student, page, tmp_path):
+    path = tmp_path / "people.conll"
+    path.write_text("Иван B-PER\nушёл O\n\nОн O\nспит O\n\n" * 6, "cp1251")
+    student.drop_file(path)
+    student.qtbot.waitUntil(lambda: student.document.work.dataset.name == "people")
+    seen = []
+
+    def overrule(dialog):
+        seen.append(dialog.notes.text())
+        seen.append([name for name, field in dialog.fields.items() if field.isVisible()])
+        student.choose(dialog.fields["encoding"], "Cyrillic (Windows-1251)")
+        dialog.accept()
+
+    student.when_asked(ReadingDialog, overrule)
+    student.click(student.window.page.workspace.sentences.reading)
+    assert "cp1252" in seen[0] and "“Èâàí”" in seen[0] and seen[1] == ["encoding"]
+    assert student.document.work.dataset.words.sentence(0) == ("Иван", "ушёл")
+
+
 def test_a_file_that_cannot_be_used_as_read_can_be_read_another_way(student, tmp_path):
     path = tmp_path / "odd.csv"
     path.write_text("a,b\n1,x\n")

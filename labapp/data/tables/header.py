@@ -30,6 +30,11 @@ def filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row.cells if cell.strip()]
 
 
+def follows(row: Row, above: Row) -> bool:
+    """With no blank line between them. In a text file, a cell's line breaks count as lines."""
+    return row.line - above.line - 1 in (0, "".join(above.cells).count("\n"))
+
+
 def has_values(row: Row) -> bool:
     return any(kind_of(cell) in ("number", "date") for cell in row.cells)
 
@@ -91,7 +96,7 @@ def first_row(rows: list[Row], body: Body) -> int:
         row, width = rows[i], len(filled(rows[i]))
         if row.cells == rows[first].cells:
             break
-        after_gap = row.line > rows[i - 1].line + 1
+        after_gap = not follows(row, rows[i - 1])
         fits_better = len(row.cells) == len(rows[i + 1].cells) != len(rows[first].cells)
         if body.is_wordy(row):
             all_names = len(set(filled(row))) >= body.usual and not has_values(row)
@@ -107,7 +112,7 @@ def first_row(rows: list[Row], body: Body) -> int:
         widest = max(widest, width)
     if first and not is_header(rows[first], rows[first + 1 :], body):
         above = rows[first - 1]  # a header that leaves most columns unnamed?
-        if body.misfits(above) and any(above.cells[1:]) and above.line == rows[first].line - 1:
+        if body.misfits(above) and any(above.cells[1:]) and follows(rows[first], above):
             return first - 1
     return first
 

@@ -9,7 +9,7 @@ from statistics import median
 from labapp.data.tables.delimited import LAST_ROWS, Row, Splitter
 from labapp.data.tables.files import require_cells
 from labapp.data.tables.grid import BLOCK_CELLS, Block
-from labapp.data.tables.header import Body, filled, first_row
+from labapp.data.tables.header import Body, filled, first_row, follows
 from labapp.data.tables.table import ReadOptions, quoted
 from labapp.data.tables.tall_header import column_names, has_header, header_height, header_top
 from labapp.errors import LabError
@@ -79,8 +79,19 @@ class Layout:
             headings[0] = re.sub(r"^# (?!of )", "", headings[0])
         if set(lengths) == {len(headings) + 1} and self._has_row_names():
             self._notes.append("The header is one name short; column 1 was taken as row names.")
-            return ["", *headings]
+            headings = ["", *headings]
+        if not headings[0] and any(headings) and self._has_picked_row_numbers():
+            headings[0] = "row"  # so that it is not taken for a measurement
         return headings
+
+    def _has_picked_row_numbers(self) -> bool:
+        """Rows keep their old numbers when R or pandas filters or shuffles them."""
+        names = [row.cells[0].strip() for row in self._sample]
+        if not all(re.fullmatch(r"\d{1,9}", name) for name in names) or len(set(names)) < len(
+            names
+        ):
+            return False
+        return len(names) > 4 and any(int(b) != int(a) + 1 for a, b in pairwise(names))
 
     def _has_row_names(self) -> bool:
         """R leaves out the heading of its row names, which are words or the numbers of rows."""
@@ -143,7 +154,7 @@ class Layout:
         labels = Counter(filled(row)[0] for row in rows)
         for i in range(len(rows) - 1, max(0, len(rows) - LAST_ROWS // 2), -1):
             row, label = rows[i], filled(rows[i])[0]
-            after_gap = row.line > rows[i - 1].line + 1
+            after_gap = not follows(row, rows[i - 1])
             is_summary = _SUMMARY.fullmatch(label) and labels[label] == 1 and body.kinds
             if self._keep_rows and not is_summary and self._could_be_data(row, labels):
                 break

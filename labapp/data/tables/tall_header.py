@@ -10,6 +10,7 @@ from labapp.data.tables.header import (
     are_headings,
     cells_under,
     filled,
+    follows,
     has_values,
     is_header,
     kind_of,
@@ -25,7 +26,7 @@ def header_top(rows: list[Row], first: int, body: Body) -> int:
     found = first
     for top in range(first - 1, max(-1, first - MOST_HEADER_ROWS), -1):
         row, under = rows[top], rows[top + 1]
-        is_joined = row.line + 1 == under.line and len(row.cells) == len(under.cells)
+        is_joined = follows(under, row) and len(row.cells) == len(under.cells)
         if not is_joined or not any(map(str.strip, row.cells[1:])):
             break
         if (end := top + header_height(rows[top:], body)) <= first:
@@ -38,8 +39,9 @@ def header_top(rows: list[Row], first: int, body: Body) -> int:
 
 def has_header(rows: list[Row], body: Body) -> bool:
     """Years that each span several columns look like data, but for the names under them."""
-    is_years = are_headings(list(dict.fromkeys(rows[0].cells)))
-    return is_header(rows[0], rows[1:], body) or (is_years and header_height(rows, body) > 1)
+    return is_header(rows[0], rows[1:], body) or (
+        _are_years(rows[0]) and header_height(rows, body) > 1
+    )
 
 
 def header_height(rows: list[Row], body: Body) -> int:
@@ -50,6 +52,9 @@ def header_height(rows: list[Row], body: Body) -> int:
         row, below = rows[height], rows[height + 1 :]
         if height > 1 and _names_the_index(row, below, body, is_grouped):
             return height + 1
+        odd = [row.cells[i].strip() for i in body.misfits(row)]
+        if odd and all(re.match(r"[<>~≤≥] ?\d", cell) for cell in odd):  # too small to measure
+            break
         is_division = is_grouped and _divides_groups(rows[:height], row, below, body)
         if not (is_division or _describes_columns(row, below, body)):
             break
@@ -57,12 +62,14 @@ def header_height(rows: list[Row], body: Body) -> int:
     return height
 
 
+def _are_years(row: Row) -> bool:
+    return are_headings(list(dict.fromkeys(row.cells)))
+
+
 def _is_grouped(row: Row) -> bool:
     """A name that spans several columns is written once, or above each of them."""
     cells = [cell.strip() for cell in row.cells]
-    has_words = any(kind_of(cell) == "word" for cell in cells)
-    is_years = all(re.fullmatch(r"((19|20)\d\d)?", cell) for cell in cells)
-    return (has_words or is_years) and ("" in cells[1:] or len(set(cells)) < len(cells))
+    return "" in cells[1:] or len(set(cells)) < len(cells)
 
 
 def _describes_columns(row: Row, below: list[Row], body: Body) -> bool:
@@ -71,7 +78,7 @@ def _describes_columns(row: Row, below: list[Row], body: Body) -> bool:
         return True
     cells, misfits = filled(row), body.misfits(row)
     odd = [row.cells[i].strip() for i in misfits]
-    if not odd or has_values(row) or all(re.match(r"[<>~≤≥] ?\d", cell) for cell in odd):
+    if not odd or has_values(row):
         return False
     words = [i for i, cell in enumerate(row.cells[:COLUMNS_JUDGED]) if kind_of(cell) == "word"]
     # An answer such as "refused", or a class, is met again below. A heading seldom is.
@@ -89,8 +96,8 @@ def _divides_groups(above: list[Row], row: Row, below: list[Row], body: Body) ->
     if _distinct(column_names([*above, row])[0]) <= _distinct(column_names(above)[0]):
         return False
     if has_values(row):
-        is_years = are_headings(row.cells) and not any(are_headings(r.cells) for r in below[:5])
-        has_repeats = len(set(filled(above[0]))) < len(filled(above[0]))
+        is_years = _are_years(row) and not any(map(_are_years, below[:5]))
+        has_repeats = any(len(set(filled(each))) < len(filled(each)) for each in (above[0], row))
         return is_years or (has_repeats and _names_the_index(below[0], below[1:], body, True))
     named = [i for i, cell in enumerate(row.cells[:COLUMNS_JUDGED]) if kind_of(cell) == "word"]
     if any(recurs(row, i, below) for i in named):

@@ -6,17 +6,22 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from labapp import limits
 from labapp.background import pause_point
 from labapp.data.tables.delimited import Row
 from labapp.data.tables.files import CHUNK_BYTES, require_cells, require_room
+from labapp.data.tables.merged import ODS_PART, Range, filled_down, merged_in_ods, ods_number
 from labapp.data.tables.table import ReadOptions, number_text, quoted
 from labapp.errors import LabError, failing_as
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
 ZIP_START, XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d{1,12})["'][^<>/]*>""")
-_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
+_MERGES = (b"mergeCell", b"rows-spanned")
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,25 @@ def read_sheet(name: str, data: bytes, options: ReadOptions) -> Sheet:
         return str(cell)
 
     rows = (Row(i, list(map(text, cells))) for i, cells in enumerate(sheet.iter_rows(), 1))
-    return Sheet(sheet.name, names, sheet.start[0] + sheet.height, rows)
+    with _opening(name):
+        merged = _merged_cells(name, data, book, sheet.name)
+    height = sheet.start[0] + sheet.height
+    return Sheet(sheet.name, names, height, filled_down(rows, merged, sheet.start[1]))
+
+
+def _merged_cells(name: str, data: bytes, book: "CalamineWorkbook", sheet: str) -> list[Range]:
+    """Finding them takes a second reading of the sheet, so a quick search comes first."""
+    if data.startswith(ZIP_START):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        chunks = (
+            chunk for part in archive.infolist() for chunk in _whole_tags(name, archive, part)
+        )
+        if not any(mark in chunk for chunk in chunks for mark in _MERGES):
+            return []
+        if "content.xml" in archive.namelist():
+            content = _whole_tags(name, archive, archive.getinfo("content.xml"))
+            return list(merged_in_ods(content, book.sheet_names.index(sheet)))
+    return book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
 
 
 def _check_size(name: str, data: bytes) -> None:
@@ -107,9 +130,8 @@ def _xlsx_extent(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
 def _ods_extent(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
     rows = columns = row = column = 0
     for chunk in chunks:
-        for tag, attributes in _ODS_PART.findall(chunk):
-            repeated = re.search(rb"""-repeated=["'](\d{1,12})""", attributes)
-            times = int(repeated[1]) if repeated else 1
+        for tag, attributes in ODS_PART.findall(chunk):
+            times = ods_number(attributes, b"-repeated")
             if tag == b"table":
                 row = 0
             elif tag == b"table-row":

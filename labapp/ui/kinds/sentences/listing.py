@@ -21,11 +21,12 @@ from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import RIGHT, draw_text
 from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds.sentences.drawing import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
 from labapp.ui.pages.test.examples import ExampleModel, Index, ListColumn
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import Line, Panel, column, row
+from labapp.ui.widgets.parts import Line, Panel, button, column, row
 from labapp.ui.widgets.table_grid import PARTS
 from labapp.words import counted
 
@@ -115,9 +116,9 @@ class _Sentence(QStyledItemDelegate):
 class SentencesPanel(Panel):
     dataset: SentenceDataset
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__()
-        self.document = document
+        self.document, self._files = document, files
         self.title, self.about = Line("heading"), Line("muted")
         self.search = search_field("Search the sentences")
         self.search.setFixedWidth(200)
@@ -129,7 +130,10 @@ class SentencesPanel(Panel):
         self.list = plain_table(self.model, "Sentences")
         self.list.horizontalHeader().hide()
         self.list.setItemDelegate(_Sentence(self))
-        heading = row(self.title, self.part, self.search, gap=6, grow=self.title)
+        self.reading = button(
+            "How it was read…", files.read_again, "quiet", "Change the encoding and more"
+        )
+        heading = row(self.title, self.reading, self.part, self.search, gap=6, grow=self.title)
         self.hold(column(heading, self.about, self.list, gap=3, grow=self.list), down=7)
         self._searched_data: str | None = None
         self.search.textChanged.connect(self._fill)
@@ -145,6 +149,7 @@ class SentencesPanel(Panel):
             self.parts[dataset.split.part(part)] = part
         sample, hint = sample_of(dataset.choice), "Click a sentence to see it in full below."
         self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)
+        self.reading.setVisible(self._files.can_read_again())
         self._name = sample.title if sample else dataset.name
         self._fill()
 

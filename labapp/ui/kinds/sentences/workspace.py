@@ -81,7 +81,7 @@ class SentenceWorkspace(Workspace):
 
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document, files)
-        self.sentences, self.tagging = SentencesPanel(document), TaggingPanel(document)
+        self.sentences, self.tagging = SentencesPanel(document, files), TaggingPanel(document)
         self.vocabulary, self.report = VocabularyPanel(), ReportPanel(document)
         self.choices = SentenceChoices(document)
         below = splitter((self.tagging, 405), (self.vocabulary, 400))
