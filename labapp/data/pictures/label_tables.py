@@ -11,6 +11,7 @@ from labapp import limits
 from labapp.data.pictures.listing import Entry, tidy
 from labapp.data.pictures.names import UNLABELLED, part_named, part_of
 from labapp.data.tables import advice, files
+from labapp.data.tables.ranking import rank_targets
 from labapp.data.tables.reading import DETECT, read_text
 from labapp.data.tables.table import Column, ReadOptions, Table, quoted
 from labapp.errors import LabError, unless_damaged
@@ -187,7 +188,8 @@ def _label_columns(columns: list[Column], is_first: bool) -> list[Column]:
     worded = [each for each in possible if each.type != "number"] or possible
     if not worded:
         return []
-    return [advice.propose_target(Table("", tuple(worded), len(worded[0].cells)))]
+    table = Table("", tuple(worded), len(worded[0].cells))
+    return [table.column(rank_targets(table).best)]
 
 
 def _could_be_classes(column: Column) -> bool:
