@@ -64,7 +64,7 @@ def rank_targets(table: Table, features: Collection[Column] = ()) -> Ranking:
     columns = usable or ([each for each in others if each.type != "empty"] or others)[-1:]
     by_heading = _heading_points(table, columns)
     points = by_heading + _layout_points(table, columns, bool(features))
-    order = np.argsort(points, kind="stable")[::-1]  # of two equals, the later one wins
+    order = np.argsort(-points, kind="stable")
     ranked = [columns[i] for i in order]
     for declared in others:
         if declared.name == table.declared_target:
@@ -118,7 +118,7 @@ def _layout_points(table: Table, columns: list[Column], has_features: bool) -> n
     first, last = sound[0], sound[-1]
     points[last] += 3 if table.has_header else 4
     if len(sound) > 2 or has_features:
-        points[first] += 2 if is_classes[first] else 1
+        points[first] += 1.75 if is_classes[first] else 1
     else:
         points[last] += 1  # one input and one answer
     odd_ones = [kind for kind in (is_words, is_classes) if kind[sound].sum() == 1]
@@ -133,6 +133,13 @@ def _layout_points(table: Table, columns: list[Column], has_features: bool) -> n
     return points
 
 
+def holds_years(column: Column) -> bool:
+    if column.type != "number":
+        return False
+    ends = np.nanpercentile(column.numbers, [5, 95], method="nearest")
+    return all(1900 <= end <= 2100 and end.is_integer() for end in ends.tolist())
+
+
 def _flaw_points(column: Column) -> float:
     """0 or less. Everything goes by shares of the rows, so that one odd cell changes nothing."""
     rows = len(column.cells)
@@ -140,10 +147,8 @@ def _flaw_points(column: Column) -> float:
     points = -5.0 if gaps > 0.5 else -1.5 if gaps > 0.01 else 0.0
     if gaps == 1 or not rows:
         return points
-    if column.type == "number":
-        low, high = np.nanpercentile(column.numbers, [5, 95], method="nearest")
-        if low >= 1900 and high <= 2100 and low.is_integer() and high.is_integer():  # years
-            return points - 5
+    if holds_years(column):
+        return points - 5
     if advice.propose_task(column) == "regression":
         return points
     sizes = np.sort(np.bincount(column.codes[column.codes >= 0]))[::-1]

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from labapp.background import Cancelled
 from labapp.data.tables.advice import propose_task
+from labapp.data.tables.ranking import holds_years
 from labapp.data.tables.table import Column
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, row
@@ -35,6 +36,8 @@ def summary(target: Column) -> str:
         ends = np.nanmin(target.values), np.nanmax(target.values)
         low, high = (f"{end:,.0f}" if 1000 <= abs(end) < 1e9 else brief(end) for end in ends)
         text = f"a number from {low} to {high}"
+        if holds_years(target):
+            text = text.replace(",", "")
     else:
         names = [each if len(each) <= 30 else each[:29] + "…" for each in target.labels]
         more = ", …" if len(names) > CLASSES_SHOWN else ""
@@ -54,7 +57,7 @@ class _NameOverSummary(QStyledItemDelegate):
     def _page(self, index: Index) -> QTextDocument:
         page = QTextDocument(defaultFont=self._view.font(), documentMargin=6)
         page.setHtml(
-            f"<b style='color: {look.colours.ink}'>{escape(index.data(NAME))}</b><br>"
+            f"<b style='font-weight: 600; color: {look.colours.ink}'>{escape(index.data(NAME))}</b><br>"
             f"<span style='color: {look.colours.muted}'>{escape(index.data(SUMMARY))}</span>"
         )
         page.setTextWidth(self._view.viewport().width())
@@ -80,7 +83,8 @@ class TargetDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(data_name)
         self.resize(520, 480)
-        self.list = QListWidget(resizeMode=QListWidget.ResizeMode.Adjust)
+        self.list = QListWidget()
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setAccessibleName(QUESTION)
         self.list.setItemDelegate(_NameOverSummary(self.list))
         self.list.setLayoutMode(QListWidget.LayoutMode.Batched)
