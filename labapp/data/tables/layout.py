@@ -109,7 +109,7 @@ class Layout:
         could_be_cut = (
             self._separator == "," and not is_quoted and any(map(all, pairwise(is_whole)))
         )
-        return len(names) > 2 and is_whole[0] and not could_be_cut
+        return len(names) > 2 and is_whole[0] and not could_be_cut and bool(self._header[0][0])
 
     def _without_blanks(self, rows: Iterable[Row]) -> Iterator[Row]:
         self._blanks = gap = 0

@@ -50,7 +50,7 @@ def header_height(rows: list[Row], body: Body) -> int:
     is_grouped = _is_grouped(rows[0])
     while height < most:
         row, below = rows[height], rows[height + 1 :]
-        if height > 1 and _names_the_index(row, below, body, is_grouped):
+        if height > 1 and _names_the_index(row, below, body, rows[0]):
             return height + 1
         odd = [row.cells[i].strip() for i in body.misfits(row)]
         if odd and all(re.match(r"[<>~≤≥] ?\d", cell) for cell in odd):  # too small to measure
@@ -98,7 +98,7 @@ def _divides_groups(above: list[Row], row: Row, below: list[Row], body: Body) ->
     if has_values(row):
         is_years = _are_years(row) and not any(map(_are_years, below[:5]))
         has_repeats = any(len(set(filled(each))) < len(filled(each)) for each in (above[0], row))
-        return is_years or (has_repeats and _names_the_index(below[0], below[1:], body, True))
+        return is_years or (has_repeats and _names_the_index(below[0], below[1:], body, above[0]))
     named = [i for i, cell in enumerate(row.cells[:COLUMNS_JUDGED]) if kind_of(cell) == "word"]
     if any(recurs(row, i, below) for i in named):
         return False
@@ -107,10 +107,12 @@ def _divides_groups(above: list[Row], row: Row, below: list[Row], body: Body) ->
     return len(body.misfits(row)) + (of_classes if len(above) == 1 else 0) > 1
 
 
-def _names_the_index(row: Row, below: list[Row], body: Body, is_grouped: bool) -> bool:
+def _names_the_index(row: Row, below: list[Row], body: Body, top: Row) -> bool:
     """Under a header of several rows, pandas gives the names of its row labels a row of their own."""
     is_name = _is_index_row(row) and not has_values(row) and not recurs(row, 0, below)
-    return is_name and (is_grouped or bool(body.misfits(row)))
+    corner, *groups = (cell.strip() for cell in top.cells)
+    is_like_pandas = _is_grouped(top) and (not corner or (all(groups) and corner not in groups))
+    return is_name and (is_like_pandas or bool(body.misfits(row)))
 
 
 def _is_index_row(row: Row) -> bool:

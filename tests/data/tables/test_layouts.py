@@ -116,6 +116,11 @@ def test_an_odd_first_row_is_data(read, header, odd):
     assert read(f"{header}\n{odd}\n{lines(PLANTS)}").rows == 41
 
 
+def test_a_name_without_answers_under_a_tall_header_is_data(read):
+    rows = [[f"person {i}", *row] for i, row in enumerate(PLANTS)]
+    assert read("Who,Leaf,,Plant\nname,width,height,kind\nAl,,,\n" + lines(rows)).rows == 41
+
+
 def test_the_height_of_the_header_can_be_chosen(read):
     assert read("a,b,c\ncm,cm,\n" + lines(PLANTS), header_height=1).rows == 41
     table = read("t,t\nlabel,text\n" + lines(TEXTS), header_height=2)
