@@ -8,6 +8,7 @@ import pickle
 import struct
 import subprocess
 import sys
+import tarfile
 import zipfile
 from itertools import pairwise
 from pathlib import Path
@@ -83,6 +84,18 @@ def far_cell():
     return zipped(parts | {name: parts[name].replace(b'r="D13"', b'r="ZZ1000000"')})
 
 
+def tar_claiming(size, content=b"", **pax):
+    member = tarfile.TarInfo("table.csv")
+    member.size, member.pax_headers = size, pax
+    return gzip.compress(member.tobuf() + content)
+
+
+def arff(width, rows):
+    head = "".join(f"@attribute a{i} numeric\n" for i in range(width))
+    return lines(lambda i: "{0 1}", rows, f"@relation wide\n{head}@data\n")
+
+
+HOLES = {"GNU.sparse.map": "0,1", "GNU.sparse.size": str(10**12)}
 BZIP2, HALF_GB = zipfile.ZIP_BZIP2, 5 * 10**8
 PAST_A_LIMIT = {  # the file's name: its content, and what the message says
     "large.csv": (lambda: 10**9, "limit for a data file is 1 GB"),
@@ -90,6 +103,23 @@ PAST_A_LIMIT = {  # the file's name: its content, and what the message says
     "bomb.csv.gz": (lambda: gzip.compress(ZEROS) * 300, "limit"),
     "bomb.zip": (lambda: bomb("a/1.png", 2 * 10**9), "limit of 2 GB"),
     "smaller-bomb.zip": (lambda: bomb("a/1.png", HALF_GB), "200 times its size"),
+    "table-bomb.zip": (lambda: bomb("table.csv", HALF_GB), "200 times its size"),
+    "false-size.zip": (lambda: bomb("table.csv", HALF_GB, claims=99), "damaged"),
+    "gz-in.zip": (lambda: zipped({"table.csv.gz": gzip.compress(ZEROS) * 300}), "limit"),
+    "bomb.tar.gz": (lambda: tar_claiming(HALF_GB) + gzip.compress(ZEROS) * 50, "200 times"),
+    "holes.tar.gz": (lambda: tar_claiming(1, bytes(2048), **HOLES), "limit of 2 GB"),
+    "circle.tar.gz": (lambda: tar_claiming(0, bytes(2048), size="-1536"), "damaged"),
+    "bomb.npz": (lambda: bomb("X.npy", HALF_GB), "200 times its size"),
+    "huge-shape.npy": (lambda: claimed_shape(10**6, 10**6), "limit of 2 GB"),
+    "huge-shape.npz": (lambda: zipped({"X.npy": claimed_shape(10**9, 28, 28)}), "limit of 2 GB"),
+    "large-shape.npy": (lambda: claimed_shape(10**6, 20), "damaged"),
+    "empty-shape.npy": (lambda: claimed_shape(10**12, 0), "no array with rows"),
+    "deep.json": (lambda: b"[" * 10**6, "nested too deeply"),
+    "empty-records.json": (lambda: b"[" + b"{}," * 10**7 + b"{}]", "half of this computer's"),
+    "keys.jsonl": (lambda: lines(lambda i: f'{{"k{i}": 1}}', 10**5), "limit is 10,000"),
+    "wide.arff": (lambda: arff(10**6, 1), "limit is 10,000"),
+    "sparse.arff": (lambda: arff(9000, 10**6), "half of this computer's memory"),
+    "wide.tab": (lambda: lines(lambda i: "1", 10**6, "C#a\t" * 9000 + "cD#b\n"), "half of this"),
     "bomb.xlsx": (lambda: bomb("xl/styles.xml", 2 * 10**9, workbook()), "limit of 2 GB"),
     "bzip2.xlsx": (lambda: bomb("xl/styles.xml", HALF_GB, workbook(), BZIP2, 99), "not a workbook"),
     "far-cell.xlsx": (far_cell, "half of this computer's memory"),

@@ -18,7 +18,7 @@ def declare_reading(parser: argparse.ArgumentParser) -> None:
     add("--decimal", type=lambda name: DECIMALS.get(name, name), choices=[*".,"], metavar=".|,")
     add("--header-line", type=_line, metavar="N", help="counted from 1; 0 if there is no header")
     add("--header-rows", type=int, choices=range(1, MOST_HEADER_ROWS + 1), metavar="N")
-    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--sheet", metavar="NAME", help="of a workbook, or a table in an archive")
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,48 @@ def mixed(rows):
             "price": rng.lognormal(12, 0.5, rows).round(2),
         }
     )
+
+
+def save_arff(table, path):
+    types = {"day": "date", "town": "string"}
+    head = "".join(f"@attribute {name} {types.get(name, 'numeric')}\n" for name in table)
+    rows = table.to_csv(header=False, index=False, na_rep="?")
+    path.write_text(f"@relation mixed\n{head}@data\n{rows}", encoding="utf-8")
+
+
+def save_orange(table, path):
+    names, _, rows = table.to_csv(sep="\t", index=False).partition("\n")
+    path.write_text(f"{names}\nc\tt\td\tc\tc\tc\tc\n{chr(9) * 6}class\n{rows}", encoding="utf-8")
+
+
+def save_csv(table, path):
+    table.to_csv(path, index=False)
+
+
+save_json = partial(pd.DataFrame.to_json, orient="records", date_format="iso")
+FORMATS = {  # how to save it, and the nearest that pandas has to a reader
+    "arff": (save_arff, partial(pd.read_csv, skiprows=9, header=None, na_values="?")),
+    "tab": (save_orange, partial(pd.read_csv, sep="\t", skiprows=[1, 2])),
+    "json": (save_json, pd.read_json),
+    "jsonl": (partial(save_json, lines=True), partial(pd.read_json, lines=True)),
+    "npz": (
+        lambda table, path: np.savez_compressed(path, X=table.select_dtypes("number").to_numpy()),
+        lambda path: pd.DataFrame(np.load(path)["X"]),
+    ),
+    "csv.zip": (save_csv, pd.read_csv),
+    "csv.tar.gz": (save_csv, pd.read_csv),
+}
+
+
+def other_formats(folder):
+    tables = [mixed(20_000), mixed(200_000)]
+    for suffix, (save, read) in FORMATS.items():
+        path, figures = Path(folder, f"table.{suffix}"), []
+        for table in tables:
+            save(table, path)
+            ours, theirs = seconds(read_table, path), seconds(read, path)
+            figures.append(f"{len(table):,} rows {ours:5.2f} s {ours / theirs:4.1f}× pandas")
+        print(f"{suffix:11}", *figures, sep="   ")
 
 
 def seconds(read, path):
@@ -78,6 +121,7 @@ def main():
                 f"{ours[name] / theirs:4.1f}× pandas.read_csv  "
                 f"in a new process: {cold:.2f} s, {megabytes:.0f} MB"
             )
+        other_formats(folder)
     print(f"ten times the rows take {ours['mixed × 10'] / ours['mixed']:.1f}× as long")
 
 

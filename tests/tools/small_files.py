@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import json
 import struct
+import tarfile
 import tempfile
 import zipfile
 from functools import cache
@@ -41,6 +43,15 @@ def zipped(members, compression=zipfile.ZIP_STORED):
     return file.getvalue()
 
 
+def tarred(members):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
+        for name, data in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return gzip.compress(file.getvalue(), mtime=0)
+
+
 def written(write):
     write(file := io.BytesIO())
     return file.getvalue()
@@ -48,6 +59,10 @@ def written(write):
 
 def npz(arrays):
     return written(lambda file: np.savez(file, **arrays))
+
+
+def npy(array):
+    return written(lambda file: np.save(file, array))
 
 
 def idx(array):
@@ -75,6 +90,37 @@ def text_tables():
         ).encode(),
         "quotes.tsv": delimited("\t").replace("r\t", '"r\t', 1).replace("b\t", 'b"\t', 1).encode(),
         "numbers.csv": "".join(f'{i % 5},"${i * 731:,}.5"\r\n' for i in range(14)).encode(),
+    }
+
+
+def declared_tables():
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+    body = delimited(",").partition("\n")[2]
+    arff = (
+        "% pets\n@relation pets\n@attribute size numeric\n@attribute 'colour' {r,g,b}\n"
+        "@attribute day date yyyy-MM-dd\n@attribute kind {cat, dog}\n@data\n"
+    )
+    sparse = "".join(f"{{0 {a}, 1 '{b}', 2 {c}, 3 {d}}}\n" for a, b, c, d in ROWS[1:])
+    nested = [{"size": a, "seen": {"colour": b, "day": c}, "kind": d} for a, b, c, d in ROWS[1:]]
+    inputs, labels = PIXELS.reshape(-1, 4)[:12] / 4, np.arange(12) % 2
+    tables = {"a/train.csv": delimited(",").encode(), "a/test.arff": (arff + body).encode()}
+    return {
+        "dense.arff": (arff + body).encode(),
+        "sparse.arff": (arff + sparse).encode(),
+        "orange.tab": ("size,colour,day,kind\nc,r g b,t,d\n,,meta,class\n" + body)
+        .replace(",", "\t")
+        .encode(),
+        "flags.tab": ("C#size,D#colour,mT#day,cD#kind\n" + body).replace(",", "\t").encode(),
+        "nested.json": json.dumps({"count": 12, "data": nested}).encode(),
+        "lines.jsonl": frame.to_json(orient="records", lines=True).encode(),
+        "split.json": frame.to_json(orient="split").encode(),
+        "columns.json": frame.to_json().encode(),
+        "table.npy": npy(np.c_[inputs, labels]),
+        "table.npz": npz({"X": inputs, "y": labels}),
+        "stacks.npz": npz({"x_train": PIXELS, "y_train": labels[:6]}),
+        "tables.zip": zipped(tables),
+        "tables.tar.gz": tarred(tables),
+        "folders.tgz": tarred({f"{'ab'[i % 2]}/{i}.png": picture(i) for i in range(6)}),
     }
 
 
@@ -139,5 +185,5 @@ def projects(data):
 @cache
 def small_files():
     """Groups of files, by name."""
-    data = [text_tables(), workbooks(), pictures(), sentences()]
+    data = [text_tables(), declared_tables(), workbooks(), pictures(), sentences()]
     return [*data, lessons(), projects({n: file for group in data for n, file in group.items()})]

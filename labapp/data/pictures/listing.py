@@ -78,7 +78,10 @@ def listed(path: Path) -> Iterator[list[Entry]]:
 
 
 def unzipped(name: str, data: bytes) -> list[Entry]:
-    return _ordered(name, _zipped(name, _opened_zip(name, io.BytesIO(data)), len(data)))
+    """In the order in which they were saved, which for arrays is the order of the columns."""
+    archive = _opened_zip(name, io.BytesIO(data))
+    _require_count(name, len(archive.infolist()))
+    return list(_zipped(name, archive, len(data)))
 
 
 def untarred(path: Path) -> list[Entry]:

@@ -107,8 +107,11 @@ def _read(path: Path, like: Pictures | None) -> Pictures:
             return idx.read_idx(name, idx_files)
         if not entries:
             names = quoted([each.name for each in others], most=3)
-            only = f", only {names}. To read a table, open its own file"
-            raise LabError(f"{name} holds no pictures{only if others else ''}.")
+            only = f", only {names}" if others else ""
+            if not path.is_dir() and not archives.tables_among(others):
+                raise LabError(f"{name} holds no pictures and no table{only}.")
+            advice = " To read a table, open its own file." if others else ""
+            raise LabError(f"{name} holds no pictures{only}.{advice}")
         notes: list[str] = []
         if like is None:
             placed = folders.placed_in_classes(name, entries, others, notes)

@@ -12,7 +12,7 @@ from labapp.data.pictures.listing import Entry
 from labapp.data.tables import files
 from labapp.data.tables.foreign import refuse_foreign
 from labapp.data.tables.records import choice_notes, choose_table
-from labapp.data.tables.table import quoted
+from labapp.data.tables.table import natural_order, quoted
 from labapp.errors import LabError, unless_damaged
 
 NPY_START = b"\x93NUMPY"
@@ -121,5 +121,5 @@ def _member(name: str, entries: list[Entry], sheet: str | None, is_new: bool) ->
     with unless_damaged(name), entry.open() as file:
         data = files.without_gzip(entry.name, file.read(entry.size))
     refuse_foreign(f"{entry.name} in {name}", data)
-    members = tuple(tables) if len(tables) > 1 else ()
+    members = tuple(sorted(tables, key=natural_order)) if len(tables) > 1 else ()
     return Content(_stem(entry.parts[-1]), data, entry.name, members, sheet)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from labapp.data.tables.files import require_cells
 from labapp.data.tables.foreign import as_utf8
-from labapp.data.tables.records import DeclaredType, Records, in_blocks
+from labapp.data.tables.records import DeclaredType, Records, in_blocks, listed_type
 from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 
@@ -74,7 +74,7 @@ def read_arff(name: str, lines: Iterable[str], height: int) -> Records:
         in_blocks(_rows(name, numbered, attributes, notes), len(attributes)),
         height,
         {i: each.type for i, each in enumerate(attributes) if each.type},
-        target if named or attributes[target].type in ("number", "category") else None,
+        target if named or attributes[target].type not in ("text", None) else None,
         notes,
     )
 
@@ -84,9 +84,13 @@ def _attribute(where: str, line: str) -> _Attribute:
         raise LabError(
             f"{where}, {quoted([line])}, declares no numeric, nominal, string or date attribute."
         )
-    first = _WORD.search(match[3].rpartition("}")[0] if kind == "{" else match[3])
+    if kind == "{":
+        listed = match[3].rpartition("}")[0]
+        values = _dense(listed, listed.count(",") + 1 if "," in listed else 0)
+        return _Attribute(_unquoted(match[1]), listed_type(values), next(iter(values), ""), "")
+    first = _WORD.search(match[3])
     detail = _unquoted(first[0]) if first and first[0][0] != "%" else ""
-    zero = {"{": detail, "string": "", "date": ""}.get(kind, "0")
+    zero = "0" if _TYPES[kind] == "number" else ""
     date_format = _date_format(detail) if kind == "date" else ""
     return _Attribute(_unquoted(match[1]), _TYPES[kind], zero, date_format)
 

@@ -63,6 +63,8 @@ def _parsed(name: str, text: str, decimal: str) -> Any:
 def _records(name: str, value: Any, options: ReadOptions, is_new: bool) -> Records:
     if isinstance(value, dict) and "nbformat" in value:
         raise LabError(f"{name} is a Jupyter notebook. Open the data file that it reads.")
+    if isinstance(value, dict) and value.get("type") == "Topology":
+        raise LabError(f"{name} is the outline of a map (TopoJSON), not a table.")
     tables = dict(_tables(value, ()))
     if not tables and is_new and isinstance(value, dict):
         tables = {"": [("", [value])]}  # a single record to predict
@@ -138,6 +140,8 @@ def _keyed(value: dict[str, Any]) -> Columns:
     names, rows = value.get("columns"), value.get("data")
     if isinstance(names, list) and isinstance(rows, list) and set(map(type, rows)) == {list}:
         return _named_rows(names, rows)
+    if {"schema", "data"} == set(value) and rows and isinstance(rows, list):
+        return _listed(rows, ("data",))
     lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
     if lists and not any(isinstance(each[0], dict) for each in lists.values()):
         longest = max(map(len, lists.values()))
@@ -178,7 +182,8 @@ def _flatten(name: str, heading: str, values: list[Any], columns: Columns) -> No
     elif kinds - {type(None)} == {list} and len(sizes := {len(v) for v in values if v}) == 1:
         require_cells(name, len(values), len(columns) + (size := sizes.pop()))
         for i in range(size):
-            _flatten(name, f"{heading}.{i + 1}", [v[i] if v else None for v in values], columns)
+            inner = [each[i] if each else None for each in values]
+            _flatten(name, heading and f"{heading}.{i + 1}", inner, columns)
     else:
         require_cells(name, len(values), len(columns) + 1)
         cells = values if kinds == {str} else list(map(_text, values))

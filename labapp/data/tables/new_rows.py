@@ -104,5 +104,7 @@ def with_rows_of(table: Table, more: Table, choice: TableChoice) -> Table:
             np.append(above.absent, below.absent),
         )
         cells = np.append(above.cells, below.cells.astype(np.intp) + len(above.spellings))
-        columns.append(Column(above.name, above.type, spellings, values, absent, cells))
+        columns.append(
+            replace(above, spellings=spellings, values=values, absent=absent, cells=cells)
+        )
     return replace(table, columns=tuple(columns), rows=table.rows + more.rows, notes=tuple(notes))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
 from labapp.data.tables.delimited import Row, Splitter
-from labapp.data.tables.records import DeclaredType, Records, in_blocks
+from labapp.data.tables.records import DeclaredType, Records, in_blocks, listed_type
 from labapp.errors import LabError
 
 _TYPES: dict[str, DeclaredType | None] = {
@@ -50,7 +50,7 @@ def _three_lines(top: list[list[str]]) -> list[_Declaration]:
         role = _ROLES.fullmatch(flags)
         if not role or not (type in _TYPES or " " in type):  # the categories may be listed
             return []
-        declared.append((heading, _TYPES.get(type, "category"), (role[1] or "")[:1]))
+        declared.append((heading, _TYPES.get(type, listed_type(type.split())), (role[1] or "")[:1]))
     named = [(i, type) for i, type in enumerate(top[1]) if type and type in _TYPES]
     # In an ordinary table of one-letter codes, the same letters come again further down.
     again = sum(any(row[i : i + 1] == [type] for row in top[3:]) for i, type in named)

@@ -91,17 +91,16 @@ def _read_any_text(data: bytes, name: str, options: ReadOptions, keep_rows: bool
     if encoding is None:
         raise LabError(f"{name} is a binary file, not a table. Save it as CSV or .xlsx.")
     height = (data.count(b"\n") or data.count(b"\r")) + 1
-    records, decimal = None, None
+    records = None
     if options.separator is None and json_tables.is_json(data):
-        decimal, text = options.decimal, "".join(_lines(data, name, encoding, longest=-1))
+        text = "".join(_lines(data, name, encoding, longest=-1))
         records = json_tables.read_json(name, text, options, keep_rows)
     elif options.separator is None and arff.is_arff(data):
         records = arff.read_arff(name, _lines(data, name, encoding), height)
     elif options.separator is None and options.header_row is None:
-        decimal = options.decimal
         records = orange.read_orange(name, _lines(data, name, encoding), height)
     if records:
-        table = _read_records(name, records, encoding, decimal, keep_rows)
+        table = _read_records(name, records, encoding, options.decimal, keep_rows)
     else:
         table = _read_delimited(data, name, encoding, height, options, keep_rows)
     assumed = [] if chosen else encodings.assumption_notes(data, encoding)
@@ -141,13 +140,23 @@ def _read_records(
         notes += guesses + [note for reading in readings for note in reading.notes]
     header_row = None if records.has_header else 0
     options = ReadOptions(
-        header_row=header_row, decimal=settled, encoding=encoding, sheet=records.sheet
+        header_row=header_row,
+        decimal=settled if encoding else None,
+        encoding=encoding,
+        sheet=records.sheet,
     )
     columns = tuple(reading.column for reading in readings)
     target = None if records.target is None else names[records.target]
     target = target if any(column.name == target for column in columns) else None
     return Table(
-        name, columns, grid.rows, tuple(notes), options, records.sheets, declared_target=target
+        name,
+        columns,
+        grid.rows,
+        tuple(notes),
+        options,
+        records.sheets,
+        declared_target=target,
+        is_decimal_chosen=bool(decimal),
     )
 
 

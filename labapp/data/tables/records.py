@@ -11,10 +11,10 @@ import numpy as np
 from labapp.data.tables.columns import Reading, stray_notes
 from labapp.data.tables.grid import BLOCK_CELLS, Block
 from labapp.data.tables.numbers import to_numbers
-from labapp.data.tables.table import quoted
+from labapp.data.tables.table import category_key, quoted
 from labapp.errors import LabError
 
-DeclaredType = Literal["number", "category", "text", "unused"]
+DeclaredType = Literal["number", "category", "exact category", "text", "unused"]
 _PART = re.compile(r"(?:(?<![a-z])|\b[xy])(train|test|val(?:id|(?![a-z])))", re.IGNORECASE)
 
 
@@ -58,6 +58,12 @@ def choice_notes(chosen: str | None, tables: tuple[str, ...]) -> list[str]:
     return [f"Read {quoted([chosen or ''])}. The file also holds {others}."] if others else []
 
 
+def listed_type(categories: list[str]) -> DeclaredType:
+    """Spellings are merged as in any table, unless that would merge two declared categories."""
+    are_alike = len(set(map(category_key, categories))) < len(set(categories))
+    return "exact category" if are_alike else "category"
+
+
 def as_declared(reading: Reading, type: DeclaredType | None) -> Reading:
     column = reading.column
     if type is None or column.type == "empty" or column.type == type == "number":
@@ -66,8 +72,13 @@ def as_declared(reading: Reading, type: DeclaredType | None) -> Reading:
         column = column.as_type("number")
         return Reading(column, stray_notes(column))
     if type == "unused":
-        note = f"The file says that {quoted([column.name])} is no feature, so it is kept as text."
+        note = (
+            f"The file says that {quoted([column.name])} is not a feature, so it is kept as text."
+        )
         return Reading(column.as_type("text"), [] if column.type == "text" else [note])
+    if type == "exact category":
+        column, type = replace(column, is_exact=True), "category"
+        reading = Reading(column, [])
     if column.type in ("number", "date"):
         values = to_numbers(column.spellings.tolist(), ".")
         reading = Reading(column := replace(column, type=type, values=values), [])

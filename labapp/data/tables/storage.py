@@ -18,6 +18,7 @@ class _ColumnEntry(BaseModel):
     name: str
     type: ColumnType
     spellings: NonNegativeInt
+    is_exact: bool = False
 
 
 class _Description(BaseModel):
@@ -32,7 +33,10 @@ class _Description(BaseModel):
 
 def pack(table: Table) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     columns = table.columns
-    entries = [_ColumnEntry(name=c.name, type=c.type, spellings=len(c.spellings)) for c in columns]
+    entries = [
+        _ColumnEntry(name=c.name, type=c.type, spellings=len(c.spellings), is_exact=c.is_exact)
+        for c in columns
+    ]
     description = _Description(**{**vars(table), "columns": entries})
     text = "".join(
         word.replace("\0", "") + "\0" for column in columns for word in column.spellings.tolist()
@@ -72,8 +76,7 @@ def unpack(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> 
             raise ValueError("A cell of the table points to no spelling.")
         own = slice(start, start + entry.spellings)
         positions = positions.astype(np.min_scalar_type(entry.spellings), copy=False)
-        columns.append(
-            Column(entry.name, entry.type, spellings[own], values[own], absent[own], positions)
-        )
+        parts = spellings[own], values[own], absent[own], positions
+        columns.append(Column(entry.name, entry.type, *parts, entry.is_exact))
         start = own.stop
     return Table(**{**vars(stored), "columns": tuple(columns)})

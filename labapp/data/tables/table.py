@@ -95,6 +95,7 @@ class Column:
     values: np.ndarray = field(repr=False)  # each spelling as a number, or NaN
     absent: np.ndarray = field(repr=False)  # whether each spelling stands for "missing"
     cells: np.ndarray = field(repr=False)
+    is_exact: bool = False  # the file declares categories as alike as `hid` and `hId`: none merge
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -158,7 +159,8 @@ class Column:
             # Codes such as 007, and those too long for a float, are told apart by their digits.
             is_code = self.type in ("category", "text") and re.match(r"0\d+$", spellings[i])
             by_value = abs(values[i]) < 2**53 and not is_code
-            groups.setdefault(values[i] if by_value else category_key(spellings[i]), []).append(i)
+            key = values[i] if by_value else category_key(spellings[i])
+            groups.setdefault(spellings[i] if self.is_exact else key, []).append(i)
 
         def order(group: list[int]) -> tuple:
             value, text = values[group[0]], spellings[group[0]]

@@ -63,7 +63,8 @@ def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Colu
         values, notes = _numbers(new, column, known, model, written)
     absent = np.array([word in written.missing for word in words], bool)
     if model.type not in ("number", "date"):
-        return replace(column, type="category", values=values, absent=absent), notes
+        column = replace(column, type="category", is_exact=model.is_exact)
+        return replace(column, values=values, absent=absent), notes
     absent |= [bool(MISSING_AMONG_NUMBERS.fullmatch(word)) for word in words]
     column = replace(column, type=model.type, values=values, absent=absent)
     return column, notes + stray_notes(column)
