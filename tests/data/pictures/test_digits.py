@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image, ImageDraw
 
-from labapp.data.pictures.digits import as_mnist
+from labapp.data.pictures.digits import are_centred, as_digit, as_mnist, has_mnist_form
+from labapp.data.pictures.pictures import resized
+from labapp.data.pictures.reading import read_pictures
+from labapp.shipped import shipped
 
 TWO = [(0, 0.2), (0.3, 0), (0.6, 0.15), (0.55, 0.45), (0, 1), (0.7, 1)]
 
@@ -69,3 +72,15 @@ def test_without_centring_the_digit_stays_in_its_corner():
 def test_any_sheet_gives_a_digit_or_nothing(sheet, centre):
     digit = as_mnist(sheet, centre)
     assert digit is None or digit.shape == (28, 28)
+
+
+def test_every_mnist_digit_is_left_as_it_is():
+    assert has_mnist_form(read_pictures(shipped("sample_data", "mnist")).pixels).all()
+
+
+def test_a_set_with_another_framing_keeps_it_but_a_blank_is_still_blank():
+    large = resized(drawn(size=250, corner=(10, 10))[None, :, :, None], 28, 28, 1)
+    assert not are_centred(large)
+    assert np.array_equal(as_digit(large[0], centred=False), large[0])
+    assert has_mnist_form(as_digit(large[0], centred=True)[None]).all()
+    assert as_digit(0 * large[0], centred=False) is None

@@ -45,30 +45,6 @@ GREY = encoded(noise(8, 8))
 PETS = {"cat/1.png": GREY, "dog/1.png": GREY}
 
 
-@pytest.fixture
-def folder(tmp_path_factory):
-    def save(files):
-        root = tmp_path_factory.mktemp("pets")
-        for name, content in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-        return root
-
-    return save
-
-
-@pytest.fixture(params=["folder", "zip"])
-def read(request, folder):
-    def save_and_read(files, **options):
-        files = files if isinstance(files, dict) else dict.fromkeys(files.split(), GREY)
-        is_zip = request.param == "zip"
-        path = folder({"pets.zip": zipped(files)}) / "pets.zip" if is_zip else folder(files)
-        assert is_pictures(path)
-        return read_pictures(path, **options)
-
-    return save_and_read
-
-
 def named(pictures):
     return " ".join(pictures.classes[label] if label >= 0 else "?" for label in pictures.labels)
 
