@@ -11,11 +11,13 @@ from PIL import Image, ImageDraw
 
 from labapp.data.kinds import proposed
 from labapp.data.pictures.pictures import Pictures
+from labapp.data.pictures.reading import read_pictures
 from labapp.data.sentences.tokens import tokenise
 from labapp.data.sources import read_source
 from labapp.engine import layers
 from labapp.export import bundle
 from labapp.project.work import Work
+from labapp.shipped import shipped
 from tests.export.projects import chained, stirred
 from tests.export.raw import PROGRAMS, OnnxModel, lab_answers, probabilities, with_layers
 from tests.export.running import assert_close, run_script
@@ -137,6 +139,20 @@ def test_picture_files_are_classified(kind, to, pictures, tmp_path):
     assert_close(script["predict"](X), probabilities(expected))
     assert_close(list(map(OnnxModel(work).outputs, files)), probabilities(expected))
     assert ("as_mnist" in script["lab"]) == (kind == "digits")
+
+
+def test_a_small_digit_is_centred_and_a_blank_refused_as_in_the_lab(tmp_path):
+    pixels = read_pictures(shipped("sample_data", "mnist")).pixels[:20]
+    source = Pictures("digits", pixels, np.arange(20) % 2, ("a", "b"), are_digits=True)
+    work = with_layers(Work.start(source, proposed(source)), layers.Flatten())
+    encode, path = run_script(work, "numpy", tmp_path)["encode"], tmp_path / "digit.png"
+    for shift in (0, 3):
+        Image.fromarray(np.roll(pixels[0, :, :, 0], shift, axis=1)).save(path)
+        assert_close(encode(path), read_pictures(path, like=source).pixels[0] / 255)
+        assert np.allclose(encode(path), pixels[0] / 255) == (shift == 0)
+    Image.new("L", (28, 28)).save(path)
+    with pytest.raises(ValueError, match="blank"):
+        encode(path)
 
 
 def test_a_program_runs_from_another_folder_without_the_lab(pictures, tmp_path):

@@ -98,8 +98,9 @@ def test_small_digits_are_centred_and_blanks_skipped(digits, student, tmp_path, 
 
     student.window.files.open_example("Digits with LeNet")
     pad = student.window.show_page(module.TestPage).bench.pad
-    for name, is_seven in (("corner.png", True), ("blank.png", False)):
-        student.will_name(digits / name)
-        student.click(pad.open)
-        assert pad.verdict.text().startswith("7") == is_seven
-    assert not pad.verdict.text()[:1].isdigit()
+    student.will_name(digits / "corner.png")
+    student.click(pad.open)
+    assert pad.verdict.text().startswith("7")
+    student.will_name(digits / "blank.png")
+    student.click(pad.open)
+    assert student.read_message() == "blank.png is blank."

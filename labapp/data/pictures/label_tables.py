@@ -11,13 +11,15 @@ from labapp import limits
 from labapp.data.pictures.listing import Entry, tidy
 from labapp.data.pictures.names import UNLABELLED, part_named, part_of
 from labapp.data.tables import advice, files
+from labapp.data.tables.archives import Content
 from labapp.data.tables.ranking import rank_targets
-from labapp.data.tables.reading import DETECT, read_text
+from labapp.data.tables.reading import DETECT, table_in
 from labapp.data.tables.table import Column, ReadOptions, Table, quoted
 from labapp.errors import LabError, unless_damaged
 from labapp.words import counted
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".json")
+SURELY_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+SUFFIXES = (*SURELY_TABLES, ".jsonl", ".json", ".txt")
 MOST_TABLES, MOST_COLUMNS, CELLS_JUDGED = 20, 50, 200
 _LABEL_HEADING = re.compile(r"label|class|categor|target", re.IGNORECASE)
 _MADE_UP_ANSWERS = re.compile(r"submi|prediction", re.IGNORECASE)
@@ -88,13 +90,13 @@ def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> It
     ]
     tables.sort(key=lambda each: (SUFFIXES.index(each.suffix), len(each.parts)))
     for entry in tables[:MOST_TABLES]:
-        surely_a_table = entry.suffix in SUFFIXES[:2]
+        surely_a_table = entry.suffix in SURELY_TABLES
         try:
-            text = _text(entry)
-            table = read_text(text, entry.name, DETECT)
+            saved = Content(entry.name, content(entry))
+            table = table_in(saved, DETECT, keep_rows=False)
             index = _index(entries, entry)
             if table.has_header and any(_find(index, each.name) for each in table.columns):
-                table = read_text(text, entry.name, ReadOptions(header_row=0))
+                table = table_in(saved, ReadOptions(header_row=0), keep_rows=False)
         except LabError as error:
             notes += [f"{quoted([entry.name])} could not be read. {error}"] * surely_a_table
             continue
@@ -104,11 +106,6 @@ def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> It
             yield _Listing(entry, table, names, [found[cell] for cell in names.cells.tolist()])
         elif surely_a_table:
             notes.append(f"No column of {quoted([entry.name])} holds the files' names.")
-
-
-def _text(entry: Entry) -> str:
-    data = content(entry)
-    return data.decode(files.detect_encoding(data) or "utf-8", "replace")
 
 
 def content(entry: Entry) -> bytes:

@@ -14,7 +14,7 @@ from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables import files
 from labapp.data.tables.archives import holds_files
 from labapp.data.tables.encodings import assumption_notes, encoding_named, is_unicode
-from labapp.data.tables.table import make_table, quoted
+from labapp.data.tables.table import ReadOptions, make_table, quoted
 from labapp.errors import LabError, unless_damaged
 from labapp.words import counted
 
@@ -82,7 +82,7 @@ def _read_texts(
         has_classes = like.tag_column and not like.per_word
         classes = like.table.column(like.tag_column or "").labels if has_classes else ()
         placed = folders.placed_among(classes, texts, tables, notes)
-    read = _read([each.entry for each in placed], name, encoding, notes)
+    read, encoding = _read([each.entry for each in placed], name, encoding, notes)
     placed = [each for each in placed if each.entry in read]
     if not placed:
         raise LabError(f"The text files of {name} are all empty.")
@@ -94,7 +94,7 @@ def _read_texts(
     table = make_table(name, {words: [read[each.entry] for each in placed], answers: labels})
     columns = (table.columns[0].as_type("text"), table.columns[1])
     return Sentences(
-        replace(table, columns=columns, notes=tuple(notes)),
+        replace(table, columns=columns, notes=tuple(notes), options=ReadOptions(encoding=encoding)),
         None,
         words,
         answers if any(labels) else None,
@@ -105,8 +105,8 @@ def _read_texts(
 
 def _read(
     entries: list[Entry], name: str, encoding: str | None, notes: list[str]
-) -> dict[Entry, str]:
-    """`encoding` is for the files that are not in Unicode."""
+) -> tuple[dict[Entry, str], str]:
+    """`encoding` is for the files that are not in Unicode. The one that was used is returned too."""
     texts, size = dict[Entry, str](), 0
     guessed: dict[str, list[str]] = {}  # the files' names, by encoding
     first_guesses: dict[str, bytes] = {}
@@ -132,4 +132,4 @@ def _read(
         notes += [
             f"{quoted(names, 2)}: {note}" for note in assumption_notes(first_guesses[each], each)
         ]
-    return texts
+    return texts, encoding or next(iter(guessed), "utf-8")

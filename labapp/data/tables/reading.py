@@ -44,7 +44,7 @@ def read_table(
 ) -> Table:
     """`keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank."""
     content = archives.read_content(Path(path), options.sheet, keep_rows)
-    table = _read_content(content, options.model_copy(update={"sheet": content.sheet}), keep_rows)
+    table = table_in(content, options.model_copy(update={"sheet": content.sheet}), keep_rows)
     if not (content.member and content.members):
         return table
     # An archive's tables are offered as sheets, and so are the sheets of the chosen one.
@@ -66,7 +66,7 @@ def is_plain_text(data: bytes) -> bool:
     return not (data.startswith(packed) or json_tables.is_json(data) or arff.is_arff(data))
 
 
-def _read_content(content: archives.Content, options: ReadOptions, keep_rows: bool) -> Table:
+def table_in(content: archives.Content, options: ReadOptions, keep_rows: bool) -> Table:
     name, data = content.name, content.data
     if entries := content.arrays():
         records = arrays.read_arrays(name, entries, options.sheet, keep_rows)

@@ -31,6 +31,7 @@ def files(pictures, tables=None):
     "text",
     [
         table("file,label", "{}.png"),
+        table("", "{}.png", '{{"file_name": "{name}", "label": "{label}"}}'),
         table("", "{}.png"),
         table(""),
         table("id,breed", "00{}"),
@@ -176,7 +177,9 @@ def test_too_many_classes_are_refused(read, monkeypatch):
         read(files(FOUR, {"a.csv": table("id,label")}))
 
 
-CELLS = st.sampled_from(["1", "2", "0", "1.png", "a_1", "cat", "dog", "label", "test", "1.5", '"', ""])
+CELLS = st.sampled_from(
+    ["1", "2", "0", "1.png", "a_1", "cat", "dog", "label", "test", "1.5", '"', ""]
+)
 PATHS = st.tuples(
     st.sampled_from(["", "train/", "test/", "images/", "cat/", "train/dog/", "unsup/", "masks/"]),
     st.sampled_from(["1", "2", "a_1", "a_2", "b_1", "b_2", "IMG_0001", "_"]),

@@ -80,6 +80,9 @@ class Sheet(QObject):
             raise LabError(f"{path.name} is {reason}.") from reason
         except OSError as error:
             raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
+        dataset = self._dataset
+        if isinstance(dataset, PictureDataset) and prepared_like(dataset.source, opened) is None:
+            raise LabError(f"{path.name} is blank.")
         self._wipe()
         self._opened = opened
         self._choose()
