@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from labapp.cli.reading import declare_reading, read_options
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Source
 from labapp.data.kinds import findings, fit_dataset, proposed
@@ -12,6 +13,7 @@ from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import open_source, recast
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
+from labapp.data.target_guess import guess_target
 from labapp.errors import LabError
 from labapp.words import brief, counted
 
@@ -20,17 +22,22 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
     parser.add_argument("--target", metavar="COLUMN", help="a name, or a position from 1")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    declare_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source, usual = open_source(arguments.data)
+    options = read_options(arguments)
+    source, usual = open_source(arguments.data, options)
     source = source if usual else recast(source, arguments.target)
     choice = (usual or proposed(source, arguments.target)).with_options(
         source, Options(arguments.target)
     )
     found = _describe(source, choice)
+    if not (usual or arguments.target) and (guess := guess_target(source)):
+        found["notes"].append(guess.note())
+        found["likely_targets"] = [each.name for each in guess.named]
     if "shape" in found and not usual and not is_pictures(Path(arguments.data)):
-        found["columns"] = _pixel_columns(read_table(arguments.data), found["classes"])
+        found["columns"] = _pixel_columns(read_table(arguments.data, options), found["classes"])
     print(json.dumps(found) if arguments.json else _in_words(source.name, found))
     return 0
 

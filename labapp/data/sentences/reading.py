@@ -1,6 +1,7 @@
 """Finds sentences in a file: tagged words, a table of texts and labels, or plain lines of text."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -10,8 +11,13 @@ import numpy as np
 from labapp.data.sentences.conll import find_layout, read_conll
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.sentences.tokens import is_capitalised, tokenise
-from labapp.data.tables import advice, files, workbooks
-from labapp.data.tables.table import Column, Table, make_table, quoted
+from labapp.data.sentences.word_rows import tagged_from_table
+from labapp.data.tables import advice, files
+from labapp.data.tables.archives import Content, read_content
+from labapp.data.tables.encodings import decoded
+from labapp.data.tables.ranking import Ranking, rank_targets
+from labapp.data.tables.reading import is_plain_text, read_text
+from labapp.data.tables.table import Column, ReadOptions, Table, make_table, quoted
 from labapp.errors import LabError
 
 CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
@@ -29,37 +35,56 @@ def _split_lines(text: str) -> list[str]:
     return re.split(r"\r*\n|\r", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _lines(path: Path, data: bytes, encoding: str | None) -> list[str]:
-    files.require_cells(path.name, len(data), 1)
-    encoding = encoding or files.detect_encoding(data)
-    if encoding is None:
-        raise LabError(f"{path.name} is a binary file, not text.")
-    try:
-        return _split_lines(data.decode(encoding))
-    except (UnicodeError, LookupError) as error:
-        raise LabError(f"{path.name} is not {encoding} text. Save it as UTF-8.") from error
+def _read(
+    path: Path, content: Content, chosen: str | None, parse: Callable[[Path, list[str]], Sentences]
+) -> Sentences:
+    files.require_cells(path.name, len(content.data), 1)
+    text, encoding, notes = decoded(path.name, content.data, chosen)
+    notes += content.notes
+    found = parse(path, _split_lines(text))
+    options = ReadOptions(encoding=encoding)
+    return replace(found, table=replace(found.table, notes=(*notes, *found.notes), options=options))
 
 
-def read_tagged(path: Path, encoding: str | None = None) -> Sentences | None:
+def read_tagged(
+    path: Path, encoding: str | None = None, member: str | None = None, is_new: bool = False
+) -> Sentences | None:
     """None if the file is something else than a word on each line."""
-    data = files.read_bytes(path)
-    is_declared = bool({suffix.lower() for suffix in path.suffixes} & set(CONLL_SUFFIXES))
+    content = read_content(path, member, is_new)
+    data, suffixes = content.data, Path(content.member or path).suffixes
+    is_declared = bool({suffix.lower() for suffix in suffixes} & set(CONLL_SUFFIXES))
     if not is_declared:
-        if data.startswith((workbooks.ZIP_START, workbooks.XLS_START)):
+        if not is_plain_text(data):
             return None
         head = data[:BYTES_JUDGED]
-        text = head.decode(files.detect_encoding(head) or "ascii", "replace")
+        text = head.decode(encoding or files.detect_encoding(head) or "ascii", "replace")
         layout = find_layout(_split_lines(text))
         if not (layout and layout.is_convincing):
             if _is_tagged_but_for_separators(text):
                 _refuse_other_separators(path, _split_lines(text))
             return None
-    lines = _lines(path, data, encoding)
+        if _numbers_its_sentences(_split_lines(text)):
+            return None
+    return _read(path, content, encoding, _tagged)
+
+
+def _tagged(path: Path, lines: list[str]) -> Sentences:
     if not (layout := find_layout(lines)):
         raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
     if layout.width == 1:
         _refuse_other_separators(path, lines)
     return read_conll(_name(path), lines, layout)
+
+
+def _numbers_its_sentences(lines: list[str]) -> bool:
+    """Then it is read as a table, since no blank lines part the sentences."""
+    lines = lines[:-1]  # the last one may be cut short
+    if sum(not line.strip() for line in lines) > len(lines) / 100 + 3:
+        return False
+    try:
+        return tagged_from_table(read_text("\n".join(lines), "")) is not None
+    except LabError:
+        return False
 
 
 def _is_tagged_but_for_separators(text: str) -> bool:
@@ -82,7 +107,10 @@ def _refuse_other_separators(path: Path, lines: list[str]) -> None:
 
 def read_lines(path: Path, encoding: str | None = None) -> Sentences:
     """A sentence on each line, without answers. An empty line keeps its number."""
-    lines = _lines(path, files.read_bytes(path), encoding)
+    return _read(path, read_content(path, is_new=True), encoding, _plain)
+
+
+def _plain(path: Path, lines: list[str]) -> Sentences:
     if not any(map(str.strip, lines)):
         raise LabError(f"{path.name} holds no words.")
     texts = lines if lines[-1] else lines[:-1]
@@ -107,18 +135,25 @@ def wordiest(table: Table) -> Column:
     return max(table.columns, key=typical_words)
 
 
+def rank_labels(table: Table, words: Column) -> Ranking:
+    """A text's label is a class, so measurements count only if there is nothing else."""
+    others = [each for each in table.columns if each is not words]
+    measured = [each for each in others if advice.propose_task(each) == "regression"]
+    return rank_targets(table, [words, *measured] if measured != others else [words])
+
+
 def as_sentences(table: Table, text: str | None = None, label: str | None = None) -> Sentences:
     """Any table as texts and labels. `Sentences.table` is the way back."""
     words = table.column(text) if text else wordiest(table)
-    others = tuple(column for column in table.columns if column is not words)
-    if label is None and others:
-        classes = tuple(each for each in others if advice.propose_task(each) == "classification")
-        label = advice.propose_target(replace(table, columns=classes or others)).name
+    if label is None and len(table.columns) > 1:
+        label = rank_labels(table, words).best
     return Sentences(table, None, words.name, label and table.column(label).name)
 
 
 def sentences_from_table(table: Table) -> Sentences | None:
-    """If the table is a text and a label, with little else to predict the label from."""
+    """If the table is tagged words, or a text and a label with little else to predict it from."""
+    if tagged := tagged_from_table(table):
+        return tagged
     usable = [each for each in table.columns[:50] if advice.reason_to_ignore(each) is None]
     if not usable or len(usable) > MOST_OTHER_FEATURES + 2:
         return None

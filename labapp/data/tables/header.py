@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from statistics import median_high
 
-from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS
+from labapp.data.tables.columns import FLAGGED, MISSING, MISSING_AMONG_NUMBERS
 from labapp.data.tables.dates import looks_like_date
 from labapp.data.tables.delimited import Row
 from labapp.data.tables.numbers import to_number
@@ -21,13 +21,18 @@ def kind_of(cell: str) -> str:
     cell = cell.strip()
     if cell in MISSING or MISSING_AMONG_NUMBERS.fullmatch(cell):
         return "missing"
-    if not math.isnan(to_number(cell)):
+    if not math.isnan(to_number(cell)) or FLAGGED.fullmatch(cell):
         return "number"
     return "date" if looks_like_date(cell) else "word"
 
 
 def filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row.cells if cell.strip()]
+
+
+def follows(row: Row, above: Row) -> bool:
+    """With no blank line between them. In a text file, a cell's line breaks count as lines."""
+    return row.line - above.line - 1 in (0, "".join(above.cells).count("\n"))
 
 
 def has_values(row: Row) -> bool:
@@ -91,7 +96,7 @@ def first_row(rows: list[Row], body: Body) -> int:
         row, width = rows[i], len(filled(rows[i]))
         if row.cells == rows[first].cells:
             break
-        after_gap = row.line > rows[i - 1].line + 1
+        after_gap = not follows(row, rows[i - 1])
         fits_better = len(row.cells) == len(rows[i + 1].cells) != len(rows[first].cells)
         if body.is_wordy(row):
             all_names = len(set(filled(row))) >= body.usual and not has_values(row)
@@ -107,7 +112,7 @@ def first_row(rows: list[Row], body: Body) -> int:
         widest = max(widest, width)
     if first and not is_header(rows[first], rows[first + 1 :], body):
         above = rows[first - 1]  # a header that leaves most columns unnamed?
-        if body.misfits(above) and any(above.cells[1:]) and above.line == rows[first].line - 1:
+        if body.misfits(above) and any(above.cells[1:]) and follows(rows[first], above):
             return first - 1
     return first
 
@@ -128,23 +133,34 @@ def is_header(row: Row, below: list[Row], body: Body) -> bool:
     if not below:
         return not has_values(row)
 
-    def recurs(i: int) -> bool:
-        key = category_key(cells[i])
-        others = (r.cells[i] for r in below if i < len(r.cells) and r.cells != row.cells)
-        return any(category_key(other) == key for other in others)
-
     words = [i for i, cell in enumerate(cells) if kind_of(cell) == "word"][:50]
-    recurring = sum(map(recurs, words))
+    recurring = sum(recurs(row, i, below) for i in words)
     if body.is_wordy(row) or (body.misfits(row) and not recurring):
         return True
-    if _are_headings(cells) and not _are_headings(below[0].cells):
+    if are_headings(cells) and not are_headings(below[0].cells):
         return not recurring
     if any(i < len(cells) and kind_of(cells[i]) == kind for i, kind in body.kinds.items()):
         return False
-    return recurring < len(words) / 2
+    return recurring < len(words) / 2 or any(_names_texts(cells[i], i, below) for i in words)
 
 
-def _are_headings(cells: list[str]) -> bool:
+def cells_under(i: int, rows: list[Row]) -> list[str]:
+    return [cell for row in rows if i < len(row.cells) and (cell := row.cells[i].strip())]
+
+
+def recurs(row: Row, i: int, below: list[Row]) -> bool:
+    """Whether the row's cell in column `i` is met again further down."""
+    others = cells_under(i, [each for each in below if each.cells != row.cells])
+    return category_key(row.cells[i]) in map(category_key, others)
+
+
+def _names_texts(cell: str, i: int, below: list[Row]) -> bool:
+    """A name such as review_text or reviewText, above sentences."""
+    is_name = re.fullmatch(r"[^\W_]+(_[^\W_]+)+|[A-Za-z][a-z]+([A-Z][a-z]+)+", cell)
+    return bool(is_name) and median_high([0, *(len(t.split()) for t in cells_under(i, below))]) > 3
+
+
+def are_headings(cells: list[str]) -> bool:
     """Numbers that name columns: nothing but years, or the 0, 1, 2… that pandas writes."""
     numbers = [cell.strip() for cell in cells if kind_of(cell) == "number"]
     if len(numbers) > 2 and numbers == [str(i) for i in range(len(numbers))]:

@@ -63,7 +63,8 @@ def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Colu
         values, notes = _numbers(new, column, known, model, written)
     absent = np.array([word in written.missing for word in words], bool)
     if model.type not in ("number", "date"):
-        return replace(column, type="category", values=values, absent=absent), notes
+        column = replace(column, type="category", is_exact=model.is_exact)
+        return replace(column, values=values, absent=absent), notes
     absent |= [bool(MISSING_AMONG_NUMBERS.fullmatch(word)) for word in words]
     column = replace(column, type=model.type, values=values, absent=absent)
     return column, notes + stray_notes(column)
@@ -103,7 +104,9 @@ def _numbers(
                 "The predictions are wrong unless the units are the same."
             )
     votes, decimal = decimal_votes(amounts), written.decimal
-    if not votes[decimal]:
+    if new.is_decimal_chosen:
+        decimal = str(new.options.decimal)
+    elif not votes[decimal]:
         is_whole_file = votes[OTHER_MARK[decimal]] >= ENOUGH_CELLS
         decimal = (
             OTHER_MARK[decimal] if is_whole_file else _decimal_of_file(new, known, words) or decimal
@@ -118,7 +121,7 @@ def _numbers(
 
 def _decimal_of_file(new: Table, known: Table, words: list[str]) -> str | None:
     """The mark that the new file's other columns show, if it is not the training file's."""
-    if new.sheets:  # a workbook's true numbers arrive with a point, whatever its text cells use
+    if new.options.separator is None:  # true numbers, as in a workbook, arrive with a point
         return None if any("," in word for word in words) else "."
     numeric = (each for each in new.columns if each.type == "number")
     votes = sum(

@@ -10,8 +10,7 @@ from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.pictures.decoding import decoded
 from labapp.data.pictures.listing import file_entry
-from labapp.data.pictures.pictures import Pictures, resized
-from labapp.data.pictures.stacks import prepared_like
+from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
@@ -38,10 +37,9 @@ def read_picture(path: Path | str, sizes: list[Sizes]) -> Array:
     return stack[0]
 
 
-def read_digit(path: Path | str, sizes: list[Sizes]) -> Array:
+def read_digit(path: Path | str, sizes: list[Sizes], centred: bool = True) -> Array:
     """Bytes, redrawn as in MNIST: light ink on black, and centred. Then as the last size says."""
-    like = Pictures("digits", np.empty((0, *sizes[0])), np.empty(0), (), are_digits=True)
-    digit = prepared_like(like, decoded(file_entry(Path(path)), digits.DETAIL))
+    digit = digits.as_digit(decoded(file_entry(Path(path)), digits.DETAIL), centred)
     if digit is None:
         raise ValueError(f"{Path(path).name} is blank.")
     return resized(digit[None], *sizes[-1])[0]
@@ -59,6 +57,9 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
     read = read_digit if are_digits else read_picture
+    framing = (
+        ", centred=False" if are_digits and not digits.are_centred(dataset.source.pixels) else ""
+    )
     augments = companions and dataset.choice.augmentation.is_on
     borrow(section, companions, [read, augmented] if augments else [read])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
@@ -68,7 +69,7 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
             return pixels.astype(np.float32) / {BRIGHTEST}  # black is 0 and white is 1
 
         def encode(path):
-            return scaled({read.__name__}(path, SIZES))""",
+            return scaled({read.__name__}(path, SIZES{framing}))""",
         INPUT,
     )
     return section

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
+from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture
 from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name
 from labapp.ui.drawing.theme import look
@@ -74,7 +75,7 @@ class PictureBench(Bench):
         self.examples = PictureList(document)
         self.moved = Pane(document, [ShiftView, RotationView])
         help = "Saves a prediction for each picture, as a CSV table."
-        suffixes = [*PICTURE_SUFFIXES, ".zip", ".csv", ".gz"]
+        suffixes = [*PICTURE_SUFFIXES, *TABLE_SUFFIXES]
         folder = partial(ask_for_folder, self, "Predict a folder")
         file = partial(ask_what_to_open, self, "Predict a file", "Pictures", suffixes)
         self.predict_folder = PredictButton(document, "A folder…", help, folder)

@@ -17,7 +17,7 @@ from labapp.tasks.mistakes import Listing
 from labapp.tasks.tagging import TaggedWords
 from labapp.ui.drawing.painting import LEFT, draw_note, draw_text
 from labapp.ui.drawing.theme import look
-from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.sentences.drawing import MORE, draw_sentence
 from labapp.ui.kinds.sentences.entities import ByTypeView, EntityScoresView
 from labapp.ui.kinds.sentences.listing import text_column
@@ -106,10 +106,13 @@ class SentenceBench(Bench):
         self._lists = QStackedWidget()
         for each in (self.words, self.texts):
             self._lists.addWidget(each)
-        suffixes = [*dict.fromkeys([".txt", *CONLL_SUFFIXES, *TABLE_SUFFIXES])]
+        suffixes = [*dict.fromkeys([".txt", *CONLL_SUFFIXES, *TABLE_SUFFIXES, ".zip"])]
         help = "It has a sentence on each line. The answers are saved as a CSV table."
         ask = partial(ask_what_to_open, self, "Predict a text file", "Texts", suffixes)
         self.predict = PredictButton(document, "Predict a text file…", help, ask)
+        help = "Each of its files is one text. The answers are saved as a CSV table."
+        ask = partial(ask_for_folder, self, "Predict a folder of texts")
+        self.predict_folder = PredictButton(document, "A folder…", help, ask)
         above = Room(
             Place(self.scores, 560, least=520, folds=1),
             Place(self.detail, 380, least=360, folds=2),
@@ -119,13 +122,14 @@ class SentenceBench(Bench):
         lists = Place(self._lists, 760, "Examples", least=480, aside=True)
         below = Room(lists, Place(self.answer, 580, least=480))
         findings = Room(Place(above, 305), Place(below, 270), vertical=True)
-        predict = Panel().hold(row(self.predict), down=6)
+        predict = Panel().hold(row(self.predict, self.predict_folder), down=6)
         aside(predict)
         self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()
 
     def _suit_the_data(self) -> None:
+        self.predict_folder.setVisible(not isinstance(self.document.work.task, Tagging))
         self._lists.setCurrentWidget(
             self.words if isinstance(self.document.work.task, Tagging) else self.texts
         )

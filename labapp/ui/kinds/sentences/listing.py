@@ -14,10 +14,11 @@ from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.ui.drawing.painting import RIGHT, SMALL, draw_note, draw_text
 from labapp.ui.drawing.theme import look
+from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds.sentences.drawing import MOST_IN_LINE, draw_sentence, draw_tagged, width_of
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, search_field
-from labapp.ui.widgets.parts import Line, Panel, column, label, row
+from labapp.ui.widgets.parts import Line, Panel, button, column, label, row
 from labapp.ui.widgets.table_grid import PART_NAMES, parts_of_rows
 from labapp.ui.widgets.tables import ExampleModel, Index, ItemPainter, ListColumn, RowTable, State
 from labapp.words import counted
@@ -47,9 +48,9 @@ def holding(dataset: SentenceDataset, text: str) -> Array:
 class SentencesPanel(Panel):
     dataset: SentenceDataset
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__()
-        self.document = document
+        self.document, self._files = document, files
         self.title, self.about = Line("heading"), Line("muted")
         self.search = search_field("Search the sentences", clearButtonEnabled=True)
         self.search.setFixedWidth(200)
@@ -60,7 +61,9 @@ class SentencesPanel(Panel):
         self.list.horizontalHeader().setStretchLastSection(True)
         self.list.horizontalHeader().hide()
         ItemPainter(self.list, self._draw_line)
-        heading = row(self.title, self.part, self.search, gap=6, grow=self.title)
+        help = "Change the encoding and more"
+        self.reading = button("How it was read…", files.read_again, "quiet", help)
+        heading = row(self.title, self.reading, self.part, self.search, gap=6, grow=self.title)
         self.hold(column(heading, self.about, self.list, gap=3, grow=self.list), down=7)
         self._searched_data: str | None = None
         self.search.textChanged.connect(self._fill)
@@ -75,6 +78,7 @@ class SentencesPanel(Panel):
         self.parts = np.take(PART_NAMES, parts_of_rows(dataset.split, dataset.source.rows))
         sample, hint = sample_of(dataset.choice), "Click a sentence to see it in full below."
         self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)
+        self.reading.setVisible(self._files.can_read_again())
         self._name = sample.title if sample else dataset.name
         self._fill()
 
