@@ -126,7 +126,7 @@ def bad_cut(words, whole, names):
     """`whole` may never be cut. `names` may, at the end, unless that makes two of them alike."""
     if "…" not in words:
         return None
-    start, _, end = words.partition("…")
+    start, _, end = words.removeprefix("…").partition("…")
     ends_with = [name for name in names if name.startswith(start.strip())] if start else []
     if start and end and start[-1] != " " and end[0] != " ":
         return "is cut in the middle"

@@ -1,11 +1,14 @@
 """The window fits the laptop and the projector, and folds what does not fit."""
 
+import re
+
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLabel, QPushButton, QSlider, QWidget
 
 from labapp.project.work import Work
+from labapp.ui.drawing.painting import cut_short, short_names
 from labapp.ui.drawing.theme import font
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.shell.window import MainWindow
@@ -130,3 +133,17 @@ def test_the_walk_notices_each_kind_of_fault(app, qtbot):
         "“Next” overlaps",
     ):
         assert fault in found
+
+
+@pytest.mark.parametrize("width", range(20, 170, 7))
+def test_text_is_cut_at_the_end_and_never_inside_a_number(app, width):
+    cut = cut_short("loss 2.0215 on 12,000 rows", width, 12)
+    assert re.findall(r"[\d.,]+", cut) in ([], ["2.0215"], ["2.0215", "12,000"])
+    assert "loss 2.0215 on 12,000 rows".startswith(cut.removesuffix("…"))
+
+
+def test_no_two_cut_names_look_alike(app):
+    names = ["workclass: Federal-gov", "workclass: Local-gov", "workclass: Local-firm", "age"]
+    assert short_names(names, 300) == names
+    short = short_names(names, 50)
+    assert len(set(short)) == 4 and short[0].startswith("…Fed") and short[3] == "age"

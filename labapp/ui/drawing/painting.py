@@ -1,6 +1,9 @@
 """Drawing that the cards and the views share."""
 
 import math
+import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -30,6 +33,7 @@ CENTRE = Align.AlignCenter
 TOP_LEFT = Align.AlignLeft | Align.AlignTop
 SMALL = 11  # pixels: the size of notes, captions and names
 Colour = QColor | str
+_NUMBER_AT_END = re.compile(r"(?<![\w.,])[−+-]?[\d.,]+(e[−+-]?\d*)?$")
 
 
 def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
@@ -87,26 +91,61 @@ def draw_text(
     size: int = 12,
     bold: bool = False,
     align: Align = LEFT,
-    is_name: bool = False,
 ) -> None:
-    """One line, cut short if need be. Long names often start alike, so a name keeps its end."""
+    """One line, cut short if need be."""
     painter.setFont(font(size, bold))
     painter.setPen(QColor(colour or look.colours.ink))
-    painter.drawText(rect, align, cut_short(text, int(rect.width()), size, bold, is_name))
+    painter.drawText(rect, align, cut_short(text, int(rect.width()), size, bold))
 
 
 @lru_cache(maxsize=4096)  # most labels are the same in the next frame
-def cut_short(text: str, width: int, size: int, bold: bool = False, is_name: bool = False) -> str:
-    cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
-    fitted = _metrics(size, bold).elidedText(" ".join(text.splitlines()), cut, width)
-    return fitted.strip("…") and fitted
+def cut_short(text: str, width: int, size: int, bold: bool = False) -> str:
+    """At the end, but never inside a number, which would then read as another one."""
+    line = " ".join(text.splitlines())
+    fitted = _metrics(size, bold).elidedText(line, Qt.TextElideMode.ElideRight, width)
+    if fitted == line:
+        return line
+    kept = _NUMBER_AT_END.sub("", fitted.removesuffix("…")).rstrip()
+    return kept and f"{kept}…"
+
+
+def short_names(
+    names: Sequence[str], width: float, size: int = SMALL, bold: bool = False
+) -> list[str]:
+    """Each cut at the end. Those that would then look alike lose the start that they share."""
+    short = [cut_short(name, int(width), size, bold) for name in names]
+    alike: defaultdict[str, list[int]] = defaultdict(list)
+    for index, text in enumerate(short):
+        alike[text].append(index)
+    for group in alike.values():
+        different = {names[index] for index in group}
+        shared = len(os.path.commonprefix(list(different))) if len(different) > 1 else 0
+        whole_words = len(re.sub(r"[^\W_]*$", "", names[group[0]][:shared]))
+        if (start := whole_words if whole_words > 1 else shared) > 1:
+            rests = short_names([f"…{names[index][start:]}" for index in group], width, size, bold)
+            for index, rest in zip(group, rests, strict=True):
+                short[index] = rest
+    return short
 
 
 def draw_name(
-    painter: QPainter, rect: QRectF, name: str, align: Align = LEFT, size: int = SMALL, **style: Any
+    painter: QPainter,
+    rect: QRectF,
+    name: str,
+    align: Align = LEFT,
+    size: int = SMALL,
+    colour: Colour | None = None,
+    bold: bool = False,
 ) -> None:
-    """The name of a class, a column or a layer. `style` is as for `draw_text`."""
-    draw_text(painter, rect, name, size=size, align=align, is_name=True, **style)
+    """The name of a class, a column or a layer. It wraps if `rect` is high enough for that."""
+    if text_width(name, size, bold) > rect.width():
+        box = _metrics(size, bold).boundingRect(rect.toRect(), Qt.TextFlag.TextWordWrap, name)
+        if box.width() <= rect.width() and box.height() <= rect.height():
+            painter.setFont(font(size, bold))
+            painter.setPen(QColor(colour or look.colours.ink))
+            painter.drawText(rect, align | Qt.TextFlag.TextWordWrap, name)
+            return
+    draw_text(painter, rect, name, colour, size, bold, align)
 
 
 def draw_note(

@@ -49,7 +49,7 @@ class Axis(pg.AxisItem):
         self.setStyle(hideOverlappingLabels=8)  # or the ticks at the ends would have no numbers
 
     def fit_title(self, room: int) -> None:
-        short = cut_short(self.title, room, SMALL, is_name=True)
+        short = cut_short(self.title, room, SMALL)
         self.setLabel(html.escape(short) or None, color=look.colours.muted, **{"font-size": "11px"})
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:

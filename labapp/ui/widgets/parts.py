@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labapp.ui.drawing.painting import cut_short
 from labapp.ui.drawing.theme import look
 
 GAP = 9
@@ -104,7 +105,7 @@ class Line(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self._text.splitlines())
-        fitted = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+        fitted = cut_short(line, self.width(), self.font().pixelSize(), self.font().bold())
         if fitted == line or len(fitted) > FEWEST_LETTERS:
             with QPainter(self) as painter:
                 painter.drawText(self.rect(), self.alignment(), fitted)
