@@ -84,7 +84,7 @@ def far_cell():
     return zipped(parts | {name: parts[name].replace(b'r="D13"', b'r="ZZ1000000"')})
 
 
-def tar_claiming(size, content=b"", **pax):
+def tar_claiming(size, content=b"", /, **pax):
     member = tarfile.TarInfo("table.csv")
     member.size, member.pax_headers = size, pax
     return gzip.compress(member.tobuf() + content)

@@ -12,6 +12,7 @@ from labapp.project.work import Work
 from labapp.ui.files.reading_dialog import ReadingDialog
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.data.page import DataPage
+from tests.tools.small_files import declared_tables, delimited, zipped
 
 
 @pytest.fixture
@@ -151,6 +152,25 @@ def test_the_preview_overrules_the_reader(student, page, tmp_path):
 
     assert read_with("Comma (1.234,5)") == 1.25
     assert read_with("Point (1,234.5)") == 1250
+
+
+def test_another_table_of_an_archive_can_be_chosen(student, page, tmp_path):
+    files = declared_tables()
+    path = tmp_path / "pets.zip"
+    path.write_bytes(zipped({"train.csv": delimited(","), "more.arff": files["dense.arff"]}))
+    student.drop_file(path)
+    student.qtbot.waitUntil(lambda: student.document.work.dataset.name == "train")
+    seen = []
+
+    def overrule(dialog):
+        student.choose(dialog.fields["sheet"], "more.arff")
+        seen.extend(name for name, field in dialog.fields.items() if field.isVisible())
+        dialog.accept()
+
+    student.when_asked(ReadingDialog, overrule)
+    student.click(page.table.reading)
+    assert seen == ["sheet", "decimal", "encoding"]
+    assert student.document.work.dataset.table.declared_target == "kind"
 
 
 def test_the_encoding_of_tagged_text_can_be_chosen(student, page, tmp_path):

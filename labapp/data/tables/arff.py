@@ -67,15 +67,18 @@ def read_arff(name: str, lines: Iterable[str], height: int) -> Records:
         raise LabError(f"{name} is an ARFF file that declares no @attribute.")
 
     named = [i for i, each in enumerate(attributes) if each.name.lower() in outputs]
-    target = named[-1] if named else len(attributes) - 1  # as Weka does
+    # Weka predicts the last attribute, but files from elsewhere do not always keep that custom.
+    types = [each.type for each in attributes]
+    is_last = types[-1] in ("category", "exact category") or set(types) == {"number"}
     notes: list[str] = []
     return Records(
         [each.name for each in attributes],
         in_blocks(_rows(name, numbered, attributes, notes), len(attributes)),
         height,
         {i: each.type for i, each in enumerate(attributes) if each.type},
-        target if named or attributes[target].type not in ("text", None) else None,
+        named[-1] if named else len(attributes) - 1 if is_last else None,
         notes,
+        is_target_by_custom=not named,
     )
 
 

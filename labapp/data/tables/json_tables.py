@@ -16,10 +16,13 @@ from labapp.errors import LabError
 
 DEEPEST_TABLE = 4  # keys above it
 # Records, or a list that is not just the first cell of a delimited line.
+_SPACE = re.compile(
+    r"(\s|(//|#|```)[^\r\n]*+)*+"
+)  # with comments, and the fence of a pasted answer
 _START = re.compile(
-    rb"""\s*+(\[\s*+[\[{]|\{\s*+["'}]|\[\s*+(["\d-][^\]]*+)?\]?\s*+(\[["\d -]|$))"""
+    _SPACE.pattern.encode()
+    + rb"""(\[\s*+[\[{]|\{\s*+["'}]|\[\s*+(["\d-][^\]]*+)?\]?\s*+(\[["\d -]|$))"""
 )
-_SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile("[\ud800-\udfff\0]")
 _WORDS = {None: "", True: "true", False: "false"}
 

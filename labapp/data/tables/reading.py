@@ -128,7 +128,7 @@ def _read_records(
         raise LabError(f"{name} has a header but no rows of data.")
     notes = choice_notes(records.sheet, records.sheets)
     notes += records.notes
-    names = _unique_names(headings)
+    names: dict[int | None, str] = dict(enumerate(_unique_names(headings)))
     readings = _read_columns(grid, headings, decimal or ".", notes)
     if not readings:
         raise LabError(f"{name} is empty.")
@@ -146,8 +146,9 @@ def _read_records(
         sheet=records.sheet,
     )
     columns = tuple(reading.column for reading in readings)
-    target = None if records.target is None else names[records.target]
-    target = target if any(column.name == target for column in columns) else None
+    target = next((c for c in columns if c.name == names.get(records.target)), None)
+    if target and records.is_target_by_custom and target.missing:
+        target = None
     return Table(
         name,
         columns,
@@ -155,7 +156,7 @@ def _read_records(
         tuple(notes),
         options,
         records.sheets,
-        declared_target=target,
+        declared_target=target.name if target else None,
         is_decimal_chosen=bool(decimal),
     )
 

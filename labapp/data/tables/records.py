@@ -28,6 +28,7 @@ class Records:
     notes: list[str] = field(default_factory=list)
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    is_target_by_custom: bool = False  # then it is the target only if it has no gaps
     has_header: bool = True  # without one, new rows are matched by the columns' positions
 
 

@@ -62,6 +62,7 @@ DECLARING = {
 OTHERS = {
     "records.json": json.dumps({"count": 40, "data": RECORDS}, indent=1),
     "paged.json": json.dumps([{"page": 1}, RECORDS]),
+    "fenced.json": f"```json\n// exported\n{json.dumps(RECORDS, indent=1)}\n```",
     "lists.json": json.dumps(FRAME.to_dict("list")),
     "rows.json": json.dumps([NAMES, *ROWS]),
     "json.txt": json.dumps(RECORDS).encode("utf-8-sig"),
@@ -148,6 +149,11 @@ def test_arff_declarations(read, grid):
     assert [each.type for each in table.columns[:4]] == ["category", "category", "date", "number"]
     assert table.declared_target == "Class"
     assert set(storage.unpack(*storage.pack(table)).columns[0].labels) == {"hid", "hId", "NA"}
+
+
+def test_the_last_attribute_is_no_target_if_it_has_gaps_or_is_a_number_after_a_class(read):
+    assert read(ARFF + BODY + "1,2,?").declared_target is None
+    assert read("@attribute y {a,b}\n@attribute x real\n@data\na,1\nb,2").declared_target is None
 
 
 def test_orange_keeps_meta_columns_from_the_features(read):
