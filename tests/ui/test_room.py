@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLabel, QPushButton, QSlider, QWidget
 from labapp.project.work import Work
 from labapp.ui.drawing.painting import cut_short, short_names
 from labapp.ui.drawing.theme import font
-from labapp.ui.pages.test.page import TestPage
 from labapp.ui.shell.window import MainWindow
 from labapp.ui.widgets.room import Place, Room, is_within_reach, reveal
 from tests.ui.legibility import faults
@@ -93,7 +92,8 @@ def test_the_status_line_gives_the_test_pages_figure(student, monkeypatch):
     for _ in range(3):
         student.press("F6")
         student.wait_for_the_end()
-    report = student.window.show_page(TestPage).bench.examiner.report
+    student.press("Ctrl+4")
+    report = student.window.page.bench.examiner.report
     student.qtbot.waitUntil(lambda: report.is_current)
     assert len(report.result.network.rows) == 102
     wanted = f"Held-out accuracy {report.result.network.score:.1%}"

@@ -1,7 +1,6 @@
 """Drawing that the cards and the views share."""
 
 import math
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -118,9 +117,9 @@ def short_names(
     for index, text in enumerate(short):
         alike[text].append(index)
     for group in alike.values():
-        different = {names[index] for index in group}
-        shared = len(os.path.commonprefix(list(different))) if len(different) > 1 else 0
-        whole_words = len(re.sub(r"[^\W_]*$", "", names[group[0]][:shared]))
+        first, last = (pick(names[index] for index in group) for pick in (min, max))
+        shared = next((n for n in range(len(last)) if first[n : n + 1] != last[n]), 0)
+        whole_words = len(re.sub(r"[^\W_]*$", "", first[:shared]))
         if (start := whole_words if whole_words > 1 else shared) > 1:
             rests = short_names([f"…{names[index][start:]}" for index in group], width, size, bold)
             for index, rest in zip(group, rests, strict=True):
