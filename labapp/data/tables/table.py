@@ -228,7 +228,11 @@ def make_table(name: str, data: Mapping[str, np.ndarray | Sequence[str]]) -> Tab
             spellings = np.array([number_text(value) for value in values.tolist()], STRINGS)
             column = Column(heading, "number", spellings, values, np.isnan(values), cells)
         else:
-            spellings, cells = np.unique(np.array(content, STRINGS), return_inverse=True)
+            # Not np.unique: NumPy's sort of these strings crashes on some orders.
+            texts = np.asarray(content, STRINGS).tolist()
+            places = {text: place for place, text in enumerate(sorted(set(texts)))}
+            spellings = np.array(list(places), STRINGS)
+            cells = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
             values = to_numbers(spellings.tolist(), ".")
             column = Column(heading, "category", spellings, values, spellings == "", cells)
         columns.append(column)

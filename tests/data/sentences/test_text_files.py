@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from labapp import limits
 from labapp.data.sentences.text_files import read_text_files
 from labapp.data.sources import read_source
-from labapp.data.tables.table import ReadOptions
+from labapp.data.tables.table import ReadOptions, make_table
 from labapp.errors import LabError
 from tests.data.pictures.test_reading import GREY, zipped
 
@@ -118,3 +118,9 @@ def test_any_files_give_texts_or_a_message(files):
             assert "\n" not in str(error)
         else:
             assert texts is None or (len(set(cells(texts))) > 1 and all(cells(texts, "text")))
+
+
+def test_texts_in_an_order_that_crashes_numpys_sort():
+    texts = [f"Some words and then {n}" for n in (*range(0, 10_000, 2), *range(1, 10_000, 2))]
+    column = make_table("texts", {"text": texts}).columns[0]
+    assert column.spellings[column.cells].tolist() == texts
