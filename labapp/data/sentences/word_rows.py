@@ -14,6 +14,7 @@ from labapp.words import counted
 SHORTEST, LONGEST = 2, 200  # words in a typical sentence
 FULL_STOPS = {".", "!", "?", "。", "।", "؟"}
 _SENTENCE_HEADING = re.compile(r"sent(ence)?(?![a-z])|sent(ence)?(id|n)", re.IGNORECASE)
+_HAS_A_DIGIT = re.compile(r"\D*\d.*")
 _WORD_HEADING = re.compile(r"(word|token|form)s?", re.IGNORECASE)
 
 
@@ -62,7 +63,9 @@ def _could_be_words(cells: tuple[str, ...]) -> bool:
 def _sentence_starts(column: Column) -> Array | None:
     """The rows on which a new number stands. It may be repeated below, or left out."""
     filled = np.flatnonzero((column.spellings != "")[column.cells])
-    if not len(filled) or filled[0] or not re.search(r"\d", column.cell(0)):
+    if not len(filled) or filled[0]:
+        return None
+    if conll.share(column.spellings[column.cells[filled[:100]]].tolist(), _HAS_A_DIGIT) < 0.5:
         return None
     numbers = column.spellings[column.cells[filled]]
     starts = filled[np.append(True, numbers[1:] != numbers[:-1])]
