@@ -46,12 +46,16 @@ class Splitter:
     def __iter__(self) -> Iterator[Row]:
         held: list[str] = []  # the current row's lines: several if a quoted cell has line breaks
 
+        rows_until = 0  # lines before this one are known to be rows, so none is searched twice
+
         def feed() -> Iterator[str]:
             while text := self._ahead.popleft() if self._ahead else next(self._lines, ""):
                 if self._separator == " ":
                     text = text.replace("\t", " ").strip() + "\n"
                 held.append(text)
                 yield text
+                if held and self.line < rows_until:
+                    raise csv.Error
 
         # Many programs write tab-separated text without giving quotes any meaning.
         is_plain = self._allows_strays and self._separator == "\t"
@@ -69,13 +73,14 @@ class Splitter:
             except csv.Error as error:
                 if not self._quote or self._quote not in held[0]:
                     raise LabError(f"Line {self.line} has a cell too long for a table.") from error
-                if not is_plain:
+                if not is_plain and self.line >= rows_until:
                     raise LabError(
                         f"A quote ({self._quote}) opens on line {self.line} and does not close. "
                         "Remove it or close it, or choose to read quotes as text (--quote none)."
                     ) from error
                 is_stray = True
             if is_stray or cells is None:
+                rows_until = max(rows_until, self.line + len(held) - 1)
                 self._ahead.extendleft(reversed(held[1:]))
                 del held[1:]
                 cells, rows = self._cut(held[0]), self._reader(feed(), strict=is_plain)

@@ -178,6 +178,7 @@ def test_seconds_and_days_are_not_flags(read):
         ("\t", {7: '"never closed'}),
         ("\t", {39: '"never closed'}),
         ("\t", {7: '"Hello" she said', 8: '"a" or "b"'}),
+        ("\t", {7: '"opened', 9: '""quoted"" twice', 11: '"opened again'}),
         ("\t", {7: '"opened', 8: 'closed"'}),
         *((separator, {7: '"opened', 15: 'closed"'}) for separator in "\t,;|"),
     ],
