@@ -73,7 +73,7 @@ def draw_strip(painter: QPainter, room: float, stepper: Stepper) -> list[Target]
         held, name = stepper.held(stage.id), trace.work.analysis.names[stage.id]
         draw_cell(painter, box, held.is_in_play, held.is_gradient)
         below = QRectF(box.left(), box.bottom() - 14, box.width(), 13)
-        draw_text(painter, below, name, look.colours.muted, 9, align=CENTRE, is_name=True)
+        draw_text(painter, below, name, look.colours.muted, align=CENTRE, size=11)
         if held.reached.any():
             is_picture = stage.id == INPUT and stage.shape.is_maps
             maps = as_maps(trace.at_word(held.values))
