@@ -154,6 +154,22 @@ def test_the_preview_overrules_the_reader(student, page, tmp_path):
     assert read_with("Point (1,234.5)") == 1250
 
 
+def test_every_format_opens_when_it_is_dropped(student, tmp_path):
+    for name in (
+        "dense.arff",
+        "orange.tab",
+        "nested.json",
+        "lines.jsonl",
+        "table.npy",
+        "table.npz",
+    ):
+        before = student.document.work.dataset
+        (tmp_path / name).write_bytes(declared_tables()[name])
+        student.drop_file(tmp_path / name)
+        student.qtbot.waitUntil(lambda old=before: student.document.work.dataset is not old)
+        assert student.document.work.dataset.table.rows == 12
+
+
 def test_another_table_of_an_archive_can_be_chosen(student, page, tmp_path):
     files = declared_tables()
     path = tmp_path / "pets.zip"

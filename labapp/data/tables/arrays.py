@@ -124,7 +124,8 @@ def read_arrays(name: str, entries: list[Entry], sheet: str | None, is_new: bool
     part, rows = parts[sheet], sizes[sheet]
     require_cells(name, rows, sum(math.prod(each.shape[1:]) for each in part.inputs))
 
-    headings, pieces = [], []
+    headings: list[str] = []
+    pieces = []
     for stored in part.inputs:
         values = stored.load()
         for field in values.dtype.names or [""]:

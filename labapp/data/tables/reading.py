@@ -44,9 +44,13 @@ def read_table(
 ) -> Table:
     """`keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank."""
     content = archives.read_content(Path(path), options.sheet, keep_rows)
-    table = table_in(content, options.model_copy(update={"sheet": content.sheet}), keep_rows)
+    options = options.model_copy(update={"sheet": content.sheet})
     if not (content.member and content.members):
-        return table
+        return table_in(content, options, keep_rows)
+    try:
+        table = table_in(content, options, keep_rows)
+    except LabError as error:  # another of its tables may be the one that was meant
+        raise LabError(f"{error} {content.notes[0]}") from error
     # An archive's tables are offered as sheets, and so are the sheets of the chosen one.
     own = [f"{content.member}/{sheet}" for sheet in table.sheets] or [content.member]
     chosen = own[table.sheets.index(table.options.sheet)] if table.options.sheet else own[0]

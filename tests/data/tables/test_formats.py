@@ -255,6 +255,7 @@ REFUSED = [
     ("page.csv", PAGE, "a web page"),
     ("page.zip", PAGE, "a web page"),
     ("page-in.zip", zipped({"a.csv": PAGE}), "a.csv in page-in.zip is a web page"),
+    ("two.zip", zipped({"train.csv": "a,b", "more.csv": CSV}), "no rows.* also holds “more.csv”"),
     ("gone.csv", "404: Not Found", "error message"),
     ("lfs.npz", "version https://git-lfs.github.com/spec/v1\noid sha256:1\nsize 9\n", "Git LFS"),
     ("paper.csv", b"%PDF-1.7\n\xe2\xe3", "a PDF"),
