@@ -108,6 +108,18 @@ def cut_short(text: str, width: int, size: int, bold: bool = False) -> str:
     return kept and f"{kept}…"
 
 
+@lru_cache(maxsize=4096)
+def broken_lines(text: str, width: int, size: int = SMALL, bold: bool = False) -> tuple[str, ...]:
+    """The whole text, broken after a space, _ or -. Only a word wider than a line is split."""
+    lines = [""]
+    for word in re.findall(r".+?(?:[ _]|(?<=[^\W\d]{2})-|$)", " ".join(text.split())):
+        for piece in [word] if text_width(word.strip(), size, bold) <= width else word:
+            if lines[-1] and text_width((lines[-1] + piece).strip(), size, bold) > width:
+                lines.append("")
+            lines[-1] += piece
+    return tuple(line.strip() for line in lines)
+
+
 def short_names(
     names: Sequence[str], width: float, size: int = SMALL, bold: bool = False
 ) -> list[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QLineEdit,
+    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionComboBox,
     QWidget,
@@ -16,21 +17,26 @@ from PySide6.QtWidgets import (
 
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
+from labapp.ui.drawing.painting import LEFT, broken_lines, cut_short
 from labapp.ui.widgets.parts import Message, column, label, row, tip
 
 FIELD_WIDTH = 124
-AROUND_CHOICE = 30  # the padding and the arrow
+PADDING, AROUND_CHOICE = 9, 32  # the second is the padding and the arrow
+WIDEST_CHOICE, MOST_LINES = 280, 5
 
 
 class Choice(QComboBox):
-    """A list of named values. Only the student's own choice emits `chosen`."""
+    """A list of named values. Only the student's own choice emits `chosen`.
+
+    It widens to show the whole of its value, and where there is no room for that, it wraps.
+    """
 
     chosen = Signal(object)
 
     def __init__(self, name: str, options: Iterable[tuple[Any, str]] = (), width: int = 0) -> None:
         super().__init__()
         if width:
-            self.setFixedWidth(width)
+            self.keep_width(width)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -38,6 +44,12 @@ class Choice(QComboBox):
         self.setMaxVisibleItems(16)
         self.offer(options)
         self.activated.connect(self._choose)
+        self.currentTextChanged.connect(self._make_room)
+
+    def keep_width(self, width: int) -> None:
+        """It is wider than this only for a value that needs more."""
+        self.setMinimumWidth(width)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def offer(self, options: Iterable[tuple[Any, str]]) -> None:
         self.options = list(options)
@@ -55,12 +67,36 @@ class Choice(QComboBox):
     def _choose(self, index: int) -> None:
         self.chosen.emit(self.options[index][0])
 
+    def _lines(self) -> list[str]:
+        width, size = self.width() - AROUND_CHOICE, self.fontInfo().pixelSize()
+        lines = [] if self.isEditable() else [*broken_lines(self.currentText(), width, size)]
+        if len(lines) > MOST_LINES:
+            lines[MOST_LINES - 1 :] = [cut_short(" ".join(lines[MOST_LINES - 1 :]), width, size)]
+        return lines
+
+    def _make_room(self) -> None:
+        more = max(len(self._lines()) - 1, 0) * self.fontMetrics().lineSpacing()
+        self.setMinimumHeight(more and super().sizeHint().height() + more)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        needed = self.fontMetrics().horizontalAdvance(self.currentText()) + AROUND_CHOICE + 4
+        least = QSize(max(min(needed, WIDEST_CHOICE), self.minimumWidth()), 0)
+        return super().sizeHint().expandedTo(least)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
-        """Qt would cut a long name off mid-letter."""
         super().initStyleOption(option)
-        option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideMiddle, self.width() - AROUND_CHOICE
-        )
+        option.currentText = ""  # Qt would cut it off, so `paintEvent` draws it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().text().color())
+            painter.drawText(self.rect().adjusted(PADDING, 0, 0, 0), LEFT, "\n".join(self._lines()))
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))
@@ -160,7 +196,7 @@ class Form(QWidget):
                 if control.suggestions
                 else Choice(title, control.labels.items())
             )
-            field.setFixedWidth(self._field_width)
+            field.keep_width(self._field_width)
             field.chosen.connect(lambda value: self._set(name, value))
         self.fields[name], words = field, label(title)
         self._rows[name] = words, field
