@@ -45,7 +45,7 @@ def test_counts_are_spread_out_and_classes_0_and_1_are_named(student, page, tmp_
     across = view.points.data["x"]
     assert len(set(across)) > 100
     assert np.array_equal(np.rint(across), view.rows % 3)
-    assert [name for name, _ in view.plot.legend] == ["defaulted = 0", "defaulted = 1"]
+    assert [name for name, _ in view.plot.key] == ["defaulted = 0", "defaulted = 1"]
 
 
 def click_heading(student, page, index, modifier=Qt.KeyboardModifier.NoModifier):

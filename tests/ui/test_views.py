@@ -63,7 +63,7 @@ def test_clicking_a_bar_or_a_point_chooses_that_example_everywhere(student):
 def test_the_map_shows_any_two_features_and_the_loss_a_log_scale(student):
     loss, _, _, map = student.window.build.panes
     student.choose_in(map.menu, "Up", "body mass (g)")
-    assert map.view.plot.left.labelText == "body mass (g)"
+    assert map.view.plot.left.title == "body mass (g)"
     student.train()
     student.choose_in(loss.menu, "Log scale")
     drawn = loss.view.curves["train"].getData()[1][-1]
@@ -103,4 +103,4 @@ def test_predictions_far_from_the_true_values_are_in_sight(student, name, across
     view.plot.resize(view.plot.width() + 1, view.plot.height())
     for values, (low, high) in zip(view.points.getData(), view.plot.box.viewRange(), strict=True):
         assert low < values.min() <= values.max() < high
-    assert view.plot.bottom.labelText == across
+    assert view.plot.bottom.title == across

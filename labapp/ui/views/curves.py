@@ -14,6 +14,7 @@ from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
+from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.ui.drawing.painting import SMALL, plot_pen, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.document import Document
@@ -110,11 +111,13 @@ class Curves(PlotView):
         self.plot.show_range((0, right * 1.015), self._range(finite[np.isfinite(finite)]))
         now = self._scores(moment) if work.is_rewound else {p: v[-1] for p, v in values.items()}
         self.plot.key = [
-            (f"{PARTS[part]} {self.text(value)}", self._colours[part])
-            for part, value in now.items()
+            (self._reading(part, now[part], moment), self._colours[part]) for part in now
         ]
         self.time_cursor.follow(work)
         self._mark(newest.changes)
+
+    def _reading(self, part: str, value: float, moment: Moment) -> str:
+        return f"{PARTS[part]} {self.text(value)}"
 
     def _backdrop(self, work: Work) -> tuple[float, Array]:
         """Draws whatever lies behind the curves. Returns its last epoch, and heights to fit in."""
@@ -195,8 +198,9 @@ class LossView(Curves):
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
         if self.previous:
-            line = f"faint: {self.previous.title[:20]}", look.colours.faint
-            self.plot.key = [*dict.fromkeys([*self.plot.key, line])]
+            self.plot.extras = [[(f"faint: {self.previous.title}", look.colours.faint)]]
+        else:
+            self.plot.extras = []
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
@@ -224,9 +228,17 @@ class ScoreView(Curves):
         return work.task.shows_score_first
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.left.metric = metric = moment.task.metric
-        self.plot.key_is_low = metric.higher_is_better
+        self.plot.left.metric = moment.task.metric
         super().rebuild(moment)
+
+    def _reading(self, part: str, value: float, moment: Moment) -> str:
+        """A held-out score from a sample of the rows would differ from the status line's."""
+        rows, history = len(moment.dataset.split.held_out), moment.checkpoint.history
+        if part == "held_out" and moment.affordable(min(rows, ROWS_SAMPLED)) < rows:
+            is_whole = rows <= ROWS_SAMPLED or (len(history) and history["epoch"][-1] % 1 == 0)
+            if self.document.is_training or not is_whole or moment.recorded("step") is None:
+                return PARTS[part]
+        return super()._reading(part, value, moment)
 
     def _range(self, heights: Array) -> Span:
         low, high = self.task.metric.span(heights, lowest=0)

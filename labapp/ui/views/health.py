@@ -26,7 +26,7 @@ from labapp.words import brief, counted
 ROWS = 512
 MOST_POINTS = 60  # along the run
 SMALLEST = 1e-20  # where a gradient of exactly zero is drawn
-LINE = 14  # pixels that a label needs
+LINE = 16  # pixels that a label needs
 
 
 class GradientView(GradualView):
@@ -39,7 +39,6 @@ class GradientView(GradualView):
         super().rebuild(moment)
         self.note = "RMS of ∂L/∂W, log scale"
         self.plot.start("epoch", grid=True, log=True)
-        self.plot.left.setWidth(44)
         self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
         self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
         self._shown: dict[float, dict[str, float]] = {}  # by epoch
@@ -89,11 +88,8 @@ class GradientView(GradualView):
         named = [id for id in ids if len(ids) <= 4 or id in (ids[0], chosen, ids[-1])]
         self.plot.key = [(f"{names[id]}  {brief(now[id], 2)}", self._colours[id]) for id in named]
         low, high = math.floor(heights.min()), float(heights.max())
-        room_for_key = max(high - low, 1) * 0.15 * len(named)
         right = round_up(max(float(epochs[-1]), 1))
-        self.plot.show_range(
-            (-0.02 * right, 1.02 * right), (low - 0.1, math.ceil(high + room_for_key) + 0.1)
-        )
+        self.plot.show_range((-0.02 * right, 1.02 * right), (low - 0.1, math.ceil(high) + 0.1))
 
     def describe_place(self, at: QPointF) -> str | None:
         if not self._shown:
@@ -130,11 +126,10 @@ class ActivationView(PlotView):
         self.bars, self.counts = {}, {}
         for index, id in enumerate(self._measure(moment)):
             self.bars[id] = self.plot.add_histogram(-index)
-            self.counts[id] = self.plot.add(pg.TextItem(anchor=(1, 0.3)))
+            self.counts[id] = self.plot.add(pg.TextItem(anchor=(1, 0.15)))
             self.counts[id].setFont(font(SMALL))
         names = moment.work.analysis.names
-        self._ticks = [(-index, names[id]) for index, id in enumerate(self.bars)]
-        self.plot.left.setWidth(14 + 6 * max(len(names[id]) for id in self.bars))
+        self.plot.left.name_places([names[id] for id in self.bars], step=-1)
 
     def refresh(self, moment: Moment) -> None:
         self.health = self._measure(moment)
@@ -158,11 +153,9 @@ class ActivationView(PlotView):
         self._fit_labels()
 
     def _fit_labels(self) -> None:
-        """With many layers in a small pane, only some are named, and the counts are in the tip."""
-        every = math.ceil(LINE * len(self._ticks) / (self.height() - 40))
-        self.plot.left.setTicks([self._ticks[::every]])
+        """With many layers in a small pane, the counts are only in the tip."""
         for text in self.counts.values():
-            text.setVisible(every == 1)
+            text.setVisible(LINE * len(self.counts) <= self.height() - 40)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self.reason:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from labapp.data.split import spread_sample
 from labapp.project.naming import caption, class_names, spelled_out
@@ -10,14 +10,20 @@ from labapp.project.work import Work
 from labapp.tasks import Classification
 from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
-from labapp.ui.drawing.painting import CENTRE, as_image, draw_caption, draw_name, packed, rgb
+from labapp.ui.drawing.painting import (
+    as_image,
+    draw_caption,
+    packed,
+    rgb,
+    text_width,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import MOST_ROWS, Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.plot import Backdrop, PlotView
 
 MOST_BARS = 300
-HEIGHTS = -0.11, 1.03  # on show: the classes' names lie below 0
+HEIGHTS = 0, 1.03
 LEVELS = 160  # pixels of the picture, from probability 0 to 1
 
 
@@ -36,12 +42,10 @@ class ExampleBarsView(View):
 
 
 class _Stacks(Backdrop):
-    """The stacked bars as one picture, with the name of each true class below its bars."""
+    """The stacked bars as one picture."""
 
-    def __init__(self, width: int, groups: list[tuple[int, int, str, QColor]]) -> None:
-        """Each group has its first bar, its number of bars, and its class's name and colour."""
+    def __init__(self, width: int) -> None:
         super().__init__((0, width), HEIGHTS)
-        self._groups = groups
         self.chosen: int | None = None
 
     def paint(self, painter: QPainter, *_: object) -> None:
@@ -50,9 +54,6 @@ class _Stacks(Backdrop):
         painter.resetTransform()
         painter.drawImage(area, self.image)
         bar = area.width() / self._rect.width()
-        for first, count, name, colour in self._groups:
-            room = QRectF(area.left() + bar * first - 3, area.bottom() + 2, bar * count + 6, 15)
-            draw_name(painter, room, name, CENTRE, colour=colour, bold=True)
         if self.chosen is not None:
             x = area.left() + bar * (self.chosen + 0.5)
             painter.fillRect(QRectF(x - 1, area.top() - 5, 2, area.height() + 5), look.colours.ink)
@@ -75,10 +76,7 @@ class AllOutputsView(PlotView):
         count = len(self._all_rows)
         self._is_sampled = moment.affordable(min(count, MOST_ROWS)) < count
         self.plot.start(f"{self._part} {dataset.noun}s, by true class")
-        self.plot.left.setWidth(16)
         self.plot.left.setTicks([[(0, "0"), (1, "1")]])
-        self.plot.bottom.setTicks([[]])
-        self.plot.bottom.setHeight(17)
         answers = self._predictions(moment).answers
         self._shown = spread_sample(np.argsort(answers, kind="stable"), MOST_BARS)
         classes, firsts, sizes = np.unique(
@@ -90,12 +88,25 @@ class AllOutputsView(PlotView):
         names = [spelled_out(dataset, name) for name in dataset.classes]
         colours = [look.class_colour(k) for k in range(len(names))]
         self._palette = packed(np.array([*map(rgb, colours)]))
-        groups = [
-            (start, size, names[k], colours[k])
+        self._groups = [
+            (start + size / 2, size + gap, names[k], colours[k].name())
             for start, size, k in zip(self._places[firsts], sizes, classes, strict=True)
         ]
-        self.stacks = self.plot.add(_Stacks(self._width, groups))
+        self.stacks = self.plot.add(_Stacks(self._width))
+        self._name_groups()
         self.plot.show_range((0, self._width), HEIGHTS)
+
+    def _name_groups(self) -> None:
+        """Below their bars if every name fits there, or else in a legend."""
+        bar = (self.width() - 40) / self._width
+        fits = all(text_width(name, 13) <= size * bar for _, size, name, _ in self._groups)
+        self.plot.bottom.setTicks([[(at, name) for at, _, name, _ in self._groups if fits]])
+        self.plot.key = [(name, colour) for *_, name, colour in self._groups if not fits]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self.reason:
+            self._name_groups()
+            self.redraw()
 
     def _predictions(self, moment: Moment) -> Predictions:
         if self._is_sampled:
@@ -123,11 +134,8 @@ class AllOutputsView(PlotView):
         self._rows, self._values = result.rows[self._shown][order], values[order]
         chosen = self._places[self._rows == self.document.example.row]
         self.stacks.chosen = int(chosen[0]) if len(chosen) else None
-        # A score from only a sample would differ from the one in the status line.
-        right, count = np.count_nonzero(result.right), len(self._all_rows)
-        self.note = (
-            f"{bars} of {count:,} shown" if self._is_sampled else f"{right:,} of {count:,} right"
-        )
+        count = len(self._all_rows)
+        self.note = f"{bars} of {count:,} shown" if bars < count else ""
 
     def _bar_at(self, at: QPointF) -> int:
         return int(np.abs(self._places + 0.5 - at.x()).argmin())

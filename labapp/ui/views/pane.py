@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPaintDevice,
     QPainter,
+    QPaintEvent,
     QRegion,
     QResizeEvent,
     QShortcut,
@@ -38,6 +39,17 @@ class NoView(View):
         return "None of this pane's usual views suits this data and task."
 
 
+class Note(Line):
+    """Where it does not fit, it loses whole phrases from its end, and never a part of a name."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        phrases, metrics = self.text().split(" · "), self.fontMetrics()
+        while phrases and metrics.horizontalAdvance(" · ".join(phrases)) > self.width():
+            phrases.pop()
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), " · ".join(phrases))
+
+
 class Pane(Panel):
     enlarging = Signal(bool)
 
@@ -58,7 +70,7 @@ class Pane(Panel):
         self.menu.aboutToShow.connect(self._fill_menu)
         self.chooser = button("", self.menu, "chooser", "Choose a view, its options, or save it")
         self.chooser.setMinimumWidth(56)
-        self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self.note = Note("muted", Qt.AlignmentFlag.AlignRight)
         self._enlarge = button("", self.toggle_size, "icon", "Fill the window, or go back")
         self._enlarge.setIcon(icon("expand"))
         self._enlarge.setAccessibleName("Fill the window")

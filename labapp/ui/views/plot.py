@@ -1,6 +1,5 @@
 """pyqtgraph in the lab's style."""
 
-import html
 import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -12,23 +11,20 @@ from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
-from labapp.tasks import Metric
+from labapp.ui.drawing.legend import Entry, Label, draw_lines, legend, wrapped
 from labapp.ui.drawing.painting import (
-    RIGHT,
+    CENTRE,
     SMALL,
     as_image,
-    cut_short,
     draw_colour_bar,
-    draw_name,
     draw_paragraph,
-    draw_text,
     plot_pen,
-    text_width,
-    tick_step,
+    widest,
 )
-from labapp.ui.drawing.theme import font, look
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.axis import Axis
 from labapp.ui.views.base import Span, View
 from labapp.ui.widgets.parts import column
 from labapp.words import brief
@@ -36,46 +32,9 @@ from labapp.words import brief
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 Item = TypeVar("Item", bound=pg.GraphicsObject)
-LEGEND_HEIGHT, NARROWEST_ENTRY = 18, 70
-
-
-class Axis(pg.AxisItem):
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=0)
-        self.metric: Metric | None = None  # if the axis shows a score
-        self.title = ""
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font(SMALL), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
-        self.setStyle(hideOverlappingLabels=8)  # or the ticks at the ends would have no numbers
-
-    def fit_title(self, room: int) -> None:
-        short = cut_short(self.title, room, SMALL)
-        self.setLabel(html.escape(short) or None, color=look.colours.muted, **{"font-size": "11px"})
-
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        if self.logMode:
-            return [f"{10**value:.3g}" for value in values]
-        text = self.metric.tick if self.metric else _tick
-        return [text(round(value / spacing) * spacing if spacing else value) for value in values]
-
-    def logTickValues(self, low: float, high: float, size: float, usual: Any) -> Any:
-        step = max(1, int((high - low) / 5))
-        return [(step, list(range(int(low) - 1, int(high) + 2, step)))]
-
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        room = 62 if self.orientation == "bottom" else 44
-        least = abs(high - low) * room / max(size, room) or 1
-        return [(tick_step(least), 0)]
-
-
-def _tick(value: float) -> str:
-    if abs(value) >= 1e9:
-        return brief(value, 2).replace("+", "")
-    if abs(value) >= 1e7:
-        return f"{value / 1e6:g}M"
-    if abs(value) >= 1e4:
-        return f"{value / 1e3:g}k"
-    return f"{value + 0.0:.6g}"
+COLOUR_BAR = 142  # pixels
+LEGEND_SHARE = 0.32  # the most that the legend may take of the height
+LARGE, TITLE_LINES = 14, 3  # the size of text in a large plot; the most lines of an axis's title
 
 
 class Plot(pg.PlotWidget):
@@ -89,11 +48,15 @@ class Plot(pg.PlotWidget):
         self.plotItem.hideButtons()
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
-        self.key: list[tuple[str, str]] = []  # lines of text in the corner, each with its colour
-        self.key_is_low = False
+        self.key: list[Entry] = []  # the legend, which lies above the plot and so covers nothing
+        self.extras: list[list[Entry]] = []  # groups that join the legend if there is room
         self.colour_bar: tuple[Any, ...] = ()  # its colours, and the values at its ends
         self.hint = ""  # shown in the middle, while there is nothing else
-        self.legend: list[tuple[str, str]] = []
+        self.labels: list[Label] = []  # the legend as it is laid out
+        self._titles: tuple[tuple[str, ...], ...] = (), ()
+        self._margins = 0, 0, 0  # above, left and below
+        self._fitted: object = None
+        self._size = SMALL
         self._ranges: object = None
 
     def start(self, across: str = "", up: str = "", grid: bool = False, log: bool = False) -> None:
@@ -101,20 +64,17 @@ class Plot(pg.PlotWidget):
         colours = look.colours
         self.plotItem.clear()
         self.key, self.colour_bar, self.hint, self._ranges = [], (), "", None
-        self.show_legend([])
+        self.extras, self._margins, self._fitted = [], (0, 0, 0), None
         self.setBackground(colours.panel)
         for axis, name in ((self.bottom, across), (self.left, up)):
             axis.setPen(QColor(0, 0, 0, 0))
             axis.setTickPen(colours.edge)
             axis.setTextPen(colours.muted)
-            axis.setTicks(None)
+            axis.name_places(())
             axis.title = name
-        self._fit_titles()
         self.left.setGrid(110 if grid else False)
         self.left.setLogMode(log)
         self.left.setZValue(-1000)
-        self.left.setWidth(52 if up else 36)
-        self.bottom.setHeight(35 if across else 20)
 
     def add(self, item: Item, z: int = 0) -> Item:
         item.setZValue(z)
@@ -132,24 +92,45 @@ class Plot(pg.PlotWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        self._fit_titles()
+        self._margins = 0, 0, 0
+        if event is not None:  # pyqtgraph calls this itself, before the plot is complete
+            self.fit()
 
-    def _fit_titles(self) -> None:
-        self.bottom.fit_title(self.width() - (52 if self.left.title else 14))
-        self.left.fit_title(self.height() - 56)
+    def fit(self) -> None:
+        """Makes room for the legend, the titles and the numbers around the plot."""
+        width, height = self.width(), self.height()
+        titles = self.bottom.title, self.left.title
+        basis = width, height, titles, [*self.key], self.extras, self.colour_bar, self._ranges
+        if basis == self._fitted and any(self._margins):
+            return
+        self._fitted = basis
+        self._size = size = LARGE if width > 600 and height > 380 else SMALL
+        line, bar = size + 2, COLOUR_BAR + 8 if self.colour_bar else 0
+        room = QRectF(6, 0, max(width - 12 - bar, 40), max(height * LEGEND_SHARE, 2 * line + 4))
+        self.labels = legend(self.key, self.extras, room, size)
+        bottoms = [each.box.bottom() for each in self.labels]
+        above = max(int(max(bottoms, default=line if bar else 0)) + 6, self._margins[0])
+        across = wrapped(titles[0], width - 12, size)[:TITLE_LINES]
+        up = wrapped(titles[1], height - above, size)[:TITLE_LINES]
+        has_numbers = self.bottom.fit(width - self._margins[1] - 8, 0, size)
+        below = line * len(across) + (line + 7 if has_numbers else 5)
+        numbers = self.left.fit(height - above - below, width * 0.3, size)
+        # Margins only grow, so that the plot holds still while its numbers change.
+        left = max(line * len(up) + widest(numbers, size) + 11, self._margins[1])
+        self.bottom.fit(width - left - 8, 0, size)
+        self._titles = across, up
+        if (above, left, below) != self._margins:
+            self._margins = above, left, below
+            self.plotItem.layout.setContentsMargins(0, above, 8, 0)
+            self.left.setWidth(left)
+            self.bottom.setHeight(below)
+            self.plotItem.layout.activate()
 
-    def show_legend(self, entries: list[tuple[str, str]]) -> None:
-        """Names and their colours, in a row above the plot, where they cover nothing."""
-        self.legend = entries
-        self._make_room_above()
+    def show_legend(self, entries: list[Entry]) -> None:
+        self.key = entries
 
     def show_colour_bar(self, colours: Sequence[str], low: float, high: float) -> None:
         self.colour_bar = (colours, brief(low), brief(high))
-        self._make_room_above()
-
-    def _make_room_above(self) -> None:
-        room = LEGEND_HEIGHT if self.legend or self.colour_bar else 0
-        self.plotItem.layout.setContentsMargins(0, 6 + room, 8, 0)
 
     def show_range(self, across: Span, up: Span) -> None:
         if (across, up) != self._ranges:
@@ -162,34 +143,36 @@ class Plot(pg.PlotWidget):
         return self.box.mapSceneToView(in_scene) if inside else None
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        area = self.box.sceneBoundingRect()
-        if self.legend:
-            self._draw_legend(painter, QRectF(6, 2, self.width() - 12, LEGEND_HEIGHT))
+        area, size, muted = self.box.sceneBoundingRect(), self._size, look.colours.muted
         if self.hint:
-            draw_paragraph(painter, area.adjusted(8, 0, -8, 0), self.hint, look.colours.muted)
+            draw_paragraph(painter, area.adjusted(8, 0, -8, 0), self.hint, muted)
         if self.colour_bar:
-            corner = QRectF(area.right() - 142, 2, 142, LEGEND_HEIGHT)
+            corner = QRectF(area.right() - COLOUR_BAR, 0, COLOUR_BAR, size + 4)
             draw_colour_bar(painter, corner, *self.colour_bar)
-        top = area.bottom() - 18 * len(self.key) - 4 if self.key_is_low else area.top()
-        for index, (text, colour) in enumerate(self.key):
-            line = QRectF(area.left(), top + 18 * index, area.width() - 3, 18)
-            width = text_width(text, bold=True) + 5
-            painter.fillRect(line.adjusted(line.width() - width, 2, 3, -2), look.colours.panel)
-            draw_text(painter, line, text, colour, bold=True, align=RIGHT)
+        for label in self.labels:
+            draw_lines(painter, label.box, label.lines, label.colour, size, bold=True)
+        across, up = self._titles
+        width, height = self.width(), self.height()
+        below = height - len(across) * (size + 2) - 2
+        self._draw_title(painter, across, area.center().x(), width, below)
+        painter.save()
+        painter.translate(0, height)
+        painter.rotate(-90)
+        self._draw_title(painter, up, height - area.center().y(), height - area.top(), 0)
+        painter.restore()
 
-    def _draw_legend(self, painter: QPainter, row: QRectF) -> None:
-        entries, fitting = self.legend, max(int(row.width() // NARROWEST_ENTRY), 3)
-        if len(entries) > fitting:
-            more = f"+{len(entries) - fitting + 1} more", look.colours.muted
-            entries = [*entries[: fitting - 1], more]
-        widths = [text_width(name, SMALL, bold=True) + 12.0 for name, _ in entries]
-        if sum(widths) > row.width():
-            widths = [row.width() / len(entries)] * len(entries)
-        left = row.right() - sum(widths)
-        for (name, colour), width in zip(entries, widths, strict=True):
-            place = QRectF(left + 8, row.top(), width - 8, row.height())
-            draw_name(painter, place, name, colour=colour, bold=True)
-            left += width
+    def _draw_title(
+        self, painter: QPainter, lines: Sequence[str], middle: float, end: float, top: float
+    ) -> None:
+        """As near to the middle of its axis as it can be, between 0 and `end`."""
+        width = widest(lines, self._size) + 2
+        box = QRectF(max(min(middle - width / 2, end - width), 0), top, width, 0)
+        draw_lines(painter, box, lines, look.colours.muted, self._size, align=CENTRE)
+
+    def legend_at(self, point: QPointF) -> str | None:
+        """All of the legend, as a small plot may show only a part."""
+        names = [text for group in (self.key, *self.extras) for text, _ in group]
+        return "\n".join(names[:60]) if point.y() < self._margins[0] else None
 
 
 def log_heights(values: Array, smallest: float = 1e-12, largest: float = math.inf) -> Array:
@@ -216,11 +199,12 @@ class PlotView(View):
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         at = self.plot.value_at(point)
-        return None if at is None else self.describe_place(at)
+        return self.plot.legend_at(point) if at is None else self.describe_place(at)
 
     def redraw(self) -> None:
         if self.plot.isHidden() != bool(self.reason):
             self.plot.setHidden(bool(self.reason))
+        self.plot.fit()
         (self if self.reason else self.plot.viewport()).update()
 
 

@@ -15,6 +15,7 @@ from labapp.engine.arrays import Array
 from labapp.engine.plan import Stage
 from labapp.project.naming import describe_weight, unit_name
 from labapp.project.parameters import index_in
+from labapp.ui.drawing.legend import draw_whole_names
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
@@ -25,13 +26,14 @@ from labapp.ui.drawing.painting import (
     draw_scale,
     draw_text,
     limit_of,
+    short_names,
 )
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.plot import PlotView
 
 LEGEND = 18
-NAMES = 90  # the room for units' names, in a map that is large enough
+NAMES = 110  # the room for units' names, in a map that is large enough
 BINS = 31
 
 
@@ -80,7 +82,7 @@ class HeatMapView(View):
         arrays = weight_arrays(moment)
         across = min(len(arrays), max(1, self.width() // 96, round(len(arrays) ** 0.5)))
         width, height = self.width() / across, self.height() / math.ceil(len(arrays) / across)
-        left, below = (NAMES, 16) if width > 4 * NAMES else (4, 0)
+        left, below = (NAMES, 16) if width > 3.5 * NAMES else (4, 0)
         for n, array in enumerate(arrays):
             cell = QRectF(n % across * width, n // across * height, width, height)
             yield array, cell.adjusted(left, 17, -4, -LEGEND - below)
@@ -88,12 +90,16 @@ class HeatMapView(View):
     def _name_cells(self, painter: QPainter, place: QRectF, array: WeightArray) -> None:
         work, stage, (rows, columns) = self.document.work, array.stage, array.grid.shape
         high, wide = place.height() / rows, place.width() / columns
-        for unit in range(rows if high >= 12 and rows == stage.shape[-1] else 0):
-            beside = QRectF(place.left() - NAMES, place.top() + unit * high, NAMES - 6, high)
-            draw_name(painter, beside, unit_name(work, stage.id, unit), RIGHT)
-        for source in range(columns if array.is_units_by_inputs and wide >= 36 else 0):
-            below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
-            draw_name(painter, below, unit_name(work, stage.sources[0], source), CENTRE)
+        if high >= 12 and rows == stage.shape[-1]:
+            names = [unit_name(work, stage.id, unit) for unit in range(rows)]
+            room = QRectF(place.left() - NAMES, place.top(), NAMES - 6, high)
+            cells = [room.translated(0, unit * high) for unit in range(rows)]
+            draw_whole_names(painter, cells, names, RIGHT)
+        if array.is_units_by_inputs and wide >= 36:
+            names = [unit_name(work, stage.sources[0], source) for source in range(columns)]
+            for source, name in enumerate(short_names(names, wide - 4)):
+                below = QRectF(place.left() + source * wide, place.bottom(), wide, 16)
+                draw_name(painter, below, name, CENTRE)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         for array, place in self._places(moment):
@@ -102,10 +108,10 @@ class HeatMapView(View):
             is_chosen = array.stage.id == self.document.layer_id
             draw_text(painter, above, array.title, size=SMALL, bold=is_chosen, align=CENTRE)
             below = QRectF(place.left(), place.bottom(), place.width(), LEGEND)
-            if place.width() > 3 * NAMES - 4:
+            if place.width() > 2.5 * NAMES - 4:
                 self._name_cells(painter, place, array)
                 below.translate(0, 16)
-            draw_scale(painter, below, limit, 10)
+            draw_scale(painter, below, limit)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for array, place in self._places(moment):
@@ -139,8 +145,7 @@ class WeightHistogramView(PlotView):
     def rebuild(self, moment: Moment) -> None:
         self.plot.start("weight (taller bars hold more of them)", grid=True)
         titles = [each.title for each in weight_arrays(moment)]
-        self.plot.left.setTicks([[(-index, title) for index, title in enumerate(titles)]])
-        self.plot.left.setWidth(12 + 6 * max(map(len, titles)))
+        self.plot.left.name_places(titles, step=-1)
         self.bars = [self.plot.add_histogram(-index) for index in range(len(titles))]
 
     def refresh(self, moment: Moment) -> None:

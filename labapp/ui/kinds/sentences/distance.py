@@ -54,11 +54,9 @@ class DistanceView(GradualView):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         self._X, self._answers = long_sentences(self.dataset, moment.affordable(SENTENCES))
-        self.note = "log scale"
+        self.note = f"log scale · mean of {counted(len(self._X), 'sentence')}"
         self._measured: Checkpoint | None = None
-        up = f"size of ∂L/∂h, mean of {counted(len(self._X), 'sentence')}"
-        self.plot.start("words back, d", up, grid=True, log=True)
-        self.plot.left.setWidth(58)
+        self.plot.start("words back, d", "size of ∂L/∂h", grid=True, log=True)
 
     def work_out(self, moment: Moment) -> Iterator[None]:
         if moment.checkpoint is self._measured:  # only the selection has changed
@@ -90,9 +88,8 @@ class DistanceView(GradualView):
             plot.addItem(pg.PlotCurveItem(heights[-1], pen=line))
             plot.key.append((f"{kind}, epoch {brief(epochs, 2)}", colour))
         low, high = min(map(min, heights)), max(map(max, heights))
-        room_for_key = max(high - low, 1) * 0.12 * len(plot.key)
         plot.show_range(
-            (0, max(max(map(len, heights)) - 1, 1)), (math.floor(low) - 0.1, high + room_for_key)
+            (0, max(max(map(len, heights)) - 1, 1)), (math.floor(low) - 0.1, high + 0.2)
         )
 
     def add_options(self, menu: QMenu) -> None:

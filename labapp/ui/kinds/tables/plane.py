@@ -13,19 +13,11 @@ from labapp.engine.arrays import Array
 from labapp.tasks import Regression
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Needs, Span
-from labapp.ui.views.plot import Axis
 from labapp.ui.views.scatter import AMOUNT_COLOURS, ScatterView, answer_span, rows_to_plot
 
 MOST_IN_MENU = 60
 FEW_VALUES, CROWD = 15, 4  # so few values, with so many rows to each, would plot as stripes
 SPREAD = 0.6  # of the spread that categories get
-
-
-def name_categories(axis: Axis, feature: FeatureAxis) -> None:
-    if categories := feature.categories:
-        axis.setTicks([[(index, name[:9]) for index, name in enumerate(categories)]])
-        if axis.orientation == "left":
-            axis.setWidth(74)
 
 
 def room_to_spread(axis: FeatureAxis, rows: Array) -> float:
@@ -63,7 +55,7 @@ class PlaneView(ScatterView):
             y, up, name = jitter(rows, -1), (-0.5, 0.5), ""
         self.plot.start(self._name(self.axes[0]), name)
         for axis, feature in zip((self.plot.bottom, self.plot.left), self.axes, strict=False):
-            name_categories(axis, feature)
+            axis.name_places(feature.categories or ())
         if not name:
             self.plot.left.setTicks([[]])
         self.plot.show_range(self._spans[0], up)

@@ -68,17 +68,16 @@ class OverlayView(RecordView):
         is_loss, plot = self.measure == "loss", self.plot
         name = "loss" if is_loss else score_name(self.runs)
         metrics = {run.facts.metric for run in self.runs}
-        plot.left.metric = metric = None if is_loss or len(metrics) > 1 else next(iter(metrics))
+        plot.left.metric = None if is_loss or len(metrics) > 1 else next(iter(metrics))
         up = f"{PARTS[self.part].replace(' ', '-')} {name}"
         plot.start("epoch", up, grid=True, log=self._is_logarithmic)
-        plot.key_is_low = not is_loss and (metric is None or metric.higher_is_better)
         for run, values in heights.items():
             pen = run_pen(run, 3.5 if run in self.chosen else 1.8)
             self.curves[run] = plot.add(pg.PlotCurveItem(pen=pen, connect="finite"))
             self.curves[run].setData(run.curve("epoch"), values.clip(-1e9, 1e9))
-        for run in self.runs[-10:]:
+        for run in self.runs:
             is_apart = self.reference and run.why_not_comparable(self.reference)
-            text = run.title[:32] + (" (not comparable)" if is_apart else "")
+            text = run.title + (" (not comparable)" if is_apart else "")
             if run.facts.ending == "diverged":
                 text += " (diverged)"
             plot.key.append((text, run_pen(run).color().name()))

@@ -47,8 +47,7 @@ class SpreadView(RecordView):
         plot.left.metric = None if self.shows_loss else sweep.metric
         name = "loss" if self.shows_loss else sweep.metric.label
         plot.start(sweep.variable.title, f"validation {name}", grid=True)
-        room = max(4, 60 // len(outcomes))
-        plot.bottom.setTicks([[(at, each.text[:room]) for at, each in enumerate(outcomes)]])
+        plot.bottom.name_places([each.text for each in outcomes])
         across: list[float] = []
         up: list[float] = []
         reach: list[float] = []
