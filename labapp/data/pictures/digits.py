@@ -37,7 +37,7 @@ def has_mnist_form(pixels: Array) -> Array:
     is_ink = pixels[..., 0] > 32  # a JPEG's black is not quite black
     fits, longest = np.ones(len(pixels), bool), np.zeros(len(pixels), int)
     for axis in (1, 2):
-        mass, inked = pixels[..., 0].sum(axis, where=is_ink), is_ink.any(axis)
+        mass, inked = pixels[..., 0].sum(axis, where=is_ink), is_ink.max(axis)
         fits &= abs(mass @ np.arange(SIDE) / np.maximum(mass.sum(axis=1), 1) - SIDE / 2) < 1
         longest = np.maximum(longest, SIDE - inked.argmax(axis=1) - inked[:, ::-1].argmax(axis=1))
     return fits & (abs(longest - BOX) <= 2)
@@ -51,7 +51,7 @@ def are_centred(pixels: Array) -> bool:
 def as_digit(picture: Array, centred: bool) -> Array | None:
     """uint8 (28, 28, 1), or None for a blank. `centred` is whether the training pictures are."""
     grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)
-    if has_mnist_form(grey)[0] if centred else look_like_digits(grey, most_ink=1):
+    if has_mnist_form(grey).all() if centred else look_like_digits(grey, most_ink=1):
         return grey[0]
     digit = as_mnist(grey[0, :, :, 0])
     return None if digit is None else digit[..., None]

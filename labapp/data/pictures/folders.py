@@ -145,26 +145,31 @@ def _labels_and_parts(
     if not are_classes:
         entries = [e for e in entries if not any(map(_OUTLINES.fullmatch, e.parts[:-1]))]
     table = labelled_by_tables(entries, others)
-    if table.labels and not (are_classes and _folders_prevail(by_folder, table)):
+    named = {} if are_classes else classes_in_names(entries)
+    if are_classes:
+        table_wins = table.is_declared and not _agree(by_folder, table)
+    else:
+        table_wins = table.is_declared or not (named and _agree(named, table))
+    if table.labels and table_wins:
         notes += table.notes
         return table.labels, table.parts, "without one class in the table"
-    if not are_classes and (named := classes_in_names(entries)):
+    if named:
         notes.append("The classes come from the files' names.")
         return named, {e: part_of(e.parts[:-1]) for e in named}, "with no class in the name"
     if not any(label for label in folders if not _STORE.fullmatch(label)) or (
         table.notes and not are_classes
     ):
         advice = " ".join(table.notes[:2]) or (
-            f"{ONE_FOLDER_EACH.format(noun=noun)} Or add a table of file names and labels."
+            f"{ONE_FOLDER_EACH.format(noun=noun)} Or open one that also holds a table of their labels."
         )
         raise LabError(f"The {noun}s of {name} are not sorted into classes. {advice}")
     return by_folder, parts, "outside the class folders"
 
 
-def _folders_prevail(by_folder: dict[Entry, str], table: Labelled) -> bool:
-    """Only a table that says it has labels, and has others than the folders, overrules them."""
-    pairs = {(by_folder.get(entry), label) for entry, label in table.labels.items()}
-    return not table.is_declared or len(pairs) == len(dict(pairs))
+def _agree(classes: dict[Entry, str], table: Labelled) -> bool:
+    """Whether all the files of a class have one label in the table, so that it adds nothing."""
+    pairs = {(classes.get(entry), label) for entry, label in table.labels.items()}
+    return len(pairs) == len(dict(pairs))
 
 
 def _by_folder(entries: list[Entry]) -> tuple[dict[Entry, str], dict[Entry, str]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from labapp.words import counted
 
 SURELY_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 SUFFIXES = (*SURELY_TABLES, ".jsonl", ".json", ".txt")
-MOST_TABLES, MOST_COLUMNS, CELLS_JUDGED = 20, 50, 200
+MOST_TABLES, MOST_COLUMNS, CELLS_JUDGED = 20, 50, 10_000
 _LABEL_HEADING = re.compile(r"label|class|categor|target", re.IGNORECASE)
 _MADE_UP_ANSWERS = re.compile(r"submi|prediction", re.IGNORECASE)
 
@@ -89,12 +90,13 @@ def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> It
         e for e in others if e.suffix in SUFFIXES and not _MADE_UP_ANSWERS.search(e.parts[-1])
     ]
     tables.sort(key=lambda each: (SUFFIXES.index(each.suffix), len(each.parts)))
+    index_for = cache(partial(_index, entries))
     for entry in tables[:MOST_TABLES]:
         surely_a_table = entry.suffix in SURELY_TABLES
         try:
             saved = Content(entry.name, content(entry))
             table = table_in(saved, DETECT, keep_rows=False)
-            index = _index(entries, entry)
+            index = index_for(entry.parts[:-1], part_of(entry.parts))
             if table.has_header and any(_find(index, each.name) for each in table.columns):
                 table = table_in(saved, ReadOptions(header_row=0), keep_rows=False)
         except LabError as error:
@@ -102,7 +104,8 @@ def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> It
             continue
         names = max(table.columns[:MOST_COLUMNS], key=lambda each: _fit(index, each))
         found = [_find(index, name) for name in names.spellings.tolist()]
-        if any(found):
+        # Some numbers in any text file can match the files' names by chance.
+        if len({*found} - {None}) >= (1 if surely_a_table else min(20, len(entries) / 2)):
             yield _Listing(entry, table, names, [found[cell] for cell in names.cells.tolist()])
         elif surely_a_table:
             notes.append(f"No column of {quoted([entry.name])} holds the files' names.")
@@ -110,13 +113,10 @@ def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> It
 
 def content(entry: Entry) -> bytes:
     """A file's bytes, within the limits."""
-    data = bytearray()
+    limits.require_file_size(entry.name, entry.size, "Use a smaller one.")
+    files.require_room(entry.name, entry.size)
     with unless_damaged(entry.name), entry.open() as file:
-        while chunk := file.read(files.CHUNK_BYTES):
-            data += chunk
-            limits.require_file_size(entry.name, len(data), "Use a smaller one.")
-            files.require_room(entry.name, len(data))
-    return bytes(data)
+        return file.read(entry.size)
 
 
 def _key(name: str) -> str:
@@ -125,9 +125,10 @@ def _key(name: str) -> str:
     return number[1] if number else name.casefold()
 
 
-def _index(entries: list[Entry], table: Entry) -> dict[str, Entry | None]:
+def _index(
+    entries: list[Entry], folder: tuple[str, ...], part: str | None
+) -> dict[str, Entry | None]:
     """Each way to name a file: with or without its suffix and folders. None if several share it."""
-    folder, part = table.parts[:-1], part_of(table.parts)
     near = [each for each in entries if each.parts[: len(folder)] == folder] or entries
     parts = {folders: part_of(folders) for folders in {each.parts[:-1] for each in near}}
     if part and part in parts.values():  # train.csv does not speak of test/1.png
@@ -153,7 +154,7 @@ def _find(index: dict[str, Entry | None], cell: str) -> Entry | None:
 
 def _fit(index: dict[str, Entry | None], column: Column) -> tuple[float, bool, bool]:
     """How many files it names. Row numbers can fit by chance, so they lose a tie."""
-    step = len(column.spellings) // (50 * CELLS_JUDGED) + 1
+    step = len(column.spellings) // CELLS_JUDGED + 1
     found = {_find(index, name) for name in column.spellings[::step].tolist()} - {None}
     is_numbers = column.type == "number"
     return (

@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -31,7 +31,7 @@ _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "i
 class Entry:
     parts: tuple[str, ...]  # the folders below the chosen one, then the file's own name
     open: Callable[[], IO[bytes]]
-    size: int = 0  # in bytes; known only within an archive
+    size: int = 0  # in bytes; known only within a folder or an archive
 
     @property
     def name(self) -> str:
@@ -124,7 +124,7 @@ def _walked(root: Path) -> Iterator[Entry]:
         inner[:] = sorted(name for name in inner if not _is_clutter(name))
         for name in names:
             if not _is_clutter(name) and (path := Path(folder, name)).is_file():
-                yield file_entry(path, root)
+                yield replace(file_entry(path, root), size=path.stat().st_size)
 
 
 def _opened_zip(name: str, file: Path | IO[bytes]) -> zipfile.ZipFile:

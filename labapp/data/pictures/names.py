@@ -15,8 +15,8 @@ _PART_WORDS = {
 # The standard for cameras is four capitals and four digits, as in IMG_0012 and DSCN0013.
 _FROM_A_CAMERA = re.compile(r"[A-Z\d_]{4}\d{4}(?!\d)")
 _NAMELESS = re.compile(
-    r"(mv|c)?im(g|age[ns]?)?[ep]?|dsc[fn]?|pxl|dji|gopr|sam|mg|vid|wa|wp|win|fb|pano|burst|hdr"
-    r"|(ph|f)otos?|pic(t|ture)?s?|bild|screen|shot|screenshot|snapshot|capture|scan|frame|camera"
+    r"(mv|c)?im(g|age[ns]?)?[ep]?|dsc[fn]?|pxl|dji|gopr|vid|fb|pano|burst|hdr"
+    r"|(ph|f)otos?|pic(t|ture)?s?|bild|screen|shot|screenshot|snapshot|capture|scan|frame"
     r"|untitled|unnamed|download|file|doc|document|text|sample|copy|edited|jpe?g|png",
     re.IGNORECASE,
 )

@@ -73,7 +73,9 @@ def _tagged(path: Path, lines: list[str]) -> Sentences:
         raise LabError(f"{path.name} holds no words. It needs a word and its tag on each line.")
     if layout.width == 1:
         _refuse_other_separators(path, lines)
-    return read_conll(_name(path), lines, layout)
+    tagged = read_conll(_name(path), lines, layout)
+    is_unbroken = tagged.rows == 1  # with no blank lines, a column may number the sentences
+    return (tagged_from_table(tagged.table) if is_unbroken else None) or tagged
 
 
 def _numbers_its_sentences(lines: list[str]) -> bool:

@@ -107,14 +107,13 @@ def _read(
     entries: list[Entry], name: str, encoding: str | None, notes: list[str]
 ) -> tuple[dict[Entry, str], str]:
     """`encoding` is for the files that are not in Unicode. The one that was used is returned too."""
-    texts, size = dict[Entry, str](), 0
+    limits.require_memory(ROOM_PER_BYTE * sum(each.size for each in entries), name, USE_FEWER)
+    texts: dict[Entry, str] = {}
     guessed: dict[str, list[str]] = {}  # the files' names, by encoding
     first_guesses: dict[str, bytes] = {}
     for done, entry in enumerate(entries):
         report_progress(done / len(entries))
         data = content(entry)
-        size += len(data)
-        limits.require_memory(ROOM_PER_BYTE * size, name, USE_FEWER)
         found = "utf-8" if data.isascii() and b"\0" not in data else files.detect_encoding(data)
         if found and not is_unicode(found):
             if encoding:

@@ -58,6 +58,15 @@ def test_every_word_is_kept_in_its_sentence(tmp_path, every_row, form):
     assert source.tag_column == source.table.columns[-1].name
 
 
+def test_spaces_may_part_the_columns(tmp_path):
+    lines = [
+        f"{number} {word} {'O' if at else 'B-per'}"
+        for number, words in enumerate(SENTENCES)
+        for at, word in enumerate(words)
+    ]
+    assert words_of(opened(tmp_path, "\n".join(lines))) == SENTENCES
+
+
 def test_new_words_need_no_tags(tmp_path):
     like = opened(tmp_path, written())
     new = opened(tmp_path, "sentence,word\n1,Ana\n,ran\n,.\n2,NA\n,left\n,\n,.", like=like)
