@@ -5,6 +5,7 @@ from pathlib import Path
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
+from labapp.data.pictures.label_tables import refuse_bare_labels
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import (
     PICTURE_SUFFIXES,
@@ -59,6 +60,7 @@ def read_source(
     if isinstance(like, Sentences):
         return _more_texts(path, options, like)
     table = read_table(path, options)
+    refuse_bare_labels(table)
     return pictures_from_table(table) or sentences_from_table(table) or table
 
 

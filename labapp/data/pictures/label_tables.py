@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp import limits
+from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.data.pictures.listing import Entry, tidy
 from labapp.data.pictures.names import UNLABELLED, part_named, part_of
 from labapp.data.tables import advice, files
@@ -83,6 +84,16 @@ def labelled_by_tables(entries: list[Entry], others: list[Entry]) -> Labelled:
         notes.append(f"Listed with more than one class: {quoted(torn)}.")
     labels = {file: min(labels) for file, labels in found.items() if len(labels) == 1}
     return Labelled(labels, parts, notes, any(map(_LABEL_HEADING.search, headings)))
+
+
+def refuse_bare_labels(table: Table) -> None:
+    """A table of nothing but pictures' names and classes has no features of its own."""
+    rest = [c for c in table.columns if not c.cell(0).lower().endswith(PICTURE_SUFFIXES)]
+    if 0 < len(rest) < len(table.columns) and _label_columns(rest, is_first=True) == rest:
+        raise LabError(
+            f"{table.name} lists pictures and their classes. Open the folder that holds both it "
+            "and the pictures."
+        )
 
 
 def _listings(entries: list[Entry], others: list[Entry], notes: list[str]) -> Iterator[_Listing]:

@@ -178,6 +178,14 @@ def test_a_refusal_speaks_of_the_table(read, text, cause):
         read(files(FOUR, {"a.csv": text}))
 
 
+def test_the_table_alone_points_to_its_folder_unless_it_has_features(folder):
+    measured = table("file,width,label", "{}.png", "{name},{n}.5,{label}")
+    root = folder(files("", {"a.csv": table("file,label", "{}.png"), "b.csv": measured}))
+    assert read_source(root / "b.csv").rows == 4
+    with pytest.raises(LabError, match="Open the folder that holds both"):
+        read_source(root / "a.csv")
+
+
 def test_new_pictures_are_labelled_in_the_same_ways(read):
     like = read("cat/1.png dog/1.png")
     assert named(read("Dog.1.png fox.1.png", like=like)) == "dog ?"
