@@ -23,7 +23,7 @@ LINEAR_STEPS = 300
 RIDGES = (0, 0.01, 0.1, 1, 10, 100)
 VALUES_AT_ONCE = 2_000_000  # rows go through in pieces, so that memory does not grow with them
 
-Rule = Callable[[Array], Array]  # from inputs to probabilities or numbers
+Rule = Callable[[Array], Array]  # from inputs to scores or numbers
 
 
 def _applied(rule: Rule, dataset: Dataset, rows: Array) -> Array:
@@ -89,15 +89,20 @@ def _standardiser(dataset: Dataset, rows: Array) -> Rule:
     return lambda X: (X - centre) / scale
 
 
-def nearest_average(dataset: Dataset, classes: int, rows: Array) -> Array:
+def nearest_scores(dataset: Dataset, classes: int) -> Rule:
+    """Minus the squared distance to each class's average, less a part that all classes share."""
     sizes = np.bincount(dataset.answers[dataset.split.train], minlength=classes)
     averages = np.zeros((len(sizes), math.prod(dataset.input_shape)))
     for X, answers in _pieces(dataset, dataset.split.train):
         for answer in np.unique(answers):
             averages[answer] += X[answers == answer].sum(axis=0, dtype=np.float64) / sizes[answer]
-    lengths, certain = (averages**2).sum(axis=1), np.eye(len(sizes), dtype=np.float32)
-    # The squared distance, less a part that is the same for every class.
-    return certain[_applied(lambda X: (lengths - 2 * (X @ averages.T)).argmin(1), dataset, rows)]
+    lengths = (averages**2).sum(axis=1)
+    return lambda X: 2 * (X @ averages.T) - lengths
+
+
+def nearest_average(dataset: Dataset, classes: int, rows: Array) -> Array:
+    scores = _applied(nearest_scores(dataset, classes), dataset, rows)
+    return np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
 
 
 def least_squares(dataset: Dataset, rows: Array) -> Array:
@@ -132,7 +137,7 @@ def least_squares(dataset: Dataset, rows: Array) -> Array:
     return _applied(lambda X: standardised(X) @ weights + mean, dataset, rows)
 
 
-def softmax_regression(dataset: Dataset, classes: int, rows: Array) -> Array:
+def linear_scores(dataset: Dataset, classes: int) -> Rule:
     per_row = math.prod(dataset.input_shape) * classes
     train = _affordable_rows(dataset, per_row)
     standardised = _standardiser(dataset, train)
@@ -142,7 +147,11 @@ def softmax_regression(dataset: Dataset, classes: int, rows: Array) -> Array:
 
     X = _applied(with_ones, dataset, train)
     W = _descend(X, one_hot(dataset.answers[train], classes), per_row)
-    return _applied(lambda inputs: softmax(with_ones(inputs) @ W), dataset, rows)
+    return lambda inputs: with_ones(inputs) @ W
+
+
+def softmax_regression(dataset: Dataset, classes: int, rows: Array) -> Array:
+    return softmax(_applied(linear_scores(dataset, classes), dataset, rows))
 
 
 def _affordable_rows(dataset: Dataset, per_row: int) -> Array:

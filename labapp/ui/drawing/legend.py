@@ -100,6 +100,6 @@ def legend(
                 return labels
         return []
     for group in extras:
-        if len(group) * size < room.width() and fitting(entries, group, share=0.65):
+        if len(group) * size < room.width() and fitting(entries, group, share=0.5):
             entries = [*entries, *group]
     return fitting(entries)

@@ -66,6 +66,7 @@ class View(ShowsData, QWidget):
         super().__init__()
         self.document = document
         self.note = ""  # a few words beside the title
+        self.switch: QWidget | None = None  # an option that belongs beside the title
         self.reason: str | None = "Nothing to show yet."
         self._built: tuple[object, ...] = ()
         self._refreshed: tuple[object, ...] = ()

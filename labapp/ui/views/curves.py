@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
@@ -21,6 +20,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Span
 from labapp.ui.views.plot import Plot, PlotView, log_heights
+from labapp.ui.views.scatter import faded
 from labapp.words import brief
 
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
@@ -206,8 +206,7 @@ class LossView(Curves):
         super().rebuild(moment)
         self.previous = None
         for part in ("train", "held_out"):
-            colour = QColor(self._colours[part])
-            colour.setAlpha(110)
+            colour = faded(self._colours[part], 0.43)
             self.faint_curves[part] = self.plot.add(pg.PlotCurveItem(pen=plot_pen(colour)), z=-1)
         self.note = moment.network.loss.loss_name + (", log scale" if self.logarithmic else "")
 

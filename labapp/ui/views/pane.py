@@ -75,7 +75,8 @@ class Pane(Panel):
         self._enlarge.setIcon(icon("expand"))
         self._enlarge.setAccessibleName("Fill the window")
         self._stack = QStackedLayout()
-        heading = row(self.chooser, self.note, self._enlarge, gap=2, grow=self.note)
+        self._switches = row(gap=0)
+        heading = row(self.chooser, self.note, self._switches, self._enlarge, gap=2, grow=self.note)
         self._column = column(heading, self._stack, gap=2, grow=self._stack)
         self.hold(self._column, across=8, down=6)
         self._escape = QShortcut(QKeySequence("Esc"), self, self.toggle_size)
@@ -113,6 +114,8 @@ class Pane(Panel):
             self._views[kind] = kind(self.document)
             self._views[kind].noted.connect(self.note.setText)
             self._stack.addWidget(self._views[kind])
+            if switch := self._views[kind].switch:
+                self._switches.addWidget(switch)
         self._stack.setCurrentWidget(self._views[kind])
         self.note.setText(self.view.note)
         self.view.setAccessibleName(self.title)
@@ -123,9 +126,15 @@ class Pane(Panel):
         self._fit_title()
 
     def _fit_title(self) -> None:
-        """A narrow pane hides the button before it cuts the title: the menu can do the same."""
+        """A narrow pane hides its buttons before it cuts the title: the menu can do the same."""
         title, room = self.title, self.width() - AROUND_TITLE
-        self._enlarge.setVisible(text_width(title, 14, bold=True) + ENLARGE_WIDTH <= room)
+        spare = room - text_width(title, 14, bold=True) - ENLARGE_WIDTH
+        self._enlarge.setVisible(spare >= 0)
+        for view in self._views.values():
+            if view.switch:
+                view.switch.setVisible(
+                    view is self.view and view.switch.sizeHint().width() <= spare + 10
+                )
         self.chooser.setText(menu_text(cut_short(title, room, 14, bold=True)))
 
     def toggle_size(self) -> None:

@@ -209,7 +209,7 @@ class PlotView(View):
 
 
 class Backdrop(pg.GraphicsObject):
-    """A small picture, stretched smoothly."""
+    """A small picture, stretched smoothly. The middles of its outer pixels lie on the edges."""
 
     def __init__(self, across: Span, up: Span) -> None:
         super().__init__()
@@ -221,4 +221,6 @@ class Backdrop(pg.GraphicsObject):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(self._rect, self.image)
+        painter.drawImage(
+            self._rect, self.image, QRectF(self.image.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPen, QResizeEvent
 
 from labapp.data.dataset import Dataset
 from labapp.data.pictures.dataset import PictureDataset
@@ -13,16 +13,20 @@ from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
-from labapp.project.naming import caption
+from labapp.project.naming import caption, class_names
 from labapp.tasks import ClassTask, Regression
 from labapp.training.health import layer_outputs, rows_for_one_pass
-from labapp.ui.drawing.painting import packed, plot_pen, rgb
+from labapp.ui.drawing.legend import Entry
+from labapp.ui.drawing.painting import Colour, packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Span
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part
+FEW_POINTS = 50  # training rows that can be drawn large
+PARTS = {"train": "● training", "held_out": "◆ held out", "unused": "• unused"}
+UNUSED = 2  # its place among the parts
 REACH = 9  # pixels
 AMOUNT_COLOURS = ("#f6e27f", "#5cc0a6", "#24609e")  # from a low answer to a high one
 HIDDEN_ROWS = 250  # of each part
@@ -30,8 +34,9 @@ SEARCHED = 24  # directions, among which the best two are found when a layer is 
 
 
 def rows_to_plot(dataset: Dataset, most: int = MOST_POINTS) -> Array:
-    split = dataset.split
-    return np.concatenate([spread_sample(part, most) for part in (split.train, split.held_out)])
+    """The smaller part comes last, so that it is drawn on top."""
+    parts = sorted((dataset.split.train, dataset.split.held_out), key=len, reverse=True)
+    return np.concatenate([spread_sample(part, most) for part in parts])
 
 
 def amount_colours(shares: Array) -> Array:
@@ -41,6 +46,12 @@ def amount_colours(shares: Array) -> Array:
     return np.stack([np.interp(shares, (0, 0.5, 1), channel) for channel in stops.T], axis=-1)
 
 
+def faded(colour: Colour, opacity: float) -> QColor:
+    shade = QColor(colour)
+    shade.setAlphaF(opacity)
+    return shade
+
+
 def answer_span(dataset: Dataset) -> Span:
     answers = dataset.answers[dataset.split.train]
     low, high = (float(answers.min()), float(answers.max())) if len(answers) else (-3.0, 3.0)
@@ -48,7 +59,14 @@ def answer_span(dataset: Dataset) -> Span:
 
 
 class ScatterView(PlotView):
-    """Training rows are circles and held-out rows diamonds."""
+    """Training rows are circles, held-out rows diamonds, and the unused pool pale specks."""
+
+    zoom = 1.0  # of the points
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = (self.width() * self.height()) ** 0.5
+        if (zoom := 0.8 if side < 260 else 1 if side < 480 else 1.4) != self.zoom:
+            self.set_option("zoom", zoom)
 
     def add_points(
         self, dataset: Dataset, rows: Array, x: Array, y: Array, coloured: bool = True
@@ -64,19 +82,44 @@ class ScatterView(PlotView):
             shades = [QColor(int(each)) for each in packed(amount_colours(np.arange(16) / 15))]
         else:
             kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
-        size = 7 if len(rows) <= 400 else 5.5
-        brushes = [pg.mkBrush(shade) for shade in shades]
-        self.points = self.plot.add(pg.ScatterPlotItem(pen=plot_pen(colours.panel, width=0.7)))
-        symbols, sizes = np.where(held_out, "d", "o").tolist(), np.where(held_out, size + 3, size)
-        self.points.setData(x, y, symbol=symbols, size=sizes, brush=[brushes[k] for k in kinds])
-        self.rings = self._add_outlines("o", size + 4, 1.3)
-        self.marker = self._add_outlines("s", size + 8, 1.6)
+        size = self.zoom * (7 if len(rows) <= 400 else 5.5)
+        split = dataset.split
+        parts = np.where(np.isin(rows, split.unused), UNUSED, held_out)
+        is_few = len(split.train) < len(split.held_out) + len(split.unused) and 0 in parts
+        # For each part: training, held out and unused.
+        sizes, opacities = np.array([size, 1.4 * size, 0.6 * size]), (1, 0.6 if is_few else 1, 0.4)
+        pens = [plot_pen(colours.panel, width=0.7)] * 2 + [pg.mkPen(None)]
+        if is_few:
+            sizes[:2] = size * (1.4 if len(split.train) <= FEW_POINTS else 1), 1.2 * size
+            pens[0] = plot_pen(colours.ink, width=1)
+        brushes = [[pg.mkBrush(faded(shade, each)) for shade in shades] for each in opacities]
+        self.points = self.plot.add(pg.ScatterPlotItem(), z=1)
+        self.points.setData(
+            x,
+            y,
+            symbol=np.where(held_out, "d", "o").tolist(),
+            size=sizes[parts],
+            pen=[pens[part] for part in parts],
+            brush=[brushes[part][kind] for part, kind in zip(parts, kinds, strict=True)],
+        )
+        self.rings = self._add_outlines(
+            "o", 1.9 * size, plot_pen(faded(colours.ink, 0.5), 0.8), z=0
+        )
+        self.marker = self._add_outlines("s", 2.2 * size, plot_pen(colours.ink, 1.6), z=5)
         self._ringed = rows[:0]
         self._marked: tuple[float, float] | None = None
 
-    def _add_outlines(self, symbol: str, size: float, width: float) -> pg.ScatterPlotItem:
-        ink = plot_pen(look.colours.ink, width)
-        return self.plot.add(pg.ScatterPlotItem(symbol=symbol, size=size, brush=None, pen=ink))
+    def _add_outlines(self, symbol: str, size: float, pen: QPen, z: int) -> pg.ScatterPlotItem:
+        return self.plot.add(pg.ScatterPlotItem(symbol=symbol, size=size, brush=None, pen=pen), z)
+
+    def key_to_points(self, dataset: Dataset) -> list[list[Entry]]:
+        """For the legend: the classes' colours, and the parts' symbols."""
+        names = class_names(dataset) if isinstance(self.task, ClassTask) else []
+        shown = (each for each in PARTS if np.isin(self.rows, dataset.split.part(each)).any())
+        return [
+            [(name, look.class_colour(k).name()) for k, name in enumerate(names)],
+            [(PARTS[part], look.colours.muted) for part in shown],
+        ]
 
     def move_points(self, x: Array, y: Array) -> None:
         """Far quicker than `setData`, which styles every point again."""
@@ -114,7 +157,7 @@ class ScatterView(PlotView):
             return None
         dataset = moment.dataset
         says = self.task.value_text(moment.predictions(np.array([row])).values[0])
-        part = "held out" if row in dataset.split.held_out else "training"
+        part = next(name[2:] for each, name in PARTS.items() if row in dataset.split.part(each))
         return f"{caption(dataset, dataset.example(row))} · {part}\nThe network says {says}"
 
     def click(self, point: QPointF, moment: Moment) -> None:
@@ -195,6 +238,7 @@ class HiddenView(ScatterView):
         self.places = np.zeros((len(rows), 2))
         self.plot.start("principal component 1", "component 2")
         self.add_points(moment.dataset, rows, *self.places.T)
+        self.plot.extras = self.key_to_points(moment.dataset)
 
     def refresh(self, moment: Moment) -> None:
         id = self.shown_layer(moment)

@@ -15,6 +15,7 @@ from labapp.engine.plan import Stage
 from labapp.project.naming import caption, unit_name, unit_names
 from labapp.project.work import Work
 from labapp.teaching.receptive_field import outline, receptive_field
+from labapp.ui.drawing.legend import draw_whole_names
 from labapp.ui.drawing.maps import draw_list, draw_maps, draw_picture, list_shape, room_for
 from labapp.ui.drawing.painting import (
     CENTRE,
@@ -79,7 +80,7 @@ class FeatureMapsView(View):
                 draw_list(painter, room, values)
                 self.tiles[stage.id] = [room]
                 _name_cells(painter, room, unit_names(moment.work, stage.id) or [], values / limit)
-            if bottom - top >= 10:
+            if bottom - top >= 11:
                 self._label(painter, row, stage, moment.work, limit if is_roomy else None)
         for colour, width in ((look.colours.panel, 3), (look.colours.good, 1.6)):
             painter.setPen(pen(colour, width))
@@ -99,7 +100,7 @@ class FeatureMapsView(View):
             if stage.id == INPUT:
                 draw_note(painter, legend, "hover over any pixel", RIGHT)
             else:
-                draw_scale(painter, legend, limit, 10)
+                draw_scale(painter, legend, limit)
 
     def unit_at(self, point: QPointF) -> Unit | None:
         for id, tiles in self.tiles.items():
@@ -168,12 +169,12 @@ def _name_cells(painter: QPainter, rect: QRectF, names: list[str], shades: Array
         return
     rows, columns = list_shape(rect, len(names))
     width, height = rect.width() / columns, rect.height() / rows
-    if height >= 10 and width >= 7 * min(max(map(len, names)), 10):
-        for index, name in enumerate(names):
-            row, column = divmod(index, columns)
-            cell = QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
-            ink = look.colours.panel if abs(shades[index]) > 0.6 else look.colours.ink
-            draw_name(painter, cell, name, CENTRE, colour=ink, size=10 if height < 20 else 12)
+    first = QRectF(rect.left(), rect.top(), width, height)
+    cells = [
+        first.translated(n % columns * width, n // columns * height) for n in range(len(names))
+    ]
+    inks = [look.colours.panel if abs(shade) > 0.6 else look.colours.ink for shade in shades]
+    draw_whole_names(painter, cells, names, CENTRE, inks)
 
 
 def _lines_on(tile: QRectF, mask: Array) -> list[QLineF]:

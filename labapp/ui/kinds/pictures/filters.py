@@ -19,7 +19,7 @@ from labapp.words import counted
 HEADING = 18
 LEAST_HEIGHT = 100  # for one layer
 LEAST_FILTER, LEAST_PICTURE = 9, 44  # pixels along a tile's side
-LEGEND = 104
+LEGEND = 116
 
 
 class Sheet(NamedTuple):
@@ -88,9 +88,9 @@ class FiltersView(View):
         )
         line.setLeft(line.right() - LEGEND)
         if filters.in_colour:
-            draw_note(painter, line, f"RGB, grey is 0, ±{limit:g}", RIGHT, size=10)
+            draw_note(painter, line, f"RGB, grey is 0, ±{limit:g}", RIGHT)
         else:
-            draw_scale(painter, line, limit, 10)
+            draw_scale(painter, line, limit)
         return Sheet(id, len(shown), tiles)
 
     def _tile_at(self, point: QPointF) -> tuple[Sheet, int] | None:

@@ -12,13 +12,14 @@ from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
     RIGHT,
+    SMALL,
     as_image,
     cell_at,
     draw_colour_bar,
     draw_note,
     draw_text,
-    fitting_size,
     heat_pixels,
+    widest,
 )
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import draw_tagged, tag_colour, width_of
@@ -37,7 +38,7 @@ VALUES = {
     "candidate": "candidate",
 }
 ARROWS, DIRECTIONS = "→←", ("left to right", "right to left")
-LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 24, 130, 13
+LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 28, 130, 13
 
 
 class UnrolledView(WordsView):
@@ -77,12 +78,14 @@ class UnrolledView(WordsView):
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         values, colours = self.values(moment), look.colours
         is_wide, ways = rect.width() > 600, values["hidden"].shape[1]
-        left, size = (104, 13) if is_wide else (50, 10)
+        left, size = (104, 13) if is_wide else (66, SMALL)
         maps = rect.adjusted(
             left, (size + 8 if moment.dataset.per_word else 0), 0, -FOOTER - 2 * LINE - 3
         )
-        count = min(len(values["hidden"]) - self.first, max(1, int(maps.width() // LEAST_COLUMN)))
-        width = min(maps.width() / count, WIDEST_COLUMN)
+        tags = [self._tag_name(name, 0, size) for name in moment.dataset.classes]
+        least = max(LEAST_COLUMN, widest(tags, size) + 6 if moment.dataset.per_word else 0)
+        count = min(len(values["hidden"]) - self.first, max(1, int(maps.width() // least)))
+        width = min(maps.width() / count, max(WIDEST_COLUMN, least))
         maps.setWidth(width * count)
         self.boxes = {
             self.first + n: QRectF(maps.left() + n * width, rect.top(), width, rect.height())
@@ -105,17 +108,20 @@ class UnrolledView(WordsView):
         self._draw_ends(painter, maps, size, moment)
         footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
         stops = colours.negative, colours.well, colours.positive
-        draw_colour_bar(
-            painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1", 10
-        )
+        draw_colour_bar(painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1")
         more = "enlarge to see every gate" if len(names) < len(values) else ""
         draw_note(painter, footer.adjusted(0, 0, -100, 0), self.scroll_hint() or more, LEFT)
+
+    def _tag_name(self, name: str, room: float, size: int) -> str:
+        """Where room is short, an entity's type says more than its B- or I-."""
+        is_short = isinstance(self.task, EntityTagging) and width_of(name, size) > room
+        return name.split("-", 1)[-1] if is_short else name
 
     def _draw_band(self, painter: QPainter, band: QRectF, values: Array, arrow: str) -> None:
         """Values that are passed on from word to word have an `arrow` between their columns."""
         painter.drawImage(band, as_image(heat_pixels(values.T, 1)))
         width = band.width() / len(values)
-        gap = 9 if arrow else 3
+        gap = SMALL if arrow else 3
         if width > 60:
             gap = 18
         for step in range(1, len(values)):
@@ -123,7 +129,12 @@ class UnrolledView(WordsView):
             between = QRectF(left, band.top() - 1, gap, band.height() + 2)
             painter.fillRect(between, look.colours.panel)
             draw_text(
-                painter, between.adjusted(-4, 0, 4, 0), arrow, None, min(gap, 15), align=CENTRE
+                painter,
+                between.adjusted(-4, 0, 4, 0),
+                arrow,
+                None,
+                min(max(gap, SMALL), 15),
+                align=CENTRE,
             )
 
     def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
@@ -144,11 +155,8 @@ class UnrolledView(WordsView):
             if dataset.per_word:
                 tag, above = int(said[t]), QRectF(box.x() + 2, box.y(), box.width() - 4, size + 5)
                 is_wrong = example.tags is not None and example.tags[t] != tag
-                name = dataset.classes[tag]
-                if isinstance(moment.task, EntityTagging) and width_of(name, size) > above.width():
-                    name = name.split("-", 1)[-1][:3]  # the type says more than B- or I-
-                fitting = fitting_size(name, above.width(), (size, 9, 8))
-                draw_tagged(painter, above, name, tag_colour(dataset, tag), fitting, is_wrong)
+                name = self._tag_name(dataset.classes[tag], above.width(), size)
+                draw_tagged(painter, above, name, tag_colour(dataset, tag), size, is_wrong)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         t = self.position_at(point)

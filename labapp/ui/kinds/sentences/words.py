@@ -9,9 +9,19 @@ from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
-from labapp.ui.drawing.painting import CENTRE, RIGHT, SMALL, draw_caption, draw_paragraph, draw_text
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    RIGHT,
+    SMALL,
+    draw_caption,
+    draw_paragraph,
+    draw_text,
+    text_width,
+    widest,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
+    MORE,
     NO_WORDS,
     draw_index,
     draw_shares,
@@ -131,7 +141,11 @@ class SentenceView(WordsView):
         size = 20 if is_large else 12
         if dataset.per_word:
             answer = QRectF(rect.left(), rect.top(), rect.width(), 1.5 * size)
-            draw_text(painter, answer, f"y = {self.answer[:400]}", size=size + 1, bold=True)
+            tags = ["y =", *(dataset.classes[tag] for tag in self._said[:MOST_SHOWN])]
+            ends = np.cumsum([text_width(f"{tag} ", size + 1, True) for tag in tags])
+            fitting = tags[: int((ends <= answer.width() - 2 * size).sum())]
+            said = " ".join(fitting if fitting == tags else [*fitting, MORE])
+            draw_text(painter, answer, said, size=size + 1, bold=True)
         else:
             height = min(2 * size * len(dataset.classes), rect.height() * 0.45)
             answer = QRectF(rect.left(), rect.top(), min(rect.width(), 600), height)
@@ -149,7 +163,7 @@ class SentenceView(WordsView):
 
     def _draw_input(self, painter: QPainter, box: QRectF, t: int, size: int) -> float:
         """Returns where it ends."""
-        example, small = self.document.example, round(size * 0.6 + 3)
+        example, small = self.document.example, max(SMALL, round(size * 0.6 + 3))
         line = QRectF(box.left(), box.top(), box.width(), small + 2)
         draw_text(painter, line, f"x⟨{t + 1}⟩", look.colours.faint, small, align=CENTRE)
         word = QRectF(box.left(), line.bottom(), box.width(), size * 1.25)
@@ -159,7 +173,7 @@ class SentenceView(WordsView):
         return line.bottom()
 
     def _draw_small(self, painter: QPainter, rect: QRectF, size: int) -> None:
-        dataset, least, height = self.dataset, 3 * size, 3.7 * size
+        dataset, least, height = self.dataset, 3 * size, 2 * SMALL + 4 + 1.45 * size
         if dataset.per_word:
             least = max(least, *(width_of(name, SMALL, True) + 2 for name in dataset.classes))
             height += 24
@@ -179,10 +193,11 @@ class SentenceView(WordsView):
         """With each class's probability written out."""
         classes, listed = self.dataset.classes, min(self._shares.shape[1], 4)
         height = 124 + 18 * listed
-        self._lay_out(rect, size, 116, height)
+        least = widest(f"P({name})" for name in classes) + 48
+        self._lay_out(rect, size, max(least, 116), height)
         lines = len({box.top() for box in self.boxes.values()})
         taller = min(max(rect.height() / lines - height, 0), 240 if len(classes) <= 4 else 14)
-        self._lay_out(rect, size, 116, height + taller)
+        self._lay_out(rect, size, max(least, 116), height + taller)
         for t, box in self.boxes.items():
             top, shares = self._draw_input(painter, box, t, size) + 4, self._shares[t]
             bars = QRectF(box.left() + 4, top, box.width() - 8, 10 + taller)

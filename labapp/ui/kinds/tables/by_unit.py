@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Basis
 from labapp.tasks import ClassTask
+from labapp.ui.drawing.legend import draw_whole_names
 from labapp.ui.drawing.painting import (
     CENTRE,
     RIGHT,
@@ -54,7 +55,7 @@ class FunctionsView(SweepView):
     def plots(self) -> list[tuple[Sweep, QRectF, Span]]:
         """Each layer with the area of its curves, and the values at that area's foot and top."""
         width, height = self.width(), self.height() - LINE
-        across, down = max(1, width // 135), max(1, height // 68)
+        across, down = max(1, width // 135), max(1, height // 70)
         sweeps = self.fitting(across * down)
 
         def roominess(columns: int) -> float:
@@ -68,7 +69,7 @@ class FunctionsView(SweepView):
             low, high = float(sweep.values.min()), float(sweep.values.max())
             foot = -round_up(-low) if low < 0 else 0.0
             top = round_up(high) if high > 0 or not foot else 0.0
-            plots.append((sweep, cell.adjusted(32, LINE + 4, -8, -LINE - 1), (foot, top)))
+            plots.append((sweep, cell.adjusted(42, LINE + 6, -12, -LINE - 5), (foot, top)))
         return plots
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
@@ -82,7 +83,7 @@ class FunctionsView(SweepView):
     def _draw_layer(self, painter: QPainter, sweep: Sweep, area: QRectF, heights: Span) -> None:
         colours, span, shown = look.colours, self.spans[0], len(sweep.here)
         across, up = (area.left(), area.right()), (area.bottom(), area.top())
-        heading = QRectF(area.left(), area.top() - LINE - 4, area.width(), LINE)
+        heading = QRectF(area.left(), area.top() - LINE - 6, area.width(), LINE)
         draw_text(painter, heading, sweep.heading(shown), size=SMALL, bold=True)
         draw_box(painter, area.adjusted(-2, -3, 2, 2), colours.canvas, 4, pen(colours.line))
         painter.setPen(pen(colours.edge))
@@ -91,12 +92,12 @@ class FunctionsView(SweepView):
         if span[0] < 0 < span[1]:
             painter.drawLine(QPointF(middle, up[0]), QPointF(middle, up[1]))
         for value in _ticks(heights, area.height() / 45):
-            room = QRectF(area.left() - 36, np.interp(value, heights, up) - 7, 31, 14)
+            room = QRectF(area.left() - 44, np.interp(value, heights, up) - 7, 39, 14)
             text = f"{value / 1000:g}k" if 1e3 <= abs(value) < 1e6 else brief(value, 2)
-            draw_note(painter, room, text.replace("-", "−"), RIGHT, size=10)
+            draw_note(painter, room, text.replace("-", "−"), RIGHT)
         for value in _ticks(span, area.width() / 45):
-            room = QRectF(np.interp(value, span, across) - 24, area.bottom() + 2, 48, 13)
-            draw_note(painter, room, f"{value:g}".replace("-", "−"), size=10)
+            room = QRectF(np.interp(value, span, across) - 24, area.bottom() + 6, 48, 13)
+            draw_note(painter, room, f"{value:g}".replace("-", "−"))
 
         x = np.interp(self.steps[0], span, across)
         inks = [
@@ -149,7 +150,7 @@ class UnitMapsView(SweepView):
 
     def refresh(self, moment: Moment) -> None:
         self.sweep(moment, 24 if self.document.is_training else 56)
-        self.note = "{} across, {} up".format(*moment.dataset.input_names)
+        self.note = "{} across · {} up".format(*moment.dataset.input_names)
 
     def _lines(self) -> list[list[Sweep]]:
         """A layer to a line; but two small ones share a line, so that their maps can be larger."""
@@ -194,7 +195,7 @@ class UnitMapsView(SweepView):
             limit = limit_of(sweep.values[:, : len(squares)])
             line = QRectF(cell.left(), cell.top(), cell.width(), LINE)
             line.setRight(min(line.right(), max(squares[-1].right(), cell.left() + 280)))
-            scale = line.adjusted(max(line.width() - 96, 52), 0, 0, 0)
+            scale = line.adjusted(max(line.width() - 104, 52), 0, 0, 0)
             heading = sweep.heading(len(squares))
             draw_text(
                 painter, line.adjusted(0, 0, -scale.width() - 4, 0), heading, size=SMALL, bold=True
@@ -202,9 +203,16 @@ class UnitMapsView(SweepView):
             # x² can be far larger than a Gaussian, so the outputs of Φ cannot share a scale.
             is_basis = isinstance(moment.work.project.graph.layers[sweep.id], Basis)
             if is_basis:
-                draw_note(painter, scale, "each its own scale", RIGHT, size=10)
+                draw_note(painter, scale, "each its own scale", RIGHT)
             else:
-                draw_scale(painter, scale, limit, 10)
+                draw_scale(painter, scale, limit)
+            names = sweep.names[: len(squares)]
+            if cell.height() > NAMED_HEIGHT:
+                below = [
+                    QRectF(each.left() - 1, each.bottom(), each.width() + 2, LINE)
+                    for each in squares
+                ]
+                draw_whole_names(painter, below, names, CENTRE)
             for unit, square in enumerate(squares):
                 values = sweep.values[:, unit].reshape(self.side, self.side)[::-1]
                 limit = limit_of(values) if is_basis else limit
@@ -215,9 +223,6 @@ class UnitMapsView(SweepView):
                 else:
                     dot = square.bottomLeft() + QPointF(right, -up) * square.width()
                     draw_dot(painter, dot, 2.5, colours.ink, pen(colours.panel))
-                if cell.height() > NAMED_HEIGHT:
-                    below = QRectF(square.left() - 1, square.bottom(), square.width() + 2, LINE)
-                    draw_note(painter, below, sweep.names[unit], size=10)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for sweep, _, squares in self.cells():

@@ -5,15 +5,23 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtWidgets import QGraphicsItem, QMenu
 
+from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import REACH
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import FeatureAxis, jitter, padded, telling_features
 from labapp.engine.arrays import Array
 from labapp.tasks import Regression
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Needs, Span
-from labapp.ui.views.scatter import AMOUNT_COLOURS, ScatterView, answer_span, rows_to_plot
+from labapp.ui.views.scatter import (
+    AMOUNT_COLOURS,
+    MOST_POINTS,
+    ScatterView,
+    answer_span,
+    rows_to_plot,
+)
 
 MOST_IN_MENU = 60
 FEW_VALUES, CROWD = 15, 4  # so few values, with so many rows to each, would plot as stripes
@@ -38,7 +46,8 @@ class PlaneView(ScatterView):
         return telling_features(dataset)
 
     def rebuild(self, moment: Moment) -> None:
-        dataset, rows = self.dataset, rows_to_plot(self.dataset)
+        dataset = self.dataset
+        rows = np.append(spread_sample(dataset.split.unused, MOST_POINTS), rows_to_plot(dataset))
         self.axes = [FeatureAxis(dataset, index) for index in self._features(dataset)]
         self._is_curve = len(self.axes) == 1 and isinstance(self.task, Regression)
         self._spreads = {axis.index: room_to_spread(axis, rows) for axis in self.axes}
@@ -63,6 +72,7 @@ class PlaneView(ScatterView):
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._up = up
         if isinstance(self.task, Regression) and not self._is_curve:
+            self.plot.key = [(with_unit(dataset.target.name), look.colours.muted)]
             self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(dataset))
 
     def _places(self, axis: FeatureAxis, rows: Array) -> Array:

@@ -11,6 +11,7 @@ from labapp.export import bundle
 from labapp.export.routine import can_learn
 from labapp.project.work import Work
 from labapp.ui.canvas.palette import swatch
+from labapp.ui.drawing.legend import wrapped
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.code.exporting import export
@@ -34,7 +35,7 @@ from labapp.ui.widgets.room import Place, Room
 from labapp.words import counted
 
 LIBRARIES = {"pytorch": "PyTorch", "numpy": "NumPy"}
-WIDEST_NAME = 210  # a file's name cannot wrap, and would push the panel out of the window
+WIDEST_NAME = 210  # a label does not break a long file name by itself
 ID = Qt.ItemDataRole.UserRole
 
 
@@ -48,8 +49,8 @@ class CodePage(Page):
         self._basis: tuple[object, ...] = ()
         self.writer = Watcher(self)
         room = Room(
-            Place(self._layers_panel(), 190, "Layers", folds=2, grows=False, aside=True),
-            Place(self._code_panel(), 880, least=600),
+            Place(self._layers_panel(), 190, "Layers", least=170, folds=2, grows=False, aside=True),
+            Place(self._code_panel(), 880, least=640),
             Place(self._export_panel(), 262, "Export", least=250, grows=False, aside=True),
         )
         self.setLayout(column(room))
@@ -191,10 +192,7 @@ class CodePage(Page):
         self.reason.setText(reason)
         self._stack.setCurrentWidget(self.reason if reason else self.code)
         self.note.setText("" if reason else f"{len(code.lines)} lines, live with the canvas")
-        metrics = self.about_files.fontMetrics()
-        listed = [
-            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_NAME) for name in beside
-        ]
+        listed = [line for name in beside for line in wrapped(name, WIDEST_NAME, 12)]
         self.about_files.setText(
             "\n".join(["The code reads these, saved beside it:", *listed]) if beside else ""
         )

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QFont,
     QFontDatabase,
     QMouseEvent,
+    QResizeEvent,
     QTextCharFormat,
     QTextCursor,
     QTextFormat,
@@ -17,6 +18,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from labapp.export.listing import Line
 from labapp.ui.drawing.theme import TEXT_SIZE, look
+
+WIDTH_PER_PIXEL, LARGEST = 66, 18  # of the font's size
 
 
 class Coloured(NamedTuple):
@@ -64,6 +67,15 @@ class CodeView(QPlainTextEdit):
         font.setPixelSize(TEXT_SIZE)
         self.setFont(font)
         look.changed.connect(self._write)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a large screen the code grows, as long as its lines still fit."""
+        font = self.font()
+        size = min(max(self.width() // WIDTH_PER_PIXEL, TEXT_SIZE), LARGEST)
+        if size != font.pixelSize():
+            font.setPixelSize(size)
+            self.setFont(font)
+        super().resizeEvent(event)
 
     def show_code(self, code: Coloured) -> None:
         self._code = code

@@ -50,11 +50,12 @@ class ComparePage(Page):
         options.setContentsMargins(5, 2, 0, 2)
         curves.add_controls(options)
 
-        left = Room(Place(curves, 390), Place(self.runs, 235, "Runs", aside=True), vertical=True)
+        runs = Place(self.runs, 235, "Runs", least=130, grows=False, aside=True)
+        left = Room(Place(curves, 390, least=230), runs, vertical=True)
         sweep = column(self.vary, results, self.conclusion, grow=results)
         right = Panel("ground").hold(sweep, 0, 0)
-        vary = Place(right, 420, "Vary one setting", least=360, folds=1)
-        self.setLayout(column(Room(Place(left, 920, least=520), vary)))
+        vary = Place(right, 420, "Vary one thing", least=360, aside=True)
+        self.setLayout(column(Room(Place(left, 920, least=560), vary)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
         let_panes_fill(self)
         self._throttle = Throttle(least=LIVE_SECONDS)

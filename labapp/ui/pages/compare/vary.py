@@ -75,7 +75,7 @@ class VaryPanel(Panel):
         self.start = button("Start", self._start, "primary")
         self.cancel = button("Cancel", self.sweeper.cancel, help="Finished runs are kept.")
         self.count = Line("muted")
-        self.bar = QProgressBar(maximum=1000)
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.error = Message("error")
         grid = QGridLayout()
         grid.setVerticalSpacing(5)
