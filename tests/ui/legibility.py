@@ -143,8 +143,8 @@ def bad_cut(words, whole, names):
 def text_faults(window, whole, names):
     by_widget = defaultdict(list)
     for text in texts_in(window):
-        middle = (text.ink & text.clip).center().toPoint()
-        by_widget[window.childAt(middle) or window].append(text)
+        middle = (text.ink & text.clip).center()  # rounding it up could leave the widget
+        by_widget[window.childAt(int(middle.x()), int(middle.y())) or window].append(text)
     for widget, texts in by_widget.items():
         where, typed = name_of(widget), isinstance(widget, QLineEdit)
         for text in texts:

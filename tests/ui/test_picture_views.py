@@ -103,11 +103,13 @@ def test_the_status_line_and_the_curve_give_one_score(student, open_sample):
     outputs = open_sample("mnist", "mnist-mlp")[2]
     pane, score = student.window.build.panes[0], student.window.status.score
     pane.choose(ScoreView)
-    for key, words in (("F6", "held out"), ("Shift+F6", "Held-out"), ("Alt+Left", "")):
+    for key, is_whole in (("F6", False), ("Shift+F6", True), ("Alt+Left", False)):
         student.press(key)
         student.wait_for_the_end()
-        assert pane.view.plot.key[1][0].removeprefix("held out ") in score.text()
-        assert words in score.text()
+        student.qtbot.waitUntil(lambda: score.text().startswith("Held-out"))
+        figure = pane.view.plot.key[1][0].removeprefix("held out")
+        assert figure in score.text()
+        assert figure or not is_whole
         assert outputs.note.endswith("of 10,000 shown")
 
 

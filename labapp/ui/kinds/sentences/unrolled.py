@@ -38,7 +38,7 @@ VALUES = {
     "candidate": "candidate",
 }
 ARROWS, DIRECTIONS = "→←", ("left to right", "right to left")
-LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 28, 130, 13
+LEAST_BAND, LEAST_COLUMN, WIDEST_COLUMN, LINE = 24, 24, 130, 13
 
 
 class UnrolledView(WordsView):
@@ -78,7 +78,7 @@ class UnrolledView(WordsView):
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         values, colours = self.values(moment), look.colours
         is_wide, ways = rect.width() > 600, values["hidden"].shape[1]
-        left, size = (104, 13) if is_wide else (66, SMALL)
+        left, size = (104, 13) if is_wide else (62, SMALL)
         maps = rect.adjusted(
             left, (size + 8 if moment.dataset.per_word else 0), 0, -FOOTER - 2 * LINE - 3
         )

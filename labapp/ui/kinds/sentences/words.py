@@ -138,7 +138,7 @@ class SentenceView(WordsView):
         dataset, example = moment.dataset, self.document.example
         self._shares = moment.answer_to(example)
         is_large = rect.height() > 330 and rect.width() > 600
-        size = 20 if is_large else 12
+        size = 20 if is_large else 16 if rect.height() > 240 else 12
         if dataset.per_word:
             answer = QRectF(rect.left(), rect.top(), rect.width(), 1.5 * size)
             tags = ["y =", *(dataset.classes[tag] for tag in self._said[:MOST_SHOWN])]

@@ -23,7 +23,7 @@ from labapp.ui.widgets.parts import (
     row,
     tip,
 )
-from labapp.ui.widgets.room import Place, Room
+from labapp.ui.widgets.room import Place, Room, reveal
 
 LIVE_SECONDS = 0.3  # between looks at the run that is being trained
 
@@ -50,12 +50,20 @@ class ComparePage(Page):
         options.setContentsMargins(5, 2, 0, 2)
         curves.add_controls(options)
 
-        runs = Place(self.runs, 235, "Runs", least=130, grows=False, aside=True)
-        left = Room(Place(curves, 390, least=230), runs, vertical=True)
-        sweep = column(self.vary, results, self.conclusion, grow=results)
-        right = Panel("ground").hold(sweep, 0, 0)
-        vary = Place(right, 420, "Vary one thing", least=360, aside=True)
-        self.setLayout(column(Room(Place(left, 920, least=560), vary)))
+        self._results = Panel("ground").hold(column(results, self.conclusion, grow=results), 0, 0)
+        self._awaits_results = False
+        plots = Room(
+            Place(curves, 800, least=440, folds=1),
+            Place(self._results, 540, SpreadView.title, least=360, folds=2),
+        )
+        controls = Room(
+            Place(self.runs, 920, least=520, folds=1),
+            Place(self.vary, 400, least=340, folds=2, grows=False),
+        )
+        below = Place(controls, 220, "Runs, and Vary one thing", least=175, grows=False, aside=True)
+        self.setLayout(column(Room(Place(plots, 430, least=230), below, vertical=True)))
+        self._results.hide()
+        self.vary.sweeper.started.connect(self._await_results)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
         let_panes_fill(self)
         self._throttle = Throttle(least=LIVE_SECONDS)
@@ -84,6 +92,13 @@ class ComparePage(Page):
             document.runs.keep(document.work, scores=False)
         self.runs.grid.sync()
         self.vary.sync()
+        self._results.setVisible(self.spread.sweep is not None)
+        if self._awaits_results and self.spread.sweep:
+            self._awaits_results = False
+            reveal(self._results)
+
+    def _await_results(self) -> None:
+        self._awaits_results = True
 
     def _draw_runs(self) -> None:
         grid, overlay = self.runs.grid, self.overlay

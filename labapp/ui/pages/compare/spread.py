@@ -38,10 +38,7 @@ class SpreadView(RecordView):
 
     def plot_records(self) -> str | None:
         if not (sweep := self.sweep):
-            return (
-                "One run can be lucky. Choose a setting above and press Start: each value is "
-                "trained with several seeds, so that you see which differences are real."
-            )
+            return "Nothing has been varied yet."
         plot, colours, outcomes, best = self.plot, look.colours, sweep.outcomes(), sweep.best()
         self.note = f"{sweep.data_name} · {sweep.extent()}"
         plot.left.metric = None if self.shows_loss else sweep.metric

@@ -23,6 +23,7 @@ TICK_MS = 50
 class Sweeper(QObject):
     """Starts and stops a sweep's job, and brings each finished run into the project's record."""
 
+    started = Signal()
     changed = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -38,6 +39,7 @@ class Sweeper(QObject):
     def start(self, sweep: Sweep) -> None:
         self.cancel()
         self._kept, self.worker = None, SweepWorker(sweep, self.document.work.dataset)
+        self.started.emit()
         self._watcher.ask(self.worker.run, wait=0)
         self.changed.emit()
 
@@ -85,7 +87,11 @@ class VaryPanel(Panel):
         grid.addWidget(self.setting, 0, 1)
         grid.addWidget(self.values, 1, 1)
         grid.addLayout(last, 2, 1)
-        self.hold(column(label("Vary one thing", "heading"), grid, self.bar, self.error, gap=6))
+        why = label(
+            "One run can be lucky, so each value is tried with several seeds.", "muted", wrap=True
+        )
+        heading = label("Vary one thing", "heading")
+        self.hold(column(heading, why, grid, self.bar, self.error, STRETCH, gap=5))
         self._basis: object = None
         self._dataset_name: str | None = None
         self._suggested = ""
@@ -141,6 +147,7 @@ class VaryPanel(Panel):
         worker = self.sweeper.worker
         self.start.setVisible(worker is None)
         self.cancel.setVisible(worker is not None)
+        self.bar.setVisible(worker is not None)
         self.bar.setValue(round(1000 * worker.progress) if worker else 0)
         done = worker and f"{len(worker.sweep.trials)} of {worker.sweep.planned} runs done"
         self.count.setText(done or "runs of each value")
