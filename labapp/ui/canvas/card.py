@@ -1,7 +1,5 @@
 """A layer's card. It shows what the document says, and keeps no state of its own."""
 
-from typing import NamedTuple
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
@@ -10,35 +8,26 @@ from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
 from labapp.ui.canvas import pictures
+from labapp.ui.canvas.card_parts import LINE, draw_lines, lines_within
+from labapp.ui.canvas.sizes import COLUMN, ROW, CardSize
 from labapp.ui.drawing.painting import (
     CENTRE,
-    LEFT,
+    SMALL,
+    cut_short,
     draw_box,
     draw_dot,
-    draw_note,
-    draw_paragraph,
     draw_text,
     fitting_size,
     pen,
+    text_width,
 )
 from labapp.ui.drawing.theme import GROUP_COLOURS, look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import tip
 
 PORT_RADIUS = 5.5
-MARGIN = 9
-
-
-class CardSize(NamedTuple):
-    width: int
-    height: int
-    column: int  # from one card's left edge to the next one's
-    row: int
-    heading: int  # the room for the title and the summary
-
-
-FULL = CardSize(176, 190, 220, 220, 58)
-COMPACT = CardSize(146, 126, 182, 148, 42)
+SWATCH = 21  # with the space after it
+LEAST_PICTURE = 34  # a picture has this height before the summary gets another line
 
 
 def colour_of(kind: type[Layer]) -> str:
@@ -49,7 +38,7 @@ class Card(QGraphicsItem):
     def __init__(self, document: Document, id: str) -> None:
         super().__init__()
         self.document, self.id = document, id
-        self.size = FULL
+        self.size = CardSize.within(COLUMN, ROW)
         self.problem: Problem | None = None
         self._shown: object = None
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsMovable)
@@ -68,18 +57,53 @@ class Card(QGraphicsItem):
             self._shown = shown
             self.prepareGeometryChange()
             self.size = size
-            self.picture.setRect(self.body.adjusted(MARGIN, size.heading, -MARGIN, -4))
-            self.setToolTip(tip(message or self.summary))
+            self._lay_out()
+            self.setToolTip(tip(f"{self.name}: {message or self.summary}".removesuffix(": ")))
             self.update()
-        self.picture.setVisible(self.problem is None)
+        room = self.picture.rect()
+        self.picture.setVisible(self.problem is None and room.height() >= 16 and room.width() >= 48)
+
+    def _lay_out(self) -> None:
+        """The title comes first, then a problem or the summary, and the picture has the rest."""
+        margin, is_roomy = self.size.margin, self.size.height >= 150
+        inner = self.body.adjusted(margin, 10 if is_roomy else 6, -margin, -4)
+        self._names = lines_within(self.name, inner.width(), 1 + is_roomy, bold=True)
+        height = 17 + LINE * (len(self._names) > 1)
+        self._title = QRectF(inner.x(), inner.y(), inner.width(), min(height, inner.height()))
+        inner.setTop(self._title.bottom() + (5 if is_roomy else 1))
+        self.fix_button = QRectF()
+        if self.problem:
+            self._lay_out_problem(self.problem, inner)
+            return
+        self._size = fitting_size(self.summary, inner.width(), (12, SMALL))
+        most = min(3, max(1, (inner.height() - LEAST_PICTURE) // LINE - 1), inner.height() // LINE)
+        if self.id in (INPUT, OUTPUT) and not is_roomy:  # their pictures say more than this
+            most = min(most, inner.height() < 30 or inner.height() > 85)
+        most = min(most, 1) if self.id == INPUT else most
+        self._lines = lines_within(self.summary, inner.width(), most, self._size)
+        self._words = QRectF(inner.x(), inner.y(), inner.width(), LINE * len(self._lines))
+        inner.setTop(self._words.bottom() + (7 if is_roomy else 2))
+        self.picture.setRect(inner)
+
+    def _lay_out_problem(self, problem: Problem, inner: QRectF) -> None:
+        self._fix = lines_within(problem.fix_label, inner.width() - 6, 3, bold=True) or ("Fix",)
+        height = LINE * len(self._fix) + 8
+        if problem.fix_label and height <= inner.height() and inner.width() >= 30:
+            self.fix_button = inner.adjusted(0, inner.height() - height - 1, 0, -1)
+            inner.setBottom(self.fix_button.top() - 2)
+        self._words = inner
+        most = inner.height() // LINE
+        self._size = 12 if lines_within(problem.message, inner.width(), most, 12) else SMALL
+        self._lines = lines_within(problem.message, inner.width(), most, self._size)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it has a problem, and no room to say what that is."""
+        return self.problem is not None and not self._lines
 
     @property
     def body(self) -> QRectF:
         return QRectF(0, 0, self.size.width, self.size.height)
-
-    @property
-    def fix_button(self) -> QRectF:
-        return QRectF(MARGIN, self.size.height - 32, self.size.width - 2 * MARGIN, 24)
 
     def port(self, outgoing: bool) -> QPointF | None:
         """In the card's own coordinates."""
@@ -102,29 +126,38 @@ class Card(QGraphicsItem):
         draw_box(painter, body.translated(0, 2), QColor(0, 0, 0, 18), 10)
         draw_box(painter, body, colours.panel, 10, pen(edge, 1 if edge == colours.edge else 2))
 
-        roomy = self.size is FULL
-        top, inner = 11 if roomy else 5, body.width() - 2 * MARGIN
-        draw_box(painter, QRectF(MARGIN, top + 2, 15, 15), self.colour, 5)
-        title = QRectF(MARGIN + 22, top, inner - 22, 19)
-        size = fitting_size(self.name, title.width(), (14, 13, 12), bold=True)
-        draw_text(painter, title, self.name, size=size, bold=True)
-        line = QRectF(MARGIN, top + (24 if roomy else 18), inner, 17)
-        if self.problem and alarm:
-            room = QRectF(line.topLeft(), self.fix_button.topRight()).adjusted(0, 0, 0, -2)
-            draw_paragraph(painter, room, self.problem.message, alarm, LEFT)
+        self._draw_title(painter)
+        draw_lines(painter, self._words, self._lines, alarm or colours.muted, self._size)
+        if not self.fix_button.isEmpty():
             draw_box(painter, self.fix_button, colours.button, 6)
-            draw_text(
-                painter, self.fix_button, self.problem.fix_label, "white", bold=True, align=CENTRE
-            )
-        else:
-            size = fitting_size(self.summary, inner, (12, 11) if roomy else (11, 10, 9))
-            draw_note(painter, line, self.summary, LEFT, size=size)
+            words = self.fix_button.adjusted(0, 4, 0, 0)
+            draw_lines(painter, words, self._fix, "white", bold=True, align=CENTRE)
 
+        radius = PORT_RADIUS if self.size.width >= 150 else 4
         for outgoing in (False, True):
             if (centre := self.port(outgoing)) is not None:
                 fill = colours.panel if outgoing else colours.muted
                 outline = pen(colours.muted, 1.5) if outgoing else None
-                draw_dot(painter, centre, PORT_RADIUS, fill, outline)
+                draw_dot(painter, centre, radius, fill, outline)
+
+    def _draw_title(self, painter: QPainter) -> None:
+        """A narrow card has its colour on its top edge, and keeps its number if its name is cut."""
+        line, name = QRectF(self._title), self.name
+        if self.size.width >= 130 and text_width(name, SMALL, True) < line.width() - SWATCH:
+            draw_box(painter, QRectF(line.x(), line.y() + 1, 15, 15), self.colour, 5)
+            line.setLeft(line.left() + SWATCH)
+        else:
+            draw_box(painter, QRectF(8, 1, self.size.width - 16, 3.5), self.colour, 1.5)
+        kind, _, number = name.rpartition(" ")
+        if number.isdigit() and text_width(name, SMALL) >= line.width():
+            room = line.width() - text_width(f" {number}", SMALL) - 1
+            name = f"{cut_short(kind, int(room), SMALL)} {number}"
+        if len(self._names) > 1:
+            draw_lines(painter, line, self._names, bold=True)
+        elif line.height() >= LINE:
+            sizes = (14, 13, 12, SMALL) if self.size.width >= 100 else (12, SMALL)
+            size = fitting_size(name, line.width(), sizes, bold=True)
+            draw_text(painter, line, name, size=size, bold=bool(self._names))  # plain is narrower
 
 
 class _Picture(QGraphicsRectItem):

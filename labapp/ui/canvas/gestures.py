@@ -62,6 +62,7 @@ class Moving:
     def __init__(self, scene: Scene, id: str) -> None:
         self._scene, self._id = scene, id
         self._start = scene.cards[id].pos()
+        self.is_click = False  # known once it is finished
 
     def _target(self, point: QPointF) -> Wire | None:
         alone = self._scene.selected_cards() == [self._id] and self._id not in (INPUT, OUTPUT)
@@ -82,6 +83,8 @@ class Moving:
         elif (scene.cards[self._id].pos() - self._start).manhattanLength() > 3:
             ids = scene.selected_cards()
             scene.move_cards({id: scene.place_of(scene.cards[id].pos()) for id in ids})
+        else:
+            self.is_click = True
         scene.sync()
 
     def cancel(self) -> None:

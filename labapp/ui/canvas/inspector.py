@@ -8,6 +8,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
 from labapp.engine.plan import Stage
 from labapp.training.settings import TrainingSettings
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, Form
 from labapp.ui.widgets.formula import Formulas
@@ -22,9 +23,11 @@ from labapp.ui.widgets.parts import (
     rule,
     scrolling,
 )
+from labapp.ui.widgets.room import reveal
 from labapp.words import counted
 
 SOFTMAX = "softmax"
+FIELD_WIDTH = 96
 
 
 class Inspector(Panel):
@@ -33,10 +36,17 @@ class Inspector(Panel):
         self.document = document
         self.layer = LayerSection(document)
         self.training = TrainingSection(document)
-        area = scrolling(column(self.layer, rule(), self.training, STRETCH, gap=0))
-        self.training.opened.connect(lambda: area.verticalScrollBar().setValue(self.training.y()))
-        self.hold(column(area), 1, 1)
-        self.setMinimumWidth(264)
+        self._area = scrolling(column(self.layer, rule(), self.training, STRETCH, gap=0))
+        bar = self._area.verticalScrollBar()
+        self.training.opened.connect(lambda: bar.setValue(self.training.y()))
+        self.hold(column(self._area), 1, 1)
+        self.setMinimumWidth(244)
+
+    def show_layer(self) -> None:
+        """Brings the chosen card's settings into sight. A lecturer opens the strip when ready."""
+        if not look.is_presenting:
+            reveal(self)
+        self._area.verticalScrollBar().setValue(0)
 
 
 class Section(Panel):
@@ -74,7 +84,7 @@ class LayerSection(Section):
         self._forms = column()
         self._shown: str | None = None
         heading = row(self.heading, STRETCH, self.more)
-        self.hold(column(heading, self.help, self._forms, self._well, gap=5), down=8)
+        self.hold(column(heading, self.help, self._forms, self._well, gap=5), 10, 8)
         document.edited.connect(self.sync)
         document.changed.connect(self._follow_selection)
         self.sync()
@@ -111,7 +121,7 @@ class LayerSection(Section):
         self.count.setText(_parameter_sum(stage) if stage and stage.parameters else "")
 
     def _new_form(self, layer: Layer) -> Form:
-        form = Form(layer)
+        form = Form(layer, field_width=FIELD_WIDTH)
         form.edited.connect(self._edit)
         if isinstance(activation := form.fields.get("activation"), Choice):
             activation.offer([*activation.options, (SOFTMAX, "Softmax…")])
@@ -136,13 +146,11 @@ class TrainingSection(Section):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.heading.setText("Training")
-        self.form = Form(document.project.training)
+        self.form = Form(document.project.training, field_width=FIELD_WIDTH)
         self.form.edited.connect(self._edit)
-        self.seed = Form(document.project)
+        self.seed = Form(document.project, field_width=FIELD_WIDTH)
         self.seed.edited.connect(lambda project, _: document.edit("Change seed", project))
-        self.hold(
-            column(row(self.heading, STRETCH, self.more), self.form, self.seed, gap=5), down=8
-        )
+        self.hold(column(row(self.heading, STRETCH, self.more), self.form, self.seed, gap=5), 10, 8)
         document.edited.connect(self.sync)
         self.sync()
 

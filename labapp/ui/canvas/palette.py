@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import LAYER_KINDS, Activation, Layer
 from labapp.ui.canvas.card import colour_of
-from labapp.ui.drawing.painting import draw_box, drawn_pixmap
+from labapp.ui.drawing.painting import SMALL, draw_box, drawn_pixmap, widest
 from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.form import search_field
 from labapp.ui.widgets.parts import Panel, column, label, tip
 
 LAYER_MIME = "application/x-labapp-layer"
+AROUND_NAME = 50  # the swatch, the margins and the scroll bar
 OFFERED = {kind.title: kind for kind in LAYER_KINDS if kind.group}
 
 
@@ -42,7 +43,7 @@ class LayerList(QListWidget):
         for group in dict.fromkeys(str(kind.group) for kind in matching):
             heading = QListWidgetItem(group.upper(), self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(font(10, bold=True))
+            heading.setFont(font(SMALL, bold=True))
             for kind in (each for each in matching if each.group == group):
                 entry = QListWidgetItem(swatch(kind), kind.title, self)
                 entry.setToolTip(
@@ -78,8 +79,8 @@ class Palette(Panel):
         self.layers = LayerList()
         self.search = search_field("Search layers")
         self._nothing = label(style="muted", wrap=True)
-        self.hold(column(self.search, self._nothing, self.layers, gap=4), across=7)
-        self.setMinimumWidth(130)
+        self.hold(column(self.search, self._nothing, self.layers, gap=4), across=5)
+        self.setMinimumWidth(widest(OFFERED, 13) + AROUND_NAME)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))
         self.limit_to(None)

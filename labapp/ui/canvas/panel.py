@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
@@ -11,12 +11,34 @@ from labapp.engine.graph import OUTPUT
 from labapp.project import editing
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
+from labapp.ui.drawing.painting import text_width
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import Line, Panel, aside, button, column, label, row
+from labapp.ui.widgets.parts import (
+    Line,
+    Message,
+    Panel,
+    Sentence,
+    aside,
+    button,
+    column,
+    label,
+    row,
+)
 from labapp.words import counted
 
 # The heading is this wide before these may take room from the title.
-WIDTH_FOR_WORDS, WIDTH_FOR_PARAMETERS = 780, 490
+WIDTH_FOR_WORDS, WIDTH_FOR_PARAMETERS = 860, 490
+# Each hint is the first of its list that fits.
+HINTS = (
+    "Drop a layer on a wire to insert it. Zoom: wheel or pinch. Pan: two fingers, or Space and drag.",
+    "Drop a layer on a wire. Zoom: wheel or pinch. Pan: two fingers or Space+drag.",
+    "Drop a layer on a wire to insert it.",
+)
+HINTS_UNWIRED = (
+    "Drag layers in from the left, then drag from one card's round port to the next card.",
+    "Drag layers in, then wire their round ports.",
+)
 
 
 class CanvasPanel(Panel):
@@ -24,9 +46,11 @@ class CanvasPanel(Panel):
         super().__init__()
         self.document = document
         self.canvas = Canvas(document)
-        self.title = Line("heading")
+        self.title = Sentence("heading")
         self.parameters = label(style="muted")
         self.hint = Line("muted", Qt.AlignmentFlag.AlignHCenter)
+        self.problem = Message("error")  # for a card that is too small to say it
+        self.problem.setContentsMargins(12, 0, 12, 0)
 
         self.templates = QMenu("&Templates", self)
         self.templates.setToolTipsVisible(True)
@@ -46,11 +70,17 @@ class CanvasPanel(Panel):
         )
         parts = self.title, self.parameters, self.previous, self.next, *tools
         heading = row(*parts, gap=4, grow=self.title)
-        aside(self.hint, *tools)
+        aside(*tools)
         heading.setContentsMargins(14, 2, 8, 0)
         heading.insertSpacing(2, 10)
-        self.hold(column(heading, self.canvas, self.hint, gap=4, grow=self.canvas), 1, 5)
+        rows = column(heading, self.canvas, self.hint, self.problem, gap=2, grow=self.canvas)
+        self.hold(rows, 1, 4)
+        self._explaining = QTimer(self, singleShot=True, interval=0)  # once the fitting is over
+        self._explaining.timeout.connect(self._explain)
+        self.canvas.board.spaced.connect(self._explaining.start)
+        self.canvas.board.selectionChanged.connect(self._explaining.start)
         document.edited.connect(self._sync)
+        look.presenting.connect(self._explain)
         self._sync()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -83,8 +113,15 @@ class CanvasPanel(Panel):
         name = sample.title if sample and sample.name == work.dataset.name else work.dataset.name
         self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
         self.parameters.setText(counted(work.analysis.parameters, "parameter"))
-        self.hint.setText(
-            "Drop a layer on a wire to insert it. Scroll to zoom; hold Space and drag to pan."
-            if OUTPUT in work.analysis.stages
-            else "Drag layers in from the left, then drag from one card's round port to the next card."
+        self._explain()
+
+    def _explain(self) -> None:
+        cards = [each for each in self.canvas.board.cards.values() if each.is_unexplained]
+        card = max(cards, key=lambda each: each.isSelected(), default=None)
+        self.problem.setText(
+            f"{card.name}: {card.problem.message}" if card and card.problem else ""
         )
+        hints = HINTS if OUTPUT in self.document.work.analysis.stages else HINTS_UNWIRED
+        size = self.hint.fontInfo().pixelSize()
+        self.hint.setText(next((h for h in hints if text_width(h, size) < self.width() - 12), ""))
+        self.hint.setVisible(not (card or look.is_presenting))

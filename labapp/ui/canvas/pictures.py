@@ -4,16 +4,18 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import as_rows
-from labapp.engine.graph import INPUT
+from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer, Output
+from labapp.project.naming import caption
 from labapp.project.work import Work
-from labapp.ui.canvas.card_parts import Picture, answer, note, waiting
+from labapp.ui.canvas.card_parts import LINE, Picture, answer, draw_lines, lines_within, waiting
 from labapp.ui.drawing.painting import draw_heat_map, draw_scale
+from labapp.ui.drawing.theme import look
 from labapp.ui.kinds import kind_of
 from labapp.ui.state.document import Document
 from labapp.words import counted
 
-FOOTER, SMALL_FOOTER = 20, 14
+ABOVE_FOOTER = 26  # a picture keeps this height, and if need be there is no footer
 
 
 def summary(work: Work, id: str) -> str:
@@ -28,11 +30,22 @@ def summary(work: Work, id: str) -> str:
 
 
 def draw(painter: QPainter, rect: QRectF, document: Document, id: str) -> None:
-    height = FOOTER if rect.height() > 100 else SMALL_FOOTER
-    footer = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
+    lines = 2 if rect.width() < 130 and rect.height() > 85 else 1
+    if id == OUTPUT:  # its footer names the true answer, which may be long
+        most = min(3, (rect.height() - 2 * ABOVE_FOOTER) // LINE)
+        truth = caption(document.work.dataset, document.example)
+        lines = len(lines_within(truth, rect.width(), max(most, 1)))
+    if rect.height() - lines * LINE < ABOVE_FOOTER * (2 if id in (INPUT, OUTPUT) else 1):
+        lines = 0
     pictures = PICTURES | dict(kind_of(document.project.data).cards)
     picture = pictures.get(type(document.project.graph.layers[id]), pictures[Layer])
-    note(painter, footer, picture(painter, rect.adjusted(0, 0, 0, -height - 2), document, id))
+    gap = 4 if rect.height() > 100 else 1
+    above = rect.adjusted(0, 0, 0, -lines * LINE - gap - gap // 2)
+    text = picture(painter, above, document, id)
+    wordings = text, *(text.replace("parameters", short) for short in ("params", "par."))
+    fitting = next(filter(None, (lines_within(each, rect.width(), lines) for each in wordings)), ())
+    footer = QRectF(rect.left(), above.bottom() + gap, rect.width(), lines * LINE)
+    draw_lines(painter, footer, fitting, look.colours.muted)
 
 
 def _weights_or_output(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
@@ -44,11 +57,11 @@ def _weights_or_output(painter: QPainter, rect: QRectF, document: Document, id: 
     weights = moment.checkpoint.weights.get(id, {})
     names = stage.weight_names
     values = weights[names[0]] if names else moment.trace(document.example)[id]["output"]
-    roomy = rect.height() > 80
+    roomy = rect.height() > 70 and rect.width() > 95
     limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
     if roomy:
-        draw_scale(painter, QRectF(rect.left(), rect.bottom() - 12, rect.width(), 13), limit, 10)
-    return parameters if weights else "its output for this example"
+        draw_scale(painter, QRectF(rect.left(), rect.bottom() - 12, rect.width(), 13), limit)
+    return parameters if weights else "its output"
 
 
 # `Layer` stands for every kind that is not named. A kind of data adds pictures, or replaces these.

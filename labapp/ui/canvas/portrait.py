@@ -1,5 +1,7 @@
 """The whole canvas as a picture, whatever the zoom, and with nothing selected."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,19 +11,32 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.ui.canvas.scene import Scene
+from labapp.ui.canvas.sizes import COLUMN, ROW
 from labapp.ui.drawing.theme import LIGHT, look
 from labapp.ui.files.picture_files import as_image, save_picture
 
 
+@contextmanager
+def _at_full_size(scene: Scene) -> Iterator[None]:
+    size = scene.card_size
+    scene.space_cards(COLUMN, ROW)
+    try:
+        yield
+    finally:
+        scene.space_cards(size.column, size.row)
+
+
 def save_canvas(scene: Scene, path: Path) -> None:
-    save_picture(path, "Network", scene.extent().size().toSize(), partial(_paint, scene))
+    with _at_full_size(scene):
+        save_picture(path, "Network", scene.extent().size().toSize(), partial(_paint, scene))
 
 
 def canvas_for_paper(scene: Scene) -> QImage:
     """In light colours, whatever the theme."""
     colours, look.colours = look.colours, replace(LIGHT, canvas=LIGHT.panel)
     try:
-        return as_image(scene.extent().size().toSize(), partial(_paint, scene))
+        with _at_full_size(scene):
+            return as_image(scene.extent().size().toSize(), partial(_paint, scene))
     finally:
         look.colours = colours
 

@@ -3,16 +3,17 @@
 from collections import Counter
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, Wire
 from labapp.errors import LabError
 from labapp.project import editing
-from labapp.project.layout import CARDS_IN_A_LINE
-from labapp.ui.canvas.card import COMPACT, FULL, Card
-from labapp.ui.canvas.wire import WireItem, route
+from labapp.ui.canvas.card import Card
+from labapp.ui.canvas.sizes import COLUMN, ROW, CardSize
+from labapp.ui.canvas.wire import WireItem, foldings, route
+from labapp.ui.drawing.painting import SMALL, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 
@@ -26,13 +27,15 @@ class Port(NamedTuple):
 
 
 class Scene(QGraphicsScene):
+    spaced = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__(-50_000, -50_000, 100_000, 100_000, document)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.document = document
         self.cards: dict[str, Card] = {}
         self.wires: dict[Wire, WireItem] = {}
-        self.card_size = FULL
+        self.card_size = CardSize.within(COLUMN, ROW)
         self._syncing = False
         self._drawn: tuple[object, ...] = ()
         self.sync()
@@ -49,17 +52,14 @@ class Scene(QGraphicsScene):
             self.removeItem(self.cards.pop(id))
         for wire in self.wires.keys() - set(graph.wires):
             self.removeItem(self.wires.pop(wire))
-        self.card_size = size = FULL if len(graph.layers) <= CARDS_IN_A_LINE else COMPACT
-        for id, (x, y) in project.card_positions().items():
+        for id in project.card_positions():
             if id not in self.cards:
                 self.cards[id] = Card(self.document, id)
                 self.addItem(self.cards[id])
-            self.cards[id].sync(size)
-            self.cards[id].setPos(round(x * size.column), round(y * size.row))
         for wire in set(graph.wires) - self.wires.keys():
             self.wires[wire] = WireItem(wire)
             self.addItem(self.wires[wire])
-        self.lay_wires()
+        self.space_cards(self.card_size.column, self.card_size.row)
         caching = QGraphicsItem.CacheMode
         for card in self.cards.values():
             for item in (card, card.picture):  # a cached one would blur when it is magnified
@@ -69,6 +69,18 @@ class Scene(QGraphicsScene):
         self._syncing = False
         self._drawn = ()
         self._follow()
+
+    def space_cards(self, column: float, row: float) -> None:
+        """The cards take the size that suits columns and rows of this many pixels."""
+        stages = self.document.work.analysis.stages.values()
+        folded = (foldings(stage.shape.label) for stage in stages)
+        label = max((min(widest(way, SMALL, True) for way in ways) for ways in folded), default=0)
+        self.card_size = CardSize.within(column, row, label + 4)
+        for id, (x, y) in self.document.project.card_positions().items():
+            self.cards[id].sync(self.card_size)
+            self.cards[id].setPos(round(x * column), round(y * row))
+        self.lay_wires()
+        self.spaced.emit()
 
     def lay_wires(self, moving: str | None = None) -> None:
         """A wire goes round any card in its way, except the `moving` one, which may drop into it."""
@@ -124,7 +136,7 @@ class Scene(QGraphicsScene):
         return [wire for wire, item in self.wires.items() if item.isSelected()]
 
     def extent(self) -> QRectF:
-        return self.itemsBoundingRect().adjusted(-3, -2, 3, 2)
+        return self.itemsBoundingRect()
 
     def place_of(self, corner: QPointF) -> tuple[float, float]:
         """In the project's columns and rows."""
@@ -137,7 +149,8 @@ class Scene(QGraphicsScene):
 
     def port_at(self, point: QPointF) -> Port | None:
         ports = (Port(id, outgoing) for id in self.cards for outgoing in (True, False))
-        near = (p for p in ports if (self.port_point(p) - point).manhattanLength() < PORT_REACH)
+        reach = min(PORT_REACH, self.card_size.width / 4)
+        near = (p for p in ports if (self.port_point(p) - point).manhattanLength() < reach)
         return next((p for p in near if self.cards[p.id].port(p.outgoing) is not None), None)
 
     def card_at(self, point: QPointF) -> Card | None:
@@ -152,8 +165,9 @@ class Scene(QGraphicsScene):
             for wire, item in self.wires.items()
             if without not in wire and (under is None or under.id in wire)
         }
+        reach = min(WIRE_REACH, self.card_size.row / 2)
         nearest = min(distances, key=distances.__getitem__, default=None)
-        return nearest if nearest and (under or distances[nearest] < WIRE_REACH) else None
+        return nearest if nearest and (under or distances[nearest] < reach) else None
 
     def light_wire(self, lit: Wire | None) -> None:
         for wire, item in self.wires.items():

@@ -1,6 +1,6 @@
 """The canvas as the student touches it: drops, drags, keys, zoom and pan."""
 
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QBrush,
     QColor,
@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QHideEvent,
     QKeyEvent,
     QMouseEvent,
+    QNativeGestureEvent,
     QPainter,
     QPixmap,
     QResizeEvent,
@@ -26,11 +27,15 @@ from labapp.ui.canvas.commands import CardMenu, Commands
 from labapp.ui.canvas.gestures import Gesture, Moving, Panning, Wiring
 from labapp.ui.canvas.palette import dragged_layer
 from labapp.ui.canvas.scene import Scene
+from labapp.ui.canvas.sizes import COLUMN, ROW, WIDEST_COLUMN, magnification
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import pop_up
+from labapp.ui.widgets.wheel import NOTCH, Wheel
 
-SMALLEST, LARGEST, LARGEST_FIT = 0.15, 3.0, 1.35
+SMALLEST, LARGEST, LARGEST_FIT = 0.15, 3.0, 1.8  # of the full size
+ZOOM_STEP = 1.2
+EDGE = 6  # the pixels that fitting leaves free, across and down
 DOT_SPACING = 20
 
 
@@ -40,6 +45,8 @@ def _let_shift_add_to_selection(event: QMouseEvent) -> None:
 
 
 class Canvas(QGraphicsView):
+    card_clicked = Signal()
+
     def __init__(self, document: Document) -> None:
         self.board = Scene(document)
         super().__init__(self.board)
@@ -47,6 +54,7 @@ class Canvas(QGraphicsView):
         self.commands = Commands(self.board, self)
         self.card_menu = CardMenu(self.board, self)
         self._gesture: Gesture | None = None
+        self._wheel = Wheel()
         self._space_held = False
         self._keeps_fitting = True  # until the student zooms or pans
         self._card_count = 0
@@ -57,26 +65,42 @@ class Canvas(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMouseTracking(True)
-        self.setMinimumSize(300, 160)
+        self.setMinimumSize(300, 110)
         self._make_background()
         look.changed.connect(self._make_background)
         document.edited.connect(self._after_edit)
 
     def fit(self) -> None:
-        extent, room = self.board.extent(), self.viewport().size()
-        scale = min(room.width() / extent.width(), room.height() / extent.height(), LARGEST_FIT)
-        scale = 1 if 1 < scale < 1.15 else max(scale, SMALLEST)  # text is sharpest unscaled
-        self.setTransform(QTransform.fromScale(scale, scale))
-        self.centerOn(extent.center())
+        """Columns and rows are fitted apart, so cards may be narrow, or low, but use all the room."""
+        room, column, row = self.viewport().size(), float(COLUMN), float(ROW)
+        for _ in range(4):  # wires and labels keep their size, so each round comes nearer
+            self._space(column, row)
+            extent = self.transform().mapRect(self.board.extent())
+            column *= (room.width() - EDGE) / extent.width()
+            row *= (room.height() - EDGE) / extent.height()
+            scale = min(magnification(column, row), LARGEST_FIT)
+            scale = scale if scale > 1.1 else 1  # text is sharpest unscaled
+            column = min(max(column, SMALLEST * COLUMN), WIDEST_COLUMN * scale)
+            row = min(max(row, SMALLEST * ROW), ROW * scale)
+        self._space(column, row)
+        self.centerOn(self.board.extent().center())
         self._keeps_fitting = True
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
-        around = around or QPointF(self.viewport().rect().center())
-        held = self.mapToScene(around.toPoint())
-        scale = min(max(self.transform().m11() * factor, SMALLEST), LARGEST)
-        self.setTransform(QTransform.fromScale(scale, scale))
-        Panning(self, held).move(self.mapToScene(around.toPoint()))
+        self._abandon_gesture()
+        at = (around or QPointF(self.viewport().rect().center())).toPoint()
+        before, scale, held = self.board.card_size, self.transform().m11(), self.mapToScene(at)
+        share = scale * min(before.column / COLUMN, before.row / ROW)
+        factor = min(max(factor, SMALLEST / share), LARGEST / share)
+        self._space(before.column * scale * factor, before.row * scale * factor)
+        Panning(self, held * (self.board.card_size.row / before.row)).move(self.mapToScene(at))
         self._keeps_fitting = False
+
+    def _space(self, column: float, row: float) -> None:
+        """In pixels of the screen. The view is never scaled down: the cards get smaller instead."""
+        scale = magnification(column, row)
+        self.setTransform(QTransform.fromScale(scale, scale))
+        self.board.space_cards(column / scale, row / scale)
 
     def _after_edit(self) -> None:
         self._abandon_gesture()
@@ -133,9 +157,25 @@ class Canvas(QGraphicsView):
         super().mouseReleaseEvent(event)
         if gesture:
             gesture.finish(self._point(event))
+        if isinstance(gesture, Moving) and gesture.is_click:
+            self.card_clicked.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.0012 ** event.angleDelta().y(), event.position())
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:  # how Windows sends a pinch
+            self.zoom(ZOOM_STEP ** (event.angleDelta().y() / NOTCH), event.position())
+        elif self._wheel.is_swipe(event):
+            moved = event.angleDelta() / 2 if event.pixelDelta().isNull() else event.pixelDelta()
+            Panning(self, QPointF()).move(QPointF(moved) / self.transform().m11())
+            self._keeps_fitting &= moved.isNull()
+        elif steps := self._wheel.steps(event):
+            self.zoom(ZOOM_STEP**steps, event.position())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return super().viewportEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}

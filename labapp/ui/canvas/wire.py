@@ -1,6 +1,7 @@
 """A wire between two cards, labelled with the shape that it carries."""
 
 import math
+import re
 from functools import reduce
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,33 +9,32 @@ from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker
 from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.engine.graph import Wire
-from labapp.ui.drawing.painting import (
-    CENTRE,
-    SMALL,
-    draw_text,
-    fitting_size,
-    pen,
-    text_width,
-    widest,
-)
+from labapp.ui.drawing.painting import CENTRE, SMALL, draw_text, fitting_size, pen, widest
 from labapp.ui.drawing.theme import look
 
 ONE_CURVE = 4  # elements of a path
+
+
+def foldings(label: str) -> list[list[str]]:
+    """The ways to write a shape such as 28×28×6, on one line or on several."""
+    parts = re.split(r"(?=×)", label)
+    ways = [[label], ["".join(parts[:-1]), parts[-1]], parts, re.split(r"(?<=×)", label)]
+    return ways if len(parts) > 1 else ways[:1]
 
 
 def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False) -> QPainterPath:
     """A gentle curve; or, back to the left or past other cards, a way round between the rows."""
     path = QPainterPath(start)
     if end.x() >= start.x() and not leaps:
-        pull = QPointF(max(18, (end.x() - start.x()) / 2), 0)
+        pull = QPointF(max(10, (end.x() - start.x()) / 2), 0)
         path.cubicTo(start + pull, end - pull, end)
         return path
     apart = abs(end.y() - start.y()) > card_height
-    lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 11
+    lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 9
     if leaps:
-        lane = min(start.y(), end.y()) - card_height / 2 - 11
-    bulge, reach = (4, 36) if leaps else (26, -8)  # of each curve, outward from its port
-    out = QPointF(22, 0)
+        lane = min(start.y(), end.y()) - card_height / 2 - 9
+    bulge, reach = (4, 36) if leaps else (14, -4)  # of each curve, outward from its port
+    out = QPointF(22 if leaps else 14, 0)
     path.cubicTo(start + out, QPointF(start.x() + bulge, lane), QPointF(start.x() + reach, lane))
     path.lineTo(end.x() - reach, lane)
     path.cubicTo(QPointF(end.x() - bulge, lane), end - out, end)
@@ -61,24 +61,23 @@ class WireItem(QGraphicsItem):
             self._place_label()
 
     def _place_label(self) -> None:
-        """On a way round, the label sits on the wire. Between two cards it folds, if it must."""
+        """On a way round, the label sits on the wire. Between two cards it folds, or is left out."""
         path, middle = self.path, self.path.pointAtPercent(0.5)
         self._goes_round = path.elementCount() > ONE_CURVE
         room = math.inf if self._goes_round else path.boundingRect().width()
-        lines = [self.text]
-        if text_width(self.text, SMALL, bold=True) > room and "×" in self.text:
-            sides, _, channels = self.text.rpartition("×")
-            lines = [sides, f"×{channels}"]
-        self._size = fitting_size(lines[0], room - 2, (12, 11, 10, 9, 8), bold=True)
+        lines = next(
+            (way for way in foldings(self.text) if widest(way, SMALL, True) + 2 <= room), []
+        )
+        self._size = fitting_size(max(lines, key=len, default=""), room - 6, (12, SMALL), bold=True)
         width = widest(lines, self._size, bold=True) + (8 if self._goes_round else 2)
         if self._goes_round:
-            top, step = -7, 0  # on the wire
+            top = -7  # on the wire
         elif self._is_low:
-            top, step = 5, 12  # below it
+            top = 5  # below it
         else:
-            top, step = -20, 25  # a line on each side
+            top = -7 - 13 * len(lines)
         self.labels = [
-            (QRectF(middle.x() - width / 2, middle.y() + top + step * index, width, 14), line)
+            (QRectF(middle.x() - width / 2, middle.y() + top + 13 * index, width, 14), line)
             for index, line in enumerate(lines)
             if line
         ]
@@ -93,7 +92,7 @@ class WireItem(QGraphicsItem):
         return min((gap.x() ** 2 + gap.y() ** 2) ** 0.5 for gap in along)
 
     def boundingRect(self) -> QRectF:
-        around = self.path.boundingRect().adjusted(-8, -8, 8, 8)
+        around = self.path.boundingRect().adjusted(-7, -7, 7, 7)
         return reduce(QRectF.united, (place for place, _ in self.labels), around)
 
     def shape(self) -> QPainterPath:

@@ -39,10 +39,11 @@ class BuildPage(Page):
         self.inspector = Inspector(document)
         self.panes = [Pane(document, kinds, PANES) for kinds in PANES]
         self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
+        self.canvas.card_clicked.connect(self.inspector.show_layer)
         above = Room(
-            Place(self.palette_panel, 158, "Layers", least=150, folds=2, grows=False, aside=True),
-            Place(self.canvas_panel, 900, least=560),
-            Place(self.inspector, 272, "Settings", least=264, grows=False, aside=True),
+            Place(self.palette_panel, 150, "Layers", folds=2, grows=False, aside=True),
+            Place(self.canvas_panel, 900, least=500),
+            Place(self.inspector, 272, "Settings", grows=False, aside=True),
         )
         order = (1, 4, 3, 2)  # in which they fold, from the highest
         places = (

@@ -5,7 +5,9 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from labapp.ui.state.document import Document
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import label, row, tip
+from labapp.ui.widgets.wheel import Wheel
 
 LENGTH = 10_000  # the slider's right end, which always stands for the newest step
 HANDLE = 16  # pixels
@@ -15,7 +17,7 @@ Action = QSlider.SliderAction
 class RewindSlider(QSlider):
     def __init__(self, document: Document) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.document = document
+        self.document, self._wheel = document, Wheel()
         self.setAccessibleName("Rewind")
         self.setRange(0, LENGTH)
         self.setPageStep(LENGTH // 10)
@@ -62,14 +64,14 @@ class RewindSlider(QSlider):
         self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if turned := event.angleDelta().y():
-            self.move_by(1 if turned > 0 else -1)
+        if steps := self._wheel.steps(event):
+            self.move_by(steps)
 
     def _sync(self) -> None:
         work = self.document.work
         last = work.newest.step if work.newest else 0
         self.setEnabled(last > 0)
-        help = "Go back through the run (Alt+Left, Alt+Right). Nothing is lost."
+        help = with_native_keys("Go back through the run (Alt+←, Alt+→). Nothing is lost.")
         why_not = "Train first, and then you can go back through the run."
         self.setToolTip(tip(help if last else why_not))
         if not self.isSliderDown():

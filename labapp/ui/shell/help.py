@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QTe
 from labapp.shipped import shipped
 from labapp.teaching import manual
 from labapp.ui.drawing.theme import font, look
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import Panel, column, label, row
 from labapp.words import counted
 
@@ -113,7 +114,7 @@ class Manual(QDialog):
         self.setWindowTitle("Layer Lab manual")
         self.resize(980, 640)
         self._titles = manual.topics()
-        self._pages = {name: manual.page(name) for name in self._titles}
+        self._pages = {name: with_native_keys(manual.page(name)) for name in self._titles}
         self.topic = next(iter(self._titles))
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setObjectName("search")

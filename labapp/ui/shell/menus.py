@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from labapp.data.samples import SAMPLES
 from labapp.teaching.examples import EXAMPLES
+from labapp.ui.canvas.view import ZOOM_STEP
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.lessons.marking import mark_hand_ins
@@ -115,8 +116,8 @@ def add_view_menu(
         add(menu, menu_text(page.title), partial(pages.show_page, page), f"Ctrl+{index + 1}")
     menu.addSeparator()
     canvas = build.canvas
-    add(menu, "Zoom &in", partial(canvas.zoom, 1.2), Key.ZoomIn, "Ctrl+=")
-    add(menu, "Zoom &out", partial(canvas.zoom, 1 / 1.2), Key.ZoomOut)
+    add(menu, "Zoom &in", partial(canvas.zoom, ZOOM_STEP), Key.ZoomIn, "Ctrl+=")
+    add(menu, "Zoom &out", partial(canvas.zoom, 1 / ZOOM_STEP), Key.ZoomOut)
     add(menu, "&Fit the cards", canvas.fit, "Ctrl+0")
     menu.addSeparator()
     add(menu, "&Next example", partial(build.document.step_example, 1), "]")

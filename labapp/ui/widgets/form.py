@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from labapp.engine.settings import Control, Settings
 from labapp.errors import LabError
 from labapp.ui.drawing.painting import LEFT, broken_lines, cut_short
-from labapp.ui.widgets.parts import Message, column, label, row, tip
+from labapp.ui.widgets.parts import Message, Sentence, column, row, tip
 
 FIELD_WIDTH = 124
 PADDING, AROUND_CHOICE = 9, 32  # the second is the padding and the arrow
@@ -80,7 +80,7 @@ class Choice(QComboBox):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        needed = self.fontMetrics().horizontalAdvance(self.currentText()) + AROUND_CHOICE + 4
+        needed = self.fontMetrics().horizontalAdvance(self.currentText()) + AROUND_CHOICE + 12
         least = QSize(max(min(needed, WIDEST_CHOICE), self.minimumWidth()), 0)
         return super().sizeHint().expandedTo(least)
 
@@ -198,7 +198,8 @@ class Form(QWidget):
             )
             field.keep_width(self._field_width)
             field.chosen.connect(lambda value: self._set(name, value))
-        self.fields[name], words = field, label(title)
+        self.fields[name], words = field, Sentence()
+        words.setText(title)
         self._rows[name] = words, field
         for widget in self._rows[name]:
             widget.setToolTip(tip(declared.description or ""))

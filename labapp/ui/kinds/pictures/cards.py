@@ -23,7 +23,7 @@ FILTERS_SHARE = 0.32  # of a convolution's card
 
 def input_summary(dataset: PictureDataset) -> str:
     height, width, channels = dataset.input_shape
-    return f"{height}×{width} pixels, {'grey' if channels == 1 else 'colour'}"
+    return f"{height}×{width} pixels · {'grey' if channels == 1 else 'colour'}"
 
 
 def _picture(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
@@ -34,7 +34,7 @@ def _picture(painter: QPainter, rect: QRectF, document: Document, id: str) -> st
 def _filters_and_output(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     """The layer's output for the chosen example, after any weights that make pictures."""
     moment, stage = document.moment, document.work.analysis.stages.get(id)
-    footer = "its output for this picture" if stage else ""
+    footer = "its output" if stage else ""
     if stage and stage.parameters:
         footer = counted(stage.parameters, "parameter")
     if moment is None or stage is None or id not in moment.trace(document.example):

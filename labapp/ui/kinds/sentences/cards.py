@@ -11,8 +11,8 @@ from labapp.engine.layers import Input, Layer, Output
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.naming import caption
 from labapp.tasks import Tagging
-from labapp.ui.canvas.card_parts import Picture, answer, split_sizes, waiting
-from labapp.ui.drawing.painting import CENTRE, SMALL, draw_heat_map, draw_text
+from labapp.ui.canvas.card_parts import LINE, Picture, answer, lines_within, split_sizes, waiting
+from labapp.ui.drawing.painting import CENTRE, SMALL, draw_heat_map, draw_text, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
     MORE,
@@ -27,7 +27,7 @@ from labapp.ui.kinds.sentences.drawing import (
 from labapp.ui.state.document import Document
 from labapp.words import counted
 
-LINE, MOST_SHOWN = 13, 60
+MOST_SHOWN = 60
 
 
 def input_summary(dataset: SentenceDataset) -> str:
@@ -44,21 +44,26 @@ def _draw_pairs(
     """The words as running text, each with something below it."""
     if not words:
         draw_text(painter, rect, "no words", look.colours.faint, SMALL, align=CENTRE)
-    widths = [max(width_of(a, 10), width_of(b, 10) + 4) for a, b in zip(words, below, strict=False)]
-    boxes = flowed(widths, rect.adjusted(0, 0, -6, 1), 27 if rect.height() > 80 else 21)
+    pairs = zip(words, below, strict=False)
+    widths = [max(width_of(a, SMALL), width_of(b, SMALL) + 4) for a, b in pairs]
+    boxes = flowed(widths, rect.adjusted(0, 0, -10, 1), 2 * LINE + (rect.height() > 90), gap=3)
+    if rect.height() < 2 * LINE - 2:
+        return
     for place, box in enumerate(boxes):
-        draw_text(
-            painter, box.adjusted(0, 0, 0, -box.height() / 2), words[place], size=10, align=CENTRE
-        )
-        draw_below(box.adjusted(0, box.height() / 2, 0, 0), place)
+        above = box.adjusted(0, 0, 0, -box.height() / 2)
+        draw_text(painter, above, words[place], size=SMALL, align=CENTRE)
+        if lines_within(below[place], box.width(), 1):
+            draw_below(box.adjusted(0, box.height() / 2, 0, 0), place)
     if len(boxes) < len(words):
-        draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), MORE, size=10)
+        draw_text(painter, QRectF(boxes[-1].right(), boxes[-1].top(), 12, LINE), MORE, size=SMALL)
 
 
 def _words(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     words, indices = document.example.raw, indices_of(document.example)[:MOST_SHOWN]
     below = [*map(index_text, indices)]
-    _draw_pairs(painter, rect, words, below, lambda box, t: draw_index(painter, box, indices[t]))
+    _draw_pairs(
+        painter, rect, words, below, lambda box, t: draw_index(painter, box, indices[t], SMALL)
+    )
     return split_sizes(document.work.dataset)
 
 
@@ -70,7 +75,9 @@ def _tags(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     names, truth = [dataset.classes[tag] for tag in said], example.tags or said
 
     def draw_tag(box: QRectF, t: int) -> None:
-        draw_tagged(painter, box, names[t], tag_colour(dataset, said[t]), 10, said[t] != truth[t])
+        draw_tagged(
+            painter, box, names[t], tag_colour(dataset, said[t]), SMALL, said[t] != truth[t]
+        )
 
     _draw_pairs(painter, rect, example.raw, names, draw_tag)
     return caption(dataset, example)
@@ -88,17 +95,20 @@ def _rows(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     is_per_word = values.ndim > 1
     values = values.reshape(len(values), -1) if is_per_word else as_rows(values)
     if is_per_word and words:
-        values = values[: int(rect.height() // 10)]
-        height, left = min(rect.height() / len(values), 18), rect.width() * 0.34
+        values = values[: int(max(1, rect.height() // 13))]
+        height, left = (
+            min(rect.height() / len(values), 18),
+            min(widest(words[: len(values)], SMALL) + 4, rect.width() * 0.6),
+        )
         for t, word in enumerate(words[: len(values)]):
             beside = QRectF(rect.x(), rect.y() + t * height, left - 2, height)
-            draw_text(painter, beside, word, size=9)
+            draw_text(painter, beside, word, size=SMALL)
         rect = QRectF(rect.x() + left, rect.y(), rect.width() - left, height * len(values))
     if holds_indices(values):
         _draw_one_hots(painter, rect, values, len(words), stage.shape[-1])
     else:
         draw_heat_map(painter, rect, values)
-    pictured = "a row for each word" if is_per_word else "its output for this sentence"
+    pictured = "a row for each word" if is_per_word else "its output"
     return counted(stage.parameters, "parameter") if stage.parameters else pictured
 
 
