@@ -37,12 +37,16 @@ def unit_name(work: Work, id: str, index: int) -> str:
     return names[index] if names else f"unit {index + 1}"
 
 
-def describe_weight(work: Work, id: str, unit: int, input: int) -> str:
+def describe_weight(work: Work, id: str, unit: int, input: int | None) -> str:
+    """With no input, it is the unit's bias."""
     assert work.checkpoint is not None
-    (source,) = work.analysis.stages[id].sources
+    layer, name = work.analysis.names[id], unit_name(work, id, unit)
+    weights, (source,) = work.checkpoint.weights[id], work.analysis.stages[id].sources
+    if input is None:
+        return f"{layer}: the bias of {name}\nb[{unit + 1}] = {weights['b'][unit]:.4g}"
     return (
-        f"{work.analysis.names[id]}: {unit_name(work, source, input)} → {unit_name(work, id, unit)}\n"
-        f"W[{unit + 1}, {input + 1}] = {work.checkpoint.weights[id]['W'][unit, input]:.4g}"
+        f"{layer}: {unit_name(work, source, input)} → {name}\n"
+        f"W[{unit + 1}, {input + 1}] = {weights['W'][unit, input]:.4g}"
     )
 
 

@@ -129,6 +129,7 @@ def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) 
     right, below = across + gap, down + gap
     left = round(rect.center().x() - (columns * right - gap) / 2)
     top = round(rect.center().y() - (rows * below - gap) / 2)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     painter.drawImage(QRectF(left, top, columns * right, rows * below), image)
     return [
         QRectF(left + index % columns * right, top + index // columns * below, across, down)

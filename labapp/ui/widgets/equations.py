@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPaintEvent
 
 from labapp.teaching.explainers.explanation import Line, Piece
-from labapp.ui.drawing.painting import draw_box, draw_note, smooth_painter
+from labapp.ui.drawing.painting import SMALL, draw_box, draw_note, smooth_painter, text_width
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.formula import Wrapping, typeset
 
 SIZE = 17
 SPACE = 6
-ABOVE, BELOW, CAPTION = 19, 8, 12  # pixels, from the baseline
-WIDEST_CAPTION = 104
+ABOVE, BELOW, CAPTION = 19, 8, 13  # pixels, from the baseline
+INDENT = 14  # of a line that carries on
 
 
 @cache
@@ -38,14 +38,17 @@ class Equations(Wrapping):
         self.updateGeometry()
         self.update()
 
-    def _width_of(self, piece: Piece) -> float:
+    def _measured(self, piece: Piece, most: float) -> tuple[int, float]:
+        """The size of its text, which is smaller if a whole line is too short, and its width."""
         if piece.style == "latex":
-            return typeset(piece.text, SIZE, look.colours.ink).viewBoxF().width()
-        caption = min(QFontMetricsF(font(10)).horizontalAdvance(piece.caption) + 2, WIDEST_CAPTION)
-        return max(QFontMetricsF(maths_font(SIZE)).horizontalAdvance(piece.text), caption)
+            width = typeset(piece.text, SIZE, look.colours.ink).viewBoxF().width()
+        else:
+            width = QFontMetricsF(maths_font(SIZE)).horizontalAdvance(piece.text)
+        size = SIZE if width <= most else max(SMALL, int(SIZE * most / width))
+        return size, max(width * size / SIZE, min(text_width(piece.caption, SMALL) + 2, most))
 
-    def _laid_out(self, width: int) -> tuple[list[tuple[Piece, QPointF, float]], float]:
-        """Each piece with the start of its baseline and its width; and the height of all."""
+    def _laid_out(self, width: float) -> tuple[list[tuple[Piece, QPointF, int, float]], float]:
+        """Each piece with the start of its baseline, its size and its width; and the height of all."""
         placed, y = [], 0.0
         for line in self.lines:
             below = BELOW + CAPTION * any(piece.caption for piece in line)
@@ -53,23 +56,24 @@ class Equations(Wrapping):
             gap = SPACE + (14 if is_list else 0)
             x, y = 2.0, y + ABOVE
             for piece in line:
-                room = self._width_of(piece)
-                if x + room > width - 2 and x > 24:
-                    x, y = 24, y + below + ABOVE
-                placed.append((piece, QPointF(x, y), room))
+                size, room = self._measured(piece, width - INDENT - 2)
+                if x + room > width - 2 and x > INDENT:
+                    x, y = INDENT, y + below + ABOVE
+                placed.append((piece, QPointF(x, y), size, room))
                 x += room + gap
             y += below + 2
         return placed, y
 
     def heightForWidth(self, width: int) -> int:
-        return round(self._laid_out(width)[1])
+        return round(self._laid_out(width / self.zoom)[1] * self.zoom)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = look.colours
         with smooth_painter(self) as painter:
-            for piece, at, room in self._laid_out(self.width())[0]:
+            painter.scale(self.zoom, self.zoom)
+            for piece, at, size, room in self._laid_out(self.width() / self.zoom)[0]:
                 if piece.style == "latex":
-                    drawing = typeset(piece.text, SIZE, colours.ink)
+                    drawing = typeset(piece.text, size, colours.ink)
                     box = drawing.viewBoxF()
                     drawing.render(
                         painter, QRectF(at.x(), at.y() + box.top(), box.width(), box.height())
@@ -79,9 +83,9 @@ class Equations(Wrapping):
                     draw_box(
                         painter, QRectF(at.x() - 2, at.y() - 16, room + 4, 22), colours.tint, 4
                     )
-                painter.setFont(maths_font(SIZE))
+                painter.setFont(maths_font(size))
                 painter.setPen(colours.accent if piece.style == "result" else colours.ink)
                 spare = room - QFontMetricsF(painter.font()).horizontalAdvance(piece.text)
                 painter.drawText(at + QPointF(spare / 2, 0), piece.text)
                 below = QRectF(at.x() - 2, at.y() + 6, room + 4, CAPTION + 1)
-                draw_note(painter, below, piece.caption, size=10)
+                draw_note(painter, below, piece.caption)

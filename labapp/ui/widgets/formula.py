@@ -15,6 +15,12 @@ GAP = 18
 _TYPESETTER = Lock()  # it reads from one open font, and handouts are made on another thread
 
 
+def zoom_for(size: QSize, usual: QSize, most: float = 1.6) -> float:
+    """How much larger to draw what suits the `usual` size. In tenths, so that it seldom changes."""
+    fits = min(size.width() / usual.width(), size.height() / usual.height(), most)
+    return max(1, int(10 * fits) / 10)
+
+
 @lru_cache(maxsize=512)
 def typeset(latex: str, size: int, colour: str) -> QSvgRenderer:
     return QSvgRenderer(formula_svg(latex, size, colour))
@@ -32,6 +38,13 @@ def formula_svg(latex: str, size: int, colour: str) -> bytes:
 
 class Wrapping(QWidget):
     """Its height follows from its width, as a subclass says in `heightForWidth`."""
+
+    zoom = 1.0
+
+    def set_zoom(self, zoom: float) -> None:
+        self.zoom = zoom
+        self.updateGeometry()
+        self.update()
 
     def hasHeightForWidth(self) -> bool:
         return True
@@ -55,7 +68,7 @@ class Formulas(Wrapping):
 
     def _places(self, width: int) -> list[tuple[QSvgRenderer, QRectF]]:
         drawn = [typeset(each, self._size, look.colours.ink) for each in self.formulas]
-        sizes = [each.viewBoxF().size() for each in drawn]
+        sizes = [each.viewBoxF().size() * self.zoom for each in drawn]
         total = sum(size.width() for size in sizes) + GAP * (len(sizes) - 1)
         tallest = max((size.height() for size in sizes), default=0)
         places, x, y = [], (width - total) / 2, 0.0

@@ -1,21 +1,25 @@
 """Every number of an array, tinted on the weights' scale."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.teaching.explainers.explanation import Grid, number
-from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels
+from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels, text_width, widest
 from labapp.ui.drawing.theme import font
+from labapp.ui.drawing.wrapping import names_on_lines, width_on_two_lines
+from labapp.ui.widgets.formula import zoom_for
 from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.tables import TOP, Index, Role, TableView
 from labapp.words import typed_number
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
-NARROW, WIDE = 74, 82  # a column's width, in pixels
+FIGURES, ROW, PADDING = 12, 21, 16  # pixels, before the grid grows
+MEASURED = 40  # names; the rest of a long list are taken to be no wider
 
 
 class _Numbers(QAbstractTableModel):
@@ -24,6 +28,7 @@ class _Numbers(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.grid, self._limit = Grid(np.zeros((0, 0)), [], []), 1.0
+        self.name_size, self.name_widths = SMALL, dict.fromkeys(Qt.Orientation, 100)
 
     def show_grid(self, grid: Grid) -> bool:
         """Whether it has another layout. If not, a cell that is being typed in stays open."""
@@ -73,26 +78,34 @@ class _Numbers(QAbstractTableModel):
         names = self.grid.columns if orientation == Qt.Orientation.Horizontal else self.grid.rows
         if role == Role.ToolTipRole:
             return tip(names[section])
-        return names[section] if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        width = self.name_widths[orientation]
+        if text_width(names[section], self.name_size) <= width:
+            return names[section]
+        first = max(0, section - MEASURED // 2)
+        return names_on_lines(_some(names, first), width, 2, self.name_size)[section - first]
+
+
+def _some(names: Sequence[str], first: int = 0) -> list[str]:
+    return [names[index] for index in range(first, min(first + MEASURED, len(names)))]
 
 
 class NumberGrid(TableView):
     def __init__(self) -> None:
         self.numbers = _Numbers()
-        super().__init__("Every number of this step", 21, self.numbers)
+        super().__init__("Every number of this step", ROW, self.numbers)
         self.setObjectName("numbers")
-        self.setFont(font(12))
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             heading.setTextElideMode(Qt.TextElideMode.ElideRight)
-            heading.setFont(font(SMALL))
         self.horizontalHeader().setDefaultAlignment(RIGHT)
-        self.verticalHeader().setMaximumWidth(130)
+        self.most_zoom, self._fitted = 1.0, (0.0,)
 
     def show_grid(self, grid: Grid) -> None:
         is_new = self.numbers.show_grid(grid)
-        self._fit_columns()
+        self._fit()
         row, column = grid.current or (None, None)
         by_row, column = column is None, len(grid.columns) - 1 if column is None else column
         select = QTableView.SelectionBehavior
@@ -101,14 +114,45 @@ class NumberGrid(TableView):
             self.setCurrentIndex(self.numbers.index(row, column))
         self.viewport().update()
 
-    def _fit_columns(self) -> None:
-        """A column cut by the edge shows a wrong number, so columns narrow a little to fit."""
-        share = self.viewport().width() // max(1, self.numbers.columnCount())
-        width = share if NARROW <= share < WIDE else WIDE
-        if width != self.horizontalHeader().defaultSectionSize():
-            self.horizontalHeader().setDefaultSectionSize(width)
+    def _fit(self) -> None:
+        """It grows into spare room. Only whole columns show, as a cut number reads as another."""
+        grid, across, down = self.numbers.grid, self.horizontalHeader(), self.verticalHeader()
+        room = self.size() - QSize(*[self.verticalScrollBar().sizeHint().width() + 1] * 2)
+        rows, columns = _some(grid.rows), _some(grid.columns)
+        is_tiny = (np.abs(grid.values[grid.values != 0]) < 0.001).any()
+        figures = text_width("−0.0008888" if is_tiny else "−0.008888", FIGURES)
+        figures = max(figures, text_width("−8.888e−08", FIGURES) * is_tiny)
+        names = width_on_two_lines(rows, room.width() * 0.4) + PADDING
+        column = max(figures + 10, width_on_two_lines(columns, figures) + PADDING)
+        whole = QSize(round(names + column * len(columns)), ROW * (len(rows) + 2))
+        zoom = zoom_for(room, whole, 1.25 * self.most_zoom)
+        zoom = max(zoom, zoom_for(room, QSize(round(names + 4 * column), 1), self.most_zoom))
+        names = int(min(names * zoom, room.width() * 0.6))
+        shown = max(1, int((room.width() - names) / (column * zoom)))
+        width = (room.width() - names) // min(shown, max(len(columns), 1))
+        width = min(width, round(1.6 * column * zoom)) if shown >= len(columns) else width
+        size = int(SMALL * zoom)
+        lines = [
+            1 + (widest(each, size) > most - PADDING)
+            for each, most in ((rows, names), (columns, width))
+        ]
+        if (fit := (zoom, names, width, *lines)) == self._fitted:
+            return
+        self._fitted, self.numbers.name_size = fit, size
+        self.numbers.name_widths = {
+            across.orientation(): width - PADDING + 2,
+            down.orientation(): names - PADDING + 2,
+        }
+        self.setFont(font(int(FIGURES * zoom)))
+        for heading in (across, down):
+            heading.setFont(font(size))
+        across.setDefaultSectionSize(width)
+        across.setFixedHeight(round((7 + 14 * lines[1]) * zoom))
+        down.setDefaultSectionSize(round((7 + 14 * lines[0]) * zoom))
+        down.setFixedWidth(names)
+        self.updateGeometries()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self._fit()
         self.scrollTo(self.currentIndex())

@@ -7,7 +7,8 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine.graph import INPUT
 from labapp.project.naming import describe_weight, unit_name
 from labapp.ui.drawing.painting import draw_scale, drawn_pixmap, limit_of
-from labapp.ui.kinds.tables.diagram import Diagram, is_chain_of_dense
+from labapp.ui.kinds.tables.diagram import Diagram
+from labapp.ui.kinds.tables.wiring import has_diagram
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.views.weights import LEGEND
@@ -19,9 +20,9 @@ class NeuronView(View):
     diagram: Diagram | None = None
 
     def why_empty(self, moment: Moment) -> str | None:
-        if is_chain_of_dense(moment.work):
+        if has_diagram(moment.work):
             return None
-        return "This draws only a plain chain of Dense layers. Choose Weight maps instead."
+        return "This draws only layers of flat lists. Choose Weight maps instead."
 
     def rebuild(self, moment: Moment) -> None:
         self.diagram = None
@@ -34,7 +35,7 @@ class NeuronView(View):
             # The units never move, so they are drawn once.
             self._units = drawn_pixmap(self.size(), self._draw_units, self.devicePixelRatioF())
         values = self.diagram.shown_weights(moment.checkpoint.weights)
-        limit = limit_of(values)
+        limit = limit_of(values[~self.diagram.is_bias])
         self.diagram.draw_lines(painter, values, limit)
         if self.is_exporting:
             self._draw_units(painter)
@@ -46,24 +47,26 @@ class NeuronView(View):
 
     def _draw_units(self, painter: QPainter) -> None:
         assert self.diagram is not None
+        self.diagram.draw_frame(painter)
         self.diagram.draw_units(painter)
-        self.diagram.draw_names(painter)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         if self.diagram is None:
             return None
         if unit := self.diagram.unit_at(point):
-            id, index = unit
+            id, index, _ = unit
             value = moment.trace(self.document.example)[id]["output"].ravel()[index]
             lines = [f"{moment.work.analysis.names[id]}: {unit_name(moment.work, id, index)}"]
-            if "b" in moment.checkpoint.weights.get(id, {}):
+            if id in self.diagram.biases:
                 lines.append(f"bias b = {moment.checkpoint.weights[id]['b'][index]:.4g}")
             return "\n".join(
                 [*lines, f"{'X' if id == INPUT else 'Z'} = {value:.4g} for this example"]
             )
-        weight = self.diagram.weight_at(point)
+        weight = self.diagram.parameter_at(point)
         return describe_weight(moment.work, *weight) if weight else None
 
     def click(self, point: QPointF, moment: Moment) -> None:
-        if self.diagram and (found := self.diagram.unit_at(point) or self.diagram.weight_at(point)):
+        if self.diagram and (
+            found := self.diagram.unit_at(point) or self.diagram.parameter_at(point)
+        ):
             self.document.choose_layer(found[0])

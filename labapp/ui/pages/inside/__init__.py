@@ -1,7 +1,7 @@
 """Look inside: one example through the forward and backward pass, number by number."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout
 
 from labapp.throttle import Throttle
@@ -15,10 +15,11 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.pages.inside.working import WorkingPanel
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane, let_panes_fill
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row
-from labapp.ui.widgets.room import Place, Room
+from labapp.ui.widgets.parts import GAP, STRETCH, Panel, column, label, row
+from labapp.ui.widgets.room import STRIP, Place, Room
 
 SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
+LEAST_WORKING = 332  # pixels
 
 
 class InsidePage(Page):
@@ -32,20 +33,41 @@ class InsidePage(Page):
         self.diagram, self.working = DiagramPanel(stepper), WorkingPanel(stepper)
         self.detail = DetailPanel(stepper)
         self.pane = Pane(document, OWN_VIEWS.inside)
-        left = Room(Place(self.example, 330), Place(self.pane, 240), vertical=True)
-        middle = Panel("section").hold(column(self.diagram, self.detail, grow=self.diagram), 0, 0)
-        parts = Room(
-            Place(left, 290, "Example", least=250, folds=1),
-            Place(middle, 560, least=380),
-            Place(self.working, 480, least=340),
+        left = Room(
+            Place(self.example, 250, least=160),
+            Place(self.pane, 230, least=160, folds=1),
+            vertical=True,
         )
-        workspace = column(self.bar, parts, grow=parts)
+        self._picture = Place(self.diagram, 400)
+        weight = Place(self.detail, 110, "Change a weight", least=110, folds=1, grows=False)
+        self._middle = Room(self._picture, weight, vertical=True)
+        self._beside = Place(self._middle, 600)
+        self._parts = Room(
+            Place(left, 280, "Example", least=226, folds=2),
+            self._beside,
+            Place(self.working, 470, "Working", least=LEAST_WORKING, folds=1),
+        )
+        workspace = column(self.bar, self._parts, gap=6, grow=self._parts)
         self._problem = label(style="muted")
         self._stack = QStackedLayout(self)
         self._stack.addWidget(Panel("section").hold(workspace, 0, 0))
         self._stack.addWidget(Panel().hold(row(STRETCH, self._problem, STRETCH)))
         self._throttle = Throttle(least=SECONDS_BETWEEN_FRAMES)
         let_panes_fill(self)
+        stepper.changed.connect(self._make_room)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """The example and the weight editor fold for a picture that needs it. The working stays."""
+        needs = self.diagram.needs()
+        width = min(max(needs.width(), 350), self.width() - LEAST_WORKING - STRIP - 3 * GAP)
+        least = (width, needs.height())
+        if least != (self._beside.least, self._picture.least) and not self.pane.is_enlarged:
+            self._beside.least, self._picture.least = least
+            for room in (self._parts, self._middle):
+                room.fill_with(None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._throttle.make_due()

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
 
 from labapp.engine.activations import ACTIVATION_LABELS
@@ -14,7 +15,7 @@ from labapp.ui.drawing.painting import round_up
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.formula import Formulas
-from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, tip
+from labapp.ui.widgets.parts import Panel, Sentence, button, column, row, tip
 
 NOTCHES = 200  # on either side of zero
 
@@ -23,12 +24,12 @@ class DetailPanel(Panel):
     def __init__(self, stepper: Stepper) -> None:
         super().__init__()
         self.stepper = stepper
-        self.title, self.symbol = Line("strong"), Formulas(17)
-        self.symbol.setFixedWidth(72)
+        self.title, self.symbol = Sentence("strong"), Formulas(17)
+        self.symbol.setFixedWidth(56)
         self.value = NumberChoice(
             "Weight", Control(suggestions=(-2, -1, -0.5, 0, 0.5, 1, 2)), whole=False
         )
-        self.value.setFixedWidth(122)
+        self.value.setFixedWidth(118)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Drag the weight")
         self.slider.setRange(-NOTCHES, NOTCHES)
@@ -47,21 +48,23 @@ class DetailPanel(Panel):
         self.kernel = button(
             "Classic filter", kernels, "quiet", "Make this filter find edges, blur or sharpen"
         )
-        self.figures = Line("small")
+        self.figures = Sentence("small")
         self.check = button(
             "Check", self._check, "small", "Nudge this weight, and measure the slope of the loss"
         )
-        self.checked = label(style="small", wrap=True)
+        self.checked = Sentence("small")
         self.checked.hide()
+        switches = column(self.off, self.frozen, gap=0)
         self.hold(
             column(
-                row(self.title, self.kernel, self.off, self.frozen, grow=self.title),
-                row(self.symbol, self.value, self.slider, self.check, grow=self.slider),
-                row(self.figures, self.activation, grow=self.figures),
+                row(self.title, self.kernel, self.activation, gap=4, grow=self.title),
+                row(self.symbol, self.value, self.slider, self.check, gap=5, grow=self.slider),
+                row(self.figures, switches, grow=self.figures),
                 self.checked,
-                gap=5,
+                gap=3,
             ),
-            down=8,
+            9,
+            5,
         )
         self._reach, self._drag = 2.0, object()
         self._checked_for: object = None
@@ -97,9 +100,17 @@ class DetailPanel(Panel):
             slope = parameter.value_in(trace.gradients)
             gradient = f"∂L/∂{plain_name(parameter.name)} = {number(slope)}"
         self.check.setEnabled(trace.has_answer)
-        self.figures.setText(f"Here {',  '.join(figures)}.   {gradient}")
+        self.figures.setText(f"{',  '.join(figures)}\n{gradient}")
         if self._checked_for != (trace, parameter):
             self.checked.hide()
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """A splitter does not ask how high wrapped text is."""
+        self.setMinimumHeight(self.heightForWidth(self.width()))
 
     def _type(self, value: float | str) -> None:
         self.stepper.set_parameter(
@@ -127,3 +138,4 @@ class DetailPanel(Panel):
         self._checked_for = trace, parameter = self.stepper.trace, self.stepper.parameter
         self.checked.setText(check_slope(trace, parameter))
         self.checked.show()
+        self._fit()

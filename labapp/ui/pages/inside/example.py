@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QFormLayout, QSizePolicy
 
 from labapp.engine.settings import Control
+from labapp.ui.drawing.painting import widest
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.kinds.by_kind import ByKind
-from labapp.ui.kinds.tables.editor import FIELD_WIDTH
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.form import Choice, NumberChoice
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, button, column, label, row, rule
+from labapp.ui.widgets.parts import Panel, Sentence, button, column, label, row
 
 SHORT, ANY_HEIGHT = 200, 2**24 - 1  # a sentence leaves the rest to the pane below
 UNKNOWN = "not known"
@@ -23,7 +24,7 @@ class ExamplePanel(Panel):
     def __init__(self, page: Page, stepper: Stepper) -> None:
         super().__init__()
         self.stepper, self.document = stepper, stepper.document
-        self.title = Line("heading")
+        self.title = Sentence("heading")
         self._editors = ByKind[ExampleEditor](page, lambda kind: kind.editor)
         self.turners = [
             button(text, partial(self._turn, by), "small", help)
@@ -35,13 +36,15 @@ class ExamplePanel(Panel):
         if line := self.true_number.lineEdit():
             line.setPlaceholderText(UNKNOWN)
         for field in (self.true_class, self.true_number):
-            field.setFixedWidth(FIELD_WIDTH + 30)
+            field.setMinimumWidth(104)
+            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             field.chosen.connect(self._set_answer)
         heading = row(self.title, *self.turners, gap=3, grow=self.title)
-        answer = row(label("True answer T"), STRETCH, self.true_class, self.true_number)
-        self._answer = Panel("contents").hold(column(rule(), answer, gap=6), 0, 0)
-        self.hold(column(heading, self._editors, self._answer, gap=6, grow=self._editors), 11, 8)
-        self.setMinimumWidth(260)
+        answer = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
+        answer.setSpacing(4)
+        answer.addRow(label("True answer T"), row(self.true_class, self.true_number))
+        self._answer = Panel("contents").hold(answer, 0, 0)
+        self.hold(column(heading, self._editors, self._answer, gap=4, grow=self._editors), 8, 6)
         self._shown: object = None
         stepper.changed.connect(self._sync)
 
@@ -66,6 +69,7 @@ class ExamplePanel(Panel):
         self.true_class.setVisible(bool(choices))
         self.true_number.setVisible(output.asks_for_number)
         self.true_class.offer(enumerate(choices))
+        self.true_class.setMinimumWidth(min(max(widest(choices, 13) + 36, 104), 208))
         field = self.true_class if choices else self.true_number
         if example.answer is None:
             field.setCurrentIndex(-1)

@@ -1,27 +1,36 @@
 """The neuron diagram with this example's numbers in it, and the part in play lit up."""
 
-from itertools import pairwise
-
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from labapp.engine.arrays import Array
-from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.graph import OUTPUT
 from labapp.project.naming import describe_weight
 from labapp.project.parameters import ParameterRef
 from labapp.teaching.explainers import input_explainer
 from labapp.teaching.explainers.explanation import Focus, superscript
 from labapp.teaching.trace import Trace
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    SMALL,
+    draw_box,
+    draw_scale,
+    draw_text,
+    fitting_size,
+    limit_of,
+    pen,
+    text_width,
+)
 from labapp.ui.drawing.theme import look
-from labapp.ui.kinds.tables.diagram import Diagram, Neurons
-from labapp.ui.pages.inside.picture import PassPicture, draw_caption, short, tone_of
+from labapp.ui.kinds.tables.diagram import PILL, Diagram, Neurons
+from labapp.ui.kinds.tables.wiring import feeds_of, has_weight_lines, lanes_of
+from labapp.ui.pages.inside.picture import PassPicture, draw_layer_name, fitted, short, tone_of
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.parts import tip
 
-HEADING, LEGEND = 34, 18
+LEGEND = 16
 MOST_FAINT_LINES = 160
 MOST_LABELS = 10  # lines that can carry their value without crowding
 PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
@@ -29,28 +38,34 @@ PIXELS_PER_UNIT = 80  # of a weight, when its line is dragged
 
 class LitDiagram(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__(stepper, "Neuron diagram", 160)
+        super().__init__(stepper, "Neuron diagram")
         self.diagram: Diagram | None = None
         self._held: tuple[ParameterRef, float, float] | None = None  # and its value, the mouse's y
         self._dragging = False
         self.setMouseTracking(True)
 
+    def needs(self) -> QSize:
+        stacks = lanes_of(feeds_of(self.stepper.trace.work))
+        return QSize(130 + (2 * PILL + 8) * len(stacks), 110 + 85 * max(map(len, stacks)))
+
     def _lay_out(self, trace: Trace) -> Diagram:
         """Of a wide layer it shows the units that put out most, and the one in focus."""
-        ranks = {}
-        for id in (trace.stage(trace.weighted[0]).sources[0], *trace.weighted):
-            ranks[id] = np.nan_to_num(np.abs(trace.value(id))).ravel()
-        if len(trace.Y) == len(ranks[last := trace.weighted[-1]]):
-            ranks[last] = np.nan_to_num(trace.Y) + np.nan_to_num(trace.T)
-        for before, id in pairwise(ranks):
-            focus = self.stepper.focus_in(id)
-            ranks[id][focus.unit] = np.inf
-            if focus.source is not None and focus.source < len(ranks[before]):
-                ranks[before][focus.source] = np.inf
-        if self.stepper.step.layer_id == INPUT and INPUT in ranks:
-            ranks[INPUT][self.stepper.focus.unit] = np.inf
-        room = QRectF(self.rect()).adjusted(2, HEADING, -2, -LEGEND)
-        return Diagram(trace.work, room, least_spacing=27, largest=24, ranks=ranks, pills=True)
+        feeds, stepper = feeds_of(trace.work), self.stepper
+        ranks: dict[str, Array] = {}
+        for id, sources in feeds.items():
+            stage = trace.stage(id)
+            if sources and not has_weight_lines(stage) and stage.input_shapes[0] == stage.shape:
+                ranks[id] = ranks[sources[0]]  # the same units, so that their wires run level
+            else:
+                ranks[id] = np.nan_to_num(np.abs(trace.value(id))).ravel()
+        ranks[next(reversed(feeds))][:] = np.nan_to_num(trace.Y) + np.nan_to_num(trace.T)
+        for id, sources in feeds.items():
+            focus = stepper.focus_in(id)
+            if has_weight_lines(trace.stage(id)) and focus.source is not None:
+                ranks[sources[0]][focus.source] = np.inf
+            if id in trace.weighted or id == stepper.step.layer_id:
+                ranks[id][focus.unit] = np.inf
+        return Diagram(trace.work, self.room.adjusted(2, 0, -2, -LEGEND), 24, ranks)
 
     def _contents(self, trace: Trace, neurons: Neurons) -> tuple[str, Array | None, bool]:
         """A column's symbol at this step, what it holds, and whether that is a gradient."""
@@ -70,16 +85,15 @@ class LitDiagram(PassPicture):
     def _lit_lines(self, trace: Trace, diagram: Diagram) -> Array:
         """For each line, whether it takes part in this step."""
         step, focus = self.stepper.step, self.stepper.focus
-        column, lit = self.stepper.column_of(focus.layer_id), []
-        for before, after in pairwise(diagram.columns):
-            mask = np.full((len(after.units), len(before.units)), step.layer_id is None)
-            if after.id == column and step.kind in ("sum", "gradients"):
-                mask[:] = step.kind == "gradients"
-                mask[np.equal(after.units, focus.unit)] = True
-            elif before.id == column and step.kind == "delta":
-                mask[:, np.equal(before.units, focus.unit)] = True
-            lit.append(mask.ravel())
-        return np.concatenate(lit)
+        column, feeds = self.stepper.column_of(focus.layer_id), feeds_of(trace.work)
+
+        def is_lit(line: Focus) -> bool:
+            if step.kind == "delta":
+                return feeds[line.layer_id] == [column] and line.source == focus.unit
+            is_own = step.kind == "gradients" or (step.kind == "sum" and line.unit == focus.unit)
+            return step.layer_id is None or (line.layer_id == column and is_own)
+
+        return np.array([is_lit(line) for line in diagram.parameters], bool)
 
     def draw(self, painter: QPainter) -> None:
         trace, colours = self.stepper.trace, look.colours
@@ -87,20 +101,27 @@ class LitDiagram(PassPicture):
         shows_gradients = self.stepper.step.kind == "gradients"
         lit = self._lit_lines(trace, diagram)
         values = diagram.shown_weights(trace.gradients if shows_gradients else trace.weights)
-        limit = limit_of(values[lit] if shows_gradients else values)
+        limit = limit_of(values[lit if shows_gradients else ~diagram.is_bias])
         painter.setOpacity(0.3 if lit.any() else 0.6)
         weights = diagram.shown_weights(trace.weights)
-        weak = np.abs(weights) < np.sort(np.abs(weights))[-MOST_FAINT_LINES:][0]
-        diagram.draw_lines(painter, np.where(lit | weak, np.nan, weights), limit_of(weights))
+        sizes = np.abs(weights)
+        weak = sizes < np.sort(sizes)[-MOST_FAINT_LINES:].min(initial=np.inf)
+        faint = np.where(lit | weak, np.nan, weights)
+        diagram.draw_lines(painter, faint, limit_of(weights[~diagram.is_bias]))
         painter.setOpacity(1)
-        chosen = diagram.line_of(*self.stepper.weight_focus)
+        focus = self.stepper.weight_focus
+        chosen = diagram.parameters.index(focus) if focus in diagram.parameters else None
         if chosen is not None:
             painter.setPen(pen(colours.tint, 11))
             painter.drawLine(diagram.lines[chosen])
             lit[chosen] |= not shows_gradients
+        is_plain = diagram.is_bias & (
+            len(values) <= MOST_LABELS
+        )  # or a bias of 0 could not be seen
         painter.setPen(pen(colours.faint))
-        painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit)[:60].tolist()])
+        painter.drawLines([diagram.lines[n] for n in np.flatnonzero(lit | is_plain)[:60].tolist()])
         diagram.draw_lines(painter, np.where(lit, values, np.nan), limit)
+        diagram.draw_frame(painter)
         for neurons in diagram.columns:
             self._draw_column(painter, diagram, neurons)
         everything = len(values) <= MOST_LABELS and not shows_gradients
@@ -108,27 +129,27 @@ class LitDiagram(PassPicture):
         if len(labelled) > MOST_LABELS:
             labelled = [] if chosen is None else [chosen]
         self._label_lines(painter, diagram, values, labelled)
-        diagram.draw_names(painter)
         self._draw_outputs(painter, trace, diagram)
-        legend = QRectF(self.width() / 2 - 50, self.height() - LEGEND, 160, LEGEND)
+        legend = QRectF(self.room.center().x() - 50, self.room.bottom() - LEGEND, 160, LEGEND)
         name = "gradient" if shows_gradients else "weight"
-        draw_text(painter, legend.translated(-62, 0), name, colours.muted, 11)
+        draw_text(painter, legend.translated(-54, 0), name, colours.muted, 11)
         draw_scale(painter, legend, limit)
 
     def _label_lines(
         self, painter: QPainter, diagram: Diagram, values: Array, which: list[int]
     ) -> None:
-        taken: list[QRectF] = []
-        is_narrow = diagram.spacing < 110  # only a line's middle is then clear of its units
-        places = (0.5, 0.34, 0.66) if is_narrow else (0.34, 0.66, 0.5, 0.24, 0.76)
+        taken = [diagram.box(each, n) for each in diagram.columns for n in range(len(each.units))]
+        taken += diagram.biases.values()
+        taken += [QRectF(each.x - 16, each.rest - 7, 32, 14) for each in diagram.columns]
         for index in which:
-            for along in places:
-                box = QRectF(0, 0, 10 + 6 * len(text := short(values[index])), 15)
+            text = short(values[index])
+            box = QRectF(0, 0, text_width(text, SMALL) + 7, 15)
+            for along in (0.5, 0.36, 0.64, 0.26, 0.74):
                 box.moveCenter(diagram.lines[index].pointAt(along))
                 if not any(box.intersects(other) for other in taken):
                     taken.append(box)
                     draw_box(painter, box, look.colours.panel, 4, pen(look.colours.line))
-                    draw_text(painter, box, text, size=10, align=CENTRE)
+                    draw_text(painter, box, text, size=SMALL, align=CENTRE)
                     break
 
     def _draw_column(self, painter: QPainter, diagram: Diagram, neurons: Neurons) -> None:
@@ -136,9 +157,10 @@ class LitDiagram(PassPicture):
         label, values, is_gradient = self._contents(trace, neurons)
         in_play = stepper.column_of(neurons.id) == stepper.column_of(stepper.focus.layer_id)
         tone = tone_of(is_gradient) if in_play else None
-        above = QRectF(neurons.x - diagram.spacing / 2, 0, diagram.spacing, 16)
-        draw_caption(painter, above, trace.work.analysis.names[neurons.id])
-        draw_text(painter, above.translated(0, 16), label, tone, 13, True, CENTRE)
+        half = min(diagram.spacing / 2, neurons.x, self.room.right() - neurons.x)
+        above = QRectF(neurons.x - half, neurons.band.top(), 2 * half, 15)
+        draw_layer_name(painter, above, trace.work.analysis.names[neurons.id])
+        draw_text(painter, above.translated(0, 15), label, tone, 13, True, CENTRE)
         off = trace.stage(neurons.id).layer.units_off
         at_rest = colours.edge if values is None else colours.muted
         for place, unit in enumerate(neurons.units):
@@ -146,33 +168,40 @@ class LitDiagram(PassPicture):
             outline = pen(tone or at_rest, 2.5 if is_focus else 1, unit in off)
             fill = colours.tint if is_focus else colours.panel
             draw_box(painter, box, fill, box.height() / 2, outline)
-            text = "off" if unit in off else "" if values is None else short(values[unit])
+            text = (
+                "off"
+                if unit in off
+                else ""
+                if values is None
+                else fitted(values[unit], box.width() - 2, bold=is_focus)
+            )
             ink = colours.faint if text in ("0", "off") else colours.ink
-            size = 13 if box.height() > 40 and len(text) < 6 else 11
+            size = fitting_size(text, box.width() - 8, (15, 13, SMALL)[box.height() < 30 :], True)
             draw_text(painter, box, text, ink, size, is_focus, CENTRE)
-        diagram.draw_remainder(painter, neurons)
 
     def _draw_outputs(self, painter: QPainter, trace: Trace, diagram: Diagram) -> None:
         taken = {step.kind for step in self.stepper.steps[: self.stepper.index + 1]}
         last = diagram.columns[-1]
         if "output" in taken and last.total == len(trace.Y):
-            left = diagram.rect.right() - diagram.margins[1] + 4
-            for unit, y in zip(last.units, last.ys, strict=True):
-                text = f"Y {short(trace.Y[unit])}"
-                if "loss" in taken and trace.has_answer:
-                    text += f"  T {short(trace.T[unit])}"
-                box = QRectF(left, y, diagram.margins[1], 13)
-                draw_text(painter, box, text, look.colours.muted, 10)
+            for place, unit in enumerate(last.units):
+                box, Y = diagram.below_output(place), f"Y {short(trace.Y[unit])}"
+                both = f"{Y}  T {short(trace.T[unit])}"
+                text = both if "loss" in taken and trace.has_answer else Y
+                draw_text(painter, box, text, look.colours.muted, SMALL)
 
-    def _under(self, point: QPointF) -> Focus | None:
-        found = self.diagram and (self.diagram.unit_at(point) or self.diagram.weight_at(point))
-        return Focus(*found) if found else None
+    def _under(self, point: QPointF) -> tuple[Focus | None, bool]:
+        """A unit, a weight or a bias, and whether it is a line."""
+        if self.diagram is None:
+            return None, False
+        unit = self.diagram.unit_at(point)
+        line = None if unit else self.diagram.parameter_at(point)
+        return unit or line, line is not None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        focus, trace = self._under(event.position()), self.stepper.trace
+        (focus, is_line), trace = self._under(self.point_of(event)), self.stepper.trace
         if focus and event.button() == Qt.MouseButton.LeftButton:
-            self.stepper.choose(focus)
-            if focus.source is not None:
+            self.stepper.choose(focus, is_weight=is_line)
+            if is_line:
                 parameter, self._dragging = self.stepper.parameter_at(focus), False
                 self._held = parameter, parameter.value_in(trace.weights), event.position().y()
 
@@ -185,12 +214,13 @@ class LitDiagram(PassPicture):
                 value = round(value + rise / PIXELS_PER_UNIT, 2)
                 self.stepper.set_parameter(parameter, value, self._held)
             return
-        under, trace, text = self._under(event.position()), self.stepper.trace, ""
-        if under and under.source is not None:
-            weight = describe_weight(trace.work, under.layer_id, under.unit, under.source)
+        (under, is_line), text = self._under(self.point_of(event)), ""
+        if under and is_line:
+            weight = describe_weight(self.stepper.trace.work, *under)
             text = f"{weight}\nDrag up or down to change it."
         elif under:
-            text = self.stepper.explainer(under.layer_id).unit_names[under.unit]
+            here = self.stepper.explainer(under.layer_id)
+            text = f"{here.name}: {here.unit_names[under.unit]}"
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

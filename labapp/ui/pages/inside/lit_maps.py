@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QTimer
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, QTimer
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
@@ -15,9 +15,11 @@ from labapp.project.parameters import index_in
 from labapp.teaching.explainers.explanation import Focus
 from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
-from labapp.ui.drawing.painting import CENTRE, draw_scale, draw_text, limit_of, pen
+from labapp.ui.drawing.painting import CENTRE, draw_scale, draw_text, limit_of, pen, text_width
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.map_drawing import (
+    LEAST_FOR_NUMBERS,
+    LOW_STRIP,
     STRIP,
     TITLE,
     as_maps,
@@ -46,7 +48,7 @@ def _pick_number(pick: Callable[[int], None], values: Array, channel: int, y: in
 
 class LitMaps(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__(stepper, "The layer in play, as maps", 200)
+        super().__init__(stepper, "The layer in play, as maps")
         self.targets: list[Target] = []  # what a click can choose
         self.slide = button(
             "Slide", self._toggle_slide, "small", "Move the window over the whole map"
@@ -56,7 +58,14 @@ class LitMaps(PassPicture):
         self._timer = QTimer(self, interval=SLIDE_MS)
         self._timer.timeout.connect(self._slide_on)
         stepper.changed.connect(self._sync)
+        self._strip = STRIP
         self._sync()
+
+    def needs(self) -> QSize:
+        """A patch, a filter and their products lie side by side, with their numbers."""
+        layers = (self.stepper.explainer(stage.id) for stage in self.stepper.trace.plan)
+        slides = any(isinstance(each, SlidingWindow) for each in layers)
+        return QSize(500, 285) if slides else QSize(336, 200)
 
     @property
     def focus(self) -> Focus:
@@ -107,14 +116,17 @@ class LitMaps(PassPicture):
         self.stepper.choose(self.focus._replace(source=source), stay=True)
 
     def draw(self, painter: QPainter) -> None:
-        self.targets = draw_strip(painter, self.width(), self.stepper)
-        room = QRectF(self.rect()).adjusted(0, STRIP + 6, 0, 0)
-        sliding = self.sliding
+        room, sliding = self.room, self.sliding
         sums = sliding is not None and self.stepper.step.kind == sliding.window_step
+        self._strip = LOW_STRIP if room.height() < (400 if sums else 190) else STRIP
+        self.targets = draw_strip(painter, QRectF(0, 0, room.width(), self._strip), self.stepper)
+        room.setTop(self._strip + 4)
         if sliding and sums:
-            below = min(0.4 * room.height(), 170)
+            below = min(max(0.38 * room.height(), 96), 190)
             self._draw_arithmetic(painter, room.adjusted(0, room.height() - below, 0, 0), sliding)
-            room.setHeight(room.height() - below - 4)
+            room.setHeight(room.height() - below - 2)
+        middle = QPointF(room.center().x(), room.bottom()) * self.zoom
+        self.slide.move(middle.toPoint() - QPoint(self.slide.width() // 2, self.slide.height()))
         self._draw_layer(painter, room, shows_weights=not sums)
 
     def _draw_arithmetic(self, painter: QPainter, room: QRectF, here: SlidingWindow) -> None:
@@ -126,10 +138,10 @@ class LitMaps(PassPicture):
         if W is not None:
             products = under * W[..., [channel]]
             parts = {"the patch": under, "× the filter": W[..., [channel]]}
-            parts[f"= products, adding up to {short(products.sum())}"] = products
+            parts[f"= products, sum {short(products.sum())}"] = products
         for box, (title, values) in zip(_across(room, len(parts)), parts.items(), strict=True):
             draw_caption(painter, QRectF(box.left(), box.top(), box.width(), TITLE), title)
-            place = draw_numbers(painter, box.adjusted(4, TITLE, -4, -2), values)
+            place = draw_numbers(painter, box.adjusted(3, TITLE, -3, -2), values, is_table=True)
             if W is not None:
                 i, j, _ = index_in(W.shape, focus.source or 0)
                 outline(painter, place, W.shape, Window(i, j, 1, 1))
@@ -152,18 +164,24 @@ class LitMaps(PassPicture):
         y, x, channel = index_in(maps.shape, index or 0)
         many, plane = maps.shape[-1] > 1, maps[..., [channel]]
         is_picture = is_picture and self.stepper.trace.plan[0].shape.is_maps
-        inner = room.adjusted(4, TITLE + 1, -4, -LEGEND - CHANNELS * many - 2)
+        beside = 2 * CHANNELS * (many and room.width() > room.height() + CHANNELS)
+        below = LEGEND + CHANNELS * (many and not beside) + 2
+        inner = room.adjusted(4, TITLE + 1, -4 - beside, -below)
         place = draw_numbers(painter, inner, plane, is_picture)
         above = QRectF(room.left(), place.top() - TITLE - 1, room.width(), TITLE)
         which = f", map {channel + 1} of {maps.shape[-1]}" if many else ""
+        if text_width(title + which, 11, bold=True) > room.width():
+            which = which.replace(", map", ",").replace(" of ", "/")
         draw_text(painter, above, title + which, size=11, bold=True, align=CENTRE)
-        if not is_picture and place.width() / maps.shape[1] < 22:
-            legend = QRectF(room.center().x() - 70, place.bottom() + 1, 140, LEGEND)
-            draw_scale(painter, legend, limit_of(np.nan_to_num(plane)), 10)
+        if not is_picture and place.width() / maps.shape[1] < LEAST_FOR_NUMBERS:
+            legend = QRectF(place.center().x() - 55, place.bottom() + 1, 110, LEGEND)
+            draw_scale(painter, legend, limit_of(np.nan_to_num(plane)))
         self.targets.append((place, maps.shape, partial(_pick_number, pick, values, channel)))
         if many:
-            below = QRectF(room.left(), place.bottom() + LEGEND + 1, room.width(), CHANNELS)
-            for other, tile in enumerate(draw_maps(painter, below, maps)):
+            others = QRectF(room.left(), place.bottom() + LEGEND + 1, room.width(), CHANNELS)
+            if beside:
+                others = QRectF(place.right() + 6, place.top(), beside - 4, place.height())
+            for other, tile in enumerate(draw_maps(painter, others, maps)):
                 self.targets.append(whole(tile, _pick_number, pick, values, other, y, x))
                 if other == channel:
                     outline(painter, tile, (1, 1), Window(0, 0, 1, 1))
@@ -219,14 +237,11 @@ class LitMaps(PassPicture):
             self.repaint()  # the targets belong to the step that was drawn
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pick(event.position())
+        self._pick(self.point_of(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.position().y() > STRIP:
-            self._pick(event.position())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.slide.move(0, STRIP + 2)
+        if self.point_of(event).y() > self._strip:
+            self._pick(self.point_of(event))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop()

@@ -26,10 +26,11 @@ class StepBar(Panel):
         self._area = scrolling(row())
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.hold(row(self.back, self.play, self.next, self._area, gap=6, grow=self._area), 9, 2)
-        self.setFixedHeight(46)
+        self.hold(row(self.back, self.play, self.next, self._area, gap=6, grow=self._area), 6, 2)
+        self.setFixedHeight(44)
         self._timer = QTimer(self, interval=PLAY_MS)
         self._timer.timeout.connect(self._play_on)
+        self._area.horizontalScrollBar().rangeChanged.connect(self._show_step)
         for key, by in (("PgUp", -1), ("PgDown", 1)):
             QShortcut(QKeySequence(key), self, partial(self.move_by, by))
         stepper.changed.connect(self._sync)
@@ -51,9 +52,14 @@ class StepBar(Panel):
             self._area.setWidget(Panel("contents").hold(row(*parts, STRETCH, gap=2), 0, 0))
         for place, chip in enumerate(self.chips):
             chip.setChecked(place == index)
-        self._area.ensureWidgetVisible(self.chips[index], 80, 0)
+        self._show_step()
         self.back.setEnabled(index > 0)
         self.next.setEnabled(index < len(steps) - 1)
+
+    def _show_step(self) -> None:
+        """Also when the scroll range changes, because only then do new buttons have their places."""
+        if self.stepper.index < len(self.chips):
+            self._area.ensureWidgetVisible(self.chips[self.stepper.index], 120, 0)
 
     def _jump(self, index: int) -> None:
         self._stop()

@@ -16,7 +16,7 @@ from labapp.teaching.explainers.outputs import OutputExplainer
 from labapp.teaching.filters import with_classic_filter
 from labapp.teaching.stepper.steps import next_place, steps_through
 from labapp.teaching.trace import Trace, trace_of
-from labapp.ui.kinds.tables.diagram import is_chain_of_dense
+from labapp.ui.kinds.tables.wiring import columns_of, has_diagram
 from labapp.ui.state.document import Document
 
 LARGEST_WEIGHT = 1e12
@@ -122,10 +122,10 @@ class Stepper(QObject):
         return self._columns[id] if id else ""
 
     def _find_columns(self) -> None:
-        self._columns, is_diagram = {}, is_chain_of_dense(self.trace.work)
-        for here in (self.explainer(stage.id) for stage in self.trace.plan):
-            borrows = here.takes_sums and (here.id == OUTPUT or is_diagram)
-            self._columns[here.id] = self._columns[here.before.id] if borrows else here.id
+        work = self.trace.work
+        own = {stage.id: stage.id for stage in self.trace.plan}
+        self._columns = columns_of(work) if has_diagram(work) else own
+        self._columns[OUTPUT] = self._columns[self.output.before.id]
 
     def steps_taken(self, id: str, direction: int | None = None) -> list[Step]:
         """In this layer's column, up to and including the present step."""
@@ -198,18 +198,22 @@ class Stepper(QObject):
             self.document.choose_layer(column)
         self.changed.emit()
 
-    def choose(self, focus: Focus, stay: bool = False) -> None:
-        """Also goes to that layer's step, in the direction in which the student is travelling."""
+    def choose(self, focus: Focus, stay: bool = False, is_weight: bool = False) -> None:
+        """Also goes to that layer's step, in the direction in which the student is travelling.
+
+        With no source, `focus` is a unit, unless `is_weight` says that it is that unit's bias.
+        """
+        is_weight = is_weight or focus.source is not None
         column = self.column_of(focus.layer_id)
         self._chosen[column] = self.explainer(column).fitted(focus._replace(layer_id=column))
         wanted = "inputs" if column == INPUT else "value"
         if column in self.trace.weighted:
             self._last_layer = column
-            backward = "delta" if focus.source is None else "gradients"
+            backward = "gradients" if is_weight else "delta"
             wanted = "sum" if self.step.is_forward else backward
         own = [n for n, step in enumerate(self.steps) if self.column_of(step.layer_id) == column]
         there = [n for n in own if self.steps[n].kind == wanted]
-        is_there = self.index in (own if focus.source is None else there)
+        is_there = self.index in (there if is_weight else own)
         stays = stay or self.step.layer_id is None or is_there or not there
         self.go_to(self.index if stays else there[0])
 

@@ -4,7 +4,7 @@ import math
 import re
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
@@ -13,7 +13,9 @@ from labapp.teaching.explainers.unit_in_time import ARROWS
 from labapp.teaching.trace import as_sentence
 from labapp.ui.drawing.painting import (
     CENTRE,
+    SMALL,
     as_image,
+    cut_short,
     draw_box,
     draw_colour_bar,
     draw_paragraph,
@@ -22,6 +24,8 @@ from labapp.ui.drawing.painting import (
     heat_pixels,
     limit_of,
     pen,
+    text_width,
+    widest,
 )
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.map_drawing import as_maps
@@ -30,39 +34,45 @@ from labapp.ui.pages.inside.picture import (
     Target,
     draw_caption,
     draw_cell,
+    fitted,
     pick_at,
-    short,
     tone_of,
     whole,
 )
 from labapp.ui.pages.inside.stepper import Held, Stepper
 
-MARGIN, NARROWEST, WIDEST = 66, 51, 84  # for the rows' names; a word's column
+MARGIN, NARROWEST, WIDEST = 68, 54, 96  # for the rows' names; a word's column
 TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
 NUMBER = 13
 
 
 class Unrolled(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__(stepper, "The network, unrolled over the sentence", 240)
+        super().__init__(stepper, "The network, unrolled over the sentence")
         self.targets: dict[tuple[object, ...], Target] = {}  # what a click can choose
         self.shown = range(0)  # the words that there is room for
-        self._width = 0.0
+        self._width = self._names = 0.0
+
+    def needs(self) -> QSize:
+        return QSize(MARGIN + 9 * NARROWEST, 265)
 
     def _lay_out(self) -> None:
         """The columns hold still until the word in play comes to their edge."""
         length, word = self.stepper.trace.length, self.stepper.trace.word
-        count = min(length, max(3, (self.width() - MARGIN) // NARROWEST))
+        self._names = widest(self.stepper.trace.dataset.classes, SMALL, bold=True) + 14
+        least = max(NARROWEST, self._names * self.stepper.trace.is_sequence(OUTPUT))
+        count = min(length, max(3, int((self.room.width() - MARGIN) // least)))
         first = min(max(self.shown.start, word + 2 - count), word - 1)
         first = max(0, min(first, length - count))
         self.shown = range(first, first + count)
-        self._width = min((self.width() - MARGIN) / count, WIDEST)
+        self._width = min((self.room.width() - MARGIN) / count, max(WIDEST, least))
 
     def _box(self, word: int | None, top: float, height: float) -> QRectF:
         """In a word's column, or in the middle for the whole sentence."""
-        middle = (self.width() + MARGIN) / 2
+        middle = (self.room.width() + MARGIN) / 2
         if word is None:
-            return QRectF(middle - 70, top, 140, height)
+            width = max(140, self._names + 10)
+            return QRectF(middle - width / 2, top, width, height)
         left = middle + (word - self.shown.start - len(self.shown) / 2) * self._width
         return QRectF(left, top, self._width, height)
 
@@ -74,7 +84,7 @@ class Unrolled(PassPicture):
             return
         self._lay_out()
         rows, is_cut = self._rows(), len(self.shown) < trace.length
-        bottom = self.height() - (OVERVIEW if is_cut else 0) - WORDS
+        bottom = self.room.height() - (OVERVIEW if is_cut else 0) - WORDS
         height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
         top = bottom - height * len(rows) - OUTPUTS - TAGS
         draw_box(painter, self._box(trace.word, top, bottom + WORDS - top), colours.well, 6)
@@ -127,7 +137,13 @@ class Unrolled(PassPicture):
         here = self.stepper.explainer(row.id)
         arrow = f" {ARROWS[row.direction or 0]}" if len(here.directions) > 1 else ""
         brief = re.sub(" (over )?words", "", here.name)  # the margin is narrow
-        draw_text(painter, name, brief + arrow, colours.muted, 10)
+        draw_text(
+            painter,
+            name,
+            cut_short(brief, MARGIN - 16 * bool(arrow), SMALL) + arrow,
+            colours.muted,
+            SMALL,
+        )
         ink = tone if row.is_in_play else colours.ink
         draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
         unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
@@ -154,7 +170,7 @@ class Unrolled(PassPicture):
             draw_paragraph(painter, cell, text, look.colours.ink)
             return
         below = QRectF(cell.left() - 4, cell.bottom() - NUMBER - 1, cell.width() + 8, NUMBER)
-        draw_text(painter, below, short(values[unit]), size=10, align=CENTRE)
+        draw_text(painter, below, fitted(values[unit], cell.width()), size=SMALL, align=CENTRE)
         place, plane = cell.adjusted(4, 4, -4, -NUMBER - 1), as_maps(values)[..., 0]
         if place.height() < 4:
             return
@@ -183,30 +199,32 @@ class Unrolled(PassPicture):
 
     def _draw_words(self, painter: QPainter, top: float) -> None:
         trace, colours = as_sentence(self.stepper.trace), look.colours
-        draw_text(painter, QRectF(0, top + 2, MARGIN, 15), "word", colours.muted, 10)
-        draw_text(painter, QRectF(0, top + 17, MARGIN, 13), "⟨t⟩ index", colours.muted, 10)
+        draw_text(painter, QRectF(0, top + 2, MARGIN, 15), "word", colours.muted, SMALL)
+        draw_text(painter, QRectF(0, top + 17, MARGIN, 13), "⟨t⟩ index", colours.muted, SMALL)
         for t in self.shown:
             box, word, index = self._box(t, top + 2, 15), trace.words[t], trace.positions[t, 0]
-            size = fitting_size(word[:40], box.width(), (12, 11, 10, 9), t == trace.word)
+            size = fitting_size(word[:40], box.width(), (13, 12, SMALL), t == trace.word)
             draw_text(painter, box, word[:40], None, size, t == trace.word, CENTRE)
             text, ink = ("?", colours.warning) if index == UNKNOWN else (index, colours.muted)
-            draw_text(painter, box.translated(0, 14), f"⟨{t + 1}⟩ {text}", ink, 9, align=CENTRE)
+            if text_width(both := f"⟨{t + 1}⟩ {text}", SMALL) >= box.width():
+                both = str(text)
+            draw_text(painter, box.translated(0, 14), both, ink, SMALL, align=CENTRE)
             self.targets["word", t] = whole(self._box(t, top, WORDS), self.stepper.choose_word, t)
 
     def _draw_outputs(self, painter: QPainter, top: float) -> None:
         stepper, colours = self.stepper, look.colours
         trace, output = stepper.trace, stepper.output
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
-        draw_text(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, colours.muted, 10)
+        draw_text(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, colours.muted, SMALL)
         draw_text(
-            painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, 10
+            painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, SMALL
         )
         for t in self.shown if trace.is_sequence(OUTPUT) else [None]:
             name, index = output.truth(t or 0) if trace.has_answer else ("?", None)
             edge = pen(colours.edge if index is None else look.class_colour(index), 1.5)
             box = self._box(t, top, TAGS).adjusted(4, 2, -4, -2)
             draw_box(painter, box, colours.panel, 8, edge)
-            draw_text(painter, box, name, size=10, bold=True, align=CENTRE)
+            draw_text(painter, box, name, size=SMALL, bold=True, align=CENTRE)
             if t is not None:
                 self.targets["tag", t] = whole(box, stepper.change_tag, t)
             box = self._box(t, top + TAGS, OUTPUTS).adjusted(5, 1, -5, -3)
@@ -214,14 +232,14 @@ class Unrolled(PassPicture):
             if is_reached:
                 (best, Y), half = output.likeliest(t or 0), box.adjusted(0, 1, 0, -box.height() / 2)
                 ink = colours.bad if trace.has_answer and best != name else colours.ink
-                draw_text(painter, half, best, ink, 10, True, CENTRE)
-                draw_text(painter, half.translated(0, 13), f"{Y:.2f}", size=10, align=CENTRE)
+                draw_text(painter, half, best, ink, SMALL, True, CENTRE)
+                draw_text(painter, half.translated(0, 13), f"{Y:.2f}", size=SMALL, align=CENTRE)
             if t is not None:
                 self.targets["output", t] = whole(box, stepper.choose_word, t)
 
     def _draw_gates(self, painter: QPainter) -> None:
         focus = self.stepper.focus
-        line = QRectF(MARGIN, 0, self.width() - MARGIN, TOP - 4)
+        line = QRectF(MARGIN, 0, self.room.width() - MARGIN, TOP - 4)
         gates = self.stepper.explainer(focus.layer_id).gate_choices(focus)
         if not gates:
             hint = "Click a word or a unit."
@@ -229,9 +247,9 @@ class Unrolled(PassPicture):
                 hint += " Click a true tag to change it."
             draw_caption(painter, line, hint)
             return
-        width = min(96, (self.width() - MARGIN) / len(gates))
+        width = min(96, (self.room.width() - MARGIN) / len(gates))
         for gate, (name, moved) in enumerate(gates.items()):
-            left = (self.width() + MARGIN) / 2 + (gate - len(gates) / 2) * width
+            left = (self.room.width() + MARGIN) / 2 + (gate - len(gates) / 2) * width
             box, is_chosen = QRectF(left + 2, 1, width - 4, TOP - 5), moved == focus
             draw_cell(painter, box, is_chosen)
             draw_text(painter, box, name, None, 11, is_chosen, CENTRE)
@@ -240,10 +258,12 @@ class Unrolled(PassPicture):
     def _draw_overview(self, painter: QPainter) -> None:
         """A tick for every word, and a frame around those on show."""
         trace, colours = self.stepper.trace, look.colours
-        bar = QRectF(MARGIN, self.height() - OVERVIEW + 4, self.width() - MARGIN - 2, OVERVIEW - 6)
+        bar = QRectF(
+            MARGIN, self.room.height() - OVERVIEW + 4, self.room.width() - MARGIN - 2, OVERVIEW - 6
+        )
         width = bar.width() / trace.length
         text = f"{self.shown.start + 1}–{self.shown.stop} of {trace.length}"
-        draw_text(painter, QRectF(0, bar.top(), MARGIN, bar.height()), text, colours.muted, 10)
+        draw_text(painter, QRectF(0, bar.top(), MARGIN, bar.height()), text, colours.muted, SMALL)
         frame = QRectF(
             bar.left() + self.shown.start * width, bar.top(), len(self.shown) * width, bar.height()
         )
@@ -264,12 +284,12 @@ class Unrolled(PassPicture):
         stepper.choose(stepper.focus_in(row.id)._replace(unit=unit), stay=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if pick_at(self.targets.values(), event.position()):
+        if pick_at(self.targets.values(), self.point_of(event)):
             self.repaint()  # the targets belong to the step that was drawn
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if overview := self.targets.get(("overview",)):
-            pick_at([overview], event.position())
+            pick_at([overview], self.point_of(event))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y() or event.angleDelta().x():

@@ -1,42 +1,52 @@
 """The present step in words, in symbols and in numbers."""
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QSize
+from PySide6.QtGui import QResizeEvent
 
 from labapp.teaching.stepper.steps import explain
 from labapp.ui.pages.inside.applying import Applying
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.equations import Equations
-from labapp.ui.widgets.formula import Formulas
+from labapp.ui.widgets.formula import Formulas, zoom_for
 from labapp.ui.widgets.number_grid import NumberGrid
-from labapp.ui.widgets.parts import Line, Panel, column, label, row, scrolling
+from labapp.ui.widgets.parts import Panel, Sentence, column, label, row, scrolling
 
 
 class WorkingPanel(Panel):
     def __init__(self, stepper: Stepper) -> None:
         super().__init__()
         self.stepper = stepper
-        self.title, self.count = Line("heading"), label(style="muted")
+        self.title, self.count = Sentence("heading"), label(style="muted")
         self.words = label(wrap=True)
         self.formulas, self.equations = Formulas(19), Equations()
         self._well = Panel("well").hold(column(self.formulas), 8, 7)
         self.applying = Applying(stepper)
-        self.grid_title, self.grid = label(style="muted"), NumberGrid()
+        self.grid_title, self.grid = label(style="muted", wrap=True), NumberGrid()
         self.grid.setMinimumHeight(92)
         heading = row(self.title, self.count, grow=self.title)
         step = (heading, self.words, self._well, self.equations, self.applying)
         parts = column(*step, self.grid_title, self.grid, gap=6, grow=self.grid)
-        self.hold(column(scrolling(parts, 13, 9)), 1, 1)
-        self.setMinimumWidth(385)
+        self.hold(column(scrolling(parts, 10, 8)), 1, 1)
+        self._zoom = 1.0
         self.grid.clicked.connect(self._choose)
         self.grid.activated.connect(self._choose)
         self.grid.numbers.typed.connect(self._type)
         stepper.changed.connect(self._sync)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (zoom := zoom_for(self.size(), QSize(440, 560))) != self._zoom:
+            self._zoom = self.grid.most_zoom = zoom
+            for part in (self.formulas, self.equations, self.applying.approach):
+                part.set_zoom(zoom)
+            texts = {self.title: 14, self.words: 13, self.grid_title: 12, self.applying.losses: 12}
+            for text, size in texts.items():
+                text.setStyleSheet(f"font-size: {round(size * (1 + zoom) / 2)}px")
+
     def _sync(self) -> None:
         stepper, step, focus = self.stepper, self.stepper.step, self.stepper.focus
         shown = explain(stepper.trace, step, focus)
         self.title.setText(shown.title)
-        self.count.setText(f"step {stepper.index + 1} of {len(stepper.steps)}")
+        self.count.setText(f"{stepper.index + 1} of {len(stepper.steps)}")
         self.words.setText(shown.words)
         self._well.setVisible(bool(shown.formulas))
         self.formulas.show_formulas(shown.formulas)
