@@ -1,7 +1,6 @@
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, Graph
 from labapp.engine.layers import Add, BatchNormalisation, Concatenate, Dense, Flatten
-from labapp.ui.kinds.tables.neurons import NeuronView
 from labapp.ui.pages.build import VIEWS
 
 
@@ -15,10 +14,7 @@ def test_every_view_and_page_copes_with_branches_and_batch_normalisation(student
         student.choose_in(pane.menu, kind.heading(student.document.work))
         for id in graph.layers:
             student.document.choose_layer(id)
-            if kind is NeuronView:
-                assert "only a plain chain" in pane.view.reason
-            else:
-                student.sees_drawing(pane.view)
+            student.sees_drawing(pane.view)
     for page in "34":
         student.press(f"Ctrl+{page}")
         student.window.grab()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from labapp.teaching.explainers.explanation import Grid, number
 from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels, text_width, widest
@@ -18,7 +18,7 @@ from labapp.ui.widgets.tables import TOP, Index, Role, TableView
 from labapp.words import typed_number
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
-FIGURES, ROW, PADDING = 12, 21, 16  # pixels, before the grid grows
+FIGURES, ROW, PADDING = 12, 21, 18  # pixels, before the grid grows
 MEASURED = 40  # names; the rest of a long list are taken to be no wider
 
 
@@ -78,17 +78,20 @@ class _Numbers(QAbstractTableModel):
         names = self.grid.columns if orientation == Qt.Orientation.Horizontal else self.grid.rows
         if role == Role.ToolTipRole:
             return tip(names[section])
+        if role == Role.FontRole:
+            return font(self.name_size)
         if role != Role.DisplayRole:
             return None
         width = self.name_widths[orientation]
         if text_width(names[section], self.name_size) <= width:
             return names[section]
-        first = max(0, section - MEASURED // 2)
-        return names_on_lines(_some(names, first), width, 2, self.name_size)[section - first]
+        near = range(max(0, section - MEASURED), min(section + MEASURED, len(names)))
+        fitted = names_on_lines([names[index] for index in near], width, 2, self.name_size)
+        return fitted[near.index(section)]
 
 
-def _some(names: Sequence[str], first: int = 0) -> list[str]:
-    return [names[index] for index in range(first, min(first + MEASURED, len(names)))]
+def _some(names: Sequence[str]) -> list[str]:
+    return [names[index] for index in range(len(names) - 1, -1, -1 - len(names) // MEASURED)]
 
 
 class NumberGrid(TableView):
@@ -96,6 +99,7 @@ class NumberGrid(TableView):
         self.numbers = _Numbers()
         super().__init__("Every number of this step", ROW, self.numbers)
         self.setObjectName("numbers")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -120,8 +124,7 @@ class NumberGrid(TableView):
         room = self.size() - QSize(*[self.verticalScrollBar().sizeHint().width() + 1] * 2)
         rows, columns = _some(grid.rows), _some(grid.columns)
         is_tiny = (np.abs(grid.values[grid.values != 0]) < 0.001).any()
-        figures = text_width("−0.0008888" if is_tiny else "−0.008888", FIGURES)
-        figures = max(figures, text_width("−8.888e−08", FIGURES) * is_tiny)
+        figures = text_width("−8.888e−08" if is_tiny else "−0.008888", FIGURES)
         names = width_on_two_lines(rows, room.width() * 0.4) + PADDING
         column = max(figures + 10, width_on_two_lines(columns, figures) + PADDING)
         whole = QSize(round(names + column * len(columns)), ROW * (len(rows) + 2))
@@ -140,12 +143,10 @@ class NumberGrid(TableView):
             return
         self._fitted, self.numbers.name_size = fit, size
         self.numbers.name_widths = {
-            across.orientation(): width - PADDING + 2,
-            down.orientation(): names - PADDING + 2,
+            across.orientation(): width - PADDING + 4,
+            down.orientation(): names - PADDING + 4,
         }
         self.setFont(font(int(FIGURES * zoom)))
-        for heading in (across, down):
-            heading.setFont(font(size))
         across.setDefaultSectionSize(width)
         across.setFixedHeight(round((7 + 14 * lines[1]) * zoom))
         down.setDefaultSectionSize(round((7 + 14 * lines[0]) * zoom))

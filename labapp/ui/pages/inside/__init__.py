@@ -19,7 +19,7 @@ from labapp.ui.widgets.parts import GAP, STRETCH, Panel, column, label, row
 from labapp.ui.widgets.room import STRIP, Place, Room
 
 SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
-LEAST_WORKING = 332  # pixels
+LEAST_EXAMPLE, LEAST_WORKING = 226, 332  # pixels
 
 
 class InsidePage(Page):
@@ -41,9 +41,9 @@ class InsidePage(Page):
         self._picture = Place(self.diagram, 400)
         weight = Place(self.detail, 110, "Change a weight", least=110, folds=1, grows=False)
         self._middle = Room(self._picture, weight, vertical=True)
-        self._beside = Place(self._middle, 600)
+        self._left, self._beside = Place(left, 280, "Example", folds=2), Place(self._middle, 600)
         self._parts = Room(
-            Place(left, 280, "Example", least=226, folds=2),
+            self._left,
             self._beside,
             Place(self.working, 470, "Working", least=LEAST_WORKING, folds=1),
         )
@@ -63,9 +63,14 @@ class InsidePage(Page):
         """The example and the weight editor fold for a picture that needs it. The working stays."""
         needs = self.diagram.needs()
         width = min(max(needs.width(), 350), self.width() - LEAST_WORKING - STRIP - 3 * GAP)
-        least = (width, needs.height())
-        if least != (self._beside.least, self._picture.least) and not self.pane.is_enlarged:
-            self._beside.least, self._picture.least = least
+        least = {
+            self._left: max(LEAST_EXAMPLE, self.example.minimumSizeHint().width()),
+            self._beside: width,
+            self._picture: needs.height(),
+        }
+        if any(place.least != least[place] for place in least) and not self.pane.is_enlarged:
+            for place in least:
+                place.least = least[place]
             for room in (self._parts, self._middle):
                 room.fill_with(None)
 

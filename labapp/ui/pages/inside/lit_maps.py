@@ -122,7 +122,7 @@ class LitMaps(PassPicture):
         self.targets = draw_strip(painter, QRectF(0, 0, room.width(), self._strip), self.stepper)
         room.setTop(self._strip + 4)
         if sliding and sums:
-            below = min(max(0.38 * room.height(), 96), 190)
+            below = min(max(0.38 * room.height(), 108), 190)
             self._draw_arithmetic(painter, room.adjusted(0, room.height() - below, 0, 0), sliding)
             room.setHeight(room.height() - below - 2)
         middle = QPointF(room.center().x(), room.bottom()) * self.zoom

@@ -28,6 +28,7 @@ from labapp.ui.drawing.painting import (
     widest,
 )
 from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.wrapping import draw_lines_of_text
 from labapp.ui.pages.inside.map_drawing import as_maps
 from labapp.ui.pages.inside.picture import (
     PassPicture,
@@ -166,8 +167,8 @@ class Unrolled(PassPicture):
         """Every unit as a heat map, and below it the chosen unit's number."""
         values = row.values[t]
         if holds_indices(values):
-            text = "\n".join(["1 at", *map(str, values.tolist())])
-            draw_paragraph(painter, cell, text, look.colours.ink)
+            lines = ["1 at", *map(str, values.tolist())]
+            draw_lines_of_text(painter, cell, lines[cell.height() < NUMBER * len(lines) :], CENTRE)
             return
         below = QRectF(cell.left() - 4, cell.bottom() - NUMBER - 1, cell.width() + 8, NUMBER)
         draw_text(painter, below, fitted(values[unit], cell.width()), size=SMALL, align=CENTRE)
