@@ -59,8 +59,9 @@ def test_the_working_adds_up_for_pictures(student, name):
 
 @pytest.mark.parametrize("join", [Add(), Concatenate()])
 def test_and_for_branches(student, join):
-    graph = Graph.chain(Dense(), Dense(), join, LAST_DENSE).connect("dense1", f"{join.kind}1")
-    student.document.edit("", student.document.project.with_graph(graph))
+    graph = Graph.chain(Flatten(), Dense(), Dense(), join, LAST_DENSE)
+    work, graph = Work.of_sample("shapes"), graph.connect("dense1", f"{join.kind}1")
+    student.document.open(work.edited(work.project.with_graph(graph)), None)
     assert walk(student, Reader(student)) > 20
 
 

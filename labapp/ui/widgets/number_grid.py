@@ -123,10 +123,10 @@ class NumberGrid(TableView):
         grid, across, down = self.numbers.grid, self.horizontalHeader(), self.verticalHeader()
         room = self.size() - QSize(*[self.verticalScrollBar().sizeHint().width() + 1] * 2)
         rows, columns = _some(grid.rows), _some(grid.columns)
-        is_tiny = (np.abs(grid.values[grid.values != 0]) < 0.001).any()
-        figures = text_width("−8.888e−08" if is_tiny else "−0.008888", FIGURES)
+        longest = map(number, grid.values.flat) if grid.values.size <= 200 else ["−8.888e−08"]
+        figures = widest(["−0.8888", *longest], FIGURES)
         names = width_on_two_lines(rows, room.width() * 0.4) + PADDING
-        column = max(figures + 10, width_on_two_lines(columns, figures) + PADDING)
+        column = max(figures + 8, width_on_two_lines(columns, figures) + PADDING)
         whole = QSize(round(names + column * len(columns)), ROW * (len(rows) + 2))
         zoom = zoom_for(room, whole, 1.25 * self.most_zoom)
         zoom = max(zoom, zoom_for(room, QSize(round(names + 4 * column), 1), self.most_zoom))

@@ -69,10 +69,12 @@ class LitDiagram(PassPicture):
 
     def _contents(self, trace: Trace, neurons: Neurons) -> tuple[str, Array | None, bool]:
         """A column's symbol at this step, what it holds, and whether that is a gradient."""
-        stepper, here = self.stepper, self.stepper.explainer(self.stepper.column_of(neurons.id))
+        stepper, here = self.stepper, self.stepper.explainer(neurons.id)
         taken = stepper.steps_taken(here.id)
-        if stepper.step.is_backward and here.weights and any(s.kind == "delta" for s in taken):
-            return "δ" + superscript(here.r), here.value("delta"), True
+        has_gradient = here.gradient_record in trace.recorded[here.id]
+        if stepper.step.is_backward and has_gradient and any(s.is_backward for s in taken):
+            symbol, gradients = here.gradients_shown(None)
+            return symbol + superscript(here.r) * (symbol == "δ"), gradients[0], True
         last = next((s for s in reversed(taken) if s.is_forward and s.layer_id != OUTPUT), None)
         if last is None or last.layer_id is None:
             return "", None, False
