@@ -1,9 +1,12 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
 
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
+from labapp.ui.canvas.portrait import canvas_for_paper
+from tests.ui.legibility import texts_in
 
 START = ["input", "dense1", "dense2", "output"]
 
@@ -113,12 +116,60 @@ def test_softmax_as_an_activation_leads_to_the_output_card(student):
     assert student.document.project.graph.layers["dense1"].activation == "relu"
 
 
-def test_ten_cards_stay_readable(student):
+def canvas_texts(student):
+    QApplication.processEvents()
+    return texts_in(student.canvas)
+
+
+def squeeze(student, width=530, height=210):
+    """The room that the canvas has in a window of 1280×640 with a lesson open."""
+    student.canvas.setFixedSize(width, height)
+    QApplication.processEvents()
+
+
+def test_ten_cards_stay_readable_in_little_room_and_at_any_zoom(student):
     graph = Graph.chain(*[Dense()] * 7, LAST_DENSE)
     student.document.edit("", student.document.project.with_graph(graph))
-    assert student.canvas.transform().m11() > 0.9
-    visible = student.canvas.viewport().rect()
-    assert all(visible.contains(student.card(id)) for id in graph.layers)
+    squeeze(student)
+    seen = student.canvas.mapToScene(student.canvas.viewport().rect()).boundingRect()
+    assert seen.contains(student.board.extent())
+    words = {text.words for text in canvas_texts(student)}
+    assert words >= {*student.document.work.analysis.names.values(), "8 units", "Adelie"}
+    for _ in range(5):
+        assert all(text.size >= 11 for text in canvas_texts(student))
+        student.canvas.zoom(0.75)
+
+
+def test_cards_grow_on_a_large_screen(student):
+    squeeze(student, 1400, 450)
+    assert min(text.size for text in canvas_texts(student)) > 16
+
+
+def test_a_saved_picture_has_cards_of_full_size_whatever_the_room(student):
+    size = canvas_for_paper(student.board).size()
+    squeeze(student)
+    small = student.board.card_size
+    assert canvas_for_paper(student.board).size() == size and student.board.card_size == small
+
+
+def test_a_problem_that_does_not_fit_its_card_is_said_under_the_canvas(student):
+    graph = Graph.chain(*[Dense()] * 7, Dense(units=5))
+    student.document.edit("", student.document.project.with_graph(graph))
+    squeeze(student)
+    (problem,) = student.document.work.analysis.problems
+    below = student.window.build.canvas_panel.problem
+    student.qtbot.waitUntil(lambda: problem.message in below.text())
+    student.click_fix(problem.layer_id)
+    student.qtbot.waitUntil(below.isHidden)
+    assert student.widths()[-1] == 3
+
+
+def test_clicking_a_card_brings_its_settings_into_sight(student):
+    inspector = student.window.build.inspector
+    student.click(inspector.training.more)
+    student.qtbot.waitUntil(lambda: inspector.layer.heading.visibleRegion().isEmpty())
+    student.click_card("dense1")
+    assert not student.layer_field("units").visibleRegion().isEmpty()
 
 
 def test_the_canvas_pans_and_fits(student):

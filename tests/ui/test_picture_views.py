@@ -52,7 +52,7 @@ def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sampl
     labels = [place for wire in student.board.wires.values() for place, _ in wire.labels]
     assert len(labels) >= len(student.board.wires)
     assert not any(label.intersects(body) for label in labels for body in bodies)
-    assert student.canvas.transform().m11() > 0.75
+    assert student.board.card_size.width > 100
 
 
 def test_hovering_outlines_the_receptive_field(student, open_sample):

@@ -8,6 +8,7 @@ from labapp.errors import LabError
 from labapp.teaching.lessons.checks import Outcome, filled_in
 from labapp.ui.lessons.prose import Prose
 from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import (
     STRETCH,
     Panel,
@@ -101,7 +102,7 @@ class StepCard(QWidget):
         needs_help = not waits and not entry.is_done
         self.hint_button.setVisible(needs_help and bool(step.hint) and not self._has_hint)
         self.show_me.setVisible(needs_help and bool(step.show))
-        self.hint.show_text(step.hint if needs_help and self._has_hint else "")
+        self.hint.show_text(with_native_keys(step.hint) if needs_help and self._has_hint else "")
         self.then.show_text(self._closing_words() if is_done else "")
         self.ask.show_text(step.ask and f"**Write.** {step.ask}" if is_done else "")
         self.answer.setVisible(is_done and bool(step.ask))
@@ -124,7 +125,7 @@ class StepCard(QWidget):
 
     def _filled(self, text: str) -> str:
         try:
-            return filled_in(self.tutor.figures(), text)
+            return filled_in(self.tutor.figures(), with_native_keys(text))
         except LabError:
             return text
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSlider, QToolButton, QWidget
 
 from labapp.ui.drawing.theme import icon
 from labapp.ui.running.runner import FLAT_OUT, Runner
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import Line, button, commit_typing, label, row, tip
 from labapp.words import brief
 
@@ -90,8 +91,12 @@ class Transport(QWidget):
         no_step = obstacle or ("This run has ended. Reset it first." if ended else None)
         for control, why_not, use in (
             (self.train, obstacle, f"{help} (F5)"),
-            (self.step, no_step, "One batch (F6). The arrow offers one epoch (Shift+F6)."),
-            (self.reset, no_reset, "Back to the first weights (Shift+F5)"),
+            (
+                self.step,
+                no_step,
+                with_native_keys("One batch (F6). The arrow offers one epoch (Shift+F6)."),
+            ),
+            (self.reset, no_reset, with_native_keys("Back to the first weights (Shift+F5)")),
         ):
             control.setEnabled(why_not is None)
             control.setToolTip(tip(why_not or use))

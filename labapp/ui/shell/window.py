@@ -36,6 +36,7 @@ from labapp.ui.shell.presentation import Presentation
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.focus import Ground
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import (
     GAP,
     STRETCH,
@@ -73,7 +74,9 @@ class MainWindow(QMainWindow):
 
         self._stack = PageStack(self.pages)
         self.tabs, self.show_page = list(self._stack.tabs.values()), self._stack.show_page
-        self.lessons_button = button("Lessons", self.toggle_lessons, help="Guided lessons (Ctrl+L)")
+        self.lessons_button = button(
+            "Lessons", self.toggle_lessons, help=with_native_keys("Guided lessons (Ctrl+L)")
+        )
         self.lessons_button.setCheckable(True)
         self.lessons_button.setFixedHeight(32)
         brand = label("Layer Lab", "brand")

@@ -36,10 +36,10 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import STRETCH, column
+from labapp.ui.widgets.wheel import NOTCH
 
 MOST_SHOWN = 120
 FOOTER = 14
-NOTCH = 120  # of a mouse wheel
 
 
 class WordsView(View):

@@ -13,6 +13,7 @@ from labapp.data.tables.table import ColumnType
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import ShowsData
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import Line, Panel, button, column, pop_up, row
 from labapp.ui.widgets.table_grid import TableGrid
 from labapp.words import counted
@@ -35,7 +36,7 @@ class TablePanel(ShowsData, Panel):
         self.types.addAction("As it was read", partial(self._set_type, None))
         for role in ROLES:
             self.roles.addAction(role.capitalize(), partial(self._set_role, role))
-        several = "Click a heading first. Shift or Ctrl chooses several columns."
+        several = with_native_keys("Click a heading first. Shift or Ctrl chooses several columns.")
         self.reading = button(
             "How it was read…",
             files.read_again,

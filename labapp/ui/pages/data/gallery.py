@@ -23,6 +23,7 @@ from labapp.ui.kinds import KINDS
 from labapp.ui.kinds.base import Tile
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
+from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import Panel, button, column, label, row, tip
 from labapp.ui.widgets.tables import Index, ItemPainter, Role, State
 
@@ -94,7 +95,9 @@ class Gallery(Panel):
             entry.setToolTip(tip(f"{SAMPLES[name].description}\n{SAMPLES[name].credit}".strip()))
         self.samples.itemClicked.connect(lambda entry: files.open_sample(entry.data(NAME)))
         self.paste = button(
-            "Paste", files.paste_table, help="Cells copied from a spreadsheet (Ctrl+V)"
+            "Paste",
+            files.paste_table,
+            help=with_native_keys("Cells copied from a spreadsheet (Ctrl+V)"),
         )
         opener = button(
             "Open a file…", files.ask_and_open, help="Or drop one anywhere on the window"

@@ -1,6 +1,5 @@
 """The network unrolled over the sentence: a column for each word, with the part in play lit."""
 
-import math
 import re
 
 import numpy as np
@@ -41,6 +40,7 @@ from labapp.ui.pages.inside.picture import (
     whole,
 )
 from labapp.ui.pages.inside.stepper import Held, Stepper
+from labapp.ui.widgets.wheel import Wheel
 
 MARGIN, NARROWEST, WIDEST = 68, 54, 96  # for the rows' names; a word's column
 TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
@@ -53,6 +53,7 @@ class Unrolled(PassPicture):
         self.targets: dict[tuple[object, ...], Target] = {}  # what a click can choose
         self.shown = range(0)  # the words that there is room for
         self._width = self._names = 0.0
+        self._wheel = Wheel()
 
     def needs(self) -> QSize:
         return QSize(MARGIN + 9 * NARROWEST, 265)
@@ -293,5 +294,5 @@ class Unrolled(PassPicture):
             pick_at([overview], self.point_of(event))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if turn := event.angleDelta().y() or event.angleDelta().x():
-            self.stepper.choose_word(self.stepper.trace.word - int(math.copysign(1, turn)))
+        if steps := self._wheel.steps(event):
+            self.stepper.choose_word(self.stepper.trace.word - steps)
