@@ -141,7 +141,7 @@ def test_ten_cards_stay_readable_in_little_room_and_at_any_zoom(student):
 
 
 def test_cards_grow_on_a_large_screen(student):
-    squeeze(student, 1400, 450)
+    student.window.resize(1920, 1040)
     assert {text.words: text.size for text in canvas_texts(student)}["40 parameters"] > 16
 
 

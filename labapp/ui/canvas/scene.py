@@ -1,6 +1,7 @@
 """Keeps the cards and wires in step with the document."""
 
 from collections import Counter
+from functools import reduce
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Signal
@@ -136,7 +137,8 @@ class Scene(QGraphicsScene):
         return [wire for wire, item in self.wires.items() if item.isSelected()]
 
     def extent(self) -> QRectF:
-        return self.itemsBoundingRect()
+        items = *self.cards.values(), *self.wires.values()  # a hidden picture does not count
+        return reduce(QRectF.united, (each.sceneBoundingRect() for each in items))
 
     def place_of(self, corner: QPointF) -> tuple[float, float]:
         """In the project's columns and rows."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 COLUMN, ROW = 220, 220  # at full size. Beyond it, the whole canvas is magnified.
 WIDEST_COLUMN = 250
+GAP, NARROW = 44, 120  # cards are this far apart, unless that leaves them narrower than this
 LANE = 18  # between two rows, for a wire and its label
 
 
@@ -16,7 +17,7 @@ class CardSize(NamedTuple):
     @classmethod
     def within(cls, column: float, row: float, label: float = 0) -> "CardSize":
         """`label` is the width that the wires' labels need between two cards."""
-        across = max(0.2 * column, min(label, 0.36 * column))
+        across = max(0.2 * column, min(GAP, column - NARROW), min(label, 0.36 * column))
         down = max(0.136 * row, min(LANE, 0.3 * row))
         return cls(round(column - across), round(row - down), column, row)
 

@@ -19,7 +19,7 @@ def foldings(label: str) -> list[list[str]]:
     """The ways to write a shape such as 28×28×6, on one line or on several."""
     parts = re.split(r"(?=×)", label)
     ways = [[label], ["".join(parts[:-1]), parts[-1]], parts, re.split(r"(?<=×)", label)]
-    return ways if len(parts) > 1 else ways[:1]
+    return ways if len(parts) > 1 else [[label], label.split()]
 
 
 def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False) -> QPainterPath:
