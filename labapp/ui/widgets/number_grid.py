@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.teaching.explainers.explanation import Grid, number
 from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels, text_width, widest
@@ -99,13 +99,15 @@ class NumberGrid(TableView):
         self.numbers = _Numbers()
         super().__init__("Every number of this step", ROW, self.numbers)
         self.setObjectName("numbers")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             heading.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.most_zoom, self._fitted = 1.0, (0.0,)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()  # it takes what is left, and so adds no second scroll bar
 
     def show_grid(self, grid: Grid) -> None:
         is_new = self.numbers.show_grid(grid)

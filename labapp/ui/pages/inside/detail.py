@@ -29,7 +29,7 @@ class DetailPanel(Panel):
         self.value = NumberChoice(
             "Weight", Control(suggestions=(-2, -1, -0.5, 0, 0.5, 1, 2)), whole=False
         )
-        self.value.setFixedWidth(118)
+        self.value.setFixedWidth(128)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Drag the weight")
         self.slider.setRange(-NOTCHES, NOTCHES)
