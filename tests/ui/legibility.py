@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labapp.ui.shell.presentation import Magnifier
 from labapp.ui.widgets.room import holders
 
 SMALLEST_TEXT, SHORTEST_SLIDER = 11, 60
@@ -140,11 +141,19 @@ def bad_cut(words, whole, names):
     return None
 
 
+def widget_at(window, point):
+    """In presentation mode, the one that is magnified there."""
+    if magnifier := window.findChild(Magnifier):
+        point = magnifier.mapToScene(magnifier.mapFrom(window, point)).toPoint()
+        window = magnifier.contents
+    return window.childAt(point) or window
+
+
 def text_faults(window, whole, names):
     by_widget = defaultdict(list)
     for text in texts_in(window):
         middle = (text.ink & text.clip).center()  # rounding it up could leave the widget
-        by_widget[window.childAt(int(middle.x()), int(middle.y())) or window].append(text)
+        by_widget[widget_at(window, QPoint(int(middle.x()), int(middle.y())))].append(text)
     for widget, texts in by_widget.items():
         where, typed = name_of(widget), isinstance(widget, QLineEdit)
         for text in texts:
@@ -203,4 +212,6 @@ def control_faults(window):
 
 def faults(window, whole=(), names=()):
     """`whole` lists the text that must never be cut, and `names` the data's other names."""
-    return sorted({*text_faults(window, whole, names), *control_faults(window)})
+    magnifier = window.findChild(Magnifier)
+    controls = control_faults(magnifier.contents if magnifier else window)
+    return sorted({*text_faults(window, whole, names), *controls})
