@@ -222,7 +222,9 @@ def parameter_formula(plan: Plan) -> tuple[str, str]:
     weights = " + ".join(f"{each['W'][1]}·{each['W'][0]}" for each in shapes)
     biases = " + ".join(str(each["b"][0]) for each in shapes if "b" in each)
     general = r"[n \cdot n_1 + \Sigma\, n_r \cdot n_{r+1} + n_R \cdot K] + [\Sigma\, n_r + K]"
+    if len(shapes) == 1:
+        general = r"[n \cdot K] + [K]"
     return (
-        general if len(shapes) > 1 else r"[n \cdot K] + [K]",
+        general if all(len(stage.sources) < 2 for stage in plan) else "",
         f"[{weights}] weights" + (biases and f" + [{biases}] biases") + f" = {total}",
     )

@@ -102,7 +102,7 @@ class NumberGrid(TableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            heading.setTextElideMode(Qt.TextElideMode.ElideRight)
+            heading.setTextElideMode(Qt.TextElideMode.ElideNone)  # the model fits the names
         self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.most_zoom, self._fitted = 1.0, (0.0,)
 
@@ -134,9 +134,12 @@ class NumberGrid(TableView):
         zoom = max(zoom, zoom_for(room, QSize(round(names + 4 * column), 1), self.most_zoom))
         names = int(min(names * zoom, room.width() * 0.6))
         shown = max(1, int((room.width() - names) / (column * zoom)))
+        is_tight = shown < len(columns) <= (room.width() - names) / (column * SMALL / FIGURES)
+        if is_tight and zoom == 1:  # slightly smaller figures bring in the last column
+            shown, zoom = len(columns), SMALL / FIGURES
         width = (room.width() - names) // min(shown, max(len(columns), 1))
         width = min(width, round(1.6 * column * zoom)) if shown >= len(columns) else width
-        size = int(SMALL * zoom)
+        size = max(SMALL, int(SMALL * zoom))
         lines = [
             1 + (widest(each, size) > most - PADDING)
             for each, most in ((rows, names), (columns, width))
@@ -148,10 +151,10 @@ class NumberGrid(TableView):
             across.orientation(): width - PADDING + 4,
             down.orientation(): names - PADDING + 4,
         }
-        self.setFont(font(int(FIGURES * zoom)))
+        self.setFont(font(round(FIGURES * zoom)))
         across.setDefaultSectionSize(width)
-        across.setFixedHeight(round((7 + 14 * lines[1]) * zoom))
-        down.setDefaultSectionSize(round((7 + 14 * lines[0]) * zoom))
+        across.setFixedHeight((size + 3) * lines[1] + size // 2 + 2)
+        down.setDefaultSectionSize((size + 3) * lines[0] + size // 2 + 2)
         down.setFixedWidth(names)
         self.updateGeometries()
 

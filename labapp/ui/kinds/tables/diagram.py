@@ -34,6 +34,7 @@ from labapp.ui.kinds.tables.wiring import Lane, feeds_of, has_weight_lines, join
 SHADES = 7  # lines of one shade are drawn in one call
 MOST_WIDE_LINES = 90  # wide lines cost ten times as much to draw as hairlines
 MOST_UNITS = 24
+MOST_JOINED = 256  # units of a join whose wires are all worked out
 PILL = 25  # half the width of a unit that holds a number
 LINE, HEADING = 14, 32  # the heights of a line of text, and of a column's heading
 BIAS = 7  # half the side of the square that the biases start from
@@ -125,13 +126,24 @@ class Diagram:
             least = max(least, (LINE - 1) * (lines + self._pills))
         slots = min(total, max(2, min(int(room.height() // least), MOST_UNITS)))
         count = total if total == slots else slots - 1
-        order = np.argsort(-self._ranks[id], kind="stable") if self._ranks else np.arange(count)
         share = max(room.height(), 8) / slots
         radius = min(self._largest, share * (0.43 if self._pills else 0.36), self._widest)
         apart = min(share, max(6 * radius + 10, least))
         ys = (room.center().y() + (np.arange(slots) - (slots - 1) / 2) * apart).tolist()
-        units = sorted(order[:count].tolist())
+        units = list(range(total)) if count == total else self._units_shown(id, count)
         return Neurons(id, total, units, band.center().x(), ys[:count], ys[-1], radius, band)
+
+    def _units_shown(self, id: str, count: int) -> list[int]:
+        """Those of highest rank. A join prefers those whose wires start at a unit on show."""
+        stage, sources = self.work.analysis.stages[id], self._feeds[id]
+        every = list(range(stage.shape[-1]))
+        ranks = self._ranks[id] if self._ranks else np.zeros(len(every))
+        preferred = np.isinf(ranks)
+        if len(sources) > 1 and len(every) <= MOST_JOINED:
+            for place, source in enumerate(sources):
+                wires = joined(stage, place, every, self._drawn[source].units)
+                preferred |= wires[:-1, :-1].any(axis=1)
+        return sorted(np.lexsort((-ranks, ~preferred))[:count].tolist())
 
     def _wrapped(self, name: str) -> list[str]:
         return wrapped(name, self.margins[1] - 5, bold=True)
