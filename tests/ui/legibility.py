@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -144,16 +144,16 @@ def bad_cut(words, whole, names):
 def widget_at(window, point):
     """In presentation mode, the one that is magnified there."""
     if magnifier := window.findChild(Magnifier):
-        point = magnifier.mapToScene(magnifier.mapFrom(window, point)).toPoint()
+        point = magnifier.viewportTransform().inverted()[0].map(magnifier.mapFrom(window, point))
         window = magnifier.contents
-    return window.childAt(point) or window
+    return window.childAt(int(point.x()), int(point.y())) or window
 
 
 def text_faults(window, whole, names):
     by_widget = defaultdict(list)
     for text in texts_in(window):
         middle = (text.ink & text.clip).center()  # rounding it up could leave the widget
-        by_widget[widget_at(window, QPoint(int(middle.x()), int(middle.y())))].append(text)
+        by_widget[widget_at(window, middle)].append(text)
     for widget, texts in by_widget.items():
         where, typed = name_of(widget), isinstance(widget, QLineEdit)
         for text in texts:

@@ -128,7 +128,7 @@ class NumberGrid(TableView):
         longest = map(number, grid.values.flat) if grid.values.size <= 200 else ["−8.888e−08"]
         figures = widest(["−0.8888", *longest], FIGURES)
         names = width_on_two_lines(rows, room.width() * 0.4) + PADDING
-        column = max(figures + 8, width_on_two_lines(columns, figures) + PADDING)
+        column = max(figures + 8, width_on_two_lines(columns, figures + 8 - PADDING) + PADDING)
         whole = QSize(round(names + column * len(columns)), ROW * (len(rows) + 2))
         zoom = zoom_for(room, whole, 1.25 * self.most_zoom)
         zoom = max(zoom, zoom_for(room, QSize(round(names + 4 * column), 1), self.most_zoom))

@@ -174,7 +174,7 @@ class LitMaps(PassPicture):
             which = which.replace(", map", ",").replace(" of ", "/")
         draw_text(painter, above, title + which, size=11, bold=True, align=CENTRE)
         if not is_picture and place.width() / maps.shape[1] < LEAST_FOR_NUMBERS:
-            legend = QRectF(place.center().x() - 55, place.bottom() + 1, 110, LEGEND)
+            legend = QRectF(place.center().x() - 55, place.bottom() + 1, 110, LEGEND) & room
             draw_scale(painter, legend, limit_of(np.nan_to_num(plane)))
         self.targets.append((place, maps.shape, partial(_pick_number, pick, values, channel)))
         if many:
