@@ -68,7 +68,7 @@ class Axis(pg.AxisItem):
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = self._size * (5.6 if self.orientation == "bottom" else 3)
-        least = abs(high - low) * room / max(size, room) or 1
+        least = abs(high - low) * min(room / max(size, 1), 0.4) or 1
         return [(tick_step(least), 0)]
 
 

@@ -126,9 +126,6 @@ class Plot(pg.PlotWidget):
             self.bottom.setHeight(below)
             self.plotItem.layout.activate()
 
-    def show_legend(self, entries: list[Entry]) -> None:
-        self.key = entries
-
     def show_colour_bar(self, colours: Sequence[str], low: float, high: float) -> None:
         self.colour_bar = (colours, brief(low), brief(high))
 

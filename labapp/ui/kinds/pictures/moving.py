@@ -105,8 +105,7 @@ class ShiftView(ReportView, PlotView):
                 self.plot.plot(*self.lines[name], pen=plot_pen(colour, width=2))
                 self.plot.key.append((name, colour))
         amounts = trial.curves[self.which].amounts
-        top = 1.02 + 0.14 * len(self.lines)  # the key lies above the curves
-        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, top))
+        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, 1.04))
 
     def describe_place(self, at: QPointF) -> str:
         amounts = next(iter(self.lines.values())).amounts

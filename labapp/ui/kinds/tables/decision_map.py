@@ -1,7 +1,7 @@
 """What the network would answer anywhere on a plane of two features."""
 
 import math
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pyqtgraph as pg
@@ -26,6 +26,7 @@ from labapp.ui.widgets.parts import add_switch, button
 COARSE, FINE = 48, 128  # points along a side, while training and at rest
 MOST_RINGED = 40  # more would hide the points
 FEW_ROWS = 30  # up to which a baseline's border is shown unasked
+SHADES = 48  # of each class's colour, from unsure to sure
 DASHES = 11  # along a side
 BASELINE_HELP = "Add the border of a simple rule. The title's menu chooses the rule."
 BASELINES = {NEAREST: nearest_scores, LINEAR: linear_scores}
@@ -64,10 +65,10 @@ class AnswerMap(PlaneView):
         )
         super().refresh(moment)
 
-    def tint(self, colours: Array, opacity: Array | float) -> None:
-        """The map stays pale, so that the points stand out."""
-        blended = opacity * colours + (1 - opacity) * rgb(look.colours.panel)
-        self.backdrop.image = as_image(packed(blended))
+
+def _tinted(colours: Array, opacity: Array | float) -> Array:
+    """Pale pixels, so that the points stand out."""
+    return packed(opacity * colours + (1 - opacity) * rgb(look.colours.panel))
 
 
 def _over(grid: Array, rule: Rule) -> Array:
@@ -111,7 +112,8 @@ class DecisionMapView(AnswerMap):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         dataset, colours = self.dataset, look.colours
-        self._palette = np.array([rgb(look.class_colour(k)) for k in range(len(dataset.classes))])
+        inks = np.array([[rgb(look.class_colour(k))] for k in range(len(dataset.classes))])
+        self._palette = _tinted(inks, np.linspace(0.1, 0.3, SHADES)[:, None])
         self.border = self._add_line(colours.ink)
         self.baseline_border = self._add_line(colours.held_out)
         self.averages = self.plot.add(pg.ScatterPlotItem(symbol="star", size=17 * self.zoom), z=4)
@@ -120,6 +122,8 @@ class DecisionMapView(AnswerMap):
         judged = np.setdiff1d(self.rows, dataset.split.unused)
         self._judged = np.random.default_rng(0).permutation(judged)
         self._chip.setChecked(self.shows_baseline)
+        for item in (self.baseline_border, self.averages):
+            item.setVisible(self.shows_baseline)  # even an empty item takes time to paint
         self._chip.setEnabled(len(dataset.split.train) > 0)
         if self.shows_baseline:
             self._add_baseline(len(self.task.classes))
@@ -162,8 +166,9 @@ class DecisionMapView(AnswerMap):
     def show_values(self, values: Array) -> None:
         values = np.clip(np.nan_to_num(values), 1e-30, 1)
         chance = 1 / max(values.shape[-1], 2)
-        sureness = np.maximum(values.max(axis=-1, keepdims=True) - chance, 0) / (1 - chance)
-        self.tint(self._palette[values.argmax(axis=-1)], 0.1 + 0.2 * sureness)
+        best = reduce(np.maximum, np.moveaxis(values, -1, 0))  # far quicker than max(axis=-1)
+        shades = (np.maximum(best - chance, 0) * ((SHADES - 1) / (1 - chance))).astype(np.intp)
+        self.backdrop.image = as_image(self._palette[values.argmax(axis=-1), shades])
         # The logarithms differ as the scores before the softmax do, so a straight border stays so.
         self._trace(self.border, np.log(values))
 
@@ -188,7 +193,9 @@ class FitView(AnswerMap):
     def show_values(self, values: Array) -> None:
         if not self._is_curve:
             low, high = answer_span(self.dataset)
-            self.tint(amount_colours((values - low) / (high - low)), 0.68)
+            self.backdrop.image = as_image(
+                _tinted(amount_colours((values - low) / (high - low)), 0.68)
+            )
             return
         across = np.linspace(*self._spans[0], values.shape[1])
         self.curve.setData(across, np.clip(values[0], -1e30, 1e30), connect="finite")

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
-from labapp.project.naming import caption, class_names
+from labapp.project.naming import caption
 from labapp.project.table_edits import with_table
-from labapp.tasks import ClassTask
 from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
@@ -89,10 +88,9 @@ class PointsView(PlaneView):
         recipe = dataset.choice.recipe
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
-        if isinstance(self.task, ClassTask) and not can_paint(dataset):
-            names = enumerate(class_names(dataset))
-            self.plot.show_legend([(name, look.class_colour(k).name()) for k, name in names])
-        self.note = "◆ held out" if len(moment.dataset.split.held_out) else ""
+        classes, parts = self.key_to_points(dataset)
+        self.plot.key += [] if can_paint(dataset) else classes  # the brushes name their classes
+        self.plot.extras = [parts]
         self._stroke = self.plot.add(pg.ScatterPlotItem(pen=None))  # the points being painted
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:

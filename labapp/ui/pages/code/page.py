@@ -51,7 +51,7 @@ class CodePage(Page):
         room = Room(
             Place(self._layers_panel(), 190, "Layers", least=170, folds=2, grows=False, aside=True),
             Place(self._code_panel(), 880, least=640),
-            Place(self._export_panel(), 262, "Export", least=250, grows=False, aside=True),
+            Place(self._export_panel(), 262, "Export", grows=False, aside=True),
         )
         self.setLayout(column(room))
 
@@ -117,7 +117,9 @@ class CodePage(Page):
             self.exports[bundle.ONNX],
             STRETCH,
         )
-        return Panel().hold(column(scrolling(parts)))
+        panel = Panel().hold(column(scrolling(parts)))
+        panel.setMinimumWidth(WIDEST_NAME + 40)  # it only scrolls downward
+        return panel
 
     @property
     def _can_train(self) -> bool:

@@ -60,8 +60,8 @@ class ComparePage(Page):
             Place(self.runs, 920, least=520, folds=1),
             Place(self.vary, 400, least=340, folds=2, grows=False),
         )
-        below = Place(controls, 220, "Runs, and Vary one thing", least=175, grows=False, aside=True)
-        self.setLayout(column(Room(Place(plots, 430, least=230), below, vertical=True)))
+        below = Place(controls, 170, "Runs · Vary one thing", least=165, aside=True)
+        self.setLayout(column(Room(Place(plots, 560, least=230), below, vertical=True)))
         self._results.hide()
         self.vary.sweeper.started.connect(self._await_results)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus

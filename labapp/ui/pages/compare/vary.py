@@ -87,9 +87,7 @@ class VaryPanel(Panel):
         grid.addWidget(self.setting, 0, 1)
         grid.addWidget(self.values, 1, 1)
         grid.addLayout(last, 2, 1)
-        why = label(
-            "One run can be lucky, so each value is tried with several seeds.", "muted", wrap=True
-        )
+        why = label("One run can be lucky, so try several seeds.", "muted", wrap=True)
         heading = label("Vary one thing", "heading")
         self.hold(column(heading, why, grid, self.bar, self.error, STRETCH, gap=5))
         self._basis: object = None
