@@ -134,10 +134,18 @@ def test_ten_cards_stay_readable_in_little_room_and_at_any_zoom(student):
     seen = student.canvas.mapToScene(student.canvas.viewport().rect()).boundingRect()
     assert seen.contains(student.board.extent())
     words = {text.words for text in canvas_texts(student)}
-    assert words >= {*student.document.work.analysis.names.values(), "8 units", "Adelie"}
+    assert words >= {*student.document.work.analysis.names.values(), "Adelie"}
+    assert any(each.startswith("8 units") for each in words)
     for _ in range(5):
         assert all(text.size >= 11 for text in canvas_texts(student))
         student.canvas.zoom(0.75)
+
+
+def test_no_entry_of_the_palette_is_cut(student):
+    student.window.resize(1280, 640)
+    palette = student.window.build.palette_panel
+    QApplication.processEvents()
+    assert palette.layers.sizeHintForColumn(0) <= palette.layers.viewport().width()
 
 
 def test_cards_grow_on_a_large_screen(student):

@@ -148,6 +148,7 @@ class Card(QGraphicsItem):
             line.setLeft(line.left() + SWATCH)
         else:
             draw_box(painter, QRectF(8, 1, self.size.width - 16, 3.5), self.colour, 1.5)
+            line.setRight(self.size.width - 1)
         kind, _, number = name.rpartition(" ")
         if number.isdigit() and text_width(name, SMALL) >= line.width():
             room = line.width() - text_width(f" {number}", SMALL) - 1

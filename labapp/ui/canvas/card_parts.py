@@ -135,6 +135,10 @@ def _draw_likeliest(
         if (needed := LINE * len(lines) + 4) > spare + 2:
             break
         shown[index], spare = lines, spare - needed
+    if 3 < len(shown) < len(values):
+        spare += LINE * (len(shown.popitem()[1]) - 1)
+        more = lines_within(f"and {len(values) - len(shown)} more", rect.width(), 1)
+        draw_lines(painter, rect.translated(0, rect.height() - LINE), more, look.colours.muted)
     gap = min(8, max(spare, 0) / (len(shown) + 1))
     top = rect.top() + gap
     for index in sorted(shown) if len(shown) == len(values) else shown:

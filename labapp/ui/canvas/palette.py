@@ -15,7 +15,8 @@ from labapp.ui.widgets.form import search_field
 from labapp.ui.widgets.parts import Panel, column, label, tip
 
 LAYER_MIME = "application/x-labapp-layer"
-AROUND_NAME = 50  # the swatch, the margins and the scroll bar
+NAME_SIZE = 12
+AROUND_NAME = 58  # the swatch, the margins and the scroll bar
 OFFERED = {kind.title: kind for kind in LAYER_KINDS if kind.group}
 
 
@@ -46,6 +47,7 @@ class LayerList(QListWidget):
             heading.setFont(font(SMALL, bold=True))
             for kind in (each for each in matching if each.group == group):
                 entry = QListWidgetItem(swatch(kind), kind.title, self)
+                entry.setFont(font(NAME_SIZE))
                 entry.setToolTip(
                     tip(f"{kind.__doc__ or kind.title}\nDrag it onto a wire, or double-click.")
                 )
@@ -80,7 +82,7 @@ class Palette(Panel):
         self.search = search_field("Search layers")
         self._nothing = label(style="muted", wrap=True)
         self.hold(column(self.search, self._nothing, self.layers, gap=4), across=5)
-        self.setMinimumWidth(widest(OFFERED, 13) + AROUND_NAME)
+        self.setMinimumWidth(widest(OFFERED, NAME_SIZE) + AROUND_NAME)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))
         self.limit_to(None)
