@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -80,6 +80,15 @@ def paragraph_height(text: str, rect: QRectF, size: int = 12) -> int:
     return (
         _metrics(size, False).boundingRect(rect.toRect(), Qt.TextFlag.TextWordWrap, text).height()
     )
+
+
+@lru_cache(maxsize=64)
+def room_for_names(names: tuple[str, ...], width: float, size: int = SMALL) -> QSize:
+    """What `draw_name` needs for any of them, if those wider than `width` wrap."""
+    limit = QRect(0, 0, int(width), 0)
+    boxes = [_metrics(size, False).boundingRect(limit, Qt.TextFlag.TextWordWrap, n) for n in names]
+    needed = QSize(max(box.width() for box in boxes) + 2, max(box.height() for box in boxes))
+    return needed.boundedTo(QSize(int(1.5 * width), 6 * size))
 
 
 def draw_text(

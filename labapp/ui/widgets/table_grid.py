@@ -15,7 +15,7 @@ from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import LEFT, RIGHT, SMALL, draw_text, text_width
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.tables import TOP, Index, Role, TableView
+from labapp.ui.widgets.tables import TOP, WIDEST_COLUMN, Index, Role, TableView
 from labapp.words import brief
 
 PARTS = {
@@ -182,7 +182,8 @@ class TableGrid(TableView):
         numbers = text_width(f"{table.rows:,}", bold=True)
         self.verticalHeader().setFixedWidth(numbers + (74 if split else 20))
         for index, column in enumerate(table.columns if is_new else ()):
-            self.setColumnWidth(index, min(max(text_width(column.name, bold=True) + 18, 116), 190))
+            heading = text_width(column.name, bold=True) + 18
+            self.setColumnWidth(index, min(max(heading, 122), WIDEST_COLUMN))
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 

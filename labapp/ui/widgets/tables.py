@@ -1,6 +1,7 @@
 """What the lab's tables and lists share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from PySide6.QtCore import (
     QRectF,
     QSize,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
@@ -23,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from labapp.engine.arrays import Array
-from labapp.ui.drawing.painting import SMALL
+from labapp.ui.drawing.painting import SMALL, cut_short
 from labapp.ui.drawing.theme import font
 from labapp.ui.widgets.parts import tip
 
@@ -31,6 +33,28 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 State = QStyle.StateFlag
 TOP = QModelIndex()
+WIDEST_COLUMN, AROUND_CELL = 380, 14
+
+
+class WholeCells(QStyledItemDelegate):
+    """Widens a column when a cell that is drawn does not fit. Only very long text is cut."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        needed = option.fontMetrics.horizontalAdvance(option.text) + AROUND_CELL
+        if needed > (width := self._table.columnWidth(index.column())):
+            option.text = cut_short(option.text, width - AROUND_CELL, option.font.pixelSize())
+            QTimer.singleShot(0, self, partial(self._widen, index.column(), needed))
+
+    def _widen(self, column: int, needed: int) -> None:
+        heading, width = self._table.horizontalHeader(), min(needed, WIDEST_COLUMN)
+        is_stretched = heading.stretchLastSection() and column == heading.count() - 1
+        if width > heading.sectionSize(column) and not is_stretched:
+            heading.resizeSection(column, width)
 
 
 class TableView(QTableView):
@@ -38,6 +62,7 @@ class TableView(QTableView):
         super().__init__(wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
+        self.setItemDelegate(WholeCells(self))
         if model is not None:
             model.setParent(self)
             self.setModel(model)

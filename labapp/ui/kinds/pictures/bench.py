@@ -1,15 +1,15 @@
-"""The Test page for pictures: the pad above, and the held-out pictures below."""
+"""The Test page for pictures: the pad, and the held-out pictures."""
 
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView
+from PySide6.QtWidgets import QListView, QWidget
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name
+from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name, room_for_names
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
@@ -22,11 +22,10 @@ from labapp.ui.pages.test.examples import ExampleList
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import STRETCH, Panel, aside, column, label, row
-from labapp.ui.widgets.room import Place, Room
+from labapp.ui.widgets.parts import Panel, column, label, row
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 
-SIDE, LINE = 56, 14
+SIDE, WIDEST_TILE = 64, 140
 
 
 class PictureList(ExampleList):
@@ -37,22 +36,30 @@ class PictureList(ExampleList):
         tiles.setUniformItemSizes(True)
         tiles.setResizeMode(QListView.ResizeMode.Adjust)
         tiles.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        super().__init__(document, tiles, lists_width=190)
+        super().__init__(document, tiles)
         ItemPainter(tiles, self._draw_tile, self._tile_size)
 
-    def _tile_size(self, index: Index) -> QSize:
+    def _words_size(self) -> QSize:
         # Qt also asks while the list is hidden, when the data may have no classes.
-        width = SIDE + 12 if max(map(len, self.dataset.classes), default=0) <= 3 else 98
-        return QSize(width, SIDE + 8 + LINE * len(self.lines(index.row())))
+        names = self.dataset.classes or [""]
+        return room_for_names(tuple(f"baseline {name}" for name in names), WIDEST_TILE)
+
+    def _tile_size(self, index: Index) -> QSize:
+        words = self._words_size()
+        height = SIDE + 10 + words.height() * len(self.lines(index.row()))
+        return QSize(max(SIDE, words.width()) + 8, height)
 
     def _draw_tile(self, painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
         example = self.dataset.example(int(self.model.rows[index.row()]))
         if state & State.State_Selected:
             draw_box(painter, cell, look.colours.tint, 5)
         draw_picture(painter, QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE), example.raw)
-        for number, (text, colour) in enumerate(self.lines(index.row())):
-            line = QRectF(cell.x(), cell.y() + SIDE + 6 + number * LINE, cell.width(), LINE)
+        line = QRectF(
+            cell.x() + 4, cell.y() + SIDE + 6, cell.width() - 8, self._words_size().height()
+        )
+        for text, colour in self.lines(index.row()):
             draw_name(painter, line, text, CENTRE, colour=colour)
+            line.translate(0, line.height())
 
     def lines(self, place: int) -> list[tuple[str, str]]:
         """The words below a picture, each with its colour."""
@@ -66,6 +73,8 @@ class PictureList(ExampleList):
 
 
 class PictureBench(Bench):
+    trial_width = 560
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.pad = Pad(document)
@@ -78,27 +87,16 @@ class PictureBench(Bench):
         suffixes = [*PICTURE_SUFFIXES, *TABLE_SUFFIXES]
         folder = partial(ask_for_folder, self, "Predict a folder")
         file = partial(ask_what_to_open, self, "Predict a file", "Pictures", suffixes)
-        self.predict_folder = PredictButton(document, "A folder…", help, folder)
+        self.predict_folder = PredictButton(document, "Predict a folder…", help, folder)
         self.predict_file = PredictButton(document, "A file…", help, file)
+        pad = column(label("Try a picture", "heading"), self.pad, gap=5, grow=self.pad)
+        self.answer.setObjectName("section")
+        answer = column(self.pad.hand_over_side(), self.answer, gap=0, grow=self.answer)
+        both = row(pad, answer, gap=4)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        trial = Panel().hold(both, 10, 8)
+        self.lay_out(trial, self.examples, self.predict_folder, self.predict_file)
 
-        try_it = Panel().hold(
-            column(label("Try a picture", "heading"), self.pad, gap=5, grow=self.pad), down=8
-        )
-        buttons = row(label("Predict", "heading"), self.predict_folder, self.predict_file, STRETCH)
-        predict = Panel().hold(buttons, down=6)
-        above = Room(
-            Place(try_it, 365),
-            Place(self.answer, 235, least=220),
-            Place(self.layers, 480, least=400, folds=1),
-            Place(self.saliency, 240, least=240, folds=2, aside=True),
-        )
-        below = Room(
-            Place(self.scores, 320, least=380, folds=1),
-            Place(self.overview, 300, least=320, folds=2),
-            Place(self.examples, 380, "Examples", least=380, folds=3),
-            Place(self.moved, 320, least=320, folds=4),
-            tabs=True,
-        )
-        findings = Room(Place(above, 285), Place(below, 290, "Scores", aside=True), vertical=True)
-        aside(predict)
-        self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
+    def details(self) -> list[QWidget]:
+        return [self.layers, self.overview, self.examples, self.moved, self.saliency]

@@ -1,6 +1,7 @@
 """Every picture, in a band for each class. Only those in view are ever drawn."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from labapp.ui.widgets.tables import TOP, Index, ItemPainter, Role, State, Table
 from labapp.words import counted
 
 SMALLEST, USUAL = 32, 56  # pixels, along the side of a tile
-LONGEST_NAME = 18
+NAME_LETTERS = 28  # on one line
 SHOWN = {
     ("train", "validation", "held_out", "unused"): "All",
     ("train",): "Training",
@@ -81,8 +82,7 @@ class Bands(QAbstractTableModel):
             return None
         name = " ".join(self.dataset.classes[band].split())
         if role == Role.DisplayRole:
-            half = LONGEST_NAME // 2
-            short = name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+            short = textwrap.fill(name, NAME_LETTERS, max_lines=3, placeholder="…")
             return f"{short}\n{counted(len(self.bands[band]), 'picture')}"
         return tip(name) if role == Role.ToolTipRole else None
 
@@ -114,7 +114,8 @@ class PictureGrid(TableView):
         height = self.height() - self.horizontalScrollBar().sizeHint().height() - 4
         room = height // len(self.bands.bands)
         lines = max(1, room // USUAL)
-        side = max(SMALLEST, room // lines)
+        name_lines = min(max(map(len, self.bands.dataset.classes)) // NAME_LETTERS + 1, 3)
+        side = max(SMALLEST + 16 * (name_lines - 1), room // lines)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setDefaultSectionSize(side)
         self.bands.lay_out(lines)

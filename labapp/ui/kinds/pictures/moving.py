@@ -1,17 +1,18 @@
-"""Accuracy as the held-out pictures are shifted or rotated."""
+"""How much accuracy is lost as the held-out pictures are shifted or rotated."""
 
 import math
 from typing import ClassVar, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, QPointF, Signal
 
 from labapp.background import report_progress
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.split import spread_sample
+from labapp.engine.arrays import Array
 from labapp.engine.layers import Convolution
 from labapp.project.work import Work
 from labapp.tasks import Classification
-from labapp.tasks.metrics import ACCURACY
 from labapp.training.probing import Curve, accuracy_when_moved
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
@@ -45,6 +46,12 @@ def _try(work: Work) -> Trial:
         len(rows),
         accuracy_when_moved(work.network(), dataset, rows, report_progress),
     )
+
+
+def _change(curve: Curve) -> Array:
+    """In points of accuracy. The accuracy itself is a sample's, and would rival the score."""
+    change: Array = 100 * (curve.accuracies - curve.accuracies[abs(curve.amounts).argmin()])
+    return change
 
 
 class Trials(QObject):
@@ -95,24 +102,29 @@ class ShiftView(ReportView, PlotView):
         if trial is None or trial is self._drawn:
             return
         self._drawn, self.lines = trial, {}
-        self.plot.start(f"{self.axis_name} ({trial.rows:,} held-out pictures)", grid=True)
-        self.plot.left.setTicks([[(n / 4, ACCURACY.tick(n / 4)) for n in range(5)]])
+        self.plot.start(
+            f"{self.axis_name} ({trial.rows:,} held-out pictures)",
+            "change in accuracy (points)",
+            grid=True,
+        )
         shown = (previous, "before", colours.faint), (trial, "now", colours.accent)
         for each, when, colour in shown:
             if each:
                 name = f"{when}: {each.name}"
                 self.lines[name] = each.curves[self.which]
-                self.plot.plot(*self.lines[name], pen=plot_pen(colour, width=2))
+                curve = self.lines[name]
+                self.plot.plot(curve.amounts, _change(curve), pen=plot_pen(colour, width=2))
                 self.plot.key.append((name, colour))
         amounts = trial.curves[self.which].amounts
-        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), (-0.04, 1.04))
+        changes = np.concatenate([*map(_change, self.lines.values())])
+        heights = min(changes.min(), -10) - 4, changes.max() + 4
+        self.plot.show_range((1.08 * amounts[0], 1.08 * amounts[-1]), heights)
 
     def describe_place(self, at: QPointF) -> str:
         amounts = next(iter(self.lines.values())).amounts
         nearest = abs(amounts - at.x()).argmin()
         scores = (
-            f"{name}: {ACCURACY.text(curve.accuracies[nearest])}"
-            for name, curve in self.lines.items()
+            f"{name}: {_change(curve)[nearest]:+.1f} points" for name, curve in self.lines.items()
         )
         return "\n".join([f"{amounts[nearest]} {self.axis_name}", *scores])
 

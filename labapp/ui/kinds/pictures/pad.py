@@ -3,20 +3,21 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.ui.drawing.maps import draw_picture, picture_image
 from labapp.ui.drawing.painting import draw_box, draw_paragraph
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.theme import font, look
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.kinds.pictures.sheet import Sheet, holds_digits
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, one_of, row, tip
+from labapp.ui.widgets.room import ANY_SIZE
 
 TRAINED_EXAMPLE = "Digits with LeNet"
 RECEIVED_SIDE = 84
@@ -54,7 +55,8 @@ class Surface(QWidget):
                 place.moveCenter(square.center())
                 painter.drawImage(place, image)
             elif self.takes_ink:
-                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK)
+                size = max(12, int(square.width() / 16))
+                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK, size=size)
             else:
                 hint = "Open a picture to see what the network makes of it."
                 draw_paragraph(painter, square.adjusted(12, 0, -12, 0), hint, look.colours.muted)
@@ -113,14 +115,24 @@ class Pad(ExampleEditor):
             "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
         )
         self.origin = label(style="muted")
-        parts = self.origin, self.received, self.centring, self.verdict, self.trained
-        side = Panel("section").hold(column(*parts, STRETCH, gap=3), 0, 0)
-        side.setFixedWidth(128)
-        above = row(self.surface, side, grow=self.surface)
+        words = column(self.origin, self.centring, STRETCH, gap=3)
+        self._picture = column(self.received, words, gap=6)
+        parts = self._picture, self.verdict, self.trained
+        self._side = Panel("section").hold(column(*parts, STRETCH, gap=3), 0, 0)
+        self._side.setFixedWidth(128)
+        above = row(self.surface, self._side, grow=self.surface)
         commands = row(self.draw, self.erase, self.clear, self.open, STRETCH, gap=4)
         self.setLayout(column(above, commands, gap=6, grow=above))
         self.sheet.changed.connect(self.surface.update)
         self.sheet.changed.connect(self.sync_if_shown)
+
+    def hand_over_side(self) -> QWidget:
+        """The picture received and the verdict, in a wider form, for a page to place itself."""
+        self._picture.setDirection(QBoxLayout.Direction.LeftToRight)
+        self._side.setMaximumWidth(ANY_SIZE)
+        self._side.setContentsMargins(12, 0, 0, 0)
+        self.verdict.setFont(font(20, bold=True))
+        return self._side
 
     def choose_with_answer(self, answered: Example) -> None:
         if self.sheet.example is self.document.example:

@@ -12,7 +12,7 @@ from labapp.project.naming import caption
 from labapp.ui.drawing.maps import draw_picture
 from labapp.ui.drawing.painting import CENTRE, SMALL, cell_at, draw_caption, draw_text, pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.widgets.parts import Line, Panel, column, label, row
+from labapp.ui.widgets.parts import Message, Panel, column, label
 
 LINE = 16
 CELL_WIDTH, CELL_HEIGHT = 34, 22
@@ -59,19 +59,23 @@ class Pixels(QWidget):
     def _draw_numbers(self, painter: QPainter, rect: QRectF, y: int, x: int) -> QRectF:
         """Returns the pixels that are written out."""
         height, width, _ = self.picture.shape
-        rows = int(np.clip(rect.height() // CELL_HEIGHT, 1, min(height, 7)))
-        columns = int(np.clip(rect.width() // CELL_WIDTH, 1, min(width, 7)))
+        zoom = max(1, min(rect.width() / CELL_WIDTH, rect.height() / CELL_HEIGHT) / 7)
+        cell_width, cell_height = int(CELL_WIDTH * zoom), int(CELL_HEIGHT * zoom)
+        rows = int(np.clip(rect.height() // cell_height, 1, min(height, 9)))
+        columns = int(np.clip(rect.width() // cell_width, 1, min(width, 7)))
         top = int(np.clip(y - rows // 2, 0, height - rows))
         left = int(np.clip(x - columns // 2, 0, width - columns))
         first = QRectF(
-            rect.x(), rect.center().y() - rows * CELL_HEIGHT // 2, CELL_WIDTH, CELL_HEIGHT
+            rect.x(), rect.center().y() - rows * cell_height // 2, cell_width, cell_height
         )
         for down, across in np.ndindex(rows, columns):
             grey = int(self.picture[top + down, left + across, 0])
-            cell = first.translated(across * CELL_WIDTH, down * CELL_HEIGHT)
+            cell = first.translated(across * cell_width, down * cell_height)
             painter.fillRect(cell.adjusted(0, 0, -1, -1), QColor(grey, grey, grey))
             ink = "black" if grey > 120 else "white"
-            draw_text(painter, cell, f"{grey / BRIGHTEST:.2f}", ink, SMALL, align=CENTRE)
+            draw_text(
+                painter, cell, f"{grey / BRIGHTEST:.2f}", ink, int(SMALL * zoom), align=CENTRE
+            )
         return QRectF(left, top, columns, rows)
 
     def _draw_channels(self, painter: QPainter, rect: QRectF, y: int, x: int) -> QRectF:
@@ -89,8 +93,8 @@ class Pixels(QWidget):
 class PixelsPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
-        self.caption, self.pixels = Line("muted"), Pixels()
-        heading = row(label("What the network sees", "heading"), self.caption, grow=self.caption)
+        self.caption, self.pixels = Message("muted"), Pixels()
+        heading = column(label("What the network sees", "heading"), self.caption, gap=1)
         self.hold(column(heading, self.pixels, gap=5, grow=self.pixels), down=9)
 
     def show_example(self, dataset: PictureDataset, example: Example) -> None:

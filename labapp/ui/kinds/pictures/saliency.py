@@ -14,7 +14,9 @@ from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
 
 SCALE_HEIGHT = 16
-WORDS = "∂score/∂pixel. The score rises if a purple pixel is brightened, or a brown one dimmed."
+WORDS = (
+    "∂score/∂pixel. The score of “{}” rises if a purple pixel is brightened, or a brown one dimmed."
+)
 
 
 class SaliencyView(View):
@@ -28,10 +30,10 @@ class SaliencyView(View):
         # Brightening a pixel raises all of its channels.
         self.map = np.nan_to_num(gradient.sum(axis=-1, keepdims=True))
         self.picture = example.raw
-        self.note = f"for “{moment.dataset.classes[self.said]}”"
+        self.words = WORDS.format(moment.dataset.classes[self.said])
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        words_height = paragraph_height(WORDS, rect.adjusted(2, 0, -2, 0)) + 4
+        words_height = paragraph_height(self.words, rect.adjusted(2, 0, -2, 0)) + 4
         room = rect.adjusted(2, 0, -2, -words_height - SCALE_HEIGHT)
         half, limit = room.width() / 2 + 2, limit_of(self.map)
         draw_picture(painter, room.adjusted(0, 0, -half, 0), self.picture)
@@ -39,4 +41,4 @@ class SaliencyView(View):
         scale = QRectF(room.left(), tile.bottom() + 2, room.width(), SCALE_HEIGHT)
         draw_scale(painter, scale, limit)
         below = QRectF(room.left(), scale.bottom(), room.width(), words_height)
-        draw_paragraph(painter, below, WORDS, look.colours.muted)
+        draw_paragraph(painter, below, self.words, look.colours.muted)

@@ -17,7 +17,7 @@ from labapp.ui.kinds.pictures.pixels import PixelsPanel
 from labapp.ui.kinds.workspace import SourceWorkspace
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Form
-from labapp.ui.widgets.parts import STRETCH, Line, Panel, column, label, row
+from labapp.ui.widgets.parts import STRETCH, Message, Panel, column, label, row
 
 VERSIONS = 6
 INTERVAL_MS = 900
@@ -62,7 +62,7 @@ class AugmentationPanel(Panel):
         super().__init__()
         self.document = document
         self.form = Form(Augmentation(), field_width=76)
-        self.preview, self.note = Preview(), Line("muted")
+        self.preview, self.note = Preview(), Message("muted")
         self.form.edited.connect(self._edit)
         self.note.setText("Training pictures only: held-out ones are never changed.")
         body = row(column(self.form, STRETCH), self.preview, grow=self.preview)
@@ -96,7 +96,7 @@ class PictureWorkspace(SourceWorkspace):
         self.form.edited.connect(self.edit)
         sizing = column(label("Pictures", "heading"), self.stored, self.form, gap=5)
         below = (self.pixels, 410), (self.augmentation, 395)
-        self.lay_out((self.pictures, 430), *below, choices=sizing)
+        self.lay_out((self.pictures, 370), *below, choices=sizing)
 
     def show_choices(self) -> None:
         choice = self.dataset.choice

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.ui.drawing.painting import draw_text
+from labapp.ui.drawing.painting import SMALL, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.base import Kind, Views
 from labapp.ui.kinds.sentences.bench import SentenceBench
@@ -20,8 +20,8 @@ from labapp.ui.kinds.sentences.workspace import SentenceWorkspace
 def _draw_tile(painter: QPainter, rect: QRectF) -> None:
     for place, (word, tag) in enumerate((("Ana", 1), ("met", 0), ("Ravi", 1))):
         line = QRectF(3, 3 + 14.5 * place, 30, 13)
-        draw_tagged(painter, line, word, look.class_colour(tag) if tag else None, 10)
-        draw_text(painter, line.translated(34, 0), str(tag), look.colours.muted, 10, True)
+        draw_tagged(painter, line, word, look.class_colour(tag) if tag else None, SMALL)
+        draw_text(painter, line.translated(34, 0), str(tag), look.colours.muted, SMALL, True)
 
 
 SENTENCES = Kind(

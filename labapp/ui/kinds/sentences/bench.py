@@ -1,11 +1,11 @@
-"""The Test page for sentences: the scores above, and the mistakes and a line to type in below."""
+"""The Test page for sentences: a line to type in, and the mistakes."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView, QStackedWidget
+from PySide6.QtWidgets import QListView, QStackedWidget, QWidget
 
 from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
@@ -15,11 +15,11 @@ from labapp.tasks import Tagging
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import Listing
 from labapp.tasks.tagging import TaggedWords
-from labapp.ui.drawing.painting import LEFT, draw_note, draw_text
+from labapp.ui.drawing.painting import TOP_LEFT, draw_name, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.sentences.drawing import MORE, draw_sentence
-from labapp.ui.kinds.sentences.entities import ByTypeView, EntityScoresView
+from labapp.ui.kinds.sentences.entities import ByTypeView, EntitiesView
 from labapp.ui.kinds.sentences.listing import text_column
 from labapp.ui.kinds.sentences.unrolled import UnrolledView
 from labapp.ui.kinds.sentences.words import SentenceView
@@ -27,15 +27,12 @@ from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleList, ExampleTable
 from labapp.ui.pages.test.new_files import PredictButton
-from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import Panel, aside, column, row
-from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 from labapp.words import counted
 
-WORDS_BEFORE = 7  # of a mistake, so that it is in sight however long its sentence is
+ROOM_FOR_WORD = 110  # for each one before a mistake, so that the mistake itself is in sight
 
 
 class WordMistakes(ExampleList):
@@ -44,20 +41,21 @@ class WordMistakes(ExampleList):
     def __init__(self, document: Document) -> None:
         sentences = QListView(uniformItemSizes=True)
         sentences.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        super().__init__(document, sentences, lists_width=290)
-        ItemPainter(sentences, self._draw_mistake, lambda _: QSize(100, 44))
+        super().__init__(document, sentences)
+        ItemPainter(sentences, self._draw_mistake, lambda _: QSize(100, 58))
 
     def _draw_mistake(self, painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
         number, network = int(self.model.rows[index.row()]), self.results["network"]
         place, position = self.word_of(number)
-        first = max(0, position - WORDS_BEFORE)
+        first = max(0, position - int(cell.width() // ROOM_FOR_WORD))
         words = self._listed_data.words.sentence(number)[first:]
         shown = slice(place - position + first, place - position + first + len(words))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if state & State.State_Selected:
             painter.fillRect(cell, look.colours.tint)
         line = QRectF(cell.x() + 4, cell.y() + 4, cell.width() - 8, 19)
-        draw_note(painter, line.translated(0, 19), self.remark(number), LEFT)
+        below = cell.adjusted(4, 25, -4, 0)
+        draw_name(painter, below, self.remark(number), TOP_LEFT, colour=look.colours.muted)
         if first:
             draw_text(painter, line, MORE)
             line.adjust(14, 0, 0, 0)
@@ -93,17 +91,17 @@ class WordMistakes(ExampleList):
 
 
 class SentenceBench(Bench):
-    score_views = (EntityScoresView, ScoresView)
+    trial_width = 540
     answer_views = (SentenceView, UnrolledView)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.document = document
-        self.detail = Pane(document, [ByTypeView, PerClassView])
+        self.detail = Pane(document, [EntitiesView, ByTypeView, PerClassView])
         self.overview = Pane(document, [ConfusionView])
         self.words, self.texts = WordMistakes(document), ExampleTable(document, text_column)
         self.texts.table.horizontalHeader().setStretchLastSection(True)
         self._lists = QStackedWidget()
+        self._lists.setWindowTitle("Examples")
         for each in (self.words, self.texts):
             self._lists.addWidget(each)
         suffixes = [*dict.fromkeys([".txt", *CONLL_SUFFIXES, *TABLE_SUFFIXES, ".zip"])]
@@ -113,20 +111,12 @@ class SentenceBench(Bench):
         help = "Each of its files is one text. The answers are saved as a CSV table."
         ask = partial(ask_for_folder, self, "Predict a folder of texts")
         self.predict_folder = PredictButton(document, "A folder…", help, ask)
-        above = Room(
-            Place(self.scores, 560, least=520, folds=1),
-            Place(self.detail, 380, least=360, folds=2),
-            Place(self.overview, 390, least=340, folds=3),
-            tabs=True,
-        )
-        lists = Place(self._lists, 760, "Examples", least=480, aside=True)
-        below = Room(lists, Place(self.answer, 580, least=480))
-        findings = Room(Place(above, 305), Place(below, 270), vertical=True)
-        predict = Panel().hold(row(self.predict, self.predict_folder), down=6)
-        aside(predict)
-        self.setLayout(column(findings, row(self.seal, predict, grow=self.seal), grow=findings))
+        self.lay_out(self.answer, self._lists, self.predict, self.predict_folder)
         document.edited.connect(self._suit_the_data)
         self._suit_the_data()
+
+    def details(self) -> list[QWidget]:
+        return [self._lists, self.detail, self.overview]
 
     def _suit_the_data(self) -> None:
         self.predict_folder.setVisible(not isinstance(self.document.work.task, Tagging))

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.dataset import Dataset, Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.engine.arrays import UNKNOWN, Array
-from labapp.ui.drawing.painting import CENTRE, draw_box, draw_text, pen, text_width
+from labapp.ui.drawing.painting import CENTRE, SMALL, draw_box, draw_text, pen, text_width
 from labapp.ui.drawing.theme import look
 
 NO_WORDS = "Type a sentence to see the network read it."
 MORE = "..."  # `draw_text` would drop a lone ellipsis
-WIDEST_WORD, MOST_IN_LINE = 190, 120
+UNKNOWN_INDEX = f"{UNKNOWN} unknown"
+WIDEST_WORD = 16  # times the size of the text
+MOST_IN_LINE = 120
 
 
 def indices_of(example: Example) -> list[int]:
@@ -25,13 +27,18 @@ def index_text(index: int) -> str:
     return f"{index} ?" if index == UNKNOWN else str(index)
 
 
-def draw_index(painter: QPainter, rect: QRectF, index: int, size: int = 10) -> None:
-    colour = look.colours.warning if index == UNKNOWN else look.colours.muted
-    draw_text(painter, rect, index_text(index), colour, size, align=CENTRE)
+def draw_index(painter: QPainter, rect: QRectF, index: int, size: int = SMALL) -> None:
+    """Below its word. An unknown word gets a grey dashed line: colours and patches are for tags."""
+    text = index_text(index)
+    if index == UNKNOWN:
+        painter.setPen(pen(look.colours.muted, 1, dashed=True))
+        painter.drawLine(rect.topLeft() + QPointF(3, 0), rect.topRight() - QPointF(3, 0))
+        text = UNKNOWN_INDEX if text_width(UNKNOWN_INDEX, size) <= rect.width() else text
+    draw_text(painter, rect, text, look.colours.muted, size, align=CENTRE)
 
 
 def width_of(text: str, size: int = 12, bold: bool = False) -> int:
-    return min(text_width(text[:60], size, bold) + 2, WIDEST_WORD)
+    return min(text_width(text[:60], size, bold) + 2, WIDEST_WORD * size)
 
 
 def tag_colour(dataset: Dataset, tag: int) -> QColor | None:

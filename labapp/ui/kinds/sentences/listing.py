@@ -110,7 +110,7 @@ class SentencesPanel(Panel):
         draw_text(painter, QRectF(line.x() + 48, line.y(), 58, LINE), part, shade, SMALL)
         line.adjust(108, 2, 0, -2)
         if not dataset.per_word:
-            width = min(max(map(width_of, dataset.classes[:30])) + 10, 120)
+            width = min(max(map(width_of, dataset.classes[:30])) + 10, line.width() / 2)
             if (answer := answers[0]) >= 0:
                 box = QRectF(line.x(), line.y(), width, line.height())
                 draw_tagged(painter, box, dataset.classes[answer], look.class_colour(answer))

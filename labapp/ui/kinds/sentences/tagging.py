@@ -11,7 +11,7 @@ from labapp.data.sentences import editing
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.sentences import Sentences
 from labapp.project.naming import caption
-from labapp.ui.drawing.painting import draw_box, pen, smooth_painter
+from labapp.ui.drawing.painting import SMALL, draw_box, pen, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
     draw_index,
@@ -25,9 +25,18 @@ from labapp.ui.kinds.sentences.drawing import (
 from labapp.ui.kinds.sentences.editor import SentenceEditor
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
-from labapp.ui.widgets.parts import Line, Panel, button, column, label, row, scrolling, tip
+from labapp.ui.widgets.parts import (
+    Panel,
+    Sentence,
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    tip,
+)
 
-LINE, MOST_SHOWN = 44, 600
+MOST_SHOWN = 600
 
 
 class WordButtons(QWidget):
@@ -39,7 +48,7 @@ class WordButtons(QWidget):
         super().__init__()
         self.words: tuple[str, ...] = ()
         self.boxes: list[QRectF] = []
-        self._widths: list[float] = []
+        self._texts: list[str] = []
         self._focused = 0
         self.setAccessibleName("Words to tag")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -51,11 +60,12 @@ class WordButtons(QWidget):
             with_tag_name(dataset, word, tags[t]) if tags else word
             for t, word in enumerate(self.words)
         ]
-        self._widths = [max(width_of(text, 13) + 10, 34) for text in self._texts]
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self.boxes = flowed(self._widths, QRectF(1, 1, self.width() - 2, 1e6), LINE, 4)
+        self._size = size = min(max(self.width() // 28, 13), 24)
+        widths = [max(width_of(text, size) + 10, 2.6 * size) for text in self._texts]
+        self.boxes = flowed(widths, QRectF(1, 1, self.width() - 2, 1e6), 3.6 * size, 4)
         self.setMinimumHeight(int(self.boxes[-1].bottom()) if self.boxes else 0)
         self.update()
 
@@ -67,14 +77,15 @@ class WordButtons(QWidget):
         with smooth_painter(self) as painter:
             for t, box in enumerate(self.boxes):
                 if box.intersects(QRectF(event.rect())):
-                    word = box.adjusted(0, 0, 0, -19)
+                    word = box.adjusted(0, 0, 0, -1.7 * self._size)
                     edge = (
                         colours.accent if self.hasFocus() and t == self._focused else colours.line
                     )
                     draw_box(painter, word, colours.panel, 4, pen(edge))
                     colour = tag_colour(self._dataset, self._tags[t]) if self._tags else None
-                    draw_tagged(painter, word, self._texts[t], colour, 13)
-                    draw_index(painter, box.adjusted(0, 25, 0, -4), self._indices[t])
+                    draw_tagged(painter, word, self._texts[t], colour, self._size)
+                    below = box.adjusted(0, word.height() + 3, 0, -4)
+                    draw_index(painter, below, self._indices[t], max(SMALL, self._size * 2 // 3))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         found = [t for t, box in enumerate(self.boxes) if box.contains(event.position())]
@@ -98,7 +109,7 @@ class TaggingPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.caption, self.hint = Line("muted"), Line("muted")
+        self.caption, self.hint = Sentence("muted"), Sentence("muted")
         self.editor, self.words = SentenceEditor(document), WordButtons()
         self.answer = Choice("Tag or label to give", width=104)
         self.add = button("Add sentence", self._add)

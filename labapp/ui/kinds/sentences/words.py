@@ -1,27 +1,29 @@
 """The chosen sentence, word by word: what goes into the network, and what comes out."""
 
+from itertools import accumulate
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QWheelEvent
+from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.tasks import ClassTask
-from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
+from labapp.ui.drawing.class_bars import draw_class_bars
 from labapp.ui.drawing.painting import (
     CENTRE,
-    RIGHT,
     SMALL,
     draw_caption,
+    draw_note,
     draw_paragraph,
     draw_text,
+    fitting_size,
     text_width,
     widest,
 )
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.theme import TEXT_SIZE, font, look
 from labapp.ui.kinds.sentences.drawing import (
-    MORE,
     NO_WORDS,
     draw_index,
     draw_shares,
@@ -40,6 +42,12 @@ from labapp.ui.widgets.wheel import NOTCH
 
 MOST_SHOWN = 120
 FOOTER = 14
+SIZES = (44, 38, 32, 28, 25, 22, 20, 17, 14, 12)  # of a word
+SIZE_FOR_NUMBERS = 17  # from which each word's probability is written out
+
+
+def _small(size: int) -> int:
+    return max(SMALL, round(0.55 * size))
 
 
 class WordsView(View):
@@ -58,6 +66,10 @@ class WordsView(View):
     @property
     def first(self) -> int:
         return int(self._scrolled)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        size = min(self.width() // 30, self.height() // 18, 24)
+        self.editor.setFont(font(max(size, TEXT_SIZE)))
 
     def sync(self) -> None:
         if self.document.example.raw is not self._words:
@@ -137,78 +149,65 @@ class SentenceView(WordsView):
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         dataset, example = moment.dataset, self.document.example
         self._shares = moment.answer_to(example)
-        is_large = rect.height() > 330 and rect.width() > 600
-        size = 20 if is_large else 16 if rect.height() > 240 else 12
+        size = int(min(max(min(rect.width() / 22, rect.height() / 12), 13), 32))
         if dataset.per_word:
             answer = QRectF(rect.left(), rect.top(), rect.width(), 1.5 * size)
-            tags = ["y =", *(dataset.classes[tag] for tag in self._said[:MOST_SHOWN])]
-            ends = np.cumsum([text_width(f"{tag} ", size + 1, True) for tag in tags])
-            fitting = tags[: int((ends <= answer.width() - 2 * size).sum())]
-            said = " ".join(fitting if fitting == tags else [*fitting, MORE])
-            draw_text(painter, answer, said, size=size + 1, bold=True)
+            text = f"y = {self.answer[:400]}"
+            size = fitting_size(text, rect.width(), range(size, SMALL, -1), bold=True)
+            if text_width(text, size, bold=True) < rect.width():
+                draw_text(painter, answer, text, size=size, bold=True)
+            else:
+                answer.setHeight(0)  # each word has its tag below it anyway
         else:
             height = min(2 * size * len(dataset.classes), rect.height() * 0.45)
-            answer = QRectF(rect.left(), rect.top(), min(rect.width(), 600), height)
-            draw_class_bars(painter, answer, dataset.classes, self._shares, example.answer, 40)
-        room = QRectF(answer.bottomLeft(), rect.bottomRight()).adjusted(0, size - 10, 0, -FOOTER)
-        draw = self._draw_large if is_large and dataset.per_word else self._draw_small
-        draw(painter, room, size)
-        key = "index (? is unknown)" + (" · softmax · tag" if dataset.per_word else "")
-        draw_caption(painter, rect, self.scroll_hint() or f"word · {key}", FOOTER)
+            answer = QRectF(rect.left(), rect.top(), rect.width(), height)
+            draw_class_bars(painter, answer, dataset.classes, self._shares, example.answer, 48)
+        room = QRectF(answer.bottomLeft(), rect.bottomRight()).adjusted(0, 2, 0, -FOOTER)
+        size = self._lay_out(room)
+        for t, box in self.boxes.items():
+            self._draw_word(painter, box, t, size)
+        key = "word · index (dashed: unknown)" + (" · softmax · tag" if dataset.per_word else "")
+        draw_caption(painter, rect, self.scroll_hint() or key, FOOTER)
 
-    def _lay_out(self, rect: QRectF, size: int, least: float, height: float) -> None:
-        words = self.document.example.raw[self.first : self.first + MOST_SHOWN]
-        widths = [max(width_of(word, size, True) + size / 3, least) for word in words]
-        self.boxes = dict(enumerate(flowed(widths, rect, height, size / 4), self.first))
+    def _lay_out(self, rect: QRectF) -> int:
+        """Returns the largest size at which the whole sentence fits, or else the smallest."""
+        words, names = self.document.example.raw, self.dataset.classes
+        shown = words[self.first : self.first + MOST_SHOWN]
+        for size in SIZES if len(words) <= MOST_SHOWN else SIZES[-1:]:
+            least = 3.0 * size
+            if self.dataset.per_word:
+                least = max(least, widest(names, size, bold=True) + 6)
+                if size >= SIZE_FOR_NUMBERS:
+                    least = max(least, widest((f"P({n}) 0.00" for n in names), _small(size)) + 6)
+            widths = [max(width_of(word, size, True) + size / 3, least) for word in shown]
+            height = sum(self._heights(size)) + size / 3
+            boxes = flowed(widths, rect, height, size / 4)
+            if len(boxes) == len(words) and height <= rect.height():
+                break
+        self.boxes = dict(enumerate(boxes, self.first))
+        return size
 
-    def _draw_input(self, painter: QPainter, box: QRectF, t: int, size: int) -> float:
-        """Returns where it ends."""
-        example, small = self.document.example, max(SMALL, round(size * 0.6 + 3))
-        line = QRectF(box.left(), box.top(), box.width(), small + 2)
-        draw_text(painter, line, f"x⟨{t + 1}⟩", look.colours.faint, small, align=CENTRE)
-        word = QRectF(box.left(), line.bottom(), box.width(), size * 1.25)
+    def _heights(self, size: int) -> list[float]:
+        """Of a word's lines: position, word and index, and for a tagger bar, probability and tag."""
+        small = _small(size) + 3
+        output = [size / 3 + 2, small if size >= SIZE_FOR_NUMBERS else 0, 1.3 * size]
+        return [small, 1.3 * size, small, *(output if self.dataset.per_word else ())]
+
+    def _draw_word(self, painter: QPainter, box: QRectF, t: int, size: int) -> None:
+        dataset, example, small = self.dataset, self.document.example, _small(size)
+        heights = self._heights(size)
+        position, word, index, *output = (
+            QRectF(box.left(), top, box.width(), height)
+            for top, height in zip(accumulate(heights, initial=box.top()), heights, strict=False)
+        )
+        draw_note(painter, position, f"x⟨{t + 1}⟩", size=small)
         draw_text(painter, word, example.raw[t], size=size, bold=True, align=CENTRE)
-        line.moveTop(word.bottom())
-        draw_index(painter, line, int(example.inputs[0, t, 0]), small)
-        return line.bottom()
-
-    def _draw_small(self, painter: QPainter, rect: QRectF, size: int) -> None:
-        dataset, least, height = self.dataset, 3 * size, 2 * SMALL + 4 + 1.45 * size
-        if dataset.per_word:
-            least = max(least, *(width_of(name, SMALL, True) + 2 for name in dataset.classes))
-            height += 24
-        self._lay_out(rect, size, least, height)
-        for t, box in self.boxes.items():
-            top = self._draw_input(painter, box, t, size)
-            if dataset.per_word:
-                draw_shares(painter, QRectF(box.left(), top + 1, box.width(), 6), self._shares[t])
-                self._draw_tag(painter, QRectF(box.left(), top + 9, box.width(), 15), t, SMALL)
-
-    def _draw_tag(self, painter: QPainter, box: QRectF, t: int, size: int) -> None:
-        dataset, truth, tag = self.dataset, self.document.example.tags, self._said[t]
-        name, is_wrong = dataset.classes[tag], truth is not None and truth[t] != tag
-        draw_tagged(painter, box, name, tag_colour(dataset, tag), size, is_wrong, bold=True)
-
-    def _draw_large(self, painter: QPainter, rect: QRectF, size: int) -> None:
-        """With each class's probability written out."""
-        classes, listed = self.dataset.classes, min(self._shares.shape[1], 4)
-        height = 124 + 18 * listed
-        least = widest(f"P({name})" for name in classes) + 48
-        self._lay_out(rect, size, max(least, 116), height)
-        lines = len({box.top() for box in self.boxes.values()})
-        taller = min(max(rect.height() / lines - height, 0), 240 if len(classes) <= 4 else 14)
-        self._lay_out(rect, size, max(least, 116), height + taller)
-        for t, box in self.boxes.items():
-            top, shares = self._draw_input(painter, box, t, size) + 4, self._shares[t]
-            bars = QRectF(box.left() + 4, top, box.width() - 8, 10 + taller)
-            if taller > 50:
-                draw_class_columns(painter, bars, classes, shares, None)
-            else:
-                draw_shares(painter, bars, shares)
-            line = QRectF(box.left() + 4, bars.bottom() + 3, box.width() - 8, 18)
-            for tag in np.sort(np.argsort(-shares)[:listed]).tolist():
-                name = f"P({classes[tag]})"
-                draw_text(painter, line.adjusted(0, 0, -36, 0), name, look.class_colour(tag))
-                draw_text(painter, line, f"{shares[tag]:.3f}", align=RIGHT)
-                line.translate(0, 18)
-            self._draw_tag(painter, line.adjusted(0, 3, 0, 12), t, 17)
+        draw_index(painter, index, int(example.inputs[0, t, 0]), small)
+        if output:
+            (bar, number, patch), tag, shares = output, self._said[t], self._shares[t]
+            name, colour = dataset.classes[tag], tag_colour(dataset, tag)
+            draw_shares(painter, bar.adjusted(0, 1, 0, -1), shares)
+            if number.height():
+                draw_note(painter, number, f"P({name}) {shares[tag]:.2f}", size=small)
+            is_wrong = example.tags is not None and example.tags[t] != tag
+            draw_tagged(painter, patch, name, colour, size, is_wrong, bold=True)

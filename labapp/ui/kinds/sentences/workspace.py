@@ -38,7 +38,7 @@ class SentenceWorkspace(SourceWorkspace):
             gap=5,
         )
         below = (self.tagging, 405), (self.vocabulary, 400)
-        self.lay_out((self.sentences, 360), *below, choices=reading, height=400)
+        self.lay_out((self.sentences, 360), *below, choices=reading)
         self.words.chosen.connect(lambda name: self._choose_columns(name, None))
         self.tags.chosen.connect(lambda name: self._choose_columns(None, name))
         self.entity.chosen.connect(self._choose_entity)

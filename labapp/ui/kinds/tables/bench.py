@@ -2,9 +2,12 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.kinds.tables.decision_map import DecisionMapView, FitView
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.test.bench import Bench
@@ -30,12 +33,7 @@ class TryRow(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.editor = RowEditor(document)
-        help = "Saves a prediction for each row of another file with the same columns."
-        ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
-        self.predict = PredictButton(document, "Predict a new file…", help, ask)
-        hint = label("Type or slide, and watch the answer above.", "muted", wrap=True)
-        parts = (label("Try a row", "heading"), hint, self.editor, self.predict)
-        self.hold(column(*parts, gap=6, grow=self.editor))
+        self.hold(column(label("Try a row", "heading"), self.editor, gap=6, grow=self.editor))
 
 
 class TableBench(Bench):
@@ -46,15 +44,16 @@ class TableBench(Bench):
         self.examples = ExampleTable(document, feature_columns)
         self.importance = Pane(document, [ImportanceView])
         self.try_it = TryRow(document)
+        self.map = Pane(document, [DecisionMapView, FitView])
+        help = "Saves a prediction for each row of another file with the same columns."
+        ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
+        self.predict = PredictButton(document, "Predict a new file…", help, ask)
+        trial = Room(Place(self.try_it, 220, least=150), Place(self.answer, 190), vertical=True)
+        self.lay_out(trial, self.examples, self.predict)
 
-        details = Room(
-            Place(self.overview, 330, least=320, folds=1),
-            Place(self.examples, 739, "Examples", least=520, folds=2),
-            Place(self.detail, 300, least=320, folds=3),
-            Place(self.importance, 300, least=320, folds=4),
-            tabs=True,
-        )
-        findings = Room(Place(self.scores, 250), Place(details, 320), vertical=True)
-        left = Panel("ground").hold(column(findings, self.seal, grow=findings), 0, 0)
-        right = Room(Place(self.answer, 180), Place(self.try_it, 446), vertical=True)
-        self.setLayout(column(Room(Place(left, 1048), Place(right, 290, least=280, grows=False))))
+    def details(self) -> list[QWidget]:
+        others = [self.overview, self.examples, self.detail, self.importance]
+        dataset = self.document.work.dataset
+        # With more than two features, the map is only a slice.
+        is_whole = isinstance(dataset, TableDataset) and len(dataset.encoder.features) <= 2
+        return [self.map, *others] if is_whole else [*others, self.map]

@@ -17,10 +17,22 @@ from labapp.data.tables.names import with_unit
 from labapp.data.tables.table import Column, Table, quoted
 from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
+from labapp.ui.drawing.painting import text_width
+from labapp.ui.drawing.theme import TEXT_SIZE
 from labapp.ui.kinds.base import ExampleEditor
+from labapp.ui.pages.data.split import titled
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, text_field
-from labapp.ui.widgets.parts import STRETCH, Line, Message, Panel, column, row, scrolling, tip
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Message,
+    Panel,
+    Sentence,
+    column,
+    row,
+    scrolling,
+    tip,
+)
 from labapp.words import typed_number
 
 AT_ONCE = 20  # features on show; a wider table is shown a page at a time
@@ -45,12 +57,6 @@ class _Slider(QSlider):
         event.ignore()  # scrolling past a feature must not change it
 
 
-def _name(feature: NumberFeature | CategoryFeature) -> Line:
-    name = Line()
-    name.setText(with_unit(feature.name))
-    return name
-
-
 class NumberField(QWidget):
     """The slider covers the training rows' range. Any number can be typed; none is a gap."""
 
@@ -71,7 +77,8 @@ class NumberField(QWidget):
         span = self._high - self._low
         self._decimals = 0 if are_whole else math.ceil(-math.log10(span / NOTCHES))
         self._fill = feature.fill
-        name = _name(feature)
+        name = Sentence()
+        name.setText(with_unit(feature.name))
         self.box = text_field(name.text(), self._take_typed, placeholderText="missing")
         self.box.setFixedWidth(FIELD_WIDTH)
         self.box.setToolTip(tip(f"Left empty, it is filled with {self._text(feature.fill)}."))
@@ -86,6 +93,9 @@ class NumberField(QWidget):
         value = self._fill if cell is None else float(cell)
         self.box.setText("" if cell is None else self._text(value))
         self.box.setCursorPosition(0)
+        # It never narrows again, or the slider beside it would move while it is dragged.
+        needed = min(text_width(self.box.text(), TEXT_SIZE) + 24, 2 * FIELD_WIDTH)
+        self.box.setFixedWidth(max(self.box.minimumWidth(), needed))
         share = min(max((value - self._low) / (self._high - self._low), 0), 1)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
@@ -119,11 +129,10 @@ class CategoryField(QWidget):
     def __init__(self, feature: CategoryFeature) -> None:
         super().__init__()
         self._categories = feature.categories
-        name = _name(feature)
-        self.box = Choice(name.text(), [(each, each or "missing") for each in feature.categories])
-        self.box.setFixedWidth(FIELD_WIDTH + 40)
+        name = with_unit(feature.name)
+        self.box = Choice(name, [(each, each or "missing") for each in feature.categories])
         self.box.chosen.connect(self.edited)
-        self.setLayout(row(name, self.box, grow=name))
+        self.setLayout(column(titled(name, self.box)))
 
     def show_cell(self, cell: Cell) -> None:
         (place,) = match_categories([None if cell is None else str(cell)], self._categories)

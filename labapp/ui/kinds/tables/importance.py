@@ -10,9 +10,16 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.training.probing import REPEATS, permutation_importance
-from labapp.ui.drawing.painting import RIGHT, SMALL, draw_box, draw_caption, draw_text
+from labapp.ui.drawing.painting import (
+    RIGHT,
+    draw_box,
+    draw_caption,
+    draw_text,
+    short_names,
+    widest,
+)
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.examiner import GrowingView
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
@@ -34,7 +41,7 @@ def _shuffle_features(work: Work) -> Array:
     return permutation_importance(work.network(), dataset, _rows(work, dataset), report_progress)
 
 
-class ImportanceView(ReportView):
+class ImportanceView(GrowingView):
     title = "Feature importance"
     needs = (TableDataset,)
     dataset: TableDataset
@@ -62,23 +69,25 @@ class ImportanceView(ReportView):
         self.note = "updating…" if is_behind else f"{len(_rows(moment.work, self.dataset)):,} rows"
 
     def _lines(self) -> list[tuple[int, QRectF]]:
-        room = self.height() - 32
+        room = int(self.area.height()) - 32
         shown = self.order[: max(1, room // LINE)]
-        first = QRectF(4, 0, self.width() - 8, min(room / len(shown), 40))
+        first = QRectF(4, 0, self.area.width() - 8, min(room / len(shown), 40))
         return [(each, first.translated(0, i * first.height())) for i, each in enumerate(shown)]
 
-    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+    def draw_zoomed(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours, lines, metric = look.colours, self._lines(), moment.task.metric
         shown = self._falls[[feature for feature, _ in lines]]
         low, high = min(shown.min(), 0), max(shown.max(), 0.01)
-        left = min(rect.width() * 0.38, 240)
+        names = [self.dataset.feature_names[feature] for feature, _ in lines]
+        left = min(rect.width() * 0.55, widest(names) + 14)
+        names = short_names(names, left - 12, 12)
         scale = (rect.width() - left - 54) / (high - low)
         zero = left - low * scale
         painter.fillRect(QRectF(zero, 0, 1, lines[-1][1].bottom()), colours.edge)
-        for (feature, line), falls in zip(lines, shown, strict=True):
-            name, middle = self.dataset.feature_names[feature], line.center().y()
-            draw_text(painter, QRectF(4, line.top(), left - 8, line.height()), name, size=SMALL)
-            draw_text(painter, line, metric.text(falls.mean()), size=SMALL, align=RIGHT)
+        for (_, line), name, falls in zip(lines, names, shown, strict=True):
+            middle = line.center().y()
+            draw_text(painter, line, name)
+            draw_text(painter, line, metric.text(falls.mean()), align=RIGHT)
             thickness = min(line.height() - 6, 16)
             bar = QRectF(zero, middle - thickness / 2, falls.mean() * scale, thickness)
             draw_box(painter, bar.normalized(), colours.accent, 2)
@@ -91,7 +100,7 @@ class ImportanceView(ReportView):
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         for feature, line in self._lines():
-            if line.contains(point):
+            if line.contains(point / self.zoom):
                 each = ", ".join(moment.task.metric.text(fall) for fall in self._falls[feature])
                 return f"{self.dataset.feature_names[feature]}\nShuffling it cost {each}"
         return None

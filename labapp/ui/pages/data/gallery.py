@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QPainter, QPixmap
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from labapp.data.samples import SAMPLES, sample_of
@@ -77,6 +77,8 @@ class _SampleList(QListWidget):
 
 
 class Gallery(Panel):
+    shown = Signal(bool)
+
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__()
         self.document = document
@@ -120,6 +122,12 @@ class Gallery(Panel):
         self._loading = Watcher(self)
         look.changed.connect(self._draw_pictures)
         self._draw_pictures()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.shown.emit(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.shown.emit(False)
 
     def sync(self) -> None:
         if self.document.work.dataset is not self._shown:

@@ -6,8 +6,8 @@ from labapp.ui.kinds.by_kind import ByKind
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.data.gallery import Gallery
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import column
-from labapp.ui.widgets.room import Place, Room
+from labapp.ui.widgets.parts import STRETCH, Panel, button, column, row
+from labapp.ui.widgets.room import Place, Room, reveal
 
 
 class DataPage(Page):
@@ -19,7 +19,12 @@ class DataPage(Page):
         self.gallery = Gallery(document, files)
         self._workspaces = ByKind[Workspace](self, lambda kind: kind.workspace, files)
         gallery = Place(self.gallery, 244, "Your data and samples", grows=False, aside=True)
-        self.setLayout(column(Room(gallery, Place(self._workspaces, 1095, least=880))))
+        room = Room(gallery, Place(self._workspaces, 1095, least=800))
+        self.opener = button("Open a file…", files.ask_and_open, "small")
+        more = button("Choose a sample…", lambda: reveal(self.gallery), "small")
+        while_folded = Panel("section").hold(row(self.opener, more, STRETCH, gap=6), 0, 0)
+        self.gallery.shown.connect(while_folded.setHidden)
+        self.setLayout(column(while_folded, room, gap=5, grow=room))
 
     @property
     def workspace(self) -> Workspace:

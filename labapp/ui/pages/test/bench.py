@@ -1,7 +1,8 @@
-"""The parts of the page that every kind of data has."""
+"""The Test page's layout, for every kind of data: the score, something to try, and the details."""
 
 from collections.abc import Sequence
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from labapp.ui.pages.test.examiner import Examiner
@@ -12,23 +13,89 @@ from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import aside
+from labapp.ui.widgets.parts import GAP, Panel, aside, column, row
+from labapp.ui.widgets.room import Place, Room, reveal
+
+PANE_WIDTH = 330  # the least that the score, or a detail, can be read in
+DETAIL_SHARE = 0.3  # of the page's width: a wider page gets larger panes, not just more of them
+TWO_ROWS = 720  # the height from which the details get a row of their own
 
 
 class Bench(QWidget):
-    """A subclass adds its own parts, and lays them all out."""
+    """A subclass makes the parts that differ with the kind of data, and calls `lay_out`."""
 
-    score_views: Sequence[type[View]] = (ScoresView,)
     answer_views: Sequence[type[View]] = (ExampleBarsView, ExampleNumberView)
+    trial_width = 290  # the least for the thing to try, with its answer
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.examiner = document.shared(Examiner)
-        self.scores = Pane(document, self.score_views)
+        self.document, self.examiner = document, document.shared(Examiner)
+        self.scores = Pane(document, [ScoresView])
         self.answer = Pane(document, self.answer_views)
         self.seal = SealPanel(document)
-        aside(self.seal)
+        self._room = QWidget()
+        self._arrangement: object = None
+
+    def lay_out(self, trial: QWidget, examples: QWidget, *predict: QWidget) -> None:
+        """`examples` is the one of the details that lists them, and `predict` are buttons."""
+        # In frames of their own, these two have short names on their tabs.
+        self._frames = [Panel("section").hold(column(each), 0, 0) for each in (self.scores, trial)]
+        buttons = Panel().hold(row(*predict), down=6)
+        below = Panel("section").hold(row(self.seal, buttons, grow=self.seal), 0, 0)
+        self._column = column(self._room, below, grow=self._room)
+        self.setLayout(self._column)
+        aside(below)
+        self.examiner.cell_opened.connect(lambda: self.isVisible() and reveal(examples))
+        self._arrange()
+
+    def details(self) -> list[QWidget]:
+        """Those that tell most about the open data come first."""
+        raise NotImplementedError
+
+    def _arrange(self) -> None:
+        is_tall, details = self.height() >= TWO_ROWS, self.details()
+        if (is_tall, details) == self._arrangement:
+            return
+        self._arrangement = is_tall, details
+        for pane in self.findChildren(Pane):
+            if pane.is_enlarged:
+                pane.toggle_size()
+        self._score = Place(self._frames[0], 400, "Score", least=PANE_WIDTH)
+        self._trial = Place(self._frames[1], self.trial_width, "Try it", least=self.trial_width)
+        self._details = [Place(each, 460, folds=3 + rank) for rank, each in enumerate(details)]
+        if is_tall:
+            above = Room(self._score, self._trial, self._details[0])
+            below = Room(*self._details[1:], tabs=True)
+            room = Room(Place(above, 440), Place(below, 400), vertical=True)
+            self._rows = [above, below]
+        else:
+            room = Room(self._score, self._trial, *self._details, tabs=True)
+            self._rows = [room]
+        self._column.replaceWidget(self._room, room)
+        self._room.hide()
+        self._room.deleteLater()
+        self._room = room
+        self._suit_the_width()
+
+    def _suit_the_width(self) -> None:
+        """The score and the thing to try give way to a detail only when they must."""
+        detail = max(PANE_WIDTH, int(DETAIL_SHARE * self.width()))
+        spare = self.width() - self.trial_width - GAP
+        if spare >= 2 * PANE_WIDTH + GAP:
+            detail = min(detail, spare - PANE_WIDTH - GAP)
+        for place in self._details:
+            place.least = detail
+        self._trial.folds = 1 if spare < detail else 0
+        self._score.folds = 2 if spare < detail + PANE_WIDTH + GAP else 0
+        if not any(pane.is_enlarged for pane in self.findChildren(Pane)):
+            for room in self._rows:
+                room.fill_with(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+        self._suit_the_width()
 
     def sync(self) -> None:
+        self._arrange()
         self.examiner.catch_up()
         self.seal.sync()

@@ -1,12 +1,11 @@
 """For classification: the confusion matrix, and precision and recall."""
 
 import math
-from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
 from labapp.data.dataset import Dataset
@@ -29,25 +28,16 @@ from labapp.ui.drawing.painting import (
     draw_note,
     draw_text,
     pen,
+    room_for_names,
     text_width,
-    widest,
 )
 from labapp.ui.drawing.theme import look
-from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.examiner import GrowingView, ReportView
 from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
-LINE = 15  # pixels: the least that a line of text, or a cell, needs
-
-
-def _draw_upward(
-    painter: QPainter, rect: QRectF, text: str, draw: Callable[[QPainter, QRectF, str], None]
-) -> None:
-    painter.save()
-    painter.translate(rect.bottomLeft())
-    painter.rotate(-90)
-    draw(painter, QRectF(0, 0, rect.height(), rect.width()), text)
-    painter.restore()
+LINE = 15  # pixels: the least that a line of text needs
+CELL_WIDTH = 24  # the least that a count needs
 
 
 class ClassView(ReportView):
@@ -62,11 +52,14 @@ class ClassView(ReportView):
         name = spelled_out(self.dataset, self.dataset.classes[index])
         return f"(new) {name}" if index >= self.known else name
 
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(map(self.class_name, range(len(self.dataset.classes))))
+
     def classes_that_fit(self, dataset: Dataset, room: float) -> tuple[Array, str]:
-        """As many as stay legible, and what to say if that is not all."""
+        """As many as there is `room` for, and what to say if that is not all."""
         is_known = np.arange(len(dataset.classes)) < self.known
         every = np.flatnonzero(is_known | (self.confusion.truly > 0))
-        shown = self.confusion.most_confused(every, max(2, int(room // LINE)))
+        shown = self.confusion.most_confused(every, max(2, int(room)))
         cut = f"the {len(shown)} most confused of {len(every):,}; enlarge for more"
         return shown, cut if len(shown) < len(every) else ""
 
@@ -75,7 +68,9 @@ class Grid(NamedTuple):
     area: QRectF
     down: Array  # the true class of each row
     across: Array  # the predicted class of each column
-    are_names_turned: bool
+    names: tuple[str, ...]
+    column_names: tuple[str, ...]  # numbers, if the names would not fit
+    size: int  # of the names
     remark: str
 
     def cell(self, row: int, column: int) -> QRectF:
@@ -92,36 +87,48 @@ class ConfusionView(ClassView):
         return cls.title if answered == Task.answered else f"Confusion by {answered}"
 
     def grid(self, dataset: Dataset) -> Grid:
-        width, height = self.width(), self.height()
-        longest = widest(map(self.class_name, range(len(dataset.classes))), SMALL) + 8
-        left = LINE + min(longest, width * 0.3)
-        flat_room = (width - left) / self.known
-        turned = flat_room < min(longest - 6, 56)
-        top = LINE + (min(longest, height * 0.24, 84) if turned else LINE + 2)
-        area = QRectF(left, top, width - left - 2, height - top - LINE - 2)
-        down, remark = self.classes_that_fit(dataset, min(area.width(), area.height()))
+        size = 15 if min(self.width() / 1.3, self.height()) > 360 else 12
+        grid = self._grid(dataset, self.class_names(), self.class_names(), size)
+        cell = grid.cell(0, 0)
+        needed = room_for_names(grid.names, cell.width() - 6, size)
+        if needed.width() <= cell.width() and needed.height() <= 4 * size:
+            return grid
+        numbers = tuple(str(index + 1) for index in range(len(grid.names)))
+        keyed = tuple(f"{name} [{each}]" for name, each in zip(grid.names, numbers, strict=True))
+        return self._grid(dataset, keyed, tuple(f"[{each}]" for each in numbers), SMALL)
+
+    def _grid(
+        self, dataset: Dataset, names: tuple[str, ...], column_names: tuple[str, ...], size: int
+    ) -> Grid:
+        beside = room_for_names(names, self.width() * (0.3 if len(names) < 7 else 0.5), size)
+        left = LINE + beside.width() + 8
+        width = self.width() - left - 2
+        column_width = max(width / self.known, CELL_WIDTH)
+        top = LINE + room_for_names(column_names, column_width - 6, size).height() + 4
+        area = QRectF(left, top, width, self.height() - top - LINE - 2)
+        room = min(width / CELL_WIDTH, area.height() / max(beside.height(), LINE))
+        down, remark = self.classes_that_fit(dataset, room)
         # A class that training never met is never predicted, so it has no column.
         across = down[down < self.known] if down[0] < self.known else np.arange(1)
-        return Grid(area, down, across, turned, remark)
+        return Grid(area, down, across, names, column_names, size, remark)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours, dataset, counts = look.colours, moment.dataset, self.confusion.counts
         grid, truly = self.grid(dataset), self.confusion.truly
         area = grid.area
         draw_note(painter, QRectF(area.left(), 0, area.width(), LINE), "the network says")
-        _draw_upward(painter, QRectF(0, area.top(), LINE, area.height()), "truly", draw_note)
+        painter.rotate(-90)
+        draw_note(painter, QRectF(-area.bottom(), 0, area.height(), LINE), "truly")
+        painter.rotate(90)
         for column, predicted in enumerate(grid.across):
-            cell, name = grid.cell(0, column), self.class_name(predicted)
+            cell = grid.cell(0, column)
             room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
-            if grid.are_names_turned:
-                _draw_upward(painter, room, name, draw_name)
-            else:
-                draw_name(painter, room, name, CENTRE)
+            draw_name(painter, room, grid.column_names[predicted], CENTRE, grid.size)
         painter.fillRect(area, colours.well)
         for row, true in enumerate(grid.down):
             cell = grid.cell(row, 0)
             room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
-            draw_name(painter, room, self.class_name(true), RIGHT)
+            draw_name(painter, room, grid.names[true], RIGHT, grid.size)
             for column in np.flatnonzero(counts[true, grid.across]).tolist():
                 count, is_right = counts[true, grid.across[column]], true == grid.across[column]
                 self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
@@ -140,9 +147,11 @@ class ConfusionView(ClassView):
         shade = QColor(look.colours.accent if is_right else look.colours.bad)
         shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of))
         painter.fillRect(cell, shade)
-        thousands = [f"{count / 1000:.1f}k"] if count >= 1000 else []
-        for text, size in product([f"{count:,}", *thousands], (15, 12, 10, 9)):
-            if text_width(text, size, bold=True) < cell.width() - 1 and size + 4 <= cell.height():
+        thousands = [f"{count / 1000:.1f}k", f"{count / 1000:.0f}k"] if count >= 1000 else []
+        # The size follows the cell, so that the counts are alike unless one is too long.
+        largest = int(min(max(min(cell.width() / 3.4, cell.height() / 2.4), SMALL), 30))
+        for text, size in product([f"{count:,}", *thousands], range(largest, SMALL - 1, -1)):
+            if text_width(text, size, bold=True) < cell.width() - 1:
                 draw_text(painter, cell, text, size=size, bold=True, align=CENTRE)
                 break
 
@@ -167,23 +176,26 @@ class ConfusionView(ClassView):
             self.examiner.open_cell(None if cell == self.examiner.cell else cell)
 
 
-class PerClassView(ClassView):
+class PerClassView(ClassView, GrowingView):
     title = "Precision and recall"
 
+    def _names(self) -> QSize:
+        return room_for_names(self.class_names(), min(max(self.area.width() - 215, 60), 190), 12)
+
     def _lines(self, dataset: Dataset) -> tuple[list[tuple[int, QRectF]], str]:
-        top, room = 2 * LINE + 4, self.height() - 3 * LINE - 6
-        shown, remark = self.classes_that_fit(dataset, room)
+        top, room = 2 * LINE + 4, self.area.height() - 3 * LINE - 6
+        shown, remark = self.classes_that_fit(dataset, room / max(self._names().height(), LINE))
         height = min(room / len(shown), 72)
-        first = QRectF(4, top, self.width() - 8, height)
+        first = QRectF(4, top, self.area.width() - 8, height)
         return [(k, first.translated(0, i * height)) for i, k in enumerate(shown.tolist())], remark
 
-    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+    def draw_zoomed(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         lines, remark = self._lines(moment.dataset)
-        names = [self.class_name(index) for index, _ in lines]
-        left = 4 + min(widest(names, SMALL) + 8, rect.width() * 0.34)
+        left = self._names().width() + 12
         width = (rect.width() - left) / 2
-        for (_, line), name in zip(lines, names, strict=True):
-            draw_name(painter, QRectF(4, line.top(), left - 8, line.height()), name)
+        for index, line in lines:
+            beside = QRectF(4, line.top(), left - 8, line.height())
+            draw_name(painter, beside, self.class_name(index), size=12)
         for x, title, meaning, shares in (
             (left, "Precision", "right when said", self.confusion.precision),
             (left + width, "Recall", "found when true", self.confusion.recall),
@@ -192,16 +204,16 @@ class PerClassView(ClassView):
             draw_note(painter, QRectF(x, 2 + LINE, width, LINE), meaning, LEFT)
             for index, line in lines:
                 room, share = QRectF(x, line.top(), width - 8, line.height()), shares[index]
-                draw_text(painter, room, ACCURACY.text(share, 0), size=SMALL, align=RIGHT)
+                draw_text(painter, room, ACCURACY.text(share, 0), align=RIGHT)
                 thickness = min(line.height() - 6, 14)
-                bar = QRectF(x, line.center().y() - thickness / 2, width - 42, thickness)
+                bar = QRectF(x, line.center().y() - thickness / 2, width - 46, thickness)
                 draw_bar(painter, bar, bar.width() * share, look.class_colour(index))
         draw_caption(painter, rect, remark)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         confusion = self.confusion
         for index, line in self._lines(moment.dataset)[0]:
-            if line.contains(point):
+            if line.contains(point / self.zoom):
                 right = confusion.right[index]
                 return (
                     f"{moment.dataset.classes[index]}\n"

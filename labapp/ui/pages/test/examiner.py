@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
@@ -14,6 +15,8 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import NO_ROWS, View
+
+MOST_ZOOM = 1.8
 
 
 class Report(NamedTuple):
@@ -47,13 +50,15 @@ class Examiner(QObject):
     """What the page's panels share."""
 
     changed = Signal()
+    cell_opened = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
         self.report = Finding(document, _examine_held_out)
         self.baselines = Finding(document, _score_baselines, needs_network=False)
-        self.cell: tuple[int, int] | None = None  # of the confusion matrix, if one is open
+        self._cell: tuple[int, int] | None = None
+        self._data_of_cell = document.work.dataset
         self.report.changed.connect(self.changed)
         self.baselines.changed.connect(self.changed)
 
@@ -61,9 +66,16 @@ class Examiner(QObject):
         self.report.catch_up()
         self.baselines.catch_up()
 
+    @property
+    def cell(self) -> tuple[int, int] | None:
+        """Of the confusion matrix, if one is open."""
+        return self._cell if self._data_of_cell is self._document.work.dataset else None
+
     def open_cell(self, cell: tuple[int, int] | None) -> None:
-        self.cell = cell
+        self._cell, self._data_of_cell = cell, self._document.work.dataset
         self.changed.emit()
+        if cell:
+            self.cell_opened.emit()
 
     def why_no_report(self) -> str | None:
         work, report = self._document.work, self.report.result
@@ -101,3 +113,23 @@ class ReportView(View):
         report = self.examiner.report.result
         assert report is not None
         return report
+
+
+class GrowingView(ReportView):
+    """In a large pane, it magnifies its words and bars alike."""
+
+    @property
+    def zoom(self) -> float:
+        return min(max(min(self.width() / 380, self.height() / 280), 1), MOST_ZOOM)
+
+    @property
+    def area(self) -> QRectF:
+        """The view, in the pixels of `draw_zoomed`."""
+        return QRectF(0, 0, self.width() / self.zoom, self.height() / self.zoom)
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        painter.scale(self.zoom, self.zoom)
+        self.draw_zoomed(painter, self.area, moment)
+
+    def draw_zoomed(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        raise NotImplementedError

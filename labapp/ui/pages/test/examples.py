@@ -17,11 +17,10 @@ from labapp.ui.state.document import Document
 from labapp.ui.views.base import Follower
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Message, column, label, row
-from labapp.ui.widgets.tables import TOP, ExampleModel, ListColumn, RowTable
+from labapp.ui.widgets.tables import TOP, WIDEST_COLUMN, ExampleModel, ListColumn, RowTable
 from labapp.words import counted
 
 WORST, CELL = "worst", "cell"  # the other lists go by a baseline's name
-COLUMNS_FITTED = 30
 
 
 def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
@@ -49,16 +48,15 @@ def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
 
 
 class ExampleList(Follower):
-    def __init__(self, document: Document, table: QAbstractItemView, lists_width: int) -> None:
+    def __init__(self, document: Document, table: QAbstractItemView) -> None:
         super().__init__(document, "panel")
         self.examiner = document.shared(Examiner)
         self._describe: Callable[[Any], list[ListColumn]] = lambda _: []
         self._wanted = WORST
-        self._dataset = document.work.dataset
         self._listed: object = None
         self._fitted: object = None
         self._is_following = False
-        self.lists = Choice("Examples to list", width=lists_width)
+        self.lists = Choice("Examples to list")
         self.lists.chosen.connect(self._choose_list)
         self.note = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.reason = Message("muted")
@@ -69,9 +67,10 @@ class ExampleList(Follower):
         table.setAccessibleName("Examples")
         table.setModel(self.model)
         table.selectionModel().selectionChanged.connect(self._choose_example)
-        heading = row(label("Examples", "heading"), self.lists, self.note, grow=self.note)
+        self.cell = Message("small")
+        heading = row(label("Examples", "heading"), self.note, grow=self.note)
         body = column(table, self.reason)
-        self.hold(column(heading, body, gap=4, grow=body), down=7)
+        self.hold(column(heading, self.lists, self.cell, body, gap=4, grow=body), down=7)
         self.examiner.changed.connect(self.sync_if_shown)
 
     def _choose_list(self, wanted: str) -> None:
@@ -86,8 +85,6 @@ class ExampleList(Follower):
 
     def sync(self) -> None:
         examiner, dataset = self.examiner, self.document.work.dataset
-        if self._dataset is not dataset:
-            self._dataset, examiner.cell = dataset, None
         reason = examiner.why_no_report()
         found = (examiner.report.result, examiner.baselines.result)
         listed = (dataset, found, examiner.cell, self._wanted, reason)
@@ -112,7 +109,10 @@ class ExampleList(Follower):
         shown = self._wanted if self._wanted in offered else WORST
         if cell := self.examiner.cell:
             shown = CELL
-            offered[CELL] = "Truly {}, called {}".format(*map(task.answer_text, cell))
+            offered[CELL] = "A cell of the confusion matrix"
+        self.cell.setText(
+            "Truly {}, called {}".format(*map(task.answer_text, cell)) if cell else ""
+        )
         if list(offered.items()) != self.lists.options:
             self.lists.offer(offered.items())
         if not self.lists.view().isVisible():
@@ -158,14 +158,11 @@ class ExampleTable(ExampleList):
 
     def __init__(self, document: Document, describe: Callable[[Any], list[ListColumn]]) -> None:
         """`describe` gives the columns that show what a dataset's examples hold."""
-        super().__init__(document, RowTable("Examples", 23), lists_width=310)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        super().__init__(document, RowTable("Examples", 23))
         self._describe = describe
 
     def _fit_columns(self) -> None:
-        """From a few rows only: Qt's own fitting asks for thousands of cells."""
+        """To their headings. A column widens by itself when a longer cell comes into view."""
         width_of = self.table.fontMetrics().horizontalAdvance
-        for index, (heading, text) in enumerate(self.model.columns[:COLUMNS_FITTED]):
-            texts = [heading, *(text(row) for row in self.model.rows[:30].tolist())]
-            least = 80 if index in (1, 2) else 48  # other answers will come as training goes on
-            self.table.setColumnWidth(index, min(max(max(map(width_of, texts)) + 18, least), 190))
+        for index, (heading, _) in enumerate(self.model.columns):
+            self.table.setColumnWidth(index, min(max(width_of(heading) + 18, 48), WIDEST_COLUMN))

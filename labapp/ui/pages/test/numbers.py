@@ -9,7 +9,8 @@ from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.tasks import Regression
-from labapp.ui.drawing.painting import CENTRE, draw_note, draw_text, limit_of
+from labapp.ui.drawing.painting import CENTRE, draw_name, draw_note, draw_text, limit_of
+from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Span, View
 from labapp.ui.views.scatter import PredictedView
@@ -45,7 +46,7 @@ class ExampleNumberView(View):
         task, predicted = self.task, float(moment.answer_to(example))
         line = QRectF(0, rect.center().y() - 20, rect.width(), 40)
         name = f"predicted {spoken(dataset.target.name)[0]}"
-        draw_note(painter, line.translated(0, -30), name, size=12)
+        draw_name(painter, line.translated(0, -34), name, CENTRE, 12, look.colours.muted)
         draw_text(painter, line, task.amount(predicted), size=26, bold=True, align=CENTRE)
         if example.answer is not None:
             error = predicted - example.answer
