@@ -17,6 +17,7 @@ from labapp.ui.kinds.tables.neurons import NeuronView
 from labapp.ui.pages.build import VIEWS, BuildPage
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.room import reveal
 from tests.ui.student import assert_painted
 from tests.ui.test_compare import start_sweep
 
@@ -140,6 +141,7 @@ def test_a_new_task_is_scored_by_its_own_metric(student, monkeypatch):
     student.qtbot.waitUntil(lambda: "the origin" in bench.scores.view.lines)
     assert bench.scores.view.figure == f"Mean distance {DISTANCE.text(score)}"
     assert "clearly ahead" in bench.scores.view.words
+    reveal(bench.examples)
     rows, (_, truly, _, error, *_) = bench.examples.model.rows, bench.examples.model.columns
     assert truly.text(rows[0]) == f"({rows[0] % 7}.0, {9 + rows[0] % 3}.0)"
     assert float(error.text(rows[0]).split()[0]) > float(error.text(rows[-1]).split()[0])

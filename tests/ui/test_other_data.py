@@ -196,7 +196,7 @@ def test_a_save_that_fails_is_a_message_and_the_window_stays(
 def test_predictions_never_replace_the_projects_data(student, table, tmp_path):
     student.window.files.open(table)
     (new := tmp_path / "new.csv").write_text(CELLS)
-    predict = student.window.show_page(testing.TestPage).bench.try_it.predict
+    predict = student.window.show_page(testing.TestPage).bench.predict
     said = []
 
     def confirm(box):  # the file dialog's own question comes first

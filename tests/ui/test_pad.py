@@ -8,6 +8,7 @@ from labapp.project import lab_file
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.examples import example_projects
 from labapp.ui.pages.test import page as module
+from labapp.ui.widgets.room import reveal
 from tests.ui.handwriting import draw, written_digits
 
 SEVEN_IN_A_CORNER = [[(0.06, 0.08), (0.3, 0.08), (0.16, 0.42)]]
@@ -77,6 +78,7 @@ def test_an_untrained_pad_offers_the_trained_network_and_keeps_the_drawing(stude
 @pytest.mark.slow
 def test_a_convolution_is_seen_to_bear_shifts_better_than_the_network_before(student):
     view = open_example(student, "Digits with a dense network").moved.view
+    reveal(view)
     student.qtbot.waitUntil(lambda: "now: dense" in view.lines, timeout=60_000)
     open_example(student)
     student.qtbot.waitUntil(lambda: "now: convolutional" in view.lines, timeout=60_000)

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test import page as module
+from labapp.ui.widgets.room import reveal
 
 FORMS = (("jpg", "RGB"), ("png", "RGBA"), ("png", "L"), ("bmp", "RGB"), ("webp", "RGB"))
 
@@ -119,10 +120,12 @@ def test_mistakes_are_pictures_to_click_and_the_pages_follow_the_kind_of_data(st
     table_bench = window.show_page(module.TestPage).bench
     window.files.open_sample("shapes")
     bench = window.page.bench
+    reveal(bench.examples)
     tiles, model = bench.examples.table, bench.examples.model
     student.qtbot.waitUntil(lambda: len(model.rows) > 1, timeout=20_000)
     student.click(tiles.viewport(), tiles.visualRect(model.index(1, 0)).center())
     assert document.example.row == model.rows[1]
+    reveal(bench.saliency)
     assert bench.saliency.view.said != document.example.answer
     assert bench.saliency.view.map.any()
     window.grab()

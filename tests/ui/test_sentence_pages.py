@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QApplication
 from labapp.engine.graph import OUTPUT
 from labapp.tasks.scoring import evaluate
 from labapp.ui.kinds.sentences.editor import MOST_WORDS
+from labapp.ui.kinds.sentences.entities import ByTypeView
 from labapp.ui.kinds.sentences.neighbours import NeighboursView
 from labapp.ui.kinds.sentences.unrolled import UnrolledView
 from labapp.ui.kinds.sentences.words import SentenceView
 from labapp.ui.pages.build import VIEWS, BuildPage
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test import page as test_page
+from labapp.ui.widgets.room import reveal
 
 PEOPLE, PLACES = ("Ana", "Ravi", "Mei", "Omar", "Zoe"), ("Lima", "Oslo", "Cairo", "Hanoi")
 AWKWARD = (
@@ -204,16 +206,18 @@ def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
 
 def test_the_test_page_leads_with_entities_and_lists_mistakes(tagger):
     bench, work = bench_of(tagger), tagger.document.work
-    scores = bench.scores.view
+    reveal(scores := bench.detail.view)
     total = evaluate(work.network(), work.task, work.dataset.split.held_out).total
     assert list(scores.table) == ["this network", "no word is a name", "every capitalised word is"]
-    assert [each.value for each in scores.table["this network"][:3]] == [
+    assert [each.value for each in scores.table["this network"][:2]] == [
         total.precision,
         total.recall,
-        total.f1,
     ]
+    assert bench.scores.view.figure == f"Entity F1 {total.f1:.1%}"
     assert "gets 50% of the words right" in scores.caution
+    bench.detail.choose(ByTypeView)
     assert {name[:3] for name in bench.detail.view.table} == {"PER", "LOC"}
+    reveal(bench.words)
     rows = bench.words.model.rows.tolist()
     assert len(set(rows)) == len(rows) > 0
     tagger.click(bench.words.table.viewport(), QPoint(50, 10))

@@ -17,15 +17,15 @@ from labapp.tasks.scoring import evaluate
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.pages.test import page as module
 from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.room import reveal
 from tests.training.runs import trained, with_settings
+from tests.ui.legibility import faults, texts_in
 from tests.ui.test_views import TABLES
 
 
 def settle(student, page):
     examiner = page.examiner
     student.qtbot.waitUntil(lambda: examiner.report.is_current and examiner.baselines.is_current)
-    if student.checkpoint.step:
-        student.qtbot.waitUntil(lambda: page.importance.view.falls.is_current)
 
 
 def visit(student, work=None, epochs=3):
@@ -77,6 +77,7 @@ def test_a_cell_lists_its_examples_and_a_click_chooses_one_everywhere(student):
 
 def test_the_list_keeps_its_place_while_the_weights_change(student):
     page = visit(student, work_on(TABLES["a curve"]))
+    reveal(page.examples)
     bar = page.examples.table.verticalScrollBar()
     student.qtbot.waitUntil(lambda: bar.maximum() > 10)
     bar.setValue(10)
@@ -91,7 +92,8 @@ def test_the_list_keeps_its_place_while_the_weights_change(student):
 def test_every_pane_draws_for_any_table(student, name):
     page = visit(student, work_on(TABLES[name]))
     for pane in page.findChildren(Pane):
-        assert pane.view.reason is None
+        reveal(pane)
+        student.qtbot.waitUntil(lambda view=pane.view: view.reason is None)
         picture = pane.picture()
         assert len(np.unique(np.frombuffer(picture.constBits(), np.uint32))) > 20
         pane.view.describe(QPointF(pane.view.rect().center()), student.document.moment)
@@ -100,6 +102,7 @@ def test_every_pane_draws_for_any_table(student, name):
 def test_a_class_that_training_never_met_has_a_row_but_no_column(student):
     cells = {"a": np.arange(40) / 3, "y": ["x", "z"] * 18 + ["late"] * 4}
     page = visit(student, work_on(cells, method="order"))
+    reveal(page.overview)
     grid = page.overview.view.grid(student.document.work.dataset)
     assert (len(grid.down), len(grid.across)) == (3, 2)
     assert "never met late" in page.overview.view.describe(
@@ -113,8 +116,9 @@ def test_it_says_why_there_is_no_score(student):
     assert "No rows are held out" in page.scores.view.reason
     project = student.document.project
     student.document.edit("Break", project.with_graph(project.graph.changed(wires=())))
+    reveal(page.examples)
     assert "cannot run" in page.examples.reason.text()
-    assert not page.try_it.predict.button.isEnabled()
+    assert not page.predict.button.isEnabled()
 
 
 def test_typing_sliding_and_picking_make_the_chosen_example(student):
@@ -175,7 +179,7 @@ def test_predicting_a_file_shows_its_notes_and_spares_the_input(student, tmp_pat
         student.when_asked(QFileDialog, save)
 
     student.when_asked(QFileDialog, pick)
-    student.click(page.try_it.predict.button)
+    student.click(page.predict.button)
     message = student.read_message()
     assert source.read_text() == text
     if name == source.name:
@@ -208,3 +212,35 @@ def test_the_row_editor_needs_no_rows(student):
     editor.fields[0].slider.setValue(150)
     editor.hide()
     assert document.example.raw[0] > old.encoder.features[0].fill
+
+
+def test_the_score_and_the_trial_stay_while_the_details_take_turns(student):
+    page = visit(student, epochs=0)
+    student.window.resize(1280, 640)
+    for detail in page.details():
+        reveal(detail)
+        student.qtbot.waitUntil(lambda shown=detail: shown.height() > 380)
+        assert [each for each in page.details() if each.isVisible()] == [detail]
+        assert page.scores.isVisible() and page.try_it.isVisible() and page.answer.isVisible()
+    student.window.resize(1920, 1040)
+    student.qtbot.waitUntil(lambda: sum(each.isVisible() for each in page.details()) == 4)
+
+
+def test_the_decision_map_comes_first_when_it_is_the_whole_picture(student):
+    page = visit(student, epochs=0)
+    assert page.overview.isVisible() and not page.map.isVisible()
+    visit(student, work_on({"a": np.arange(40) / 3, "b": np.arange(40) % 7, "y": ["x", "z"] * 20}))
+    student.qtbot.waitUntil(page.map.isVisible)
+
+
+def test_thirty_long_class_names_stay_whole_and_get_a_key(student):
+    names = [f"Penguin of the colony at cape {k}" for k in range(30)]
+    page = visit(student, work_on({"a": np.arange(300) / 3, "y": names * 10}), epochs=0)
+    for pane in (page.overview, page.detail, page.examples):
+        reveal(pane)
+        student.qtbot.wait(20)
+        assert not faults(pane, names)
+    reveal(page.overview)
+    written = {text.words for text in texts_in(page.overview)}
+    first = page.overview.view.grid(student.document.work.dataset).down[0]
+    assert f"[{first + 1}]" in written

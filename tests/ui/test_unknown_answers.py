@@ -8,6 +8,7 @@ from labapp.project.work import Work
 from labapp.teaching.trace import trace_of
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test import page as testing
+from labapp.ui.widgets.room import reveal
 from tests.ui.test_pad import SEVEN_IN_A_CORNER, draw
 
 
@@ -67,7 +68,9 @@ def test_residuals_and_the_list_both_take_the_truth_from_the_prediction(student)
     student.wait_for_the_end()
     bench = student.window.show_page(testing.TestPage).bench
     model, view = bench.examples.model, bench.detail.view
-    student.qtbot.waitUntil(lambda: len(model.rows) > 0, timeout=20_000)
+    reveal(bench.detail)
+    student.qtbot.waitUntil(lambda: view.reason is None, timeout=20_000)
+    reveal(bench.examples)
     row, column = int(model.rows[0]), model.columns[3]
     result = student.document.moment.predictions(np.array([row]))
     residual = (result.values - result.answers).item()

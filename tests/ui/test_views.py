@@ -9,6 +9,7 @@ from labapp.project.work import Work
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.curves import ScoreView
+from labapp.ui.widgets.room import reveal
 
 random = np.random.default_rng(0)
 x = random.normal(size=120)
@@ -100,6 +101,7 @@ def test_predictions_far_from_the_true_values_are_in_sight(student, name, across
     student.document.open(Work.start(table, choice), None)
     student.press("Ctrl+4")
     view = getattr(student.window.page.bench, name).view
+    reveal(view)
     view.plot.resize(view.plot.width() + 1, view.plot.height())
     for values, (low, high) in zip(view.points.getData(), view.plot.box.viewRange(), strict=True):
         assert low < values.min() <= values.max() < high

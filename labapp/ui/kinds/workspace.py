@@ -75,7 +75,7 @@ class SourceWorkspace(Workspace):
         self._is_stale = True
         document.edited.connect(self._mark_stale)
 
-    def lay_out(self, top: Sized, *below: Sized, choices: QLayout, height: int = 420) -> None:
+    def lay_out(self, top: Sized, *below: Sized, choices: QLayout, height: int = 440) -> None:
         """The `choices` go on the right, above the split's, in a panel of this `height`."""
         area = scrolling(column(choices, rule(), self.split, STRETCH), 12, 9)
         side = Panel().hold(column(area), 1, 1)
@@ -84,8 +84,8 @@ class SourceWorkspace(Workspace):
         title = " · ".join(each.part.windowTitle() for each in places)
         details = Place(Room(*places, tabs=True), HEIGHT - top[1], title, least=220, folds=2)
         middle = Room(Place(*top, "All the examples", least=200, folds=1), details, vertical=True)
-        report = Place(self.report, HEIGHT - height, least=120, grows=False)
-        right = Room(Place(side, height, least=260), report, vertical=True)
+        report = Place(self.report, HEIGHT - height, least=120)
+        right = Room(Place(side, height, least=260, grows=False), report, vertical=True)
         choices_place = Place(right, 272, "Choices and report", least=264, grows=False, aside=True)
         self.setLayout(column(Room(Place(middle, 814, least=480), choices_place)))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from labapp.data.split import Split
@@ -27,6 +27,7 @@ PARTS = {
 }
 PART_NAMES = (*PARTS.values(), "left out")
 BARS = 16
+ROOM_TO_WIDEN = 60  # kept free for a column that meets a longer cell
 
 
 def parts_of_rows(split: Split, rows: int) -> Array:
@@ -171,6 +172,7 @@ class TableGrid(TableView):
         self.cells = TableModel()
         super().__init__("Table", 23, self.cells)
         self.setHorizontalHeader(_Heading(self.cells))
+        self._padding = 0  # added to each column, so that a few columns fill a wide pane
         self.setFont(font(12))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
 
@@ -184,8 +186,23 @@ class TableGrid(TableView):
         for index, column in enumerate(table.columns if is_new else ()):
             heading = text_width(column.name, bold=True) + 18
             self.setColumnWidth(index, min(max(heading, 122), WIDEST_COLUMN))
+        if is_new:
+            self._padding = 0
+            self._fill_width()
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fill_width()
+
+    def _fill_width(self) -> None:
+        heading = self.horizontalHeader()
+        spare = self.viewport().width() - heading.length() - ROOM_TO_WIDEN
+        if more := max(spare // max(heading.count(), 1), -self._padding):
+            self._padding += more
+            for index in range(heading.count()):
+                self.setColumnWidth(index, self.columnWidth(index) + more)
 
     def selected_columns(self) -> list[str]:
         ranges = self.selectionModel().selection().toList()

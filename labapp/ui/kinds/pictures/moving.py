@@ -101,9 +101,9 @@ class ShiftView(ReportView, PlotView):
         trial, previous, colours = self.trials.finding.result, self.trials.previous, look.colours
         if trial is None or trial is self._drawn:
             return
-        self._drawn, self.lines = trial, {}
+        self._drawn, self.lines, self.note = trial, {}, f"{trial.rows:,} pictures"
         self.plot.start(
-            f"{self.axis_name} ({trial.rows:,} held-out pictures)",
+            self.axis_name,
             "change in accuracy (points)",
             grid=True,
         )

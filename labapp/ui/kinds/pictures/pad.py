@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 from labapp.data.dataset import Example
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
+from labapp.engine.arrays import Array
 from labapp.ui.drawing.maps import draw_picture, picture_image
 from labapp.ui.drawing.painting import draw_box, draw_paragraph
 from labapp.ui.drawing.theme import font, look
@@ -30,6 +31,7 @@ class Surface(QWidget):
         self._sheet = sheet
         self._last: QPointF | None = None
         self.takes_ink, self.erases = True, False
+        self.chosen: Array = np.zeros((1, 1, 1), np.uint8)  # fills a pad that takes no ink
         self.setMinimumSize(100, 100)
         self.setAccessibleName("Drawing pad")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -58,8 +60,10 @@ class Surface(QWidget):
                 size = max(12, int(square.width() / 16))
                 draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK, size=size)
             else:
-                hint = "Open a picture to see what the network makes of it."
-                draw_paragraph(painter, square.adjusted(12, 0, -12, 0), hint, look.colours.muted)
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+                draw_picture(painter, square.adjusted(8, 8, -8, -52), self.chosen)
+                below = square.adjusted(4, square.height() - 50, -4, 0)
+                draw_paragraph(painter, below, "Open a picture of your own.", look.colours.muted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last = None
@@ -144,6 +148,9 @@ class Pad(ExampleEditor):
         self.origin.setText("The network gets" if example.row is None else "From the data")
         self.received.update()
         self.surface.takes_ink = takes_ink = holds_digits(work.dataset)
+        if isinstance(work.dataset, PictureDataset) and self.surface.chosen is not example.raw:
+            self.surface.chosen = example.raw
+            self.surface.update()
         for part in (self.draw, self.erase, self.centring):
             part.setVisible(takes_ink)
         self.surface.setCursor(

@@ -96,7 +96,7 @@ class PictureWorkspace(SourceWorkspace):
         self.form.edited.connect(self.edit)
         sizing = column(label("Pictures", "heading"), self.stored, self.form, gap=5)
         below = (self.pixels, 410), (self.augmentation, 395)
-        self.lay_out((self.pictures, 370), *below, choices=sizing)
+        self.lay_out((self.pictures, 370), *below, choices=sizing, height=330)
 
     def show_choices(self) -> None:
         choice = self.dataset.choice

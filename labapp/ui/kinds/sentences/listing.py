@@ -141,7 +141,6 @@ class VocabularyPanel(Panel):
         self.search = search_field("Search the vocabulary", clearButtonEnabled=True)
         self.about, self.model = Line("muted"), ExampleModel()
         self.table = RowTable("Vocabulary", LINE, self.model)
-        self.table.horizontalHeader().setStretchLastSection(True)
         heading = row(label("Vocabulary", "heading"), self.search, grow=self.search)
         self.hold(column(heading, self.about, self.table, gap=3, grow=self.table), down=7)
         self.search.textChanged.connect(self._fill)
@@ -168,5 +167,5 @@ class VocabularyPanel(Panel):
             ListColumn("one-hot vector", lambda index: one_hot_text(index, size)),
         ]
         self.model.show_rows(np.array(found or [UNKNOWN]), columns)
-        for place, width in enumerate((50, 92, 50)):
+        for place, width in enumerate((50, 92, 50, 150)):
             self.table.setColumnWidth(place, width)

@@ -48,7 +48,7 @@ class TableBench(Bench):
         help = "Saves a prediction for each row of another file with the same columns."
         ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
         self.predict = PredictButton(document, "Predict a new file…", help, ask)
-        trial = Room(Place(self.try_it, 220, least=150), Place(self.answer, 190), vertical=True)
+        trial = Room(Place(self.try_it, 250, least=130), Place(self.answer, 170), vertical=True)
         self.lay_out(trial, self.examples, self.predict)
 
     def details(self) -> list[QWidget]:
