@@ -22,7 +22,8 @@ from labapp.ui.pages.test.examples import ExampleList
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
-from labapp.ui.widgets.parts import Panel, column, label, row
+from labapp.ui.widgets.parts import Panel, column, label
+from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 
 SIDE, WIDEST_TILE = 64, 140
@@ -92,10 +93,11 @@ class PictureBench(Bench):
         pad = column(label("Try a picture", "heading"), self.pad, gap=5, grow=self.pad)
         self.answer.setObjectName("section")
         answer = column(self.pad.hand_over_side(), self.answer, gap=0, grow=self.answer)
-        both = row(pad, answer, gap=4)
-        both.setStretch(0, 3)
-        both.setStretch(1, 2)
-        trial = Panel().hold(both, 10, 8)
+        both = Room(
+            Place(Panel("section").hold(pad, 0, 0), 320, least=280),
+            Place(Panel("section").hold(answer, 0, 0), 210, "The answer", least=210, folds=1),
+        )
+        trial = Panel().hold(column(both), 10, 8)
         self.lay_out(trial, self.examples, self.predict_folder, self.predict_file)
 
     def details(self) -> list[QWidget]:

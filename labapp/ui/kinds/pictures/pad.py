@@ -10,7 +10,7 @@ from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.maps import draw_picture, picture_image
-from labapp.ui.drawing.painting import draw_box, draw_paragraph
+from labapp.ui.drawing.painting import draw_paragraph, pen
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
@@ -47,7 +47,7 @@ class Surface(QWidget):
         square, picture = self.square(), self._sheet.picture
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            draw_box(painter, square, "black" if self.takes_ink else look.colours.well, 0)
+            painter.fillRect(square, "black" if self.takes_ink else look.colours.well)
             if picture.any():
                 image = picture_image(picture)
                 size = image.size().scaled(
@@ -64,6 +64,8 @@ class Surface(QWidget):
                 draw_picture(painter, square.adjusted(8, 8, -8, -52), self.chosen)
                 below = square.adjusted(4, square.height() - 50, -4, 0)
                 draw_paragraph(painter, below, "Open a picture of your own.", look.colours.muted)
+            painter.setPen(pen(look.colours.edge))  # or the dark theme would hide where it ends
+            painter.drawRect(square.adjusted(1, 1, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last = None

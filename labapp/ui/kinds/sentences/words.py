@@ -152,7 +152,7 @@ class SentenceView(WordsView):
         size = int(min(max(min(rect.width() / 22, rect.height() / 12), 13), 32))
         if dataset.per_word:
             answer = QRectF(rect.left(), rect.top(), rect.width(), 1.5 * size)
-            text = f"y = {self.answer[:400]}"
+            text = f"y = {self.answer[:400]}".replace(" ", "  ")
             size = fitting_size(text, rect.width(), range(size, SMALL, -1), bold=True)
             if text_width(text, size, bold=True) < rect.width():
                 draw_text(painter, answer, text, size=size, bold=True)

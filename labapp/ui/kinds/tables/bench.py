@@ -19,8 +19,9 @@ from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.views.scatter import PredictedView
 from labapp.ui.widgets.parts import Panel, column, label
-from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import ListColumn
+
+FIELD_HEIGHT = 42
 
 
 def feature_columns(dataset: TableDataset) -> list[ListColumn]:
@@ -48,12 +49,21 @@ class TableBench(Bench):
         help = "Saves a prediction for each row of another file with the same columns."
         ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
         self.predict = PredictButton(document, "Predict a new file…", help, ask)
-        trial = Room(Place(self.try_it, 250, least=130), Place(self.answer, 170), vertical=True)
+        both = column(self.try_it, self.answer)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        trial = Panel("section").hold(both, 0, 0)
         self.lay_out(trial, self.examples, self.predict)
+
+    def _features(self) -> int:
+        dataset = self.document.work.dataset
+        return len(dataset.encoder.features) if isinstance(dataset, TableDataset) else 0
 
     def details(self) -> list[QWidget]:
         others = [self.overview, self.examples, self.detail, self.importance]
-        dataset = self.document.work.dataset
         # With more than two features, the map is only a slice.
-        is_whole = isinstance(dataset, TableDataset) and len(dataset.encoder.features) <= 2
-        return [self.map, *others] if is_whole else [*others, self.map]
+        return [self.map, *others] if self._features() <= 2 else [*others, self.map]
+
+    def sync(self) -> None:
+        self.try_it.setMaximumHeight(FIELD_HEIGHT * (self._features() + 2))
+        super().sync()

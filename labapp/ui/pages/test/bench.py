@@ -25,7 +25,7 @@ class Bench(QWidget):
     """A subclass makes the parts that differ with the kind of data, and calls `lay_out`."""
 
     answer_views: Sequence[type[View]] = (ExampleBarsView, ExampleNumberView)
-    trial_width = 290  # the least for the thing to try, with its answer
+    trial_width = 290  # that the thing to try needs, with its answer
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -61,8 +61,8 @@ class Bench(QWidget):
             if pane.is_enlarged:
                 pane.toggle_size()
         self._score = Place(self._frames[0], 400, "Score", least=PANE_WIDTH)
-        self._trial = Place(self._frames[1], self.trial_width, "Try it", least=self.trial_width)
-        self._details = [Place(each, 460, folds=3 + rank) for rank, each in enumerate(details)]
+        self._trial = Place(self._frames[1], self.trial_width, "Try it")
+        self._details = [Place(each, 460, folds=2 + rank) for rank, each in enumerate(details)]
         if is_tall:
             above = Room(self._score, self._trial, self._details[0])
             below = Room(*self._details[1:], tabs=True)
@@ -75,18 +75,21 @@ class Bench(QWidget):
         self._room.hide()
         self._room.deleteLater()
         self._room = room
+        room.show()
         self._suit_the_width()
 
     def _suit_the_width(self) -> None:
-        """The score and the thing to try give way to a detail only when they must."""
-        detail = max(PANE_WIDTH, int(DETAIL_SHARE * self.width()))
+        """The thing to try always stays. The score gives way to a detail only when it must."""
         spare = self.width() - self.trial_width - GAP
-        if spare >= 2 * PANE_WIDTH + GAP:
-            detail = min(detail, spare - PANE_WIDTH - GAP)
+        has_three = spare >= 2 * PANE_WIDTH + GAP
+        widest = spare - PANE_WIDTH - GAP if has_three else spare
+        detail = max(PANE_WIDTH, min(int(DETAIL_SHARE * self.width()), widest))
+        self._score.folds = 0 if has_three else 1
+        self._trial.least = self.trial_width + min(0, spare - PANE_WIDTH)
         for place in self._details:
             place.least = detail
-        self._trial.folds = 1 if spare < detail else 0
-        self._score.folds = 2 if spare < detail + PANE_WIDTH + GAP else 0
+        for place in (self._score, *self._details):
+            place.aside = spare < PANE_WIDTH  # in a lecture, the trial gets all the room at first
         if not any(pane.is_enlarged for pane in self.findChildren(Pane)):
             for room in self._rows:
                 room.fill_with(None)
