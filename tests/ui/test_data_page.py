@@ -255,3 +255,22 @@ def test_the_table_scrolls_to_its_millionth_row(student, page):
     grid.scrollToBottom()
     last = grid.indexAt(QPoint(5, grid.rowViewportPosition(999_999) + 5))
     assert (last.row(), last.data()) == (999_999, str(999_999 % 1001))
+
+
+def test_a_category_says_why_each_of_its_inputs_is_0_or_1(student, page):
+    QGuiApplication.clipboard().setText("sex\ty\n" + "female\t1\nmale\t0\n" * 20)
+    student.press("Ctrl+V")
+    student.document.choose_row(0)
+    inputs = page.encoded.inputs
+    student.qtbot.waitUntil(lambda: inputs.topLevelItemCount() == 2)
+    assert [(inputs.topLevelItem(n).text(1), inputs.topLevelItem(n).text(2)) for n in (0, 1)] == [
+        ("yes, the cell says “female”", "1"),
+        ("no, the cell says “female”", "0"),
+    ]
+
+
+def test_a_file_can_be_opened_while_the_samples_are_folded_away(student, page):
+    data = student.window.page
+    assert data.gallery.isVisible() and not data.opener.isVisible()
+    student.window.resize(1000, 640)
+    student.qtbot.waitUntil(lambda: data.opener.isVisible() and not data.gallery.isVisible())

@@ -1,5 +1,7 @@
 """Data: pick a sample or open a file, see how it was read, and choose how it is used."""
 
+from PySide6.QtGui import QKeySequence, QShortcut
+
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.by_kind import ByKind
@@ -25,6 +27,7 @@ class DataPage(Page):
         while_folded = Panel("section").hold(row(self.opener, more, STRETCH, gap=6), 0, 0)
         self.gallery.shown.connect(while_folded.setHidden)
         self.setLayout(column(while_folded, room, gap=5, grow=room))
+        QShortcut(QKeySequence.StandardKey.Paste, self, files.paste_table)
 
     @property
     def workspace(self) -> Workspace:
