@@ -7,7 +7,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
 from labapp.project.work import Work
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.form import Choice
+from labapp.ui.widgets.form import FIELD_WIDTH, Choice
 from labapp.ui.widgets.parts import Panel, label, row
 
 COLUMNS_JUDGED = 50
@@ -29,7 +29,7 @@ class ReadAs(Panel):
         super().__init__("section")
         self.document = document
         self.kind = Choice("Read as", [("table", "A table"), ("sentences", "Texts with labels")])
-        self.kind.setFixedWidth(150)
+        self.kind.keep_width(FIELD_WIDTH)
         self.kind.chosen.connect(self._switch)
         title = label("Read as")
         self.hold(row(title, self.kind, grow=title), 0, 0)

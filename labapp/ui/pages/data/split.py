@@ -8,7 +8,7 @@ from labapp.data.split import Split, SplitChoice
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
-from labapp.ui.widgets.parts import STRETCH, Panel, column, label, row
+from labapp.ui.widgets.parts import Panel, Sentence, column, label, row
 from labapp.ui.widgets.table_grid import PARTS
 
 
@@ -78,5 +78,8 @@ class SplitSection(Panel):
 
 
 def titled(title: str, choice: Choice) -> QWidget:
-    choice.setFixedWidth(FIELD_WIDTH)
-    return Panel("section").hold(row(label(title), STRETCH, choice), 0, 0)
+    choice.keep_width(FIELD_WIDTH)
+    words = Sentence()
+    words.setText(title)
+    words.setMinimumWidth(min(words.sizeHint().width(), 90))
+    return Panel("section").hold(row(words, choice, grow=words), 0, 0)
