@@ -87,7 +87,7 @@ def test_very_many_mistakes_do_not_bury_the_border(open_map):
     view = open_map(built("open xor", "use template linear")).view
     assert len(view.rings.data) == MOST_RINGED
     assert view.rings.zValue() < view.border.zValue()
-    assert "some mistakes" in view.plot.labels[-1].lines[0]
+    assert ("○ some mistakes",) in [each.lines for each in view.plot.labels]
     assert (
         max(each.box.bottom() for each in view.plot.labels)
         < view.plot.box.sceneBoundingRect().top()

@@ -58,7 +58,8 @@ def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sampl
 def test_hovering_outlines_the_receptive_field(student, open_sample):
     view = open_sample("mnist", "lenet")[3]
     student.window.build.panes[3].toggle_size()
-    QTest.qWait(30)
+    student.qtbot.waitUntil(lambda: view.width() > 1200 and view.height() > 500)
+    view.grab()  # the tiles get their places as they are drawn
     point = pixel_of(view.tiles["convolution2"][3], (10, 10), 2, 4)
     QTest.mouseMove(view, point.toPoint())
     assert view.hovered == ("convolution2", (2, 4, 3))

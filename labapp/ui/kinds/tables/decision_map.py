@@ -179,7 +179,7 @@ class DecisionMapView(AnswerMap):
         self.ring(wrong[:MOST_RINGED])
         rings = "○ mistakes" if len(wrong) <= MOST_RINGED else "○ some mistakes"
         classes, parts = self._key_to_points
-        self.plot.extras = [classes, [*parts, (rings, look.colours.muted)]] if parts else [classes]
+        self.plot.extras = [classes, [(rings, look.colours.muted)] if len(wrong) else [], parts]
 
 
 class FitView(AnswerMap):
