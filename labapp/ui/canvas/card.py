@@ -27,6 +27,7 @@ from labapp.ui.widgets.parts import tip
 
 PORT_RADIUS = 5.5
 SWATCH = 21  # with the space after it
+LEAST_TITLE = 36  # a narrower one would say nothing
 LEAST_PICTURE = 34  # a picture has this height before the summary gets another line
 
 
@@ -155,7 +156,7 @@ class Card(QGraphicsItem):
             name = f"{cut_short(kind, int(room), SMALL)} {number}"
         if len(self._names) > 1:
             draw_lines(painter, line, self._names, bold=True)
-        elif line.height() >= LINE:
+        elif line.height() >= LINE and line.width() >= LEAST_TITLE:
             sizes = (14, 13, 12, SMALL) if self.size.width >= 100 else (12, SMALL)
             size = fitting_size(name, line.width(), sizes, bold=True)
             draw_text(painter, line, name, size=size, bold=bool(self._names))  # plain is narrower

@@ -72,6 +72,7 @@ class Canvas(QGraphicsView):
 
     def fit(self) -> None:
         """Columns and rows are fitted apart, so cards may be narrow, or low, but use all the room."""
+        self._abandon_gesture()  # the cards are about to move
         room, column, row = self.viewport().size(), float(COLUMN), float(ROW)
         for _ in range(4):  # wires and labels keep their size, so each round comes nearer
             self._space(column, row)
