@@ -11,6 +11,7 @@ from labapp.ui.drawing.maps import picture_image
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.curves import ScoreView
+from tests.ui.walk import settle
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sampl
 def test_hovering_outlines_the_receptive_field(student, open_sample):
     view = open_sample("mnist", "lenet")[3]
     student.window.build.panes[3].toggle_size()
-    student.qtbot.waitUntil(lambda: view.width() > 1200 and view.height() > 500)
+    settle(student.window)
     view.grab()  # the tiles get their places as they are drawn
     point = pixel_of(view.tiles["convolution2"][3], (10, 10), 2, 4)
     QTest.mouseMove(view, point.toPoint())
