@@ -22,9 +22,9 @@ _WORDS = {
     8: "target label outcome response y ziel zielvariable cible objetivo etiqueta",
     6: "class classe clase klasse",  # but a ticket or a pupil has a class too
     4: "category species variety genre diagnosis disease result output decision sentiment "
-    "survived churn default fraud spam approved passed price cost salary wage sales profit "
-    "revenue score rating grade quality risk yield value",
-    2: "type kind status total count",
+    "survived churn default fraud spam approved passed price cost wage sales profit "
+    "revenue grade quality risk yield value close",
+    2: "type kind status total count score rating salary",  # as often features as targets
     -2: "year month day weekday hour time date age sex gender name number code comment note "
     "country state region city latitude longitude min max",
 }
