@@ -33,7 +33,7 @@ def first_row_copies(
     ):
         return None
     # A copy may differ in a cell or two: a new ID, say, or a number that was rounded.
-    varied = [codes for codes in columns if codes.max() > FEW_VALUES]
+    varied = [codes for codes in columns if codes.max() > FEW_VALUES and not _mostly_one(codes)]
     if len(varied) < FEWEST_VARIED or len(columns) * len(first) > MOST_CELLS_COMPARED:
         return first
     halves = [varied[::2], varied[1::2], varied[: len(varied) // 2], varied[len(varied) // 2 :]]
@@ -49,6 +49,11 @@ def first_row_copies(
         if more >= max(10, len(first) / 50) and not _answers_differ(answers[distinct], alike, 0.1):
             first = distinct[alike][np.searchsorted(distinct, first)]
     return first
+
+
+def _mostly_one(codes: Array) -> bool:
+    """Rows that share a gap, or a usual value such as 0, are not copies for that."""
+    return bool(np.bincount(codes).max() > len(codes) / 2)
 
 
 def _fingerprint(columns: Sequence[Array]) -> Array:

@@ -102,10 +102,12 @@ def split_rows(
         can_group = copies is not None and len(np.unique(copies[rows])) >= FEWEST_DISTINCT
         together = copies if choice.copies_together and can_group else None
 
-    def mixed(part: Array, only: Array | None = None) -> Array:
-        shuffled = random.permutation(np.sort(part))
-        shuffled = shuffled if only is None else shuffled[np.isin(shuffled, only)]
-        return shuffled if classes is None else _interleaved(shuffled, classes[shuffled])
+    def mixed(part: Array, weights: Array | None = None) -> Array:
+        """`weights` says how many rows each stands for. Those that stand for none are left out."""
+        order = random.permutation(len(part))
+        weights = (np.ones(len(part), int) if weights is None else weights)[order]
+        shuffled, weights = np.sort(part)[order][weights > 0], weights[weights > 0]
+        return shuffled if classes is None else _interleaved(shuffled, classes[shuffled], weights)
 
     def lined_up(part: Array) -> Array:
         if together is None:
@@ -114,7 +116,8 @@ def split_rows(
         _, first, group = np.unique(together[part], return_index=True, return_inverse=True)
         if choice.method == "random":  # the first of each group is mixed, and its copies follow it
             places = np.empty(len(first), int)
-            places[group[np.searchsorted(part, mixed(part, part[first]))]] = np.arange(len(first))
+            weights = np.bincount(first[group], minlength=len(part))
+            places[group[np.searchsorted(part, mixed(part, weights))]] = np.arange(len(first))
             group = places[group]
         elif choice.method == "group":
             group = random.permutation(len(first))[group]
@@ -146,13 +149,16 @@ def split_rows(
     return Split(np.sort(train), validating, held_out, sealed, np.sort(unused))
 
 
-def _interleaved(rows: Array, classes: Array) -> Array:
+def _interleaved(rows: Array, classes: Array, weights: Array) -> Array:
     """An order in which every stretch has each class's share, and every class starts early."""
     by_class = np.argsort(classes, kind="stable")
     _, starts, sizes = np.unique(classes[by_class], return_index=True, return_counts=True)
-    rank = np.arange(len(rows)) - np.repeat(starts, sizes)
+    weights = weights[by_class]
+    before = np.cumsum(weights) - weights
+    rank = before - np.repeat(before[starts], sizes)
+    totals = np.repeat(np.add.reduceat(weights, starts), sizes)
     place = np.empty(len(rows))
-    place[by_class] = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(sizes, sizes))
+    place[by_class] = np.where(rank == 0, 0, (rank + weights / 2) / totals)
     return rows[np.argsort(place, kind="stable")]
 
 

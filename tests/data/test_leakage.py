@@ -210,3 +210,11 @@ def test_sealed_points_stay_sealed_when_others_are_erased():
 def test_the_old_target_becomes_a_feature():
     table = rows_twice()
     assert proposed(table).with_target(table, "a") == proposed(table, "a")
+
+
+def test_rows_that_only_share_their_gaps_are_not_copies():
+    random = np.random.default_rng(0)
+    sparse = {name: [*random.permutation(60), *[""] * 240] for name in "abcd"}
+    labels = [*NAMES, *"u" * 240]
+    table = make_table("rows", sparse | {"e": random.normal(size=300).round(6), "label": labels})
+    assert fit_dataset(table, proposed(table), 0, False).copies().tolist() == [*range(300)]

@@ -51,3 +51,12 @@ def test_every_row_is_in_one_part_and_like_rows_stay_together(method):
     assert sorted(np.concatenate(list(vars(split).values()))) == list(rows)
     assert set(keys[split.train]).isdisjoint(keys[split.held_out]) == (method != "random")
     assert (keys[split.train].max() < keys[split.held_out].min()) == (method == "order")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_class_keeps_its_share_when_only_one_has_copies(seed):
+    rows = np.arange(1000)
+    classes, copies = (rows < 500).astype(int), np.where(rows < 300, rows // 10 * 10, rows)
+    split = split_rows(rows, SplitChoice(), seed, False, classes, copies=copies)
+    assert classes[split.held_out].mean() == pytest.approx(0.5, abs=0.02)
+    assert not {*copies[split.train]} & {*copies[split.held_out]}
