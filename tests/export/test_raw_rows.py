@@ -58,8 +58,7 @@ def project(folder, task="classification", features=tuple(HEADINGS[1:-1]), **opt
         task=task,
         features=features,
         types={"grade": "category"},
-        missing_values={"bp": (-999,), "grade": (-9,)},
-        **options,
+        **{"missing_values": {"bp": (-999,), "grade": (-9,)}} | options,
     )
     work = Work.start(read_source(written(folder / "old.csv", rows)), choice)
     return with_layers(work, Dense(activation="tanh"))
@@ -160,3 +159,10 @@ def test_only_the_reading_that_the_data_needs_is_exported(tmp_path):
     files = bundle.bundle(project(tmp_path, features=("bp",)), "numpy", tmp_path / "a.py")
     code = files[tmp_path / "a-reading.py"].decode()
     assert "def to_number" in code and "pandas" not in code and "category" not in code
+
+
+def test_a_far_value_that_training_often_met_gives_no_warning(tmp_path, recwarn):
+    work = project(tmp_path, missing_values={})
+    predict = run_script(work, "numpy", tmp_path)["predict_row"]
+    predict(NEW[0])
+    assert not [each for each in recwarn if str(each.message).startswith("bp")]

@@ -174,7 +174,7 @@ class Layout:
     def _could_be_data(self, row: Row, labels: Counter[str]) -> bool:
         """Its cells fit their columns, and it does not start with a remark among short labels."""
         label = filled(row)[0]
-        is_remark = ": " in label or label[0] in "#*©(" or len(label.split()) > 3
+        is_remark = bool(re.search(r"^[#*©(]|.:( |$)", label)) or len(label.split()) > 3
         labels_are_long = median(len(each.split()) for each in labels.elements()) > 2
         fits = 1 < len(row.cells) <= len(self.headings) and not self._body.misfits(row)
         return fits and (labels_are_long or not is_remark)

@@ -59,9 +59,10 @@ def encode_new_rows(
         if gaps := int(np.isnan(column.numbers).sum()):
             notes.append(f"“{column.name}”: {counted(gaps, 'gap')} filled with {feature.fill:g}.")
         seen = feature.used(known.numbers[train])
-        limits = feature.limits or (fit_limits(seen) if len(seen) else None)
-        for row in np.flatnonzero(limits.is_outside(column.numbers) if limits else []).tolist():
-            far_out.setdefault(row, []).append(column.name)
+        if limits := feature.limits or (fit_limits(seen) if len(seen) else None):
+            is_new = ~np.isin(column.numbers, limits.learned_outside(known.numbers[train]))
+            for row in np.flatnonzero(limits.is_outside(column.numbers) & is_new).tolist():
+                far_out.setdefault(row, []).append(column.name)
     if far_out:
         row, names = min(far_out.items())
         notes.append(

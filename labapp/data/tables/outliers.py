@@ -33,6 +33,11 @@ class Limits(Settings):
     def is_outside(self, values: Array) -> Array:
         return (values < self.low) | (values > self.high)
 
+    def learned_outside(self, training: Array) -> list[float]:
+        """Far values, such as 999 for "never", that enough training rows had to learn them."""
+        values, counts = np.unique(training[self.is_outside(training)], return_counts=True)
+        return [float(value) for value in values[counts > FEW]]
+
 
 def fit_limits(values: Array, few: int = FEW) -> Limits:
     """`values` are one column's training cells, without the gaps."""

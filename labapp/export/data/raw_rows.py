@@ -81,6 +81,7 @@ def _checked(name: str, word: str, value: float, how: How) -> float | str:
         return ""
     if value in how.get("missing_values", ()):
         return ""
-    if not how.get("low", value) <= value <= how.get("high", value):
+    is_inside = how.get("low", value) <= value <= how.get("high", value)
+    if not is_inside and value not in how.get("learned", ()):
         warnings.warn(f"{name}: {word} is far outside the training range.", stacklevel=3)
     return value

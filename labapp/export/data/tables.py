@@ -68,6 +68,9 @@ def described(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
         how |= feature.limits.model_dump(exclude_none=True) if feature.limits else {}
         # Rounding a typo limit could move a value to its other side.
         how = {key: each if "typo" in key else round(each, places) for key, each in how.items()}
+        training = dataset.choice.column(dataset.table, feature.name).numbers[dataset.split.train]
+        if learned := feature.limits and feature.limits.learned_outside(training):
+            how["learned"] = learned
     return how | how_written(dataset, feature)
 
 

@@ -5,7 +5,7 @@ from labapp.data.split import SplitChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.new_rows import with_rows_of
-from labapp.data.tables.reading import read_text
+from labapp.data.tables.reading import read_table, read_text
 from labapp.errors import LabError
 
 PETS = read_text("size,coat,kind\n1.5,red,cat\n2.5,grey,dog\n4.5,red,dog\n0.5,grey,cat\n", "pets")
@@ -77,3 +77,18 @@ def test_a_held_out_file_is_lined_up_and_sets_nothing():
     assert dataset.encoder == DATASET.encoder
     assert np.array_equal(dataset.inputs([4]), DATASET.inputs([0]))
     assert [dataset.classes[each] for each in dataset.answers[4:]] == ["cat", "newt"]
+
+
+def test_a_far_value_that_training_often_met_is_not_marked():
+    rows = "".join(f"{999 if n % 5 else n % 23},{'ab'[n % 2]}\n" for n in range(200))
+    table = read_text("days,kind\n" + rows, "calls")
+    dataset = TableDataset.fit(table, TableChoice.proposed(table, "kind"), 0, False)
+    _, notes = encode("days\n999\n3\n500\n", dataset)
+    assert "1 row, such as row 3" in notes[0]
+
+
+def test_a_legend_below_new_rows_gets_no_prediction(tmp_path):
+    path = tmp_path / "new.csv"
+    rows = "cat,red,1,2\ndog,grey,3,4\n" * 4
+    path.write_text(f"pet,coat,a,b\n{rows}Legend:,,,\ns:,Suppressed,,\n")
+    assert read_table(path, keep_rows=True).rows == 8
