@@ -150,6 +150,21 @@ def detect_separator(lines: list[str]) -> str:
     return best if scores[best] > 0 else ""
 
 
+def is_padded_with_commas(lines: list[str]) -> bool:
+    """A spreadsheet that expects commas cuts a file with another separator at the wrong places.
+
+    Saved again, each line has commas at its end, to be as long as the longest.
+    """
+    if not lines or not re.fullmatch(r"[^,]+,+\s*", lines[0]):
+        return False
+    bare = list(map(without_padding, lines))
+    return any(bare[0].count(each) > 1 and _score(bare, each) > 0.5 for each in ";|\t")
+
+
+def without_padding(line: str) -> str:
+    return line.rstrip(",\r\n") + "\n"
+
+
 def detect_quote(lines: list[str], separator: str) -> str:
     """Some programs put cells in single quotes. An apostrophe, as in 's-Hertogenbosch, is not one."""
     text, edge = "".join(lines), re.escape(separator) + r"\r\n"

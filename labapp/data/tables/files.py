@@ -92,4 +92,6 @@ def detect_encoding(data: bytes) -> str | None:
         include_encodings=[*likely, "ascii", locale.getencoding()],
         compat_names=False,
     )["encoding"]
-    return found and {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(found, codecs.lookup(found).name)
+    if found and not found.lower().startswith("utf") and data.isascii():
+        return "utf-8"  # a stray control character makes chardet guess
+    return found and {"utf-8-sig": "utf-8"}.get(found, codecs.lookup(found).name)

@@ -9,9 +9,10 @@ from itertools import islice
 import numpy as np
 
 OTHER_MARK = {".": ",", ",": "."}
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥₠-₿]|USD|EUR|GBP|CHF|kr\.?|zł|Kč)"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥₠-₿]|USD|EUR|GBP|CHF|INR|Rs\.?|Rp\.?|RM|kr\.?|zł|Kč)"
 _SIGN = re.compile(rf"%|{_CURRENCY}")
-_SAME_SIGN = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "kr.": "kr"}
+_SAME_SIGN = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "kr.": "kr", "Rp.": "Rp"}
+_SAME_SIGN |= dict.fromkeys(["INR", "Rs", "Rs."], "₹")
 # East Asian keyboards type a wide form of every ASCII character.
 _NARROWER = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
@@ -19,8 +20,9 @@ _NARROWER = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 def _grammar(decimal: str) -> re.Pattern[str]:
     gap = rf"[{OTHER_MARK[decimal]}'’\s]"
     grouped = rf"[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"  # or 1,00,000
+    currency = rf"(?:{_CURRENCY}|\?)"  # an encoding that lacks the sign writes ? for it
     return re.compile(
-        rf"(?P<before>[-−–+(]?\s?(?:{_CURRENCY}\s*[-−–+(]?)?)(?=[{decimal}]?\d)"
+        rf"(?P<before>[-−–+(]?\s?(?:{currency}\s*[-−–+(]?)?)(?=[{decimal}]?\d)"
         rf"(?P<whole>{grouped}|\d*)(?:[{decimal}](?P<fraction>\d*))?(?P<power>[eE][-+]?\d+)?"
         rf"\s?(?:%|{_CURRENCY})?(?P<after>\)?)"
     )

@@ -22,7 +22,14 @@ from labapp.data.tables import (
     workbooks,
 )
 from labapp.data.tables.columns import Reading, read_column
-from labapp.data.tables.delimited import Row, Splitter, detect_quote, detect_separator
+from labapp.data.tables.delimited import (
+    Row,
+    Splitter,
+    detect_quote,
+    detect_separator,
+    is_padded_with_commas,
+    without_padding,
+)
 from labapp.data.tables.foreign import refuse_foreign
 from labapp.data.tables.grid import Block, Grid
 from labapp.data.tables.layout import SAMPLE_ROWS, Layout
@@ -181,6 +188,8 @@ def _read_delimited(
     if head and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
         head, first_line = head[1:], 2
         separator = declared[1] if separator is None else separator
+    if separator != "," and is_padded_with_commas(head):
+        head, lines = list(map(without_padding, head)), map(without_padding, lines)
     if separator is None:
         separator = detect_separator(head[max(0, (options.header_row or 0) - first_line) :] or head)
     options = options.model_copy(
