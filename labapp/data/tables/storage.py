@@ -13,6 +13,10 @@ from pydantic import BaseModel, NonNegativeInt
 
 from labapp.data.tables.table import STRINGS, Column, ColumnType, ReadOptions, Table
 
+# Saved runs know their data by a hash of its description. So a field that older projects lack is
+# left out while it has its default; otherwise their runs would lose their data.
+_LATER_FIELDS = {"header_height": None, "quote": None, "declared_target": None, "is_exact": False}
+
 
 class _ColumnEntry(BaseModel):
     name: str
@@ -42,7 +46,11 @@ def pack(table: Table) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         word.replace("\0", "") + "\0" for column in columns for word in column.spellings.tolist()
     )
     smallest = np.min_scalar_type(max((entry.spellings for entry in entries), default=0))
-    return description.model_dump(mode="json"), {
+    described = description.model_dump(mode="json")
+    for fields in (described, described["options"], *described["columns"]):
+        for name, _ in [each for each in _LATER_FIELDS.items() if each in fields.items()]:
+            del fields[name]
+    return described, {
         "text": np.frombuffer(text.encode(), np.uint8),
         "values": np.concatenate([np.empty(0), *(c.values for c in columns)]),
         "absent": np.concatenate([np.empty(0, bool), *(c.absent for c in columns)]),
