@@ -52,7 +52,7 @@ TABLES = Kind(
     views=Views(
         weights=[NeuronView],
         data=[DecisionMapView, FitView, FunctionsView, UnitMapsView],
-        inside=[FunctionsView, UnitMapsView, DecisionMapView, FitView],
+        inside=[FunctionsView, DecisionMapView, UnitMapsView, FitView],
     ),
     input_summary=input_summary,
     cards=CARDS,

@@ -89,7 +89,7 @@ class Applying(QWidget):
             "Apply this step", stepper.apply_update, "primary", "Undo takes it back"
         )
         self.other_row = button("Use a training row", self._choose_training_row, "primary")
-        self.rate = Form(self.document.project.training, ["learning_rate"], field_width=78)
+        self.rate = Form(self.document.project.training, ["learning_rate"], field_width=72)
         self.rate.edited.connect(self._set_rate)
         controls = row(self.apply, STRETCH, self.rate, gap=0)
         self.setLayout(column(controls, self.other_row, self.approach, self.losses, gap=4))

@@ -125,7 +125,7 @@ class LitMaps(PassPicture):
             below = min(max(0.38 * room.height(), 108), 190)
             self._draw_arithmetic(painter, room.adjusted(0, room.height() - below, 0, 0), sliding)
             room.setHeight(room.height() - below - 2)
-        middle = QPointF(room.center().x(), room.bottom()) * self.zoom
+        middle = QPointF(room.center().x(), room.bottom() - CHANNELS) * self.zoom
         self.slide.move(middle.toPoint() - QPoint(self.slide.width() // 2, self.slide.height()))
         self._draw_layer(painter, room, shows_weights=not sums)
 

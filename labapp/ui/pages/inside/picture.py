@@ -86,7 +86,7 @@ class PassPicture(QWidget):
         super().__init__()
         self.stepper = stepper
         self.setAccessibleName(name)
-        self.setMinimumSize(280, 150)
+        self.setMinimumSize(280, 110)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         stepper.changed.connect(self.update)
 
