@@ -153,6 +153,7 @@ def text_faults(window, whole, names):
     by_widget = defaultdict(list)
     for text in texts_in(window):
         middle = (text.ink & text.clip).center()  # rounding it up could leave the widget
+        middle.setY(min(middle.y(), text.clip.bottom() - 2))  # a magnified clip is rounded outward
         by_widget[widget_at(window, middle)].append(text)
     for widget, texts in by_widget.items():
         where, typed = name_of(widget), isinstance(widget, QLineEdit)

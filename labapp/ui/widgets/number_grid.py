@@ -1,6 +1,6 @@
 """Every number of an array, tinted on the weights' scale."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from labapp.engine.arrays import Array
 from labapp.teaching.explainers.explanation import Grid, number
 from labapp.ui.drawing.painting import RIGHT, SMALL, heat_pixels, text_width, widest
 from labapp.ui.drawing.theme import font
@@ -94,6 +95,15 @@ def _some(names: Sequence[str]) -> list[str]:
     return [names[index] for index in range(len(names) - 1, -1, -1 - len(names) // MEASURED)]
 
 
+def _longest(values: Array) -> Iterable[str]:
+    """The numbers as they are written; or, of very many, stand-ins that are no shorter."""
+    if values.size <= 200:
+        return map(number, values.flat)
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    ends = (sizes.min(initial=1), sizes.max(initial=1), max(sizes.min(initial=1), 1e-4))
+    return (number(-8.888 * 10.0 ** np.floor(np.log10(each))) for each in ends)
+
+
 class NumberGrid(TableView):
     def __init__(self) -> None:
         self.numbers = _Numbers()
@@ -125,8 +135,7 @@ class NumberGrid(TableView):
         grid, across, down = self.numbers.grid, self.horizontalHeader(), self.verticalHeader()
         room = self.size() - QSize(*[self.verticalScrollBar().sizeHint().width() + 1] * 2)
         rows, columns = _some(grid.rows), _some(grid.columns)
-        longest = map(number, grid.values.flat) if grid.values.size <= 200 else ["−8.888e−08"]
-        figures = widest(["−0.8888", *longest], FIGURES)
+        figures = widest(["−0.8888", *_longest(grid.values)], FIGURES)
         names = width_on_two_lines(rows, room.width() * 0.4) + PADDING
         column = max(figures + 8, width_on_two_lines(columns, figures + 8 - PADDING) + PADDING)
         whole = QSize(round(names + column * len(columns)), ROW * (len(rows) + 2))
@@ -157,6 +166,11 @@ class NumberGrid(TableView):
         down.setDefaultSectionSize((size + 3) * lines[0] + size // 2 + 2)
         down.setFixedWidth(names)
         self.updateGeometries()
+        for heading, bar in (
+            (across, self.horizontalScrollBar()),
+            (down, self.verticalScrollBar()),
+        ):
+            heading.setOffsetToSectionPosition(bar.value())  # Qt keeps it in the old cells' pixels
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

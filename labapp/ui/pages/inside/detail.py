@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QMenu, QSlider
+from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QSlider
 
 from labapp.engine.activations import ACTIVATION_LABELS
 from labapp.engine.settings import Control
@@ -54,10 +54,14 @@ class DetailPanel(Panel):
         )
         self.checked = Sentence("small")
         self.checked.hide()
-        switches = column(self.off, self.frozen, gap=0)
+        switches = column(self.kernel, self.off, self.frozen, gap=0)
+        for words in (self.title, self.figures):  # or a row is no higher than its buttons
+            policy = words.sizePolicy()
+            policy.setVerticalPolicy(QSizePolicy.Policy.Expanding)
+            words.setSizePolicy(policy)
         self.hold(
             column(
-                row(self.title, self.kernel, self.activation, gap=4, grow=self.title),
+                row(self.title, self.activation, gap=4, grow=self.title),
                 row(self.symbol, self.value, self.slider, self.check, gap=5, grow=self.slider),
                 row(self.figures, switches, grow=self.figures),
                 self.checked,
