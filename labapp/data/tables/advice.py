@@ -9,6 +9,7 @@ from labapp.data.targets import TaskName
 
 MOST_NUMBERED_CLASSES = 10
 FEWEST_GROUPS = 10
+COUNTS_ROWS = "it counts the rows"
 # customer_id, "ID number" and PassengerId, but not "humid".
 _ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
 _ROW_HEADING = re.compile(r"index|idx|row|key|n[or]\.?|#|unnamed: \d+|.*[\W_]n[or]\.?", re.I)
@@ -27,7 +28,10 @@ def propose_task(column: Column) -> TaskName:
         return "classification"
     values = _distinct(column)
     few = len(values) <= MOST_NUMBERED_CLASSES and _are_whole(values)
-    return "classification" if few and column.type == "number" else "regression"
+    never_repeat = len(values) == len(column.cells) - column.missing >= 5
+    return (
+        "classification" if few and not never_repeat and column.type == "number" else "regression"
+    )
 
 
 def reason_to_ignore(column: Column) -> str | None:
@@ -53,12 +57,21 @@ def reason_to_ignore(column: Column) -> str | None:
         in_order = np.mean(np.diff(column.numbers) == 1) >= 0.9
         shuffled = kinds >= 20 and values[0] in (0, 1) and values[-1] - values[0] == kinds - 1
         if in_order or shuffled:
-            return "it counts the rows"
+            return COUNTS_ROWS
     if _ID_HEADING.search(column.name) or (
         _ROW_HEADING.fullmatch(column.name) and kinds == present
     ):
         return "its heading says that it is an ID"
     return None
+
+
+def useful_features(table: Table, target: Column) -> list[Column]:
+    """With nothing else to go by, a column that counts up is the x of a curve, and no row number."""
+    reasons = [(each, reason_to_ignore(each)) for each in table.columns if each is not target]
+    counting = [each for each, reason in reasons if reason == COUNTS_ROWS]
+    return [each for each, reason in reasons if reason is None] or [
+        each for each in counting if not _ID_HEADING.search(each.name)
+    ][-1:]
 
 
 def group_column(table: Table, target: Column) -> Column | None:

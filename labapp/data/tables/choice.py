@@ -45,14 +45,14 @@ class TableChoice(DataChoice):
     @classmethod
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":
         answer = rank_targets(table).columns[0] if target is None else table.column(target)
-        useful = [each for each in table.columns if advice.reason_to_ignore(each) is None]
+        useful = advice.useful_features(table, answer)
         split = SplitChoice()
         if time := series_to_split_by(table, answer):
             split = SplitChoice(method="order", column=time.name)
         elif group := advice.group_column(table, answer):
             split = SplitChoice(method="group", column=group.name)
             useful = [each for each in useful if each is not group]
-        elif advice.is_truth_table([each for each in useful if each is not answer]):
+        elif advice.is_truth_table(useful):
             split = SplitChoice(
                 held_out=0
             )  # every row is a case of its own, which no other teaches
@@ -60,7 +60,7 @@ class TableChoice(DataChoice):
             split=split,
             target=answer.name,
             task=advice.propose_task(answer),
-            features=tuple(each.name for each in useful if each is not answer),
+            features=tuple(each.name for each in useful),
         )
 
     @classmethod

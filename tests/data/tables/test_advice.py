@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from labapp.data.tables import advice
+from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.giveaways import giveaways as find_giveaways
 from labapp.data.tables.outliers import frequent_far_value
 from labapp.data.tables.table import make_table
@@ -99,3 +100,9 @@ def test_only_the_given_rows_are_judged():
     half_copied = np.where(np.arange(ROWS) < 100, A, B)
     assert giveaways(A, "regression", rows=100, x=half_copied)
     assert not giveaways(A, "regression", x=half_copied)
+
+
+def test_a_short_curve_is_a_number_to_predict_from_its_steps():
+    steps = np.arange(1, 11)
+    choice = TableChoice.proposed(make_table("t", {"level": steps, "pay": 100 * steps**2}))
+    assert (choice.target, choice.task, choice.features) == ("pay", "regression", ("level",))
