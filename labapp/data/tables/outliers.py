@@ -12,6 +12,7 @@ FALSE_ALARM = 0.005  # the chance that a true tail, however long, makes a jump t
 LEAST_JUMP = 4  # a typo is at least this many times as far from the median as any other value
 LONGEST_JUMP_AMONG_FEW = 25
 NO_TAIL = 6  # in a bell curve, the farthest value is under this many times as far as a typical one
+FEWEST_FOR_SHAPE = 15  # fewer values cannot show that there is no tail
 FEW = 5  # more far-out cells than this are a group of their own, and may mean something
 MARGIN = 1.0  # a value may lie this many training ranges outside the training range
 NARROW_MARGIN = 0.25  # where training rows are clipped too, so that their inputs stay small
@@ -94,7 +95,7 @@ def _reach(distances: Array) -> float:
     jump = np.maximum(length * tail * (FALSE_ALARM ** (-1 / tail) - 1), np.log(LEAST_JUMP))
     # That asks too much of a few rows. Where there is plainly no tail, a smaller jump is enough.
     middles = logs[(np.arange(most + 1) + len(logs)) // 2]
-    has_no_tail = windows[:, 0] - middles <= np.log(NO_TAIL)
+    has_no_tail = (windows[:, 0] - middles <= np.log(NO_TAIL)) & (len(logs) >= FEWEST_FOR_SHAPE)
     jump[has_no_tail] = np.log(min(LEAST_JUMP, 3 + 30 / len(logs)))
     if tail < TAIL:
         jump = np.minimum(jump, np.log(LONGEST_JUMP_AMONG_FEW))

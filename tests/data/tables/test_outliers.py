@@ -112,3 +112,9 @@ def test_the_linear_template_and_baseline_find_an_exact_line():
     work = trained({"x": x, "other": np.sin(x), "y": 3 * x + 100}, "linear")
     assert RMSE.value(evaluate(work.network(), work.task, work.dataset.split.held_out)) < 0.01
     assert RMSE.value(baselines(work.task, work.dataset.split.held_out)[LINEAR]) < 0.001
+
+
+def test_the_top_of_a_short_steep_curve_is_no_typo():
+    pay = np.array([45.0, 50, 60, 80, 110, 150, 200, 1000])
+    assert not fit_limits(pay).is_typo(pay).any()
+    assert fit_limits(mistyped := np.append(pay[:-1], 100_000)).is_typo(mistyped)[-1]
