@@ -3,8 +3,8 @@
 import numpy as np
 
 from labapp import limits
+from labapp.data.listing import Entry
 from labapp.data.pictures.folders import in_order, require_classes
-from labapp.data.pictures.listing import Entry
 from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures
 from labapp.data.pictures.pixel_tables import SMALLEST_SIDE
 from labapp.data.tables.arrays import Stored, load_answers, parts_of, spelled, stored_arrays

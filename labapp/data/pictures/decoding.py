@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from labapp import limits
-from labapp.data.pictures.listing import Entry
+from labapp.data.listing import Entry
 from labapp.engine.arrays import Array
 
 if TYPE_CHECKING:

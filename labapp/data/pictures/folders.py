@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labapp import limits
+from labapp.data.listing import Entry, tidy
 from labapp.data.pictures.label_tables import Labelled, labelled_by_tables
-from labapp.data.pictures.listing import Entry, tidy
 from labapp.data.pictures.names import (
     UNLABELLED,
     class_in_name,

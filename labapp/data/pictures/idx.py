@@ -13,8 +13,8 @@ import numpy as np
 
 from labapp import limits
 from labapp.background import report_progress
+from labapp.data.listing import Entry
 from labapp.data.pictures.folders import part_named, require_classes
-from labapp.data.pictures.listing import Entry
 from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures
 from labapp.data.tables.files import CHUNK_BYTES
 from labapp.data.tables.table import quoted

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from labapp import limits
+from labapp.data.listing import Entry, tidy
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
-from labapp.data.pictures.listing import Entry, tidy
 from labapp.data.pictures.names import UNLABELLED, part_named, part_of
 from labapp.data.tables import advice, files
 from labapp.data.tables.archives import Content

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from labapp.data.pictures.listing import Entry
+from labapp.data.listing import Entry
 
 UNLABELLED = re.compile(r"unsup(ervised)?|un[ _-]?(label+ed|sorted)([ _-].*)?", re.IGNORECASE)
 _PART_WORDS = {

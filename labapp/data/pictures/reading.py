@@ -7,7 +7,9 @@ import numpy as np
 
 from labapp import limits
 from labapp.background import report_progress
-from labapp.data.pictures import arrays, digits, folders, idx, listing
+from labapp.data import listing
+from labapp.data.listing import Entry
+from labapp.data.pictures import arrays, digits, folders, idx
 from labapp.data.pictures.decoding import (
     DETAIL,
     FOREIGN_SUFFIXES,
@@ -16,7 +18,6 @@ from labapp.data.pictures.decoding import (
     decoded,
 )
 from labapp.data.pictures.folders import ONE_FOLDER_EACH, Placed
-from labapp.data.pictures.listing import Entry
 from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures, resized
 from labapp.data.pictures.pixel_tables import pictures_from_table
 from labapp.data.pictures.stacks import finished, prepared_like

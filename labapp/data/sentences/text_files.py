@@ -6,9 +6,10 @@ from pathlib import Path
 
 from labapp import limits
 from labapp.background import report_progress
-from labapp.data.pictures import folders, listing
+from labapp.data import listing
+from labapp.data.listing import Entry
+from labapp.data.pictures import folders
 from labapp.data.pictures.label_tables import content
-from labapp.data.pictures.listing import Entry
 from labapp.data.sentences.conll import find_layout
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables import files

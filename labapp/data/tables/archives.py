@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from labapp.data.pictures import listing
-from labapp.data.pictures.listing import Entry
+from labapp.data import listing
+from labapp.data.listing import Entry
 from labapp.data.tables import files
 from labapp.data.tables.foreign import refuse_foreign
 from labapp.data.tables.records import choice_notes, choose_table

@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from labapp.data.pictures.listing import Entry
+from labapp.data.listing import Entry
 from labapp.data.tables.files import require_cells, require_room
 from labapp.data.tables.grid import BLOCK_CELLS, Block
 from labapp.data.tables.records import Records, choose_table, part_of

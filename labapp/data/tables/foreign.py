@@ -2,7 +2,7 @@
 
 import re
 
-from labapp.data.pictures.listing import UNPACK_IT
+from labapp.data.listing import UNPACK_IT
 from labapp.errors import LabError
 
 START_BYTES = 4096

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from labapp.data.listing import file_entry
 from labapp.data.pictures import digits
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.pictures.decoding import decoded
-from labapp.data.pictures.listing import file_entry
 from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT

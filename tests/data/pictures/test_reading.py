@@ -233,7 +233,7 @@ def test_a_huge_picture_is_skipped_unread(folder):
 
 
 def test_a_zip_that_unpacks_to_far_more_is_refused(folder, monkeypatch):
-    monkeypatch.setattr("labapp.data.pictures.listing.LARGE_ZIP", 1000)
+    monkeypatch.setattr("labapp.data.listing.LARGE_ZIP", 1000)
     root = folder({"a.zip": zipped(PETS | {"cat/2.bmp": bytes(1_000_000)})})
     with pytest.raises(LabError, match="times its size"):
         read_pictures(root / "a.zip")

@@ -7,10 +7,10 @@ from PySide6.QtCore import QLineF, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from labapp.data.dataset import Dataset, Example
+from labapp.data.listing import file_entry
 from labapp.data.pictures import digits
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import DETAIL, Unreadable, decoded
-from labapp.data.pictures.listing import file_entry
 from labapp.data.pictures.pictures import resized
 from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array
