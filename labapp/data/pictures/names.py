@@ -38,6 +38,8 @@ def class_in_name(entry: Entry) -> str | None:
     """The words before or after the file's number: `cat.12`, `Abyssinian_100` or `12_cat`."""
     stem = entry.parts[-1].rsplit(".", 1)[0]
     stem = re.sub(r"_[a-zA-Z]{3,4}\.rf\.\w+$", "", stem)  # Roboflow adds this to every name
+    if part_named(stem) and not any(map(str.isdecimal, stem)):
+        stem += "0"  # a class's only test picture needs no number: `cat_test`
     if _FROM_A_CAMERA.match(stem) or not (found := _NUMBERED.fullmatch(stem)):
         return None
     name = (found[1] or found[2]).strip(" _-.(#")

@@ -138,6 +138,7 @@ def test_a_table_gives_the_classes(read, text):
             None,
             "test1/1.png",
         ),
+        ("train/a1.png train/b1.png test/a_test.png test/b_test.png", {}, "a b a b", 2, ""),
         ("train/a.1.png train/b.1.png test/a.2.png test/b.2.png", {}, "a b a b", 2, ""),
     ],
 )
