@@ -114,6 +114,8 @@ class DetailPanel(Panel):
 
     def _fit(self) -> None:
         """A splitter does not ask how high wrapped text is."""
+        if layout := self.layout():
+            layout.activate()  # until then, its rows remember the old text's height
         self.setMinimumHeight(self.heightForWidth(self.width()))
 
     def _type(self, value: float | str) -> None:

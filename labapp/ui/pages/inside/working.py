@@ -17,6 +17,7 @@ class WorkingPanel(Panel):
         super().__init__()
         self.stepper = stepper
         self.title, self.count = Sentence("heading"), label(style="muted")
+        self.count.setContentsMargins(2, 0, 2, 0)  # magnified text is slightly wider
         self.words = label(wrap=True)
         self.formulas, self.equations = Formulas(19), Equations()
         self._well = Panel("well").hold(column(self.formulas), 8, 7)
