@@ -20,7 +20,6 @@ from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import text_width
 from labapp.ui.drawing.theme import TEXT_SIZE
 from labapp.ui.kinds.base import ExampleEditor
-from labapp.ui.pages.data.split import titled
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice, text_field
 from labapp.ui.widgets.parts import (
@@ -29,6 +28,7 @@ from labapp.ui.widgets.parts import (
     Panel,
     Sentence,
     column,
+    label,
     row,
     scrolling,
     tip,
@@ -132,7 +132,7 @@ class CategoryField(QWidget):
         name = with_unit(feature.name)
         self.box = Choice(name, [(each, each or "missing") for each in feature.categories])
         self.box.chosen.connect(self.edited)
-        self.setLayout(column(titled(name, self.box)))
+        self.setLayout(column(label(name, wrap=True), self.box, gap=2))
 
     def show_cell(self, cell: Cell) -> None:
         (place,) = match_categories([None if cell is None else str(cell)], self._categories)

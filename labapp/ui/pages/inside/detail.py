@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QSlider
 
@@ -113,10 +113,8 @@ class DetailPanel(Panel):
         self._fit()
 
     def _fit(self) -> None:
-        """A splitter does not ask how high wrapped text is."""
-        if layout := self.layout():
-            layout.activate()  # until then, its rows remember the old text's height
-        self.setMinimumHeight(self.heightForWidth(self.width()))
+        """A splitter does not ask how high wrapped text is. That is known once it is laid out."""
+        QTimer.singleShot(0, self, lambda: self.setMinimumHeight(self.heightForWidth(self.width())))
 
     def _type(self, value: float | str) -> None:
         self.stepper.set_parameter(
