@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.sentences import editing
@@ -35,6 +35,7 @@ from labapp.ui.widgets.parts import (
     scrolling,
     tip,
 )
+from labapp.ui.widgets.room import holders
 
 MOST_SHOWN = 600
 
@@ -63,7 +64,8 @@ class WordButtons(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self._size = size = min(max(self.width() // 28, 13), 24)
+        area = next(each for each in holders(self) if isinstance(each, QScrollArea))
+        self._size = size = min(max(min(area.width() // 22, area.height() // 8), 13), 28)
         widths = [max(width_of(text, size) + 10, 2.6 * size) for text in self._texts]
         self.boxes = flowed(widths, QRectF(1, 1, self.width() - 2, 1e6), 3.6 * size, 4)
         self.setMinimumHeight(int(self.boxes[-1].bottom()) if self.boxes else 0)
