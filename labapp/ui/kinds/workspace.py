@@ -86,8 +86,10 @@ class SourceWorkspace(Workspace):
         middle = Room(Place(*top, "All the examples", least=200, folds=1), details, vertical=True)
         report = Place(self.report, HEIGHT - height, least=120)
         right = Room(Place(side, height, least=260, grows=False), report, vertical=True)
-        choices_place = Place(right, 272, "Choices and report", least=264, grows=False, aside=True)
-        self.setLayout(column(Room(Place(middle, 814, least=480), choices_place)))
+        beside = Place(
+            right, 272, "Choices and report", least=264, folds=2, grows=False, aside=True
+        )
+        self.setLayout(column(Room(Place(middle, 814, "The data", least=480, folds=1), beside)))
 
     def show_choices(self) -> None:
         """Called after every edit, as even a refused one leaves a control with the wrong value."""

@@ -94,8 +94,8 @@ class PictureBench(Bench):
         self.answer.setObjectName("section")
         answer = column(self.pad.hand_over_side(), self.answer, gap=0, grow=self.answer)
         both = Room(
-            Place(Panel("section").hold(pad, 0, 0), 320, least=280),
-            Place(Panel("section").hold(answer, 0, 0), 210, "The answer", least=210, folds=1),
+            Place(Panel("section").hold(pad, 0, 0), 320, least=280, folds=1),
+            Place(Panel("section").hold(answer, 0, 0), 210, "The answer", least=210, folds=2),
         )
         trial = Panel().hold(column(both), 10, 8)
         self.lay_out(trial, self.examples, self.predict_folder, self.predict_file)

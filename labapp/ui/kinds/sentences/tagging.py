@@ -116,6 +116,7 @@ class TaggingPanel(Panel):
         self.answer = Choice("Tag or label to give", width=104)
         self.add = button("Add sentence", self._add)
         self.tags: list[int] = []
+        self.hint.setMinimumWidth(52)
         area = scrolling(column(self.words))
         heading = row(label("This sentence", "heading"), self.caption, grow=self.caption)
         below = row(self.hint, self.answer, self.add, gap=6, grow=self.hint)

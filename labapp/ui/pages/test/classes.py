@@ -122,7 +122,7 @@ class ConfusionView(ClassView):
         painter.rotate(90)
         for column, predicted in enumerate(grid.across):
             cell = grid.cell(0, column)
-            room = QRectF(cell.left(), LINE, cell.width(), area.top() - LINE - 3)
+            room = QRectF(int(cell.left()), LINE, int(cell.width()), area.top() - LINE - 3)
             draw_name(painter, room, grid.column_names[predicted], CENTRE, grid.size)
         painter.fillRect(area, colours.well)
         for row, true in enumerate(grid.down):
