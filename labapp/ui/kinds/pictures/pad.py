@@ -57,8 +57,8 @@ class Surface(QWidget):
                 place.moveCenter(square.center())
                 painter.drawImage(place, image)
             elif self.takes_ink:
-                size = max(12, int(square.width() / 16))
-                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK, size=size)
+                letters = max(12, int(square.width() / 16))
+                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK, size=letters)
             else:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
                 draw_picture(painter, square.adjusted(8, 8, -8, -52), self.chosen)

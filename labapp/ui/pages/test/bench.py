@@ -45,7 +45,7 @@ class Bench(QWidget):
         self._column = column(self._room, below, grow=self._room)
         self.setLayout(self._column)
         aside(below)
-        self.examiner.cell_opened.connect(lambda: self.isVisible() and reveal(examples))
+        self.examiner.cell_opened.connect(lambda: reveal(examples))
         self._arrange()
 
     def details(self) -> list[QWidget]:
