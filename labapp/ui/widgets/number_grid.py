@@ -114,7 +114,8 @@ class NumberGrid(TableView):
             heading.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             heading.setTextElideMode(Qt.TextElideMode.ElideNone)  # the model fits the names
         self.horizontalHeader().setDefaultAlignment(RIGHT)
-        self.most_zoom, self._fitted = 1.0, (0.0,)
+        self.most_zoom = 1.0
+        self._fitted: tuple[float, ...] = ()
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()  # it takes what is left, and so adds no second scroll bar

@@ -227,8 +227,8 @@ class Diagram:
             names = [self._inputs[unit] for unit in first.units]
             names = names_on_lines(names, self.margins[0] - 5, min(3, int(apart // (LINE - 1))))
             for name, y in zip(names, first.ys, strict=True):
-                place = QRectF(self.rect.left(), y, self.margins[0] - 4, 0)
-                draw_lines_of_text(painter, place, name.splitlines(), RIGHT)
+                before = QRectF(self.rect.left(), y, self.margins[0] - 4, 0)
+                draw_lines_of_text(painter, before, name.splitlines(), RIGHT)
         classes = self.work.task.goal.classes
         for place, unit in enumerate(last.units if self._outputs else ()):
             colour = look.class_colour(classes - last.total + unit) if classes else None
