@@ -81,6 +81,7 @@ class Scene(QGraphicsScene):
             self.cards[id].sync(self.card_size)
             self.cards[id].setPos(round(x * column), round(y * row))
         self.lay_wires()
+        self.update()  # all of it: the view may scroll now, and would keep what the old cards left
         self.spaced.emit()
 
     def lay_wires(self, moving: str | None = None) -> None:

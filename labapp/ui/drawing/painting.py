@@ -159,7 +159,8 @@ def draw_name(
 ) -> None:
     """The name of a class, a column or a layer. It wraps if `rect` is high enough for that."""
     if text_width(name, size, bold) > rect.width():
-        box = _metrics(size, bold).boundingRect(rect.toRect(), Qt.TextFlag.TextWordWrap, name)
+        room = QRect(0, 0, int(rect.width()), int(rect.height()))
+        box = _metrics(size, bold).boundingRect(room, Qt.TextFlag.TextWordWrap, name)
         if box.width() <= rect.width() and box.height() <= rect.height():
             painter.setFont(font(size, bold))
             painter.setPen(QColor(colour or look.colours.ink))

@@ -93,6 +93,7 @@ class StatusLine(Panel):
         self.document.noticed.connect(self._show_notice)
         self.document.changed.connect(self._sync)
         self.document.history.indexChanged.connect(self._forget_notice)
+        self.document.closing.connect(self._forget_notice)
         runner.changed.connect(self._forget_notice)
         self._sync()
 
