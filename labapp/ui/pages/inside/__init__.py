@@ -33,11 +33,8 @@ class InsidePage(Page):
         self.diagram, self.working = DiagramPanel(stepper), WorkingPanel(stepper)
         self.detail = DetailPanel(stepper)
         self.pane = Pane(document, OWN_VIEWS.inside)
-        left = Room(
-            Place(self.example, 250, least=160),
-            Place(self.pane, 230, least=160, folds=1),
-            vertical=True,
-        )
+        self._editor = Place(self.example, 250, least=160)
+        left = Room(self._editor, Place(self.pane, 230, least=160, folds=1), vertical=True)
         self._picture = Place(self.diagram, 400)
         weight = Place(self.detail, 110, "Change a weight", least=110, folds=1, grows=False)
         self._middle = Room(self._picture, weight, vertical=True)
@@ -62,6 +59,7 @@ class InsidePage(Page):
     def _make_room(self) -> None:
         """The example and the weight editor fold for a picture that needs it. The working stays."""
         needs = self.diagram.needs()
+        self._editor.grows = not (self.stepper.steps and self.example.editor.is_short)
         width = min(max(needs.width(), 350), self.width() - LEAST_WORKING - STRIP - 3 * GAP)
         least = {
             self._left: max(LEAST_EXAMPLE, self.example.minimumSizeHint().width()),
@@ -71,7 +69,7 @@ class InsidePage(Page):
         if any(place.least != least[place] for place in least) and not self.pane.is_enlarged:
             for place in least:
                 place.least = least[place]
-            for room in (self._parts, self._middle):
+            for room in self.findChildren(Room):
                 room.fill_with(None)
 
     def showEvent(self, event: QShowEvent) -> None:

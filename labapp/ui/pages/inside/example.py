@@ -16,7 +16,6 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.form import Choice, NumberChoice
 from labapp.ui.widgets.parts import Panel, Sentence, button, column, label, row
 
-SHORT, ANY_HEIGHT = 200, 2**24 - 1  # a sentence leaves the rest to the pane below
 UNKNOWN = "not known"
 
 
@@ -62,7 +61,6 @@ class ExamplePanel(Panel):
         )
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)
-        self.setMaximumHeight(SHORT if self.editor.is_short else ANY_HEIGHT)
         output = self.stepper.output
         choices = output.answer_choices
         self._answer.setVisible(bool(choices) or output.asks_for_number)

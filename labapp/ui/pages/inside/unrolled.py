@@ -43,7 +43,7 @@ from labapp.ui.pages.inside.stepper import Held, Stepper
 from labapp.ui.widgets.wheel import Wheel
 
 MARGIN, NARROWEST, WIDEST = 68, 54, 96  # for the rows' names; a word's column
-TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 100  # heights
+TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 140  # heights
 NUMBER = 13
 
 
