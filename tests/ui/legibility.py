@@ -33,6 +33,11 @@ class Text(NamedTuple):
     ink: QRectF
     clip: QRectF
 
+    @property
+    def slack(self):
+        """How far kerning and hinting can move a letter from where its font's metrics put it."""
+        return 2 * self.size / SMALLEST_TEXT
+
 
 class Recorder(QPaintEngine):
     """Paints nothing, and keeps every piece of text, whether Qt or the lab drew it."""
@@ -163,7 +168,9 @@ def text_faults(window, whole, names):
             if reason := bad_cut(text.words, whole, names):
                 yield f"{where}: “{text.words}” {reason}"
             is_prose = typed and not re.fullmatch(r"[\d.,e−+-]+", text.words)
-            if not is_prose and is_cut_off(widget, text.ink, text.ink & text.clip, slack=2):
+            if not is_prose and is_cut_off(
+                widget, text.ink, text.ink & text.clip, slack=text.slack
+            ):
                 yield f"{where}: “{text.words}” is cut off"
         for one, other in combinations(texts, 2):
             shared = one.ink & one.clip & other.ink & other.clip
@@ -171,7 +178,7 @@ def text_faults(window, whole, names):
                 one.words == other.words
                 and (one.ink.center() - other.ink.center()).manhattanLength() < 5
             )
-            if shared.width() > 2 and shared.height() > 2 and not is_halo:
+            if min(shared.width(), shared.height()) > one.slack and not is_halo:
                 yield f"{where}: “{one.words}” overlaps “{other.words}”"
             stump = one.words.removesuffix("…").strip()
             is_twin = one.words == other.words != stump and not is_halo

@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QTextCursor
 
 from labapp.engine.layers import BatchNormalisation
 from labapp.project import editing
+from labapp.ui.canvas.portrait import canvas_for_paper
 from labapp.ui.pages.code.page import CodePage
 
 
@@ -81,5 +82,6 @@ def test_the_canvas_is_saved_whole_as_a_drawing_or_a_picture(student, tmp_path):
         )
     drawing = (tmp_path / "net.svg").read_text("utf-8")
     assert all(f">{name}</text>" in drawing for name in ("Input", "Dense 2", "Output"))
-    assert QImage(tmp_path / "net.png").size() == student.board.extent().size().toSize() * 2
+    assert QImage(tmp_path / "net.png").size() == canvas_for_paper(student.board).size()
+    assert QImage(tmp_path / "net.png").width() > 1600
     assert student.board.selected_cards() == [student.document.layer_id] == ["dense1"]

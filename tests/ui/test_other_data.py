@@ -214,3 +214,10 @@ def test_predictions_never_replace_the_projects_data(student, table, tmp_path):
     student.read_message()
     assert "this project's data" in said[0]
     assert table.read_text() == CELLS and (tmp_path / "answers.csv").exists()
+
+
+def test_a_typed_number_does_not_become_a_sentence(student):
+    student.window.files.open_sample("by-hand")
+    assert student.document.example.row is None
+    student.document.replace("Open data", Work.of_sample("names"))
+    assert student.document.example.row is not None

@@ -2,6 +2,7 @@ import pytest
 
 from labapp.ui.kinds.pictures.bench import PictureList
 from labapp.ui.pages.test import page as testing
+from labapp.ui.widgets.room import reveal
 from tests.ui.random_actions.__main__ import faults_of
 
 
@@ -17,6 +18,7 @@ def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(stude
     window = student.window
     window.files.open_sample("shapes")
     tiles = window.show_page(testing.TestPage).findChild(PictureList)
+    reveal(tiles)
     student.qtbot.waitUntil(lambda: tiles.model.rowCount() > 0, timeout=30_000)
     window.files.open_sample("curve")
     student.press("F11")

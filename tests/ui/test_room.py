@@ -81,7 +81,9 @@ def test_a_lecture_keeps_the_learning_rate_reset_rewind_and_the_lessons(student)
     assert window.presentation.magnifier and window.lessons.isVisible()
     student.type(window.status.rate.fields["learning_rate"], "0.25")
     assert student.document.project.training.learning_rate == 0.25
-    assert window.transport.reset.isVisible() and window.status.rewind.isVisible()
+    transport = window.transport
+    for control in (transport.step, transport.reset, window.status.rewind, window.lessons_button):
+        assert control.isVisible()
     student.press("F11")
     assert not window.status.rate.isVisible()
 

@@ -100,6 +100,7 @@ class StatusLine(Panel):
     def _arrange(self, is_presenting: bool) -> None:
         """A lecture has the learning rate here, since the settings are folded away."""
         self.rate.setVisible(is_presenting)
+        self._words.setContentsMargins(0, 0, 0, 4 * is_presenting)
         if is_presenting:
             self._rows.addWidget(self._words)
         else:

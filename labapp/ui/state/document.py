@@ -252,9 +252,8 @@ class Document(QObject):
         if work.dataset is not previous.dataset:
             row = self.example.row if work.dataset.source is previous.dataset.source else None
             dataset = work.dataset
-            self.example = (
-                dataset.first_example(self.example) if row is None else dataset.example(row)
-            )
+            like = self.example if type(dataset) is type(previous.dataset) else None
+            self.example = dataset.first_example(like) if row is None else dataset.example(row)
         if self.layer_id not in work.project.graph.layers:
             self.layer_id = None
         self._announce()

@@ -240,11 +240,12 @@ class CrowdedBar(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         for part in self._optional:
             part.show()
+        for each in self.findChildren(QLayout):
+            each.activate()  # or a part that was hidden until now would not count
+        lacking = self.sizeHint().width() - self.width()
         for part in self._optional:
-            for layout in self.findChildren(QLayout):
-                layout.invalidate()
-            if self.sizeHint().width() > self.width():
-                part.hide()
+            part.setHidden(lacking > 0)
+            lacking -= max(part.minimumWidth(), min(part.sizeHint().width(), part.maximumWidth()))
 
 
 def aside(*panels: QWidget) -> None:
