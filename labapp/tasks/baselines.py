@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labapp.background import pause_point
 from labapp.data.dataset import Dataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.split import spread_sample
@@ -70,6 +71,7 @@ def _pieces(dataset: Dataset, rows: Array) -> Iterator[tuple[Array, Array]]:
     """Flat inputs and their answers."""
     size = 1 + VALUES_AT_ONCE // (math.prod(dataset.input_shape) + len(dataset.classes))
     for start in range(0, len(rows), size):
+        pause_point()
         part = rows[start : start + size]
         yield dataset.inputs(part).reshape(len(part), -1), dataset.answers[part]
 
@@ -169,6 +171,7 @@ def _descend(X: Array | Ones, T: Array, per_row: int) -> Array:
     # Hundreds of inputs times hundreds of classes would take minutes, so they get fewer steps.
     affordable = int(10 * LINEAR_STEPS * FITTING_BUDGET / (len(T) * per_row))
     for step in range(min(LINEAR_STEPS, max(20, affordable))):
+        pause_point()
         gradient = X.T @ (softmax(X @ ahead) - T)
         gradient[:-1] += ahead[:-1]
         previous, W = W, ahead - rate * gradient

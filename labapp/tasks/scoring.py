@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from labapp.data.dataset import Piece
+from labapp.data.dataset import Dataset, Piece
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
 from labapp.tasks.base import Predictions, Task
+
+# The Test page, the coach and the command line all ask for these, and fitting takes seconds.
+_ON_HELD_OUT: WeakKeyDictionary[Dataset, dict[str, Array]] = WeakKeyDictionary()
 
 
 def run_over(
@@ -44,4 +48,8 @@ def baselines(task: Task, rows: Array) -> dict[str, Predictions]:
     """What each simple rule, fitted on the training rows, says about these rows."""
     if not len(rows) or not len(task.dataset.split.train):
         return {}
-    return {name: task.predictions(rows, values) for name, values in task.baselines(rows).items()}
+    if rows is not task.dataset.split.held_out:
+        values = task.baselines(rows)
+    elif not (values := _ON_HELD_OUT.get(task.dataset, {})):
+        values = _ON_HELD_OUT[task.dataset] = task.baselines(rows)
+    return {name: task.predictions(rows, each) for name, each in values.items()}

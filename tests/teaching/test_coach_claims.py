@@ -201,3 +201,10 @@ def test_an_unknown_task_is_judged_by_its_own_metric(monkeypatch, how, fault):
 def test_a_green_light_names_the_layers_whose_weights_it_did_not_check():
     verdict = judge(trained(run("penguins", None, [Dense(), BatchNormalisation()], epochs=30)()))
     assert verdict.is_sound and "not checked in: Batch norm" in evidence(verdict)
+
+
+def test_pictures_are_not_called_sound_while_the_test_page_shows_a_better_baseline():
+    work = Work.of_sample("shapes")
+    work = work.edited(work.project.changed(training=work.project.training.changed(epochs=2)))
+    verdict = judge(trained(work))
+    assert verdict.headline == "The baseline “linear model” does clearly better than the network."

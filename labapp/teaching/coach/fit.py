@@ -7,6 +7,7 @@ from labapp.project import editing
 from labapp.project.templates import table_settings
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
+from labapp.teaching.coach.traits import held_out_rivals
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.words import counted
 
@@ -59,15 +60,17 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
     guess, best, score = case.baselines[0], case.best_baseline, case.held_out_score
     if len(case.dataset.split.held_out) < FEW_ROWS:
         return None
+    rivals = {best.name: best.held_out} | held_out_rivals(case.task)
+    name, rival = max(rivals.items(), key=lambda each: case.gain(each[1], score))
     if case.gain(score, guess.held_out) <= 0:
-        rival, headline = guess, GUESSING
-    elif case.gain(best.held_out, score) > max(case.margin, case.held_out_margin):
-        rival, headline = best, f"The baseline “{best.name}” does clearly better than the network."
+        name, rival, headline = guess.name, guess.held_out, GUESSING
+    elif case.gain(rival, score) > max(case.margin, case.held_out_margin):
+        headline = f"The baseline “{name}” does clearly better than the network."
     else:
         return None
     seen = (
         f"On held-out {case.noun}s the network scores {case.metric.named(score)}, and the baseline "
-        f"“{rival.name}” {case.metric.named(rival.held_out)}."
+        f"“{name}” {case.metric.named(rival)}."
     )
     return Verdict("baseline", headline, (seen, case.comparison()))
 

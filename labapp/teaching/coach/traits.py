@@ -9,7 +9,15 @@ import numpy as np
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
-from labapp.tasks import Classification, ClassTask, EntityTagging, Regression, Tagging, Task
+from labapp.tasks import (
+    Classification,
+    ClassTask,
+    EntityTagging,
+    Regression,
+    Tagging,
+    Task,
+    scoring,
+)
 from labapp.tasks.base import Predictions
 from labapp.tasks.classification import TextClassification
 from labapp.tasks.metrics import Tally
@@ -81,3 +89,12 @@ def scored_baselines(task: Task) -> list[Baseline]:
         rows = (baselines.sample(dataset, dataset.split.part(p)) for p in ("train", "held_out"))
         _scored[dataset] = traits_of(task).baselines(task, *rows)
     return _scored[dataset]
+
+
+def held_out_rivals(task: Task) -> dict[str, float]:
+    """The Test page's scores, where the coach's own baselines had too few rows to be as good."""
+    dataset, train = task.dataset, task.dataset.split.train
+    if len(baselines.sample(dataset, train)) == min(len(train), baselines.MOST_ROWS):
+        return {}
+    fitted = scoring.baselines(task, dataset.split.held_out)
+    return {name: predictions.score for name, predictions in fitted.items()}
