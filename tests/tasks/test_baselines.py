@@ -8,7 +8,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.table import make_table
 from labapp.tasks import task_of
-from labapp.tasks.baselines import COMMONEST, LINEAR, MEAN, NEAREST
+from labapp.tasks.baselines import COMMONEST, LINEAR, MEAN, NEAREST, RIDGES
 from labapp.tasks.scoring import baselines
 
 
@@ -57,13 +57,15 @@ def test_they_agree_with_scikit_learn(case):
 
     dataset = noise(40, 60) if case == "wide" else penguins(case)
     train, held_out = dataset.split.train, dataset.split.held_out
-    peers = {MEAN: DummyRegressor(), LINEAR: Ridge()}
+    # The lab chooses its penalty by cross-validation, so it must match the peer at one of them.
+    peers = {MEAN: [DummyRegressor()], LINEAR: [Ridge(max(each, 1e-6)) for each in RIDGES]}
     if dataset.classes:
-        peers = {COMMONEST: DummyClassifier(), NEAREST: NearestCentroid()}
-        peers[LINEAR] = LogisticRegression()
+        peers = {COMMONEST: [DummyClassifier()], NEAREST: [NearestCentroid()]}
+        peers[LINEAR] = [LogisticRegression()]
+    X, answers = dataset.inputs(train).astype(float), dataset.answers[train]
     for name, ours in baselines(task_of(dataset), held_out).items():
-        peer = peers[name].fit(dataset.inputs(train), dataset.answers[train])
-        theirs = peer.predict(dataset.inputs(held_out))
+        guesses = [peer.fit(X, answers).predict(dataset.inputs(held_out)) for peer in peers[name]]
+        theirs = min(guesses, key=lambda each: np.abs(each - ours.guesses).max())
         if dataset.classes:
             assert np.mean(ours.guesses == theirs) >= (0.98 if name == LINEAR else 1)
         else:
