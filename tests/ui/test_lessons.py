@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from labapp.project.journal import seed_of
+from labapp.project.work import Work
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.lesson import read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marked_steps
@@ -118,3 +119,34 @@ def test_the_coach_offers_no_cure_for_a_fault_that_a_lesson_plants(student):
     do_step(student, panel)
     student.qtbot.waitUntil(lambda: "Underfitting" in student.status)
     assert not status.fix.isVisible()
+
+
+def test_a_lesson_starts_the_same_whatever_was_open_before(student):
+    window = student.window
+    window.resize(1280, 700)
+    student.document.open(Work.of_sample("mnist"), None)
+    student.press("Ctrl+3")
+    student.qtbot.waitUntil(lambda: bool(window.page.bar.chips))
+    student.click(window.page.bar.chips[-2])
+    begin(student, 1)
+    student.qtbot.waitUntil(window.pointer.isVisible)
+    page = window.page
+    assert page.stepper.step.label == "Raw"
+    assert page.example.isVisible() and page.pane.isVisible() and page.working.isVisible()
+
+
+def test_the_ring_stays_on_its_control_when_the_window_is_resized(student, monkeypatch):
+    monkeypatch.setattr("labapp.ui.lessons.pointer.FOLLOW_MS", 1_000_000)
+    panel, window = begin(student, 1), student.window
+    box, ring = window.page.example.editor.fields[0].box, window.pointer
+
+    def is_ringed():
+        place = box.rect().translated(box.mapTo(ring.parentWidget(), QPoint()))
+        return ring.isVisible() and box.isVisible() and ring.geometry().center() == place.center()
+
+    for width in (1700, 1000, 1366):  # at 1000, the page would fold the example away
+        window.resize(width, 700)
+        student.qtbot.waitUntil(
+            lambda width=width: panel.geometry().right() in range(width - 20, width)
+        )
+        student.qtbot.waitUntil(is_ringed)

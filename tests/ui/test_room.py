@@ -149,3 +149,15 @@ def test_no_two_cut_names_look_alike(app):
     assert short_names(names, 300) == names
     short = short_names(names, 50)
     assert len(set(short)) == 4 and short[0].startswith("…Fed") and short[3] == "age"
+
+
+def test_a_lecturer_opens_the_next_example_with_the_mouse_alone(student):
+    window = student.window
+    assert not window.menu_button.isVisible()
+    student.press("F11")
+    assert window.menu_button.isVisible()
+    student.choose_in(window.menu_button.menu(), "File", "Examples", "Composing layers")
+    student.qtbot.waitUntil(lambda: window.page.title == "Look inside")
+    assert window.presentation.magnifier
+    student.press("F11")
+    assert not window.menu_button.isVisible()

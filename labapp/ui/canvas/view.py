@@ -85,6 +85,7 @@ class Canvas(QGraphicsView):
             row = min(max(row, SMALLEST * ROW), ROW * scale)
         self._space(column, row)
         self.centerOn(self.board.extent().center())
+        self.viewport().update()  # scrolling copies pixels, also those that the old cards left
         self._keeps_fitting = True
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:

@@ -56,6 +56,7 @@ STARK_LIGHT = replace(
     ink="#000000",
     muted="#222a3a",
     faint="#566076",
+    disabled="#737e94",
     accent="#123fc0",
     button="#123fc0",
     tint="#d3dffd",
@@ -74,6 +75,7 @@ STARK_DARK = replace(
     ink="#ffffff",
     muted="#e0e5ef",
     faint="#a7b1c4",
+    disabled="#7d889e",
     accent="#a3bcff",
 )
 GROUP_COLOURS = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from labapp.ui.kinds import kind_of
@@ -25,6 +25,11 @@ class ByKind(QStackedWidget, Generic[Part]):
         self._blank = QWidget()
         self.addWidget(self._blank)
         page.document.edited.connect(self._put_away)
+        self.currentChanged.connect(self.updateGeometry)
+
+    def minimumSizeHint(self) -> QSize:
+        """Of the part on show. Qt would also keep room for those of data that has been closed."""
+        return self.currentWidget().minimumSizeHint()
 
     def _wanted(self) -> Callable[..., Part]:
         return self._part_of(kind_of(self._page.document.project.data))

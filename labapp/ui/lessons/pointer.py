@@ -1,6 +1,6 @@
 """Rings the control that a step talks about, and greys out those that the lesson locks."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
@@ -16,10 +16,10 @@ from labapp.ui.pages.stack import PageStack
 from labapp.ui.running.transport import Transport
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.room import is_within_reach, reveal
+from labapp.ui.widgets.room import holders, is_within_reach, reveal
 from labapp.words import plain
 
-FOLLOW_MS = 300
+FOLLOW_MS, SETTLE_MS = 300, 60
 
 
 def _names(widget: QWidget) -> tuple[str, str]:
@@ -45,10 +45,15 @@ class Pointer(QWidget):
         self._window, self._tutor, self._document = window, tutor, tutor.document
         self._pages, self._build, self._transport, self._status = pages, build, transport, status
         self._greyed: list[QWidget] = []
+        self._ringed: QWidget | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         self._timer = QTimer(self, interval=FOLLOW_MS)
         self._timer.timeout.connect(self._follow)
+        self._moved = QTimer(self, interval=0, singleShot=True)
+        self._moved.timeout.connect(self._follow)
+        self._settled = QTimer(self, interval=SETTLE_MS, singleShot=True)
+        self._settled.timeout.connect(self._reveal)
         tutor.moved.connect(self.lead)
         tutor.changed.connect(self._follow)
         tutor.shown.connect(self._open_the_inside_step)
@@ -69,7 +74,7 @@ class Pointer(QWidget):
                 self._document.choose_layer(setting.layer_id)
             if setting.control and setting.control.advanced and not section.shows_more:
                 section.more.click()
-        QTimer.singleShot(60, self, self._reveal)
+        self._settled.start()
         self._timer.start()
 
     def _open_the_inside_step(self) -> None:
@@ -135,6 +140,11 @@ class Pointer(QWidget):
         is_to_do = tutor.lesson and not tutor.journal.entry(tutor.index).is_done
         is_wanted = is_to_do and not tutor.awaits_prediction
         widget, rect = (is_wanted and self.target()) or (None, QRect())
+        if widget and widget is not self._ringed:
+            self._settled.start()
+            for each in (widget, *holders(widget)):
+                each.installEventFilter(self)
+        self._ringed = widget
         if widget and widget.visibleRegion().intersects(rect):
             corner = widget.mapTo(self._window, QPoint())
             self.setGeometry(rect.translated(corner).adjusted(-4, -4, 4, 4))
@@ -142,6 +152,14 @@ class Pointer(QWidget):
             self.raise_()
         else:
             self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The ring moves with its control, which stays in view when the window changes size."""
+        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize) and self._ringed:
+            self._moved.start()
+            if watched is self._window:
+                self._settled.start()
+        return False
 
     def _grey_out(self) -> None:
         lesson = self._tutor.lesson

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from labapp.project.work import Work
 from labapp.teaching.manual import REFERENCE, anchor
+from labapp.ui.drawing.theme import look
 from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.recovery import offer_recovery
@@ -81,10 +82,15 @@ class MainWindow(QMainWindow):
         self.lessons_button.setFixedHeight(32)
         brand = label("Layer Lab", "brand")
         brand.setContentsMargins(0, 0, 12, 0)
+        self.menu_button = button("Menu", QMenu(self))  # presentation mode has no menu bar
+        self.menu_button.setFixedHeight(32)
+        self.menu_button.hide()
+        look.presenting.connect(self.menu_button.setVisible)
         transport = self.transport
+        buttons = transport, self.lessons_button, self.menu_button
         optional = brand, transport.pace_title, transport.pace, transport.epoch, transport.step
         header = CrowdedBar("header", *optional, self.lessons_button).hold(
-            row(brand, *self.tabs, STRETCH, self.transport, self.lessons_button, gap=4), 16, 0
+            row(brand, *self.tabs, STRETCH, *buttons, gap=4), 16, 0
         )
         self._workspace = row(self._stack, grow=self._stack)
         body = column(self._workspace, self.status, grow=self._workspace)
@@ -127,6 +133,7 @@ class MainWindow(QMainWindow):
         menus.add(help, "&Keys", lambda: self.manual.show_topic("keys"))
         menus.add(help, "&Lessons", self.toggle_lessons, "Ctrl+L")
         menus.add(help, "&About Layer Lab", partial(show_about, self))
+        self.menu_button.menu().addActions(bar.actions())
 
     @property
     def page(self) -> Page:

@@ -133,7 +133,7 @@ class Pane(Panel):
         for view in self._views.values():
             if view.switch:
                 view.switch.setVisible(
-                    view is self.view and view.switch.sizeHint().width() <= spare + 10
+                    view is self.view and view.switch.sizeHint().width() <= spare
                 )
         self.chooser.setText(menu_text(cut_short(title, room, 14, bold=True)))
 

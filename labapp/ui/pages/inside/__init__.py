@@ -19,7 +19,7 @@ from labapp.ui.widgets.parts import GAP, STRETCH, Panel, column, label, row
 from labapp.ui.widgets.room import STRIP, Place, Room
 
 SECONDS_BETWEEN_FRAMES = 0.25  # while training runs; numbers cannot be read any faster
-LEAST_EXAMPLE, LEAST_WORKING = 226, 332  # pixels
+LEAST_EXAMPLE, LEAST_WORKING = 236, 332  # pixels
 
 
 class InsidePage(Page):

@@ -56,6 +56,11 @@ class Stepper(QObject):
         self._word = 0  # the one that the student chose, and comes back to after a sweep
         self._shown: tuple[object, ...] = ()
         self._applying = False
+        document.closing.connect(self._start_over)
+
+    def _start_over(self) -> None:
+        """The next project opens at its first step, so that it gives away no answer."""
+        self.index, self._shown = 0, ()
 
     def sync(self) -> None:
         work, example = self.document.work, self.document.example
