@@ -150,3 +150,12 @@ def test_the_ring_stays_on_its_control_when_the_window_is_resized(student, monke
             lambda width=width: panel.geometry().right() in range(width - 20, width)
         )
         student.qtbot.waitUntil(is_ringed)
+
+
+def test_a_narrow_window_unfolds_what_each_step_of_a_lesson_needs(student):
+    student.window.resize(1000, 700)
+    panel = begin(student, 1)
+    page = student.window.page
+    student.qtbot.waitUntil(lambda: page.example.isVisible() and not page.working.isVisible())
+    panel.tutor.go_to(1)
+    student.qtbot.waitUntil(page.working.isVisible)

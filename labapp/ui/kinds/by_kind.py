@@ -29,7 +29,7 @@ class ByKind(QStackedWidget, Generic[Part]):
 
     def minimumSizeHint(self) -> QSize:
         """Of the part on show. Qt would also keep room for those of data that has been closed."""
-        return self.currentWidget().minimumSizeHint()
+        return (self.currentWidget() or self._blank).minimumSizeHint()
 
     def _wanted(self) -> Callable[..., Part]:
         return self._part_of(kind_of(self._page.document.project.data))

@@ -9,6 +9,7 @@ from labapp.project.settings import Setting
 from labapp.teaching.lessons.settings import find_setting
 from labapp.ui.drawing.painting import pen
 from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.inside import InsidePage
@@ -127,8 +128,13 @@ class Pointer(QWidget):
         return (best, best.rect()) if best else None
 
     def _reveal(self) -> None:
+        for editor in self._pages.page.findChildren(ExampleEditor):
+            if is_within_reach(editor) and not editor.isVisible():
+                editor.sync()  # while it is folded away, it has not made its fields
         if self._tutor.lesson and (found := self.target()):
             reveal(found[0])
+            if isinstance(page := self._pages.page, InsidePage) and found[0] in page.bar.chips:
+                reveal(page.working)  # which is what a step's button changes
         self._follow()
 
     def _follow(self) -> None:

@@ -12,6 +12,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.parts import GAP, STRETCH, Panel, column, menu_text, row, tip
 
 STRIP = 26  # the thickness of a folded part
+BESIDE_STRIP = 3  # between a strip and the part that it has opened
 ANY_SIZE = 100_000
 
 
@@ -89,10 +90,11 @@ class Room(QWidget):
         self._splitter.setChildrenCollapsible(False)
         self._splitter.splitterMoved.connect(self._keep_sizes)
         self.handles = {place: Handle(place.part, not (tabs or vertical)) for place in places}
+        line = column if vertical else row
         for place, handle in self.handles.items():
             handle.clicked.connect(partial(self._toggle, place))
             parts = [place.holder] if tabs else [handle, place.holder]
-            place.setLayout((column if vertical else row)(*parts, gap=3, grow=place.holder))
+            place.setLayout(line(*parts, gap=BESIDE_STRIP, grow=place.holder))
             self._splitter.addWidget(place)
             place.part.installEventFilter(self)
         bar = row(*self.handles.values(), STRETCH, gap=4) if tabs else row()
@@ -162,7 +164,8 @@ class Room(QWidget):
             place.setVisible(is_open or has_strip)
             limit = place.setMaximumHeight if self._is_vertical else place.setMaximumWidth
             limit(ANY_SIZE if is_open else STRIP)
-            sizes[place] = STRIP * has_strip + self._least(place) * is_open
+            opened = self._least(place) + BESIDE_STRIP * has_strip
+            sizes[place] = STRIP * has_strip + opened * is_open
         self._splitter.setSizes(self._shared_out(sizes, shown, room))
 
     def _shared_out(self, sizes: dict[Place, int], shown: list[Place], room: int) -> list[int]:
