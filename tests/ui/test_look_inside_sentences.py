@@ -19,7 +19,9 @@ from tests.ui.test_look_inside import Reader, close, redesign, sigmoid
 
 CELLS = [kind(units=3, bidirectional=both) for kind in (RNN, GRU, LSTM) for both in (False, True)]
 each_cell = pytest.mark.parametrize(
-    "cell", CELLS, ids=lambda cell: f"{cell.kind}-{cell.directions}"
+    "cell",
+    [pytest.param(cell, marks=[pytest.mark.slow] * (cell.kind == "gru")) for cell in CELLS],
+    ids=lambda cell: f"{cell.kind}-{cell.directions}",
 )
 
 
