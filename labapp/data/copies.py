@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
+from labapp.background import pause_point
 from labapp.engine.arrays import Array
 
 FEW_VALUES, FEW_ROWS = 20, 50
@@ -100,9 +101,14 @@ def _answers_differ(answers: Array, first: Array, share_of_chance: float = 0.25)
     return bool(differences[is_repeat].mean() > share_of_chance * by_chance)
 
 
+def _picture_key(picture: Array) -> int:
+    pause_point()
+    return hash(picture.tobytes())
+
+
 def first_alike_pictures(pixels: Array, thumbnails: Array | None) -> Array:
     """With `thumbnails`, a picture that was resized or saved again counts as a copy too."""
-    first = first_copies(hash(picture.tobytes()) for picture in pixels)
+    first = first_copies(map(_picture_key, pixels))
     if thumbnails is None:
         return first
     small = thumbnails.reshape(len(pixels), -1).astype(np.float32) - 128

@@ -60,11 +60,13 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
     guess, best, score = case.baselines[0], case.best_baseline, case.held_out_score
     if len(case.dataset.split.held_out) < FEW_ROWS:
         return None
-    rivals = {best.name: best.held_out} | held_out_rivals(case.task)
+    rivals, margin = {best.name: best.held_out}, max(case.margin, case.held_out_margin)
+    if case.metric.style == "amount" or case.gain(1, score) > margin:  # else none can be far ahead
+        rivals |= held_out_rivals(case.task)
     name, rival = max(rivals.items(), key=lambda each: case.gain(each[1], score))
     if case.gain(score, guess.held_out) <= 0:
         name, rival, headline = guess.name, guess.held_out, GUESSING
-    elif case.gain(rival, score) > max(case.margin, case.held_out_margin):
+    elif case.gain(rival, score) > margin:
         headline = f"The baseline “{name}” does clearly better than the network."
     else:
         return None

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
+from labapp.background import gate
 from labapp.ui.pages.base import Page
 from labapp.ui.widgets.parts import button
 
@@ -30,12 +31,13 @@ class PageStack(QStackedWidget):
         return page
 
     def show_page(self, kind: type[SomePage]) -> SomePage:
-        if kind not in self._made:
-            self._made[kind] = self._makers[kind]()
-            self.addWidget(self._made[kind])
-        page = self._made[kind]
-        assert isinstance(page, kind)
-        self.setCurrentWidget(page)
+        with gate.held():  # making a page takes thousands of calls, and a job would slow each one
+            if kind not in self._made:
+                self._made[kind] = self._makers[kind]()
+                self.addWidget(self._made[kind])
+            page = self._made[kind]
+            assert isinstance(page, kind)
+            self.setCurrentWidget(page)
         for each, tab in self.tabs.items():
             tab.setChecked(each is kind)
         return page

@@ -71,7 +71,7 @@ class Place(QWidget):
         self.folds, self.grows, self.aside = folds or int(aside), grows, aside
         heading = part.findChild(QLabel, "heading")
         part.setWindowTitle(title or part.windowTitle() or (heading.text() if heading else ""))
-        self.holder = Panel("section").hold(column(part), 0, 0)
+        self.holder = Panel("section")
 
 
 class Room(QWidget):
@@ -96,11 +96,13 @@ class Room(QWidget):
             parts = [place.holder] if tabs else [handle, place.holder]
             place.setLayout(line(*parts, gap=BESIDE_STRIP, grow=place.holder))
             self._splitter.addWidget(place)
-            place.part.installEventFilter(self)
         bar = row(*self.handles.values(), STRETCH, gap=4) if tabs else row()
         self._bar = Panel("section").hold(bar, 0, 0)
         self._bar.hide()
         self.setLayout(column(self._bar, self._splitter, gap=4, grow=self._splitter))
+        for place in places:  # last, since Qt styles a part again whenever its parents change
+            place.holder.hold(column(place.part), 0, 0)
+            place.part.installEventFilter(self)
         look.presenting.connect(self._start_afresh)
 
     def open(self, place: Place) -> None:
