@@ -121,7 +121,10 @@ def scrolls(widget, direction):
 
 
 def is_cut_off(widget, whole, seen, slack=1):
-    across, down = (scrolls(widget, direction) for direction in Qt.Orientation)
+    across, down = (
+        scrolls(widget, direction)
+        for direction in (Qt.Orientation.Horizontal, Qt.Orientation.Vertical)
+    )
     if seen.isEmpty():
         return not (across or down)
     is_narrow, is_low = seen.width() < whole.width() - slack, seen.height() < whole.height() - slack

@@ -71,6 +71,7 @@ def test_residuals_and_the_list_both_take_the_truth_from_the_prediction(student)
     reveal(bench.detail)
     student.qtbot.waitUntil(lambda: view.reason is None, timeout=20_000)
     reveal(bench.examples)
+    student.qtbot.waitUntil(lambda: len(model.rows) > 0, timeout=20_000)
     row, column = int(model.rows[0]), model.columns[3]
     result = student.document.moment.predictions(np.array([row]))
     residual = (result.values - result.answers).item()
