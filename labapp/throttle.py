@@ -3,6 +3,8 @@
 import math
 import time
 
+SHARE_OF_TIME = 0.1  # the most that one view or one score may take from training
+
 
 class Throttle:
     """Call `begin` and `end` around each turn of the work, and ask `is_due` before the next.

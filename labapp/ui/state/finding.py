@@ -7,11 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from labapp.background import Result
 from labapp.project.work import Work
-from labapp.throttle import Throttle
+from labapp.throttle import SHARE_OF_TIME, Throttle
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 
-SHARE_OF_TIME = 0.1  # the most that it may take from training
 LEAST_REST = 0.2  # seconds; numbers that change faster cannot be read
 
 

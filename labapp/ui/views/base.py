@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 from labapp.data.dataset import Dataset
 from labapp.project.work import Work
 from labapp.tasks import Task
-from labapp.throttle import Throttle
+from labapp.throttle import SHARE_OF_TIME, Throttle
 from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
@@ -20,7 +20,6 @@ from labapp.ui.widgets.parts import Panel, add_switch, tip
 Span = tuple[float, float]  # the low and the high end of an axis
 Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
 CHEAP = 0.005  # seconds
-SHARE_OF_TIME = 0.1  # the most that a slower view may take from training
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 

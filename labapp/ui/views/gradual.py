@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer
 
-from labapp.throttle import Throttle
+from labapp.throttle import SHARE_OF_TIME, Throttle
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import SHARE_OF_TIME
 from labapp.ui.views.plot import PlotView
 
 SLICE_AT_REST, SLICE_IN_TRAINING = 0.015, 0.003  # seconds
