@@ -88,9 +88,18 @@ class Dataset(ABC):
     def __init__(self, source: Any, choice: Any, split: Split, encoder: Any) -> None: ...
 
     @classmethod
-    @abstractmethod
     def fit(cls, source: Any, choice: Any, seed: int, validation: bool) -> Self:
-        """Splits the source, and fits an encoder on its training rows."""
+        return cls.fit_on(source, choice, cls.divide(source, choice, seed, validation))
+
+    @classmethod
+    @abstractmethod
+    def divide(cls, source: Any, choice: Any, seed: int, validation: bool) -> Split:
+        """Decides which of the source's rows go to which part."""
+
+    @classmethod
+    @abstractmethod
+    def fit_on(cls, source: Any, choice: Any, split: Split) -> Self:
+        """With an encoder that is fitted on this split's training rows alone."""
 
     @abstractmethod
     def copies(self) -> Array | None:

@@ -23,7 +23,8 @@ from labapp.engine.losses import LossName
 from labapp.export.activations import code_of
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
-from labapp.export.tasks import TaskCode, output_code, task_code
+from labapp.export.tasks import output_code, task_code
+from labapp.export.tasks.base import TaskCode
 from labapp.export.torch_layers import Place, in_gate_order
 from labapp.project.work import Work
 

@@ -63,15 +63,16 @@ class PictureDataset(Dataset):
         )
 
     @classmethod
-    def fit(cls, source: Pictures, choice: PictureChoice, seed: int, validation: bool) -> Self:
+    def divide(cls, source: Pictures, choice: PictureChoice, seed: int, validation: bool) -> Split:
         rows = np.flatnonzero(source.labels >= 0)
         if len(rows) < 2:
             raise LabError(
                 f"{source.name} has no classes. Put the pictures in a folder for each class."
             )
-        split = split_rows(
-            rows, choice.split, seed, validation, source.labels, copies=source.copies
-        )
+        return split_rows(rows, choice.split, seed, validation, source.labels, copies=source.copies)
+
+    @classmethod
+    def fit_on(cls, source: Pictures, choice: PictureChoice, split: Split) -> Self:
         classes = tuple(source.classes[code] for code in np.unique(source.labels[split.train]))
         if len(classes) < 2:
             raise LabError(

@@ -92,8 +92,10 @@ class SentenceDataset(Dataset):
         self.task_name = of_words if self.per_word else "text-classification"
 
     @classmethod
-    def fit(cls, source: Sentences, choice: SentenceChoice, seed: int, validation: bool) -> Self:
-        words, (labels, codes) = source.words(choice.word_column), _answers(source, choice)
+    def divide(
+        cls, source: Sentences, choice: SentenceChoice, seed: int, validation: bool
+    ) -> Split:
+        words, (_, codes) = source.words(choice.word_column), _answers(source, choice)
         usable = (words.lengths > 0) & (source.per_word or codes >= 0)
         if not usable.any():
             raise LabError(f"No row of {source.name} has both a text and a label.")
@@ -101,7 +103,11 @@ class SentenceDataset(Dataset):
         rows = np.setdiff1d(np.flatnonzero(usable), added)
         classes = None if source.per_word else codes
         split = split_rows(rows, choice.split, seed, validation, classes, copies=words.copies)
-        split = replace(split, train=np.union1d(split.train, added[usable[added]]))
+        return replace(split, train=np.union1d(split.train, added[usable[added]]))
+
+    @classmethod
+    def fit_on(cls, source: Sentences, choice: SentenceChoice, split: Split) -> Self:
+        words, (labels, codes) = source.words(choice.word_column), _answers(source, choice)
         name = choice.tag_column or ""
         if source.per_word:
             met = [labels[code] for code in np.unique(codes[words.places(split.train)])]

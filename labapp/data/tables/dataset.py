@@ -65,13 +65,9 @@ class TableDataset(Dataset):
             self.classes, self.answers = (), answer.numbers
 
     @classmethod
-    def fit(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Self:
+    def divide(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Split:
         if choice.by_hand:
-            features = [
-                NumberFeature(name=name, fill=0, centre=0, scale=1) for name in choice.features
-            ]
-            encoder = TableEncoder(features=tuple(features), target=choice.by_hand.target)
-            return cls(choice.by_hand.table(), choice, Split(*np.zeros((5, 0), int)), encoder)
+            return Split(*np.zeros((5, 0), int))
         if not choice.features:
             raise LabError(
                 f"There is no feature to predict “{choice.target}” from. Choose at least one."
@@ -86,9 +82,20 @@ class TableDataset(Dataset):
         )
         if choice.task == "regression" and choice.limit_outliers:
             split = _without_mistyped_answers(split, answer.numbers)
+        return split
+
+    @classmethod
+    def fit_on(cls, table: Table, choice: TableChoice, split: Split) -> Self:
+        if choice.by_hand:
+            features = [
+                NumberFeature(name=name, fill=0, centre=0, scale=1) for name in choice.features
+            ]
+            encoder = TableEncoder(features=tuple(features), target=choice.by_hand.target)
+            return cls(choice.by_hand.table(), choice, split, encoder)
+        columns = [choice.column(table, name) for name in choice.features]
         encoder = TableEncoder(
             features=tuple(fit_feature(each, split.train, choice) for each in columns),
-            target=_fit_target(answer, split.train, choice),
+            target=_fit_target(choice.column(table, choice.target), split.train, choice),
         )
         return cls(table, choice, split, encoder)
 

@@ -7,7 +7,7 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.export.excerpt import excerpt
 from labapp.export.listing import Companions, Section, literal
-from labapp.export.tasks import TaskCode
+from labapp.export.tasks.base import TaskCode
 
 PREPARING, EXAMPLES = "Preparing the input", "The examples"
 BORROWED = '"""How Layer Lab prepares its input. This is a copy of its own code."""\n\n'

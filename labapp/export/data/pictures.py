@@ -15,7 +15,7 @@ from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
 from labapp.export.listing import Companions, Section, npz
-from labapp.export.tasks import TaskCode
+from labapp.export.tasks.base import TaskCode
 
 RECIPE = (
     "X is (batch, height, width, channels). Turn a picture upright as its EXIF says, and "

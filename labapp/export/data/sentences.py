@@ -11,7 +11,7 @@ from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
 from labapp.export.listing import Companions, Section, literal, stored
-from labapp.export.tasks import TaskCode
+from labapp.export.tasks.base import TaskCode
 
 RECIPE = (
     "X is (batch, words, 2), with zeros after a sentence's end. To cut a text into "

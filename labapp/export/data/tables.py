@@ -15,7 +15,7 @@ from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
 from labapp.export.data.raw_rows import cells_by_name, read_category, read_date, read_number
 from labapp.export.listing import WIDTH, Companions, Section, literal, stored
-from labapp.export.tasks import TaskCode
+from labapp.export.tasks.base import TaskCode
 from labapp.files import FORMULA, csv_text
 
 DIGITS = 8  # of a scale: more than float32 keeps
