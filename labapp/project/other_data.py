@@ -25,9 +25,7 @@ def with_network_of(new: Work, old: Work) -> Work:
     Only the network's end is fitted. Any other mismatch shows as a problem on its card.
     """
     graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
-    project = new.project.changed(
-        graph=graph, positions=old.project.positions, training=old.project.training
-    )
+    project = old.project.changed(graph=graph, data=new.project.data, seed=new.project.seed)
     return new.edited(project).reset()
 
 

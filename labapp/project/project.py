@@ -1,6 +1,6 @@
 """Everything that the student has chosen. The weights are not here: they are in a checkpoint."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
@@ -21,6 +21,7 @@ class Project(Settings):
     graph: Graph
     positions: Positions = Field(default_factory=dict)  # empty for automatic layout
     training: TrainingSettings
+    suggested: dict[str, Any] | None = None  # the training settings that a template gave
     seed: Annotated[int, Control(suggestions=(0, 1, 2, 3, 4), advanced=True)] = Field(
         default=0, ge=0, lt=2**32, description="The same seed always gives the same run."
     )

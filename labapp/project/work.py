@@ -18,6 +18,7 @@ from labapp.engine.plan import Plan
 from labapp.errors import LabError
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
+from labapp.project.kept_settings import Keep, with_suggested
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.tasks import Task, task_of
@@ -53,7 +54,8 @@ class Work:
         sample = sample_of(choice)
         name = template or (sample.template if sample else "starter")
         graph, training = TEMPLATES[name].build(dataset)
-        return cls(Project(data=choice, graph=graph, training=training, seed=seed), dataset).reset()
+        project = Project(data=choice, graph=graph, training=training, seed=seed)
+        return cls(with_suggested(project, training, "none"), dataset).reset()
 
     @classmethod
     def of_sample(cls, name: str = "penguins", seed: int = 0) -> "Work":
@@ -233,11 +235,10 @@ class Work:
         project = self.keeping_sealed(self.project.changed(data=choice), sealed)
         return Work(project, project.dataset_from(source)).reset()
 
-    def with_template(self, name: str) -> "Work":
+    def with_template(self, name: str, keep: Keep = "chosen") -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
-        return self.edited(
-            self.project.changed(graph=graph, positions={}, training=training)
-        ).reset()
+        project = with_suggested(self.project, training, keep)
+        return self.edited(project.changed(graph=graph, positions={})).reset()
 
     def as_evidence(self) -> "Work":
         """Only what it takes to score these weights again."""

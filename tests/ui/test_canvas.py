@@ -186,3 +186,24 @@ def test_the_canvas_pans_and_fits(student):
     assert student.card("input") == before + QPoint(70, 30)
     student.press("Ctrl+0")
     assert student.card("input") == before
+
+
+def test_a_template_keeps_the_settings_that_were_chosen_and_names_those_it_changes(student):
+    menu = student.window.build.canvas_panel.templates
+    student.type(student.training_field("learning_rate"), "0.02")
+    student.choose_in(menu, "Starter for this data")
+    training = student.document.project.training
+    assert (training.learning_rate, training.optimizer, training.batch_size) == (0.02, "sgd", 32)
+    assert "Batch size 16 → 32" in student.status
+    assert "Kept: Learning rate, Optimizer." in student.status
+    student.choose_in(menu, "Curves: two layers of 12, tanh")  # it suggests 0.02 too
+    student.choose_in(menu, "Linear: no hidden layer")
+    assert student.document.project.training.learning_rate == 0.02
+
+    student.choose_in(menu, "Training settings", "Use the template's own")
+    student.choose_in(menu, "Starter for this data")
+    training = student.document.project.training
+    assert (training.learning_rate, training.optimizer) == (0.01, "adam")
+    student.choose_in(menu, "Training settings", "Keep all, to compare networks fairly")
+    student.choose_in(menu, "Tiny: one layer of 8")
+    assert student.document.project.training == training and "unchanged" in student.status

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -16,6 +16,7 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.project import lab_file
+from labapp.project.kept_settings import with_suggested
 from labapp.project.work import Work
 from labapp.shipped import shipped
 from labapp.teaching.lessons import SUFFIX, actions
@@ -110,6 +111,9 @@ class Lesson:
         with self.at("start"):
             for sentence in self.script.start:
                 work = actions.act(work, sentence)
+                # The lesson set these, not the student, so a template may change them.
+                project = with_suggested(work.project, work.project.training, "none")
+                work = replace(work, project=project)
         return work
 
     def _opened(self, seed: int) -> Work:

@@ -3,12 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import sample_of
 from labapp.engine.graph import OUTPUT
 from labapp.project import editing
+from labapp.project.kept_settings import changes_text
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
 from labapp.ui.drawing.painting import text_width
@@ -39,6 +40,11 @@ HINTS_UNWIRED = (
     "Drag layers in from the left, then drag from one card's round port to the next card.",
     "Drag layers in, then wire their round ports.",
 )
+KEEPING = {
+    "chosen": "Keep those that I chose",
+    "all": "Keep all, to compare networks fairly",
+    "none": "Use the template's own",
+}
 
 
 class CanvasPanel(Panel):
@@ -60,6 +66,12 @@ class CanvasPanel(Panel):
         }
         self.templates.addSeparator()
         self.templates.addAction("Empty canvas", self._empty)
+        self._keep, settings = QActionGroup(self), self.templates.addMenu("Training settings")
+        for keep, title in KEEPING.items():
+            action = self._keep.addAction(settings.addAction(title))
+            action.setData(keep)
+            action.setCheckable(True)
+            action.setChecked(keep == "chosen")
         step = document.step_example
         self.previous = button("‹", partial(step, -1), "quiet", "Follow the previous example ( [ )")
         self.next = button("›", partial(step, 1), "quiet", "Follow the next example ( ] )")
@@ -94,7 +106,11 @@ class CanvasPanel(Panel):
         self.canvas.fit()
 
     def use_template(self, name: str) -> None:
-        self.document.replace("Use template", self.document.work.with_template(name))
+        document, old = self.document, self.document.project
+        work = document.work.with_template(name, self._keep.checkedAction().data())
+        document.replace("Use template", work)
+        if document.work is work:  # a lesson may refuse it
+            document.tell(changes_text(old, work.project))
         self.canvas.fit()
 
     def _empty(self) -> None:
