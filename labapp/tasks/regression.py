@@ -20,6 +20,11 @@ def _squares(predictions: Predictions) -> Terms:
     return np.ones(len(errors)), errors**2, centred, centred**2
 
 
+def _distances(predictions: Predictions) -> Terms:
+    errors = predictions.values - predictions.answers
+    return np.ones(len(errors)), np.abs(errors)
+
+
 def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
     """The share of the answers' variance that is explained. Equal answers have none."""
     variation = squares - total**2 / count
@@ -28,11 +33,12 @@ def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
 
 R2 = Metric("r2", "R²", _squares, _r2, "decimal", at_most_one=True)
 RMSE = Metric("rmse", "RMSE", _squares, lambda n, error, *_: np.sqrt(error / n), "amount", False)
+MAE = Metric("mae", "MAE", _distances, lambda n, distance: distance / n, "amount", False)
 
 
 class Regression(Task):
     name = "regression"
-    metrics = (R2, RMSE)
+    metrics = (R2, RMSE, MAE)
     remark_title = "predicted − true"  # the course's Y − T, in the target's own units
 
     @property
@@ -78,11 +84,14 @@ class Regression(Task):
 
     def explanation(self, predictions: Predictions) -> str:
         score, rmse = predictions.estimate(R2), predictions.estimate(RMSE)
-        error = f"A typical error (RMSE) is {self.amount(rmse.value)}."
+        error = (
+            f"The mean error (MAE) is {self.amount(predictions.estimate(MAE).value)}. "
+            f"A typical error (RMSE) is {self.amount(rmse.value)}."
+        )
         if not score.has_range:
             return f"{error} {super().explanation(predictions)}"
         return (
-            f"{error} On new examples like these, expect about {brief(rmse.low)} to "
+            f"{error} On new examples like these, expect an RMSE of {brief(rmse.low)} to "
             f"{self.amount(rmse.high)}, and an R² of {R2.range_text(score)}."
         )
 

@@ -59,7 +59,7 @@ def test_a_number_is_scored_and_predicted_in_its_own_units(labapp):
         "train birds.csv --target 6 --features flipper_length_mm,sex --json --out g.lab"
     )
     metrics = json.loads(out)["metrics"]
-    assert list(metrics) == ["loss", "r2", "rmse"]
+    assert list(metrics) == ["loss", "r2", "rmse", "mae"]
     assert metrics["r2"] > 0.7 and 200 < metrics["rmse"] < 500
     header, *rows = labapp("predict g.lab birds.csv")[1].splitlines()
     answered = [row for row in rows if row != '""']
