@@ -105,6 +105,8 @@ def _score(work: Work) -> dict[str, Any]:
         found["held_out_loss"] = _finite(predictions.loss)
         with np.errstate(all="ignore"):
             found["held_out_score"] = tuple(map(_finite, predictions.estimate()))
+            others = (metric for metric in work.task.metrics if metric != work.task.metric)
+            found["other_scores"] = {each.key: _finite(each.value(predictions)) for each in others}
     return found
 
 

@@ -46,6 +46,7 @@ class Facts(Settings):
     train_score: float | None
     held_out_loss: float | None
     held_out_score: tuple[float | None, float | None, float | None]  # and its 95% range
+    other_scores: dict[MetricKey, float | None] = Field(default_factory=dict)  # held out too
 
     @property
     def metric(self) -> Metric:
