@@ -25,6 +25,15 @@ from labapp.shipped import shipped
 
 PALMER = "Kristen Gorman and Palmer Station LTER; Horst, Hill and Gorman. CC0."
 MEASUREMENTS = ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g")
+# The table also has two IDs, and five columns that name the kind of failure and so give it away.
+MACHINE_READINGS = (
+    "Type",
+    "Air temperature [K]",
+    "Process temperature [K]",
+    "Rotational speed [rpm]",
+    "Torque [Nm]",
+    "Tool wear [min]",
+)
 
 
 @dataclass(frozen=True)
@@ -121,6 +130,13 @@ _SAMPLES = (
         "Invented for the lab: these are not real people.",
         partial(_table, "pass-fail.csv", "result", ()),
         "linear",
+    ),
+    Sample(
+        "machine-failures",
+        "Machine failures",
+        "A rare class: 3.4% of 10,000 simulated jobs fail.",
+        "Stephan Matzka (2020), AI4I; UCI Machine Learning Repository. CC BY 4.0.",
+        partial(_table, "machine-failures.csv", "Machine failure", MACHINE_READINGS),
     ),
     _generated("blobs", "Blobs", "Three clouds that straight lines can part.", "linear"),
     _generated("circles", "Circles", "A disc inside a ring. No line will do."),

@@ -10,6 +10,7 @@ from labapp.data.kinds import AnyChoice, fit_dataset
 from labapp.engine.graph import Graph
 from labapp.engine.settings import Control, Settings
 from labapp.project.layout import Positions, placed, tidy
+from labapp.tasks.base import USUAL_THRESHOLD, Policy, ThresholdSource
 from labapp.training.settings import TrainingSettings
 
 
@@ -25,6 +26,18 @@ class Project(Settings):
     seed: Annotated[int, Control(suggestions=(0, 1, 2, 3, 4), advanced=True)] = Field(
         default=0, ge=0, lt=2**32, description="The same seed always gives the same run."
     )
+    # Decided when the data is fitted, and saved, so that recorded scores keep their meaning.
+    balances_score: bool = False
+    threshold: float = Field(default=USUAL_THRESHOLD, ge=0, le=1)  # fresh weights drop it
+    threshold_source: ThresholdSource = "held_out"
+
+    @property
+    def policy(self) -> Policy:
+        balances_loss = self.training.balances_loss
+        return Policy(self.balances_score, balances_loss, self.threshold, self.threshold_source)
+
+    def without_threshold(self) -> "Project":
+        return self.changed(threshold=USUAL_THRESHOLD, threshold_source="held_out")
 
     def dataset_from(self, source: Source) -> Dataset:
         return fit_dataset(source, self.data, self.seed, self.training.needs_validation)

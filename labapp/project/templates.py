@@ -57,6 +57,8 @@ class Template:
             raise LabError(refusal)
         design = next(design for use, design in self.designs.items() if use.fits(dataset))
         hidden, training = design(dataset)
+        if task_of(dataset).is_dominated:  # or the network may only ever give the common answer
+            training = training.changed(class_weights="balanced")
         if isinstance(hidden, Graph):
             return hidden, training
         return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training

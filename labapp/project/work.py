@@ -31,6 +31,11 @@ def _new_run_id() -> str:
     return uuid.uuid4().hex
 
 
+def _scored_for(dataset: Dataset, project: Project) -> Project:
+    """With a headline that guessing cannot win on this data."""
+    return project.changed(balances_score=task_of(dataset).is_dominated)
+
+
 @dataclass(frozen=True, eq=False)
 class Work:
     project: Project
@@ -55,6 +60,7 @@ class Work:
         name = template or (sample.template if sample else "starter")
         graph, training = TEMPLATES[name].build(dataset)
         project = Project(data=choice, graph=graph, training=training, seed=seed)
+        project = _scored_for(dataset, project)
         return cls(with_suggested(project, training, "none"), dataset).reset()
 
     @classmethod
@@ -69,7 +75,7 @@ class Work:
 
     @property
     def task(self) -> Task:
-        return task_of(self.dataset)
+        return task_of(self.dataset, self.project.policy)
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -96,7 +102,10 @@ class Work:
     def reset(self) -> "Work":
         plan = self.plan
         fresh = Checkpoint(initial_weights(plan, self.project.seed)) if plan else None
-        return self.at(fresh)
+        work = self.at(fresh)
+        if self.project.policy.has_threshold:  # it was chosen for the old weights' probabilities
+            return replace(work, project=self.project.without_threshold())
+        return work
 
     def at(self, checkpoint: Checkpoint | None) -> "Work":
         """With this as the run's newest checkpoint. Those at its step or later are dropped."""
@@ -180,6 +189,9 @@ class Work:
         if self.needs_new_dataset(project):
             project = self.keeping_sealed(project)
             dataset = project.dataset_from(dataset.source)
+            project = _scored_for(dataset, project)
+        elif project.balances_score != self.project.balances_score:
+            project = project.changed(balances_score=self.project.balances_score)
         edited = Work(project, dataset, self.checkpoint, runs=self.runs)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
@@ -233,7 +245,8 @@ class Work:
         """
         choice = choice or self.project.data.changed(sample=None)
         project = self.keeping_sealed(self.project.changed(data=choice), sealed)
-        return Work(project, project.dataset_from(source)).reset()
+        dataset = project.dataset_from(source)
+        return Work(_scored_for(dataset, project), dataset).reset()
 
     def with_template(self, name: str, keep: Keep = "chosen") -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
@@ -254,7 +267,7 @@ class Work:
         project, start = self.project, self._runnable()
         if self.is_rewound and not self.would_branch:
             start = replace(start, changes=self.timeline.checkpoints[-1].changes)
-        return Trainer(self.analysis.plan(), self.dataset, project.training, project.seed, start)
+        return Trainer(self.analysis.plan(), self.task, project.training, project.seed, start)
 
     def _runnable(self) -> Checkpoint:
         if self.checkpoint is None:

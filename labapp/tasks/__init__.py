@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from labapp.data.dataset import Dataset
-from labapp.tasks.base import Task
+from labapp.tasks.base import PLAIN, Policy, Task
 from labapp.tasks.classification import Classification, ClassTask, TextClassification
 from labapp.tasks.metrics import Metric
 from labapp.tasks.regression import Regression
@@ -27,8 +27,9 @@ def _known(key: str) -> str:
 MetricKey = Annotated[str, AfterValidator(_known)]  # how a saved record names its metric
 
 
-def task_of(dataset: Dataset) -> Task:
-    return TASKS[dataset.task_name](dataset)
+def task_of(dataset: Dataset, policy: Policy = PLAIN) -> Task:
+    """To score or to answer, use `Work.task`, which has the project's policy."""
+    return TASKS[dataset.task_name](dataset, policy)
 
 
 __all__ = [

@@ -3,8 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +15,24 @@ from labapp.tasks.intervals import Estimate
 from labapp.tasks.metrics import Metric
 
 Columns = dict[str, list[object]]
+ThresholdSource = Literal["held_out", "validation"]  # the rows that it was chosen on
+USUAL_THRESHOLD = 0.5
+
+
+class Policy(NamedTuple):
+    """How a project treats its classes. A task that has none ignores it."""
+
+    balances_score: bool = False  # whether the headline is balanced accuracy
+    balances_loss: bool = False  # whether each class counts equally in the loss
+    threshold: float = USUAL_THRESHOLD  # the probability from which the rarer of two is the answer
+    threshold_source: ThresholdSource = "held_out"
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.threshold != USUAL_THRESHOLD
+
+
+PLAIN = Policy()
 
 
 class Batch(NamedTuple):
@@ -62,6 +80,15 @@ class Predictions:
     def explanation(self) -> str:
         return self.task.explanation(self)
 
+    def decided_by(self, task: "Task") -> "Predictions":
+        """The same values with that task's threshold. The network is not run again."""
+        if task.policy == self.task.policy:
+            return self
+        decided = replace(self, task=task)
+        if task.policy.threshold != self.task.policy.threshold:
+            decided = replace(decided, guesses=task.guesses(self.values))
+        return decided
+
     def with_ranges(self) -> "Predictions":
         """Works out the ranges now, as a background job should before it hands them over."""
         self.explanation  # noqa: B018
@@ -72,7 +99,7 @@ class Task(ABC):
     """A true answer is *encoded* as a target, and an output Y is *decoded* as a value."""
 
     name: ClassVar[str]
-    metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline score
+    metrics: tuple[Metric, ...]  # the first is the headline. An instance may have only some.
     answered: ClassVar[str] = "example"  # what has one answer
     shows_score_first: ClassVar[bool] = False  # on Build & train, in place of the loss
 
@@ -81,8 +108,26 @@ class Task(ABC):
     differs_title: ClassVar[str] = "Furthest from"
     remark_title: ClassVar[str] = "error"
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+    def __init__(self, dataset: Dataset, policy: Policy = PLAIN) -> None:
+        self.dataset, self.policy = dataset, policy
+
+    def with_policy(self, **changes: Any) -> Self:
+        return type(self)(self.dataset, self.policy._replace(**changes))
+
+    @property
+    def without_threshold(self) -> Self:
+        """As training's curves and the baselines decide: the likeliest class is the answer."""
+        return self.with_policy(threshold=USUAL_THRESHOLD)
+
+    @property
+    def is_dominated(self) -> bool:
+        """Whether always giving the commonest answer would look like a good result."""
+        return False
+
+    @property
+    def class_weights(self) -> Array | None:
+        """How much an answer of each class counts in the loss. None if all count alike."""
+        return None
 
     @property
     def metric(self) -> Metric:

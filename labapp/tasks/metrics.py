@@ -8,15 +8,18 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.tasks.intervals import Estimate, bootstrap, wilson_in_groups
+from labapp.tasks.intervals import Estimate, Term, bootstrap, wilson_in_groups
 from labapp.words import brief
 
-Terms = Sequence[Array]
+Terms = Sequence[Term]
 
 
 @dataclass(frozen=True)
 class Metric:
-    """Its value is a function of sums over the answers, so any of them can be resampled alike."""
+    """Its value is a function of sums over the answers, so any of them can be resampled alike.
+
+    A `Binned` term has a sum for each class or rank, which `of_sums` gets along the last axis.
+    """
 
     key: str  # in JSON and in saved files
     label: str
@@ -24,7 +27,7 @@ class Metric:
     of_sums: Callable[..., Array]
     style: Literal["percent", "decimal", "amount"] = "percent"
     higher_is_better: bool = True
-    interval: Callable[[Callable[..., Array], Terms, Array], Estimate] = bootstrap
+    interval: Callable[[Callable[..., Array], Any, Array], Estimate] = bootstrap
     headline_form: str = ""  # by default the label, then the value
     at_most_one: bool = False  # whether 1 is a perfect score
 
@@ -32,7 +35,7 @@ class Metric:
         if not len(predictions.rows):
             return math.nan
         with np.errstate(all="ignore"):
-            return float(self.of_sums(*(np.sum(each) for each in self.terms(predictions))))
+            return float(self.of_sums(*(each.sum() for each in self.terms(predictions))))
 
     def estimate(self, predictions: Any) -> Estimate:
         if not len(predictions.rows):

@@ -12,7 +12,7 @@ from labapp.engine.network import Network
 from labapp.tasks.base import Predictions, Task
 
 # The Test page, the coach and the command line all ask for these, and fitting takes seconds.
-_ON_HELD_OUT: WeakKeyDictionary[Dataset, dict[str, Array]] = WeakKeyDictionary()
+_ON_HELD_OUT: WeakKeyDictionary[Dataset, dict[str, dict[str, Array]]] = WeakKeyDictionary()
 
 
 def run_over(
@@ -48,8 +48,8 @@ def baselines(task: Task, rows: Array) -> dict[str, Predictions]:
     """What each simple rule, fitted on the training rows, says about these rows."""
     if not len(rows) or not len(task.dataset.split.train):
         return {}
-    if rows is not task.dataset.split.held_out:
-        values = task.baselines(rows)
-    elif not (values := _ON_HELD_OUT.get(task.dataset, {})):
-        values = _ON_HELD_OUT[task.dataset] = task.baselines(rows)
+    task, is_held_out = task.without_threshold, rows is task.dataset.split.held_out
+    by_metric = _ON_HELD_OUT.setdefault(task.dataset, {}) if is_held_out else {}
+    if not (values := by_metric.get(task.metric.key)):
+        values = by_metric[task.metric.key] = task.baselines(rows)
     return {name: task.predictions(rows, each) for name, each in values.items()}

@@ -5,7 +5,7 @@ import numpy as np
 from labapp.data.dataset import Dataset
 from labapp.data.split import spread_sample
 from labapp.engine.network import Network
-from labapp.tasks import task_of
+from labapp.tasks import Task
 from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import POINT, Best, Checkpoint
 from labapp.training.settings import TrainingSettings
@@ -32,13 +32,16 @@ class Scorekeeper:
         if self.best_weights:
             frozen = network.frozen
             if (network.flatten(self.best_weights)[frozen] != network.parameters[frozen]).any():
-                self.best, self.best_weights = None, {}  # going back would move frozen weights
+                self.forget_best()  # going back would move frozen weights
+
+    def forget_best(self) -> None:
+        self.best, self.best_weights = None, {}
 
     def is_due(self, epoch: int) -> bool:
         spacing = 1 << (epoch // (2 * POINTS_PER_DOUBLING)).bit_length()
         return epoch % spacing == 0
 
-    def record(self, step: int, epoch: float) -> None:
+    def record(self, task: Task, step: int, epoch: float) -> None:
         """Every part is scored with the same weights and with dropout off, so they compare.
 
         Within an epoch, a sample stands in for each large part.
@@ -46,16 +49,16 @@ class Scorekeeper:
         point = [step, epoch]
         for part in self._parts:
             rows = spread_sample(part, ROWS_SAMPLED) if epoch % 1 else part
-            result = evaluate(self._network, task_of(self._dataset), rows) if len(rows) else None
+            result = evaluate(self._network, task, rows) if len(rows) else None
             point += [result.loss, result.score] if result else [np.nan, np.nan]
         self.history = np.append(self.history.view(np.float64), point).view(POINT)
 
-    def has_run_out_of_patience(self, epoch: int, settings: TrainingSettings) -> bool:
+    def has_run_out_of_patience(self, task: Task, epoch: int, settings: TrainingSettings) -> bool:
         """Notes the best epoch so far. Only the validation rows decide which it is."""
         rows = self._dataset.split.validation
         if not settings.needs_validation or not len(rows):
             return False
-        loss = evaluate(self._network, task_of(self._dataset), rows).loss
+        loss = evaluate(self._network, task, rows).loss
         if self.best is None or loss < self.best.loss:
             self.best = Best(epoch, loss)
             self.best_weights = self._network.unflatten(self._network.parameters.copy())

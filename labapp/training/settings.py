@@ -12,6 +12,7 @@ RATES = Control(suggestions=(0.0001, 0.001, 0.003, 0.01, 0.02, 0.03, 0.1, 0.3, 1
 BATCHES = Control({None: "All rows"}, suggestions=(1, 4, 8, 16, 32, 64, 128, 256))
 OPTIMIZERS = Control({name: rule.label for name, rule in RULES.items()}, advanced=True)
 SCHEDULES = Control({"constant": "Constant", "cosine": "Cosine"}, advanced=True)
+CLASS_WEIGHTS = Control({"none": "None", "balanced": "Balanced"}, advanced=True)
 STRENGTHS = Control({0: "Off"}, suggestions=(0.0001, 0.001, 0.01, 0.1), advanced=True)
 
 
@@ -36,6 +37,10 @@ class TrainingSettings(Settings):
         ge=0,
         title="Warm-up epochs",
         description="The learning rate climbs from zero over this many epochs.",
+    )
+    class_weights: Annotated[Literal["none", "balanced"], CLASS_WEIGHTS] = Field(
+        default="none",
+        description="Balanced makes each class count equally in the loss, however rare it is.",
     )
     l1: Annotated[float, STRENGTHS] = Field(
         default=0, ge=0, le=1000, title="L1 penalty", description="Pushes weights to exactly zero."
@@ -68,6 +73,10 @@ class TrainingSettings(Settings):
     @property
     def needs_validation(self) -> bool:
         return self.keep_best or self.patience > 0
+
+    @property
+    def balances_loss(self) -> bool:
+        return self.class_weights == "balanced"
 
     def batch_rows(self, rows: int) -> int:
         return max(1, min(self.batch_size or rows, rows))

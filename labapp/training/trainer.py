@@ -15,7 +15,7 @@ from labapp.engine.optimizers import Optimizer
 from labapp.engine.plan import Plan
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
-from labapp.tasks import task_of
+from labapp.tasks import Task
 from labapp.training.checkpoint import Change, Checkpoint, Ending
 from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_epoch
 from labapp.training.settings import TrainingSettings
@@ -27,8 +27,9 @@ class Trainer:
     """Goes on from a checkpoint. However often a run is stopped and resumed, it ends the same."""
 
     def __init__(
-        self, plan: Plan, dataset: Dataset, settings: TrainingSettings, seed: int, start: Checkpoint
+        self, plan: Plan, task: Task, settings: TrainingSettings, seed: int, start: Checkpoint
     ) -> None:
+        dataset, self._task = task.dataset, task.without_threshold
         require_trainable(plan, dataset, settings)
         self.network = Network(plan, start.weights)
         self.dataset, self._seed = dataset, seed
@@ -60,6 +61,13 @@ class Trainer:
     def is_over(self) -> bool:
         is_replaying = self.steps < self._changes[-1].step
         return self.ending is not None or (self.epoch >= self._last_epoch and not is_replaying)
+
+    @property
+    def task(self) -> Task:
+        """Its class weights follow the settings, which can change during a run."""
+        if self._task.policy.balances_loss != self.settings.balances_loss:
+            self._task = self._task.with_policy(balances_loss=self.settings.balances_loss)
+        return self._task
 
     @property
     def progress(self) -> float:
@@ -125,7 +133,7 @@ class Trainer:
     def _score(self) -> None:
         started = time.perf_counter()
         keeper = self._scorekeeper
-        if keeper.has_run_out_of_patience(self.epoch, self.settings):
+        if keeper.has_run_out_of_patience(self.task, self.epoch, self.settings):
             self.ending = "stopped-early"
         # A run that is replayed from an earlier step goes on past the places where it once ended.
         at_an_end = self.ending is not None or self.epoch >= self.settings.epochs
@@ -139,7 +147,7 @@ class Trainer:
 
     def _record(self) -> None:
         keeper = self._scorekeeper
-        keeper.record(self.steps, self.progress)
+        keeper.record(self.task, self.steps, self.progress)
         if self.steps and not keeper.history["train_loss"][-1] < OVERFLOW:
             keeper.history = keeper.history[:-1]
             self._diverge()
@@ -155,7 +163,7 @@ class Trainer:
 
     def _make_batches(self) -> None:
         size = self.settings.batch_rows(self._rows)
-        self._batches = task_of(self.dataset).batches(self._order[self._position :], size)
+        self._batches = self.task.batches(self._order[self._position :], size)
 
     def change(self, settings: TrainingSettings) -> None:
         """New settings from the next step on. Steps already taken keep theirs."""
@@ -168,12 +176,14 @@ class Trainer:
                 self.ending = None
 
     def _follow_changes(self) -> None:
-        optimizer = self.settings.optimizer
+        optimizer, class_weights = self.settings.optimizer, self.settings.class_weights
         self.settings = [each for each in self._changes if each.step <= self.steps][-1].settings
         later = (each.step for each in self._changes if each.step > self.steps)
         self._next_change = next(later, -1)
         if self.settings.optimizer != optimizer:
             self._optimizer = Optimizer(self.settings.optimizer, self.network.parameters)
+        if self.settings.class_weights != class_weights:
+            self._scorekeeper.forget_best()  # it was the best by another loss
         self._make_batches()
 
     def checkpoint(self) -> Checkpoint:

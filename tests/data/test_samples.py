@@ -16,6 +16,7 @@ CHECKSUMS = {
     "iris": "132df5d2d4e529b0",
     "penguin-mass": "f5c6daf4036e7d29",
     "pass-fail": "b44601d58a2d8056",
+    "machine-failures": "f0a73d8aa29aa14b",
     "blobs": "adffa0165cfdc33f",
     "circles": "60914faefd09b338",
     "xor": "1aed40469065511f",

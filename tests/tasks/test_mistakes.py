@@ -1,6 +1,7 @@
 import numpy as np
 
-from labapp.tasks import Classification, Regression
+from labapp.project.work import Work
+from labapp.tasks import Regression
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import MOST_LISTED, Confusion, disagreements, in_cell, worst_mistakes
 
@@ -12,7 +13,7 @@ def predicted(task, answers, values):
     return Predictions(task, np.arange(len(answers)), answers, values, task.guesses(values))
 
 
-GUESSED = predicted(Classification(None), ANSWERS, np.column_stack([1 - second, second]))
+GUESSED = predicted(Work.of_sample("pass-fail").task, ANSWERS, np.column_stack([1 - second, second]))
 
 
 def test_confusion_precision_and_recall():

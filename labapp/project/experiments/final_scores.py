@@ -40,10 +40,11 @@ def revealed(work: Work, log: RunLog) -> FinalScore | None:
 
 
 def _network_key(work: Work, now: Checkpoint) -> str:
-    """Switching a unit off changes the answers of the same weights. Freezing a layer does not."""
+    """A threshold or a unit that is off changes the same weights' answers. Freezing does not."""
     plan = work.analysis.plan()
     if now not in _WEIGHT_KEYS:
         arrays = (now.weights[stage.id][name] for stage in plan for name in stage.array_shapes)
         _WEIGHT_KEYS[now] = digest(*arrays)
     layers = [s.layer.model_dump_json(exclude={"frozen"}, exclude_defaults=True) for s in plan]
-    return digest(np.array([_WEIGHT_KEYS[now], *layers]))
+    threshold = [repr(work.project.threshold)] if work.project.policy.has_threshold else []
+    return digest(np.array([_WEIGHT_KEYS[now], *layers, *threshold]))

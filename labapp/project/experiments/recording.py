@@ -66,6 +66,8 @@ def record(work: Work) -> Run:
     assert newest is not None
     history, rows = newest.history, dataset.split.held_out
     last = {name: _finite(history[name][-1]) if len(history) else None for name in CURVES}
+    if work.project.policy.has_threshold:  # the curves are at the usual one
+        last |= {"train_score": None, "held_out_score": None}
     is_edited = timeline.edited_at or timeline.checkpoints[0].by_hand
     optimizer_start = newest.step - newest.updates
     facts = Facts(
@@ -141,7 +143,7 @@ def restored(
 ) -> Work:
     """The work as the run left it. Without its weights, the same steps are taken again."""
     facts = run.facts
-    work = Work(facts.project, dataset).reset()
+    work = replace(Work(facts.project, dataset).reset(), project=facts.project)  # its threshold too
     plan, start = work.analysis.plan(), work.checkpoint
     assert start is not None
     if run.weights:

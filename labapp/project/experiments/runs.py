@@ -95,12 +95,14 @@ class Run:
         return replace(self.with_facts(**found), scoring=None)
 
     def why_not_comparable(self, other: "Run") -> str:
-        """Empty if both were scored on the very same rows."""
+        """Empty if both were scored alike, on the very same rows."""
         ours, theirs = self.facts, other.facts
         keys = {ours.data_key, theirs.data_key} - {""}
         if ours.data_name != theirs.data_name or len(keys) > 1:
             return "other data"
-        return "" if ours.split_key == theirs.split_key else "other split"
+        if ours.split_key != theirs.split_key:
+            return "other split"
+        return "" if ours.metric_key == theirs.metric_key else f"scored by {ours.metric.label}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from labapp.data.dataset import Dataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.losses import one_hot
-from labapp.tasks import ClassTask, Tagging, Task
+from labapp.tasks import Classification, Tagging, Task
 
 MOST_ROWS, MOST_VALUES = 1000, 200_000
 NEIGHBOURS, FOLDS = 5, 3
@@ -40,7 +40,7 @@ def of_task(
     def fitted_to(rows: Array, asked: Array) -> dict[str, Array]:
         fewer = copy.copy(task.dataset)
         fewer.split = replace(fewer.split, train=rows)
-        return (rules or type(task).baselines)(type(task)(fewer), asked)
+        return (rules or type(task).baselines)(type(task)(fewer, task.policy), asked)
 
     found = []
     for name, values in fitted_to(train, np.concatenate([train, held_out])).items():
@@ -71,8 +71,11 @@ def tagging_rules(task: Tagging, asked: Array) -> dict[str, Array]:
     return task.baselines(asked) | {"each word's commonest tag": shares}
 
 
-def with_neighbours_vote(task: ClassTask, train: Array, held_out: Array) -> list[Baseline]:
-    return _with_neighbours(task, train, held_out, one_hot(task.answers(train), len(task.classes)))
+def with_neighbours_vote(task: Classification, train: Array, held_out: Array) -> list[Baseline]:
+    votes = one_hot(task.answers(train), len(task.classes))
+    if task.policy.balances_score:
+        votes = votes * task.balancing_weights
+    return _with_neighbours(task, train, held_out, votes)
 
 
 def with_neighbours_mean(task: Task, train: Array, held_out: Array) -> list[Baseline]:

@@ -7,9 +7,9 @@ from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
-from labapp.tasks import task_of
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
+from labapp.training.scorekeeper import ROWS_SAMPLED
 
 VIEW_BUDGET = 2e8  # multiplications that one view may spend on a redraw: a few milliseconds
 MOST_ROWS = 10_000
@@ -27,9 +27,7 @@ class Moment:
         return min(wanted, max(16, int(VIEW_BUDGET / self.work.analysis.work)))
 
     def predictions(self, rows: Array, most: int = MOST_ROWS) -> Predictions:
-        return evaluate(
-            self.network, task_of(self.dataset), spread_sample(rows, self.affordable(most))
-        )
+        return evaluate(self.network, self.task, spread_sample(rows, self.affordable(most)))
 
     @cached_property
     def held_out(self) -> Predictions:
@@ -42,6 +40,18 @@ class Moment:
         is_current = len(history) and history["step"][-1] == step != self.work.timeline.edited_at
         return float(history[column][-1]) if is_current else None
 
+    def whole_score(self, is_training: bool = False) -> float | None:
+        """The score that training recorded on all held-out rows, if it is the one to show.
+
+        During training that is the latest. At rest it must be of these very weights.
+        """
+        history, rows = self.checkpoint.history, len(self.dataset.split.held_out)
+        whole = history[(history["epoch"] % 1 == 0) | (rows <= ROWS_SAMPLED)]
+        if self.task.policy.has_threshold or not len(whole):
+            return None
+        is_current = whole["step"][-1] == self.recorded("step")
+        return float(whole["held_out_score"][-1]) if is_training or is_current else None
+
     def trace(self, example: Example) -> NetworkWeights:
         """Each layer's named intermediates for one example."""
         if self._traced is None or self._traced[0] is not example:
@@ -50,4 +60,4 @@ class Moment:
 
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""
-        return task_of(self.dataset).decode(self.trace(example)[OUTPUT]["output"])[0]
+        return self.task.decode(self.trace(example)[OUTPUT]["output"])[0]

@@ -14,6 +14,7 @@ from labapp.teaching.score_words import leakage_text
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
+from labapp.ui.state.threshold import Threshold
 from labapp.ui.views.base import NO_ROWS, View
 
 MOST_ZOOM = 1.8
@@ -46,6 +47,26 @@ def _score_baselines(work: Work) -> dict[str, Predictions]:
     return {name: predictions.with_ranges() for name, predictions in fitted.items()}
 
 
+class LiveReport(Finding[Report]):
+    """It follows the threshold without running the network again."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, _examine_held_out)
+        self._threshold = document.shared(Threshold)
+        self._threshold.changed.connect(self.changed)
+        self._decided: Report | None = None
+
+    @property
+    def result(self) -> Report | None:
+        if (report := super().result) is None:
+            return None
+        if self._decided and self._decided.network.values is report.network.values:
+            report = self._decided
+        network = report.network.decided_by(self._threshold.task)
+        self._decided = report if network is report.network else report._replace(network=network)
+        return self._decided
+
+
 class Examiner(QObject):
     """What the page's panels share."""
 
@@ -55,7 +76,7 @@ class Examiner(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self.report = Finding(document, _examine_held_out)
+        self.report = LiveReport(document)
         self.baselines = Finding(document, _score_baselines, needs_network=False)
         self._cell: tuple[int, int] | None = None
         self._data_of_cell = document.work.dataset
