@@ -17,6 +17,7 @@ class Options(NamedTuple):
     features: Sequence[str] | None = None
     task: str | None = None
     entity: str | None = None
+    log_target: bool = False
 
 
 class DataChoice(Settings):
@@ -40,6 +41,8 @@ class DataChoice(Settings):
     def with_options(self, source: Any, options: Options) -> Self:
         if options.entity:
             raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")
+        if options.log_target:
+            raise LabError(f"--log-target is for a number to predict, and {source.name} has none.")
         if options.features or options.task == "regression":
             raise LabError(
                 f"{source.name} is not a table: it has classes, and no features to choose."

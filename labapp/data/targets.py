@@ -2,11 +2,16 @@
 
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
+from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.errors import LabError
+from labapp.words import brief
 
 TaskName = Literal["classification", "regression"]
+LARGEST_LOG = 80.0  # keeps an absurd prediction inside float32
 
 
 class ClassTarget(Settings):
@@ -17,6 +22,35 @@ class ClassTarget(Settings):
     classes: tuple[str, ...] = Field(min_length=2)
 
 
+class Logarithm(Settings):
+    """log(answer + shift). The shift is 0 unless a training answer is 0."""
+
+    shift: float = Field(ge=0)
+    least: float = Field(gt=0)  # stands in where answer + shift has no logarithm
+
+    @classmethod
+    def fit(cls, name: str, training: Array) -> "Logarithm":
+        least = float(training.min())
+        if least < 0 or not training.any():
+            raise LabError(
+                f"“{name}” goes down to {brief(least)} in the training rows, and such a number "
+                "has no logarithm."
+            )
+        # The usual log(1 + y) would hardly bend answers that are all far below 1.
+        shift = 0 if least else min(1, 10 ** np.floor(np.log10(np.median(training[training > 0]))))
+        return cls(shift=shift, least=least + shift)
+
+    def of(self, answers: Array) -> Array:
+        shifted = answers + self.shift
+        return np.log(np.where(shifted <= 0, self.least, shifted))
+
+    def undone(self, logs: Array) -> Array:
+        return np.exp(np.minimum(logs, LARGEST_LOG)) - self.shift
+
+    def written(self, answer: str) -> str:
+        return f"log({answer} + {self.shift:g})" if self.shift else f"log({answer})"
+
+
 class NumberTarget(Settings):
     """The network learns a scaled answer, so that one learning rate suits any unit."""
 
@@ -24,6 +58,14 @@ class NumberTarget(Settings):
     name: str
     centre: float = 0.0
     scale: float = Field(default=1.0, gt=0)
+    log: Logarithm | None = None  # taken before the scaling
+
+    def scaled(self, answers: Array) -> Array:
+        return ((self.log.of(answers) if self.log else answers) - self.centre) / self.scale
+
+    def unscaled(self, outputs: Array) -> Array:
+        values = outputs * self.scale + self.centre
+        return self.log.undone(values) if self.log else values
 
 
 Target = ClassTarget | NumberTarget

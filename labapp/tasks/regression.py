@@ -1,5 +1,6 @@
 """Regression: the answer is a number. The network learns it scaled, and it is scored in its units."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -54,17 +55,31 @@ class Regression(Task):
         return [self.target.name]
 
     def encode(self, answers: Array) -> Array:
-        return ((answers[..., None] - self.target.centre) / self.target.scale).astype(np.float32)
+        return self.target.scaled(answers[..., None]).astype(np.float32)
 
     def decode(self, outputs: Array) -> Array:
         """The prediction in the target's own units."""
-        return outputs[..., 0].astype(np.float64) * self.target.scale + self.target.centre
+        return self.target.unscaled(outputs[..., 0].astype(np.float64))
 
     def baselines(self, rows: Array) -> dict[str, Array]:
         return {
             baselines.MEAN: np.full(len(rows), self.answers(self.dataset.split.train).mean()),
-            baselines.LINEAR: baselines.least_squares(self.dataset, rows),
+            baselines.LINEAR: self._linear(rows),
         }
+
+    def _linear(self, rows: Array) -> Array:
+        """It may use the logarithm if the network does, and does so if that fits training better."""
+        dataset, log = self.dataset, self.target.log
+        if log is None:
+            return baselines.least_squares(dataset, rows)
+        train, logged = dataset.split.train, copy(dataset)
+        logged.answers, both = log.of(dataset.answers), np.concatenate([train, rows])
+        fits = (
+            baselines.least_squares(dataset, both),
+            log.undone(baselines.least_squares(logged, both)),
+        )
+        best = min(fits, key=lambda fit: np.sum((fit[: len(train)] - self.answers(train)) ** 2))
+        return best[len(train) :]
 
     def mistakes(self, predictions: Predictions) -> Array:
         return np.abs(predictions.values - predictions.answers)

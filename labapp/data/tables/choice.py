@@ -7,8 +7,9 @@ from pydantic import Field
 
 from labapp.data.choice import DataChoice, Options
 from labapp.data.split import SplitChoice
-from labapp.data.tables import advice
+from labapp.data.tables import advice, formulas
 from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
+from labapp.data.tables.formulas import Formula, made_from, related_to
 from labapp.data.tables.generated import Recipe
 from labapp.data.tables.ranking import rank_targets
 from labapp.data.tables.series import series_to_split_by, time_column
@@ -20,6 +21,7 @@ from labapp.errors import LabError
 Scaling = Literal["standard", "min-max", "none"]
 SCALINGS = {"standard": "Standard", "min-max": "Min–max", "none": "None"}
 Role = Literal["feature", "target", "ignored"]
+Fill = Literal["median", "mean", "commonest"] | float
 
 
 class TableChoice(DataChoice):
@@ -31,6 +33,14 @@ class TableChoice(DataChoice):
     features: tuple[str, ...]
     types: dict[str, ColumnType] = Field(default_factory=dict)  # where the reader is overruled
     missing_values: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # such as −999
+    formulas: tuple[Formula, ...] = ()  # each makes a column, and can use those before it
+    fills: dict[str, Fill] = Field(default_factory=dict)  # where gaps are not filled as usual
+    log_target: Annotated[bool, Control()] = Field(
+        default=False,
+        title="Learn its logarithm",
+        description="Suits a target with a long tail, such as prices: errors then count as "
+        "percentages. Scores and predictions stay in the target's own units.",
+    )
     scaling: Annotated[Scaling, Control(SCALINGS)] = Field(
         default="standard",
         description="Standard gives each number a mean of 0 and a spread of 1 on the training "
@@ -45,7 +55,10 @@ class TableChoice(DataChoice):
     @classmethod
     def proposed(cls, table: Table, target: str | None = None) -> "TableChoice":
         answer = rank_targets(table).columns[0] if target is None else table.column(target)
-        useful = advice.useful_features(table, answer)
+        related = related_to(table, answer.name)
+        useful = [
+            each for each in advice.useful_features(table, answer) if each.name not in related
+        ]
         split = SplitChoice()
         if time := series_to_split_by(table, answer):
             split = SplitChoice(method="order", column=time.name)
@@ -84,6 +97,7 @@ class TableChoice(DataChoice):
 
     def with_options(self, table: Table, options: Options) -> Self:
         choice = super().with_options(table, Options(entity=options.entity))
+        table = self.extended(table)
         if options.target:
             choice = choice.with_target(table, table.column(options.target).name)
         if options.features is not None:
@@ -91,9 +105,16 @@ class TableChoice(DataChoice):
             if choice.target in names:
                 raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
             choice = choice.changed(features=tuple(dict.fromkeys(names)))
-        return choice.changed(task=options.task or choice.task)
+        choice = choice.changed(task=options.task or choice.task)
+        if options.log_target and choice.task != "regression":
+            raise LabError(
+                f"--log-target is for a number to predict, and “{choice.target}” is read as "
+                "classes. If it holds amounts, add --task regression."
+            )
+        return choice.changed(log_target=options.log_target or choice.log_target)
 
     def described(self, table: Table) -> dict[str, Any]:
+        table = self.extended(table)
         classes = table.column(self.target).labels if self.task == "classification" else None
         columns = [each.described() | {"role": self.role(each.name)} for each in table.columns]
         return {"task": self.task, "classes": classes, "columns": columns}
@@ -103,25 +124,47 @@ class TableChoice(DataChoice):
             return "target"
         return "feature" if name in self.features else "ignored"
 
+    def extended(self, table: Table) -> Table:
+        """The file's columns, then those that formulas make, all without corrections."""
+        return formulas.extended(table, self)
+
+    def columns(self, table: Table) -> list[Column]:
+        """Every column as the student has it. Use this wherever columns are listed."""
+        return list(map(self.corrected, self.extended(table).columns))
+
     def column(self, table: Table, name: str) -> Column:
-        """The column with the student's corrections."""
-        column = table.column(name)
+        """From the file or from a formula, with the student's corrections."""
+        return self.corrected(self.extended(table).column(name))
+
+    def formula_of(self, name: str) -> str:
+        """Empty for a column of the file."""
+        return next((each.text for each in self.formulas if each.name == name), "")
+
+    def corrected(self, column: Column) -> Column:
+        name = column.name
         if name in self.missing_values:
             column = column.without(self.missing_values[name])
         return column.as_type(self.types[name]) if name in self.types else column
 
     def with_target(self, table: Table, name: str) -> Self:
-        """The old target becomes a feature, as it would have been had this one been proposed."""
+        """The old target becomes a feature, as it would have been had this one been proposed.
+
+        Whatever the new target is made from, or is used to make, is left out.
+        """
         if name == self.target:
             return self
         features = set(self.features) - {name}
         if not features or advice.reason_to_ignore(self.column(table, self.target)) is None:
             features.add(self.target)
         task = advice.propose_task(self.column(table, name))
-        return self.changed(target=name, task=task).with_features(table, features)
+        whole = self.extended(table)
+        fair = features - related_to(whole, name)
+        features = fair or features - set(made_from(whole, [name]))
+        return self.changed(target=name, task=task, log_target=False).with_features(table, features)
 
     def with_features(self, table: Table, names: set[str]) -> Self:
-        in_order = (each.name for each in table.columns if each.name in names - {self.target})
+        names, columns = names - {self.target}, self.extended(table).columns
+        in_order = (each.name for each in columns if each.name in names)
         return self.changed(features=tuple(in_order))
 
     def with_role(self, table: Table, names: list[str], role: Role) -> "TableChoice":
@@ -139,7 +182,7 @@ class TableChoice(DataChoice):
     def with_type(self, table: Table, names: list[str], type: ColumnType | None) -> "TableChoice":
         """None goes back to the type that the reader found."""
         types = {name: each for name, each in self.types.items() if name not in names}
-        for column in map(table.column, names):
+        for column in map(self.extended(table).column, names):
             if type == "number" and np.isnan(column.values).all():
                 raise LabError(f"“{column.name}” holds no numbers.")
             if type and type != column.type:
@@ -149,8 +192,22 @@ class TableChoice(DataChoice):
             return retyped.changed(task=advice.propose_task(retyped.column(table, self.target)))
         return retyped
 
+    def with_fill(self, table: Table, names: list[str], fill: Fill | None) -> "TableChoice":
+        """None goes back to the median for a number, and to a value of its own for a category."""
+        fills = {name: each for name, each in self.fills.items() if name not in names}
+        for name in names:
+            if name == self.target:
+                raise LabError(f"“{name}” is the target. A row without it is left out, not filled.")
+            is_number = self.column(table, name).type not in ("category", "text")
+            if fill not in (None, "commonest") and not is_number:
+                raise LabError(f"“{name}” holds categories, so no number can fill its gaps.")
+            if fill not in (None, "median"):
+                fills[name] = fill
+        return self.changed(fills=fills)
+
     def split_column(self, table: Table, method: str, name: str = "") -> str | None:
         """With no name: a date to order by, or a column that names few things many times."""
+        table = self.extended(table)
         if name:
             return table.column(name).name
         others = [each for each in table.columns if each.name != self.target]

@@ -22,11 +22,12 @@ from labapp.data.tables.encoder import (
     labels_in,
     match_categories,
 )
+from labapp.data.tables.formulas import made_from
 from labapp.data.tables.names import short_names
 from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.outliers import unusable_answers
-from labapp.data.tables.table import Column, Table
-from labapp.data.targets import ClassTarget, NumberTarget, Target
+from labapp.data.tables.table import Column, Table, quoted
+from labapp.data.targets import ClassTarget, Logarithm, NumberTarget, Target
 from labapp.engine.arrays import Array
 from labapp.engine.shapes import Shape
 from labapp.errors import LabError
@@ -42,6 +43,7 @@ class TableDataset(Dataset):
     ) -> None:
         self.table, self.choice, self.split, self.encoder = table, choice, split, encoder
         self.name, self.source = table.name, table
+        self.extended = choice.extended(table)
         self.target, self.task_name = encoder.target, encoder.target.task
         self.columns = [choice.column(table, feature.name) for feature in encoder.features]
         self._inputs = encoder.encode(self.columns, table.rows)
@@ -71,6 +73,11 @@ class TableDataset(Dataset):
         if not choice.features:
             raise LabError(
                 f"There is no feature to predict “{choice.target}” from. Choose at least one."
+            )
+        if leaking := set(made_from(choice.extended(table), [choice.target])) & {*choice.features}:
+            raise LabError(
+                f"{quoted(sorted(leaking))} is made from the target, “{choice.target}”. As a "
+                "feature it would give the answer away."
             )
         answer = choice.column(table, choice.target)
         columns = [choice.column(table, name) for name in choice.features]
@@ -218,8 +225,10 @@ def _fit_target(answer: Column, train: Array, choice: TableChoice) -> Target:
         values = answer.numbers[train]
         if len(values) > 1 and values.min() == values.max():
             raise LabError(f"“{answer.name}” is the same in every training row: nothing to learn.")
+        log = Logarithm.fit(answer.name, values) if choice.log_target else None
+        values = log.of(values) if log else values
         centre, scale = fit_scale(values, "none" if choice.scaling == "none" else "standard")
-        return NumberTarget(name=answer.name, centre=centre, scale=scale)
+        return NumberTarget(name=answer.name, centre=centre, scale=scale, log=log)
     if len(answer.labels) > limits.CLASSES:
         raise LabError(
             f"“{answer.name}” has {len(answer.labels):,} classes, and the limit is "

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from labapp.data.tables.choice import Scaling, TableChoice
+from labapp.data.tables.choice import Fill, Scaling, TableChoice
 from labapp.data.tables.numbers import to_number
 from labapp.data.tables.outliers import Limits, fit_limits
 from labapp.data.tables.table import Column, category_key
@@ -18,6 +18,12 @@ from labapp.limits import require_memory
 MOST_CATEGORIES = 200  # each is an input; rarer ones are too rare to learn from
 FARTHEST = 1e30  # keeps an absurd cell inside float32
 Cell = float | str | None
+FillName = Literal["median", "mean", "commonest value", "chosen value"]
+FILL_NAMES: dict[Fill, FillName] = {
+    "median": "median",
+    "mean": "mean",
+    "commonest": "commonest value",
+}
 
 
 class NumberFeature(Settings):
@@ -29,6 +35,7 @@ class NumberFeature(Settings):
     centre: float
     scale: float = Field(gt=0)
     limits: Limits | None = None  # None takes every value as it is
+    filled_with: FillName = "median"
 
     @property
     def width(self) -> int:
@@ -54,7 +61,8 @@ class NumberFeature(Settings):
         if not (self.limits and self.limits.is_outside(value)):
             return ""
         used = f"{self.used(value):,.7g}"
-        done = f"the median, {used}, stands in" if self.limits.is_typo(value) else f"{used} is used"
+        is_typo = self.limits.is_typo(value)
+        done = f"the {self.filled_with}, {used}, stands in" if is_typo else f"{used} is used"
         return f"{value:,.10g} is far outside the training range, so {done}."
 
     def encode(self, column: Column) -> Array:
@@ -71,17 +79,18 @@ class CategoryFeature(Settings):
     kind: Literal["category"] = "category"
     name: str
     categories: tuple[str | None, ...]  # None is "missing"
+    fill: str | None = None  # stands in for a missing cell
 
     @property
     def width(self) -> int:
         return len(self.categories)
 
     def encode(self, column: Column) -> Array:
-        places = match_categories([*column.labels, None], self.categories)
+        places = match_categories([*column.labels, self.fill], self.categories)
         return places[column.codes][:, None] == np.arange(self.width)  # code −1 finds the None
 
     def encode_cell(self, cell: Cell) -> Array:
-        (place,) = match_categories([None if cell is None else str(cell)], self.categories)
+        (place,) = match_categories([self.fill if cell is None else str(cell)], self.categories)
         return np.arange(self.width) == place
 
 
@@ -139,11 +148,15 @@ def labels_in(column: Column, train: Array) -> dict[int, str]:
 
 
 def fit_feature(column: Column, train: Array, choice: TableChoice) -> Feature:
+    how = choice.fills.get(column.name, "median")
     if column.type in ("category", "text"):
         codes, counts = np.unique(column.codes[train], return_counts=True)
         kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
         labels = labels_in(column, train)
         named = [labels[code] for code in kept if code >= 0]
+        if how == "commonest" and named:
+            commonest = labels[codes[np.where(codes < 0, 0, counts).argmax()]]
+            return CategoryFeature(name=column.name, categories=tuple(named), fill=commonest)
         has_gaps = -1 in kept
         categories = (*named, None) if has_gaps else tuple(named)
         return CategoryFeature(name=column.name, categories=categories)
@@ -153,10 +166,28 @@ def fit_feature(column: Column, train: Array, choice: TableChoice) -> Feature:
     if fitted and not (is_outside := fitted.is_outside(values)).all():
         values = values[~is_outside]
     centre, scale = fit_scale(values, choice.scaling)
+    return NumberFeature(
+        name=column.name,
+        fill=_fit_fill(values, how),
+        filled_with=FILL_NAMES.get(how, "chosen value"),
+        centre=centre,
+        scale=scale,
+        limits=fitted,
+    )
+
+
+def _fit_fill(values: Array, how: Fill) -> float:
+    if not isinstance(how, str):
+        return how
+    if not len(values):
+        return 0.0
+    if how == "mean":
+        return float(np.sum(values / len(values)))
+    if how == "commonest":
+        distinct, counts = np.unique(values, return_counts=True)
+        return float(distinct[counts.argmax()])
     values.sort()  # quicker than np.median where values repeat, as pixels do
-    middle = values[(len(values) - 1) // 2 : len(values) // 2 + 1]
-    fill = float(middle.mean()) if len(values) else 0.0
-    return NumberFeature(name=column.name, fill=fill, centre=centre, scale=scale, limits=fitted)
+    return float(values[(len(values) - 1) // 2 : len(values) // 2 + 1].mean())
 
 
 def fit_scale(values: Array, scaling: Scaling) -> tuple[float, float]:

@@ -7,6 +7,8 @@ import numpy as np
 from labapp.data.dataset import NewExamples, in_pieces
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.encoder import NumberFeature, TableEncoder
+from labapp.data.tables.formula_parser import columns_in
+from labapp.data.tables.formulas import computed, needed_for, sources_of
 from labapp.data.tables.outliers import fit_limits
 from labapp.data.tables.table import Column, Table, make_table, quoted
 from labapp.data.tables.writing import read_like
@@ -35,23 +37,44 @@ def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -
     )
 
 
+def read_columns(
+    table: Table, choice: TableChoice, new: Table, names: list[str]
+) -> tuple[list[Column], list[str]]:
+    """These columns for a new file's rows, and notes. It needs only what formulas start from."""
+    whole = choice.extended(table)
+    needed, sources = needed_for(whole, names), sources_of(whole, names)
+    found = dict(zip(sources, matching_columns(new, table, sources, choice.target), strict=True))
+    as_numbers = {
+        name for each in needed for leaf, name in columns_in(each.tree) if leaf == "number_in"
+    }
+    columns, notes = dict[str, Column](), []
+    for model in needed:
+        name, type = model.name, choice.types.get(model.name, model.type)
+        if model.tree:
+            column = computed(name, model.tree, columns.__getitem__)
+        else:
+            column, how = read_like(new, found[name], table, name)
+            notes += how
+            if name in as_numbers or type not in ("category", "text"):
+                _require_numbers(column)
+        columns[name] = column.without(choice.missing_values.get(name, ())).as_type(type)
+    return [columns[name] for name in names], notes
+
+
 def encode_new_rows(
     table: Table, choice: TableChoice, encoder: TableEncoder, train: Array, new: Table
 ) -> NewExamples:
     features = encoder.features
-    found = matching_columns(new, table, [each.name for each in features], choice.target)
-    columns, notes = [], list(new.notes)
+    columns, notes = read_columns(table, choice, new, [each.name for each in features])
+    notes = [*new.notes, *notes]
     described, far_out = np.zeros(new.rows, bool), dict[int, list[str]]()
-    for feature, column in zip(features, found, strict=True):
+    for feature, column in zip(features, columns, strict=True):
         known = choice.column(table, feature.name)
-        column, how = read_like(new, column, table, feature.name)
-        notes += how
-        if isinstance(feature, NumberFeature):
-            _require_numbers(column)
-        column = column.without(choice.missing_values.get(feature.name, ())).as_type(known.type)
         described |= column.is_filled
-        columns.append(column)
         if not isinstance(feature, NumberFeature):
+            if feature.fill and column.missing:
+                filled = f"{counted(column.missing, 'gap')} filled with {quoted([feature.fill])}"
+                notes.append(f"“{column.name}”: {filled}.")
             if unmet := int((~feature.encode(column).any(axis=1)).sum()):
                 rows = counted(unmet, "row")
                 notes.append(f"“{column.name}”: {rows} with a value that training never met.")
@@ -89,7 +112,8 @@ def _require_numbers(column: Column) -> None:
 
 def with_rows_of(table: Table, more: Table, choice: TableChoice) -> Table:
     """One table with another's rows below, which have cells only for the features and the target."""
-    names, target = [*choice.features, choice.target], choice.target
+    target = choice.target
+    names = sources_of(choice.extended(table), [*choice.features, target])
     found = dict(zip(names, matching_columns(more, table, names, target), strict=True))
     columns, notes = [], [*table.notes, *more.notes]
     for above in table.columns:

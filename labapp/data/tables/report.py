@@ -7,8 +7,10 @@ import numpy as np
 from labapp.data.report import Finding, balance, copies, held_out_part, warnings_first
 from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.column_findings import formula_gaps, shared_with_target, skewed_target
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
+from labapp.data.tables.formulas import made_from
 from labapp.data.tables.giveaways import giveaways
 from labapp.data.tables.outliers import fit_limits, frequent_far_value
 from labapp.data.tables.series import time_column
@@ -16,13 +18,23 @@ from labapp.data.tables.table import Column, Table, quoted
 from labapp.engine.arrays import Array
 from labapp.words import brief, counted
 
+_FILLS = {
+    "median": "the training median",
+    "mean": "the training mean",
+    "commonest value": "the commonest training value",
+    "chosen value": "a value that you chose",
+}
+
 
 def table_report(dataset: TableDataset) -> list[Finding]:
     table, choice = dataset.table, dataset.choice
     findings = [
         *_giveaways(dataset),
+        *shared_with_target(dataset),
         *_split(dataset),
         *copies(dataset),
+        *skewed_target(dataset),
+        *formula_gaps(dataset),
         *_frequent_far_values(dataset),
         *_outliers(dataset),
         *_left_out(dataset),
@@ -37,9 +49,11 @@ def table_report(dataset: TableDataset) -> list[Finding]:
 
 def _ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
     by_reason: dict[str, list[str]] = {}
-    for column in table.columns:
+    leaking = made_from(choice.extended(table), [choice.target])
+    for column in choice.columns(table):
         if choice.role(column.name) == "ignored":
-            reason = advice.reason_to_ignore(choice.column(table, column.name))
+            is_leak = column.name in leaking
+            reason = "it is made from the target" if is_leak else advice.reason_to_ignore(column)
             by_reason.setdefault(reason or "", []).append(column.name)
     for reason, names in by_reason.items():
         if len(names) > 1 and reason.startswith("it "):
@@ -69,7 +83,7 @@ def _split(dataset: TableDataset) -> Iterator[Finding]:
             f"Rows that share their {quoted([split.column or ''])} stay on one side of the split."
         )
         yield Finding(text, changes_data=True)
-    time = time_column(table, table.column(choice.target))
+    time = time_column(table, dataset.extended.column(choice.target))
     if time and split.method == "order" and split.column == time.name:
         yield Finding(
             f"The rows are a series in {quoted([time.name])}, so the latest ones are held out.",
@@ -133,9 +147,10 @@ def _outliers(dataset: TableDataset) -> Iterator[Finding]:
                 found.append(_cells(column, named))
     if typos:
         text = f"Far beyond all other values, so taken as mistyped: {_listed(typos)}."
-        yield Finding(
-            f"{text} The median stands in.", True, "Keep as written", as_they_are, changes_data=True
+        stand_in = (
+            "They are filled as gaps are." if dataset.choice.fills else "The median stands in."
         )
+        yield Finding(f"{text} {stand_in}", True, "Keep as written", as_they_are, changes_data=True)
     if clipped:
         text = f"Far outside the training range, so clipped: {_listed(clipped)}."
         yield Finding(text, changes_data=True)
@@ -163,7 +178,7 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     if len(mistyped := rows[~unanswered & described]):
         yield Finding(
             f"Left out: {counted(len(mistyped), 'row')} with an answer far beyond all others, taken "
-            f"as mistyped or missing: {_cells(table.column(choice.target), mistyped)}.",
+            f"as mistyped or missing: {_cells(choice.column(table, choice.target), mistyped)}.",
             True,
             "Keep as written",
             choice.changed(limit_outliers=False),
@@ -173,16 +188,19 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
 
 def _gaps(dataset: TableDataset) -> Iterator[Finding]:
     used = dataset.split.every_row
-    filled = []
+    filled: dict[str, list[str]] = {}
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
-        if isinstance(feature, NumberFeature) and column.missing:
+        if feature.fill is not None and column.missing:
+            if isinstance(feature, NumberFeature):
+                how, value = feature.filled_with, brief(feature.fill, 4)
+            else:
+                how, value = "commonest value", quoted([feature.fill])
             if gaps := int((~column.is_filled[used]).sum()):
-                filled.append(f"{gaps:,} in “{feature.name}” with {brief(feature.fill, 4)}")
-        elif isinstance(feature, CategoryFeature) and feature.width == MOST_CATEGORIES:
+                filled.setdefault(how, []).append(f"{gaps:,} in “{feature.name}” with {value}")
+        if isinstance(feature, CategoryFeature) and feature.width == MOST_CATEGORIES:
             yield Finding(
                 f"Only the {MOST_CATEGORIES} commonest values of “{feature.name}” get an input.",
                 changes_data=True,
             )
-    if filled:
-        text = f"Gaps are filled with the training median: {_listed(filled)}."
-        yield Finding(text, changes_data=True)
+    for how, cells in filled.items():
+        yield Finding(f"Gaps are filled with {_FILLS[how]}: {_listed(cells)}.", changes_data=True)

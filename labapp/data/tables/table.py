@@ -96,6 +96,7 @@ class Column:
     absent: np.ndarray = field(repr=False)  # whether each spelling stands for "missing"
     cells: np.ndarray = field(repr=False)
     is_exact: bool = False  # the file declares categories as alike as `hid` and `hId`: none merge
+    tree: Any = field(default=None, repr=False)  # its parsed formula, if it is not from the file
 
     @cached_property
     def numbers(self) -> np.ndarray:

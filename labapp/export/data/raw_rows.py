@@ -13,8 +13,10 @@ import numpy as np
 from labapp.data.tables.columns import MISSING, MISSING_AMONG_NUMBERS, split_unit
 from labapp.data.tables.dates import order_shown, to_days
 from labapp.data.tables.encoder import match_categories
+from labapp.data.tables.formula_values import as_cell, worked_out
 from labapp.data.tables.numbers import to_number
 from labapp.data.tables.writing import require_unit
+from labapp.engine.arrays import Array
 
 How = Mapping[str, Any]
 
@@ -36,13 +38,35 @@ def cells_by_name(row: Any, names: Collection[str], layouts: Sequence[list[str]]
     return cells
 
 
-def read_category(name: str, cell: object, how: How) -> str:
-    """The category as training spelled it."""
+def with_formulas(cells: dict[str, Any], formulas: How, sources: How) -> dict[str, Any]:
+    """The row, with a further cell for each formula."""
+
+    def read(leaf: str, name: str) -> Array:
+        how = sources[name]
+        if leaf == "text_in":
+            return np.array([read_text(name, cells[name], how)], object)
+        reader = read_date if how.get("written_as") == "date" else read_number
+        value = reader(name, cells[name], how)
+        return np.array([np.nan if value == "" else value])
+
+    for name, tree in formulas.items():
+        cells[name] = as_cell(worked_out(tree, read)[0])
+    return cells
+
+
+def read_text(name: str, cell: object, how: How) -> str:
     word = _text_of(cell)
     is_gap = word in MISSING and word not in how.get("not_missing", ())
     if how.get("written_as") in ("number", "date") and MISSING_AMONG_NUMBERS.fullmatch(word):
         is_gap = True
     if is_gap or to_number(word, how.get("decimal", ".")) in how.get("missing_values", ()):
+        return ""
+    return word
+
+
+def read_category(name: str, cell: object, how: How) -> str:
+    """The category as training spelled it."""
+    if not (word := read_text(name, cell, how)):
         return ""
     (place,) = match_categories([word], how["categories"])
     if place < 0:

@@ -9,11 +9,19 @@ import numpy as np
 from labapp.data.tables.columns import MISSING
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import CategoryFeature, Feature, NumberFeature, match_categories
+from labapp.data.tables.formula_parser import columns_in
+from labapp.data.tables.formulas import needed_for, sources_of
 from labapp.data.tables.names import spoken
-from labapp.data.tables.writing import written_in
+from labapp.data.tables.writing import Written, written_in
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
-from labapp.export.data.raw_rows import cells_by_name, read_category, read_date, read_number
+from labapp.export.data.raw_rows import (
+    cells_by_name,
+    read_category,
+    read_date,
+    read_number,
+    with_formulas,
+)
 from labapp.export.listing import WIDTH, Companions, Section, literal, stored
 from labapp.export.tasks.base import TaskCode
 from labapp.files import FORMULA, csv_text
@@ -21,7 +29,8 @@ from labapp.files import FORMULA, csv_text
 DIGITS = 8  # of a scale: more than float32 keeps
 MOST_LISTED = 60  # inputs: a longer description of them goes into a file
 RECIPE = (
-    "X holds the features in order. Strip the spaces around each cell. It is missing if it "
+    "X holds the features in order. One that is in formulas is first worked out from the row's other "
+    "cells, as preparation_code does. Strip the spaces around each cell. It is missing if it "
     "is in missing_marks but not in the feature's not_missing, or if its value is in the feature's "
     "missing_values. For a number, drop any unit, currency, per cent sign and thousands separators; "
     "its decimal mark is decimal, or else a point. Where written_as is date, take the days since "
@@ -30,7 +39,7 @@ RECIPE = (
     "and give (value - centre) / scale. A category becomes one input for each of its categories: 1 "
     "for its own and 0 for the rest. Spellings match if they are the same number, or are equal after "
     "NFKC, with single spaces, without a final full stop, and (unless one letter long) in any case. "
-    "The category null is a missing cell."
+    "A missing cell takes the category in fill, or else the category null."
 )
 ENTRY_POINT = '''
 def predict_row(row):
@@ -42,17 +51,20 @@ def predict_row(row):
     return {task.answer}'''
 
 
-def how_written(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
+def how_written(dataset: TableDataset, name: str, kind: str) -> dict[str, Any]:
     """How the training file wrote this column, leaving out whatever is usual."""
-    column = dataset.table.column(feature.name)
-    written, is_number = written_in(dataset.table, column), isinstance(feature, NumberFeature)
+    column, is_number = dataset.extended.column(name), kind == "number"
+    if column.tree:  # a formula writes plain cells, and only an empty one is a gap
+        written = Written(".", None, "", MISSING if column.type == "number" else frozenset([""]))
+    else:
+        written = written_in(dataset.table, column)
     written_as = column.type if column.type in ("number", "date") else "category"
     how = {
-        "written_as": written_as != feature.kind and written_as,
+        "written_as": written_as != kind and written_as,
         "decimal": written.decimal != "." and written_as != "date" and written.decimal,
-        "unit": is_number and written_as == "number" and (written.unit or spoken(feature.name)[1]),
+        "unit": is_number and written_as == "number" and (written.unit or spoken(name)[1]),
         "not_missing": sorted(MISSING - written.missing),
-        "missing_values": list(dataset.choice.missing_values.get(feature.name, ())),
+        "missing_values": list(dataset.choice.missing_values.get(name, ())),
     }
     order = {} if written.day_first is None else {"day_first": written.day_first}
     return {key: value for key, value in how.items() if value} | order
@@ -62,6 +74,7 @@ def described(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
     how: dict[str, Any]
     if isinstance(feature, CategoryFeature):
         how = {"categories": [each or "" for each in feature.categories]}
+        how |= {"fill": feature.fill} if feature.fill else {}
     else:
         places = DIGITS - math.ceil(math.log10(feature.scale))
         how = feature.model_dump(include={"fill", "centre", "scale"})
@@ -71,32 +84,53 @@ def described(dataset: TableDataset, feature: Feature) -> dict[str, Any]:
         training = dataset.choice.column(dataset.table, feature.name).numbers[dataset.split.train]
         if learned := feature.limits and feature.limits.learned_outside(training):
             how["learned"] = learned
-    return how | how_written(dataset, feature)
+    return how | how_written(dataset, feature.name, feature.kind)
 
 
 def _reader(dataset: TableDataset, feature: Feature) -> Callable[..., object]:
     if isinstance(feature, CategoryFeature):
         return read_category
-    return read_date if dataset.table.column(feature.name).type == "date" else read_number
+    return read_date if dataset.extended.column(feature.name).type == "date" else read_number
+
+
+def _formulas(dataset: TableDataset) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The tree of each formula that a feature needs, and how the columns in them are written."""
+    needed = needed_for(dataset.extended, dataset.choice.features)
+    trees = {each.name: each.tree for each in needed if each.tree}
+    return trees, {
+        name: how_written(dataset, name, "number" if leaf == "number_in" else "category")
+        for tree in trees.values()
+        for leaf, name in columns_in(tree)
+    }
 
 
 def preparation(dataset: TableDataset, task: TaskCode, companions: Companions | None) -> Section:
     features, every = dataset.encoder.features, [column.name for column in dataset.table.columns]
     used = {_reader(dataset, feature) for feature in features}
     readers = [each for each in (read_category, read_date, read_number) if each in used]
-    needs = " Reading dates needs: pip install pandas" if read_date in used else ""
+    trees, sources = _formulas(dataset)
+    has_dates = read_date in used or any(h.get("written_as") == "date" for h in sources.values())
+    needs = " Reading dates needs: pip install pandas" if has_dates else ""
     section = Section(
         PREPARING, f"Only the training rows decided how a cell becomes inputs.{needs}"
     )
     layouts = [every, [name for name in every if name != dataset.choice.target]]
-    borrow(section, companions, [cells_by_name, *readers], {"LAYOUTS": layouts})
+    functions = [cells_by_name, *readers, *[with_formulas] * bool(trees)]
+    borrow(section, companions, functions, {"LAYOUTS": layouts})
+    if trees:
+        columns = sources_of(dataset.extended, dataset.choice.features)
+        section.block(f"COLUMNS = {literal(columns)}  # that a row must have")
+        section.add("# Each formula is a function's name, followed by its arguments.")
+        for title, entries in (("FORMULAS", trees), ("SOURCES", sources)):
+            lines = (f"    {literal(name)}: {literal(each)}," for name, each in entries.items())
+            section.add("\n".join([f"{title} = {{", *lines, "}"]))
     descriptions = {feature.name: described(dataset, feature) for feature in features}
     if dataset.input_shape[0] > MOST_LISTED:
         section.block(f"FEATURES = {stored(descriptions, 'features.json', companions)}")
     else:
-        entries = [_entry(name, how) for name, how in descriptions.items()]
-        section.block("\n".join(["FEATURES = {", *entries, "}"]))
-    _add_parsing(section, readers)
+        listed = [_entry(name, how) for name, how in descriptions.items()]
+        section.block("\n".join(["FEATURES = {", *listed, "}"]))
+    _add_parsing(section, readers, bool(trees))
     _add_scaling(section, features)
     section.block("def encode(row):\n    return scaled(parsed(row))", INPUT)
     return section
@@ -112,14 +146,19 @@ def _entry(name: str, how: dict[str, Any]) -> str:
     return "\n".join(map(str.rstrip, lines)).removesuffix(",") + "},"
 
 
-def _add_parsing(section: Section, readers: Sequence[Callable[..., object]]) -> None:
+def _add_parsing(
+    section: Section, readers: Sequence[Callable[..., object]], has_formulas: bool
+) -> None:
     tests = {"read_category": '"categories" in how', "read_date": 'how.get("written_as") == "date"'}
     *others, read = (each.__name__ for each in readers)
+    cells = "cells_by_name(row, FEATURES, LAYOUTS)"
+    if has_formulas:
+        cells = "with_formulas(cells_by_name(row, COLUMNS, LAYOUTS), FORMULAS, SOURCES)"
     section.block(
-        '''
+        f'''
         def parsed(row):
             """Each raw cell as a number or a category, or as "" if it is missing."""
-            cells = cells_by_name(row, FEATURES, LAYOUTS)
+            cells = {cells}
             for name, how in FEATURES.items():''',
         INPUT,
     )
@@ -127,12 +166,15 @@ def _add_parsing(section: Section, readers: Sequence[Callable[..., object]]) -> 
         choices = "".join(f"{each} if {tests[each]} else " for each in others)
         section.add(f"read = {choices}{read}", INPUT, 2)
     section.add(f"cells[name] = {'read' if others else read}(name, cells[name], how)", INPUT, 2)
-    section.add("return cells", INPUT, 1)
+    features = "{name: cells[name] for name in FEATURES}" if has_formulas else "cells"
+    section.add(f"return {features}", INPUT, 1)
 
 
 def _add_scaling(section: Section, features: tuple[Feature, ...]) -> None:
     section.block("def scaled(row):\n    X = []\n    for name, how in FEATURES.items():", INPUT)
     one_hot = 'X += [row[name] == each for each in how["categories"]]  # one input for each'
+    if any(isinstance(each, CategoryFeature) and each.fill for each in features):
+        one_hot = 'X += [(row[name] or how.get("fill", "")) == each for each in how["categories"]]'
     numbers = [each for each in features if isinstance(each, NumberFeature)]
     limits = [each.limits for each in numbers if each.limits]
     lines = ['value = float(row[name]) if row[name] != "" else how["fill"]']
@@ -206,9 +248,14 @@ def _own_apostrophe_doubled(cell: object) -> object:
 
 
 def records(dataset: TableDataset, task: TaskCode) -> dict[str, Any]:
-    features = dataset.encoder.features
+    features, (trees, sources) = dataset.encoder.features, _formulas(dataset)
+    formulas = {each.name: each.text for each in dataset.choice.formulas if each.name in trees}
     return {
-        "features": [f.model_dump(mode="json") | how_written(dataset, f) for f in features],
+        "formulas": formulas,
+        "formula_sources": sources,
+        "features": [
+            f.model_dump(mode="json") | how_written(dataset, f.name, f.kind) for f in features
+        ],
         "missing_marks": sorted(MISSING),
     }
 

@@ -83,7 +83,8 @@ class RowExplainer(InputExplainer):
         if isinstance(feature, NumberFeature):
             change = feature.why_changed(raw[j])
             if np.isnan(raw[j]):
-                change = "This cell is empty, so the training rows' median stands in."
+                whose = "" if feature.filled_with == "chosen value" else "training rows' "
+                change = f"This cell is empty, so the {whose}{feature.filled_with} stands in."
             words = "Scaling is off, so the network gets the values as they are."
             if scaling != "none":
                 words = (
@@ -99,6 +100,8 @@ class RowExplainer(InputExplainer):
                     result(X[j]),
                 ]
             words = f"{change} {words}" if change else words
+        if formula := self.dataset.choice.formula_of(feature.name):
+            words = f"This column is made by the formula {formula[:80]}. {words}"
         columns = {"X": X}
         if scaling != "none":
             centres = np.array([getattr(each, "centre", np.nan) for each in owners])

@@ -161,17 +161,25 @@ class RegressionExplainer(OutputExplainer):
         super().set_up()
         assert isinstance(self.trace.task, Regression)
         self.target = self.trace.task.target
-        self._is_scaled = (self.target.centre, self.target.scale) != (0, 1)
+        self._is_scaled = (self.target.centre, self.target.scale) != (0, 1) or self.target.log
 
     def explain_output(self, focus: Focus) -> Explanation:
         shown, target, Y = super().explain_output(focus), self.target, self.trace.Y
         if not self._is_scaled:
             return shown
-        undone = [
+        unscaling = [
             Piece(product(Y[0], target.scale), "Y · spread"),
             Piece(f"+ {factor(target.centre)}", "mean"),
-            result(float(self.trace.task.decode(Y)), target.name),
         ]
+        if log := target.log:
+            value = float(Y[0]) * target.scale + target.centre
+            logarithm = [*unscaling, result(value, log.written(target.name))]
+            power = f"exp({number(value, 6)})" + (f" − {log.shift:g}" if log.shift else "")
+            answer = [Piece(power), result(float(self.trace.task.decode(Y)), target.name)]
+            more = "The network learns a scaled logarithm; the next lines undo both steps."
+            lines = [*shown.lines, logarithm, answer]
+            return replace(shown, words=f"{shown.words} {more}", lines=lines)
+        undone = [*unscaling, result(float(self.trace.task.decode(Y)), target.name)]
         more = "It is on the scale that the network learns on; the second line undoes that."
         return replace(shown, words=f"{shown.words} {more}", lines=[*shown.lines, undone])
 
@@ -179,7 +187,10 @@ class RegressionExplainer(OutputExplainer):
         shown = super().explain_loss(focus)
         target, answer = self.target, self.trace.example.answer
         if self._is_scaled and answer is not None:
-            scaled = f"({number(answer, 7)} − {factor(target.centre)}) / {number(target.scale)}"
+            written, log = number(answer, 7), target.log
+            if log:  # an answer that has no logarithm counts as the least in training
+                written = log.written(number(float(log.undone(log.of(np.array(answer)))), 7))
+            scaled = f"({written} − {factor(target.centre)}) / {number(target.scale)}"
             working = [Piece(scaled, f"{target.name}, scaled")]
             shown.lines.insert(0, equation("T", working, self.trace.T[0]))
         return shown

@@ -15,6 +15,7 @@ from labapp.data.tables.dates import to_days
 from labapp.data.tables.encoder import CategoryFeature, Cell, NumberFeature, match_categories
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.table import Column, Table, quoted
+from labapp.data.tables.typed_rows import following, in_step, may_contradict
 from labapp.data.tables.writing import written_in
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import text_width
@@ -128,7 +129,7 @@ class CategoryField(QWidget):
 
     def __init__(self, feature: CategoryFeature) -> None:
         super().__init__()
-        self._categories = feature.categories
+        self._categories, self._fill = feature.categories, feature.fill
         name = with_unit(feature.name)
         self.box = Choice(name, [(each, each or "missing") for each in feature.categories])
         self.box.chosen.connect(self.edited)
@@ -136,7 +137,8 @@ class CategoryField(QWidget):
 
     def show_cell(self, cell: Cell) -> None:
         (place,) = match_categories([None if cell is None else str(cell)], self._categories)
-        self.box.setPlaceholderText(f"{cell or 'missing'} (new)")  # shown if it has no place
+        stand_in = self._fill if cell is None and self._fill else "new"
+        self.box.setPlaceholderText(f"{cell or 'missing'} ({stand_in})")  # if it has no place
         self.box.setCurrentIndex(int(place))
 
 
@@ -172,7 +174,7 @@ class RowEditor(ExampleEditor):
     def _turn_to(self, first: int) -> None:
         dataset = self.dataset
         train = spread_sample(dataset.split.train, ROWS_LOOKED_AT)
-        self.fields = {}
+        self.fields, parts, followers = {}, list[QWidget](), following(dataset)
         for index, feature in enumerate(dataset.encoder.features[first : first + AT_ONCE], first):
             field: NumberField | CategoryField
             if isinstance(feature, NumberFeature):
@@ -182,7 +184,19 @@ class RowEditor(ExampleEditor):
                 field = CategoryField(feature)
             field.edited.connect(partial(self._set_cell, index))
             self.fields[index] = field
-        fields = column(*self.fields.values(), STRETCH, gap=7)
+            parts.append(field)
+            if formula := dataset.choice.formula_of(feature.name):
+                note = f"= {formula}"
+                if feature.name in followers:
+                    field.setEnabled(False)
+                    field.setToolTip(tip("It follows its formula. Change the features in that."))
+                elif others := may_contradict(dataset, feature.name):
+                    note += (
+                        f". Not all of that is a feature, so it does not follow {quoted(others, 3)}: "
+                        "keep them in step yourself."
+                    )
+                parts.append(label(note, "muted", wrap=True))
+        fields = column(*parts, STRETCH, gap=7)
         self._area.setWidget(Panel("contents").hold(fields, 2, 0))
         self._show_example()
 
@@ -205,4 +219,4 @@ class RowEditor(ExampleEditor):
             # A changed row's answer is unknown, but one that was typed in still stands.
             example = self.document.example
             answer = example.answer if example.row is None else None
-            self.document.choose_example(dataset.typed_example(cells, answer))
+            self.document.choose_example(dataset.typed_example(in_step(dataset, cells), answer))

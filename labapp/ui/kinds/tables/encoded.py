@@ -31,6 +31,7 @@ def _sources(feature: Feature, cell: Cell) -> list[str]:
     """How each of the feature's inputs is made from the cell."""
     if not isinstance(feature, NumberFeature):
         holds = "is empty" if cell is None else f"says {quoted([str(cell)])}"
+        holds += f" → {quoted([feature.fill])}" if cell is None and feature.fill else ""
         return [f"{'yes' if hot else 'no'}, the cell {holds}" for hot in feature.encode_cell(cell)]
     used = float(feature.used(np.array(cell, float)))
     value = "gap" if cell is None else f"{cell:.7g}"

@@ -62,12 +62,13 @@ class TableWorkspace(SourceWorkspace):
     def show_choices(self) -> None:
         self.table.show_data()
         dataset = self.dataset
-        choice, names = dataset.choice, [each.name for each in dataset.table.columns]
+        choice, names = dataset.choice, [each.name for each in dataset.extended.columns]
         self.target.offer((name, name) for name in names)
         self.target.show_value(choice.target)
         self.task.show_value(choice.task)
         self.read_as.sync()
         self.scaling.show_settings(choice)
+        self.scaling.show_field("log_target", choice.task == "regression")
         self.split.show_split(choice.split, dataset.split, names)
         self._points.setVisible(choice.recipe is not None and choice.recipe.pattern != "painted")
         if choice.recipe:
