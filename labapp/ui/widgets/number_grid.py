@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -15,7 +15,7 @@ from labapp.ui.drawing.theme import font
 from labapp.ui.drawing.wrapping import names_on_lines, width_on_two_lines
 from labapp.ui.widgets.formula import zoom_for
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.tables import TOP, Index, Role, TableView
+from labapp.ui.widgets.tables import GridModel, Index, Role, TableView
 from labapp.words import typed_number
 
 TINT = 0.3  # of the scale's full strength, so that the figures stay easy to read
@@ -23,7 +23,7 @@ FIGURES, ROW, PADDING = 12, 21, 18  # pixels, before the grid grows
 MEASURED = 40  # names; the rest of a long list are taken to be no wider
 
 
-class _Numbers(QAbstractTableModel):
+class _Numbers(GridModel):
     typed = Signal(int, int, float)
 
     def __init__(self) -> None:
@@ -35,19 +35,11 @@ class _Numbers(QAbstractTableModel):
         """Whether it has another layout. If not, a cell that is being typed in stays open."""
         old = self.grid
         is_new = (grid.rows, grid.columns, grid.title) != (old.rows, old.columns, old.title)
-        if is_new:
-            self.beginResetModel()
         self.grid = grid
         self._limit = float(np.abs(np.nan_to_num(grid.values)).max(initial=1e-30)) / TINT
         if is_new:
-            self.endResetModel()
+            self.reset(len(grid.rows), len(grid.columns))
         return is_new
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.grid.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.grid.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -15,7 +15,7 @@ from labapp.engine.arrays import Array
 from labapp.ui.drawing.painting import LEFT, RIGHT, SMALL, draw_text, text_width
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.tables import TOP, WIDEST_COLUMN, Index, Role, TableView
+from labapp.ui.widgets.tables import WIDEST_COLUMN, GridModel, Index, Role, TableView
 from labapp.words import brief
 
 PARTS = {
@@ -38,7 +38,7 @@ def parts_of_rows(split: Split, rows: int) -> Array:
     return parts
 
 
-class TableModel(QAbstractTableModel):
+class TableModel(GridModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", (), 0)
@@ -48,12 +48,10 @@ class TableModel(QAbstractTableModel):
 
     def show_table(self, table: Table, choice: TableChoice | None, split: Split | None) -> None:
         is_new = table is not self.table
-        if is_new:
-            self.beginResetModel()
         self.table, self.choice, self._columns = table, choice, {}
         self._parts = parts_of_rows(split, table.rows) if split else None
         if is_new:
-            self.endResetModel()
+            self.reset(table.rows, len(table.columns))
 
     def summed_up(self, index: int) -> tuple[Column, Array]:
         """The column as the student has it, and the heights of its histogram."""
@@ -68,12 +66,6 @@ class TableModel(QAbstractTableModel):
 
     def part_of(self, row: int) -> str:
         return "" if self._parts is None else PART_NAMES[self._parts[row]]
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return self.table.rows
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.table.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (0, 7, 9):  # its text, alignment and colour; this runs for every cell drawn

@@ -110,27 +110,37 @@ class ItemPainter(QStyledItemDelegate):
         painter.restore()
 
 
+class GridModel(QAbstractTableModel):
+    """A subclass calls `reset` when it has other rows or columns."""
+
+    _shape = 0, 0
+
+    def reset(self, rows: int, columns: int) -> None:
+        self.beginResetModel()
+        self._shape = rows, columns
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return self._shape[0]
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return self._shape[1]
+
+
 class ListColumn(NamedTuple):
     heading: str
     text: Callable[[int], str]  # for a row of the data
 
 
-class ExampleModel(QAbstractTableModel):
+class ExampleModel(GridModel):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Array = np.zeros(0, int)
         self.columns: list[ListColumn] = []
 
     def show_rows(self, rows: Array, columns: list[ListColumn]) -> None:
-        self.beginResetModel()
         self.rows, self.columns = rows, columns
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.columns)
+        self.reset(len(rows), len(columns))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
         if role not in (Role.DisplayRole, Role.ToolTipRole):

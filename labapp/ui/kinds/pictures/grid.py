@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
+from PySide6.QtCore import QModelIndex, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QTableView
 
@@ -20,7 +20,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Panel, column, row, tip
 from labapp.ui.widgets.table_grid import PART_NAMES, parts_of_rows
-from labapp.ui.widgets.tables import TOP, Index, ItemPainter, Role, State, TableView
+from labapp.ui.widgets.tables import GridModel, Index, ItemPainter, Role, State, TableView
 from labapp.words import counted
 
 SMALLEST, USUAL = 32, 56  # pixels, along the side of a tile
@@ -32,12 +32,12 @@ SHOWN = {
 }
 
 
-class Bands(QAbstractTableModel):
+class Bands(GridModel):
     """A class has `lines` lines, which its pictures fill column by column."""
 
     def __init__(self, dataset: PictureDataset, parts: tuple[str, ...]) -> None:
         super().__init__()
-        self.dataset, self.lines, self.length = dataset, 1, 0
+        self.dataset, self.lines = dataset, 1
         self._parts = parts_of_rows(dataset.split, dataset.source.rows)
         rows = np.sort(np.concatenate([dataset.split.part(part) for part in parts]))
         answers = dataset.answers[rows]
@@ -45,16 +45,9 @@ class Bands(QAbstractTableModel):
 
     def lay_out(self, lines: int) -> None:
         length = math.ceil(max(map(len, self.bands)) / lines)
-        if (lines, length) != (self.lines, self.length):
-            self.beginResetModel()
-            self.lines, self.length = lines, length
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.bands) * self.lines
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return self.length
+        if (lines, length) != (self.lines, self.columnCount()):
+            self.lines = lines
+            self.reset(len(self.bands) * lines, length)
 
     def picture_at(self, index: Index) -> int | None:
         if not index.isValid():
