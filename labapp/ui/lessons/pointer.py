@@ -1,13 +1,13 @@
 """Rings the control that a step talks about, and greys out those that the lesson locks."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from labapp.errors import LabError
 from labapp.project.settings import Setting
 from labapp.teaching.lessons.settings import find_setting
-from labapp.ui.drawing.painting import pen
+from labapp.ui.drawing.painting import pen, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.lessons.tutor import Tutor
@@ -182,7 +182,6 @@ class Pointer(QWidget):
         self._greyed = locked
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(pen(look.colours.held_out, 2.5))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 9, 9)

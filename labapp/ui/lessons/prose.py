@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
-    QPainter,
     QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
@@ -16,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
+from labapp.ui.drawing.painting import drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.formula import typeset
 
@@ -75,13 +75,9 @@ class Prose(QTextEdit):
         box, middle = drawing.viewBoxF(), -0.3 * self.font().pixelSize()
         half = max(middle - box.top(), box.bottom() - middle)  # centred, it sits on the baseline
         shrink = min(1, (self.width() - 4) / max(box.width(), 1))
-        image = QImage(
-            QSize(round(box.width()), round(2 * half)) * SHARPNESS, QImage.Format.Format_ARGB32
-        )
-        image.fill(Qt.GlobalColor.transparent)
-        with QPainter(image) as painter:
-            painter.scale(SHARPNESS, SHARPNESS)
-            drawing.render(painter, QRectF(0, half - middle + box.top(), box.width(), box.height()))
+        whole = QSize(round(box.width()), round(2 * half))
+        place = QRectF(0, half - middle + box.top(), box.width(), box.height())
+        image = drawn_pixmap(whole, lambda painter: drawing.render(painter, place), SHARPNESS)
         size = QSize(round(box.width() * shrink), round(2 * half * shrink))
         sharp = image.scaled(
             size * self.devicePixelRatioF(), mode=Qt.TransformationMode.SmoothTransformation

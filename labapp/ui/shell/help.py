@@ -14,13 +14,14 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QTextEdit, QWidget
 
 from labapp.shipped import shipped
 from labapp.teaching import manual
 from labapp.ui.drawing.theme import font, look
+from labapp.ui.widgets.form import search_field
 from labapp.ui.widgets.keys import with_native_keys
-from labapp.ui.widgets.parts import Panel, column, label, row
+from labapp.ui.widgets.parts import Message, Panel, column, row
 from labapp.words import counted
 
 SHORTEST_SEARCH = 2  # letters; a symbol such as δ is enough by itself
@@ -116,11 +117,8 @@ class Manual(QDialog):
         self._titles = manual.topics()
         self._pages = {name: with_native_keys(manual.page(name)) for name in self._titles}
         self.topic = next(iter(self._titles))
-        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.search.setObjectName("search")
-        self.search.setAccessibleName("Search the manual")
-        self.found = label(style="muted", wrap=True)
-        self.found.hide()
+        self.search = search_field("Search the manual", clearButtonEnabled=True)
+        self.found = Message("muted")
         self.list = QListWidget()
         self.list.setSpacing(3)
         self.list.setAccessibleName("Topics")
@@ -183,10 +181,8 @@ class Manual(QDialog):
             self.list.item(place).setText(f"{title} ({counts[name]})" if words else title)
             self.list.item(place).setHidden(not counts[name])
         pages = counted(len(self._matching), "page")
-        self.found.setText(
-            f"On {pages}. Enter finds the next." if self._matching else "No page has that."
-        )
-        self.found.setVisible(bool(words))
+        found = f"On {pages}. Enter finds the next." if self._matching else "No page has that."
+        self.found.setText(found if words else "")
         if self._matching and self.topic not in self._matching:
             self._turn_to(max(counts, key=counts.__getitem__))
         else:

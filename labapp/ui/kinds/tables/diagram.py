@@ -250,6 +250,7 @@ class Diagram:
         return self.beside_output(place).adjusted(0, top, 0, top + LINE)
 
     def draw_units(self, painter: QPainter) -> None:
+        self.draw_frame(painter)
         colours = look.colours
         for neurons in self.columns:
             off = self.work.project.graph.layers[neurons.id].units_off

@@ -33,22 +33,18 @@ class NeuronView(View):
         if self.diagram is None or self.diagram.rect != room:
             self.diagram = Diagram(moment.work, room, largest=max(9, room.height() / 28))
             # The units never move, so they are drawn once.
-            self._units = drawn_pixmap(self.size(), self._draw_units, self.devicePixelRatioF())
+            ratio = self.devicePixelRatioF()
+            self._units = drawn_pixmap(self.size(), self.diagram.draw_units, ratio)
         values = self.diagram.shown_weights(moment.checkpoint.weights)
         limit = limit_of(values[~self.diagram.is_bias])
         self.diagram.draw_lines(painter, values, limit)
         if self.is_exporting:
-            self._draw_units(painter)
+            self.diagram.draw_units(painter)
         else:
             painter.drawPixmap(0, 0, self._units)
         draw_scale(
             painter, QRectF(rect.center().x() - 80, rect.bottom() - LEGEND, 160, LEGEND), limit
         )
-
-    def _draw_units(self, painter: QPainter) -> None:
-        assert self.diagram is not None
-        self.diagram.draw_frame(painter)
-        self.diagram.draw_units(painter)
 
     def describe(self, point: QPointF, moment: Moment) -> str | None:
         if self.diagram is None:

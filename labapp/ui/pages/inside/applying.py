@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.explainers.explanation import number
 from labapp.training.settings import TrainingSettings
-from labapp.ui.drawing.painting import RIGHT, SMALL, draw_box, draw_text, pen, widest
+from labapp.ui.drawing.painting import RIGHT, SMALL, draw_box, draw_dot, draw_text, pen, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.form import Form
@@ -69,10 +69,8 @@ class Approach(Wrapping):
                 draw_box(painter, track, colours.line, 2)
                 painter.setPen(pen(colours.ink, 2))
                 painter.drawLine(QPointF(target, middle - 8), QPointF(target, middle + 8))
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour)
                 for x, radius in (*((x, 2.2) for x in past), (now, 5.5)):
-                    painter.drawEllipse(QPointF(x, middle), radius, radius)
+                    draw_dot(painter, QPointF(x, middle), radius, colour)
                 painter.setPen(pen(colour, 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(QPointF(then, middle), 5, 5)

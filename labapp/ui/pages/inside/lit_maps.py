@@ -15,7 +15,15 @@ from labapp.project.parameters import index_in
 from labapp.teaching.explainers.explanation import Focus
 from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
-from labapp.ui.drawing.painting import CENTRE, draw_scale, draw_text, limit_of, pen, text_width
+from labapp.ui.drawing.painting import (
+    CENTRE,
+    draw_note,
+    draw_scale,
+    draw_text,
+    limit_of,
+    pen,
+    text_width,
+)
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.inside.map_drawing import (
     LEAST_FOR_NUMBERS,
@@ -27,7 +35,7 @@ from labapp.ui.pages.inside.map_drawing import (
     draw_strip,
     outline,
 )
-from labapp.ui.pages.inside.picture import PassPicture, Target, draw_caption, pick_at, short, whole
+from labapp.ui.pages.inside.picture import PassPicture, Target, pick_at, short, whole
 from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.parts import button
 
@@ -140,7 +148,7 @@ class LitMaps(PassPicture):
             parts = {"the patch": under, "× the filter": W[..., [channel]]}
             parts[f"= products, sum {short(products.sum())}"] = products
         for box, (title, values) in zip(_across(room, len(parts)), parts.items(), strict=True):
-            draw_caption(painter, QRectF(box.left(), box.top(), box.width(), TITLE), title)
+            draw_note(painter, QRectF(box.left(), box.top(), box.width(), TITLE), title)
             place = draw_numbers(painter, box.adjusted(3, TITLE, -3, -2), values, is_table=True)
             if W is not None:
                 i, j, _ = index_in(W.shape, focus.source or 0)

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.explainers.explanation import number
 from labapp.ui.drawing.painting import (
-    CENTRE,
     SMALL,
     cell_at,
     cut_short,
     draw_box,
-    draw_text,
+    draw_note,
     pen,
+    smooth_painter,
     text_width,
 )
 from labapp.ui.drawing.theme import look
@@ -50,11 +50,11 @@ def short(value: float) -> str:
     return number(round(value, 2) if abs(value) < 10 else value, 3)
 
 
-def fitted(value: float, width: float, size: int = SMALL, bold: bool = False) -> str:
+def fitted(value: float, width: float, bold: bool = False) -> str:
     """Rounded until it fits, since a number that is cut reads as another one."""
     ways = [short(value), *(number(round(value, places)) for places in (3, 2, 1, 0))]
     ways = [way for each in ways for way in (each, re.sub(r"^(−?)0\.", r"\1.", each))]
-    return next((way for way in ways if text_width(way, size, bold) < width), "")
+    return next((way for way in ways if text_width(way, SMALL, bold) < width), "")
 
 
 def tone_of(is_gradient: bool) -> str:
@@ -67,16 +67,12 @@ def draw_cell(painter: QPainter, box: QRectF, is_lit: bool, is_gradient: bool = 
     draw_box(painter, box, colours.tint if is_lit else colours.panel, 5, outline)
 
 
-def draw_caption(painter: QPainter, box: QRectF, text: str) -> None:
-    draw_text(painter, box, text, look.colours.muted, 11, align=CENTRE)
-
-
 def draw_layer_name(painter: QPainter, box: QRectF, name: str) -> None:
     """If it must be cut, it keeps the number that tells it from other layers of its kind."""
     kind = name.rstrip("0123456789").rstrip()
     count = name.removeprefix(kind)
     width = int(box.width()) - text_width(count, SMALL) - 1
-    draw_caption(painter, box, cut_short(kind, width, SMALL) + count)
+    draw_note(painter, box, cut_short(kind, width, SMALL) + count)
 
 
 class PassPicture(QWidget):
@@ -106,8 +102,7 @@ class PassPicture(QWidget):
         return event.position() / self.zoom
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             painter.scale(self.zoom, self.zoom)
             self.draw(painter)

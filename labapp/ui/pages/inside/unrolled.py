@@ -12,11 +12,13 @@ from labapp.teaching.explainers.unit_in_time import ARROWS
 from labapp.teaching.trace import as_sentence
 from labapp.ui.drawing.painting import (
     CENTRE,
+    LEFT,
     SMALL,
     as_image,
     cut_short,
     draw_box,
     draw_colour_bar,
+    draw_note,
     draw_paragraph,
     draw_text,
     fitting_size,
@@ -32,7 +34,6 @@ from labapp.ui.pages.inside.map_drawing import as_maps
 from labapp.ui.pages.inside.picture import (
     PassPicture,
     Target,
-    draw_caption,
     draw_cell,
     fitted,
     pick_at,
@@ -139,13 +140,7 @@ class Unrolled(PassPicture):
         here = self.stepper.explainer(row.id)
         arrow = f" {ARROWS[row.direction or 0]}" if len(here.directions) > 1 else ""
         brief = re.sub(" (over )?words", "", here.name)  # the margin is narrow
-        draw_text(
-            painter,
-            name,
-            cut_short(brief, MARGIN - 16 * bool(arrow), SMALL) + arrow,
-            colours.muted,
-            SMALL,
-        )
+        draw_note(painter, name, cut_short(brief, MARGIN - 16 * bool(arrow), SMALL) + arrow, LEFT)
         ink = tone if row.is_in_play else colours.ink
         draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
         unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
@@ -217,10 +212,8 @@ class Unrolled(PassPicture):
         stepper, colours = self.stepper, look.colours
         trace, output = stepper.trace, stepper.output
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
-        draw_text(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, colours.muted, SMALL)
-        draw_text(
-            painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", colours.muted, SMALL
-        )
+        draw_note(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, LEFT)
+        draw_note(painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", LEFT)
         for t in self.shown if trace.is_sequence(OUTPUT) else [None]:
             name, index = output.truth(t or 0) if trace.has_answer else ("?", None)
             edge = pen(colours.edge if index is None else look.class_colour(index), 1.5)
@@ -247,7 +240,7 @@ class Unrolled(PassPicture):
             hint = "Click a word or a unit."
             if self.stepper.output.with_next_answer(0):
                 hint += " Click a true tag to change it."
-            draw_caption(painter, line, hint)
+            draw_note(painter, line, hint)
             return
         width = min(96, (self.room.width() - MARGIN) / len(gates))
         for gate, (name, moved) in enumerate(gates.items()):

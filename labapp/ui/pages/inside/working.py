@@ -9,7 +9,7 @@ from labapp.ui.pages.inside.stepper import Stepper
 from labapp.ui.widgets.equations import Equations
 from labapp.ui.widgets.formula import Formulas, zoom_for
 from labapp.ui.widgets.number_grid import NumberGrid
-from labapp.ui.widgets.parts import Panel, Sentence, column, label, row, scrolling
+from labapp.ui.widgets.parts import Message, Panel, Sentence, column, label, row, scrolling
 
 
 class WorkingPanel(Panel):
@@ -22,7 +22,7 @@ class WorkingPanel(Panel):
         self.formulas, self.equations = Formulas(19), Equations()
         self._well = Panel("well").hold(column(self.formulas), 8, 7)
         self.applying = Applying(stepper)
-        self.grid_title, self.grid = label(style="muted", wrap=True), NumberGrid()
+        self.grid_title, self.grid = Message("muted"), NumberGrid()
         self.grid.setMinimumHeight(92)
         heading = row(self.title, self.count, grow=self.title)
         step = (heading, self.words, self._well, self.equations, self.applying)
@@ -57,7 +57,6 @@ class WorkingPanel(Panel):
             self.applying.sync()
         if grid := shown.grid:
             self.grid_title.setText(grid.title)
-            self.grid_title.setVisible(bool(grid.title))
             self.grid.show_grid(grid)
 
     def _choose(self, index: QModelIndex) -> None:
