@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +17,6 @@ FIRST_OUTPUTS = (0.2, 0.4, 0.1, 0.3)
 class WorkedExample(NamedTuple):
     page: str  # the title of the page that shows it best
     make: Callable[[], Work]
-
-
-def example_projects() -> dict[str, Path]:
-    """The shipped files by title, which is the file's name."""
-    paths = shipped("resources", "examples").glob(f"*{lab_file.SUFFIX}")
-    return {path.stem: path for path in sorted(paths)}
 
 
 def built(*actions: str) -> Work:
@@ -91,7 +84,7 @@ def _backpropagation() -> Work:
 
 
 def _shipped(title: str) -> Work:
-    return lab_file.load(example_projects()[title])
+    return lab_file.load(shipped("resources", "examples", title + lab_file.SUFFIX))
 
 
 EXAMPLES = {

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labapp.project import lab_file
+from labapp.shipped import shipped
 from labapp.tasks.scoring import evaluate
-from labapp.teaching.examples import example_projects
 from labapp.ui.pages.test import page as module
 from labapp.ui.widgets.room import reveal
 from tests.ui.handwriting import draw, written_digits
@@ -91,7 +91,7 @@ def test_a_convolution_is_seen_to_bear_shifts_better_than_the_network_before(stu
     ("title", "accuracy"), [("Digits with LeNet", 0.992), ("Digits with a dense network", 0.982)]
 )
 def test_the_digit_examples_are_small_and_accurate(title, accuracy):
-    path = example_projects()[title]
+    path = shipped("resources", "examples", f"{title}.lab")
     work = lab_file.load(path)
     assert path.stat().st_size < 2_000_000
     assert evaluate(work.network(), work.task, work.dataset.split.held_out).right.mean() >= accuracy

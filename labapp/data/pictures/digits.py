@@ -58,15 +58,10 @@ def as_digit(picture: Array, centred: bool) -> Array | None:
 
 
 def as_mnist(grey: Array, centre: bool = True) -> Array | None:
-    """uint8 (28, 28), or None for a blank. Floats run from 0 to 1, or to 255.
+    """uint8 (28, 28), or None for a blank. `grey` is uint8 too.
 
     Without `centre`, the whole sheet is shrunk, and the digit stays where and as it was drawn.
     """
-    if not grey.size:
-        return None
-    if grey.dtype != np.uint8:
-        grey = np.nan_to_num(grey.astype(np.float32))
-        grey = np.rint(grey * (255 if grey.max() <= 1 else 1)).clip(0, 255).astype(np.uint8)
     if max(grey.shape) > 2 * DETAIL:
         grey = _scaled(grey, 2 * DETAIL / max(grey.shape))
     ink = ink_of(grey)

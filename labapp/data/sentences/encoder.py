@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
@@ -15,12 +15,6 @@ from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.settings import Settings
 
 RESERVED = ("⟨padding⟩", "⟨unknown⟩")
-
-
-class Entry(NamedTuple):
-    word: str
-    place: int  # its index, where its one-hot vector has the 1
-    times: int  # how often it is in the training sentences
 
 
 class SentenceEncoder(Settings):
@@ -63,18 +57,15 @@ class SentenceEncoder(Settings):
     def index(self, word: str) -> int:
         return self._indices.get(entry(word), UNKNOWN)
 
-    def at(self, index: int) -> Entry:
-        times = self.counts[index - len(RESERVED)] if index >= len(RESERVED) else 0
-        return Entry(self.vocabulary[index], index, times)
+    def times(self, index: int) -> int:
+        """How often it is in the training sentences."""
+        return self.counts[index - len(RESERVED)] if index >= len(RESERVED) else 0
 
-    def look_up(self, word: str) -> Entry:
-        return self.at(self.index(word))
-
-    def search(self, text: str) -> list[Entry]:
-        """The entries that hold this text: itself first, then the commonest."""
+    def search(self, text: str) -> list[int]:
+        """The indices of the entries that hold this text: itself first, then the commonest."""
         wanted = entry(text.strip())
-        found = [self.at(index) for index, word in enumerate(self.vocabulary) if wanted in word]
-        return sorted(found, key=lambda each: each.word != wanted)
+        found = [index for index, word in enumerate(self.vocabulary) if wanted in word]
+        return sorted(found, key=lambda index: self.vocabulary[index] != wanted)
 
     def encode(self, words: Sequence[str]) -> Array:
         """(words, 2): each one's index and shape."""

@@ -64,7 +64,7 @@ class Moving:
         self._start = scene.cards[id].pos()
         self.is_click = False  # known once it is finished
 
-    def _target(self, point: QPointF) -> Wire | None:
+    def _target(self) -> Wire | None:
         alone = self._scene.selected_cards() == [self._id] and self._id not in (INPUT, OUTPUT)
         card = self._scene.cards[self._id]
         travelled = (card.pos() - self._start).manhattanLength() > 40
@@ -73,12 +73,12 @@ class Moving:
 
     def move(self, point: QPointF) -> None:
         self._scene.lay_wires(moving=self._id)
-        self._scene.light_wire(self._target(point))
+        self._scene.light_wire(self._target())
 
     def finish(self, point: QPointF) -> None:
         scene, document = self._scene, self._scene.document
         scene.light_wire(None)
-        if wire := self._target(point):
+        if wire := self._target():
             document.edit("Move into wire", editing.splice(document.project, self._id, wire))
         elif (scene.cards[self._id].pos() - self._start).manhattanLength() > 3:
             ids = scene.selected_cards()

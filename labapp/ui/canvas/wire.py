@@ -45,7 +45,6 @@ class WireItem(QGraphicsItem):
     def __init__(self, wire: Wire | None) -> None:
         """None is the wire that follows the mouse."""
         super().__init__()
-        self.wire = wire
         self.path = QPainterPath()
         self.text, self._is_low = "", False
         self.labels: list[tuple[QRectF, str]] = []

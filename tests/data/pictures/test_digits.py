@@ -48,13 +48,14 @@ def test_a_photo_with_a_shadow_grain_and_a_speck(paper, ink):
     rows, columns = np.indices(strokes.shape)
     light = (1 - columns / 2500) * np.where(rows + columns > 700, 0.7, 1)
     grain = np.random.default_rng(0).normal(0, 2, strokes.shape)
-    assert likeness(as_mnist((paper + (ink - paper) * strokes) * light + grain)) > 0.9
-    assert as_mnist(paper * light + grain) is None
+    photos = np.array([paper + (ink - paper) * strokes, paper + 0 * strokes]) * light + grain
+    written, blank = np.rint(photos).clip(0, 255).astype(np.uint8)
+    assert likeness(as_mnist(written)) > 0.9
+    assert as_mnist(blank) is None
 
 
-def test_the_scale_and_the_ink_colour_make_no_difference():
-    for same in (drawn() / 255, drawn().astype(float), 255 - drawn()):
-        assert np.array_equal(as_mnist(same), as_mnist(drawn()))
+def test_the_ink_colour_makes_no_difference():
+    assert np.array_equal(as_mnist(255 - drawn()), as_mnist(drawn()))
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -17,9 +17,9 @@ def names():
 def test_the_vocabulary_is_the_training_sentences(names):
     words = [entry(word) for row in names.split.train for word in names.words.sentence(row)]
     assert set(names.encoder.words) == set(words)
-    assert names.encoder.look_up("the").times == words.count("the")
-    assert names.encoder.look_up("Hermione").place == UNKNOWN
-    assert names.encoder.search("he")[0].word == "he"
+    assert names.encoder.times(names.encoder.index("the")) == words.count("the")
+    assert names.encoder.index("Hermione") == UNKNOWN
+    assert names.encoder.search("he")[0] == names.encoder.index("he") != UNKNOWN
     small = fit_dataset(
         names.source, names.choice.changed(vocabulary_size=50, word_shapes=False), 0
     )
@@ -27,8 +27,8 @@ def test_the_vocabulary_is_the_training_sentences(names):
 
 
 def test_a_word_is_hidden_once_in_one_more_than_its_count(names):
-    rare = next(each for each in names.encoder.search("") if each.times == 3)
-    X = np.tile(np.array([[rare.place, 2], [0, 0]], np.int32), (4000, 1, 1))
+    rare = next(each for each in names.encoder.search("") if names.encoder.times(each) == 3)
+    X = np.tile(np.array([[rare, 2], [0, 0]], np.int32), (4000, 1, 1))
     varied = names.varied(X, np.random.default_rng(0))
     assert (varied[:, 0, 0] == UNKNOWN).mean() == pytest.approx(1 / 4, abs=0.03)
     assert (varied[:, 0, 1] == 2).all() and not varied[:, 1].any()

@@ -152,7 +152,7 @@ class VocabularyPanel(Panel):
     def _fill(self) -> None:
         encoder, text = self._encoder, self.search.text()
         size = len(encoder.vocabulary)
-        found = [each.place for each in encoder.search(text)] if text else range(size)
+        found = encoder.search(text) if text else range(size)
         self.about.setText(
             f"{counted(size, 'entry', 'entries')}, from the training sentences only."
             if found
@@ -162,7 +162,7 @@ class VocabularyPanel(Panel):
             ListColumn("index", str),
             ListColumn("word", lambda index: encoder.vocabulary[index]),
             ListColumn(
-                "count", lambda index: f"{encoder.at(index).times:,}" if index > UNKNOWN else ""
+                "count", lambda index: f"{encoder.times(index):,}" if index > UNKNOWN else ""
             ),
             ListColumn("one-hot vector", lambda index: one_hot_text(index, size)),
         ]
