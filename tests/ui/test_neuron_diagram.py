@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRectF
 
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, Graph
@@ -73,7 +73,7 @@ def test_look_inside_steps_through_branches_in_the_diagram(student, graph):
         student.click(chip)
         assert_painted(picture)
     for neurons in picture.diagram.columns:
-        student.click(picture, (neurons.centre(0) * picture.zoom).toPoint())
+        student.click(picture, (QPointF(neurons.x, neurons.ys[0]) * picture.zoom).toPoint())
         assert reader.page.working.title.text()
 
 

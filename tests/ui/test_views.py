@@ -44,7 +44,8 @@ def test_hovering_over_a_line_names_its_weight(student):
     view = student.window.build.panes[1].view
     view.grab()
     before, after = view.diagram.columns[:2]
-    text = view.describe((before.centre(0) + after.centre(0)) / 2, student.document.moment)
+    middle = QPointF(before.x + after.x, before.ys[0] + after.ys[0]) / 2
+    text = view.describe(middle, student.document.moment)
     assert "bill length → unit 1" in text
     assert f"{student.checkpoint.weights['dense1']['W'][0, 0]:.4g}" in text
 

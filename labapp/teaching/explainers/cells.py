@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -26,11 +27,7 @@ from labapp.teaching.explainers.recurrent import AT_STATE, EachWord, RecurrentEx
 from labapp.teaching.explainers.unit_in_time import UnitInTime
 
 AT_H, AT_C = slope_of("h"), slope_of("c")
-
-
-def _precise(value: float) -> str:
-    """With more figures, as it is about to be taken from 1."""
-    return f"({number(value, 6)})" if value < 0 else number(value, 6)
+_precise = partial(factor, digits=6)  # more figures, as it is about to be taken from 1
 
 
 def _slope(gate: float) -> str:

@@ -103,8 +103,8 @@ def number(value: float, digits: int = 4) -> str:
     return text.replace("-", "−")
 
 
-def factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
+def factor(value: float, digits: int = 4) -> str:
+    return f"({number(value, digits)})" if value < 0 else number(value, digits)
 
 
 def product(*values: float) -> str:

@@ -54,9 +54,6 @@ class Neurons:
     radius: float
     band: QRectF  # its share of the diagram
 
-    def centre(self, place: int) -> QPointF:
-        return QPointF(self.x, self.ys[place])
-
 
 class Diagram:
     def __init__(
@@ -250,6 +247,7 @@ class Diagram:
         return self.beside_output(place).adjusted(0, top, 0, top + LINE)
 
     def draw_units(self, painter: QPainter) -> None:
+        """With the frame below them, and no numbers in them."""
         self.draw_frame(painter)
         colours = look.colours
         for neurons in self.columns:
