@@ -21,7 +21,9 @@ class Entry(Settings):
 
 class Record(Settings):
     student: str = ""
-    notes: str = ""
+    aim: str = ""
+    notes: str = ""  # the report's discussion
+    in_report: dict[str, bool] = Field(default_factory=dict)  # ticks that differ from the usual
     lesson: str = ""  # its title
     step: NonNegativeInt = 0
     entries: dict[NonNegativeInt, Entry] = Field(default_factory=dict)

@@ -82,6 +82,7 @@ def test_the_canvas_is_saved_whole_as_a_drawing_or_a_picture(student, tmp_path):
         )
     drawing = (tmp_path / "net.svg").read_text("utf-8")
     assert all(f">{name}</text>" in drawing for name in ("Input", "Dense 2", "Output"))
-    assert QImage(tmp_path / "net.png").size() == canvas_for_paper(student.board).size()
+    saved, bare = QImage(tmp_path / "net.png"), canvas_for_paper(student.board)
+    assert bare.width() < saved.width() < bare.width() + 100 and saved.height() > bare.height()
     assert QImage(tmp_path / "net.png").width() > 1600
     assert student.board.selected_cards() == [student.document.layer_id] == ["dense1"]

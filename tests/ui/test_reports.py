@@ -34,7 +34,7 @@ def test_a_report_holds_the_scores_the_runs_and_every_line_of_long_notes(student
     text = written(student, tmp_path / "report.pdf", notes=notes)
     work = student.window.document.whole_work()
     score = evaluate(work.network(), work.task, work.dataset.split.held_out).score
-    for words in ("Student A", "Palmer", f"This network {score:.1%}", "linear model", "Run 1"):
+    for words in ("Student A", "Palmer", f"Accuracy {score:.1%}", "linear model", "Run 1"):
         assert words in text
     assert len(re.findall(r"Line \d+\.", text)) == 120
     assert (work.journal.record.student, work.journal.record.notes) == ("Student A", notes)

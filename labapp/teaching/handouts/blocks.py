@@ -1,10 +1,7 @@
 """The parts of a handout. All text is shown as it is; only `Maths` is ever read as LaTeX."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
-
-from labapp.engine.arrays import Array
-from labapp.tasks import Metric
+from typing import Any, Literal, NamedTuple
 
 
 class Text(NamedTuple):
@@ -30,11 +27,11 @@ class Diagram(NamedTuple):
     units: tuple[tuple[str, ...], ...]
 
 
-class Chart(NamedTuple):
+class Figure(NamedTuple):
+    drawing: Any  # only the window knows how to paint it
+    width: int
     title: str
-    epochs: Array
-    curves: dict[str, Array]
-    metric: Metric | None = None  # None for a loss
+    about: str
 
 
 class Picture(NamedTuple):
@@ -43,10 +40,10 @@ class Picture(NamedTuple):
 
 
 class Beside(NamedTuple):
-    parts: Sequence[Table | Chart]
+    parts: Sequence[Table | Figure]
 
 
-Block = Text | Maths | Table | Diagram | Chart | Picture | Beside
+Block = Text | Maths | Table | Diagram | Figure | Picture | Beside
 
 
 class Handout(NamedTuple):

@@ -1,21 +1,32 @@
 """A project as a hand-in. It never scores the sealed rows: it repeats what was revealed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Any
+from itertools import chain, count, groupby
+from typing import Any, Literal
 
+from labapp import __version__
 from labapp.data.kinds import findings
 from labapp.data.samples import sample_of
 from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 from labapp.project.experiments.final_scores import revealed, revealed_on_these_rows
-from labapp.project.experiments.run_table import run_table
+from labapp.project.titles import data_title
 from labapp.project.work import Work
-from labapp.tasks import ClassTask, Metric
+from labapp.tasks import Classification, ClassTask
+from labapp.tasks.base import USUAL_THRESHOLD
 from labapp.tasks.scoring import baselines, evaluate
-from labapp.teaching.handouts.blocks import Beside, Block, Chart, Handout, Picture, Table, Text
+from labapp.teaching.handouts.blocks import Beside, Block, Figure, Handout, Picture, Table, Text
 from labapp.teaching.handouts.plain_text import plain_text
+from labapp.teaching.handouts.report_tables import (
+    class_tables,
+    layers_table,
+    runs_table,
+    scores_table,
+    settings_tables,
+    sweep_table,
+)
 from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.marking import judged_prediction, marked_steps, work_at_step
@@ -24,33 +35,71 @@ from labapp.teaching.score_words import leakage_text, meaning, verdict
 from labapp.training.checkpoint import divergence_message
 from labapp.words import brief, counted
 
-SETTINGS_ACROSS = 8
+Section = Literal["training", "results", "runs", "sweeps", "experiments", "more"]
+HALF_WIDTH, WHOLE_WIDTH = 322, 664  # of a figure
+RUNS_TABLE = "Table of runs"
 # By kind of data. Any other is described by its shape.
 INPUTS: dict[str, Callable[[Any], str]] = {"table": lambda table: quoted(table.feature_names, 12)}
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
 
 
-def report(work: Work, lesson: Lesson | None, network: Picture | None) -> Handout:
-    record = work.journal.record
+def report(
+    work: Work,
+    lesson: Lesson | None,
+    network: Picture | None,
+    figures: Mapping[Section, Sequence[Figure]] | None = None,
+) -> Handout:
+    record, numbers = work.journal.record, count(1)
+
+    def numbered(section: Section) -> list[Figure]:
+        return [
+            each._replace(title=f"Figure {next(numbers)}. {each.title}")
+            for each in (figures or {}).get(section, ())
+        ]
+
+    has_table = work.runs.runs and record.in_report.get(RUNS_TABLE, True)
     blocks = [
-        Text(f"Report: {record.lesson or _data_title(work)}", "title"),
+        Text(f"Report: {record.lesson or data_title(work)}", "title"),
         Text(f"{record.student or 'No name given'} · {date.today().isoformat()}", "strong"),
+        *_own_words("Aim", record.aim),
         *_final_test(work),
         *_data(work),
         *_network(work, network),
         *_training(work),
+        *_in_rows(numbered("training")),
         *_scores(work),
-        *_runs(work),
+        *_in_rows(numbered("results")),
+        *_headed("Runs", [runs_table(work)] if has_table else [], _in_rows(numbered("runs"))),
+        *_headed("Sweeps", _sweeps(work, numbered("sweeps"))),
+        *_headed("Other experiments", _in_rows(numbered("experiments"))),
+        *_headed("More figures", _in_rows(numbered("more"))),
         *_lesson(work, lesson),
+        *_own_words("Discussion", record.notes),
     ]
-    if record.notes.strip():
-        blocks += [Text("Notes", "heading"), Text(record.notes.strip())]
     return Handout(" · ".join(filter(None, ["Layer Lab report", record.student])), blocks)
 
 
-def _data_title(work: Work) -> str:
-    sample = sample_of(work.project.data)
-    return sample.title if sample else work.dataset.name
+def _headed(heading: str, *parts: Iterable[Block]) -> list[Block]:
+    blocks = [*chain(*parts)]
+    return [Text(heading, "heading"), *blocks] if blocks else []
+
+
+def _own_words(heading: str, text: str) -> list[Block]:
+    return _headed(heading, [Text(text.strip())] if text.strip() else [])
+
+
+def _in_rows(figures: Sequence[Figure]) -> Iterator[Block]:
+    for width, alike in groupby(figures, lambda each: each.width):
+        run, across = list(alike), 2 if width == HALF_WIDTH else 1
+        yield from (Beside(run[start : start + across]) for start in range(0, len(run), across))
+
+
+def _sweeps(work: Work, figures: Sequence[Figure]) -> Iterator[Block]:
+    for sweep, figure in zip(work.runs.sweeps, figures, strict=False):
+        yield Text(f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}", "strong")
+        yield sweep_table(sweep)
+        yield Text(sweep.conclusion())
+        yield figure
 
 
 def _final_test(work: Work) -> Iterator[Block]:
@@ -88,6 +137,7 @@ def _data(work: Work) -> Iterator[Block]:
         ["To predict", f"{dataset.target.name}: {answer}"],
     ]
     yield Table([], rows)
+    yield from settings_tables(work, of_data=True)
     if dataset.split.rows:
         yield from (Text(finding.text, "muted") for finding in findings(dataset))
 
@@ -100,26 +150,14 @@ def _network(work: Work, picture: Picture | None) -> Iterator[Block]:
     if problem := analysis.obstacle:
         yield Text(f"This network cannot run. {problem.message}", "strong")
         return
-    rows = [
-        [analysis.names[s.id], s.layer.summary(), s.shape.label, f"{s.parameters:,}"]
-        for s in analysis.plan()
-    ]
-    total = ["In all", "", "", f"{analysis.parameters:,}"]
-    yield Table(["Layer", "Settings", "Output shape", "Parameters"], [*rows, total])
+    yield layers_table(work)
 
 
 def _training(work: Work) -> Iterator[Block]:
-    settings, now, dataset = work.project.training, work.checkpoint, work.dataset
+    now, dataset = work.checkpoint, work.dataset
     yield Text("Training", "heading")
-    rows = [
-        [settings.title_of(name), settings.text_of(name, value)]
-        for name, value in settings
-        if (value or value is None) and (name != "weight_decay" or settings.optimizer == "adamw")
-    ]
-    rows.append(["Seed", str(work.project.seed)])
-    for start in range(0, len(rows), SETTINGS_ACROSS):
-        titles, values = zip(*rows[start : start + SETTINGS_ACROSS], strict=True)
-        yield Table(titles, [values])
+    yield from settings_tables(work, of_data=False)
+    yield Text(f"Made with Layer Lab {__version__}.", "muted")
     if now is None:
         return
     if now.ending == "diverged":
@@ -135,18 +173,6 @@ def _training(work: Work) -> Iterator[Block]:
         + (" It stopped early." if now.ending == "stopped-early" else "")
         + (" Settings were changed on the way; these are the last." if len(now.changes) > 1 else "")
     )
-
-    def chart(title: str, measure: str, metric: Metric | None = None) -> Chart:
-        curves = {
-            name: now.history[f"{part}_{measure}"]
-            for part, name in PARTS.items()
-            if len(dataset.split.part(part))
-        }
-        return Chart(title, now.history["epoch"], curves, metric)
-
-    if len(now.history) > 1:
-        metric = work.task.metric
-        yield Beside([chart("Loss", "loss"), chart(metric.title, "score", metric)])
 
 
 def _scores(work: Work) -> Iterator[Block]:
@@ -165,13 +191,12 @@ def _scores(work: Work) -> Iterator[Block]:
             judgement = "It is untrained, so it only guesses." if is_guess else verdict(ours, rules)
             yield Text(ours.headline, "strong")
             yield Text(meaning(ours, judgement), "strong" if leakage_text(dataset) else "plain")
+            yield from _threshold(work)
             results = {"This network": ours} | results
-        metric = work.task.metric
-        table = [
-            [name, metric.text(each.score), metric.range_text(each.estimate())]
-            for name, each in results.items()
-        ]
-        yield Table(["", f"Held-out {metric.label}", "95% range"], table)
+        if results:
+            yield scores_table(results)
+        if now is not None:
+            yield from class_tables(ours)
     if revealed_on_these_rows(work, work.runs):
         return
     if sealed := len(dataset.split.sealed):
@@ -181,20 +206,15 @@ def _scores(work: Work) -> Iterator[Block]:
         yield Text(f"{_looks(work)} It is no longer sealed.", "muted")
 
 
-def _runs(work: Work) -> Iterator[Block]:
-    if not work.runs.runs:
-        return
-    headings, *rows = run_table(work.runs.scored().runs).texts()
-    # However many settings differ, they share one column, so that the table fits the page.
-    start, end = headings.index("95% range") + 1, len(headings) - 3
-
-    def folded(row: list[str]) -> list[str]:
-        *settings, (_, notes) = zip(headings[start:end], row[start:end], strict=True)
-        said = [f"{title}: {value}" for title, value in settings if value != "–"]
-        return [*row[:start], *row[end:], "; ".join(filter(None, [*said, notes]))]
-
-    yield Text("Runs", "heading")
-    yield Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
+def _threshold(work: Work) -> Iterator[Block]:
+    task, policy = work.task, work.project.policy
+    if policy.has_threshold and isinstance(task, Classification) and task.positive is not None:
+        rows = PARTS[policy.threshold_source].replace(" ", "-")
+        yield Text(
+            f"Decision threshold: the network answers “{task.classes[task.positive]}” from a "
+            f"probability of {policy.threshold:g}, which was chosen on the {rows} {work.dataset.noun}s. "
+            f"The training curves use {USUAL_THRESHOLD}."
+        )
 
 
 def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:

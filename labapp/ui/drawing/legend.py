@@ -82,6 +82,12 @@ def _flowed(entries: Sequence[Entry], room: QRectF, size: int) -> list[Label]:
     return labels
 
 
+def whole_legend(entries: Sequence[Entry], room: QRectF, size: int) -> list[Label]:
+    """For paper, where there is no tooltip. A name that has no symbol gets a patch of its colour."""
+    marked = [(f"■ {text}" if text[:1].isalnum() else text, colour) for text, colour in entries]
+    return legend(marked, (), room, size)
+
+
 def legend(
     entries: Sequence[Entry], extras: Sequence[Sequence[Entry]], room: QRectF, size: int
 ) -> list[Label]:

@@ -32,6 +32,9 @@ CENTRE = Align.AlignCenter
 TOP_LEFT = Align.AlignLeft | Align.AlignTop
 SMALL = 11  # pixels: the size of notes, captions and names
 Colour = QColor | str
+_HINT = re.compile(
+    r"(^|; | · )(click|drag|enlarge|hover) (a|any|for|over|the|to) [^·;]*?(?=$|;| ·)"
+)
 _NUMBER_AT_END = re.compile(r"(?<![\w.,])[−+-]?[\d.,]+(e[−+-]?\d*)?$")
 
 
@@ -42,7 +45,7 @@ def pen(colour: Colour, width: float = 1, dashed: bool = False) -> QPen:
 
 def plot_pen(colour: Colour, width: float = 1, **style: Any) -> QPen:
     """pyqtgraph counts the screen's own pixels, which neither scaling nor presenting enlarges."""
-    width *= QGuiApplication.primaryScreen().devicePixelRatio()
+    width *= look.paper_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
     made: QPen = pg.mkPen(colour, width=width * (2 if look.is_presenting else 1), **style)
     return made
 
@@ -169,9 +172,15 @@ def draw_name(
     draw_text(painter, rect, name, colour, size, bold, align)
 
 
+def without_hints(text: str) -> str:
+    """For paper: without the phrases that say what to do with the mouse."""
+    return _HINT.sub("", text).strip(" ·")
+
+
 def draw_note(
     painter: QPainter, rect: QRectF, text: str, align: Align = CENTRE, size: int = SMALL
 ) -> None:
+    text = without_hints(text) if look.paper_ratio else text
     draw_text(painter, rect, text, look.colours.muted, size, align=align)
 
 

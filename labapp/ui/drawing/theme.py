@@ -1,5 +1,7 @@
 """One set of colour tokens, light or dark, that the widgets, the cards and the plots all share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from string import Template
@@ -47,6 +49,7 @@ DARK = Colours(
     *("#3ccb85", "#f0b04a", "#ff7580", "#ff70bc", "#b98cff", "#d9983f"),
     ("#3b9ee0", "#f0ad1a", "#14bd8e", "#dd8fba", "#9ad6f8", "#f0762a", "#e5da48", "#b0b0b0"),
 )
+PAPER = replace(LIGHT, canvas=LIGHT.panel)
 # A projector washes out pale lines and grey text.
 STARK_LIGHT = replace(
     LIGHT,
@@ -107,7 +110,18 @@ class Look(QObject):
         self.colours = LIGHT
         self.preference = "system"
         self.is_presenting = False
+        self.paper_ratio: float | None = None  # dots to a pixel, while a picture is being made
         self._installed = False
+
+    @contextmanager
+    def on_paper(self, ratio: float = 1) -> Iterator[None]:
+        """Light colours for whatever is drawn inside this block. The window is not told."""
+        before = self.colours, self.is_presenting, self.paper_ratio
+        self.colours, self.is_presenting, self.paper_ratio = PAPER, False, ratio
+        try:
+            yield
+        finally:
+            self.colours, self.is_presenting, self.paper_ratio = before
 
     def choose(self, preference: str) -> None:
         """One of "system", "light" and "dark"."""

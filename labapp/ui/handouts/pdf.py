@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 from labapp.teaching.handouts.blocks import Beside, Block, Handout, Maths, Text
 from labapp.ui.drawing.painting import LEFT, RIGHT
 from labapp.ui.drawing.theme import LIGHT
+from labapp.ui.files.picture_files import Drawing
 from labapp.ui.handouts.figures import paper_font, write
 from labapp.ui.handouts.web_page import STYLE, element
 
@@ -24,6 +25,30 @@ h1, h2 {{ margin: 8px 0 2px }}
 .blank {{ padding: 6px 27px }} /* room for handwriting */
 .beside {{ padding-right: 16px }}
 """
+
+
+class Passage(QTextDocument):
+    """Its figures are gaps in the text. They are painted afterwards, so that they stay lines."""
+
+    def __init__(self) -> None:
+        super().__init__(documentMargin=0, useDesignMetrics=True, defaultFont=paper_font())
+        self._figures: dict[str, Drawing] = {}
+
+    def url_of(self, picture: QImage | Drawing) -> str:
+        if isinstance(picture, Drawing):
+            url = f"figure:{len(self._figures)}"
+            self._figures[url], picture = picture, QImage(1, 1, QImage.Format.Format_RGB32)
+            picture.fill(LIGHT.panel)
+        else:
+            url = f"picture:{picture.cacheKey()}"
+        self.addResource(QTextDocument.ResourceType.ImageResource, QUrl(url), picture)
+        return url
+
+    def draw_figures(self, painter: QPainter) -> None:
+        for block in map(self.findBlockByNumber, range(self.blockCount() if self._figures else 0)):
+            for run in block.textFormats():
+                if drawing := self._figures.get(run.format.toImageFormat().name()):
+                    drawing.draw(painter, self.documentLayout().blockBoundingRect(block).topLeft())
 
 
 def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
@@ -49,6 +74,7 @@ def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
                     painter.save()
                     painter.translate(body.left(), body.top() + top)
                     document.drawContents(painter, QRectF(0, -top, body.width(), body.height()))
+                    document.draw_figures(painter)
                     painter.restore()
                 footer = QRectF(body.left(), body.bottom() + 10, body.width(), FOOTER)
                 write(painter, footer.adjusted(0, 0, -100, 0), handout.title, LEFT)
@@ -56,9 +82,9 @@ def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
     return bytes(contents.data().data())
 
 
-def _pages(handout: Handout, size: QSizeF) -> list[list[tuple[QTextDocument, float]]]:
+def _pages(handout: Handout, size: QSizeF) -> list[list[tuple[Passage, float]]]:
     """What each page shows, and how far down it starts. Only what outgrows a page is split."""
-    pages: list[list[tuple[QTextDocument, float]]] = [[]]
+    pages: list[list[tuple[Passage, float]]] = [[]]
     top = 0.0
     for group in _groups(handout.blocks, size):
         document = _laid_out(group, size)
@@ -99,15 +125,9 @@ def _wrapped(block: Block, size: QSizeF) -> list[Block]:
     return [block]
 
 
-def _laid_out(blocks: list[Block], size: QSizeF) -> QTextDocument:
-    document = QTextDocument(documentMargin=0, useDesignMetrics=True, defaultFont=paper_font())
-
-    def url_of(image: QImage) -> str:
-        url = f"picture:{image.cacheKey()}"
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(url), image)
-        return url
-
+def _laid_out(blocks: list[Block], size: QSizeF) -> Passage:
+    document = Passage()
     document.setDefaultStyleSheet(STYLE + PAPER_STYLE)
-    document.setHtml(f"<body>{''.join(element(each, url_of) for each in blocks)}</body>")
+    document.setHtml(f"<body>{''.join(element(each, document.url_of) for each in blocks)}</body>")
     document.setPageSize(size)
     return document

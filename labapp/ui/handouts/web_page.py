@@ -8,16 +8,17 @@ from PySide6.QtGui import QImage
 
 from labapp.teaching.handouts import blocks
 from labapp.ui.drawing.theme import LIGHT
-from labapp.ui.files.picture_files import PICTURE_SCALE, as_png
-from labapp.ui.handouts.figures import chart_image, diagram_image, formula_image
+from labapp.ui.files.picture_files import PICTURE_SCALE, Drawing, as_png
+from labapp.ui.handouts.figures import diagram_image, formula_image
 
-LONGEST_CELL, WIDEST_PICTURE, TALLEST_PICTURE = 500, 680, 380
+LONGEST_CELL, WIDEST_PICTURE, TALLEST_PICTURE = 2000, 680, 380
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = f"""
-h1, h2, .strong, th {{ font-weight: 600 }}
+h1, h2, .strong, th, .number {{ font-weight: 600 }}
 h2 {{ color: {LIGHT.accent} }}
 p {{ margin: 4px 0 0; white-space: pre-wrap }}
 .strong {{ margin-top: 7px }}
+.figure {{ margin-top: 10px }}
 .muted {{ color: {LIGHT.muted} }}
 table {{ border-collapse: collapse; margin-top: 6px }}
 th, .cell {{ border: 1px solid {LIGHT.faint}; padding: 2px 6px; vertical-align: middle }}
@@ -34,7 +35,8 @@ img {{ max-width: 100%; height: auto }}
 
 
 def as_html(handout: blocks.Handout) -> str:
-    def data_url(image: QImage) -> str:
+    def data_url(picture: QImage | Drawing) -> str:
+        image = picture.image() if isinstance(picture, Drawing) else picture
         return f"data:image/png;base64,{b64encode(as_png(image)).decode()}"
 
     return "\n".join(
@@ -50,7 +52,7 @@ def as_html(handout: blocks.Handout) -> str:
     )
 
 
-def element(block: blocks.Block, url_of: Callable[[QImage], str]) -> str:
+def element(block: blocks.Block, url_of: Callable[[QImage | Drawing], str]) -> str:
     def img(image: QImage, description: str) -> str:
         size = image.deviceIndependentSize().toSize()
         sized = f'width="{size.width()}" height="{size.height()}"'
@@ -67,17 +69,28 @@ def element(block: blocks.Block, url_of: Callable[[QImage], str]) -> str:
             table = f"<table>{head}{''.join(_row(block, each, 'td') for each in rows)}</table>"
             return f'<p class="caption">{escape(title)}</p>{table}' if title else table
         case blocks.Beside(parts):
-            cells = "".join(f'<td class="beside">{element(each, url_of)}</td>' for each in parts)
+            cells = "".join(f"<td {_place(each)}>{element(each, url_of)}</td>" for each in parts)
             return f"<table><tr>{cells}</tr></table>"
         case blocks.Diagram():
             return f'<p align="center">{img(diagram_image(block), "The network")}</p>'
-        case blocks.Chart():
-            return img(chart_image(block), f"{block.title} against epochs")
+        case blocks.Figure(drawing, width, title, about):
+            size = f'width="{width}" height="{drawing.size.height()}"'
+            picture = (
+                f'<p class="figure"><img alt="{escape(title)}" {size} src="{url_of(drawing)}"></p>'
+            )
+            name = f'<span class="number">{escape(title)}.</span>'
+            return f'{picture}<p class="muted">{name} {escape(about)}</p>'
         case blocks.Picture(png, description):
             image = QImage.fromData(png)
             too_large = image.width() / WIDEST_PICTURE, image.height() / TALLEST_PICTURE
             image.setDevicePixelRatio(max(PICTURE_SCALE, *too_large))
             return f"<p>{img(image, description)}</p>"
+
+
+def _place(part: blocks.Table | blocks.Figure) -> str:
+    if isinstance(part, blocks.Figure):  # its caption wraps to its width
+        return f'class="beside" width="{part.width + 16}" valign="top"'
+    return 'class="beside"'
 
 
 def _row(table: blocks.Table, cells: Sequence[str], tag: str) -> str:

@@ -8,18 +8,21 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from labapp.data.dataset import Dataset
+from labapp.project.titles import purpose
 from labapp.project.work import Work
-from labapp.tasks import Task
+from labapp.tasks import ClassTask, Task
 from labapp.throttle import SHARE_OF_TIME, Throttle
 from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.widgets.parts import Panel, add_switch, tip
+from labapp.words import brief
 
 Span = tuple[float, float]  # the low and the high end of an axis
 Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
 CHEAP = 0.005  # seconds
+FEW_CLASSES, TALLEST_FIGURE = 5, 760
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 
@@ -59,6 +62,7 @@ class View(ShowsData, QWidget):
     needs: ClassVar[Needs] = ()
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
+    rows_shown: ClassVar[str] = ""  # "train" or "held_out", if it shows only those rows
     noted = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -70,7 +74,8 @@ class View(ShowsData, QWidget):
         self._built: tuple[object, ...] = ()
         self._refreshed: tuple[object, ...] = ()
         self._throttle = Throttle(share=SHARE_OF_TIME, free=CHEAP, cpu_only=True)
-        self.is_exporting = False  # if so, it draws afresh what it would take from a cache
+        self.is_exporting = False  # if so, it draws for paper, and takes nothing from a cache
+        self.options: dict[str, object] = {}  # those that have been set
         self.setAccessibleName(self.title)
         self.setMinimumSize(150, 120)
         self.setMouseTracking(True)
@@ -112,6 +117,36 @@ class View(ShowsData, QWidget):
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         """Paints the view."""
 
+    def finish(self) -> None:
+        """Does at once whatever it would do a slice at a time."""
+
+    def height_on_paper(self, usual: int) -> int:
+        """A view of classes needs a line for each."""
+        lines = len(self.dataset.classes) if ClassTask in self.needs else 0
+        return usual if lines <= FEW_CLASSES else min(usual + 15 * lines, TALLEST_FIGURE)
+
+    def origin(self) -> list[str]:
+        """For a saved picture: which data, rows and weights it shows."""
+        moment = self.moment()
+        if moment is None:  # it shows records, which may be of other data than is open
+            names = {run.facts.data_name for run in self.document.runs.log.runs}
+            return [f"Runs on {names.pop()}"] if len(names) == 1 and not self.note else []
+        work, dataset = moment.work, moment.dataset
+        parts = {"train": "training", "held_out": "held-out"}
+        sizes = [
+            f"{size:,} {name}"
+            for part, name in parts.items()
+            if self.rows_shown in ("", part) and (size := len(dataset.split.part(part)))
+        ]
+        said = [purpose(work)]
+        if sizes:
+            rows = f"{' and '.join(sizes)} {dataset.noun}s"
+            said.append(rows if len(sizes) == 1 else f"split into {rows}")
+        if moment.checkpoint.step:
+            when = "in training, near" if self.document.is_training else "after"
+            said.append(f"{when} epoch {brief(work.epochs_done)}")
+        return said
+
     def add_options(self, menu: QMenu) -> None:
         """The view's own entries in its pane's menu."""
 
@@ -124,6 +159,10 @@ class View(ShowsData, QWidget):
 
     def set_option(self, name: str, value: object) -> None:
         setattr(self, name, value)
+        self.options[name] = value
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
         self._built = ()
         self._throttle.make_due()
         self.sync()

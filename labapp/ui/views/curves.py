@@ -47,7 +47,8 @@ class Curves(PlotView):
     logarithmic = False
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start("epoch", grid=True, log=self.logarithmic)
+        up = self.axis_name(moment) if self.is_exporting else ""  # a pane's title says it
+        self.plot.start("epoch", up, grid=True, log=self.logarithmic)
         colours = look.colours
         self._colours = {
             "train": colours.ink,
@@ -61,6 +62,9 @@ class Curves(PlotView):
         self.time_cursor = Cursor(self.plot)
         self._shown: object = None
         self._end: tuple[Checkpoint, dict[str, float]] | None = None
+
+    def axis_name(self, moment: Moment) -> str:
+        return moment.task.metric.label
 
     def _scores(self, moment: Moment) -> dict[str, float]:
         return {part: self._score(moment, part) for part in self.curves}
@@ -177,6 +181,9 @@ class LossView(Curves):
         self.previous: Run | None = None
         self.faint_curves: dict[str, pg.PlotCurveItem] = {}
         document.runs.changed.connect(self.renew)
+
+    def axis_name(self, moment: Moment) -> str:
+        return f"loss ({moment.network.loss.loss_name})"
 
     def _backdrop(self, work: Work) -> tuple[float, Array]:
         runs = (run for run in self.document.runs.log.runs[::-1] if run.facts.id != work.run_id)

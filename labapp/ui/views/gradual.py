@@ -41,6 +41,10 @@ class GradualView(PlotView):
         if not self._timer.isActive():
             self._go_on()
 
+    def finish(self) -> None:
+        while self.is_working:
+            self._go_on()
+
     def _go_on(self) -> None:
         if not self.isVisible() or self.reason:
             self._steps, self._wanted, self._refreshed = None, None, ()

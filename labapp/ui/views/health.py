@@ -31,6 +31,7 @@ LINE = 16  # pixels that a label needs
 
 class GradientView(GradualView):
     title = "Gradient sizes"
+    rows_shown = "train"
 
     def why_empty(self, moment: Moment) -> str | None:
         return why_no_weights(moment)
@@ -38,7 +39,7 @@ class GradientView(GradualView):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         self.note = "RMS of ∂L/∂W, log scale"
-        self.plot.start("epoch", grid=True, log=True)
+        self.plot.start("epoch", "RMS of ∂L/∂W" if self.is_exporting else "", grid=True, log=True)
         self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
         self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
         self._shown: dict[float, dict[str, float]] = {}  # by epoch
@@ -85,7 +86,8 @@ class GradientView(GradualView):
 
         ids, names = list(self.curves), moment.work.analysis.names
         chosen = self.document.layer_id
-        named = [id for id in ids if len(ids) <= 4 or id in (ids[0], chosen, ids[-1])]
+        has_room = len(ids) <= 4 or self.is_exporting
+        named = [id for id in ids if has_room or id in (ids[0], chosen, ids[-1])]
         self.plot.key = [(f"{names[id]}  {brief(now[id], 2)}", self._colours[id]) for id in named]
         low, high = math.floor(heights.min()), float(heights.max())
         right = round_up(max(float(epochs[-1]), 1))
@@ -108,6 +110,7 @@ class ActivationView(PlotView):
     """A histogram for each layer, one above the other, on one scale."""
 
     title = "Activations"
+    rows_shown = "train"
     needs_rows = True
 
     def _measure(self, moment: Moment) -> dict[str, UnitHealth]:
@@ -122,7 +125,8 @@ class ActivationView(PlotView):
         return None if has_units else "No layer of this network has an activation."
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start(f"Z on the training {moment.dataset.noun}s", grid=True)
+        up = "layer (bar height: square root of the count)" if self.is_exporting else ""
+        self.plot.start(f"Z on the training {moment.dataset.noun}s", up, grid=True)
         self.bars, self.counts = {}, {}
         for index, id in enumerate(self._measure(moment)):
             self.bars[id] = self.plot.add_histogram(-index)

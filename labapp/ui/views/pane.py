@@ -5,27 +5,28 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
     QImage,
     QKeySequence,
-    QPaintDevice,
     QPainter,
     QPaintEvent,
-    QRegion,
     QResizeEvent,
     QShortcut,
 )
 from PySide6.QtWidgets import QLayout, QMenu, QSplitter, QStackedLayout, QWidget
 
+from labapp.background import Cancelled
+from labapp.errors import LabError
 from labapp.ui.drawing.painting import cut_short, text_width
-from labapp.ui.drawing.theme import icon, look
+from labapp.ui.drawing.theme import icon
 from labapp.ui.files import picture_files
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import View
+from labapp.ui.views.paper import printed
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
 from labapp.ui.widgets.room import Place, holders, places_of
 
@@ -162,22 +163,18 @@ class Pane(Panel):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
 
-    def _paint_on(self, device: QPaintDevice) -> None:
-        view = self.view
-        view.is_exporting = True
-        with QPainter(device) as painter:
-            painter.fillRect(view.rect(), look.colours.panel)
-            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-        view.is_exporting = False
-
     def picture(self) -> QImage:
-        return picture_files.as_image(self.view.size(), self._paint_on)
+        return printed(self.view, is_vector=False).standing_alone().image()
 
     def copy_picture(self) -> None:
-        QGuiApplication.clipboard().setImage(self.picture())
+        try:
+            QGuiApplication.clipboard().setImage(self.picture())
+            self.document.tell("Copied the picture.")
+        except (LabError, Cancelled) as error:
+            self.document.noticed.emit(str(error), isinstance(error, LabError))
 
     def save_picture(self, path: Path) -> None:
-        picture_files.save_picture(path, self.title, self.view.size(), self._paint_on)
+        printed(self.view, picture_files.is_vector(path)).standing_alone().save(path, self.title)
 
     def _ask_and_save(self) -> None:
         name = self.title.lower()

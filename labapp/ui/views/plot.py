@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
-from labapp.ui.drawing.legend import Entry, Label, draw_lines, legend, wrapped
+from labapp.ui.drawing.legend import Entry, Label, draw_lines, legend, whole_legend, wrapped
 from labapp.ui.drawing.painting import (
     CENTRE,
     SMALL,
@@ -66,9 +67,11 @@ class Plot(pg.PlotWidget):
         self.key, self.colour_bar, self.hint, self._ranges = [], (), "", None
         self.extras, self._margins, self._fitted = [], (0, 0, 0), None
         self.setBackground(colours.panel)
+        ticks = pg.mkPen(colours.edge, width=look.paper_ratio or 1)
+        ticks.setCapStyle(Qt.PenCapStyle.FlatCap if look.paper_ratio else ticks.capStyle())
         for axis, name in ((self.bottom, across), (self.left, up)):
             axis.setPen(QColor(0, 0, 0, 0))
-            axis.setTickPen(colours.edge)
+            axis.setTickPen(ticks)
             axis.setTextPen(colours.muted)
             axis.name_places(())
             axis.title = name
@@ -107,7 +110,11 @@ class Plot(pg.PlotWidget):
         self._size = size = LARGE if width > 600 and height > 380 else SMALL
         line, bar = size + 2, COLOUR_BAR + 8 if self.colour_bar else 0
         room = QRectF(6, 0, max(width - 12 - bar, 40), max(height * LEGEND_SHARE, 2 * line + 4))
-        self.labels = legend(self.key, self.extras, room, size)
+        if look.paper_ratio:
+            room.setHeight(2 * room.height())
+            self.labels = whole_legend([*chain(self.key, *self.extras)], room, size)
+        else:
+            self.labels = legend(self.key, self.extras, room, size)
         bottoms = [each.box.bottom() for each in self.labels]
         above = max(int(max(bottoms, default=line if bar else 0)) + 6, self._margins[0])
         across = wrapped(titles[0], width - 12, size)[:TITLE_LINES]

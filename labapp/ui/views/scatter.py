@@ -82,6 +82,9 @@ class ScatterView(PlotView):
             shades = [QColor(int(each)) for each in packed(amount_colours(np.arange(16) / 15))]
         else:
             kinds, shades = held_out.astype(int), [QColor(colours.muted), QColor(colours.held_out)]
+            if self.is_exporting:
+                names = [*PARTS.values()]
+                self.plot.key = [(names[kind], shades[kind].name()) for kind in np.unique(kinds)]
         size = self.zoom * (7 if len(rows) <= 400 else 5.5)
         split = dataset.split
         parts = np.where(np.isin(rows, split.unused), UNUSED, held_out)
@@ -139,6 +142,8 @@ class ScatterView(PlotView):
 
     def mark(self, at: tuple[float, float] | None) -> None:
         """Shows where the chosen example lies."""
+        if self.is_exporting and len(self.rows):  # a reader has chosen none
+            at = None
         if at != self._marked:
             self._marked = at
             self.marker.setData(pos=[at] if at else [])
@@ -170,6 +175,7 @@ class PredictedView(ScatterView):
 
     title = "Predicted against true"
     needs = (Regression,)
+    rows_shown = "held_out"
     needs_rows = True
 
     def rebuild(self, moment: Moment) -> None:
@@ -179,14 +185,19 @@ class PredictedView(ScatterView):
         rows = spread_sample(part, moment.affordable(400))
         self.note = "held out" if len(held_out) else "training"
         self.plot.start(*self.axis_names())
+        if self.is_exporting:
+            self.note = f"{len(rows):,} of them drawn" if len(rows) < len(part) else ""
         self._perfect = self.plot.add(pg.PlotCurveItem(pen=plot_pen(look.colours.faint, 1.5)))
         self.add_points(dataset, rows, dataset.answers[rows], dataset.answers[rows], coloured=False)
+        if self.is_exporting:
+            self.plot.key.append(("— no error", look.colours.faint))
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
         return answers, predicted
 
     def axis_names(self) -> tuple[str, str]:
-        return f"true {with_unit(self.dataset.target.name)}", "predicted"
+        name = with_unit(self.dataset.target.name)
+        return f"true {name}", f"predicted {name}" if self.is_exporting else "predicted"
 
     def spans(self, answers: Array, predicted: Array) -> tuple[Span, Span]:
         """They hold every point, and stay still while the predictions are in the answers' range."""
@@ -237,6 +248,9 @@ class HiddenView(ScatterView):
         self._inputs = moment.dataset.inputs(rows)
         self.places = np.zeros((len(rows), 2))
         self.plot.start("principal component 1", "component 2")
+        if self.is_exporting and isinstance(self.task, Regression):
+            self.plot.key = [(with_unit(moment.dataset.target.name), look.colours.muted)]
+            self.plot.show_colour_bar(AMOUNT_COLOURS, *answer_span(moment.dataset))
         self.add_points(moment.dataset, rows, *self.places.T)
         self.plot.extras = self.key_to_points(moment.dataset)
 

@@ -65,6 +65,7 @@ def steepest_two(work: Work, rows: Array) -> list[ParameterRef]:
 
 class SurfaceView(GradualView):
     title = "Loss surface"
+    rows_shown = "train"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -77,12 +77,14 @@ class HeatMapView(View):
     def rebuild(self, moment: Moment) -> None:
         has_filters = any(each.values.ndim > 2 for each in weight_arrays(moment))
         self.note = "a row per unit or filter" if has_filters else "a row per unit"
+        self.note += " · a column per input · colour: the weight" if self.is_exporting else ""
 
     def _places(self, moment: Moment) -> Iterator[tuple[WeightArray, QRectF]]:
         arrays = weight_arrays(moment)
         across = min(len(arrays), max(1, self.width() // 96, round(len(arrays) ** 0.5)))
         width, height = self.width() / across, self.height() / math.ceil(len(arrays) / across)
-        left, below = (NAMES, 16) if width > 3.5 * NAMES else (4, 0)
+        self._has_names = width > (2.6 if self.is_exporting else 3.5) * NAMES
+        left, below = (NAMES, 16) if self._has_names else (4, 0)
         for n, array in enumerate(arrays):
             cell = QRectF(n % across * width, n // across * height, width, height)
             yield array, cell.adjusted(left, 17, -4, -LEGEND - below)
@@ -108,7 +110,7 @@ class HeatMapView(View):
             is_chosen = array.stage.id == self.document.layer_id
             draw_text(painter, above, array.title, size=SMALL, bold=is_chosen, align=CENTRE)
             below = QRectF(place.left(), place.bottom(), place.width(), LEGEND)
-            if place.width() > 2.5 * NAMES - 4:
+            if self._has_names:
                 self._name_cells(painter, place, array)
                 below.translate(0, 16)
             draw_scale(painter, below, limit)
@@ -143,7 +145,11 @@ class WeightHistogramView(PlotView):
         return why_no_weights(moment)
 
     def rebuild(self, moment: Moment) -> None:
-        self.plot.start("weight (taller bars hold more of them)", grid=True)
+        self.plot.start(
+            "weight (taller bars hold more of them)",
+            "layer" if self.is_exporting else "",
+            grid=True,
+        )
         titles = [each.title for each in weight_arrays(moment)]
         self.plot.left.name_places(titles, step=-1)
         self.bars = [self.plot.add_histogram(-index) for index in range(len(titles))]

@@ -1,0 +1,114 @@
+"""A report's tables of settings, scores, runs and sweeps."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from statistics import fmean
+
+from labapp.project.experiments.run_table import NOT_LISTED, run_table
+from labapp.project.experiments.sweeps import Sweep, spread
+from labapp.project.settings import Setting, settings_of
+from labapp.project.work import Work
+from labapp.tasks import ClassTask
+from labapp.tasks.base import Predictions
+from labapp.tasks.metrics import ACCURACY, Tally
+from labapp.tasks.mistakes import Confusion
+from labapp.teaching.handouts.blocks import Table
+from labapp.words import brief
+
+SHORT_VALUE = 24  # letters; a longer one gets a line to itself
+MOST_CLASSES = 40
+
+
+def _is_in_force(setting: Setting, work: Work) -> bool:
+    if setting.name == "weight_decay":
+        return work.project.training.optimizer == "adamw"
+    is_unset = setting.value in (None, "", (), {}) and not setting.control
+    return not is_unset and setting.name not in NOT_LISTED
+
+
+def _text(setting: Setting) -> str:
+    if isinstance(setting.value, dict) and setting.value:
+        return "; ".join(f"{name}: {value}" for name, value in setting.value.items())
+    return setting.text
+
+
+def layers_table(work: Work) -> Table:
+    analysis, rows = work.analysis, []
+    for stage in analysis.plan():
+        own = (each for each in settings_of(work.project, {stage.id: ""}) if each.layer_id)
+        said = [f"{each.title}: {_text(each)}" for each in own if _is_in_force(each, work)]
+        settings = "; ".join(said) or stage.layer.summary()
+        name = analysis.names[stage.id]
+        rows.append([name, settings, stage.shape.label, f"{stage.parameters:,}"])
+    total = ["In all", "", "", f"{analysis.parameters:,}"]
+    return Table(["Layer", "Settings", "Output shape", "Parameters"], [*rows, total])
+
+
+def settings_tables(work: Work, of_data: bool) -> Iterator[Table]:
+    """Every setting of the data, or else every other one that is not a layer's."""
+    rows = [
+        [each.title, _text(each)]
+        for each in settings_of(work.project, {})
+        if ("data" in each.path) == of_data and _is_in_force(each, work)
+    ]
+    if short := [row for row in rows if len(row[1]) <= SHORT_VALUE]:
+        half = (len(short) + 1) // 2
+        pairs = zip_longest(short[:half], short[half:], fillvalue=["", ""])
+        yield Table(["Setting", "Value"] * 2, [left + right for left, right in pairs])
+    if long := [row for row in rows if row not in short]:
+        yield Table([], long)
+
+
+def scores_table(results: Mapping[str, Predictions]) -> Table:
+    rows = []
+    for metric in next(iter(results.values())).task.metrics:
+        cells = [
+            metric.text(score.value) + (f" ({metric.range_text(score)})" if score.has_range else "")
+            for score in (each.estimate(metric) for each in results.values())
+        ]
+        rows.append([metric.title, *cells])
+    return Table(["", *results], rows, "Held-out scores, with their 95% ranges")
+
+
+def class_tables(ours: Predictions) -> Iterator[Table]:
+    classes = ours.task.dataset.classes
+    if isinstance(ours.task, ClassTask) and len(classes) <= MOST_CLASSES:
+        found = Confusion(ours, len(classes))
+        rows = [
+            [name, *map(ACCURACY.text, (each.precision, each.recall, each.f1)), f"{each.truly:,}"]
+            for name, each in zip(
+                classes, map(Tally, found.right, found.called, found.truly), strict=True
+            )
+        ]
+        headings = ["Class", "Precision", "Recall", "F1", f"Held-out {ours.task.answered}s"]
+        yield Table(headings, rows, "Scores by class")
+
+
+def runs_table(work: Work) -> Table:
+    table = run_table(work.runs.scored().runs)
+    headings, *rows = table.texts()
+    # However many settings differ, they share one column, so that the table fits the page.
+    start, end = headings.index("95% range") + 1, headings.index("Notes") + 1
+
+    def folded(row: list[str]) -> list[str]:
+        *settings, (_, notes) = zip(headings[start:end], row[start:end], strict=True)
+        said = [f"{title}: {value}" for title, value in settings if value != "–"]
+        return [*row[:start], *row[end:], "; ".join(filter(None, [*said, notes]))]
+
+    return Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
+
+
+def sweep_table(sweep: Sweep) -> Table:
+    text, rows = sweep.metric.text, []
+    for each in sweep.outcomes():
+        figures = ["–"] * 3
+        if each.scores:
+            figures = [
+                text(fmean(each.scores)),
+                text(spread(each.scores)),
+                brief(fmean(each.losses)),
+            ]
+        rows.append([each.text, *figures, str(len(each.scores)), str(len(each.failures))])
+    score = f"Mean validation {sweep.metric.label}"
+    headings = [sweep.variable.title, score, "Standard deviation", "Mean loss", "Scored", "Failed"]
+    return Table(headings, rows)
