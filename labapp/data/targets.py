@@ -27,6 +27,7 @@ class Logarithm(Settings):
 
     shift: float = Field(ge=0)
     least: float = Field(gt=0)  # stands in where answer + shift has no logarithm
+    ceiling: float = LARGEST_LOG  # of a predicted logarithm
 
     @classmethod
     def fit(cls, name: str, training: Array) -> "Logarithm":
@@ -40,12 +41,18 @@ class Logarithm(Settings):
         shift = 0 if least else min(1, 10 ** np.floor(np.log10(np.median(training[training > 0]))))
         return cls(shift=shift, least=least + shift)
 
+    def limited(self, training: Array, may_grow: bool) -> "Logarithm":
+        """exp turns one odd row's output into an error that would outweigh all the others."""
+        logs = self.of(training)
+        margin = max(np.log(2), np.ptp(logs) if may_grow else 0)
+        return self.changed(ceiling=min(float(logs.max() + margin), LARGEST_LOG))
+
     def of(self, answers: Array) -> Array:
         shifted = answers + self.shift
         return np.log(np.where(shifted <= 0, self.least, shifted))
 
     def undone(self, logs: Array) -> Array:
-        return np.exp(np.minimum(logs, LARGEST_LOG)) - self.shift
+        return np.exp(np.minimum(logs, self.ceiling)) - self.shift
 
     def written(self, answer: str) -> str:
         return f"log({answer} + {self.shift:g})" if self.shift else f"log({answer})"

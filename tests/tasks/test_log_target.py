@@ -43,6 +43,13 @@ def test_held_out_answers_do_not_decide_the_logarithm():
     assert task.target == fitted(np.exp(X)).target and np.isfinite(task.encode(y)).all()
 
 
+def test_one_odd_row_cannot_get_an_enormous_prediction():
+    table = make_table("t", {"x": X, "y": np.exp(X / 2)})
+    dataset = fit_dataset(table, TableChoice.proposed(table, "y").changed(log_target=True), 0)
+    largest = dataset.answers[dataset.split.train].max()
+    assert task_of(dataset).decode(np.array([40.0])) == pytest.approx(2 * largest)
+
+
 def test_it_is_refused_with_a_reason():
     with pytest.raises(LabError, match="no logarithm"):
         fitted(X)

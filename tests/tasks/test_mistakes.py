@@ -13,7 +13,9 @@ def predicted(task, answers, values):
     return Predictions(task, np.arange(len(answers)), answers, values, task.guesses(values))
 
 
-GUESSED = predicted(Work.of_sample("pass-fail").task, ANSWERS, np.column_stack([1 - second, second]))
+GUESSED = predicted(
+    Work.of_sample("pass-fail").task, ANSWERS, np.column_stack([1 - second, second])
+)
 
 
 def test_confusion_precision_and_recall():

@@ -226,6 +226,8 @@ def _fit_target(answer: Column, train: Array, choice: TableChoice) -> Target:
         if len(values) > 1 and values.min() == values.max():
             raise LabError(f"“{answer.name}” is the same in every training row: nothing to learn.")
         log = Logarithm.fit(answer.name, values) if choice.log_target else None
+        if log and choice.limit_outliers:
+            log = log.limited(values, may_grow=choice.split.method == "order")
         values = log.of(values) if log else values
         centre, scale = fit_scale(values, "none" if choice.scaling == "none" else "standard")
         return NumberTarget(name=answer.name, centre=centre, scale=scale, log=log)

@@ -28,7 +28,7 @@ def _unless_gap(result: Array, *arguments: Array) -> Array:
 
 
 def _for_each(function: Callable[..., object], *arguments: Array) -> Array:
-    return np.frompyfunc(cache(function), len(arguments), 1)(*arguments)
+    return np.asarray(np.frompyfunc(cache(function), len(arguments), 1)(*arguments))
 
 
 def _equal(a: Array, b: Array) -> Array:
@@ -102,7 +102,7 @@ STRICT: dict[str, Callable[..., Array]] = {
 }
 LENIENT: dict[str, Callable[..., Array]] = {
     "missing": lambda values: is_gap(values).astype(float),
-    "if": lambda test, yes, no: _unless_gap(np.where(test != 0, yes, no), test),
+    "if": lambda test, yes, no: _unless_gap(np.asarray(np.where(test != 0, yes, no)), test),
     "and": _all,
     "or": lambda *conditions: _not(_all(*map(_not, conditions))),
     "not": _not,

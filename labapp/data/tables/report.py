@@ -9,7 +9,7 @@ from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.column_findings import formula_gaps, shared_with_target, skewed_target
 from labapp.data.tables.dataset import TableDataset
-from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, NumberFeature
+from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, FillName, NumberFeature
 from labapp.data.tables.formulas import made_from
 from labapp.data.tables.giveaways import giveaways
 from labapp.data.tables.outliers import fit_limits, frequent_far_value
@@ -31,10 +31,10 @@ def table_report(dataset: TableDataset) -> list[Finding]:
     findings = [
         *_giveaways(dataset),
         *shared_with_target(dataset),
-        *_split(dataset),
-        *copies(dataset),
         *skewed_target(dataset),
         *formula_gaps(dataset),
+        *_split(dataset),
+        *copies(dataset),
         *_frequent_far_values(dataset),
         *_outliers(dataset),
         *_left_out(dataset),
@@ -188,11 +188,12 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
 
 def _gaps(dataset: TableDataset) -> Iterator[Finding]:
     used = dataset.split.every_row
-    filled: dict[str, list[str]] = {}
+    filled: dict[FillName, list[str]] = {}
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
         if feature.fill is not None and column.missing:
             if isinstance(feature, NumberFeature):
-                how, value = feature.filled_with, brief(feature.fill, 4)
+                how: FillName = feature.filled_with
+                value = brief(feature.fill, 4)
             else:
                 how, value = "commonest value", quoted([feature.fill])
             if gaps := int((~column.is_filled[used]).sum()):

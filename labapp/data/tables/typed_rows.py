@@ -6,6 +6,7 @@ import numpy as np
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import CategoryFeature, Cell
+from labapp.data.tables.formula_edits import DATE_PARTS
 from labapp.data.tables.formula_parser import columns_in
 from labapp.data.tables.formula_values import as_cell, worked_out
 from labapp.data.tables.formulas import needed_for, sources_of
@@ -23,12 +24,25 @@ def following(dataset: TableDataset) -> list[str]:
     return found
 
 
-def may_contradict(dataset: TableDataset, name: str) -> list[str]:
-    """The other features that share a source with this one."""
-    table, others = dataset.extended, (n for n in dataset.choice.features if n != name)
-    own = set(sources_of(table, [name]))
-    made = {each.name for each in table.columns if each.tree}
-    return [n for n in others if own.intersection(sources_of(table, [n]) if n in made else [n])]
+def may_contradict(dataset: TableDataset) -> dict[str, list[str]]:
+    """For each formula that cannot follow, the other features that share a source with it."""
+    table, choice, followers = dataset.extended, dataset.choice, following(dataset)
+    made = {n: sources_of(table, [n]) for n in choice.features if choice.formula_of(n)}
+    # Any month goes with any weekday and any hour.
+    free = {name for name in made if table.column(name).tree[0] in DATE_PARTS}
+    found = {
+        name: [
+            other
+            for other in choice.features
+            if other != name
+            and other not in followers
+            and not {name, other} <= free
+            and set(sources).intersection(made.get(other, [other]))
+        ]
+        for name, sources in made.items()
+        if name not in followers
+    }
+    return {name: others for name, others in found.items() if others}
 
 
 def in_step(dataset: TableDataset, cells: Sequence[Cell]) -> list[Cell]:

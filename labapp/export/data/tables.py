@@ -115,7 +115,11 @@ def preparation(dataset: TableDataset, task: TaskCode, companions: Companions | 
         PREPARING, f"Only the training rows decided how a cell becomes inputs.{needs}"
     )
     layouts = [every, [name for name in every if name != dataset.choice.target]]
-    functions = [cells_by_name, *readers, *[with_formulas] * bool(trees)]
+    functions: list[Callable[..., object]] = [
+        cells_by_name,
+        *readers,
+        *[with_formulas] * bool(trees),
+    ]
     borrow(section, companions, functions, {"LAYOUTS": layouts})
     if trees:
         columns = sources_of(dataset.extended, dataset.choice.features)

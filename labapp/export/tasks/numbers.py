@@ -1,6 +1,6 @@
 """Exported code for the tasks whose answers are numbers."""
 
-from labapp.data.targets import LARGEST_LOG, Logarithm
+from labapp.data.targets import Logarithm
 from labapp.export.listing import Operators
 from labapp.export.tasks.base import TaskCode
 from labapp.tasks import Regression
@@ -9,11 +9,12 @@ R2 = """error = np.mean(((predictions - CENTRE) / SCALE - answers) ** 2)
 print(f"{} R2 {{1 - error / answers.var():.3f}}, RMSE {{SCALE * error**0.5:.4g}}")"""
 LOGARITHM = """{}
 SHIFT, LEAST = {!r}, {!r}  # the network learns log(answer + SHIFT)
+CEILING = {!r}  # of a predicted logarithm
 
 
 def scaled_answer(answer):
     return (math.log(answer + SHIFT if answer + SHIFT > 0 else LEAST) - CENTRE) / SCALE"""
-R2_OF_LOGARITHM = """truth = decode(answers[:, None])
+R2_OF_LOGARITHM = """truth = np.exp(answers * SCALE + CENTRE) - SHIFT
 error = np.mean((predictions - truth) ** 2)
 print(f"{} R2 {{1 - error / truth.var():.3f}}, RMSE {{error**0.5:.4g}}")"""
 
@@ -36,11 +37,11 @@ def regression_code(task: Regression, outputs: int) -> TaskCode:
 
 def _with_logarithm(code: TaskCode, log: Logarithm) -> TaskCode:
     def undone(op: Operators, Y: str) -> str:
-        return op("Sub", op("Exp", op("Min", code.onnx_decoded(op, Y), LARGEST_LOG)), log.shift)
+        return op("Sub", op("Exp", op("Min", code.onnx_decoded(op, Y), log.ceiling)), log.shift)
 
     return code._replace(
-        constants=LOGARITHM.format(code.constants, log.shift, log.least),
-        decoded=f"np.exp(np.minimum(Y[:, 0].astype(float) * SCALE + CENTRE, {LARGEST_LOG})) - SHIFT",
+        constants=LOGARITHM.format(code.constants, log.shift, log.least, log.ceiling),
+        decoded="np.exp(np.minimum(Y[:, 0].astype(float) * SCALE + CENTRE, CEILING)) - SHIFT",
         answers="np.array([scaled_answer(float({})) for row in rows])",
         score=R2_OF_LOGARITHM,
         onnx_decoded=undone,

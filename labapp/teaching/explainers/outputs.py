@@ -174,9 +174,13 @@ class RegressionExplainer(OutputExplainer):
         if log := target.log:
             value = float(Y[0]) * target.scale + target.centre
             logarithm = [*unscaling, result(value, log.written(target.name))]
-            power = f"exp({number(value, 6)})" + (f" − {log.shift:g}" if log.shift else "")
+            power = f"exp({number(min(value, log.ceiling), 6)})" + (
+                f" − {log.shift:g}" if log.shift else ""
+            )
             answer = [Piece(power), result(float(self.trace.task.decode(Y)), target.name)]
             more = "The network learns a scaled logarithm; the next lines undo both steps."
+            if value > log.ceiling:
+                more += " This one is far above every training answer, so it is limited."
             lines = [*shown.lines, logarithm, answer]
             return replace(shown, words=f"{shown.words} {more}", lines=lines)
         undone = [*unscaling, result(float(self.trace.task.decode(Y)), target.name)]
@@ -189,7 +193,9 @@ class RegressionExplainer(OutputExplainer):
         if self._is_scaled and answer is not None:
             written, log = number(answer, 7), target.log
             if log:  # an answer that has no logarithm counts as the least in training
-                written = log.written(number(float(log.undone(log.of(np.array(answer)))), 7))
+                written = log.written(
+                    number(answer if answer > -log.shift else log.least - log.shift, 7)
+                )
             scaled = f"({written} − {factor(target.centre)}) / {number(target.scale)}"
             working = [Piece(scaled, f"{target.name}, scaled")]
             shown.lines.insert(0, equation("T", working, self.trace.T[0]))

@@ -205,7 +205,7 @@ def test_a_typed_row_keeps_its_formulas_in_step():
     assert in_step(dataset, [4.0, 2.0, 9.0, "female", 1.0, 0.0])[-2:] == [7, 1]
     assert in_step(dataset, [None, 2.0, 9.0, "male", 1.0, 1.0])[-2:] == [None, 0]
     partly = fit_dataset(TABLE, choice.with_role(TABLE, ["Parch"], "ignored"), 0)
-    assert following(partly) == ["girl"] and "SibSp" in may_contradict(partly, "family")
+    assert following(partly) == ["girl"] and "SibSp" in may_contradict(partly)["family"]
 
 
 def test_a_test_file_needs_only_the_files_own_columns():

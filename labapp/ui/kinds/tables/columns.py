@@ -146,18 +146,19 @@ class TablePanel(ShowsData, Panel):
         FormulaDialog(self, self.document, name).open()
 
     def _list_fills(self) -> None:
-        """The ways that suit the chosen columns; or, with none chosen, a menu for each with gaps."""
+        """The ways that suit the chosen columns, then a menu for each other feature with gaps."""
         self.gaps.clear()
         for old in self.gaps.findChildren(QMenu):
             old.deleteLater()
         if names := self.grid.selected_columns():
+            self.gaps.addAction(menu_text(f"Gaps in {quoted(names, 2)}")).setEnabled(False)
             self._add_fills(self.gaps, names)
-            return
-        gappy = [each for each in self.dataset.columns if each.missing]
+            self.gaps.addSeparator()
+        gappy = [each for each in self.dataset.columns if each.missing and each.name not in names]
         for each in gappy[:LISTED]:
             title = f"{quoted([each.name])}: {counted(each.missing, 'gap')}"
             self._add_fills(self.gaps.addMenu(menu_text(title)), [each.name])
-        if not gappy:
+        if self.gaps.isEmpty():
             self.gaps.addAction("No feature has gaps").setEnabled(False)
 
     def _add_fills(self, menu: QMenu, names: list[str]) -> None:

@@ -186,16 +186,11 @@ class RowEditor(ExampleEditor):
             self.fields[index] = field
             parts.append(field)
             if formula := dataset.choice.formula_of(feature.name):
-                note = f"= {formula}"
-                if feature.name in followers:
-                    field.setEnabled(False)
-                    field.setToolTip(tip("It follows its formula. Change the features in that."))
-                elif others := may_contradict(dataset, feature.name):
-                    note += (
-                        f". Not all of that is a feature, so it does not follow {quoted(others, 3)}: "
-                        "keep them in step yourself."
-                    )
-                parts.append(label(note, "muted", wrap=True))
+                how = "Worked out as" if feature.name in followers else "In the table it is"
+                parts.append(label(f"{how} {formula}", "muted", wrap=True))
+            if feature.name in followers:
+                field.setEnabled(False)
+                field.setToolTip(tip("It follows its formula. Change the features in that."))
         fields = column(*parts, STRETCH, gap=7)
         self._area.setWidget(Panel("contents").hold(fields, 2, 0))
         self._show_example()
@@ -205,7 +200,14 @@ class RowEditor(ExampleEditor):
         for index, field in self.fields.items():
             field.show_cell(example.raw[index])
         assert self._dataset is not None
-        self.error.setText(changes_text(self._dataset, example))
+        notes = [changes_text(self._dataset, example)]
+        if example.row is None and (apart := may_contradict(self._dataset)):
+            name, others = next(iter(apart.items()))
+            notes.append(
+                f"{quoted([name])} does not follow {quoted(others, 3)}, because its formula also "
+                "needs an ignored column. Keep them in step yourself."
+            )
+        self.error.setText(" ".join(notes).strip())
 
     def _refuse(self, reason: str) -> None:
         self._show_example()

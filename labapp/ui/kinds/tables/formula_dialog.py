@@ -102,7 +102,9 @@ class FormulaDialog(QDialog):
             self._offer(self.columns, each.name, in_formula(each.name), each.type)
         for name, function in FUNCTIONS.items():
             self._offer(self.functions, function.usage, f"{name}()", function.meaning)
-        self.preview = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.preview = QTreeWidget()
+        self.preview.setRootIsDecorated(False)
+        self.preview.header().setStretchLastSection(False)
         self.preview.setAccessibleName("The first training rows")
         self.summary, self.error = Message("small"), Message("error")
         self.ok = button("Change the column" if old else "Add the column", self._apply, "primary")
