@@ -42,6 +42,18 @@ OUTPUTS: dict[LossName, tuple[str, str, str, str]] = {  # Y, T, the loss, and it
     "sigmoid-squared": ("sigmoid({})", SECOND_CLASS, SQUARED, "(Y - T) * Y * (1 - Y) / len(T)"),
     "linear": ("{}", "answers[:, None]", SQUARED, "(Y - T) / len(T)"),
 }
+LONE_WEIGHT = "CLASS_WEIGHTS[T.astype(int)]"
+WEIGHTED: dict[LossName, tuple[str, str]] = {  # each example's weight, and the loss
+    "softmax": (
+        "T @ CLASS_WEIGHTS[:, None]",
+        "-np.sum(shares(T) * T * np.log(Y + 1e-30))  # cross-entropy",
+    ),
+    "sigmoid": (
+        LONE_WEIGHT,
+        "-np.sum(shares(T) * (T * np.log(Y + 1e-30) + (1 - T) * np.log(1 - Y + 1e-30)))",
+    ),
+    "sigmoid-squared": (LONE_WEIGHT, "np.sum(shares(T) * (Y - T) ** 2) / 2"),
+}
 ADAM = f"""
     v[:] = {MOMENTUM} * v + {1 - MOMENTUM:.3g} * g  # the gradient's recent mean
     s[:] = {ADAM_DECAY} * s + {1 - ADAM_DECAY:.3g} * g**2  # and its recent mean square
@@ -220,9 +232,15 @@ def _backward(work: Work, chain: Chain) -> Section:
         "δ = ∂L/∂a passes down from the output. dW is ∂L/∂W, db is ∂L/∂b, and dZ is ∂L/∂Z.",
     )
     _, T, loss, gradient = output_code(OUTPUTS, work)
+    if weights := routine.class_weights(work, "np.array"):
+        weight, loss = output_code(WEIGHTED, work)
+        gradient = gradient.replace("/ len(T)", "* shares(T)")
+        section.block(weights, OUTPUT)
+        shares = f"def shares(T):  # of each example in the loss\n    w = {weight}"
+        section.block(f"{shares}\n    return w / w.sum()", OUTPUT)
     drops = any(code.is_random for _, code in chain)
     forward = "Y, a, Z, m = forward(X, training=True)" if drops else "Y, a, Z = forward(X)"
-    section.add(f"def backpropagate(X, T):\n    {forward}")
+    section.block(f"def backpropagate(X, T):\n    {forward}")
     first = next(index for index, (at, _) in enumerate(chain) if at.stage.layer.learns)
     for at, code in reversed(chain[first:]):
         if code.backward:

@@ -29,6 +29,7 @@ from labapp.export.torch_layers import Place, in_gate_order
 from labapp.project.work import Work
 
 FLOAT = TensorProto.FLOAT
+ANSWER = "class_index"  # a second output, where a threshold is set
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
 OUTPUTS: dict[LossName, str] = {
     "softmax": "Softmax",
@@ -203,16 +204,23 @@ def onnx_model(work: Work) -> bytes:
 
     kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (FLOAT, shape)
     takes = helper.make_tensor_value_info("X", kind, ["batch", *axes])
-    gives = helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])
+    gives = [helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])]
+    records = _records(dataset, task)
+    if cut := work.task.cut:  # the likeliest class is then not always the answer
+        rare, threshold = cut
+        probability = op("Gather", task.onnx_name, np.array(rare), axis=1)
+        is_second = op("GreaterOrEqual" if rare else "Less", probability, float(threshold))
+        op.nodes.append(helper.make_node("Cast", [is_second], [ANSWER], to=TensorProto.INT64))
+        gives.append(helper.make_tensor_value_info(ANSWER, TensorProto.INT64, ["batch"]))
+        records["threshold"] = {"class": task.classes[rare], "from_probability": threshold}
     model = helper.make_model(
-        helper.make_graph(op.nodes, "network", [takes], [gives], op.constants),
+        helper.make_graph(op.nodes, "network", [takes], gives, op.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
         producer_name="Layer Lab",
         producer_version=__version__,
         doc_string=data_code(dataset).recipe,
     )
-    records = _records(dataset, task)
     helper.set_model_props(model, {key: json.dumps(each) for key, each in records.items()})
     return model.SerializeToString()
 

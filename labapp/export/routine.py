@@ -75,6 +75,14 @@ def add_settings(section: Section, work: Work) -> None:
             section.add(f"{name} = {value!r}  # {meaning}")
 
 
+def class_weights(work: Work, array: str) -> str:
+    """The line that defines them with this function. Empty if the classes are not weighted."""
+    if (weights := work.task.class_weights) is None:
+        return ""
+    numbers = [float(f"{each:.7g}") for each in weights]
+    return f"CLASS_WEIGHTS = {array}({literal(numbers)})  # a rare class counts for more"
+
+
 def _add_schedule(section: Section, work: Work) -> str:
     """Returns the code that gives a step's learning rate."""
     warm_up, cosine = work.project.training.warm_up, work.project.training.schedule == "cosine"

@@ -25,6 +25,13 @@ OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
     ),
     "linear": ("scores", "F.mse_loss(scores[:, 0], T.float()) / 2"),
 }
+SHARES = "CLASS_WEIGHTS[T] / CLASS_WEIGHTS[T].sum()"
+WEIGHTED_LOSSES: dict[LossName, str] = {
+    "softmax": "F.cross_entropy(scores, T, CLASS_WEIGHTS{unmet})",
+    "sigmoid": "F.binary_cross_entropy_with_logits(\n"
+    f'                scores[:, 0], (T == 1).float(), {SHARES}, reduction="sum"\n            )',
+    "sigmoid-squared": f"(scores[:, 0].sigmoid() - T).square() @ ({SHARES}) / 2",
+}
 OPTIMIZERS: dict[OptimizerName, str] = {
     "sgd": "SGD(learning, lr=LEARNING_RATE)",
     "momentum": f"SGD(learning, lr=LEARNING_RATE, momentum={MOMENTUM})",
@@ -122,6 +129,9 @@ def _predicting(work: Work) -> Section:
             network.eval()  # no dropout, and batch norm uses its running averages
             return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
     section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
+    if weights := routine.class_weights(work, "torch.tensor"):
+        section.block(weights, OUTPUT)
+        loss = output_code(WEIGHTED_LOSSES, work)
     section.block(
         f"""
         def loss_of(scores, answers):

@@ -57,11 +57,15 @@ class Template:
             raise LabError(refusal)
         design = next(design for use, design in self.designs.items() if use.fits(dataset))
         hidden, training = design(dataset)
-        if task_of(dataset).is_dominated:  # or the network may only ever give the common answer
-            training = training.changed(class_weights="balanced")
+        training = training.changed(class_weights=usual_class_weights(dataset))
         if isinstance(hidden, Graph):
             return hidden, training
         return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training
+
+
+def usual_class_weights(dataset: Dataset) -> str:
+    """Where one class dominates, a network without them may only ever give that answer."""
+    return "balanced" if task_of(dataset).is_dominated else "none"
 
 
 def epochs_for(steps: int, dataset: Dataset, batch_size: int) -> int:

@@ -18,9 +18,9 @@ from labapp.engine.plan import Plan
 from labapp.errors import LabError
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
-from labapp.project.kept_settings import Keep, with_suggested
+from labapp.project.kept_settings import Keep, chosen_settings, with_suggested
 from labapp.project.project import Project
-from labapp.project.templates import TEMPLATES
+from labapp.project.templates import TEMPLATES, usual_class_weights
 from labapp.tasks import Task, task_of
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
@@ -229,12 +229,23 @@ class Work:
         if choice == self.project.data:
             return self
         work = self.edited(self.project.changed(data=choice))
+        if work.task.is_dominated != self.task.is_dominated:
+            work = work._with_usual_class_weights()
         graph, goal = self.project.graph, work.task.goal
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
             return work.with_template("starter")
         if goal.suits(graph.output.function):
             return work
         return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
+
+    def _with_usual_class_weights(self) -> "Work":
+        """They suit the data and not the network, so they follow it unless the student chose them."""
+        project, usual = self.project, {"class_weights": usual_class_weights(self.dataset)}
+        if "class_weights" in chosen_settings(project):
+            return self
+        suggested = project.suggested and project.suggested | usual
+        training = project.training.changed(**usual)
+        return self.edited(project.changed(training=training, suggested=suggested))
 
     def with_source(
         self, source: Source, choice: DataChoice | None = None, sealed: Array | None = None

@@ -125,6 +125,15 @@ class Task(ABC):
         return False
 
     @property
+    def cut(self) -> tuple[int, float] | None:
+        """If a threshold is set: a class, and the probability from which it is the answer."""
+        return None
+
+    def as_rival(self, values: Array) -> Array:
+        """The values of a model that was fitted without class weights, to suit the headline."""
+        return values
+
+    @property
     def class_weights(self) -> Array | None:
         """How much an answer of each class counts in the loss. None if all count alike."""
         return None

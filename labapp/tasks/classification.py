@@ -148,21 +148,26 @@ class Classification(ClassTask):
         """Of two classes, the rarer in the training rows; in a tie, the second. Else None."""
         return int(self.sizes[1] <= self.sizes[0]) if len(self.classes) == 2 else None
 
-    def guesses(self, values: Array, counts: Array | None = None) -> Array:
+    @property
+    def cut(self) -> tuple[int, float] | None:
         if not self.policy.has_threshold or (positive := self.positive) is None:
+            return None
+        return positive, self.policy.threshold
+
+    def guesses(self, values: Array, counts: Array | None = None) -> Array:
+        if self.cut is None:
             return super().guesses(values, counts)
-        return np.where(values[..., positive] >= self.policy.threshold, positive, 1 - positive)
+        positive, threshold = self.cut
+        return np.where(values[..., positive] >= threshold, positive, 1 - positive)
 
     def leanings(self, values: Array) -> Array:
         """Probabilities rescaled so that the largest is the answer, whatever the threshold."""
-        if not self.policy.has_threshold or self.positive is None:
+        if self.cut is None:
             return values
-        threshold = self.policy.threshold
-        odds = np.where(np.arange(2) == self.positive, 1 - threshold, threshold)
-        return _reweighted(values, odds)
+        positive, threshold = self.cut
+        return _reweighted(values, np.where(np.arange(2) == positive, 1 - threshold, threshold))
 
     def as_rival(self, values: Array) -> Array:
-        """A baseline's probabilities, adjusted for the score that it is judged by."""
         return _reweighted(values, self.balancing_weights) if self.policy.balances_score else values
 
     def _given(self, value: Array) -> float:

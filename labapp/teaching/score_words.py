@@ -2,7 +2,7 @@
 
 from labapp.data.dataset import Dataset
 from labapp.data.kinds import leaks
-from labapp.tasks.base import Predictions
+from labapp.tasks.base import Predictions, Task
 
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
 
@@ -12,9 +12,29 @@ def leakage_text(dataset: Dataset) -> str:
     return f"Leakage may make this too good: {'; '.join(reasons)}." if reasons else ""
 
 
+def threshold_origin(task: Task) -> str:
+    """How the threshold was chosen. Empty if none is set."""
+    if task.cut is None:
+        return ""
+    is_fair = task.policy.threshold_source == "validation"
+    return "picked on validation rows" if is_fair else "set by looking at held-out rows"
+
+
+def threshold_text(network: Predictions) -> str:
+    task = network.task
+    if not (origin := threshold_origin(task)):
+        return ""
+    is_kind = (
+        task.policy.threshold_source == "held_out" and network.rows is task.dataset.split.held_out
+    )
+    flatters = ", which flatters this score" if is_kind else ""
+    return f"The threshold of {task.policy.threshold:g} was {origin}{flatters}."
+
+
 def meaning(network: Predictions, judgement: str = "") -> str:
     """With leakage, nothing follows about new examples or about the baselines."""
-    return leakage_text(network.task.dataset) or f"{network.explanation} {judgement}".strip()
+    said = leakage_text(network.task.dataset) or f"{network.explanation} {judgement}".strip()
+    return f"{said} {threshold_text(network)}".strip()
 
 
 def verdict(network: Predictions, baselines: dict[str, Predictions]) -> str:

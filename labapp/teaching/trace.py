@@ -64,6 +64,17 @@ class Trace:
                 self.recorded[OUTPUT] |= {"T": T, "delta": delta}
 
     @property
+    def class_weight(self) -> float | None:
+        """How much this example counts in a batch, if the classes are weighted.
+
+        A mean over one example divides by its weight again, so `loss` does not depend on it.
+        """
+        weights, targets = self.task.class_weights, self.targets
+        if weights is None or targets is None:
+            return None
+        return float(np.append(weights, 0).take(targets, mode="clip").mean())
+
+    @property
     def Y(self) -> Array:
         return self.value(OUTPUT).ravel()
 

@@ -24,19 +24,21 @@ def evidence(verdict):
     return " ".join(verdict.evidence)
 
 
-def with_rare_class(distance, rows=1500, share=0.04):
+def with_rare_class(distance, rows=1500, share=0.04, **how):
     random = np.random.default_rng(0)
     y = np.arange(rows) < share * rows
     X = random.normal(size=(rows, 3)) + distance * y[:, None]
-    return trained(altered(from_arrays(X, y, "linear"), epochs=15, l2=0, learning_rate=0.2))
+    return trained(altered(from_arrays(X, y, "linear"), epochs=15, l2=0, learning_rate=0.2, **how))
 
 
-def test_missed_positives_are_counted_and_no_fix_is_offered():
-    work = with_rare_class(distance=0.8)
+def test_missed_positives_are_counted_and_class_weights_find_them():
+    work = with_rare_class(distance=0.8, class_weights="none")
     said = evaluate(work.network(), work.task, work.dataset.split.held_out)
     positives = said.answers == work.dataset.classes.index("class 1")
     verdict = judge(work)
-    assert said.score > 0.95 and (verdict.fault, verdict.fix) == ("rare class", None)
+    assert said.right.mean() > 0.95 and said.score < 0.6 and verdict.fault == "rare class"
+    fixed = trained(verdict.fix.applied_to(work))
+    assert evaluate(fixed.network(), fixed.task, said.rows).score > 0.7
     assert f"misses {(positives & ~said.right).sum()} of {positives.sum()} " in verdict.headline
 
 
@@ -161,7 +163,7 @@ def test_a_fix_is_a_setback_only_if_its_finished_run_is_clearly_worse(change, is
 def test_a_tiny_wobbling_loss_under_a_very_rare_class_is_not_divergence():
     random = np.random.default_rng(0)
     work = from_arrays(random.normal(size=(4000, 2)), np.arange(4000) % 200 == 0, "linear")
-    work = trained(altered(work, epochs=20))
+    work = trained(altered(work, epochs=20, class_weights="none"))
     history = work.checkpoint.history.copy()
     history["train_loss"][1:] = 0.005 + 0.004 * (np.arange(1, len(history)) % 2)
     verdict = judge(work.at(replace(work.checkpoint, history=history)))

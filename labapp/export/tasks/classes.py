@@ -5,6 +5,9 @@ from labapp.export.tasks.base import TaskCode
 from labapp.tasks import ClassTask, EntityTagging, Tagging
 
 ACCURACY = 'accuracy = np.mean(predictions == {})\nprint(f"{{}} {} {{{{accuracy:.1%}}}}")'
+BALANCED = """accuracy = np.mean(predictions == answers)
+balanced = np.mean([np.mean(predictions[answers == k] == k) for k in np.unique(answers)])
+print(f"{} balanced accuracy {{balanced:.1%}}, accuracy {{accuracy:.1%}}")"""
 
 
 def _class_index(task: ClassTask, name: str) -> str:
@@ -13,16 +16,27 @@ def _class_index(task: ClassTask, name: str) -> str:
     return f"({index} if {name} in CLASSES else -1)" if task.dataset.unmet_classes else index
 
 
+def _decoded(task: ClassTask, outputs: int) -> str:
+    if task.cut:
+        rare = task.cut[0]
+        probability = f"Y[:, {rare}]" if outputs > 1 else "Y[:, 0]" if rare else "1 - Y[:, 0]"
+        return f"np.where({probability} >= THRESHOLD, {rare}, {1 - rare})  # places in CLASSES"
+    if outputs > 1:
+        return "Y.argmax(axis=1)  # places in CLASSES"
+    return "(Y[:, 0] > 0.5).astype(int)  # Y is the probability of CLASSES[1]"
+
+
 def classification_code(task: ClassTask, outputs: int) -> TaskCode:
+    constants = f"CLASSES = {literal(task.classes)}"
+    if cut := task.cut:
+        constants += f"\nTHRESHOLD = {cut[1]!r}  # from this probability on, say CLASSES[{cut[0]}]"
     return TaskCode(
-        constants=f"CLASSES = {literal(task.classes)}",
-        decoded="Y.argmax(axis=1)  # places in CLASSES"
-        if outputs > 1
-        else "(Y[:, 0] > 0.5).astype(int)  # Y is the probability of CLASSES[1]",
+        constants=constants,
+        decoded=_decoded(task, outputs),
         answer="CLASSES[decode(Y)[0]]",
         written=lambda rows: [*map(task.answer_text, task.answers(rows))],
         answers=f"np.array([{_class_index(task, '{0}')} for row in rows])",
-        score=ACCURACY.format("answers", "accuracy"),
+        score=BALANCED if task.policy.balances_score else ACCURACY.format("answers", "accuracy"),
         onnx_name="probabilities",
         onnx_axes=[len(task.classes)],
         onnx_decoded=lambda op, Y: (

@@ -24,6 +24,9 @@ def judge(work: Work) -> Verdict | None:
         if not work.checkpoint.step:
             return verdict
         verdict = verdict or no_fault_found(case, checks)
+        if work.task.cut and verdict.fault != "rare class":
+            usual = "The coach's scores are at the usual threshold of 0.5, as the curves are."
+            verdict = replace(verdict, evidence=(*verdict.evidence, usual))
         # Whatever else is found, a score must not hide the rare class.
         if case.is_over and verdict.fault not in ("rare class", "divergence"):
             return replace(verdict, evidence=(*verdict.evidence, *missed_text(case)))

@@ -31,7 +31,8 @@ class Case:
         assert work.checkpoint is not None
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
         self.settings, self.names = work.project.training, work.analysis.names
-        self.task, self.plan = work.task, work.analysis.plan()
+        # A threshold says nothing about how training went.
+        self.task, self.plan = work.task.without_threshold, work.analysis.plan()
         self.metric, self.traits = self.task.metric, traits_of(self.task)
         self.history = self.checkpoint.history
         self.is_over = self.checkpoint.is_over(self.settings)
@@ -74,6 +75,19 @@ class Case:
         rows = spread_sample(self.dataset.split.held_out, self._affordable)
         return evaluate(self.network, self.task, rows)
 
+    @cached_property
+    def decided(self) -> Predictions:
+        """The held-out answers with the student's threshold."""
+        return self.held_out.decided_by(self.work.task)
+
+    @cached_property
+    def fit_score(self) -> float:
+        """On training rows. A network with no class weights is adjusted as the baselines are."""
+        now, task = self.now, self.task
+        if task.policy.balances_loss or not task.policy.balances_score:
+            return now.score
+        return task.predictions(now.rows, task.as_rival(now.values)).score
+
     @property
     def train_score(self) -> float:
         return float(self.history["train_score"][-1]) if self._is_recorded else self.now.score
@@ -111,13 +125,15 @@ class Case:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs: the scale for every other loss."""
-        T = as_vectors(self.task.encode(self.task.answers(self.rows)), self.plan[-1].shape[-1])
-        scores = T.mean(axis=0, dtype=np.float64)
+        answers, by_class = self.task.encode(self.task.answers(self.rows)), self.task.class_weights
+        T = as_vectors(answers, self.plan[-1].shape[-1])
+        weights = None if by_class is None else by_class[answers]
+        scores = np.average(T.astype(np.float64), axis=0, weights=weights)
         function = self.work.project.graph.output.function
         if function != "linear":
             shares = scores.clip(1e-6, 1 - 1e-6)
             scores = np.log(shares if function == "softmax" else shares / (1 - shares))
-        return max(self.network.loss.mean(np.broadcast_to(scores, T.shape), T)[0], 1e-6)
+        return max(self.network.loss.mean(np.broadcast_to(scores, T.shape), T, weights)[0], 1e-6)
 
     @cached_property
     def curve(self) -> Array:
@@ -148,16 +164,23 @@ class Case:
     @property
     def margin(self) -> float:
         """Scores that are closer than this could differ by the luck of the rows."""
-        return max(CLEAR_GAP, 1 / math.sqrt(len(self.rows)))
+        return max(CLEAR_GAP, self._luck(self.rows))
 
     @property
     def held_out_margin(self) -> float:
-        return max(CLEAR_GAP, 1 / math.sqrt(max(len(self.dataset.split.held_out), 1)))
+        return max(CLEAR_GAP, self._luck(self.dataset.split.held_out))
+
+    def _luck(self, rows: Array) -> float:
+        """In balanced accuracy, the few rows of a rare class bring most of it."""
+        if not (self.task.policy.balances_score and len(rows)):
+            return 1 / math.sqrt(max(len(rows), 1))
+        sizes = np.unique(self.task.answers(rows), return_counts=True)[1]
+        return math.sqrt((1 / sizes).sum()) / len(sizes)
 
     @property
     def lags(self) -> bool:
         """Whether a simple rule shows that the training rows can be fitted clearly better."""
-        behind = self.gain(self.best_baseline.score, self.now.score)
+        behind = self.gain(self.best_baseline.score, self.fit_score)
         return behind > self.margin or self._forgets_words
 
     @property

@@ -1,10 +1,13 @@
 """A score is mostly the common classes' score, so it can hide that a rare one is missed."""
 
 from labapp.data.tables.table import quoted
+from labapp.tasks.base import USUAL_THRESHOLD
 from labapp.tasks.intervals import wilson
 from labapp.tasks.metrics import Tally
+from labapp.tasks.ranking import AUC
+from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
-from labapp.teaching.coach.verdict import Verdict
+from labapp.teaching.coach.verdict import Fix, Verdict
 
 RARE = 1 / 3  # of the commonest class's size
 HIDDEN = 0.25  # how far a class's recall lies below the score
@@ -23,7 +26,7 @@ def _tallies(case: Case) -> dict[str, Tally]:
     names, counting = rare(case), case.traits.counting
     if not (names and counting and len(case.dataset.split.held_out)):
         return {}
-    tallies = counting.tallies(case.held_out)
+    tallies = counting.tallies(case.decided)
     return {name: tallies.get(name, Tally(0, 0, 0)) for name in names}
 
 
@@ -58,9 +61,11 @@ def missed_text(case: Case) -> list[str]:
 def missed(case: Case) -> Verdict | None:
     if not case.has_settled:
         return None
-    score = case.held_out_score
+    policy = case.work.task.policy
+    score = case.decided.score if policy.has_threshold else case.held_out_score
     # A recall can be set beside a share of right answers, but not beside a loss or an error.
-    share = score if case.metric.higher_is_better else float(case.held_out.right.mean())
+    is_hiding = case.metric.higher_is_better and not policy.balances_score
+    share = score if is_hiding else float(case.decided.right.mean())
     hidden = {
         name: tally
         for name, tally in _tallies(case).items()
@@ -74,14 +79,32 @@ def missed(case: Case) -> Verdict | None:
     guessing = f" The baseline “{guess.name}” scores {case.metric.named(guess.held_out)}."
     if case.gain(score, guess.held_out) < 0.01:
         guessing += " The network does little or no better."
+    hiding = f"The held-out score of {case.metric.named(score)} hides this"
+    if policy.balances_score:
+        hiding = f"It has {case.metric.named(score)}. Its accuracy of {share:.1%} would hide this"
+    advice, fix = _remedy(case)
     evidence = [
         f"It finds {tally.right:,} of the {tally.truly:,}, a recall of {tally.recall:.0%}. "
         f"False positives: {tally.called - tally.right:,}.",
-        f"The held-out score of {case.metric.named(score)} hides this, since most {_things(case)} "
-        f"are of other classes.{guessing if guess.held_out else ''}",
-        "Judge it by each class's recall, on the Test page. More examples of the rare class, or "
-        "inputs that set it apart, would help.",
+        f"{hiding}, since most {_things(case)} are of other classes."
+        f"{guessing if guess.held_out else ''}",
+        advice,
     ]
     if others := [each for each in hidden if each != name]:
         evidence.insert(1, f"It also misses much of {quoted(others)}.")
-    return Verdict("rare class", headline, tuple(evidence))
+    return Verdict("rare class", headline, tuple(evidence), fix)
+
+
+def _remedy(case: Case) -> tuple[str, Fix | None]:
+    policy = case.work.task.policy
+    lower = "A lower threshold, on the Test page, finds more of it, with more false positives. "
+    lower = lower if AUC in case.task.metrics else ""
+    if policy.threshold > USUAL_THRESHOLD:
+        return f"The threshold is {policy.threshold:g}. {lower}".strip(), None
+    if policy.balances_loss:
+        return f"{lower}More examples of it, or inputs that set it apart, would help.", None
+    why = "Class weights make a miss of the rare class cost more in training."
+    weigh = fixes.training(class_weights="balanced")
+    # Plain accuracy is expected to fall when a rare class is found more often.
+    fix = Fix("Weight the classes", weigh, aims_higher=policy.balances_score)
+    return f"{why} {lower}".strip(), fix

@@ -64,7 +64,8 @@ class Trial:
         return replace(verdict, evidence=(*verdict.evidence, tried), fix=None)
 
     def _is_of(self, work: Work, project: Project) -> bool:
-        """Moving a card or adding epochs does not make it another experiment."""
+        """Moving a card or the threshold, or adding epochs, does not make it another experiment."""
         training = work.project.training.changed(epochs=project.training.epochs)
         alike = work.project.changed(training=training, positions=project.positions)
-        return work.dataset.source is self.before.dataset.source and alike == project
+        is_alike = alike.without_threshold() == project.without_threshold()
+        return work.dataset.source is self.before.dataset.source and is_alike

@@ -25,7 +25,8 @@ from labapp.words import brief, plain
 
 Value = float | str
 MOST_TRAINING_ROWS = 5000
-SCORE = r"(held out|training) (accuracy|score|f1|r2|r²)"
+SCORE = r"(held out|training) (accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision)"
+GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
 
 
@@ -94,18 +95,25 @@ class Measures:
         return self._scored[part]
 
     def _metric(self, name: str | None) -> Metric:
-        """Every other name stands for the task's headline score."""
-        return ACCURACY if name == "accuracy" else self.work.task.metric
+        """A general name stands for the task's usual score, even where one class dominates."""
+        task = self.work.task
+        named = {plain(metric.label): metric for metric in (ACCURACY, *task.metrics)}
+        if name in GENERAL_NAMES:
+            return named.get(name or "", type(task).metrics[0])
+        if name not in named:
+            raise LabError(f"This data has no {name}.")
+        return named[name]
 
     def score(self, part: str, name: str) -> float:
         return self._metric(name).value(self.predictions(part))
 
     def baseline(self, name: str) -> float:
-        rules = baselines(self.work.task, self._rows("held out"))
+        task = self.work.task.with_policy(balances_score=False)
+        rules = baselines(task, self._rows("held out"))
         scores = {plain(key): each for key, each in rules.items()}
         if name not in scores:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
-        return float(scores[name].score)
+        return self._metric(None).value(scores[name])
 
     @cached_property
     def _trace(self) -> dict[str, dict[str, Array]]:

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.project import editing
 from labapp.project.work import Work
+from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
+from labapp.teaching.score_words import threshold_origin
 from labapp.training.checkpoint import Checkpoint, divergence_message
-from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.training.settings import TrainingSettings
 from labapp.ui.drawing.painting import RIGHT, text_width
 from labapp.ui.drawing.theme import TEXT_SIZE, look
@@ -19,6 +20,7 @@ from labapp.ui.running.coaching import Coach, Evidence
 from labapp.ui.running.rewind import Rewind
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.finding import Finding
+from labapp.ui.state.threshold import Threshold
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import (
     STRETCH,
@@ -38,8 +40,8 @@ NOTICE_MS = 6000
 SCORE_WIDTH = 175
 
 
-def _held_out_score(work: Work) -> float:
-    return evaluate(work.network(), work.task, work.dataset.split.held_out).score
+def _held_out(work: Work) -> Predictions:
+    return evaluate(work.network(), work.task, work.dataset.split.held_out)
 
 
 class Dot(QWidget):
@@ -69,7 +71,9 @@ class StatusLine(Panel):
         self.score, self.leak = Line("strong", RIGHT), Message("leak")
         self.leak.setAlignment(RIGHT)
         self.leak.setWordWrap(False)
-        self._held_out = Finding(self.document, _held_out_score)
+        self._held_out = Finding(self.document, _held_out)
+        self._threshold = self.document.shared(Threshold)
+        self._threshold.changed.connect(self._sync)
         self._held_out.changed.connect(self._sync)
         self.time_left = Line("muted", RIGHT)
         self.time_left.setFixedWidth(76)
@@ -143,7 +147,10 @@ class StatusLine(Panel):
 
     def _show_leak(self) -> None:
         leaks = self.coach.leaks if self.score.text() else []
-        self.leak.setText(leaks[0].leak if leaks else "")
+        task = self._threshold.task
+        origin = threshold_origin(task)
+        threshold = origin and f"threshold {task.policy.threshold:g}, {origin}"
+        self.leak.setText(leaks[0].leak if leaks else threshold)
         self.leak.setToolTip(tip("\n".join(finding.text for finding in leaks)))
         # As wide for any digits, so that a changing score does not move the message.
         widest = re.sub(r"\d", "0", self.score.text())
@@ -194,18 +201,14 @@ class StatusLine(Panel):
         moment = self.document.moment
         if moment is None or not (rows := len(moment.dataset.split.held_out)):
             return ""
-        history, named = moment.checkpoint.history, moment.task.metric.named
+        task, is_running = self._threshold.task, self.runner.is_running
         if moment.affordable(min(rows, 1000)) == rows:
-            return f"Held-out {named(moment.held_out.score)}"
-        whole = history[(history["epoch"] % 1 == 0) | (rows <= ROWS_SAMPLED)]
-        is_recorded = moment.recorded("held_out_score") is not None
-        if len(whole) and (
-            self.runner.is_running or (is_recorded and whole["step"][-1] == history["step"][-1])
-        ):
-            return f"Held-out {named(whole['held_out_score'][-1])}"
-        self._held_out.catch_up()
-        score = self._held_out.result if self._held_out.is_current else None
-        return "Scoring…" if score is None else f"Held-out {named(score)}"
+            score: float | None = moment.held_out.decided_by(task).score
+        elif task.cut or (score := moment.whole_score(is_running)) is None:
+            self._held_out.catch_up()
+            found = self._held_out.result if self._held_out.is_current or is_running else None
+            score = found.decided_by(task).score if found else None
+        return "Scoring…" if score is None else f"Held-out {task.metric.named(score)}"
 
     def _time_left(self) -> str:
         seconds = self.runner.seconds_left()

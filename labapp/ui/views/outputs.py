@@ -11,14 +11,18 @@ from labapp.tasks import Classification
 from labapp.tasks.base import Predictions
 from labapp.ui.drawing.class_bars import draw_class_bars
 from labapp.ui.drawing.painting import (
+    SMALL,
     as_image,
-    draw_caption,
+    draw_paragraph,
     packed,
+    paragraph_height,
     rgb,
     text_width,
 )
 from labapp.ui.drawing.theme import look
+from labapp.ui.state.document import Document
 from labapp.ui.state.moment import MOST_ROWS, Moment
+from labapp.ui.state.threshold import Threshold
 from labapp.ui.views.base import View
 from labapp.ui.views.plot import Backdrop, PlotView
 
@@ -31,14 +35,25 @@ class ExampleBarsView(View):
     title = "This example"
     needs = (Classification,)
 
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._threshold = document.shared(Threshold)
+        self._threshold.changed.connect(self.renew)
+
     def refresh(self, moment: Moment) -> None:
         self.note = caption(moment.dataset, self.document.example)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         example, names = self.document.example, class_names(moment.dataset)
-        bars = rect.adjusted(4, 0, -4, -18)
-        draw_class_bars(painter, bars, names, moment.answer_to(example), example.answer, 48)
-        draw_caption(painter, rect.adjusted(4, 0, 0, 0), "the probability of each class", 18)
+        shares, words = moment.answer_to(example), "the probability of each class"
+        if cut := (task := self._threshold.task).cut:  # the longer bar may not be the answer
+            words = f"With a threshold of {cut[1]:g}, the answer is {names[task.guesses(shares)]}."
+        inside = rect.adjusted(4, 0, -4, 0)
+        bars = inside.adjusted(0, 0, 0, -max(paragraph_height(words, inside, SMALL), 18))
+        draw_class_bars(painter, bars, names, shares, example.answer, 48)
+        inside.setTop(bars.bottom())
+        ink = look.colours.ink if cut else look.colours.muted
+        draw_paragraph(painter, inside, words, ink, size=SMALL)
 
 
 class _Stacks(Backdrop):

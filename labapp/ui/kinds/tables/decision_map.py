@@ -18,6 +18,7 @@ from labapp.ui.kinds.tables.plane import PlaneView
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.state.moment import Moment
+from labapp.ui.state.threshold import Threshold
 from labapp.ui.views.border import border, dashed
 from labapp.ui.views.plot import Backdrop
 from labapp.ui.views.scatter import amount_colours, answer_span
@@ -88,6 +89,8 @@ class DecisionMapView(AnswerMap):
         self.switch = self._chip = button("Baseline", self._toggle, "switch", BASELINE_HELP)
         self._chip.setCheckable(True)
         self._fitter = Watcher(self)
+        self._threshold = document.shared(Threshold)
+        self._threshold.changed.connect(self.renew)
 
     @property
     def shows_baseline(self) -> bool:
@@ -138,10 +141,13 @@ class DecisionMapView(AnswerMap):
         fit, grid = BASELINES[self.baseline], self.grid(FINE)
         self.plot.key = [("— network", look.colours.ink), (f"- - {self.baseline}", colour)]
 
+        # As in its score, the linear model is adjusted for a rare class.
+        lean = np.log(self.task.as_rival(np.ones(classes))) * (self.baseline == LINEAR)
+
         def show(scores: Array) -> None:
             if line is self.baseline_border:
                 # One feature gives two equal rows, and dashes need more.
-                scores = scores.repeat(FINE // len(scores), axis=0)
+                scores = (scores + lean).repeat(FINE // len(scores), axis=0)
                 self._trace(line, scores, is_dashed=True)
 
         self._fitter.ask(lambda: _over(grid, fit(dataset, classes)), show)
@@ -164,7 +170,8 @@ class DecisionMapView(AnswerMap):
         line.setData(x.ravel(), y.ravel(), connect="pairs")
 
     def show_values(self, values: Array) -> None:
-        values = np.clip(np.nan_to_num(values), 1e-30, 1)
+        task = self.task.with_policy(threshold=self._threshold.value)
+        values = np.clip(task.leanings(np.clip(np.nan_to_num(values), 1e-30, 1)), 1e-30, 1)
         chance = 1 / max(values.shape[-1], 2)
         best = reduce(np.maximum, np.moveaxis(values, -1, 0))  # far quicker than max(axis=-1)
         shades = (np.maximum(best - chance, 0) * ((SHADES - 1) / (1 - chance))).astype(np.intp)
@@ -174,7 +181,7 @@ class DecisionMapView(AnswerMap):
 
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
-        result = moment.predictions(self._judged)
+        result = moment.predictions(self._judged).decided_by(self._threshold.task)
         wrong = result.rows[~result.right]
         self.ring(wrong[:MOST_RINGED])
         rings = "○ mistakes" if len(wrong) <= MOST_RINGED else "○ some mistakes"

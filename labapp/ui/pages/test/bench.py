@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.pages.test.numbers import ExampleNumberView
+from labapp.ui.pages.test.ranking import PrecisionRecallView, RocView
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.pages.test.seal import SealPanel
+from labapp.ui.pages.test.threshold import ThresholdPane
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import View
 from labapp.ui.views.outputs import ExampleBarsView
@@ -32,6 +34,8 @@ class Bench(QWidget):
         self.document, self.examiner = document, document.shared(Examiner)
         self.scores = Pane(document, [ScoresView])
         self.answer = Pane(document, self.answer_views)
+        self.threshold = ThresholdPane(document)
+        self.ranking = Pane(document, [RocView, PrecisionRecallView])
         self.seal = SealPanel(document)
         self._room = QWidget()
         self._arrangement: object = None
@@ -52,8 +56,22 @@ class Bench(QWidget):
         """Those that tell most about the open data come first."""
         raise NotImplementedError
 
+    def _all_details(self) -> list[QWidget]:
+        """Two classes have two more, which come first if one class is rare."""
+        work, more = self.document.work, [self.threshold, self.ranking]
+        is_rare = work.project.balances_score and RocView.suits(work)
+        return [*more, *self.details()] if is_rare else [*self.details(), *more]
+
     def _arrange(self) -> None:
-        is_tall, details = self.height() >= TWO_ROWS, self.details()
+        self._fill_room()
+        for pane in (self.threshold, self.ranking):
+            if pane.isHidden() == bool(pane.offered()):
+                if pane.is_enlarged:
+                    pane.toggle_size()
+                pane.setVisible(bool(pane.offered()))
+
+    def _fill_room(self) -> None:
+        is_tall, details = self.height() >= TWO_ROWS, self._all_details()
         if (is_tall, details) == self._arrangement:
             return
         self._arrangement = is_tall, details
