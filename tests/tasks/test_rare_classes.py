@@ -61,7 +61,7 @@ def test_five_rare_rows_all_found_leave_doubt():
 
 @pytest.mark.parametrize("shares", [(0.9, 0.1), (0.1, 0.9), (0.85, 0.1, 0.05)])
 def test_guessing_cannot_win_and_the_defaults_do_not_guess(shares):
-    work = trained(rare_work(shares=shares, epochs=15))
+    work = trained(rare_work(1500, shares))
     guess, *_, linear = baselines(work.task, work.dataset.split.held_out).values()
     assert work.task.metric is BALANCED_ACCURACY and guess.score == pytest.approx(1 / len(shares))
     assert min(held_out(work).score, linear.score) > guess.score + 0.2
@@ -121,7 +121,7 @@ def test_class_weights_that_change_in_a_run_apply_from_that_step():
 @pytest.mark.parametrize("shares", [(0.9, 0.1), (0.2, 0.8), (0.7, 0.2, 0.06, 0.04)])
 def test_metrics_and_curves_agree_with_scikit_learn(shares, decimals):
     metrics = pytest.importorskip("sklearn.metrics")
-    work, random = rare_work(shares=shares), np.random.default_rng(1)
+    work, random = rare_work(3000, shares), np.random.default_rng(1)
     answers = random.choice(len(shares), 3000, p=shares)
     values = random.dirichlet(np.ones(len(shares)), 3000) + 0.3 * np.eye(len(shares))[answers]
     result, rare = said(work, answers, (values / 1.3).round(decimals)), int(np.argmin(shares))

@@ -52,9 +52,7 @@ class SealPanel(Panel):
         self.seal.setText("Unseal" if is_sealed else "Seal a final test")
         self.seal.setEnabled(work.dataset.split.rows > 0)
         obstacle = (
-            "The score is on show until the weights or the threshold change."
-            if score
-            else self._obstacle(work)
+            "The score is on show until the answers change." if score else self._obstacle(work)
         )
         self.reveal.setVisible(is_sealed)
         self.reveal.setEnabled(obstacle is None)
