@@ -3,7 +3,6 @@
 import argparse
 import csv
 import json
-import math
 import signal
 import sys
 import threading
@@ -12,12 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
 from labapp.cli.reading import declare_reading, read_options
+from labapp.cli.train_report import as_json, folds_as_json, folds_in_words, in_words
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import findings, joined, proposed
@@ -30,22 +29,21 @@ from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
 from labapp.project import lab_file
+from labapp.project.experiments.folding import cross_validate
+from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.recording import data_key
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
-from labapp.tasks.base import Predictions
-from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.coach import judge
-from labapp.teaching.score_words import leakage_text
 from labapp.training.checkpoint import divergence_message
 from labapp.training.trainer import Trainer
 from labapp.training.worker import in_bursts
 from labapp.words import counted
 
 INTERRUPTED = 130
-NETWORK = "network"
 BURST_SECONDS = 0.05  # how long it trains between checks for Ctrl-C
+tqdm.monitor_interval = 0  # or it leaves a thread behind
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +55,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
     add("--split", metavar="random|order|group:COLUMN", help="order may name a :COLUMN too")
+    add("--folds", type=int, metavar="K", help="also cross-validate, on K folds")
     add("--template", choices=TEMPLATES, help="the network, with settings that suit it")
     add("--epochs", type=int, metavar="N")
     add("--batch-size", type=int, metavar="N")
@@ -87,6 +86,12 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append("This run is already over. Ask for more --epochs to train on.")
     for note in notes:
         print(note, file=sys.stderr)
+    folds = None if arguments.folds is None else _cross_validate(work, arguments.folds)
+    if folds:
+        work = replace(work, runs=work.runs.with_cross_validation(folds))
+        if gaps := folds.gaps(folds.metric):
+            notes.append(gaps)
+            print(gaps, file=sys.stderr)
     stop = threading.Event()
     with _noting_ctrl_c(stop) if out else nullcontext():
         seconds = _train(trainer, work.project.training.epochs, stop)
@@ -109,9 +114,12 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append(" ".join([f"Coach: {verdict.headline.rstrip('.')}.", *verdict.evidence]))
         print(notes[-1], file=sys.stderr)
     if arguments.json:
-        print(json.dumps(_as_json(work, checkpoint.epoch, seconds) | {"notes": notes}))
+        more = {"folds": folds_as_json(folds)} if folds else {}
+        print(json.dumps(as_json(work, checkpoint.epoch, seconds) | more | {"notes": notes}))
     else:
-        print(_in_words(work, checkpoint.epoch, seconds))
+        print(in_words(work, checkpoint.epoch, seconds))
+        if folds:
+            print(folds_in_words(folds))
     return 0
 
 
@@ -130,9 +138,14 @@ def _noting_ctrl_c(pressed: threading.Event) -> Iterator[None]:
         signal.signal(signal.SIGINT, usual)
 
 
+def _cross_validate(work: Work, count: int) -> CrossValidation:
+    layout = "Cross-validating: {percentage:3.0f}%|{bar}| {remaining} left"
+    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+        return cross_validate(work, count, lambda share: bar.update(share - bar.n))
+
+
 def _train(trainer: Trainer, epochs: int, stop: threading.Event) -> float:
     """Returns the seconds that it took, without scoring."""
-    tqdm.monitor_interval = 0  # or it leaves a thread behind
     with tqdm(total=epochs, initial=trainer.epoch, unit="epoch", leave=False, disable=None) as bar:
         started = time.perf_counter()
         for _ in in_bursts(trainer, seconds=BURST_SECONDS):
@@ -212,49 +225,3 @@ def _choose_split(wanted: str, source: Source, choice: DataChoice) -> DataChoice
         raise LabError("--split should be random, order, order:COLUMN or group:COLUMN.")
     column = choice.split_column(source, method, name)
     return choice.changed(split=choice.split.changed(method=method, column=column))
-
-
-def _scores(work: Work) -> dict[str, Predictions]:
-    rows = work.dataset.split.held_out
-    if not len(rows):
-        return {}
-    return {NETWORK: evaluate(work.network(), work.task, rows), **baselines(work.task, rows)}
-
-
-def _as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
-    def measured(result: Predictions, **more: float) -> dict[str, Any]:
-        values = more | {metric.key: metric.value(result) for metric in work.task.metrics}
-        finite = {key: value if math.isfinite(value) else None for key, value in values.items()}
-        return finite | work.task.details(result)
-
-    split, scores = work.dataset.split, _scores(work)
-    network = scores.pop(NETWORK, None)
-    return {
-        "parameters": work.analysis.parameters,
-        "train_examples": len(split.train),
-        "held_out_examples": len(split.held_out),
-        "epochs": epochs,
-        "train_seconds": seconds,
-        "baselines": {name.replace(" ", "_"): measured(each) for name, each in scores.items()},
-        "metrics": measured(network, loss=network.loss) if network else {},
-    }
-
-
-def _in_words(work: Work, epochs: int, seconds: float) -> str:
-    dataset, task, scores = work.dataset, work.task, _scores(work)
-    lines = [
-        f"Trained {counted(work.analysis.parameters, 'parameter')} to predict "
-        f"{dataset.target.name} from {counted(len(dataset.split.train), 'example')}: "
-        f"{counted(epochs, 'epoch')} in {seconds:.2f} s."
-    ]
-    if scores:
-        lines.append(f"On {counted(len(dataset.split.held_out), 'held-out example')}:")
-        width = max(map(len, scores))
-        for name, result in scores.items():
-            figures = (metric.named(metric.value(result)) for metric in task.metrics)
-            lines.append(f"  {name:{width}}  {'  '.join(figures)}")
-        lines.append(leakage_text(dataset))
-        for parts in task.details(scores[NETWORK]).values():
-            listed = ", ".join(f"{name} {task.metric.text(each)}" for name, each in parts.items())
-            lines.append(f"{task.metric.title} by type: {listed}" if len(parts) > 1 else "")
-    return "\n".join(filter(None, lines))

@@ -1,11 +1,12 @@
 """Decides which rows the network learns from, and which are kept back to judge it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
+from labapp.data.folds import dealt_folds, folds_in_order
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Control, Settings
 from labapp.engine.streams import Stream
@@ -61,6 +62,18 @@ class SplitChoice(Settings):
         digits = self.sealed_rows[: len(self.sealed_rows) // 2 * 2]
         bits = np.unpackbits(np.frombuffer(bytes.fromhex(digits), np.uint8))
         return np.isin(rows, np.flatnonzero(bits)) & self.sealed
+
+
+class Fold(NamedTuple):
+    place: int  # from 0
+    of: int  # 1 stands for a single validation slice
+    chooses: bool = False  # if its score will choose something, the held-out rows take no part
+
+
+class FoldChoice(SplitChoice):
+    """Holds out one fold. Every kind of data passes it on to `split_rows`. It is never saved."""
+
+    fold: Fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +146,20 @@ def split_rows(
                 raise LabError(f"“{choice.column}” has too few different values to split by.")
         return line[:cut], np.sort(line[cut:])
 
+    def take_fold(line: Array, fold: Fold) -> tuple[Array, Array]:
+        if fold.of == 1:
+            return take_last(line, VALIDATION_SHARE * len(line))
+        groups = line if together is None else together[line]
+        if choice.method == "order":
+            folds = folds_in_order(fold.of, groups)
+            return line[folds < fold.place], np.sort(line[folds == fold.place])
+        if choice.method == "group":
+            folds = dealt_folds(fold.of, groups, None, "group")
+        else:
+            noun = "example" if len(np.unique(groups)) == len(line) else "different example"
+            folds = dealt_folds(fold.of, groups, None if classes is None else classes[line], noun)
+        return lined_up(line[folds != fold.place]), np.sort(line[folds == fold.place])
+
     own_test = rows[:0] if choice.held_out_from is None else rows[rows >= choice.held_out_from]
     line = lined_up(np.setdiff1d(rows, own_test))
     is_sealed = choice.is_sealed(line)
@@ -141,6 +168,9 @@ def split_rows(
         pool, held_out = take_last(pool, choice.held_out * len(rows))
     if choice.sealed and not choice.sealed_rows:
         pool, sealed = take_last(pool, SEALED_SHARE * len(rows))
+    if isinstance(choice, FoldChoice):  # the data's own test part is in no fold
+        shared = pool if choice.fold.chooses else line[~np.isin(line, sealed)]
+        pool, held_out = take_fold(shared, choice.fold)
     unused = pool[:0]
     if choice.training_rows is not None and choice.training_rows < len(pool):
         pool, unused = np.split(mixed(pool), [choice.training_rows])

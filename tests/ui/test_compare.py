@@ -36,6 +36,7 @@ def choose(student, page, title):
 
 def start_sweep(student, values):
     page = student.window.show_page(ComparePage)
+    student.choose(page.vary.seeds, "1 seed")
     student.type(page.vary.values, values, enter=False)
     student.click(page.vary.start)
     return page
@@ -138,6 +139,25 @@ def test_a_cancelled_sweep_keeps_its_runs_and_none_outlives_its_project(student)
     )
     assert page.spread.sweep is None
     start_sweep(student, "1 9000000")  # the fixture sees that closing the window ends it
+
+
+def test_a_cross_validation_is_current_until_the_project_changes(student):
+    set_training(student, epochs=2)
+    page = student.window.show_page(ComparePage)
+    student.choose(page.folds.count, "3 folds")
+    student.click(page.folds.start)
+    student.qtbot.waitUntil(page.fold_conclusion.isVisible, timeout=20_000)
+    assert len(page.fold_view.dots["network"].data) == 4  # with the mean
+    assert "linear model" in page.fold_view.dots
+    assert page.fold_conclusion.text.text().startswith("Mean accuracy")
+    assert not page.fold_conclusion.outdated.isVisible()
+    set_training(student, epochs=9_000_000)
+    student.qtbot.waitUntil(page.fold_conclusion.outdated.isVisible)
+    student.click(page.folds.start)
+    student.click(page.folds.cancel)
+    student.document.history.undo()
+    student.qtbot.waitUntil(page.fold_conclusion.outdated.isHidden)
+    assert len(student.document.runs.log.cross_validations) == 1
 
 
 def test_old_undo_steps_give_up_their_weights(student, monkeypatch):

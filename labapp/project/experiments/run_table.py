@@ -10,6 +10,7 @@ from labapp.engine.layers import Layer
 from labapp.files import csv_text
 from labapp.project.experiments.runs import Run
 from labapp.project.settings import settings_of
+from labapp.tasks import METRICS, Metric
 from labapp.words import brief
 
 NOT_LISTED = ("kind", "sample", "by_hand", "sealed_rows")
@@ -48,7 +49,7 @@ def run_table(runs: Sequence[Run], reference: Run | None = None) -> RunTable:
     if not runs:
         return RunTable([], [], [])
     reference, name = reference or runs[-1], score_name(runs)
-    differing = _titles(runs, only_differing=True)
+    differing, others = _titles(runs, only_differing=True), _other_metrics(runs)
     runs = sorted(runs, key=lambda run: run.facts.number)
     rows = []
     for run in runs:
@@ -62,26 +63,29 @@ def run_table(runs: Sequence[Run], reference: Run | None = None) -> RunTable:
                 Cell(ends, score.low) if score.has_range else NOTHING,
                 *_cells(run, differing),
                 Cell(notes(run, reference)),
+                *(_cell(metric, _held_out(run, metric)) for metric in others),
                 _score(run, facts.train_score),
                 NOTHING if loss is None else Cell(brief(loss), loss),
                 Cell(brief(facts.epochs), facts.epochs),
             ]
         )
     headings = ["Run", f"Held-out {name}", "95% range", *differing.values(), "Notes"]
+    headings += [metric.title for metric in others]  # after the settings, which matter more
     return RunTable([*headings, f"Training {name}", "Held-out loss", "Epochs run"], runs, rows)
 
 
 def runs_csv(runs: Sequence[Run]) -> str:
     """With every setting, and the scores unrounded."""
-    titles = _titles(runs, only_differing=False)
+    titles, others = _titles(runs, only_differing=False), _other_metrics(runs)
+    more = [f"Held-out {metric.label}" for metric in others]
     scores = ["Held-out score", "95% low", "95% high", "Held-out loss", "Training score"]
     rows: list[Sequence[object]] = [
-        ["Run", "Score", *scores, "Epochs run", "Parameters", "Notes", *titles.values()]
+        ["Run", "Score", *scores, "Epochs run", "Parameters", "Notes", *more, *titles.values()]
     ]
     for run in sorted(runs, key=lambda run: run.facts.number):
         facts, settings = run.facts, (cell.text for cell in _cells(run, titles))
         results = [*facts.held_out_score, facts.held_out_loss, facts.train_score, facts.epochs]
-        about = [facts.parameters, notes(run, runs[-1])]
+        about = [facts.parameters, notes(run, runs[-1]), *(_held_out(run, m) for m in others)]
         rows.append([run.title, facts.metric.label, *results, *about, *settings])
     return csv_text(rows)
 
@@ -105,10 +109,25 @@ def notes(run: Run, reference: Run) -> str:
     return ", ".join(said)
 
 
+def _other_metrics(runs: Sequence[Run]) -> list[Metric]:
+    keys = dict.fromkeys(key for run in runs for key in run.facts.other_scores)
+    return [METRICS[key] for key in keys]
+
+
+def _held_out(run: Run, metric: Metric) -> float | None:
+    """One run's other score may be another's headline."""
+    facts = run.facts
+    return facts.held_out_score[0] if metric == facts.metric else facts.other_scores.get(metric.key)
+
+
 def _score(run: Run, value: float | None) -> Cell:
+    return _cell(run.facts.metric, value)
+
+
+def _cell(metric: Metric, value: float | None) -> Cell:
     if value is None or not math.isfinite(value):
         return NOTHING
-    return Cell(run.facts.metric.text(value), value)
+    return Cell(metric.text(value), value)
 
 
 def _cells(run: Run, titles: dict[str, str]) -> list[Cell]:

@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
+from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.project import Project
 from labapp.project.saved_run import SavedRun, under, within
@@ -19,7 +20,7 @@ from labapp.tasks.intervals import Estimate
 from labapp.training.checkpoint import Change, Ending
 
 WITH_WEIGHTS = 5  # the latest runs, besides the pinned ones
-MOST_SWEEPS = 20
+MOST_SWEEPS = 20  # and as many cross-validations
 LONGEST_NAME = 80
 CURVES = ("epoch", "train_loss", "train_score", "held_out_loss", "held_out_score")
 RunId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
@@ -113,6 +114,7 @@ class RunLog:
     revision: int = 0  # goes up with each change that is worth saving
     final_scores: tuple[FinalScore, ...] = ()
     looks: dict[str, int] = field(default_factory=dict)  # how often a sealed score was revealed
+    cross_validations: tuple[CrossValidation, ...] = ()
 
     def find(self, id: str | None) -> Run | None:
         return next((run for run in self.runs if run.facts.id == id), None)
@@ -141,6 +143,10 @@ class RunLog:
     def with_sweep(self, sweep: Sweep, instead_of: Sweep | None = None) -> "RunLog":
         sweeps = (*(each for each in self.sweeps if each is not instead_of), sweep)
         return replace(self, sweeps=sweeps[-MOST_SWEEPS:], revision=self.revision + 1)
+
+    def with_cross_validation(self, result: CrossValidation) -> "RunLog":
+        kept = (*(each for each in self.cross_validations if each != result), result)
+        return replace(self, cross_validations=kept[-MOST_SWEEPS:], revision=self.revision + 1)
 
     def with_final_score(self, score: FinalScore) -> "RunLog":
         return replace(self, final_scores=(*self.final_scores, score), revision=self.revision + 1)
@@ -176,6 +182,7 @@ class SavedLog(Settings):
     count: NonNegativeInt = 0
     open_run: RunId | None = None
     final_scores: tuple[FinalScore, ...] = ()
+    cross_validations: tuple[CrossValidation, ...] = ()
 
 
 def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:
@@ -190,6 +197,7 @@ def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:
         count=log.count,
         open_run=open_run if log.find(open_run) else None,
         final_scores=log.final_scores,
+        cross_validations=log.cross_validations,
     )
     return saved, arrays
 
@@ -214,4 +222,10 @@ def unpack_log(saved: SavedLog, arrays: dict[str, Array]) -> RunLog:
         runs.append(Run(facts, points, weights))
     if len({facts.id for facts in saved.runs}) < len(runs):
         raise ValueError("a run is listed twice")
-    return RunLog(tuple(runs), saved.sweeps, saved.count, final_scores=saved.final_scores)
+    return RunLog(
+        tuple(runs),
+        saved.sweeps,
+        saved.count,
+        final_scores=saved.final_scores,
+        cross_validations=saved.cross_validations,
+    )

@@ -1,28 +1,38 @@
 """The results of varying one setting, and what can honestly be concluded from them."""
 
-import math
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
+from labapp.engine.graph import OUTPUT
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import csv_text
+from labapp.project.experiments.noise import (
+    FEWEST_FOLDS,
+    beats_over_folds,
+    beats_over_seeds,
+    few_rows,
+    listed,
+)
+from labapp.project.experiments.noise import spread as spread
 from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
 from labapp.words import counted
 
 MOST_SEEDS = 20
-TELLING_ROWS = 4  # a difference of fewer validation rows than this may be chance
+MOST_FOLDS = 10
+WIDEST_TIE = 0.02  # however few the rows, shares that are further apart do not tie
 
 
 class Trial(Settings):
-    """One value trained with one seed, and scored on the validation rows."""
+    """One value trained with one seed, and scored on one fold of the training pool."""
 
     place: NonNegativeInt  # among the sweep's values
     seed: NonNegativeInt
+    fold: NonNegativeInt = 0
     score: float | None = None
     loss: float | None = None
     rows: NonNegativeInt = 0
@@ -37,10 +47,11 @@ class Outcome(NamedTuple):
     scores: list[float]
     losses: list[float]
     failures: list[str]
+    folds: list[int]  # that each score is from
 
-
-def spread(numbers: list[float]) -> float:
-    return stdev(numbers) if len(numbers) > 1 else 0
+    def by_fold(self) -> dict[int, float]:
+        pairs = list(zip(self.folds, self.scores, strict=True))
+        return {fold: fmean(s for f, s in pairs if f == fold) for fold in set(self.folds)}
 
 
 class Sweep(Settings):
@@ -48,6 +59,7 @@ class Sweep(Settings):
     variable: Variable
     values: tuple[Value, ...] = Field(min_length=1, max_length=MOST_VALUES)
     seeds: int = Field(ge=1, le=MOST_SEEDS)
+    folds: int = Field(default=1, ge=1, le=MOST_FOLDS)  # 1 stands for a single validation slice
     data_name: str
     metric_key: MetricKey
     trials: tuple[Trial, ...] = ()
@@ -69,42 +81,49 @@ class Sweep(Settings):
 
     @property
     def planned(self) -> int:
-        return len(self.values) * self.seeds
+        return len(self.values) * self.seeds * self.folds
 
     def outcomes(self) -> list[Outcome]:
-        found = [Outcome(v, self.variable.text(self.project, v), [], [], []) for v in self.values]
+        found = [
+            Outcome(v, self.variable.text(self.project, v), [], [], [], []) for v in self.values
+        ]
         for trial in self.trials:
             if trial.score is None or trial.loss is None:
                 found[trial.place].failures.append(trial.failure)
             else:
                 found[trial.place].scores.append(trial.score)
                 found[trial.place].losses.append(trial.loss)
+                found[trial.place].folds.append(trial.fold)
         return found
 
-    def best(self) -> Outcome | None:
-        """A value that ever failed comes last, and the loss breaks ties."""
+    def _leaders(self) -> list[Outcome]:
+        """The values that tie for the top score. One that ever failed leads only if all did."""
         scored = [each for each in self.outcomes() if each.scores]
         if not scored or self.variable.moves_the_split:
-            return None
-        gain = self.metric.gain
-        return min(
-            scored,
-            key=lambda o: (bool(o.failures), gain(0, round(fmean(o.scores), 9)), fmean(o.losses)),
-        )
+            return []
+        scored = [each for each in scored if not each.failures] or scored
+        gains = [self.metric.gain(fmean(each.scores), 0) for each in scored]
+        # Another output function has another loss, which must not outweigh a better score.
+        has_one_loss = self.variable.layer_id != OUTPUT
+        tie = min(few_rows(self.metric, self.validation_rows), WIDEST_TIE) if has_one_loss else 0
+        return [o for o, gain in zip(scored, gains, strict=True) if max(gains) - gain <= tie + 1e-9]
+
+    def best(self) -> Outcome | None:
+        return min(self._leaders(), key=lambda each: fmean(each.losses), default=None)
 
     def _may_be_noise(self, one: Outcome, other: Outcome) -> bool:
-        seeds = min(len(one.scores), len(other.scores))
-        if seeds < 2:
-            return True
-        freedom = 2 * (seeds - 1)
-        t = 1.96 + 2.37 / freedom + 4.6 / freedom**2  # close to Student's t for 95%
-        error = math.sqrt(sum(spread(o.scores) ** 2 / len(o.scores) for o in (one, other)))
-        few_rows = TELLING_ROWS / self.validation_rows if self.metric.style == "percent" else 0
-        return self.metric.gain(fmean(one.scores), fmean(other.scores)) <= max(t * error, few_rows)
+        metric, rows = self.metric, self.validation_rows
+        if self.folds > 1:
+            return not beats_over_folds(metric, one.by_fold(), other.by_fold(), rows)
+        return not beats_over_seeds(metric, one.scores, other.scores, rows)
 
     @property
     def validation_rows(self) -> int:
-        return max([1, *(trial.rows for trial in self.trials)])
+        """In all the folds together."""
+        sizes: dict[int, int] = {}
+        for trial in self.trials:
+            sizes[trial.fold] = max(sizes.get(trial.fold, 0), trial.rows)
+        return sum(sizes.values())
 
     def conclusion(self) -> str:
         outcomes, best, said = self.outcomes(), self.best(), []
@@ -114,35 +133,45 @@ class Sweep(Settings):
             mean = fmean(best.scores)
             label, figure = self.metric.label, self.metric.text(mean)
             said.append(f"{best.text} did best, with a mean {label} of {figure}.")
+            if tied := [each.text for each in self._leaders() if each.value != best.value]:
+                said.append(f"It ties with {listed(tied)}, and has the lowest loss.")
             others = [each for each in outcomes if each.scores and each.value != best.value]
             close = [each.text for each in others if self._may_be_noise(best, each)]
             worse = [each.text for each in others if each.text not in close]
-            if len(best.scores) < 2:
+            close = [text for text in close if text not in tied]
+            if self.folds > 1 and len(set(best.folds)) < FEWEST_FOLDS:
+                said.append("So few folds cannot tell a real difference from noise.")
+            elif len(best.scores) < 2:
                 said.append("One seed cannot tell a real difference from noise.")
             elif close:
-                said.append(f"Its difference from {_listed(close)} may be only noise.")
+                said.append(f"Its difference from {listed(close)} may be only noise.")
             if worse:
-                said.append(f"{_listed(worse)} did clearly worse.")
+                said.append(f"{listed(worse)} did clearly worse.")
         failed: dict[str, list[str]] = {}
         for each in outcomes:
             if each.failures:
                 failed.setdefault(each.failures[0], []).append(each.text)
-        return " ".join([*said, *(f"With {_listed(v)}: {why}" for why, v in failed.items())])
+        return " ".join([*said, *(f"With {listed(v)}: {why}" for why, v in failed.items())])
 
     def extent(self) -> str:
         if len(self.trials) < self.planned:
             return f"{len(self.trials)} of {self.planned} runs"
-        return counted(self.seeds, "seed")
+        seeds = counted(self.seeds, "seed")
+        return f"{self.folds} folds × {seeds}" if self.folds > 1 else seeds
 
     def csv(self) -> str:
         scores = (f"Validation {each}" for each in (self.metric.label, "loss", "rows"))
         texts = [each.text for each in self.outcomes()]
         rows = (
-            [texts[each.place], each.seed, each.score, each.loss, each.rows, each.failure]
+            [
+                texts[each.place],
+                each.seed,
+                each.score,
+                each.loss,
+                each.rows,
+                each.failure,
+                each.fold + 1,
+            ]
             for each in sorted(self.trials, key=lambda each: each.place)
         )
-        return csv_text([[self.variable.title, "Seed", *scores, "Failure"], *rows])
-
-
-def _listed(texts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
+        return csv_text([[self.variable.title, "Seed", *scores, "Failure", "Fold"], *rows])

@@ -1,7 +1,8 @@
 import pytest
 
+from labapp import parallel
 from labapp.errors import LabError
-from labapp.project.experiments import sweeping
+from labapp.project.experiments import folding
 from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
 from labapp.project.experiments.sweeps import Sweep, Trial
 from labapp.project.experiments.variables import variables
@@ -18,8 +19,8 @@ def variable(work, title):
     return next(each for each in variables(work.project, work.analysis) if each.title == title)
 
 
-def swept(work, title, values, seeds=2):
-    worker = SweepWorker(plan_sweep(work, variable(work, title), values, seeds), work.dataset)
+def swept(work, title, values, seeds=2, folds=1):
+    worker = SweepWorker(plan_sweep(work, variable(work, title), values, seeds, folds), work)
     worker.run()
     return worker.sweep
 
@@ -74,14 +75,15 @@ def test_failing_members_do_not_stop_the_rest():
 
 @pytest.mark.parametrize("sample", ["penguins", "mnist", "names"])
 def test_members_share_one_validation_slice_and_never_meet_held_out_rows(sample, monkeypatch):
-    work, splits, evaluate = short(sample, epochs=1), [], sweeping.evaluate
+    monkeypatch.setattr(parallel, "spare_cores", lambda: 0)
+    work, splits, evaluate = short(sample, epochs=1), [], folding.evaluate
 
     def watched(network, task, rows):
         dataset = task.dataset
         splits.append((len(dataset.split.train), set(dataset.split.train), frozenset(rows)))
         return evaluate(network, task, rows[:50])
 
-    monkeypatch.setattr(sweeping, "evaluate", watched)
+    monkeypatch.setattr(folding, "evaluate", watched)
     swept(work, "Training rows", (12, 48), seeds=2 if sample == "penguins" else 1)
     assert [size for size, _, _ in splits[:2]] == [12, 48]
     (validation,) = {rows for _, _, rows in splits}
@@ -98,9 +100,36 @@ def test_noise_is_told_from_a_real_difference():
         for place, each in enumerate(scores)
         for seed, score in enumerate(each)
     ]
-    sweep = plan_sweep(work, variable(work, "Batch size"), (8, 16, 32), 3).changed(trials=trials)
+    sweep = plan_sweep(work, variable(work, "Batch size"), (8, 16, 32), 3, 1).changed(trials=trials)
     assert sweep.conclusion() == (
         "8 did best, with a mean accuracy of 92.0%. Its difference from 16 may be only noise. "
         "32 did clearly worse."
     )
     assert swept(work, "Held-out share", (0.2, 0.4)).best() is None
+
+
+def on_folds(*results):
+    """Each value's scores on five folds of 48 rows, and its loss."""
+    trials = [
+        Trial(place=place, seed=0, fold=fold, score=score, loss=loss, rows=48)
+        for place, (scores, loss) in enumerate(results)
+        for fold, score in enumerate(scores)
+    ]
+    work = short()
+    sweep = plan_sweep(work, variable(work, "Batch size"), (8, 16, 32)[: len(results)], 1)
+    return sweep.changed(trials=trials)
+
+
+def test_small_data_gets_folds_and_one_lucky_row_loses_to_a_lower_loss():
+    sweep = on_folds(([1, 1, 1, 1, 1], 0.9), ([1, 1, 1, 1, 47 / 48], 0.1), ([0.8] * 5, 0.05))
+    assert (sweep.folds, sweep.validation_rows) == (5, 240)
+    assert sweep.conclusion() == (
+        "16 did best, with a mean accuracy of 99.6%. It ties with 8, and has the lowest loss. "
+        "32 did clearly worse."
+    )
+
+
+def test_a_difference_counts_only_if_it_holds_from_fold_to_fold():
+    ours = [0.95, 0.6, 0.8, 0.7, 0.9]
+    sweep = on_folds((ours, 1), ([s - 0.05 for s in ours], 1), ([0.7, 0.7, 0.7, 0.8, 0.7], 1))
+    assert sweep.conclusion().endswith("from 32 may be only noise. 16 did clearly worse.")

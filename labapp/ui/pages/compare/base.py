@@ -1,12 +1,27 @@
-"""What the page's plots share. They show records, so they need no network that can run."""
+"""What the page's parts share. The plots show records, so they need no network that can run."""
 
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QProgressBar, QToolTip
 
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.views.plot import PlotView
 from labapp.ui.widgets.parts import tip
+
+
+class JobBar(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(maximum=1000, textVisible=False)
+        self._share = 0.0
+
+    def note(self, share: float) -> None:
+        """A job may call this from its own thread, as it touches no widget."""
+        self._share = share
+
+    def show_while(self, is_busy: bool) -> None:
+        self._share = self._share if is_busy else 0
+        self.setVisible(is_busy)
+        self.setValue(round(1000 * self._share))
 
 
 class RecordView(PlotView):

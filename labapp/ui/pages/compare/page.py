@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QPushButton
 from labapp.project.experiments.run_table import score_name
 from labapp.throttle import Throttle
 from labapp.ui.pages.base import Page
+from labapp.ui.pages.compare.fold_panel import FoldConclusion, FoldPanel
+from labapp.ui.pages.compare.fold_view import FoldView
 from labapp.ui.pages.compare.overlay import OverlayView
 from labapp.ui.pages.compare.run_panel import RunPanel
 from labapp.ui.pages.compare.spread import SpreadView
@@ -41,6 +43,11 @@ class ComparePage(Page):
         self.runs = RunPanel(document)
         self.vary = VaryPanel(document, self.spread)
         self.conclusion = Conclusion(document, self.spread)
+        fold_pane = Pane(document, [FoldView])
+        assert isinstance(fold_pane.view, FoldView)
+        self.fold_view = fold_pane.view
+        self.folds = FoldPanel(document, self.fold_view)
+        self.fold_conclusion = FoldConclusion(document, self.fold_view)
         self.chips: dict[str, QPushButton] = {}
         self.log_scale = button("Log scale", self._switch_scale, "chip")
         self.log_scale.setCheckable(True)
@@ -51,18 +58,26 @@ class ComparePage(Page):
         curves.add_controls(options)
 
         self._results = Panel("ground").hold(column(results, self.conclusion, grow=results), 0, 0)
+        by_fold = column(fold_pane, self.fold_conclusion, grow=fold_pane)
+        self._fold_results = Panel("ground").hold(by_fold, 0, 0)
         self._awaits_results = False
         plots = Room(
             Place(curves, 800, least=440, folds=1),
             Place(self._results, 540, SpreadView.title, least=360, folds=2),
+            Place(self._fold_results, 540, FoldView.title, least=360, folds=3),
         )
         controls = Room(
             Place(self.runs, 920, least=520, folds=1),
-            Place(self.vary, 400, least=340, folds=2, grows=False),
+            Place(self.vary, 360, least=340, folds=2, grows=False),
+            Place(self.folds, 200, least=190, folds=3, grows=False),
         )
-        below = Place(controls, 170, "Runs · Vary one thing", least=165, aside=True)
+        below = Place(
+            controls, 170, "Runs · Vary one thing · Cross-validate", least=165, aside=True
+        )
         self.setLayout(column(Room(Place(plots, 560, least=230), below, vertical=True)))
         self._results.hide()
+        self._fold_results.hide()
+        self.folds.finished.connect(self._show_folds)
         self.vary.sweeper.started.connect(self._await_results)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a plot's title would get the focus
         let_panes_fill(self)
@@ -93,9 +108,14 @@ class ComparePage(Page):
         self.runs.grid.sync()
         self.vary.sync()
         self._results.setVisible(self.spread.sweep is not None)
+        self._fold_results.setVisible(bool(document.runs.log.cross_validations))
         if self._awaits_results and self.spread.sweep:
             self._awaits_results = False
             reveal(self._results)
+
+    def _show_folds(self) -> None:
+        self._fold_results.show()
+        reveal(self._fold_results)
 
     def _await_results(self) -> None:
         self._awaits_results = True

@@ -1,4 +1,4 @@
-"""A sweep's results: a dot for each seed, and each value's mean and spread."""
+"""A sweep's results: a dot for each run, and each value's mean and spread."""
 
 from statistics import fmean
 
@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
-from labapp.project.experiments.sweeps import Outcome, Sweep, spread
+from labapp.project.experiments.noise import spread
+from labapp.project.experiments.sweeps import Outcome, Sweep
 from labapp.ui.drawing.painting import SMALL, plot_pen
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.base import RecordView
@@ -82,7 +83,7 @@ class SpreadView(RecordView):
         if numbers := self._numbers(outcome):
             text = self.plot.left.metric.text if self.plot.left.metric else brief
             mean, width = text(fmean(numbers)), text(spread(numbers))
-            lines.append(f"mean {mean} ± {width} over {counted(len(numbers), 'seed')}")
+            lines.append(f"mean {mean} ± {width} over {counted(len(numbers), 'run')}")
         return "\n".join(lines)
 
     def add_options(self, menu: QMenu) -> None:

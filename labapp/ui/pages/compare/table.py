@@ -63,7 +63,7 @@ class RunModel(QAbstractTableModel):
             return tip(text if index.column() else f"{text}\n{weights}\nDouble-click to rename.")
         if role == Role.ForegroundRole:
             is_apart = self.reference and run.why_not_comparable(self.reference)
-            is_marked = index.column() in (1, 2, self.columnCount() - 1)  # score, range and notes
+            is_marked = index.column() in (1, 2) or self.table.headings[index.column()] == "Notes"
             return QColor(look.colours.warning) if is_apart and is_marked else None
         if index.column():
             return None

@@ -1,21 +1,30 @@
 """Vary one thing: the form, the progress, and what the results come to."""
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QGridLayout, QProgressBar
+from functools import partial
 
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QGridLayout
+
+from labapp.background import Cancelled
+from labapp.data.split import Fold
 from labapp.errors import LabError
-from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
+from labapp.parallel import Progress
+from labapp.project.experiments.folding import fold_split
+from labapp.project.experiments.sweeping import SweepWorker, plan_sweep, usual_folds
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.experiments.variables import Variable, variables
 from labapp.training.trainer import require_trainable
+from labapp.ui.pages.compare.base import JobBar
 from labapp.ui.pages.compare.run_panel import save_csv
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.state.document import Document
-from labapp.ui.state.jobs import Watcher, drawing_first
+from labapp.ui.state.jobs import Watcher, drawing_first, run_with_progress
 from labapp.ui.widgets.form import Choice, text_field
 from labapp.ui.widgets.parts import STRETCH, Line, Message, Panel, button, column, label, row, tip
+from labapp.words import counted
 
 SEEDS = (1, 2, 3, 5, 10, 20)
+FOLDS = {1: "No folds"} | {count: f"{count} folds" for count in (3, 4, 5, 10)}
 QUICK_WORK = 2e10  # multiplications in a run; slower runs get fewer seeds at first
 TICK_MS = 50
 
@@ -36,11 +45,11 @@ class Sweeper(QObject):
         self._watcher.ended.connect(self._finish)
         document.closing.connect(self.cancel)
 
-    def start(self, sweep: Sweep) -> None:
+    def start(self, sweep: Sweep, progress: Progress) -> None:
         self.cancel()
-        self._kept, self.worker = None, SweepWorker(sweep, self.document.work.dataset)
+        self._kept, self.worker = None, SweepWorker(sweep, self.document.work)
         self.started.emit()
-        self._watcher.ask(self.worker.run, wait=0)
+        self._watcher.ask(partial(self.worker.run, progress), wait=0)
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -73,23 +82,24 @@ class VaryPanel(Panel):
         self.setting = Choice("Setting")
         self.values = text_field("Values")
         self.values.setToolTip(tip("Put spaces or semicolons between the values."))
-        self.seeds = Choice("Seeds", [(count, str(count)) for count in SEEDS], width=64)
+        self.seeds = Choice("Seeds", [(count, counted(count, "seed")) for count in SEEDS], width=84)
+        self.folds = Choice("Folds", FOLDS.items(), width=84)
+        self.folds.setToolTip(tip("Small data needs folds. One validation slice is quicker."))
         self.start = button("Start", self._start, "primary")
         self.cancel = button("Cancel", self.sweeper.cancel, help="Finished runs are kept.")
         self.count = Line("muted")
-        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.bar = JobBar()
         self.error = Message("error")
         grid = QGridLayout()
         grid.setVerticalSpacing(5)
-        last = row(self.seeds, self.count, self.start, self.cancel, grow=self.count)
-        for place, text in enumerate(("Setting", "Values", "Seeds")):
+        last = row(self.seeds, self.folds, STRETCH, self.start, self.cancel, gap=4)
+        for place, text in enumerate(("Setting", "Values", "Repeat")):
             grid.addWidget(label(text), place, 0)
         grid.addWidget(self.setting, 0, 1)
         grid.addWidget(self.values, 1, 1)
         grid.addLayout(last, 2, 1)
-        why = label("One run can be lucky, so try several seeds.", "muted", wrap=True)
         heading = label("Vary one thing", "heading")
-        self.hold(column(heading, why, grid, self.bar, self.error, STRETCH, gap=5))
+        self.hold(column(heading, self.count, grid, self.bar, self.error, STRETCH, gap=5))
         self._basis: object = None
         self._dataset_name: str | None = None
         self._suggested = ""
@@ -114,7 +124,12 @@ class VaryPanel(Panel):
         if work.dataset.name != self._dataset_name:
             self._dataset_name, examples = work.dataset.name, len(work.dataset.split.train)
             effort = work.analysis.work * examples * work.project.training.epochs
-            self.seeds.show_value(5 if effort < QUICK_WORK else 3)
+            folds = usual_folds(work)
+            runs = (10 if folds > 1 else 5) if effort < QUICK_WORK else 3
+            self.folds.show_value(folds)
+            self.seeds.show_value(
+                max(seeds for seeds in SEEDS if seeds == 1 or seeds * folds <= runs)
+            )
         if before not in offered or self.values.text() == self._suggested:
             self._suggest()
 
@@ -133,22 +148,25 @@ class VaryPanel(Panel):
         try:
             values = variable.parse(work.project, self.values.text())
             require_trainable(work.analysis.plan(), work.dataset, work.project.training)
-        except LabError as error:
+            if (folds := self.folds.value) > 1:  # refuses too many, before any run
+                check = partial(fold_split, work.dataset.source, work.project, Fold(0, folds, True))
+                run_with_progress("Preparing the folds…", check)
+        except (LabError, Cancelled) as error:
             self.error.setText(str(error))
             return
         self.error.hide()
         self.values.setText("; ".join(variable.text(work.project, value) for value in values))
         self._suggested, self._view.earlier = "", None
-        self.sweeper.start(plan_sweep(work, variable, values, self.seeds.value))
+        sweep = plan_sweep(work, variable, values, self.seeds.value, folds)
+        self.sweeper.start(sweep, self.bar.note)
 
     def _show_progress(self) -> None:
         worker = self.sweeper.worker
         self.start.setVisible(worker is None)
         self.cancel.setVisible(worker is not None)
-        self.bar.setVisible(worker is not None)
-        self.bar.setValue(round(1000 * worker.progress) if worker else 0)
+        self.bar.show_while(worker is not None)
         done = worker and f"{len(worker.sweep.trials)} of {worker.sweep.planned} runs done"
-        self.count.setText(done or "runs of each value")
+        self.count.setText(done or "One run can be lucky, so each value gets several.")
 
 
 class Conclusion(Panel):
@@ -168,9 +186,10 @@ class Conclusion(Panel):
         self.setVisible(sweep is not None and self._view.isVisible())
         if sweep:
             self.text.setText(sweep.conclusion())
+            where = f"in {sweep.folds} folds" if sweep.folds > 1 else "set aside for validation"
             self.method.setText(
-                "Dots are seeds; lines are the mean ± one standard deviation. Scored on a "
-                f"validation slice of {sweep.validation_rows:,}, never on the held-out rows."
+                "Dots are runs; lines are the mean ± one standard deviation. Scored on "
+                f"{counted(sweep.validation_rows, 'answer')} {where}, never on the held-out rows."
             )
             best = sweep.best()
             self.use.setVisible(best is not None)

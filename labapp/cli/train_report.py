@@ -1,0 +1,76 @@
+"""What `labapp train` prints at the end, in words or as JSON."""
+
+import math
+from typing import Any
+
+from labapp.project.experiments.folds import NETWORK, CrossValidation
+from labapp.project.work import Work
+from labapp.tasks.base import Predictions
+from labapp.tasks.scoring import baselines, evaluate
+from labapp.teaching.score_words import leakage_text
+from labapp.words import counted
+
+
+def _scores(work: Work) -> dict[str, Predictions]:
+    rows = work.dataset.split.held_out
+    if not len(rows):
+        return {}
+    return {NETWORK: evaluate(work.network(), work.task, rows), **baselines(work.task, rows)}
+
+
+def as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
+    def measured(result: Predictions, **more: float) -> dict[str, Any]:
+        values = more | {metric.key: metric.value(result) for metric in work.task.metrics}
+        finite = {key: value if math.isfinite(value) else None for key, value in values.items()}
+        return finite | work.task.details(result)
+
+    split, scores = work.dataset.split, _scores(work)
+    network = scores.pop(NETWORK, None)
+    return {
+        "parameters": work.analysis.parameters,
+        "train_examples": len(split.train),
+        "held_out_examples": len(split.held_out),
+        "epochs": epochs,
+        "train_seconds": seconds,
+        "baselines": {name.replace(" ", "_"): measured(each) for name, each in scores.items()},
+        "metrics": measured(network, loss=network.loss) if network else {},
+    }
+
+
+def in_words(work: Work, epochs: int, seconds: float) -> str:
+    dataset, task, scores = work.dataset, work.task, _scores(work)
+    lines = [
+        f"Trained {counted(work.analysis.parameters, 'parameter')} to predict "
+        f"{dataset.target.name} from {counted(len(dataset.split.train), 'example')}: "
+        f"{counted(epochs, 'epoch')} in {seconds:.2f} s."
+    ]
+    if scores:
+        lines.append(f"On {counted(len(dataset.split.held_out), 'held-out example')}:")
+        width = max(map(len, scores))
+        for name, result in scores.items():
+            figures = (metric.named(metric.value(result)) for metric in task.metrics)
+            lines.append(f"  {name:{width}}  {'  '.join(figures)}")
+        lines.append(leakage_text(dataset))
+        for parts in task.details(scores[NETWORK]).values():
+            listed = ", ".join(f"{name} {task.metric.text(each)}" for name, each in parts.items())
+            lines.append(f"{task.metric.title} by type: {listed}" if len(parts) > 1 else "")
+    return "\n".join(filter(None, lines))
+
+
+def folds_as_json(result: CrossValidation) -> list[dict[str, Any]]:
+    """Each is like `metrics`. A fold that failed has nulls."""
+    return [
+        {"loss": fold.loss}
+        | {metric.key: fold.score(NETWORK, metric) for metric in result.metrics}
+        | fold.details
+        for fold in result.folds
+    ]
+
+
+def folds_in_words(result: CrossValidation) -> str:
+    lines = [f"Cross-validation over {result.extent()}, as mean ± standard deviation:"]
+    width = max(map(len, result.models))
+    for model in result.models:
+        figures = (f"{metric.label} {result.summary(model, metric)}" for metric in result.metrics)
+        lines.append(f"  {model:{width}}  {'  '.join(figures)}")
+    return "\n".join([*lines, result.conclusion(result.metric)])
