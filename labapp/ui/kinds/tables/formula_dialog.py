@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QDialog,
     QListWidget,
@@ -132,6 +132,7 @@ class FormulaDialog(QDialog):
         self.text.textChanged.connect(self._try)
         self.name.textChanged.connect(self._try)
         self.text.setFocus()
+        QTimer.singleShot(0, self.text, self.text.deselect)  # or a click on a column replaces it
         self._try()
 
     def _list(self, name: str) -> QListWidget:
