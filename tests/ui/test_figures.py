@@ -39,7 +39,9 @@ def test_a_saved_plot_stands_alone_and_leaves_the_screen_as_it_was(student, tmp_
     words = words_in(decisions, tmp_path / "map.svg")
     for each in ("Decision map", "Penguins", "102 held-out", "a slice", "(mm)", "■ Gentoo", "◆"):
         assert each in words
-    assert (tmp_path / "map.svg").read_text("utf-8").count("<image") == 1  # the shading
+    drawing = (tmp_path / "map.svg").read_text("utf-8")
+    assert drawing.count("<image") == 1  # the shading
+    assert not re.search("<(path|polyline)[^>]*non-scaling", drawing.rpartition("</clipPath>")[2])
     assert "loss (cross-entropy)" in words_in(loss, tmp_path / "loss.svg")
     assert look.colours is DARK and decisions.view.size() == size
     assert decisions.view.plot.backgroundBrush().color().name() == DARK.panel

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from labapp.project.experiments.run_table import NOT_LISTED, run_table
 from labapp.project.experiments.sweeps import Sweep, spread
+from labapp.project.naming import spelled_out
 from labapp.project.settings import Setting, settings_of
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
@@ -74,10 +75,11 @@ def class_tables(ours: Predictions) -> Iterator[Table]:
     classes = ours.task.dataset.classes
     if isinstance(ours.task, ClassTask) and len(classes) <= MOST_CLASSES:
         found = Confusion(ours, len(classes))
+        f1 = Tally(found.right, found.called, found.truly).f1  # type: ignore[arg-type]
         rows = [
-            [name, *map(ACCURACY.text, (each.precision, each.recall, each.f1)), f"{each.truly:,}"]
-            for name, each in zip(
-                classes, map(Tally, found.right, found.called, found.truly), strict=True
+            [spelled_out(ours.task.dataset, name), *map(ACCURACY.text, shares), f"{size:,}"]
+            for name, size, *shares in zip(
+                classes, found.truly, found.precision, found.recall, f1, strict=True
             )
         ]
         headings = ["Class", "Precision", "Recall", "F1", f"Held-out {ours.task.answered}s"]

@@ -15,6 +15,7 @@ from labapp.files import replacing
 from labapp.ui.drawing.legend import draw_lines, wrapped
 from labapp.ui.drawing.theme import PAPER, look
 from labapp.ui.files.file_dialogs import ask_where_to_save
+from labapp.ui.files.portable_svg import portable
 from labapp.ui.state.document import Document
 
 PIXELS_PER_INCH = 96  # in which sizes are given
@@ -75,8 +76,8 @@ class Drawing(NamedTuple):
         return as_image(self.size, self.paint)
 
     def save(self, path: Path, title: str) -> None:
-        contents = QBuffer()
         if is_vector(path):
+            contents = QBuffer()
             svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # older ones cannot clip a curve
             svg.setOutputDevice(contents)
             svg.setResolution(PIXELS_PER_INCH)
@@ -85,10 +86,11 @@ class Drawing(NamedTuple):
             svg.setTitle(title)
             svg.setDescription("Made with Layer Lab")
             self.paint(svg)
+            data = portable(bytes(contents.data().data()))
         else:
-            contents.setData(as_png(self.image()))
+            data = as_png(self.image())
         with replacing(path) as file:
-            file.write(contents.data().data())
+            file.write(data)
 
 
 def is_vector(path: Path) -> bool:

@@ -56,6 +56,7 @@ class ReportDialog(QDialog):
             self._usual[RUNS_TABLE], titles[RUNS_TABLE] = True, RUNS_TABLE
         self.contents = QListWidget()
         self.contents.setAccessibleName("What to include")
+        self.contents.setSpacing(2)
         self.ticks: dict[str, QListWidgetItem] = {}
         for key in sorted(titles, key=lambda key: not self._usual[key]):
             self.ticks[key] = QListWidgetItem(titles[key], self.contents)

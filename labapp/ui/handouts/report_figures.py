@@ -18,6 +18,7 @@ from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.pages.compare.overlay import OverlayView
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.table import RunGrid, RunModel
+from labapp.ui.pages.test.classes import PerClassView
 from labapp.ui.pages.test.examiner import ReportView
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.state.document import Document
@@ -39,6 +40,7 @@ SECTIONS: dict[type[View], Section] = {
     RecordView: "experiments",
     View: "more",
 }
+IN_TABLES = ScoresView, PerClassView  # every report has their numbers already
 HEIGHT = 290
 
 
@@ -54,7 +56,7 @@ class Offer(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
-        return self.section != "more" and self.kind is not ScoresView  # a table has its figures
+        return self.section != "more" and self.kind not in IN_TABLES
 
 
 def _kinds_of(base: type[View]) -> Iterator[type[View]]:

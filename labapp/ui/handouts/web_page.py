@@ -78,8 +78,8 @@ def element(block: blocks.Block, url_of: Callable[[QImage | Drawing], str]) -> s
             picture = (
                 f'<p class="figure"><img alt="{escape(title)}" {size} src="{url_of(drawing)}"></p>'
             )
-            name = f'<span class="number">{escape(title)}.</span>'
-            return f'{picture}<p class="muted">{name} {escape(about)}</p>'
+            name = f'<span class="number">{escape(title)}</span>'
+            return f'{picture}<p class="muted">{name}{escape(about and f" · {about}")}</p>'
         case blocks.Picture(png, description):
             image = QImage.fromData(png)
             too_large = image.width() / WIDEST_PICTURE, image.height() / TALLEST_PICTURE

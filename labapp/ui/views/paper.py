@@ -95,6 +95,7 @@ def _draw_as_lines(plot: Plot, is_on: bool) -> None:
     """On the screen, points are stamped from small pictures, which would print blurred."""
     caches = Plot.CacheModeFlag
     plot.setCacheMode(caches.CacheNone if is_on else caches.CacheBackground)
+    plot.viewport().setAutoFillBackground(not is_on)  # in the dark theme, its edge would show
     for item in plot.scene().items():
         if isinstance(item, pg.ScatterPlotItem):
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
