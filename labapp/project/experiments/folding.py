@@ -102,8 +102,9 @@ def most_folds(work: Work, wanted: int) -> int:
 
 
 def _basis(work: Work) -> Project:
-    """All of the project that a result depends on."""
-    return work.keeping_sealed(work.project).changed(positions={}, suggested=None)
+    """All of the project that a result depends on. A threshold belongs to the old weights."""
+    project = work.keeping_sealed(work.project).without_threshold()
+    return project.changed(positions={}, suggested=None)
 
 
 def current_among(results: Sequence[CrossValidation], work: Work) -> list[CrossValidation]:

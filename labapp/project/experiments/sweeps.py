@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
-from labapp.engine.graph import OUTPUT
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.files import csv_text
@@ -103,9 +102,8 @@ class Sweep(Settings):
             return []
         scored = [each for each in scored if not each.failures] or scored
         gains = [self.metric.gain(fmean(each.scores), 0) for each in scored]
-        # Another output function has another loss, which must not outweigh a better score.
-        has_one_loss = self.variable.layer_id != OUTPUT
-        tie = min(few_rows(self.metric, self.validation_rows), WIDEST_TIE) if has_one_loss else 0
+        tie = min(few_rows(self.metric, self.validation_rows), WIDEST_TIE)
+        tie = 0 if self.variable.changes_the_loss else tie
         return [o for o, gain in zip(scored, gains, strict=True) if max(gains) - gain <= tie + 1e-9]
 
     def best(self) -> Outcome | None:

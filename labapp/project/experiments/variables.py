@@ -4,6 +4,7 @@ import re
 from typing import Any, Literal
 
 from labapp.design.analysis import Analysis
+from labapp.engine.graph import OUTPUT
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.project.project import Project
@@ -26,6 +27,11 @@ class Variable(Settings):
     @property
     def moves_the_split(self) -> bool:
         return self.part == "split" and self.name != "training_rows"
+
+    @property
+    def changes_the_loss(self) -> bool:
+        """If so, the losses of its values cannot be compared."""
+        return self.layer_id == OUTPUT or self.name == "class_weights"
 
     def setting(self, project: Project) -> Setting:
         layers = {self.layer_id: ""} if self.layer_id in project.graph.layers else {}

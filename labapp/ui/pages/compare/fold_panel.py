@@ -31,7 +31,7 @@ class FoldPanel(Panel):
         self.start = button("Start", self._start, "primary")
         self.cancel = button("Cancel", self._cancel)
         self.bar = JobBar()
-        self._why = label("One split can be lucky, so score the network on several.", "muted", True)
+        self._why = label("One split can be lucky, so try several.", "muted", True)
         self.error = Message("error")
         controls = row(self.count, STRETCH, self.start, self.cancel, gap=3)
         parts = label("Cross-validate", "heading"), self._why, controls, self.bar, self.error
@@ -53,7 +53,8 @@ class FoldPanel(Panel):
         self._show_state()
 
     def _keep(self, result: CrossValidation) -> None:
-        keeper, self._view.earlier = self.document.runs, None
+        keeper = self.document.runs
+        self._view.set_option("earlier", None)
         keeper.take(keeper.log.with_cross_validation(result))
         self.finished.emit()
 
