@@ -9,6 +9,7 @@ from labapp.data.tables.reading import TABLE_SUFFIXES
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.tables.decision_map import DecisionMapView, FitView
 from labapp.ui.kinds.tables.editor import RowEditor
+from labapp.ui.kinds.tables.groups import GroupsPane
 from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
@@ -44,9 +45,10 @@ class TableBench(Bench):
         self.detail = Pane(document, [PerClassView, ResidualsView])
         self.examples = ExampleTable(document, feature_columns)
         self.importance = Pane(document, [ImportanceView])
+        self.groups = GroupsPane(document)
         self.try_it = TryRow(document)
         self.map = Pane(document, [DecisionMapView, FitView])
-        help = "Saves a prediction for each row of another file with the same columns."
+        help = "Predicts each row of another file with the same columns, to save or to hand in."
         ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
         self.predict = PredictButton(document, "Predict a new file…", help, ask)
         both = column(self.try_it, self.answer)
@@ -60,7 +62,7 @@ class TableBench(Bench):
         return len(dataset.encoder.features) if isinstance(dataset, TableDataset) else 0
 
     def details(self) -> list[QWidget]:
-        others = [self.overview, self.examples, self.detail, self.importance]
+        others = [self.overview, self.examples, self.detail, self.groups, self.importance]
         # With more than two features, the map is only a slice.
         return [self.map, *others] if self._features() <= 2 else [*others, self.map]
 
