@@ -103,16 +103,21 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
+def looks_like_formula(cell: object) -> bool:
+    return isinstance(cell, str) and bool(FORMULA.match(cell)) and not NUMBER.fullmatch(cell)
+
+
 def _as_plain_text(cell: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(cell, str) and FORMULA.match(cell) and not NUMBER.fullmatch(cell):
-        return "'" + cell
-    return cell
+    return f"'{cell}" if looks_like_formula(cell) else cell
 
 
-def write_csv(path: Path, text: str) -> None:
-    """Excel needs a byte order mark to read UTF-8. Plain ASCII gets none, which suits scripts."""
-    write_text(path, text if text.isascii() else "\ufeff" + text)
+def write_csv(path: Path, text: str, for_upload: bool = False) -> None:
+    """Excel needs a byte order mark to read UTF-8. Plain ASCII gets none, which suits scripts.
+
+    Nor does an upload, whose reader may take the mark for a part of the first column's name.
+    """
+    write_text(path, text if for_upload or text.isascii() else "\ufeff" + text)
 
 
 def write_text(path: Path, text: str) -> None:

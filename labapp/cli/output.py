@@ -2,13 +2,15 @@
 
 import argparse
 import csv
+import hashlib
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from labapp.errors import LabError
-from labapp.files import require_writable, write_csv
+from labapp.files import require_writable, write_csv, write_text
 
 LONGEST_HEADER = 10**6
 
@@ -38,14 +40,42 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 
 def output_csv(
-    arguments: argparse.Namespace, make: Callable[[], str], header: str, ours: str
+    arguments: argparse.Namespace,
+    make: Callable[[], str],
+    header: str,
+    ours: str,
+    for_upload: bool = False,
 ) -> None:
     """To `--out`, or else standard output. `header` matches a file that this command wrote."""
-    if arguments.out:
-        require_replaceable(arguments, lambda path: _has_header(path, header), ours)
-        write_csv(arguments.out, make())
-    else:
+    if not (out := arguments.out):
         sys.stdout.write(make())
+        return
+    require_replaceable(
+        arguments, lambda path: _has_header(path, header) or _has_receipt(path, ours), ours
+    )
+    write_csv(out, make(), for_upload)
+    with suppress(OSError, LabError):  # without a receipt, the next run only needs --overwrite
+        if _has_header(out, header):
+            _receipt(out).unlink(missing_ok=True)
+        else:
+            write_text(_receipt(out), _receipt_text(out, ours))
+
+
+def _receipt(path: Path) -> Path:
+    """A hidden file beside a result that looks like anyone's data, such as a submission."""
+    return path.with_name(f".{path.name}.labapp")
+
+
+def _receipt_text(path: Path, ours: str) -> str:
+    with path.open("rb") as file:
+        return f"labapp wrote {ours} with SHA-256 {hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+
+def _has_receipt(path: Path, ours: str) -> bool:
+    try:
+        return _receipt(path).read_text("utf-8") == _receipt_text(path, ours)
+    except (OSError, ValueError):
+        return False
 
 
 def _has_header(path: Path, pattern: str) -> bool:

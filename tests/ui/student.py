@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from labapp.engine.graph import OUTPUT, Wire
 from labapp.ui.canvas.scene import Port
+from labapp.ui.files.predict_dialog import PredictDialog
 from labapp.ui.files.target_dialog import TargetDialog
 from labapp.ui.running.runner import FLAT_OUT
 
@@ -174,6 +175,19 @@ class Student:
             dialog.accept()
 
         self.when_asked(QFileDialog, answer)
+
+    def will_save_predictions(self, path):
+        """Returns a list that gets the notes which the preview shows."""
+        notes = []
+
+        def save(dialog):
+            notes.append(dialog.notes.text())
+            self.will_name(path)
+            self.click(dialog.save)
+            dialog.reject()  # or a failed test would hang
+
+        self.when_asked(PredictDialog, save)
+        return notes
 
     def will_answer(self, name):
         self.when_asked(

@@ -66,9 +66,10 @@ def test_photos_train_and_predict_in_the_window_and_outlive_their_folder(student
     assert bench.pad.verdict.text().startswith("upright")
     assert not bench.pad.draw.isVisible()
 
-    student.will_name(new, tmp_path / "answers.csv")
+    student.will_name(new)
+    notes = student.will_save_predictions(tmp_path / "answers.csv")
     student.click(bench.predict_folder.button)
-    assert "torn.jpg" in student.read_message()
+    assert "torn.jpg" in notes[0]
     assert_all_right(tmp_path / "answers.csv")
 
 

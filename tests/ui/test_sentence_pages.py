@@ -231,7 +231,7 @@ def test_sealing_and_predicting_a_text_file(tagger, tmp_path):
     tagger.click(bench.seal.reveal)
     assert bench.seal.words.text().startswith("Entity F1 100.0%")
     (tmp_path / "new.txt").write_text("Zoe saw Lima today\n" + "Ana saw Oslo today " * 1250)
-    tagger.will_name(tmp_path / "out.csv")
+    tagger.will_save_predictions(tmp_path / "out.csv")
     bench.predict._predict(tmp_path / "new.txt")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert [row["prediction"] for row in rows[:4]] == ["B-PER", "O", "B-LOC", "O"]

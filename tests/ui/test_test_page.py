@@ -14,6 +14,7 @@ from labapp.data.tables.table import make_table
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
+from labapp.ui.files.predict_dialog import PredictDialog
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.pages.test import page as module
 from labapp.ui.views.pane import Pane
@@ -173,14 +174,18 @@ def test_predicting_a_file_shows_its_notes_and_spares_the_input(student, tmp_pat
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / name))
         dialog.accept()
 
-    def pick(dialog):
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(source))
-        dialog.accept()
-        student.when_asked(QFileDialog, save)
+    said = []
 
-    student.when_asked(QFileDialog, pick)
+    def confirm(dialog):
+        student.when_asked(QFileDialog, save)
+        student.click(dialog.save)
+        said.append(student.read_message() if dialog.isVisible() else dialog.notes.text())
+        dialog.reject()
+
+    student.will_name(source)
+    student.when_asked(PredictDialog, confirm)
     student.click(page.predict.button)
-    message = student.read_message()
+    (message,) = said
     assert source.read_text() == text
     if name == source.name:
         assert "would overwrite new.csv" in message

@@ -41,6 +41,52 @@ OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
 }
 
 
+def titled(field: Choice) -> Panel:
+    return Panel("section").hold(column(label(field.accessibleName(), "muted"), field, gap=2), 0, 0)
+
+
+class ReadingFields:
+    """A field for each reading option. `changed` is called when the student overrules one."""
+
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._changed = changed
+        self._overruled: dict[str, Any] = {}
+        self._sheet: str | None = None
+        self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
+        self.panels = {name: titled(field) for name, field in self.fields.items()}
+        for name, field in self.fields.items():
+            field.chosen.connect(lambda value, name=name: self._overrule(name, value))
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(**self._overruled)
+
+    def _overrule(self, name: str, value: Any) -> None:
+        if self._sheet:
+            self._overruled["sheet"] = self._sheet
+        self._overruled[name] = value
+        self._changed()
+
+    def show(self, table: Table | None) -> None:
+        """What was used to read this table; None if reading failed."""
+        self._sheet = table.options.sheet if table else None
+        used = dict(table.options) if table else self._overruled
+        if table:
+            self.fields["sheet"].offer((name, name) for name in table.sheets)
+        for name, field in self.fields.items():
+            if name != "sheet":
+                options, value = {None: "Detect"} | dict(OPTIONS[name][1]), used.get(name)
+                options.setdefault(value, str(value))
+                field.offer(options.items())
+            field.show_value(used.get(name))
+            # A reader leaves empty the options that its kind of file does not have.
+            applies = not table or used["separator" if name == "quote" else name] is not None
+            is_offered = (
+                field.count() > 0 if name == "sheet" else applies or name in self._overruled
+            )
+            self.panels[name].setVisible(is_offered)
+
+
 class ReadingDialog(QDialog):
     """If it is accepted, `work` holds the data with a starter network."""
 
@@ -49,24 +95,18 @@ class ReadingDialog(QDialog):
         self.setWindowTitle("How the file is read")
         self.resize(940, 560)
         self._read, self._seed = read, seed
-        self._overruled: dict[str, Any] = {}
         self.work = known
         self._source = known.dataset.source if known else None
         self._target = self._choice.target if self._choice else None
-        self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
-        self.target = Choice("Target")
-        self._labelled = {}
-        for field in (*self.fields.values(), self.target):
-            titled = column(label(field.accessibleName(), "muted"), field, gap=2)
-            self._labelled[field] = Panel("section").hold(titled, 0, 0)
-        for name, field in self.fields.items():
-            field.chosen.connect(lambda value, name=name: self._overrule(name, value))
+        self._reading = ReadingFields(self._read_again)
+        self.fields, self.target = self._reading.fields, Choice("Target")
+        self._target_panel = titled(self.target)
         self.target.chosen.connect(self._choose_target)
         self.grid = TableGrid()
         self.notes, self.error = label(style="muted", wrap=True), label(style="error", wrap=True)
         self.use = button("Use this data", self.accept, "primary")
         self.use.setDefault(True)
-        fields = list(self._labelled.values())
+        fields = [*self._reading.panels.values(), self._target_panel]
         contents = column(
             row(*fields[:5]), row(*fields[5:]), self.grid, self.notes, self.error, grow=self.grid
         )
@@ -89,10 +129,7 @@ class ReadingDialog(QDialog):
         choice = self.work.dataset.choice if self.work else None
         return choice if isinstance(choice, TableChoice) else None
 
-    def _overrule(self, name: str, value: Any) -> None:
-        if self.table and self.table.options.sheet:
-            self._overruled["sheet"] = self.table.options.sheet
-        self._overruled[name] = value
+    def _read_again(self) -> None:
         self._source = None
         self._try()
 
@@ -101,7 +138,7 @@ class ReadingDialog(QDialog):
         self._try()
 
     def _try(self) -> None:
-        self.work, options = None, ReadOptions(**self._overruled)
+        self.work, options = None, self._reading.options
         try:
             source = self._source = self._source or run_with_progress(
                 "Reading…", lambda: self._read(options)
@@ -119,22 +156,8 @@ class ReadingDialog(QDialog):
 
     def _show(self, error: str = "") -> None:
         table, choice = self.table, self._choice
-        used = dict(table.options) if table else self._overruled
-        if table:
-            self.fields["sheet"].offer((name, name) for name in table.sheets)
-        for name, field in self.fields.items():
-            if name != "sheet":
-                options, value = {None: "Detect"} | dict(OPTIONS[name][1]), used.get(name)
-                options.setdefault(value, str(value))
-                field.offer(options.items())
-            field.show_value(used.get(name))
-            # A reader leaves empty the options that its kind of file does not have.
-            applies = not table or used["separator" if name == "quote" else name] is not None
-            is_offered = (
-                field.count() > 0 if name == "sheet" else applies or name in self._overruled
-            )
-            self._labelled[field].setVisible(is_offered)
-        self._labelled[self.target].setVisible(isinstance(self._source, Table))
+        self._reading.show(table)
+        self._target_panel.setVisible(isinstance(self._source, Table))
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
         self.target.show_value(choice.target if choice else self._target)
         self.grid.show_table(table or Table("", (), 0), choice)
