@@ -21,7 +21,9 @@ def score_lines(
     dataset, table = work.dataset, table_of(source)
     target = dataset.target.name.strip().casefold()
     is_named = bool(table and any(c.name.strip().casefold() == target for c in table.columns))
-    if not (is_named or _may_have_unnamed_answers(dataset, table, new)):
+    # A plain table's columns are matched by name, and a formula may make its target from them.
+    is_matched = isinstance(source, Table) and source.has_header
+    if not (is_named or is_matched or _may_have_unnamed_answers(dataset, table, new)):
         return []
     try:
         both = _with_held_out(dataset, source)

@@ -91,17 +91,17 @@ class Predicted:
             kept[name] = cells
         return kept | answers
 
-    def submission(self, id: str | None = None, most: int | None = None) -> Columns:
+    def submission(self, id: str | None = None) -> Columns:
         """The two columns that a competition wants. It refuses gaps, so every row is answered."""
         if not (id := id or self.id):
             raise LabError(
                 f"{self.source.name} has no ID column. Name one with --keep, "
                 f"or number the rows with --keep {ROW}."
             )
-        (name, cells), target = self._kept(id, most), self._work.dataset.target.name
+        (name, cells), target = self._kept(id, None), self._work.dataset.target.name
         if name.casefold() == target.casefold():
             raise LabError(f"{quoted([name])} is the target, so it cannot also be the ID.")
-        return {name: cells, target: self._answers["prediction"][:most]}
+        return {name: cells, target: self._answers["prediction"]}
 
     def notes(self, submission: Columns | None = None) -> list[str]:
         """On inputs that had to be repaired, and on what a competition could refuse."""
@@ -138,5 +138,6 @@ def predictions_csv(
     if submission and len(keep) > 1:
         raise LabError("A submission has one ID column, so --keep can name only one.")
     predicted = Predicted(work, source)
-    columns = predicted.submission(*keep[:1]) if submission else predicted.columns(keep)
+    id = keep[0] if keep else None
+    columns = predicted.submission(id) if submission else predicted.columns(keep)
     return as_csv(columns), predicted.notes(columns if submission else None) + predicted.score

@@ -166,7 +166,7 @@ def _gaps(error: Error, groups: Sequence[Group], clusters: Array) -> list[Gap]:
         return max(own_variance(places), for_one_row / len(places))
 
     def is_enough(places: Array) -> bool:
-        independent = np.count_nonzero(np.bincount(clusters[places]))
+        independent = int(np.count_nonzero(np.bincount(clusters[places])))
         return len(places) >= FEWEST_TO_COMPARE and independent >= FEWEST_TO_RESAMPLE
 
     gaps = []

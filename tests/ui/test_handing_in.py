@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from labapp.project.work import Work
 from labapp.ui.files.predict_dialog import PredictDialog
 from labapp.ui.widgets.room import reveal
+from tests.ui.student import painted
 from tests.ui.test_test_page import held_out, visit, work_on
 
 pytestmark = pytest.mark.slow
@@ -67,6 +68,7 @@ def test_scores_by_group_follow_the_chosen_column_class_and_data(student):
     student.qtbot.waitUntil(lambda: "called Gentoo" in view.legend)
     assert [line.group.name for line in view.lines] == ["all", "Biscoe", "Dream", "Torgersen"]
     assert view.lines[0].scores[0].value == held_out(student.document.work).score
+    assert painted(pane.picture()) > 20
 
     visit(student, Work.of_sample("penguin-mass"))
     reveal(pane)

@@ -76,7 +76,8 @@ def test_in_the_window(layout, student, tmp_path):
     files.new()
     files.open(tmp_path / "a.lab")
     bench = student.window.show_page(module.TestPage).bench
-    student.will_name(data, tmp_path / "a.csv")
+    student.will_name(data)
+    student.will_save_predictions(tmp_path / "a.csv")
     student.click((bench.predict_folder if data.is_dir() else bench.predict).button)
     assert len(predictions(tmp_path / "a.csv")) == len(answers)
     assert set(answers) <= set(student.document.work.dataset.classes)

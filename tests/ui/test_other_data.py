@@ -209,9 +209,9 @@ def test_predictions_never_replace_the_projects_data(student, table, tmp_path):
         box.accept()
 
     student.when_asked(QMessageBox, confirm)
-    student.will_name(new, table)
+    student.will_name(new)
+    student.will_save_predictions(table)
     student.click(predict.button)
-    student.read_message()
     assert "this project's data" in said[0]
     assert table.read_text() == CELLS and (tmp_path / "answers.csv").exists()
 

@@ -45,14 +45,12 @@ AROUND_LINES = 170  # pixels: enough for the sentence, the headings and the lege
 
 
 def column_names(dataset: TableDataset) -> list[str]:
-    own = [each.name for each in dataset.table.columns]
-    return [*dict.fromkeys([*own, *dataset.choice.features])]
+    return [each.name for each in dataset.choice.extended(dataset.table).columns]
 
 
 def _likeliest_column(dataset: TableDataset) -> str:
     """The category with the fewest groups, or else the first feature."""
-    names = [name for name in column_names(dataset) if name != dataset.choice.target]
-    columns = (dataset.choice.column(dataset.table, name) for name in names)
+    columns = (c for c in dataset.choice.columns(dataset.table) if c.name != dataset.choice.target)
     sizes = {each.name: len(each.labels) for each in columns if each.type == "category"}
     few = [name for name, size in sizes.items() if 2 <= size <= MOST_GROUPS]
     return min(few, key=sizes.__getitem__, default=dataset.choice.features[0])
@@ -61,6 +59,7 @@ def _likeliest_column(dataset: TableDataset) -> str:
 class GroupsView(GrowingView):
     title = "Scores by group"
     needs = (TableDataset,)
+    rows_shown = "held_out"
     dataset: TableDataset
     scored = Signal()
 
@@ -128,6 +127,9 @@ class GroupsView(GrowingView):
         """Room for every group comes before larger words."""
         needed = AROUND_LINES + LOWEST_LINE * len(self.lines)
         return max(1, min(super().zoom, self.height() / needed))
+
+    def height_on_paper(self, usual: int) -> int:
+        return AROUND_LINES + HIGHEST_LINE * len(self.lines)
 
     def _class_name(self) -> str:
         return "" if self.positive is None else self.dataset.classes[self.positive]
