@@ -179,8 +179,8 @@ class Classification(ClassTask):
         classes = max(np.count_nonzero(np.bincount(predictions.answers)), 1)
         return (
             f"The mean of the classes' recalls: guessing gets {1 / classes:.0%}. "
-            f"Plain accuracy is {ACCURACY.text(ACCURACY.value(predictions))}. "
-            f"{Task.explanation(self, predictions)}"
+            f"{Task.explanation(self, predictions)} "
+            f"Plain accuracy is {ACCURACY.text(ACCURACY.value(predictions))}."
         )
 
     def baselines(self, rows: Array) -> dict[str, Array]:

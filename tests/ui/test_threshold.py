@@ -69,7 +69,7 @@ def test_typing_keys_and_the_curves(student):
     reveal(bench.ranking)
     said = scored(document.work)
     for kind, axis in ((RocView, 1), (PrecisionRecallView, 0)):
-        bench.ranking.choose(kind)
+        student.click(bench.ranking.buttons[kind])
         student.sees_drawing(bench.ranking.view)
         assert bench.ranking.view.dot.getData()[axis] == said.right[said.answers == 1].mean()
     document.open(Work.of_sample(), None)

@@ -47,7 +47,7 @@ class ExampleBarsView(View):
         example, names = self.document.example, class_names(moment.dataset)
         shares, words = moment.answer_to(example), "the probability of each class"
         if cut := (task := self._threshold.task).cut:  # the longer bar may not be the answer
-            words = f"With a threshold of {cut[1]:g}, the answer is {names[task.guesses(shares)]}."
+            words = f"answer at threshold {cut[1]:g}: {names[task.guesses(shares)]}"
         inside = rect.adjusted(4, 0, -4, 0)
         bars = inside.adjusted(0, 0, 0, -max(paragraph_height(words, inside, SMALL), 18))
         draw_class_bars(painter, bars, names, shares, example.answer, 48)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.pages.test.numbers import ExampleNumberView
-from labapp.ui.pages.test.ranking import PrecisionRecallView, RocView
+from labapp.ui.pages.test.ranking import RankingPane, RocView
 from labapp.ui.pages.test.scores import ScoresView
 from labapp.ui.pages.test.seal import SealPanel
 from labapp.ui.pages.test.threshold import ThresholdPane
@@ -35,7 +35,7 @@ class Bench(QWidget):
         self.scores = Pane(document, [ScoresView])
         self.answer = Pane(document, self.answer_views)
         self.threshold = ThresholdPane(document)
-        self.ranking = Pane(document, [RocView, PrecisionRecallView])
+        self.ranking = RankingPane(document)
         self.seal = SealPanel(document)
         self._room = QWidget()
         self._arrangement: object = None

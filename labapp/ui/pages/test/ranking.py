@@ -1,5 +1,6 @@
 """For two classes: the ROC and precision–recall curves, which try every threshold at once."""
 
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -18,8 +19,11 @@ from labapp.tasks.ranking import AUC, AVERAGE_PRECISION, Ranking
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.pane import Pane
 from labapp.ui.views.plot import PlotView
+from labapp.ui.widgets.parts import STRETCH, button, one_of, row
 
 SPAN = -0.02, 1.03
 STEPS = 1000  # along an axis; points within one step of each other are drawn once
@@ -148,3 +152,21 @@ class PrecisionRecallView(RankingView):
 
     def chance(self, share: float) -> tuple[float, float]:
         return share, share
+
+
+class RankingPane(Pane):
+    """Both curves share one tab, so each has a button that is always in sight."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, [RocView, PrecisionRecallView])
+        self.buttons = {
+            kind: button(kind.title.removesuffix(" curve"), partial(self.choose, kind), "switch")
+            for kind in (RocView, PrecisionRecallView)
+        }
+        one_of(self, *self.buttons.values())
+        self.add_controls(row(*self.buttons.values(), STRETCH, gap=4))
+        self.windowTitleChanged.connect(self._check_button)
+
+    def _check_button(self) -> None:
+        for kind, each in self.buttons.items():
+            each.setChecked(type(self.view) is kind)

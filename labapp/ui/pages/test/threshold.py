@@ -32,7 +32,7 @@ from labapp.ui.widgets.parts import Sentence, button, message_box, row, tip
 Key = Qt.Key
 BINS = 40
 EDGES = np.linspace(0, 1, BINS + 1)
-THINNEST = 0.03  # of the tallest bar, so that a single example can be seen
+THINNEST = 0.02  # of the tallest bar, so that a single example can be seen
 KEY_STEPS = {Key.Key_Left: -0.01, Key.Key_Right: 0.01, Key.Key_PageDown: -0.1, Key.Key_PageUp: 0.1}
 NUMBERS = Control(suggestions=(0.1, 0.25, USUAL_THRESHOLD, 0.75, 0.9))
 HINT = "Drag the line, or press ← and →."
@@ -99,13 +99,13 @@ class ThresholdView(TwoClassView):
         bins = np.clip((scores * BINS).astype(np.intp), 0, BINS - 1)
         self._counts = np.array([np.bincount(bins, c, BINS) for c in (is_positive, ~is_positive)])
         shares = self._counts / np.maximum(self._counts.sum(axis=1, keepdims=True), 1)
-        tallest = float(shares.max())
-        heights = np.where(shares > 0, np.maximum(shares, THINNEST * tallest), 0)
+        tallest = shares.max(axis=1)
+        heights = (shares > 0) * np.maximum(shares / tallest.clip(1e-9)[:, None], THINNEST)
         for bars, height in zip(self._bars, (heights[0], -heights[1]), strict=True):
             bars.setOpts(height=height)
-        ticks = [(-tallest, f"{tallest:.0%}"), (0, "0"), (tallest, f"{tallest:.0%}")]
+        ticks = [(1, f"{tallest[0]:.0%}"), (0, "0"), (-1, f"{tallest[1]:.0%}")]
         self.plot.left.setTicks([ticks])
-        self.plot.show_range((-0.02, 1.02), (-1.1 * tallest, 1.1 * tallest))
+        self.plot.show_range((-0.02, 1.02), (-1.1, 1.1))
 
     def redraw(self) -> None:
         self.confusion.setHidden(bool(self.reason))
