@@ -176,7 +176,7 @@ class Classification(ClassTask):
     def explanation(self, predictions: Predictions) -> str:
         if not self.policy.balances_score:
             return super().explanation(predictions)
-        classes = max(np.count_nonzero(np.bincount(predictions.answers)), 1)
+        classes = int(np.count_nonzero(np.bincount(predictions.answers))) or 1
         return (
             f"The mean of the classes' recalls: guessing gets {1 / classes:.0%}. "
             f"{Task.explanation(self, predictions)} "

@@ -125,7 +125,7 @@ def bootstrap_of_ranks(
     value = float(of_sums(*sums))
     if terms[0].size > MOST_RANKS:
         # Each class is cut into equal parts, so that a rare one keeps its detail.
-        along = sum(each.cumsum() / max(each.sum(), 1) for each in sums) / len(sums)
+        along = np.mean([each.cumsum() / max(each.sum(), 1) for each in sums], axis=0)
         merged = (along * (MOST_RANKS - 1)).astype(np.intp)
         terms = [Binned(merged[each.bins], MOST_RANKS, each.amounts) for each in terms]
     rough = bootstrap_of_counts(of_sums, terms, groups)

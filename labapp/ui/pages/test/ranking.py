@@ -50,7 +50,7 @@ class TwoClassView(ReportView, PlotView):
 
 
 class RankingView(TwoClassView):
-    metric: ClassVar[Metric]  # the area below the curve
+    area: ClassVar[Metric]  # the area below the curve
     axes: ClassVar[tuple[str, str]]
 
     def curve(self, ranking: Ranking) -> tuple[Array, Array]:
@@ -90,13 +90,13 @@ class RankingView(TwoClassView):
     def _draw_curves(
         self, network: Predictions, rivals: dict[str, Predictions], share: float
     ) -> None:
-        colours, plot, metric = look.colours, self.plot, self.metric
+        colours, plot, metric = look.colours, self.plot, self.area
         plot.start(*self.axes, grid=True)
         plot.show_range(SPAN, SPAN)
-        self._ranking, area = Ranking.of(network), network.estimate(metric)
+        self._ranking, score = Ranking.of(network), network.estimate(metric)
         self.line = self._add_curve(self._ranking, colours.accent, 2.5, z=2)
-        spread = f" ({metric.range_text(area)})" if area.has_range else ""
-        self._key = [(f"— network: {metric.named(area.value)}{spread}", colours.accent)]
+        spread = f" ({metric.range_text(score)})" if score.has_range else ""
+        self._key = [(f"— network: {metric.named(score.value)}{spread}", colours.accent)]
         others = (name for name in rivals if name != COMMONEST)  # that one is the chance line
         for name, colour in zip(others, (colours.held_out, colours.warning), strict=False):
             self._add_curve(Ranking.of(rivals[name]), colour, 1.3, z=1)
@@ -126,7 +126,7 @@ class RankingView(TwoClassView):
 
 class RocView(RankingView):
     title = "ROC curve"
-    metric = AUC
+    area = AUC
     axes = "false positive rate", "true positive rate (recall)"
 
     def curve(self, ranking: Ranking) -> tuple[Array, Array]:
@@ -141,7 +141,7 @@ class RocView(RankingView):
 
 class PrecisionRecallView(RankingView):
     title = "Precision–recall curve"
-    metric = AVERAGE_PRECISION
+    area = AVERAGE_PRECISION
     axes = "recall", "precision"
 
     def curve(self, ranking: Ranking) -> tuple[Array, Array]:
