@@ -38,7 +38,7 @@ def test_train_reports_json(labapp):
         "epochs": 20,
         "notes": ["Left out: 2 rows with no value for any feature."],
     }
-    assert (status, list(metrics)) == (0, ["loss", "accuracy"])
+    assert (status, list(metrics)) == (0, ["loss", "accuracy", "balanced_accuracy", "f1"])
     assert metrics["accuracy"] > 0.95 > baselines["commonest_class"]["accuracy"]
     assert seconds > 0
 

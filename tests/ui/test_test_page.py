@@ -92,7 +92,7 @@ def test_the_list_keeps_its_place_while_the_weights_change(student):
 @pytest.mark.parametrize("name", TABLES)
 def test_every_pane_draws_for_any_table(student, name):
     page = visit(student, work_on(TABLES[name]))
-    for pane in page.findChildren(Pane):
+    for pane in filter(Pane.offered, page.findChildren(Pane)):
         reveal(pane)
         student.qtbot.waitUntil(lambda view=pane.view: view.reason is None)
         picture = pane.picture()

@@ -87,11 +87,12 @@ def test_the_table_has_just_what_differs_and_marks_other_rows():
     work = Work.of_sample()
     first, second = trained(work), trained(work.reset(), learning_rate=0.5)
     table = run_table(log_of(first, second).runs)
-    assert table.headings[3:-4] == ["Learning rate"]
+    assert table.headings[3:-3] == ["Learning rate", "Notes", "Balanced accuracy", "F1"]
     assert table.rows[1][3].number == 0.5
     reseeded = trained(Work.of_sample(seed=1))
     log = log_of(trained(own_data()), reseeded, first)
-    assert [row[-4].text.split(",")[0] for row in run_table(log.runs).rows] == [
+    notes = run_table(log.runs).headings.index("Notes")
+    assert [row[notes].text.split(",")[0] for row in run_table(log.runs).rows] == [
         "not comparable: other data",
         "not comparable: other split",
         "unfinished",

@@ -38,6 +38,12 @@ NUMBERS = Control(suggestions=(0.1, 0.25, USUAL_THRESHOLD, 0.75, 0.9))
 HINT = "Drag the line, or press ← and →."
 
 
+class SmallConfusion(ConfusionView):
+    def class_name(self, index: int) -> str:
+        """Without the target's name, which the histograms above it have."""
+        return self.dataset.classes[index] if index < self.known else super().class_name(index)
+
+
 class ThresholdView(TwoClassView):
     """The rarer class is above the axis and the other below, each as shares of its own examples."""
 
@@ -46,7 +52,7 @@ class ThresholdView(TwoClassView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.threshold = document.shared(Threshold)
-        self.confusion = ConfusionView(document)
+        self.confusion = SmallConfusion(document)
         self.confusion.setMinimumHeight(100)
         self.confusion.setCursor(Qt.CursorShape.ArrowCursor)
         layout = self.layout()
