@@ -42,7 +42,10 @@ def beats_over_folds(
     if folds < FEWEST_FOLDS:
         return False
     error = spread(gains) * math.sqrt(1 / folds + 1 / (folds - 1))
-    return fmean(gains) > max(_student_t(folds - 1) * error, few_rows(metric, rows))
+    t, least = _student_t(folds - 1), few_rows(metric, rows)
+    # A rival that is far behind on every fold is worse, however wildly its own scores vary.
+    is_far_ahead = min(gains) > max(t * spread([*one.values()]), least)
+    return is_far_ahead or fmean(gains) > max(t * error, least)
 
 
 def listed(texts: list[str]) -> str:

@@ -14,6 +14,7 @@ from labapp.tasks import METRICS, Metric
 from labapp.words import brief
 
 NOT_LISTED = ("kind", "sample", "by_hand", "sealed_rows")
+SHORT_NAME = 4  # letters; a page has room only for other scores with names such as RMSE and AUC
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
 
 
@@ -44,12 +45,13 @@ NOTHING = Cell("–")
 _SETTINGS: WeakKeyDictionary[Run, dict[str, Entry]] = WeakKeyDictionary()
 
 
-def run_table(runs: Sequence[Run], reference: Run | None = None) -> RunTable:
+def run_table(runs: Sequence[Run], reference: Run | None = None, scrolls: bool = False) -> RunTable:
     """Runs that cannot be compared with `reference`, by default the last, have a note to say so."""
     if not runs:
         return RunTable([], [], [])
     reference, name = reference or runs[-1], score_name(runs)
     differing, others = _titles(runs, only_differing=True), _other_metrics(runs)
+    others = [metric for metric in others if scrolls or len(metric.label) <= SHORT_NAME]
     runs = sorted(runs, key=lambda run: run.facts.number)
     rows = []
     for run in runs:

@@ -133,3 +133,8 @@ def test_a_difference_counts_only_if_it_holds_from_fold_to_fold():
     ours = [0.95, 0.6, 0.8, 0.7, 0.9]
     sweep = on_folds((ours, 1), ([s - 0.05 for s in ours], 1), ([0.7, 0.7, 0.7, 0.8, 0.7], 1))
     assert sweep.conclusion().endswith("from 32 may be only noise. 16 did clearly worse.")
+
+
+def test_an_unstable_value_that_always_loses_is_clearly_worse():
+    sweep = on_folds(([0.97, 0.98, 0.99, 0.98, 0.97], 1), ([0.9, 0.3, 0.9, 0.9, 0.9], 2))
+    assert sweep.conclusion().endswith("16 did clearly worse.")

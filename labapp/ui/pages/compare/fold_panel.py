@@ -16,7 +16,7 @@ from labapp.ui.widgets.parts import STRETCH, Message, Panel, button, column, lab
 
 FOLDS, USUAL = (2, 3, 5, 10), 5
 TICK_MS = 50
-OUTDATED = "Out of date: the network, its settings or the data have changed since."
+OUTDATED = "Out of date: the project has changed since."
 
 
 class FoldPanel(Panel):

@@ -59,7 +59,7 @@ class FoldView(RecordView):
         outdated = "" if self.is_current else "out of date · "
         self.note = f"{outdated}{result.data_name} · {result.extent()}"
         plot.left.metric = metric
-        plot.start("fold", f"{metric.label} on the fold", grid=True)
+        plot.start("fold", metric.label, grid=True)
         count, models = len(result.folds), result.models
         plot.bottom.name_places([*map(str, range(1, count + 1)), "mean"])
         plot.add(pg.InfiniteLine(count - 0.5, pen=plot_pen(colours.edge)), -1)

@@ -136,7 +136,7 @@ class RunGrid(RowTable):
             return
         self._shown, self.cells.reference = basis, runs[-1] if runs else None
         old, chosen = self.cells.table, {run.facts.id for run in self.chosen()}
-        table = self._sorted(run_table(runs))
+        table = self._sorted(run_table(runs, scrolls=True))
         ids, old_ids = ([run.facts.id for run in each.runs] for each in (table, old))
         if (table.headings, ids) == (old.headings, old_ids):
             self.cells.table = table
