@@ -37,6 +37,7 @@ def test_a_workbooks_second_sheet_becomes_a_submission(student, tmp_path):
     book.save(tmp_path / "new.xlsx")
     dialog = preview(student, tmp_path / "new.xlsx")
     assert "no column “size”" in dialog.error.text() and not dialog.save.isEnabled()
+    assert headings(dialog) == ["a", "b"]
     student.choose(dialog.reading.fields["sheet"], "test")
     assert headings(dialog) == ["Id", "prediction", "P(0)", "P(1)"]
     assert "accuracy 100.0%" in dialog.score.text()

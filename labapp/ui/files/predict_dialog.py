@@ -32,7 +32,8 @@ from labapp.ui.widgets.parts import (
 from labapp.ui.widgets.tables import ExampleModel, ListColumn, RowTable
 from labapp.words import counted
 
-PREVIEW_ROWS, SIDE_WIDTH, NOTES_HEIGHT = 100, 210, 64
+PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 30
+SIDE_WIDTH, NOTES_HEIGHT = 210, 64
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 NO_ID = f"This file has no ID column. Choose one, or “{ROW}” to number the rows."
 
@@ -144,17 +145,12 @@ class PredictDialog(QDialog):
     def _show(self) -> None:
         predicted, is_submission = self.predicted, self.submission.isChecked()
         self._id_panel.setVisible(is_submission)
-        self._keep_panel.setVisible(not is_submission)
+        self._keep_panel.setVisible(not is_submission and predicted is not None)
         try:
             columns, error = self._columns(PREVIEW_ROWS), ""
         except LabError as problem:
             columns, error = {}, str(problem)
-        count = len(predicted) if predicted and columns else 0
-        shown = [ListColumn(name, _texts(cells).__getitem__) for name, cells in columns.items()]
-        self.model.show_rows(np.arange(min(count, PREVIEW_ROWS)), shown)
-        self.preview.resizeColumnsToContents()
-        first = f"the first {PREVIEW_ROWS} of " if count > PREVIEW_ROWS else ""
-        self.heading.setText(f"Preview: {first}{counted(count, 'row')}" if count else "Preview")
+        self._fill_preview(columns)
         notes = predicted.notes(columns if is_submission else None) if predicted else []
         if predicted and not (predicted.id or predicted.labels or is_submission):
             notes.insert(0, "This file has no ID column. Tick a column to tell the rows apart.")
@@ -164,6 +160,18 @@ class PredictDialog(QDialog):
         self.error.setText(error)
         self.save.setEnabled(not error)
         self.save.setToolTip(tip(error))
+
+    def _fill_preview(self, columns: Columns) -> None:
+        """A file that cannot be predicted is shown as it was read, which often tells why."""
+        title, count = "Preview", len(self.predicted) if self.predicted and columns else 0
+        shown = [ListColumn(name, _texts(cells).__getitem__) for name, cells in columns.items()]
+        if self.predicted is None and (table := table_of(self._source)):
+            title, count = "The file as it was read", table.rows
+            shown = [ListColumn(each.name, each.cell) for each in table.columns[:PREVIEW_COLUMNS]]
+        self.model.show_rows(np.arange(min(count, PREVIEW_ROWS)), shown)
+        self.preview.resizeColumnsToContents()
+        first = f"the first {PREVIEW_ROWS} of " if count > PREVIEW_ROWS else ""
+        self.heading.setText(f"{title}: {first}{counted(count, 'row')}" if count else title)
 
     def _save(self) -> None:
         source, is_submission = self._path, self.submission.isChecked()

@@ -213,11 +213,11 @@ class GroupsView(GrowingView):
             )
             words = QRectF(area.left(), place.center().y() - TEXT + 1, area.width(), TEXT)
             figure = style.text(score.value)
-            draw_text(painter, words, figure, colours.bad if is_gap else None, SMALL, is_gap)
+            draw_text(painter, words, figure, colours.warning if is_gap else None, SMALL, is_gap)
             if score.has_range and writes_ranges:
                 draw_note(painter, words, style.range_text(score), RIGHT)
             painter.fillRect(QRectF(area.left(), y - 0.5, area.width(), 1), colours.edge)
-            colour = colours.bad if is_gap else colours.accent
+            colour = colours.warning if is_gap else colours.accent
             if score.has_range:
                 bar = QRectF(x(score.low), y - 2, x(score.high) - x(score.low), 4)
                 draw_box(painter, bar, colour, 2)
