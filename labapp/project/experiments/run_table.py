@@ -52,6 +52,7 @@ def run_table(runs: Sequence[Run], reference: Run | None = None, scrolls: bool =
     reference, name = reference or runs[-1], score_name(runs)
     differing, others = _titles(runs, only_differing=True), _other_metrics(runs)
     others = [metric for metric in others if scrolls or len(metric.label) <= SHORT_NAME]
+    has_loss = scrolls or not others  # on a page, the other scores take its room
     runs = sorted(runs, key=lambda run: run.facts.number)
     rows = []
     for run in runs:
@@ -67,13 +68,14 @@ def run_table(runs: Sequence[Run], reference: Run | None = None, scrolls: bool =
                 Cell(notes(run, reference)),
                 *(_cell(metric, _held_out(run, metric)) for metric in others),
                 _score(run, facts.train_score),
-                NOTHING if loss is None else Cell(brief(loss), loss),
+                *[NOTHING if loss is None else Cell(brief(loss), loss)] * has_loss,
                 Cell(brief(facts.epochs), facts.epochs),
             ]
         )
     headings = ["Run", f"Held-out {name}", "95% range", *differing.values(), "Notes"]
     headings += [metric.title for metric in others]  # after the settings, which matter more
-    return RunTable([*headings, f"Training {name}", "Held-out loss", "Epochs run"], runs, rows)
+    headings += [f"Training {name}", *["Held-out loss"] * has_loss, "Epochs run"]
+    return RunTable(headings, runs, rows)
 
 
 def runs_csv(runs: Sequence[Run]) -> str:

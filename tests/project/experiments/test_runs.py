@@ -86,7 +86,7 @@ def test_only_pinned_runs_and_the_latest_five_keep_weights():
 def test_the_table_has_just_what_differs_and_marks_other_rows():
     work = Work.of_sample()
     first, second = trained(work), trained(work.reset(), learning_rate=0.5)
-    table = run_table(log_of(first, second).runs)
+    table = run_table(log_of(first, second).runs, scrolls=True)
     assert table.headings[3:-3] == ["Learning rate", "Notes", "Balanced accuracy", "F1"]
     assert table.rows[1][3].number == 0.5
     reseeded = trained(Work.of_sample(seed=1))
