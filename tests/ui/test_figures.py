@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 
 from labapp.project import lab_file
+from labapp.project.experiments.folding import cross_validate
 from labapp.project.work import Work
 from labapp.teaching.handouts.report import report
 from labapp.ui.drawing.painting import without_hints
@@ -19,6 +20,7 @@ from labapp.ui.handouts.report_figures import draw_figures, offers
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.views.pane import Pane
 from tests.training.runs import trained
+from tests.ui.test_compare import run_with, start_sweep
 from tests.ui.test_reports import written
 
 
@@ -85,9 +87,29 @@ def test_a_report_states_the_threshold_and_scores_with_it():
     work = trained(Work.of_sample("pass-fail"), steps=30)
     work = work.edited(work.project.changed(threshold=0.0))
     blocks = report(work, None, None).blocks
-    assert any("from a probability of 0," in getattr(each, "text", "") for each in blocks)
+    assert any("from a probability of 0." in getattr(each, "text", "") for each in blocks)
     by_class = next(each for each in blocks if getattr(each, "title", "") == "Scores by class")
     assert sorted(row[2] for row in by_class.rows) == ["0.0%", "100.0%"]
+
+
+@pytest.mark.slow
+def test_a_report_has_runs_sweeps_and_folds_and_says_if_the_folds_are_old(student, tmp_path):
+    run_with(student, learning_rate=0.01)
+    run_with(student, learning_rate=0.1)
+    document = student.document
+    start_sweep(student, "0.01 0.1")
+    student.qtbot.waitUntil(
+        lambda: any(len(each.trials) == each.planned for each in document.runs.log.sweeps),
+        timeout=60_000,
+    )
+    folds = cross_validate(document.work, 3)
+    document.runs.take(document.runs.log.with_cross_validation(folds))
+    text = written(student, tmp_path / "report.pdf")
+    assert text.count("Curves of the runs") == 2 and "■ Run 2" in text
+    assert document.runs.log.sweeps[0].conclusion() in text
+    assert folds.summary("network", folds.metric) in text and "other settings" not in text
+    run_with(student, learning_rate=0.3)
+    assert "other settings" in written(student, tmp_path / "later.pdf")
 
 
 @pytest.mark.slow

@@ -32,6 +32,7 @@ class Figure(NamedTuple):
     width: int
     title: str
     about: str
+    before: Sequence[Text | Table] = ()  # its numbers, and what they show
 
 
 class Picture(NamedTuple):

@@ -25,7 +25,6 @@ from labapp.teaching.handouts.report_tables import (
     runs_table,
     scores_table,
     settings_tables,
-    sweep_table,
 )
 from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
@@ -35,7 +34,7 @@ from labapp.teaching.score_words import leakage_text, meaning, verdict
 from labapp.training.checkpoint import divergence_message
 from labapp.words import brief, counted
 
-Section = Literal["training", "results", "runs", "sweeps", "experiments", "more"]
+Section = Literal["training", "results", "runs", "sweeps", "folds", "experiments", "more"]
 HALF_WIDTH, WHOLE_WIDTH = 322, 664  # of a figure
 RUNS_TABLE = "Table of runs"
 # By kind of data. Any other is described by its shape.
@@ -52,9 +51,9 @@ def report(
     record, numbers = work.journal.record, count(1)
 
     def numbered(section: Section) -> list[Figure]:
+        narrow_first = sorted((figures or {}).get(section, ()), key=lambda each: each.width)
         return [
-            each._replace(title=f"Figure {next(numbers)}. {each.title}")
-            for each in (figures or {}).get(section, ())
+            each._replace(title=f"Figure {next(numbers)}. {each.title}") for each in narrow_first
         ]
 
     has_table = work.runs.runs and record.in_report.get(RUNS_TABLE, True)
@@ -70,7 +69,8 @@ def report(
         *_scores(work),
         *_in_rows(numbered("results")),
         *_headed("Runs", [runs_table(work)] if has_table else [], _in_rows(numbered("runs"))),
-        *_headed("Sweeps", _sweeps(work, numbered("sweeps"))),
+        *_headed("Sweeps", _in_rows(numbered("sweeps"))),
+        *_headed("Cross-validation", _in_rows(numbered("folds"))),
         *_headed("Other experiments", _in_rows(numbered("experiments"))),
         *_headed("More figures", _in_rows(numbered("more"))),
         *_lesson(work, lesson),
@@ -91,15 +91,9 @@ def _own_words(heading: str, text: str) -> list[Block]:
 def _in_rows(figures: Sequence[Figure]) -> Iterator[Block]:
     for width, alike in groupby(figures, lambda each: each.width):
         run, across = list(alike), 2 if width == HALF_WIDTH else 1
-        yield from (Beside(run[start : start + across]) for start in range(0, len(run), across))
-
-
-def _sweeps(work: Work, figures: Sequence[Figure]) -> Iterator[Block]:
-    for sweep, figure in zip(work.runs.sweeps, figures, strict=False):
-        yield Text(f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}", "strong")
-        yield sweep_table(sweep)
-        yield Text(sweep.conclusion())
-        yield figure
+        for row in (run[start : start + across] for start in range(0, len(run), across)):
+            yield from chain.from_iterable(each.before for each in row)
+            yield Beside(row)
 
 
 def _final_test(work: Work) -> Iterator[Block]:
@@ -207,13 +201,11 @@ def _scores(work: Work) -> Iterator[Block]:
 
 
 def _threshold(work: Work) -> Iterator[Block]:
-    task, policy = work.task, work.project.policy
-    if policy.has_threshold and isinstance(task, Classification) and task.positive is not None:
-        rows = PARTS[policy.threshold_source].replace(" ", "-")
+    task = work.task
+    if isinstance(task, Classification) and task.positive is not None and task.policy.has_threshold:
         yield Text(
             f"Decision threshold: the network answers “{task.classes[task.positive]}” from a "
-            f"probability of {policy.threshold:g}, which was chosen on the {rows} {work.dataset.noun}s. "
-            f"The training curves use {USUAL_THRESHOLD}."
+            f"probability of {task.policy.threshold:g}. The training curves use {USUAL_THRESHOLD}."
         )
 
 

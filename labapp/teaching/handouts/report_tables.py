@@ -1,9 +1,10 @@
-"""A report's tables of settings, scores, runs and sweeps."""
+"""A report's tables of settings, scores, runs, sweeps and folds."""
 
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from statistics import fmean
 
+from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.run_table import NOT_LISTED, run_table
 from labapp.project.experiments.sweeps import Sweep, spread
 from labapp.project.naming import spelled_out
@@ -13,7 +14,7 @@ from labapp.tasks import ClassTask
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY, Tally
 from labapp.tasks.mistakes import Confusion
-from labapp.teaching.handouts.blocks import Table
+from labapp.teaching.handouts.blocks import Table, Text
 from labapp.words import brief
 
 SHORT_VALUE = 24  # letters; a longer one gets a line to itself
@@ -100,7 +101,7 @@ def runs_table(work: Work) -> Table:
     return Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
 
 
-def sweep_table(sweep: Sweep) -> Table:
+def sweep_results(sweep: Sweep) -> list[Text | Table]:
     text, rows = sweep.metric.text, []
     for each in sweep.outcomes():
         figures = ["–"] * 3
@@ -113,4 +114,18 @@ def sweep_table(sweep: Sweep) -> Table:
         rows.append([each.text, *figures, str(len(each.scores)), str(len(each.failures))])
     score = f"Mean validation {sweep.metric.label}"
     headings = [sweep.variable.title, score, "Standard deviation", "Mean loss", "Scored", "Failed"]
-    return Table(headings, rows)
+    title = f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}"
+    return [Table(headings, rows, title), Text(sweep.conclusion())]
+
+
+def fold_results(result: CrossValidation, is_current: bool) -> list[Text | Table]:
+    rows = [
+        [metric.title, *(result.summary(model, metric) for model in result.models)]
+        for metric in result.metrics
+    ]
+    title = f"{result.data_name} · mean ± standard deviation over {result.extent()}"
+    caveat = "" if is_current else " It used other settings or data than this report's network."
+    return [
+        Table(["", *result.models], rows, title),
+        Text(result.conclusion(result.metric) + caveat),
+    ]

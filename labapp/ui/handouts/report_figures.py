@@ -12,22 +12,27 @@ from PySide6.QtWidgets import QWidget
 from labapp.errors import LabError
 from labapp.project.titles import purpose
 from labapp.project.work import Work
-from labapp.teaching.handouts.blocks import Figure
+from labapp.teaching.handouts.blocks import Figure, Table, Text
 from labapp.teaching.handouts.report import HALF_WIDTH, WHOLE_WIDTH, Section
+from labapp.teaching.handouts.report_tables import fold_results, sweep_results
+from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.compare.base import RecordView
+from labapp.ui.pages.compare.fold_view import FoldView
 from labapp.ui.pages.compare.overlay import OverlayView
 from labapp.ui.pages.compare.spread import SpreadView
 from labapp.ui.pages.compare.table import RunGrid, RunModel
-from labapp.ui.pages.test.classes import PerClassView
+from labapp.ui.pages.test.classes import ClassView, PerClassView
 from labapp.ui.pages.test.examiner import ReportView
+from labapp.ui.pages.test.ranking import RankingView
 from labapp.ui.pages.test.scores import ScoresView
+from labapp.ui.pages.test.threshold import ThresholdView
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.views.base import View
 from labapp.ui.views.curves import Curves
 from labapp.ui.views.pane import NoView
-from labapp.ui.views.paper import printed
+from labapp.ui.views.paper import printed, wait_for
 from labapp.ui.views.scatter import PredictedView
 
 # A view goes with the first of these that it is a kind of. All but the last are ticked at first.
@@ -37,26 +42,26 @@ SECTIONS: dict[type[View], Section] = {
     ReportView: "results",
     OverlayView: "runs",
     SpreadView: "sweeps",
+    FoldView: "folds",
     RecordView: "experiments",
     View: "more",
 }
 IN_TABLES = ScoresView, PerClassView  # every report has their numbers already
-HEIGHT = 290
+# These can be read at half a page's width. Any other gets all of it.
+COMPACT = Curves, PredictedView, ClassView, RankingView, ImportanceView, OverlayView
+LOW, HIGH = 290, 380
 
 
 class Offer(NamedTuple):
     kind: type[View]
     title: str
     section: Section
+    is_usual: bool
 
     @property
     def key(self) -> str:
         """Under which a project keeps the tick."""
         return self.kind.title
-
-    @property
-    def is_usual(self) -> bool:
-        return self.section != "more" and self.kind not in IN_TABLES
 
 
 def _kinds_of(base: type[View]) -> Iterator[type[View]]:
@@ -77,15 +82,18 @@ def offers(work: Work) -> list[Offer]:
     has_nothing: dict[type, bool] = {
         OverlayView: len(work.runs.runs) < 2,
         SpreadView: not work.runs.sweeps,
+        FoldView: not work.runs.cross_validations,
     }
     titles: dict[type, str] = {
         OverlayView: "Curves of the runs",
         SpreadView: "Sweep: mean and spread",
     }
+    unusual = [*IN_TABLES, *([] if work.project.policy.has_threshold else [ThresholdView])]
     found: dict[type[View], Offer] = {}
     for base, section in SECTIONS.items():
         for kind in sorted(_kinds_of(base), key=_order):
-            found.setdefault(kind, Offer(kind, titles.get(kind) or kind.heading(work), section))
+            title, is_usual = titles.get(kind) or kind.heading(work), section != "more"
+            found.setdefault(kind, Offer(kind, title, section, is_usual and kind not in unusual))
     return [each for kind, each in found.items() if kind.suits(work) and not has_nothing.get(kind)]
 
 
@@ -100,6 +108,20 @@ def _versions(offer: Offer, document: Document, shown: View | None) -> list[dict
         runs = {"runs": [*filter(is_drawn, log.runs)], "reference": log.runs[-1]}
         return [options | runs | {"measure": measure} for measure in ("loss", "score")]
     return [options]
+
+
+def _size_of(view: View) -> QSize:
+    if isinstance(view, COMPACT) and view.height_on_paper(LOW) == LOW:
+        return QSize(HALF_WIDTH, LOW)
+    return QSize(WHOLE_WIDTH, view.height_on_paper(LOW if isinstance(view, RecordView) else HIGH))
+
+
+def _results_of(view: View) -> list[Text | Table]:
+    if isinstance(view, SpreadView) and view.sweep:
+        return sweep_results(view.sweep)
+    if isinstance(view, FoldView) and view.result:
+        return fold_results(view.result, view.is_current)
+    return []
 
 
 @contextmanager
@@ -134,15 +156,15 @@ def draw_figures(
                     view.set_option(name, value)
                 for finding in document.findChildren(Finding):
                     finding.catch_up()
-                height = view.height_on_paper(HEIGHT + (60 if offer.section == "more" else 0))
-                is_wide = height > HEIGHT or offer.section in ("sweeps", "experiments")
-                size = QSize(WHOLE_WIDTH if is_wide else HALF_WIDTH, height)
-                view.resize(size)
                 view.show()
+                wait_for(view)
+                size = _size_of(view)
                 try:
                     drawing, _, about = printed(view, is_vector, size)
                     said = " · ".join(each for each in about if each != purpose(work))
-                    figures[offer.section].append(Figure(drawing, size.width(), offer.title, said))
+                    figures[offer.section].append(
+                        Figure(drawing, size.width(), offer.title, said, _results_of(view))
+                    )
                 except LabError:
                     empty.append(offer.title)
                 view.hide()

@@ -35,9 +35,7 @@ class Printed(NamedTuple):
 
 def printed(view: View, is_vector: bool, size: QSize | None = None) -> Printed:
     """Of a view that is on show. If it is empty, the error says why."""
-    document = view.document
-    if not document.is_training:  # or there would always be another job
-        _wait_for(view, *document.findChildren(Finding))
+    wait_for(view)
     size = size or QSize(PAGE_WIDTH, view.height_on_paper(420))
     with _on_paper(view, size, 1 if is_vector else PICTURE_SCALE):
         if view.reason:
@@ -48,7 +46,7 @@ def printed(view: View, is_vector: bool, size: QSize | None = None) -> Printed:
                 view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
         about = [*filter(None, [*view.origin(), without_hints(view.note)])]
-        return Printed(Drawing.of(view.size(), paint), view.heading(document.work), about)
+        return Printed(Drawing.of(view.size(), paint), view.heading(view.document.work), about)
 
 
 @contextmanager
@@ -116,8 +114,11 @@ def _finish_jobs(watchers: list[Watcher], seconds: float) -> bool:
     return not busy
 
 
-def _wait_for(*owners: QObject) -> None:
-    watchers, given_up = _watchers(*owners), Event()
+def wait_for(view: View) -> None:
+    """Until its background work is done. In training there would always be another job."""
+    if view.document.is_training:
+        return
+    watchers, given_up = _watchers(view, *view.document.findChildren(Finding)), Event()
 
     def wait() -> None:
         while any(each.is_busy for each in watchers) and not given_up.wait(0.02):
