@@ -49,7 +49,7 @@ SECTIONS: dict[type[View], Section] = {
 IN_TABLES = ScoresView, PerClassView  # every report has their numbers already
 # These can be read at half a page's width. Any other gets all of it.
 COMPACT = Curves, PredictedView, ClassView, RankingView, ImportanceView, OverlayView
-LOW, HIGH = 290, 380
+LOW, HIGH = 270, 340
 
 
 class Offer(NamedTuple):

@@ -12,12 +12,14 @@ from labapp.ui.files.picture_files import PICTURE_SCALE, Drawing, as_png
 from labapp.ui.handouts.figures import diagram_image, formula_image
 
 LONGEST_CELL, WIDEST_PICTURE, TALLEST_PICTURE = 2000, 680, 380
+SHORT_WORD = 12  # letters; a crowded table must not break a number
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = f"""
 h1, h2, .strong, th, .number {{ font-weight: 600 }}
 h2 {{ color: {LIGHT.accent} }}
 p {{ margin: 4px 0 0; white-space: pre-wrap }}
 .strong {{ margin-top: 7px }}
+.whole {{ white-space: pre }}
 .figure {{ margin-top: 10px }}
 .muted {{ color: {LIGHT.muted} }}
 table {{ border-collapse: collapse; margin-top: 6px }}
@@ -98,6 +100,7 @@ def _row(table: blocks.Table, cells: Sequence[str], tag: str) -> str:
         text = escape(text[:LONGEST_CELL] + ("…" if len(text) > LONGEST_CELL else ""))
         align = "center" if place and table.kind != "words" else "left"
         kind = "blank" if table.kind == "answers" and tag == "td" and not text else table.kind
+        kind += " whole" if len(text) <= SHORT_WORD and " " not in text else ""
         return f'<{tag} class="cell {kind}" align="{align}">{text}</{tag}>'
 
     return f"<tr>{''.join(cell(place, text) for place, text in enumerate(cells))}</tr>\n"
