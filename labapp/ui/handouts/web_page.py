@@ -100,7 +100,7 @@ def _row(table: blocks.Table, cells: Sequence[str], tag: str) -> str:
         text = escape(text[:LONGEST_CELL] + ("…" if len(text) > LONGEST_CELL else ""))
         align = "center" if place and table.kind != "words" else "left"
         kind = "blank" if table.kind == "answers" and tag == "td" and not text else table.kind
-        kind += " whole" if len(text) <= SHORT_WORD and " " not in text else ""
-        return f'<{tag} class="cell {kind}" align="{align}">{text}</{tag}>'
+        whole = " whole" if len(text) <= SHORT_WORD and " " not in text else ""
+        return f'<{tag} class="cell {kind}{whole}" align="{align}">{text}</{tag}>'
 
     return f"<tr>{''.join(cell(place, text) for place, text in enumerate(cells))}</tr>\n"
