@@ -1,14 +1,18 @@
 """What `labapp train` prints at the end, in words or as JSON."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from labapp.project.experiments.folds import NETWORK, CrossValidation
 from labapp.project.work import Work
+from labapp.tasks import Metric
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import baselines, evaluate
-from labapp.teaching.score_words import leakage_text
+from labapp.teaching.score_words import leakage_text, threshold_text
 from labapp.words import counted
+
+MOST_NAMED_IN_LINE = 4
 
 
 def _scores(work: Work) -> dict[str, Predictions]:
@@ -37,6 +41,17 @@ def as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
     }
 
 
+def _score_lines(metrics: Sequence[Metric], figures: dict[str, list[str]]) -> list[str]:
+    """A line for each model. Many metrics are named once, above their columns."""
+    labels = [metric.label for metric in metrics]
+    if len(labels) > MOST_NAMED_IN_LINE:
+        rows = [["", *labels], *([name, *each] for name, each in figures.items())]
+    else:
+        rows = [[name, *map("{} {}".format, labels, each)] for name, each in figures.items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def in_words(work: Work, epochs: int, seconds: float) -> str:
     dataset, task, scores = work.dataset, work.task, _scores(work)
     lines = [
@@ -46,10 +61,9 @@ def in_words(work: Work, epochs: int, seconds: float) -> str:
     ]
     if scores:
         lines.append(f"On {counted(len(dataset.split.held_out), 'held-out example')}:")
-        width = max(map(len, scores))
-        for name, result in scores.items():
-            figures = (metric.named(metric.value(result)) for metric in task.metrics)
-            lines.append(f"  {name:{width}}  {'  '.join(figures)}")
+        figures = {n: [m.text(m.value(each)) for m in task.metrics] for n, each in scores.items()}
+        lines += _score_lines(task.metrics, figures)
+        lines.append(threshold_text(scores[NETWORK]))
         lines.append(leakage_text(dataset))
         for parts in task.details(scores[NETWORK]).values():
             listed = ", ".join(f"{name} {task.metric.text(each)}" for name, each in parts.items())
@@ -69,8 +83,6 @@ def folds_as_json(result: CrossValidation) -> list[dict[str, Any]]:
 
 def folds_in_words(result: CrossValidation) -> str:
     lines = [f"Cross-validation over {result.extent()}, as mean ± standard deviation:"]
-    width = max(map(len, result.models))
-    for model in result.models:
-        figures = (f"{metric.label} {result.summary(model, metric)}" for metric in result.metrics)
-        lines.append(f"  {model:{width}}  {'  '.join(figures)}")
+    figures = {name: [result.summary(name, m) for m in result.metrics] for name in result.models}
+    lines += _score_lines(result.metrics, figures)
     return "\n".join([*lines, result.conclusion(result.metric)])

@@ -87,6 +87,10 @@ class Loss(NamedTuple):
             count = len(losses) or 1
             delta /= scalar(count)
             return float(losses.dot(ones(len(losses)))) / count, from_rows(delta, like=scores)
+        if weights.ndim == 1 and weights.all():  # nothing to leave out, which is slow
+            w = weights.astype(scores.dtype)
+            (losses, delta), total = self.by_row(scores, T), float(w.sum()) or 1
+            return float(losses @ w) / total, delta * w[:, None] / total
         counts = weights > 0  # padding has no loss at all
         w = weights[counts].astype(scores.dtype)
         total = float(w.sum()) or 1

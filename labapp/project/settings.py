@@ -41,12 +41,13 @@ class Setting(NamedTuple):
 
 
 def settings_of(project: Project, layer_names: Mapping[str, str]) -> Iterator[Setting]:
-    """The settings in this order: the named layers, training, the seed, the data."""
+    """The settings in this order: the named layers, training, seed, threshold, data."""
     for id, layer_name in layer_names.items():
         layer = project.graph.layers[id]
         yield from (Setting(layer, name, (), id, layer_name) for name, _ in layer)
     yield from _nested(project.training, ("training",))
     yield Setting(project, "seed")
+    yield Setting(project, "threshold")
     yield from _nested(project.data, ("data",))
 
 

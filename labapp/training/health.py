@@ -12,7 +12,7 @@ from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
 from labapp.engine.plan import VALUES_AT_ONCE
-from labapp.tasks import task_of
+from labapp.tasks import Task
 
 NEARLY_ALWAYS = 0.9
 
@@ -40,19 +40,19 @@ def layer_outputs(network: Network, X: Array) -> dict[str, Array]:
     return {INPUT: X} | {id: recorded["output"] for id, recorded in trace.items()}
 
 
-def mean_gradients(network: Network, dataset: Dataset, rows: Array) -> NetworkWeights:
+def mean_gradients(network: Network, task: Task, rows: Array) -> NetworkWeights:
     """Of the mean loss on these rows, with dropout off. It overwrites `network.gradient`."""
     rows = rows_for_one_pass(network, rows)
-    X, T, mask = next(task_of(dataset).batches(rows, len(rows)))
+    X, T, mask = next(task.batches(rows, len(rows)))
     with np.errstate(all="ignore"):
         scores, backward = network.forward(X, Context())
         backward(network.loss.mean(scores, T, mask)[1])
     return network.gradients
 
 
-def gradient_sizes(network: Network, dataset: Dataset, rows: Array) -> dict[str, float]:
+def gradient_sizes(network: Network, task: Task, rows: Array) -> dict[str, float]:
     """The root mean square of ∂L/∂W over all of each layer's weights, from first to last."""
-    gradients, sizes = mean_gradients(network, dataset, rows), {}
+    gradients, sizes = mean_gradients(network, task, rows), {}
     for stage in network.plan:
         if arrays := [gradients[stage.id][name].ravel() for name in stage.weight_names]:
             sizes[stage.id] = math.sqrt(np.square(np.concatenate(arrays), dtype=np.float64).mean())

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.data.dataset import Dataset
 from labapp.data.pictures.augment import moved
 from labapp.data.tables.dataset import TableDataset
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
-from labapp.tasks import task_of
+from labapp.tasks import Task
 
 DEGREES = np.arange(-60, 61, 15)
 REPEATS = 5  # of each shuffle
@@ -38,9 +37,10 @@ class Curve(NamedTuple):
 
 
 def accuracy_when_moved(
-    network: Network, dataset: Dataset, rows: Array, progress: Callable[[float], None]
+    network: Network, task: Task, rows: Array, progress: Callable[[float], None]
 ) -> tuple[Curve, Curve]:
     """Two curves: for pictures shifted sideways by up to a quarter, and for rotated ones."""
+    dataset = task.dataset
     X, answers = dataset.inputs(rows), dataset.answers[rows]
     reach = max(1, dataset.input_shape[1] // 4)
     shifts = np.unique(np.linspace(-reach, reach, 15).round().astype(int))
@@ -48,19 +48,21 @@ def accuracy_when_moved(
     accuracies = np.zeros(len(moves))
     for index, (shift, degrees) in enumerate(moves):
         progress(index / len(moves))
-        shares = task_of(dataset).decode(network.predict(moved(X, (0, shift), float(degrees))))
-        accuracies[index] = (shares.argmax(axis=1) == answers).mean()
+        shares = task.decode(network.predict(moved(X, (0, shift), float(degrees))))
+        accuracies[index] = (task.guesses(shares) == answers).mean()
     return Curve(shifts, accuracies[: len(shifts)]), Curve(DEGREES, accuracies[len(shifts) :])
 
 
 def permutation_importance(
     network: Network,
-    dataset: TableDataset,
+    task: Task,
     rows: Array,
     progress: Callable[[float], None] = lambda _: None,
 ) -> Array:
     """How far the score falls, as (features, repeats), when a feature is shuffled between rows."""
-    inputs, task, places = dataset.inputs(rows), task_of(dataset), dataset.encoder.places
+    dataset = task.dataset
+    assert isinstance(dataset, TableDataset)
+    inputs, places = dataset.inputs(rows), dataset.encoder.places
 
     def score(X: Array) -> float:
         return task.predictions(rows, task.decode(network.predict(X))).score

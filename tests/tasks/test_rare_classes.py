@@ -14,6 +14,8 @@ from labapp.tasks.class_scores import BALANCED_ACCURACY, F1
 from labapp.tasks.ranking import AUC, AVERAGE_PRECISION, Ranking
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.trace import trace_of
+from labapp.training.health import mean_gradients
 from tests.tasks.rare import edited, rare_work, trained
 
 
@@ -167,3 +169,13 @@ def test_the_weighted_loss_and_its_gradient_agree_with_pytorch():
 def test_the_defaults_find_machine_failures():
     result = held_out(trained(Work.of_sample("machine-failures")))
     assert AUC.value(result) > 0.96 and result.score > 0.85
+
+
+def test_a_batch_in_look_inside_has_trainings_gradient():
+    work = rare_work()
+    batch = trace_of(work, work.dataset.example(int(work.dataset.split.train[-1]))).batch
+    traces = [trace_of(work, each) for each in batch]
+    slopes = [each.gradients["dense1"]["W"] for each in traces]
+    shown = np.average(slopes, axis=0, weights=[each.class_weight for each in traces])
+    used = mean_gradients(work.network(), work.task, np.array([each.row for each in batch]))
+    np.testing.assert_allclose(shown, used["dense1"]["W"], atol=1e-6)

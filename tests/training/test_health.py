@@ -12,7 +12,7 @@ def test_a_gradient_size_is_how_far_one_plain_step_moves_the_weights():
     work = short_run(
         Graph.chain(Dense(), LAST_DENSE), optimizer="sgd", batch_size=None, learning_rate=1
     )
-    sizes = gradient_sizes(work.network(), work.dataset, work.dataset.split.train)
+    sizes = gradient_sizes(work.network(), work.task, work.dataset.split.train)
     after = trained(work, steps=1).checkpoint.weights
     for id, before in work.checkpoint.weights.items():
         moved = after[id]["W"] - before["W"]

@@ -22,7 +22,7 @@ def test_only_the_telling_feature_matters_and_its_one_hot_inputs_move_together()
     predict = network.predict
     network.predict = lambda X: seen.append(X.copy()) or predict(X)
 
-    noise, telling = permutation_importance(network, work.dataset, work.dataset.split.held_out)
+    noise, telling = permutation_importance(network, work.task, work.dataset.split.held_out)
 
     assert np.abs(noise).max() < 0.03
     assert abs(telling.mean() - 2 / 3) < 0.1

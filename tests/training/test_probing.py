@@ -18,5 +18,5 @@ def test_unmoved_pictures_get_the_usual_accuracy():
     work = Work.of_sample("shapes")
     network, rows = work.network(), work.dataset.split.held_out[:40]
     usual = evaluate(network, work.task, rows).right.mean()
-    for amounts, accuracies in accuracy_when_moved(network, work.dataset, rows, lambda _: None):
+    for amounts, accuracies in accuracy_when_moved(network, work.task, rows, lambda _: None):
         assert accuracies[amounts == 0] == [usual]

@@ -96,7 +96,7 @@ def test_a_run_saved_in_mid_epoch_goes_on_the_same(work, tmp_path):
 def test_the_coach_and_the_vital_signs_read_sentences(work):
     assert "no word is a name" in " ".join(judge(work).evidence)
     network, rows = work.network(), work.dataset.split.train[:20]
-    assert all(size > 0 for size in gradient_sizes(network, work.dataset, rows).values())
+    assert all(size > 0 for size in gradient_sizes(network, work.task, rows).values())
     for health in unit_health(network, work.dataset, rows).values():
         assert len(health.values) == work.dataset.words.lengths[rows].sum()
 

@@ -62,7 +62,7 @@ def test_clipping_and_penalties_reach_the_rows(sentences):
     work = work_on(sentences, graph=graph, l2=0.5, clip=0.1, **settings)
     work.dataset.varies_in_training = False
     network = work.network()
-    gradients = mean_gradients(network, work.dataset, work.dataset.split.train)
+    gradients = mean_gradients(network, work.task, work.dataset.split.train)
     for id, own in gradients.items():
         used = own["W"].any(axis=1)
         own["W"][used] += 0.5 * network.weights[id]["W"][used]

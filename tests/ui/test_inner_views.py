@@ -24,7 +24,7 @@ def test_gradient_sizes_span_the_run_for_twenty_layers(student):
     )
     student.train()
     work, view = student.document.work, show(student, "Gradient sizes")
-    sizes = gradient_sizes(work.network(), work.dataset, work.dataset.split.train)
+    sizes = gradient_sizes(work.network(), work.task, work.dataset.split.train)
     for id, size in sizes.items():
         epochs, heights = view.curves[id].getData()
         assert (epochs[0], epochs[-1]) == (0, 4)

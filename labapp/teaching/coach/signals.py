@@ -43,7 +43,7 @@ def vanishing_gradients(case: Case) -> Verdict | None:
     # Gradients also shrink when there is little left to learn, and that is no fault.
     if case.now.loss < 0.8 * case.guessing_loss:
         return None
-    sizes = gradient_sizes(case.network, case.dataset, spread_sample(case.rows, GRADIENT_ROWS))
+    sizes = gradient_sizes(case.network, case.task, spread_sample(case.rows, GRADIENT_ROWS))
     learning = [stage.id for stage in case.dense if sizes.get(stage.id)]
     if len(learning) < 2:
         return None

@@ -162,6 +162,9 @@ class TrainingSection(Section):
         self.form.show_field(
             "weight_decay", self.shows_more and project.training.optimizer == "adamw"
         )
+        has_classes = bool(self.document.work.dataset.classes)
+        is_wanted = self.shows_more or project.balances_score or project.training.balances_loss
+        self.form.show_field("class_weights", has_classes and is_wanted)
 
     def _edit(self, training: TrainingSettings, title: str) -> None:
         self.document.edit(f"Change {title}", self.document.project.changed(training=training))

@@ -183,7 +183,8 @@ class View(ShowsData, QWidget):
         if not self.isVisible() or (may_wait and not self._throttle.is_due):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
-        state = (document.work.checkpoint, example, document.layer_id, document.is_training)
+        answers = document.work.checkpoint, document.project.policy
+        state = (*answers, example, document.layer_id, document.is_training)
         if basis == self._built and state == self._refreshed:
             return
         self._throttle.begin()

@@ -74,6 +74,7 @@ class Curves(PlotView):
             return recorded
         rows = moment.dataset.split.part(part)
         result = moment.held_out if part == "held_out" else moment.predictions(rows, 2000)
+        result = result.decided_by(moment.task.without_threshold)  # as training records it
         return float(getattr(result, self.measure))
 
     def refresh(self, moment: Moment) -> None:
@@ -237,13 +238,18 @@ class ScoreView(Curves):
         self.plot.left.metric = moment.task.metric
         super().rebuild(moment)
 
+    def refresh(self, moment: Moment) -> None:
+        super().refresh(moment)
+        self.note = "at threshold 0.5" if moment.task.cut else ""
+
     def _reading(self, part: str, value: float, moment: Moment) -> str:
-        """A held-out score from a sample of the rows would differ from the status line's."""
-        rows, history = len(moment.dataset.split.held_out), moment.checkpoint.history
-        if part == "held_out" and moment.affordable(min(rows, ROWS_SAMPLED)) < rows:
-            is_whole = rows <= ROWS_SAMPLED or (len(history) and history["epoch"][-1] % 1 == 0)
-            if self.document.is_training or not is_whole or moment.recorded("step") is None:
-                return PARTS[part]
+        """A score from a sample, or at another threshold, would differ from the status line's."""
+        rows = len(moment.dataset.split.held_out)
+        is_large = part == "held_out" and moment.affordable(min(rows, ROWS_SAMPLED)) < rows
+        if moment.task.cut or (
+            is_large and (self.document.is_training or moment.whole_score() is None)
+        ):
+            return PARTS[part]
         return super()._reading(part, value, moment)
 
     def _range(self, heights: Array) -> Span:

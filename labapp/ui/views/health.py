@@ -63,13 +63,13 @@ class GradientView(GradualView):
         return sorted({*chosen.values(), kept[-1], moment.checkpoint}, key=lambda each: each.step)
 
     def work_out(self, moment: Moment) -> Iterator[None]:
-        dataset, moments = moment.dataset, self._moments_to_show(moment)
+        moments = self._moments_to_show(moment)
         for each in moments:
             if each not in self._measured:
                 network = Network(moment.network.plan, each.weights)
-                self._measured[each] = gradient_sizes(network, dataset, self._rows)
+                self._measured[each] = gradient_sizes(network, moment.task, self._rows)
                 yield
-        rows = len(dataset.split.train)
+        rows = len(moment.dataset.split.train)
         self._shown = {each.progress(rows): self._measured[each] for each in moments}
         self._show(moment, self._measured[moment.checkpoint])
 

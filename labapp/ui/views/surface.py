@@ -54,7 +54,7 @@ def steepest_two(work: Work, rows: Array) -> list[ParameterRef]:
     """The weights with the largest gradients at the start of the run. Biases come last."""
     network = work.rewound(work.timeline.checkpoints[0]).network()
     found = []
-    for id, gradients in mean_gradients(network, work.dataset, rows).items():
+    for id, gradients in mean_gradients(network, work.task, rows).items():
         for name, gradient in gradients.items():
             sizes = np.abs(np.nan_to_num(gradient.ravel()))
             is_bias = name not in work.analysis.stages[id].weight_names

@@ -44,7 +44,7 @@ def _try(work: Work) -> Trial:
         (plan, dataset.choice),
         f"{name}, augmented" if dataset.varies_in_training else name,
         len(rows),
-        accuracy_when_moved(work.network(), dataset, rows, report_progress),
+        accuracy_when_moved(work.network(), work.task.without_threshold, rows, report_progress),
     )
 
 

@@ -38,7 +38,9 @@ def _rows(work: Work, dataset: TableDataset) -> Array:
 def _shuffle_features(work: Work) -> Array:
     dataset = work.dataset
     assert isinstance(dataset, TableDataset)
-    return permutation_importance(work.network(), dataset, _rows(work, dataset), report_progress)
+    return permutation_importance(
+        work.network(), work.task.without_threshold, _rows(work, dataset), report_progress
+    )
 
 
 class ImportanceView(GrowingView):
