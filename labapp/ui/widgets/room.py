@@ -13,6 +13,7 @@ from labapp.ui.widgets.parts import GAP, STRETCH, Panel, column, menu_text, row,
 
 STRIP = 26  # the thickness of a folded part
 BESIDE_STRIP = 3  # between a strip and the part that it has opened
+TAB_GAP = 4
 ANY_SIZE = 100_000
 
 
@@ -93,10 +94,14 @@ class Room(QWidget):
         line = column if vertical else row
         for place, handle in self.handles.items():
             handle.clicked.connect(partial(self._toggle, place))
+            if tabs:
+                place.part.windowTitleChanged.connect(self._wrap_tabs)
             parts = [place.holder] if tabs else [handle, place.holder]
             place.setLayout(line(*parts, gap=BESIDE_STRIP, grow=place.holder))
             self._splitter.addWidget(place)
-        bar = row(*self.handles.values(), STRETCH, gap=4) if tabs else row()
+        tabbed = self.handles.values() if tabs else ()
+        self._tab_rows = row(*tabbed, STRETCH, gap=TAB_GAP), row(STRETCH, gap=TAB_GAP)
+        bar = column(*self._tab_rows, gap=TAB_GAP)
         self._bar = Panel("section").hold(bar, 0, 0)
         self._bar.hide()
         self.setLayout(column(self._bar, self._splitter, gap=4, grow=self._splitter))
@@ -169,6 +174,22 @@ class Room(QWidget):
             opened = self._least(place) + BESIDE_STRIP * has_strip
             sizes[place] = STRIP * has_strip + opened * is_open
         self._splitter.setSizes(self._shared_out(sizes, shown, room))
+        if self._has_tabs:
+            self._wrap_tabs()
+
+    def _wrap_tabs(self) -> None:
+        """Those that do not fit go on a second row."""
+        first, second = self._tab_rows
+        wrapped, end = [], -TAB_GAP
+        for handle in self.handles.values():
+            end += 0 if handle.isHidden() else handle.sizeHint().width() + TAB_GAP
+            wrapped.append(end > self.width())
+        if sum(wrapped) != second.count() - 1:
+            for handle, is_wrapped in zip(self.handles.values(), wrapped, strict=True):
+                first.removeWidget(handle)
+                second.removeWidget(handle)
+                line = second if is_wrapped else first
+                line.insertWidget(line.count() - 1, handle)
 
     def _shared_out(self, sizes: dict[Place, int], shown: list[Place], room: int) -> list[int]:
         """Each open part comes as near to its size as it can. The rest is for those that grow."""
