@@ -26,7 +26,7 @@ def with_network_of(new: Work, old: Work) -> Work:
     """
     graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
     project = old.project.changed(graph=graph, data=new.project.data, seed=new.project.seed)
-    return new.edited(project).reset()
+    return new.edited(project).with_class_weights_after(old).reset()
 
 
 def _ending_for(goal: Goal, graph: Graph, old_goal: Goal) -> Graph:

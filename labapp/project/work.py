@@ -229,8 +229,7 @@ class Work:
         if choice == self.project.data:
             return self
         work = self.edited(self.project.changed(data=choice))
-        if work.task.is_dominated != self.task.is_dominated:
-            work = work._with_usual_class_weights()
+        work = work.with_class_weights_after(self)
         graph, goal = self.project.graph, work.task.goal
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
             return work.with_template("starter")
@@ -238,10 +237,11 @@ class Work:
             return work
         return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
 
-    def _with_usual_class_weights(self) -> "Work":
+    def with_class_weights_after(self, old: "Work") -> "Work":
         """They suit the data and not the network, so they follow it unless the student chose them."""
         project, usual = self.project, {"class_weights": usual_class_weights(self.dataset)}
-        if "class_weights" in chosen_settings(project):
+        is_alike = self.task.is_dominated == old.task.is_dominated
+        if is_alike or "class_weights" in chosen_settings(project):
             return self
         suggested = project.suggested and project.suggested | usual
         training = project.training.changed(**usual)

@@ -7,6 +7,7 @@ from labapp.engine.losses import LOSSES
 from labapp.project import lab_file
 from labapp.project.experiments.final_scores import final_score, revealed
 from labapp.project.experiments.recording import record, restored
+from labapp.project.other_data import with_network_of
 from labapp.project.predicting import predictions_csv
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
@@ -88,6 +89,7 @@ def test_another_target_brings_its_own_headline_and_class_weights():
     other = work.with_data(work.project.data.changed(target="Type", features=("Torque [Nm]",)))
     assert work.project.policy[:3] == (True, True, 0.3)
     assert other.project.policy[:3] == (False, False, 0.5)
+    assert with_network_of(rare_work(), other).project.policy[:3] == (True, True, 0.5)
 
 
 def test_a_threshold_stays_with_its_weights():
