@@ -32,6 +32,7 @@ from labapp.project import lab_file
 from labapp.project.experiments.folding import cross_validate
 from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.recording import data_key
+from labapp.project.kept_settings import changes_text
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
@@ -52,6 +53,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="what to predict: a name, or a position from 1")
     add("--features", metavar="A,B", help="the columns to predict it from")
     add("--task", choices=["classification", "regression"])
+    add("--log-target", action="store_true", help="learn the logarithm of a skewed number")
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
     add("--split", metavar="random|order|group:COLUMN", help="order may name a :COLUMN too")
@@ -61,6 +63,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--batch-size", type=int, metavar="N")
     add("--optimizer", choices=RULES, type=str.lower)
     add("--learning-rate", type=float, metavar="X")
+    add("--class-weights", choices=["balanced", "none"], help="make each class count alike")
     add("--seed", type=int, metavar="N", help="sets first weights, shuffling, and new data's split")
     add("--resume", action="store_true", help="go on from a project's weights, not from new ones")
     add("--out", type=Path, metavar="FILE.lab", help="save the trained project")
@@ -156,11 +159,11 @@ def _train(trainer: Trainer, epochs: int, stop: threading.Event) -> float:
 
 
 def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
-    """The work, and a note on its target if that was guessed."""
+    """The work, and notes on a target that was guessed or on settings that a template changed."""
     seed = arguments.seed
     if seed is not None and not 0 <= seed < 2**32:
         raise LabError(f"The seed should be between 0 and {2**32 - 1}.")
-    saved, guess = None, None
+    saved, notes = None, []
     if Path(arguments.data).suffix.lower() == lab_file.SUFFIX:
         if read_options(arguments) != DETECT and not arguments.held_out:
             raise LabError("A project's data is already read. Reading options are for a data file.")
@@ -171,7 +174,9 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
         )
         base = saved if source is saved.dataset.source else Work.start(source, choice)
         work = base.edited(project)
-        work = work.with_template(arguments.template) if arguments.template else work
+        if arguments.template:
+            before, work = work.project, work.with_template(arguments.template)
+            notes.append(f"Template {arguments.template}. {changes_text(before, work.project)}")
         if arguments.resume and work.checkpoint is not saved.checkpoint:
             raise LabError("--resume cannot go on with other data, another seed or a template.")
     elif arguments.resume:
@@ -181,14 +186,15 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
             arguments, *open_source(arguments.data, read_options(arguments))
         )
         work = Work.start(source, choice, arguments.template, seed or 0)
+        notes += [guess.note()] if guess else []
     work = work.edited(_with_settings(work.project, arguments))
     if saved:  # --out may replace this very project
         work = replace(work, journal=saved.journal, runs=saved.runs)
-    return work if arguments.resume else work.reset(), [guess.note()] if guess else []
+    return work if arguments.resume else work.reset(), notes
 
 
 def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
-    names = ("epochs", "batch_size", "optimizer", "learning_rate")
+    names = ("epochs", "batch_size", "optimizer", "learning_rate", "class_weights")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     return project.changed(training=project.training.changed(**given))
 
@@ -199,7 +205,9 @@ def _choose(
     lines = csv.reader((arguments.features or "").splitlines())
     features = None if arguments.features is None else [name for line in lines for name in line]
     source = source if usual else recast(source, arguments.target, features or ())
-    options = Options(arguments.target, features, arguments.task, arguments.entity)
+    options = Options(
+        arguments.target, features, arguments.task, arguments.entity, arguments.log_target
+    )
     guess = None if usual or arguments.target else guess_target(source, features or ())
     target = guess.best if guess else arguments.target
     choice = (usual or proposed(source, target)).with_options(source, options)

@@ -61,7 +61,8 @@ def read_source(
         return _more_texts(path, options, like)
     table = read_table(path, options)
     refuse_bare_labels(table)
-    return pictures_from_table(table) or sentences_from_table(table) or table
+    pictures = pictures_from_table(table, like if isinstance(like, Pictures) else None)
+    return pictures or sentences_from_table(table) or table
 
 
 def table_of(source: Source | None) -> Table | None:

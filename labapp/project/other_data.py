@@ -15,7 +15,7 @@ def is_only_signed(work: Work, start: Work) -> bool:
         and work.dataset.source is start.dataset.source
         and work.journal.changed(student="") == Journal()
         and (work.newest is None or work.newest.is_fresh)
-        and not (work.runs.runs or work.runs.sweeps)
+        and not (work.runs.runs or work.runs.sweeps or work.runs.cross_validations)
     )
 
 

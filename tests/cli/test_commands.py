@@ -168,3 +168,26 @@ print("Qt:", sorted({"PySide6", "pyqtgraph"} & set(sys.modules)))
 """
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.lab"], text=True)
     assert printed.splitlines()[-1] == "Qt: []"
+
+
+def test_a_log_target_and_class_weights_are_set_by_options_and_kept_by_a_project(labapp):
+    labapp("train penguin-mass --log-target --epochs 1 --out mass.lab")
+    labapp("train mass.lab --epochs 2 --out mass.lab")
+    assert lab_file.load(Path("mass.lab")).project.data.log_target
+    assert labapp("train penguins --log-target")[0] == labapp("train shapes --log-target")[0] == 2
+    labapp("train penguins --class-weights balanced --epochs 1 --out weighted.lab")
+    _, _, notes = labapp("train weighted.lab --template linear --out weighted.lab")
+    assert lab_file.load(Path("weighted.lab")).project.training.class_weights == "balanced"
+    assert "Batch size 16 → 32" in notes and "Class weights" in notes.partition("Kept:")[2]
+
+
+def test_one_row_of_pixels_is_a_picture_to_a_network_for_pictures(labapp):
+    rows = [[n % 2, *(255 * ((n + place) % 3 == 0) for place in range(196))] for n in range(60)]
+    lines = [
+        ",".join(map(str, row)) for row in [["label", *(f"pixel{n}" for n in range(196))], *rows]
+    ]
+    Path("many.csv").write_text("\n".join(lines))
+    Path("one.csv").write_text("\n".join(lines[:2]))
+    labapp("train many.csv --template linear --epochs 1 --out pixels.lab")
+    status, out, _ = labapp("predict pixels.lab one.csv")
+    assert (status, len(out.splitlines())) == (0, 2)

@@ -11,7 +11,7 @@ MOST_NUMBERED_CLASSES = 10
 FEWEST_GROUPS = 10
 COUNTS_ROWS = "it counts the rows"
 # customer_id, "ID number" and PassengerId, but not "humid".
-_ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
+ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z](Id|ID)$")
 _ROW_HEADING = re.compile(r"index|idx|row|key|n[or]\.?|#|unnamed: \d+|.*[\W_]n[or]\.?", re.I)
 
 
@@ -47,7 +47,7 @@ def reason_to_ignore(column: Column) -> str | None:
     if kinds == 1 and (column.type == "number" or not column.missing):
         return "it is the same in every row"
     if column.type == "category":
-        if kinds == present >= 5 or (_ID_HEADING.search(column.name) and kinds > present / 2):
+        if kinds == present >= 5 or (ID_HEADING.search(column.name) and kinds > present / 2):
             return "it names the rows"
         return None
     values = _distinct(column)
@@ -58,9 +58,7 @@ def reason_to_ignore(column: Column) -> str | None:
         shuffled = kinds >= 20 and values[0] in (0, 1) and values[-1] - values[0] == kinds - 1
         if in_order or shuffled:
             return COUNTS_ROWS
-    if _ID_HEADING.search(column.name) or (
-        _ROW_HEADING.fullmatch(column.name) and kinds == present
-    ):
+    if ID_HEADING.search(column.name) or (_ROW_HEADING.fullmatch(column.name) and kinds == present):
         return "its heading says that it is an ID"
     return None
 
@@ -70,14 +68,14 @@ def useful_features(table: Table, target: Column) -> list[Column]:
     reasons = [(each, reason_to_ignore(each)) for each in table.columns if each is not target]
     counting = [each for each, reason in reasons if reason == COUNTS_ROWS]
     return [each for each, reason in reasons if reason is None] or [
-        each for each in counting if not _ID_HEADING.search(each.name)
+        each for each in counting if not ID_HEADING.search(each.name)
     ][-1:]
 
 
 def group_column(table: Table, target: Column) -> Column | None:
     """An ID that several rows share, such as a patient's. Those rows are alike, as copies are."""
     for column in table.columns:
-        if column is target or column.missing or not _ID_HEADING.search(column.name):
+        if column is target or column.missing or not ID_HEADING.search(column.name):
             continue
         groups = len(column.labels)
         if not FEWEST_GROUPS <= groups <= table.rows / 2:

@@ -1,6 +1,6 @@
 """Finds the column that says which row is which."""
 
-from labapp.data.tables.advice import _ID_HEADING, COUNTS_ROWS, reason_to_ignore
+from labapp.data.tables.advice import ID_HEADING, COUNTS_ROWS, reason_to_ignore
 from labapp.data.tables.table import Column, Table
 
 MOST_WORDS = 4  # in a name; a longer cell is a text
@@ -10,7 +10,7 @@ def id_column(new: Table, known: Table | None, target: str) -> Column | None:
     """The best sign is a heading such as PassengerId. `known` is the table that was trained on."""
     trained = {each.name: each for each in known.columns} if known else {}
     columns = [each for each in new.columns if each.name.casefold() != target.casefold()]
-    named = [each for each in columns if _ID_HEADING.search(each.name)]
+    named = [each for each in columns if ID_HEADING.search(each.name)]
     # A few new rows can all differ by chance, so the training file's column is judged if it exists.
     unnamed = [
         each

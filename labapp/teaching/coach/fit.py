@@ -49,7 +49,7 @@ def no_better_than_baseline(case: Case) -> Verdict | None:
         return Verdict("baseline", GUESSING, (case.comparison(),))
     choice = case.table.choice
     why = f"The chosen features may say next to nothing about “{choice.target}”."
-    useful = TableChoice.proposed(case.table.table, choice.target).features
+    useful = TableChoice.proposed(case.table.extended, choice.target).features
     unused = [name for name in useful if name not in (*choice.features, choice.split.column)]
     label = f"Add {counted(len(unused), 'unused column')}"
     fix = Fix(label, fixes.data(features=(*choice.features, *unused))) if unused else None
