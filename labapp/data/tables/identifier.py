@@ -1,6 +1,6 @@
 """Finds the column that says which row is which."""
 
-from labapp.data.tables.advice import ID_HEADING, COUNTS_ROWS, reason_to_ignore
+from labapp.data.tables.advice import COUNTS_ROWS, ID_HEADING, reason_to_ignore
 from labapp.data.tables.table import Column, Table
 
 MOST_WORDS = 4  # in a name; a longer cell is a text
