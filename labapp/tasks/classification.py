@@ -177,10 +177,12 @@ class Classification(ClassTask):
         if not self.policy.balances_score:
             return super().explanation(predictions)
         classes = int(np.count_nonzero(np.bincount(predictions.answers))) or 1
+        lazy = np.count_nonzero(predictions.answers == self.sizes.argmax())
         return (
             f"The mean of the classes' recalls: guessing gets {1 / classes:.0%}. "
             f"{Task.explanation(self, predictions)} "
-            f"Plain accuracy is {ACCURACY.text(ACCURACY.value(predictions))}."
+            f"Plain accuracy is {ACCURACY.text(ACCURACY.value(predictions))}; the commonest class "
+            f"gets {ACCURACY.text(lazy / max(len(predictions.answers), 1))}."
         )
 
     def baselines(self, rows: Array) -> dict[str, Array]:

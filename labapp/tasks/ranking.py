@@ -1,5 +1,6 @@
 """How well the probabilities put one class above the other, whatever the threshold."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,10 +85,23 @@ class Ranking(NamedTuple):
         return np.append(0, tally.recall).repeat(2)[1:-1], tally.precision.repeat(2)
 
     def best_threshold(self, key: str) -> float:
-        """For the metric with this key. It is a short number between two neighbouring scores."""
+        """For the metric with this key."""
         tally = self.tally
         merits = {"f1": tally.f1, "balanced_accuracy": tally.recall - self.false_positive_rate}
-        place = int(merits[key].argmax())
+        return self._just_below(int(merits[key].argmax()))
+
+    def threshold_for_recall(self, recall: float) -> float:
+        """The highest that is expected to find this share of the positives in new rows.
+
+        A new positive is as likely to fall in any of the n + 1 gaps around the n known ones. So
+        finding k of those finds k / (n + 1) of new ones on average, and not k / n.
+        """
+        positives = self.found[-1]
+        needed = min(math.ceil(round(recall * (positives + 1), 6)), positives)
+        return self._just_below(int(np.searchsorted(self.found, needed)))
+
+    def _just_below(self, place: int) -> float:
+        """A short number between this score and the next lower one."""
         low, high = np.append(self.thresholds, 0).astype(float)[[place + 1, place]]
         middle = float(low + high) / 2
         rounded = (round(middle, decimals) for decimals in range(2, 9))

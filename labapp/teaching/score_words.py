@@ -3,6 +3,8 @@
 from labapp.data.dataset import Dataset
 from labapp.data.kinds import leaks
 from labapp.tasks.base import Predictions, Task
+from labapp.tasks.class_scores import positive_tally
+from labapp.tasks.intervals import wilson
 
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
 
@@ -29,6 +31,16 @@ def threshold_text(network: Predictions) -> str:
     )
     flatters = ", which flatters this score" if is_kind else ""
     return f"The threshold of {task.policy.threshold:g} was {origin}{flatters}."
+
+
+def picked_text(validation: Predictions) -> str:
+    """A rare class has few validation rows, so a threshold picked on them promises little."""
+    tally = positive_tally(validation)
+    recall = wilson(tally.right, tally.truly)
+    return (
+        f"It finds {tally.right:,} of the {tally.truly:,} cases in the validation rows. "
+        f"On new rows, expect a recall of about {recall.low:.0%} to {recall.high:.0%}."
+    )
 
 
 def meaning(network: Predictions, judgement: str = "") -> str:

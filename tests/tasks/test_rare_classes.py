@@ -14,6 +14,7 @@ from labapp.tasks.base import Predictions
 from labapp.tasks.class_scores import BALANCED_ACCURACY, F1
 from labapp.tasks.ranking import AUC, AVERAGE_PRECISION, Ranking
 from labapp.tasks.scoring import baselines, evaluate
+from labapp.teaching.coach import judge
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.trace import trace_of
 from labapp.training.health import mean_gradients
@@ -181,3 +182,23 @@ def test_a_batch_in_look_inside_has_trainings_gradient():
     shown = np.average(slopes, axis=0, weights=[each.class_weight for each in traces])
     used = mean_gradients(work.network(), work.task, np.array([each.row for each in batch]))
     np.testing.assert_allclose(shown, used["dense1"]["W"], atol=1e-6)
+
+
+@pytest.mark.parametrize(("recall", "found"), [(0.5, 5), (0.7, 7), (0.75, 8), (0.99, 9)])
+def test_a_threshold_for_a_recall_allows_for_one_more_case(recall, found):
+    scores = np.linspace(0.95, 0.1, 18)
+    threshold = Ranking.of(said(rare_work(), [1, 0] * 9, scores)).threshold_for_recall(recall)
+    assert np.sum(scores >= threshold) == 2 * found - 1
+
+
+def test_accuracy_is_set_beside_that_of_guessing():
+    result = said(rare_work(), [1, 1, 0, 0, 0], [0.9, 0.8, 0.4, 0.7, 0.1])
+    assert "Plain accuracy is 80.0%; the commonest class gets 60.0%." in result.explanation
+
+
+def test_the_coach_does_not_call_a_network_useless_that_a_threshold_makes_good():
+    plain = trained(rare_work(2000, (0.96, 0.04), class_weights="none"))
+    work = edited(plain, threshold=0.04)
+    assert held_out(work).score > held_out(plain).score + 0.15
+    assert judge(plain).fault == "rare class" and judge(work).fault is None
+    assert "On 1,000 of the training rows" in " ".join(judge(work).evidence)

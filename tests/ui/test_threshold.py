@@ -90,3 +90,25 @@ def test_picking_uses_validation_rows_and_asks_before_it_makes_them(student):
     others = (said.decided_by(said.task.with_policy(threshold=t)) for t in said.values[:, 1])
     assert F1.value(said) == max(map(F1.value, others))
     assert bench.threshold.origin.text() == "Picked on validation rows"
+    student.choose_in(bench.threshold.picks, "Recall of at least", "80%")
+    said = scored(document.work, "validation")
+    found = said.right[said.answers == 1]
+    assert found.mean() >= 0.8 and document.project.threshold_source == "validation"
+    assert f"finds {found.sum()} of the {len(found)} cases" in student.window.status.message.text()
+    student.type(bench.threshold.field, "0.025041")
+    QApplication.processEvents()
+    field = bench.threshold.field.lineEdit()
+    assert field.fontMetrics().horizontalAdvance(field.text()) < field.width()
+    assert (
+        f"{len(document.work.dataset.split.held_out)} held-out rows"
+        in bench.threshold.view.origin()
+    )
+
+
+def test_another_setting_for_a_finished_run_points_to_reset(student):
+    document, message = student.document, student.window.status.message
+    document.open(trained(rare_work()), None)
+    for change, is_told in (({"class_weights": "none"}, True), ({"epochs": 9}, False)):
+        training = document.project.training.changed(**change)
+        document.edit("Change", document.project.changed(training=training))
+        assert ("Reset first" in message.text()) == is_told

@@ -25,7 +25,7 @@ def judge(work: Work) -> Verdict | None:
             return verdict
         verdict = verdict or no_fault_found(case, checks)
         if work.task.cut and verdict.fault != "rare class":
-            usual = "The coach's scores are at the usual threshold of 0.5, as the curves are."
+            usual = "Scores that name no threshold are at the usual 0.5, as the curves are."
             verdict = replace(verdict, evidence=(*verdict.evidence, usual))
         # Whatever else is found, a score must not hide the rare class.
         if case.is_over and verdict.fault not in ("rare class", "divergence"):

@@ -219,4 +219,5 @@ class Case:
             from_memory = self.metric.named(self.baselines[-1].from_memory)
             rules += f"; remembering each word's tag {from_memory}"
         score = self.metric.named(self.now.score)
-        return f"On training {self.noun}s the network scores {score}. Baselines: {rules}."
+        some = f"{len(self.rows):,} of the " * (len(self.rows) < len(self.dataset.split.train))
+        return f"On {some}training {self.noun}s the network scores {score}. Baselines: {rules}."

@@ -60,6 +60,10 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
     guess, best, score = case.baselines[0], case.best_baseline, case.held_out_score
     if len(case.dataset.split.held_out) < FEW_ROWS:
         return None
+    where = ""
+    # With no class weights, a good network may find a rare class only at a lower threshold.
+    if (cut := case.work.task.cut) and case.gain(case.decided.score, score) > 0:
+        score, where = case.decided.score, f" at the threshold of {cut[1]:g}"
     rivals, margin = {best.name: best.held_out}, max(case.margin, case.held_out_margin)
     if case.metric.style == "amount" or case.gain(1, score) > margin:  # else none can be far ahead
         rivals |= held_out_rivals(case.task)
@@ -71,8 +75,8 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
     else:
         return None
     seen = (
-        f"On held-out {case.noun}s the network scores {case.metric.named(score)}, and the baseline "
-        f"“{name}” {case.metric.named(rival)}."
+        f"On held-out {case.noun}s the network scores {case.metric.named(score)}{where}, "
+        f"and the baseline “{name}” {case.metric.named(rival)}."
     )
     return Verdict("baseline", headline, (seen, case.comparison()))
 

@@ -145,7 +145,16 @@ class Document(QObject):
             return self.rework(label, lambda: work.edited(project))
         edited = work.edited(project)
         self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint)
+        if self._only_adds_to_run(work):
+            self.tell("Train more goes on from these weights. To compare settings, Reset first.")
         return True
+
+    def _only_adds_to_run(self, before: Work) -> bool:
+        """Whether a finished run has got other settings, and would be overwritten by going on."""
+        work = self.work
+        can_go_on = work.is_over and work.checkpoint is not None and not work.checkpoint.ending
+        has_changed = work.project.training != before.project.training
+        return can_go_on and has_changed and not self.is_in_lesson
 
     def edit_data(self, label: str, choice: DataChoice) -> bool:
         return self.rework_data(label, lambda: choice)

@@ -38,6 +38,7 @@ from labapp.words import counted
 
 LINE = 15  # pixels: the least that a line of text needs
 CELL_WIDTH = 24  # the least that a count needs
+FEW_CLASSES = 4  # with more, the zeros would hide the mistakes
 
 
 class ClassView(ReportView):
@@ -129,7 +130,8 @@ class ConfusionView(ClassView):
             cell = grid.cell(row, 0)
             room = QRectF(LINE, cell.top(), area.left() - LINE - 5, cell.height())
             draw_name(painter, room, grid.names[true], RIGHT, grid.size)
-            for column in np.flatnonzero(counts[true, grid.across]).tolist():
+            is_written = (counts[true, grid.across] > 0) | (len(grid.down) <= FEW_CLASSES)
+            for column in np.flatnonzero(is_written).tolist():
                 count, is_right = counts[true, grid.across[column]], true == grid.across[column]
                 self._draw_cell(painter, grid.cell(row, column), count, truly[true], is_right)
             painter.fillRect(QRectF(area.x(), round(cell.y()), area.width(), 1), colours.panel)
@@ -145,14 +147,15 @@ class ConfusionView(ClassView):
         self, painter: QPainter, cell: QRectF, count: int, of: int, is_right: bool
     ) -> None:
         shade = QColor(look.colours.accent if is_right else look.colours.bad)
-        shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of))
+        shade.setAlphaF(0.14 + 0.42 * math.sqrt(count / of) if count else 0)
         painter.fillRect(cell, shade)
         thousands = [f"{count / 1000:.1f}k", f"{count / 1000:.0f}k"] if count >= 1000 else []
         # The size follows the cell, so that the counts are alike unless one is too long.
         largest = int(min(max(min(cell.width() / 3.4, cell.height() / 2.4), SMALL), 30))
         for text, size in product([f"{count:,}", *thousands], range(largest, SMALL - 1, -1)):
             if text_width(text, size, bold=True) < cell.width() - 1:
-                draw_text(painter, cell, text, size=size, bold=True, align=CENTRE)
+                ink = look.colours.ink if count else look.colours.muted
+                draw_text(painter, cell, text, ink, size, bold=bool(count), align=CENTRE)
                 break
 
     def _cell_at(self, point: QPointF, dataset: Dataset) -> tuple[int, int] | None:

@@ -117,6 +117,7 @@ class ReportView(View):
     """A view of the examiner's newest report."""
 
     shows_example = False
+    rows_shown = "held_out"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -47,6 +47,8 @@ class ScoresView(GrowingView):
         self.figure = network.headline
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
         self.words = meaning(network, judgement)
+        if network.task.cut:
+            self.words += " The baselines do not use it."
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
 
     def draw_zoomed(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:

@@ -1,5 +1,6 @@
 """For two classes: the threshold on their histograms, and the confusion matrix that follows."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,14 +12,13 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QMessageBox
 from labapp.background import Cancelled
 from labapp.engine.settings import Control
 from labapp.project.work import Work
-from labapp.tasks import Metric
-from labapp.tasks.base import USUAL_THRESHOLD
+from labapp.tasks.base import USUAL_THRESHOLD, Predictions
 from labapp.tasks.class_scores import BALANCED_ACCURACY, F1, positive_tally
 from labapp.tasks.ranking import Ranking, scores_of
 from labapp.tasks.scoring import evaluate
-from labapp.teaching.score_words import threshold_origin
-from labapp.ui.drawing.painting import plot_pen
-from labapp.ui.drawing.theme import look
+from labapp.teaching.score_words import picked_text, threshold_origin
+from labapp.ui.drawing.painting import plot_pen, text_width
+from labapp.ui.drawing.theme import TEXT_SIZE, look
 from labapp.ui.pages.test.classes import ConfusionView
 from labapp.ui.pages.test.ranking import TwoClassView
 from labapp.ui.state.document import Document
@@ -35,6 +35,8 @@ EDGES = np.linspace(0, 1, BINS + 1)
 THINNEST = 0.02  # of the tallest bar, so that a single example can be seen
 KEY_STEPS = {Key.Key_Left: -0.01, Key.Key_Right: 0.01, Key.Key_PageDown: -0.1, Key.Key_PageUp: 0.1}
 NUMBERS = Control(suggestions=(0.1, 0.25, USUAL_THRESHOLD, 0.75, 0.9))
+RECALLS = 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99
+FIELD_WIDTH, BESIDE_NUMBER = 88, 48  # the least, and what the arrow and margins take
 HINT = "Drag the line, or press ← and →."
 
 
@@ -170,8 +172,8 @@ class ThresholdView(TwoClassView):
         self.renew()
 
 
-def _validation_ranking(work: Work) -> Ranking:
-    return Ranking.of(evaluate(work.network(), work.task, work.dataset.split.validation))
+def _validate(work: Work) -> Predictions:
+    return evaluate(work.network(), work.task, work.dataset.split.validation)
 
 
 class ThresholdPane(Pane):
@@ -179,12 +181,16 @@ class ThresholdPane(Pane):
         super().__init__(document, [ThresholdView])
         self.threshold = document.shared(Threshold)
         self.field = NumberChoice("Threshold", NUMBERS, whole=False)
-        self.field.setFixedWidth(88)
         self.field.setToolTip(tip("From this probability on, the rarer class is the answer."))
         self.field.chosen.connect(self._type)
         self.picks = QMenu(self)
         for metric in (F1, BALANCED_ACCURACY):
-            self.picks.addAction(f"Best {metric.label}", partial(self._pick, metric))
+            best = partial(Ranking.best_threshold, key=metric.key)
+            self.picks.addAction(f"Best {metric.label}", partial(self._pick, best))
+        recalls = self.picks.addMenu("Recall of at least")
+        for recall in RECALLS:
+            enough = partial(Ranking.threshold_for_recall, recall=recall)
+            recalls.addAction(f"{recall:.0%}", partial(self._pick, enough))
         self.pick = button("Pick", self.picks, help="Chooses a threshold on the validation rows.")
         self.origin = Sentence("small")
         self.add_controls(row(self.field, self.pick, self.origin, gap=6, grow=self.origin))
@@ -193,13 +199,15 @@ class ThresholdPane(Pane):
 
     def _show_threshold(self) -> None:
         self.field.show_value(self.threshold.value)
+        needed = int(text_width(self.field.currentText(), TEXT_SIZE)) + BESIDE_NUMBER
+        self.field.setFixedWidth(max(FIELD_WIDTH, needed))
         self.origin.setText(threshold_origin(self.threshold.task).capitalize() or HINT)
 
     def _type(self, value: object) -> None:
         self.threshold.set(value)
         self._show_threshold()
 
-    def _pick(self, metric: Metric) -> None:
+    def _pick(self, choose: Callable[[Ranking], float]) -> None:
         document, work = self.document, self.document.work
         if not work.project.training.needs_validation:
             self._offer_validation_rows()
@@ -208,13 +216,15 @@ class ThresholdPane(Pane):
             document.tell("Train the network first, and pick a threshold when it has stopped.")
             return
         try:
-            ranking = run_with_progress("Scoring…", partial(_validation_ranking, work))
+            said = run_with_progress("Scoring…", partial(_validate, work))
         except Cancelled:
             return
-        if ranking.has_both_classes:
-            self.threshold.set(ranking.best_threshold(metric.key), "validation")
-        else:
+        if not (ranking := Ranking.of(said)).has_both_classes:
             document.warn("The validation rows are too few: they do not have both classes.")
+            return
+        self.threshold.set(value := choose(ranking), "validation")
+        if self.threshold.value == value:  # a lesson may refuse it
+            document.tell(picked_text(said.decided_by(self.threshold.task)))
 
     def _offer_validation_rows(self) -> None:
         box = message_box(
