@@ -94,7 +94,8 @@ def _answers_differ(answers: Array, first: Array, share_of_chance: float = 0.25)
     is_repeat = np.diff(first[order]) == 0
     if answers.dtype.kind == "i":  # classes
         differences = np.diff(answers[order]) != 0
-        by_chance = 1 - np.sum((np.bincount(answers) / len(answers)) ** 2)
+        sizes = np.unique(answers, return_counts=True)[1]
+        by_chance = 1 - np.sum((sizes / len(answers)) ** 2)
     else:
         ranks = np.searchsorted(np.sort(answers), answers)
         differences, by_chance = np.diff(ranks[order]) ** 2, 2 * ranks.var()
