@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from labapp.project.work import Work
 from labapp.tasks.class_scores import F1
 from labapp.tasks.scoring import evaluate
+from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.test import examiner, page
 from labapp.ui.pages.test.ranking import PrecisionRecallView, RocView
 from labapp.ui.widgets.room import is_within_reach, reveal
@@ -112,3 +113,15 @@ def test_another_setting_for_a_finished_run_points_to_reset(student):
         training = document.project.training.changed(**change)
         document.edit("Change", document.project.changed(training=training))
         assert ("Reset first" in message.text()) == is_told
+
+
+@pytest.mark.slow
+def test_feature_importance_follows_the_threshold(student):
+    bench, _ = open_threshold(student, trained(rare_work()))
+    view = bench.findChild(ImportanceView)
+    reveal(view.parent())
+    student.qtbot.waitUntil(lambda: view.falls.is_current)
+    assert view.falls.result.any()
+    bench.threshold.threshold.set(0)  # every row gets one answer, so no feature matters
+    student.qtbot.waitUntil(lambda: view.falls.is_current)
+    assert not view.falls.result.any()

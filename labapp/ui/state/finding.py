@@ -22,9 +22,11 @@ class Finding(QObject, Generic[Result]):
         document: Document,
         work_out: Callable[[Work], Result],
         needs_network: bool = True,
+        needs_threshold: bool = False,
     ) -> None:
         super().__init__(document)
         self._document, self._work_out, self._needs_network = document, work_out, needs_network
+        self._needs_threshold = needs_threshold
         self._watcher = Watcher(self)
         self._asked: Work | None = None
         self._found: tuple[Work, Result] | None = None
@@ -46,7 +48,10 @@ class Finding(QObject, Generic[Result]):
         )
 
     def _is_same(self, other: Work) -> bool:
-        same_weights = other.checkpoint is self._document.work.checkpoint
+        work = self._document.work
+        if self._needs_threshold and other.project.threshold != work.project.threshold:
+            return False
+        same_weights = other.checkpoint is work.checkpoint
         return self._is_alike(other) and (same_weights or not self._needs_network)
 
     def catch_up(self) -> None:

@@ -38,9 +38,7 @@ def _rows(work: Work, dataset: TableDataset) -> Array:
 def _shuffle_features(work: Work) -> Array:
     dataset = work.dataset
     assert isinstance(dataset, TableDataset)
-    return permutation_importance(
-        work.network(), work.task.without_threshold, _rows(work, dataset), report_progress
-    )
+    return permutation_importance(work.network(), work.task, _rows(work, dataset), report_progress)
 
 
 class ImportanceView(GrowingView):
@@ -50,7 +48,7 @@ class ImportanceView(GrowingView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.falls = Finding(document, _shuffle_features)
+        self.falls = Finding(document, _shuffle_features, needs_threshold=True)
         self.falls.changed.connect(self.renew)
 
     def why_empty(self, moment: Moment) -> str | None:
