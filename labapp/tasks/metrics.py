@@ -49,7 +49,7 @@ class Metric:
         if value is None or not math.isfinite(value):
             return "–"
         if self.style == "percent":
-            return f"{value:.{decimals}%}".replace("-", "−")
+            return f"{value:z.{decimals}%}".replace("-", "−")
         is_short = self.style == "decimal" and abs(value) < 10
         text = f"{round(value, decimals + 2) + 0.0:.{decimals + 2}f}" if is_short else brief(value)
         return text.replace("-", "−")

@@ -202,3 +202,7 @@ def test_the_coach_does_not_call_a_network_useless_that_a_threshold_makes_good()
     assert held_out(work).score > held_out(plain).score + 0.15
     assert judge(plain).fault == "rare class" and judge(work).fault is None
     assert "On 1,000 of the training rows" in " ".join(judge(work).evidence)
+
+
+def test_a_share_that_rounds_to_zero_has_no_sign():
+    assert [F1.text(each) for each in (-0.0004, -0.002)] == ["0.0%", "−0.2%"]
