@@ -6,8 +6,9 @@ from labapp.project.project import Project
 from labapp.training.settings import TrainingSettings
 
 Keep = Literal["chosen", "all", "none"]
-# A learning rate that suits one optimizer can be a hundred times too large for another.
-GO_TOGETHER = {"learning_rate", "optimizer"}
+# A learning rate that suits one optimizer can be a hundred times too large for another, and
+# the best rate depends on the batch size. Whoever sets one of these has accepted the others.
+GO_TOGETHER = {"learning_rate", "optimizer", "batch_size"}
 
 
 def chosen_settings(project: Project) -> set[str]:

@@ -193,9 +193,9 @@ def test_a_template_keeps_the_settings_that_were_chosen_and_names_those_it_chang
     student.type(student.training_field("learning_rate"), "0.02")
     student.choose_in(menu, "Starter for this data")
     training = student.document.project.training
-    assert (training.learning_rate, training.optimizer, training.batch_size) == (0.02, "sgd", 32)
-    assert "Batch size 16 → 32" in student.status
-    assert "Kept: Learning rate, Optimizer." in student.status
+    assert (training.learning_rate, training.optimizer, training.batch_size) == (0.02, "sgd", 16)
+    assert "Epochs 100 → " in student.status
+    assert "Kept: Learning rate, Batch size, Optimizer." in student.status
     student.choose_in(menu, "Curves: two layers of 12, tanh")  # it suggests 0.02 too
     student.choose_in(menu, "Linear: no hidden layer")
     assert student.document.project.training.learning_rate == 0.02
