@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from labapp.project.work import Work
 from labapp.ui.files.predict_dialog import PredictDialog
+from labapp.ui.pages.test.examples import ExampleTable
 from labapp.ui.widgets.room import reveal
 from tests.ui.student import painted
 from tests.ui.test_test_page import held_out, visit, work_on
@@ -79,3 +80,7 @@ def test_scores_by_group_follow_the_chosen_column_class_and_data(student):
     place, line = view._places[1]
     student.click(view, (place.center() * view.zoom).toPoint())
     assert student.document.example.row in view.scores.predictions.rows[line.group.places]
+    examples = student.window.findChild(ExampleTable)
+    student.qtbot.waitUntil(lambda: line.group.name in examples.lists.currentText())
+    assert examples.isVisible() and examples.model.rows[0] == student.document.example.row
+    assert sorted(examples.model.rows) == sorted(view.scores.predictions.rows[line.group.places])

@@ -32,6 +32,7 @@ from labapp.ui.drawing.painting import (
 )
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import GrowingView
+from labapp.ui.pages.test.examples import GroupOpener, RowGroup
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.state.moment import Moment
@@ -240,13 +241,17 @@ class GroupsView(GrowingView):
             f"{name} {style.text(score.value)} ({style.range_text(score)}), on {counted(n, 'row')}"
             for name, style, score, n in parts
         ]
-        return "\n".join([line.group.name, *figures, "Click to choose its worst mistake."])
+        return "\n".join([line.group.name, *figures, "Click to list its rows, mistakes first."])
 
     def click(self, point: QPointF, moment: Moment) -> None:
         if (line := self._line_at(point)) and self.scores:
             part = subset(self.scores.predictions, line.group.places)
             for place in worst_mistakes(part).places[:1]:
                 self.document.choose_row(int(part.rows[place]))
+            is_whole = line is self.scores.whole
+            title = "All rows" if is_whole else f"{self.column} is {line.group.name}"
+            group = RowGroup(f"{title}, mistakes first", self.dataset, tuple(part.rows.tolist()))
+            self.document.shared(GroupOpener).opened.emit(group)
 
 
 def _span(style: Metric, scores: Sequence[Estimate]) -> tuple[float, float]:

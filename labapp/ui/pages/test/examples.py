@@ -1,26 +1,46 @@
 """Lists of held-out examples that deserve a look. Clicking one chooses it everywhere."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.tasks import Task
 from labapp.tasks.base import Predictions
-from labapp.tasks.mistakes import Listing, disagreements, in_cell, worst_mistakes
+from labapp.tasks.mistakes import MOST_LISTED, Listing, disagreements, in_cell, worst_mistakes
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import Follower
 from labapp.ui.widgets.form import Choice
 from labapp.ui.widgets.parts import Line, Message, column, label, row
+from labapp.ui.widgets.room import reveal
 from labapp.ui.widgets.tables import TOP, WIDEST_COLUMN, ExampleModel, ListColumn, RowTable
 from labapp.words import counted
 
-WORST, CELL = "worst", "cell"  # the other lists go by a baseline's name
+WORST, CELL, GROUP = "worst", "cell", "group"  # the other lists go by a baseline's name
+
+
+class RowGroup(NamedTuple):
+    title: str
+    dataset: Dataset
+    rows: tuple[int, ...]
+
+
+class GroupOpener(QObject):
+    """Another panel asks through this for a group of held-out rows to be listed."""
+
+    opened = Signal(object)
+
+
+def in_group(predictions: Predictions, group: RowGroup) -> Listing:
+    """The worst mistakes first, and the right answers last."""
+    places = np.flatnonzero(np.isin(predictions.rows, group.rows))
+    sizes = np.nan_to_num(predictions.task.mistakes(predictions)[places], nan=-np.inf)
+    return Listing(places[np.argsort(-sizes, kind="stable")[:MOST_LISTED]], len(places))
 
 
 def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
@@ -53,6 +73,7 @@ class ExampleList(Follower):
         self.examiner = document.shared(Examiner)
         self._describe: Callable[[Any], list[ListColumn]] = lambda _: []
         self._wanted = WORST
+        self._group: RowGroup | None = None
         self._listed: object = None
         self._fitted: object = None
         self._is_following = False
@@ -72,6 +93,12 @@ class ExampleList(Follower):
         body = column(table, self.reason)
         self.hold(column(heading, self.lists, self.cell, body, gap=4, grow=body), down=7)
         self.examiner.changed.connect(self.sync_if_shown)
+        document.shared(GroupOpener).opened.connect(self._open_group)
+
+    def _open_group(self, group: RowGroup) -> None:
+        self._group = group
+        self._choose_list(GROUP)
+        reveal(self)
 
     def _choose_list(self, wanted: str) -> None:
         if wanted != CELL:
@@ -87,7 +114,9 @@ class ExampleList(Follower):
         examiner, dataset = self.examiner, self.document.work.dataset
         reason = examiner.why_no_report()
         found = (examiner.report.result, examiner.baselines.result)
-        listed = (dataset, found, examiner.cell, self._wanted, reason)
+        if self._group and self._group.dataset is not dataset:
+            self._group = None
+        listed = (dataset, found, examiner.cell, self._group, self._wanted, reason)
         self._is_following = True
         if listed != self._listed:
             self._listed = listed
@@ -106,6 +135,8 @@ class ExampleList(Follower):
         offered = {WORST: task.worst_title}
         differs = task.differs_title
         offered |= {name: f"{differs} {name}" for name in self.examiner.baselines.result or {}}
+        if self._group:
+            offered[GROUP] = self._group.title
         shown = self._wanted if self._wanted in offered else WORST
         if cell := self.examiner.cell:
             shown = CELL
@@ -130,6 +161,8 @@ class ExampleList(Follower):
             results = {"network": network}
             if cell := self.examiner.cell:
                 listing, if_none = in_cell(network, *cell), "No held-out example is in this cell."
+            elif shown == GROUP and self._group:
+                listing, if_none = in_group(network, self._group), "This group is empty."
             elif shown == WORST:
                 listing, if_none = worst_mistakes(network), "Every held-out example is right."
             else:
