@@ -128,6 +128,18 @@ def made_from(table: Table, names: Iterable[str]) -> list[str]:
     return found
 
 
+def tied_features(table: Table, features: Sequence[str]) -> dict[str, list[str]]:
+    """For each feature that formulas tie to other features, those others."""
+    made = [each.name for each in table.columns if each.tree and each.name in features]
+    ties: dict[str, dict[str, None]] = {}
+    for name in made:
+        related = related_to(table, name)
+        for other in features:
+            if other != name and other in related:
+                ties.setdefault(name, {})[other] = ties.setdefault(other, {})[name] = None
+    return {name: [*others] for name, others in ties.items()}
+
+
 def related_to(table: Table, name: str) -> set[str]:
     """The columns that this one is made from, and all that are made from those."""
     sources = sources_of(table, [name])

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.formulas import tied_features
 from labapp.data.tables.plane import padded, slice_inputs
 from labapp.engine.arrays import Array
 from labapp.tasks import Classification, Regression
@@ -44,6 +45,10 @@ class AnswerMap(PlaneView):
         self.backdrop = self.plot.add(Backdrop(self._spans[0], self._up), z=-1)
         self.backdrop.setVisible(not self._is_curve)
         self.note = "a slice" if len(self.dataset.encoder.features) > len(self.axes) else ""
+        features = [each.name for each in self.dataset.encoder.features]
+        ties = tied_features(self.dataset.extended, features)
+        if any(features[axis.index] in ties for axis in self.axes):
+            self.note = "ignores formulas"
 
     def grid(self, side: int) -> Array:
         """Inputs from edge to edge: (up, across, inputs). With one feature, both rows are alike."""

@@ -7,6 +7,8 @@ from PySide6.QtGui import QPainter
 from labapp.background import report_progress
 from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.formulas import tied_features
+from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.training.probing import REPEATS, permutation_importance
@@ -65,11 +67,14 @@ class ImportanceView(GrowingView):
         assert self.falls.result is not None
         self._falls = self.falls.result
         self.order = np.argsort(-self._falls.mean(axis=1), kind="stable").tolist()
+        features = [each.name for each in self.dataset.encoder.features]
+        ties = tied_features(self.dataset.extended, features)
+        self.ties = {features.index(name): others for name, others in ties.items()}
         is_behind = not self.falls.is_current and not self.document.is_training
         self.note = "updating…" if is_behind else f"{len(_rows(moment.work, self.dataset)):,} rows"
 
     def _lines(self) -> list[tuple[int, QRectF]]:
-        room = int(self.area.height()) - 32
+        room = int(self.area.height()) - (47 if self.ties else 32)
         shown = self.order[: max(1, room // LINE)]
         first = QRectF(4, 0, self.area.width() - 8, min(room / len(shown), 40))
         return [(each, first.translated(0, i * first.height())) for i, each in enumerate(shown)]
@@ -78,7 +83,7 @@ class ImportanceView(GrowingView):
         colours, lines, metric = look.colours, self._lines(), moment.task.metric
         shown = self._falls[[feature for feature, _ in lines]]
         low, high = min(shown.min(), 0), max(shown.max(), 0.01)
-        names = [self.dataset.feature_names[feature] for feature, _ in lines]
+        names = [self.dataset.feature_names[at] + " *" * (at in self.ties) for at, _ in lines]
         left = min(rect.width() * 0.55, widest(names) + 14)
         names = short_names(names, left - 12, 12)
         scale = (rect.width() - left - 54) / (high - low)
@@ -95,6 +100,9 @@ class ImportanceView(GrowingView):
             painter.fillRect(spread, colours.ink)
         some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
         meaning = f"{metric.label} lost when a feature is shuffled"
+        if self.ties:
+            draw_caption(painter, rect, "* tied by a formula, but shuffled alone")
+            rect = rect.adjusted(0, 0, 0, -15)
         draw_caption(painter, rect.adjusted(0, 0, 0, -15), meaning)
         draw_caption(painter, rect, f"{some}line: range of {REPEATS} shuffles")
 
@@ -102,5 +110,10 @@ class ImportanceView(GrowingView):
         for feature, line in self._lines():
             if line.contains(point / self.zoom):
                 each = ", ".join(moment.task.metric.text(fall) for fall in self._falls[feature])
+                if others := self.ties.get(feature):
+                    each += (
+                        f"\nA formula ties it to {quoted(others)}, which stayed in place. "
+                        "It may matter more than it seems."
+                    )
                 return f"{self.dataset.feature_names[feature]}\nShuffling it cost {each}"
         return None
