@@ -109,13 +109,13 @@ class Predicted:
         notes = [*new.notes]
         if checkpoint and not checkpoint.step:
             notes.insert(0, "This network has not been trained.")
-        if submission:  # it has an answer in every row, and no column for marks
-            notes = [
-                note.replace("No prediction for", "Only a guess for").replace(
-                    "; each is marked", ""
-                )
-                for note in notes
-            ]
+        if new.warnings and not submission:
+            notes.append("The “note” column marks each row that is far outside the range.")
+        if new.unanswered:
+            given = "Only a guess" if submission else "No prediction"
+            rows = counted(len(new.unanswered), "row")
+            notes.append(f"{given} for {rows} with no value for any feature.")
+        if submission:
             (name, ids), (_, answers) = submission.items()
             if len(set(ids) - {""}) < len(ids):
                 notes.append(f"{quoted([name])} has gaps or repeats, which an ID should not have.")

@@ -90,11 +90,9 @@ def encode_new_rows(
         row, names = min(far_out.items())
         notes.append(
             f"Far outside the training range: {counted(len(far_out), 'row')}, such as row "
-            f"{row + 1:,} in {quoted(names)}. Do not rely on those predictions; each is marked."
+            f"{row + 1:,} in {quoted(names)}. Do not rely on those predictions."
         )
-    if empty := np.flatnonzero(~described).tolist():
-        rows = counted(len(empty), "row")
-        notes.append(f"No prediction for {rows} with no value for any feature.")
+    empty = np.flatnonzero(~described).tolist()
     inputs = encoder.encode(columns, new.rows)
     warnings = {
         row: f"outside the training range: {', '.join(each)}" for row, each in far_out.items()

@@ -175,7 +175,7 @@ class PredictDialog(QDialog):
 
     def _save(self) -> None:
         source, is_submission = self._path, self.submission.isChecked()
-        name = f"{source.stem} {'submission' if is_submission else 'predictions'}.csv"
+        name = "submission.csv" if is_submission else f"{source.stem} predictions.csv"
         path = ask_where_to_save_csv(self, "Save predictions", name, self._document)
         if path is None or self.predicted is None:
             return

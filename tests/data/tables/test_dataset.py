@@ -54,7 +54,7 @@ def test_new_rows_are_matched_by_name_and_gaps_are_reported():
         "“SIZE”: 2 gaps filled with 3.",
         "“Colour”: 1 row with a value that training never met.",
         "Far outside the training range: 1 row, such as row 5 in “SIZE”. Do not rely on those "
-        "predictions; each is marked.",
+        "predictions.",
     ]
 
 
