@@ -1,10 +1,17 @@
 """Other data starts another project. This decides what is kept from the old one."""
 
+from labapp.data.dataset import Source
+from labapp.data.kinds import proposed
+from labapp.data.tables.carried import carried_over
+from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.table import Table
 from labapp.design.goal import Goal
 from labapp.design.problems import last_layer
 from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
+from labapp.errors import LabError
 from labapp.project.journal import Journal
+from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 
 
@@ -27,6 +34,29 @@ def with_network_of(new: Work, old: Work) -> Work:
     graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
     project = old.project.changed(graph=graph, data=new.project.data, seed=new.project.seed)
     return new.edited(project).with_class_weights_after(old).reset()
+
+
+def as_read(
+    source: Source, target: str | None, seed: int, old: Work | None
+) -> tuple[Work, list[str]]:
+    """Work on a reading of a file. It keeps what it can of `old`, and names what it cannot."""
+    new, lost = None, list[str]()
+    table, choice = old and old.dataset.source, old and old.keeping_sealed(old.project).data
+    if isinstance(source, Table) and isinstance(table, Table) and isinstance(choice, TableChoice):
+        try:
+            choice, lost = carried_over(table, choice, source, target)
+            new = Work.start(source, choice, seed=seed)
+        except LabError:
+            lost = ["your choices of columns and split"]
+    if new is None:
+        names = [each.name for each in source.columns] if isinstance(source, Table) else []
+        new = Work.start(source, proposed(source, target if target in names else None), seed=seed)
+    if old is None or type(old.dataset) is not type(new.dataset):
+        return new, lost
+    is_starter = (old.project.graph, old.project.training) == TEMPLATES["starter"].build(
+        old.dataset
+    )
+    return new if is_starter else with_network_of(new, old), lost
 
 
 def _ending_for(goal: Goal, graph: Graph, old_goal: Goal) -> Graph:

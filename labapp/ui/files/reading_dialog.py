@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from labapp.background import Cancelled
 from labapp.data.dataset import Source
-from labapp.data.kinds import proposed
 from labapp.data.sources import table_of
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import (
@@ -20,6 +19,7 @@ from labapp.data.tables.table import (
     Table,
 )
 from labapp.errors import LabError
+from labapp.project.other_data import as_read
 from labapp.project.work import Work
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.form import Choice
@@ -88,14 +88,15 @@ class ReadingFields:
 
 
 class ReadingDialog(QDialog):
-    """If it is accepted, `work` holds the data with a starter network."""
+    """If it is accepted, `work` holds the data, with all of `known` that still applies."""
 
     def __init__(self, parent: QWidget, read: Reader, seed: int, known: Work | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("How the file is read")
         self.resize(940, 560)
         self._read, self._seed = read, seed
-        self.work = known
+        self.work = self._known = known
+        self._lost: list[str] = []
         self._source = known.dataset.source if known else None
         self._target = self._choice.target if self._choice else None
         self._reading = ReadingFields(self._read_again)
@@ -138,16 +139,14 @@ class ReadingDialog(QDialog):
         self._try()
 
     def _try(self) -> None:
-        self.work, options = None, self._reading.options
+        self.work, self._lost, options = None, [], self._reading.options
         try:
             source = self._source = self._source or run_with_progress(
                 "Reading…", lambda: self._read(options)
             )
-            names = [each.name for each in source.columns] if isinstance(source, Table) else []
-            target = self._target if self._target in names else None
-            self.work = run_with_progress(
+            self.work, self._lost = run_with_progress(
                 "Preparing the data…",
-                lambda: Work.start(source, proposed(source, target), seed=self._seed),
+                lambda: as_read(source, self._target, self._seed, self._known),
             )
         except (LabError, Cancelled) as error:
             self._show(str(error))
@@ -157,6 +156,9 @@ class ReadingDialog(QDialog):
     def _show(self, error: str = "") -> None:
         table, choice = self.table, self._choice
         self._reading.show(table)
+        table = choice.extended(table) if table and choice else table
+        if self._lost:
+            error = f"Read this way, the data loses {', '.join(self._lost)}."
         self._target_panel.setVisible(isinstance(self._source, Table))
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
         self.target.show_value(choice.target if choice else self._target)
