@@ -78,4 +78,4 @@ def test_residuals_and_the_list_both_take_the_truth_from_the_prediction(student)
     assert view.points.data["y"][view.rows == row] == pytest.approx([residual], rel=1e-3)
     listed = float(column.text(row).replace("−", "-").replace(",", ""))
     assert listed == pytest.approx(residual, rel=1e-3)
-    assert column.heading == view.plot.left.title == "predicted − true"
+    assert (column.heading, view.plot.left.title) == ("predicted − true", "predicted − true (g)")

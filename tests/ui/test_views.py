@@ -94,7 +94,7 @@ def test_the_score_curve_follows_the_tasks_metric(student):
     assert "%" not in pane.view.plot.key[0][0]
 
 
-@pytest.mark.parametrize(("name", "across"), [("overview", "true y"), ("detail", "predicted")])
+@pytest.mark.parametrize(("name", "across"), [("overview", "true y"), ("detail", "predicted y")])
 def test_predictions_far_from_the_true_values_are_in_sight(student, name, across):
     table = make_table("rising", {"a": x, "y": np.arange(120.0)})
     choice = TableChoice.proposed(table, "y").with_features(table, {"a"})

@@ -90,7 +90,7 @@ class AllOutputsView(PlotView):
         self._all_rows = dataset.split.held_out if self._part == "held-out" else dataset.split.train
         count = len(self._all_rows)
         self._is_sampled = moment.affordable(min(count, MOST_ROWS)) < count
-        self.plot.start(f"{self._part} {dataset.noun}s, by true class")
+        self.plot.start(f"{self._part} {dataset.noun}s, by true class", "probability")
         self.plot.left.setTicks([[(0, "0"), (1, "1")]])
         answers = self._predictions(moment).answers
         self._shown = spread_sample(np.argsort(answers, kind="stable"), MOST_BARS)
@@ -112,11 +112,12 @@ class AllOutputsView(PlotView):
         self.plot.show_range((0, self._width), HEIGHTS)
 
     def _name_groups(self) -> None:
-        """Below their bars if every name fits there, or else in a legend."""
-        bar = (self.width() - 40) / self._width
+        """Below their bars if every name fits there, or else in a legend. Paper has both."""
+        bar = (self.width() - 53) / self._width
         fits = all(text_width(name, 13) <= size * bar for _, size, name, _ in self._groups)
         self.plot.bottom.setTicks([[(at, name) for at, _, name, _ in self._groups if fits]])
-        self.plot.key = [(name, colour) for *_, name, colour in self._groups if not fits]
+        needs_key = self.is_exporting or not fits
+        self.plot.key = [(name, colour) for *_, name, colour in self._groups if needs_key]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self.reason:
@@ -148,7 +149,7 @@ class AllOutputsView(PlotView):
         self.stacks.image = as_image(pixels.T[::-1])
         self._rows, self._values = result.rows[self._shown][order], values[order]
         chosen = self._places[self._rows == self.document.example.row]
-        self.stacks.chosen = int(chosen[0]) if len(chosen) else None
+        self.stacks.chosen = int(chosen[0]) if len(chosen) and not self.is_exporting else None
         count = len(self._all_rows)
         self.note = f"{bars} of {count:,} shown" if bars < count else ""
 

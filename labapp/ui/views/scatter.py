@@ -24,6 +24,7 @@ from labapp.ui.views.base import Span
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part
+MOST_ON_PAPER = 5000
 FEW_POINTS = 50  # training rows that can be drawn large
 PARTS = {"train": "● training", "held_out": "◆ held out", "unused": "• unused"}
 UNUSED = 2  # its place among the parts
@@ -182,8 +183,11 @@ class PredictedView(ScatterView):
         dataset = moment.dataset
         held_out = dataset.split.held_out
         part = held_out if len(held_out) else dataset.split.train
-        rows = spread_sample(part, moment.affordable(400))
+        most = MOST_ON_PAPER if self.is_exporting else moment.affordable(2 * MOST_POINTS)
+        rows = spread_sample(part, most)
         self.note = "held out" if len(held_out) else "training"
+        if len(rows) < len(part):
+            self.note = f"{len(rows):,} of {len(part):,} {self.note}"
         self.plot.start(*self.axis_names())
         if self.is_exporting:
             self.note = f"{len(rows):,} of them drawn" if len(rows) < len(part) else ""

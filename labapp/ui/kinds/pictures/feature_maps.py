@@ -60,7 +60,8 @@ class FeatureMapsView(View):
         menu.addAction("Previous picture", lambda: self.document.step_example(-1))
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        trace, is_roomy = moment.trace(self.document.example), rect.width() > ROOMY
+        trace = moment.trace(self.document.example)
+        is_roomy = rect.width() > ROOMY or self.is_exporting  # paper has no tooltips
         shares = [MAPS_SHARE if stage.shape.is_maps else 1 for stage in self.stages.values()]
         edges = np.rint(np.cumsum([0, *shares]) * rect.height() / sum(shares)).tolist()
         gap = min(8 if is_roomy else 2, rect.height() / sum(shares) / 4)

@@ -77,8 +77,9 @@ class FunctionsView(SweepView):
         for sweep, area, heights in plots:
             self._draw_layer(painter, sweep, area, heights)
         hidden = len(self.sweeps) - len(plots)
-        below = self.axes[0].name + (f" · enlarge for {hidden} more" if hidden else "")
-        draw_caption(painter, rect, below)
+        name, more = self.axes[0].name, f" · enlarge for {hidden} more" if hidden else ""
+        both = f"{name} across · each unit's output up{more}"
+        draw_caption(painter, rect, both if text_width(both) < rect.width() else name + more)
 
     def _draw_layer(self, painter: QPainter, sweep: Sweep, area: QRectF, heights: Span) -> None:
         colours, span, shown = look.colours, self.spans[0], len(sweep.here)

@@ -201,6 +201,8 @@ class FitView(AnswerMap):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         self.curve = self.plot.add(pg.PlotCurveItem(pen=plot_pen(look.colours.accent, 2.5)), z=2)
+        if self._is_curve and self.is_exporting:
+            self.plot.key.append(("— network", look.colours.accent))
 
     def show_values(self, values: Array) -> None:
         if not self._is_curve:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.data.tables.names import spoken
+from labapp.data.tables.names import spoken, with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption
@@ -23,7 +23,9 @@ class ResidualsView(PredictedView):
 
     def axis_names(self) -> tuple[str, str]:
         # Against the true value, even a perfect fit's residuals would slope.
-        return "predicted", self.task.remark_title
+        name = self.dataset.target.name
+        unit = spoken(name)[1]
+        return f"predicted {with_unit(name)}", self.task.remark_title + (unit and f" ({unit})")
 
     def place(self, answers: Array, predicted: Array) -> tuple[Array, Array]:
         return predicted, predicted - answers
