@@ -205,12 +205,16 @@ class Trainer:
         )
 
 
+def step_bytes(plan: Plan, rows: int) -> int:
+    """What a training step needs: several copies of the weights, and of the values in one batch."""
+    return 4 * sum(8 * stage.parameters + 5 * rows * stage.values_held for stage in plan)
+
+
 def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
     if not len(dataset.split.train):
         raise LabError("With no data there is nothing to train on. Explore by hand in Look inside.")
     if not any(stage.layer.learns for stage in plan):
         raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))
-    values = sum(8 * stage.parameters + 5 * rows * stage.values_held for stage in plan)
     advice = "Use a smaller batch or smaller layers."
-    limits.require_memory(4 * values, f"A training step on {rows:,} rows", advice)
+    limits.require_memory(step_bytes(plan, rows), f"A training step on {rows:,} rows", advice)

@@ -17,7 +17,7 @@ from labapp.project.experiments.recording import data_key
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.tasks.scoring import baselines, evaluate
-from labapp.training.trainer import require_trainable
+from labapp.training.trainer import require_trainable, step_bytes
 from labapp.training.worker import in_bursts
 
 DIVERGED = "Training diverged."
@@ -87,9 +87,9 @@ def fold_tasks(work: Work, runs: Sequence[FoldRun]) -> Tasks[FoldRun, FoldResult
 
 
 def _training_bytes(work: Work) -> int:
-    """Generous: several copies of the weights, and of the values in one batch."""
+    """Half as much again as one step needs, for the checkpoints and the scoring."""
     rows = work.project.training.batch_rows(work.dataset.source.rows)
-    return sum(48 * stage.parameters + 24 * rows * stage.values_held for stage in work.plan or ())
+    return step_bytes(work.plan or (), rows) * 3 // 2
 
 
 def most_folds(work: Work, wanted: int) -> int:
