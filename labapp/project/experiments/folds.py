@@ -71,6 +71,18 @@ class CrossValidation(Settings):
             said.append(self._beside_baselines(metric))
         return " ".join(filter(None, [*said, self.gaps(metric)]))
 
+    def beside_baseline(self, metric: Metric) -> str:
+        """Such as "RMSE 27,548 (linear model 38,581)"."""
+        ours, rival = self.scores(NETWORK, metric), self._best_baseline(metric)
+        said = f"{metric.title} {metric.text(fmean(ours.values()) if ours else None)}"
+        if rival:
+            said += f" ({rival} {metric.text(fmean(self.scores(rival, metric).values()))})"
+        return said
+
+    def _best_baseline(self, metric: Metric) -> str:
+        scored = {name: found for name in self.models[1:] if (found := self.scores(name, metric))}
+        return max(scored, key=lambda n: metric.gain(fmean(scored[n].values()), 0), default="")
+
     def gaps(self, metric: Metric) -> str:
         """Says which folds the mean leaves out, and why."""
         missing: dict[str, list[str]] = {}
@@ -85,14 +97,13 @@ class CrossValidation(Settings):
 
     def _beside_baselines(self, metric: Metric) -> str:
         ours, rows = self.scores(NETWORK, metric), sum(fold.rows for fold in self.folds)
-        rivals = {name: found for name in self.models[1:] if (found := self.scores(name, metric))}
-        if not rivals:
+        if not (name := self._best_baseline(metric)):
             return ""
-        name = max(rivals, key=lambda each: metric.gain(fmean(rivals[each].values()), 0))
-        best = f"the best baseline ({name}, {metric.text(fmean(rivals[name].values()))})"
-        if beats_over_folds(metric, ours, rivals[name], rows):
+        theirs = self.scores(name, metric)
+        best = f"the best baseline ({name}, {metric.text(fmean(theirs.values()))})"
+        if beats_over_folds(metric, ours, theirs, rows):
             return f"That is clearly better than {best}."
-        if beats_over_folds(metric, rivals[name], ours, rows):
+        if beats_over_folds(metric, theirs, ours, rows):
             return f"That is clearly worse than {best}."
         return f"Any difference from {best} may be only noise."
 

@@ -1,19 +1,25 @@
 """Runs side by side as plain data: their scores, and the settings in which they differ."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from labapp.design.analysis import analyse
+from labapp.engine.graph import OUTPUT
 from labapp.engine.layers import Layer
 from labapp.files import csv_text
 from labapp.project.experiments.runs import Run
+from labapp.project.project import Project
 from labapp.project.settings import settings_of
+from labapp.project.work import Work
 from labapp.tasks import METRICS, Metric
+from labapp.training.checkpoint import Change
 from labapp.words import brief
 
 NOT_LISTED = ("kind", "sample", "by_hand", "sealed_rows")
+SETS_THE_LOSS = ("class_weights", "log_target")  # besides the Output's settings
 SHORT_NAME = 4  # letters; a page has room only for other scores with names such as RMSE and AUC
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
 
@@ -50,7 +56,7 @@ def run_table(runs: Sequence[Run], reference: Run | None = None, scrolls: bool =
     if not runs:
         return RunTable([], [], [])
     reference, name = reference or runs[-1], score_name(runs)
-    differing, others = _titles(runs, only_differing=True), _other_metrics(runs)
+    differing, others = _titles(map(_settings, runs), only_differing=True), _other_metrics(runs)
     others = [metric for metric in others if scrolls or len(metric.label) <= SHORT_NAME]
     has_loss = scrolls or not others  # on a page, the other scores take its room
     runs = sorted(runs, key=lambda run: run.facts.number)
@@ -80,7 +86,7 @@ def run_table(runs: Sequence[Run], reference: Run | None = None, scrolls: bool =
 
 def runs_csv(runs: Sequence[Run]) -> str:
     """With every setting, and the scores unrounded."""
-    titles, others = _titles(runs, only_differing=False), _other_metrics(runs)
+    titles, others = _titles(map(_settings, runs), only_differing=False), _other_metrics(runs)
     more = [f"Held-out {metric.label}" for metric in others]
     scores = ["Held-out score", "95% low", "95% high", "Held-out loss", "Training score"]
     rows: list[Sequence[object]] = [
@@ -92,6 +98,34 @@ def runs_csv(runs: Sequence[Run]) -> str:
         about = [facts.parameters, notes(run, runs[-1]), *(_held_out(run, m) for m in others)]
         rows.append([run.title, facts.metric.label, *results, *about, *settings])
     return csv_text(rows)
+
+
+def differences(
+    work: Work, experiments: Sequence[tuple[Project, str]], besides: str = ""
+) -> list[str]:
+    """For each project and its data's name: the settings that are not the same in all of them."""
+    listings = []
+    for project, data_name in experiments:
+        analysis = analyse(project.graph, work.task.goal)
+        names = {id: analysis.names[id] for id in analysis.used}
+        listings.append(dict(_list_settings(project, data_name, names)))
+    keys = [
+        key for key, title in _titles(listings, only_differing=True).items() if title != besides
+    ]
+    return [
+        "; ".join(f"{own[key].title}: {own[key].cell.text}" for key in keys if key in own)
+        for own in listings
+    ]
+
+
+def has_other_loss(run: Run, reference: Run) -> bool:
+    """Whether their losses measure different things, so that the lower need not be the better."""
+
+    def basis(project: Project) -> list[object]:
+        settings = settings_of(project, {OUTPUT: ""})
+        return [each.value for each in settings if each.layer_id or each.name in SETS_THE_LOSS]
+
+    return basis(run.facts.project) != basis(reference.facts.project)
 
 
 def score_name(runs: Sequence[Run]) -> str:
@@ -139,10 +173,10 @@ def _cells(run: Run, titles: dict[str, str]) -> list[Cell]:
     return [own[key].cell if key in own else NOTHING for key in titles]
 
 
-def _titles(runs: Sequence[Run], only_differing: bool) -> dict[str, str]:
+def _titles(listings: Iterable[dict[str, Entry]], only_differing: bool) -> dict[str, str]:
     titles, first, differing = {}, dict[tuple[str, str], object](), set()
-    for run in runs:
-        for key, setting in _settings(run).items():
+    for listing in listings:
+        for key, setting in listing.items():
             titles[key] = setting.title
             if first.setdefault((key, setting.scope), setting.value) != setting.value:
                 differing.add(key)
@@ -151,31 +185,34 @@ def _titles(runs: Sequence[Run], only_differing: bool) -> dict[str, str]:
 
 def _settings(run: Run) -> dict[str, Entry]:
     if run not in _SETTINGS:
-        _SETTINGS[run] = dict(_list_settings(run))
+        facts = run.facts
+        listing = _list_settings(facts.project, facts.data_name, facts.layer_names, facts.changes)
+        _SETTINGS[run] = dict(listing)
     return _SETTINGS[run]
 
 
-def _list_settings(run: Run) -> Iterator[tuple[str, Entry]]:
-    facts = run.facts
-    project, graph = facts.project, facts.project.graph
-    yield "data", Entry("Data", Cell(facts.data_name), facts.data_name)
-    layers = [graph.layers[id] for id in facts.layer_names]
+def _list_settings(
+    project: Project, data_name: str, names: Mapping[str, str], changes: Sequence[Change] = ()
+) -> Iterator[tuple[str, Entry]]:
+    graph = project.graph
+    yield "data", Entry("Data", Cell(data_name), data_name)
+    layers = [graph.layers[id] for id in names]
     chain = " → ".join(map(_in_brief, layers[1:-1]))
-    places = {id: place for place, id in enumerate(facts.layer_names)}
+    places = {id: place for place, id in enumerate(names)}
     wiring = [(graph.layers[id].kind, [places.get(s) for s in graph.sources(id)]) for id in places]
     yield "layers", Entry("Layers", Cell(chain), wiring)
-    for setting in settings_of(project, facts.layer_names):
+    for setting in settings_of(project, names):
         name, value, text = setting.name, setting.value, setting.text
         if name in NOT_LISTED:
             continue
         number = value if isinstance(value, int | float) else None
         if setting.owner is project.training and name != "epochs":
-            values = [each for each, _ in groupby(getattr(c.settings, name) for c in facts.changes)]
+            values = [each for each, _ in groupby(getattr(c.settings, name) for c in changes)]
             if len(values) > 1:  # it was changed in mid-run
                 value, text = values, " → ".join(setting.owner.text_of(name, v) for v in values)
-        data_name = facts.data_name if "data" in setting.path else ""
+        scope = data_name if "data" in setting.path else ""
         entry = Entry(
-            setting.title, Cell(text, number), value, str(wiring) if setting.layer_id else data_name
+            setting.title, Cell(text, number), value, str(wiring) if setting.layer_id else scope
         )
         yield "/".join([setting.layer_name, *setting.path, name]), entry
 

@@ -61,7 +61,10 @@ class SweepWorker:
         if (score := result.score(NETWORK, sweep.metric)) is None:
             trial = trial.changed(failure=result.failure or "The validation rows give no score.")
         else:
-            trial = trial.changed(score=score, loss=result.loss, rows=result.rows)
+            others = {k: v for k, v in result.scores[NETWORK].items() if k != sweep.metric_key}
+            trial = trial.changed(
+                score=score, loss=result.loss, rows=result.rows, other_scores=others
+            )
         # Runs on several cores finish in any order.
         done = sorted([*sweep.trials, trial], key=lambda each: (each.seed, each.fold, each.place))
         self.sweep = sweep.model_copy(update={"trials": tuple(done)})

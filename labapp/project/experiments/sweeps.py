@@ -15,7 +15,6 @@ from labapp.project.experiments.noise import (
     few_rows,
     listed,
 )
-from labapp.project.experiments.noise import spread as spread
 from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
@@ -36,6 +35,7 @@ class Trial(Settings):
     loss: float | None = None
     rows: NonNegativeInt = 0
     failure: str = ""
+    other_scores: dict[MetricKey, float | None] = Field(default_factory=dict)
 
 
 class Outcome(NamedTuple):
@@ -77,6 +77,20 @@ class Sweep(Settings):
     @property
     def metric(self) -> Metric:
         return METRICS[self.metric_key]
+
+    @property
+    def other_metrics(self) -> list[Metric]:
+        keys = dict.fromkeys(key for trial in self.trials for key in trial.other_scores)
+        return [METRICS[key] for key in keys]
+
+    def other_means(self, place: int) -> dict[str, str]:
+        """One value's mean of each other score, by the score's title."""
+        means = {}
+        for metric in self.other_metrics:
+            found = (t.other_scores.get(metric.key) for t in self.trials if t.place == place)
+            scores = [score for score in found if score is not None]
+            means[metric.title] = metric.text(fmean(scores)) if scores else "–"
+        return means
 
     @property
     def planned(self) -> int:
@@ -159,7 +173,7 @@ class Sweep(Settings):
 
     def csv(self) -> str:
         scores = (f"Validation {each}" for each in (self.metric.label, "loss", "rows"))
-        texts = [each.text for each in self.outcomes()]
+        texts, others = [each.text for each in self.outcomes()], self.other_metrics
         rows = (
             [
                 texts[each.place],
@@ -169,7 +183,9 @@ class Sweep(Settings):
                 each.rows,
                 each.failure,
                 each.fold + 1,
+                *(each.other_scores.get(metric.key) for metric in others),
             ]
             for each in sorted(self.trials, key=lambda each: each.place)
         )
-        return csv_text([[self.variable.title, "Seed", *scores, "Failure", "Fold"], *rows])
+        more = (f"Validation {metric.label}" for metric in others)
+        return csv_text([[self.variable.title, "Seed", *scores, "Failure", "Fold", *more], *rows])

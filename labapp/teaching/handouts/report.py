@@ -117,7 +117,7 @@ def _looks(work: Work) -> str:
 def _data(work: Work) -> Iterator[Block]:
     dataset, sample = work.dataset, sample_of(work.project.data)
     yield Text("Data", "heading")
-    yield Text(f"{sample.title}. {sample.description}" if sample else dataset.name)
+    yield Text(f"{sample.title}. {sample.description}" if sample else f"Name: {dataset.name}")
     if sample and sample.credit:
         yield Text(f"Credit: {sample.credit}", "muted")
     parts = {PARTS.get(part, part): len(rows) for part, rows in vars(dataset.split).items()}

@@ -1,13 +1,15 @@
 """A report's tables of settings, scores, runs, sweeps and folds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from statistics import fmean
 
-from labapp.project.experiments.folds import CrossValidation
-from labapp.project.experiments.run_table import NOT_LISTED, run_table
-from labapp.project.experiments.sweeps import Sweep, spread
+from labapp.project.experiments.folds import NETWORK, CrossValidation
+from labapp.project.experiments.noise import spread
+from labapp.project.experiments.run_table import NOT_LISTED, SHORT_NAME, differences, run_table
+from labapp.project.experiments.sweeps import Sweep
 from labapp.project.naming import spelled_out
+from labapp.project.project import Project
 from labapp.project.settings import Setting, settings_of
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
@@ -24,6 +26,8 @@ MOST_CLASSES = 40
 def _is_in_force(setting: Setting, work: Work) -> bool:
     if setting.name == "weight_decay":
         return work.project.training.optimizer == "adamw"
+    if setting.name in ("class_weights", "threshold") and not isinstance(work.task, ClassTask):
+        return False
     is_unset = setting.value in (None, "", (), {}) and not setting.control
     return not is_unset and setting.name not in NOT_LISTED
 
@@ -38,7 +42,10 @@ def layers_table(work: Work) -> Table:
     analysis, rows = work.analysis, []
     for stage in analysis.plan():
         own = (each for each in settings_of(work.project, {stage.id: ""}) if each.layer_id)
-        said = [f"{each.title}: {_text(each)}" for each in own if _is_in_force(each, work)]
+        # A size that follows the data is given as the number that it came to.
+        sized = stage.layer.sized_for(stage.shape[-1])
+        used = (each._replace(owner=sized) for each in own if _is_in_force(each, work))
+        said = [f"{each.title}: {_text(each)}" for each in used]
         settings = "; ".join(said) or stage.layer.summary()
         name = analysis.names[stage.id]
         rows.append([name, settings, stage.shape.label, f"{stage.parameters:,}"])
@@ -101,9 +108,17 @@ def runs_table(work: Work) -> Table:
     return Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
 
 
-def sweep_results(sweep: Sweep) -> list[Text | Table]:
+def _unlike(work: Work, project: Project, data_name: str, besides: str = "") -> str:
+    """Says how an experiment's settings differ from those that the report lists."""
+    ours = work.project.without_threshold(), work.dataset.name
+    said = differences(work, [(project.without_threshold(), data_name), ours], besides)[0]
+    return said and f" It used other settings than this report's network ({said})."
+
+
+def sweep_results(sweep: Sweep, work: Work) -> list[Text | Table]:
     text, rows = sweep.metric.text, []
-    for each in sweep.outcomes():
+    others = [metric.title for metric in sweep.other_metrics if len(metric.label) <= SHORT_NAME]
+    for place, each in enumerate(sweep.outcomes()):
         figures = ["–"] * 3
         if each.scores:
             figures = [
@@ -111,21 +126,51 @@ def sweep_results(sweep: Sweep) -> list[Text | Table]:
                 text(spread(each.scores)),
                 brief(fmean(each.losses)),
             ]
+        figures[2:2] = map(sweep.other_means(place).__getitem__, others)
         rows.append([each.text, *figures, str(len(each.scores)), str(len(each.failures))])
     score = f"Mean validation {sweep.metric.label}"
-    headings = [sweep.variable.title, score, "Standard deviation", "Mean loss", "Scored", "Failed"]
+    headings = [sweep.variable.title, score, "Standard deviation"]
+    headings += [*(f"Mean {name}" for name in [*others, "loss"]), "Scored", "Failed"]
     title = f"{sweep.variable.title} · {sweep.data_name} · {sweep.extent()}"
-    return [Table(headings, rows, title), Text(sweep.conclusion())]
+    caveat = _unlike(work, sweep.project, sweep.data_name, sweep.variable.title)
+    return [Table(headings, rows, title), Text(sweep.conclusion() + caveat)]
 
 
-def fold_results(result: CrossValidation, is_current: bool) -> list[Text | Table]:
+def _folds_side_by_side(
+    work: Work, results: Sequence[CrossValidation], shown: CrossValidation
+) -> Table:
+    metrics = [m for m in shown.metrics if m == shown.metric or len(m.label) <= SHORT_NAME]
+    said = differences(work, [(each.project, each.data_name) for each in results])
+    rows = [
+        [
+            f"{number} (below)" if each is shown else str(number),
+            str(len(each.folds)),
+            *(each.summary(NETWORK, metric) for metric in metrics),
+            settings,
+        ]
+        for number, (each, settings) in enumerate(zip(results, said, strict=True), 1)
+    ]
+    headings = ["Network", "Folds", *(metric.title for metric in metrics), "Differences"]
+    return Table(headings, rows, "Every cross-validation: mean ± standard deviation")
+
+
+def fold_results(result: CrossValidation, is_current: bool, work: Work) -> list[Text | Table]:
     rows = [
         [metric.title, *(result.summary(model, metric) for model in result.models)]
         for metric in result.metrics
     ]
     title = f"{result.data_name} · mean ± standard deviation over {result.extent()}"
-    caveat = "" if is_current else " It used other settings or data than this report's network."
+    caveat = ""
+    if not is_current:
+        caveat = _unlike(work, result.project, result.data_name)
+        caveat = caveat or " It used other settings or data than this report's network."
+    alike = [
+        each
+        for each in work.runs.cross_validations
+        if (each.data_name, each.metric_key) == (result.data_name, result.metric_key)
+    ]
     return [
+        *([_folds_side_by_side(work, alike, result)] if len(alike) > 1 else []),
         Table(["", *result.models], rows, title),
         Text(result.conclusion(result.metric) + caveat),
     ]

@@ -1,12 +1,13 @@
 """Handouts as numbered pages of A4, or of Letter where that is usual."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, QUrl
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 
-from labapp.teaching.handouts.blocks import Beside, Block, Handout, Maths, Text
+from labapp.teaching.handouts.blocks import Beside, Block, Handout, Maths, Table, Text
 from labapp.ui.drawing.painting import LEFT, RIGHT
 from labapp.ui.drawing.theme import LIGHT
 from labapp.ui.files.picture_files import Drawing
@@ -14,6 +15,7 @@ from labapp.ui.handouts.figures import paper_font, write
 from labapp.ui.handouts.web_page import STYLE, element
 
 MARGIN, FOOTER = 54, 14  # in 96ths of an inch
+FEWEST_ROWS = 4  # of a table, on each side of a page break
 BOLD = ("title", "heading", "strong")
 LETTER_LANDS = {"US", "CA", "MX", "CL", "CO", "CR", "GT", "PA", "PH", "PR", "SV", "VE"}
 PAPER_STYLE = f"""
@@ -43,6 +45,9 @@ class Passage(QTextDocument):
             url = f"picture:{picture.cacheKey()}"
         self.addResource(QTextDocument.ResourceType.ImageResource, QUrl(url), picture)
         return url
+
+    def bottom(self) -> float:
+        return self.documentLayout().blockBoundingRect(self.lastBlock()).bottom()
 
     def draw_figures(self, painter: QPainter) -> None:
         for block in map(self.findBlockByNumber, range(self.blockCount() if self._figures else 0)):
@@ -83,21 +88,39 @@ def as_pdf(title: str, handouts: Iterable[Handout]) -> bytes:
 
 
 def _pages(handout: Handout, size: QSizeF) -> list[list[tuple[Passage, float]]]:
-    """What each page shows, and how far down it starts. Only what outgrows a page is split."""
+    """What each page shows, and how far down it starts. Long tables go on overleaf."""
     pages: list[list[tuple[Passage, float]]] = [[]]
     top = 0.0
     for group in _groups(handout.blocks, size):
         document = _laid_out(group, size)
-        bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
-        if top and top + bottom > size.height():
+        if top and top + document.bottom() > size.height():
+            if halves := _split(group, size, size.height() - top):
+                pages[-1].append((halves[0], top))
+                document = halves[1]
             pages.append([])
             top = 0
         pages[-1].append((document, top))
         for _ in range(1, document.pageCount()):
             top -= size.height()
             pages.append([(document, top)])
-        top += bottom + 7
+        top += document.bottom() + 7
     return pages
+
+
+def _split(group: list[Block], size: QSizeF, room: float) -> tuple[Passage, Passage] | None:
+    """If it ends in a long table: as much as fits in the room, and the rest under the same headings."""
+    table = group[-1] if group else None
+    if not isinstance(table, Table) or table.kind != "words":
+        return None
+
+    def first(count: int) -> Passage:
+        return _laid_out([*group[:-1], table._replace(rows=table.rows[:count])], size)
+
+    counts = range(FEWEST_ROWS, len(table.rows) - FEWEST_ROWS + 1)
+    if not (fitting := bisect(counts, room, key=lambda count: first(count).bottom())):
+        return None
+    count, title = counts[fitting - 1], table.title and f"{table.title}, continued"
+    return first(count), _laid_out([table._replace(rows=table.rows[count:], title=title)], size)
 
 
 def _groups(blocks: Iterable[Block], size: QSizeF) -> Iterator[list[Block]]:

@@ -116,11 +116,11 @@ def _size_of(view: View) -> QSize:
     return QSize(WHOLE_WIDTH, view.height_on_paper(LOW if isinstance(view, RecordView) else HIGH))
 
 
-def _results_of(view: View) -> list[Text | Table]:
+def _results_of(view: View, work: Work) -> list[Text | Table]:
     if isinstance(view, SpreadView) and view.sweep:
-        return sweep_results(view.sweep)
+        return sweep_results(view.sweep, work)
     if isinstance(view, FoldView) and view.result:
-        return fold_results(view.result, view.is_current)
+        return fold_results(view.result, view.is_current, work)
     return []
 
 
@@ -163,7 +163,7 @@ def draw_figures(
                     drawing, _, about = printed(view, is_vector, size)
                     said = " · ".join(each for each in about if each != purpose(work))
                     figures[offer.section].append(
-                        Figure(drawing, size.width(), offer.title, said, _results_of(view))
+                        Figure(drawing, size.width(), offer.title, said, _results_of(view, work))
                     )
                 except LabError:
                     empty.append(offer.title)

@@ -31,6 +31,7 @@ body {{ font: 15px/1.45 Inter, system-ui, sans-serif; color: {LIGHT.ink}; backgr
   max-width: 780px; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }}
 h2 {{ font-size: 1.2em; margin: 1.4em 0 .3em }}
 table, .muted {{ font-size: .9em }}
+.caption {{ font-weight: 600; margin-top: 1.2em }}
 table {{ display: block; overflow-x: auto }}
 img {{ max-width: 100%; height: auto }}
 """

@@ -88,7 +88,10 @@ class FoldConclusion(Panel):
         if result:
             metric = view.metric_of(result)
             self.outdated.setText("" if view.is_current else OUTDATED)
-            self.text.setText(result.conclusion(metric))
+            # Errors in the target's own units say what a share cannot, so they are always given.
+            errors = [m for m in result.metrics if m != metric and m.style == "amount"]
+            more = "".join(f" {result.beside_baseline(each)}." for each in errors)
+            self.text.setText(result.conclusion(metric) + more)
             scores = (metric.text(fold.score(NETWORK, metric)) for fold in result.folds)
             self.scores.setText(f"By fold: {', '.join(scores)}.")
 

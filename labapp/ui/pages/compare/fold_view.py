@@ -1,6 +1,7 @@
 """A cross-validation's results: each fold's score and their mean, beside the baselines'."""
 
 from statistics import fmean
+from textwrap import shorten
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
@@ -8,12 +9,14 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.project.experiments.folding import current_among
 from labapp.project.experiments.folds import NETWORK, CrossValidation
+from labapp.project.experiments.run_table import differences
 from labapp.tasks import Metric
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.state.document import Document
 
+MENU_LETTERS = 90
 BASELINE_COLOURS = (7, 1, 2, 3, 5)  # among the classes' colours; blue is the network's
 
 
@@ -108,7 +111,12 @@ class FoldView(RecordView):
             is_on = metric == self.metric_of(shown)
             self.add_option(menu, metric.title, is_on, "chosen_metric", metric)
         menu.addSeparator()
-        for result in reversed(self.document.runs.log.cross_validations):
+        results = self.document.runs.log.cross_validations[::-1]
+        settings = differences(
+            self.document.work, [(each.project, each.data_name) for each in results]
+        )
+        for result, said in zip(results, settings, strict=True):
             score = f"{result.metric.label} {result.summary(NETWORK, result.metric)}"
             text = f"{result.data_name} · {result.extent()} · {score}"
+            text += said and f" · {shorten(said, MENU_LETTERS, placeholder='…')}"
             self.add_option(menu, text, result is shown, "earlier", result)

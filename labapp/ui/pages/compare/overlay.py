@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPen
 
 from labapp.engine.arrays import Array
-from labapp.project.experiments.run_table import score_name
+from labapp.project.experiments.run_table import has_other_loss, score_name
 from labapp.project.experiments.runs import Run
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import DARK, STARK_DARK, look
@@ -20,7 +20,8 @@ from labapp.words import brief
 # None of these is a class's colour. After them, the colours come round again with dashes.
 ON_LIGHT = ("#4338ca", "#be123c", "#4d7c0f", "#a21caf", "#7c4a21", "#334155")
 ON_DARK = ("#9a94ff", "#ff6b81", "#a3d94a", "#e879f9", "#c9a27e", "#e2e8f0")
-STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+# Each with its mark in the legend.
+STYLES = {Qt.PenStyle.SolidLine: "", Qt.PenStyle.DashLine: "- - ", Qt.PenStyle.DotLine: "··· "}
 NO_RUNS = (
     "No runs yet.\n\nPress Train. Then change one thing, such as the learning rate, press Reset "
     "and train again.\nEvery run is kept here, so that you can see what your change did."
@@ -30,7 +31,7 @@ NO_RUNS = (
 def run_pen(run: Run, width: float = 2) -> QPen:
     colours = ON_DARK if look.colours in (DARK, STARK_DARK) else ON_LIGHT
     turn, place = divmod(run.facts.number - 1, len(colours))
-    return plot_pen(colours[place], width=width, style=STYLES[turn % len(STYLES)])
+    return plot_pen(colours[place], width=width, style=[*STYLES][turn % len(STYLES)])
 
 
 class OverlayView(RecordView):
@@ -76,8 +77,11 @@ class OverlayView(RecordView):
             self.curves[run] = plot.add(pg.PlotCurveItem(pen=pen, connect="finite"))
             self.curves[run].setData(run.curve("epoch"), values.clip(-1e9, 1e9))
         for run in self.runs:
-            is_apart = self.reference and run.why_not_comparable(self.reference)
-            text = run.title + (" (not comparable)" if is_apart else "")
+            text = STYLES[run_pen(run).style()] + run.title
+            if self.reference and run.why_not_comparable(self.reference):
+                text += " (not comparable)"
+            elif self.reference and is_loss and has_other_loss(run, self.reference):
+                text += " (another kind of loss)"
             if run.facts.ending == "diverged":
                 text += " (diverged)"
             plot.key.append((text, run_pen(run).color().name()))

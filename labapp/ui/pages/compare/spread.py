@@ -60,6 +60,8 @@ class SpreadView(RecordView):
                 ends = [place - 0.3, place + 0.3, place, place]
                 heights = [mean, mean, mean - width, mean + width]
                 plot.addItem(pg.PlotCurveItem(ends, heights, pen=pen, connect="pairs"))
+        key = [("● a run", colours.muted), ("+ mean ± standard deviation", colours.ink)]
+        plot.extras = [[*key, *([("+ best", colours.accent)] if best else [])]]
         brush = QColor(colours.muted)
         brush.setAlpha(150)
         self.dots = plot.add(pg.ScatterPlotItem(across, up, size=7, pen=None, brush=brush))
@@ -75,15 +77,16 @@ class SpreadView(RecordView):
         return None
 
     def describe_place(self, at: QPointF) -> str:
-        outcomes = self.sweep.outcomes() if self.sweep else []
-        if not 0 <= round(at.x()) < len(outcomes):
+        sweep, place = self.sweep, round(at.x())
+        if not (sweep and 0 <= place < len(sweep.values)):
             return ""
-        outcome = outcomes[round(at.x())]
+        outcome = sweep.outcomes()[place]
         lines = [outcome.text, *dict.fromkeys(outcome.failures)]
         if numbers := self._numbers(outcome):
             text = self.plot.left.metric.text if self.plot.left.metric else brief
             mean, width = text(fmean(numbers)), text(spread(numbers))
             lines.append(f"mean {mean} ± {width} over {counted(len(numbers), 'run')}")
+            lines += [f"{title}: mean {mean}" for title, mean in sweep.other_means(place).items()]
         return "\n".join(lines)
 
     def add_options(self, menu: QMenu) -> None:
