@@ -50,7 +50,7 @@ class SplitChoice(Settings):
         description="Copies of a row, text or picture stay on one side of a random split. "
         "Otherwise a network can score well by remembering them.",
     )
-    sealed: bool = False
+    sealed: bool = Field(default=False, title="Final test sealed")
     sealed_rows: str = Field(default="", pattern=r"^[0-9a-f]*$")  # a bit for each row, in hex
 
     def keeping_sealed(self, rows: Array) -> Self:

@@ -10,7 +10,10 @@ from labapp.data.sources import table_of
 from labapp.data.tables.table import Table, quoted
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
+from labapp.project.naming import spelled_out
 from labapp.project.work import Work
+from labapp.tasks import ClassTask
+from labapp.tasks.class_scores import positive_tally
 from labapp.words import counted
 
 
@@ -52,6 +55,13 @@ def score_lines(
         f"Scored on {some}{counted(source.rows, dataset.noun)}, with 95% ranges: "
         f"{', '.join(figures)}."
     ]
+    if isinstance(task, ClassTask) and task.positive is not None:
+        right, called, truly = positive_tally(predictions)
+        name = quoted([spelled_out(both, task.classes[task.positive])])
+        lines.append(
+            f"At a threshold of {task.policy.threshold:g}, it finds {right:,} of the {truly:,} cases "
+            f"of {name}, with {counted(called - right, 'false alarm')}."
+        )
     if both.choice.split.method == "random" != dataset.choice.split.method:
         lines.append("The ranges treat the rows as independent, so they may be too narrow.")
     if copies := _trained_on(dataset, both, rows, table):

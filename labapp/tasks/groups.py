@@ -121,7 +121,9 @@ def score_groups(
 
     def scored(group: Group, part: Predictions) -> Scored:
         measures = (_measure(error, error.among(group.places), clusters) for error in errors)
-        return Scored(group, (part.estimate(), *measures))
+        has_one_class = positive is not None and (part.answers == part.answers[0]).all()
+        is_void = has_one_class and part.task.metric is not ACCURACY  # it needs both classes
+        return Scored(group, (Estimate(math.nan) if is_void else part.estimate(), *measures))
 
     return GroupScores(
         predictions,

@@ -132,7 +132,7 @@ def test_pictures_go_by_their_files_and_score_as_held_out_ones_do():
     new = replace(pictures, pixels=pixels[rows], labels=labels[rows], files=files[: len(rows)])
     predicted, score = Predicted(work, new), evaluate(work.network(), work.task, rows).score
     assert list(predicted.submission()) == ["file", "class"]
-    assert len(predicted.score) == 1 and f"accuracy {score:.1%}" in predicted.score[0]
+    assert f"accuracy {score:.1%}" in predicted.score[0] and "of the 6 cases" in predicted.score[1]
     assert "trained on 28 of" in Predicted(work, pictures).score[1]
 
 

@@ -123,3 +123,12 @@ def test_a_real_gap_is_named_and_a_tiny_group_is_not_judged():
     assert verdict(40).startswith("The false negative rate is 100.0% where g is few and 0.0% where")
     assert verdict(8).startswith("Too few")
     assert "does not sort" in verdict(0)
+
+
+def test_a_group_with_no_cases_has_no_balanced_accuracy():
+    is_case = (ROWS % 10 == 0) & (ROWS < 200)
+    task = task_for(np.where(is_case, "yes", "no").tolist()).with_policy(balances_score=True)
+    groups = groups_of(make_table("t", {"g": ["a"] * 200 + ["b"] * 200}).columns[0], ROWS)
+    predictions = task.predictions(ROWS, np.eye(2)[task.answers(ROWS)])
+    with_cases, without = score_groups(predictions, groups, rarest_class(task)).groups
+    assert with_cases.scores[0].value == 1 and np.isnan(without.scores[0].value)

@@ -12,9 +12,11 @@ from labapp.project.work import Work
 from labapp.tasks.regression import RMSE
 from labapp.teaching.handouts.blocks import Handout, Table, Text
 from labapp.ui.handouts.pdf import _pages
+from labapp.ui.kinds.tables.groups import GroupsPane
 from labapp.ui.pages.compare.fold_panel import FoldConclusion
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.views.scatter import PredictedView
+from labapp.ui.widgets.room import reveal
 from tests.ui.test_compare import run_with, set_training, start_sweep
 from tests.ui.test_figures import words_in
 from tests.ui.test_reports import written
@@ -73,3 +75,14 @@ def test_a_saved_picture_leaves_out_no_prediction_and_names_the_curve(student, t
     student.qtbot.waitUntil(lambda: "1,000 of 1,200" in predicted.view.note)
     assert "of them drawn" not in words_in(predicted, tmp_path / "predicted.svg")
     assert "— network" in words_in(panes["Fit"], tmp_path / "fit.svg")
+
+
+@pytest.mark.slow
+def test_a_report_has_every_grouping_that_was_looked_at(student, tmp_path):
+    student.train()
+    student.press("Ctrl+4")
+    reveal(pane := student.window.page.findChild(GroupsPane))
+    student.qtbot.waitUntil(lambda: pane.view.has_scores)
+    student.choose(pane.column, "By year")
+    text = written(student, tmp_path / "report.html")
+    assert text.count("Scores by group") >= 2 and len(pane.view.versions()) == 2

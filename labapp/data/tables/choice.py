@@ -34,7 +34,9 @@ class TableChoice(DataChoice):
     types: dict[str, ColumnType] = Field(default_factory=dict)  # where the reader is overruled
     missing_values: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # such as −999
     formulas: tuple[Formula, ...] = ()  # each makes a column, and can use those before it
-    fills: dict[str, Fill] = Field(default_factory=dict)  # where gaps are not filled as usual
+    fills: dict[str, Fill] = Field(
+        default_factory=dict, title="Gaps filled with"
+    )  # if not as usual
     log_target: Annotated[bool, Control()] = Field(
         default=False,
         title="Learn its logarithm",

@@ -28,6 +28,8 @@ def _is_in_force(setting: Setting, work: Work) -> bool:
         return work.project.training.optimizer == "adamw"
     if setting.name in ("class_weights", "threshold") and not isinstance(work.task, ClassTask):
         return False
+    if setting.name == "log_target" and isinstance(work.task, ClassTask):
+        return False
     is_unset = setting.value in (None, "", (), {}) and not setting.control
     return not is_unset and setting.name not in NOT_LISTED
 

@@ -66,8 +66,8 @@ class ReportDialog(QDialog):
         self.as_html = button("Save as web page…", lambda: self._save(".html", "Web page"))
         self.as_pdf.setDefault(True)
         self.student.setReadOnly(bool(record.lesson and record.student))  # the work is theirs
+        self.needs_name = label("Type your name to save the report.", "muted")
         self.student.textChanged.connect(self._require_name)
-        self._require_name()
         words = column(
             label("Name", "strong"),
             self.student,
@@ -88,18 +88,21 @@ class ReportDialog(QDialog):
                 wrap=True,
             ),
             both,
-            row(STRETCH, button("Close", self.reject), self.as_html, self.as_pdf),
+            row(self.needs_name, STRETCH, button("Close", self.reject), self.as_html, self.as_pdf),
             grow=both,
         )
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
+        self._require_name()
         self.resize(760, 520)
         self.finished.connect(self._keep_typing)
         self.finished.connect(self.deleteLater)
 
     def _require_name(self) -> None:
+        has_name = bool(self.student.text().strip())
+        self.needs_name.setHidden(has_name)
         for each in (self.as_pdf, self.as_html):
-            each.setEnabled(bool(self.student.text().strip()))
+            each.setEnabled(has_name)
 
     def _keep_typing(self) -> None:
         journal = self.document.journal

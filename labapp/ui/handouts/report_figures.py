@@ -107,7 +107,7 @@ def _versions(offer: Offer, document: Document, shown: View | None) -> list[dict
         is_drawn = (table.cells if table else RunModel(document)).is_drawn
         runs = {"runs": [*filter(is_drawn, log.runs)], "reference": log.runs[-1]}
         return [options | runs | {"measure": measure} for measure in ("loss", "score")]
-    return [options]
+    return shown.versions() if shown else [options]
 
 
 def _size_of(view: View) -> QSize:

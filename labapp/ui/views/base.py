@@ -147,6 +147,10 @@ class View(ShowsData, QWidget):
             said.append(f"{when} epoch {brief(work.epochs_done)}")
         return said
 
+    def versions(self) -> list[dict[str, object]]:
+        """The options of each figure that a report makes of this view."""
+        return [self.options]
+
     def add_options(self, menu: QMenu) -> None:
         """The view's own entries in its pane's menu."""
 

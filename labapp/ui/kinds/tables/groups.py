@@ -42,17 +42,23 @@ from labapp.ui.widgets.parts import row
 from labapp.words import brief, counted
 
 TEXT, LOWEST_LINE, HIGHEST_LINE, BETWEEN = 14, 28, 44, 12
+MOST_IN_REPORT = 4
 AROUND_LINES = 170  # pixels: enough for the sentence, the headings and the legend
 
 
 def column_names(dataset: TableDataset) -> list[str]:
-    return [each.name for each in dataset.choice.extended(dataset.table).columns]
+    names = (each.name for each in dataset.choice.columns(dataset.table))
+    return [name for name in names if name != dataset.choice.target]
 
 
 def _likeliest_column(dataset: TableDataset) -> str:
-    """The category with the fewest groups, or else the first feature."""
+    """The category with the fewest groups, if it has two of some size; or else the first feature."""
     columns = (c for c in dataset.choice.columns(dataset.table) if c.name != dataset.choice.target)
-    sizes = {each.name: len(each.labels) for each in columns if each.type == "category"}
+    sizes = {
+        each.name: len(each.labels)
+        for each in columns
+        if each.type == "category" and np.bincount(each.codes + 1).max() < 0.9 * len(each.codes)
+    }
     few = [name for name, size in sizes.items() if 2 <= size <= MOST_GROUPS]
     return min(few, key=sizes.__getitem__, default=dataset.choice.features[0])
 
@@ -68,6 +74,7 @@ class GroupsView(GrowingView):
         super().__init__(document)
         self.wanted_column: str | None = None
         self.wanted_class: str | None = None
+        self.viewed: list[str] = []  # the columns that the student has looked at
         self.scores: GroupScores | None = None
         self.column = ""  # this and the next are what `scores` are about
         self.positive: int | None = None
@@ -75,6 +82,18 @@ class GroupsView(GrowingView):
         self._watcher = Watcher(self)
         self._asked: object = None
         self._places: list[tuple[QRectF, Scored]] = []
+
+    def choose_column(self, name: str) -> None:
+        self.viewed = [*dict.fromkeys([*self.viewed, self.column, name])]
+        self.set_option("wanted_column", name)
+
+    def versions(self) -> list[dict[str, object]]:
+        """One for each of the last few columns that were looked at."""
+        dataset = self.document.work.dataset
+        assert isinstance(dataset, TableDataset)
+        names = [name for name in self.viewed if name in column_names(dataset)]
+        wanted = [self.options | {"wanted_column": name} for name in names[-MOST_IN_REPORT:]]
+        return wanted or super().versions()
 
     def why_empty(self, moment: Moment) -> str | None:
         if reason := super().why_empty(moment):
@@ -273,7 +292,7 @@ class GroupsPane(Pane):
         assert isinstance(self.view, GroupsView)  # a table's page is made when a table is open
         view = self._groups = self.view
         self.column, self.positive = Choice("Column to group by"), Choice("Positive class")
-        self.column.chosen.connect(lambda name: view.set_option("wanted_column", name))
+        self.column.chosen.connect(view.choose_column)
         self.positive.chosen.connect(lambda name: view.set_option("wanted_class", name))
         self.add_controls(row(self.column, self.positive, gap=6))
         self._offered_for: object = None

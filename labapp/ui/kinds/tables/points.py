@@ -89,7 +89,8 @@ class PointsView(PlaneView):
         if recipe and recipe.pattern == "painted" and self.brushes.group.checkedId() == CHOOSE:
             self.brushes.group.button(0).setChecked(True)
         classes, parts = self.key_to_points(dataset)
-        self.plot.key += [] if can_paint(dataset) else classes  # the brushes name their classes
+        has_brushes = can_paint(dataset) and not self.is_exporting  # they name their classes
+        self.plot.key += [] if has_brushes else classes
         self.plot.extras = [parts]
         self._stroke = self.plot.add(pg.ScatterPlotItem(pen=None))  # the points being painted
 

@@ -91,6 +91,8 @@ class FoldConclusion(Panel):
             # Errors in the target's own units say what a share cannot, so they are always given.
             errors = [m for m in result.metrics if m != metric and m.style == "amount"]
             more = "".join(f" {result.beside_baseline(each)}." for each in errors)
+            if self.document.project.policy.has_threshold:
+                more += " Each fold has its own weights, so your threshold does not apply."
             self.text.setText(result.conclusion(metric) + more)
             scores = (metric.text(fold.score(NETWORK, metric)) for fold in result.folds)
             self.scores.setText(f"By fold: {', '.join(scores)}.")
