@@ -133,7 +133,7 @@ def test_pictures_go_by_their_files_and_score_as_held_out_ones_do():
     predicted, score = Predicted(work, new), evaluate(work.network(), work.task, rows).score
     assert list(predicted.submission()) == ["file", "class"]
     assert f"accuracy {score:.1%}" in predicted.score[0] and "of the 6 cases" in predicted.score[1]
-    assert "trained on 28 of" in Predicted(work, pictures).score[1]
+    assert "trained on 28 of" in Predicted(work, pictures).score[-1]
 
 
 def test_texts_keep_their_id_and_another_column_is_not_taken_for_their_label():
