@@ -1,21 +1,24 @@
 """Works out a graph's shapes and sizes, and what is wrong with it, without making any weights."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from labapp.design.goal import Goal
 from labapp.design.mismatches import Wiring
 from labapp.design.problems import Problem, find_problems
-from labapp.engine.graph import INPUT, OUTPUT, Graph
+from labapp.engine.graph import INPUT, OUTPUT, Graph, part_id
+from labapp.engine.layers import Layer
 from labapp.engine.plan import Plan, Stage
+from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 
 @dataclass(frozen=True)
 class Analysis:
-    stages: dict[str, Stage]  # every layer that the data reaches
-    used: list[str]  # the layers that lead to the Output
-    names: dict[str, str]  # such as "Dense 2"
+    stages: dict[str, Stage]  # every card that the data reaches, and the parts of any such card
+    used: list[str]  # the cards that lead to the Output
+    names: dict[str, str]  # of the cards and their parts, such as "Dense 2" or "Block 1 attention"
+    cards: list[str]  # in the order in which the data meets them
     problems: list[Problem]
 
     @property
@@ -34,7 +37,8 @@ class Analysis:
     def plan(self) -> Plan:
         if self.obstacle:
             raise LabError(self.obstacle.message)
-        return tuple(self.stages[id] for id in self.used)
+        stages = (self.stages[id] for id in self.used)
+        return tuple(part for stage in stages for part in stage.parts or [stage])
 
 
 def analyse(graph: Graph, goal: Goal) -> Analysis:
@@ -50,14 +54,39 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
                 continue
             layer = graph.layers[id].sized_for(outputs)
             inputs = [shapes[source] for source in sources]
-            shapes[id] = shape = layer.output_shape(inputs)
-            stages[id] = Stage(id, layer, sources, inputs, shape, layer.parameter_shapes(inputs))
+            ends = tuple((stages[each].parts or [stages[each]])[-1].id for each in sources)
+            stages[id] = stage = _with_parts(_stage(id, layer, ends, inputs))
+            shapes[id] = stage.shape
     used = graph.leading_to(OUTPUT)
     parameters = {id: stages[id].parameters for id in used if id in stages}
     problems = [mismatch for mismatch in mismatches if mismatch.layer_id in used]
     problems = problems or find_problems(graph, goal, shapes, parameters)
     first = used if OUTPUT in stages else list(stages)  # cards are numbered as the data meets them
-    return Analysis(stages, used, _names(graph, [*first, *used, *order]), problems)
+    names = _names(graph, [*first, *used, *order])
+    cards = list(names)
+    for stage in list(stages.values()):
+        prefix = stage.layer.kind.capitalize() + names[stage.id].removeprefix(stage.layer.title)
+        for declared, part in zip(stage.layer.parts(stage.input_shapes), stage.parts, strict=True):
+            stages[part.id], names[part.id] = part, f"{prefix} {declared.name}"
+    return Analysis(stages, used, names, cards, problems)
+
+
+def _stage(id: str, layer: Layer, sources: tuple[str, ...], inputs: list[Shape]) -> Stage:
+    shape, parameters = layer.output_shape(inputs), layer.parameter_shapes(inputs)
+    return Stage(id, layer, sources, inputs, shape, parameters)
+
+
+def _with_parts(card: Stage) -> Stage:
+    shapes, parts = {card.sources[0]: card.input_shapes[0]}, []
+    for part in card.layer.parts(card.input_shapes):
+        id = part_id(card.id, part.name)
+        sources = tuple(
+            part_id(card.id, name) if name else card.sources[0] for name in part.sources
+        )
+        stage = _stage(id, part.layer, sources, [shapes[source] for source in sources])
+        parts.append(replace(stage, part_of=card.id))
+        shapes[id] = stage.shape
+    return replace(card, parts=tuple(parts))
 
 
 def _names(graph: Graph, order: list[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ class Goal:
     per_word: bool = False  # whether each step of a sequence gets an answer, or the whole of it
     numbers: int = 1
     functions: tuple[LossName, ...] = ()  # given only to replace those in `suitable_functions`
+    predicts_next: bool = False  # whether each step's answer is the next step's input
 
     @property
     def output_shape(self) -> Shape:

@@ -20,9 +20,9 @@ CONVERTERS = (Flatten(), Embedding(), MeanOverWords())  # each changes what a sh
 NAMES = {
     Holds.FLAT: "a flat list",
     Holds.MAPS: "maps",
-    Holds.VECTORS: "a vector for each word",
-    Holds.WORDS: "word indices",
-    Holds.ONE_HOT: "one-hot words",
+    Holds.VECTORS: "a vector for each {}",
+    Holds.WORDS: "{} indices",
+    Holds.ONE_HOT: "one-hot {}s",
 }
 
 
@@ -54,7 +54,9 @@ class Wiring:
         layer, given = graph.layers[id], self.shapes[source]
 
         def needs(holds: Holds) -> str:
-            wanted = " or ".join(NAMES[each] for each in holds)
+            wanted = " or ".join(
+                NAMES[each].format(self.goal.input_shape.steps.noun) for each in holds
+            )
             return f"{layer.title} needs {wanted}, but gets {given.description}."
 
         for converter, converted in self._conversions(given):
@@ -135,14 +137,14 @@ class Wiring:
         return None
 
     def _sequence_lost(self, id: str) -> Problem:
-        title = self.graph.layers[id].title
-        message = f"Each word needs its own answer, but {title} gives one for the whole sentence."
+        title, (noun, whole, _) = self.graph.layers[id].title, self.goal.input_shape.steps
+        message = f"Each {noun} needs its own answer, but {title} gives one for the whole {whole}."
         keeping = self._changing(id, message, lambda shape: shape.is_sequence)
         return keeping or removal(self.graph, id, message)
 
     def _sequence_left(self) -> Problem:
-        graph = self.graph
-        message = "The whole sentence needs one answer, but the network gives one for each word."
+        graph, (noun, whole, _) = self.graph, self.goal.input_shape.steps
+        message = f"The whole {whole} needs one answer, but the network gives one for each {noun}."
 
         def ending(id: str) -> Problem | None:
             return self._changing(id, message, lambda shape: not shape.is_sequence)

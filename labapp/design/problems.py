@@ -8,7 +8,7 @@ from labapp import limits
 from labapp.design.goal import Goal
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Dense, Dropout, Layer
+from labapp.engine.layers import Dense, Dropout, Layer, Positions
 from labapp.engine.losses import LOSSES
 from labapp.engine.shapes import Shape
 from labapp.words import counted
@@ -53,8 +53,10 @@ def find_problems(
         return [_gap(graph, shapes)]
     return [
         *(list(_unsuited_output(graph, goal)) or _wrong_ending(graph, goal, shapes, parameters)),
+        *_seeing_the_answer(graph, goal, parameters),
         *_too_large(graph, parameters),
         *_lone_inputs(graph, shapes, parameters),
+        *_blind_to_order(graph, parameters),
         *(_unused(graph, id) for id in graph.layers if id not in parameters),
     ]
 
@@ -117,7 +119,8 @@ def _wrong_ending(
         message = "There are no weights to learn between Input and Output."
         yield Problem(OUTPUT, message, "Insert Dense", add_last_dense)
     elif given != needed:
-        each = ", one per class," if goal.classes and needed > 1 else ""
+        noun = "token" if goal.predicts_next else "class"
+        each = f", one per {noun}," if goal.classes and needed > 1 else ""
         message = f"{name} needs {counted(needed, 'number')}{each} but gets {given}."
         if isinstance(layer, Dense) and layer.activation == "none":
             label = f"Give Dense {counted(needed, 'unit')}"
@@ -144,6 +147,39 @@ def _altered_scores(graph: Graph, last: str, function: str) -> Iterator[Problem]
             lambda: graph.with_layer(id, plain) if id == last or layer.learns else graph.remove(id),
             blocks=False,
         )
+
+
+def _seeing_the_answer(graph: Graph, goal: Goal, used: Iterable[str]) -> Iterator[Problem]:
+    for id in used if goal.predicts_next else ():
+        if mended := graph.layers[id].looking_back():
+            noun = goal.input_shape.steps.noun
+            message = f"It sees later {noun}s, so it can copy the one that it should predict."
+            yield replacement(graph, id, message, *mended)
+
+
+def _blind_to_order(graph: Graph, used: Iterable[str]) -> Iterator[Problem]:
+    """Names only the first such layer, since one fix serves all that follow."""
+    for id in used:
+        before = graph.leading_to(id)
+        if graph.layers[id].ignores_order and not any(graph.layers[e].marks_order for e in before):
+            message = "Attention cannot tell what comes first unless the positions are marked."
+            # Straight after the vectors are made, so that skip connections carry the positions too.
+            source = id
+            while source != INPUT and graph.layers[source].keeps_shape:
+                source = graph.sources(source)[0]
+            yield Problem(
+                id,
+                message,
+                "Insert Positions",
+                partial(_with_positions, graph, source),
+                blocks=False,
+            )
+            return
+
+
+def _with_positions(graph: Graph, source: str) -> Graph:
+    larger, id = graph.add(Positions())
+    return larger.splice_after(id, source)
 
 
 def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
 from pydantic import StringConstraints, model_validator
 
 from labapp.engine.layers import AnyLayer, Input, Layer, Output
+from labapp.engine.layers.base import Part
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 
@@ -18,6 +19,11 @@ LayerId = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,40}$")]
 class Wire(NamedTuple):
     source: str
     target: str
+
+
+def part_id(card: str, name: str) -> str:
+    """It stays the same when the card is unpacked, and so the part keeps its weights."""
+    return f"{card}_{name.replace(' ', '')}"
 
 
 class Graph(Settings):
@@ -80,7 +86,8 @@ class Graph(Settings):
         return list(found)
 
     def add(self, layer: Layer) -> tuple["Graph", str]:
-        id = next(id for n in count(1) if (id := f"{layer.kind}{n}") not in self.layers)
+        taken = {id.partition("_")[0] for id in self.layers}  # an unpacked card's id lives on
+        id = next(id for n in count(1) if (id := f"{layer.kind}{n}") not in taken)
         return self.with_layer(id, layer), id
 
     def with_layer(self, id: str, layer: Layer) -> "Graph":
@@ -128,3 +135,15 @@ class Graph(Settings):
         ]
         layers = {other: layer for other, layer in self.layers.items() if other != id}
         return self.changed(layers=layers, wires=list(dict.fromkeys(wires)))
+
+    def unpack(self, id: str, parts: list[Part]) -> "Graph":
+        """Puts the layers that a card stands for in its place."""
+        (source,), last = self.sources(id), part_id(id, parts[-1].name)
+        layers = {other: layer for other, layer in self.layers.items() if other != id}
+        wires = [
+            Wire(last, w.target) if w.source == id else w for w in self.wires if w.target != id
+        ]
+        for part in parts:
+            layers[own := part_id(id, part.name)] = part.layer
+            wires += [Wire(part_id(id, name) if name else source, own) for name in part.sources]
+        return self.changed(layers=layers, wires=wires)

@@ -23,10 +23,18 @@ class Stage:
     input_shapes: list[Shape]
     shape: Shape
     parameter_shapes: dict[str, Sizes]
+    parts: tuple["Stage", ...] = ()  # if its card stands for several layers, a plan has those
+    part_of: str = ""  # the id of that card
+
+    @property
+    def card(self) -> str:
+        """The id of the card that shows it."""
+        return self.part_of or self.id
 
     @property
     def parameters(self) -> int:
-        return sum(math.prod(shape) for shape in self.parameter_shapes.values())
+        own = sum(math.prod(shape) for shape in self.parameter_shapes.values())
+        return own + sum(part.parameters for part in self.parts)
 
     @property
     def weight_names(self) -> list[str]:
@@ -46,6 +54,8 @@ class Stage:
     @cached_property
     def work(self) -> int:
         """About how many multiplications one example takes."""
+        if self.parts:
+            return sum(part.work for part in self.parts)
         return self.layer.work(self.input_shapes) if self.sources else 0
 
     @cached_property

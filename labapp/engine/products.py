@@ -15,7 +15,7 @@ def weighted_sums(W: Array, X: Array, b: Array | None = None) -> Array:
     """W x + b for each row x of X: (units, features), (rows, features) -> (rows, units)"""
     if X.dtype.kind == "i":
         a = look_up(W.T, X)
-    elif W.size < LARGE:
+    elif W.size < LARGE or len(X) > len(W):
         a = X.dot(W.T)
     else:  # it is quicker to leave a large W as it lies in memory, and transpose the rest
         a = W.dot(X.T).T.copy()
@@ -41,6 +41,13 @@ def sum_rows(delta: Array, into: Array) -> None:
         np.matmul(ones(delta.shape[-2]), delta, into)
     else:
         ones(len(delta)).dot(delta, into)
+
+
+def row_means(X: Array, times: Array | None = None) -> Array:
+    """The mean of each row of X, or of X × `times`: (rows, n) -> (rows, 1)"""
+    totals = X.dot(ones(X.shape[1])) if times is None else np.einsum("rj,rj->r", X, times)
+    totals /= X.shape[1]
+    return totals[:, None]
 
 
 class StackedWeights:

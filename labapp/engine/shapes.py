@@ -1,7 +1,7 @@
 """What travels along a wire: the axes of one example, and what its values stand for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, NamedTuple, overload
 
@@ -30,7 +30,15 @@ class Vocabulary(NamedTuple):
         return self.words + self.shape_classes
 
 
-NO_VOCABULARY = Vocabulary()
+class Steps(NamedTuple):
+    """What the first axis of a sequence counts."""
+
+    noun: str = "word"
+    whole: str = "sentence"
+    longest: int = 0  # of the training examples
+
+
+NO_VOCABULARY, WORD_STEPS = Vocabulary(), Steps()
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class Shape(Sequence[int]):
     holds: Holds
     sizes: tuple[int, ...]
     vocabulary: Vocabulary = NO_VOCABULARY
+    steps: Steps = field(default=WORD_STEPS, compare=False)
 
     @staticmethod
     def flat(features: int) -> "Shape":
@@ -53,23 +62,30 @@ class Shape(Sequence[int]):
         return Shape(Holds.MAPS, (height, width, channels))
 
     @staticmethod
-    def vectors(length: int, features: int) -> "Shape":
-        return Shape(Holds.VECTORS, (length, features))
+    def vectors(length: int, features: int, steps: Steps = WORD_STEPS) -> "Shape":
+        return Shape(Holds.VECTORS, (length, features), steps=steps)
 
     @staticmethod
-    def words(length: int, vocabulary_size: int, shape_classes: int = 0) -> "Shape":
+    def words(
+        length: int, vocabulary_size: int, shape_classes: int = 0, steps: Steps = WORD_STEPS
+    ) -> "Shape":
         """A batch is int32, padded at the end. A single shape class says nothing, so is unused."""
         vocabulary = Vocabulary(vocabulary_size, shape_classes if shape_classes > 1 else 0)
-        return Shape(Holds.WORDS, (max(1, length), 2), vocabulary)
+        return Shape(Holds.WORDS, (max(1, length), 2), vocabulary, steps)
 
     @staticmethod
-    def one_hot(length: int, vocabulary: Vocabulary) -> "Shape":
-        return Shape(Holds.ONE_HOT, (length, vocabulary.width), vocabulary)
+    def one_hot(length: int, vocabulary: Vocabulary, steps: Steps = WORD_STEPS) -> "Shape":
+        return Shape(Holds.ONE_HOT, (length, vocabulary.width), vocabulary, steps)
 
     def with_features(self, features: int) -> "Shape":
         """The same axes, with this many plain numbers along the last one."""
         holds = Holds.VECTORS if self.is_sequence else self.holds
-        return Shape(holds, (*self.sizes[:-1], features))
+        return Shape(holds, (*self.sizes[:-1], features), steps=self.steps)
+
+    @property
+    def longest(self) -> int:
+        """The most steps that a training example has."""
+        return max(self.steps.longest, self.sizes[0])
 
     @property
     def is_maps(self) -> bool:
@@ -92,7 +108,11 @@ class Shape(Sequence[int]):
     def label(self) -> str:
         """Short, for a wire: "28×28×1" or "Tₓ×64"."""
         if self.is_sequence:
-            return "Tₓ words" if self.is_words else f"Tₓ×{self[-1]}"
+            return (
+                f"Tₓ {'words' if self.steps.noun == 'word' else 'tokens'}"
+                if self.is_words
+                else f"Tₓ×{self[-1]}"
+            )
         return "×".join(map(str, self))
 
     @property
@@ -104,8 +124,8 @@ class Shape(Sequence[int]):
             case Holds.MAPS:
                 return f"{counted(self[2], 'map')} of {self[0]}×{self[1]}"
             case Holds.VECTORS:
-                return f"{counted(self[1], 'number')} a word"
-        return "word indices" if self.is_words else "one-hot words"
+                return f"{counted(self[1], 'number')} a {self.steps.noun}"
+        return f"{self.steps.noun} indices" if self.is_words else f"one-hot {self.steps.noun}s"
 
     @overload
     def __getitem__(self, axis: int) -> int: ...

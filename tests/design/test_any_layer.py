@@ -17,7 +17,7 @@ from tests.engine.test_sentences import goal, sentences
 SOURCES = [  # a goal, the layers before the one under test, and what they put out
     (Goal(Shape.flat(4), 3), [], Holds.FLAT),
     (Goal(Shape.maps(8, 8, 1), 3), [], Holds.MAPS),
-    (Goal(Shape.vectors(5, 2), numbers=4), [], Holds.VECTORS),
+    (Goal(Shape.vectors(5, 4), numbers=4), [], Holds.VECTORS),
     *(
         (goal(per_word), before, holds)
         for per_word in (False, True)

@@ -37,7 +37,8 @@ REAL_WORDS = np.arange(4) < np.array([[2], [4], [3]])  # for a batch of three
 
 def variants(kind):
     """The default layer, then each setting in turn at the values that its declaration offers."""
-    default = kind(units=3) if "units" in kind.model_fields else kind()  # few slopes to measure
+    small = {"units": 3, "heads": 2}  # few slopes to measure
+    default = kind(**{name: size for name, size in small.items() if name in kind.model_fields})
     yield default, default.kind
     for name, control in kind.controls().items():
         declared = kind.model_fields[name].annotation
@@ -57,7 +58,9 @@ def cases():
     for kind in LAYER_KINDS:
         for layer, name in variants(kind):
             for holds in kind.takes:
-                yield pytest.param(layer, SHAPES[holds], id=f"{name}-on-{holds.name.lower()}")
+                shape = SHAPES[holds]
+                shape = shape.with_features(2 * layer.heads) if hasattr(layer, "heads") else shape
+                yield pytest.param(layer, shape, id=f"{name}-on-{holds.name.lower()}")
 
 
 def input_shapes(layer, shape):
@@ -91,6 +94,10 @@ def test_layer_contract(declared, shape, training):
     layer, random = declared.sized_for(4), np.random.default_rng(0)
     shapes, mask = input_shapes(layer, shape), REAL_WORDS if shape.is_sequence else None
     assert layer.can_take(shapes)
+    if parts := layer.parts(shapes):  # its maths is theirs; test_attention.py has them together
+        assert all(type(part.layer) in LAYER_KINDS for part in parts)
+        assert any(part.layer.learns for part in parts) == layer.learns
+        return
     first, state = layer.initial_weights(shapes, random), layer.state_shapes(shapes)
     assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(
         shapes

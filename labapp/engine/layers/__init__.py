@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 from pydantic import Field
 
 from labapp.engine.layers.activation import Activation
+from labapp.engine.layers.attention import SelfAttention
 from labapp.engine.layers.base import Context as Context
 from labapp.engine.layers.base import Layer
 from labapp.engine.layers.basis import Basis
@@ -16,9 +17,12 @@ from labapp.engine.layers.dense import Dense
 from labapp.engine.layers.dropout import Dropout
 from labapp.engine.layers.ends import Input, Output
 from labapp.engine.layers.flatten import Flatten
+from labapp.engine.layers.layer_normalisation import LayerNormalisation
 from labapp.engine.layers.mean_over_words import MeanOverWords
 from labapp.engine.layers.pooling import Pooling
+from labapp.engine.layers.positions import Positions
 from labapp.engine.layers.recurrent import Recurrent as Recurrent
+from labapp.engine.layers.transformer import TransformerBlock
 from labapp.engine.layers.words import Embedding, OneHot
 
 Kinds = (
@@ -37,6 +41,10 @@ Kinds = (
     | GRU
     | LSTM
     | MeanOverWords
+    | Positions
+    | SelfAttention
+    | LayerNormalisation
+    | TransformerBlock
     | Add
     | Concatenate
     | Output

@@ -43,6 +43,21 @@ class Context:
         if self.trace is not None:
             self.trace.setdefault(self.layer_id, {})[name] = value.copy()
 
+    def record_all(self, **values: Array) -> None:
+        for name, value in values.items():
+            self.record(name, value)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the layers that a single card stands for."""
+
+    INPUT: ClassVar[str] = ""  # as a source, it is what the card gets
+
+    name: str
+    layer: "Layer"
+    sources: tuple[str, ...]  # the names of earlier parts
+
 
 class Layer(Settings):
     """A subclass's docstring is its help in the window."""
@@ -53,6 +68,8 @@ class Layer(Settings):
     max_inputs: ClassVar[int] = 1
     penalised: ClassVar[tuple[str, ...]] = ("W",)  # what L1, L2 and decay act on: never biases
     switches: ClassVar[set[str]] = set()  # settings that can change while the weights are kept
+    ignores_order: ClassVar[bool] = False  # whether it mixes steps without knowing their order
+    marks_order: ClassVar[bool] = False  # whether its output tells later layers that order
 
     kind: str
 
@@ -74,6 +91,14 @@ class Layer(Settings):
     def alternatives(self, inputs: list[Shape]) -> Mapping[str, "Layer"]:
         """Other settings that may mend a wrong shape here or later, under the labels of their fixes."""
         return {}
+
+    def looking_back(self) -> tuple[str, "Layer"] | None:
+        """If a step's output depends on later steps: a fix's label, and settings where it does not."""
+        return None
+
+    def parts(self, inputs: list[Shape]) -> list[Part]:
+        """The layers that run in its place, if it only stands for others. The last gives its output."""
+        return []
 
     @property
     def keeps_shape(self) -> bool:

@@ -45,6 +45,7 @@ class Recurrent(WeightedLayer):
     group = "Sequences"
     takes = Holds.VECTORS | Holds.ONE_HOT
     penalised = ("W", "U")
+    marks_order = True
     sums: ClassVar[tuple[str, ...]]  # what each block of `units` rows in W, U and b is for
     has_second_bias: ClassVar[bool] = False  # b_U, which is added to U h
 
@@ -136,6 +137,9 @@ class Recurrent(WeightedLayer):
         if self.gives == "last":
             return {"Give every step": self.changed(gives="every")}
         return {"Give the last step": self.changed(gives="last")}
+
+    def looking_back(self) -> tuple[str, Layer] | None:
+        return ("Read one way", self.changed(bidirectional=False)) if self.bidirectional else None
 
     def parameter_shapes(self, inputs: list[Shape]) -> dict[str, Sizes]:
         b = (self.directions, len(self.sums) * self.units)

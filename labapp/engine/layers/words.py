@@ -29,7 +29,7 @@ class OneHot(Layer):
         return positions_of_ones(inputs[0], context.vocabulary), lambda upstream, gradients: []
 
     def output_shape(self, inputs: list[Shape]) -> Shape:
-        return Shape.one_hot(inputs[0][0], inputs[0].vocabulary)
+        return Shape.one_hot(inputs[0][0], inputs[0].vocabulary, inputs[0].steps)
 
     def work(self, inputs: list[Shape]) -> int:
         return 0
@@ -82,7 +82,7 @@ class Embedding(WeightedLayer):
         return {"W": W}
 
     def summary(self) -> str:
-        return f"{counted(self.size, 'number')} a word"
+        return f"{counted(self.size, 'number')} a token"
 
     def formulas(self) -> tuple[str, ...]:
         return (r"Z^{\langle t \rangle} = W_{\mathrm{word}(t)} + W_{\mathrm{shape}(t)}",)

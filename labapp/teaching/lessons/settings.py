@@ -30,7 +30,7 @@ def layer_named(work: Work, words: str) -> tuple[str, str] | None:
         if match := re.fullmatch(
             rf"(last )?{re.escape(plain(kind.title))}(?: (\d+))?(?: (.*))?", plain(words)
         ):
-            ids = [id for id in work.analysis.names if type(work.project.graph.layers[id]) is kind]
+            ids = [id for id in work.analysis.cards if type(work.project.graph.layers[id]) is kind]
             number = len(ids) if match[1] else int(match[2] or 1)
             if not 1 <= number <= len(ids):
                 name = f"{kind.title} {number}" if number > 1 else kind.title

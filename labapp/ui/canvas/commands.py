@@ -107,7 +107,9 @@ class CardMenu(QMenu):
     def _offer_targets(self) -> None:
         source, wires = self._document.layer_id, self._document.project.graph.wires
         self.wire_to.clear()
-        for id, name in self._document.work.analysis.names.items():
+        analysis = self._document.work.analysis
+        for id in analysis.cards:
+            name = analysis.names[id]
             if source and source != OUTPUT and id not in (source, INPUT):
                 wire = Wire(source, id)
                 add = partial(self._scene.add_wire, wire)

@@ -189,7 +189,7 @@ class Canvas(QGraphicsView):
             self._abandon_gesture()
             self.board.select([])
         elif key in steps:
-            order, chosen = list(self.document.work.analysis.names), self.document.layer_id
+            order, chosen = self.document.work.analysis.cards, self.document.layer_id
             id = order[(order.index(chosen) + steps[key]) % len(order) if chosen else 0]
             self.board.select([id])
             self.ensureVisible(self.board.cards[id], 0, 0)

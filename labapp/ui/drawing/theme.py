@@ -85,6 +85,7 @@ GROUP_COLOURS = {
     "Basics": "#2b5ce6",
     "Images": "#0b8577",
     "Sequences": "#b8327a",
+    "Attention": "#8f6400",
     "Combine": "#8a47d1",
     "Input": "#64708a",
     "Output": "#c2510a",
