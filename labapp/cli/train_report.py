@@ -1,6 +1,7 @@
 """What `labapp train` prints at the end, in words or as JSON."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,7 +37,7 @@ def as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
         "held_out_examples": len(split.held_out),
         "epochs": epochs,
         "train_seconds": seconds,
-        "baselines": {name.replace(" ", "_"): measured(each) for name, each in scores.items()},
+        "baselines": {re.sub("[ -]", "_", name): measured(each) for name, each in scores.items()},
         "metrics": measured(network, loss=network.loss) if network else {},
     }
 

@@ -54,6 +54,7 @@ class NewExamples:
     labels: dict[str, list[Any]] = field(default_factory=dict)  # columns that say which is which
     unanswered: Sequence[int] = ()  # those that give the network nothing to go on
     warnings: dict[int, str] = field(default_factory=dict)
+    as_held_out: "Dataset | None" = None  # given if the examples are their own answers
 
 
 def in_pieces(count: int, inputs: Callable[[Array], Array]) -> Iterator[Piece]:
@@ -65,7 +66,7 @@ def in_pieces(count: int, inputs: Callable[[Array], Array]) -> Iterator[Piece]:
 class Dataset(ABC):
     """Examples under their row numbers in the source. It never changes once it is made."""
 
-    noun: ClassVar[str] = "row"
+    noun = "row"
     encoder_type: ClassVar[type[Settings]]
 
     name: str
@@ -82,6 +83,7 @@ class Dataset(ABC):
     unmet_classes: tuple[str, ...] = ()
     varies_in_training = False  # whether `varied` does anything
     extrapolates = False  # whether the held-out rows lie beyond the training rows in a feature
+    rows_sampled = 2000  # how many stand in for a large part, for a point on a curve
     per_word = False  # whether each word has an answer, and not each row
 
     @abstractmethod

@@ -25,10 +25,16 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.report import table_report
 from labapp.data.tables.table import Table
+from labapp.data.text import text
+from labapp.data.text.choice import TextChoice
+from labapp.data.text.dataset import TextDataset
+from labapp.data.text.report import text_report
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
 
-AnyChoice = Annotated[TableChoice | PictureChoice | SentenceChoice, Field(discriminator="kind")]
+AnyChoice = Annotated[
+    TableChoice | PictureChoice | SentenceChoice | TextChoice, Field(discriminator="kind")
+]
 
 
 class Kind(NamedTuple):
@@ -53,6 +59,7 @@ KINDS = {
         sentence_report,
         sentences,
     ),
+    "text": Kind(text.Text, TextChoice, TextDataset, text.with_test_part, text_report, text),
 }
 _FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
 

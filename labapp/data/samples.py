@@ -14,6 +14,7 @@ from labapp.data.pictures.shapes import coloured_shapes
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.editing import with_test_part
 from labapp.data.sentences.reading import read_tagged
+from labapp.data.sentences.reversed_digits import reversed_digits
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.tables.by_hand import NAME, ByHand
 from labapp.data.tables.choice import TableChoice
@@ -21,6 +22,8 @@ from labapp.data.tables.generated import Pattern, Recipe
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
 from labapp.data.targets import TaskName
+from labapp.data.text.choice import TextChoice
+from labapp.data.text.text import Text, cleaned
 from labapp.shipped import shipped
 
 PALMER = "Kristen Gorman and Palmer Station LTER; Horst, Hill and Gorman. CC0."
@@ -86,6 +89,18 @@ def _names() -> Sentences:
     assert train and test
     both = with_test_part(train, test, SentenceChoice.proposed(train))
     return replace(both, table=replace(both.table, name="names"))
+
+
+@cache
+def _text(file: str, name: str) -> tuple[Text, TextChoice]:
+    text = Text(name, cleaned(shipped("sample_data", "text", file).read_text("utf-8")))
+    return text, TextChoice.proposed(text).changed(sample=name)
+
+
+@cache
+def _digits(name: str) -> tuple[Sentences, SentenceChoice]:
+    digits = reversed_digits()
+    return digits, SentenceChoice.proposed(digits).changed(sample=name, word_shapes=False)
 
 
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
@@ -173,6 +188,33 @@ _SAMPLES = (
         ),
         "lstm-tagger",
         "sentences",
+    ),
+    Sample(
+        "reverse-digits",
+        "Reverse the digits",
+        "Write eight digits backwards, by attention.",
+        "Made by the lab.",
+        _digits,
+        "one-head",
+        "sentences",
+    ),
+    Sample(
+        "shakespeare",
+        "Shakespeare",
+        "A million characters of plays. Learn to write more.",
+        "William Shakespeare; compiled by Andrej Karpathy. Public domain.",
+        partial(_text, "tiny-shakespeare.txt"),
+        "transformer",
+        "text",
+    ),
+    Sample(
+        "first-names",
+        "First names",
+        "32,033 names. Learn to invent new ones.",
+        "US Social Security Administration, by way of Andrej Karpathy's makemore.",
+        partial(_text, "first-names.txt"),
+        "transformer",
+        "text",
     ),
     Sample(
         NAME,

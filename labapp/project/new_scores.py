@@ -12,7 +12,7 @@ from labapp.engine.arrays import Array
 from labapp.errors import LabError
 from labapp.project.naming import spelled_out
 from labapp.project.work import Work
-from labapp.tasks import ClassTask
+from labapp.tasks import Classification
 from labapp.tasks.class_scores import positive_tally
 from labapp.words import counted
 
@@ -55,7 +55,7 @@ def score_lines(
         f"Scored on {some}{counted(source.rows, dataset.noun)}, with 95% ranges: "
         f"{', '.join(figures)}."
     ]
-    if isinstance(task, ClassTask) and task.positive is not None:
+    if isinstance(task, Classification) and task.positive is not None:
         right, called, truly = positive_tally(predictions)
         name = quoted([spelled_out(both, task.classes[task.positive])])
         lines.append(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.design.problems import LAST_DENSE
@@ -12,11 +12,11 @@ from labapp.engine.graph import Graph
 from labapp.engine.layers import Convolution, Dense, Flatten, Layer, Pooling
 from labapp.engine.shapes import Holds
 from labapp.errors import LabError
-from labapp.tasks import ClassTask, Tagging, Task, task_of
+from labapp.project.designs import Design, cosine, epochs_for
+from labapp.project.language_templates import bigram, lstm_writer, one_head, transformer
+from labapp.tasks import ClassTask, NextToken, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
-
-Design = tuple[list[Layer] | Graph, TrainingSettings]  # hidden layers or all, and how to train
 
 
 class Use(NamedTuple):
@@ -33,6 +33,7 @@ class Use(NamedTuple):
 TABLES, PICTURES = Use("tables", Holds.FLAT), Use("pictures", Holds.MAPS)
 TAGGED = Use("tagged words", Holds.WORDS, Tagging)
 LABELLED = Use("labelled sentences", Holds.WORDS, TextClassification)
+TEXTS = Use("a text to continue", Holds.WORDS, NextToken)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +67,6 @@ class Template:
 def usual_class_weights(dataset: Dataset) -> str:
     """Where one class dominates, a network without them may only ever give that answer."""
     return "balanced" if task_of(dataset).is_dominated else "none"
-
-
-def epochs_for(steps: int, dataset: Dataset, batch_size: int) -> int:
-    """How many epochs it takes to make this many steps."""
-    return math.ceil(steps / math.ceil(max(len(dataset.split.train), 1) / batch_size))
-
-
-def cosine(rate: float, batch_size: int, epochs: int, **others: Any) -> TrainingSettings:
-    return TrainingSettings(
-        learning_rate=rate, schedule="cosine", batch_size=batch_size, epochs=epochs, **others
-    )
 
 
 def table_settings(dataset: Dataset, batch_size: int = 32) -> TrainingSettings:
@@ -242,6 +232,7 @@ STARTERS: dict[Use, Callable[[Dataset], Design]] = {
     PICTURES: picture_starter,
     TAGGED: lstm_tagger,
     LABELLED: mean_embedding,
+    TEXTS: transformer,
 }
 TEMPLATES = {
     "starter": Template("Starter for this data", STARTERS),
@@ -257,4 +248,8 @@ TEMPLATES = {
     "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),
     "lstm-tagger": Template("LSTM tagger: reads both ways", {TAGGED: lstm_tagger}),
     "sentence-classifier": Template("Sentence classifier: LSTM and mean", {LABELLED: classifier}),
+    "one-head": Template("One head: attention alone", {TAGGED: one_head}),
+    "bigram": Template("Bigram: only the last token", {TEXTS: bigram}),
+    "lstm-writer": Template("LSTM writer: 128 units", {TEXTS: lstm_writer}),
+    "transformer": Template("Transformer: two blocks", {TEXTS: transformer}),
 }

@@ -8,12 +8,13 @@ from labapp.data.dataset import Dataset
 from labapp.tasks.base import PLAIN, Policy, Task
 from labapp.tasks.classification import Classification, ClassTask, TextClassification
 from labapp.tasks.metrics import Metric
+from labapp.tasks.next_token import NextToken
 from labapp.tasks.regression import Regression
 from labapp.tasks.tagging import EntityTagging, Tagging
 
 TASKS: dict[str, type[Task]] = {
     task.name: task
-    for task in (Classification, TextClassification, Regression, Tagging, EntityTagging)
+    for task in (Classification, TextClassification, Regression, Tagging, EntityTagging, NextToken)
 }
 METRICS = {metric.key: metric for task in TASKS.values() for metric in task.metrics}
 
@@ -40,6 +41,7 @@ __all__ = [
     "EntityTagging",
     "Metric",
     "MetricKey",
+    "NextToken",
     "Regression",
     "Tagging",
     "Task",

@@ -100,7 +100,7 @@ class Task(ABC):
 
     name: ClassVar[str]
     metrics: tuple[Metric, ...]  # the first is the headline. An instance may have only some.
-    answered: ClassVar[str] = "example"  # what has one answer
+    answered = "example"  # what has one answer
     shows_score_first: ClassVar[bool] = False  # on Build & train, in place of the loss
 
     # For the Test page's lists of examples.
@@ -182,6 +182,10 @@ class Task(ABC):
 
     @abstractmethod
     def decode(self, outputs: Array) -> Array: ...
+
+    def kept(self, values: Array, rows: Array) -> Array:
+        """What `Predictions` hold of these rows' values: less, if all would fill the memory."""
+        return values
 
     def guesses(self, values: Array, counts: Array | None = None) -> Array:
         """`counts` says how many answers each example has. Without it, they are one example's."""

@@ -32,7 +32,8 @@ def run_over(
                 loss += counted * network.loss.mean(scores, T, weights)[0]
                 weight += counted
             by_answer, counts = task.by_answer(scores, X)
-            values.append(task.decode(network.loss.predict(by_answer)))
+            decoded = task.decode(network.loss.predict(by_answer))
+            values.append(decoded if rows is None else task.kept(decoded, rows[places]))
             owners.append(np.repeat(places, counts))
     owner = np.concatenate(owners)
     in_order = np.concatenate(values)[np.argsort(owner, kind="stable")]

@@ -10,9 +10,8 @@ from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import POINT, Best, Checkpoint
 from labapp.training.settings import TrainingSettings
 
-ROWS_SAMPLED = 2000
 POINTS_PER_DOUBLING = 128  # of the epoch count, so that no run's history grows large
-LONG_EPOCH = 10 * ROWS_SAMPLED  # rows: enough that points within an epoch cost little beside it
+LONG_EPOCH = 10  # times the sampled rows: enough that points within an epoch cost little beside it
 MARKS_IN_AN_EPOCH = {1: 8, 4: 4, 32: 2}  # 8 until epoch 1, then 4 until epoch 4, and so on
 
 
@@ -26,7 +25,7 @@ class Scorekeeper:
     def __init__(self, network: Network, dataset: Dataset, start: Checkpoint) -> None:
         self._network, self._dataset = network, dataset
         split = dataset.split
-        training = spread_sample(split.train, ROWS_SAMPLED)
+        training = spread_sample(split.train, dataset.rows_sampled)
         self._parts = (training, split.held_out, split.validation)
         self.history, self.best, self.best_weights = start.history, start.best, start.best_weights
         if self.best_weights:
@@ -48,7 +47,7 @@ class Scorekeeper:
         """
         point = [step, epoch]
         for part in self._parts:
-            rows = spread_sample(part, ROWS_SAMPLED) if epoch % 1 else part
+            rows = spread_sample(part, self._dataset.rows_sampled) if epoch % 1 else part
             result = evaluate(self._network, task, rows) if len(rows) else None
             point += [result.loss, result.score] if result else [np.nan, np.nan]
         self.history = np.append(self.history.view(np.float64), point).view(POINT)

@@ -37,6 +37,7 @@ class Trainer:
         self.ending: Ending | None = start.ending
         self.scoring_seconds = 0.0
         self._rows = len(dataset.split.train)
+        self._has_long_epochs = self._rows >= LONG_EPOCH * dataset.rows_sampled
         self._last_finite = aligned_copy(self.network.parameters)
         self._scorekeeper = Scorekeeper(self.network, dataset, start)
 
@@ -118,7 +119,7 @@ class Trainer:
         self._position += rows
         if self._position == self._rows:
             self._end_epoch()
-        elif self._rows >= LONG_EPOCH and is_due_within_epoch(start, self.progress):
+        elif self._has_long_epochs and is_due_within_epoch(start, self.progress):
             started = time.perf_counter()
             self._record()
             self.scoring_seconds += time.perf_counter() - started

@@ -9,6 +9,7 @@ import pytest
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.samples import SAMPLES
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.text.text import Text
 
 CHECKSUMS = {
     "penguins": "f5c6daf4036e7d29",
@@ -27,6 +28,9 @@ CHECKSUMS = {
     "mnist": "fbf2db0970efd09d",
     "shapes": "7636db1a7a782f14",
     "names": "9d0421decb4c41bb",
+    "reverse-digits": "e7b68e85437413c2",
+    "shakespeare": "c3b79537ab55a4f9",
+    "first-names": "dde0b3e6a5682aa3",
     "by-hand": "a3065f1b50383363",
 }
 
@@ -35,6 +39,8 @@ def content(source):
     if isinstance(source, Pictures):
         yield source.classes, source.test_from, source.pixels.shape, source.labels.tolist()
         yield hashlib.sha256(np.ascontiguousarray(source.pixels)).hexdigest()
+    elif isinstance(source, Text):
+        yield source.text
     elif isinstance(source, Sentences):
         yield source.starts.tolist(), source.test_from
         yield from content(source.table)

@@ -19,7 +19,7 @@ from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array
-from labapp.engine.shapes import Shape
+from labapp.engine.shapes import Shape, Steps
 from labapp.errors import LabError
 from labapp.words import counted
 
@@ -77,7 +77,10 @@ class SentenceDataset(Dataset):
         self.words = source.words(choice.word_column)
         self.encoded = encoder.encode(self.words.spellings)[self.words.cells]
         shapes = len(SHAPES) if encoder.word_shapes else 0
-        self.input_shape = Shape.words(encoder.typical_length, len(encoder.vocabulary), shapes)
+        steps = Steps(longest=int(self.words.lengths[split.train].max(initial=1)))
+        self.input_shape = Shape.words(
+            encoder.typical_length, len(encoder.vocabulary), shapes, steps
+        )
         self.input_names = []
         labels, codes = _answers(source, choice)
         known = self.target.classes

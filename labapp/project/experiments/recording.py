@@ -22,7 +22,6 @@ from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.training.timeline import Timeline
 from labapp.training.worker import in_bursts
 
@@ -100,7 +99,9 @@ def record(work: Work) -> Run:
 
 def _score(work: Work) -> dict[str, Any]:
     network, dataset = work.network(), work.dataset
-    training = evaluate(network, work.task, spread_sample(dataset.split.train, ROWS_SAMPLED))
+    training = evaluate(
+        network, work.task, spread_sample(dataset.split.train, dataset.rows_sampled)
+    )
     found: dict[str, Any] = {"data_key": data_key(dataset), "train_score": _finite(training.score)}
     if len(dataset.split.held_out):
         predictions = evaluate(network, work.task, dataset.split.held_out)

@@ -6,8 +6,15 @@ from labapp.ui.kinds.base import Kind, Views
 from labapp.ui.kinds.pictures import PICTURES
 from labapp.ui.kinds.sentences import SENTENCES
 from labapp.ui.kinds.tables import BY_HAND, TABLES
+from labapp.ui.kinds.text import TEXT
 
-KINDS = {"table": TABLES, "typed": BY_HAND, "sentences": SENTENCES, "images": PICTURES}
+KINDS = {
+    "table": TABLES,
+    "typed": BY_HAND,
+    "sentences": SENTENCES,
+    "images": PICTURES,
+    "text": TEXT,
+}
 
 # Every kind's views together. A pane offers those whose needs are met.
 OWN_VIEWS = Views(

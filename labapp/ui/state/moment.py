@@ -9,7 +9,6 @@ from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
-from labapp.training.scorekeeper import ROWS_SAMPLED
 
 VIEW_BUDGET = 2e8  # multiplications that one view may spend on a redraw: a few milliseconds
 MOST_ROWS = 10_000
@@ -46,7 +45,7 @@ class Moment:
         During training that is the latest. At rest it must be of these very weights.
         """
         history, rows = self.checkpoint.history, len(self.dataset.split.held_out)
-        whole = history[(history["epoch"] % 1 == 0) | (rows <= ROWS_SAMPLED)]
+        whole = history[(history["epoch"] % 1 == 0) | (rows <= self.dataset.rows_sampled)]
         if self.task.policy.has_threshold or not len(whole):
             return None
         is_current = whole["step"][-1] == self.recorded("step")

@@ -13,7 +13,6 @@ from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
 from labapp.training.checkpoint import Change, Checkpoint
-from labapp.training.scorekeeper import ROWS_SAMPLED
 from labapp.ui.drawing.painting import SMALL, plot_pen, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.document import Document
@@ -245,7 +244,9 @@ class ScoreView(Curves):
     def _reading(self, part: str, value: float, moment: Moment) -> str:
         """A score from a sample, or at another threshold, would differ from the status line's."""
         rows = len(moment.dataset.split.held_out)
-        is_large = part == "held_out" and moment.affordable(min(rows, ROWS_SAMPLED)) < rows
+        is_large = (
+            part == "held_out" and moment.affordable(min(rows, moment.dataset.rows_sampled)) < rows
+        )
         if moment.task.cut or (
             is_large and (self.document.is_training or moment.whole_score() is None)
         ):

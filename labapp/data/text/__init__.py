@@ -1,0 +1,1 @@
+"""Running text, or a list with an item on each line: data for a language model."""

@@ -1,0 +1,268 @@
+"""A text cut into windows. Each token of a window is an input, and the token after it is its answer.
+
+A window's row number is the place of its first token, so a window can start anywhere.
+"""
+
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+
+from labapp.data.dataset import Dataset, Example, NewExamples, Piece
+from labapp.data.sentences.encoder import RESERVED
+from labapp.data.sentences.sentences import positions_in
+from labapp.data.split import SEALED_SHARE, Split, split_rows
+from labapp.data.targets import ClassTarget
+from labapp.data.text.choice import TextChoice
+from labapp.data.text.text import BREAK, Text, shown, tokenised
+from labapp.engine.arrays import PADDING, UNKNOWN, Array
+from labapp.engine.settings import Settings
+from labapp.engine.shapes import Shape, Steps
+from labapp.errors import LabError
+from labapp.words import counted
+
+FIRST_CLASS = UNKNOWN  # padding is never an answer, so a token's class is its index less this
+FEWEST_WINDOWS = 4
+TOKENS_SAMPLED = 16_000  # for a point on a curve
+SCORES_AT_ONCE = 1_000_000
+
+
+class TextEncoder(Settings):
+    tokens: tuple[str, ...] = Field(min_length=1)  # from index 2: a line break, then by count
+    counts: tuple[PositiveInt, ...]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.tokens) != len(self.counts) or self.tokens[0] != BREAK or "" in self.tokens:
+            raise ValueError("the tokens and their counts do not fit")
+        return self
+
+    @cached_property
+    def vocabulary(self) -> tuple[str, ...]:
+        """By index."""
+        return (*RESERVED, *self.tokens)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {token: index for index, token in enumerate(self.tokens, len(RESERVED))}
+
+    def encode(self, tokens: Sequence[str]) -> Array:
+        return np.array([self._indices.get(token, UNKNOWN) for token in tokens], np.int32)
+
+
+class Windows:
+    """Where a text is cut. No window runs past a list's item, or into another file's text."""
+
+    def __init__(self, text: Text, choice: TextChoice) -> None:
+        self.spellings, self.cells = text.tokens(choice.unit, choice.by_line)
+        self._context, self.test_from = choice.context, None
+        if (offset := choice.split.held_out_from) is not None:
+            before = Text("", text.text[:offset]).tokens(choice.unit, choice.by_line)
+            self.test_from = len(before.cells) - 1
+        if choice.by_line:
+            self.breaks = np.flatnonzero(self.cells == self.cells[0])
+        else:
+            self.breaks = np.unique([0, self.test_from or 0, len(self.cells) - 1])
+
+    @property
+    def starts(self) -> Array:
+        counts = -(-np.diff(self.breaks) // self._context)
+        return np.repeat(self.breaks[:-1], counts) + self._context * positions_in(counts)
+
+    def item_of(self, rows: Array) -> Array:
+        """The number of the list's item, or of the stretch of text, that each row is in."""
+        return self.breaks.searchsorted(rows, "right") - 1
+
+    def lengths(self, rows: Array) -> Array:
+        return np.minimum(self._context, self.breaks[self.item_of(rows) + 1] - rows)
+
+    def places(self, rows: Array) -> Array:
+        """Of the windows' inputs, end to end. Each one's answer is at the next place."""
+        lengths = self.lengths(rows)
+        return np.repeat(rows, lengths) + positions_in(lengths)
+
+    @cached_property
+    def item_codes(self) -> Array:
+        """A number for each item that is equal for repeats, whatever their capitals and spaces."""
+        plain = ["".join(each.casefold().split()) for each in self.spellings]
+        tokens = [*map(plain.__getitem__, self.cells.tolist())]
+        items = ("".join(tokens[start:end]) for start, end in pairwise(self.breaks.tolist()))
+        return np.array([zlib.crc32(item.encode(errors="replace")) for item in items], np.int64)
+
+    @cached_property
+    def copies(self) -> Array:
+        """For each place, where the first copy of its item starts."""
+        _, first, code = np.unique(self.item_codes, return_index=True, return_inverse=True)
+        return np.repeat(self.breaks[first[code]], np.diff(self.breaks))
+
+
+class TextDataset(Dataset):
+    task_name = "next-token"
+    encoder_type = TextEncoder
+    per_word = True
+    source: Text
+    choice: TextChoice
+    encoder: TextEncoder
+    target: ClassTarget
+
+    def __init__(
+        self, source: Text, choice: TextChoice, split: Split, encoder: TextEncoder
+    ) -> None:
+        self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
+        self.name, self.noun = source.name, "item" if choice.by_line else "window"
+        self.windows = Windows(source, choice)
+        self.indices = encoder.encode(self.windows.spellings)[self.windows.cells]  # by place
+        self.classes = tuple(map(shown, encoder.vocabulary[FIRST_CLASS:]))
+        self.target = ClassTarget(name=f"the next {choice.unit}", classes=self.classes)
+        lengths = self.windows.lengths(split.train)
+        steps = Steps(choice.unit, self.noun, int(lengths.max(initial=1)))
+        typical = math.ceil(lengths.sum() / max(len(lengths), 1))
+        self.input_shape = Shape.words(typical, len(encoder.vocabulary), steps=steps)
+        self.input_names = []
+        self.rows_sampled = min(Dataset.rows_sampled, 1 + TOKENS_SAMPLED // self.input_shape[0])
+
+    @classmethod
+    def divide(cls, source: Text, choice: TextChoice, seed: int, validation: bool) -> Split:
+        """Rows move when the tokens or the context change, so the text itself says what is sealed."""
+        windows = Windows(source, choice)
+        rows = windows.starts
+        if len(rows) < FEWEST_WINDOWS:
+            raise LabError(
+                f"{source.name} has only {counted(len(windows.cells) - 1, choice.unit)}, which is "
+                f"too few to learn from with a context of {choice.context:,}. Use a longer text."
+            )
+        end = len(windows.cells) if windows.test_from is None else windows.test_from
+        is_sealed = (rows < end) & choice.split.sealed
+        if choice.by_line and choice.split.sealed:
+            is_sealed &= windows.item_codes[windows.item_of(rows)] < SEALED_SHARE * 2**32
+        else:
+            is_sealed &= rows + choice.context > (1 - SEALED_SHARE) * end
+        how = choice.split.changed(sealed=False, sealed_rows="", held_out_from=windows.test_from)
+        copies = windows.copies if choice.by_line else None
+        split = split_rows(rows[~is_sealed], how, seed, validation, copies=copies)
+        return replace(split, sealed=rows[is_sealed])
+
+    @classmethod
+    def fit_on(cls, source: Text, choice: TextChoice, split: Split) -> Self:
+        """A word that comes only once stays unknown, so the network learns how common those are."""
+        windows = Windows(source, choice)
+        times = np.bincount(windows.cells[windows.places(split.train) + 1]).tolist()
+        counts, least = (
+            dict(zip(windows.spellings, times, strict=False)),
+            1 + (choice.unit == "word"),
+        )
+        others = [token for token, count in counts.items() if count >= least and token != BREAK]
+        others.sort(key=lambda token: (-counts[token], token))
+        if not others:
+            raise LabError(f"No {choice.unit} of {source.name} is common enough to learn.")
+        kept = [BREAK, *others][: choice.vocabulary_size - len(RESERVED)]
+        encoder = TextEncoder(
+            tokens=tuple(kept), counts=tuple(counts.get(token) or 1 for token in kept)
+        )
+        return cls(source, choice, split, encoder)
+
+    def copies(self) -> Array | None:
+        return self.windows.copies if self.choice.by_line else None
+
+    def groups(self, rows: Array) -> Array:
+        """A passage tends to be easy or hard as a whole, so each of a hundred counts as one."""
+        if self.choice.by_line:
+            return super().groups(rows)
+        return (rows - rows.min()) * 100 // (np.ptp(rows) + 1)
+
+    @property
+    def strata(self) -> Array | None:
+        return None
+
+    def laid_out(self, rows: Array, ahead: int = 0) -> Array:
+        """(rows, T): the windows' indices, or with `ahead` = 1 their answers', padded at the end."""
+        lengths = self.windows.lengths(rows)
+        steps = np.arange(lengths.max(initial=1))
+        indices = self.indices.take(rows[:, None] + steps + ahead, mode="clip")
+        indices[steps >= lengths[:, None]] = PADDING
+        return indices
+
+    def inputs(self, rows: Array) -> Array:
+        return as_inputs(self.laid_out(rows))
+
+    def answers_of(self, rows: Array) -> Array:
+        return self.indices[self.windows.places(rows) + 1] - FIRST_CLASS
+
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        """Each token gets a score for every class, so a large vocabulary means small pieces."""
+        size = 1 + SCORES_AT_ONCE // (self.input_shape.longest * len(self.classes))
+        for start in range(0, max(len(rows), 1), size):
+            places = np.arange(start, min(start + size, len(rows)))
+            yield places, self.inputs(rows[places])
+
+    def whole_batches(self, order: Array, size: int) -> Iterator[Array]:
+        """One batch at a time, since each is padded to its own longest window."""
+        return (order[first : first + size] for first in range(0, len(order), size))
+
+    def shuffled(self, random: np.random.Generator) -> Array:
+        """Each epoch cuts a running text at other places, but never outside the training windows."""
+        rows, context = self.split.train, self.choice.context
+        if self.choice.by_line:
+            return random.permutation(rows)
+        can_slide = np.append(np.diff(rows) == context, False)
+        return random.permutation(rows + can_slide * random.integers(context))
+
+    def tokens(self, start: int, end: int) -> tuple[str, ...]:
+        """As the text has them, known or not."""
+        return tuple(
+            self.windows.spellings[cell] for cell in self.windows.cells[start:end].tolist()
+        )
+
+    def example(self, row: int) -> Example:
+        answers = self.answers_of(np.array([row])).tolist()
+        example = self.typed_example(self.tokens(row, row + len(answers)))
+        return replace(example, row=row, tags=tuple(answers))
+
+    def prompt_tokens(self, prompt: str) -> list[str]:
+        """A prompt starts a line. Of a list, only the last item matters."""
+        prompt = prompt.rpartition(BREAK)[2] if self.choice.by_line else prompt
+        return [BREAK, *tokenised(prompt, self.choice.unit)]
+
+    def typed_example(self, raw: Any, answer: float | None = None) -> Example:
+        """`raw` is a prompt, or tokens, of which the network sees the last. `answer` comes next."""
+        tokens = self.prompt_tokens(raw) if isinstance(raw, str) else [*map(str, raw)] or [BREAK]
+        seen = tuple(tokens[-self.choice.context :])
+        indices = self.encoder.encode(seen)
+        tags = None if answer is None else (*(indices[1:] - FIRST_CLASS).tolist(), int(answer))
+        example = Example(seen, as_inputs(indices[None]), answer, tags=tags)
+        self.require_answer(example)
+        return example
+
+    def as_held_out(self, source: Text) -> Self:
+        """Another text, with this vocabulary, and all of it held out."""
+        choice = self.choice.changed(
+            sample=None, split=self.choice.split.changed(held_out_from=None)
+        )
+        rows = Windows(source, choice).starts
+        split = replace(Split(*np.zeros((5, 0), int)), held_out=rows)
+        other = type(self)(source, choice, split, self.encoder)
+        other.input_shape = self.input_shape
+        return other
+
+    def new_examples(self, source: Text) -> NewExamples:
+        other = self.as_held_out(source)
+        new = NewExamples(other.pieces(other.split.held_out), [*source.notes], as_held_out=other)
+        new.labels["position"] = list(range(1, len(other.indices)))
+        new.labels["token"] = [*other.tokens(1, len(other.indices))]
+        if unknown := int((other.indices == UNKNOWN).sum()):
+            count = counted(len(other.indices) - 1, self.choice.unit)
+            new.notes.append(f"Not in the vocabulary: {unknown:,} of {count}.")
+        return new
+
+
+def as_inputs(indices: Array) -> Array:
+    """(batch, T) -> (batch, T, 2). The second number, a word's shape, is not used."""
+    X = np.zeros((*indices.shape, 2), np.int32)
+    X[..., 0] = indices
+    return X

@@ -1,0 +1,61 @@
+"""An n-gram model predicts a token by counting what followed the same n − 1 tokens in training.
+
+Most long contexts were never seen, so each count gives up a little, and that share goes to the model
+with one token less of context. This is interpolated Kneser–Ney smoothing.
+"""
+
+import numpy as np
+
+from labapp.background import pause_point
+from labapp.data.text.dataset import TextDataset
+from labapp.engine.arrays import PADDING, Array
+
+MOST_COUNTED = 2_500_000  # tokens, from the end of the training part; more would fill the memory
+
+
+def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
+    """The token `back` before each of these, or padding if that is in another part or item."""
+    follows = np.append(False, np.diff(places) == 1)
+    if dataset.choice.by_line:
+        follows &= dataset.indices[places] != dataset.indices[0]
+    order = np.arange(len(places))
+    depth = order - np.maximum.accumulate(np.where(follows, 0, order))
+    return np.where(back <= depth, dataset.indices[places - back * (back <= depth)], PADDING)
+
+
+def _numbered(keys: Array) -> Array:
+    """Equal keys get equal numbers, counted from 0."""
+    pause_point()
+    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+
+
+def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list[Array]:
+    """What the models of n = 1 to `longest` give each true token of these rows."""
+    recent = dataset.split.train[-(1 + MOST_COUNTED // dataset.input_shape[0]) :]
+    parts = dataset.windows.places(recent), dataset.windows.places(rows)
+    size, counted = len(dataset.encoder.vocabulary), len(parts[0])
+    tokens = dataset.indices[np.concatenate(parts) + 1]
+    context = np.zeros(len(tokens), np.int32)
+    gram, fallback, models = _numbered(tokens), np.array(1 / len(dataset.classes)), []
+
+    def smoothed(seen: Array) -> Array:
+        """With the counts of these training tokens, and the present `context` and `gram`."""
+        counts = np.bincount(gram[seen], minlength=gram.max() + 1)
+        context_of = np.zeros(len(counts), np.int32)
+        context_of[gram] = context
+        total, kinds = (np.bincount(context_of, c)[context[counted:]] for c in (counts, counts > 0))
+        once, twice = int((counts == 1).sum()), int((counts == 2).sum())
+        discount = np.clip(once / max(once + 2 * twice, 1), 0.1, 0.9)
+        kept = np.maximum(counts[gram[counted:]] - discount, 0) + discount * kinds * fallback
+        return np.where(total > 0, kept / np.maximum(total, 1), fallback)
+
+    for back in range(longest):
+        models.append(smoothed(np.arange(counted)).astype(np.float32))
+        if len(models) < longest:
+            before = np.concatenate([_earlier(dataset, places, back) for places in parts])
+            longer_context = _numbered(context.astype(np.int64) * size + before)
+            longer = _numbered(longer_context.astype(np.int64) * size + tokens)
+            # As a fallback, a gram counts once for each different token that came before it.
+            fallback = smoothed(np.unique(longer[:counted], return_index=True)[1])
+            context, gram = longer_context, longer
+    return models
