@@ -12,6 +12,7 @@ from labapp.errors import LabError
 from labapp.export import routine
 from labapp.export.listing import Program
 from labapp.export.numpy_program import NUMPY
+from labapp.export.onnx_program import onnx_program
 from labapp.export.torch_program import PYTORCH
 from labapp.project.work import Work
 from labapp.training.trainer import require_trainable
@@ -44,11 +45,17 @@ def bundle(work: Work, to: str, path: Path, afresh: bool = False) -> Bundle:
             raise LabError("An ONNX model cannot train afresh: it holds the weights as they are.")
         from labapp.export.onnx_model import onnx_model
 
-        return {path: onnx_model(work)}
+        files = {path: onnx_model(work)}
+        if runner := onnx_program(work, path):
+            files |= _files(runner, path.with_name(f"{path.stem}-write{SCRIPT}"))
+        return files
     if suffix == SCRIPT and path.stem in LIBRARIES:
         raise LabError(f"Python would mistake {path.name} for a library. Choose another name.")
-    made = program(work, to, path.stem, afresh)
-    text = made.script() if suffix == SCRIPT else made.notebook()
+    return _files(program(work, to, path.stem, afresh), path)
+
+
+def _files(made: Program, path: Path) -> Bundle:
+    text = made.script() if path.suffix.lower() == SCRIPT else made.notebook()
     beside = {path.with_name(name): make() for name, make in made.companions.makers.items()}
     return {path: text.encode("utf-8"), **beside}
 

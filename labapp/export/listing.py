@@ -1,4 +1,4 @@
-"""A program as sections of lines, each of which knows the card that it came from.
+"""A program as sections of lines, each of which knows the cards that it came from.
 
 A user's text enters a program only through `literal`: never as a name, a comment or prose.
 """
@@ -7,7 +7,7 @@ import ast
 import io
 import json
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,6 +23,7 @@ IMPORTS = (
     | {"Path": "from pathlib import Path", "SimpleNamespace": "from types import SimpleNamespace"},
     {
         "np": "import numpy as np",
+        "onnxruntime": "import onnxruntime",
         "torch": "import torch",
         "F": "import torch.nn.functional as F",
         "nn": "from torch import nn",
@@ -33,7 +34,7 @@ IMPORTS = (
 
 class Line(NamedTuple):
     text: str
-    layer_id: str | None = None
+    layer_ids: tuple[str, ...] = ()  # several, if the cards share a function or a class
 
 
 def mapped(table: Mapping[Any, T], key: object, what: str, to: str = "") -> T:
@@ -63,16 +64,17 @@ class Section:
     prose: str = ""
     lines: list[Line] = field(default_factory=list)
 
-    def add(self, code: str, layer_id: str | None = None, depth: int = 0) -> None:
+    def add(self, code: str, cards: str | Sequence[str] = (), depth: int = 0) -> None:
         """`depth` counts the levels of indentation. No code adds no line."""
         code = textwrap.indent(textwrap.dedent(code).strip("\n"), "    " * depth)
-        self.lines += [Line(text, layer_id) for text in code.split("\n") if code]
+        ids = (cards,) if isinstance(cards, str) else tuple(cards)
+        self.lines += [Line(text, ids) for text in code.split("\n") if code]
 
-    def block(self, code: str, layer_id: str | None = None, depth: int = 0) -> None:
+    def block(self, code: str, cards: str | Sequence[str] = (), depth: int = 0) -> None:
         """Adds code after a gap."""
         if code and self.lines:
             self.lines.append(Line(""))
-        self.add(code, layer_id, depth)
+        self.add(code, cards, depth)
 
     @property
     def text(self) -> str:

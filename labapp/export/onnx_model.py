@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from labapp import __version__
 from labapp.data.dataset import Dataset
@@ -20,12 +20,15 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.losses import LossName
+from labapp.export import onnx_attention
 from labapp.export.activations import code_of
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
+from labapp.export.onnx_builder import Builder
+from labapp.export.place import Place
 from labapp.export.tasks import output_code, task_code
 from labapp.export.tasks.base import TaskCode
-from labapp.export.torch_layers import Place, in_gate_order
+from labapp.export.torch_layers import in_gate_order
 from labapp.project.work import Work
 
 FLOAT = TensorProto.FLOAT
@@ -37,36 +40,6 @@ OUTPUTS: dict[LossName, str] = {
     "sigmoid-squared": "Sigmoid",
     "linear": "Identity",
 }
-
-
-Operand = str | Array | float | list[int]  # a value's name, or a constant
-
-
-class Builder:
-    """Calling it adds an operator, and gives the name of its output."""
-
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self.layer_id = "input"
-        self.real = ""  # (batch, words): 1 for a word, and 0 for padding
-
-    def __call__(self, operator: str, *operands: Operand, which: int = 0, **options: Any) -> str:
-        """`which` chooses among an operator's outputs."""
-        name = f"{self.layer_id}/{operator}_{len(self.nodes)}"
-        outputs = [*(f"{name}_unused_{index}" for index in range(which)), name]
-        inputs = [*map(self._named, operands)]
-        self.nodes.append(helper.make_node(operator, inputs, outputs, name, **options))
-        return name
-
-    def _named(self, operand: Operand) -> str:
-        if isinstance(operand, str):
-            return operand
-        array = np.asarray(operand)
-        array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
-        name = f"{self.layer_id}/constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(array, name))
-        return name
 
 
 def _look_up(op: Builder, table: Array, positions: str) -> str:
@@ -181,6 +154,9 @@ ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Place], str]] = {
     ),
     layers.LSTM: partial(_recurrent, ("input_gate", "output_gate", "forget_gate", "candidate")),
     layers.MeanOverWords: _mean_over_words,
+    layers.Positions: onnx_attention.positions,
+    layers.SelfAttention: onnx_attention.self_attention,
+    layers.LayerNormalisation: onnx_attention.layer_normalisation,
     layers.Add: lambda op, layer, at: op("Sum", *at.inputs),
     layers.Concatenate: lambda op, layer, at: op(
         "Concat", *at.inputs, axis=1 if at.stage.shape.is_maps else -1
@@ -202,7 +178,8 @@ def onnx_model(work: Work) -> bytes:
     Y = op(output_code(OUTPUTS, work), values[network.plan[-1].sources[0]])
     op.nodes.append(helper.make_node("Identity", [task.onnx_decoded(op, Y)], [task.onnx_name]))
 
-    kind, axes = (TensorProto.INT64, ["words", 2]) if shape.is_words else (FLOAT, shape)
+    steps: list[str | int] = ["tokens"] if data_code(dataset).has_bare_indices else ["words", 2]
+    kind, axes = (TensorProto.INT64, steps) if shape.is_words else (FLOAT, shape)
     takes = helper.make_tensor_value_info("X", kind, ["batch", *axes])
     gives = [helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])]
     records = _records(dataset, task)
@@ -231,16 +208,18 @@ def _entry(op: Builder, dataset: Dataset) -> str:
     if not shape.is_words:
         return op("Transpose", "X", perm=[0, 3, 1, 2]) if shape.is_maps else "X"
     vocabulary = shape.vocabulary
-    is_word = op("Greater", op("Gather", "X", np.array(0), axis=2), np.array(0))
+    X = op("Unsqueeze", "X", [2]) if data_code(dataset).has_bare_indices else "X"
+    is_word = op("Greater", op("Gather", X, np.array(0), axis=2), np.array(0))
     op.real = op("Cast", is_word, to=FLOAT)
     if vocabulary.shape_classes:
-        return op("Add", "X", [0, vocabulary.words])
-    return op("Gather", "X", [0], axis=2)
+        return op("Add", X, [0, vocabulary.words])
+    return op("Gather", X, [0], axis=2)
 
 
 def _records(dataset: Dataset, task: TaskCode) -> dict[str, object]:
     data = data_code(dataset)
-    settings = dataset.encoder.model_dump(mode="json", exclude={"target", "words", "counts"})
+    said_elsewhere = {"target", "words", "tokens", "counts"}
+    settings = dataset.encoder.model_dump(mode="json", exclude=said_elsewhere)
     settings |= data.records(dataset, task)
     title = "Prepares raw input for a network from Layer Lab."
     sections = [data.preparation(dataset, task, None)]

@@ -6,7 +6,7 @@ Each program defines `predict(X)` and `step(X, answers, eta)`.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.graph import INPUT
 from labapp.export.data import data_code
 from labapp.export.data.base import parts
 from labapp.export.listing import Companions, Program, Section, literal
@@ -49,12 +49,8 @@ def data_sections(work: Work, companions: Companions) -> list[Section]:
     dataset, task, data = work.dataset, task_code(work), data_code(work.dataset)
     if not dataset.split.rows:
         return []
-    answering = Section("Answering", f"Call predict_{dataset.noun} with a {dataset.noun} of yours.")
-    answering.add(task.constants)
-    answering.block(f"def decode(Y):\n    return {task.decoded}", OUTPUT)
-    answering.block(data.entry_point.format(task=task))
     preparing = data.preparation(dataset, task, companions)
-    return [preparing, answering, data.examples(dataset, task, companions)]
+    return [preparing, data.answering(dataset, task), data.examples(dataset, task, companions)]
 
 
 def add_settings(section: Section, work: Work) -> None:
@@ -102,7 +98,7 @@ def _training(work: Work, library: Library) -> Section:
     settings, dataset = work.project.training, work.dataset
     section = Section("Training", "Each epoch shuffles the training rows, and steps through them.")
     rate = _add_schedule(section, work)
-    if validates(work):
+    if validates(work) and not task_code(work).measure_loss:
         section.block(f"def measure_loss(X, answers):\n    return {library.loss}")
     section.block('def train():\n    X, answers = load("train")\n    M = len(X)')
     best = "best_loss, best_epoch"
@@ -112,15 +108,16 @@ def _training(work: Work, library: Library) -> Section:
         section.add(f"{best} = measure_loss(*validation), 0\n{keep}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
     every = max(1, settings.epochs // REPORTS)
+    section.add("for epoch in range(EPOCHS):", depth=1)
+    section.add(data_code(dataset).each_epoch(dataset), depth=2)
     section.add(
         f"""
-        for epoch in range(EPOCHS):
-            order, losses = random.permutation(M), []
-            for start in range(0, M, BATCH_SIZE):
-                rows = order[start : start + BATCH_SIZE]
-                eta = {rate}
-                losses.append(step({batch}, answers[rows], eta))""",
-        depth=1,
+        order, losses = random.permutation(M), []
+        for start in range(0, M, BATCH_SIZE):
+            rows = order[start : start + BATCH_SIZE]
+            eta = {rate}
+            losses.append(step({batch}, answers[rows], eta))""",
+        depth=2,
     )
     section.add(f"if (epoch + 1) % {every} == 0:" if every > 1 else "", depth=2)
     section.add('print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}")', depth=2 + (every > 1))
@@ -142,8 +139,9 @@ def _result(work: Work, afresh: bool) -> Section:
     advice = "" if afresh or not can_learn(work) else "To go on training, call train() first. "
     section = Section("The result", advice + caveat)
     section.add("train()" if afresh else "")
-    section.block(f'X, answers = load("{part}")\nY = predict(X)\n{task.predictions}')
+    section.block(f'X, answers = load("{part}")\n{task.predictions}')
     section.add(task.score.format(rows))
+    section.block(data_code(work.dataset).demonstration(work.dataset))
     return section
 
 

@@ -1,28 +1,19 @@
 """Each kind of layer in PyTorch. Maps are (batch, channels, height, width) there."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from labapp.engine import layers
 from labapp.engine.arrays import Array, Weights
-from labapp.engine.initialisation import Initialisation
 from labapp.engine.layers.words import FIRST_SPREAD
-from labapp.engine.plan import Stage
-from labapp.engine.shapes import Shape
+from labapp.export import torch_attention
 from labapp.export.activations import code_of
 from labapp.export.basis import basis_code
+from labapp.export.place import DRAWS, Place, TorchCode
 
-DRAWS: dict[Initialisation, str] = {
-    "glorot": "nn.init.xavier_uniform_({})",
-    "he": "nn.init.kaiming_normal_({})",
-    "tiny": "nn.init.normal_({}, std=0.01)",
-    "large": "nn.init.normal_({}, std=3)",
-    "equal": "nn.init.constant_({}, 0.1)",
-    "zeros": "nn.init.zeros_({})",
-}
 REAL_WORDS_ONLY = '''
 def real_words_only(layer, Z, real):
     """Padding must not count in a batch's mean and variance."""
@@ -30,7 +21,7 @@ def real_words_only(layer, Z, real):
 '''
 PACKED = '''
 def packed(Z, real):
-    """A recurrent layer reads packed sentences only as far as each one's last word."""
+    """A recurrent layer reads packed sequences only as far as each one's last real step."""
     return rnn.pack_padded_sequence(Z, real.sum(dim=1), batch_first=True, enforce_sorted=False)
 '''
 EVERY_STEP = """
@@ -46,43 +37,13 @@ def last_step(layer, Z, real):
 """
 
 
-class Place(NamedTuple):
-    """Where a layer stands in a PyTorch program or an ONNX model."""
-
-    stage: Stage
-    weights: Weights
-    inputs: list[str]  # the variables that it reads
-    name: str = ""  # of its attribute in the PyTorch network
-
-    @property
-    def X(self) -> str:
-        return self.inputs[0]
-
-    @property
-    def takes(self) -> Shape:
-        return self.stage.input_shapes[0]
-
-
-class TorchCode(NamedTuple):
-    """The PyTorch code that does what a layer does."""
-
-    output: str  # an expression
-    remark: str = ""
-    module: str = ""  # what makes its module, if it needs one
-    set_up: str = ""  # further lines for __init__
-    first_weights: str = ""
-    before_step: str = ""
-    helpers: tuple[str, ...] = ()
-    state: Mapping[str, Array] = {}  # the lab's weights, as the module names and orders them
-
-
 def _weighted(
     layer: layers.Dense | layers.Convolution, at: Place, W: Array, module: str, arguments: str
 ) -> TorchCode:
     output = code_of(layer.activation).torch.format(f"self.{at.name}({at.X})")
-    draw, state = DRAWS[layer.initialisation].format(f"network.{at.name}.weight"), {"weight": W}
+    draw, state = DRAWS[layer.initialisation].format(f"{at.path}.weight"), {"weight": W}
     if layer.bias:
-        draw += f"\nnn.init.zeros_(network.{at.name}.bias)"
+        draw += f"\nnn.init.zeros_({at.path}.bias)"
         state["bias"] = at.weights["b"]
     arguments += "" if layer.bias else ", bias=False"
     return TorchCode(output, module=f"{module}({arguments})", first_weights=draw, state=state)
@@ -120,7 +81,7 @@ def _flatten(layer: layers.Flatten, at: Place) -> TorchCode:
 
 
 def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> TorchCode:
-    shape, own = at.stage.shape, f"network.{at.name}"
+    shape, own = at.stage.shape, at.path
     before_step = ""
     if layer.frozen:
         before_step = f"{own}.eval()  # frozen, with its running mean and variance"
@@ -146,6 +107,8 @@ def _basis(layer: layers.Basis, at: Place) -> TorchCode:
 
 
 def _one_hot(layer: layers.OneHot, at: Place) -> TorchCode:
+    if at.has_bare_indices:
+        return TorchCode(f"F.one_hot({at.X}, {at.stage.shape[-1]}).float()")
     zeros = f"torch.zeros(*{at.X}.shape[:2], {int(at.stage.shape[-1])})"
     return TorchCode(f"{zeros}.scatter_(2, {at.X}, 1.0)", "a 1 at each of a word's indices")
 
@@ -153,11 +116,12 @@ def _one_hot(layer: layers.OneHot, at: Place) -> TorchCode:
 def _embedding(layer: layers.Embedding, at: Place) -> TorchCode:
     vocabulary = at.takes.vocabulary
     shapes = bool(vocabulary.shape_classes)
+    words = at.X if at.has_bare_indices else f"{at.X}[..., 0]"
     return TorchCode(
-        f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({at.X}[..., 0])",
+        f"self.{at.name}({at.X}).sum(dim=2)" if shapes else f"self.{at.name}({words})",
         "the word's vector plus its shape's" if shapes else "",
         f"nn.Embedding({vocabulary.width}, {layer.size})",
-        first_weights=f"nn.init.normal_(network.{at.name}.weight, std={FIRST_SPREAD})",
+        first_weights=f"nn.init.normal_({at.path}.weight, std={FIRST_SPREAD})",
         state={"weight": at.weights["W"]},
     )
 
@@ -178,7 +142,7 @@ def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> To
     arrays = in_gate_order(layer, at.weights, order)
     state = {n + way: arrays[ours][i] for i, way in enumerate(ways) for n, ours in names.items()}
     first_weights = [
-        f"for name, values in network.{at.name}.named_parameters():",
+        f"for name, values in {at.path}.named_parameters():",
         '    if name.startswith("bias"):',
         "        nn.init.zeros_(values)",
         "    else:",
@@ -186,7 +150,7 @@ def _recurrent(order: tuple[str, ...], layer: layers.Recurrent, at: Place) -> To
         f"            {DRAWS[layer.initialisation].format('block')}",
     ]
     first_weights += [
-        f"nn.init.ones_(network.{at.name}.bias_ih{way}[{units}:{2 * units}])  # the forget gate"
+        f"nn.init.ones_({at.path}.bias_ih{way}[{units}:{2 * units}])  # the forget gate"
         for way in ways
         if "forget_gate" in order
     ]
@@ -225,6 +189,9 @@ TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
     layers.MeanOverWords: lambda layer, at: TorchCode(
         f"({at.X} * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True)", "mean over words"
     ),
+    layers.Positions: torch_attention.positions,
+    layers.SelfAttention: torch_attention.self_attention,
+    layers.LayerNormalisation: torch_attention.layer_normalisation,
     layers.Add: lambda layer, at: TorchCode(" + ".join(at.inputs)),
     layers.Concatenate: lambda layer, at: TorchCode(
         f"torch.cat([{', '.join(at.inputs)}], dim={1 if at.stage.shape.is_maps else -1})"

@@ -1,16 +1,13 @@
 """A project as a PyTorch program. Writing it needs no PyTorch."""
 
-import re
-from itertools import pairwise
-
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
 from labapp.export.data import data_code
-from labapp.export.listing import Companions, Section, mapped, npz
+from labapp.export.listing import Companions, Section, npz
 from labapp.export.tasks import output_code, task_code
-from labapp.export.torch_layers import TORCH_LAYERS, Place, TorchCode
+from labapp.export.torch_network import Placed, network_section, placed_cards, state_of
 from labapp.project.work import Work
 
 OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
@@ -39,58 +36,13 @@ OPTIMIZERS: dict[OptimizerName, str] = {
     "adam": "Adam(learning, lr=LEARNING_RATE)",
     "adamw": "AdamW(groups, lr=LEARNING_RATE, weight_decay=0)",
 }
-Placed = list[tuple[Place, TorchCode, str]]  # with the variable that holds each layer's output
 
 
 def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
-    placed = _place(work)
-    sections = [_network(work, placed), _weights(work, placed, companions, afresh)]
+    placed = placed_cards(work)
+    sections = [network_section(work, placed), _weights(work, placed, companions, afresh)]
     sections += [*routine.data_sections(work, companions), _predicting(work)]
     return [*sections, _step(work, placed)] if routine.can_learn(work) else sections
-
-
-def _place(work: Work) -> Placed:
-    """Z flows down the network. An output that is needed again later gets a name of its own."""
-    plan, weights = work.analysis.plan(), work.network().weights
-    skipping = {id for last, stage in pairwise(plan) for id in stage.sources if id != last.id}
-    variables, placed = {INPUT: "X"}, []
-    for stage in plan[1:-1]:
-        name = re.sub(r"\W+", "_", re.sub(r" (?=\d)", "", work.analysis.names[stage.id].lower()))
-        variables[stage.id] = f"Z_{name}" if stage.id in skipping else "Z"
-        inputs = [variables[id] for id in stage.sources]
-        place = Place(stage, weights.get(stage.id, {}), inputs, name)
-        write = mapped(TORCH_LAYERS, type(stage.layer), work.analysis.names[stage.id], "PyTorch")
-        placed.append((place, write(stage.layer, place), variables[stage.id]))
-    return placed
-
-
-def _network(work: Work, placed: Placed) -> Section:
-    section = Section("The network", "First the layers are made, then forward wires them up.")
-    section.add("class Network(nn.Module):\n    def __init__(self):\n        super().__init__()")
-    for place, code, _ in placed:
-        stage = place.stage
-        if code.module:
-            section.add(f"self.{place.name} = {code.module}\n{code.set_up}", stage.id, 2)
-        if stage.parameters and not stage.layer.learns:
-            section.add(f"self.{place.name}.requires_grad_(False)  # frozen", stage.id, 2)
-
-    shape = work.dataset.input_shape
-    axes = ", ".join(map(str, (shape[-1], *shape[:-1])))
-    section.block(
-        f"def forward(self, X):  # X is (batch, {'words, indices' if shape.is_words else axes})",
-        INPUT,
-        1,
-    )
-    if any(re.search(r"\breal\b", code.output) for _, code, _ in placed):
-        section.add("real = X[..., 0] > 0  # False for padding", INPUT, 2)
-    for place, code, variable in placed:
-        remark = f"  # {code.remark}" if code.remark else ""
-        section.add(f"{variable} = {code.output}{remark}", place.stage.id, 2)
-    raw = "" if work.project.graph.output.function == "linear" else "  # raw scores, for the loss"
-    section.add(f"return Z{raw}", OUTPUT, 2)
-    for helper in dict.fromkeys(helper for _, code, _ in placed for helper in code.helpers):
-        section.block(helper)
-    return section
 
 
 def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -> Section:
@@ -108,7 +60,7 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
         for place, code, _ in placed:
             section.add(code.first_weights, place.stage.id)
         return section
-    state = {f"{at.name}.{k}": array for at, code, _ in placed for k, array in code.state.items()}
+    state = state_of(placed)
     section.add(f"""
         with np.load({companions.path("weights.npz", lambda: npz(state))}) as file:
             network.load_state_dict({{name: torch.tensor(file[name]) for name in file}})""")
@@ -129,6 +81,7 @@ def _predicting(work: Work) -> Section:
             network.eval()  # no dropout, and batch norm uses its running averages
             return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
     section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
+    section.block(task.measure_loss, OUTPUT)
     if weights := routine.class_weights(work, "torch.tensor"):
         section.block(weights, OUTPUT)
         loss = output_code(WEIGHTED_LOSSES, work)
@@ -147,13 +100,17 @@ def _step(work: Work, placed: Placed) -> Section:
     section = Section("One step", "Measure the loss on a batch, backpropagate, and step downhill.")
     routine.add_settings(section, work)
     section.block("learning = [each for each in network.parameters() if each.requires_grad]")
+    spared = [each for _, code, _ in placed for each in code.unpenalised]
     if settings.l1 or settings.l2 or settings.optimizer == "adamw":
-        section.add("weights = [each for each in learning if each.ndim > 1]  # not the biases")
+        is_weight = " and ".join(["each.ndim > 1", *(f"each is not {each}" for each in spared)])
+        remark = "" if spared else "  # not the biases"
+        section.add(f"weights = [each for each in learning if {is_weight}]{remark}")
     if settings.optimizer == "adamw":
         decay = "DECAY" if settings.weight_decay else 0
+        is_other = " or ".join(["each.ndim == 1", *(f"each is {each}" for each in spared)])
         section.add(f"""
-            biases = [each for each in learning if each.ndim == 1]
-            groups = [{{"params": weights, "weight_decay": {decay}}}, {{"params": biases}}]""")
+            others = [each for each in learning if {is_other}]
+            groups = [{{"params": weights, "weight_decay": {decay}}}, {{"params": others}}]""")
     section.add(f"optimizer = torch.optim.{OPTIMIZERS[settings.optimizer]}")
     section.block("def step(X, answers, eta):\n    network.train()")
     for place, code, _ in placed:

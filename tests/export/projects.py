@@ -9,6 +9,7 @@ from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.sentences import Sentences, starts_of
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
+from labapp.data.text.text import Text
 from labapp.design.analysis import analyse
 from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
@@ -61,6 +62,13 @@ def _sentences(per_word, **options):
     return source, proposed(source).changed(vocabulary_size=11, **options)
 
 
+def _text(by_line=False, **options):
+    random = np.random.default_rng(0)
+    lines = [" ".join(random.choice(WORDS[:10], n % 3 + 1)) for n in range(60)]
+    source = Text("verse", "\n".join(['{0}"""\\', *lines, *AWKWARD]) + "\n")
+    return source, proposed(source).with_lines(by_line).changed(context=7, **options)
+
+
 SOURCES = {
     "table": lambda: _table("kind", ["a", "b", "c"]),
     "two classes": lambda: _table("kind", ["no", "yes"]),
@@ -70,6 +78,10 @@ SOURCES = {
     "tags": lambda: _sentences(True),
     "labels": lambda: _sentences(False),
     "shapeless": lambda: _sentences(False, word_shapes=False),
+    "characters": _text,
+    "words": lambda: _text(unit="word", vocabulary_size=14),
+    "list": lambda: _text(by_line=True),
+    "list of words": lambda: _text(by_line=True, unit="word"),
 }
 
 

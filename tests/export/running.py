@@ -6,6 +6,7 @@ import numpy as np
 
 from labapp.export import bundle
 from labapp.tasks import ClassTask
+from labapp.tasks.scoring import evaluate
 
 
 def run_script(work, to, folder, afresh=False):
@@ -35,12 +36,14 @@ def assert_close(found, expected):
 
 def assert_script_agrees(work, to, folder):
     script, expected = run_script(work, to, folder), lab_outputs(work)
-    assert_close(script["Y"], expected)
+    assert_close(script["predict"](script["X"]), expected)
     dataset = work.dataset
     answers, decoded = dataset.answers_of(scored_rows(work)), work.task.decode(expected)
     if isinstance(work.task, ClassTask):
         assert script["CLASSES"] == list(dataset.target.classes)
         assert script["accuracy"] == np.mean(decoded.argmax(axis=1) == answers)
+    elif work.task.goal.predicts_next:
+        assert_close(script["loss"], evaluate(work.network(), work.task, scored_rows(work)).loss)
     else:
         np.testing.assert_allclose(script["predictions"], decoded, rtol=1e-4)
         np.testing.assert_allclose(script["answers"] * script["SCALE"] + script["CENTRE"], answers)

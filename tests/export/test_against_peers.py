@@ -13,7 +13,6 @@ from labapp.export import bundle
 from labapp.export.numpy_program import NUMPY_LAYERS
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
-from labapp.tasks import ClassTask
 from tests.export.projects import chained, random_network, started, stirred, trained_with
 from tests.export.running import (
     TRAININGS,
@@ -48,6 +47,23 @@ CHAINS = [
     ("tags", L.OneHot(), L.Dense(), NORM, L.Basis()),
     ("labels", L.OneHot(), MEAN),
     ("shapeless", L.OneHot(), L.Dense(), MEAN),
+    ("table", L.Dense(), L.LayerNormalisation()),
+    *(
+        (data, L.Embedding(size=6), L.Positions(encoding=encoding), *attending, *end)
+        for data, encoding, causal, end in (
+            ("tags", "learned", False, ()),
+            ("labels", "sinusoidal", False, (MEAN,)),
+            ("characters", "sinusoidal", True, ()),
+            ("list of words", "learned", True, (NORM,)),
+        )
+        for attending in (
+            [L.SelfAttention(heads=3, causal=causal, off=(1, 7)), L.LayerNormalisation()],
+            [
+                L.TransformerBlock(heads=2, causal=causal, dropout=0.1, hidden_activation="gelu"),
+                L.TransformerBlock(heads=3, causal=causal, off=(0,), frozen=True),
+            ],
+        )
+    ),
 ]
 RANDOM = [(data, seed) for data in ("table", "pictures", "tags", "labels") for seed in range(8)]
 
@@ -70,9 +86,10 @@ def assert_onnx_agrees(work):
     model = onnxruntime.InferenceSession(bundle.bundle(work, "onnx", path)[path])
     for rows in (scored_rows(work), scored_rows(work)[:1]):
         X = work.dataset.inputs(rows)
-        (found,) = model.run(None, {"X": X.astype(np.int64) if X.dtype.kind == "i" else X})
+        given = X[..., 0] if work.task.goal.predicts_next else X
+        (found,) = model.run(None, {"X": given.astype(np.int64) if X.dtype.kind == "i" else X})
         expected = work.task.decode(by_row(work, X, work.network().predict(X)))
-        if isinstance(work.task, ClassTask):
+        if work.dataset.classes:
             assert_close(by_row(work, X, found), expected)
         else:
             scale = work.dataset.target.scale
@@ -90,7 +107,8 @@ def assert_all_agree(work, folder):
 
 def test_these_tests_cover_every_layer_kind():
     works = [chained(*chain) for chain in CHAINS] + [random_network(*each) for each in RANDOM]
-    assert {type(stage.layer) for work in works for stage in work.plan} == set(L.LAYER_KINDS)
+    used = {type(stage.layer) for work in works for stage in work.analysis.stages.values()}
+    assert used == set(L.LAYER_KINDS)
 
 
 @pytest.mark.parametrize(
@@ -109,13 +127,14 @@ def test_one_output_for_two_classes(function, tmp_path):
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_every_template(name, tmp_path):
-    works = map(started, ("table", "regression", "pictures", "tags", "labels"))
+    works = map(started, ("table", "regression", "pictures", "tags", "labels", "words", "list"))
     suited = [work for work in works if not TEMPLATES[name].refusal(work.dataset)]
     assert suited
     for work in suited:
         assert_all_agree(work.with_template(name), tmp_path)
         brief = trained_with(work.with_template(name), epochs=1)
-        assert np.isfinite(run_script(brief, "pytorch", tmp_path, afresh=True)["Y"]).all()
+        script = run_script(brief, "pytorch", tmp_path, afresh=True)
+        assert np.isfinite(script["predict"](script["X"])).all()
 
 
 @pytest.mark.parametrize(("data", "seed"), RANDOM)
@@ -148,6 +167,32 @@ def test_a_tagger_trains_as_the_lab_does(cell, tmp_path):
     with pytest.MonkeyPatch.context() as patch:  # hiding rare words is a matter of chance
         patch.setattr(work.dataset, "varies_in_training", False)
         assert_trains_alike(stirred(work), "pytorch", tmp_path)
+
+
+@pytest.mark.parametrize("settings", TRAININGS[::4], ids=str)
+def test_a_transformer_trains_as_the_lab_does(settings, tmp_path):
+    """The embedding is frozen, since the lab penalises only the rows that a batch used."""
+    blocks = L.TransformerBlock(causal=True, off=(1,)), L.TransformerBlock(causal=True, frozen=True)
+    work = chained("list", L.Embedding(size=8, frozen=True), L.Positions(), *blocks)
+    work = trained_with(work, **{"batch_size": None, "epochs": 3, "warm_up": 0} | settings)
+    assert_trains_alike(stirred(work), "pytorch", tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["learned", "sinusoidal"])
+def test_a_sentence_longer_than_any_in_training(encoding, tmp_path):
+    import onnxruntime
+
+    hidden = L.Embedding(size=4), L.Positions(encoding=encoding), L.TransformerBlock(heads=2)
+    work, sentence, path = (
+        stirred(chained("tags", *hidden)),
+        "Harry met the NASA " * 20,
+        Path("a.onnx"),
+    )
+    X = work.dataset.typed_example(sentence).inputs
+    expected, script = work.network().predict(X)[0], run_script(work, "pytorch", tmp_path)
+    assert_close(script["predict"](script["encode"](sentence)[None]), expected)
+    model = onnxruntime.InferenceSession(bundle.bundle(work, "onnx", path)[path])
+    assert_close(model.run(None, {"X": X.astype(np.int64)})[0][0], expected)
 
 
 def test_a_last_batch_of_one_row_passes_batch_norm(tmp_path):

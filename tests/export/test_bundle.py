@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
-from labapp.engine.layers import LAYER_KINDS, Dense
+from labapp.engine.layers import LAYER_KINDS, Dense, Layer
 from labapp.errors import LabError
 from labapp.export import (
     bundle,
@@ -30,7 +30,7 @@ from tests.export.projects import AWKWARD, SOURCES, started
 
 
 def test_every_layer_kind_has_its_mappings():
-    kinds = {kind for kind in LAYER_KINDS if kind.group}
+    kinds = {kind for kind in LAYER_KINDS if kind.group and kind.parts is Layer.parts}
     assert set(torch_layers.TORCH_LAYERS) == set(ONNX_LAYERS) == kinds
     assert set(ACTIVATION_CODES) == set(ACTIVATIONS) and set(TASK_CODES) == set(TASKS)
     assert set(torch_layers.DRAWS) == set(numpy_program.DRAWS) == set(INITIALISATION_LABELS)
@@ -99,7 +99,11 @@ def test_an_onnx_model_is_valid_and_describes_its_inputs(data):
     model = onnx.load_from_string(bundle.bundle(work, "onnx", path)[path])
     onnx.checker.check_model(model, full_check=True)
     records = {each.key: json.loads(each.value) for each in model.metadata_props}
-    assert records["class_names"] == list(getattr(work.dataset.target, "classes", ()))
+    assert records["class_names"] == list(
+        getattr(work.dataset.target, "classes", ())
+        if not work.task.goal.predicts_next
+        else work.dataset.encoder.vocabulary[1:]
+    )
     assert {"features", "height", "vocabulary"} & set(records["input_preparation"])
     assert model.graph.input[0].type.tensor_type.shape.dim[0].dim_param == "batch"
 

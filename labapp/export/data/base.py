@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
+from labapp.engine.graph import OUTPUT
 from labapp.export.excerpt import excerpt
 from labapp.export.listing import Companions, Section, literal
 from labapp.export.tasks.base import TaskCode
@@ -18,10 +19,27 @@ class DataCode(NamedTuple):
     preparation: Callable[[Any, TaskCode, Companions | None], Section]
     # Defines `load(part)`, which gives X and the answers, and `varied(X)` if there is augmentation.
     examples: Callable[[Any, TaskCode, Companions], Section]
-    entry_point: str  # answers for one raw input; {task} is the TaskCode
+    answering: Callable[[Any, TaskCode], Section]  # for raw input, with the program's `predict`
     recipe: str  # the preparation in words, for an ONNX model
     records: Callable[[Any, TaskCode], dict[str, Any]]  # its settings, beyond the encoder's
     torch_batch: str = "torch.tensor(X)"
+    has_bare_indices: bool = False  # whether a sequence is (batch, T), with no axis of indices
+    each_epoch: Callable[[Any], str] = lambda dataset: ""  # code that renews X and the answers
+    demonstration: Callable[[Any], str] = lambda dataset: ""  # code that ends a program
+
+
+def answering_with(entry_point: str) -> Callable[[Dataset, TaskCode], Section]:
+    """`entry_point` answers for one raw input. In it, {task} is the TaskCode."""
+
+    def answering(dataset: Dataset, task: TaskCode) -> Section:
+        noun = dataset.noun
+        section = Section("Answering", f"Call predict_{noun} with a {noun} of yours.")
+        section.add(task.constants)
+        section.block(f"def decode(Y):\n    return {task.decoded}", OUTPUT)
+        section.block(entry_point.format(task=task))
+        return section
+
+    return answering
 
 
 def parts(dataset: Dataset) -> dict[str, Array]:

@@ -13,7 +13,7 @@ from labapp.data.pictures.decoding import decoded
 from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
-from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
+from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, answering_with, borrow, parts
 from labapp.export.listing import Companions, Section, npz
 from labapp.export.tasks.base import TaskCode
 
@@ -105,4 +105,4 @@ def records(dataset: PictureDataset, task: TaskCode) -> dict[str, Any]:
     return {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits}
 
 
-CODE = DataCode(preparation, examples, ENTRY_POINT, RECIPE, records, TORCH_BATCH)
+CODE = DataCode(preparation, examples, answering_with(ENTRY_POINT), RECIPE, records, TORCH_BATCH)

@@ -9,7 +9,7 @@ from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tags import likeliest_tags
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.graph import INPUT
-from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
+from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, answering_with, borrow, parts
 from labapp.export.listing import Companions, Section, literal, stored
 from labapp.export.tasks.base import TaskCode
 
@@ -125,4 +125,4 @@ def records(dataset: SentenceDataset, task: TaskCode) -> dict[str, Any]:
     }
 
 
-CODE = DataCode(preparation, examples, ENTRY_POINT, RECIPE, records, TORCH_BATCH)
+CODE = DataCode(preparation, examples, answering_with(ENTRY_POINT), RECIPE, records, TORCH_BATCH)

@@ -14,7 +14,7 @@ from labapp.data.tables.formulas import needed_for, sources_of
 from labapp.data.tables.names import spoken
 from labapp.data.tables.writing import Written, written_in
 from labapp.engine.graph import INPUT
-from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
+from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, answering_with, borrow, parts
 from labapp.export.data.raw_rows import (
     cells_by_name,
     read_category,
@@ -264,4 +264,4 @@ def records(dataset: TableDataset, task: TaskCode) -> dict[str, Any]:
     }
 
 
-CODE = DataCode(preparation, examples, ENTRY_POINT, RECIPE, records)
+CODE = DataCode(preparation, examples, answering_with(ENTRY_POINT), RECIPE, records)

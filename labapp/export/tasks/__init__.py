@@ -7,6 +7,7 @@ from labapp.engine.losses import LossName
 from labapp.export.listing import T, mapped
 from labapp.export.tasks.base import TaskCode
 from labapp.export.tasks.classes import classification_code, entity_tagging_code, tagging_code
+from labapp.export.tasks.next_token import next_token_code
 from labapp.export.tasks.numbers import regression_code
 from labapp.project.work import Work
 
@@ -16,6 +17,7 @@ TASK_CODES: dict[str, Callable[[Any, int], TaskCode]] = {
     "regression": regression_code,
     "tagging": tagging_code,
     "entity-tagging": entity_tagging_code,
+    "next-token": next_token_code,
 }
 
 

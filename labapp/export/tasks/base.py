@@ -10,19 +10,21 @@ from labapp.export.listing import Operators
 class TaskCode(NamedTuple):
     """Each string is Python code, except where it says otherwise."""
 
-    constants: str
-    decoded: str  # from Y
-    answer: str  # of one raw input, from its Y
-    written: Callable[[Array], list[Any]]  # these rows' answers, for the file of examples
-    answers: str  # read back from `rows`, where {} is one row's written answer
     score: str  # prints it, where {} names the rows
     onnx_name: str  # of the model's output
     onnx_axes: list[str | int]  # after the batch's
+    # The next five are for data whose answers are kept beside its inputs.
+    constants: str = ""
+    decoded: str = ""  # from Y
+    answer: str = ""  # of one raw input, from its Y
+    written: Callable[[Array], list[Any]] = list  # these rows' answers, for the file of examples
+    answers: str = ""  # read back from `rows`, where {} is one row's written answer
     onnx_decoded: Callable[[Operators, str], str] = lambda op, Y: Y
     classes: tuple[str, ...] = ()
     key: str = "label"  # of the answer, in a JSON file of examples
     no_answer: str = "None"  # for an empty input
-    predictions: str = "predictions = decode(Y)"
+    predictions: str = "Y = predict(X)\npredictions = decode(Y)"  # what the score needs
+    measure_loss: str = ""  # defines it, if the library's own way does not suit
     scores_by_answer: str = ""  # cuts a batch's scores into a row for each answer
     flat_answers: str = "answers"  # in the same order
     only_after: Mapping[int, list[int]] = {}  # the tags that may only follow certain others

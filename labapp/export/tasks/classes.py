@@ -69,7 +69,8 @@ def entity_tagging_code(task: EntityTagging, outputs: int) -> TaskCode:
         return tagging_code(task, outputs)
     return tagging_code(task, outputs)._replace(
         decoded="best_tags(Y)  # places in CLASSES, for one sentence",
-        predictions="by_sentence = np.split(Y, np.cumsum([len(words) for words in X])[:-1])\n"
+        predictions="Y = predict(X)\n"
+        "by_sentence = np.split(Y, np.cumsum([len(words) for words in X])[:-1])\n"
         "predictions = np.concatenate([decode(each) for each in by_sentence])",
         only_after=only_after,
     )

@@ -102,7 +102,8 @@ class CodePage(Page):
         }
         about_onnx = (
             "The network with the lab's weights, for other programs to run. It records how to "
-            "prepare the inputs, and the names of the classes."
+            "prepare the inputs, and the names of the classes. A language model comes with a program "
+            "that writes with it."
         )
         parts = column(
             label("Take the code with you", "heading"),

@@ -95,7 +95,7 @@ class CodeView(QPlainTextEdit):
 
     def _lit_lines(self) -> list[int]:
         lines = self._code.lines
-        return [at for at, line in enumerate(lines) if self._lit and line.layer_id == self._lit]
+        return [at for at, line in enumerate(lines) if self._lit in line.layer_ids]
 
     def _write(self) -> None:
         scrolled = self.verticalScrollBar().value()
@@ -124,5 +124,5 @@ class CodeView(QPlainTextEdit):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         cursor, lines = self.textCursor(), self._code.lines
-        if lines and not cursor.hasSelection() and (id := lines[cursor.blockNumber()].layer_id):
-            self.layer_clicked.emit(id)
+        if lines and not cursor.hasSelection() and (ids := lines[cursor.blockNumber()].layer_ids):
+            self.layer_clicked.emit(self._lit if self._lit in ids else ids[0])
