@@ -62,7 +62,7 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
     problems = [mismatch for mismatch in mismatches if mismatch.layer_id in used]
     problems = problems or find_problems(graph, goal, shapes, parameters)
     first = used if OUTPUT in stages else list(stages)  # cards are numbered as the data meets them
-    names = _names(graph, [*first, *used, *order])
+    names = _names(graph, [*first, *used, *order], goal.input_shape.steps.noun)
     cards = list(names)
     for stage in list(stages.values()):
         prefix = stage.layer.kind.capitalize() + names[stage.id].removeprefix(stage.layer.title)
@@ -89,12 +89,13 @@ def _with_parts(card: Stage) -> Stage:
     return replace(card, parts=tuple(parts))
 
 
-def _names(graph: Graph, order: list[str]) -> dict[str, str]:
+def _names(graph: Graph, order: list[str], noun: str) -> dict[str, str]:
     totals = Counter(layer.title for layer in graph.layers.values())
     seen: Counter[str] = Counter()
     names = {}
     for id in dict.fromkeys(order):  # each once, where it first comes
         title = graph.layers[id].title
         seen[title] += 1
-        names[id] = f"{title} {seen[title]}" if totals[title] > 1 else title
+        name = title.replace("word", noun)  # such as "One-hot characters"
+        names[id] = f"{name} {seen[title]}" if totals[title] > 1 else name
     return names

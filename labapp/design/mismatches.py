@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from labapp.design.attention_hints import after_scores
 from labapp.design.goal import Goal
-from labapp.design.problems import Problem, insertion, last_layer, removal, replacement
+from labapp.design.problem import Problem, insertion, removal, replacement
+from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Convolution, Dense, Embedding, Flatten, Layer, MeanOverWords
 from labapp.engine.layers.convolution import MOST_FILTERS
@@ -39,7 +41,7 @@ class Wiring:
             if not layer.accepts(self.shapes[source]):
                 return self._not_accepted(Wire(source, id))
         if message := layer.objection(inputs):
-            if problem := self._unequal_inputs(id):
+            if problem := self._unequal_inputs(id) or after_scores(self.graph, id, blocks=True):
                 return problem
             return self._changing(id, message, lambda _: True) or removal(self.graph, id, message)
         gives_sequence = layer.output_shape(inputs).is_sequence

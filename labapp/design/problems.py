@@ -1,48 +1,26 @@
 """A broken network is a normal state. Each problem names its card, says why, and offers a fix."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from labapp import limits
+from labapp.design.attention_hints import (
+    attention_hints,
+    before_norm,
+    follows_attention,
+    skip_round_dense,
+)
 from labapp.design.goal import Goal
+from labapp.design.problem import Problem as Problem
+from labapp.design.problem import removal, replacement
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
-from labapp.engine.layers import Dense, Dropout, Layer, Positions
+from labapp.engine.layers import Dense, Dropout
 from labapp.engine.losses import LOSSES
 from labapp.engine.shapes import Shape
 from labapp.words import counted
 
 LAST_DENSE = Dense(units=None, activation="none")
-
-
-@dataclass(frozen=True)
-class Problem:
-    layer_id: str
-    message: str
-    fix_label: str
-    fix: Callable[[], Graph]
-    blocks: bool = True  # if not, the network runs, but probably not as the student meant
-
-
-def removal(graph: Graph, id: str, message: str, blocks: bool = True) -> Problem:
-    """A problem whose fix is to take the card out."""
-    return Problem(id, message, "Remove it", lambda: graph.remove(id), blocks)
-
-
-def insertion(
-    graph: Graph, wire: Wire, message: str, layer: Layer, name: str = "", shown_on: str = ""
-) -> Problem:
-    """A problem whose fix is to put a layer into a wire."""
-    label = f"Insert {name or layer.title}"
-    return Problem(shown_on or wire.target, message, label, lambda: graph.insert(layer, wire))
-
-
-def replacement(
-    graph: Graph, id: str, message: str, label: str, layer: Layer, shown_on: str = ""
-) -> Problem:
-    """A problem whose fix is to change a card's settings."""
-    return Problem(shown_on or id, message, label, lambda: graph.with_layer(id, layer))
 
 
 def find_problems(
@@ -56,7 +34,7 @@ def find_problems(
         *_seeing_the_answer(graph, goal, parameters),
         *_too_large(graph, parameters),
         *_lone_inputs(graph, shapes, parameters),
-        *_blind_to_order(graph, parameters),
+        *attention_hints(graph, goal, shapes),
         *(_unused(graph, id) for id in graph.layers if id not in parameters),
     ]
 
@@ -157,31 +135,6 @@ def _seeing_the_answer(graph: Graph, goal: Goal, used: Iterable[str]) -> Iterato
             yield replacement(graph, id, message, *mended)
 
 
-def _blind_to_order(graph: Graph, used: Iterable[str]) -> Iterator[Problem]:
-    """Names only the first such layer, since one fix serves all that follow."""
-    for id in used:
-        before = graph.leading_to(id)
-        if graph.layers[id].ignores_order and not any(graph.layers[e].marks_order for e in before):
-            message = "Attention cannot tell what comes first unless the positions are marked."
-            # Straight after the vectors are made, so that skip connections carry the positions too.
-            source = id
-            while source != INPUT and graph.layers[source].keeps_shape:
-                source = graph.sources(source)[0]
-            yield Problem(
-                id,
-                message,
-                "Insert Positions",
-                partial(_with_positions, graph, source),
-                blocks=False,
-            )
-            return
-
-
-def _with_positions(graph: Graph, source: str) -> Graph:
-    larger, id = graph.add(Positions())
-    return larger.splice_after(id, source)
-
-
 def _too_large(graph: Graph, parameters: dict[str, int]) -> Iterator[Problem]:
     if (total := sum(parameters.values())) > limits.PARAMETERS:
         largest = max(parameters, key=lambda id: parameters[id])
@@ -198,8 +151,13 @@ def _lone_inputs(graph: Graph, shapes: dict[str, Shape], used: Iterable[str]) ->
             )
             earlier = graph.leading_to(sources[0])[:-1]
             given = shapes[sources[0]]
-            if fitting := [each for each in earlier if layer.can_take([given, shapes[each]])]:
-                skip = partial(graph.connect, fitting[-1], id)
+            source = graph.layers[sources[0]]
+            is_hidden = isinstance(source, Dense) and source.activation != "none"
+            if is_hidden and given.is_sequence and follows_attention(graph, id):
+                skip = partial(skip_round_dense, graph, shapes, id)
+                yield Problem(id, message, "Add a skip wire", skip, blocks=False)
+            elif fitting := [each for each in earlier if layer.can_take([given, shapes[each]])]:
+                skip = partial(graph.connect, before_norm(graph, fitting[-1]), id)
                 yield Problem(id, message, "Add a skip wire", skip, blocks=False)
             else:
                 yield removal(graph, id, message, blocks=False)

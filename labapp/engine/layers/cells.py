@@ -28,7 +28,7 @@ def _latex_sum(name: str) -> str:
 
 
 class RNN(Recurrent):
-    """Reads word by word. Each new hidden state is made from the word and the state before."""
+    """Reads token by token. Each new hidden state is made from the token and the state before."""
 
     title = "RNN"
     sums = ("hidden",)
@@ -51,7 +51,7 @@ class RNN(Recurrent):
 
 
 class GRU(Recurrent):
-    """Reads word by word. Its reset and update gates choose how much of the state to use and keep."""
+    """Reads token by token. Reset and update gates choose how much of the state to use and keep."""
 
     title = "GRU"
     sums = ("reset_gate", "update_gate", "candidate")
@@ -91,7 +91,7 @@ class GRU(Recurrent):
 
 
 class LSTM(Recurrent):
-    """Reads word by word, with a cell state that its input, forget and output gates control."""
+    """Reads token by token, with a cell state that its input, forget and output gates control."""
 
     title = "LSTM"
     sums = ("input_gate", "forget_gate", "output_gate", "candidate")

@@ -54,13 +54,13 @@ class Recurrent(WeightedLayer):
     )
     bidirectional: Annotated[bool, Control()] = Field(
         default=False,
-        description="A second set of units reads from right to left, so that the words after a "
-        "word count too.",
+        description="A second set of units reads from right to left, so that later "
+        "tokens count too.",
     )
     gives: Annotated[Literal["every", "last"], Control(GIVES_LABELS)] = Field(
         default="every",
-        description="The hidden state at every word, to tag words, or only the one at the end, to "
-        "judge the whole sentence.",
+        description="The hidden state at every step, for an answer at each, or only the one at "
+        "the end, to judge the whole sequence.",
     )
     initialisation: InitialisationSetting = "glorot"
 

@@ -16,7 +16,7 @@ FIRST_SPREAD = 0.1  # small, so that a rare word's vector is not mostly its rand
 
 
 class OneHot(Layer):
-    """Gives each word a long vector of zeros, with a 1 at its index and another for its shape."""
+    """Gives each token a long vector of zeros, with a 1 at its index (and at any word shape)."""
 
     title = "One-hot words"
     takes = Holds.WORDS
@@ -38,14 +38,14 @@ class OneHot(Layer):
         return 2 * inputs[0][0]
 
     def summary(self) -> str:
-        return "a 1 at each word's index"
+        return "a 1 at each token's index"
 
     def formulas(self) -> tuple[str, ...]:
         return (r"x^{\langle t \rangle} = (0, \dots, 0, 1, 0, \dots, 0)",)
 
 
 class Embedding(WeightedLayer):
-    """Learns a short vector for each word. Words that are used alike come to lie close together."""
+    """Learns a short vector for each token. Those that are used alike come to lie close together."""
 
     title = "Embedding"
     takes = Holds.WORDS
@@ -53,7 +53,7 @@ class Embedding(WeightedLayer):
     kind: Literal["embedding"] = "embedding"
 
     size: Annotated[int, Control(suggestions=(2, 8, 16, 32, 64, 128))] = Field(
-        default=32, ge=1, le=1024, description="How many numbers stand for each word."
+        default=32, ge=1, le=1024, description="How many numbers stand for each token."
     )
 
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
@@ -85,4 +85,7 @@ class Embedding(WeightedLayer):
         return f"{counted(self.size, 'number')} a token"
 
     def formulas(self) -> tuple[str, ...]:
-        return (r"Z^{\langle t \rangle} = W_{\mathrm{word}(t)} + W_{\mathrm{shape}(t)}",)
+        return (
+            r"Z^{\langle t \rangle} = W_{\mathrm{token}(t)}",
+            r"+ W_{\mathrm{shape}(t)} \;\mathrm{if\;shapes\;are\;used}",
+        )
