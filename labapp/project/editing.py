@@ -5,6 +5,7 @@ from collections.abc import Collection
 from labapp.design.problems import LAST_DENSE, Problem, last_layer
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Dense, Layer
+from labapp.engine.plan import Stage
 from labapp.engine.settings import Settings
 from labapp.project.layout import CARDS_IN_A_LINE, Positions, clear_spot, placed
 from labapp.project.project import Project
@@ -51,6 +52,12 @@ def delete(project: Project, ids: Collection[str], wires: Collection[Wire] = ())
         if id not in (INPUT, OUTPUT):
             graph = graph.remove(id)
     return (_pinned(project) if cut else project).with_graph(graph)
+
+
+def unpack(project: Project, stage: Stage) -> Project:
+    """A card gives way to the layers that it stands for. They need more room, so all is tidied."""
+    graph = project.graph.unpack(stage.id, stage.layer.parts(stage.input_shapes))
+    return project.changed(graph=graph, positions={})
 
 
 def mend(project: Project, problem: Problem) -> Project:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -24,20 +25,36 @@ def tidy(graph: Graph) -> Positions:
         depths[id] = 1 + max((depths[source] for source in graph.sources(id)), default=unfed)
     order.sort(key=lambda id: id in loose)
 
-    columns = max(depths.values()) + 1
-    lines = math.ceil(columns / max(CARDS_IN_A_LINE, math.ceil(math.sqrt(3 * columns))))
-    width = math.ceil(columns / lines)
     positions: Positions = {}
     top = 0
-    for line in range(lines):
+    for start, end in pairwise(_line_starts(graph, depths)):
         stacked: Counter[int] = Counter()
         for id in order:
-            if depths[id] // width == line:
-                column = depths[id] % width
+            if start <= depths[id] < end:
+                column = depths[id] - start
                 positions[id] = (column, top + stacked[column])
                 stacked[column] += 1
         top += max(stacked.values(), default=0)
     return positions
+
+
+def _line_starts(graph: Graph, depths: dict[str, int]) -> list[int]:
+    """The depth at which each line starts, and then the end. If it can, no skip wire is split."""
+    columns = max(depths.values()) + 1
+    lines = math.ceil(columns / max(CARDS_IN_A_LINE, math.ceil(math.sqrt(3 * columns))))
+    width = math.ceil(columns / lines)
+    clean = [
+        depth
+        for depth in range(columns + 1)
+        if len({a for a, b in graph.wires if depths[a] < depth <= depths[b]}) <= 1
+    ]
+    for most in (width, width + 1):
+        starts = [0]
+        while len(starts) <= lines and starts[-1] < columns:
+            starts.append(max(depth for depth in clean if depth <= starts[-1] + most))
+        if starts[-1] == columns:
+            return starts
+    return [*range(0, columns, width), columns]
 
 
 def placed(graph: Graph, known: Positions) -> Positions:

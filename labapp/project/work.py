@@ -151,12 +151,17 @@ class Work:
 
     def with_run_of(self, other: "Work") -> "Work":
         timeline = other.timeline
-        if other.newest and self.plan != other.plan:
+        if other.newest and self._layers_run() != other._layers_run():
             timeline = replace(timeline, edited_at=other.newest.step)
         return self._moved(other.checkpoint, timeline, other.run_id)
 
     def trains_like(self, other: "Work") -> bool:
-        return (self.project.training, self.plan) == (other.project.training, other.plan)
+        same_settings = self.project.training == other.project.training
+        return same_settings and self._layers_run() == other._layers_run()
+
+    def _layers_run(self) -> list[object]:
+        """The plan, whether or not its blocks are unpacked."""
+        return [replace(stage, part_of="") for stage in self.plan or ()]
 
     def _moved(
         self, checkpoint: Checkpoint | None, timeline: Timeline, run_id: str | None = None

@@ -1,9 +1,16 @@
 """Which words a network has come to treat alike."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from labapp.engine.arrays import UNKNOWN, Array, Weights
 from labapp.engine.plan import Stage
+
+
+def word_table(stages: Iterable[Stage]) -> Stage | None:
+    """The first layer that looks each word up in its weights."""
+    return next((stage for stage in stages if "W" in stage.tables), None)
 
 
 def word_vectors(stage: Stage, weights: Weights, words: int) -> Array:

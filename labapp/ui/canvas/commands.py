@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsView, QMenu, QWidget
 
 from labapp.engine.graph import INPUT, OUTPUT, Wire
 from labapp.engine.layers import Layer
+from labapp.engine.plan import Stage
 from labapp.project import editing
 from labapp.ui.canvas.portrait import save_canvas
 from labapp.ui.canvas.scene import Scene
@@ -42,6 +43,7 @@ class Commands(QObject):
             action("&Delete", self.delete, Key.Delete, "Backspace"),
             action("Select &all", self.select_all, Key.SelectAll),
         ]
+        self.unpacking = action("&Unpack into its cards", self.unpack, "U")
         save = partial(save_canvas, scene)
         self.save_picture = action(
             "Save &canvas as PNG or SVG…",
@@ -50,8 +52,22 @@ class Commands(QObject):
 
     def insert(self, layer: Layer) -> None:
         project, id = editing.insert_after(self._document.project, layer, self._document.layer_id)
-        self._document.edit(f"Add {layer.title}", project)
-        self._scene.select([id])
+        self._scene.add_card(project, id)
+
+    @property
+    def packed(self) -> Stage | None:
+        """The selected card, if it stands for several layers."""
+        stage = self._document.work.analysis.stages.get(self._document.layer_id or "")
+        return stage if stage and stage.parts else None
+
+    def unpack(self) -> None:
+        if (stage := self.packed) is None:
+            self._document.tell("Select a Transformer block that is wired in first.")
+            return
+        self._document.edit("Unpack", editing.unpack(self._document.project, stage))
+        if stage.id not in self._scene.cards:  # a lesson may have refused
+            self._scene.select([part.id for part in stage.parts])
+            self._document.tell("Unpacked, with the same weights. Undo packs it again.")
 
     def select_all(self) -> None:
         self._scene.select(list(self._scene.cards))

@@ -1,12 +1,16 @@
 """The settings of the chosen layer, and of training."""
 
 import math
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
 
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer
+from labapp.engine.layers.dense import UNITS
 from labapp.engine.plan import Stage
+from labapp.engine.settings import Control
+from labapp.project.work import Work
 from labapp.training.settings import TrainingSettings
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
@@ -73,6 +77,8 @@ class Section(Panel):
 
 
 class LayerSection(Section):
+    unpacking = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.help = label(style="muted", wrap=True)
@@ -81,10 +87,13 @@ class LayerSection(Section):
         self.count = Message("muted")
         self.count.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._well = Panel("well").hold(column(self.formulas, self.count, gap=2), 6, 6)
+        why = "Shows its layers as cards of their own. The weights and the run are kept."
+        self.unpack = button("Unpack into its cards", self.unpacking.emit, help=why)
         self._forms = column()
+        self._units = UNITS
         self._shown: str | None = None
         heading = row(self.heading, STRETCH, self.more)
-        self.hold(column(heading, self.help, self._forms, self._well, gap=5), 10, 8)
+        self.hold(column(heading, self.help, self.unpack, self._forms, self._well, gap=5), 10, 8)
         document.edited.connect(self.sync)
         document.changed.connect(self._follow_selection)
         self.sync()
@@ -96,16 +105,19 @@ class LayerSection(Section):
     def sync(self) -> None:
         work, id = self.document.work, self.document.layer_id
         layer = work.project.graph.layers[id] if id else None
-        if self.form and (id != self._shown or type(layer) is not type(self.form.settings)):
+        units = _units_control(work)
+        is_same = id == self._shown and units == self._units
+        if self.form and not (is_same and type(layer) is type(self.form.settings)):
             self.form.blockSignals(True)  # or half-typed text would land on the next layer
             self.form.hide()
             self.form.deleteLater()
             self.form = None
-        self._shown = id
+        self._shown, self._units = id, units
         self.more.setVisible(
             bool(layer and any(each.advanced for each in layer.controls().values()))
         )
         stage = work.analysis.stages.get(id or "")
+        self.unpack.setVisible(bool(stage and stage.parts))
         self._well.setVisible(bool((layer and layer.formulas()) or (stage and stage.parameters)))
         if id is None or layer is None:
             self.heading.setText("Layer")
@@ -121,7 +133,8 @@ class LayerSection(Section):
         self.count.setText(_parameter_sum(stage) if stage and stage.parameters else "")
 
     def _new_form(self, layer: Layer) -> Form:
-        form = Form(layer, field_width=FIELD_WIDTH)
+        own = {name: self._units for name, each in layer.controls().items() if each == UNITS}
+        form = Form(layer, field_width=FIELD_WIDTH, controls=own)
         form.edited.connect(self._edit)
         if isinstance(activation := form.fields.get("activation"), Choice):
             activation.offer([*activation.options, (SOFTMAX, "Softmax…")])
@@ -170,9 +183,16 @@ class TrainingSection(Section):
         self.document.edit(f"Change {title}", self.document.project.changed(training=training))
 
 
+def _units_control(work: Work) -> Control:
+    """The size that follows the data is named for what the task predicts."""
+    each = work.task.outputs_text(work.task.goal.output_shape[-1])
+    text = each.capitalize() if each.startswith("one per") else "One per answer"
+    return replace(UNITS, labels={None: text})
+
+
 def _parameter_term(stage: Stage, name: str) -> str:
     shape = stage.parameter_shapes[name]
-    if name in ("b", "b_U"):
+    if name in ("b", "b_U", "b_O"):
         return counted(math.prod(shape), "bias", "biases")
     if name in ("gamma", "beta"):
         return counted(math.prod(shape), "scale" if name == "gamma" else "shift")
@@ -184,4 +204,6 @@ def _parameter_term(stage: Stage, name: str) -> str:
 def _parameter_sum(stage: Stage) -> str:
     """Such as "8 × 4 weights + 8 biases = 40" or "6 filters of 5×5×1 + 6 biases = 156"."""
     terms = [_parameter_term(stage, name) for name in stage.parameter_shapes]
+    parts = zip(stage.layer.parts(stage.input_shapes), stage.parts, strict=True)
+    terms += [f"{each.parameters:,} in {part.name}" for part, each in parts if each.parameters]
     return f"{' + '.join(terms)} = {stage.parameters:,}"

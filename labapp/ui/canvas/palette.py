@@ -37,11 +37,12 @@ class LayerList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemDoubleClicked.connect(self.pick)
 
-    def fill(self, search: str, allowed: Collection[str] | None) -> None:
+    def fill(self, search: str, allowed: Collection[str] | None, first: list[str]) -> None:
         self.clear()
         matching = [kind for kind in OFFERED.values() if search.strip().casefold() in _words(kind)]
         matching = [kind for kind in matching if allowed is None or kind.title in allowed]
-        for group in dict.fromkeys(str(kind.group) for kind in matching):
+        groups = [str(kind.group) for kind in matching]
+        for group in dict.fromkeys(each for each in first + groups if each in groups):
             heading = QListWidgetItem(group.upper(), self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
             heading.setFont(font(SMALL, bold=True))
@@ -85,14 +86,20 @@ class Palette(Panel):
         self.setMinimumWidth(widest(OFFERED, NAME_SIZE) + AROUND_NAME)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.layers.pick(self.layers.item(1)))
+        self._first: list[str] = []
         self.limit_to(None)
+
+    def lead_with(self, groups: list[str]) -> None:
+        if groups != self._first:
+            self._first = groups
+            self._filter(self.search.text())
 
     def limit_to(self, titles: Collection[str] | None) -> None:
         self._allowed = titles
         self._filter(self.search.text())
 
     def _filter(self, search: str) -> None:
-        self.layers.fill(search, self._allowed)
+        self.layers.fill(search, self._allowed, self._first)
         softmax = "softmax".startswith(search.strip().casefold())
         self._nothing.setText("Softmax is on the Output card." if softmax else "No such layer.")
         self._nothing.setVisible(not self.layers.count())

@@ -8,6 +8,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer, Output
 from labapp.project.naming import caption
 from labapp.project.work import Work
+from labapp.ui.canvas.attention_cards import ATTENTION_CARDS
 from labapp.ui.canvas.card_parts import LINE, Picture, answer, draw_lines, lines_within, waiting
 from labapp.ui.drawing.painting import draw_heat_map, draw_scale
 from labapp.ui.drawing.theme import look
@@ -24,8 +25,9 @@ def summary(work: Work, id: str) -> str:
         return kind_of(work.project.data).input_summary(work.dataset)
     if switched := (stage.layer if stage else layer).switched():
         return " · ".join([*switched, (stage.layer if stage else layer).summary()])
-    if stage and stage.layer != layer:  # its size follows the task
-        return f"{stage.layer.summary()} ({work.task.outputs_text(stage.shape[-1])})"
+    outputs = work.task.goal.outputs(work.project.graph.output.function)
+    if (sized := layer.sized_for(outputs)) != layer:  # its size follows the task
+        return f"{sized.summary()} ({work.task.outputs_text(outputs)})"
     return layer.summary() or (stage.shape.description if stage else "")
 
 
@@ -65,4 +67,8 @@ def _weights_or_output(painter: QPainter, rect: QRectF, document: Document, id: 
 
 
 # `Layer` stands for every kind that is not named. A kind of data adds pictures, or replaces these.
-PICTURES: dict[type[Layer], Picture] = {Output: answer, Layer: _weights_or_output}
+PICTURES: dict[type[Layer], Picture] = {
+    Output: answer,
+    Layer: _weights_or_output,
+    **ATTENTION_CARDS,
+}

@@ -11,6 +11,9 @@ from labapp.design.problems import Problem
 from labapp.engine.graph import INPUT, Wire
 from labapp.errors import LabError
 from labapp.project import editing
+from labapp.project.kept_settings import changes_text
+from labapp.project.project import Project
+from labapp.teaching.heads import with_settings_for_attention
 from labapp.ui.canvas.card import Card
 from labapp.ui.canvas.sizes import COLUMN, ROW, CardSize
 from labapp.ui.canvas.wire import WireItem, foldings, route
@@ -175,6 +178,15 @@ class Scene(QGraphicsScene):
     def light_wire(self, lit: Wire | None) -> None:
         for wire, item in self.wires.items():
             item.light(wire == lit)
+
+    def add_card(self, project: Project, id: str) -> None:
+        """`project` has the new card."""
+        document = self.document
+        suited = with_settings_for_attention(document.work, project)
+        document.edit(f"Add {project.graph.layers[id].title}", suited)
+        if suited is not project and document.project == suited:
+            document.tell(f"Attention needs smaller steps. {changes_text(project, suited)}")
+        self.select([id])
 
     def add_wire(self, wire: Wire, instead_of: Wire | None = None) -> None:
         try:

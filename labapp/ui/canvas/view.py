@@ -213,7 +213,9 @@ class Canvas(QGraphicsView):
         if under and not (item := under.topLevelItem()).isSelected():
             self.board.clearSelection()
             item.setSelected(True)
-        groups = self.commands.actions, self.card_menu.actions(), [self.commands.save_picture]
+        commands = self.commands
+        own = [commands.unpacking] if commands.packed else []
+        groups = own, commands.actions, self.card_menu.actions(), [commands.save_picture]
         pop_up(self, event.globalPos(), groups)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -240,8 +242,7 @@ class Canvas(QGraphicsView):
         else:
             corner = point - QPointF(self.board.card_size.width, self.board.card_size.height) / 2
             project, id = editing.place(self.document.project, layer, self.board.place_of(corner))
-        self.document.edit(f"Add {layer.title}", project)
-        self.board.select([id])
+        self.board.add_card(project, id)
         self.setFocus()
         event.acceptProposedAction()
 

@@ -6,8 +6,10 @@ from labapp.ui.canvas.panel import CanvasPanel
 from labapp.ui.kinds import OWN_VIEWS
 from labapp.ui.pages.base import Page
 from labapp.ui.state.document import Document
+from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.base import View
 from labapp.ui.views.curves import LossView, ScoreView
+from labapp.ui.views.embedding_map import EmbeddingMapView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
@@ -17,10 +19,18 @@ from labapp.ui.views.weights import HeatMapView, WeightHistogramView
 from labapp.ui.widgets.parts import column
 from labapp.ui.widgets.room import Place, Room
 
-# A pane starts with the first of its list that suits the data, and offers all of them.
+# A pane starts with the first of its list that suits the data, or else with the embedding map.
+# It offers all of them.
 PANES: list[list[type[View]]] = [
     [LossView, ScoreView, GradientView, *OWN_VIEWS.training, SurfaceView],
-    [*OWN_VIEWS.weights, HeatMapView, WeightHistogramView, ActivationView],
+    [
+        AttentionView,
+        *OWN_VIEWS.weights,
+        EmbeddingMapView,
+        HeatMapView,
+        WeightHistogramView,
+        ActivationView,
+    ],
     [*OWN_VIEWS.outputs, AllOutputsView, ExampleBarsView, PredictedView],
     [*OWN_VIEWS.data, HiddenView],
 ]
@@ -37,9 +47,12 @@ class BuildPage(Page):
         self.canvas_panel = CanvasPanel(document)
         self.canvas = self.canvas_panel.canvas
         self.inspector = Inspector(document)
-        self.panes = [Pane(document, kinds, PANES) for kinds in PANES]
+        self.panes = [Pane(document, [*kinds, EmbeddingMapView], PANES) for kinds in PANES]
         self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
         self.canvas.card_clicked.connect(self.inspector.show_layer)
+        self.inspector.layer.unpacking.connect(self.canvas.commands.unpack)
+        document.edited.connect(self._order_the_palette)
+        self._order_the_palette()
         above = Room(
             Place(self.palette_panel, 150, "Layers", folds=2, grows=False, aside=True),
             Place(self.canvas_panel, 900, least=500),
@@ -53,3 +66,9 @@ class BuildPage(Page):
         rows = Place(above, 352, least=200), Place(below, 270, least=200)
         self.setLayout(column(Room(*rows, vertical=True)))
         let_panes_fill(self)
+
+    def _order_the_palette(self) -> None:
+        """Few layers fit without scrolling, so the groups that the data needs come first."""
+        goal = self.document.work.task.goal
+        first = ["Sequences", "Attention"] if goal.input_shape.is_sequence else []
+        self.palette_panel.lead_with(first[::-1] if goal.predicts_next else first)

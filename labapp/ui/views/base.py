@@ -8,6 +8,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from labapp.data.dataset import Dataset
+from labapp.data.split import spread_sample
+from labapp.engine.arrays import Array
 from labapp.project.titles import purpose
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, Task
@@ -15,7 +17,7 @@ from labapp.throttle import SHARE_OF_TIME, Throttle
 from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
-from labapp.ui.state.moment import Moment
+from labapp.ui.state.moment import VIEW_BUDGET, Moment
 from labapp.ui.widgets.parts import Panel, add_switch, tip
 from labapp.words import brief
 
@@ -24,6 +26,14 @@ Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the ta
 CHEAP = 0.005  # seconds
 FEW_CLASSES, TALLEST_FIGURE = 5, 760
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
+
+
+def training_rows(moment: Moment, wanted: int, passes: int = 1) -> Array:
+    """As many as a view can afford to run this many times. One long sequence may be all."""
+    count = moment.affordable(passes * wanted) // passes
+    if moment.dataset.input_shape.is_sequence:
+        count = min(count, int(VIEW_BUDGET / moment.work.analysis.work / passes))
+    return spread_sample(moment.dataset.split.train, max(count, 1))
 
 
 class ShowsData:
@@ -61,6 +71,7 @@ class View(ShowsData, QWidget):
     title: ClassVar[str]
     needs: ClassVar[Needs] = ()
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
+    runs_batches: ClassVar[bool] = False  # whether it puts many examples through the network
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
     rows_shown: ClassVar[str] = ""  # "train" or "held_out", if it shows only those rows
     noted = Signal(str)
@@ -85,6 +96,9 @@ class View(ShowsData, QWidget):
     @classmethod
     def suits(cls, work: Work) -> bool:
         """Whether the view means anything for this data and this task."""
+        is_long = work.dataset.input_shape.is_sequence and work.analysis.work > VIEW_BUDGET / 2
+        if cls.runs_batches and is_long:  # even one example at a time would make it stutter
+            return False
         given = work.dataset, work.task
         return all(any(isinstance(each, need) for each in given) for need in cls.needs)
 

@@ -17,6 +17,7 @@ from labapp.training.health import UnitHealth, gradient_sizes, unit_health
 from labapp.ui.drawing.painting import SMALL, limit_of, rgb, round_up
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.base import training_rows
 from labapp.ui.views.curves import Cursor
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView, log_heights
@@ -31,6 +32,7 @@ LINE = 16  # pixels that a label needs
 
 class GradientView(GradualView):
     title = "Gradient sizes"
+    runs_batches = True
     rows_shown = "train"
 
     def why_empty(self, moment: Moment) -> str | None:
@@ -40,7 +42,7 @@ class GradientView(GradualView):
         super().rebuild(moment)
         self.note = "RMS of ∂L/∂W, log scale"
         self.plot.start("epoch", "RMS of ∂L/∂W" if self.is_exporting else "", grid=True, log=True)
-        self._rows = spread_sample(moment.dataset.split.train, moment.affordable(3 * ROWS) // 3)
+        self._rows = training_rows(moment, ROWS, passes=3)
         self._measured: WeakKeyDictionary[Checkpoint, dict[str, float]] = WeakKeyDictionary()
         self._shown: dict[float, dict[str, float]] = {}  # by epoch
         ids = [stage.id for stage in moment.network.plan if stage.weight_names]
@@ -85,7 +87,8 @@ class GradientView(GradualView):
         self.time_cursor.follow(moment.work)
 
         ids, names = list(self.curves), moment.work.analysis.names
-        chosen = self.document.layer_id
+        stages = moment.work.analysis.stages
+        chosen = next((id for id in ids if stages[id].card == self.document.layer_id), None)
         has_room = len(ids) <= 4 or self.is_exporting
         named = [id for id in ids if has_room or id in (ids[0], chosen, ids[-1])]
         self.plot.key = [(f"{names[id]}  {brief(now[id], 2)}", self._colours[id]) for id in named]
@@ -110,12 +113,13 @@ class ActivationView(PlotView):
     """A histogram for each layer, one above the other, on one scale."""
 
     title = "Activations"
+    runs_batches = True
     rows_shown = "train"
     needs_rows = True
 
     def _measure(self, moment: Moment) -> dict[str, UnitHealth]:
         """The last layer's scores would stretch the scale, so they show only if they are all."""
-        rows = spread_sample(moment.dataset.split.train, moment.affordable(ROWS))
+        rows = training_rows(moment, ROWS)
         health = unit_health(moment.network, moment.dataset, rows)
         last = moment.network.plan[-2].id
         return {id: each for id, each in health.items() if id != last} or health
@@ -179,7 +183,7 @@ class ActivationView(PlotView):
 
     def click(self, point: QPointF, moment: Moment) -> None:
         if (at := self.plot.value_at(point)) is not None:
-            self.document.choose_layer(self._layer_at(at))
+            self.document.choose_layer(moment.work.analysis.stages[self._layer_at(at)].card)
 
 
 def _sample(values: Array) -> Array:

@@ -11,7 +11,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from PySide6.QtWidgets import QMenu
 
-from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.project.naming import unit_name
 from labapp.project.parameters import ParameterRef, index_in
@@ -32,7 +31,7 @@ from labapp.ui.drawing.painting import (
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import Span
+from labapp.ui.views.base import Span, training_rows
 from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import Backdrop
 from labapp.ui.widgets.parts import menu_text
@@ -65,6 +64,7 @@ def steepest_two(work: Work, rows: Array) -> list[ParameterRef]:
 
 class SurfaceView(GradualView):
     title = "Loss surface"
+    runs_batches = True
     rows_shown = "train"
 
     def __init__(self, document: Document) -> None:
@@ -78,7 +78,7 @@ class SurfaceView(GradualView):
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
         work, colours = moment.work, look.colours
-        self._rows = spread_sample(moment.dataset.split.train, moment.affordable(8 * ROWS) // 8)
+        self._rows = training_rows(moment, ROWS, passes=8)
         fits = self.wanted and all(each.exists_in(moment.network.weights) for each in self.wanted)
         self.axes = list(self.wanted) if fits else steepest_two(work, self._rows)
         self.note = "a slice: other weights fixed"

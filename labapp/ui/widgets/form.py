@@ -1,6 +1,6 @@
 """A form for any `Settings`, made from its declaration."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
@@ -166,8 +166,13 @@ class Form(QWidget):
     edited = Signal(object, str)  # the new settings, and the title of the one that changed
 
     def __init__(
-        self, settings: Settings, names: Iterable[str] | None = None, field_width: int = FIELD_WIDTH
+        self,
+        settings: Settings,
+        names: Iterable[str] | None = None,
+        field_width: int = FIELD_WIDTH,
+        controls: Mapping[str, Control] | None = None,
     ) -> None:
+        """Any `controls` take the place of the declared ones."""
         super().__init__()
         self.settings, self._field_width = settings, field_width
         self.fields: dict[str, Choice | QCheckBox] = {}
@@ -175,7 +180,7 @@ class Form(QWidget):
         self.setLayout(self._column)
         self._error = Message("error")
         self._rows: dict[str, tuple[QWidget, QWidget]] = {}
-        controls = settings.controls()
+        controls = {**settings.controls(), **(controls or {})}
         for name in controls if names is None else names:
             self._add_field(name, controls[name])
         self._column.addWidget(self._error)

@@ -28,6 +28,7 @@ from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleList, ExampleTable
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
+from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.tables import Index, ItemPainter, State
 from labapp.words import counted
@@ -97,6 +98,7 @@ class SentenceBench(Bench):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.detail = Pane(document, [EntitiesView, ByTypeView, PerClassView])
+        self.attention = Pane(document, [AttentionView])
         self.overview = Pane(document, [ConfusionView])
         self.words, self.texts = WordMistakes(document), ExampleTable(document, text_column)
         self.texts.table.horizontalHeader().setStretchLastSection(True)
@@ -116,9 +118,12 @@ class SentenceBench(Bench):
         self._suit_the_data()
 
     def details(self) -> list[QWidget]:
-        return [self._lists, self.detail, self.overview]
+        return [self.attention, self._lists, self.detail, self.overview]
 
     def _suit_the_data(self) -> None:
+        if self.attention.is_enlarged and not self.attention.offered():
+            self.attention.toggle_size()
+        self.attention.setVisible(bool(self.attention.offered()))
         self.predict_folder.setVisible(not isinstance(self.document.work.task, Tagging))
         self._lists.setCurrentWidget(
             self.words if isinstance(self.document.work.task, Tagging) else self.texts

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import tokenise
 from labapp.engine.arrays import UNKNOWN
-from labapp.engine.plan import Stage
-from labapp.teaching.neighbours import nearest, word_vectors
+from labapp.teaching.neighbours import nearest, word_table, word_vectors
 from labapp.ui.drawing.painting import (
     RIGHT,
     draw_bar,
@@ -27,10 +26,6 @@ from labapp.ui.widgets.parts import STRETCH, column
 MOST_LISTED = 24
 
 
-def _table(moment: Moment) -> Stage | None:
-    return next((stage for stage in moment.network.plan if "W" in stage.tables), None)
-
-
 class NeighboursView(View):
     title = "Nearest words"
     needs = (SentenceDataset,)
@@ -47,10 +42,14 @@ class NeighboursView(View):
         self._lines: list[tuple[QRectF, str]] = []
 
     def why_empty(self, moment: Moment) -> str | None:
-        return None if _table(moment) else "Add an Embedding to give each word a vector."
+        return (
+            None
+            if word_table(moment.network.plan)
+            else "Add an Embedding to give each word a vector."
+        )
 
     def refresh(self, moment: Moment) -> None:
-        encoder, stage = self.dataset.encoder, _table(moment)
+        encoder, stage = self.dataset.encoder, word_table(moment.network.plan)
         assert stage is not None
         example = self.document.example
         named = [word for word, tag in zip(example.raw, example.tags or (), strict=False) if tag]

@@ -8,6 +8,7 @@ from labapp.engine.arrays import Array
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.work import Work
 from labapp.tasks import EntityTagging
+from labapp.teaching.heads import attends
 from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
@@ -48,7 +49,8 @@ class UnrolledView(WordsView):
     @classmethod
     def suits(cls, work: Work) -> bool:
         layers = work.project.graph.layers.values()
-        is_wanted = work.dataset.per_word or any(isinstance(each, Recurrent) for each in layers)
+        is_wanted = work.dataset.per_word and not attends(work)
+        is_wanted = is_wanted or any(isinstance(each, Recurrent) for each in layers)
         return super().suits(work) and is_wanted
 
     def _layer(self, moment: Moment) -> str | None:
