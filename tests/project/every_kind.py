@@ -1,6 +1,7 @@
 """A small project for each kind of data, with all that makes a run hard to resume.
 
-`python -m tests.project.every_kind` keeps them as the current format, unless that is done already.
+`python -m tests.project.every_kind` keeps, in the current format, those that are not kept yet.
+To add a kind, write a function that makes it, and list that in `TRAINABLE`.
 """
 
 import json
@@ -14,6 +15,9 @@ from labapp.data.kinds import proposed
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sources import read_source
+from labapp.data.tables.formula_edits import with_formula
+from labapp.data.tables.formulas import Formula
+from labapp.data.text.text import Text
 from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.graph import Graph
@@ -22,11 +26,13 @@ from labapp.project.experiments.recording import record
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal, Record
 from labapp.project.work import Work
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.lessons.lesson import read_lesson
 from tests.project.experiments.test_sweeps import swept
 from tests.training.runs import trained, with_settings
 
 MORE_STEPS = 9
+MOST_NUMBERS = 100
 
 
 def folder_of(version):
@@ -46,14 +52,32 @@ def _with_layers(source, *hidden, **choices):
     return with_settings(work, epochs=5, batch_size=4, optimizer="adamw", schedule="cosine")
 
 
-def table():
+def _plants():
     rows = [
         f"{'' if n % 7 == 3 else n * 37 % 23 + 0.5},{('clay', 'sand', 'löss', '')[n * n % 7 % 4]},"
         f"{('wilts', 'grows')[n * 37 % 23 > 10]}"
         for n in range(40)
     ]
+    return _read("plants.csv", ["water,soil,result", *rows])
+
+
+def table():
     hidden = layers.Dense(units=4), layers.BatchNormalisation(), layers.Dropout()
-    return _with_layers(_read("plants.csv", ["water,soil,result", *rows]), *hidden)
+    return _with_layers(_plants(), *hidden)
+
+
+def formula_and_logarithm():
+    rows = [
+        f"{n % 7 + 2},{n * 5 % 11 + 3},{(n % 7 + 2) * (n * 5 % 11 + 3) ** 2}" for n in range(40)
+    ]
+    source = _read("plots.csv", ["width,depth,price", *rows])
+    choice = with_formula(source, proposed(source), Formula(name="area", text="width * depth"))
+    choices = dict(choice) | {"task": "regression", "log_target": True}
+    return _with_layers(source, layers.Dense(units=3), **choices)
+
+
+def threshold_and_class_weights():
+    return with_settings(_with_layers(_plants(), layers.Dense(units=3)), class_weights="balanced")
 
 
 def pictures():
@@ -88,6 +112,22 @@ def sentence_classes():
     return _with_layers(_read("notes.csv", ["text,label", *rows]), *hidden)
 
 
+def running_text():
+    source = Text("days", "".join(f"{' '.join(words)}.\n" for words in _sentences())[:199] + "\n")
+    block = layers.TransformerBlock(heads=2, causal=True, widening=1, dropout=0.1, off=(1,))
+    return _with_layers(source, layers.Embedding(size=4), layers.Positions(), block, context=6)
+
+
+def list_of_words():
+    source = Text("days", "".join(f"{' '.join(words[:-3])}\n" for words in _sentences()))
+    return _with_layers(
+        source,
+        *(layers.Embedding(size=4), layers.Positions(encoding="sinusoidal")),
+        *(layers.SelfAttention(heads=1, causal=True), layers.LayerNormalisation()),
+        **dict(proposed(source).with_lines(True).changed(unit="word")),
+    )
+
+
 def by_hand():
     work = Work.of_sample("by-hand")
     typed = {"W": 1.5, "b": -2}
@@ -100,7 +140,10 @@ def by_hand():
     return replace(work, example=work.dataset.typed_example((3.0,), 1.0))
 
 
-TRAINABLE = table, pictures, tagged_sentences, sentence_classes
+TRAINABLE = (
+    *(table, formula_and_logarithm, threshold_and_class_weights, pictures),
+    *(tagged_sentences, sentence_classes, running_text, list_of_words),
+)
 
 
 def part_trained(work):
@@ -115,7 +158,7 @@ def predictions(work):
     dataset = work.dataset
     rows = dataset.split.held_out[:4]
     inputs = dataset.inputs(rows) if len(rows) else work.example.inputs[None]
-    return work.network().predict(inputs).astype(float).ravel().round(7).tolist()
+    return work.network().predict(inputs).astype(float).ravel()[:MOST_NUMBERS].round(7).tolist()
 
 
 def holdings(work):
@@ -133,6 +176,11 @@ def holdings(work):
     }
 
 
+def decisions(work):
+    """The answers in the target's own terms, after any threshold or logarithm."""
+    return evaluate(work.network(), work.task, work.dataset.split.held_out).guesses[:12].tolist()
+
+
 def _hand_in(work, lesson):
     earlier = record(trained(with_settings(table(), learning_rate=0.1))).with_facts(name="Fast")
     runs = RunLog().with_latest(earlier).with_latest(record(work))
@@ -145,21 +193,35 @@ def _hand_in(work, lesson):
     return replace(work, runs=runs.with_another_look(work.dataset), journal=journal)
 
 
+def _finished(make, folder):
+    if make not in TRAINABLE:
+        return make()
+    work = part_trained(make())
+    if make is table:
+        return _hand_in(work, read_lesson(folder / "plants.lesson"))
+    if make is threshold_and_class_weights:
+        work = work.edited(work.project.changed(threshold=0.37))
+    return replace(work, runs=RunLog().with_latest(record(work)))
+
+
+def file_name(make):
+    return make.__name__.replace("_", "-") + lab_file.SUFFIX
+
+
 def keep():
-    folder, expected = folder_of(lab_file.FORMAT), {}
-    if (folder / "expected.json").exists():
-        raise SystemExit("This format is kept already, and its files must never be made again.")
+    folder = folder_of(lab_file.FORMAT)
+    listing = folder / "expected.json"
+    expected = json.loads(listing.read_bytes()) if listing.exists() else {}
     for make in (*TRAINABLE, by_hand):
-        work = part_trained(make()) if make in TRAINABLE else make()
-        if make is table:
-            work = _hand_in(work, read_lesson(folder / "plants.lesson"))
-        name = make.__name__.replace("_", "-") + lab_file.SUFFIX
-        lab_file.save(work, folder / name)
+        if (name := file_name(make)) in expected:  # it must never be made again
+            continue
+        lab_file.save(work := _finished(make, folder), folder / name)
         expected[name] = {"holds": holdings(work), "predictions": predictions(work)}
         if make in TRAINABLE:
             expected[name]["trained on"] = predictions(trained(work, steps=MORE_STEPS))
+            expected[name]["decisions"] = decisions(work)
     lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in expected.items())
-    (folder / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    listing.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from labapp.teaching.lessons.marking import marked_steps, trial
 from tests.project.every_kind import (
     MORE_STEPS,
     TRAINABLE,
+    decisions,
     folder_of,
     holdings,
     part_trained,
@@ -40,6 +41,8 @@ def test_a_kept_project_opens_whole_and_trains_on(path):
     for work in (opened, lab_file.from_bytes(lab_file.as_bytes(opened), "saved again")):
         assert holdings(work) == expected["holds"]
         assert predictions(work) == near(expected["predictions"])
+        if "decisions" in expected:
+            assert decisions(work) == pytest.approx(expected["decisions"], rel=1e-3)
         if "trained on" in expected:
             assert predictions(trained(work, steps=MORE_STEPS)) == near(expected["trained on"])
             rewound = work.rewound(work.timeline.checkpoints[1])
