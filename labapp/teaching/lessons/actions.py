@@ -19,9 +19,8 @@ from labapp.project.settings import Setting
 from labapp.project.table_edits import with_table
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
-from labapp.tasks import ClassTask
 from labapp.teaching.filters import KERNELS, with_classic_filter
-from labapp.teaching.lessons.measures import Measures, parameter_named
+from labapp.teaching.lessons.measures import Measures, class_named, parameter_named
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named
 from labapp.teaching.trace import trace_of
 from labapp.words import plain
@@ -36,6 +35,8 @@ def act(work: Work, sentence: str) -> Work:
     done = action(work, *words)
     example, dataset = work.example, done.dataset
     if done.example is None and example and dataset.source is work.dataset.source:
+        if done.task.goal.predicts_next and dataset is not work.dataset:
+            return done  # its rows and tokens have changed
         if example.row is not None:
             return replace(done, example=dataset.example(example.row))
         if dataset.input_shape.sizes == work.dataset.input_shape.sizes:
@@ -112,7 +113,9 @@ def _remove(work: Work, words: str) -> Work:
 
 
 def _choose_row(work: Work, number: str) -> Work:
-    if not 1 <= int(number) <= len(work.dataset.answers):
+    dataset, is_text = work.dataset, work.task.goal.predicts_next
+    rows = dataset.split.every_row[-1] + 1 if is_text else len(dataset.answers)
+    if not 1 <= int(number) <= rows:
         raise Absent(f"There is no row {number}.")
     return replace(work, example=work.dataset.example(int(number) - 1))
 
@@ -137,6 +140,7 @@ def _typed_row(dataset: TableDataset, text: str, answer: float | None) -> Exampl
 TYPED: dict[str, Callable[[Any, str, float | None], Example]] = {  # by kind of data
     "table": _typed_row,
     "sentences": lambda dataset, text, answer: dataset.typed_example(text),
+    "text": lambda dataset, text, answer: dataset.typed_example(text),
 }
 
 
@@ -155,11 +159,13 @@ def _draw(work: Work, number: str) -> Work:
 
 
 def _answer(work: Work, text: str) -> Work:
-    classes = [*map(plain, work.dataset.classes)]
-    if isinstance(work.task, ClassTask) and plain(text) not in classes:
+    example, place = Measures(work).example, class_named(work, text)
+    if work.dataset.classes and place is None:
         raise Absent(f"There is no class “{text}”.")
-    answer = classes.index(plain(text)) if plain(text) in classes else as_number(text)
-    return replace(work, example=replace(Measures(work).example, answer=answer, row=None))
+    if work.task.goal.predicts_next:
+        return replace(work, example=work.dataset.typed_example(example.raw, place))
+    answer = as_number(text) if place is None else place
+    return replace(work, example=replace(example, answer=answer, row=None))
 
 
 def _apply(work: Work, count: str) -> Work:

@@ -25,7 +25,10 @@ from labapp.words import brief, plain
 
 Value = float | str
 MOST_TRAINING_ROWS = 5000
-SCORE = r"(held out|training) (accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision)"
+SCORE = (
+    r"(held out|training) "
+    r"(accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision|perplexity)"
+)
 GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
 
@@ -37,6 +40,8 @@ class Measures:
         self._scored: dict[str, Predictions] = {}
 
     def value(self, words: str) -> Value:
+        if match := re.fullmatch(r"probability\s+of\s+(.+)", words.strip(), re.IGNORECASE):
+            return self.probability(match[1])  # as it was typed, since "e" and "E" are two tokens
         for pattern, measure in MEASURES.items():
             if match := re.fullmatch(pattern, plain(words)):
                 return measure(self, *match.groups())
@@ -49,6 +54,8 @@ class Measures:
                 return parameter.value_in(self.checkpoint.weights)
             if match := re.fullmatch(r"(output|sum) (\d+)", rest):
                 name = "a" if match[1] == "sum" else "output"
+                card = self.work.analysis.stages.get(id)
+                id = card.parts[-1].id if card and card.parts else id
                 values = self._trace.get(id, {}).get(name, np.zeros(0))
                 if not 1 <= int(match[2]) <= values.size:
                     raise Absent(f"There is no “{words}”.")
@@ -97,7 +104,8 @@ class Measures:
     def _metric(self, name: str | None) -> Metric:
         """A general name stands for the task's usual score, even where one class dominates."""
         task = self.work.task
-        named = {plain(metric.label): metric for metric in (ACCURACY, *task.metrics)}
+        metrics = (ACCURACY, *task.metrics) if isinstance(task, ClassTask) else task.metrics
+        named = {plain(metric.label): metric for metric in metrics}
         if name in GENERAL_NAMES:
             return named.get(name or "", type(task).metrics[0])
         if name not in named:
@@ -115,40 +123,50 @@ class Measures:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
         return self._metric(None).value(scores[name])
 
+    @property
+    def _predicts_next(self) -> bool:
+        """If so, what counts of an example is the token after its last."""
+        return self.work.task.goal.predicts_next
+
     @cached_property
     def _trace(self) -> dict[str, dict[str, Array]]:
         """What each layer computes for the example. The Output's values are decoded."""
         trace = self.network.trace(self.example.inputs)
         del trace[INPUT]
         with np.errstate(all="ignore"):
-            trace[OUTPUT] = {"output": self.work.task.decode(trace[OUTPUT]["output"])[0]}
+            decoded = self.work.task.decode(trace[OUTPUT]["output"])[0]
+        trace[OUTPUT] = {"output": decoded[-1] if self._predicts_next else decoded}
         return trace
 
     def _as_value(self, answers: Array) -> Value:
         """One number stays a number, so that a check can compare it. Anything else is text."""
         task = self.work.task
-        if answers.size == 1 and not isinstance(task, ClassTask):
+        if answers.size == 1 and not task.dataset.classes:
             return float(answers.item())
         return " ".join(map(task.answer_text, answers.flat))
 
     def prediction(self) -> Value:
-        return self._as_value(np.ravel(self.work.task.guesses(self._trace[OUTPUT]["output"])))
+        task, values = self.work.task, self._trace[OUTPUT]["output"]
+        if self._predicts_next:
+            return task.answer_text(values.argmax())
+        return self._as_value(np.ravel(task.guesses(values)))
 
     def probability(self, name: str) -> float:
         values = self._trace[OUTPUT]["output"]
-        classes = [*map(plain, self.work.dataset.classes)]
-        if name == "the true class":
-            place = self.example.answer
-        else:
-            place = classes.index(name) if name in classes else None
+        place = self._answer if plain(name) == "the true class" else class_named(self.work, name)
         if place is None or values.ndim != 1 or not 0 <= place < len(values):
             raise Absent(f"There is no one probability of “{name}”.")
         return float(values[int(place)])
 
+    @property
+    def _answer(self) -> float | None:
+        example = self.example
+        return example.tags[-1] if self._predicts_next and example.tags else example.answer
+
     def true_answer(self) -> Value:
-        if self.example.answer is None:
+        if self._answer is None:
             raise Absent("The example has no true answer.")
-        return self._as_value(np.array([self.example.answer]))
+        return self._as_value(np.array([self._answer]))
 
     def example_text(self) -> str:
         example = self.example
@@ -157,7 +175,9 @@ class Measures:
         if isinstance(example.raw, np.ndarray):
             return "drawn"
         cells = [f"{cell:.10g}" if isinstance(cell, float) else str(cell) for cell in example.raw]
-        return (" " if self.work.dataset.input_shape.is_sequence else ", ").join(cells)
+        shape = self.work.dataset.input_shape
+        between = "" if shape.steps.noun == "character" else " " if shape.is_sequence else ", "
+        return between.join(cells).strip()
 
     def layers(self, title: str) -> int:
         used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
@@ -174,6 +194,14 @@ class Measures:
         if not checkpoint.step:
             return "set by hand" if checkpoint.by_hand else "untrained"
         return "finished" if checkpoint.is_over(self.work.project.training) else "paused"
+
+
+def class_named(work: Work, name: str) -> int | None:
+    """Its place among the classes. Case and spacing count only if a class has this very name."""
+    classes = work.dataset.classes
+    if name in classes:
+        return classes.index(name)
+    return next((k for k, each in enumerate(classes) if plain(each) == plain(name)), None)
 
 
 def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
@@ -202,5 +230,4 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"example": Measures.example_text,
     r"true answer": Measures.true_answer,
     r"prediction": Measures.prediction,
-    r"probability of (.+)": Measures.probability,
 }
