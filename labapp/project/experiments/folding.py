@@ -14,6 +14,7 @@ from labapp.errors import LabError
 from labapp.parallel import Progress, Tasks
 from labapp.project.experiments.folds import NETWORK, CrossValidation, FoldResult
 from labapp.project.experiments.recording import data_key
+from labapp.project.experiments.tokens import tokens_of
 from labapp.project.project import Project
 from labapp.project.work import Work
 from labapp.tasks.scoring import baselines, evaluate
@@ -71,7 +72,9 @@ def _trained_and_scored(source: Source, run: FoldRun, progress: Progress) -> Fol
     result = FoldResult(training_rows=len(split.train), rows=len(network.rows), scores=scores)
     if has_diverged:
         return result.changed(failure=DIVERGED)
-    return result.changed(loss=network.loss, details=task.details(network))
+    return result.changed(
+        loss=network.loss, details=task.details(network), tokens=tokens_of(task, rows)
+    )
 
 
 def _usable(score: float) -> float | None:
@@ -81,14 +84,14 @@ def _usable(score: float) -> float | None:
 def fold_tasks(work: Work, runs: Sequence[FoldRun]) -> Tasks[FoldRun, FoldResult]:
     dataset = work.dataset
     projects = {id(run.project): run.project for run in runs}.values()
-    inputs = 4 * dataset.source.rows * math.prod(dataset.input_shape)
+    inputs = 4 * dataset.split.rows * math.prod(dataset.input_shape)
     training = max((_training_bytes(Work(each, dataset)) for each in projects), default=0)
     return Tasks(partial(run_fold, dataset.source), runs, inputs + training)
 
 
 def _training_bytes(work: Work) -> int:
     """Half as much again as one step needs, for the checkpoints and the scoring."""
-    rows = work.project.training.batch_rows(work.dataset.source.rows)
+    rows = work.project.training.batch_rows(work.dataset.split.rows)
     return step_bytes(work.plan or (), rows) * 3 // 2
 
 

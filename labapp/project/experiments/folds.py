@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt
 from labapp.engine.settings import Settings
 from labapp.files import csv_text
 from labapp.project.experiments.noise import beats_over_folds, listed, spread
+from labapp.project.experiments.tokens import Tokens
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
 from labapp.words import counted
@@ -23,6 +24,7 @@ class FoldResult(Settings):
     loss: float | None = None  # the network's
     details: dict[str, dict[str, float]] = Field(default_factory=dict)  # as `Task.details`
     failure: str = ""
+    tokens: Tokens | None = None
 
     def score(self, model: str, metric: Metric) -> float | None:
         return self.scores.get(model, {}).get(metric.key)

@@ -18,8 +18,10 @@ from labapp.engine.arrays import Array
 from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.project.experiments.runs import CURVES, Facts, Run, Weights
+from labapp.project.experiments.tokens import tokens_of
 from labapp.project.saved_run import pack_run, unpack_run
 from labapp.project.work import Work
+from labapp.tasks.next_token import LOSS
 from labapp.tasks.scoring import evaluate
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
@@ -86,6 +88,7 @@ def record(work: Work) -> Run:
         train_score=last["train_score"],
         held_out_loss=last["held_out_loss"],
         held_out_score=(last["held_out_score"], None, None),
+        tokens=tokens_of(work.task, rows),
     )
     # Curves change fastest at the start, so more of their points are kept there.
     places = np.unique((np.linspace(0, 1, MOST_POINTS) ** 1.5 * (len(history) - 1)).round())
@@ -108,7 +111,9 @@ def _score(work: Work) -> dict[str, Any]:
         found["held_out_loss"] = _finite(predictions.loss)
         with np.errstate(all="ignore"):
             found["held_out_score"] = tuple(map(_finite, predictions.estimate()))
-            others = (metric for metric in work.task.metrics if metric != work.task.metric)
+            others = (
+                metric for metric in work.task.metrics if metric not in (work.task.metric, LOSS)
+            )
             found["other_scores"] = {each.key: _finite(each.value(predictions)) for each in others}
     return found
 

@@ -13,6 +13,7 @@ from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.sweeps import Sweep
+from labapp.project.experiments.tokens import Tokens
 from labapp.project.project import Project
 from labapp.project.saved_run import SavedRun, under, within
 from labapp.tasks import METRICS, Metric, MetricKey
@@ -48,6 +49,7 @@ class Facts(Settings):
     held_out_loss: float | None
     held_out_score: tuple[float | None, float | None, float | None]  # and its 95% range
     other_scores: dict[MetricKey, float | None] = Field(default_factory=dict)  # held out too
+    tokens: Tokens | None = None
 
     @property
     def metric(self) -> Metric:
@@ -101,6 +103,11 @@ class Run:
         keys = {ours.data_key, theirs.data_key} - {""}
         if ours.data_name != theirs.data_name or len(keys) > 1:
             return "other data"
+        if ours.tokens and theirs.tokens:
+            if difference := ours.tokens.difference(theirs.tokens):
+                return difference
+            if ours.tokens.shares_passage(theirs.tokens):
+                return ""
         if ours.split_key != theirs.split_key:
             return "other split"
         return "" if ours.metric_key == theirs.metric_key else f"scored by {ours.metric.label}"
@@ -172,7 +179,8 @@ class RunLog:
 
 def _looks_key(dataset: Dataset) -> str:
     """The same when the data is opened again, or split in another way."""
-    return f"{dataset.name}, {len(dataset.answers)} rows"
+    rows = len(getattr(dataset, "answers", ())) or dataset.source.rows  # a text lists no answers
+    return f"{dataset.name}, {rows} rows"
 
 
 class SavedLog(Settings):

@@ -9,6 +9,7 @@ from labapp.project.experiments.folds import NETWORK, FoldResult
 from labapp.project.experiments.sweeps import Sweep, Trial
 from labapp.project.experiments.variables import Value, Variable
 from labapp.project.work import Work
+from labapp.tasks.next_token import LOSS
 
 SMALL_POOL = 5000  # rows; with fewer, one validation slice is too small to rank values by
 USUAL_FOLDS = 5
@@ -17,6 +18,8 @@ USUAL_FOLDS = 5
 def usual_folds(work: Work) -> int:
     split = work.dataset.split
     pool = len(split.train) + len(split.validation) + len(split.unused)
+    # A language model's row has many answers, so one slice of a text is enough.
+    pool *= work.dataset.input_shape[0] if work.task.goal.predicts_next else 1
     return most_folds(work, USUAL_FOLDS) if 0 < pool < SMALL_POOL else 1
 
 
@@ -61,9 +64,14 @@ class SweepWorker:
         if (score := result.score(NETWORK, sweep.metric)) is None:
             trial = trial.changed(failure=result.failure or "The validation rows give no score.")
         else:
-            others = {k: v for k, v in result.scores[NETWORK].items() if k != sweep.metric_key}
+            shown_anyway = sweep.metric_key, LOSS.key
+            others = {k: v for k, v in result.scores[NETWORK].items() if k not in shown_anyway}
             trial = trial.changed(
-                score=score, loss=result.loss, rows=result.rows, other_scores=others
+                score=score,
+                loss=result.loss,
+                rows=result.rows,
+                other_scores=others,
+                tokens=result.tokens,
             )
         # Runs on several cores finish in any order.
         done = sorted([*sweep.trials, trial], key=lambda each: (each.seed, each.fold, each.place))

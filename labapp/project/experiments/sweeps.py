@@ -15,6 +15,7 @@ from labapp.project.experiments.noise import (
     few_rows,
     listed,
 )
+from labapp.project.experiments.tokens import Tokens, any_differ
 from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
@@ -36,6 +37,7 @@ class Trial(Settings):
     rows: NonNegativeInt = 0
     failure: str = ""
     other_scores: dict[MetricKey, float | None] = Field(default_factory=dict)
+    tokens: Tokens | None = None
 
 
 class Outcome(NamedTuple):
@@ -109,10 +111,18 @@ class Sweep(Settings):
                 found[trial.place].folds.append(trial.fold)
         return found
 
+    @property
+    def why_not_comparable(self) -> str:
+        """Empty if the values can be ranked."""
+        if self.variable.moves_the_split:
+            return "Each value is scored on other rows"
+        by_fold = ({t.tokens for t in self.trials if t.fold == fold} for fold in range(self.folds))
+        return "Each value has its own vocabulary" if any(map(any_differ, by_fold)) else ""
+
     def _leaders(self) -> list[Outcome]:
         """The values that tie for the top score. One that ever failed leads only if all did."""
         scored = [each for each in self.outcomes() if each.scores]
-        if not scored or self.variable.moves_the_split:
+        if not scored or self.why_not_comparable:
             return []
         scored = [each for each in scored if not each.failures] or scored
         gains = [self.metric.gain(fmean(each.scores), 0) for each in scored]
@@ -139,8 +149,8 @@ class Sweep(Settings):
 
     def conclusion(self) -> str:
         outcomes, best, said = self.outcomes(), self.best(), []
-        if self.variable.moves_the_split:
-            said.append("Each value is scored on other rows, so the values are not comparable.")
+        if obstacle := self.why_not_comparable:
+            said.append(f"{obstacle}, so the values are not comparable.")
         elif best:
             mean = fmean(best.scores)
             label, figure = self.metric.label, self.metric.text(mean)

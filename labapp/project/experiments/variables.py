@@ -14,12 +14,13 @@ from labapp.words import typed_number
 Value = bool | int | float | str | None
 MOST_VALUES, SUGGESTED = 12, 5
 PARTS: dict[tuple[str, ...], Any] = {("training",): "training", ("data", "split"): "split"}
+OF_THE_DATA = ("context",)  # its other settings can change what is predicted
 
 
 class Variable(Settings):
     """Names a setting in a way that a saved sweep can keep."""
 
-    part: Literal["training", "layer", "split"]
+    part: Literal["training", "layer", "split", "data"]
     name: str
     title: str
     layer_id: str = ""
@@ -102,6 +103,8 @@ def _numbers(word: str, whole: bool, is_alone: bool) -> list[float | str]:
 
 
 def _part(setting: Setting) -> Any:
+    if setting.path == ("data",) and setting.name in OF_THE_DATA:
+        return "data"
     return "layer" if setting.layer_id else PARTS.get(setting.path)
 
 

@@ -38,7 +38,10 @@ Section = Literal["training", "results", "runs", "sweeps", "folds", "experiments
 HALF_WIDTH, WHOLE_WIDTH = 322, 664  # of a figure
 RUNS_TABLE = "Table of runs"
 # By kind of data. Any other is described by its shape.
-INPUTS: dict[str, Callable[[Any], str]] = {"table": lambda table: quoted(table.feature_names, 12)}
+INPUTS: dict[str, Callable[[Any], str]] = {
+    "table": lambda table: quoted(table.feature_names, 12),
+    "text": lambda text: f"up to {counted(text.input_shape.longest, text.choice.unit)} at a time",
+}
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
 
 

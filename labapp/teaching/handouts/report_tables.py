@@ -8,6 +8,7 @@ from labapp.project.experiments.folds import NETWORK, CrossValidation
 from labapp.project.experiments.noise import spread
 from labapp.project.experiments.run_table import NOT_LISTED, SHORT_NAME, differences, run_table
 from labapp.project.experiments.sweeps import Sweep
+from labapp.project.experiments.tokens import any_differ
 from labapp.project.naming import spelled_out
 from labapp.project.project import Project
 from labapp.project.settings import Setting, settings_of
@@ -42,7 +43,7 @@ def _text(setting: Setting) -> str:
 
 def layers_table(work: Work) -> Table:
     analysis, rows = work.analysis, []
-    for stage in analysis.plan():
+    for stage in (analysis.stages[id] for id in analysis.used):
         own = (each for each in settings_of(work.project, {stage.id: ""}) if each.layer_id)
         # A size that follows the data is given as the number that it came to.
         sized = stage.layer.sized_for(stage.shape[-1])
@@ -51,6 +52,9 @@ def layers_table(work: Work) -> Table:
         settings = "; ".join(said) or stage.layer.summary()
         name = analysis.names[stage.id]
         rows.append([name, settings, stage.shape.label, f"{stage.parameters:,}"])
+        for part in stage.parts:  # in brackets, since the card's own row counts them
+            name, count = f"– {analysis.names[part.id]}", f"({part.parameters:,})"
+            rows.append([name, part.layer.summary(), part.shape.label, count])
     total = ["In all", "", "", f"{analysis.parameters:,}"]
     return Table(["Layer", "Settings", "Output shape", "Parameters"], [*rows, total])
 
@@ -153,7 +157,10 @@ def _folds_side_by_side(
         for number, (each, settings) in enumerate(zip(results, said, strict=True), 1)
     ]
     headings = ["Network", "Folds", *(metric.title for metric in metrics), "Differences"]
-    return Table(headings, rows, "Every cross-validation: mean ± standard deviation")
+    title = "Every cross-validation: mean ± standard deviation"
+    if any_differ(each.folds[-1].tokens for each in results):
+        title += ". Their tokens differ, so lower need not be better"
+    return Table(headings, rows, title)
 
 
 def fold_results(result: CrossValidation, is_current: bool, work: Work) -> list[Text | Table]:

@@ -1,25 +1,42 @@
 """What the page's parts share. The plots show records, so they need no network that can run."""
 
+import time
+
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QProgressBar, QToolTip
 
+from labapp.project.experiments.duration import WORTH_SAYING, in_words
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.views.plot import PlotView
 from labapp.ui.widgets.parts import tip
+
+MEASURED_AFTER = 3  # seconds
 
 
 class JobBar(QProgressBar):
     def __init__(self) -> None:
         super().__init__(maximum=1000, textVisible=False)
         self._share = 0.0
+        self._first: tuple[float, float] | None = None  # a time, and the share that was done then
 
     def note(self, share: float) -> None:
         """A job may call this from its own thread, as it touches no widget."""
         self._share = share
+        if share and not self._first:  # starting up says nothing about the speed
+            self._first = time.perf_counter(), share
+
+    def time_left(self) -> str:
+        """At the speed so far. Empty until that is known, and for a short job."""
+        then, done_then = self._first or (time.perf_counter(), 0)
+        spent, done = time.perf_counter() - then, self._share - done_then
+        if spent < MEASURED_AFTER or done <= 0 or spent / done < WORTH_SAYING:
+            return ""
+        return f"About {in_words(spent / done * (1 - self._share))} left."
 
     def show_while(self, is_busy: bool) -> None:
-        self._share = self._share if is_busy else 0
+        if not is_busy:
+            self._share, self._first = 0, None
         self.setVisible(is_busy)
         self.setValue(round(1000 * self._share))
 

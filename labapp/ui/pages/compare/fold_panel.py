@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from labapp.project.experiments.duration import forecast, run_seconds
 from labapp.project.experiments.folding import cross_validate
 from labapp.project.experiments.folds import NETWORK, CrossValidation
 from labapp.ui.pages.compare.base import JobBar
@@ -16,6 +17,7 @@ from labapp.ui.widgets.parts import STRETCH, Message, Panel, button, column, lab
 
 FOLDS, USUAL = (2, 3, 5, 10), 5
 TICK_MS = 50
+WHY = "One split can be lucky, so try several."
 OUTDATED = "Out of date: the project has changed since."
 
 
@@ -31,7 +33,7 @@ class FoldPanel(Panel):
         self.start = button("Start", self._start, "primary")
         self.cancel = button("Cancel", self._cancel)
         self.bar = JobBar()
-        self._why = label("One split can be lucky, so try several.", "muted", True)
+        self._why = label(WHY, "muted", True)
         self.error = Message("error")
         controls = row(self.count, STRETCH, self.start, self.cancel, gap=3)
         parts = label("Cross-validate", "heading"), self._why, controls, self.bar, self.error
@@ -40,7 +42,16 @@ class FoldPanel(Panel):
         self.watcher.ended.connect(self._show_state)
         document.closing.connect(self._cancel)
         document.edited.connect(self._explain)
+        self.count.chosen.connect(self.sync)
+        self._basis: object = None
+        self._wait = ""
         self._show_state()
+
+    def sync(self) -> None:
+        work, count = self.document.work, self.count.value
+        if (basis := (work.project, work.dataset, count)) != self._basis:
+            self._basis, self._wait = basis, forecast([run_seconds(work)] * count)
+            self._show_state()
 
     def _start(self) -> None:
         self._explain()
@@ -67,6 +78,7 @@ class FoldPanel(Panel):
         self.start.setVisible(not is_busy)
         self.cancel.setVisible(is_busy)
         self.bar.show_while(is_busy)
+        self._why.setText(self.bar.time_left() or self._wait or WHY)
 
 
 class FoldConclusion(Panel):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPen
 from labapp.engine.arrays import Array
 from labapp.project.experiments.run_table import has_other_loss, score_name
 from labapp.project.experiments.runs import Run
+from labapp.project.experiments.tokens import any_differ
 from labapp.ui.drawing.painting import plot_pen
 from labapp.ui.drawing.theme import DARK, STARK_DARK, look
 from labapp.ui.pages.compare.base import RecordView
@@ -85,6 +86,8 @@ class OverlayView(RecordView):
             if run.facts.ending == "diverged":
                 text += " (diverged)"
             plot.key.append((text, run_pen(run).color().name()))
+        if any_differ(run.facts.tokens for run in self.runs):
+            self.note = "their tokens differ, so lower need not be better"
         right = max(float(run.curve("epoch").max(initial=1)) for run in self.runs)
         plot.show_range((0, right * 1.015), self._range(finite))
         return None
@@ -98,7 +101,7 @@ class OverlayView(RecordView):
             # One run that blows up must not flatten the others.
             cap = 3 * max(float(each[0]) for each in curves)
             if high > cap > 0:
-                high, self.note = cap, "the top is cut off: try the log scale"
+                high, self.note = cap, self.note or "the top is cut off: try the log scale"
             return -0.03 * high, 1.05 * high or 1
         spans = [run.facts.metric.span(self._heights(run)) for run in self.runs]
         low, high = np.min(spans), np.max(spans)

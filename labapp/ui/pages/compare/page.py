@@ -107,6 +107,7 @@ class ComparePage(Page):
             document.runs.keep(document.work, scores=False)
         self.runs.grid.sync()
         self.vary.sync()
+        self.folds.sync()
         self._results.setVisible(self.spread.sweep is not None)
         self._fold_results.setVisible(bool(document.runs.log.cross_validations))
         if self._awaits_results and self.spread.sweep:

@@ -65,7 +65,7 @@ class RunPanel(Panel):
         self.buttons["Pin"].setText("Unpin" if are_pinned else "Pin")
         self.save.setEnabled(bool(runs))
         if latest and any(run.why_not_comparable(latest) for run in runs):
-            self.note.setText(f"Amber scores come from other rows than {latest.title}'s.")
+            self.note.setText(f"Amber scores cannot be compared with {latest.title}'s.")
         elif len(runs) > 1:
             self.note.setText("Only the settings that differ are shown.")
         else:

@@ -16,6 +16,7 @@ from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.tables import TOP, Index, Role, RowTable
 
 DRAWN_AT_FIRST = 6  # of the latest runs, besides the pinned ones
+SCORES = ("Held-out", "95%")  # how their headings start
 Flag, ACROSS = Qt.ItemFlag, Qt.Orientation.Horizontal
 
 
@@ -163,5 +164,8 @@ class RunGrid(RowTable):
         column = table.headings.index(heading) if heading in table.headings else 0
         keys = [_order(row[column]) for row in table.rows]
         places = sorted(range(len(keys)), key=lambda at: keys[at], reverse=descending)
+        if heading.startswith(SCORES) and (latest := self.cells.reference):
+            # Runs that cannot be compared are not ranked among the others.
+            places.sort(key=lambda at: table.runs[at].why_not_comparable(latest))
         runs, rows = [table.runs[at] for at in places], [table.rows[at] for at in places]
         return RunTable(table.headings, runs, rows)

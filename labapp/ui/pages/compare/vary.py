@@ -1,5 +1,6 @@
 """Vary one thing: the form, the progress, and what the results come to."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -9,6 +10,7 @@ from labapp.background import Cancelled
 from labapp.data.split import Fold
 from labapp.errors import LabError
 from labapp.parallel import Progress
+from labapp.project.experiments.duration import WORTH_SAYING, forecast, run_seconds
 from labapp.project.experiments.folding import fold_split
 from labapp.project.experiments.sweeping import SweepWorker, plan_sweep, usual_folds
 from labapp.project.experiments.sweeps import Sweep
@@ -101,11 +103,13 @@ class VaryPanel(Panel):
         heading = label("Vary one thing", "heading")
         self.hold(column(heading, self.count, grid, self.bar, self.error, STRETCH, gap=5))
         self._basis: object = None
-        self._dataset_name: str | None = None
-        self._suggested = ""
+        self._repeats_for: object = None
+        self._suggested = self._wait = ""
         self.setting.chosen.connect(self._suggest)
         self.values.returnPressed.connect(self._start)
         self.sweeper.changed.connect(self._show_progress)
+        for changed in (self.values.textChanged, self.seeds.chosen, self.folds.chosen):
+            changed.connect(self._forecast)
         self._show_progress()
 
     @property
@@ -121,17 +125,30 @@ class VaryPanel(Panel):
         offered = variables(work.project, work.analysis)
         self.setting.offer((each, each.title) for each in offered)
         self.setting.show_value(before if before in offered else offered[0])
-        if work.dataset.name != self._dataset_name:
-            self._dataset_name, examples = work.dataset.name, len(work.dataset.split.train)
+        is_slow = run_seconds(work) > WORTH_SAYING
+        if (work.dataset.name, is_slow) != self._repeats_for:
+            self._repeats_for, examples = (
+                (work.dataset.name, is_slow),
+                len(work.dataset.split.train),
+            )
             effort = work.analysis.work * examples * work.project.training.epochs
-            folds = usual_folds(work)
-            runs = (10 if folds > 1 else 5) if effort < QUICK_WORK else 3
+            folds = 1 if is_slow else usual_folds(work)
+            runs = 1 if is_slow else (10 if folds > 1 else 5) if effort < QUICK_WORK else 3
             self.folds.show_value(folds)
             self.seeds.show_value(
                 max(seeds for seeds in SEEDS if seeds == 1 or seeds * folds <= runs)
             )
         if before not in offered or self.values.text() == self._suggested:
             self._suggest()
+        self._forecast()
+
+    def _forecast(self) -> None:
+        work, self._wait = self.document.work, ""
+        with suppress(LabError):  # Start says what is wrong with the values
+            values = self.variable.parse(work.project, self.values.text())
+            runs = [run_seconds(work, self.variable.applied(work.project, v)) for v in values]
+            self._wait = forecast(runs * self.seeds.value * self.folds.value)
+        self._show_progress()
 
     def _suggest(self) -> None:
         project, split = self.document.project, self.document.work.dataset.split
@@ -166,7 +183,11 @@ class VaryPanel(Panel):
         self.cancel.setVisible(worker is not None)
         self.bar.show_while(worker is not None)
         done = worker and f"{len(worker.sweep.trials)} of {worker.sweep.planned} runs done"
-        self.count.setText(done or "One run can be lucky, so each value gets several.")
+        if done and (left := self.bar.time_left()):
+            done = f"{done}. {left}"
+        self.count.setText(
+            done or self._wait or "One run can be lucky, so each value gets several."
+        )
 
 
 class Conclusion(Panel):
