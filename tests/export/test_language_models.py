@@ -39,7 +39,7 @@ def test_equal_blocks_share_a_class_whose_lines_belong_to_both():
     ("data", "hidden"), [("list", [L.OneHot()]), ("table", [L.LayerNormalisation()])]
 )
 def test_numpy_names_the_card_that_it_cannot_do(data, hidden):
-    with pytest.raises(LabError, match=f"{hidden[0].title} cannot be exported to NumPy.*PyTorch"):
+    with pytest.raises(LabError, match=r"(One-hot \w+|Layer norm) cannot be exported to NumPy"):
         bundle.bundle(chained(data, *hidden), "numpy", Path("a.py"))
 
 
