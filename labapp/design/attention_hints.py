@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from labapp.design.goal import Goal
-from labapp.design.problem import Problem
+from labapp.design.problem import Problem, removal
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
 from labapp.engine.layers import Add, Dense, LayerNormalisation, Positions, SelfAttention
 from labapp.engine.layers.dense import MOST_UNITS
@@ -20,10 +20,10 @@ def attention_hints(graph: Graph, goal: Goal, shapes: dict[str, Shape]) -> Itera
         yield late
         return
     yield from _blind_to_order(graph, used)
-    yield from _too_narrow(graph, shapes, used)
+    yield from (narrow := [*_too_narrow(graph, shapes, used)])
     # A lone Add has its own message. Other tasks can be solved by attention alone.
     is_wired = all(len(graph.sources(id)) > 1 for id in used if graph.layers[id].max_inputs > 1)
-    if goal.predicts_next and is_wired:
+    if goal.predicts_next and is_wired and not narrow:
         ids = (id for id in used if isinstance(graph.layers[id], SelfAttention))
         yield from filter(None, (_missing_part(graph, shapes, used, id) for id in ids))
 
@@ -96,16 +96,18 @@ def _with_positions(graph: Graph, reader: str, stray: str | None) -> Graph:
 
 def _too_narrow(graph: Graph, shapes: dict[str, Shape], used: list[str]) -> Iterator[Problem]:
     """A Dense comes from the palette with a few units, which suits a table."""
-    for id in used:
-        layer, shape = graph.layers[id], shapes[id]
-        if layer == Dense() and shape.is_sequence and follows_attention(graph, id):
-            given = shapes[graph.sources(id)[0]]
-            if shape[-1] < given[-1]:
-                wider = layer.changed(units=(units := min(WIDENING * given[-1], MOST_UNITS)))
-                message = f"It squeezes {given.description} into {shape[-1]}. A block widens them."
-                yield Hint(
-                    id, message, f"Give it {units:,} units", partial(graph.with_layer, id, wider)
-                )
+    attends = follows_attention(graph, OUTPUT)
+    for id in (each for each in used if attends and graph.layers[each] == Dense()):
+        given, units = shapes[graph.sources(id)[0]], shapes[id][-1]
+        if not given.is_sequence or units >= given[-1]:
+            continue
+        message = f"It squeezes {given.description} into {units}."
+        if follows_attention(graph, id):
+            wider = Dense(units=min(WIDENING * given[-1], MOST_UNITS))
+            fix = partial(graph.with_layer, id, wider)
+            yield Hint(id, f"{message} A block widens them.", f"Give it {wider.units:,} units", fix)
+        else:
+            yield removal(graph, id, f"{message} Attention needs them all.", blocks=False)
 
 
 def _missing_part(

@@ -78,6 +78,7 @@ class SelfAttention(Attending):
     """Each step takes a weighted mean of the steps' values, by how their keys match its query."""
 
     title = "Self-attention"
+    short_title = "Attention"
     penalised = ("W", "W_O")
     kind: Literal["attention"] = "attention"
 

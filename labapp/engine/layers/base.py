@@ -63,6 +63,7 @@ class Layer(Settings):
     """A subclass's docstring is its help in the window."""
 
     title: ClassVar[str]
+    short_title: ClassVar[str] = ""  # for a card that is too narrow for the title
     takes: ClassVar[Holds]  # what may be wired into it
     group: ClassVar[str | None] = "Basics"  # its heading in the palette
     max_inputs: ClassVar[int] = 1

@@ -15,6 +15,7 @@ class LayerNormalisation(WeightedLayer):
     """Gives each vector's own numbers mean 0 and variance 1, then a learned scale and shift."""
 
     title = "Layer norm"
+    short_title = "Norm"
     takes = Holds.FLAT | Holds.VECTORS
     group = "Attention"
     kind: Literal["layernorm"] = "layernorm"
@@ -53,7 +54,7 @@ class LayerNormalisation(WeightedLayer):
         return {"gamma": np.ones(width, np.float32), "beta": np.zeros(width, np.float32)}
 
     def summary(self) -> str:
-        return "mean 0, variance 1 in each vector"
+        return "mean 0 · variance 1"
 
     def formulas(self) -> tuple[str, ...]:
         return (

@@ -23,6 +23,7 @@ class TransformerBlock(Attending):
     """Self-attention, then two Dense layers; each half has a layer norm and a skip connection."""
 
     title = "Transformer block"
+    short_title = "Block"
     kind: Literal["block"] = "block"
 
     widening: Annotated[int, Control(suggestions=(1, 2, 4))] = Field(

@@ -68,7 +68,12 @@ class Card(QGraphicsItem):
         """The title comes first, then a problem or the summary, and the picture has the rest."""
         margin, is_roomy = self.size.margin, self.size.height >= 150
         inner = self.body.adjusted(margin, 10 if is_roomy else 6, -margin, -4)
-        self._names = lines_within(self.name, inner.width(), 1 + is_roomy, bold=True)
+        layer, self._heading = self.document.project.graph.layers[self.id], self.name
+        if layer.short_title and not lines_within(
+            self.name, inner.width(), 1 + is_roomy, bold=True
+        ):
+            self._heading = self.name.replace(layer.title, layer.short_title)
+        self._names = lines_within(self._heading, inner.width(), 1 + is_roomy, bold=True)
         height = 17 + LINE * (len(self._names) > 1)
         self._title = QRectF(inner.x(), inner.y(), inner.width(), min(height, inner.height()))
         inner.setTop(self._title.bottom() + (5 if is_roomy else 1))
@@ -143,7 +148,7 @@ class Card(QGraphicsItem):
 
     def _draw_title(self, painter: QPainter) -> None:
         """A narrow card has its colour on its top edge, and keeps its number if its name is cut."""
-        line, name = QRectF(self._title), self.name
+        line, name = QRectF(self._title), self._heading
         if self.size.width >= 130 and text_width(name, SMALL, True) < line.width() - SWATCH:
             draw_box(painter, QRectF(line.x(), line.y() + 1, 15, 15), self.colour, 5)
             line.setLeft(line.left() + SWATCH)

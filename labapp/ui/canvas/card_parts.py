@@ -77,6 +77,16 @@ def waiting(painter: QPainter, rect: QRectF) -> None:
     draw_lines(painter, middle, lines, look.colours.faint, align=CENTRE)
 
 
+def draw_one_hots(painter: QPainter, rect: QRectF, indices: Array, words: int, size: int) -> None:
+    height = rect.height() / len(indices)
+    for t, ones in enumerate(indices[:words].tolist()):
+        strip = QRectF(rect.x(), rect.y() + t * height + 1, rect.width(), height - 2)
+        painter.fillRect(strip, look.colours.well)
+        for position in ones:
+            x = strip.x() + (strip.width() - 2) * position / size
+            painter.fillRect(QRectF(x, strip.y(), 2, strip.height()), look.colours.positive)
+
+
 def split_sizes(dataset: Dataset) -> str:
     train, held_out = (
         f"{len(part) / 1000:.0f}k" if len(part) >= 10_000 else f"{len(part):,}"

@@ -20,6 +20,7 @@ from labapp.ui.widgets.parts import (
     STRETCH,
     Message,
     Panel,
+    Sentence,
     button,
     column,
     label,
@@ -61,7 +62,7 @@ class Section(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__("section")
         self.document = document
-        self.heading = label(style="heading")
+        self.heading = Sentence("heading")
         self.more = button("More settings", self._toggle, "link")
         self.shows_more = False
 
@@ -92,7 +93,7 @@ class LayerSection(Section):
         self._forms = column()
         self._units = UNITS
         self._shown: str | None = None
-        heading = row(self.heading, STRETCH, self.more)
+        heading = row(self.heading, self.more, grow=self.heading)
         self.hold(column(heading, self.help, self.unpack, self._forms, self._well, gap=5), 10, 8)
         document.edited.connect(self.sync)
         document.changed.connect(self._follow_selection)

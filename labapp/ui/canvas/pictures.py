@@ -3,13 +3,21 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from labapp.engine.arrays import as_rows
+from labapp.engine.arrays import as_rows, holds_indices
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Layer, Output
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.canvas.attention_cards import ATTENTION_CARDS
-from labapp.ui.canvas.card_parts import LINE, Picture, answer, draw_lines, lines_within, waiting
+from labapp.ui.canvas.card_parts import (
+    LINE,
+    Picture,
+    answer,
+    draw_lines,
+    draw_one_hots,
+    lines_within,
+    waiting,
+)
 from labapp.ui.drawing.painting import draw_heat_map, draw_scale
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds import kind_of
@@ -59,6 +67,10 @@ def _weights_or_output(painter: QPainter, rect: QRectF, document: Document, id: 
     weights = moment.checkpoint.weights.get(id, {})
     names = stage.weight_names
     values = weights[names[0]] if names else moment.trace(document.example)[id]["output"]
+    if holds_indices(values):
+        last = values[0, -max(1, int(rect.height() // 6)) :]
+        draw_one_hots(painter, rect, last, len(last), stage.shape[-1])
+        return f"a row for each {stage.shape.steps.noun}"
     roomy = rect.height() > 70 and rect.width() > 95
     limit = draw_heat_map(painter, rect.adjusted(0, 0, 0, -15 * roomy), as_rows(values))
     if roomy:

@@ -63,6 +63,10 @@ class Scene(QGraphicsScene):
         for wire in set(graph.wires) - self.wires.keys():
             self.wires[wire] = WireItem(wire)
             self.addItem(self.wires[wire])
+        for (source, target), line in self.wires.items():
+            others = (each for each in graph.sources(target) if each != source)
+            line.is_skip = any(source in graph.leading_to(each) for each in others)
+            line.setZValue(-2 if line.is_skip else -1)
         self.space_cards(self.card_size.column, self.card_size.row)
         caching = QGraphicsItem.CacheMode
         for card in self.cards.values():
@@ -103,6 +107,8 @@ class Scene(QGraphicsScene):
                 for id, (middle, top, bottom) in spans.items()
                 if id not in (source, target, moving)
             )
+            if item.is_skip and ends[1].x() < ends[0].x():  # its lane has this label already
+                shape = ""
             shares_port = leaving[source] > 1 or arriving[target] > 1
             item.lay(route(*ends, self.card_size.height, leaps), shape, is_low=shares_port)
 

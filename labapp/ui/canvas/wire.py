@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from labapp.engine.graph import Wire
 from labapp.ui.drawing.painting import CENTRE, SMALL, draw_text, fitting_size, pen, widest
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.theme import GROUP_COLOURS, look
 
 ONE_CURVE = 4  # elements of a path
 
@@ -48,7 +48,7 @@ class WireItem(QGraphicsItem):
         self.path = QPainterPath()
         self.text, self._is_low = "", False
         self.labels: list[tuple[QRectF, str]] = []
-        self._lit = wire is None
+        self._lit, self.is_skip = wire is None, False
         self.setZValue(-1 if wire else 10)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable, wire is not None)
 
@@ -99,7 +99,8 @@ class WireItem(QGraphicsItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         colours, lit = look.colours, self._lit or self.isSelected()
-        painter.setPen(pen(colours.accent, 3.5) if lit else pen(colours.faint, 2))
+        usual = GROUP_COLOURS["Combine"] if self.is_skip else colours.faint
+        painter.setPen(pen(colours.accent, 3.5) if lit else pen(usual, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawPath(self.path)
         for place, line in self.labels:

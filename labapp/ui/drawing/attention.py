@@ -164,7 +164,7 @@ class Arcs:
         self, room: QRectF, tokens: Sequence[str], weights: Array, query: int, is_causal: bool
     ) -> None:
         self._room, self._tokens, self._weights, self._query = room, tokens, weights, query
-        self._is_causal, self._size = is_causal, 15 if room.width() > 480 else 12
+        self._is_causal, self._size = is_causal, 16 if room.width() > 420 else 12
         widths = {query: self._width(query)}
         start, stop, spare = query, query + 1, room.width() - widths[query]
         while start or stop < len(tokens):  # under a mask, there is little to see ahead
@@ -209,7 +209,7 @@ class Arcs:
 
     def _draw_arc(self, painter: QPainter, home: QRectF, box: QRectF, weight: float) -> None:
         start, end, top = home.center().x(), box.center().x(), home.top() - 1
-        rise = min(24 + 0.6 * abs(end - start), 1.25 * (top - self._room.top() - 3))
+        rise = min(30 + 0.9 * abs(end - start), 1.25 * (top - self._room.top() - 3))
         spread = 12 if box is home else 0  # a loop, where it reads itself
         arc = QPainterPath(QPointF(start, top))
         arc.cubicTo(start - spread, top - rise, end + spread, top - rise, end, top)

@@ -36,7 +36,7 @@ from labapp.ui.views.base import View
 from labapp.ui.widgets.parts import button
 from labapp.ui.widgets.wheel import Wheel
 
-BUTTON, GAP, LARGEST_TILE = 24, 8, 72
+BUTTON, GAP, LARGEST_TILE = 22, 8, 72
 ARCS_WIDTH, ARCS_HEIGHT = 260, 130  # the least room for arcs beside, or below, the matrix
 
 
@@ -52,13 +52,12 @@ class AttentionView(View):
         self.heads: list[Head] = []
         self._wheel = Wheel()
         self._scores = Finding(document, scores_before_and_after)
-        self._scores.changed.connect(self.update)
+        self._scores.changed.connect(self.renew)
         help = "A head that is off reads nothing. The weights are kept, and Undo switches it back."
         self.power = button("Switch off", self.toggle_head, "link", help)
         self.power.setParent(self)
-        self.switch = self._picture = button(
-            "Arcs", self._swap_picture, "link", "Show the matrix, or arcs over the text"
-        )
+        self.swap = button("Arcs", self._swap_picture, "link", "The matrix, or arcs over the text")
+        self.swap.setParent(self)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @classmethod
@@ -92,8 +91,10 @@ class AttentionView(View):
             self._scores.catch_up()
 
     def redraw(self) -> None:
-        self.power.setVisible(not self.reason)
-        if not self.reason:
+        self.power.setVisible(not (self.reason or self.is_exporting))
+        if self.reason:
+            self.swap.hide()
+        else:
             self.power.setText("Switch on" if self.head.is_off else "Switch off")
             self._lay_out()
         self.update()
@@ -105,7 +106,7 @@ class AttentionView(View):
         names, head_name = self.document.work.analysis.names, f"head {head.number + 1}"
         layer = names[head.layer_id].removesuffix(" attention")
         is_alone = self.heads[0].card == self.heads[-1].card
-        return (head_name if is_alone else f"{layer}, {head_name}") + " (off)" * head.is_off
+        return head_name if is_alone else f"{layer}, {head_name}"
 
     def effect(self) -> str:
         """What has changed since every head was on."""
@@ -121,17 +122,16 @@ class AttentionView(View):
         return "\n".join(lines)
 
     def caption(self) -> str:
-        if effect := self.effect():
-            return effect
-        mask = "; hatched: masked" if self.head.is_causal and self.matrix else ""
-        noun = self.dataset.input_shape.steps.noun
-        return f"each row reads the columns{mask}" if self.matrix else f"what this {noun} reads"
+        if self.prefers_arcs:
+            return self.effect() or f"what the ringed {self.dataset.input_shape.steps.noun} reads"
+        return self.effect() or "rows read columns" + " · hatched: masked" * self.head.is_causal
 
     def _lay_out(self) -> None:
-        room = QRectF(self.rect()).adjusted(2, 0, -2, -30 if self._answers else -15)
+        room = QRectF(self.rect()).adjusted(2, 0, -2, 0)
+        room.setBottom(room.bottom() - paragraph_height(self.caption(), room, SMALL) - 3)
         side = min(max(0.22 * room.width(), self.power.sizeHint().width()), 4 * LARGEST_TILE)
-        self._lay_out_tiles(room.adjusted(room.width() - side, 2, 0, -BUTTON))
-        room.setRight(room.right() - side - GAP)
+        self._lay_out_tiles(room.adjusted(room.width() - side, 2, 0, -2 * BUTTON))
+        room.setRight(self.tiles[0].left() - GAP)
         attention, head = self.head.attention(self._trace), self.head
         for_matrix = for_arcs = room
         if room.width() >= room.height() + 60 + ARCS_WIDTH:
@@ -148,8 +148,9 @@ class AttentionView(View):
         if has_both or self.prefers_arcs:
             weights = attention[self.query]
             self.arcs = Arcs(for_arcs, self.tokens, weights, self.query, head.is_causal)
-        self._picture.setEnabled(not has_both)
-        self._picture.setText("" if has_both else "Matrix" if self.prefers_arcs else "Arcs")
+        self.swap.setVisible(not (has_both or self.is_exporting))
+        self.swap.setText("Matrix" if self.prefers_arcs else "Arcs")
+        self.swap.setGeometry(self.power.geometry().translated(0, BUTTON))
 
     def _lay_out_tiles(self, room: QRectF) -> None:
         """A column for each layer or a row, whichever makes the tiles larger; else any grid."""
@@ -160,17 +161,14 @@ class AttentionView(View):
         flat = min(room.width() / across, room.height() / down, LARGEST_TILE)
         upright = min(room.width() / down, room.height() / across, LARGEST_TILE)
         is_turned = is_even and upright > flat
-        side, self.tiles = upright if is_turned else flat, []
+        side, wide = upright if is_turned else flat, self.power.sizeHint().width()
+        self.tiles: list[QRectF] = []
+        left = room.right() - max(side * (down if is_turned else across), wide)
         for place in range(count):
             y, x = divmod(place, across)[:: -1 if is_turned else 1]
-            tile = QRectF(room.left() + x * side, room.top() + y * side, side, side)
+            tile = QRectF(left + x * side, room.top() + y * side, side, side)
             self.tiles.append(tile.adjusted(2, 2, -2, -2))
-        self.power.setGeometry(
-            int(room.left()),
-            int(self.tiles[-1].bottom()) + 3,
-            self.power.sizeHint().width(),
-            BUTTON,
-        )
+        self.power.setGeometry(int(left), int(self.tiles[-1].bottom()) + 3, wide, BUTTON)
 
     def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
         colours = look.colours

@@ -118,7 +118,8 @@ class SentenceBench(Bench):
         self._suit_the_data()
 
     def details(self) -> list[QWidget]:
-        return [self.attention, self._lists, self.detail, self.overview]
+        usual = [self._lists, self.detail, self.overview]
+        return [self.attention, *usual] if self.attention.offered() else [*usual, self.attention]
 
     def _suit_the_data(self) -> None:
         if self.attention.is_enlarged and not self.attention.offered():

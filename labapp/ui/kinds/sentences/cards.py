@@ -6,12 +6,20 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.engine.arrays import Array, as_rows, holds_indices
+from labapp.engine.arrays import as_rows, holds_indices
 from labapp.engine.layers import Input, Layer, Output
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.project.naming import caption
 from labapp.tasks import Tagging
-from labapp.ui.canvas.card_parts import LINE, Picture, answer, lines_within, split_sizes, waiting
+from labapp.ui.canvas.card_parts import (
+    LINE,
+    Picture,
+    answer,
+    draw_one_hots,
+    lines_within,
+    split_sizes,
+    waiting,
+)
 from labapp.ui.drawing.painting import CENTRE, SMALL, draw_heat_map, draw_text, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.sentences.drawing import (
@@ -105,21 +113,11 @@ def _rows(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
             draw_text(painter, beside, word, size=SMALL)
         rect = QRectF(rect.x() + left, rect.y(), rect.width() - left, height * len(values))
     if holds_indices(values):
-        _draw_one_hots(painter, rect, values, len(words), stage.shape[-1])
+        draw_one_hots(painter, rect, values, len(words), stage.shape[-1])
     else:
         draw_heat_map(painter, rect, values)
     pictured = "a row for each word" if is_per_word else "its output"
     return counted(stage.parameters, "parameter") if stage.parameters else pictured
-
-
-def _draw_one_hots(painter: QPainter, rect: QRectF, indices: Array, words: int, size: int) -> None:
-    height = rect.height() / len(indices)
-    for t, ones in enumerate(indices[:words].tolist()):
-        strip = QRectF(rect.x(), rect.y() + t * height + 1, rect.width(), height - 2)
-        painter.fillRect(strip, look.colours.well)
-        for position in ones:
-            x = strip.x() + (strip.width() - 2) * position / size
-            painter.fillRect(QRectF(x, strip.y(), 2, strip.height()), look.colours.positive)
 
 
 CARDS: dict[type[Layer], Picture] = {Input: _words, Output: _tags, Layer: _rows}
