@@ -1,6 +1,9 @@
 """What to call a layer's inputs and units, in the data's own words where it has some."""
 
+import numpy as np
+
 from labapp.data.dataset import Dataset, Example
+from labapp.data.text.dataset import TextDataset
 from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Basis
@@ -50,9 +53,20 @@ def describe_weight(work: Work, id: str, unit: int, input: int | None) -> str:
     )
 
 
+def row_name(dataset: Dataset, row: int) -> str:
+    """Such as "row 58". A text's row is a place among its tokens, and not a window's number."""
+    if not isinstance(dataset, TextDataset):
+        return f"{dataset.noun} {row + 1:,}"
+    if dataset.choice.by_line:
+        return f"item {dataset.windows.item_of(np.array([row]))[0] + 1:,}"
+    return f"from {dataset.choice.unit} {row:,}" if row else "from the start"
+
+
 def caption(dataset: Dataset, example: Example) -> str:
     """Such as "row 58 · truly Adelie"."""
     own = "your picture" if dataset.choice.kind == "images" else "typed in"
-    where = own if example.row is None else f"{dataset.noun} {example.row + 1:,}"
+    where = own if example.row is None else row_name(dataset, example.row)
     truth = task_of(dataset).truth_text(example)
+    if truth and isinstance(dataset, TextDataset):
+        return f"{where} · then “{truth}”"
     return f"{where} · truly {spelled_out(dataset, truth)}" if truth else where

@@ -5,8 +5,14 @@ from labapp.data.kinds import leaks
 from labapp.tasks.base import Predictions, Task
 from labapp.tasks.class_scores import positive_tally
 from labapp.tasks.intervals import wilson
+from labapp.tasks.next_token import NGRAMS
 
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
+# For a baseline that a student should not expect to beat.
+STRONG_BASELINES = {
+    NGRAMS[5]: "The 5-gram often wins at this size: it keeps a count of every run of five {unit}s "
+    "in training, which is more than a small network can store."
+}
 
 
 def leakage_text(dataset: Dataset) -> str:
@@ -47,6 +53,11 @@ def meaning(network: Predictions, judgement: str = "") -> str:
     """With leakage, nothing follows about new examples or about the baselines."""
     said = leakage_text(network.task.dataset) or f"{network.explanation} {judgement}".strip()
     return f"{said} {threshold_text(network)}".strip()
+
+
+def on_baselines(task: Task, baselines: dict[str, Predictions]) -> str:
+    said = (STRONG_BASELINES[name] for name in baselines if name in STRONG_BASELINES)
+    return " ".join(said).format(unit=task.answered)
 
 
 def verdict(network: Predictions, baselines: dict[str, Predictions]) -> str:

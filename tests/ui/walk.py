@@ -17,7 +17,9 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from labapp.data.kinds import proposed
+from labapp.data.samples import SAMPLES
 from labapp.data.sources import read_source
+from labapp.data.text.text import Text, cleaned
 from labapp.project.work import Work
 from labapp.shipped import shipped
 from labapp.teaching.examples import EXAMPLES
@@ -74,6 +76,18 @@ def long_texts(folder):
     return Work.start(source, proposed(source, "species_recorded"))
 
 
+def long_words(folder):
+    text = shipped("sample_data", "text", "tiny-shakespeare.txt").read_text("utf-8")[:30_000]
+    source = Text("plays", cleaned(text.replace(" the ", " uncharacteristically ")))
+    return Work.start(source, proposed(source).changed(unit="word"), "transformer")
+
+
+def start_of(sample, characters):
+    source, choice = SAMPLES[sample].load()
+    source = Text(source.name, cleaned(source.text[:characters]))
+    return Work.start(source, choice.changed(sample=None), "transformer")
+
+
 DATA = {
     "table": lambda _: Work.of_sample("penguins"),
     "long-classes": lambda folder: long_table(folder, "species_recorded"),
@@ -82,6 +96,9 @@ DATA = {
     "long-pictures": long_pictures,
     "sentences": lambda _: EXAMPLES["Finding names"].make(),
     "long-texts": long_texts,
+    "text": lambda _: start_of("shakespeare", 40_000),
+    "long-words": long_words,
+    "list": lambda _: start_of("first-names", 14_000),
 }
 
 

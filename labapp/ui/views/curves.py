@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QMenu
 from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
 from labapp.project.work import Work
+from labapp.tasks import Metric, Task
 from labapp.training.checkpoint import Change, Checkpoint
-from labapp.ui.drawing.painting import SMALL, plot_pen, round_up
+from labapp.ui.drawing.painting import SMALL, plot_pen, round_up, tick_step
 from labapp.ui.drawing.theme import font, look
+from labapp.ui.state.baselines import Baselines, loss_metric
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Span
@@ -45,6 +47,11 @@ class Curves(PlotView):
     needs_rows = True
     logarithmic = False
 
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._baselines = document.shared(Baselines)
+        self._baselines.changed.connect(self.renew)
+
     def rebuild(self, moment: Moment) -> None:
         up = self.axis_name(moment) if self.is_exporting else ""  # a pane's title says it
         self.plot.start("epoch", up, grid=True, log=self.logarithmic)
@@ -56,6 +63,7 @@ class Curves(PlotView):
         }
         parts = (part for part in PARTS if len(moment.dataset.split.part(part)))
         self.curves = {part: self.plot.add_live_curve(self._colours[part]) for part in parts}
+        self.levels: dict[str, tuple[float, str]] = {}  # of baselines: a score, and a colour
         self.marks: list[pg.InfiniteLine] = []
         self._marked: tuple[Change, ...] = ()
         self.time_cursor = Cursor(self.plot)
@@ -64,6 +72,24 @@ class Curves(PlotView):
 
     def axis_name(self, moment: Moment) -> str:
         return moment.task.metric.label
+
+    def _baseline_metric(self, task: Task) -> Metric | None:
+        """None if the baselines are not drawn."""
+        return loss_metric(task) and task.metric
+
+    def _draw_baselines(self, task: Task) -> None:
+        """The simplest that looks at the inputs, and the most thorough."""
+        if self.levels or not (metric := self._baseline_metric(task)):
+            return
+        self._baselines.catch_up()
+        fitted = [*(self._baselines.result or {}).items()][1:]
+        colours = look.colours.warning, look.colours.good
+        for (name, result), colour in zip([*fitted[:1], *fitted[1:][-1:]], colours, strict=False):
+            if name not in self.levels:  # a quick fit has refreshed the view already
+                score = result.estimate(metric).value
+                self.levels[name] = score, colour
+                height, dashes = float(self._height(np.array(score))), plot_pen(colour, dash=[5, 4])
+                self.plot.add(pg.InfiniteLine(height, angle=0, pen=dashes), z=-1)
 
     def _scores(self, moment: Moment) -> dict[str, float]:
         return {part: self._score(moment, part) for part in self.curves}
@@ -80,8 +106,9 @@ class Curves(PlotView):
         work = moment.work
         newest = work.newest or moment.checkpoint
         history = newest.history
+        self._draw_baselines(moment.task)
         # A long epoch adds a point only now and then, and in between the curves stay as they are.
-        shown = (len(history), newest.changes, self.width())
+        shown = (len(history), newest.changes, self.width(), len(self.levels))
         is_growing = self.document.is_training and not work.is_rewound
         drawn_before, self._shown = self._shown, shown if is_growing else None
         if is_growing and shown == drawn_before:
@@ -112,11 +139,12 @@ class Curves(PlotView):
         for part, curve in self.curves.items():
             curve.setData(epochs[drawn], heights[part], connect="finite")
         finite = np.concatenate([*heights.values(), behind_heights])
-        self.plot.show_range((0, right * 1.015), self._range(finite[np.isfinite(finite)]))
+        latest = np.array([each[-1] for each in heights.values()])
+        self.plot.show_range((0, right * 1.015), self._span(finite[np.isfinite(finite)], latest))
         now = self._scores(moment) if work.is_rewound else {p: v[-1] for p, v in values.items()}
         self.plot.key = [
             (self._reading(part, now[part], moment), self._colours[part]) for part in now
-        ]
+        ] + [(f"{name} {self.text(score)}", ink) for name, (score, ink) in self.levels.items()]
         self.time_cursor.follow(work)
         self._mark(newest.changes)
 
@@ -129,6 +157,16 @@ class Curves(PlotView):
 
     def _height(self, values: Array) -> Array:
         return log_heights(values) if self.logarithmic else values
+
+    def _span(self, heights: Array, latest: Array) -> Span:
+        """With baselines, the steep start is cut off, so that the gaps to them can be seen."""
+        levels = self._height(np.array([score for score, _ in self.levels.values()]))
+        if self.logarithmic or not len(levels):
+            return self._range(np.append(heights, levels))
+        top = round_up(1.1 * float(np.append(levels, latest[np.isfinite(latest)]).max()))
+        step = tick_step(top / 8)
+        bottom = step * math.floor(0.95 * float(np.append(heights, levels).min()) / step)
+        return bottom - 0.03 * (top - bottom), top + 0.04 * (top - bottom)
 
     def _range(self, heights: Array) -> Span:
         if not len(heights):
@@ -184,6 +222,9 @@ class LossView(Curves):
 
     def axis_name(self, moment: Moment) -> str:
         return f"loss ({moment.network.loss.loss_name})"
+
+    def _baseline_metric(self, task: Task) -> Metric | None:
+        return loss_metric(task)
 
     def _backdrop(self, work: Work) -> tuple[float, Array]:
         runs = (run for run in self.document.runs.log.runs[::-1] if run.facts.id != work.run_id)

@@ -9,8 +9,10 @@ from PySide6.QtGui import QPainter
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
-from labapp.tasks.scoring import baselines, evaluate
+from labapp.tasks.passages import OVERFLOWED
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.score_words import leakage_text
+from labapp.ui.state.baselines import Baselines, with_all_ranges
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
@@ -31,7 +33,7 @@ def examine(work: Work, rows: Array) -> Report:
     assert work.checkpoint is not None
     predictions = evaluate(work.network(), work.task, rows)
     return Report(
-        predictions.with_ranges(),
+        with_all_ranges(predictions),
         is_trained=work.checkpoint.step > 0,
         is_finite=bool(np.isfinite(predictions.values).all()),
         leakage=leakage_text(work.dataset),
@@ -40,11 +42,6 @@ def examine(work: Work, rows: Array) -> Report:
 
 def _examine_held_out(work: Work) -> Report:
     return examine(work, work.dataset.split.held_out)
-
-
-def _score_baselines(work: Work) -> dict[str, Predictions]:
-    fitted = baselines(work.task, work.dataset.split.held_out)
-    return {name: predictions.with_ranges() for name, predictions in fitted.items()}
 
 
 class LiveReport(Finding[Report]):
@@ -77,7 +74,7 @@ class Examiner(QObject):
         super().__init__(document)
         self._document = document
         self.report = LiveReport(document)
-        self.baselines = Finding(document, _score_baselines, needs_network=False)
+        self.baselines = document.shared(Baselines)
         self._cell: tuple[int, int] | None = None
         self._data_of_cell = document.work.dataset
         self.report.changed.connect(self.changed)
@@ -109,7 +106,7 @@ class Examiner(QObject):
         if report is None:
             return f"Scoring {len(work.dataset.split.held_out):,} held-out {work.dataset.noun}s…"
         if not report.is_finite:
-            return "The network's answers have overflowed. Reset, and lower the learning rate."
+            return OVERFLOWED
         return None
 
 
@@ -140,9 +137,11 @@ class ReportView(View):
 class GrowingView(ReportView):
     """In a large pane, it magnifies its words and bars alike."""
 
+    needed_height = 280
+
     @property
     def zoom(self) -> float:
-        return min(max(min(self.width() / 380, self.height() / 280), 1), MOST_ZOOM)
+        return min(max(min(self.width() / 380, self.height() / self.needed_height), 1), MOST_ZOOM)
 
     @property
     def area(self) -> QRectF:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from labapp.tasks.base import Predictions
-from labapp.teaching.score_words import UNTRAINED, meaning, verdict
+from labapp.teaching.score_words import UNTRAINED, meaning, on_baselines, verdict
 from labapp.ui.drawing.painting import (
     LEFT,
     RIGHT,
@@ -24,11 +24,13 @@ from labapp.ui.drawing.painting import (
 )
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.test.examiner import GrowingView
+from labapp.ui.state.baselines import loss_metric
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.words import counted
 
 HEADLINE, AXIS_HEIGHT, TICK_WIDTH, TALLEST_LINE = 44, 31, 46, 56
+LOSS_WIDTH, COLUMN_NAMES = 56, 12
 
 
 class ScoresView(GrowingView):
@@ -47,6 +49,9 @@ class ScoresView(GrowingView):
         self.figure = network.headline
         judgement = verdict(network, baselines) if self.report.is_trained else UNTRAINED
         self.words = meaning(network, judgement)
+        if self.report.is_trained:
+            self.words = f"{self.words} {on_baselines(network.task, baselines)}".strip()
+        self.needed_height = 380 if loss_metric(network.task) else GrowingView.needed_height
         if network.task.cut:
             self.words += " The baselines do not use it."
         self.setAccessibleDescription(f"{self.figure}. {self.words}")
@@ -61,14 +66,26 @@ class ScoresView(GrowingView):
         draw_paragraph(painter, rect.adjusted(0, HEADLINE, 0, 0), self.words, colour, TOP_LEFT)
         top = HEADLINE + 8 + max(paragraph_height(self.words, rect), 45)
         chart = rect.adjusted(0, top, 0, -AXIS_HEIGHT)
+        if loss := loss_metric(moment.task):
+            names = QRectF(chart.left(), chart.top() - 4, chart.width(), 14)
+            draw_note(painter, names, loss.label, RIGHT)
+            draw_note(
+                painter, names.adjusted(0, 0, -LOSS_WIDTH, 0), moment.task.metric.label, RIGHT
+            )
+            chart.adjust(0, COLUMN_NAMES, 0, 0)
         chart.setHeight(min(chart.height(), TALLEST_LINE * len(self.lines)))
         self._draw_ranges(painter, chart)
 
     def _draw_ranges(self, painter: QPainter, rect: QRectF) -> None:
         colours, network = look.colours, self.report.network
-        metric, ours = network.task.metric, network.estimate()
+        # A perplexity grows so fast with the loss that one weak baseline would crowd all the rest.
+        headline, loss = network.task.metric, loss_metric(network.task)
+        metric = loss or headline
+        ours, scores = network.estimate(metric), [e.estimate(metric) for e in self.lines.values()]
         track, height = rect.adjusted(14, 0, -14, 0), rect.height() / len(self.lines)
-        lowest, highest = metric.span(np.ravel([each.estimate() for each in self.lines.values()]))
+        lowest, highest = metric.span(np.ravel(scores))
+        if loss and (best := min(each.value for each in scores)) > 0:
+            lowest = math.floor(1.8 * best) / 2
         extent = highest - lowest
 
         def x(value: float) -> float:
@@ -91,12 +108,15 @@ class ScoresView(GrowingView):
         for index, (name, result) in enumerate(self.lines.items()):
             line = QRectF(rect.left(), rect.top() + index * height, rect.width(), height)
             self._places.append((line, name))
-            is_ours, score = result is network, result.estimate()
+            is_ours, score = result is network, scores[index]
             colour = colours.accent if is_ours else colours.muted
             middle = line.center().y() + min(height / 2 - 4, 10)
             words, size = QRectF(line.left(), middle - 21, line.width(), 16), 12 + (height > 36)
             draw_text(painter, words, name, size=size, bold=is_ours)
             draw_text(painter, words, metric.text(score.value), None, size, is_ours, RIGHT)
+            if loss:
+                beside, figure = words.adjusted(0, 0, -LOSS_WIDTH, 0), result.estimate().value
+                draw_text(painter, beside, headline.text(figure), None, size, is_ours, RIGHT)
             painter.fillRect(QRectF(track.left(), middle - 0.5, track.width(), 1), colours.line)
             if score.has_range:
                 bar = QRectF(x(score.low), middle - 2, x(score.high) - x(score.low), 4)
