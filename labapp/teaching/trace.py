@@ -10,6 +10,8 @@ import numpy as np
 from labapp.data.dataset import Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import SHAPES
+from labapp.data.text.dataset import FIRST_CLASS, TextDataset
+from labapp.data.text.text import BREAK, shown
 from labapp.engine.arrays import Array, NetworkWeights
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context
@@ -46,6 +48,7 @@ class Trace:
         self.weights, self.gradients = self.network.weights, self.network.gradients
 
         X = example.inputs if self.plan[0].shape.is_words else example.inputs.astype(np.float64)
+        self.noun, self.whole, _ = self.plan[0].shape.steps  # such as "word" and "sentence"
         self.length = X.shape[1] if self.is_sequence(INPUT) else 1
         self.targets = self.task.example_targets(example)
         self.has_answer = self.targets is not None
@@ -101,6 +104,16 @@ class Trace:
 
     def arriving(self, id: str) -> Array:
         return self.value(self.stage(id).sources[0])
+
+    def handed_down(self, id: str, source: str) -> Array:
+        """One layer's part of a source's gradient, flat. The pass records only the parts' total."""
+        stage, weights = self.stage(id), self.weights.get(id, {})
+        inputs = [self.recorded[each]["output"] for each in stage.sources]
+        unused = {name: np.zeros_like(each) for name, each in weights.items()}
+        with np.errstate(all="ignore"):
+            _, backward = stage.layer.forward(weights, inputs, Context())
+            part = backward(self.recorded[id]["upstream"], unused)[stage.sources.index(source)]
+        return self.at_word(part.reshape(self.length if self.is_sequence(source) else 1, -1))
 
     def at(self, word: int) -> Self:
         moved = copy.copy(self)
@@ -163,18 +176,12 @@ class Trace:
         return (others if self.is_kept_from_training else [self.example, *others])[:size]
 
 
-class SentenceTrace(Trace):
-    """It knows the words too. With none, the network is run on one step of padding."""
+class TokenTrace(Trace):
+    """Each step of its sequence is a token of a vocabulary."""
 
-    dataset: SentenceDataset
     most_in_batch = 4
-
-    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
-        if len(example.raw) > MOST_WORDS:
-            example = replace(example, inputs=example.inputs[:, :MOST_WORDS])
-        self.words: tuple[str, ...] = example.raw[:MOST_WORDS]
-        self.is_empty = not self.words
-        super().__init__(work, example, weights)
+    words: tuple[str, ...]  # as they are shown
+    entries: list[str]  # what each place of a one-hot vector stands for
 
     def over_words(self, id: str, name: str = "output") -> Array:
         if name == "output" and self.stage(id).shape.is_one_hot:
@@ -192,16 +199,25 @@ class SentenceTrace(Trace):
     def labels(self) -> list[str]:
         return [f"⟨{t + 1}⟩ {_cut(word)}" for t, word in enumerate(self.words or [""])]
 
-    @cached_property
-    def entries(self) -> list[str]:
-        """What each place of a one-hot vector stands for."""
-        shapes = [f"⟨{shape}⟩" for shape in SHAPES] * self.dataset.encoder.word_shapes
-        return [*self.dataset.encoder.vocabulary, *shapes]
-
     def entries_used(self, chosen: int | None) -> list[int]:
         """Of thousands of entries, only the sentence's own words and shapes play a part."""
         used = self.positions.T.ravel().tolist()
         return list(dict.fromkeys(used if chosen is None else [*used, chosen]))
+
+
+class SentenceTrace(TokenTrace):
+    """With no words, the network is run on one step of padding."""
+
+    dataset: SentenceDataset
+
+    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
+        if len(example.raw) > MOST_WORDS:
+            example = replace(example, inputs=example.inputs[:, :MOST_WORDS])
+        self.words = example.raw[:MOST_WORDS]
+        self.is_empty = not self.words
+        super().__init__(work, example, weights)
+        shapes = [f"⟨{shape}⟩" for shape in SHAPES] * self.dataset.encoder.word_shapes
+        self.entries = [*self.dataset.encoder.vocabulary, *shapes]
 
     @cached_property
     def is_kept_from_training(self) -> bool:
@@ -213,13 +229,56 @@ class SentenceTrace(Trace):
         return any(words.sentence(row) == self.example.raw for row in rows.tolist())
 
 
+class TextTrace(TokenTrace):
+    """A window is never cut, since training runs whole batches of that length."""
+
+    dataset: TextDataset
+
+    def __init__(self, work: Work, example: Example, weights: NetworkWeights | None = None) -> None:
+        super().__init__(work, example, weights)
+        self.words = tuple(map(shown, example.raw))
+        self.entries = [*self.dataset.encoder.vocabulary[:FIRST_CLASS], *self.dataset.classes]
+
+    @cached_property
+    def is_kept_from_training(self) -> bool:
+        """A held-out passage is still held out when it is typed, with or without its own answer."""
+        if self.example.row is not None or self.example.copy_of is not None:
+            return super().is_kept_from_training
+        # A prompt is given a line break to start with, which a running text may not have there.
+        start = int(self.example.raw[0] == BREAK and not self.dataset.choice.by_line)
+        seen = self.positions[start:, 0].tolist()
+        answer = [tag + FIRST_CLASS for tag in (self.example.tags or ())[-1:]]
+        return self._is_only_held_out(seen) or self._is_only_held_out(seen + answer)
+
+    def _is_only_held_out(self, passage: list[int]) -> bool:
+        if not passage:
+            return False
+        indices, windows = self.dataset.indices, self.dataset.windows
+        ends = np.flatnonzero(indices == passage[0])
+        for index in passage[1:]:
+            ends = ends[ends < len(indices) - 1] + 1
+            ends = ends[indices[ends] == index]
+        train = np.sort(self.dataset.split.train)
+        before = train[np.maximum(train.searchsorted(ends) - 1, 0)]
+        is_trained_on = (before < ends) & (ends <= before + windows.lengths(before))
+        return len(ends) > 0 and not is_trained_on.any()
+
+
+TRACES: dict[type, type[Trace]] = {
+    SentenceDataset: SentenceTrace,
+    TextDataset: TextTrace,
+    object: Trace,
+}
+
+
 def trace_of(work: Work, example: Example, weights: NetworkWeights | None = None) -> Trace:
-    return (SentenceTrace if work.dataset.input_shape.is_words else Trace)(work, example, weights)
+    nearest = next(TRACES[each] for each in type(work.dataset).__mro__ if each in TRACES)
+    return nearest(work, example, weights)
 
 
-def as_sentence(trace: Trace) -> SentenceTrace:
-    """For what only ever runs on words."""
-    assert isinstance(trace, SentenceTrace)
+def as_tokens(trace: Trace) -> TokenTrace:
+    """For what only ever runs on the tokens of a vocabulary."""
+    assert isinstance(trace, TokenTrace)
     return trace
 
 

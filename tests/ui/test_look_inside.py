@@ -36,23 +36,27 @@ class Reader:
 
     def retyped_on_a_calculator(self):
         """Each line of working as (what its figures come to, the result that it shows)."""
-        for line in self.page.working.equations.lines:
-            text = " ".join(piece.text for piece in line[:-1] if piece.style != "latex")
-            if line[-1].style == "result" and text and "GELU" not in text:
-                for old, new in zip(
-                    "−·[]²½=σ", ("-", "*", "(", ")", "**2", "0.5", "", "sig"), strict=True
-                ):
-                    text = text.replace(old, new)
-                known = {"exp": np.exp, "ln": np.log, "tanh": np.tanh, "sig": sigmoid}
-                yield eval(text, known), as_float(line[-1].text)
+        return retyped(self.page.working.equations.lines)
 
     def set_weight(self, focus, value):
         self.page.stepper.choose(focus)
         self.student.type(self.page.detail.value, str(value))
 
 
+def retyped(lines):
+    for line in lines:
+        text = " ".join(piece.text for piece in line[:-1] if piece.style != "latex")
+        if line[-1].style == "result" and text and "GELU" not in text:
+            for old, new in zip(
+                "−·[]²½=σ∞", ("-", "*", "(", ")", "**2", "0.5", "", "sig", "inf"), strict=True
+            ):
+                text = text.replace(old, new)
+            known = {name: getattr(np, name) for name in ("exp", "tanh", "sin", "cos", "inf")}
+            yield eval(text, known | {"ln": np.log, "sig": sigmoid}), as_float(line[-1].text)
+
+
 def as_float(text):
-    return float(text.replace("−", "-").replace("=", "") or "nan")
+    return float(text.replace("−", "-").replace("=", "").replace("∞", "inf") or "nan")
 
 
 def sigmoid(a):

@@ -147,7 +147,7 @@ def walk(reader):
     page, lines = reader.page, 0
     while True:
         assert_painted(page.diagram.picture)
-        for gate in [each for each in page.diagram.picture.targets if each[0] == "gate"] or [None]:
+        for gate in [each for each in page.diagram.picture.targets if each[0] == "part"] or [None]:
             if gate:
                 page.diagram.picture.targets[gate][2](0, 0)
             for worked_out, shown in reader.retyped_on_a_calculator():
@@ -201,7 +201,7 @@ def test_each_kind_of_weight_adds_up_checks_and_can_be_typed(student, cell):
     page, id, seen = reader.page, f"{cell.kind}1", set()
     click(reader, id, cell.directions - 1, 2)
     if cell.kind != "rnn":
-        click(reader, "gate", 2)
+        click(reader, "part", 2)
     grid = page.working.grid
     for column in (0, *range(grid.model().columnCount())[-3:]):
         grid.scrollTo(index := grid.model().index(1, column))

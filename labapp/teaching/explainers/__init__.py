@@ -7,10 +7,23 @@ from labapp.data.dataset import Dataset
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.tables.dataset import TableDataset
+from labapp.data.text.dataset import TextDataset
 from labapp.engine import layers
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.tasks import ClassTask, Regression, Tagging, Task
-from labapp.teaching.explainers import cells, dense, elementwise, inputs, maps, outputs, words
+from labapp.tasks.next_token import NextToken
+from labapp.teaching.explainers import (
+    attention,
+    cells,
+    dense,
+    elementwise,
+    inputs,
+    maps,
+    normalisation,
+    outputs,
+    positions,
+    words,
+)
 from labapp.teaching.explainers.default import Explainer
 from labapp.teaching.trace import Trace
 
@@ -19,7 +32,10 @@ LAYERS: dict[type, type[Explainer]] = {
     layers.Basis: dense.BasisExplainer,
     layers.Activation: elementwise.ActivationExplainer,
     layers.Dropout: elementwise.DropoutExplainer,
-    layers.BatchNormalisation: elementwise.BatchNormalisationExplainer,
+    layers.BatchNormalisation: normalisation.BatchNormalisationExplainer,
+    layers.LayerNormalisation: normalisation.LayerNormalisationExplainer,
+    layers.Positions: positions.PositionsExplainer,
+    layers.SelfAttention: attention.AttentionExplainer,
     layers.Convolution: maps.ConvolutionExplainer,
     layers.Pooling: maps.PoolingExplainer,
     layers.Flatten: maps.FlattenExplainer,
@@ -36,10 +52,12 @@ LAYERS: dict[type, type[Explainer]] = {
 INPUTS: dict[type, type[inputs.InputExplainer]] = {
     TableDataset: inputs.RowExplainer,
     PictureDataset: inputs.PictureExplainer,
-    SentenceDataset: inputs.SentenceExplainer,
+    SentenceDataset: inputs.TokenExplainer,
+    TextDataset: inputs.TokenExplainer,
     Dataset: inputs.InputExplainer,
 }
 OUTPUTS: dict[type, type[outputs.OutputExplainer]] = {
+    NextToken: outputs.NextTokenExplainer,
     Tagging: outputs.TagExplainer,
     ClassTask: outputs.ClassExplainer,
     Regression: outputs.RegressionExplainer,

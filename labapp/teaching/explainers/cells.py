@@ -48,7 +48,9 @@ class RNNExplainer(RecurrentExplainer):
         shown, here = super().explain_sum(focus), self.at(focus)
         a, h = here.now("a")[here.unit], here.now("hidden")[here.unit]
         shown.lines.append(equation(f"h{NOW}", f"tanh({number(a)})", h))
-        words = f"Unit {here.unit + 1} weighs this word, and the state left by the word before."
+        words = (
+            f"Unit {here.unit + 1} weighs this {self.noun}, and the state left by the one before."
+        )
         formula = rf"h{NOW} = \mathrm{{tanh}}(a{NOW})"
         return replace(shown, words=words, formulas=[*shown.formulas, formula])
 
@@ -57,7 +59,9 @@ class RNNExplainer(RecurrentExplainer):
         h, at_h, delta = (here.now(n)[here.unit] for n in ("hidden", "hidden_gradient", "delta"))
         working = f"(1 − {_precise(h)}²) · {factor(at_h)}"
         shown.lines.append(equation(rf"\delta{NOW}", working, delta))
-        words = "Each word back multiplies it by U and by tanh's slope, so it can fade away."
+        words = (
+            f"Each {self.noun} back multiplies it by U and by tanh's slope, so it can fade away."
+        )
         return shown.adding(words, rf"\delta{NOW} = (1 - h^2)\, {AT_STATE}")
 
 
@@ -101,7 +105,7 @@ class GatedExplainer(RecurrentExplainer):
         grid = replace(grid, current=(here.unit, here.gate))
         return Explanation(f"{here.name}: each gate's δ", words, formulas, lines, grid)
 
-    def gate_choices(self, focus: Focus) -> dict[str, Focus]:
+    def part_choices(self, focus: Focus) -> dict[str, Focus]:
         here = self.at(focus)
         return {plain_name(name): here.moved(gate) for gate, name in enumerate(self.layer.sums)}
 
@@ -228,7 +232,7 @@ class LSTMExplainer(GatedExplainer):
         return self._deltas(
             here,
             "The cell's error comes back through the forget gate alone, with no weight to shrink "
-            "it. That is why an LSTM can learn from far-off words.",
+            f"it. That is why an LSTM can learn from far-off {self.noun}s.",
             [of_cell, of_gates[here.gate]],
             [equation(AT_C, terms, at_c)],
             i=f"{_slope(i)} · {product(g, at_c)}",

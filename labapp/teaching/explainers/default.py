@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from labapp.teaching.explainers.explanation import (
     Grid,
     Line,
     Piece,
+    Reading,
     Step,
     StepKind,
     Working,
@@ -31,6 +33,7 @@ from labapp.teaching.explainers.explanation import (
     plain_name,
     slope_of,
     subscript,
+    summed,
     superscript,
 )
 from labapp.teaching.explainers.grids import array_grid, telling
@@ -39,12 +42,21 @@ from labapp.teaching.explainers.notation import Notation
 Shown = tuple[str, Array]  # a symbol, and its values with a row for each word
 
 
+class Switch(NamedTuple):
+    """The part of a layer that can be switched off, such as unit 3."""
+
+    noun: str
+    place: int
+    off: list[int]
+
+
 class Explainer(Notation):
     weighs_inputs = False  # whether `Focus.source` is also a place in its input
     keeps_pixels = False  # whether a picture that goes in is still that picture afterwards
     gradient_record = "upstream"  # the name in the trace of each unit's own gradient
     has_ties = False  # whether it picks the largest of numbers that may be equal
     takes_classic_filter = False
+    follows_answer = False  # whether each position has the unit of its own answer chosen
     directions: Sequence[int | None] = (None,)  # the unrolled network has a row for each
 
     # The steps.
@@ -123,13 +135,18 @@ class Explainer(Notation):
     def explain_arriving_gradient(self, focus: Focus) -> Explanation:
         upstream, (formula, working) = self.value("upstream"), self.from_above(focus)
         start = slope_of(self.symbol(self.index_of(focus.unit)))
+        words = (
+            "Each output collects δ from the units that it feeds, and hands it on to the inputs "
+            "it was made from."
+        )
+        if len(self.fed) > 1:
+            words = f"This output went down {len(self.fed)} branches, so their gradients add up."
         return Explanation(
             f"{self.name}: the error passes through",
-            "Each output collects δ from the units that it feeds, and hands it on to the inputs "
-            "it was made from.",
+            words,
             [f"{slope_of(self.symbol('j'))} = {formula}"],
             [equation(start, working, upstream.flat[focus.unit])],
-            self.unit_grid(focus, {"∂L/∂Z": upstream}),
+            self.unit_grid(focus, {f"∂L/∂{self.label if self.letter else 'Z'}": upstream}),
         )
 
     def explain_gradients(self, focus: Focus) -> Explanation:
@@ -152,12 +169,21 @@ class Explainer(Notation):
         """∂L/∂Z of one unit."""
         if (above := self.after) and (working := above.handed_down(focus.unit)):
             return working
+        if len(fed := self.fed) > 1:
+            shares = [self.trace.handed_down(each.id, self.id)[focus.unit] for each in fed]
+            terms = summed([np.array(shares)], [f"from {each.name}" for each in fed])
+            return rf"\sum_{{\text{{branches}}}} {slope_of('X_j')}", terms
         arrived = Piece(factor(self.value("upstream").flat[focus.unit]), "from above")
         return rf"\frac{{\partial L}}{{\partial {self.symbol('j')}}}", [arrived]
 
     def handed_down(self, j: int) -> Working | None:
         """∂L/∂X of its input's number j, if the working is known."""
         return None
+
+    def handed_on(self, j: int) -> Working:
+        """What a layer hands down if it only adds to its input."""
+        arrived = Piece(factor(self.value("upstream").flat[j]), f"from {self.name}")
+        return slope_of(self.symbol("j")), [arrived]
 
     # The weight in focus. Here, `Focus.source` counts through one array after another.
 
@@ -237,8 +263,14 @@ class Explainer(Notation):
     def direction_of(self, focus: Focus) -> int | None:
         return None
 
-    def gate_choices(self, focus: Focus) -> dict[str, Focus]:
+    def part_choices(self, focus: Focus) -> dict[str, Focus]:
+        """Its gates or its heads."""
         return {}
+
+    def off_switch(self, focus: Focus) -> Switch | None:
+        """A layer inside a block has no settings of its own."""
+        has_one = "off" in self.layer.switches and not self.stage.part_of
+        return Switch("unit", focus.unit, self.layer.units_off) if has_one else None
 
     def corner(self, other: "Explainer") -> str | None:
         """The name of a unit that is on another side of its activation's corner in `other`."""
@@ -254,6 +286,13 @@ class Explainer(Notation):
 
     def gradients_shown(self, direction: int | None) -> Shown:
         return f"∂L/∂{self.label}", self.trace.over_words(self.id, "upstream")
+
+    def shown_at(self, step: Step) -> Shown | None:
+        """If one of its own steps is about other values than its sums or its output."""
+        return None
+
+    def reading(self, focus: Focus, step: Step) -> Reading | None:
+        return None
 
     def unit_weights(self, focus: Focus, arrays: Weights) -> Array | None:
         """Those that `Focus.source` counts through, if they can be drawn as maps."""

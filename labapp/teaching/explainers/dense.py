@@ -33,6 +33,7 @@ from labapp.teaching.explainers.explanation import (
     symbol,
 )
 from labapp.teaching.explainers.grids import telling
+from labapp.teaching.trace import as_tokens
 
 
 class WeightedSums(EndsWithActivation):
@@ -67,7 +68,11 @@ class WeightedSums(EndsWithActivation):
 
     def sum_line(self, focus: Focus, names: Sequence[str]) -> Line:
         row = focus.unit % len(self.weights["W"])
-        terms = summed([self.weights["W"][row], self.inputs_of(focus)], names, focus.source)
+        W, X, lit = self.weights["W"][row], self.inputs_of(focus), focus.source
+        if ones := self.places_of_ones:  # every other term is 0
+            W, X, names = W[ones], X[ones], [names[j] for j in ones]
+            lit = ones.index(lit) if lit in ones else None
+        terms = summed([W, X], names, lit)
         if "b" in self.weights:
             terms.append(Piece(f"+ {factor(self.weights['b'][row])}", "bias"))
         start = self.unit_symbol("a", self.index_of(focus.unit))
@@ -108,13 +113,13 @@ class WeightedSums(EndsWithActivation):
         return arrays["W"][focus.unit % len(arrays["W"])]
 
 
-def _whole_rows_seen(stage: Stage, mask: Array) -> list[Array]:
+def whole_rows_seen(stage: Stage, mask: Array) -> list[Array]:
     return [np.broadcast_to(mask.any(axis=-1, keepdims=True), stage.input_shapes[0].sizes)]
 
 
 class DenseExplainer(WeightedSums):
     weighs_inputs = True
-    inputs_seen = staticmethod(_whole_rows_seen)
+    inputs_seen = staticmethod(whole_rows_seen)
 
     def inputs_of(self, focus: Focus) -> Array:
         return self.X
@@ -126,6 +131,8 @@ class DenseExplainer(WeightedSums):
         if "b" in self.weights:
             words += ", with its bias"
             formula += f" + {symbol('b', 'i', self.r)}"
+        if self.places_of_ones:
+            words += ". Only the places that hold a 1 add anything"
         if self.sources[0].is_skipped:
             words += ". Dropout is off here"
         return Explanation(
@@ -143,8 +150,8 @@ class DenseExplainer(WeightedSums):
         Z = self.trace.over_words(source.id)[:, j]
         if self.stage.shape.is_sequence:
             words = (
-                f"Every word used the same weights, so δ · {source.unit_names[j]} is added up over "
-                "the words. For the bias, δ alone is."
+                f"Every {self.noun} used the same weights, so δ · {source.unit_names[j]} is summed "
+                f"over all {len(delta)} positions. For the bias, δ alone is."
             )
             formulas = [rf"{slope_of('W_{ij}')} = \sum_t {any_delta}{source.symbol('j')}"]
             of_weight, of_bias = self.summed_over_words(delta, Z), self.summed_over_words(delta)
@@ -172,18 +179,24 @@ class DenseExplainer(WeightedSums):
         return f"{self.before.unit_names[focus.source]} → {unit}"
 
     def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
-        values, columns = arrays["W"], list(self.before.unit_names)
-        inputs = len(columns)
+        values, names = arrays["W"], self.before.unit_names
+        inputs = list(range(len(names)))
+        if self.places_of_ones:
+            inputs = as_tokens(self.trace).entries_used(focus.source)
+            values = values[:, inputs]
+        columns = [names[j] for j in inputs]
         if "b" in arrays:
             values, columns = np.column_stack([values, arrays["b"]]), [*columns, "bias"]
 
         def focus_at(row: int, column: int) -> Focus:
-            return Focus(self.id, row, column if column < inputs else None)
+            return Focus(self.id, row, inputs[column] if column < len(inputs) else None)
 
-        at = (focus.unit, len(columns) - 1 if focus.source is None else focus.source)
+        at = (focus.unit, len(columns) - 1 if focus.source is None else inputs.index(focus.source))
         return Grid(values, self.unit_names, columns, at, focus_at, title, is_tinted=True)
 
     def following(self, focus: Focus) -> Focus:
+        if (above := self.after) and above.follows_answer:
+            focus = focus._replace(unit=self.first_focus().unit)
         own = self.places_of_ones
         return focus._replace(source=own[0]) if own and focus.source not in (None, *own) else focus
 
@@ -198,7 +211,7 @@ class DenseExplainer(WeightedSums):
 class BasisExplainer(BriefExplainer):
     layer: Basis
     letter, label = r"\Phi", "Φ"
-    inputs_seen = staticmethod(_whole_rows_seen)
+    inputs_seen = staticmethod(whole_rows_seen)
 
     def explain_output(self, focus: Focus) -> Explanation:
         shown = super().explain_output(focus)

@@ -1,31 +1,26 @@
-"""Layers that work number by number: activations, dropout, batch normalisation and joins."""
+"""Layers that work number by number: activations, dropout and joins."""
 
 import numpy as np
 
 from labapp.engine.activations import ActivationKind
-from labapp.engine.arrays import Array, Weights
-from labapp.engine.layers.batch_normalisation import EPSILON
+from labapp.engine.arrays import Array
 from labapp.engine.plan import Stage
-from labapp.project.parameters import ParameterRef
 from labapp.teaching.explainers.default import BriefExplainer, Explainer
 from labapp.teaching.explainers.explanation import (
     DELTA,
     Explanation,
     Focus,
-    Grid,
     Piece,
     Step,
+    Working,
     bracketed,
     equation,
     factor,
     number,
-    product,
     result,
-    slope_of,
     summed,
     superscript,
 )
-from labapp.teaching.explainers.grids import counting
 
 
 class Elementwise(Explainer):
@@ -114,82 +109,45 @@ class DropoutExplainer(Elementwise):
         self.own_names = self.before.own_names
 
 
-class BatchNormalisationExplainer(BriefExplainer, Elementwise):
-    """A source of 0 stands for the unit's γ, and None for its β."""
-
-    short_name, is_numbered = "Norm", False
-    weight_choices = (0, None)
-
-    def backward_steps(self) -> list[Step]:
-        return [Step("gradients", self.id, "∂γ", self.explain_gradients)]
-
-    def explain_output(self, focus: Focus) -> Explanation:
-        X, Z, normal = self.X, self.value(), self.value("normalised").flat[focus.unit]
-        own = {name: each[self._feature(focus)] for name, each in self.weights.items()}
-        normalising = [
-            Piece(f"({number(X.flat[focus.unit])} − {factor(own['mean'])})", "X − μ"),
-            Piece(f"/ {number((own['variance'] + EPSILON) ** 0.5)}", "√(σ² + ε)"),
-        ]
-        scaling = [
-            Piece(product(own["gamma"], normal), "γ · X̂"),
-            Piece(f"+ {factor(own['beta'])}", "β"),
-        ]
-        return Explanation(
-            self.name,
-            "One example has no batch to be measured against, so μ and σ² are the running averages "
-            "from training, as they are for every prediction.",
-            self.layer.formulas(),
-            [equation(r"\hat{X}", normalising, normal), equation("Z", scaling, Z.flat[focus.unit])],
-            self.unit_grid(focus, {"X": X, "Z": Z}),
-        )
-
-    def explain_gradients(self, focus: Focus) -> Explanation:
-        feature, gradients = self._feature(focus), self.trace.gradients[self.id]
-        factors = [
-            self.trace.recorded[self.id][n][..., feature] for n in ("normalised", "upstream")
-        ]
-        terms = summed(factors, [""] * factors[0].size)
-        of_gamma = equation(slope_of(r"\gamma"), terms, gradients["gamma"][feature])
-        every = slope_of(r"\beta") + rf" = \Sigma\, {slope_of('Z')}"
-        of_beta = equation(every, [], gradients["beta"][feature])
-        return Explanation(
-            f"{self.name}: the gradients",
-            "γ scaled, and β shifted, every number of this feature or map.",
-            [r"\partial L / \partial \gamma = \sum \hat{X}\, \partial L / \partial Z"],
-            [of_gamma, of_beta],
-            self.gradient_grid(focus),
-        )
-
-    def _feature(self, focus: Focus) -> int:
-        return focus.unit % self.stage.shape[-1]
-
-    def parameter(self, focus: Focus) -> ParameterRef:
-        name = "beta" if focus.source is None else "gamma"
-        return ParameterRef(self.id, name, (self._feature(focus),))
-
-    def parameter_in_words(self, focus: Focus) -> str:
-        which = "shift" if focus.source is None else "scale"
-        return f"the {which} of feature {self._feature(focus) + 1}"
-
-    def weight_grid(self, focus: Focus, arrays: Weights, title: str) -> Grid:
-        values, feature = np.column_stack([arrays["gamma"], arrays["beta"]]), self._feature(focus)
-
-        def focus_at(row: int, column: int) -> Focus:
-            return Focus(self.id, focus.unit - feature + row, self.weight_choices[column])
-
-        rows, at = counting(len(values)), (feature, int(focus.source is None))
-        return Grid(values, rows, ["γ", "β"], at, focus_at, title, is_tinted=True)
-
-
 class AddExplainer(BriefExplainer, Elementwise):
     short_name = "Add"
 
+    def set_up(self) -> None:
+        self.letter = "H" if self.stage.shape.is_sequence else ""
+
+    @property
+    def _is_skip(self) -> bool:
+        """Whether one input is also where another input's branch began."""
+        earlier: set[str] = set()
+        for stage in reversed(self.trace.plan):
+            if stage.id in self.stage.sources or stage.id in earlier:
+                earlier.update(stage.sources)
+        return not earlier.isdisjoint(self.stage.sources)
+
     def explain_output(self, focus: Focus) -> Explanation:
-        shown, unit = super().explain_output(focus), focus.unit
-        values = np.array([source.value().flat[unit] for source in self.sources])
-        terms = summed([values], [source.name for source in self.sources])
-        shown.lines[0] = equation(self.symbol(self.index_of(unit)), terms, self.value().flat[unit])
-        return shown
+        unit, Z, sources = focus.unit, self.value(), self.sources
+        sources = [each.before if each.is_skipped else each for each in sources]
+        values = np.array([source.value().flat[unit] for source in sources])
+        terms = summed([values], [source.name for source in sources])
+        words = "Its inputs are added up, number by number."
+        if self._is_skip:
+            words += " One has skipped the layers between, so those only learn what to add to it."
+        columns = {f"X{n}": source.value() for n, source in enumerate(sources, 1)}
+        return Explanation(
+            self.name,
+            words,
+            [f"{self.letter or 'Z'} = " + " + ".join(f"X_{n + 1}" for n in range(len(sources)))],
+            [equation(self.symbol(self.index_of(unit)), terms, Z.flat[unit])],
+            self.unit_grid(focus, columns | {self.label: Z}),
+        )
+
+    def explain_arriving_gradient(self, focus: Focus) -> Explanation:
+        words = "A sum hands each input the whole of its gradient, unchanged"
+        words += ", so the skip is a direct way back." if self._is_skip else "."
+        return super().explain_arriving_gradient(focus).adding(words)
+
+    def handed_down(self, j: int) -> Working:
+        return self.handed_on(j)
 
 
 def _ends(stage: Stage) -> Array:

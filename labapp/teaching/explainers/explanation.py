@@ -19,12 +19,13 @@ class Focus(NamedTuple):
     """What the student has chosen in a layer: one number of its output, and one weight.
 
     `unit` counts through the output from start to end, so it serves for maps too. The layer's
-    explainer says which weight `source` stands for.
+    explainer says which weight `source` stands for. In attention, `key` is the position that is read.
     """
 
     layer_id: str
     unit: int
     source: int | None = None
+    key: int | None = None
 
 
 class Piece(NamedTuple):
@@ -64,6 +65,17 @@ class Explanation:
         return replace(self, words=f"{self.words} {words}", formulas=[*self.formulas, *formulas])
 
 
+class Reading(NamedTuple):
+    """How the position in play is linked to the others. Each array has a number for each."""
+
+    symbol: str
+    values: Array | None  # None until the pass has worked out any
+    shares: Array | None  # the attention weights, likewise
+    hidden: Array
+    chosen: int
+    is_read: bool  # whether the others read it, and not it them
+
+
 StepKind = Literal[
     "raw", "inputs", "weights", "sum", "value", "output", "loss",  # forward
     "delta", "gradients",  # backward
@@ -100,7 +112,7 @@ def number(value: float, digits: int = 4) -> str:
     """Enough figures to check with a calculator, and no more than it takes to write 2 or 0.5."""
     value = float(value) + 0.0
     text = f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
-    return text.replace("-", "−")
+    return text.replace("-", "−").replace("inf", "∞")
 
 
 def factor(value: float, digits: int = 4) -> str:

@@ -20,7 +20,7 @@ from labapp.teaching.explainers.explanation import (
     result,
 )
 from labapp.teaching.explainers.grids import word_grid
-from labapp.teaching.trace import MOST_WORDS, SentenceTrace
+from labapp.teaching.trace import TokenTrace
 
 
 class InputExplainer(Explainer):
@@ -144,31 +144,34 @@ class PictureExplainer(InputExplainer):
         return Focus(self.id, int(self.value().argmax()))
 
 
-class SentenceExplainer(InputExplainer):
-    trace: SentenceTrace
-    step_label = "Words"
+class TokenExplainer(InputExplainer):
+    trace: TokenTrace
+
+    def set_up(self) -> None:
+        self.step_label = f"{self.noun.capitalize()}s"
 
     def explain_output(self, focus: Focus) -> Explanation:
-        trace = self.trace
+        trace, noun = self.trace, self.noun
         if trace.is_empty:
             words = "Type a sentence on the left, or choose one with ‹ and ›."
             return Explanation("There are no words yet", words, grid=Grid(np.zeros((0, 0)), [], []))
-        X, has_shapes = trace.example.inputs[0], trace.dataset.encoder.word_shapes
+        X, has_shapes = trace.example.inputs[0], self.stage.shape.vocabulary.shape_classes > 0
         index, shape = X[trace.word].tolist()
-        words = "The network never sees letters. Each word becomes its index in the vocabulary"
+        words = f"The network never sees letters. Each {noun} becomes its index in the vocabulary"
         words += ", and a class for its shape." if has_shapes else "."
         if index == UNKNOWN:
             words += (
-                f" This word is not in the vocabulary, so it is the unknown word, index {UNKNOWN}."
+                f" This {noun} is not in the vocabulary, so it is the unknown {noun}, index "
+                f"{UNKNOWN}."
             )
-        if len(trace.example.raw) > MOST_WORDS:
+        if len(trace.example.raw) > trace.length:
             words += (
-                f" This text has {len(trace.example.raw):,} words. This page works with the first "
-                f"{MOST_WORDS} only."
+                f" This text has {len(trace.example.raw):,} {noun}s. This page works with the "
+                f"first {trace.length} only."
             )
         lines = [
-            equation("T_x", [], trace.length, "words"),
-            equation(rf"\mathrm{{word}}{NOW}", [], index, trace.entries[index]),
+            equation("T_x", [], trace.length, f"{noun}s"),
+            equation(rf"\mathrm{{{noun}}}{NOW}", [], index, trace.entries[index]),
             equation(rf"\mathrm{{shape}}{NOW}", [], shape, SHAPES[shape]),
         ]
         columns = {"index": X[:, 0], "shape": X[:, 1]} if has_shapes else {"index": X[:, 0]}

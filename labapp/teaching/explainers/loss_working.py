@@ -29,23 +29,31 @@ class Outputs(NamedTuple):
 OutputWorking = tuple[str, list[Line], dict[str, Array]]  # words, lines, and columns to add
 
 
-def _softmax(out: Outputs) -> OutputWorking:
-    words = "Softmax makes every score positive, then shares out a total of 1 among the classes."
-    a, k = out.a, out.k
-    if shift := a.max() if np.abs(a).max() > 20 else 0:
-        words += (
+def softmax_working(out: Outputs, total: str, share: str) -> OutputWorking:
+    """`total` and `share` are the two lines' symbols. A score of −∞ is left out of the sum."""
+    a, k, words = out.a, out.k, ""
+    counted = np.flatnonzero(a != -np.inf).tolist()
+    if shift := a.max() if np.abs(a[counted]).max(initial=0) > 20 else 0:
+        words = (
             f" These are large, so {number(shift)} is first taken from each, which changes nothing."
         )
-    powers = np.exp(a - shift)
-    share = [
+    powers, names = np.exp(a - shift), [out.names[each] for each in counted]
+    terms = summed([powers[counted]], names, counted.index(k) if k in counted else None)
+    divided = [
         Piece(f"exp({number(a[k] - shift)})", out.names[k]),
         Piece(f"/ {number(powers.sum())}"),
     ]
     lines = [
-        equation(r"\textstyle\sum_i \exp(a_i)", summed([powers], out.names, k), powers.sum()),
-        equation(f"Y_{{{k + 1}}}", share, out.Y[k]),
+        equation(rf"\textstyle{total}", terms, powers.sum()),
+        equation(share, divided, out.Y[k]),
     ]
     return words, lines, {"exp": powers}
+
+
+def _softmax(out: Outputs) -> OutputWorking:
+    words = "Softmax makes every score positive, then shares out a total of 1 among the classes."
+    note, lines, columns = softmax_working(out, r"\sum_i \exp(a_i)", f"Y_{{{out.k + 1}}}")
+    return words + note, lines, columns
 
 
 def _sigmoid(out: Outputs) -> OutputWorking:

@@ -1,6 +1,7 @@
 """One layer in one example's pass: its neighbours, and the course's symbols and names for it."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from labapp.engine.arrays import Array
@@ -9,7 +10,7 @@ from labapp.project import naming
 from labapp.project.parameters import index_in
 from labapp.teaching.explainers.explanation import Focus, Grid, Line, Piece, summed, superscript
 from labapp.teaching.explainers.grids import PixelNames, counting, list_grid, map_grid
-from labapp.teaching.trace import Trace, as_sentence
+from labapp.teaching.trace import Trace, as_tokens
 
 if TYPE_CHECKING:
     from labapp.teaching.explainers.default import Explainer
@@ -29,6 +30,7 @@ class Notation:
         self.stage, self.name = trace.stage(id), trace.work.analysis.names[id]
         self.layer, self.weights = self.stage.layer, trace.weights.get(id, {})
         self.when = r"\langle t \rangle" if self.stage.shape.is_sequence else ""
+        self.noun, self.whole = trace.noun, trace.whole
         self.set_up()
 
     def set_up(self) -> None:
@@ -45,7 +47,7 @@ class Notation:
     def places_of_ones(self) -> list[int] | None:
         """If its input is one-hot, the columns of W that the present word picks out."""
         is_one_hot = self.stage.input_shapes[0].is_one_hot
-        return as_sentence(self.trace).positions[self.trace.word].tolist() if is_one_hot else None
+        return as_tokens(self.trace).positions[self.trace.word].tolist() if is_one_hot else None
 
     @property
     def sources(self) -> list["Explainer"]:
@@ -58,15 +60,17 @@ class Notation:
         return source.before if source.is_skipped else source
 
     @property
-    def after(self) -> "Explainer | None":
-        """What this layer feeds, if that is one layer."""
-        fed = [stage.id for stage in self.trace.plan if self.id in stage.sources]
-        if len(fed) != 1:
-            return None
-        onward = self.look_up(self.trace, fed[0])
-        return onward.after if onward.is_skipped else onward
+    def fed(self) -> list["Explainer"]:
+        return [self.look_up(self.trace, s.id) for s in self.trace.plan if self.id in s.sources]
 
     @property
+    def after(self) -> "Explainer | None":
+        """What this layer feeds, if that is one layer."""
+        if len(fed := self.fed) != 1:
+            return None
+        return fed[0].after if fed[0].is_skipped else fed[0]
+
+    @cached_property
     def r(self) -> int:
         """How many layers of weights there are, up to and including this one."""
         so_far = self.trace.plan[: 1 + [stage.id for stage in self.trace.plan].index(self.id)]

@@ -87,8 +87,9 @@ class OutputExplainer(Elementwise):
         mean = [*bracketed(self.summed_over_words(losses)), self.over_length]
         return Explanation(
             "The loss",
-            f"Each word has its own loss, against its {self.truth_title}, here "
-            f"{self.truth(trace.word)[0]}. The sentence's loss is their mean.",
+            f"Each {self.noun} has its own loss, against its {self.truth_title}, here "
+            f"{self.truth(trace.word)[0]}. The {self.whole}'s loss is the mean over all "
+            f"{trace.length} positions.",
             [loss.formulas[1].replace("L =", f"L{NOW} ="), rf"L = \frac{{1}}{{T_x}} \sum_t L{NOW}"],
             [equation(f"L{NOW}", working, losses[trace.word]), equation("L", mean, trace.loss)],
             word_grid(trace, {"L⟨t⟩": losses}),
@@ -112,7 +113,9 @@ class OutputExplainer(Elementwise):
             formula, numbers = self.working.delta(Y[k], T[k])
             working = [Piece(numbers, names[k])]
             if self.stage.shape.is_sequence:
-                words += " Each word has its own δ, divided by Tₓ because the loss is a mean."
+                words += (
+                    f" Each {self.noun} has its own δ, divided by Tₓ because the loss is a mean."
+                )
                 formula = f"[{formula}] / T_x"
                 working = [Piece(f"[{numbers}]", names[k]), self.over_length]
             formulas = [f"{named('k')} = {formula}"]
@@ -256,3 +259,34 @@ class TagExplainer(ClassExplainer):
     def distances_to(self, rows: Array) -> Array:
         assert isinstance(self.trace.task, Tagging)
         return np.abs(self.trace.task.dataset.words.lengths[rows] - len(self._tags))
+
+
+class NextTokenExplainer(OutputExplainer):
+    """Tokens are too many for a colour each, so none counts as a class."""
+
+    truth_title, output_range, follows_answer = "true next", (0, 1), True
+    LIKELIEST = 5
+    FIRST_POSITION = 5  # it has a few positions to read, and a few that the mask hides
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.how_to_answer = (
+            f"Nothing follows a prompt yet. Choose a {self.whole} of the text with ‹ and › to see "
+            "the way back."
+        )
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        shown, Y, names = super().explain_output(focus), self.trace.Y, self.unit_names
+        best = np.argsort(-Y, kind="stable")[: self.LIKELIEST].tolist()
+        shown.lines.append([Piece(number(Y[k]), names[k]) for k in best])
+        return shown.adding(
+            f"Y is each {self.noun}'s probability of coming next. The last line has the likeliest."
+        )
+
+    def first_word(self) -> int:
+        """A prompt is typed to see what follows its end."""
+        last = self.trace.length - 1
+        return min(self.FIRST_POSITION, last) if self.trace.has_answer else last
+
+    def distances_to(self, rows: Array) -> Array:
+        return np.abs(rows - (self.trace.example.row or 0))

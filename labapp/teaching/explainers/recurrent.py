@@ -28,7 +28,7 @@ from labapp.teaching.explainers.explanation import (
 )
 from labapp.teaching.explainers.grids import counting, telling
 from labapp.teaching.explainers.unit_in_time import ARROWS, UnitInTime
-from labapp.teaching.trace import as_sentence
+from labapp.teaching.trace import as_tokens
 
 AT_STATE = slope_of(f"h{NOW}")
 EachWord = list[tuple[StepKind, str, Explain]]
@@ -94,8 +94,8 @@ class RecurrentExplainer(Explainer):
         formula, terms = self.sum_of(here, of, W @ x, U @ h)
         return Explanation(
             f"{here.name}: the sum",
-            f"The {here.gate_name} of unit {here.unit + 1} weighs this word, and the state left by "
-            "the word read before. Choose another gate above the picture.",
+            f"The {here.gate_name} of unit {here.unit + 1} weighs this {self.noun}, and the state "
+            "left by the one read before. Choose another gate above the picture.",
             [f"a{of}{NOW} = {formula}"],
             [
                 equation(f"W{of} x{NOW}", from_word, W @ x),
@@ -114,9 +114,9 @@ class RecurrentExplainer(Explainer):
 
     def explain_output(self, focus: Focus) -> Explanation:
         here, Z = self.at(focus), self.value()
-        words = "Only the state at the end goes on, so it has to stand for the whole sentence."
+        words = f"Only the state at the end goes on, so it has to stand for the whole {self.whole}."
         if self.layer.bidirectional:
-            words += " Reading from right to left ends at the first word."
+            words += f" Reading from right to left ends at the first {self.noun}."
         start = rf"h_{{{here.unit + 1}}}^{{\langle {'1' if here.direction else 'T_x'} \rangle}}"
         word = self.trace.labels[self.trace.last_read(here.direction)]
         line = equation(start, [], Z[focus.unit], word)
@@ -130,7 +130,7 @@ class RecurrentExplainer(Explainer):
             above = self.value("upstream").reshape(-1, self.layer.units)[here.direction]
         (formula, next_line), onward = self.from_next_word(here)
         if here.is_last:
-            next_line, onward = [Piece("0", "no word is next")], nothing
+            next_line, onward = [Piece("0", f"no {self.noun} is next")], nothing
         unit, total = here.unit, here.now("hidden_gradient")
         both = [Piece(factor(above[unit]), "above"), Piece(f"+ {factor(onward[unit])}", "next")]
         columns = {"above": above, "next": onward, "∂L/∂h": total}
@@ -138,8 +138,8 @@ class RecurrentExplainer(Explainer):
             columns["δ"] = here.now("delta")
         return Explanation(
             f"{here.name}: back in time",
-            f"The state of unit {unit + 1} fed the layer above and the word read next, so an error "
-            "arrives from each.",
+            f"The state of unit {unit + 1} fed the layer above and the {self.noun} read next, so "
+            "an error arrives from each.",
             [rf"{slope_of(f'h_j{NOW}')} = \mathrm{{above}} + {formula}"],
             [
                 equation(r"\mathrm{above}", above_line, above[unit]),
@@ -174,7 +174,8 @@ class RecurrentExplainer(Explainer):
         general = {"W": "W_{ij}", "U": "U_{ij}", "b": "b_i", "b_U": "b'_i"}[name]
         return Explanation(
             f"{here.name}: the gradients",
-            "The same weight was used at every word, so its gradient is a sum over the words.",
+            f"The same weight was used at every {self.noun}, so its gradient is a sum over all "
+            f"{self.trace.length} positions.",
             [rf"{slope_of(general)} = \sum_t {term}"],
             [self.gradient_line(focus, self.summed_over_words(*factors))],
             self.gradient_grid(focus, "The gradients."),
@@ -217,7 +218,7 @@ class RecurrentExplainer(Explainer):
         here, units = self.at(focus), self.layer.units
         inputs, labels = list(range(here.features)), counting(here.features, "W: x")
         if self.places_of_ones:
-            sentence = as_sentence(self.trace)
+            sentence = as_tokens(self.trace)
             inputs = sentence.entries_used(here.column if here.column < here.features else None)
             labels = [f"W: {sentence.entries[place]}" for place in inputs]
         labels += [*counting(units, "U: h"), *map(plain_name, here.biases)]

@@ -127,7 +127,7 @@ class Exercise:
 
 
 def _classes(work: Work) -> tuple[str, ...]:
-    return task.classes if isinstance(task := work.task, ClassTask) else ()
+    return task.classes if isinstance(task := work.task, ClassTask) else work.dataset.classes
 
 
 def _faults(trace: Trace, layers: tuple[Dense, ...]) -> tuple[int, ...]:

@@ -103,13 +103,13 @@ def _explain_batch(trace: Trace, focus: Focus) -> Explanation:
         lengths = np.array([each.length for each in traces])
         words = (
             f"Training does all of this for a batch of {noun}s at once, here {len(traces)}. Its "
-            f"loss is the mean over all their words, so each {noun} counts by its length."
+            f"loss is the mean over all their {trace.noun}s, so each {noun} counts by its length."
         )
         if trace.class_weight is not None:
             words += " Training also weights each word by its class, which is left out here."
         formula = r"\sum_i T_x^{(i)} (\partial L^{(i)} / \partial W) / \sum_i T_x^{(i)}"
         terms = summed([lengths, slopes], labels)
-        count = Piece(f"/ {number(lengths.sum())}", "words")
+        count = Piece(f"/ {number(lengths.sum())}", f"{trace.noun}s")
         mean, columns = np.average(slopes, weights=lengths), {"Tₓ": lengths} | columns
     elif trace.class_weight is not None:
         weights = np.array([each.class_weight for each in traces])

@@ -34,7 +34,7 @@ class DetailPanel(Panel):
         self.slider.setAccessibleName("Drag the weight")
         self.slider.setRange(-NOTCHES, NOTCHES)
         self.off, self.frozen = QCheckBox("Unit off"), QCheckBox("Freeze layer")
-        self.off.setToolTip(tip("The unit puts out 0, as if it were not there."))
+        self.off.setToolTip(tip("It puts out 0, as if it were not there."))
         self.frozen.setToolTip(tip("Training leaves this layer's weights alone."))
         self.activation = Choice("Activation", ACTIVATION_LABELS.items())
         self.activation.setFixedWidth(104)
@@ -91,11 +91,15 @@ class DetailPanel(Panel):
             self._reach = max(2.0, round_up(1.25 * abs(value)))
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(NOTCHES * value / self._reach))
-        self.activation.setVisible(layer.activation_kind is not None)
+        self.activation.setVisible(layer.activation_kind is not None and not here.stage.part_of)
         if layer.activation_kind:
             self.activation.show_value(vars(layer)["activation"])
-        self.off.setVisible("off" in layer.switches)
-        self.off.setChecked(focus.unit in layer.units_off)
+        switch = here.off_switch(focus)
+        self.off.setVisible(switch is not None)
+        if switch:
+            self.off.setText(f"{switch.noun.capitalize()} off")
+            self.off.setChecked(switch.place in switch.off)
+        self.frozen.setText("Freeze block" if here.stage.part_of else "Freeze layer")
         self.kernel.setVisible(here.takes_classic_filter)
         self.frozen.setChecked(not layer.learns)
         figures = [f"{shown} = {number(each)}" for shown, each in here.figures(focus).items()]
@@ -131,11 +135,10 @@ class DetailPanel(Panel):
 
     def _switch(self, off: bool) -> None:
         focus = self.stepper.weight_focus
-        layer = self.stepper.document.project.graph.layers[focus.layer_id]
-        others = set(layer.units_off) - {focus.unit}
-        self.stepper.change_layer(
-            "Switch unit", off=tuple(sorted(others | {focus.unit} if off else others))
-        )
+        if switch := self.stepper.explainer(focus.layer_id).off_switch(focus):
+            others = set(switch.off) - {switch.place}
+            places = tuple(sorted(others | {switch.place} if off else others))
+            self.stepper.change_layer(f"Switch {switch.noun}", off=places)
 
     def _check(self) -> None:
         self.stepper.document.run_ending.emit()

@@ -47,7 +47,7 @@ class DiagramPanel(Panel):
     def _sync(self) -> None:
         trace = self.stepper.trace
         kind: type[LitDiagram | LitMaps | Unrolled] = LitMaps
-        if trace.plan[0].shape.is_words:
+        if trace.plan[0].shape.is_sequence:
             kind = Unrolled
         elif has_diagram(trace.work):
             kind = LitDiagram

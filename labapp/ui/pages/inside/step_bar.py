@@ -1,4 +1,4 @@
-"""Back, Play and Next, and a button for each step."""
+"""Back, Play and Next, a button for each step, and for a long pass, a list of its layers."""
 
 from functools import partial
 from itertools import groupby
@@ -7,10 +7,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from labapp.teaching.explainers.explanation import Step
+from labapp.ui.drawing.painting import widest
 from labapp.ui.pages.inside.stepper import Stepper
-from labapp.ui.widgets.parts import STRETCH, Panel, button, label, row, scrolling
+from labapp.ui.widgets.form import Choice
+from labapp.ui.widgets.parts import STRETCH, Panel, button, label, row, scrolling, tip
 
 PLAY_MS = 1800
+MANY_STEPS = 30  # with more, the buttons are grouped by layer
 
 
 class StepBar(Panel):
@@ -22,11 +26,16 @@ class StepBar(Panel):
         self.next = button("Next ›", partial(self.move_by, 1), "primary", "The next step (→)")
         self.play.setFixedWidth(66)
         self.chips: list[QPushButton] = []
-        self._labels: list[str] = []
+        self._labels: list[tuple[str, str]] = []
+        self._groups: list[tuple[QWidget, range]] = []  # each heading, and the steps after it
+        self.layers = Choice("Go to a layer")
+        self.layers.setToolTip(tip("Go to a layer, on the way forward (→) or back (←)"))
+        self.layers.chosen.connect(self._jump)
         self._area = scrolling(row())
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.hold(row(self.back, self.play, self.next, self._area, gap=6, grow=self._area), 6, 2)
+        controls = (self.back, self.play, self.next, self.layers)
+        self.hold(row(*controls, self._area, gap=6, grow=self._area), 6, 2)
         self.setFixedHeight(44)
         self._timer = QTimer(self, interval=PLAY_MS)
         self._timer.timeout.connect(self._play_on)
@@ -35,21 +44,33 @@ class StepBar(Panel):
             QShortcut(QKeySequence(key), self, partial(self.move_by, by))
         stepper.changed.connect(self._sync)
 
+    def _heading(self, step: Step) -> str:
+        if len(self.stepper.steps) <= MANY_STEPS or step.layer_id is None:
+            return step.phase
+        name = self.stepper.trace.work.analysis.names[step.layer_id]
+        return f"{'→' if step.is_forward else '←'} {name}"
+
+    def _make_chips(self) -> None:
+        self.chips, self._groups = [], []
+        parts: list[QWidget] = []
+        for heading, group in groupby(self._labels, key=lambda each: each[0]):
+            title, first = label(heading, "muted"), len(self.chips)
+            title.setContentsMargins(9, 0, 3, 0)
+            for _, text in group:
+                self.chips.append(button(text, partial(self._jump, len(self.chips)), "chip"))
+                self.chips[-1].setCheckable(True)
+            parts += [title, *self.chips[first:]]
+            self._groups.append((title, range(first, len(self.chips))))
+        self._area.setWidget(Panel("contents").hold(row(*parts, STRETCH, gap=2), 0, 0))
+        self.layers.offer((own.start, self._labels[own.start][0]) for _, own in self._groups)
+        self.layers.setFixedWidth(widest((name for name, _ in self._labels), 13) + 44)
+        self.layers.setVisible(len(self.chips) > MANY_STEPS)
+
     def _sync(self) -> None:
         steps, index = self.stepper.steps, self.stepper.index
-        if [step.label for step in steps] != self._labels:
-            self._labels, self.chips = [step.label for step in steps], []
-            parts: list[QWidget] = []
-            for phase, group in groupby(steps, key=lambda step: step.phase):
-                parts.append(label(phase, "muted"))
-                parts[-1].setContentsMargins(9, 0, 3, 0)
-                for step in group:
-                    self.chips.append(
-                        button(step.label, partial(self._jump, len(self.chips)), "chip")
-                    )
-                    self.chips[-1].setCheckable(True)
-                    parts.append(self.chips[-1])
-            self._area.setWidget(Panel("contents").hold(row(*parts, STRETCH, gap=2), 0, 0))
+        if (labels := [(self._heading(step), step.label) for step in steps]) != self._labels:
+            self._labels = labels
+            self._make_chips()
         for place, chip in enumerate(self.chips):
             chip.setChecked(place == index)
         self._show_step()
@@ -58,8 +79,13 @@ class StepBar(Panel):
 
     def _show_step(self) -> None:
         """Also when the scroll range changes, because only then do new buttons have their places."""
-        if self.stepper.index < len(self.chips):
-            self._area.ensureWidgetVisible(self.chips[self.stepper.index], 120, 0)
+        for title, own in self._groups:
+            if self.stepper.index in own:
+                self.layers.show_value(own.start)
+                if len(self.chips) > MANY_STEPS:
+                    self._area.ensureWidgetVisible(self.chips[own[-1]], 0, 0)
+                    self._area.ensureWidgetVisible(title, 0, 0)
+                self._area.ensureWidgetVisible(self.chips[self.stepper.index], 120, 0)
 
     def _jump(self, index: int) -> None:
         self._stop()

@@ -142,7 +142,9 @@ class Stepper(QObject):
         is_in_column = self.column_of(self.focus.layer_id) == id
         is_in_play = is_in_column and direction in (None, here.direction_of(focus))
         is_gradient = self.step.is_backward and any(step.is_backward for step in taken)
-        if is_gradient:
+        if own := self.step.layer_id == id and here.shown_at(self.step):
+            shown = own
+        elif is_gradient:
             shown = here.gradients_shown(direction)
         elif is_in_play and self.step.kind == "sum":
             shown = here.sums_shown(focus)
@@ -200,7 +202,7 @@ class Stepper(QObject):
         self._refocus()
         if (column := self.column_of(self.step.layer_id)) in self.trace.weighted:
             self._last_layer = column
-            self.document.choose_layer(column)
+            self.document.choose_layer(self.trace.stage(column).card)
         self.changed.emit()
 
     def choose(self, focus: Focus, stay: bool = False, is_weight: bool = False) -> None:
@@ -273,7 +275,7 @@ class Stepper(QObject):
         self.document.replace(label, self.document.work.set_by_hand(weights), merging=drag)
 
     def change_layer(self, label: str, **settings: object) -> None:
-        project, id = self.document.project, self._last_layer
+        project, id = self.document.project, self.trace.stage(self._last_layer).card
         graph = project.graph.with_layer(id, project.graph.layers[id].changed(**settings))
         self.document.edit(label, project.with_graph(graph))
 

@@ -1,6 +1,4 @@
-"""The network unrolled over the sentence: a column for each word, with the part in play lit."""
-
-import re
+"""The network unrolled over a sequence: a column for each position, with the part in play lit."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -8,14 +6,13 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
 from labapp.engine.arrays import UNKNOWN, holds_indices
 from labapp.engine.graph import OUTPUT
-from labapp.teaching.explainers.unit_in_time import ARROWS
-from labapp.teaching.trace import as_sentence
+from labapp.teaching.explainers.explanation import Reading
+from labapp.teaching.trace import TokenTrace
 from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
     SMALL,
     as_image,
-    cut_short,
     draw_box,
     draw_colour_bar,
     draw_note,
@@ -40,39 +37,63 @@ from labapp.ui.pages.inside.picture import (
     tone_of,
     whole,
 )
+from labapp.ui.pages.inside.reading import draw_overview, draw_reading
+from labapp.ui.pages.inside.rows import (
+    READING,
+    THIN,
+    Band,
+    draw_names,
+    margin_for,
+    rows_of,
+    stacked,
+)
 from labapp.ui.pages.inside.stepper import Held, Stepper
 from labapp.ui.widgets.wheel import Wheel
 
-MARGIN, NARROWEST, WIDEST = 68, 54, 96  # for the rows' names; a word's column
-TOP, TAGS, OUTPUTS, WORDS, OVERVIEW, TALLEST = 24, 22, 34, 32, 20, 140  # heights
+NARROWEST, WIDEST = 54, 96  # a position's column
+TOP, TAGS, OUTPUTS, WORDS, OVERVIEW = 24, 22, 34, 32, 22  # heights
 NUMBER = 13
 
 
 class Unrolled(PassPicture):
     def __init__(self, stepper: Stepper) -> None:
-        super().__init__(stepper, "The network, unrolled over the sentence")
+        super().__init__(stepper, "The network, unrolled over the sequence")
         self.targets: dict[tuple[object, ...], Target] = {}  # what a click can choose
         self.shown = range(0)  # the words that there is room for
-        self._width = self._names = 0.0
+        self._width = self._names = self._margin = 0.0
+        self._step = 0  # the one that was drawn last
         self._wheel = Wheel()
 
     def needs(self) -> QSize:
-        return QSize(MARGIN + 9 * NARROWEST, 265)
+        return QSize(554, min(max(265, 190 + THIN * len(self.stepper.trace.plan)), 430))
 
-    def _lay_out(self) -> None:
-        """The columns hold still until the word in play comes to their edge."""
+    def _lay_out(self, reading: Reading | None) -> None:
+        """The columns hold still until the word in play comes to their edge.
+
+        On coming to a step with a mask, they move to the side that the mask leaves open.
+        """
         length, word = self.stepper.trace.length, self.stepper.trace.word
-        self._names = widest(self.stepper.trace.dataset.classes, SMALL, bold=True) + 14
+        self._names = widest(self._answer_names(), SMALL, bold=True) + 14
         least = max(NARROWEST, self._names * self.stepper.trace.is_sequence(OUTPUT))
-        count = min(length, max(3, int((self.room.width() - MARGIN) // least)))
+        count = min(length, max(3, int((self.room.width() - self._margin) // least)))
         first = min(max(self.shown.start, word + 2 - count), word - 1)
-        first = max(0, min(first, length - count))
+        if reading and reading.hidden.any() and self._step != self.stepper.index:
+            first = word - 1 if reading.is_read else word + 2 - count
+        first, self._step = max(0, min(first, length - count)), self.stepper.index
         self.shown = range(first, first + count)
-        self._width = min((self.room.width() - MARGIN) / count, max(WIDEST, least))
+        self._width = min((self.room.width() - self._margin) / count, max(WIDEST, least))
+
+    def _answer_names(self) -> set[str]:
+        """A few classes all count, so that the columns keep their width. Of many, those on show."""
+        trace, output = self.stepper.trace, self.stepper.output
+        if len(classes := trace.dataset.classes) <= 30 or not trace.is_sequence(OUTPUT):
+            return set(classes)
+        names, kinds = output.unit_names, ["output", "T"][: 1 + trace.has_answer]
+        return {names[k] for kind in kinds for k in trace.over_words(OUTPUT, kind).argmax(axis=1)}
 
     def _box(self, word: int | None, top: float, height: float) -> QRectF:
         """In a word's column, or in the middle for the whole sentence."""
-        middle = (self.room.width() + MARGIN) / 2
+        middle = (self.room.width() + self._margin) / 2
         if word is None:
             width = max(140, self._names + 10)
             return QRectF(middle - width / 2, top, width, height)
@@ -85,77 +106,72 @@ class Unrolled(PassPicture):
             text = "The network will be unrolled here, with a column for each word."
             draw_paragraph(painter, QRectF(self.rect()), text, colours.muted)
             return
-        self._lay_out()
-        rows, is_cut = self._rows(), len(self.shown) < trace.length
+        stepper, rows = self.stepper, rows_of(self.stepper)
+        self._margin = margin_for(stepper, rows)
+        reading = stepper.explainer(stepper.focus.layer_id).reading(stepper.focus, stepper.step)
+        self._lay_out(reading)
+        is_cut = len(self.shown) < trace.length
         bottom = self.room.height() - (OVERVIEW if is_cut else 0) - WORDS
-        height = min((bottom - TOP - TAGS - OUTPUTS) / len(rows), TALLEST)
-        top = bottom - height * len(rows) - OUTPUTS - TAGS
+        bands = stacked(stepper, rows, TOP + TAGS + OUTPUTS, bottom, reading is not None)
+        top = bands[-1].top - OUTPUTS - TAGS
         draw_box(painter, self._box(trace.word, top, bottom + WORDS - top), colours.well, 6)
-        tops = [bottom - height * (place + 1) for place in range(len(rows))]
-        self._draw_wires(painter, rows, tops, height)
-        for row, y in zip(rows, tops, strict=True):
-            self._draw_row(painter, row, y, height)
+        self._draw_wires(painter, bands)
+        for band in bands:
+            self._draw_row(painter, band)
+            if reading and band.row.is_in_play:
+                boxes = {t: self._box(t, band.bottom, READING) for t in self.shown}
+                self.targets |= draw_reading(painter, stepper, reading, boxes, self._margin)
+        self.targets |= draw_names(painter, stepper, rows, bands, self._margin)
         self._draw_words(painter, bottom)
         self._draw_outputs(painter, top)
-        self._draw_gates(painter)
+        self._draw_parts(painter)
         stops = (colours.negative, colours.well, colours.positive)  # each row has its own limit
-        draw_colour_bar(painter, QRectF(0, 0, MARGIN - 8, TOP - 4), stops, "−", "+")
+        draw_colour_bar(painter, QRectF(0, 0, 60, TOP - 4), stops, "−", "+")
         if is_cut:
-            self._draw_overview(painter)
+            line = QRectF(0, bottom + WORDS + 2, self.room.width() - 2, OVERVIEW - 3)
+            self.targets["overview",] = draw_overview(painter, stepper, line, self.shown, reading)
 
-    def _rows(self) -> list[Held]:
-        """A layer, or one direction of a recurrent one, from the words upward."""
-        layers = [self.stepper.explainer(stage.id) for stage in self.stepper.trace.plan[1:-1]]
-        used = [each for each in layers if not each.is_skipped]
-        rows = [self.stepper.held(each.id, way) for each in used for way in each.directions]
-        return [row._replace(values=row.values.reshape(len(row.values), -1)) for row in rows]
+    def _cell(self, band: Band, word: int) -> QRectF:
+        box = self._box(word if band.row.is_sequence else None, band.top, band.height)
+        gap = 2 if band.is_thin else 4
+        return box.adjusted(5, gap, -5, -gap)
 
-    def _cell(self, row: Held, word: int, top: float, height: float) -> QRectF:
-        return self._box(word if row.is_sequence else None, top, height).adjusted(5, 4, -5, -4)
-
-    def _draw_wires(
-        self, painter: QPainter, rows: list[Held], tops: list[float], height: float
-    ) -> None:
+    def _draw_wires(self, painter: QPainter, bands: list[Band]) -> None:
         trace, colours = self.stepper.trace, look.colours
-        for place, (row, top) in enumerate(zip(rows, tops, strict=True)):
-            above = rows[place + 1] if place + 1 < len(rows) else row
-            is_narrowing = row.is_sequence and not above.is_sequence
+        for band, above in zip(bands, [*bands[1:], bands[-1]], strict=True):
+            row = band.row
+            is_narrowing = row.is_sequence and not above.row.is_sequence
             ends = [trace.last_read(each) for each in range(1 + (row.direction or 0))]
             for t in self.shown:
-                cell, is_lit = self._cell(row, t, top, height), t == trace.word
+                cell, is_lit = self._cell(band, t), t == trace.word
                 painter.setPen(pen(colours.accent if is_lit else colours.edge))
                 start = QPointF(cell.center().x(), cell.top())
                 if row.is_sequence:
-                    painter.drawLine(start, start + QPointF(0, height - 2))
+                    painter.drawLine(start, QPointF(start.x(), band.bottom + 2))
                 if not is_narrowing:
-                    painter.drawLine(start, start - QPointF(0, 8))
+                    painter.drawLine(start, QPointF(start.x(), band.top - 2))
                 elif trace.is_sequence(row.id) or t in ends:
-                    end = self._cell(above, t, top - height, height)
+                    end = self._cell(above, t)
                     painter.drawLine(start, QPointF(end.center().x(), end.bottom()))
 
-    def _draw_row(self, painter: QPainter, row: Held, top: float, height: float) -> None:
-        trace, colours = self.stepper.trace, look.colours
-        tone = tone_of(row.is_gradient)
-        name = QRectF(0, top + height / 2 - 15, MARGIN, 14)
-        here = self.stepper.explainer(row.id)
-        arrow = f" {ARROWS[row.direction or 0]}" if len(here.directions) > 1 else ""
-        brief = re.sub(" (over )?words", "", here.name)  # the margin is narrow
-        draw_note(painter, name, cut_short(brief, MARGIN - 16 * bool(arrow), SMALL) + arrow, LEFT)
-        ink = tone if row.is_in_play else colours.ink
-        draw_text(painter, name.translated(0, 15), row.symbol, ink, 12, True)
+    def _draw_row(self, painter: QPainter, band: Band) -> None:
+        trace, row = self.stepper.trace, band.row
         unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
         limit = limit_of(np.nan_to_num(row.values))
         for t in self.shown if row.is_sequence else [0]:
-            cell = self._cell(row, t, top, height)
+            cell = self._cell(band, t)
             is_summed = self.stepper.step.kind == "gradients" or not row.is_sequence
             is_lit = row.is_in_play and (t == trace.word or is_summed)
             draw_cell(painter, cell, is_lit, row.is_gradient)
             word = t if row.is_sequence else trace.word
-            if row.reached[t]:
+            if row.reached[t] and not band.is_thin:
                 self._draw_values(painter, row, t, cell, unit, limit, word)
+            elif row.reached[t] and not holds_indices(row.values):
+                strip = as_image(heat_pixels(row.values[t][None], limit))
+                painter.drawImage(cell.adjusted(3, 1.5, -3, -1.5), strip)
             self.targets[row.id, row.direction, t] = whole(cell, self._choose, row, word, None)
             if row.direction is not None:
-                self._draw_arrow(painter, row, t, cell, tone)
+                self._draw_arrow(painter, row, t, cell, tone_of(row.is_gradient))
 
     def _draw_values(
         self, painter: QPainter, row: Held, t: int, cell: QRectF, unit: int, limit: float, word: int
@@ -195,9 +211,15 @@ class Unrolled(PassPicture):
             painter.drawPolygon(QPolygonF([tip, *corners]))
 
     def _draw_words(self, painter: QPainter, top: float) -> None:
-        trace, colours = as_sentence(self.stepper.trace), look.colours
-        draw_text(painter, QRectF(0, top + 2, MARGIN, 15), "word", colours.muted, SMALL)
-        draw_text(painter, QRectF(0, top + 17, MARGIN, 13), "⟨t⟩ index", colours.muted, SMALL)
+        trace, colours = self.stepper.trace, look.colours
+        draw_text(painter, QRectF(0, top + 2, self._margin, 15), trace.noun, colours.muted, SMALL)
+        for t in self.shown:
+            self.targets["word", t] = whole(self._box(t, top, WORDS), self.stepper.choose_word, t)
+        if not isinstance(trace, TokenTrace):
+            for t in self.shown:
+                draw_note(painter, self._box(t, top + 2, 15), trace.labels[t])
+            return
+        draw_text(painter, QRectF(0, top + 17, self._margin, 13), "⟨t⟩ index", colours.muted, SMALL)
         for t in self.shown:
             box, word, index = self._box(t, top + 2, 15), trace.words[t], trace.positions[t, 0]
             size = fitting_size(word[:40], box.width(), (13, 12, SMALL), t == trace.word)
@@ -206,14 +228,13 @@ class Unrolled(PassPicture):
             if text_width(both := f"⟨{t + 1}⟩ {text}", SMALL) >= box.width():
                 both = str(text)
             draw_text(painter, box.translated(0, 14), both, ink, SMALL, align=CENTRE)
-            self.targets["word", t] = whole(self._box(t, top, WORDS), self.stepper.choose_word, t)
 
     def _draw_outputs(self, painter: QPainter, top: float) -> None:
         stepper, colours = self.stepper, look.colours
         trace, output = stepper.trace, stepper.output
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
-        draw_note(painter, QRectF(0, top, MARGIN, TAGS), output.truth_title, LEFT)
-        draw_note(painter, QRectF(0, top + TAGS, MARGIN, OUTPUTS), "likeliest, Y", LEFT)
+        draw_note(painter, QRectF(0, top, self._margin, TAGS), output.truth_title, LEFT)
+        draw_note(painter, QRectF(0, top + TAGS, self._margin, OUTPUTS), "likeliest, Y", LEFT)
         for t in self.shown if trace.is_sequence(OUTPUT) else [None]:
             name, index = output.truth(t or 0) if trace.has_answer else ("?", None)
             edge = pen(colours.edge if index is None else look.class_colour(index), 1.5)
@@ -232,41 +253,27 @@ class Unrolled(PassPicture):
             if t is not None:
                 self.targets["output", t] = whole(box, stepper.choose_word, t)
 
-    def _draw_gates(self, painter: QPainter) -> None:
+    def _draw_parts(self, painter: QPainter) -> None:
+        """Gates or heads. Of more than fit, those around the chosen one."""
         focus = self.stepper.focus
-        line = QRectF(MARGIN, 0, self.room.width() - MARGIN, TOP - 4)
-        gates = self.stepper.explainer(focus.layer_id).gate_choices(focus)
-        if not gates:
-            hint = "Click a word or a unit."
+        line = QRectF(self._margin, 0, self.room.width() - self._margin, TOP - 4)
+        parts = list(self.stepper.explainer(focus.layer_id).part_choices(focus).items())
+        if not parts:
+            hint = f"Click a {self.stepper.trace.noun} or a unit."
             if self.stepper.output.with_next_answer(0):
                 hint += " Click a true tag to change it."
             draw_note(painter, line, hint)
             return
-        width = min(96, (self.room.width() - MARGIN) / len(gates))
-        for gate, (name, moved) in enumerate(gates.items()):
-            left = (self.room.width() + MARGIN) / 2 + (gate - len(gates) / 2) * width
+        count = min(len(parts), int(line.width() // NARROWEST))
+        chosen = next((n for n, (_, moved) in enumerate(parts) if moved == focus), 0)
+        first = max(0, min(chosen - count // 2, len(parts) - count))
+        width = min(96, line.width() / count)
+        for place, (name, moved) in enumerate(parts[first : first + count]):
+            left = line.center().x() + (place - count / 2) * width
             box, is_chosen = QRectF(left + 2, 1, width - 4, TOP - 5), moved == focus
             draw_cell(painter, box, is_chosen)
             draw_text(painter, box, name, None, 11, is_chosen, CENTRE)
-            self.targets["gate", gate] = whole(box, self.stepper.choose, moved, True)
-
-    def _draw_overview(self, painter: QPainter) -> None:
-        """A tick for every word, and a frame around those on show."""
-        trace, colours = self.stepper.trace, look.colours
-        bar = QRectF(
-            MARGIN, self.room.height() - OVERVIEW + 4, self.room.width() - MARGIN - 2, OVERVIEW - 6
-        )
-        width = bar.width() / trace.length
-        text = f"{self.shown.start + 1}–{self.shown.stop} of {trace.length}"
-        draw_text(painter, QRectF(0, bar.top(), MARGIN, bar.height()), text, colours.muted, SMALL)
-        frame = QRectF(
-            bar.left() + self.shown.start * width, bar.top(), len(self.shown) * width, bar.height()
-        )
-        draw_box(painter, frame, colours.tint, 3, pen(colours.accent))
-        for t in range(trace.length):
-            tick = QRectF(bar.left() + t * width + 1, bar.top() + 4, width - 2, bar.height() - 8)
-            painter.fillRect(tick, colours.accent if t == trace.word else colours.edge)
-        self.targets["overview",] = bar, (1, trace.length), lambda _, t: self.stepper.choose_word(t)
+            self.targets["part", first + place] = whole(box, self.stepper.choose, moved, True)
 
     def _choose(self, row: Held, word: int, unit: int | None) -> None:
         stepper, focus = self.stepper, self.stepper.focus_in(row.id)
