@@ -28,7 +28,7 @@ def run_over(
             scores = network.scores(X)
             if rows is not None:
                 T, weights = task.targets(rows[places])
-                counted = len(T) if weights is None else float(weights.sum())
+                counted = T.size if weights is None else float(weights.sum())
                 loss += counted * network.loss.mean(scores, T, weights)[0]
                 weight += counted
             by_answer, counts = task.by_answer(scores, X)
