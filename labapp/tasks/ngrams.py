@@ -11,6 +11,7 @@ from labapp.data.text.dataset import TextDataset
 from labapp.engine.arrays import PADDING, Array
 
 MOST_COUNTED = 2_500_000  # tokens, from the end of the training part; more would fill the memory
+MOST_MARKED = 12_000_000  # up to here, a mark for every possible key is quicker than sorting
 
 
 def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
@@ -26,7 +27,18 @@ def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
 def _numbered(keys: Array) -> Array:
     """Equal keys get equal numbers, counted from 0."""
     pause_point()
-    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+    if keys.max() >= MOST_MARKED:
+        return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+    is_used = np.zeros(keys.max() + 1, bool)
+    is_used[keys] = True
+    return np.cumsum(is_used, dtype=np.int32)[keys] - 1
+
+
+def _one_of_each(numbers: Array) -> Array:
+    """A place for each different number."""
+    places = np.full(numbers.max() + 1, -1, np.int32)
+    places[numbers] = np.arange(len(numbers), dtype=np.int32)
+    return places[places >= 0]
 
 
 def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list[Array]:
@@ -56,6 +68,6 @@ def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list
             longer_context = _numbered(context.astype(np.int64) * size + before)
             longer = _numbered(longer_context.astype(np.int64) * size + tokens)
             # As a fallback, a gram counts once for each different token that came before it.
-            fallback = smoothed(np.unique(longer[:counted], return_index=True)[1])
+            fallback = smoothed(_one_of_each(longer[:counted]))
             context, gram = longer_context, longer
     return models

@@ -12,6 +12,7 @@ from labapp.training.settings import TrainingSettings
 
 POINTS_PER_DOUBLING = 128  # of the epoch count, so that no run's history grows large
 LONG_EPOCH = 10  # times the sampled rows: enough that points within an epoch cost little beside it
+HUGE_PART = 20  # times the sampled rows
 MARKS_IN_AN_EPOCH = {1: 8, 4: 4, 32: 2}  # 8 until epoch 1, then 4 until epoch 4, and so on
 
 
@@ -43,11 +44,13 @@ class Scorekeeper:
     def record(self, task: Task, step: int, epoch: float) -> None:
         """Every part is scored with the same weights and with dropout off, so they compare.
 
-        Within an epoch, a sample stands in for each large part.
+        Within an epoch, a sample stands in for each large part. So it does for a huge part before
+        the first step, or training would be slow to start.
         """
-        point = [step, epoch]
+        point, sampled = [step, epoch], self._dataset.rows_sampled
         for part in self._parts:
-            rows = spread_sample(part, self._dataset.rows_sampled) if epoch % 1 else part
+            is_sampled = epoch % 1 or (not step and len(part) > HUGE_PART * sampled)
+            rows = spread_sample(part, sampled) if is_sampled else part
             result = evaluate(self._network, task, rows) if len(rows) else None
             point += [result.loss, result.score] if result else [np.nan, np.nan]
         self.history = np.append(self.history.view(np.float64), point).view(POINT)
