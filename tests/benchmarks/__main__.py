@@ -11,10 +11,11 @@ TRAINING = {
     "mnist-mlp": "2× PyTorch",
     "lenet": "2× the fastest peer",
     "lstm-tagger": "2× PyTorch, and ahead of every peer",
+    "transformer": "1.6× PyTorch, and 1.5× tuned PyTorch",
 }
 WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names")
 WINDOW += ("pages", "pad", "typing", "large-graph", "sweep", "csv")
-ON_REQUEST = ("soak", "actions")
+ON_REQUEST = ("soak", "actions", "language")
 
 
 def run(module, *words):
@@ -28,6 +29,7 @@ def train(row, sentences):
         print("lstm-tagger is left out: it needs --sentences FILE")
         return 0
     words = ("recurrent", sentences, row) if row == "lstm-tagger" else ("training", row)
+    words = ("transformer",) if row == "transformer" else words
     process, failed = psutil.Process(), 0
     if hasattr(process, "cpu_affinity"):  # macOS has none
         cores = process.cpu_affinity()
@@ -56,8 +58,8 @@ def main():
             failed |= train(row, arguments.sentences)
             continue
         print(f"\n{row}")
-        if row == "actions":
-            failed |= run("actions")
+        if row in ("actions", "language"):
+            failed |= run(row)
         else:
             failed |= run("window", row, *filter(None, [row == "csv" and arguments.csv]))
     return failed

@@ -10,11 +10,11 @@ from labapp.training.timeline import Timeline
 LARGEST = 2_000_000  # bytes
 
 
-def slim(path):
+def slim(path, largest=LARGEST):
     """Drops the run's earlier moments, then the optimizer's memory if that was not enough."""
     work = replace(lab_file.load(path), timeline=Timeline())
     lab_file.save(work, path)
-    if path.stat().st_size > LARGEST:
+    if path.stat().st_size > largest:
         lab_file.save(
             replace(work, checkpoint=replace(work.checkpoint, memory={}, updates=0)), path
         )

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from labapp.project.work import Work
-from labapp.teaching.coach.case import Case
-from labapp.teaching.coach.checks import CHECKS, no_fault_found
+from labapp.teaching.coach.checks import checks_for, no_fault_found
+from labapp.teaching.coach.language import case_of
 from labapp.teaching.coach.rare_classes import missed_text
 from labapp.teaching.coach.verdict import Verdict
 
@@ -15,11 +15,11 @@ def judge(work: Work) -> Verdict | None:
     """None if there is nothing to say, as of a sound network that is not yet trained."""
     if work.checkpoint is None or not len(work.dataset.split.train):
         return None
-    case = Case(work)
+    case = case_of(work)
     if case.is_held_back and work.checkpoint.ending != "diverged":
         return None
     with np.errstate(all="ignore"):  # a run that has blown up is full of infinities
-        checks = [check for check in CHECKS if check.applies(case)]
+        checks = checks_for(case)
         verdict = next(filter(None, (check.find(case) for check in checks)), None)
         if not work.checkpoint.step:
             return verdict

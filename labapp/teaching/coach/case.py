@@ -17,6 +17,7 @@ from labapp.engine.plan import Stage
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
+from labapp.teaching.coach import fixes
 from labapp.teaching.coach.baselines import Baseline, sample
 from labapp.teaching.coach.traits import scored_baselines, traits_of
 
@@ -41,15 +42,18 @@ class Case:
         budget = FINAL_BUDGET if is_thorough or self.is_over else BUDGET
         self._affordable = max(32, int(budget / work.analysis.work))
         self.rows = spread_sample(sample(self.dataset, self.dataset.split.train), self._affordable)
+        # The parts of a block have no settings of their own for a fix to change.
+        self.cards = [stage for stage in self.plan if not stage.part_of]
         self.dense = [stage for stage in self.plan if stage.id in self.layers(Dense)]
         self.hidden = self.dense[:-1]
         self.relus = [
-            stage.id for stage in self.plan if (f := stage.layer.activation_kind) and f.can_die
+            stage.id for stage in self.cards if (f := stage.layer.activation_kind) and f.can_die
         ]
+        self.attends = any(stage.layer.ignores_order for stage in self.plan)
         self.is_penalised = bool(self.settings.l1 or self.settings.l2)
 
     def layers(self, kind: type[L]) -> dict[str, L]:
-        return {stage.id: stage.layer for stage in self.plan if isinstance(stage.layer, kind)}
+        return {stage.id: stage.layer for stage in self.cards if isinstance(stage.layer, kind)}
 
     def gain(self, new: float, old: float) -> float:
         """How much better the new score is. One that has a unit is measured against guessing."""
@@ -211,6 +215,14 @@ class Case:
             if has_activation or type(each.layer) not in LINEAR_KINDS:
                 return each
         return None
+
+    @property
+    def calmer_rate(self) -> float:
+        return fixes.calmer_rate(self.settings)
+
+    @property
+    def all_clear(self) -> str:
+        return "The coach's checks find nothing wrong."
 
     def comparison(self) -> str:
         scores = {each.name: each.score for each in (self.baselines[0], self.best_baseline)}

@@ -2,12 +2,20 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from labapp.data.report import FEW_ROWS
-from labapp.teaching.coach import curves, design, fit, generalisation, rare_classes, signals
+from labapp.teaching.coach import (
+    curves,
+    design,
+    fit,
+    generalisation,
+    language,
+    rare_classes,
+    signals,
+)
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Verdict
 from labapp.words import brief, counted
@@ -15,7 +23,7 @@ from labapp.words import brief, counted
 
 class Check(NamedTuple):
     name: str
-    find: Callable[[Case], Verdict | None]
+    find: Callable[[Any], Verdict | None]
     applies: Callable[[Case], object] = lambda case: True  # what it needs of data, task or network
     # The reason why a fault may be there although none was found.
     doubt: Callable[[Case], str | None] = lambda case: None
@@ -38,11 +46,15 @@ def _few_rare_rows(case: Case) -> str | None:
 
 
 # One fault causes others, so causes come before their symptoms and the first found is named.
-CHECKS = (
+DESIGN_CHECKS = (
     Check("unscaled inputs", design.unscaled_inputs, lambda case: case.table),
     Check("divergence", curves.divergence),
     Check("identical weights", design.identical_weights, lambda case: case.hidden),
     Check("missing activations", design.stacked_linear_layers, lambda case: case.hidden),
+    Check("missing Positions", design.missing_positions, lambda case: case.attends),
+)
+CHECKS = (
+    *DESIGN_CHECKS,
     Check("a heavy penalty", fit.crushed_by_penalty, lambda case: case.is_penalised),
     Check("dead ReLUs", signals.dead_relus, lambda case: case.relus),
     Check("vanishing gradients", signals.vanishing_gradients, lambda case: len(case.hidden) > 1),
@@ -54,6 +66,19 @@ CHECKS = (
     Check("missed rare classes", rare_classes.missed, rare_classes.rare, _few_rare_rows),
     Check("a baseline that does as well", fit.no_better_than_baseline, doubt=_few_held_out_rows),
 )
+LANGUAGE_CHECKS = (
+    *DESIGN_CHECKS,
+    Check("overfitting", language.overfitting, doubt=_few_held_out_rows),
+    Check("a learning rate that is too large or too small", language.unsuited_rate),
+    Check("too few epochs", language.too_few_epochs),
+    Check("leakage", generalisation.leakage),
+    Check("losing to the bigram", language.beaten_by_bigram, doubt=_few_held_out_rows),
+)
+
+
+def checks_for(case: Case) -> list[Check]:
+    checks = LANGUAGE_CHECKS if case.traits.is_language_model else CHECKS
+    return [check for check in checks if check.applies(case)]
 
 
 def no_fault_found(case: Case, checks: list[Check]) -> Verdict:
@@ -86,9 +111,10 @@ def no_fault_found(case: Case, checks: list[Check]) -> Verdict:
     for doubt in dict.fromkeys(doubts.values()):
         names = ", ".join(check.name for check in checks if doubts.get(check.name) == doubt)
         evidence.append(f"Not ruled out ({doubt}): {names}.")
-    if others := [case.names[s.id] for s in case.plan if s.parameters and s not in case.dense]:
+    unchecked = (s.card for s in case.plan if s.parameters and s not in case.dense)
+    if others := [case.names[id] for id in dict.fromkeys(unchecked)]:
         evidence.append(f"Weights and gradients were not checked in: {', '.join(others)}.")
-    headline = reservation or "The coach's checks find nothing wrong."
+    headline = reservation or case.all_clear
     return Verdict(None, headline, tuple(evidence), is_sound=reservation is None)
 
 

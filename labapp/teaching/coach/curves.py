@@ -40,7 +40,7 @@ def divergence(case: Case) -> Verdict | None:
 
 
 def _overshooting(case: Case, headline: str, seen: str) -> Verdict:
-    rate = fixes.calmer_rate(case.settings)
+    rate = case.calmer_rate
     why = (
         f"A gradient only says which way is down nearby. With η = {case.settings.learning_rate:g} "
         "a step crosses the valley and lands high on its other side."

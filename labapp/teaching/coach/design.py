@@ -4,6 +4,7 @@ import numpy as np
 
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import Dense
+from labapp.project import editing
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.verdict import Fix, Verdict
@@ -80,4 +81,23 @@ def stacked_linear_layers(case: Case) -> Verdict | None:
             f"single layer of {single:,} could not.",
         ),
         Fix("Add ReLU", fixes.layers((stage.id for stage in linear), activation="relu")),
+    )
+
+
+def missing_positions(case: Case) -> Verdict | None:
+    """The card has the warning and its fix. The coach names it as the cause of a poor score."""
+    problems = case.work.analysis.problems
+    problem = next((each for each in problems if each.fix_label == "Insert Positions"), None)
+    if problem is None:
+        return None
+    step = case.dataset.input_shape.steps.noun
+    return Verdict(
+        "no positions",
+        f"With no Positions, attention cannot tell the order of the {step}s.",
+        (
+            f"{case.names[problem.layer_id]} matches queries with keys, and those depend only on "
+            f"what each {step} is. Two copies of a {step} look the same wherever they stand.",
+            "Positions adds a different vector at each place, so that a query can ask for a place.",
+        ),
+        Fix(problem.fix_label, lambda project: editing.mend(project, problem)),
     )

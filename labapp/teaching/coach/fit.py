@@ -92,6 +92,23 @@ def _lighter_penalty(case: Case) -> tuple[str, Fix]:
     )
 
 
+def heavy_dropout(case: Case) -> tuple[str, Fix] | None:
+    heavy = [
+        (stage, stage.layer.rate)
+        for stage in case.plan
+        if isinstance(stage.layer, Dropout) and stage.layer.rate >= HEAVY_DROPOUT
+    ]
+    if not heavy:
+        return None
+    lighter = fixes.together(
+        fixes.layers((stage.id for stage, _ in heavy if not stage.part_of), rate=0.2),
+        fixes.layers((stage.card for stage, _ in heavy if stage.part_of), dropout=0.2),
+    )
+    first, rate = heavy[0]
+    why = f"{case.names[first.card]} drops {rate:.0%} of its numbers at each step."
+    return why, Fix("Lower dropout to 20%", lighter)
+
+
 def _more_room(case: Case) -> tuple[str, Fix]:
     """The likeliest thing to be holding the network back, and its remedy."""
     settings, steps = case.settings, case.checkpoint.step
@@ -104,10 +121,8 @@ def _more_room(case: Case) -> tuple[str, Fix]:
     if is_all_dense and not case.hidden:
         why = "With no hidden layer, the network is a linear model."
         return why, deeper
-    rates = {id: layer.rate for id, layer in case.layers(Dropout).items()}
-    if heavy := [id for id, rate in rates.items() if rate >= HEAVY_DROPOUT]:
-        why = f"{case.names[heavy[0]]} drops {rates[heavy[0]]:.0%} of its numbers at each step."
-        return why, Fix("Lower dropout to 20%", fixes.layers(heavy, rate=0.2))
+    if found := heavy_dropout(case):
+        return found
     if fixes.is_hasty(settings):
         rate = fixes.calmer_rate(settings)
         why = f"Steps of η = {settings.learning_rate:g} are too coarse to settle on fine detail."

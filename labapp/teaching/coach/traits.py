@@ -13,6 +13,7 @@ from labapp.tasks import (
     Classification,
     ClassTask,
     EntityTagging,
+    NextToken,
     Regression,
     Tagging,
     Task,
@@ -40,6 +41,7 @@ class Traits(NamedTuple):
     predicts_number: bool = False  # one number for each row, scored by its squared error
     should_memorise: bool = False  # whether it should come near its last baseline's `from_memory`
     may_stop_early: bool = True
+    is_language_model: bool = False
 
 
 def _class_sizes(task: ClassTask) -> dict[str, int]:
@@ -71,6 +73,7 @@ TRAITS: dict[type, Traits] = {
     Classification: Traits(baselines.with_neighbours_vote, CLASSES),
     TextClassification: Traits(counting=CLASSES),
     Regression: Traits(baselines.with_neighbours_mean, predicts_number=True),
+    NextToken: Traits(is_language_model=True),
     Tagging: TAGGING._replace(counting=CLASSES._replace(things="words")),
     EntityTagging: TAGGING._replace(
         counting=Counting(_type_sizes, lambda said: entities_of(said).by_type, "entities")

@@ -6,7 +6,7 @@ import numpy as np
 
 from labapp.project.project import Project
 from labapp.project.work import Work
-from labapp.teaching.coach.case import Case
+from labapp.teaching.coach.language import case_of
 from labapp.teaching.coach.verdict import Fix, Verdict
 
 SLIGHT, CLEAR = 0.02, 0.05  # falls in score. A slight one counts if luck cannot explain it.
@@ -30,7 +30,7 @@ class Trial:
         fixed = self.fix.change(self.before.project)
         if not (work.checkpoint and self._is_of(work, fixed)):
             return None
-        old, new = Case(self.before, is_thorough=True), Case(work)
+        old, new = case_of(self.before, is_thorough=True), case_of(work)
         if not new.is_over:
             return None
         with np.errstate(all="ignore"):

@@ -15,6 +15,8 @@ Fault = Literal[
     "dead ReLUs",
     "vanishing gradients",
     "small learning rate",
+    "large learning rate",
+    "no positions",
     "leakage",
     "drift",
     "overfitting",
