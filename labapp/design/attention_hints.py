@@ -38,7 +38,9 @@ def after_scores(graph: Graph, id: str, blocks: bool) -> Problem | None:
 
     def fix() -> Graph:
         without = graph.remove(last)
-        return without.with_layer(last, scorer).splice(last, Wire(*without.sources(OUTPUT), OUTPUT))
+        return without.with_layer(last, scorer).splice(
+            last, Wire(without.sources(OUTPUT)[0], OUTPUT)
+        )
 
     message = "The Dense before it gives the final scores, so that Dense should come last."
     return Problem(id, message, "Move Dense to the end", fix, blocks)

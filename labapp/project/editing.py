@@ -61,7 +61,11 @@ def unpack(project: Project, stage: Stage) -> Project:
 
 
 def mend(project: Project, problem: Problem) -> Project:
-    return _rewired(project, problem.fix())
+    """If the fix adds cards and leaves a wire running back and up, the cards are tidied."""
+    mended = _rewired(project, problem.fix())
+    at, grew = mended.card_positions(), len(mended.graph.layers) > len(project.graph.layers)
+    runs_back = any(at[b][0] <= at[a][0] and at[b][1] < at[a][1] for a, b in mended.graph.wires)
+    return mended.changed(positions={}) if grew and runs_back else mended
 
 
 def clear(project: Project) -> Project:

@@ -1,6 +1,7 @@
 """A student who only drops cards and presses their fixes ends with a transformer."""
 
 from itertools import permutations
+from random import Random
 
 import pytest
 
@@ -34,7 +35,7 @@ def empty():
 
 
 def mended(project, goal):
-    for _ in range(20):
+    for _ in range(40):
         if not (problems := analyse(project.graph, goal).problems):
             return project
         project = editing.mend(project, problems[0])
@@ -97,3 +98,16 @@ def test_a_line_of_cards_does_not_break_inside_a_skip_connection():
     places = tidy(graph.unpack("block1", block.parts([Shape.vectors(16, 32)])))
     assert places["block1_norm1"][1] == places["block1_skip1"][1]
     assert places["block1_norm2"][1] == places["block1_skip2"][1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("goal", [WRITING, TAGGING, LABELLING])
+def test_the_fixes_end_for_any_heap_of_these_cards(empty, goal):
+    cards = [Embedding(), Positions(), SelfAttention(), TransformerBlock(), LayerNormalisation()]
+    cards += [Dense(), Dense(), Add(), Add()]
+    random = Random(0)
+    for _ in range(80):
+        heap = random.choices(cards, k=random.randint(1, 7))
+        assert (
+            built(empty, heap, goal, mends_each=random.random() < 0.3)[-1].shape[-1] == goal.classes
+        )

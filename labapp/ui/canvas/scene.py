@@ -110,7 +110,9 @@ class Scene(QGraphicsScene):
             if item.is_skip and ends[1].x() < ends[0].x():  # its lane has this label already
                 shape = ""
             shares_port = leaving[source] > 1 or arriving[target] > 1
-            item.lay(route(*ends, self.card_size.height, leaps), shape, is_low=shares_port)
+            item.lay(
+                route(*ends, self.card_size.height, leaps, item.is_skip), shape, is_low=shares_port
+            )
 
     def _follow(self) -> None:
         document = self.document

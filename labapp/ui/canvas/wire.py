@@ -22,7 +22,9 @@ def foldings(label: str) -> list[list[str]]:
     return ways if len(parts) > 1 else [[label], label.split()]
 
 
-def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False) -> QPainterPath:
+def route(
+    start: QPointF, end: QPointF, card_height: float, leaps: bool = False, is_skip: bool = False
+) -> QPainterPath:
     """A gentle curve; or, back to the left or past other cards, a way round between the rows."""
     path = QPainterPath(start)
     if end.x() >= start.x() and not leaps:
@@ -33,6 +35,7 @@ def route(start: QPointF, end: QPointF, card_height: float, leaps: bool = False)
     lane = (start.y() + end.y()) / 2 if apart else max(start.y(), end.y()) + card_height / 2 + 9
     if leaps:
         lane = min(start.y(), end.y()) - card_height / 2 - 9
+    lane += 5 if is_skip and apart and not leaps else -4 if is_skip else 0  # clear of a shared lane
     bulge, reach = (4, 36) if leaps else (14, -4)  # of each curve, outward from its port
     out = QPointF(22 if leaps else 14, 0)
     path.cubicTo(start + out, QPointF(start.x() + bulge, lane), QPointF(start.x() + reach, lane))

@@ -57,6 +57,7 @@ def weight_arrays(moment: Moment) -> list[WeightArray]:
     found = []
     for stage in moment.network.plan:
         layer, weights = moment.work.analysis.names[stage.id], moment.checkpoint.weights
+        layer = layer.replace(stage.layer.title, stage.layer.short_title or stage.layer.title)
         for name in stage.weight_names:
             title = layer if len(stage.weight_names) == 1 else f"{layer}: {name}"
             found.append(WeightArray(stage, name, title, weights[stage.id][name]))
@@ -150,7 +151,7 @@ class WeightHistogramView(PlotView):
             "layer" if self.is_exporting else "",
             grid=True,
         )
-        titles = [each.title for each in weight_arrays(moment)]
+        titles = self._titles = [each.title for each in weight_arrays(moment)]
         self.plot.left.name_places(titles, step=-1)
         self.bars = [self.plot.add_histogram(-index) for index in range(len(titles))]
 
@@ -163,3 +164,7 @@ class WeightHistogramView(PlotView):
             heights = 0.85 * counts / max(counts.max(), 1) - index
             self.bars[index].setData(edges, heights, stepMode="center")
         self.plot.show_range((-1.08 * limit, 1.08 * limit), (0.85 - len(samples), 0.95))
+
+    def describe_place(self, at: QPointF) -> str:
+        """The axis may have cut the name short."""
+        return self._titles[min(max(-math.floor(at.y()), 0), len(self._titles) - 1)]
