@@ -31,7 +31,9 @@ def held_out_passage(dataset: TextDataset, number: int, length: int) -> list[str
     if not dataset.choice.by_line:  # it ends where the held-out text does
         places = places[places - places[0] == np.arange(len(places))]
     cells = dataset.windows.cells[np.append(rows[0], places)]
-    return [dataset.windows.spellings[cell] for cell in cells.tolist()]
+    tokens = [dataset.windows.spellings[cell] for cell in cells.tolist()]
+    near_start = tokens[: len(tokens) // 5]  # it reads better from the start of a line
+    return tokens[near_start.index(BREAK) :] if BREAK in near_start else tokens
 
 
 def read(network: Network, dataset: TextDataset, tokens: Sequence[str]) -> Reading:

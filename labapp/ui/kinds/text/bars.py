@@ -141,7 +141,7 @@ class NextTokenView(View):
         rect, truth = rect.adjusted(4, 0, -4, 0), truth_of(self.document.example)
         rect.setTop(self._draw_prompt(painter, rect) if self.is_exporting else self._below_controls)
         size = int(min(max(min(rect.width() / 26, rect.height() / 20), 12), 22))
-        number_width = max(text_width("<0.01", size), text_width("softmax", SMALL, True)) + 5
+        number_width = max(text_width("<0.01", size), text_width("softmax", SMALL, True)) + size / 2
         self._draw_heading(painter, QRectF(rect.x(), rect.y(), rect.width(), LINE), number_width)
         height = 1.5 * size + (len(self.series) - 1) * 0.4 * size
         count = min(int((rect.height() - LINE) // height), MOST_BARS)

@@ -12,7 +12,7 @@ from labapp.data.text.text import tokenised
 from labapp.engine.arrays import UNKNOWN
 from labapp.files import write_text
 from labapp.tasks.copying import SHORTEST_COPY, copied
-from labapp.ui.drawing.painting import Colour
+from labapp.ui.drawing.painting import LEFT, Colour, draw_note
 from labapp.ui.drawing.theme import font
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save
@@ -142,7 +142,11 @@ class WriteView(JobView[Judged]):
         if self.is_exporting:
             marked = self.result.copied if self.result else ()
             fills: dict[int, Colour] = dict.fromkeys(marked, copied_colour())
-            self._passage(rect.width()).draw(painter, rect.adjusted(0, 0, 0, -KEY_HEIGHT), fills)
+            passage, page = self._passage(rect.width()), rect.adjusted(0, 0, 0, -KEY_HEIGHT)
+            passage.draw(painter, page, fills)
+            if more := passage.last_page(page):
+                rest = f"and {counted(more, 'more line')}"
+                draw_note(painter, line.translated(0, -KEY_LINE), rest, LEFT)
             return
         most = counted(choice.context, choice.unit)
         seen = "this item only" if choice.by_line else f"the last {most}"
