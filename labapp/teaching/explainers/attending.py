@@ -125,7 +125,7 @@ def attention_gradient(here: OneHead) -> Explanation:
 
 def score_gradient(here: OneHead) -> Explanation:
     A, at_A, at_S = (here.row(n) for n in ("attention", "attention_gradient", "scores_gradient"))
-    mean, s = A @ at_A, here.s
+    mean, s = float(A @ at_A), here.s
     working = [
         Piece(f"{number(A[s])} ·", "A"),
         Piece(f"({number(at_A[s], 6)}", "∂L/∂A"),

@@ -50,7 +50,7 @@ class NeuronView(View):
         if self.diagram is None:
             return None
         if unit := self.diagram.unit_at(point):
-            id, index, _ = unit
+            id, index = unit.layer_id, unit.unit
             value = moment.trace(self.document.example)[id]["output"].ravel()[index]
             lines = [f"{moment.work.analysis.names[id]}: {unit_name(moment.work, id, index)}"]
             if id in self.diagram.biases:
@@ -59,7 +59,7 @@ class NeuronView(View):
                 [*lines, f"{'X' if id == INPUT else 'Z'} = {value:.4g} for this example"]
             )
         weight = self.diagram.parameter_at(point)
-        return describe_weight(moment.work, *weight) if weight else None
+        return describe_weight(moment.work, *weight[:3]) if weight else None
 
     def click(self, point: QPointF, moment: Moment) -> None:
         if self.diagram and (

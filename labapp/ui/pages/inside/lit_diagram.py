@@ -218,7 +218,7 @@ class LitDiagram(PassPicture):
             return
         (under, is_line), text = self._under(self.point_of(event)), ""
         if under and is_line:
-            weight = describe_weight(self.stepper.trace.work, *under)
+            weight = describe_weight(self.stepper.trace.work, *under[:3])
             text = f"{weight}\nDrag up or down to change it."
         elif under:
             here = self.stepper.explainer(under.layer_id)
