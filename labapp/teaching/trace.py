@@ -24,6 +24,7 @@ from labapp.project.parameters import ParameterRef
 from labapp.project.work import Work
 
 MOST_WORDS = 100  # a longer text is cut here, so that every step stays quick
+LEAST_QUOTED = 12  # tokens; a shorter part of a prompt may match the text by chance
 LONGEST_SHOWN = 18  # letters of a word
 
 
@@ -248,7 +249,9 @@ class TextTrace(TokenTrace):
         start = int(self.example.raw[0] == BREAK and not self.dataset.choice.by_line)
         seen = self.positions[start:, 0].tolist()
         answer = [tag + FIRST_CLASS for tag in (self.example.tags or ())[-1:]]
-        return self._is_only_held_out(seen) or self._is_only_held_out(seen + answer)
+        half = len(seen) // 2  # after a small edit, one half is still as it was
+        halves = [seen[:half], seen[half:]] if half >= LEAST_QUOTED else []
+        return any(map(self._is_only_held_out, [seen, seen + answer, *halves]))
 
     def _is_only_held_out(self, passage: list[int]) -> bool:
         if not passage:

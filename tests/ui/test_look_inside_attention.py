@@ -172,6 +172,12 @@ def test_a_held_out_passage_is_kept_from_training_even_when_typed():
     assert is_kept(dataset.typed_example(" ma", dataset.classes.index("n")))
 
 
+def test_a_held_out_window_is_still_kept_after_a_small_edit():
+    work = rhyme().with_data(rhyme().project.data.changed(context=30))
+    typed = work.dataset.typed_example("a man had a hat. a man had a rat", 1)
+    assert trace_of(work, typed).is_kept_from_training
+
+
 def test_a_worksheet_falls_back_on_a_small_network_with_four_tokens():
     exercise = Exercise.small_for(designed(*GPT))
     assert exercise.widths == [2, 2, 4]

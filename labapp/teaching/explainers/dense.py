@@ -230,7 +230,8 @@ def parameter_formula(plan: Plan) -> tuple[str, str]:
     total = f"{sum(stage.parameters for stage in stages):,} parameters"
     is_all_dense = all(isinstance(stage.layer, Dense) for stage in stages)
     if not is_all_dense or plan[0].shape.holds is not Holds.FLAT:
-        return "", " + ".join(f"{stage.parameters:,}" for stage in stages) + f" = {total}"
+        terms = " + ".join(f"{stage.parameters:,}" for stage in stages)
+        return "", f"{terms} = {total}" if len(stages) > 1 else total
     shapes = [stage.parameter_shapes for stage in stages]
     weights = " + ".join(f"{each['W'][1]}·{each['W'][0]}" for each in shapes)
     biases = " + ".join(str(each["b"][0]) for each in shapes if "b" in each)

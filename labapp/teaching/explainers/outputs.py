@@ -271,8 +271,7 @@ class NextTokenExplainer(OutputExplainer):
     def set_up(self) -> None:
         super().set_up()
         self.how_to_answer = (
-            f"Nothing follows a prompt yet. Choose a {self.whole} of the text with ‹ and › to see "
-            "the way back."
+            f"Set the true next {self.noun} on the left, or go to a part of the text with ‹ and ›."
         )
 
     def explain_output(self, focus: Focus) -> Explanation:
@@ -286,7 +285,7 @@ class NextTokenExplainer(OutputExplainer):
     def first_word(self) -> int:
         """A prompt is typed to see what follows its end."""
         last = self.trace.length - 1
-        return min(self.FIRST_POSITION, last) if self.trace.has_answer else last
+        return min(self.FIRST_POSITION, last) if self.trace.example.row is not None else last
 
     def distances_to(self, rows: Array) -> Array:
         return np.abs(rows - (self.trace.example.row or 0))

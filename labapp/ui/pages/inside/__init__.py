@@ -59,6 +59,7 @@ class InsidePage(Page):
     def _make_room(self) -> None:
         """The example and the weight editor fold for a picture that needs it. The working stays."""
         needs = self.diagram.needs()
+        self.pane.setVisible(self.pane.is_enlarged or bool(self.pane.offered()))
         self._editor.grows = not (self.stepper.steps and self.example.editor.is_short)
         width = min(max(needs.width(), 350), self.width() - LEAST_WORKING - STRIP - 3 * GAP)
         least = {

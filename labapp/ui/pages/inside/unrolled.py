@@ -249,7 +249,8 @@ class Unrolled(PassPicture):
                 (best, Y), half = output.likeliest(t or 0), box.adjusted(0, 1, 0, -box.height() / 2)
                 ink = colours.bad if trace.has_answer and best != name else colours.ink
                 draw_text(painter, half, best, ink, SMALL, True, CENTRE)
-                draw_text(painter, half.translated(0, 13), f"{Y:.2f}", size=SMALL, align=CENTRE)
+                sure = f"{Y:.2f}" if Y >= 0.01 else fitted(Y, half.width())
+                draw_text(painter, half.translated(0, 13), sure, size=SMALL, align=CENTRE)
             if t is not None:
                 self.targets["output", t] = whole(box, stepper.choose_word, t)
 
