@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -26,12 +27,12 @@ from labapp.ui.drawing.painting import (
     text_width,
     widest,
 )
-from labapp.ui.drawing.theme import look
+from labapp.ui.drawing.theme import Colours, look
 
 LINE = 12  # the least height of a row that has a name
 LARGEST_CELL, WIDEST_NAME, UPRIGHT = 44, 64, 16  # a name wider than the last is turned on its side
 CELL_WITH_NUMBER = 30
-FAINTEST_ARC = 0.01
+FAINTEST_ARC, SHADES = 0.01, 256
 
 
 def _pooled(attention: Array, side: int) -> Array:
@@ -45,27 +46,39 @@ def _pooled(attention: Array, side: int) -> Array:
 
 def _shades(weights: Array) -> Array:
     """The square root keeps small weights visible."""
-    return np.sqrt(np.nan_to_num(weights).clip(0, 1))
+    return np.sqrt(np.fmin(np.fmax(weights, 0), 1))  # these two drop NaN
+
+
+@cache
+def _scale(colours: Colours) -> Array:
+    low, high = rgb(colours.well), rgb(colours.accent)
+    return packed(low + np.linspace(0, 1, SHADES)[:, None] * (high - low))
+
+
+@lru_cache(maxsize=8)  # every head has the same one
+def _mask(width: float, height: float, rows: int, columns: int, hidden_from: int) -> QPainterPath:
+    stairs, step = QPainterPath(QPointF(width, 0)), math.ceil(rows / max(height, 1))
+    for row in range(0, rows, step):
+        x = width * min(max(hidden_from + row, 0), columns) / columns
+        stairs.lineTo(x, height * row / rows)
+        stairs.lineTo(x, height * min(row + step, rows) / rows)
+    stairs.lineTo(width, height)
+    return stairs
 
 
 def draw_tile(painter: QPainter, rect: QRectF, attention: Array, hidden_from: int | None) -> None:
     """In the first row, the mask hides the columns from `hidden_from` on. None if it hides none."""
-    low, high = rgb(look.colours.well), rgb(look.colours.accent)
     shades = _shades(_pooled(attention, int(max(rect.width(), rect.height()))))
-    painter.drawImage(rect, as_image(packed(low + shades[..., None] * (high - low))))
-    if hidden_from is None:
-        return
-    rows, columns = attention.shape
-    high_px, wide_px = rect.height() / rows, rect.width() / columns
-    stairs = QPainterPath(rect.topRight())
-    step = math.ceil(rows / max(rect.height(), 1))
-    for row in range(0, rows, step):
-        x = rect.left() + wide_px * min(max(hidden_from + row, 0), columns)
-        stairs.lineTo(x, rect.top() + row * high_px)
-        stairs.lineTo(x, rect.top() + min(row + step, rows) * high_px)
-    stairs.lineTo(rect.bottomRight())
-    painter.fillPath(stairs, QColor(look.colours.panel))
-    painter.fillPath(stairs, QBrush(QColor(look.colours.edge), Qt.BrushStyle.BDiagPattern))
+    pixels = _scale(look.colours).take((shades * (SHADES - 1)).astype(np.intp))
+    painter.drawImage(rect, as_image(pixels))
+    if hidden_from is not None:
+        stairs = _mask(rect.width(), rect.height(), *attention.shape, hidden_from)
+        painter.save()
+        painter.translate(rect.topLeft())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.fillPath(stairs, QColor(look.colours.panel))
+        painter.fillPath(stairs, QBrush(QColor(look.colours.edge), Qt.BrushStyle.BDiagPattern))
+        painter.restore()
 
 
 def draw_head(
