@@ -17,6 +17,7 @@ from labapp.engine.layers import (
     Dropout,
 )
 from labapp.project.work import Work
+from labapp.teaching.explainers.explanation import Focus
 from labapp.ui.kinds.tables.diagram import Diagram
 from labapp.ui.pages.inside.lit_diagram import LitDiagram
 from tests.ui.student import assert_painted
@@ -54,7 +55,7 @@ def test_every_weight_and_bias_has_a_line_and_no_units_overlap(qapp, graph, heig
     dense = {id: each for id, each in work.checkpoint.weights.items() if "W" in each}
     assert len(diagram.lines) == sum(each["W"].size + each["b"].size for each in dense.values())
     distinct = {id: {**each, "b": 1 + each["W"][:, 0]} for id, each in dense.items()}
-    for (id, unit, source), value in zip(
+    for (id, unit, source, _), value in zip(
         diagram.parameters, diagram.shown_weights(distinct), strict=True
     ):
         own = distinct[id]
@@ -84,7 +85,7 @@ def test_a_bias_is_chosen_and_dragged_by_its_line(student, size):
     page = Reader(student).go("X").page
     picture, before = page.diagram.picture, student.checkpoint.weights["dense2"]
     picture.grab()
-    line = picture.diagram.lines[picture.diagram.parameters.index(("dense2", 0, None))]
+    line = picture.diagram.lines[picture.diagram.parameters.index(Focus("dense2", 0))]
     start = (line.pointAt(0.3) * picture.zoom).toPoint()
     student.drag(start, start - QPoint(0, 80), picture)
     assert "the bias of" in page.detail.title.text()
