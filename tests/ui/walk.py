@@ -163,7 +163,9 @@ def walk(window, size, titles=(), thorough=False, pictures=None):
     found, dataset = defaultdict(list), window.document.work.dataset
     columns = [each.name for each in getattr(dataset.source, "columns", ())]
     target = getattr(dataset.choice, "target", "")
-    whole = [*filter(None, [*dataset.classes, target, target.replace("_", " ")])]
+    # A text's classes are its words, which an axis may cut as it does a sentence's.
+    classes = () if isinstance(dataset.source, Text) else dataset.classes
+    whole = [*filter(None, [*classes, target, target.replace("_", " ")])]
     names = [*columns, *(each.replace("_", " ") for each in columns)]
     names += getattr(dataset, "input_names", ())
     for kind in window.pages:

@@ -63,6 +63,10 @@ def truth_of(example: Example) -> int | None:
     return example.tags[-1] if example.tags else None
 
 
+def label_of(names: Sequence[str], k: int, truth: int | None) -> str:
+    return f"{names[k]} ✓" if k == truth else names[k]
+
+
 def draw_token_bars(
     painter: QPainter,
     rows: dict[int, QRectF],
@@ -73,7 +77,7 @@ def draw_token_bars(
     number_width: float,
 ) -> None:
     """Each class has a row, with a bar and a number for each series."""
-    labels = {k: f"{names[k]} ✓" if k == truth else names[k] for k in rows}
+    labels = {k: label_of(names, k, truth) for k in rows}
     label_width = max(widest(labels.values(), size, True), 2 * size) + 5
     for k, line in rows.items():
         words = line.adjusted(0, 0, -number_width * len(series), 0)
@@ -84,7 +88,11 @@ def draw_token_bars(
             bars = QRectF(line.left(), line.bottom() - 1 - 2 * len(series), line.width(), 0)
             bars.setBottom(line.bottom() - 1)
             words.setBottom(bars.top())
-        draw_text(painter, words, labels[k], size=size, bold=k == truth)
+        name = QRectF(words)
+        if text_width(labels[k], size, True) >= words.width():  # it has a line of its own
+            name = QRectF(line.left(), line.top(), line.width(), words.height() / 2)
+            words.setTop(name.bottom())
+        draw_text(painter, name, labels[k], size=size, bold=k == truth)
         height = bars.height() / len(series)
         for place, (_, values, colour) in enumerate(series):
             track = QRectF(bars.left(), bars.top() + place * height, bars.width(), height)
@@ -143,17 +151,30 @@ class NextTokenView(View):
         size = int(min(max(min(rect.width() / 26, rect.height() / 20), 12), 22))
         number_width = max(text_width("<0.01", size), text_width("softmax", SMALL, True)) + size / 2
         self._draw_heading(painter, QRectF(rect.x(), rect.y(), rect.width(), LINE), number_width)
-        height = 1.5 * size + (len(self.series) - 1) * 0.4 * size
-        count = min(int((rect.height() - LINE) // height), MOST_BARS)
-        self.rows = {
-            k: QRectF(rect.left(), rect.top() + LINE + place * height, rect.width(), height)
-            for place, k in enumerate(likeliest(self.series[0].values, max(count, 0), truth))
-        }
+        self._lay_out(rect.adjusted(0, LINE, 0, 0), size, number_width, truth)
         is_hovered = self.underMouse() and not self.is_exporting
         if is_hovered and (k := self._class_at(self._hovered)) is not None:
             draw_box(painter, self.rows[k].adjusted(-3, 0, 3, 0), look.colours.tint, 4)
         names = self.dataset.classes
         draw_token_bars(painter, self.rows, names, self.series, truth, size, number_width)
+
+    def _lay_out(self, rect: QRectF, size: int, number_width: float, truth: int | None) -> None:
+        """As many rows as fit. A word that leaves no room for its numbers gets two lines."""
+        room = rect.width() - number_width * len(self.series)
+        usual = (1.1 + 0.4 * len(self.series)) * size
+
+        def height_of(k: int) -> float:
+            is_long = text_width(label_of(self.dataset.classes, k, truth), size, True) >= room
+            return usual + 1.2 * size * is_long
+
+        self.rows, top = {}, rect.top()
+        for count in range(min(int(rect.height() // usual), MOST_BARS), 0, -1):
+            classes = likeliest(self.series[0].values, count, truth)
+            if sum(map(height_of, classes)) <= rect.height():
+                for k in classes:
+                    self.rows[k] = QRectF(rect.left(), top, rect.width(), height_of(k))
+                    top = self.rows[k].bottom()
+                break
 
     @property
     def _below_controls(self) -> float:

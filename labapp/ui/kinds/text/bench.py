@@ -12,7 +12,7 @@ from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
 from labapp.ui.views.attention import AttentionView
-from labapp.ui.views.curves import LossView
+from labapp.ui.views.curves import LossView, ScoreView
 from labapp.ui.views.embedding_map import EmbeddingMapView
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.room import Place, Room
@@ -26,7 +26,8 @@ class TextBench(Bench):
         super().__init__(document)
         self.page = Pane(document, [WriteView])
         self.surprise = Pane(document, [SurpriseView])
-        self.inner = Pane(document, [AttentionView, EmbeddingMapView, LossView])
+        self.attention = Pane(document, [AttentionView, LossView])
+        self.embedding = Pane(document, [EmbeddingMapView, ScoreView])
         help = "Each token's probability is saved as a CSV table."
         ask = partial(ask_what_to_open, self, "Predict a text file", "Texts", [".txt", ".md"])
         self.predict = PredictButton(document, "Predict a text file…", help, ask)
@@ -34,4 +35,4 @@ class TextBench(Bench):
         self.lay_out(trial, self.surprise, self.predict)
 
     def details(self) -> list[QWidget]:
-        return [self.surprise, self.inner]
+        return [self.surprise, self.attention, self.embedding]

@@ -11,7 +11,7 @@ from labapp.project.naming import caption
 from labapp.ui.canvas.card_parts import LINE, Picture, split_sizes, waiting
 from labapp.ui.drawing.painting import LEFT, SMALL, draw_heat_map, draw_note, text_width
 from labapp.ui.drawing.theme import look
-from labapp.ui.kinds.text.bars import Series, draw_token_bars, likeliest, truth_of
+from labapp.ui.kinds.text.bars import Series, draw_token_bars, label_of, likeliest, truth_of
 from labapp.ui.kinds.text.passage import Passage
 from labapp.ui.state.document import Document
 from labapp.words import counted
@@ -47,17 +47,16 @@ def _next(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
         waiting(painter, rect)
         return caption(dataset, example)
     truth = truth_of(example)
-    classes = likeliest(shares, int((rect.height() + 2) // BAR_LINE))
-    widths = (
-        text_width(f"{dataset.classes[k]}{' ✓' * (k == truth)}", SMALL, True) for k in classes
-    )
+    classes, names = likeliest(shares, int((rect.height() + 2) // BAR_LINE)), [*dataset.classes]
+    for k in classes:  # a word is never cut, so one that is too long is left to the pane below
+        if text_width(label_of(names, k, truth), SMALL, True) >= rect.width() - NUMBER:
+            names[k] = "⋯"
     rows = {
         k: QRectF(rect.left(), rect.top() + place * BAR_LINE, rect.width(), BAR_LINE)
-        for place, (k, width) in enumerate(zip(classes, widths, strict=True))
-        if width < rect.width() - NUMBER  # a word is never cut
+        for place, k in enumerate(classes)
     }
     series = [Series("", shares, look.colours.accent)]
-    draw_token_bars(painter, rows, dataset.classes, series, truth, SMALL, NUMBER)
+    draw_token_bars(painter, rows, names, series, truth, SMALL, NUMBER)
     return caption(dataset, example)
 
 

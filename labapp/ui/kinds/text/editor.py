@@ -36,7 +36,7 @@ def spans_from_end(text: str, tokens: Sequence[str]) -> list[Span]:
 
 
 class PromptField(QPlainTextEdit):
-    """What the network sees is shaded, and a token that is not in the vocabulary is underlined."""
+    """What the network sees is blue, and a token that is not in the vocabulary is underlined."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(placeholderText="Type a prompt", tabChangesFocus=True)
@@ -93,7 +93,10 @@ class PromptField(QPlainTextEdit):
         spans = spans_from_end(self._text, example.raw)
         seen, copied, unknown = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
         seen.setBackground(seen_colour())
+        seen.setForeground(QColor(look.colours.accent))
         copied.setBackground(copied_colour())
+        both = QTextCharFormat(seen)
+        both.merge(copied)
         unknown.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         unknown.setUnderlineColor(QColor(look.colours.bad))
         yield self._mark((spans[0][0], len(self._text)), seen)
@@ -101,6 +104,8 @@ class PromptField(QPlainTextEdit):
         for start, end in passages:
             if judged[start:end] == self._text[start:end]:
                 yield self._mark((start, end), copied)
+                if end > spans[0][0]:
+                    yield self._mark((max(start, spans[0][0]), end), both)
         for span, index in zip(spans, example.inputs[0, :, 0].tolist(), strict=True):
             if index == UNKNOWN:
                 yield self._mark(span, unknown)
@@ -129,7 +134,7 @@ class PromptEditor(ExampleEditor):
         super().__init__(document)
         self._prompt = document.shared(Prompt)
         self.field, self._name = PromptField(document), Sentence()
-        self.field.setToolTip(tip("The network sees the shaded part."))
+        self.field.setToolTip(tip("The network sees the blue part."))
         self.answer = Choice("True next token", width=100)
         self.answer.chosen.connect(self._prompt.answer_with)
         self._listed: object = None

@@ -35,7 +35,8 @@ class JobView(View, Generic[Result]):
         self._failed: tuple[_Asked, str] | None = None
         self._taken = 0  # how many results
         self._painted: object = None
-        self._watcher, self._rest = Watcher(self), Throttle(LEAST_REST, SHARE_OF_TIME)
+        self._watcher = Watcher(self)
+        self._rest = Throttle(LEAST_REST, SHARE_OF_TIME, cpu_only=True)
         document.closing.connect(self._forget)
 
     def question(self) -> object:
@@ -69,10 +70,17 @@ class JobView(View, Generic[Result]):
         if self._watcher.is_busy:
             return
 
+        job = self.job(moment)
+
+        def timed() -> Result:
+            self._rest.begin()  # on the job's own thread, whose processor time is the cost
+            result = job()
+            self._rest.end()
+            return result
+
         def take(result: Result) -> None:
             self.result, self.result_step = result, moment.checkpoint.step
             self._taken += 1
-            self._rest.end()
             self.renew()
 
         def fail(message: str) -> None:
@@ -80,8 +88,7 @@ class JobView(View, Generic[Result]):
             self.renew()
 
         self._asked, self._failed = wanted, None
-        self._rest.begin()
-        self._watcher.ask(self.job(moment), take, wait=0, failed=fail)
+        self._watcher.ask(timed, take, wait=0, failed=fail)
 
     def finish(self) -> None:
         self._rest.make_due()
