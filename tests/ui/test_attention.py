@@ -11,6 +11,7 @@ from labapp.data.text.text import Text
 from labapp.engine.graph import OUTPUT
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
+from labapp.ui.kinds import OWN_VIEWS
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.embedding_map import EmbeddingMapView, turned_toward
@@ -121,9 +122,10 @@ def test_reversed_digits_show_an_anti_diagonal_without_being_asked(student):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("template", ["transformer", "bigram", "lstm-writer"])
-def test_every_view_that_is_offered_on_a_text_can_be_read_and_clicked(student, template):
+def test_every_general_view_that_is_offered_on_a_text_can_be_read_and_clicked(student, template):
     work = verse(template)
-    for kind in (each for each in VIEWS if each.suits(work)):
+    own = [kind for pane in OWN_VIEWS for kind in pane]
+    for kind in (each for each in VIEWS if each.suits(work) and each not in own):
         view = opened(student, work, kind)
         view.finish()
         student.click(view)

@@ -76,6 +76,7 @@ def draw_tile(painter: QPainter, rect: QRectF, attention: Array, hidden_from: in
         painter.save()
         painter.translate(rect.topLeft())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.NonCosmeticBrushPatterns)  # or paper loses them
         painter.fillPath(stairs, QColor(look.colours.panel))
         painter.fillPath(stairs, QBrush(QColor(look.colours.edge), Qt.BrushStyle.BDiagPattern))
         painter.restore()

@@ -153,7 +153,8 @@ class EmbeddingMapView(View):
             colour = colours[self._sorts[index]]
             if box := self.labels.get(index):
                 text = cut_short(self.tokens[index], WIDEST_LABEL, self._size, True)
-                draw_text(painter, box, text, colour, self._size, True, CENTRE)
+                room = box.adjusted(0, -2, 0, 2)  # for the tail of a g
+                draw_text(painter, room, text, colour, self._size, True, CENTRE)
             elif not self._taken[int(point.y()), int(point.x())]:
                 draw_dot(painter, point, 1.5, colour)
 
