@@ -94,6 +94,11 @@ EXAMPLES = {
     "Backpropagation": WorkedExample("Look inside", _backpropagation),
     **{
         title: WorkedExample("Test", partial(_shipped, title))
-        for title in ("Digits with a dense network", "Digits with LeNet", "Finding names")
+        for title in (
+            "Digits with a dense network",
+            "Digits with LeNet",
+            "Finding names",
+            "Writing like Shakespeare",
+        )
     },
 }
