@@ -35,9 +35,11 @@ def _by_words(dataset: Dataset) -> bool:
 def writer_settings(dataset: Dataset, rate: float, decay: float) -> TrainingSettings:
     """`decay` is the weight decay for 10,000 characters."""
     rows = max(len(dataset.split.train), 1)
-    most = 40 if dataset.noun == "window" else 30  # each epoch cuts windows anew, but not items
+    most = 40
+    if dataset.noun == "item":  # a batch has fewer tokens, and every epoch has the same examples
+        most, rate = 15, round(0.6 * rate, 4)
     if _by_words(dataset):
-        most, decay = 20, decay / 3
+        most, decay = min(most, 20), decay / 3
     epochs = min(most, _affordable_epochs(dataset))
     decay = min(decay * math.sqrt(10_000 / (rows * dataset.input_shape[0])), 2.5 * decay)
     warm_up = min(WARM_UP_STEPS / math.ceil(rows / BATCH), epochs / 20)
