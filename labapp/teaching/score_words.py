@@ -10,8 +10,8 @@ from labapp.tasks.next_token import NGRAMS
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
 # For a baseline that a student should not expect to beat.
 STRONG_BASELINES = {
-    NGRAMS[5]: "The 5-gram often wins at this size: it keeps a count of every run of five {unit}s "
-    "in training, which is more than a small network can store."
+    NGRAMS[5]: "The 5-gram often wins at this size: it counts every run of five {unit}s in "
+    "training. To beat that takes a larger network, more text, or longer training."
 }
 
 

@@ -233,7 +233,7 @@ class Wanderer(Chooser):
             self._pick_from(pane.menu)
 
     def sample(self):
-        name = self.random.choice([*SAMPLES, *["names", "shapes", "penguins"] * 3])
+        name = self.random.choice([*SAMPLES, *["names", "shapes", "penguins", "first-names"] * 3])
         if not self._shuns(name):
             self.note(f"  {name}")
             self.choose_in(_menus(self.window)[0], "Open sample", SAMPLES[name].title)
