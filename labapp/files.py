@@ -15,7 +15,7 @@ from typing import IO
 
 from labapp.errors import LabError
 
-FORMULA = re.compile(r"\s*[=+\-@]")
+FORMULA = re.compile(r"\s*[=+\-@][\s=+\-@]*[^\s=+\-@]")  # signs alone give it nothing to run
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 

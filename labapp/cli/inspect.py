@@ -5,12 +5,18 @@ import json
 from pathlib import Path
 from typing import Any
 
-from labapp.cli.reading import declare_reading, read_options
+from labapp.cli.reading import (
+    declare_reading,
+    declare_task,
+    open_data,
+    read_options,
+    require_task_fits,
+)
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Source
 from labapp.data.kinds import findings, fit_dataset, proposed
 from labapp.data.pictures.reading import is_pictures
-from labapp.data.sources import open_source, recast
+from labapp.data.sources import recast
 from labapp.data.tables.reading import read_table
 from labapp.data.tables.table import Table
 from labapp.data.target_guess import guess_target
@@ -21,16 +27,18 @@ from labapp.words import brief, counted
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
     parser.add_argument("--target", metavar="COLUMN", help="a name, or a position from 1")
+    declare_task(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     declare_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments)
-    source, usual = open_source(arguments.data, options)
+    source, usual = open_data(arguments)
+    require_task_fits(arguments, source)
     source = source if usual else recast(source, arguments.target)
     choice = (usual or proposed(source, arguments.target)).with_options(
-        source, Options(arguments.target)
+        source, Options(arguments.target, task=arguments.task)
     )
     found = _describe(source, choice)
     if not (usual or arguments.target) and (guess := guess_target(source)):
@@ -63,6 +71,12 @@ def _pixel_columns(table: Table, classes: tuple[str, ...]) -> list[dict[str, Any
 
 
 def _in_words(name: str, found: dict[str, Any]) -> str:
+    if found["kind"] == "text":
+        form = "a list of" if found["item_on_each_line"] else "a text of"
+        lines = counted(found["lines"], "item" if found["item_on_each_line"] else "line")
+        tokens = counted(found["tokens"], found["task"].removeprefix("next-"))
+        about = f"{name}: {form} {lines}, with {tokens} ({found['different_tokens']:,} different)"
+        return "\n".join([f"{about}; {found['task']}.", *found["notes"]])
     if found["kind"] != "table":
         about = f"{name}: {found['rows']:,} {found['kind']} in {len(found['classes'])} classes."
         if found.get("task") == "tagging":

@@ -16,6 +16,7 @@ COMMANDS = {
     "inspect": "show how a data file is read, and what to look out for",
     "train": "train a network and report its held-out score",
     "predict": "run a saved network over new data",
+    "generate": "let a saved language model write",
     "export": "write a saved network as NumPy, PyTorch or ONNX",
     "check": "mark a folder of hand-ins against a lesson, or try a lesson out",
     "shortcut": "add the lab to this user's applications menu",

@@ -12,7 +12,10 @@ from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.predicting import predictions_csv
 
-HEADER = r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*(\tnote)?"
+HEADER = (
+    r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*(\tnote)?"
+    r"|position\ttoken\tprobability"
+)
 OURS = "a file of predictions from this command"
 
 

@@ -2,8 +2,14 @@
 
 import argparse
 
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Source
+from labapp.data.sources import open_source
 from labapp.data.tables.encodings import encoding_named
 from labapp.data.tables.table import MOST_HEADER_ROWS, ReadOptions
+from labapp.data.text.choice import TASKS as TEXT_TASKS
+from labapp.data.text.text import Text
+from labapp.errors import LabError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
 DECIMALS = {"point": ".", "comma": ","}
@@ -31,6 +37,24 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         header_height=arguments.header_rows,
         sheet=arguments.sheet,
     )
+
+
+def declare_task(parser: argparse.ArgumentParser) -> None:
+    tasks = ["classification", "regression", *TEXT_TASKS]
+    parser.add_argument("--task", choices=tasks, help="the last two read any file as a text")
+
+
+def open_data(arguments: argparse.Namespace) -> tuple[Source, DataChoice | None]:
+    """A task that is given also says whether DATA is a text."""
+    as_text = arguments.task in TEXT_TASKS if arguments.task else None
+    return open_source(
+        arguments.data, read_options(arguments).model_copy(update={"as_text": as_text})
+    )
+
+
+def require_task_fits(arguments: argparse.Namespace, source: Source) -> None:
+    if arguments.task in TEXT_TASKS and not isinstance(source, Text):
+        raise LabError(f"--task {arguments.task} is for a text, and {source.name} is not one.")
 
 
 def _separator(name: str) -> str:

@@ -15,7 +15,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
-from labapp.cli.reading import declare_reading, read_options
+from labapp.cli.reading import (
+    declare_reading,
+    declare_task,
+    open_data,
+    read_options,
+    require_task_fits,
+)
 from labapp.cli.train_report import as_json, folds_as_json, folds_in_words, in_words
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
@@ -52,7 +58,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("data", metavar="DATA", help="a data file, a sample's name, or a .lab project")
     add("--target", metavar="COLUMN", help="what to predict: a name, or a position from 1")
     add("--features", metavar="A,B", help="the columns to predict it from")
-    add("--task", choices=["classification", "regression"])
+    declare_task(parser)
     add("--log-target", action="store_true", help="learn the logarithm of a skewed number")
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
@@ -182,9 +188,7 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
     elif arguments.resume:
         raise LabError("--resume needs a .lab project to go on from.")
     else:
-        source, choice, guess = _choose(
-            arguments, *open_source(arguments.data, read_options(arguments))
-        )
+        source, choice, guess = _choose(arguments, *open_data(arguments))
         work = Work.start(source, choice, arguments.template, seed or 0)
         notes += [guess.note()] if guess else []
     work = work.edited(_with_settings(work.project, arguments))
@@ -202,6 +206,7 @@ def _with_settings(project: Project, arguments: argparse.Namespace) -> Project:
 def _choose(
     arguments: argparse.Namespace, source: Source, usual: DataChoice | None
 ) -> tuple[Source, DataChoice, Ranking | None]:
+    require_task_fits(arguments, source)
     lines = csv.reader((arguments.features or "").splitlines())
     features = None if arguments.features is None else [name for line in lines for name in line]
     source = source if usual else recast(source, arguments.target, features or ())

@@ -38,6 +38,10 @@ class DataChoice(Settings):
         """The data, if this choice alone is enough to make it."""
         return None
 
+    def following(self, old: "DataChoice", source: Any) -> Self:
+        """With what belongs to a network that is brought over from other data."""
+        return self
+
     def with_options(self, source: Any, options: Options) -> Self:
         if options.entity:
             raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")

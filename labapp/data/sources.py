@@ -5,6 +5,7 @@ from pathlib import Path
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
+from labapp.data.pictures.decoding import FOREIGN_SUFFIXES
 from labapp.data.pictures.label_tables import refuse_bare_labels
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import (
@@ -29,11 +30,25 @@ from labapp.data.tables import advice, files
 from labapp.data.tables.archives import ARCHIVE_SUFFIXES, read_content
 from labapp.data.tables.encodings import is_unicode
 from labapp.data.tables.foreign import START_BYTES, refuse_foreign
-from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, is_plain_text, read_table
+from labapp.data.tables.reading import DETECT, TABLE_SUFFIXES, is_plain_text, read_table, read_text
 from labapp.data.tables.table import ReadOptions, Table
+from labapp.data.text.reading import (
+    COLUMN_SUFFIXES,
+    TEXT_SUFFIXES,
+    is_pasted_text,
+    read_as_text,
+    text_from,
+)
+from labapp.data.text.text import Text
 from labapp.errors import LabError
 
-SUFFIXES = tuple(dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, *PICTURE_SUFFIXES]))
+SUFFIXES = tuple(
+    dict.fromkeys([*TABLE_SUFFIXES, *CONLL_SUFFIXES, *TEXT_SUFFIXES, *PICTURE_SUFFIXES])
+)
+NEVER_TEXTS = {*TABLE_SUFFIXES, *CONLL_SUFFIXES, *PICTURE_SUFFIXES, *FOREIGN_SUFFIXES} - {
+    *(".txt", ".gz", *COLUMN_SUFFIXES, *ARCHIVE_SUFFIXES)
+}
+PASTED_TEXT = "pasted text"
 SURELY_TABLES = set(TABLE_SUFFIXES) - {".txt", ".gz", *ARCHIVE_SUFFIXES}
 
 
@@ -43,14 +58,29 @@ def read_source(
     like: Source | None = None,
 ) -> Source:
     """With `like`, it is read as more of the same data."""
-    if path.suffix.lower() != ".svg":  # the reader of pictures has better advice than "XML"
-        refuse_foreign(path.name, files.first_bytes(path, START_BYTES))
+    if isinstance(like, Text):
+        options = _with_known_encoding(path, options, like.encoding)
+        options = options.model_copy(update={"as_text": True})
+    # For an SVG file, the reader of pictures has better advice than "XML".
+    is_markup = bool(options.as_text) or path.suffix.lower() in (".svg", *TEXT_SUFFIXES)
+    refuse_foreign(path.name, files.first_bytes(path, START_BYTES), is_markup)
+    if options.as_text and (text := read_as_text(path, options)):
+        return text
     more = like if isinstance(like, Sentences) else None
     if like is more and (texts := read_text_files(path, options.encoding, more)):
         return texts
+    is_declared = {suffix.lower() for suffix in path.suffixes} & NEVER_TEXTS
+    if (
+        like is None
+        and options.may_be_text
+        and not is_declared
+        and (text := read_as_text(path, options))
+    ):
+        return text
     if is_pictures(path):
         return read_pictures(path, like if isinstance(like, Pictures) else None)
-    options = _with_known_encoding(path, options, table_of(like))
+    known = table_of(like)
+    options = _with_known_encoding(path, options, known.options.encoding if known else None)
     if isinstance(like, Table):
         return read_table(path, options, keep_rows=True)
     if options.separator is None and (
@@ -65,14 +95,19 @@ def read_source(
     return pictures or sentences_from_table(table) or table
 
 
+def read_pasted(words: str, options: ReadOptions = DETECT) -> Source:
+    if options.as_text or (options.may_be_text and is_pasted_text(words)):
+        return text_from(PASTED_TEXT, words)
+    return read_text(words, "pasted cells", options)
+
+
 def table_of(source: Source | None) -> Table | None:
     table = source.table if isinstance(source, Sentences) else source
     return table if isinstance(table, Table) else None
 
 
-def _with_known_encoding(path: Path, options: ReadOptions, known: Table | None) -> ReadOptions:
+def _with_known_encoding(path: Path, options: ReadOptions, usual: str | None) -> ReadOptions:
     """More of the same data is either Unicode or in the encoding that its first file had."""
-    usual = known.options.encoding if known else None
     if not usual or is_unicode(usual) or not path.is_file():
         return options
     found = files.detect_encoding(read_content(path, options.sheet, is_new=True).data)
@@ -128,6 +163,6 @@ def open_source(
     """A file or folder, or failing that a sample, which also says what to predict from what."""
     if not is_sample(name):
         return read_source(Path(name), options, like), None
-    if options != DETECT and like is None:
+    if options.model_copy(update={"as_text": None}) != DETECT and like is None:
         raise LabError(f"The sample {name} is already read. Reading options are for a data file.")
     return SAMPLES[name].load()

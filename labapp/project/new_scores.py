@@ -13,6 +13,7 @@ from labapp.errors import LabError
 from labapp.project.naming import spelled_out
 from labapp.project.work import Work
 from labapp.tasks import Classification
+from labapp.tasks.base import Predictions
 from labapp.tasks.class_scores import positive_tally
 from labapp.words import counted
 
@@ -45,16 +46,9 @@ def score_lines(
         dataset.source.rows + np.unique(examples[is_scored]),
         replace(work, dataset=both).task,
     )
-    predictions, figures = task.predictions(rows, values[is_scored]), []
-    for metric in task.metrics:
-        score = predictions.estimate(metric)
-        extent = f" ({metric.range_text(score)})" if score.has_range else ""
-        figures.append(metric.named(score.value) + extent)
+    predictions = task.predictions(rows, values[is_scored])
     some = f"{len(rows):,} of " if len(rows) < source.rows else ""
-    lines = [
-        f"Scored on {some}{counted(source.rows, dataset.noun)}, with 95% ranges: "
-        f"{', '.join(figures)}."
-    ]
+    lines = [score_line(predictions, some + counted(source.rows, dataset.noun))]
     if isinstance(task, Classification) and task.positive is not None:
         right, called, truly = positive_tally(predictions)
         name = quoted([spelled_out(both, task.classes[task.positive])])
@@ -70,6 +64,15 @@ def score_lines(
             "them, so this score is not a fair test."
         )
     return lines
+
+
+def score_line(predictions: Predictions, examples: str) -> str:
+    figures = []
+    for metric in predictions.task.metrics:
+        score = predictions.estimate(metric)
+        extent = f" ({metric.range_text(score)})" if score.has_range else ""
+        figures.append(metric.named(score.value) + extent)
+    return f"Scored on {examples}, with 95% ranges: {', '.join(figures)}."
 
 
 def _may_have_unnamed_answers(dataset: Dataset, table: Table | None, new: NewExamples) -> bool:

@@ -1,10 +1,15 @@
 """Other data starts another project. This decides what is kept from the old one."""
 
+from dataclasses import replace
+
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.tables.carried import carried_over
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
+from labapp.data.text.choice import TextChoice
+from labapp.data.text.reading import typed_text
+from labapp.data.text.text import Text
 from labapp.design.goal import Goal
 from labapp.design.problems import last_layer
 from labapp.engine.graph import OUTPUT, Graph
@@ -32,7 +37,8 @@ def with_network_of(new: Work, old: Work) -> Work:
     Only the network's end is fitted. Any other mismatch shows as a problem on its card.
     """
     graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
-    project = old.project.changed(graph=graph, data=new.project.data, seed=new.project.seed)
+    data = new.project.data.following(old.project.data, new.dataset.source)
+    project = old.project.changed(graph=graph, data=data, seed=new.project.seed)
     return new.edited(project).with_class_weights_after(old).reset()
 
 
@@ -48,15 +54,30 @@ def as_read(
             new = Work.start(source, choice, seed=seed)
         except LabError:
             lost = ["your choices of columns and split"]
+    if isinstance(source, Text) and isinstance(choice, TextChoice):
+        split = choice.split.changed(held_out_from=None)
+        new = Work.start(source, choice.changed(split=split).fitted_to(source), seed=seed)
     if new is None:
         names = [each.name for each in source.columns] if isinstance(source, Table) else []
         new = Work.start(source, proposed(source, target if target in names else None), seed=seed)
     if old is None or type(old.dataset) is not type(new.dataset):
         return new, lost
-    is_starter = (old.project.graph, old.project.training) == TEMPLATES["starter"].build(
-        old.dataset
-    )
-    return new if is_starter else with_network_of(new, old), lost
+    return new if _is_starter(old) else with_network_of(new, old), lost
+
+
+def _is_starter(work: Work) -> bool:
+    return (work.project.graph, work.project.training) == TEMPLATES["starter"].build(work.dataset)
+
+
+def with_text(work: Work, words: str) -> Work:
+    """With these words in place of its own text. A text that was added to score on stays."""
+    old, choice = work.dataset.source, work.project.data
+    assert isinstance(old, Text) and isinstance(choice, TextChoice)
+    new, cut = typed_text(old.name, words), choice.split.held_out_from
+    split = choice.split.changed(held_out_from=None if cut is None else new.rows)
+    new = replace(new, text=new.text + ("" if cut is None else old.text[cut:]))
+    edited = work.with_source(new, choice.changed(sample=None, split=split).fitted_to(new))
+    return edited.with_template("starter") if _is_starter(work) else edited
 
 
 def _ending_for(goal: Goal, graph: Graph, old_goal: Goal) -> Graph:

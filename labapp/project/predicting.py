@@ -1,7 +1,9 @@
 """Runs a trained network over a new file, and lays its answers out to be saved or handed in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -11,10 +13,10 @@ from labapp.data.tables.identifier import id_column
 from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 from labapp.files import csv_text, looks_like_formula
-from labapp.project.new_scores import score_lines
+from labapp.project.new_scores import score_line, score_lines
 from labapp.project.work import Work
 from labapp.tasks.base import Columns
-from labapp.tasks.scoring import run_over
+from labapp.tasks.scoring import evaluate, run_over
 from labapp.words import counted
 
 ROW = "row"  # every file can keep its row numbers, counted from 1
@@ -30,10 +32,17 @@ class Predicted:
                 f"This network reads {dataset.noun}s, and {source.name} holds something else."
             )
         self.source, self._work, self._new = source, work, dataset.new_examples(source)
-        values, counts, _ = run_over(work.network(), task, self._new.pieces)
+        if own := self._new.as_held_out:
+            scored = evaluate(work.network(), replace(work, dataset=own).task, own.split.held_out)
+            values, counts = scored.values, np.ones(len(scored.values), int)
+        else:
+            values, counts, _ = run_over(work.network(), task, self._new.pieces)
         self._answers = task.columns(values, task.guesses(values, counts))
         self._examples = np.repeat(np.arange(len(counts)), counts)  # that each answer belongs to
-        self.score = score_lines(work, source, self._new, values, self._examples)
+        if own:
+            self.score = [score_line(scored, counted(len(values), task.answered))]
+        else:
+            self.score = score_lines(work, source, self._new, values, self._examples)
         table = table_of(source)
         self._table = table if table and table.rows in (source.rows, len(values)) else None
 
@@ -44,6 +53,10 @@ class Predicted:
     def labels(self) -> list[str]:
         """The columns that are always there, such as a picture's file."""
         return [*self._new.labels]
+
+    @property
+    def can_submit(self) -> bool:
+        return "prediction" in self._answers
 
     @cached_property
     def keepable(self) -> list[str]:
@@ -93,6 +106,8 @@ class Predicted:
 
     def submission(self, id: str | None = None) -> Columns:
         """The two columns that a competition wants. It refuses gaps, so every row is answered."""
+        if not self.can_submit:
+            raise LabError("This network gives no answers that a submission could hold.")
         if not (id := id or self.id):
             raise LabError(
                 f"{self.source.name} has no ID column. Name one with --keep, "
@@ -115,6 +130,11 @@ class Predicted:
             given = "Only a guess" if submission else "No prediction"
             rows = counted(len(new.unanswered), "row")
             notes.append(f"{given} for {rows} with no value for any feature.")
+        if count := not submission and sum(map(looks_like_formula, chain(*new.labels.values()))):
+            notes.append(
+                f"An apostrophe was put before {counted(count, 'cell')} that a spreadsheet "
+                "would run as a formula."
+            )
         if submission:
             (name, ids), (_, answers) = submission.items()
             if len(set(ids) - {""}) < len(ids):

@@ -34,6 +34,22 @@ REVIEWS = "text,mood\n" + "".join(
     f"The film number {i} was really quite {word}.,{word}\n"
     for i, word in enumerate(["good", "bad"] * 4)
 )
+STORY = """\
+There was once a miller who had 1,000 sacks of flour, a cat, and no
+luck at all. "Well," said the cat, "if you will only buy me a pair of
+boots I shall see what can be done."
+
+The miller laughed until he had to sit down on the step. But the
+cat did not laugh, and so in the end he went into the town, where the
+cobbler measured all four of its feet; and the boots were red.
+
+What the cat did next is known to every child.
+"""
+BOOK = (
+    "The Project Gutenberg eBook of Boots\n\n*** START OF THE PROJECT GUTENBERG EBOOK\nBOOTS ***\n\n"
+    f"Produced by Some\nVolunteers\n\n{STORY}\n\nEnd of Project Gutenberg's Boots\n\n"
+    "*** END OF THE PROJECT GUTENBERG EBOOK BOOTS ***\n\nSection 1. General Terms of Use\n"
+).replace("\n", "\r\n")
 
 
 def zipped(members, compression=zipfile.ZIP_STORED):
@@ -169,13 +185,26 @@ def lessons():
     return found
 
 
+def texts():
+    names = "".join(
+        f"{a}{b}saurus\n" for a in ("Al", "Bró", "Ste", "Ty") for b in ("lo", "go", "ra")
+    )
+    return {
+        "book.txt": BOOK.encode("utf-8-sig"),
+        "line.md.gz": gzip.compress(" ".join(STORY.split()).encode(), mtime=0),
+        "chapters.zip": zipped({"1.txt": STORY.encode(), "2.txt": STORY.upper().encode()}),
+        "dinosaurs.csv": f'"name",\n{names}'.encode("cp1252"),
+    }
+
+
 def projects(data):
     found = {}
-    for name in ("comma.csv", "numbers.csv", "folders.zip", "tagged.conll", "reviews.csv"):
+    tables = "comma.csv", "numbers.csv", "reviews.csv"
+    for name in (*tables, "folders.zip", "tagged.conll", "book.txt", "dinosaurs.csv"):
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, name)).write_bytes(data[name])
             source = read_source(path)
-        work = Work.start(source, proposed(source))
+        work = Work.start(source, proposed(source), "bigram" if name == "book.txt" else None)
         trainer = work.trainer()
         trainer.run(until_epoch=1)
         found[f"{path.stem}.lab"] = lab_file.as_bytes(work.at(trainer.checkpoint()))
@@ -185,5 +214,5 @@ def projects(data):
 @cache
 def small_files():
     """Groups of files, by name."""
-    data = [text_tables(), declared_tables(), workbooks(), pictures(), sentences()]
+    data = [text_tables(), declared_tables(), workbooks(), pictures(), sentences(), texts()]
     return [*data, lessons(), projects({n: file for group in data for n, file in group.items()})]

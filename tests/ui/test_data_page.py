@@ -185,7 +185,7 @@ def test_another_table_of_an_archive_can_be_chosen(student, page, tmp_path):
 
     student.when_asked(ReadingDialog, overrule)
     student.click(page.table.reading)
-    assert seen == ["sheet", "decimal", "encoding"]
+    assert seen == ["sheet", "decimal", "encoding", "as_text"]
     assert student.document.work.dataset.table.declared_target == "kind"
 
 
@@ -204,7 +204,7 @@ def test_the_encoding_of_tagged_text_can_be_chosen(student, page, tmp_path):
 
     student.when_asked(ReadingDialog, overrule)
     student.click(student.window.page.workspace.sentences.reading)
-    assert "cp1252" in seen[0] and "“Èâàí”" in seen[0] and seen[1] == ["encoding"]
+    assert "cp1252" in seen[0] and "“Èâàí”" in seen[0] and seen[1] == ["encoding", "as_text"]
     assert student.document.work.dataset.words.sentence(0) == ("Иван", "ушёл")
 
 

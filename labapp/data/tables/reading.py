@@ -51,7 +51,7 @@ def read_table(
 ) -> Table:
     """`keep_rows` is for a file to predict: gaps never make a row of it a footer or a blank."""
     content = archives.read_content(Path(path), options.sheet, keep_rows)
-    options = options.model_copy(update={"sheet": content.sheet})
+    options = options.model_copy(update={"sheet": content.sheet, "as_text": None})
     if not (content.member and content.members):
         return table_in(content, options, keep_rows)
     try:
@@ -71,10 +71,13 @@ def read_table(
     )
 
 
+def is_binary_table(data: bytes) -> bool:
+    return data.startswith((workbooks.ZIP_START, workbooks.XLS_START, archives.NPY_START))
+
+
 def is_plain_text(data: bytes) -> bool:
     """False for a format that only the reader of tables understands."""
-    packed = (workbooks.ZIP_START, workbooks.XLS_START, archives.NPY_START)
-    return not (data.startswith(packed) or json_tables.is_json(data) or arff.is_arff(data))
+    return not (is_binary_table(data) or json_tables.is_json(data) or arff.is_arff(data))
 
 
 def table_in(content: archives.Content, options: ReadOptions, keep_rows: bool) -> Table:
@@ -90,7 +93,7 @@ def table_in(content: archives.Content, options: ReadOptions, keep_rows: bool) -
 
 
 def read_text(text: str, name: str, options: ReadOptions = DETECT) -> Table:
-    options = options.model_copy(update={"encoding": "utf-8"})
+    options = options.model_copy(update={"encoding": "utf-8", "as_text": None})
     refuse_foreign(name, data := text.encode(errors="replace"))
     return _read_any_text(data, name, options, keep_rows=False)
 

@@ -68,6 +68,13 @@ class ReadOptions(BaseModel):
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
+    as_text: bool | None = Field(None, exclude=True, description="For a language model")
+
+    @property
+    def may_be_text(self) -> bool:
+        """Only a table has separators, headers and numbers, so choosing one asks for a table."""
+        of_tables = (self.separator, self.header_row, self.header_height, self.quote, self.decimal)
+        return set(of_tables) == {None} if self.as_text is None else self.as_text
 
 
 def category_key(text: str) -> str:

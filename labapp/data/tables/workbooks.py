@@ -96,7 +96,10 @@ def _check_size(name: str, data: bytes) -> None:
     with _opening(name):
         archive = zipfile.ZipFile(io.BytesIO(data))
     if any(part.startswith(("word/", "ppt/")) for part in archive.namelist()):
-        raise LabError(f"{name} is a Word or PowerPoint document. Copy its table and paste it.")
+        raise LabError(
+            f"{name} is a Word or PowerPoint document. Save it as plain text (.txt), "
+            "or copy its text or its table and paste that."
+        )
     require_room(name, sum(part.file_size for part in archive.infolist()))
     for part in archive.infolist():
         extent = _ods_extent if part.filename == "content.xml" else _xlsx_extent

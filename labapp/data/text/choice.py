@@ -7,25 +7,16 @@ from pydantic import Field
 
 from labapp.data.choice import DataChoice, Options
 from labapp.data.split import SplitChoice
-from labapp.data.text.text import BREAK, Text, Unit
+from labapp.data.text.recognition import first_lines, is_list
+from labapp.data.text.text import Text, Unit
 from labapp.engine.settings import Control
 from labapp.errors import LabError
 
 UNITS = {"character": "Characters", "word": "Words"}
-TASKS = {"next-character": "character", "next-word": "word"}
+TASKS: dict[str, Unit] = {"next-character": "character", "next-word": "word"}
 HELD_OUT = 0.1
-FEWEST_ITEMS, LONGEST_ITEM, MOST_WORDS_IN_ITEM = 20, 40, 3
-LINES_JUDGED = 2000
-
-
-def is_list(text: Text) -> bool:
-    """Whether its lines are short items, such as names, and not verse or prose."""
-    lines = text.text[: LINES_JUDGED * 100].split(BREAK)[:-1][:LINES_JUDGED]
-    items = [line for line in map(str.strip, lines) if line]
-    if len(items) < max(FEWEST_ITEMS, 0.45 * len(lines)):
-        return False
-    longest, words = np.quantile([*map(len, items)], 0.95), [len(each.split()) for each in items]
-    return bool(longest <= LONGEST_ITEM and np.median(words) <= MOST_WORDS_IN_ITEM)
+CONTEXTS, SHORT_CONTEXTS = (32, 64, 128), (16, 8, 4)
+ENOUGH_WINDOWS = 10
 
 
 class TextChoice(DataChoice):
@@ -53,8 +44,31 @@ class TextChoice(DataChoice):
     @classmethod
     def proposed(cls, text: Text, target: str | None = None) -> Self:
         if target:
-            raise LabError(f"{text.name} is a text, so its target is always the next token.")
-        return cls(split=SplitChoice(held_out=HELD_OUT)).with_lines(is_list(text))
+            raise LabError(
+                f"{text.name} was read as a text, whose target is always the next token. "
+                "If it is a table, give its --separator."
+            )
+        choice = cls(split=SplitChoice(held_out=HELD_OUT))
+        if not (text.has_items or is_list(text.text)):
+            return choice.with_lines(False).fitted_to(text)
+        lengths = [len(line.strip()) + 1 for line in first_lines(text.text)] or [0]
+        fitting = (each for each in CONTEXTS if each >= np.quantile(lengths, 0.99))
+        return choice.with_lines(True).changed(context=next(fitting, CONTEXTS[-1]))
+
+    def fitted_to(self, text: Text) -> Self:
+        """With a shorter context, if a short text would have too few windows."""
+        most = (len(text.tokens(self.unit, self.by_line).cells) - 1) // ENOUGH_WINDOWS
+        if self.by_line or most >= self.context:
+            return self
+        shorter = next((each for each in SHORT_CONTEXTS if each <= most), SHORT_CONTEXTS[-1])
+        return self.changed(context=min(shorter, self.context))
+
+    def following(self, old: DataChoice, source: Text) -> Self:
+        if not isinstance(old, TextChoice):
+            return self
+        context = old.context if old.by_line == self.by_line else self.context
+        kept = self.changed(unit=old.unit, context=context, vocabulary_size=old.vocabulary_size)
+        return kept.fitted_to(source)
 
     def with_lines(self, by_line: bool) -> Self:
         """A list's items are held out at random. Of a running text, the end is."""
@@ -66,7 +80,7 @@ class TextChoice(DataChoice):
             raise LabError(
                 f"{text.name} is a text. It has no columns, and its --task is {' or '.join(TASKS)}."
             )
-        return self.changed(unit=TASKS[options.task]) if options.task else self
+        return self.changed(unit=TASKS[options.task]).fitted_to(text) if options.task else self
 
     def described(self, text: Text) -> dict[str, Any]:
         tokens = text.tokens(self.unit, self.by_line)
@@ -75,4 +89,6 @@ class TextChoice(DataChoice):
             "tokens": len(tokens.cells) - 1,
             "different_tokens": len(tokens.spellings),
             "item_on_each_line": self.by_line,
+            "lines": int(np.count_nonzero(tokens.cells == tokens.cells[0])) - 1,
+            "context": self.context,
         }

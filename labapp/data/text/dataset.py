@@ -4,11 +4,10 @@ A window's row number is the place of its first token, so a window can start any
 """
 
 import math
-import zlib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +15,11 @@ from pydantic import Field, PositiveInt, model_validator
 
 from labapp.data.dataset import Dataset, Example, NewExamples, Piece
 from labapp.data.sentences.encoder import RESERVED
-from labapp.data.sentences.sentences import positions_in
-from labapp.data.split import SEALED_SHARE, Split, split_rows
+from labapp.data.split import Split, spread_sample
 from labapp.data.targets import ClassTarget
 from labapp.data.text.choice import TextChoice
 from labapp.data.text.text import BREAK, Text, shown, tokenised
+from labapp.data.text.windows import Windows
 from labapp.engine.arrays import PADDING, UNKNOWN, Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape, Steps
@@ -30,6 +29,7 @@ from labapp.words import counted
 FIRST_CLASS = UNKNOWN  # padding is never an answer, so a token's class is its index less this
 FEWEST_WINDOWS = 4
 TOKENS_SAMPLED = 16_000  # for a point on a curve
+PASSAGES, PASSAGE = 50, {"character": 60, "word": 16}  # too long to come twice by chance
 SCORES_AT_ONCE = 1_000_000
 
 
@@ -39,6 +39,8 @@ class TextEncoder(Settings):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if len(set(self.tokens)) < len(self.tokens):
+            raise ValueError("a token is listed twice")
         if len(self.tokens) != len(self.counts) or self.tokens[0] != BREAK or "" in self.tokens:
             raise ValueError("the tokens and their counts do not fit")
         return self
@@ -54,52 +56,6 @@ class TextEncoder(Settings):
 
     def encode(self, tokens: Sequence[str]) -> Array:
         return np.array([self._indices.get(token, UNKNOWN) for token in tokens], np.int32)
-
-
-class Windows:
-    """Where a text is cut. No window runs past a list's item, or into another file's text."""
-
-    def __init__(self, text: Text, choice: TextChoice) -> None:
-        self.spellings, self.cells = text.tokens(choice.unit, choice.by_line)
-        self._context, self.test_from = choice.context, None
-        if (offset := choice.split.held_out_from) is not None:
-            before = Text("", text.text[:offset]).tokens(choice.unit, choice.by_line)
-            self.test_from = len(before.cells) - 1
-        if choice.by_line:
-            self.breaks = np.flatnonzero(self.cells == self.cells[0])
-        else:
-            self.breaks = np.unique([0, self.test_from or 0, len(self.cells) - 1])
-
-    @property
-    def starts(self) -> Array:
-        counts = -(-np.diff(self.breaks) // self._context)
-        return np.repeat(self.breaks[:-1], counts) + self._context * positions_in(counts)
-
-    def item_of(self, rows: Array) -> Array:
-        """The number of the list's item, or of the stretch of text, that each row is in."""
-        return self.breaks.searchsorted(rows, "right") - 1
-
-    def lengths(self, rows: Array) -> Array:
-        return np.minimum(self._context, self.breaks[self.item_of(rows) + 1] - rows)
-
-    def places(self, rows: Array) -> Array:
-        """Of the windows' inputs, end to end. Each one's answer is at the next place."""
-        lengths = self.lengths(rows)
-        return np.repeat(rows, lengths) + positions_in(lengths)
-
-    @cached_property
-    def item_codes(self) -> Array:
-        """A number for each item that is equal for repeats, whatever their capitals and spaces."""
-        plain = ["".join(each.casefold().split()) for each in self.spellings]
-        tokens = [*map(plain.__getitem__, self.cells.tolist())]
-        items = ("".join(tokens[start:end]) for start, end in pairwise(self.breaks.tolist()))
-        return np.array([zlib.crc32(item.encode(errors="replace")) for item in items], np.int64)
-
-    @cached_property
-    def copies(self) -> Array:
-        """For each place, where the first copy of its item starts."""
-        _, first, code = np.unique(self.item_codes, return_index=True, return_inverse=True)
-        return np.repeat(self.breaks[first[code]], np.diff(self.breaks))
 
 
 class TextDataset(Dataset):
@@ -129,38 +85,32 @@ class TextDataset(Dataset):
 
     @classmethod
     def divide(cls, source: Text, choice: TextChoice, seed: int, validation: bool) -> Split:
-        """Rows move when the tokens or the context change, so the text itself says what is sealed."""
         windows = Windows(source, choice)
-        rows = windows.starts
-        if len(rows) < FEWEST_WINDOWS:
+        if choice.by_line and (items := len(windows.breaks) - 1) < FEWEST_WINDOWS:
+            raise LabError(
+                f"{source.name} has only {counted(items, 'line')}, which is too few to learn from "
+                "as a list. Use a longer one."
+            )
+        if not choice.by_line and len(windows.starts) < FEWEST_WINDOWS:
             raise LabError(
                 f"{source.name} has only {counted(len(windows.cells) - 1, choice.unit)}, which is "
                 f"too few to learn from with a context of {choice.context:,}. Use a longer text."
             )
-        end = len(windows.cells) if windows.test_from is None else windows.test_from
-        is_sealed = (rows < end) & choice.split.sealed
-        if choice.by_line and choice.split.sealed:
-            is_sealed &= windows.item_codes[windows.item_of(rows)] < SEALED_SHARE * 2**32
-        else:
-            is_sealed &= rows + choice.context > (1 - SEALED_SHARE) * end
-        how = choice.split.changed(sealed=False, sealed_rows="", held_out_from=windows.test_from)
-        copies = windows.copies if choice.by_line else None
-        split = split_rows(rows[~is_sealed], how, seed, validation, copies=copies)
-        return replace(split, sealed=rows[is_sealed])
+        return windows.split(seed, validation)
 
     @classmethod
     def fit_on(cls, source: Text, choice: TextChoice, split: Split) -> Self:
         """A word that comes only once stays unknown, so the network learns how common those are."""
         windows = Windows(source, choice)
-        times = np.bincount(windows.cells[windows.places(split.train) + 1]).tolist()
-        counts, least = (
-            dict(zip(windows.spellings, times, strict=False)),
-            1 + (choice.unit == "word"),
-        )
+        counts = dict(zip(windows.spellings, windows.counts(split.train).tolist(), strict=True))
+        least = 2 if choice.unit == "word" else 1
         others = [token for token, count in counts.items() if count >= least and token != BREAK]
         others.sort(key=lambda token: (-counts[token], token))
         if not others:
-            raise LabError(f"No {choice.unit} of {source.name} is common enough to learn.")
+            raise LabError(
+                f"No {choice.unit} of {source.name} comes often enough to learn. "
+                "Use a longer text, or read it by characters."
+            )
         kept = [BREAK, *others][: choice.vocabulary_size - len(RESERVED)]
         encoder = TextEncoder(
             tokens=tuple(kept), counts=tuple(counts.get(token) or 1 for token in kept)
@@ -168,12 +118,12 @@ class TextDataset(Dataset):
         return cls(source, choice, split, encoder)
 
     def copies(self) -> Array | None:
-        return self.windows.copies if self.choice.by_line else None
+        return self.windows.copies() if self.choice.by_line else None
 
     def groups(self, rows: Array) -> Array:
         """A passage tends to be easy or hard as a whole, so each of a hundred counts as one."""
         if self.choice.by_line:
-            return super().groups(rows)
+            return self.source.first_copies[self.windows.item_of(rows)]
         return (rows - rows.min()) * 100 // (np.ptp(rows) + 1)
 
     @property
@@ -206,12 +156,7 @@ class TextDataset(Dataset):
         return (order[first : first + size] for first in range(0, len(order), size))
 
     def shuffled(self, random: np.random.Generator) -> Array:
-        """Each epoch cuts a running text at other places, but never outside the training windows."""
-        rows, context = self.split.train, self.choice.context
-        if self.choice.by_line:
-            return random.permutation(rows)
-        can_slide = np.append(np.diff(rows) == context, False)
-        return random.permutation(rows + can_slide * random.integers(context))
+        return random.permutation(self.windows.moved(self.split.train, random))
 
     def tokens(self, start: int, end: int) -> tuple[str, ...]:
         """As the text has them, known or not."""
@@ -220,12 +165,15 @@ class TextDataset(Dataset):
         )
 
     def example(self, row: int) -> Example:
+        if row >= len(self.indices) - 1:  # it was chosen when the text was cut into smaller tokens
+            return self.first_example()
         answers = self.answers_of(np.array([row])).tolist()
         example = self.typed_example(self.tokens(row, row + len(answers)))
         return replace(example, row=row, tags=tuple(answers))
 
     def prompt_tokens(self, prompt: str) -> list[str]:
         """A prompt starts a line. Of a list, only the last item matters."""
+        prompt = unicodedata.normalize("NFC", prompt.replace("\r\n", BREAK))
         prompt = prompt.rpartition(BREAK)[2] if self.choice.by_line else prompt
         return [BREAK, *tokenised(prompt, self.choice.unit)]
 
@@ -250,11 +198,34 @@ class TextDataset(Dataset):
         other.input_shape = self.input_shape
         return other
 
+    def share_trained_on(self, other: Self) -> float:
+        """How much of its held-out part is in this training part. Passages are only sampled."""
+        rows, train = other.split.held_out, self.split.train
+        if not (len(rows) and len(train)):
+            return 0
+        if self.choice.by_line:
+            known = self.source.item_codes[self.windows.item_of(train)]
+            codes = other.source.item_codes[other.windows.item_of(rows)]
+            return round(float(np.isin(codes, known).mean()), 2)
+        is_trained = np.zeros(len(self.indices) // self.choice.context + 1, bool)
+        is_trained[train // self.choice.context] = True
+        is_trained = is_trained.repeat(self.choice.context)[: len(self.indices)]
+        trained = self.indices[is_trained].astype(np.uint16).tobytes()
+        size = PASSAGE[self.choice.unit]
+        passages = (other.indices[row + 1 :][:size] for row in spread_sample(rows, PASSAGES))
+        telling = [each for each in passages if len(set(each.tolist())) > size / 4]
+        found = sum(each.astype(np.uint16).tobytes() in trained for each in telling)
+        return found / max(len(telling), 1)
+
     def new_examples(self, source: Text) -> NewExamples:
         other = self.as_held_out(source)
         new = NewExamples(other.pieces(other.split.held_out), [*source.notes], as_held_out=other)
         new.labels["position"] = list(range(1, len(other.indices)))
         new.labels["token"] = [*other.tokens(1, len(other.indices))]
+        if share := self.share_trained_on(other):
+            new.notes.append(
+                f"About {share:.0%} of it is also in the training text, so its score is not a fair test."
+            )
         if unknown := int((other.indices == UNKNOWN).sum()):
             count = counted(len(other.indices) - 1, self.choice.unit)
             new.notes.append(f"Not in the vocabulary: {unknown:,} of {count}.")

@@ -15,11 +15,11 @@ from labapp.background import Cancelled
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
 from labapp.data.pictures.reading import is_pictures
-from labapp.data.sources import SUFFIXES, read_source
+from labapp.data.sources import SUFFIXES, read_pasted, read_source
 from labapp.data.tables.ranking import Ranking
-from labapp.data.tables.reading import read_text
 from labapp.data.tables.table import ReadOptions
 from labapp.data.target_guess import guess_target
+from labapp.data.text.reading import text_from
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.fingerprint import fingerprint
@@ -36,12 +36,12 @@ from labapp.ui.files.file_dialogs import (
 )
 from labapp.ui.files.reading_dialog import Reader, ReadingDialog
 from labapp.ui.files.target_dialog import ask_for_target
+from labapp.ui.files.text_dialog import TextDialog
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import commit_typing, message_box
 
 MOST_RECENT = 8
-PASTED = "pasted cells"
 
 
 @contextmanager
@@ -119,12 +119,29 @@ class FileCommands(QObject):
     def open_data(self, path: Path, keeps_network: bool = False) -> None:
         self._read(partial(read_source, path), path, keeps_network)
 
-    def paste_table(self, keeps_network: bool = False) -> None:
-        text = QGuiApplication.clipboard().text()
-        if text.strip():
-            self._read(partial(read_text, text, PASTED), None, keeps_network)
+    def paste(self, keeps_network: bool = False) -> None:
+        words = QGuiApplication.clipboard().text()
+        if words.strip():
+            self._read(partial(read_pasted, words), None, keeps_network)
         else:
-            self.document.tell("Copy some cells in a spreadsheet first, with their headings.")
+            self.document.tell("Copy some cells with their headings first, or a text.")
+
+    def type_text(self, keeps_network: bool = False) -> None:
+        seed = self.document.project.seed
+
+        def start(words: str) -> Work:
+            text = text_from("my text", words)
+            return Work.start(text, proposed(text), seed=seed)
+
+        dialog = TextDialog(self._window, start)
+        with explaining_errors(self._window):
+            # If the student keeps the open work after all, the typing is still there.
+            while dialog.exec() and dialog.work:
+                if self._start_project(dialog.work, keeps_network, is_unsaved=True):
+                    if not keeps_network:
+                        self.data_opened.emit()
+                    break
+        dialog.deleteLater()
 
     def open_sample(self, name: str, keeps_network: bool = False) -> None:
         seed = self.document.project.seed
@@ -135,18 +152,22 @@ class FileCommands(QObject):
     def can_read_again(self) -> bool:
         return self.document.work.dataset.source in self._readers
 
-    def read_again(self) -> None:
+    def note_same_file(self, old: Source, new: Source) -> None:
+        if old in self._readers:
+            self._readers[new] = self._readers[old]
+
+    def read_again(self, as_text: bool | None = None) -> None:
         """Reads the same file with other options. This is an edit, not a new project."""
         known = self.document.work
         read = self._readers[known.dataset.source]
-        if (work := self._preview(read, known)) and work is not known:
+        if (work := self._preview(read, known, as_text)) and work is not known:
             self._readers[work.dataset.source] = read
             self.document.replace("Read the data again", work)
 
     def _read(self, read: Reader, path: Path | None, keeps_network: bool) -> None:
-        """`path` is None for pasted cells."""
+        """`path` is None for what was pasted."""
         seed = self.document.project.seed
-        title = f"Reading {path.name if path else PASTED}…"
+        title = f"Reading {path.name if path else 'what was pasted'}…"
 
         def read_and_guess() -> tuple[Source, Ranking | None]:
             source = read(ReadOptions())
@@ -196,8 +217,10 @@ class FileCommands(QObject):
             return guess.best
         return ask_for_target(self._window, data_name, guess.columns)
 
-    def _preview(self, read: Reader, known: Work | None = None) -> Work | None:
-        dialog = ReadingDialog(self._window, read, self.document.project.seed, known)
+    def _preview(
+        self, read: Reader, known: Work | None = None, as_text: bool | None = None
+    ) -> Work | None:
+        dialog = ReadingDialog(self._window, read, self.document.project.seed, known, as_text)
         work = dialog.work if dialog.exec() else None
         dialog.deleteLater()
         return work

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, 
 
 from labapp.data.dataset import Source
 from labapp.data.sources import read_source, table_of
+from labapp.data.text.text import Text
 from labapp.errors import LabError
 from labapp.files import write_csv
 from labapp.project.predicting import ROW, Predicted, as_csv
@@ -114,9 +115,12 @@ class PredictDialog(QDialog):
 
     def _offer(self) -> None:
         predicted, table = self.predicted, table_of(self._source)
-        self.reading.show(table)
-        has_options = self._path.is_file() and (table is not None or self._source is None)
+        self.reading.show(self._source)
+        has_options = self._path.is_file() and (
+            table is not None or isinstance(self._source, Text | None)
+        )
         self.more.setVisible(has_options)
+        self.submission.setVisible(predicted is None or predicted.can_submit)
         if has_options and not predicted:
             self.more.setChecked(True)
         names, id = (predicted.keepable, predicted.id) if predicted else ([], None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from labapp.background import Cancelled
 from labapp.data.dataset import Source
@@ -18,6 +18,7 @@ from labapp.data.tables.table import (
     ReadOptions,
     Table,
 )
+from labapp.data.text.text import Text
 from labapp.errors import LabError
 from labapp.project.other_data import as_read
 from labapp.project.work import Work
@@ -28,6 +29,7 @@ from labapp.ui.widgets.table_grid import TableGrid
 from labapp.words import counted
 
 Reader = Callable[[ReadOptions], Source]
+TEXT_SHOWN = 20_000  # characters
 HEADER_ROWS = ((0, "No header"), *((line, f"Line {line}") for line in range(1, 51)))
 HEADER_HEIGHTS = tuple((rows, counted(rows, "row")) for rows in range(1, MOST_HEADER_ROWS + 1))
 OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
@@ -38,6 +40,7 @@ OPTIONS: dict[str, tuple[str, tuple[tuple[Any, str], ...]]] = {
     "header_height": ("Header height", HEADER_HEIGHTS),
     "decimal": ("Decimal mark", DECIMALS),
     "encoding": ("Encoding", ENCODINGS),
+    "as_text": ("Read as", ((False, "A table"), (True, "One text"))),
 }
 
 
@@ -48,8 +51,8 @@ def titled(field: Choice) -> Panel:
 class ReadingFields:
     """A field for each reading option. `changed` is called when the student overrules one."""
 
-    def __init__(self, changed: Callable[[], None]) -> None:
-        self._changed = changed
+    def __init__(self, changed: Callable[[], None], offers_text: bool = False) -> None:
+        self._changed, self._offers_text = changed, offers_text
         self._overruled: dict[str, Any] = {}
         self._sheet: str | None = None
         self.fields = {name: Choice(title) for name, (title, _) in OPTIONS.items()}
@@ -67,11 +70,18 @@ class ReadingFields:
         self._overruled[name] = value
         self._changed()
 
-    def show(self, table: Table | None) -> None:
-        """What was used to read this table; None if reading failed."""
+    def insist(self, as_text: bool) -> None:
+        self._overruled["as_text"] = as_text
+
+    def show(self, source: Source | None) -> None:
+        """What was used to read this; None if reading failed."""
+        table = table_of(source)
         self._sheet = table.options.sheet if table else None
         used = dict(table.options) if table else self._overruled
-        if table:
+        if isinstance(source, Text):
+            used = dict(ReadOptions(encoding=source.encoding, as_text=True))
+        elif table:
+            used["as_text"] = False if table.options.encoding else None
             self.fields["sheet"].offer((name, name) for name in table.sheets)
         for name, field in self.fields.items():
             if name != "sheet":
@@ -80,17 +90,27 @@ class ReadingFields:
                 field.offer(options.items())
             field.show_value(used.get(name))
             # A reader leaves empty the options that its kind of file does not have.
-            applies = not table or used["separator" if name == "quote" else name] is not None
-            is_offered = (
-                field.count() > 0 if name == "sheet" else applies or name in self._overruled
-            )
+            key = "separator" if name == "quote" else name
+            applies = not (table or isinstance(source, Text)) or used[key] is not None
+            is_offered = applies or (name in self._overruled and not isinstance(source, Text))
+            if name == "sheet":
+                is_offered = field.count() > 0
+            elif name == "as_text":
+                is_offered = applies and self._offers_text
             self.panels[name].setVisible(is_offered)
 
 
 class ReadingDialog(QDialog):
     """If it is accepted, `work` holds the data, with all of `known` that still applies."""
 
-    def __init__(self, parent: QWidget, read: Reader, seed: int, known: Work | None = None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        read: Reader,
+        seed: int,
+        known: Work | None = None,
+        as_text: bool | None = None,
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("How the file is read")
         self.resize(940, 560)
@@ -99,24 +119,30 @@ class ReadingDialog(QDialog):
         self._lost: list[str] = []
         self._source = known.dataset.source if known else None
         self._target = self._choice.target if self._choice else None
-        self._reading = ReadingFields(self._read_again)
+        self._reading = ReadingFields(self._read_again, offers_text=True)
         self.fields, self.target = self._reading.fields, Choice("Target")
         self._target_panel = titled(self.target)
         self.target.chosen.connect(self._choose_target)
-        self.grid = TableGrid()
+        self.grid, self.text = TableGrid(), QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName("The start of the text")
+        preview = column(self.grid, self.text)
         self.notes, self.error = label(style="muted", wrap=True), label(style="error", wrap=True)
         self.use = button("Use this data", self.accept, "primary")
         self.use.setDefault(True)
         fields = [*self._reading.panels.values(), self._target_panel]
         contents = column(
-            row(*fields[:5]), row(*fields[5:]), self.grid, self.notes, self.error, grow=self.grid
+            row(*fields[:5]), row(*fields[5:]), preview, self.notes, self.error, grow=preview
         )
         layout = column(
             Panel().hold(contents), row(STRETCH, button("Cancel", self.reject), self.use)
         )
         layout.setContentsMargins(9, 9, 9, 9)
         self.setLayout(layout)
-        if known:
+        if as_text is not None:
+            self._reading.insist(as_text)
+            self._read_again()
+        elif known:
+            self._reading.insist(isinstance(self._source, Text))  # another encoding keeps its kind
             self._show()
         else:
             self._try()
@@ -155,7 +181,11 @@ class ReadingDialog(QDialog):
 
     def _show(self, error: str = "") -> None:
         table, choice = self.table, self._choice
-        self._reading.show(table)
+        source = self._source
+        self._reading.show(source)
+        self.text.setPlainText(source.text[:TEXT_SHOWN] if isinstance(source, Text) else "")
+        self.text.setVisible(isinstance(source, Text))
+        self.grid.setVisible(not isinstance(source, Text))
         table = choice.extended(table) if table and choice else table
         if self._lost:
             error = f"Read this way, the data loses {', '.join(self._lost)}."
@@ -163,7 +193,7 @@ class ReadingDialog(QDialog):
         self.target.offer((each.name, each.name) for each in (table.columns if table else ()))
         self.target.show_value(choice.target if choice else self._target)
         self.grid.show_table(table or Table("", (), 0), choice)
-        self.notes.setText(" ".join(table.notes[:6]) if table else "")
+        self.notes.setText(" ".join(source.notes[:6]) if source else "")
         self.error.setText(error)
         self.notes.setVisible(bool(self.notes.text()))
         self.error.setVisible(bool(error))

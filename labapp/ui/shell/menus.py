@@ -58,7 +58,8 @@ def add_file_menu(
     examples = menu.addMenu("&Examples")
     for title in EXAMPLES:
         add(examples, menu_text(title), partial(files.open_example, title))
-    add(menu, "&Paste a table", files.paste_table, "Ctrl+Shift+V")
+    add(menu, "&Paste a table or a text", files.paste, "Ctrl+Shift+V")
+    add(menu, "T&ype a text…", files.type_text)
     other = menu.addMenu("&Use this network on other data")
     add(other, "A &file…", files.ask_for_other_data)
     add(
@@ -66,7 +67,8 @@ def add_file_menu(
         "A folder of &pictures or texts…",
         partial(files.ask_and_open_folder, keeps_network=True),
     )
-    add(other, "&Copied cells", partial(files.paste_table, keeps_network=True))
+    add(other, "&Copied cells or text", partial(files.paste, keeps_network=True))
+    add(other, "A &typed text…", partial(files.type_text, keeps_network=True))
     other.addSeparator()
     _add_samples(other, partial(files.open_sample, keeps_network=True))
     menu.addSeparator()

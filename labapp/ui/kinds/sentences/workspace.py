@@ -21,7 +21,7 @@ class SentenceWorkspace(SourceWorkspace):
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document, files)
         self.sentences, self.tagging = SentencesPanel(document, files), TaggingPanel(document)
-        self.vocabulary, self.read_as = VocabularyPanel(), ReadAs(document)
+        self.vocabulary, self.read_as = VocabularyPanel(), ReadAs(document, files)
         self.words, self.tags = Choice("Column of words"), Choice("Column of answers")
         self.entity = Choice("Entities to find")
         self.form = Form(

@@ -32,7 +32,7 @@ class TableWorkspace(SourceWorkspace):
         self._row = document.example.row
         self.target, self.task = Choice("Target"), Choice("Task", TASKS)
         self.scaling = Form(TableChoice(target="", task="regression", features=()))
-        self.read_as = ReadAs(document)
+        self.read_as = ReadAs(document, files)
         self.recipe = Form(Recipe(pattern="blobs"))
         self._points = Panel("section").hold(
             column(label("Points", "heading"), self.recipe, rule(), gap=7), 0, 0

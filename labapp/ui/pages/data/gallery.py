@@ -98,8 +98,8 @@ class Gallery(Panel):
         self.samples.itemClicked.connect(lambda entry: files.open_sample(entry.data(NAME)))
         self.paste = button(
             "Paste",
-            files.paste_table,
-            help=with_native_keys("Cells copied from a spreadsheet (Ctrl+V)"),
+            files.paste,
+            help=with_native_keys("Cells copied from a spreadsheet, or any text (Ctrl+V)"),
         )
         opener = button(
             "Open a file…", files.ask_and_open, help="Or drop one anywhere on the window"
@@ -110,7 +110,12 @@ class Gallery(Panel):
             help="Pictures or texts, in a folder for each class, with a table of labels, or with "
             "the class in their names. A zip of it opens as a file.",
         )
-        own = column(row(opener, self.paste, gap=6, grow=opener), self.folder, gap=6)
+        self.typing = button("Type…", files.type_text, help="Type or paste a text to learn from")
+        own = column(
+            row(opener, self.paste, gap=6, grow=opener),
+            row(self.folder, self.typing, gap=6, grow=self.folder),
+            gap=6,
+        )
         self.hold(
             column(
                 label("Your data", "heading"), own, label("Samples", "heading"), self.samples, gap=7

@@ -8,8 +8,20 @@ from labapp.data.split import Split, SplitChoice
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import FIELD_WIDTH, Choice, Form
-from labapp.ui.widgets.parts import Panel, Sentence, column, label, row
+from labapp.ui.widgets.parts import Message, Panel, Sentence, column, label, row
 from labapp.ui.widgets.table_grid import PARTS
+
+
+def part_colour(name: str) -> str:
+    """For a part of the split, by the name that it is shown with."""
+    colours = look.colours
+    shades = {
+        "training": colours.ink,
+        "validation": colours.good,
+        "held out": colours.held_out,
+        "sealed": colours.warning,
+    }
+    return shades.get(name, colours.faint)
 
 
 class SplitBar(QWidget):
@@ -19,19 +31,11 @@ class SplitBar(QWidget):
         self.setFixedHeight(8)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, left = look.colours, 0.0
-        shades = {
-            "train": colours.ink,
-            "held_out": colours.held_out,
-            "unused": colours.line,
-            "sealed": colours.warning,
-        }
+        left = 0.0
         with QPainter(self) as painter:
             for part, size in self.sizes.items():
                 width = self.width() * size / sum(self.sizes.values())
-                painter.fillRect(
-                    QRectF(left, 0, max(width - 2, 1), 8), shades.get(part, colours.faint)
-                )
+                painter.fillRect(QRectF(left, 0, max(width - 2, 1), 8), part_colour(PARTS[part]))
                 left += width
 
 
@@ -45,18 +49,26 @@ class SplitSection(Panel):
         self.by = Choice("Column to split by")
         self._by_row = titled("Column", self.by)
         self.bar, self.sizes = SplitBar(), label(style="muted", wrap=True)
+        self.note = Message("muted")
         self.own_part = label(
             "This data comes with its own test part, which is held out.", "muted", True
         )
         choices = self.own_part, self.method, self._by_row, self.form
-        self.hold(column(label("Split", "heading"), *choices, self.bar, self.sizes, gap=5), 0, 0)
+        self.hold(
+            column(label("Split", "heading"), *choices, self.bar, self.sizes, self.note, gap=5),
+            0,
+            0,
+        )
         self.form.edited.connect(self.edit)
         self.by.chosen.connect(
             lambda name: self.edit(self.document.project.data.split.changed(column=name), "split")
         )
 
-    def show_split(self, choice: SplitChoice, split: Split, columns: list[str]) -> None:
+    def show_split(
+        self, choice: SplitChoice, split: Split, columns: list[str], note: str = ""
+    ) -> None:
         """Without `columns` there is nothing to order or group by."""
+        self.note.setText(note)
         self.method.show_settings(choice)
         self.method.setVisible(bool(columns))
         self.own_part.setVisible(choice.held_out_from is not None)
