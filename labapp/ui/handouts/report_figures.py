@@ -16,6 +16,8 @@ from labapp.teaching.handouts.blocks import Figure, Table, Text
 from labapp.teaching.handouts.report import HALF_WIDTH, WHOLE_WIDTH, Section
 from labapp.teaching.handouts.report_tables import fold_results, sweep_results
 from labapp.ui.kinds.tables.importance import ImportanceView
+from labapp.ui.kinds.text.sample import SampleView
+from labapp.ui.kinds.text.surprise import SurpriseView
 from labapp.ui.pages.compare.base import RecordView
 from labapp.ui.pages.compare.fold_view import FoldView
 from labapp.ui.pages.compare.overlay import OverlayView
@@ -29,6 +31,7 @@ from labapp.ui.pages.test.threshold import ThresholdView
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.jobs import Watcher
+from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.base import View
 from labapp.ui.views.curves import Curves
 from labapp.ui.views.pane import NoView
@@ -40,6 +43,9 @@ SECTIONS: dict[type[View], Section] = {
     Curves: "training",
     PredictedView: "results",
     ReportView: "results",
+    SampleView: "results",
+    SurpriseView: "results",
+    AttentionView: "results",
     OverlayView: "runs",
     SpreadView: "sweeps",
     FoldView: "folds",

@@ -49,7 +49,7 @@ class CodePage(Page):
         self._basis: tuple[object, ...] = ()
         self.writer = Watcher(self)
         room = Room(
-            Place(self._layers_panel(), 190, "Layers", least=170, folds=2, grows=False, aside=True),
+            Place(self._layers_panel(), 210, "Layers", least=170, folds=2, grows=False, aside=True),
             Place(self._code_panel(), 880, least=640),
             Place(self._export_panel(), 262, "Export", grows=False, aside=True),
         )
@@ -59,6 +59,7 @@ class CodePage(Page):
         self.layers = QListWidget()
         self.layers.setObjectName("layers")
         self.layers.setIconSize(QSize(13, 13))
+        self.layers.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a name ends in its number
         self.layers.setAccessibleName("Layers")
         self.layers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.layers.currentItemChanged.connect(
@@ -102,8 +103,8 @@ class CodePage(Page):
         }
         about_onnx = (
             "The network with the lab's weights, for other programs to run. It records how to "
-            "prepare the inputs, and the names of the classes. A language model comes with a program "
-            "that writes with it."
+            "prepare the inputs, and the names of the classes. A language model also gets a program "
+            "that writes."
         )
         parts = column(
             label("Take the code with you", "heading"),

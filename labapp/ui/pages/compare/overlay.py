@@ -105,6 +105,10 @@ class OverlayView(RecordView):
             return -0.03 * high, 1.05 * high or 1
         spans = [run.facts.metric.span(self._heights(run)) for run in self.runs]
         low, high = np.min(spans), np.max(spans)
+        # An untrained network's perplexity is so high that it would flatten the rest.
+        cap = 2.5 * max(float(each.min()) for each in curves)
+        if not self.runs[0].facts.metric.higher_is_better and high > cap > low:
+            high, self.note = cap, self.note or "the top is cut off"
         return low - 0.03 * (high - low), high + 0.03 * (high - low)
 
     def describe_place(self, at: QPointF) -> str:
