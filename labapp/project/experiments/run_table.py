@@ -219,5 +219,6 @@ def _list_settings(
 
 def _in_brief(layer: Layer) -> str:
     follows_the_data = layer.sized_for(1) != layer
-    size = "" if follows_the_data else layer.summary().split(" · ")[0]
+    has_no_settings = set(layer.controls()) <= {"frozen"}
+    size = "" if follows_the_data or has_no_settings else layer.summary().split(" · ")[0]
     return f"{layer.title} {size}".strip()

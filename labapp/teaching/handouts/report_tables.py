@@ -109,7 +109,7 @@ def runs_table(work: Work) -> Table:
     def folded(row: list[str]) -> list[str]:
         *settings, (_, notes) = zip(headings[start:end], row[start:end], strict=True)
         said = [f"{title}: {value}" for title, value in settings if value != "–"]
-        return [*row[:start], *row[end:], "; ".join(filter(None, [*said, notes]))]
+        return [*row[:start], *row[end:], "; ".join(filter(None, [notes, *said]))]
 
     return Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
 
