@@ -20,6 +20,7 @@ T = TypeVar("T")
 Operators = Callable[..., str]  # adds an ONNX operator to a model, and gives its output's name
 IMPORTS = (
     {name: f"import {name}" for name in ("copy", "csv", "itertools", "json", "math", "runpy")}
+    | {"unicodedata": "import unicodedata"}
     | {"Path": "from pathlib import Path", "SimpleNamespace": "from types import SimpleNamespace"},
     {
         "np": "import numpy as np",

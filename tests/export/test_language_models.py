@@ -60,7 +60,7 @@ def test_both_programs_write_what_the_lab_writes(data, tmp_path):
     for script in (run_script(work, "pytorch", tmp_path), runner):
         for prompt, temperature, top_k in (
             ("", 1, None),
-            ("the\nHarry met Zoë, and met the NASA fish", 2, 3),
+            ("the\r\nHarry met Zoë, and met the NASA cafe\u0301", 2, 3),
             ("J.", 0, None),
         ):
             expected = network.predict(dataset.typed_example(prompt).inputs)[0, -1]

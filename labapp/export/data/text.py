@@ -68,6 +68,7 @@ def preparation(dataset: TextDataset, task: TaskCode, companions: Companions | N
 
         def tokens_of(prompt):
             """{about}"""
+            prompt = unicodedata.normalize("NFC", prompt.replace("\\r\\n", "\\n"))  # é is one code
             return ["\\n", *{cut}]
 
         def encode(prompt):
