@@ -112,7 +112,7 @@ def split_rows(
     random = Stream.SPLIT.seeded(seed if choice.seed is None else choice.seed)
     together = keys  # rows that are equal in this stay on one side
     if choice.method == "random":
-        can_group = copies is not None and len(np.unique(copies[rows])) >= FEWEST_DISTINCT
+        can_group = copies is not None and _distinct(copies[rows]) >= FEWEST_DISTINCT
         together = copies if choice.copies_together and can_group else None
 
     def mixed(part: Array, weights: Array | None = None) -> Array:
@@ -161,7 +161,7 @@ def split_rows(
         return lined_up(line[folds != fold.place]), np.sort(line[folds == fold.place])
 
     own_test = rows[:0] if choice.held_out_from is None else rows[rows >= choice.held_out_from]
-    line = lined_up(np.setdiff1d(rows, own_test))
+    line = lined_up(rows[~np.isin(rows, own_test)])
     is_sealed = choice.is_sealed(line)
     pool, sealed, held_out = line[~is_sealed], np.sort(line[is_sealed]), own_test
     if choice.held_out_from is None:
@@ -177,6 +177,11 @@ def split_rows(
         pool = lined_up(pool)
     train, validating = take_last(pool, VALIDATION_SHARE * len(pool) if validation else 0)
     return Split(np.sort(train), validating, held_out, sealed, np.sort(unused))
+
+
+def _distinct(values: Array) -> int:
+    """Sorting is many times quicker than `np.unique` where most values differ."""
+    return int(np.count_nonzero(np.diff(np.sort(values)))) + min(len(values), 1)
 
 
 def _interleaved(rows: Array, classes: Array, weights: Array) -> Array:
