@@ -76,6 +76,8 @@ class TextDataset(Dataset):
         self.indices = encoder.encode(self.windows.spellings)[self.windows.cells]  # by place
         self.classes = tuple(map(shown, encoder.vocabulary[FIRST_CLASS:]))
         self.target = ClassTarget(name=f"the next {choice.unit}", classes=self.classes)
+        if choice.by_line and not np.isin(split.train, self.windows.starts).all():
+            raise ValueError("the split names windows that do not exist")
         lengths = self.windows.lengths(split.train)
         steps = Steps(choice.unit, self.noun, int(lengths.max(initial=1)))
         typical = math.ceil(lengths.sum() / max(len(lengths), 1))

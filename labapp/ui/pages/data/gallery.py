@@ -122,7 +122,7 @@ class Gallery(Panel):
             ),
             9,
         )
-        self.setMinimumWidth(214)
+        self.setMinimumWidth(228)
         self._shown: object = ()
         self._loading = Watcher(self)
         look.changed.connect(self._draw_pictures)
