@@ -59,7 +59,7 @@ class CodePage(Page):
         self.layers = QListWidget()
         self.layers.setObjectName("layers")
         self.layers.setIconSize(QSize(13, 13))
-        self.layers.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a name ends in its number
+        self.layers.setWordWrap(True)  # a name that is cut would lose its number
         self.layers.setAccessibleName("Layers")
         self.layers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.layers.currentItemChanged.connect(
