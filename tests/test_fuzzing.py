@@ -3,9 +3,9 @@ from tests.tools.small_files import small_files
 
 
 def test_the_undamaged_files_work(tmp_path):
-    tables, declared, workbooks, pictures, sentences, _, projects = small_files()
+    tables, declared, workbooks, pictures, sentences, texts, _, projects = small_files()
     sets = {name: data for name, data in pictures.items() if name.endswith(".zip")}
-    for name, data in (tables | declared | workbooks | sets | sentences | projects).items():
+    for name, data in (tables | declared | workbooks | sets | sentences | texts | projects).items():
         (tmp_path / name).write_bytes(data)
         use(tmp_path / name)
 

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from labapp.project import lab_file
+from labapp.ui.files.drafts import Drafts, Unsaved
 from labapp.ui.files.reading_dialog import ReadingDialog
 from labapp.ui.files.text_dialog import TextDialog
 from labapp.ui.pages.data.page import DataPage
@@ -44,7 +45,7 @@ def test_a_click_shows_a_window_above_its_targets(student, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_typed_text_is_edited_saved_and_swapped_for_another(student, tmp_path):
+def test_a_typed_text_is_edited_saved_and_swapped_for_another(student, tmp_path, monkeypatch):
     document = student.document
     student.window.show_page(DataPage)
     will_write(student, STORY)
@@ -55,6 +56,12 @@ def test_a_typed_text_is_edited_saved_and_swapped_for_another(student, tmp_path)
     student.choose(page.form.fields["context"], "8")
     assert student.window.files.save_to(tmp_path / "mine.lab")
     assert lab_file.load(tmp_path / "mine.lab").dataset.source.text == STORY + "The\xa0end.\n"
+    folder = tmp_path / "drafts"
+    monkeypatch.setattr("labapp.ui.files.drafts.writable_folder", lambda _: folder)
+    folder.mkdir()
+    (drafts := Drafts()).match({"open": Unsaved(document.whole_work(), None)})
+    assert lab_file.load(next(folder.glob("*/first.lab"))).dataset.source.text.endswith("end.\n")
+    drafts.match({})
     document.history.undo()
     document.history.undo()
     assert document.work.dataset.source.text == STORY

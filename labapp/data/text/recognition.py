@@ -55,6 +55,8 @@ def is_text(start: str, named_as_table: bool = False, named_as_text: bool = Fals
         return True
     if named_as_table and _has_separators(body, lines):
         return False
+    if _CUT.search(lines[0]) and all(line[-1] in ",;" for line in lines[1:]):
+        return False  # a header above a last column that is empty
     is_prose = fmean(bool(_CLAUSE_END.search(line)) for line in lines) > 0.5
     is_spaced = not is_prose and _has_columns([line.split() for line in lines], " ")
     return not (is_spaced or _has_block_of_rows(lines))

@@ -76,6 +76,7 @@ TABLES = {
     "loose.txt": "".join(f"I met {name} today., {'pn'[i % 2]}\n" for i, name in enumerate(NAMES)),
     "below notes.txt": STORY + "who;age\n" + "".join(f"{name};7\n" for name in NAMES[:9]),
     "pipes.md": "".join(f"| {name} | {len(name)} |\n" for name in NAMES),
+    "gaps.txt": "who,note\n" + LIST.replace("\n", ",\n"),
     "numbers.txt": "1.5\n2\n" * 20,
 }
 
