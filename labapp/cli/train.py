@@ -119,7 +119,7 @@ def run(arguments: argparse.Namespace) -> int:
     if checkpoint.ending == "diverged":
         print("labapp:", divergence_message(checkpoint), file=sys.stderr)
         return 1
-    if (verdict := judge(work)) and verdict.fault:
+    if (verdict := judge(work)) and (verdict.fault or work.task.goal.predicts_next):
         notes.append(" ".join([f"Coach: {verdict.headline.rstrip('.')}.", *verdict.evidence]))
         print(notes[-1], file=sys.stderr)
     if arguments.json:

@@ -10,10 +10,12 @@ from labapp.data.split import SplitChoice
 from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.generated import Recipe
+from labapp.data.text.choice import TextChoice
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Settings
 from labapp.project.project import Project
 from labapp.shipped import shipped
+from labapp.tasks.writing import Sampling
 from labapp.training.settings import TrainingSettings
 
 REFERENCE = "layers-and-settings"
@@ -27,6 +29,8 @@ OTHER_SETTINGS: dict[str, type[Settings]] = {
     "Pictures": PictureChoice,
     "Augmentation": Augmentation,
     "Sentences": SentenceChoice,
+    "Texts": TextChoice,
+    "Writing": Sampling,
 }
 
 

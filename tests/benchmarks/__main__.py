@@ -13,7 +13,7 @@ TRAINING = {
     "lstm-tagger": "2× PyTorch, and ahead of every peer",
     "transformer": "1.6× PyTorch, and 1.5× tuned PyTorch",
 }
-WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names")
+WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names", "shakespeare")
 WINDOW += ("pages", "pad", "typing", "large-graph", "sweep", "csv")
 ON_REQUEST = ("soak", "actions", "language")
 

@@ -229,6 +229,7 @@ ROWS = {
     "mnist-mlp-window": partial(training, sample="mnist", template="mnist-mlp"),
     "lenet-window": partial(training, sample="mnist", template="lenet"),
     "names": partial(training, sample="names", template="lstm-tagger"),
+    "shakespeare": partial(training, sample="shakespeare", template="transformer"),
     "pages": pages,
     "pad": partial(answering, example=TRAINED_EXAMPLE, what="a stroke", inputs=strokes),
     "typing": partial(answering, example="Finding names", what="a key", inputs=keystrokes),

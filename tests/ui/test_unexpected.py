@@ -79,3 +79,9 @@ def test_the_dialog_appears_with_nowhere_to_log(student, log):
     (box,) = boxes(student)
     assert "No log" in box.informativeText()
     box.accept()
+
+
+def test_an_error_inside_an_undo_step_is_reported_and_does_not_crash(student, log, monkeypatch):
+    monkeypatch.setattr(student.document, "swap_in", lambda *_: 1 / 0)
+    student.document.edit("Change seed", student.document.project.changed(seed=5))
+    assert boxes(student) and "ZeroDivisionError" in log.read_text("utf-8")

@@ -182,6 +182,7 @@ def walk(window, size, titles=(), thorough=False, pictures=None):
             if window.width() > width or window.height() > height:
                 found[f"The window grew to {window.width()}×{window.height()}"].append(screen)
             if pictures:
+                pictures.parent.mkdir(parents=True, exist_ok=True)
                 window.grab().save(f"{pictures} {screen}.png".replace(" ", "-").replace("&", "and"))
     return dict(found)
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from labapp.engine.graph import OUTPUT
+from labapp.project.naming import row_name
 from labapp.teaching.explainers import explainer_of
 from labapp.teaching.explainers.explanation import (
     Explanation,
@@ -92,18 +93,18 @@ def _explain_update(trace: Trace, focus: Focus) -> Explanation:
 
 
 def _explain_batch(trace: Trace, focus: Focus) -> Explanation:
-    here, noun = explainer_of(trace, focus.layer_id), trace.dataset.noun
+    here, dataset = explainer_of(trace, focus.layer_id), trace.dataset
     traces = [trace_of(trace.work, example) for example in trace.batch]
     labels = [
-        "typed in" if each.row is None else f"{noun} {each.row + 1:,}" for each in trace.batch
+        "typed in" if each.row is None else row_name(dataset, each.row) for each in trace.batch
     ]
     slopes = np.array([here.parameter(focus).value_in(each.gradients) for each in traces])
     columns = {"loss": np.array([each.loss for each in traces]), "gradient": slopes}
     if trace.is_sequence(OUTPUT):
         lengths = np.array([each.length for each in traces])
         words = (
-            f"Training does all of this for a batch of {noun}s at once, here {len(traces)}. Its "
-            f"loss is the mean over all their {trace.noun}s, so each {noun} counts by its length."
+            f"Training does all of this for a batch of {dataset.noun}s at once, here {len(traces)}. Its "
+            f"loss is the mean over all their {trace.noun}s, so each {dataset.noun} counts by its length."
         )
         if trace.class_weight is not None:
             words += " Training also weights each word by its class, which is left out here."

@@ -1,5 +1,6 @@
 """The open work, its undo history, and the selection that every view shares."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -286,6 +287,12 @@ class _Swap(QUndoCommand):
         self._gave_up_training: bool | None = None  # None while it has its weights
 
     def redo(self) -> None:
+        try:
+            self._swap()
+        except Exception:  # one that reaches Qt from here crashes it, and loses the work
+            sys.excepthook(*sys.exc_info())
+
+    def _swap(self) -> None:
         work = self._other if self._gave_up_training is None else self._other.reset()
         other = self._document.swap_in(work, self._keeps_run)
         if self._gave_up_training:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
 from labapp.project.experiments.runs import Run
+from labapp.project.experiments.tokens import any_differ, tokens_of
 from labapp.project.work import Work
 from labapp.tasks import Metric, Task
 from labapp.training.checkpoint import Change, Checkpoint
@@ -231,6 +232,8 @@ class LossView(Curves):
         run = next(runs, None)
         task = work.dataset.name, work.project.graph.output
         if run and (run.facts.data_name, run.facts.project.graph.output) != task:
+            run = None
+        if run and any_differ([run.facts.tokens, tokens_of(work.task, np.zeros(0, int))]):
             run = None
         if run is not self.previous:
             self.previous = run
