@@ -76,7 +76,7 @@ class NextToken(Task):
         return values[np.arange(len(values)), self.answers(rows)]
 
     def predictions(self, rows: Array, values: Array, loss: float = math.nan) -> Predictions:
-        owners = np.repeat(rows, self.dataset.windows.lengths(rows))
+        owners = np.repeat(rows.astype(np.int32), self.dataset.windows.lengths(rows))
         return Predictions(self, owners, self.answers(rows), values, values, loss)
 
     def baselines(self, rows: Array) -> dict[str, Array]:

@@ -10,7 +10,7 @@ from labapp.background import pause_point
 from labapp.data.text.dataset import TextDataset
 from labapp.engine.arrays import PADDING, Array
 
-MOST_COUNTED = 2_500_000  # tokens, from the end of the training part; more would fill the memory
+MOST_COUNTED = 1_500_000  # tokens, from the end of the training part; more would fill the memory
 MOST_MARKED = 12_000_000  # up to here, a mark for every possible key is quicker than sorting
 
 
@@ -19,7 +19,7 @@ def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
     follows = np.append(False, np.diff(places) == 1)
     if dataset.choice.by_line:
         follows &= dataset.indices[places] != dataset.indices[0]
-    order = np.arange(len(places))
+    order = np.arange(len(places), dtype=np.int32)
     depth = order - np.maximum.accumulate(np.where(follows, 0, order))
     return np.where(back <= depth, dataset.indices[places - back * (back <= depth)], PADDING)
 
@@ -44,25 +44,29 @@ def _one_of_each(numbers: Array) -> Array:
 def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list[Array]:
     """What the models of n = 1 to `longest` give each true token of these rows."""
     recent = dataset.split.train[-(1 + MOST_COUNTED // dataset.input_shape[0]) :]
-    parts = dataset.windows.places(recent), dataset.windows.places(rows)
+    parts = [dataset.windows.places(each).astype(np.int32) for each in (recent, rows)]
     size, counted = len(dataset.encoder.vocabulary), len(parts[0])
     tokens = dataset.indices[np.concatenate(parts) + 1]
     context = np.zeros(len(tokens), np.int32)
-    gram, fallback, models = _numbered(tokens), np.array(1 / len(dataset.classes)), []
+    gram, fallback, models = _numbered(tokens), np.array(1 / len(dataset.classes), np.float32), []
 
-    def smoothed(seen: Array) -> Array:
+    def smoothed(seen: Array | slice) -> Array:
         """With the counts of these training tokens, and the present `context` and `gram`."""
         counts = np.bincount(gram[seen], minlength=gram.max() + 1)
         context_of = np.zeros(len(counts), np.int32)
         context_of[gram] = context
-        total, kinds = (np.bincount(context_of, c)[context[counted:]] for c in (counts, counts > 0))
         once, twice = int((counts == 1).sum()), int((counts == 2).sum())
-        discount = np.clip(once / max(once + 2 * twice, 1), 0.1, 0.9)
-        kept = np.maximum(counts[gram[counted:]] - discount, 0) + discount * kinds * fallback
+        discount = min(max(once / max(once + 2 * twice, 1), 0.1), 0.9)
+        total, kinds = (
+            np.bincount(context_of, each).astype(np.float32)[context[counted:]]
+            for each in (counts, counts > 0)
+        )
+        kept = np.maximum(counts.astype(np.float32) - discount, 0)[gram[counted:]]
+        kept += discount * kinds * fallback
         return np.where(total > 0, kept / np.maximum(total, 1), fallback)
 
     for back in range(longest):
-        models.append(smoothed(np.arange(counted)).astype(np.float32))
+        models.append(smoothed(slice(counted)))
         if len(models) < longest:
             before = np.concatenate([_earlier(dataset, places, back) for places in parts])
             longer_context = _numbered(context.astype(np.int64) * size + before)
