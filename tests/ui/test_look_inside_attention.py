@@ -20,6 +20,7 @@ from labapp.engine.layers import (
     SelfAttention,
     TransformerBlock,
 )
+from labapp.project.naming import row_name
 from labapp.project.work import Work
 from labapp.teaching.explainers import explainer_of
 from labapp.teaching.handouts.exercise import Exercise
@@ -27,6 +28,7 @@ from labapp.teaching.handouts.worksheet import Variant, Worksheet
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.steps import explain, steps_through
 from labapp.teaching.trace import trace_of
+from labapp.ui.pages.inside.rows import marked_unit, rows_of
 from tests.ui.legibility import faults
 from tests.ui.test_look_inside import Reader, as_float, close, redesign, retyped
 from tests.ui.test_look_inside_sentences import click, reading, reviews, walk  # noqa: F401
@@ -248,3 +250,16 @@ def test_the_layer_in_play_can_be_read_however_deep_the_network(student, blocks)
         assert list(faults(student.window, [], [])) == []
         id, t = page.stepper.column_of(page.stepper.step.layer_id), page.stepper.trace.word
         assert ("units", id, None, t) in page.diagram.picture.targets
+
+
+def test_the_layer_below_shows_the_unit_that_the_chosen_weight_multiplies(student):
+    reader = opened(student, designed(*GPT))
+    stepper = reader.go("∂Wv").page.stepper
+    below = next(row for row in rows_of(stepper) if row.id == stepper.trace.plan[3].id)
+    for _ in range(3):
+        stepper.choose_next_weight(1)
+        if stepper.parameter.name == "W":
+            assert marked_unit(stepper, below) == stepper.parameter.index[1]
+    work = student.document.work
+    name = row_name(work.dataset, student.document.example.row)
+    assert reader.page.example.title.text().lower().startswith(name)

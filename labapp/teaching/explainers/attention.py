@@ -266,8 +266,16 @@ class AttentionExplainer(Explainer):
         return Grid(values, rows, columns, (focus.unit, column), focus_at, title, is_tinted=True)
 
     def figures(self, focus: Focus) -> dict[str, float]:
-        place = self.trace.word, focus.unit
-        return {each.letter: self._joined(each.record)[place] for each in PROJECTIONS}
+        """Named with their position, as the working beside them may have another's key."""
+        t = self.trace.word
+        return {
+            f"{each.letter}⟨{t + 1}⟩": self._joined(each.record)[t, focus.unit]
+            for each in PROJECTIONS
+        }
+
+    def input_weighed(self, focus: Focus) -> int | None:
+        matrix, column = self._place(focus)
+        return None if matrix == MIX or column == self.width else column
 
     def first_focus(self) -> Focus:
         query = self.trace.recorded[self.id]["queries"][0, 0, self.trace.word]

@@ -260,6 +260,10 @@ class Explainer(Notation):
         """A weight that belongs to another word gives way to the present word's own."""
         return focus
 
+    def input_weighed(self, focus: Focus) -> int | None:
+        """The place in its input that the weight in focus multiplies."""
+        return focus.source if self.weighs_inputs else None
+
     def direction_of(self, focus: Focus) -> int | None:
         return None
 

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QFormLayout, QSizePolicy
 
 from labapp.engine.settings import Control
+from labapp.project.naming import row_name
 from labapp.ui.drawing.painting import widest
 from labapp.ui.kinds.base import ExampleEditor
 from labapp.ui.kinds.by_kind import ByKind
@@ -57,7 +58,7 @@ class ExamplePanel(Panel):
         part = "" if number is None else next(parts, "left out")
         part = {"train": "training", "held_out": "held out"}.get(part, part)
         self.title.setText(
-            "Your own" if number is None else f"{dataset.noun.capitalize()} {number + 1:,} · {part}"
+            "Your own" if number is None else f"{row_name(dataset, number).capitalize()} · {part}"
         )
         for turner in self.turners:
             turner.setVisible(dataset.split.rows > 0)

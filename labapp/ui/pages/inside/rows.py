@@ -74,6 +74,16 @@ def _sources(stepper: Stepper, id: str) -> list[str]:
     return [(each.before if each.is_skipped else each).id for each in stepper.explainer(id).sources]
 
 
+def marked_unit(stepper: Stepper, row: Held) -> int:
+    """The unit whose number a row shows. An input shows the one that the chosen weight multiplies."""
+    focus, width = stepper.focus, row.values.shape[1]
+    if row.id in _sources(stepper, focus.layer_id):
+        weighed = stepper.explainer(focus.layer_id).input_weighed(focus)
+        if weighed is not None and weighed // width == (row.direction or 0):
+            return weighed % width
+    return stepper.focus_in(row.id).unit % width
+
+
 def _name(stepper: Stepper, row: Held) -> str:
     here = stepper.explainer(row.id)
     arrow = f" {ARROWS[row.direction or 0]}" if len(here.directions) > 1 else ""

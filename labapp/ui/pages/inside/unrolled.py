@@ -44,6 +44,7 @@ from labapp.ui.pages.inside.rows import (
     Band,
     draw_names,
     margin_for,
+    marked_unit,
     rows_of,
     stacked,
 )
@@ -156,7 +157,7 @@ class Unrolled(PassPicture):
 
     def _draw_row(self, painter: QPainter, band: Band) -> None:
         trace, row = self.stepper.trace, band.row
-        unit = self.stepper.focus_in(row.id).unit % row.values.shape[1]
+        unit = marked_unit(self.stepper, row)
         limit = limit_of(np.nan_to_num(row.values))
         for t in self.shown if row.is_sequence else [0]:
             cell = self._cell(band, t)
