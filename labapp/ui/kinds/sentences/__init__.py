@@ -1,5 +1,8 @@
 """Sentences, with a tag for each word or a label for each sentence."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -16,9 +19,12 @@ from labapp.ui.kinds.sentences.unrolled import UnrolledView
 from labapp.ui.kinds.sentences.words import SentenceView
 from labapp.ui.kinds.sentences.workspace import SentenceWorkspace
 
+NAMES = (("Ana", 1), ("met", 0), ("Ravi", 1))
+TILES = {"reverse-digits": (("1", 3), ("2", 2), ("3", 1))}  # words and tags, by sample
 
-def _draw_tile(painter: QPainter, rect: QRectF) -> None:
-    for place, (word, tag) in enumerate((("Ana", 1), ("met", 0), ("Ravi", 1))):
+
+def _draw_tile(tagged: Sequence[tuple[str, int]], painter: QPainter, rect: QRectF) -> None:
+    for place, (word, tag) in enumerate(tagged):
         line = QRectF(3, 3 + 14.5 * place, 30, 13)
         draw_tagged(painter, line, word, look.class_colour(tag) if tag else None, SMALL)
         draw_text(painter, line.translated(34, 0), str(tag), look.colours.muted, SMALL, True)
@@ -37,5 +43,5 @@ SENTENCES = Kind(
     ),
     input_summary=input_summary,
     cards=CARDS,
-    tile=lambda _: _draw_tile,
+    tile=lambda sample: partial(_draw_tile, TILES.get(sample.name, NAMES)),
 )

@@ -48,9 +48,9 @@ def tag_colour(dataset: Dataset, tag: int) -> QColor | None:
 
 
 def with_tag_name(dataset: Dataset, word: str, tag: int) -> str:
-    """Among more than two tags, a colour alone would not say which."""
+    """Among more than two tags, a colour alone would not say which. A dot would read as "times"."""
     is_plain = len(dataset.classes) == 2 or tag_colour(dataset, tag) is None
-    return word if is_plain else f"{word} · {dataset.classes[tag]}"
+    return word if is_plain else f"{word}→{dataset.classes[tag]}"
 
 
 def draw_tagged(
