@@ -24,6 +24,7 @@ class Axis(pg.AxisItem):
         self.places: Sequence[float] = ()
         self._size = SMALL
         self._named: object = None
+        self._length = 0.0
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(SMALL), maxTextLevel=0, maxTickLevel=0, tickTextOffset=4)
         self.setStyle(hideOverlappingLabels=True)
@@ -40,6 +41,7 @@ class Axis(pg.AxisItem):
 
     def fit(self, length: float, breadth: float, size: int) -> list[str]:
         """Returns its labels. Where names are crowded, only some of them are shown."""
+        self._length = length
         if size != self._size:
             self._size = size
             self.setStyle(tickFont=font(size))
@@ -67,6 +69,7 @@ class Axis(pg.AxisItem):
         return [(step, list(range(math.ceil(low), math.floor(high) + 1, step)))]
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        size = self._length or size  # or it may draw other numbers than those that were given room
         room = self._size * (5.6 if self.orientation == "bottom" else 3)
         least = abs(high - low) * min(room / max(size, 1), 0.4) or 1
         return [(tick_step(least), 0)]
