@@ -1,19 +1,26 @@
 """Attention, the embedding map and a block's card, in the real window."""
 
+import threading
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from labapp.data.samples import SAMPLES
 from labapp.data.text.choice import TextChoice
-from labapp.data.text.text import Text
+from labapp.data.text.text import Text, shown
 from labapp.engine.graph import OUTPUT
+from labapp.engine.network import Network
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
+from labapp.ui.canvas import pictures
 from labapp.ui.kinds import OWN_VIEWS
+from labapp.ui.kinds.sentences.drawing import with_tag_name
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.views.attention import AttentionView
+from labapp.ui.views.axis import Axis
 from labapp.ui.views.embedding_map import EmbeddingMapView, turned_toward
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.surface import SurfaceView
@@ -140,8 +147,48 @@ def test_a_long_context_is_shown_in_part_and_slow_views_are_not_offered(student)
     assert not any(each.suits(work) for each in (GradientView, ActivationView, SurfaceView))
     view = opened(student, work)
     student.document.choose_row(0)
+    student.qtbot.waitUntil(lambda: not view.reason)
     assert view.matrix.rows[-1] == 1023 and len(view.matrix.rows) < 40
     for option in ("shows_whole", "prefers_arcs"):
         view.set_option(option, True)
         assert not faults(student.window)
     assert 1023 in view.arcs.boxes
+
+
+def noting_example(drawn, draw, painter, rect, document, id):
+    drawn.append((document.example, id))
+    draw(painter, rect, document, id)
+
+
+@pytest.mark.slow
+def test_a_long_context_is_never_traced_on_the_windows_thread(student, monkeypatch):
+    threads, trace = [], Network.trace
+
+    def noted(network, X):
+        threads.append(threading.current_thread())
+        return trace(network, X)
+
+    monkeypatch.setattr(Network, "trace", noted)
+    view, document = opened(student, verse(context=512, times=120)), student.document
+    drawn = []
+    monkeypatch.setattr(pictures, "draw", partial(noting_example, drawn, pictures.draw))
+    for row in document.work.dataset.split.train[:2]:
+        document.choose_row(int(row))
+        student.window.grab()
+        tokens = [*map(shown, document.example.raw)]
+        student.qtbot.waitUntil(lambda tokens=tokens: not view.reason and view.tokens == tokens)
+        student.qtbot.waitUntil(lambda: (document.example, OUTPUT) in drawn)
+    assert threads and threading.main_thread() not in threads
+
+
+def test_an_axis_draws_the_numbers_that_it_was_given_room_for(qtbot):
+    axis = Axis("left")
+    axis.setRange(1.45, 4.05)
+    measured = axis.fit(134, 50, 11)
+    ((step, values),) = axis.tickValues(*axis.range, 140)
+    assert axis.tickStrings(values, 1, step) == measured
+
+
+def test_a_digit_and_its_tag_do_not_read_as_a_product():
+    dataset = Work.start(*SAMPLES["reverse-digits"].load()).dataset
+    assert with_tag_name(dataset, "5", dataset.classes.index("3")) == "5→3"

@@ -23,6 +23,7 @@ from labapp.ui.drawing.painting import (
 )
 from labapp.ui.drawing.theme import GROUP_COLOURS, look
 from labapp.ui.state.document import Document
+from labapp.ui.state.tracer import Tracer
 from labapp.ui.widgets.parts import tip
 
 PORT_RADIUS = 5.5
@@ -175,6 +176,8 @@ class _Picture(QGraphicsRectItem):
         self._document, self._id = card.document, card.id
         self.setPen(Qt.PenStyle.NoPen)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self._tracer = Tracer.of(card.document)
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        pictures.draw(painter, self.rect(), self._document, self._id)
+        if self._tracer.is_ready():
+            pictures.draw(painter, self.rect(), self._document, self._id)

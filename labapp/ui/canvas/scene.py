@@ -20,6 +20,7 @@ from labapp.ui.canvas.wire import WireItem, foldings, route
 from labapp.ui.drawing.painting import SMALL, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
+from labapp.ui.state.tracer import Tracer
 
 PORT_REACH = 15
 WIRE_REACH = 60
@@ -35,6 +36,8 @@ class Scene(QGraphicsScene):
 
     def __init__(self, document: Document) -> None:
         super().__init__(-50_000, -50_000, 100_000, 100_000, document)
+        self._tracer = Tracer.of(document)
+        self._tracer.traced.connect(self._redraw_pictures)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.document = document
         self.cards: dict[str, Card] = {}
@@ -116,7 +119,7 @@ class Scene(QGraphicsScene):
 
     def _follow(self) -> None:
         document = self.document
-        if (document.work.checkpoint, document.example) != self._drawn:
+        if (document.work.checkpoint, document.example) != self._drawn and self._tracer.is_ready():
             same_example = self._drawn[1:] == (document.example,)
             self._drawn = (document.work.checkpoint, document.example)
             for id, card in self.cards.items():
@@ -126,6 +129,12 @@ class Scene(QGraphicsScene):
             self.select([document.layer_id])
         elif document.layer_id is None and self.selected_cards():
             self.select([])
+
+    def _redraw_pictures(self) -> None:
+        if self._tracer.is_ready():
+            self._drawn = (self.document.work.checkpoint, self.document.example)
+            for card in self.cards.values():
+                card.picture.update()
 
     def _share_selection(self) -> None:
         if not self._syncing:

@@ -18,6 +18,7 @@ from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import VIEW_BUDGET, Moment
+from labapp.ui.state.tracer import Tracer, is_long
 from labapp.ui.widgets.parts import Panel, add_switch, tip
 from labapp.words import brief
 
@@ -90,14 +91,15 @@ class View(ShowsData, QWidget):
         self.setAccessibleName(self.title)
         self.setMinimumSize(150, 120)
         self.setMouseTracking(True)
+        self._tracer = Tracer.of(document)
+        self._tracer.traced.connect(self.sync)
         document.changed.connect(self.sync)
         look.changed.connect(self.sync)
 
     @classmethod
     def suits(cls, work: Work) -> bool:
         """Whether the view means anything for this data and this task."""
-        is_long = work.dataset.input_shape.is_sequence and work.analysis.work > VIEW_BUDGET / 2
-        if cls.runs_batches and is_long:  # even one example at a time would make it stutter
+        if cls.runs_batches and is_long(work):  # even one example at a time would make it stutter
             return False
         given = work.dataset, work.task
         return all(any(isinstance(each, need) for each in given) for need in cls.needs)
@@ -205,10 +207,15 @@ class View(ShowsData, QWidget):
         state = (*answers, example, document.layer_id, document.is_training)
         if basis == self._built and state == self._refreshed:
             return
+        is_waiting = example is not None and not (self.is_exporting or self._tracer.is_ready())
+        if is_waiting and basis == self._built:
+            return
         self._throttle.begin()
         moment, note = self.moment(), self.note
         if not self.suits(document.work):
             self.reason = "This view is for another kind of data or task."
+        elif is_waiting:
+            self.reason = "Running the example through the network…"
         else:
             self.reason = self.why_empty(moment) if moment else "Fix the network to see this."
         if self.needs_rows and not document.work.dataset.split.rows:
