@@ -30,6 +30,7 @@ class Example:
     row: int | None = None
     tags: tuple[int, ...] | None = None  # each word's true class, where words are tagged
     copy_of: int | None = None  # the row that it was, before the student gave it another answer
+    prompt: str | None = None  # all that was typed, where `raw` is only the end that is seen
 
 
 class Source(Protocol):

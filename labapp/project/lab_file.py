@@ -64,7 +64,7 @@ class SavedExample(Settings):
     @classmethod
     def of(cls, example: Example) -> "SavedExample":
         raw = example.raw.tolist() if isinstance(example.raw, np.ndarray) else example.raw
-        typed = raw if example.row is None else None
+        typed = (example.prompt or raw) if example.row is None else None
         return cls(row=example.row, raw=typed, answer=example.answer, tags=example.tags)
 
     def within(self, dataset: Dataset) -> Example:

@@ -31,6 +31,7 @@ FEWEST_WINDOWS = 4
 TOKENS_SAMPLED = 16_000  # for a point on a curve
 PASSAGES, PASSAGE = 50, {"character": 60, "word": 16}  # too long to come twice by chance
 SCORES_AT_ONCE = 1_000_000
+RECENT = 20_000  # characters; the rest of a longer prompt is kept, but not looked at
 
 
 class TextEncoder(Settings):
@@ -181,11 +182,12 @@ class TextDataset(Dataset):
 
     def typed_example(self, raw: Any, answer: float | None = None) -> Example:
         """`raw` is a prompt, or tokens, of which the network sees the last. `answer` comes next."""
-        tokens = self.prompt_tokens(raw) if isinstance(raw, str) else [*map(str, raw)] or [BREAK]
-        seen = tuple(tokens[-self.choice.context :])
+        prompt = raw if isinstance(raw, str) else None
+        tokens = [*map(str, raw)] if prompt is None else self.prompt_tokens(prompt[-RECENT:])
+        seen = tuple(tokens[-self.choice.context :]) or (BREAK,)
         indices = self.encoder.encode(seen)
         tags = None if answer is None else (*(indices[1:] - FIRST_CLASS).tolist(), int(answer))
-        example = Example(seen, as_inputs(indices[None]), answer, tags=tags)
+        example = Example(seen, as_inputs(indices[None]), answer, tags=tags, prompt=prompt)
         self.require_answer(example)
         return example
 

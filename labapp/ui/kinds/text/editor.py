@@ -42,6 +42,7 @@ class PromptField(QPlainTextEdit):
         super().__init__(placeholderText="Type a prompt", tabChangesFocus=True)
         self._document, self._prompt = document, document.shared(Prompt)
         self._text = ""
+        self._page: int | None = None
         self._marked: tuple[object, ...] = ()
         self._copied: tuple[str, Sequence[Span]] = "", ()
         self.setAccessibleName("Prompt")
@@ -78,14 +79,24 @@ class PromptField(QPlainTextEdit):
         self.setExtraSelections([*self._marks(example)])
 
     def _replace(self, text: str) -> None:
-        """As an edit, so that Undo in the field brings back what was there."""
-        cursor = QTextCursor(self.document())
+        """As an edit, so that Undo in the field brings back what was there.
+
+        All that one press of Write adds is one edit, apart from the prompt before it.
+        """
+        cursor, page = QTextCursor(self.document()), self._prompt.page
         kept = self._text if text.startswith(self._text) else ""
         cursor.setPosition(qt_length(kept))
         cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
         self._text = text
         with QSignalBlocker(self):
+            if page is not None and page == self._page:
+                cursor.joinPreviousEditBlock()
+            else:
+                self.document().setModified(False)  # or Qt would merge this with the typing
+                cursor.beginEditBlock()
             cursor.insertText(text[len(kept) :])
+            cursor.endEditBlock()
+        self._page = page
         self.setTextCursor(cursor)
         self.ensureCursorVisible()
 

@@ -9,26 +9,24 @@ from PySide6.QtCore import QObject, Signal
 
 from labapp.background import pause_point
 from labapp.data.dataset import Example
-from labapp.data.text.dataset import TextDataset
+from labapp.data.text.dataset import RECENT, TextDataset
 from labapp.data.text.text import BREAK, spaced
 from labapp.tasks.writing import Sampling, written
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 
-RECENT = 20_000  # characters; the rest of a longer prompt is kept, but not looked at
 WRITTEN_AT_ONCE, WRITTEN_PER_SECOND = 1000, 400  # characters; any faster could not be watched
 TICK_MS = 40
 
 
 class Prompt(QObject):
-    """An example holds only what the network sees, so the whole text is kept here."""
-
     writing_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document, self.sampling = document, Sampling()
-        self._typed: tuple[Example, TextDataset, str] | None = None
+        self._typed: tuple[Example, TextDataset] | None = None
+        self.page: int | None = None  # which press of Write made the latest change, if any did
         self._drawn: deque[str] = deque()
         self._seed = 0
         self._watcher = Watcher(self, TICK_MS)
@@ -37,6 +35,7 @@ class Prompt(QObject):
         document.closing.connect(self._forget)
         document.edited.connect(self._follow_edit)
         document.changed.connect(self._follow_selection)
+        self._follow_selection()
 
     @property
     def dataset(self) -> TextDataset | None:
@@ -46,8 +45,8 @@ class Prompt(QObject):
     @property
     def text(self) -> str:
         example, dataset = self._document.example, self.dataset
-        if self._typed and self._typed[0] is example:
-            return self._typed[2]
+        if example.prompt is not None:
+            return example.prompt
         if dataset is None:
             return ""
         # Every prompt is read as if a line break came before it.
@@ -69,15 +68,15 @@ class Prompt(QObject):
         """The true next token, as a class."""
         self.type(self.text, answer)
 
-    def _append(self, tokens: list[str]) -> None:
+    def _append(self, tokens: list[str], page: int | None = None) -> None:
         if tokens and (dataset := self.dataset):
             text = self.text
             before = BREAK if not text or text[-1].isspace() else text[-1]
-            self._choose(text + "".join(spaced(tokens, dataset.choice.unit, before)))
+            self._choose(text + "".join(spaced(tokens, dataset.choice.unit, before)), page=page)
 
-    def _choose(self, text: str, answer: float | None = None) -> None:
+    def _choose(self, text: str, answer: float | None = None, page: int | None = None) -> None:
         if dataset := self.dataset:  # a key can still arrive after other data is opened
-            self._typed = dataset.typed_example(text[-RECENT:], answer), dataset, text
+            self._typed, self.page = (dataset.typed_example(text, answer), dataset), page
             self._document.choose_example(self._typed[0])
 
     def write(self) -> None:
@@ -100,28 +99,31 @@ class Prompt(QObject):
             self.writing_changed.emit()
 
     def _collect(self) -> None:
-        self._append([self._drawn.popleft() for _ in range(len(self._drawn))])
+        self._append([self._drawn.popleft() for _ in range(len(self._drawn))], self._seed)
 
     def _finish(self) -> None:
         self._collect()
         self.writing_changed.emit()
 
     def _forget(self) -> None:
-        self._typed = None
+        self._typed = self.page = None
         self.stop()
 
     def _follow_selection(self) -> None:
-        if self._typed and self._typed[0] is not self._document.example:
+        example, dataset = self._document.example, self.dataset
+        if self._typed and self._typed[0] is not example:
             self._forget()
+        if not self._typed and dataset and example.prompt is not None:  # as from a saved project
+            self._typed = example, dataset
 
     def _follow_edit(self) -> None:
         """The prompt outlives a change of the tokens, the context or the split."""
         dataset = self.dataset
         if self._typed and dataset is not self._typed[1]:
-            _, before, text = self._typed
+            example, before = self._typed
             self._forget()
             if dataset and dataset.source is before.source:
-                self._typed = dataset.typed_example(text[-RECENT:]), dataset, text
+                self._typed = dataset.typed_example(example.prompt), dataset
                 self._document.example = self._typed[0]  # the edit is about to announce it
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QWheelEvent
 
+from labapp.data.text.dataset import RECENT
 from labapp.data.text.text import BREAK, shown, tokenised
 from labapp.engine.arrays import UNKNOWN
 from labapp.tasks.next_token import surprise
@@ -15,7 +16,7 @@ from labapp.ui.drawing.painting import draw_colour_bar, draw_paragraph
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.text.job_view import JobView
 from labapp.ui.kinds.text.passage import KEY_LINE, Passage, size_for, wash
-from labapp.ui.kinds.text.prompt import RECENT, Prompt
+from labapp.ui.kinds.text.prompt import Prompt
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import TALLEST_FIGURE

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent, QResizeEvent
 
-from labapp.data.text.dataset import TextDataset
+from labapp.data.text.dataset import RECENT, TextDataset
 from labapp.data.text.text import tokenised
 from labapp.engine.arrays import UNKNOWN
 from labapp.files import write_text
@@ -19,7 +19,7 @@ from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.kinds.text.editor import PromptField, Span, seen_colour, spans_from_end
 from labapp.ui.kinds.text.job_view import JobView
 from labapp.ui.kinds.text.passage import KEY_LINE, Passage, copied_colour, draw_key, size_for
-from labapp.ui.kinds.text.prompt import RECENT, Prompt
+from labapp.ui.kinds.text.prompt import Prompt
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import TALLEST_FIGURE
@@ -49,7 +49,6 @@ def _judged(dataset: TextDataset, text: str) -> Judged:
 class WriteView(JobView[Judged]):
     title = "Write"
     uses_network = False
-    text: str | None = None  # for a report, whose copy of the work has only the prompt's end
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -71,7 +70,8 @@ class WriteView(JobView[Judged]):
         can_run, is_writing = self.document.work.checkpoint is not None, self.prompt.is_writing
         self.go.setText("Stop" if is_writing else "Write")
         self.go.setEnabled(can_run or is_writing)
-        help = "The network draws a token, reads it, and draws again."
+        help = "The network draws a token, reads it, and draws again. "
+        help += "To try the same prompt again, click in the text and undo."
         self.go.setToolTip(tip(help if can_run else "Fix the network first."))
 
     def _write_or_stop(self) -> None:
@@ -96,14 +96,11 @@ class WriteView(JobView[Judged]):
                 self.document.tell(f"Saved {path.name}.")
 
     def question(self) -> str:
-        return self.prompt.text if self.text is None else self.text
+        return self.prompt.text
 
     def job(self, moment: Moment) -> Callable[[], Judged]:
         dataset, text = self.dataset, self.question()
         return lambda: _judged(dataset, text)
-
-    def versions(self) -> list[dict[str, object]]:
-        return [{"text": self.prompt.text}]
 
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
