@@ -46,10 +46,14 @@ class LanguageCase(Case):
         return math.inf
 
     @cached_property
-    def clear_nats(self) -> float:
+    def luck_nats(self) -> float:
         """Held-out losses that are closer than this could differ by the luck of the text."""
         tokens = len(self.dataset.split.held_out) * self.dataset.input_shape[0]
-        return max(CLEAR_NATS, 3 / math.sqrt(max(tokens, 1)))
+        return 3 / math.sqrt(max(tokens, 1))
+
+    @property
+    def clear_nats(self) -> float:
+        return max(CLEAR_NATS, self.luck_nats)
 
     @cached_property
     def ngrams(self) -> dict[str, float]:
@@ -108,6 +112,8 @@ class LanguageCase(Case):
     def all_clear(self) -> str:
         if not self.has_context:
             return f"Nothing is wrong. It sees one {self.task.answered}, as the {BIGRAM} does."
+        if abs(self.lead(LONGEST)) < self.luck_nats:
+            return f"Nothing is wrong. It is about level with the {LONGEST}."
         if self.lead(LONGEST) >= 0:
             return f"Nothing is wrong. It beats even the {LONGEST}."
         return f"Nothing is wrong. The {LONGEST} wins, which is normal at this size."

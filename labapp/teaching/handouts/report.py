@@ -159,8 +159,13 @@ def _training(work: Work) -> Iterator[Block]:
         return
     if now.ending == "diverged":
         yield Text(divergence_message(now), "strong")
-    if now.by_hand or work.timeline.edited_at > 0:
+    if now.by_hand:
         yield Text("Some weights were set by hand.")
+    elif 0 < (edited_at := work.timeline.edited_at) <= now.step:
+        yield Text(
+            f"At step {edited_at:,} the network was changed by hand, "
+            "such as by switching a part off or on."
+        )
     if not now.step:
         yield Text("The network has not been trained.")
         return

@@ -1,6 +1,5 @@
 """The line under the pages: how things stand, the fix if one is needed, and the score."""
 
-import math
 import re
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,9 +7,11 @@ from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from labapp.project import editing
+from labapp.project.experiments.duration import in_words
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
+from labapp.teaching.heads import heads_of
 from labapp.teaching.score_words import threshold_origin
 from labapp.training.checkpoint import Checkpoint, divergence_message
 from labapp.training.settings import TrainingSettings
@@ -173,6 +174,9 @@ class StatusLine(Panel):
         if obstacle := self.runner.obstacle():
             return obstacle, "bad" if work.dataset.split.rows else "faint"
         text, tone = self._progress(checkpoint)
+        if off := sum(head.is_off for head in heads_of(work.plan or ())):
+            # Every page's scores and writing are affected, but only the canvas shows the cause.
+            text, tone = f"{text} Scored with {counted(off, 'head')} switched off.", "warning"
         if verdict and verdict.fault:
             return f"{text} {verdict.headline}" if checkpoint.step else verdict.headline, "warning"
         if verdict and work.is_over and not work.is_rewound:
@@ -212,11 +216,7 @@ class StatusLine(Panel):
 
     def _time_left(self) -> str:
         seconds = self.runner.seconds_left()
-        if seconds is None:
-            return ""
-        if seconds < 90:
-            return f"{math.ceil(seconds)} s left"
-        return f"{seconds / 60:.0f} min left" if seconds < 7200 else f"{seconds / 3600:,.0f} h left"
+        return "" if seconds is None else f"{in_words(seconds)} left"
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.why.isVisible() and self.childAt(event.position()) is self.message:
