@@ -96,7 +96,11 @@ def test_losing_to_the_five_gram_is_no_fault(healthy):
     assert ngram_loss(healthy, "5-gram") < loss(healthy) < ngram_loss(healthy, "bigram")
     verdict = judge(healthy)
     assert verdict.is_sound
-    assert "5-gram wins, which is normal" in verdict.headline
+    assert "5-gram" in verdict.headline
+    case = case_of(healthy)
+    for factor, words in [(0.8, "5-gram wins, which is normal"), (0.99, "level"), (1.25, "beats")]:
+        case.ngrams["5-gram"] = factor * case.held_out_score
+        assert words in case.all_clear
 
 
 @slow

@@ -1,5 +1,7 @@
 """A language model's writing, prompts and surprise, through the real window."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -7,14 +9,20 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from labapp.data.text.choice import TextChoice
-from labapp.data.text.text import Text
+from labapp.data.text.text import Text, shown
+from labapp.project import lab_file
+from labapp.project.experiments.folding import cross_validate
 from labapp.project.naming import caption
 from labapp.project.work import Work
+from labapp.teaching.handouts import report
+from labapp.teaching.heads import heads_of, toggled
+from labapp.ui.files.predict_dialog import PredictDialog
 from labapp.ui.handouts.report_figures import draw_figures, offers
 from labapp.ui.kinds.text.editor import PromptEditor
 from labapp.ui.kinds.text.sample import SampleView
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test.page import TestPage as Page
+from labapp.ui.running.status import StatusLine
 from labapp.ui.widgets.room import reveal
 from tests.training.runs import trained
 from tests.ui.legibility import texts_in
@@ -144,3 +152,58 @@ def test_words_are_spaced_and_a_typed_prompt_can_have_a_true_answer(student):
     assert editor.field.toPlainText() == "one two,"
     student.choose(editor.answer, "three")
     assert caption(document.work.dataset, document.example) == "typed in · then “three”"
+
+
+@pytest.mark.slow
+def test_a_saved_project_keeps_the_whole_prompt(student, tmp_path):
+    document, path = student.document, tmp_path / "saved.lab"
+    bench_of(student, alphabet()).page.view.field.setPlainText(LINE + "abc")
+    lab_file.save(replace(document.work, example=document.example), path)
+    page = bench_of(student, lab_file.load(path)).page.view
+    assert page.field.toPlainText() == LINE + "abc" and len(document.example.raw) == 8
+    document.edit_data("Change context", document.project.data.changed(context=4))
+    settle(student.window)
+    assert page.prompt.text == LINE + "abc" and len(document.example.raw) == 4
+
+
+@pytest.mark.slow
+def test_undo_takes_back_the_writing_and_leaves_the_prompt(student):
+    page = bench_of(student, alphabet()).page.view
+    student.click(page.clear)
+    QTest.keyClicks(page.field, "abc")
+    student.click(page.go)
+    student.qtbot.waitUntil(lambda: len(page.field.toPlainText()) > 3 * len(LINE))
+    page.prompt.stop()
+    settle(student.window)
+    page.field.undo()
+    assert page.prompt.text == "abc"
+
+
+@pytest.mark.slow
+def test_every_page_says_that_a_head_is_off(student):
+    bench_of(student, trained(alphabet(steps=0).with_template("transformer"), steps=2))
+    document, status = student.document, student.window.findChild(StatusLine)
+    for is_off in (True, False):
+        document.edit("Switch", toggled(document.project, heads_of(document.work.plan)[0]))
+        settle(student.window)
+        assert ("1 head switched off" in status.message.text()) == is_off
+    said = " ".join(str(block) for block in report._training(document.work))
+    assert "At step 2 the network was changed by hand" in said and "weights were set" not in said
+
+
+@pytest.mark.slow
+def test_the_preview_of_predictions_shows_white_space(student, tmp_path):
+    bench_of(student, alphabet())
+    (path := tmp_path / "other.txt").write_text("a b\n" * 20)
+    dialog = PredictDialog(student.window, student.document, path)
+    dialog.read()
+    student.qtbot.waitUntil(lambda: dialog.model.rowCount() > 0)
+    assert [dialog.model.index(row, 1).data() for row in range(4)] == [*map(shown, "a b\n")]
+
+
+@pytest.mark.slow
+def test_cross_validation_saves_the_loss_once():
+    work = alphabet(steps=0)
+    work = work.edited(work.project.changed(training=work.project.training.changed(epochs=1)))
+    headings, first = cross_validate(work, 2).csv().splitlines()[:2]
+    assert headings.split(",").count("Loss") == 1 and headings.count(",") == first.count(",")

@@ -114,11 +114,13 @@ class CrossValidation(Settings):
 
     def csv(self) -> str:
         metrics = self.metrics
-        headings = ["Model", "Fold", *(metric.title for metric in metrics), "Loss"]
+        headings = ["Model", "Fold", *(metric.title for metric in metrics)]
+        adds_loss = "Loss" not in headings  # a text has it among its scores
+        headings += ["Loss"] * adds_loss
         rows: list[list[object]] = [[*headings, "Training examples", "Answers scored", "Failure"]]
         for model in self.models:
             for number, fold in enumerate(self.folds, 1):
                 loss, failure = (fold.loss, fold.failure) if model == NETWORK else (None, "")
-                scores = (fold.score(model, metric) for metric in metrics)
-                rows.append([model, number, *scores, loss, fold.training_rows, fold.rows, failure])
+                scores = [fold.score(model, metric) for metric in metrics] + [loss] * adds_loss
+                rows.append([model, number, *scores, fold.training_rows, fold.rows, failure])
         return csv_text(rows)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, 
 from labapp.data.dataset import Source
 from labapp.data.sources import read_source, table_of
 from labapp.data.text.text import Text
+from labapp.data.text.text import shown as shown_token
 from labapp.errors import LabError
 from labapp.files import write_csv
 from labapp.project.predicting import ROW, Predicted, as_csv
@@ -168,7 +169,10 @@ class PredictDialog(QDialog):
     def _fill_preview(self, columns: Columns) -> None:
         """A file that cannot be predicted is shown as it was read, which often tells why."""
         title, count = "Preview", len(self.predicted) if self.predicted and columns else 0
-        shown = [ListColumn(name, _texts(cells).__getitem__) for name, cells in columns.items()]
+        shown = [
+            ListColumn(name, [*map(_visible, _texts(cells))].__getitem__)
+            for name, cells in columns.items()
+        ]
         if self.predicted is None and (table := table_of(self._source)):
             title, count = "The file as it was read", table.rows
             shown = [ListColumn(each.name, each.cell) for each in table.columns[:PREVIEW_COLUMNS]]
@@ -195,6 +199,11 @@ class PredictDialog(QDialog):
             saved = f"Saved {counted(len(self.predicted), 'prediction')} in {path.name}."
             self._document.noticed.emit(saved, False)
             self.accept()
+
+
+def _visible(cell: str) -> str:
+    """A space or a line break that is a token would look like an empty cell."""
+    return "".join(map(shown_token, cell)) if cell.isspace() else cell
 
 
 def _texts(cells: list[object]) -> list[str]:
