@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, Weights
-from labapp.engine.fast import aligned_copy
+from labapp.engine.fast import aligned, aligned_copy
 from labapp.engine.lookup import positions_of_ones
 from labapp.engine.plan import Plan, Stage
 
@@ -83,7 +83,9 @@ class Parameters:
     @cached_property
     def gradient(self) -> Array:
         """Made when first needed: a network that is only looked at has no use for one."""
-        return aligned_copy(np.zeros_like(self.parameters))
+        gradient = aligned(self.parameters.shape, self.parameters.dtype)
+        gradient.fill(0)
+        return gradient
 
     @cached_property
     def gradients(self) -> NetworkWeights:

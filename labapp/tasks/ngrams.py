@@ -10,8 +10,7 @@ from labapp.background import pause_point
 from labapp.data.text.dataset import TextDataset
 from labapp.engine.arrays import PADDING, Array
 
-MOST_COUNTED = 1_500_000  # tokens, from the end of the training part; more would fill the memory
-MOST_MARKED = 12_000_000  # up to here, a mark for every possible key is quicker than sorting
+MOST_COUNTED = 1_200_000  # tokens, from the end of the training part; more would fill the memory
 
 
 def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
@@ -21,17 +20,19 @@ def _earlier(dataset: TextDataset, places: Array, back: int) -> Array:
         follows &= dataset.indices[places] != dataset.indices[0]
     order = np.arange(len(places), dtype=np.int32)
     depth = order - np.maximum.accumulate(np.where(follows, 0, order))
-    return np.where(back <= depth, dataset.indices[places - back * (back <= depth)], PADDING)
+    return np.where(back <= depth, dataset.indices.take(places - back, mode="clip"), PADDING)
 
 
-def _numbered(keys: Array) -> Array:
-    """Equal keys get equal numbers, counted from 0."""
+def _numbered(contexts: Array, tokens: Array, size: int) -> Array:
+    """Equal pairs of a context and a token get equal numbers, counted from 0."""
     pause_point()
-    if keys.max() >= MOST_MARKED:
-        return np.unique(keys, return_inverse=True)[1].astype(np.int32)
-    is_used = np.zeros(keys.max() + 1, bool)
-    is_used[keys] = True
-    return np.cumsum(is_used, dtype=np.int32)[keys] - 1
+    keys = contexts.astype(np.min_scalar_type((int(contexts.max()) + 1) * size + 2**16))
+    keys *= size
+    keys += tokens.astype(keys.dtype)
+    order = keys.argsort()  # np.unique does the same, in twice the memory
+    keys, numbers = keys[order], np.empty(len(keys), np.int32)
+    numbers[order] = np.cumsum(np.append(False, keys[1:] != keys[:-1]), dtype=np.int32)
+    return numbers
 
 
 def _one_of_each(numbers: Array) -> Array:
@@ -48,11 +49,15 @@ def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list
     size, counted = len(dataset.encoder.vocabulary), len(parts[0])
     tokens = dataset.indices[np.concatenate(parts) + 1]
     context = np.zeros(len(tokens), np.int32)
-    gram, fallback, models = _numbered(tokens), np.array(1 / len(dataset.classes), np.float32), []
+    gram, fallback, models = (
+        _numbered(context, tokens, size),
+        np.array(1 / len(dataset.classes), np.float32),
+        [],
+    )
 
     def smoothed(seen: Array | slice) -> Array:
         """With the counts of these training tokens, and the present `context` and `gram`."""
-        counts = np.bincount(gram[seen], minlength=gram.max() + 1)
+        counts = np.bincount(gram[seen], minlength=gram.max() + 1).astype(np.float32)
         context_of = np.zeros(len(counts), np.int32)
         context_of[gram] = context
         once, twice = int((counts == 1).sum()), int((counts == 2).sum())
@@ -61,7 +66,7 @@ def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list
             np.bincount(context_of, each).astype(np.float32)[context[counted:]]
             for each in (counts, counts > 0)
         )
-        kept = np.maximum(counts.astype(np.float32) - discount, 0)[gram[counted:]]
+        kept = np.maximum(counts - discount, 0)[gram[counted:]]
         kept += discount * kinds * fallback
         return np.where(total > 0, kept / np.maximum(total, 1), fallback)
 
@@ -69,8 +74,8 @@ def ngram_probabilities(dataset: TextDataset, rows: Array, longest: int) -> list
         models.append(smoothed(slice(counted)))
         if len(models) < longest:
             before = np.concatenate([_earlier(dataset, places, back) for places in parts])
-            longer_context = _numbered(context.astype(np.int64) * size + before)
-            longer = _numbered(longer_context.astype(np.int64) * size + tokens)
+            longer_context = _numbered(context, before, size)
+            longer = _numbered(longer_context, tokens, size)
             # As a fallback, a gram counts once for each different token that came before it.
             fallback = smoothed(_one_of_each(longer[:counted]))
             context, gram = longer_context, longer

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -53,4 +54,9 @@ def baselines(task: Task, rows: Array) -> dict[str, Predictions]:
     by_metric = _ON_HELD_OUT.setdefault(task.dataset, {}) if is_held_out else {}
     if not (values := by_metric.get(task.metric.key)):
         values = by_metric[task.metric.key] = task.baselines(rows)
-    return {name: task.predictions(rows, each) for name, each in values.items()}
+    scored: dict[str, Predictions] = {}
+    for name, each in values.items():  # they share one copy of the rows and the true answers
+        own = task.predictions(rows, each)
+        first = next(iter(scored.values()), own)
+        scored[name] = replace(own, rows=first.rows, answers=first.answers)
+    return scored

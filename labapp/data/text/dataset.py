@@ -74,7 +74,8 @@ class TextDataset(Dataset):
         self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
         self.name, self.noun = source.name, "item" if choice.by_line else "window"
         self.windows = Windows(source, choice)
-        self.indices = encoder.encode(self.windows.spellings)[self.windows.cells]  # by place
+        smallest = np.min_scalar_type(len(encoder.vocabulary))  # since a text can be very long
+        self.indices = encoder.encode(self.windows.spellings).astype(smallest)[self.windows.cells]
         self.classes = tuple(map(shown, encoder.vocabulary[FIRST_CLASS:]))
         self.target = ClassTarget(name=f"the next {choice.unit}", classes=self.classes)
         if choice.by_line and not np.isin(split.train, self.windows.starts).all():
@@ -127,7 +128,7 @@ class TextDataset(Dataset):
         """A passage tends to be easy or hard as a whole, so each of a hundred counts as one."""
         if self.choice.by_line:
             return self.source.first_copies[self.windows.item_of(rows)]
-        return (rows - rows.min()) * 100 // (np.ptp(rows) + 1)
+        return ((rows - rows.min()) // (np.ptp(rows) // 100 + 1)).astype(np.int8)
 
     @property
     def strata(self) -> Array | None:
@@ -145,7 +146,7 @@ class TextDataset(Dataset):
         return as_inputs(self.laid_out(rows))
 
     def answers_of(self, rows: Array) -> Array:
-        return self.indices[self.windows.places(rows) + 1] - FIRST_CLASS
+        return self.indices[self.windows.places(rows) + 1].astype(np.int16) - FIRST_CLASS
 
     def pieces(self, rows: Array) -> Iterator[Piece]:
         """Each token gets a score for every class, so a large vocabulary means small pieces."""
@@ -211,14 +212,13 @@ class TextDataset(Dataset):
             known = self.source.item_codes[self.windows.item_of(train)]
             codes = other.source.item_codes[other.windows.item_of(rows)]
             return round(float(np.isin(codes, known).mean()), 2)
-        is_trained = np.zeros(len(self.indices) // self.choice.context + 1, bool)
-        is_trained[train // self.choice.context] = True
-        is_trained = is_trained.repeat(self.choice.context)[: len(self.indices)]
-        trained = self.indices[is_trained].astype(np.uint16).tobytes()
+        stretches = np.split(train, np.flatnonzero(np.diff(train) > self.choice.context) + 1)
+        ends = ((each[0], each[-1] + self.choice.context) for each in stretches)
+        trained = b"".join(self.indices[first:last].data for first, last in ends)
         size = PASSAGE[self.choice.unit]
         passages = (other.indices[row + 1 :][:size] for row in spread_sample(rows, PASSAGES))
         telling = [each for each in passages if len(set(each.tolist())) > size / 4]
-        found = sum(each.astype(np.uint16).tobytes() in trained for each in telling)
+        found = sum(each.tobytes() in trained for each in telling)
         return found / max(len(telling), 1)
 
     def new_examples(self, source: Text) -> NewExamples:

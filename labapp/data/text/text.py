@@ -98,7 +98,7 @@ def _characters(text: str) -> Tokens:
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     is_used = np.zeros(int(codes.max()) + 1, bool)
     is_used[codes] = True
-    places = np.cumsum(is_used, dtype=np.int32) - 1
+    places = (np.cumsum(is_used) - 1).astype(np.min_scalar_type(is_used.sum()))
     return Tokens([*map(chr, np.flatnonzero(is_used))], places[codes])
 
 

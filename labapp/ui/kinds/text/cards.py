@@ -21,7 +21,7 @@ BAR_LINE, NUMBER = 17, 33
 
 
 def input_summary(dataset: TextDataset) -> str:
-    return f"vocabulary of {len(dataset.encoder.tokens):,}"
+    return f"vocabulary of {len(dataset.encoder.tokens):,} + unknown"
 
 
 def _tokens(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:

@@ -73,7 +73,8 @@ class Passage:
         for token in spaced(tokens, dataset.choice.unit):
             text = token if token.isprintable() else shown(token) * (token != BREAK or shows_breaks)
             text = text.replace(" ", "\xa0") if is_list else text  # an item stays on one line
-            pieces.append(text + (NEW_COLUMN if is_list else NEW_LINE) * (token == BREAK))
+            ending = NEW_COLUMN * (not shows_breaks) if is_list else NEW_LINE
+            pieces.append(text + ending * (token == BREAK))
             seen.append(qt_length(text))
         self._starts = list(accumulate(map(qt_length, pieces), initial=0))[:-1]
         self._ends = [start + length for start, length in zip(self._starts, seen, strict=True)]
