@@ -23,7 +23,7 @@ def identity(a: Array) -> Activated:
 
 
 def sigmoid(a: Array) -> Activated:
-    Z = np.exp(-np.logaddexp(0, -a))  # 1 / (1 + e^-a), written so that it cannot overflow
+    Z = 1 / (1 + np.exp(np.minimum(-a, 80)))  # the limit keeps e^-a from overflowing
     return Z, lambda: Z * (1 - Z)
 
 

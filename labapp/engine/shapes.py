@@ -36,6 +36,7 @@ class Steps(NamedTuple):
     noun: str = "word"
     whole: str = "sentence"
     longest: int = 0  # of the training examples
+    is_fixed: bool = False  # whether every example has that many
 
 
 NO_VOCABULARY, WORD_STEPS = Vocabulary(), Steps()

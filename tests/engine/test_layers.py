@@ -18,6 +18,7 @@ from labapp.engine.layers import (
     Dropout,
     Layer,
     Pooling,
+    Reshape,
 )
 from labapp.engine.lookup import positions_of_ones
 from labapp.engine.shapes import Holds, Shape
@@ -60,6 +61,8 @@ def cases():
             for holds in kind.takes:
                 shape = SHAPES[holds]
                 shape = shape.with_features(2 * layer.heads) if hasattr(layer, "heads") else shape
+                if isinstance(layer, Reshape):
+                    shape = Shape.flat(layer.channels * (layer.height or 2) * 2)
                 yield pytest.param(layer, shape, id=f"{name}-on-{holds.name.lower()}")
 
 

@@ -22,6 +22,7 @@ from labapp.engine.layers.mean_over_words import MeanOverWords
 from labapp.engine.layers.pooling import Pooling
 from labapp.engine.layers.positions import Positions
 from labapp.engine.layers.recurrent import Recurrent as Recurrent
+from labapp.engine.layers.reshape import Reshape, Upsample
 from labapp.engine.layers.transformer import TransformerBlock
 from labapp.engine.layers.words import Embedding, OneHot
 
@@ -35,6 +36,8 @@ Kinds = (
     | Convolution
     | Pooling
     | Flatten
+    | Reshape
+    | Upsample
     | OneHot
     | Embedding
     | RNN

@@ -16,6 +16,10 @@ class Flatten(Layer):
     group = "Images"
     kind: Literal["flatten"] = "flatten"
 
+    def accepts(self, shape: Shape) -> bool:
+        """A sequence too, if it always has the same length."""
+        return super().accepts(shape) or (shape.holds is Holds.VECTORS and shape.steps.is_fixed)
+
     def forward(self, weights: Weights, inputs: list[Array], context: Context) -> Pass:
         (X,) = inputs
 
