@@ -31,3 +31,7 @@ def typed_number(text: str, whole: bool = False) -> float | str:
         return float(digits.replace(",", "."))
     except ValueError:
         return text
+
+
+def listed(texts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

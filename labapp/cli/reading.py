@@ -40,7 +40,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def declare_task(parser: argparse.ArgumentParser) -> None:
-    tasks = ["classification", "regression", *TEXT_TASKS]
+    tasks = ["classification", "regression", "reconstruction", "forecast", *TEXT_TASKS]
     parser.add_argument("--task", choices=tasks, help="the last two read any file as a text")
 
 

@@ -25,9 +25,10 @@ from labapp.cli.reading import (
 from labapp.cli.train_report import as_json, folds_as_json, folds_in_words, in_words
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
-from labapp.data.kinds import findings, joined, proposed
-from labapp.data.sources import open_source, recast
+from labapp.data.kinds import findings, joined, proposed, with_options
+from labapp.data.sources import open_source, recast, table_of
 from labapp.data.split import METHODS
+from labapp.data.tables.choice import target_names
 from labapp.data.tables.ranking import Ranking
 from labapp.data.tables.reading import DETECT
 from labapp.data.target_guess import guess_target
@@ -60,6 +61,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--features", metavar="A,B", help="the columns to predict it from")
     declare_task(parser)
     add("--log-target", action="store_true", help="learn the logarithm of a skewed number")
+    add("--window", type=int, metavar="N", help="how many past time steps a forecast sees")
+    add("--horizon", type=int, metavar="H", help="how many it predicts (1)")
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
     add("--split", metavar="random|order|group:COLUMN", help="order may name a :COLUMN too")
@@ -209,13 +212,21 @@ def _choose(
     require_task_fits(arguments, source)
     lines = csv.reader((arguments.features or "").splitlines())
     features = None if arguments.features is None else [name for line in lines for name in line]
-    source = source if usual else recast(source, arguments.target, features or ())
+    table, first = table_of(source), arguments.target
+    first = target_names(table, first)[0] if table and first else first
+    source = source if usual else recast(source, first, features or ())
     options = Options(
-        arguments.target, features, arguments.task, arguments.entity, arguments.log_target
+        arguments.target,
+        features,
+        arguments.task,
+        arguments.entity,
+        arguments.log_target,
+        arguments.window,
+        arguments.horizon,
     )
     guess = None if usual or arguments.target else guess_target(source, features or ())
-    target = guess.best if guess else arguments.target
-    choice = (usual or proposed(source, target)).with_options(source, options)
+    target = guess.best if guess else first
+    choice = with_options(usual or proposed(source, target), source, options)
     if arguments.split:
         choice = _choose_split(arguments.split, source, choice)
     if arguments.held_out is None:

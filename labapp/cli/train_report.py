@@ -37,7 +37,9 @@ def as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
         "held_out_examples": len(split.held_out),
         "epochs": epochs,
         "train_seconds": seconds,
-        "baselines": {re.sub("[ -]", "_", name): measured(each) for name, each in scores.items()},
+        "baselines": {
+            re.sub("[ -]", "_", name.lower()): measured(each) for name, each in scores.items()
+        },
         "metrics": measured(network, loss=network.loss) if network else {},
     }
 

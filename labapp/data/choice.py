@@ -18,6 +18,8 @@ class Options(NamedTuple):
     task: str | None = None
     entity: str | None = None
     log_target: bool = False
+    window: int | None = None
+    horizon: int | None = None
 
 
 class DataChoice(Settings):

@@ -3,14 +3,16 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from labapp.data.choice import DataChoice
+from labapp.data.noise import fixed_noise
 from labapp.data.split import Split
-from labapp.data.targets import ClassTarget, Target
+from labapp.data.targets import ClassTarget, InputTarget, Target
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape
@@ -26,11 +28,12 @@ class Example:
 
     raw: Any
     inputs: Array  # as a batch of one
-    answer: float | None = None
+    answer: Any = None  # a class's index, a number, or a tuple of numbers
     row: int | None = None
     tags: tuple[int, ...] | None = None  # each word's true class, where words are tagged
     copy_of: int | None = None  # the row that it was, before the student gave it another answer
     prompt: str | None = None  # all that was typed, where `raw` is only the end that is seen
+    clean: Array | None = None  # the inputs before any noise was added
 
 
 class Source(Protocol):
@@ -85,6 +88,7 @@ class Dataset(ABC):
     varies_in_training = False  # whether `varied` does anything
     extrapolates = False  # whether the held-out rows lie beyond the training rows in a feature
     rows_sampled = 2000  # how many stand in for a large part, for a point on a curve
+    noise = 0.0  # the spread of what is added to the inputs
     per_word = False  # whether each word has an answer, and not each row
 
     @abstractmethod
@@ -116,7 +120,7 @@ class Dataset(ABC):
     def example(self, row: int) -> Example: ...
 
     @abstractmethod
-    def typed_example(self, raw: Any, answer: float | None = None) -> Example: ...
+    def typed_example(self, raw: Any, answer: Any = None) -> Example: ...
 
     @abstractmethod
     def new_examples(self, source: Any) -> NewExamples:
@@ -124,7 +128,25 @@ class Dataset(ABC):
 
     def pieces(self, rows: Array) -> Iterator[Piece]:
         """A few at a time, so that memory does not grow with the rows."""
-        return in_pieces(len(rows), lambda places: self.inputs(rows[places]))
+        return in_pieces(len(rows), lambda places: self.given(rows[places]))
+
+    def given(self, rows: Array) -> Array:
+        """What the network gets outside training: the inputs, with each row's own fixed noise."""
+        X = self.inputs(rows)
+        return X + self.noise * fixed_noise(rows, X.shape[1:]) if self.noise else X
+
+    def with_noise(self, example: Example) -> Example:
+        if not self.noise:
+            return example
+        clean = example.inputs if example.clean is None else example.clean
+        noise = self.noise * fixed_noise(np.array([example.row or 0]), clean.shape[1:])
+        return replace(example, inputs=clean + noise, clean=clean)
+
+    def with_answers(self, target: Target, answers: Array) -> Self:
+        """The same inputs and split, for a baseline that is fitted to other answers."""
+        other = copy(self)
+        other.target, other.answers = target, answers
+        return other
 
     def groups(self, rows: Array) -> Array:
         """Equal for rows that are not independent of each other."""
@@ -139,6 +161,8 @@ class Dataset(ABC):
         return self.answers[rows]
 
     def is_known(self, answers: Array) -> Array:
+        if isinstance(self.target, InputTarget):  # it needs no label
+            return np.ones_like(answers, bool)
         return answers >= 0 if self.classes else ~np.isnan(answers)
 
     def require_answer(self, example: Example) -> None:
@@ -160,11 +184,11 @@ class Dataset(ABC):
 
     def varied(self, X: Array, random: np.random.Generator) -> Array:
         """A training batch, changed a little by chance so that the network cannot learn it by heart."""
-        return X
+        return X + self.noise * random.standard_normal(X.shape, np.float32) if self.noise else X
 
     def set_classes(self, labels: Sequence[str], codes: Array, places: Array) -> None:
         """`codes` has each row's label; `places`, each label's place among the classes, or −1."""
-        assert isinstance(self.target, ClassTarget)
+        assert isinstance(self.target, ClassTarget | InputTarget)
         unmet = np.flatnonzero(places < 0)
         places[unmet] = len(self.target.classes) + np.arange(len(unmet))
         self.unmet_classes = tuple(labels[code] for code in unmet.tolist())

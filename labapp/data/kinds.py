@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
-from labapp.data.choice import DataChoice
+from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
 from labapp.data.pictures import pictures
 from labapp.data.pictures.choice import PictureChoice
@@ -19,6 +19,9 @@ from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.report import sentence_report
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.series.choice import SeriesChoice, as_forecast, is_bare_series
+from labapp.data.series.dataset import SeriesDataset
+from labapp.data.series.report import series_report
 from labapp.data.tables import storage
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
@@ -33,7 +36,8 @@ from labapp.engine.arrays import Array
 from labapp.errors import LabError
 
 AnyChoice = Annotated[
-    TableChoice | PictureChoice | SentenceChoice | TextChoice, Field(discriminator="kind")
+    TableChoice | PictureChoice | SentenceChoice | TextChoice | SeriesChoice,
+    Field(discriminator="kind"),
 ]
 
 
@@ -60,13 +64,37 @@ KINDS = {
         sentences,
     ),
     "text": Kind(text.Text, TextChoice, TextDataset, text.with_test_part, text_report, text),
+    "series": Kind(Table, SeriesChoice, SeriesDataset, with_rows_of, series_report, storage),
 }
 _FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
 
 
 def proposed(source: Source, target: str | None = None) -> DataChoice:
     kind = next(each for each in KINDS.values() if type(source) is each.source)
-    return kind.choice.proposed(source, target)
+    choice = kind.choice.proposed(source, target)
+    if (
+        isinstance(source, Table)
+        and isinstance(choice, TableChoice)
+        and is_bare_series(source, choice)
+    ):
+        return as_forecast(source, choice)
+    return choice
+
+
+def with_options(choice: DataChoice, source: Source, options: Options) -> DataChoice:
+    """A task that a command names may make a table a forecast, or the other way."""
+    sizes = {name: n for name in ("window", "horizon") if (n := getattr(options, name)) is not None}
+    if options.task == "forecast" or (isinstance(choice, SeriesChoice) and not options.task):
+        if not (isinstance(source, Table) and isinstance(choice, TableChoice)):
+            raise LabError(f"--task forecast is for a table, and {source.name} is not one.")
+        target = choice.extended(source).column(options.target or choice.target).name
+        series = as_forecast(source, choice.changed(target=target, more_targets=()))
+        return series.with_options(source, options._replace(task=None)).changed(**sizes)
+    if sizes:
+        raise LabError("--window and --horizon are for --task forecast.")
+    if isinstance(source, Table) and isinstance(choice, SeriesChoice):
+        choice = TableChoice.proposed(source, choice.target).changed(sample=choice.sample)
+    return choice.with_options(source, options)
 
 
 def fit_dataset(source: Source, choice: DataChoice, seed: int, validation: bool = False) -> Dataset:

@@ -16,6 +16,7 @@ from labapp.data.sentences.editing import with_test_part
 from labapp.data.sentences.reading import read_tagged
 from labapp.data.sentences.reversed_digits import reversed_digits
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.series.choice import as_forecast
 from labapp.data.tables.by_hand import NAME, ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.generated import Pattern, Recipe
@@ -103,6 +104,11 @@ def _digits(name: str) -> tuple[Sentences, SentenceChoice]:
     return digits, SentenceChoice.proposed(digits).changed(sample=name, word_shapes=False)
 
 
+def _series(file: str, target: str, name: str) -> tuple[Table, TableChoice]:
+    table, choice = _table(f"series/{file}", target, (), name)
+    return table, as_forecast(table, choice)
+
+
 def _generated(pattern: Pattern, title: str, description: str, template: str = "bends") -> Sample:
     return Sample(pattern, title, description, "Made by the lab.", _points, template)
 
@@ -160,6 +166,24 @@ _SAMPLES = (
     _generated("spirals", "Spirals", "Two arms wound round each other: hard."),
     _generated("curve", "Curve", "Regression with one input: fit a wiggle."),
     _generated("painted", "Paint your own", "Draw points with the mouse."),
+    Sample(
+        "sunspots",
+        "Sunspots",
+        "Forecast next year's count from 300 years of them.",
+        "NOAA National Geophysical Data Center. Public domain.",
+        partial(_series, "sunspots-yearly.csv", "SUNACTIVITY"),
+        "forecaster",
+        "series",
+    ),
+    Sample(
+        "co2",
+        "CO₂ on Mauna Loa",
+        "Forecast a series that keeps rising, week by week.",
+        "C. D. Keeling and T. P. Whorf, Scripps Institution of Oceanography. Public domain.",
+        partial(_series, "co2-weekly.csv", "co2"),
+        "forecaster",
+        "series",
+    ),
     Sample(
         "mnist",
         "Digits (MNIST)",

@@ -8,9 +8,9 @@ from pydantic import Field
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
-from labapp.words import brief
+from labapp.words import brief, listed
 
-TaskName = Literal["classification", "regression"]
+TaskName = Literal["classification", "regression", "reconstruction"]
 LARGEST_LOG = 80.0  # keeps an absurd prediction inside float32
 
 
@@ -75,4 +75,23 @@ class NumberTarget(Settings):
         return self.log.undone(values) if self.log else values
 
 
-Target = ClassTarget | NumberTarget
+class NumberTargets(Settings):
+    """An answer is a number for each of several columns."""
+
+    task: Literal["several-numbers"] = "several-numbers"
+    each: tuple[NumberTarget, ...] = Field(min_length=2)
+
+    @property
+    def name(self) -> str:
+        return listed([target.name for target in self.each])
+
+
+class InputTarget(Settings):
+    """The answer is the input itself. `classes` are its labels, if any, which only colour views."""
+
+    task: Literal["reconstruction"] = "reconstruction"
+    name: str = "the input itself"
+    classes: tuple[str, ...] = ()
+
+
+Target = ClassTarget | NumberTarget | NumberTargets | InputTarget

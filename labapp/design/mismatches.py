@@ -139,13 +139,13 @@ class Wiring:
         return None
 
     def _sequence_lost(self, id: str) -> Problem:
-        title, (noun, whole, _) = self.graph.layers[id].title, self.goal.input_shape.steps
+        title, (noun, whole, *_) = self.graph.layers[id].title, self.goal.input_shape.steps
         message = f"Each {noun} needs its own answer, but {title} gives one for the whole {whole}."
         keeping = self._changing(id, message, lambda shape: shape.is_sequence)
         return keeping or removal(self.graph, id, message)
 
     def _sequence_left(self) -> Problem:
-        graph, (noun, whole, _) = self.graph, self.goal.input_shape.steps
+        graph, (noun, whole, *_) = self.graph, self.goal.input_shape.steps
         message = f"The whole {whole} needs one answer, but the network gives one for each {noun}."
 
         def ending(id: str) -> Problem | None:

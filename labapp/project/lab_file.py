@@ -58,7 +58,7 @@ DAMAGE = (
 class SavedExample(Settings):
     row: NonNegativeInt | None
     raw: Any  # nothing, for a row of the data
-    answer: int | float | None
+    answer: int | float | tuple[float, ...] | None
     tags: tuple[int, ...] | None = None
 
     @classmethod

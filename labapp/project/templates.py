@@ -13,8 +13,10 @@ from labapp.engine.layers import Convolution, Dense, Flatten, Layer, Pooling
 from labapp.engine.shapes import Holds
 from labapp.errors import LabError
 from labapp.project.designs import Design, cosine, epochs_for
+from labapp.project.forecast_templates import forecaster, recurrent_forecaster
 from labapp.project.language_templates import bigram, lstm_writer, one_head, transformer
-from labapp.tasks import ClassTask, NextToken, Tagging, Task, task_of
+from labapp.project.reconstruction_templates import autoencoder
+from labapp.tasks import ClassTask, Forecast, NextToken, Reconstruction, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
 
@@ -27,12 +29,17 @@ class Use(NamedTuple):
     task: type = Task  # or any subclass of it
 
     def fits(self, dataset: Dataset) -> bool:
-        return dataset.input_shape.holds in self.holds and isinstance(task_of(dataset), self.task)
+        task = task_of(dataset)
+        if isinstance(task, Reconstruction) != (self.task is Reconstruction):
+            return False  # such a network has another form than any that predicts an answer
+        return dataset.input_shape.holds in self.holds and isinstance(task, self.task)
 
 
 TABLES, PICTURES = Use("tables", Holds.FLAT), Use("pictures", Holds.MAPS)
 TAGGED = Use("tagged words", Holds.WORDS, Tagging)
 LABELLED = Use("labelled sentences", Holds.WORDS, TextClassification)
+REBUILT = Use("a reconstruction", Holds.FLAT | Holds.MAPS, Reconstruction)
+SERIES = Use("a forecast", Holds.VECTORS, Forecast)
 TEXTS = Use("a text to continue", Holds.WORDS, NextToken)
 
 
@@ -47,7 +54,7 @@ class Template:
         name, shape = self.title.partition(":")[0], dataset.input_shape
         if not any(use.fits(dataset) for use in self.designs):
             wanted = " and ".join(use.label for use in self.designs)
-            given = next((use.label for use in STARTERS if use.fits(dataset)), "this data")
+            given = use.label if (use := use_of(dataset)) else "this data"
             return f"The {name} template is for {wanted}, not for {given}."
         if shape.is_maps and min(shape[:2]) < self.least_side:
             return f"{name} needs pictures of at least {self.least_side}×{self.least_side}."
@@ -62,6 +69,10 @@ class Template:
         if isinstance(hidden, Graph):
             return hidden, training
         return Graph.chain(*hidden, LAST_DENSE, output=task_of(dataset).goal.usual_output), training
+
+
+def use_of(dataset: Dataset) -> Use | None:
+    return next((use for use in STARTERS if use.fits(dataset)), None)
 
 
 def usual_class_weights(dataset: Dataset) -> str:
@@ -233,6 +244,8 @@ STARTERS: dict[Use, Callable[[Dataset], Design]] = {
     TAGGED: lstm_tagger,
     LABELLED: mean_embedding,
     TEXTS: transformer,
+    REBUILT: autoencoder,
+    SERIES: forecaster,
 }
 TEMPLATES = {
     "starter": Template("Starter for this data", STARTERS),
@@ -252,4 +265,7 @@ TEMPLATES = {
     "bigram": Template("Bigram: only the last token", {TEXTS: bigram}),
     "lstm-writer": Template("LSTM writer: 128 units", {TEXTS: lstm_writer}),
     "transformer": Template("Transformer: two blocks", {TEXTS: transformer}),
+    "autoencoder": Template("Autoencoder: a code of 2", {REBUILT: autoencoder}),
+    "forecaster": Template("Forecaster: one layer of 32", {SERIES: forecaster}),
+    "gru-forecaster": Template("GRU forecaster: step by step", {SERIES: recurrent_forecaster}),
 }

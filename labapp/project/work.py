@@ -20,7 +20,7 @@ from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.kept_settings import Keep, chosen_settings, with_suggested
 from labapp.project.project import Project
-from labapp.project.templates import TEMPLATES, usual_class_weights
+from labapp.project.templates import TEMPLATES, use_of, usual_class_weights
 from labapp.tasks import Task, task_of
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
@@ -57,7 +57,8 @@ class Work:
             choice = choice.changed(split=choice.split.changed(seed=seed))
         dataset = fit_dataset(source, choice, seed)
         sample = sample_of(choice)
-        name = template or (sample.template if sample else "starter")
+        fits = sample and not TEMPLATES[sample.template].refusal(dataset)
+        name = template or (sample.template if sample and fits else "starter")
         graph, training = TEMPLATES[name].build(dataset)
         project = Project(data=choice, graph=graph, training=training, seed=seed)
         project = _scored_for(dataset, project)
@@ -75,11 +76,11 @@ class Work:
 
     @property
     def task(self) -> Task:
-        return task_of(self.dataset, self.project.policy)
+        return task_of(self.dataset, self.project.policy).for_network(self.analysis)
 
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.project.graph, self.task.goal)
+        return analyse(self.project.graph, task_of(self.dataset).goal)
 
     @property
     def plan(self) -> Plan | None:
@@ -236,6 +237,8 @@ class Work:
         work = self.edited(self.project.changed(data=choice))
         work = work.with_class_weights_after(self)
         graph, goal = self.project.graph, work.task.goal
+        if use_of(work.dataset) != use_of(self.dataset):  # no layer of the old network would suit
+            return work.with_template("starter", "none")
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
             return work.with_template("starter")
         if goal.suits(graph.output.function):

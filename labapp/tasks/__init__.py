@@ -7,14 +7,27 @@ from pydantic import AfterValidator
 from labapp.data.dataset import Dataset
 from labapp.tasks.base import PLAIN, Policy, Task
 from labapp.tasks.classification import Classification, ClassTask, TextClassification
+from labapp.tasks.forecast import Forecast
 from labapp.tasks.metrics import Metric
 from labapp.tasks.next_token import NextToken
+from labapp.tasks.reconstruction import Reconstruction
 from labapp.tasks.regression import Regression
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.tasks.tagging import EntityTagging, Tagging
 
 TASKS: dict[str, type[Task]] = {
     task.name: task
-    for task in (Classification, TextClassification, Regression, Tagging, EntityTagging, NextToken)
+    for task in (
+        Classification,
+        TextClassification,
+        Regression,
+        Tagging,
+        EntityTagging,
+        NextToken,
+        SeveralNumbers,
+        Reconstruction,
+        Forecast,
+    )
 }
 METRICS = {metric.key: metric for task in TASKS.values() for metric in task.metrics}
 
@@ -39,10 +52,13 @@ __all__ = [
     "ClassTask",
     "Classification",
     "EntityTagging",
+    "Forecast",
     "Metric",
     "MetricKey",
     "NextToken",
+    "Reconstruction",
     "Regression",
+    "SeveralNumbers",
     "Tagging",
     "Task",
     "task_of",

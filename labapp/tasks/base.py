@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from labapp.data.dataset import Dataset, Example
+from labapp.design.analysis import Analysis
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
 from labapp.tasks.intervals import Estimate
@@ -20,12 +21,13 @@ USUAL_THRESHOLD = 0.5
 
 
 class Policy(NamedTuple):
-    """How a project treats its classes. A task that has none ignores it."""
+    """What a task needs to know of the project. Each task ignores what is not about it."""
 
     balances_score: bool = False  # whether the headline is balanced accuracy
     balances_loss: bool = False  # whether each class counts equally in the loss
     threshold: float = USUAL_THRESHOLD  # the probability from which the rarer of two is the answer
     threshold_source: ThresholdSource = "held_out"
+    code_size: int = 0  # of an autoencoder, whose baseline gets as many numbers
 
     @property
     def has_threshold(self) -> bool:
@@ -114,6 +116,10 @@ class Task(ABC):
     def with_policy(self, **changes: Any) -> Self:
         return type(self)(self.dataset, self.policy._replace(**changes))
 
+    def for_network(self, analysis: Analysis) -> Self:
+        """With whatever its baselines must know of the network to be fair."""
+        return self
+
     @property
     def without_threshold(self) -> Self:
         """As training's curves and the baselines decide: the likeliest class is the answer."""
@@ -182,6 +188,10 @@ class Task(ABC):
 
     @abstractmethod
     def decode(self, outputs: Array) -> Array: ...
+
+    def decode_for(self, example: Example, outputs: Array) -> Array:
+        """The value for one example, from its outputs as a batch of one."""
+        return self.decode(outputs)[0]
 
     def kept(self, values: Array, rows: Array) -> Array:
         """What `Predictions` hold of these rows' values: less, if all would fill the memory."""

@@ -1,6 +1,6 @@
 """Regression: the answer is a number. The network learns it scaled, and it is scored in its units."""
 
-from copy import copy
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,15 +15,29 @@ from labapp.tasks.metrics import Metric, Terms
 from labapp.words import brief
 
 
+def _outputs(predictions: Predictions) -> Iterator[tuple[Array, Array]]:
+    """The true answers and the errors of each output. Most networks have one."""
+    answers = predictions.answers.reshape(len(predictions.answers), -1)
+    return zip(answers.T, (predictions.values.reshape(answers.shape) - answers).T, strict=True)
+
+
 def _squares(predictions: Predictions) -> Terms:
-    centred = predictions.answers - predictions.answers.mean()
-    errors = predictions.values - predictions.answers
-    return np.ones(len(errors)), errors**2, centred, centred**2
+    terms = []
+    for answers, errors in _outputs(predictions):
+        centred = answers - answers.mean()
+        terms += [np.ones(len(errors)), errors**2, centred, centred**2]
+    return terms
 
 
 def _distances(predictions: Predictions) -> Terms:
-    errors = predictions.values - predictions.answers
-    return np.ones(len(errors)), np.abs(errors)
+    return [each for _, e in _outputs(predictions) for each in (np.ones(len(e)), np.abs(e))]
+
+
+def _mean_over_outputs(score: Callable[..., Array], terms: int) -> Callable[..., Array]:
+    def mean(*sums: Array) -> Array:
+        return np.mean([score(*sums[at : at + terms]) for at in range(0, len(sums), terms)], axis=0)
+
+    return mean
 
 
 def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
@@ -32,9 +46,12 @@ def _r2(count: Array, error: Array, total: Array, squares: Array) -> Array:
     return np.where(variation > 1e-9 * squares, 1 - error / variation, np.nan)
 
 
-R2 = Metric("r2", "R²", _squares, _r2, "decimal", at_most_one=True)
-RMSE = Metric("rmse", "RMSE", _squares, lambda n, error, *_: np.sqrt(error / n), "amount", False)
-MAE = Metric("mae", "MAE", _distances, lambda n, distance: distance / n, "amount", False)
+_RMSE = _mean_over_outputs(lambda count, error, *_: np.sqrt(error / count), 4)
+R2 = Metric("r2", "R²", _squares, _mean_over_outputs(_r2, 4), "decimal", at_most_one=True)
+RMSE = Metric("rmse", "RMSE", _squares, _RMSE, "amount", False)
+MAE = Metric(
+    "mae", "MAE", _distances, _mean_over_outputs(lambda n, far: far / n, 2), "amount", False
+)
 
 
 class Regression(Task):
@@ -72,8 +89,11 @@ class Regression(Task):
         dataset, log = self.dataset, self.target.log
         if log is None:
             return baselines.least_squares(dataset, rows)
-        train, logged = dataset.split.train, copy(dataset)
-        logged.answers, both = log.of(dataset.answers), np.concatenate([train, rows])
+        train, logged = (
+            dataset.split.train,
+            dataset.with_answers(self.target, log.of(dataset.answers)),
+        )
+        both = np.concatenate([train, rows])
         fits = (
             baselines.least_squares(dataset, both),
             log.undone(baselines.least_squares(logged, both)),

@@ -13,7 +13,7 @@ from labapp.engine.network import Network
 from labapp.tasks.base import Predictions, Task
 
 # The Test page, the coach and the command line all ask for these, and fitting takes seconds.
-_ON_HELD_OUT: WeakKeyDictionary[Dataset, dict[str, dict[str, Array]]] = WeakKeyDictionary()
+_ON_HELD_OUT: WeakKeyDictionary[Dataset, dict[object, dict[str, Array]]] = WeakKeyDictionary()
 
 
 def run_over(
@@ -52,8 +52,8 @@ def baselines(task: Task, rows: Array) -> dict[str, Predictions]:
         return {}
     task, is_held_out = task.without_threshold, rows is task.dataset.split.held_out
     by_metric = _ON_HELD_OUT.setdefault(task.dataset, {}) if is_held_out else {}
-    if not (values := by_metric.get(task.metric.key)):
-        values = by_metric[task.metric.key] = task.baselines(rows)
+    if not (values := by_metric.get(key := (task.metric.key, task.policy.code_size))):
+        values = by_metric[key] = task.baselines(rows)
     scored: dict[str, Predictions] = {}
     for name, each in values.items():  # they share one copy of the rows and the true answers
         own = task.predictions(rows, each)

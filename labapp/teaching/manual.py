@@ -6,6 +6,7 @@ import re
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.series.choice import SeriesChoice
 from labapp.data.split import SplitChoice
 from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
@@ -29,6 +30,7 @@ OTHER_SETTINGS: dict[str, type[Settings]] = {
     "Pictures": PictureChoice,
     "Augmentation": Augmentation,
     "Sentences": SentenceChoice,
+    "Forecasts": SeriesChoice,
     "Texts": TextChoice,
     "Writing": Sampling,
 }

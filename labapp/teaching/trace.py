@@ -49,7 +49,7 @@ class Trace:
         self.weights, self.gradients = self.network.weights, self.network.gradients
 
         X = example.inputs if self.plan[0].shape.is_words else example.inputs.astype(np.float64)
-        self.noun, self.whole, _ = self.plan[0].shape.steps  # such as "word" and "sentence"
+        self.noun, self.whole, *_ = self.plan[0].shape.steps  # such as "word" and "sentence"
         self.length = X.shape[1] if self.is_sequence(INPUT) else 1
         self.targets = self.task.example_targets(example)
         self.has_answer = self.targets is not None

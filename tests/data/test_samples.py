@@ -25,6 +25,8 @@ CHECKSUMS = {
     "spirals": "766ba9ea6d46f873",
     "curve": "60ecab694f25829e",
     "painted": "ad1330bedde5703c",
+    "sunspots": "404e8f1f27a76b49",
+    "co2": "b8af98bfe1f4ce33",
     "mnist": "fbf2db0970efd09d",
     "shapes": "7636db1a7a782f14",
     "names": "9d0421decb4c41bb",

@@ -1,10 +1,11 @@
 """What the student has chosen to do with a set of pictures."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from labapp.data.choice import DataChoice
+from labapp.data.choice import DataChoice, Options
+from labapp.data.noise import NoiseSetting
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.split import SplitChoice
@@ -24,6 +25,8 @@ class PictureChoice(DataChoice):
         default=False, description="Three channels (red, green and blue) instead of one grey."
     )
     augmentation: Augmentation = Field(default_factory=Augmentation)
+    task: Literal["classification", "reconstruction"] = "classification"
+    noise: NoiseSetting = 0  # only for reconstruction
 
     @classmethod
     def proposed(cls, pictures: Pictures, target: str | None = None) -> "PictureChoice":
@@ -31,12 +34,16 @@ class PictureChoice(DataChoice):
         return cls(
             size=USUAL_SIZE if max(height, width) > LARGEST_AS_IT_IS else None,
             colour=channels == 3,
+            task="classification" if (pictures.labels >= 0).any() else "reconstruction",
             split=SplitChoice(held_out_from=pictures.test_from),
         )
 
+    def with_options(self, pictures: Pictures, options: Options) -> Self:
+        return super().with_options(pictures, options).changed(task=options.task or self.task)
+
     def described(self, pictures: Pictures) -> dict[str, Any]:
         return {
-            "task": "classification",
+            "task": self.task,
             "classes": pictures.classes,
             "shape": pictures.pixels.shape[1:],
         }

@@ -1,7 +1,7 @@
 """Pictures, split and sized for training. They stay bytes until a batch is wanted."""
 
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -13,13 +13,14 @@ from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures, resized
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import match_categories
-from labapp.data.targets import ClassTarget
+from labapp.data.targets import ClassTarget, InputTarget
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 BRIGHTEST = 255
+DIGITS = tuple("0123456789")
 
 
 class PictureEncoder(Settings):
@@ -28,7 +29,7 @@ class PictureEncoder(Settings):
     height: int = Field(ge=1, le=128)
     width: int = Field(ge=1, le=128)
     channels: Literal[1, 3]
-    target: ClassTarget
+    target: Annotated[ClassTarget | InputTarget, Field(discriminator="task")]
 
     def sized(self, pixels: Array) -> Array:
         size = len(pixels) * self.height * self.width * self.channels
@@ -44,7 +45,6 @@ def as_inputs(pixels: Array) -> Array:
 
 class PictureDataset(Dataset):
     noun = "picture"
-    task_name = "classification"
     encoder_type = PictureEncoder
     source: Pictures
     choice: PictureChoice
@@ -57,14 +57,16 @@ class PictureDataset(Dataset):
         self.name, self.target = source.name, encoder.target
         self.pixels = encoder.sized(source.pixels)
         self.input_shape, self.input_names = Shape.maps(*self.pixels.shape[1:]), []
-        self.varies_in_training = choice.augmentation.is_on
+        self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
+        self.noise = choice.noise * reconstructs
+        self.varies_in_training = self.noise > 0 if reconstructs else choice.augmentation.is_on
         self.set_classes(
             source.classes, source.labels, match_categories(source.classes, encoder.target.classes)
         )
 
     @classmethod
     def divide(cls, source: Pictures, choice: PictureChoice, seed: int, validation: bool) -> Split:
-        rows = np.flatnonzero(source.labels >= 0)
+        rows = np.flatnonzero((source.labels >= 0) | (choice.task == "reconstruction"))
         if len(rows) < 2:
             raise LabError(
                 f"{source.name} has no classes. Put the pictures in a folder for each class."
@@ -73,8 +75,9 @@ class PictureDataset(Dataset):
 
     @classmethod
     def fit_on(cls, source: Pictures, choice: PictureChoice, split: Split) -> Self:
-        classes = tuple(source.classes[code] for code in np.unique(source.labels[split.train]))
-        if len(classes) < 2:
+        codes = np.unique(source.labels[split.train])
+        classes = tuple(source.classes[code] for code in codes if code >= 0)
+        if len(classes) < 2 and choice.task == "classification":
             raise LabError(
                 f"The training pictures of {source.name} are all of one class, so there is "
                 "nothing to tell apart."
@@ -84,9 +87,9 @@ class PictureDataset(Dataset):
             height=choice.size or height,
             width=choice.size or width,
             channels=3 if choice.colour else 1,
-            target=ClassTarget(
-                name="digit" if classes == tuple("0123456789") else "class", classes=classes
-            ),
+            target=InputTarget(classes=source.classes)
+            if choice.task == "reconstruction"
+            else ClassTarget(name="digit" if classes == DIGITS else "class", classes=classes),
         )
         return cls(source, choice, split, encoder)
 
@@ -105,18 +108,19 @@ class PictureDataset(Dataset):
         )
 
     def varied(self, X: Array, random: np.random.Generator) -> Array:
+        if self.choice.task == "reconstruction":  # a moved picture would not match its target
+            return super().varied(X, random)
         return augmented(X, self.choice.augmentation, random)
 
     def example(self, row: int) -> Example:
         answer = int(self.answers[row])
-        return replace(
-            self.typed_example(self.pixels[row], answer if answer >= 0 else None), row=row
-        )
+        example = self.typed_example(self.pixels[row], answer if answer >= 0 else None)
+        return self.with_noise(replace(example, row=row))
 
     def typed_example(self, raw: Any, answer: float | None = None) -> Example:
         """`raw` is one picture of bytes, (height, width, channels), of any size."""
         pixels = self.encoder.sized(np.asarray(raw, np.uint8)[None])
-        return Example(pixels[0], pixels / BRIGHTEST, answer)
+        return self.with_noise(Example(pixels[0], pixels / BRIGHTEST, answer))
 
 
 def with_test_part(pictures: Pictures, more: Pictures, _: PictureChoice) -> Pictures:

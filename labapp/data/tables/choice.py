@@ -1,11 +1,14 @@
 """What the student has chosen to do with a table."""
 
+import csv
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from labapp.data.choice import DataChoice, Options
+from labapp.data.noise import NoiseSetting
 from labapp.data.split import SplitChoice
 from labapp.data.tables import advice, formulas
 from labapp.data.tables.by_hand import ANSWER, NAME, ByHand
@@ -28,8 +31,10 @@ class TableChoice(DataChoice):
     kind: Literal["table"] = "table"
     recipe: Recipe | None = None  # how the table was made, if the lab made it
     by_hand: ByHand | None = None  # given if there are no rows at all
-    target: str
+    target: str  # in a reconstruction it is only a label to colour by, and may be ""
+    more_targets: tuple[str, ...] = ()  # further numbers to predict
     task: TaskName
+    noise: NoiseSetting = 0  # only for reconstruction
     features: tuple[str, ...]
     types: dict[str, ColumnType] = Field(default_factory=dict)  # where the reader is overruled
     missing_values: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # such as −999
@@ -90,6 +95,28 @@ class TableChoice(DataChoice):
         )
 
     @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *self.more_targets) if self.target else ()
+
+    def with_targets(self, table: Table, names: Sequence[str]) -> Self:
+        """Several must all be numbers."""
+        first, *more = dict.fromkeys(self.extended(table).column(name).name for name in names)
+        choice = self.with_target(table, first).changed(more_targets=tuple(more))
+        if not more:
+            return choice
+        for name in choice.targets:
+            if self.column(table, name).type != "number":
+                raise LabError(f"Several targets must all be numbers, and “{name}” is not one.")
+        return choice.changed(task="regression").with_features(table, set(choice.features))
+
+    def reconstructing(self, table: Table) -> Self:
+        """A target of classes stays, to colour the views. One of numbers joins the features."""
+        if self.task != "regression":
+            return self.changed(task="reconstruction")
+        choice = self.changed(task="reconstruction", target="", more_targets=(), log_target=False)
+        return choice.with_features(table, {*self.features, *self.targets})
+
+    @property
     def sample_name(self) -> str | None:
         return self.recipe.pattern if self.recipe else self.sample
 
@@ -101,11 +128,13 @@ class TableChoice(DataChoice):
         choice = super().with_options(table, Options(entity=options.entity))
         table = self.extended(table)
         if options.target:
-            choice = choice.with_target(table, table.column(options.target).name)
+            choice = choice.with_targets(table, target_names(table, options.target))
+        if options.task == "reconstruction":
+            choice = choice.reconstructing(table)
         if options.features is not None:
             names = [table.column(name).name for name in options.features]
-            if choice.target in names:
-                raise LabError(f"“{choice.target}” is the target, so it cannot also be a feature.")
+            if both := set(choice.targets) & set(names):
+                raise LabError(f"“{both.pop()}” is the target, so it cannot also be a feature.")
             choice = choice.changed(features=tuple(dict.fromkeys(names)))
         choice = choice.changed(task=options.task or choice.task)
         if options.log_target and choice.task != "regression":
@@ -122,7 +151,7 @@ class TableChoice(DataChoice):
         return {"task": self.task, "classes": classes, "columns": columns}
 
     def role(self, name: str) -> Role:
-        if name == self.target:
+        if name in self.targets:
             return "target"
         return "feature" if name in self.features else "ignored"
 
@@ -156,16 +185,19 @@ class TableChoice(DataChoice):
         if name == self.target:
             return self
         features = set(self.features) - {name}
-        if not features or advice.reason_to_ignore(self.column(table, self.target)) is None:
-            features.add(self.target)
+        for old in self.targets:
+            if not features or advice.reason_to_ignore(self.column(table, old)) is None:
+                features.add(old)
         task = advice.propose_task(self.column(table, name))
         whole = self.extended(table)
         fair = features - related_to(whole, name)
         features = fair or features - set(made_from(whole, [name]))
-        return self.changed(target=name, task=task, log_target=False).with_features(table, features)
+        return self.changed(
+            target=name, more_targets=(), task=task, log_target=False
+        ).with_features(table, features)
 
     def with_features(self, table: Table, names: set[str]) -> Self:
-        names, columns = names - {self.target}, self.extended(table).columns
+        names, columns = names - set(self.targets), self.extended(table).columns
         in_order = (each.name for each in columns if each.name in names)
         return self.changed(features=tuple(in_order))
 
@@ -221,3 +253,11 @@ class TableChoice(DataChoice):
         named = [each for each in repeating if each.type in ("category", "text")]
         best = max(named or repeating or others, key=lambda each: len(each.spellings))
         return best.name if method == "group" else None
+
+
+def target_names(table: Table, written: str) -> list[str]:
+    """`--target` names one column, whose name may hold a comma, or several."""
+    is_one = any(
+        each.name.strip().casefold() == written.strip().casefold() for each in table.columns
+    )
+    return [written] if is_one else next(csv.reader([written], skipinitialspace=True))

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,7 +28,14 @@ from labapp.data.tables.names import short_names
 from labapp.data.tables.new_rows import encode_new_rows
 from labapp.data.tables.outliers import unusable_answers
 from labapp.data.tables.table import Column, Table, quoted
-from labapp.data.targets import ClassTarget, Logarithm, NumberTarget, Target
+from labapp.data.targets import (
+    ClassTarget,
+    InputTarget,
+    Logarithm,
+    NumberTarget,
+    NumberTargets,
+    Target,
+)
 from labapp.engine.arrays import Array
 from labapp.engine.shapes import Shape
 from labapp.errors import LabError
@@ -59,12 +67,18 @@ class TableDataset(Dataset):
             else:
                 self.input_names.append(name)
 
-        answer = choice.column(table, choice.target)
-        if isinstance(self.target, ClassTarget):
-            places = match_categories(answer.labels, self.target.classes)
-            self.set_classes(answer.labels, answer.codes, places)
+        self.noise = choice.noise * (choice.task == "reconstruction")
+        self.varies_in_training = self.noise > 0
+        answers = [choice.column(table, name) for name in choice.targets]
+        if isinstance(self.target, NumberTargets):
+            self.classes, self.answers = (), np.column_stack([each.numbers for each in answers])
+        elif isinstance(self.target, NumberTarget):
+            self.classes, self.answers = (), answers[0].numbers
+        elif self.target.classes:
+            places = match_categories(answers[0].labels, self.target.classes)
+            self.set_classes(answers[0].labels, answers[0].codes, places)
         else:
-            self.classes, self.answers = (), answer.numbers
+            self.classes, self.answers = (), np.full(table.rows, -1)
 
     @classmethod
     def divide(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Split:
@@ -74,20 +88,22 @@ class TableDataset(Dataset):
             raise LabError(
                 f"There is no feature to predict “{choice.target}” from. Choose at least one."
             )
-        if leaking := set(made_from(choice.extended(table), [choice.target])) & {*choice.features}:
+        if leaking := set(made_from(choice.extended(table), choice.targets)) & {*choice.features}:
             raise LabError(
                 f"{quoted(sorted(leaking))} is made from the target, “{choice.target}”. As a "
                 "feature it would give the answer away."
             )
-        answer = choice.column(table, choice.target)
+        answers = [choice.column(table, name) for name in choice.targets]
         columns = [choice.column(table, name) for name in choice.features]
-        rows = _usable_rows(answer, columns, choice)
-        classes = answer.codes if choice.task == "classification" else None
-        copies = _copies(columns, rows, answer.numbers if classes is None else classes)
+        is_regression = choice.task == "regression"
+        rows = _usable_rows([] if choice.task == "reconstruction" else answers, columns, choice)
+        classes = answers[0].codes if answers and not is_regression else None
+        first = answers[0].numbers if is_regression else classes
+        copies = _copies(columns, rows, np.zeros(table.rows) if first is None else first)
         split = split_rows(
             rows, choice.split, seed, validation, classes, _keys(table, choice), copies
         )
-        if choice.task == "regression" and choice.limit_outliers:
+        for answer in answers if is_regression and choice.limit_outliers else ():
             split = _without_mistyped_answers(split, answer.numbers)
         return split
 
@@ -102,7 +118,7 @@ class TableDataset(Dataset):
         columns = [choice.column(table, name) for name in choice.features]
         encoder = TableEncoder(
             features=tuple(fit_feature(each, split.train, choice) for each in columns),
-            target=_fit_target(choice.column(table, choice.target), split.train, choice),
+            target=_fit_targets(table, split.train, choice),
         )
         return cls(table, choice, split, encoder)
 
@@ -111,7 +127,8 @@ class TableDataset(Dataset):
 
     @cached_property
     def _copies(self) -> Array | None:
-        return _copies(self.columns, self.split.every_row, self.answers)
+        first = self.answers[:, 0] if self.answers.ndim > 1 else self.answers
+        return _copies(self.columns, self.split.every_row, first)
 
     def groups(self, rows: Array) -> Array:
         """In a series, each group is a stretch of time. There are about as many as each has rows."""
@@ -138,14 +155,17 @@ class TableDataset(Dataset):
                 cells.append(feature.categories[place] if place >= 0 else label)
             else:
                 cells.append(None if np.isnan(column.numbers[row]) else float(column.numbers[row]))
-        answer = self.answers[row].item()
-        known = self.is_known(self.answers[row])
-        return Example(
-            tuple(cells), self.encoder.encode_cells(cells), answer if known else None, row
+        answer = self.answers[row].tolist()
+        known = np.all(
+            self.answers[row] >= 0 if self.answers.dtype.kind == "i" else ~np.isnan(answer)
+        )
+        answer = tuple(answer) if isinstance(answer, list) else answer
+        return self.with_noise(
+            replace(self.typed_example(cells, answer if known else None), row=row)
         )
 
-    def typed_example(self, cells: Sequence[Cell], answer: float | None = None) -> Example:
-        return Example(tuple(cells), self.encoder.encode_cells(cells), answer)
+    def typed_example(self, cells: Sequence[Cell], answer: Any = None) -> Example:
+        return self.with_noise(Example(tuple(cells), self.encoder.encode_cells(cells), answer))
 
     def first_example(self, like: Example | None = None) -> Example:
         """With no rows it is a typed one, which keeps what still fits of an earlier typed one."""
@@ -159,18 +179,23 @@ class TableDataset(Dataset):
         return self.typed_example(numbers[:count], int(answer) if self.classes else float(answer))
 
 
-def _usable_rows(answer: Column, features: list[Column], choice: TableChoice) -> Array:
-    """A row needs an answer, and at least one feature to tell it from."""
-    answered = answer.codes >= 0 if choice.task == "classification" else ~np.isnan(answer.numbers)
-    if not answered.any():
-        holds = "no values" if choice.task == "classification" else "no numbers"
-        raise LabError(f"“{answer.name}” holds {holds} to predict. Choose another target or task.")
-    described = np.zeros_like(answered)
+def _usable_rows(answers: list[Column], features: list[Column], choice: TableChoice) -> Array:
+    """A row needs every answer, and at least one feature to tell it from."""
+    usable = np.zeros(len(features[0].cells), bool)
     for column in features:
-        described |= column.is_filled
-    rows = np.flatnonzero(answered & described)
-    if len(rows) < 2:
-        raise LabError(f"Fewer than two rows have both “{answer.name}” and a feature.")
+        usable |= column.is_filled
+    for answer in answers:
+        has_classes = choice.task == "classification"
+        answered = answer.codes >= 0 if has_classes else ~np.isnan(answer.numbers)
+        if not answered.any():
+            holds = "no values" if has_classes else "no numbers"
+            raise LabError(
+                f"“{answer.name}” holds {holds} to predict. Choose another target or task."
+            )
+        usable &= answered
+    if len(rows := np.flatnonzero(usable)) < 2:
+        both = f"both {quoted(choice.targets)} and " if answers else ""
+        raise LabError(f"Fewer than two rows have {both}a feature.")
     return rows
 
 
@@ -220,17 +245,32 @@ def _keys(table: Table, choice: TableChoice) -> Array | None:
     return np.nan_to_num(column.numbers, nan=-np.finfo(float).max)  # undated rows count as earliest
 
 
-def _fit_target(answer: Column, train: Array, choice: TableChoice) -> Target:
-    if choice.task == "regression":
-        values = answer.numbers[train]
-        if len(values) > 1 and values.min() == values.max():
-            raise LabError(f"“{answer.name}” is the same in every training row: nothing to learn.")
-        log = Logarithm.fit(answer.name, values) if choice.log_target else None
-        if log and choice.limit_outliers:
-            log = log.limited(values, may_grow=choice.split.method == "order")
-        values = log.of(values) if log else values
-        centre, scale = fit_scale(values, "none" if choice.scaling == "none" else "standard")
-        return NumberTarget(name=answer.name, centre=centre, scale=scale, log=log)
+def _fit_targets(table: Table, train: Array, choice: TableChoice) -> Target:
+    answers = [choice.column(table, name) for name in choice.targets]
+    if choice.task == "reconstruction":
+        labels = tuple(answers[0].labels) if answers else ()
+        return InputTarget(classes=labels if len(labels) <= limits.CLASSES else ())
+    if choice.task == "classification":
+        if choice.more_targets:
+            raise LabError("Several targets must all be numbers, and not classes.")
+        return _fit_classes(answers[0], train)
+    each = tuple(_fit_number(answer, train, choice) for answer in answers)
+    return NumberTargets(each=each) if choice.more_targets else each[0]
+
+
+def _fit_number(answer: Column, train: Array, choice: TableChoice) -> NumberTarget:
+    values = answer.numbers[train]
+    if len(values) > 1 and values.min() == values.max():
+        raise LabError(f"“{answer.name}” is the same in every training row: nothing to learn.")
+    log = Logarithm.fit(answer.name, values) if choice.log_target else None
+    if log and choice.limit_outliers:
+        log = log.limited(values, may_grow=choice.split.method == "order")
+    values = log.of(values) if log else values
+    centre, scale = fit_scale(values, "none" if choice.scaling == "none" else "standard")
+    return NumberTarget(name=answer.name, centre=centre, scale=scale, log=log)
+
+
+def _fit_classes(answer: Column, train: Array) -> ClassTarget:
     if len(answer.labels) > limits.CLASSES:
         raise LabError(
             f"“{answer.name}” has {len(answer.labels):,} classes, and the limit is "

@@ -6,11 +6,11 @@ from pydantic import Field, NonNegativeInt
 
 from labapp.engine.settings import Settings
 from labapp.files import csv_text
-from labapp.project.experiments.noise import beats_over_folds, listed, spread
+from labapp.project.experiments.noise import beats_over_folds, spread
 from labapp.project.experiments.tokens import Tokens
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
-from labapp.words import counted
+from labapp.words import counted, listed
 
 NETWORK = "network"
 

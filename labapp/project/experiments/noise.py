@@ -46,7 +46,3 @@ def beats_over_folds(
     # A rival that is far behind on every fold is worse, however wildly its own scores vary.
     is_far_ahead = min(gains) > max(t * spread([*one.values()]), least)
     return is_far_ahead or fmean(gains) > max(t * error, least)
-
-
-def listed(texts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

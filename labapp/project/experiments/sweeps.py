@@ -13,13 +13,12 @@ from labapp.project.experiments.noise import (
     beats_over_folds,
     beats_over_seeds,
     few_rows,
-    listed,
 )
 from labapp.project.experiments.tokens import Tokens, any_differ
 from labapp.project.experiments.variables import MOST_VALUES, Value, Variable
 from labapp.project.project import Project
 from labapp.tasks import METRICS, Metric, MetricKey
-from labapp.words import counted
+from labapp.words import counted, listed
 
 MOST_SEEDS = 20
 MOST_FOLDS = 10

@@ -5,6 +5,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.ui.kinds.base import Kind, Views
 from labapp.ui.kinds.pictures import PICTURES
 from labapp.ui.kinds.sentences import SENTENCES
+from labapp.ui.kinds.series import SERIES
 from labapp.ui.kinds.tables import BY_HAND, TABLES
 from labapp.ui.kinds.text import TEXT
 
@@ -14,6 +15,7 @@ KINDS = {
     "sentences": SENTENCES,
     "images": PICTURES,
     "text": TEXT,
+    "series": SERIES,
 }
 
 # Every kind's views together. A pane offers those whose needs are met.

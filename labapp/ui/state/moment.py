@@ -59,4 +59,4 @@ class Moment:
 
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""
-        return self.task.decode(self.trace(example)[OUTPUT]["output"])[0]
+        return self.task.decode_for(example, self.trace(example)[OUTPUT]["output"])

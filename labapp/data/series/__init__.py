@@ -1,0 +1,1 @@
+"""A table in time order, cut into windows to forecast from."""

@@ -1,0 +1,92 @@
+"""Several numbers at once. Each is scaled and scored by itself, and a score is the mean of theirs."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from labapp.data.targets import NumberTarget, NumberTargets
+from labapp.design.goal import Goal
+from labapp.engine.arrays import Array
+from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.regression import MAE, R2, RMSE, Regression
+from labapp.words import brief
+
+
+def one_output(predictions: Predictions, place: int) -> Predictions:
+    """Of predictions with a column for each output."""
+    answers, values = predictions.answers[:, place], predictions.values[:, place]
+    return replace(predictions, answers=answers, values=values, guesses=values)
+
+
+class SeveralNumbers(Task):
+    name = "several-numbers"
+    metrics = (R2, RMSE, MAE)
+    remark_title = "predicted − true"
+
+    @property
+    def each_target(self) -> tuple[NumberTarget, ...]:
+        assert isinstance(self.dataset.target, NumberTargets)
+        return self.dataset.target.each
+
+    def alone(self, place: int) -> Regression:
+        """The task of predicting only this one of the numbers."""
+        return Regression(
+            self.dataset.with_answers(self.each_target[place], self.dataset.answers[:, place])
+        )
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(self.dataset.input_shape, numbers=len(self.each_target))
+
+    def output_names(self, outputs: int) -> list[str]:
+        return [target.name for target in self.each_target]
+
+    def encode(self, answers: Array) -> Array:
+        scaled = [target.scaled(answers[..., k]) for k, target in enumerate(self.each_target)]
+        return np.stack(scaled, axis=-1).astype(np.float32)
+
+    def decode(self, outputs: Array) -> Array:
+        outputs = outputs.astype(np.float64)
+        values = [target.unscaled(outputs[..., k]) for k, target in enumerate(self.each_target)]
+        return np.stack(values, axis=-1)
+
+    def baselines(self, rows: Array) -> dict[str, Array]:
+        each = [self.alone(place).baselines(rows) for place in range(len(self.each_target))]
+        return {name: np.column_stack([one[name] for one in each]) for name in each[0]}
+
+    def details(self, predictions: Predictions) -> dict[str, dict[str, float]]:
+        names = self.output_names(predictions.values.shape[1])
+        parts = {name: one_output(predictions, place) for place, name in enumerate(names)}
+        return {
+            f"{metric.key}_by_target": {name: metric.value(part) for name, part in parts.items()}
+            for metric in self.metrics
+        }
+
+    def mistakes(self, predictions: Predictions) -> Array:
+        """In scaled units, so that no number counts for more just because it is large."""
+        gaps = self.encode(predictions.values) - self.encode(predictions.answers)
+        return np.linalg.norm(gaps, axis=1)
+
+    def disagreements(self, predictions: Predictions, other: Predictions) -> Array:
+        return np.linalg.norm(self.encode(predictions.values) - self.encode(other.values), axis=1)
+
+    def answer_text(self, answer: Any) -> str:
+        return "; ".join(brief(each, 4) for each in answer)
+
+    def outputs_text(self, outputs: int) -> str:
+        return "one per target"
+
+    def remark(self, value: Array, answer: Any) -> str:
+        return self.answer_text(value - answer)
+
+    def explanation(self, predictions: Predictions) -> str:
+        scores = self.details(predictions)["r2_by_target"].items()
+        each = ", ".join(f"{name} {R2.text(score)}" for name, score in scores)
+        return f"The mean over the targets: {each}. {super().explanation(predictions)}"
+
+    def columns(self, values: Array, guesses: Array) -> Columns:
+        return {
+            f"prediction({target.name})": [float(f"{value:.7g}") for value in values[:, place]]
+            for place, target in enumerate(self.each_target)
+        }
