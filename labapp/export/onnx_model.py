@@ -74,6 +74,15 @@ def _flatten(op: Builder, layer: layers.Flatten, at: Place) -> str:
     return op("Flatten", op("Transpose", at.X, perm=[0, 2, 3, 1]) if maps else at.X)
 
 
+def _reshape(op: Builder, layer: layers.Reshape, at: Place) -> str:
+    return op("Transpose", op("Reshape", at.X, [-1, *at.stage.shape]), perm=[0, 3, 1, 2])
+
+
+def _upsample(op: Builder, layer: layers.Upsample, at: Place) -> str:
+    scales = np.array([1, 1, layer.factor, layer.factor], float)
+    return op("Resize", at.X, "", scales, mode="nearest")
+
+
 def _batch_normalisation(op: Builder, layer: layers.BatchNormalisation, at: Place) -> str:
     def swapped(Z: str) -> str:  # the operator wants the features second
         return op("Transpose", Z, perm=[0, 2, 1]) if at.stage.shape.is_sequence else Z
@@ -146,6 +155,8 @@ ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Place], str]] = {
     layers.Convolution: _convolution,
     layers.Pooling: _pooling,
     layers.Flatten: _flatten,
+    layers.Reshape: _reshape,
+    layers.Upsample: _upsample,
     layers.OneHot: lambda op, layer, at: at.X,
     layers.Embedding: lambda op, layer, at: _look_up(op, at.weights["W"], at.X),
     layers.RNN: partial(_recurrent, ("hidden",)),

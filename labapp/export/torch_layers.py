@@ -80,6 +80,12 @@ def _flatten(layer: layers.Flatten, at: Place) -> TorchCode:
     return TorchCode(f"{at.X}.flatten(1)")
 
 
+def _reshape(layer: layers.Reshape, at: Place) -> TorchCode:
+    sizes = ", ".join(map(str, at.stage.shape))
+    maps = f"{at.X}.reshape(-1, {sizes}).permute(0, 3, 1, 2)"
+    return TorchCode(maps, "the list has the channels last, as in the lab")
+
+
 def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> TorchCode:
     shape, own = at.stage.shape, at.path
     before_step = ""
@@ -181,6 +187,10 @@ TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
     layers.Convolution: _convolution,
     layers.Pooling: _pooling,
     layers.Flatten: _flatten,
+    layers.Reshape: _reshape,
+    layers.Upsample: lambda layer, at: TorchCode(
+        f"F.interpolate({at.X}, scale_factor={layer.factor})", "repeats each pixel"
+    ),
     layers.OneHot: _one_hot,
     layers.Embedding: _embedding,
     layers.RNN: partial(_recurrent, ("hidden",)),

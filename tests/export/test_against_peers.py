@@ -44,6 +44,10 @@ CHAINS = [
         for data, gives in (("tags", "every"), ("shapeless", "last"))
         for both in (False, True)
     ),
+    *(
+        ("table", L.Dense(units=12), maps, L.Upsample(factor=k), L.Convolution(), L.Flatten())
+        for maps, k in ((L.Reshape(channels=3), 2), (L.Reshape(channels=2, height=2), 3))
+    ),
     ("tags", L.OneHot(), L.Dense(), NORM, L.Basis()),
     ("labels", L.OneHot(), MEAN),
     ("shapeless", L.OneHot(), L.Dense(), MEAN),
