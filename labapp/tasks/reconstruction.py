@@ -1,6 +1,7 @@
 """Reconstruction: the answer is the input itself, which must pass through a few numbers, the code."""
 
 import math
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -86,14 +87,22 @@ class Reconstruction(Task):
     def kept(self, values: Array, rows: Array) -> Array:
         return np.mean((values - flat_inputs(self.dataset, rows)) ** 2, axis=1)
 
+    @cached_property
+    def components(self) -> tuple[Array, Array]:
+        """PCA's mean, and as many directions as the code has numbers."""
+        return principal_components(self.dataset, self.policy.code_size)
+
+    def through(self, components: tuple[Array, Array], X: Array) -> Array:
+        """PCA's reconstruction of these inputs."""
+        mean, directions = components
+        return (self.encode(X) - mean) @ directions.T @ directions + mean
+
     def baselines(self, rows: Array) -> dict[str, Array]:
         """PCA has as many numbers as the code, and gets the same noisy inputs as the network."""
-        mean, directions = principal_components(self.dataset, self.policy.code_size)
         errors: dict[str, list[Array]] = {MEAN: [], PCA: []}
         for places, X in in_pieces(len(rows), lambda at: self.dataset.given(rows[at])):
-            codes = (self.encode(X) - mean) @ directions.T
-            errors[MEAN].append(self.kept(mean, rows[places]))
-            errors[PCA].append(self.kept(codes @ directions + mean, rows[places]))
+            errors[MEAN].append(self.kept(self.components[0], rows[places]))
+            errors[PCA].append(self.kept(self.through(self.components, X), rows[places]))
         names = [MEAN, PCA] if self.policy.code_size else [MEAN]
         return {name: np.concatenate(errors[name]) for name in names}
 

@@ -8,11 +8,14 @@ from labapp.ui.pages.base import Page
 from labapp.ui.state.document import Document
 from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.base import View
+from labapp.ui.views.code_map import CodeMapView
 from labapp.ui.views.curves import LossView, ScoreView
+from labapp.ui.views.decoder import DecoderView
 from labapp.ui.views.embedding_map import EmbeddingMapView
 from labapp.ui.views.health import ActivationView, GradientView
 from labapp.ui.views.outputs import AllOutputsView, ExampleBarsView
 from labapp.ui.views.pane import Pane, let_panes_fill
+from labapp.ui.views.reconstructions import ReconstructionsView
 from labapp.ui.views.scatter import HiddenView, PredictedView
 from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.weights import HeatMapView, WeightHistogramView
@@ -25,14 +28,15 @@ PANES: list[list[type[View]]] = [
     [LossView, ScoreView, GradientView, *OWN_VIEWS.training, SurfaceView],
     [
         AttentionView,
+        ReconstructionsView,
         *OWN_VIEWS.weights,
         EmbeddingMapView,
         HeatMapView,
         WeightHistogramView,
         ActivationView,
     ],
-    [*OWN_VIEWS.outputs, AllOutputsView, ExampleBarsView, PredictedView],
-    [*OWN_VIEWS.data, HiddenView],
+    [DecoderView, *OWN_VIEWS.outputs, AllOutputsView, ExampleBarsView, PredictedView],
+    [CodeMapView, *OWN_VIEWS.data, HiddenView],
 ]
 VIEWS = [kind for kinds in PANES for kind in kinds]
 

@@ -43,9 +43,11 @@ class Finding(QObject, Generic[Result]):
 
     def _is_alike(self, other: Work) -> bool:
         work = self._document.work
-        return other.dataset is work.dataset and (
-            not self._needs_network or other.plan == work.plan
-        )
+        if other.dataset is not work.dataset:
+            return False
+        if self._needs_network:
+            return other.plan == work.plan
+        return other.task.policy.code_size == work.task.policy.code_size  # PCA follows the code
 
     def _is_same(self, other: Work) -> bool:
         work = self._document.work

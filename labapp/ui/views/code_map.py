@@ -1,0 +1,171 @@
+"""The examples at their codes. A point that is dragged among them is decoded as it goes."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+
+from labapp.data.tables.plane import padded
+from labapp.engine.arrays import Array
+from labapp.project.naming import class_names
+from labapp.project.work import Work
+from labapp.tasks.reconstruction import Reconstruction
+from labapp.ui.drawing.inputs import draw_input
+from labapp.ui.drawing.painting import draw_note, plot_pen
+from labapp.ui.drawing.theme import look
+from labapp.ui.state.code import Probe, why_no_code
+from labapp.ui.state.document import Document
+from labapp.ui.state.moment import Moment
+from labapp.ui.views.scatter import ScatterView, faded
+
+SLACK = 3  # pixels that the mouse may move in a click
+LINE = 15
+DECODED_SHARE = 0.3, 0.42  # of the width: for a picture, and for a row
+
+
+class CodeMapView(ScatterView):
+    """It shows the decoded point beside the map, unless another view in sight does."""
+
+    title = "Map of the code"
+    needs = (Reconstruction,)
+    needs_rows = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.probe = document.shared(Probe)
+        self.probe.moved.connect(self._follow_probe)
+        self.probe.displays_changed.connect(self.renew)
+        self.decoded: Array | None = None
+        self._pressed: QPointF | None = None
+        self._is_dragging = False
+        self._height = 0.5  # of the point, where a code of one number leaves that free
+        self.setCursor(Qt.CursorShape.CrossCursor)
+
+    @classmethod
+    def comes_first(cls, work: Work) -> bool:
+        return True
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_code(moment)
+
+    def rebuild(self, moment: Moment) -> None:
+        dataset, space, colours = moment.dataset, self.probe.space(moment), look.colours
+        labels, size = dataset.answers[space.rows], space.size
+        if size == 1:
+            self.plot.start("the code", "")
+            self.plot.left.setTicks([[]])
+        elif size == 2:
+            self.plot.start("code number 1", "number 2")
+        else:
+            self.plot.start(f"principal component 1 of {size:,}", "component 2")
+        # A code of one number is a line, so the points are spread upwards, each class in a band.
+        bands = max(len(dataset.classes), 1)
+        jitter = np.random.default_rng(0).uniform(0.15, 0.85, len(labels))
+        self._heights = (np.maximum(labels, 0) + jitter) / bands
+        self.add_points(dataset, space.rows, *space.places.T, coloured=False)
+        if names := class_names(dataset):
+            shades = [*map(look.class_colour, range(len(names))), colours.muted]
+            brushes = [pg.mkBrush(faded(shade, 0.85)) for shade in shades]
+            self.points.setBrush([brushes[label] for label in labels])
+            self.plot.key = [(name, look.class_colour(k).name()) for k, name in enumerate(names)]
+        self.plot.extras = self.key_to_points(dataset)[-1:] if names else []
+        if not names:
+            self.plot.key = [("● training", colours.muted), ("◆ held out", colours.held_out)]
+        dashes = plot_pen(colours.ink, 1.2, style=Qt.PenStyle.DashLine)
+        self._path = self.plot.add(pg.PlotCurveItem(pen=dashes), z=4)
+        fill = pg.mkBrush(faded(colours.panel, 0.75))
+        point = pg.ScatterPlotItem(symbol="o", size=14, brush=fill, pen=plot_pen(colours.ink, 2.5))
+        self.point = self.plot.add(point, z=6)
+
+    def refresh(self, moment: Moment) -> None:
+        self.space = space = self.probe.space(moment)
+        x, y = space.places.T
+        self.move_points(x, self._heights if space.size == 1 else y)
+        self._ends = self.probe.ends(space) @ space.directions.T
+        if space.size == 1:
+            for end, example in zip(self._ends, self.probe.examples(space), strict=True):
+                end[1] = next(iter(self._heights[space.rows == example.row]), 0.5)
+        across, up = map(padded, np.concatenate([space.places, self._ends]).T)
+        self._spans = np.array([across, (0, 1) if space.size == 1 else up])
+        self.plot.show_range(*map(tuple, self._spans.tolist()))
+        self.mark(tuple(self._ends[1]))
+        self.note = "drag the ring"
+        if self.is_exporting:
+            self.note = "the ring marks the code that is decoded"
+        self._make_room()
+        self._show_probe()
+
+    def _beside(self) -> int:
+        if self.probe.displays and not self.is_exporting:
+            return 0
+        return int(self.width() * DECODED_SHARE[not self.dataset.input_shape.is_maps])
+
+    def _make_room(self) -> None:
+        if layout := self.layout():
+            layout.setContentsMargins(0, 0, self._beside(), 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
+    def _show_probe(self) -> None:
+        probe, space = self.probe, self.space
+        code = probe.code(space)
+        place = code @ space.directions.T
+        if space.size == 1:
+            along = np.interp(probe.share, (0, 1), self._ends[:, 1])
+            place[1] = along if probe.placed is None else self._height
+        self.point.setData(pos=[np.clip(place, *self._spans.T)])
+        is_sliding = probe.placed is None and probe.share < 1
+        self._path.setData(*self._ends[: 2 * is_sliding].T)
+        self.decoded = space.decode(code[None])[0] if self._beside() else None
+
+    def _follow_probe(self) -> None:
+        if not self.isVisible():
+            self._refreshed = ()
+        elif not self.reason:
+            self._show_probe()
+            self.redraw()
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self._beside():
+            self.update()
+
+    def draw(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
+        if self.decoded is not None and self._beside():
+            room = rect.adjusted(rect.width() - self._beside() + 4, 0, -2, 0)
+            draw_note(painter, QRectF(room.left(), 0, room.width(), LINE), "decoded")
+            room.setTop(LINE)
+            if moment.dataset.input_shape.is_maps:
+                room.setHeight(min(room.height(), room.width()))
+            draw_input(painter, room, moment.dataset, self.decoded)
+
+    def _drag_to(self, point: QPointF) -> None:
+        at = self.plot.box.mapSceneToView(self.plot.mapToScene(point.toPoint()))
+        place = np.clip([at.x(), at.y()], *self._spans.T)
+        self._height = float(place[1])
+        self.probe.place(self.space.code_at(place))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        is_on_map = not self.reason and self.plot.value_at(event.position()) is not None
+        if event.button() == Qt.MouseButton.LeftButton and is_on_map:
+            self._pressed, self._is_dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None or self.reason:
+            super().mouseMoveEvent(event)
+        elif self._is_dragging or (event.position() - self._pressed).manhattanLength() > SLACK:
+            self._is_dragging = True
+            self._drag_to(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """A click chooses an example, or else puts the point there."""
+        pressed, self._pressed = self._pressed, None
+        if pressed is not None and not self.reason:
+            row = self.row_at(pressed)
+            is_click = (event.position() - pressed).manhattanLength() <= SLACK
+            if row is not None and is_click and not self._is_dragging:
+                self.document.choose_row(row)
+            else:
+                self._drag_to(event.position())
