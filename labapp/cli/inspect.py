@@ -8,13 +8,14 @@ from typing import Any
 from labapp.cli.reading import (
     declare_reading,
     declare_task,
+    first_target,
     open_data,
     read_options,
     require_task_fits,
 )
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Source
-from labapp.data.kinds import findings, fit_dataset, proposed
+from labapp.data.kinds import findings, fit_dataset, proposed, with_options
 from labapp.data.pictures.reading import is_pictures
 from labapp.data.sources import recast
 from labapp.data.tables.reading import read_table
@@ -26,7 +27,7 @@ from labapp.words import brief, counted
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a data file or a sample's name")
-    parser.add_argument("--target", metavar="COLUMN", help="a name, or a position from 1")
+    parser.add_argument("--target", metavar="COLUMN", help="a name, or a position from 1; or A,B")
     declare_task(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     declare_reading(parser)
@@ -36,12 +37,15 @@ def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments)
     source, usual = open_data(arguments)
     require_task_fits(arguments, source)
-    source = source if usual else recast(source, arguments.target)
-    choice = (usual or proposed(source, arguments.target)).with_options(
-        source, Options(arguments.target, task=arguments.task)
+    first = first_target(arguments, source)
+    source = source if usual else recast(source, first)
+    asked = Options(
+        arguments.target, task=arguments.task, window=arguments.window, horizon=arguments.horizon
     )
+    choice = with_options(usual or proposed(source, first), source, asked)
     found = _describe(source, choice)
-    if not (usual or arguments.target) and (guess := guess_target(source)):
+    is_given = usual or arguments.target or arguments.task == "reconstruction"
+    if not is_given and (guess := guess_target(source)):
         found["notes"].append(guess.note())
         found["likely_targets"] = [each.name for each in guess.named]
     if "shape" in found and not usual and not is_pictures(Path(arguments.data)):
@@ -77,7 +81,7 @@ def _in_words(name: str, found: dict[str, Any]) -> str:
         tokens = counted(found["tokens"], found["task"].removeprefix("next-"))
         about = f"{name}: {form} {lines}, with {tokens} ({found['different_tokens']:,} different)"
         return "\n".join([f"{about}; {found['task']}.", *found["notes"]])
-    if found["kind"] != "table":
+    if found["kind"] not in ("table", "series"):
         about = f"{name}: {found['rows']:,} {found['kind']} in {len(found['classes'])} classes."
         if found.get("task") == "tagging":
             tags = counted(len(found["classes"]), "tag")

@@ -14,6 +14,8 @@ from labapp.project.predicting import predictions_csv
 
 HEADER = (
     r"(file\t|sentence\tposition\tword\t)?prediction(\tP\([^\t]*\))*(\tnote)?"
+    r"|(prediction\([^\t]*\)\t)+prediction\([^\t]*\)(\tnote)?"
+    r"|(file\t)?(z\d+\t)+error(\tnote)?"
     r"|position\ttoken\tprobability"
 )
 OURS = "a file of predictions from this command"

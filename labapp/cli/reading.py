@@ -4,7 +4,8 @@ import argparse
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
-from labapp.data.sources import open_source
+from labapp.data.sources import open_source, table_of
+from labapp.data.tables.choice import target_names
 from labapp.data.tables.encodings import encoding_named
 from labapp.data.tables.table import MOST_HEADER_ROWS, ReadOptions
 from labapp.data.text.choice import TASKS as TEXT_TASKS
@@ -42,6 +43,14 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 def declare_task(parser: argparse.ArgumentParser) -> None:
     tasks = ["classification", "regression", "reconstruction", "forecast", *TEXT_TASKS]
     parser.add_argument("--task", choices=tasks, help="the last two read any file as a text")
+    add = parser.add_argument
+    add("--window", type=int, metavar="N", help="how many past time steps a forecast sees")
+    add("--horizon", type=int, metavar="H", help="how many it predicts (1)")
+
+
+def first_target(arguments: argparse.Namespace, source: Source) -> str | None:
+    table, written = table_of(source), arguments.target
+    return target_names(table, written)[0] if table and written else written
 
 
 def open_data(arguments: argparse.Namespace) -> tuple[Source, DataChoice | None]:

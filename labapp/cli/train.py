@@ -18,6 +18,7 @@ from labapp.cli.output import declare_overwrite, is_same_file, require_replaceab
 from labapp.cli.reading import (
     declare_reading,
     declare_task,
+    first_target,
     open_data,
     read_options,
     require_task_fits,
@@ -26,9 +27,8 @@ from labapp.cli.train_report import as_json, folds_as_json, folds_in_words, in_w
 from labapp.data.choice import DataChoice, Options
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import findings, joined, proposed, with_options
-from labapp.data.sources import open_source, recast, table_of
+from labapp.data.sources import open_source, recast
 from labapp.data.split import METHODS
-from labapp.data.tables.choice import target_names
 from labapp.data.tables.ranking import Ranking
 from labapp.data.tables.reading import DETECT
 from labapp.data.target_guess import guess_target
@@ -40,8 +40,9 @@ from labapp.project.experiments.folding import cross_validate
 from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.recording import data_key
 from labapp.project.kept_settings import changes_text
+from labapp.project.other_data import with_network_of
 from labapp.project.project import Project
-from labapp.project.templates import TEMPLATES
+from labapp.project.templates import TEMPLATES, use_of
 from labapp.project.work import Work
 from labapp.teaching.coach import judge
 from labapp.training.checkpoint import divergence_message
@@ -57,12 +58,10 @@ tqdm.monitor_interval = 0  # or it leaves a thread behind
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help="a data file, a sample's name, or a .lab project")
-    add("--target", metavar="COLUMN", help="what to predict: a name, or a position from 1")
+    add("--target", metavar="COLUMN", help="a name, or a position from 1; A,B for several numbers")
     add("--features", metavar="A,B", help="the columns to predict it from")
     declare_task(parser)
     add("--log-target", action="store_true", help="learn the logarithm of a skewed number")
-    add("--window", type=int, metavar="N", help="how many past time steps a forecast sees")
-    add("--horizon", type=int, metavar="H", help="how many it predicts (1)")
     add("--entity", metavar="TYPE", help="tag only this type, such as PER, as 1 and 0; or “all”")
     add("--held-out", metavar="FRACTION|DATA", help="a share of the rows (0.3), or other data")
     add("--split", metavar="random|order|group:COLUMN", help="order may name a :COLUMN too")
@@ -183,6 +182,11 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
         )
         base = saved if source is saved.dataset.source else Work.start(source, choice)
         work = base.edited(project)
+        if use_of(work.dataset) != use_of(saved.dataset):  # no layer of the old network would suit
+            work = work.with_template("starter", "none")
+            notes += [] if arguments.template else ["The new task brings a new starter network."]
+        elif work.task.goal != saved.task.goal and work.analysis.obstacle:
+            work = with_network_of(work, saved)
         if arguments.template:
             before, work = work.project, work.with_template(arguments.template)
             notes.append(f"Template {arguments.template}. {changes_text(before, work.project)}")
@@ -212,8 +216,7 @@ def _choose(
     require_task_fits(arguments, source)
     lines = csv.reader((arguments.features or "").splitlines())
     features = None if arguments.features is None else [name for line in lines for name in line]
-    table, first = table_of(source), arguments.target
-    first = target_names(table, first)[0] if table and first else first
+    first = first_target(arguments, source)
     source = source if usual else recast(source, first, features or ())
     options = Options(
         arguments.target,
@@ -227,6 +230,8 @@ def _choose(
     guess = None if usual or arguments.target else guess_target(source, features or ())
     target = guess.best if guess else first
     choice = with_options(usual or proposed(source, target), source, options)
+    if arguments.task == "reconstruction":  # the guess is at most a label, which the report names
+        guess = None
     if arguments.split:
         choice = _choose_split(arguments.split, source, choice)
     if arguments.held_out is None:

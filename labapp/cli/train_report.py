@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from labapp.project.experiments.folds import NETWORK, CrossValidation
@@ -27,7 +27,10 @@ def as_json(work: Work, epochs: int, seconds: float) -> dict[str, Any]:
     def measured(result: Predictions, **more: float) -> dict[str, Any]:
         values = more | {metric.key: metric.value(result) for metric in work.task.metrics}
         finite = {key: value if math.isfinite(value) else None for key, value in values.items()}
-        return finite | work.task.details(result)
+        return finite | {
+            key: {name: each if math.isfinite(each) else None for name, each in parts.items()}
+            for key, parts in work.task.details(result).items()
+        }
 
     split, scores = work.dataset.split, _scores(work)
     network = scores.pop(NETWORK, None)
@@ -55,6 +58,27 @@ def _score_lines(metrics: Sequence[Metric], figures: dict[str, list[str]]) -> li
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
+def _compared(scores: dict[str, Predictions]) -> list[str]:
+    metrics = scores[NETWORK].task.metrics
+    figures = {name: [m.text(m.value(each)) for m in metrics] for name, each in scores.items()}
+    return _score_lines(metrics, figures)
+
+
+def _part_text(name: str, figure: str) -> str:
+    return f"{figure} at {name}" if name[-1:].isdigit() else f"{name} {figure}"
+
+
+def _detail_lines(network: Predictions) -> Iterator[str]:
+    """The key of a detail names its metric and its parts, as in `rmse_by_step`."""
+    task = network.task
+    for key, parts in task.details(network).items():
+        measured, _, part = key.rpartition("_by_")
+        metric = next((each for each in task.metrics if each.key == measured), task.metric)
+        if len(parts) > 1:
+            listed = ", ".join(_part_text(name, metric.text(each)) for name, each in parts.items())
+            yield f"{metric.title} by {part}: {listed}"
+
+
 def in_words(work: Work, epochs: int, seconds: float) -> str:
     dataset, task, scores = work.dataset, work.task, _scores(work)
     lines = [
@@ -64,13 +88,13 @@ def in_words(work: Work, epochs: int, seconds: float) -> str:
     ]
     if scores:
         lines.append(f"On {counted(len(dataset.split.held_out), 'held-out example')}:")
-        figures = {n: [m.text(m.value(each)) for m in task.metrics] for n, each in scores.items()}
-        lines += _score_lines(task.metrics, figures)
+        parts = {model: task.by_target(each) for model, each in scores.items()}
+        for target in parts[NETWORK]:
+            lines += [f"For {target}:", *_compared({n: each[target] for n, each in parts.items()})]
+        lines += ["The mean over the targets:" if parts[NETWORK] else "", *_compared(scores)]
         lines.append(threshold_text(scores[NETWORK]))
         lines.append(leakage_text(dataset))
-        for parts in task.details(scores[NETWORK]).values():
-            listed = ", ".join(f"{name} {task.metric.text(each)}" for name, each in parts.items())
-            lines.append(f"{task.metric.title} by type: {listed}" if len(parts) > 1 else "")
+        lines += [] if parts[NETWORK] else _detail_lines(scores[NETWORK])
     return "\n".join(filter(None, lines))
 
 

@@ -95,3 +95,7 @@ class InputTarget(Settings):
 
 
 Target = ClassTarget | NumberTarget | NumberTargets | InputTarget
+
+
+def single_targets(target: Target) -> tuple[Target, ...]:
+    return target.each if isinstance(target, NumberTargets) else (target,)

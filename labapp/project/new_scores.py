@@ -8,13 +8,15 @@ from labapp.data.dataset import Dataset, NewExamples, Source
 from labapp.data.kinds import joined
 from labapp.data.sources import table_of
 from labapp.data.tables.table import Table, quoted
+from labapp.data.targets import single_targets
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
 from labapp.project.naming import spelled_out
 from labapp.project.work import Work
-from labapp.tasks import Classification
-from labapp.tasks.base import Predictions
+from labapp.tasks import Classification, Metric
+from labapp.tasks.base import Predictions, Task
 from labapp.tasks.class_scores import positive_tally
+from labapp.tasks.intervals import Estimate
 from labapp.words import counted
 
 
@@ -23,8 +25,8 @@ def score_lines(
 ) -> list[str]:
     """In words; none if it has no answers. `examples` has the new row of each of the `values`."""
     dataset, table = work.dataset, table_of(source)
-    target = dataset.target.name.strip().casefold()
-    is_named = bool(table and any(c.name.strip().casefold() == target for c in table.columns))
+    targets = {each.name.strip().casefold() for each in single_targets(dataset.target)}
+    is_named = bool(table and any(c.name.strip().casefold() in targets for c in table.columns))
     # A plain table's columns are matched by name, and a formula may make its target from them.
     is_matched = isinstance(source, Table) and source.has_header
     if not (is_named or is_matched or _may_have_unnamed_answers(dataset, table, new)):
@@ -49,6 +51,7 @@ def score_lines(
     predictions = task.predictions(rows, values[is_scored])
     some = f"{len(rows):,} of " if len(rows) < source.rows else ""
     lines = [score_line(predictions, some + counted(source.rows, dataset.noun))]
+    lines += [f"{name}: {_figures(part)}." for name, part in task.by_target(predictions).items()]
     if isinstance(task, Classification) and task.positive is not None:
         right, called, truly = positive_tally(predictions)
         name = quoted([spelled_out(both, task.classes[task.positive])])
@@ -66,13 +69,28 @@ def score_lines(
     return lines
 
 
+def self_score_lines(task: Task, values: Array) -> list[str]:
+    """For new examples that are their own answers. They are no rows of the task's data."""
+    if not len(values):
+        return []
+    rows, metric = np.arange(len(values)), task.metric
+    terms = metric.terms(Predictions(task, rows, rows, values, values))
+    with np.errstate(all="ignore"):
+        figure = _figure(metric, metric.interval(metric.of_sums, terms, rows))
+    return [f"Scored on {counted(len(rows), task.dataset.noun)}, with a 95% range: {figure}."]
+
+
 def score_line(predictions: Predictions, examples: str) -> str:
-    figures = []
-    for metric in predictions.task.metrics:
-        score = predictions.estimate(metric)
-        extent = f" ({metric.range_text(score)})" if score.has_range else ""
-        figures.append(metric.named(score.value) + extent)
-    return f"Scored on {examples}, with 95% ranges: {', '.join(figures)}."
+    return f"Scored on {examples}, with 95% ranges: {_figures(predictions)}."
+
+
+def _figures(predictions: Predictions) -> str:
+    return ", ".join(_figure(each, predictions.estimate(each)) for each in predictions.task.metrics)
+
+
+def _figure(metric: Metric, score: Estimate) -> str:
+    extent = f" ({metric.range_text(score)})" if score.has_range else ""
+    return metric.named(score.value) + extent
 
 
 def _may_have_unnamed_answers(dataset: Dataset, table: Table | None, new: NewExamples) -> bool:

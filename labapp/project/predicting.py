@@ -13,7 +13,7 @@ from labapp.data.tables.identifier import id_column
 from labapp.data.tables.table import quoted
 from labapp.errors import LabError
 from labapp.files import csv_text, looks_like_formula
-from labapp.project.new_scores import score_line, score_lines
+from labapp.project.new_scores import score_line, score_lines, self_score_lines
 from labapp.project.work import Work
 from labapp.tasks.base import Columns
 from labapp.tasks.scoring import evaluate, run_over
@@ -32,18 +32,25 @@ class Predicted:
                 f"This network reads {dataset.noun}s, and {source.name} holds something else."
             )
         self.source, self._work, self._new = source, work, dataset.new_examples(source)
-        if own := self._new.as_held_out:
+        table = table_of(source)
+        if found := task.self_scored(work.network(), self._new.pieces):
+            values, self._answers = found
+            self._examples = np.arange(len(values))  # that each answer belongs to
+            self.score = self_score_lines(task, np.delete(values, list(self._new.unanswered)))
+        elif own := self._new.as_held_out:
             scored = evaluate(work.network(), replace(work, dataset=own).task, own.split.held_out)
-            values, counts = scored.values, np.ones(len(scored.values), int)
+            values, table = scored.values, None  # the answers are not about the file's rows
+            self._answers = task.columns(values, task.guesses(values, np.ones(len(values), int)))
+            self._examples = np.arange(len(next(iter(self._answers.values()))))
+            is_ahead = np.isnan(scored.answers).any()  # of the file's last row
+            count = counted(len(values), task.answered)
+            self.score = [] if is_ahead else [score_line(scored, count)]
         else:
             values, counts, _ = run_over(work.network(), task, self._new.pieces)
-        self._answers = task.columns(values, task.guesses(values, counts))
-        self._examples = np.repeat(np.arange(len(counts)), counts)  # that each answer belongs to
-        if own:
-            self.score = [score_line(scored, counted(len(values), task.answered))]
-        else:
+            self._answers = task.columns(values, task.guesses(values, counts))
+            self._examples = np.repeat(np.arange(len(counts)), counts)
             self.score = score_lines(work, source, self._new, values, self._examples)
-        table = table_of(source)
+        self._submitted = task.submitted(self._answers)
         self._table = table if table and table.rows in (source.rows, len(values)) else None
 
     def __len__(self) -> int:
@@ -56,7 +63,7 @@ class Predicted:
 
     @property
     def can_submit(self) -> bool:
-        return "prediction" in self._answers
+        return bool(self._submitted)
 
     @cached_property
     def keepable(self) -> list[str]:
@@ -105,7 +112,7 @@ class Predicted:
         return kept | answers
 
     def submission(self, id: str | None = None) -> Columns:
-        """The two columns that a competition wants. It refuses gaps, so every row is answered."""
+        """The ID and the answers. A competition refuses gaps, so every row is answered."""
         if not self.can_submit:
             raise LabError("This network gives no answers that a submission could hold.")
         if not (id := id or self.id):
@@ -113,10 +120,10 @@ class Predicted:
                 f"{self.source.name} has no ID column. Name one with --keep, "
                 f"or number the rows with --keep {ROW}."
             )
-        (name, cells), target = self._kept(id, None), self._work.dataset.target.name
-        if name.casefold() == target.casefold():
+        name, cells = self._kept(id, None)
+        if name.casefold() in map(str.casefold, self._submitted):
             raise LabError(f"{quoted([name])} is the target, so it cannot also be the ID.")
-        return {name: cells, target: self._answers["prediction"]}
+        return {name: cells} | self._submitted
 
     def notes(self, submission: Columns | None = None) -> list[str]:
         """On inputs that had to be repaired, and on what a competition could refuse."""
@@ -136,10 +143,10 @@ class Predicted:
                 "would run as a formula."
             )
         if submission:
-            (name, ids), (_, answers) = submission.items()
+            name, ids = next(iter(submission.items()))
             if len(set(ids) - {""}) < len(ids):
                 notes.append(f"{quoted([name])} has gaps or repeats, which an ID should not have.")
-            if count := sum(map(looks_like_formula, ids + answers)):
+            if count := sum(map(looks_like_formula, chain(*submission.values()))):
                 notes.append(
                     f"An apostrophe was put before {counted(count, 'cell')} that a spreadsheet "
                     "would run as a formula. A competition may want it taken off."

@@ -2,16 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
-from labapp.data.dataset import Dataset, Example
+from labapp.data.dataset import Dataset, Example, Piece
 from labapp.design.analysis import Analysis
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
+from labapp.engine.network import Network
 from labapp.tasks.intervals import Estimate
 from labapp.tasks.metrics import Metric
 
@@ -212,6 +213,10 @@ class Task(ABC):
         """Scores of parts, such as each entity type, for the command line."""
         return {}
 
+    def by_target(self, predictions: Predictions) -> dict[str, Predictions]:
+        """If there are several targets: each one's own predictions, under its name."""
+        return {}
+
     # Where the answers are wrong. Each gives a size for every answer, and NaN for those not to list.
 
     @abstractmethod
@@ -254,3 +259,14 @@ class Task(ABC):
     @abstractmethod
     def columns(self, values: Array, guesses: Array) -> Columns:
         """For a file of predictions."""
+
+    def submitted(self, columns: Columns) -> Columns:
+        """Those of the `columns` that a competition wants, under the targets' names."""
+        answers = columns.get("prediction")
+        return {} if answers is None else {self.dataset.target.name: answers}
+
+    def self_scored(
+        self, network: Network, pieces: Iterable[Piece]
+    ) -> tuple[Array, Columns] | None:
+        """If new inputs are their own targets: the values to score, and the columns to save."""
+        return None

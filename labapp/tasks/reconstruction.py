@@ -1,19 +1,21 @@
 """Reconstruction: the answer is the input itself, which must pass through a few numbers, the code."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from labapp.background import pause_point
-from labapp.data.dataset import Dataset, Example, in_pieces
+from labapp.data.dataset import Dataset, Example, Piece, in_pieces
 from labapp.data.split import spread_sample
 from labapp.design.analysis import Analysis
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
-from labapp.engine.halves import code_of
+from labapp.engine.halves import code_of, encoder_of
 from labapp.engine.losses import LossName
+from labapp.engine.network import Network
 from labapp.tasks.base import Columns, Predictions, Task
 from labapp.tasks.baselines import MEAN
 from labapp.tasks.metrics import Metric, Terms
@@ -131,6 +133,21 @@ class Reconstruction(Task):
         each = "a pixel from 0 to 1" if is_picture else "a scaled input"
         through = f", through a code of {counted(size, 'number')}" if size else ""
         return f"The mean squared error of {each}{through}. {super().explanation(predictions)}"
+
+    def self_scored(self, network: Network, pieces: Iterable[Piece]) -> tuple[Array, Columns]:
+        code, codes, errors = code_of(network.plan), [], []
+        encoder = encoder_of(network, code) if code else None
+        with np.errstate(all="ignore"):
+            for _, X in pieces:
+                outputs = network.loss.predict(network.scores(X))
+                errors.append(np.mean((outputs - self.encode(X)) ** 2, axis=1))
+                codes.append(self.encode(encoder.scores(X)) if encoder else np.zeros((len(X), 0)))
+        columns: Columns = {
+            f"z{place}": [float(f"{value:.7g}") for value in numbers.tolist()]
+            for place, numbers in enumerate(np.concatenate(codes).T, 1)
+        }
+        values = np.concatenate(errors)
+        return values, columns | self.columns(values, values)
 
     def columns(self, values: Array, guesses: Array) -> Columns:
         return {"error": [float(f"{value:.7g}") for value in values.tolist()]}

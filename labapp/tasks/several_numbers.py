@@ -1,7 +1,8 @@
-"""Several numbers at once. Each is scaled and scored by itself, and a score is the mean of theirs."""
+"""Several numbers at once. Each is scaled and scored alone, and the headline is their mean R²."""
 
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from labapp.data.targets import NumberTarget, NumberTargets
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
 from labapp.tasks.base import Columns, Predictions, Task
-from labapp.tasks.regression import MAE, R2, RMSE, Regression
+from labapp.tasks.regression import R2, Regression
 from labapp.words import brief
+
+# Their ranges are worked out in a job, and then shown by the window.
+_BY_TARGET: WeakKeyDictionary[Predictions, dict[str, Predictions]] = WeakKeyDictionary()
+MOST_NAMED = 4
 
 
 def one_output(predictions: Predictions, place: int) -> Predictions:
@@ -21,7 +26,7 @@ def one_output(predictions: Predictions, place: int) -> Predictions:
 
 class SeveralNumbers(Task):
     name = "several-numbers"
-    metrics = (R2, RMSE, MAE)
+    metrics = (R2,)  # errors in different units have no mean
     remark_title = "predicted − true"
 
     @property
@@ -55,12 +60,19 @@ class SeveralNumbers(Task):
         each = [self.alone(place).baselines(rows) for place in range(len(self.each_target))]
         return {name: np.column_stack([one[name] for one in each]) for name in each[0]}
 
+    def by_target(self, predictions: Predictions) -> dict[str, Predictions]:
+        if predictions not in _BY_TARGET:
+            _BY_TARGET[predictions] = {
+                target.name: replace(one_output(predictions, place), task=self.alone(place))
+                for place, target in enumerate(self.each_target)
+            }
+        return _BY_TARGET[predictions]
+
     def details(self, predictions: Predictions) -> dict[str, dict[str, float]]:
-        names = self.output_names(predictions.values.shape[1])
-        parts = {name: one_output(predictions, place) for place, name in enumerate(names)}
+        parts = self.by_target(predictions)
         return {
             f"{metric.key}_by_target": {name: metric.value(part) for name, part in parts.items()}
-            for metric in self.metrics
+            for metric in Regression.metrics
         }
 
     def mistakes(self, predictions: Predictions) -> Array:
@@ -81,9 +93,13 @@ class SeveralNumbers(Task):
         return self.answer_text(value - answer)
 
     def explanation(self, predictions: Predictions) -> str:
-        scores = self.details(predictions)["r2_by_target"].items()
-        each = ", ".join(f"{name} {R2.text(score)}" for name, score in scores)
-        return f"The mean over the targets: {each}. {super().explanation(predictions)}"
+        parts = self.by_target(predictions).items()
+        each = [f"{name} {R2.text(part.with_ranges().score)}" for name, part in parts]
+        named = f": {', '.join(each)}" if len(each) <= MOST_NAMED else ""
+        return f"The mean over {len(each)} targets{named}. {super().explanation(predictions)}"
+
+    def submitted(self, columns: Columns) -> Columns:
+        return {each.name: columns[f"prediction({each.name})"] for each in self.each_target}
 
     def columns(self, values: Array, guesses: Array) -> Columns:
         return {

@@ -47,18 +47,27 @@ def carried_over(
         correct(formula.name)
     if target and has(target):
         choice = choice.with_target(table, target)
+    is_same_aim = (target or "") == old.target
+    for name in old.more_targets if is_same_aim else ():
+        attempt("target", name, partial(_with_further_target, table, name))
+    if is_same_aim and not old.predicted:
+        choice = choice.reconstructing(table).changed(noise=old.noise)
+        if choice.target != old.target:
+            features = {*choice.features, choice.target}
+            choice = choice.with_label(table, old.target if has(old.target) else "")
+            choice = choice.with_features(table, features)
     for name, fill in old.fills.items():
         attempt(
             "fill of", name, partial(TableChoice.with_fill, table=table, names=[name], fill=fill)
         )
 
     offered = {*usual.features, *(each.name for each in old.formulas)}
-    added, removed = {*old.features} - offered, offered - {*old.features, old.target}
-    leaking = made_from(choice.extended(table), [choice.target])
+    added, removed = {*old.features} - offered, offered - {*old.features, *old.targets}
+    leaking = made_from(choice.extended(table), choice.predicted)
     choice = choice.with_features(table, ({*choice.features} | added) - removed - {*leaking})
     choice = choice.changed(scaling=old.scaling, limit_outliers=old.limit_outliers)
     if choice.target == old.target:
-        task = old.task if old.task != usual.task else choice.task
+        task = old.task if old.task != usual.task or choice.more_targets else choice.task
         choice = choice.changed(task=task, log_target=old.log_target and task == "regression")
 
     split = {name: value for name, value in old.split if value != getattr(usual.split, name)}
@@ -71,6 +80,10 @@ def carried_over(
         split = {name: value for name, value in split.items() if name not in _BY_ROW_NUMBER}
         lost.append("the sealed final test")
     return choice.changed(split=choice.split.changed(**split)), lost
+
+
+def _with_further_target(table: Table, name: str, choice: TableChoice) -> TableChoice:
+    return choice.with_targets(table, [*choice.targets, name])
 
 
 def _proposed(table: Table, target: str | None) -> TableChoice:

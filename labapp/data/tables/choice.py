@@ -23,7 +23,7 @@ from labapp.errors import LabError
 
 Scaling = Literal["standard", "min-max", "none"]
 SCALINGS = {"standard": "Standard", "min-max": "Min–max", "none": "None"}
-Role = Literal["feature", "target", "ignored"]
+Role = Literal["feature", "target", "label", "ignored"]
 Fill = Literal["median", "mean", "commonest"] | float
 
 
@@ -98,6 +98,11 @@ class TableChoice(DataChoice):
     def targets(self) -> tuple[str, ...]:
         return (self.target, *self.more_targets) if self.target else ()
 
+    @property
+    def predicted(self) -> tuple[str, ...]:
+        """The targets, but not a label that only colours the views."""
+        return () if self.task == "reconstruction" else self.targets
+
     def with_targets(self, table: Table, names: Sequence[str]) -> Self:
         """Several must all be numbers."""
         first, *more = dict.fromkeys(self.extended(table).column(name).name for name in names)
@@ -107,7 +112,30 @@ class TableChoice(DataChoice):
         for name in choice.targets:
             if self.column(table, name).type != "number":
                 raise LabError(f"Several targets must all be numbers, and “{name}” is not one.")
-        return choice.changed(task="regression").with_features(table, set(choice.features))
+        whole, features = self.extended(table), set(choice.features) - set(more)
+        fair = features.difference(*(related_to(whole, name) for name in more))
+        features = fair or features - set(made_from(whole, more))
+        return choice.changed(task="regression").with_features(table, features)
+
+    def without_targets(self, names: Sequence[str]) -> Self:
+        """They are ignored from then on: one answer as a feature would often give another away."""
+        if self.task == "reconstruction":
+            return self.changed(target="") if self.target in names else self
+        if not (left := [each for each in self.targets if each not in names]):
+            raise LabError(f"“{self.target}” is the target. Make another column the target first.")
+        return self.changed(target=left[0], more_targets=tuple(left[1:]))
+
+    def with_label(self, table: Table, name: str) -> Self:
+        """For a reconstruction. A label is no input; with "", the old one stays ignored."""
+        label = name and self.extended(table).column(name).name
+        return self.changed(target=label).with_features(table, set(self.features))
+
+    def with_task(self, table: Table, task: TaskName) -> Self:
+        if task == "reconstruction":
+            return self.reconstructing(table)
+        choice = self if self.target else self.with_target(table, rank_targets(table).best)
+        more = choice.more_targets if task == "regression" else ()
+        return choice.changed(task=task, more_targets=more, noise=0)
 
     def reconstructing(self, table: Table) -> Self:
         """A target of classes stays, to colour the views. One of numbers joins the features."""
@@ -127,16 +155,27 @@ class TableChoice(DataChoice):
     def with_options(self, table: Table, options: Options) -> Self:
         choice = super().with_options(table, Options(entity=options.entity))
         table = self.extended(table)
-        if options.target:
-            choice = choice.with_targets(table, target_names(table, options.target))
-        if options.task == "reconstruction":
+        targets = target_names(table, options.target) if options.target else []
+        reconstructs = (options.task or self.task) == "reconstruction"
+        if len(targets) > 1 and (reconstructs or options.task == "classification"):
+            raise LabError("Several targets are for numbers to predict, with --task regression.")
+        if reconstructs:
             choice = choice.reconstructing(table)
+            choice = choice.with_label(table, targets[0]) if targets else choice
+        elif targets:
+            choice = choice.with_targets(table, targets)
+        if options.task in ("classification", "regression"):
+            choice = choice.with_task(table, options.task)  # type: ignore[arg-type]
         if options.features is not None:
             names = [table.column(name).name for name in options.features]
+            if reconstructs and not targets:
+                choice = choice.without_targets(names)
             if both := set(choice.targets) & set(names):
                 raise LabError(f"“{both.pop()}” is the target, so it cannot also be a feature.")
             choice = choice.changed(features=tuple(dict.fromkeys(names)))
         choice = choice.changed(task=options.task or choice.task)
+        if options.log_target and reconstructs:
+            raise LabError("--log-target is for a number to predict, and not for a reconstruction.")
         if options.log_target and choice.task != "regression":
             raise LabError(
                 f"--log-target is for a number to predict, and “{choice.target}” is read as "
@@ -152,7 +191,7 @@ class TableChoice(DataChoice):
 
     def role(self, name: str) -> Role:
         if name in self.targets:
-            return "target"
+            return "label" if self.task == "reconstruction" else "target"
         return "feature" if name in self.features else "ignored"
 
     def extended(self, table: Table) -> Table:
@@ -182,7 +221,7 @@ class TableChoice(DataChoice):
 
         Whatever the new target is made from, or is used to make, is left out.
         """
-        if name == self.target:
+        if name == self.target and self.task != "reconstruction":
             return self
         features = set(self.features) - {name}
         for old in self.targets:
@@ -203,13 +242,11 @@ class TableChoice(DataChoice):
 
     def with_role(self, table: Table, names: list[str], role: Role) -> "TableChoice":
         if role == "target":
-            if len(names) > 1:
-                raise LabError("Only one column can be the target.")
-            return self.with_target(table, names[0])
-        if names == [self.target]:
-            raise LabError(f"“{self.target}” is the target. Make another column the target first.")
+            return self.with_targets(table, names)
+        # A sweep over many columns passes over the targets, unless some of those would be left.
+        is_sweep = {*self.targets} < {*names} and self.task != "reconstruction"
         features = set(self.features)
-        return self.with_features(
+        return (self if is_sweep else self.without_targets(names)).with_features(
             table, features.union(names) if role == "feature" else features - set(names)
         )
 
@@ -222,6 +259,12 @@ class TableChoice(DataChoice):
             if type and type != column.type:
                 types[column.name] = type
         retyped = self.changed(types=types)
+        if self.more_targets and any(
+            retyped.column(table, name).type != "number" for name in self.targets
+        ):
+            raise LabError("Several targets must all be numbers. Take that one away first.")
+        if self.more_targets or self.task == "reconstruction":
+            return retyped
         if self.target in names and types.get(self.target) != self.types.get(self.target):
             return retyped.changed(task=advice.propose_task(retyped.column(table, self.target)))
         return retyped
@@ -230,7 +273,7 @@ class TableChoice(DataChoice):
         """None goes back to the median for a number, and to a value of its own for a category."""
         fills = {name: each for name, each in self.fills.items() if name not in names}
         for name in names:
-            if name == self.target:
+            if self.role(name) == "target":
                 raise LabError(f"“{name}” is the target. A row without it is left out, not filled.")
             is_number = self.column(table, name).type not in ("category", "text")
             if fill not in (None, "commonest") and not is_number:
@@ -244,9 +287,9 @@ class TableChoice(DataChoice):
         table = self.extended(table)
         if name:
             return table.column(name).name
-        others = [each for each in table.columns if each.name != self.target]
+        others = [each for each in table.columns if each.name not in self.targets]
         if method == "order":
-            time = time_column(table, table.column(self.target))
+            time = time_column(table, table.column(self.target or self.features[0]))
             dates = [time] if time else [each for each in others if each.type == "date"]
             return dates[0].name if dates else None
         repeating = [each for each in others if 2 < len(each.spellings) <= table.rows / 2]

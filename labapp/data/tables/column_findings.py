@@ -42,10 +42,14 @@ def formula_gaps(dataset: TableDataset) -> Iterator[Finding]:
 
 
 def shared_with_target(dataset: TableDataset) -> Iterator[Finding]:
+    for target in dataset.choice.predicted:
+        yield from _shared_with(dataset, target)
+
+
+def _shared_with(dataset: TableDataset, target: str) -> Iterator[Finding]:
     """Area is a fair feature for price per area, but price and area together are not."""
     table, choice = dataset.extended, dataset.choice
-    parts = sources_of(table, [choice.target])
-    related = related_to(table, choice.target)
+    parts, related = sources_of(table, [target]), related_to(table, target)
     if not (shared := [name for name in choice.features if name in related]):
         return
     is_complete, rest = set(parts) <= set(sources_of(table, shared)), {*choice.features} - related
@@ -65,7 +69,14 @@ def _skewness(values: Array) -> float:
     return float(np.mean(centred**3) / (centred.std() ** 3 or 1))
 
 
-def skewed_target(dataset: TableDataset) -> Iterator[Finding]:
+def skewed_targets(dataset: TableDataset) -> Iterator[Finding]:
+    every = dataset.each_alone()
+    for each in every:
+        yield from _skewed_target(each, every)
+
+
+def _skewed_target(dataset: TableDataset, every: list[TableDataset]) -> Iterator[Finding]:
+    """The logarithm is taken of `every` target, or of none."""
     target, training = dataset.target, dataset.answers[dataset.split.train]
     if not isinstance(target, NumberTarget):
         return
@@ -81,9 +92,10 @@ def skewed_target(dataset: TableDataset) -> Iterator[Finding]:
         skewness = _skewness(training)
         logs = Logarithm.fit(target.name, training).of(training)
         if skewness > SKEWED and abs(_skewness(logs)) < skewness / 2:
+            can_log = all(each.answers[each.split.train].min() >= 0 for each in every)
             yield Finding(
                 f"{name} is skewed: a few large values outweigh the many small ones. With its "
                 "logarithm, errors count as percentages. Try both, and compare.",
                 fix_label="Learn its logarithm",
-                fixed=dataset.choice.changed(log_target=True),
+                fixed=dataset.choice.changed(log_target=True) if can_log else None,
             )

@@ -12,6 +12,7 @@ from labapp import limits
 from labapp.data.copies import first_row_copies
 from labapp.data.dataset import Dataset, Example, NewExamples
 from labapp.data.split import Split, split_rows
+from labapp.data.tables.advice import propose_task
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.encoder import (
     CategoryFeature,
@@ -85,19 +86,19 @@ class TableDataset(Dataset):
         if choice.by_hand:
             return Split(*np.zeros((5, 0), int))
         if not choice.features:
+            aim = f"predict {quoted(choice.predicted)} from" if choice.predicted else "reconstruct"
+            raise LabError(f"There is no feature to {aim}. Choose at least one.")
+        if leaking := set(made_from(choice.extended(table), choice.predicted)) & {*choice.features}:
             raise LabError(
-                f"There is no feature to predict “{choice.target}” from. Choose at least one."
-            )
-        if leaking := set(made_from(choice.extended(table), choice.targets)) & {*choice.features}:
-            raise LabError(
-                f"{quoted(sorted(leaking))} is made from the target, “{choice.target}”. As a "
-                "feature it would give the answer away."
+                f"{quoted(sorted(leaking))} is made from the target, {quoted(choice.predicted)}. "
+                "As a feature it would give the answer away."
             )
         answers = [choice.column(table, name) for name in choice.targets]
         columns = [choice.column(table, name) for name in choice.features]
         is_regression = choice.task == "regression"
         rows = _usable_rows([] if choice.task == "reconstruction" else answers, columns, choice)
-        classes = answers[0].codes if answers and not is_regression else None
+        # A label has no say in the split, so that choosing another leaves the rows in place.
+        classes = answers[0].codes if choice.task == "classification" else None
         first = answers[0].numbers if is_regression else classes
         copies = _copies(columns, rows, np.zeros(table.rows) if first is None else first)
         split = split_rows(
@@ -128,7 +129,18 @@ class TableDataset(Dataset):
     @cached_property
     def _copies(self) -> Array | None:
         first = self.answers[:, 0] if self.answers.ndim > 1 else self.answers
+        first = first if self.choice.predicted else np.zeros(len(first))
         return _copies(self.columns, self.split.every_row, first)
+
+    def is_known(self, answers: Array) -> Array:
+        known = super().is_known(answers)
+        return known.all(axis=-1) if self.choice.more_targets else known
+
+    def each_alone(self) -> list[Self]:
+        """The same data for each target that is predicted, as if it were the only one."""
+        if not isinstance(self.target, NumberTargets):
+            return [self] if self.choice.predicted else []
+        return list(map(self.with_answers, self.target.each, self.answers.T))
 
     def groups(self, rows: Array) -> Array:
         """In a series, each group is a stretch of time. There are about as many as each has rows."""
@@ -245,11 +257,16 @@ def _keys(table: Table, choice: TableChoice) -> Array | None:
     return np.nan_to_num(column.numbers, nan=-np.finfo(float).max)  # undated rows count as earliest
 
 
+def can_label(column: Column) -> bool:
+    """Whether it has classes to colour a reconstruction's views by."""
+    has_classes = column.type != "text" and propose_task(column) == "classification"
+    return has_classes and 2 <= len(column.labels) <= limits.CLASSES
+
+
 def _fit_targets(table: Table, train: Array, choice: TableChoice) -> Target:
     answers = [choice.column(table, name) for name in choice.targets]
     if choice.task == "reconstruction":
-        labels = tuple(answers[0].labels) if answers else ()
-        return InputTarget(classes=labels if len(labels) <= limits.CLASSES else ())
+        return InputTarget(classes=tuple(answers[0].labels) if any(map(can_label, answers)) else ())
     if choice.task == "classification":
         if choice.more_targets:
             raise LabError("Several targets must all be numbers, and not classes.")

@@ -52,7 +52,7 @@ def with_formula(
     else:
         features = (*choice.features, formula.name)
         changed = choice.changed(formulas=(*choice.formulas, formula), features=features)
-    leaking = made_from(changed.extended(table), [changed.target])
+    leaking = made_from(changed.extended(table), changed.predicted)
     return changed.changed(features=tuple(n for n in changed.features if n not in leaking))
 
 
@@ -70,6 +70,7 @@ def _replaced(table: Table, choice: TableChoice, formula: Formula, old: str) -> 
         formulas=tuple(map(rewritten, choice.formulas)),
         features=tuple(map(new, choice.features)),
         target=new(choice.target),
+        more_targets=tuple(map(new, choice.more_targets)),
         split=choice.split.changed(column=new(choice.split.column)),
         **{key: {new(k): v for k, v in getattr(choice, key).items()} for key in _BY_NAME},
     )
@@ -77,7 +78,7 @@ def _replaced(table: Table, choice: TableChoice, formula: Formula, old: str) -> 
     if choice.extended(table).column(old).type != changed.extended(table).column(formula.name).type:
         changed = _forgetting(changed, formula.name)
     task = advice.propose_task(changed.column(table, formula.name))
-    if choice.target == old and task != advice.propose_task(before):
+    if choice.predicted == (old,) and task != advice.propose_task(before):
         return changed.changed(task=task)
     return changed
 
@@ -98,11 +99,11 @@ def without_formulas(table: Table, choice: TableChoice, names: list[str]) -> Tab
             )
         if users := [each for each in made_from(whole, [name]) if each not in names]:
             raise LabError(f"{shown} is used to make {quoted(users)}. Change or remove that first.")
-        if name == choice.target:
+        if name in choice.predicted:
             raise LabError(f"{shown} is the target. Make another column the target first.")
         if name == choice.split.column:
             raise LabError(f"The rows are split by {shown}. Split them another way first.")
-        choice = _forgetting(choice, name)
+        choice = _forgetting(choice, name).without_targets([name])
     return choice.changed(
         formulas=tuple(each for each in choice.formulas if each.name not in names),
         features=tuple(each for each in choice.features if each not in names),

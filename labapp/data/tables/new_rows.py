@@ -1,5 +1,7 @@
 """Lines up another file's columns with those that a network was trained on."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +19,9 @@ from labapp.errors import LabError
 from labapp.words import counted
 
 
-def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -> list[Column]:
+def matching_columns(
+    new: Table, known: Table, wanted: list[str], targets: Sequence[str]
+) -> list[Column]:
     """By name, in any order or letter case; by position if the new file has no header."""
     if new.has_header:
         exact = {column.name: column for column in new.columns}
@@ -28,7 +32,7 @@ def matching_columns(new: Table, known: Table, wanted: list[str], target: str) -
             raise LabError(f"{new.name} has no column {quoted(lacking)}, which the network needs.")
         return [column for column in found if column is not None]
     every = [column.name for column in known.columns]
-    for layout in (every, [name for name in every if name != target], wanted):
+    for layout in (every, [name for name in every if name not in targets], wanted):
         if len(layout) == len(new.columns) and set(wanted) <= set(layout):
             return [new.columns[layout.index(name)] for name in wanted]
     raise LabError(
@@ -43,7 +47,7 @@ def read_columns(
     """These columns for a new file's rows, and notes. It needs only what formulas start from."""
     whole = choice.extended(table)
     needed, sources = needed_for(whole, names), sources_of(whole, names)
-    found = dict(zip(sources, matching_columns(new, table, sources, choice.target), strict=True))
+    found = dict(zip(sources, matching_columns(new, table, sources, choice.targets), strict=True))
     as_numbers = {
         name for each in needed for leaf, name in columns_in(each.tree) if leaf == "number_in"
     }
@@ -110,9 +114,14 @@ def _require_numbers(column: Column) -> None:
 
 def with_rows_of(table: Table, more: Table, choice: TableChoice) -> Table:
     """One table with another's rows below, which have cells only for the features and the target."""
-    target = choice.target
-    names = sources_of(choice.extended(table), [*choice.features, target])
-    found = dict(zip(names, matching_columns(more, table, names, target), strict=True))
+
+    def matched(targets: Sequence[str]) -> dict[str, Column]:
+        names = sources_of(choice.extended(table), [*choice.features, *targets])
+        return dict(zip(names, matching_columns(more, table, names, choice.targets), strict=True))
+
+    found = matched(choice.predicted)
+    with suppress(LabError):  # a label that only colours the views may be absent
+        found = matched(choice.targets)
     columns, notes = [], [*table.notes, *more.notes]
     for above in table.columns:
         below = make_table("", {above.name: [""] * more.rows}).columns[0]

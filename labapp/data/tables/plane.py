@@ -10,9 +10,8 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.data.tables.names import with_unit
 from labapp.engine.arrays import Array
-from labapp.engine.losses import as_vectors
 
-ROWS_LOOKED_AT = 2000
+ROWS_LOOKED_AT, INPUTS_LOOKED_AT = 2000, 100
 
 
 @dataclass(frozen=True)
@@ -104,9 +103,14 @@ def telling_features(dataset: TableDataset) -> list[int]:
         return list(range(len(features)))[:2]
     inputs = dataset.inputs(rows).astype(np.float64)
     inputs -= inputs.mean(axis=0)
-    targets = (
-        as_vectors(dataset.answers[rows], len(dataset.classes)).reshape(len(rows), -1).astype(float)
-    )
+    answers = dataset.answers[rows]
+    if dataset.classes:
+        targets = (answers[:, None] == np.arange(len(dataset.classes))).astype(float)
+    elif dataset.choice.predicted:
+        targets = answers.reshape(len(rows), -1).astype(float)
+        targets /= targets.std(axis=0) + 1e-300  # so that no unit decides
+    else:
+        targets = inputs[:, :INPUTS_LOOKED_AT].copy()
     targets -= targets.mean(axis=0)
     owner = np.repeat(np.arange(len(features)), [feature.width for feature in features])
     # A number makes a better picture than a category does.

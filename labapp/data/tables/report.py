@@ -1,13 +1,14 @@
 """What a student should know about a table before trusting a score from it."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from labapp.data.report import Finding, balance, copies, held_out_part, warnings_first
 from labapp.data.tables import advice
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.column_findings import formula_gaps, shared_with_target, skewed_target
+from labapp.data.tables.column_findings import formula_gaps, shared_with_target, skewed_targets
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import MOST_CATEGORIES, CategoryFeature, FillName, NumberFeature
 from labapp.data.tables.formulas import made_from
@@ -31,7 +32,7 @@ def table_report(dataset: TableDataset) -> list[Finding]:
     findings = [
         *_giveaways(dataset),
         *shared_with_target(dataset),
-        *skewed_target(dataset),
+        *skewed_targets(dataset),
         *formula_gaps(dataset),
         *_split(dataset),
         *copies(dataset),
@@ -39,7 +40,8 @@ def table_report(dataset: TableDataset) -> list[Finding]:
         *_outliers(dataset),
         *_left_out(dataset),
         *held_out_part(dataset),
-        *balance(dataset),
+        *(finding for each in dataset.each_alone() for finding in balance(each)),
+        *_reconstructed(dataset),
         *_gaps(dataset),
         *_ignored_columns(table, choice),
         *map(Finding, table.notes),
@@ -47,9 +49,21 @@ def table_report(dataset: TableDataset) -> list[Finding]:
     return warnings_first(findings)
 
 
+def _reconstructed(dataset: TableDataset) -> Iterator[Finding]:
+    choice = dataset.choice
+    if choice.predicted:
+        return
+    features = counted(len(choice.features), "feature")
+    yield Finding(f"The network learns to give back its own input: {features}.")
+    if choice.target:
+        use = "only colours the views" if dataset.classes else "is left out"
+        text = f"{quoted([choice.target])} {use}. It is neither an input nor an answer."
+        yield Finding(text, changes_data=True)
+
+
 def _ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
     by_reason: dict[str, list[str]] = {}
-    leaking = made_from(choice.extended(table), [choice.target])
+    leaking = made_from(choice.extended(table), choice.predicted)
     for column in choice.columns(table):
         if choice.role(column.name) == "ignored":
             is_leak = column.name in leaking
@@ -65,8 +79,11 @@ def _ignored_columns(table: Table, choice: TableChoice) -> Iterator[Finding]:
 
 def _giveaways(dataset: TableDataset) -> Iterator[Finding]:
     table, choice = dataset.table, dataset.choice
-    target = choice.column(table, choice.target)
-    for text, names in giveaways(dataset.columns, target, choice.task, dataset.split.train):
+    found = (
+        giveaways(dataset.columns, choice.column(table, name), choice.task, dataset.split.train)
+        for name in choice.predicted
+    )
+    for text, names in chain.from_iterable(found):
         rest = set(choice.features) - set(names)
         verb = "gives" if len(names) == 1 else "give"
         label = f"Leave out {quoted(names) if len(names) == 1 else 'these columns'}"
@@ -83,7 +100,7 @@ def _split(dataset: TableDataset) -> Iterator[Finding]:
             f"Rows that share their {quoted([split.column or ''])} stay on one side of the split."
         )
         yield Finding(text, changes_data=True)
-    time = time_column(table, dataset.extended.column(choice.target))
+    time = time_column(table, dataset.extended.column(choice.target or choice.features[0]))
     if time and split.method == "order" and split.column == time.name:
         yield Finding(
             f"The rows are a series in {quoted([time.name])}, so the latest ones are held out.",
@@ -103,7 +120,7 @@ def _split(dataset: TableDataset) -> Iterator[Finding]:
 def _frequent_far_values(dataset: TableDataset) -> Iterator[Finding]:
     table, choice = dataset.table, dataset.choice
     by_value: dict[float, list[str]] = {}
-    for column in (*dataset.columns, choice.column(table, choice.target)):
+    for column in (*dataset.columns, *(choice.column(table, name) for name in choice.predicted)):
         if column.type == "number" and (value := frequent_far_value(column.numbers)) is not None:
             by_value.setdefault(value, []).append(column.name)
     for value, names in by_value.items():
@@ -168,7 +185,7 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     reasons = [
         f"{counted(int(count), 'row')} with no {what}"
         for count, what in (
-            (unanswered.sum(), f"“{choice.target}”"),
+            (unanswered.sum(), " or no ".join(f"“{name}”" for name in choice.predicted)),
             ((~unanswered & ~described).sum(), "value for any feature"),
         )
         if count
@@ -176,9 +193,10 @@ def _left_out(dataset: TableDataset) -> Iterator[Finding]:
     if reasons:
         yield Finding(f"Left out: {' and '.join(reasons)}.", changes_data=True)
     if len(mistyped := rows[~unanswered & described]):
+        cells = _listed([_cells(choice.column(table, name), mistyped) for name in choice.predicted])
         yield Finding(
             f"Left out: {counted(len(mistyped), 'row')} with an answer far beyond all others, taken "
-            f"as mistyped or missing: {_cells(choice.column(table, choice.target), mistyped)}.",
+            f"as mistyped or missing: {cells}.",
             True,
             "Keep as written",
             choice.changed(limit_outliers=False),

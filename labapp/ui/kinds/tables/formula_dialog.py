@@ -72,9 +72,10 @@ def _preview(dataset: TableDataset, formula: Formula, old: str | None) -> Previe
     sentences = [_spread(made, train)]
     if gaps := gaps_text(made, source):
         sentences.append(f"The whole column has {gaps}.")
-    if old != choice.target and {choice.target, *made_from(table, [choice.target])} & set(used):
+    targets = [name for name in choice.predicted if name != old]
+    if {*targets, *made_from(table, targets)} & set(used):
         sentences.append(
-            f"It is made from the target, {quoted([choice.target])}, so it cannot be a feature: "
+            f"It is made from the target, {quoted(targets)}, so it cannot be a feature: "
             "it would give the answer away. It can be the target itself."
         )
     columns = [made, *map(source, used)]
