@@ -11,6 +11,12 @@ from labapp.ui.kinds.tables.decision_map import DecisionMapView, FitView
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.kinds.tables.groups import GroupsPane
 from labapp.ui.kinds.tables.importance import ImportanceView
+from labapp.ui.kinds.tables.row_outputs import RebuiltRowView, TargetOutputsView
+from labapp.ui.kinds.tables.several import (
+    TargetPredictedView,
+    TargetResidualsView,
+    TargetScoresView,
+)
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleTable
@@ -39,10 +45,13 @@ class TryRow(Panel):
 
 
 class TableBench(Bench):
+    answer_views = (*Bench.answer_views, TargetOutputsView, RebuiltRowView)
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.overview = Pane(document, [ConfusionView, PredictedView])
-        self.detail = Pane(document, [PerClassView, ResidualsView])
+        self.overview = Pane(document, [ConfusionView, PredictedView, TargetPredictedView])
+        self.detail = Pane(document, [PerClassView, ResidualsView, TargetResidualsView])
+        self.by_target = Pane(document, [TargetScoresView])
         self.examples = ExampleTable(document, feature_columns)
         self.importance = Pane(document, [ImportanceView])
         self.groups = GroupsPane(document)
@@ -62,7 +71,14 @@ class TableBench(Bench):
         return len(dataset.encoder.features) if isinstance(dataset, TableDataset) else 0
 
     def details(self) -> list[QWidget]:
-        others = [self.overview, self.examples, self.detail, self.groups, self.importance]
+        others = [
+            self.by_target,
+            self.overview,
+            self.examples,
+            self.detail,
+            self.groups,
+            self.importance,
+        ]
         # With more than two features, the map is only a slice.
         return [self.map, *others] if self._features() <= 2 else [*others, self.map]
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.grouping import MOST_GROUPS, groups_of
+from labapp.tasks import Classification, Regression
 from labapp.tasks.groups import GroupScores, Scored, rarest_class, score_groups, subset
 from labapp.tasks.intervals import Estimate
 from labapp.tasks.metrics import Metric
@@ -65,7 +66,7 @@ def _likeliest_column(dataset: TableDataset) -> str:
 
 class GroupsView(GrowingView):
     title = "Scores by group"
-    needs = (TableDataset,)
+    needs = (TableDataset, Classification | Regression)
     rows_shown = "held_out"
     dataset: TableDataset
     scored = Signal()

@@ -11,6 +11,8 @@ from labapp.data.tables.formulas import tied_features
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 from labapp.project.work import Work
+from labapp.tasks import Classification, Regression
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.training.probing import REPEATS, permutation_importance
 from labapp.ui.drawing.painting import (
     RIGHT,
@@ -45,7 +47,7 @@ def _shuffle_features(work: Work) -> Array:
 
 class ImportanceView(GrowingView):
     title = "Feature importance"
-    needs = (TableDataset,)
+    needs = (TableDataset, Classification | Regression | SeveralNumbers)
     dataset: TableDataset
 
     def __init__(self, document: Document) -> None:
@@ -100,6 +102,7 @@ class ImportanceView(GrowingView):
             painter.fillRect(spread, colours.ink)
         some = f"top {len(lines)} of {len(self.order):,} · " if len(lines) < len(self.order) else ""
         meaning = f"{metric.label} lost when a feature is shuffled"
+        meaning = f"mean {meaning}" if self.dataset.choice.more_targets else meaning
         if self.ties:
             draw_caption(painter, rect, "* tied by a formula, but shuffled alone")
             rect = rect.adjusted(0, 0, 0, -15)

@@ -27,7 +27,11 @@ CHOOSE, ERASE = -2, -3  # the brushes that are not a class
 
 def can_paint(dataset: TableDataset) -> bool:
     choice, names = dataset.choice, [each.name for each in dataset.table.columns]
-    return choice.recipe is not None and [*choice.features, choice.target] == names
+    return (
+        choice.recipe is not None
+        and [*choice.features, *choice.predicted] == names
+        and len(choice.predicted) == 1
+    )
 
 
 class Brushes(QWidget):

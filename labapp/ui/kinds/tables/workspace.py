@@ -1,9 +1,13 @@
 """The part of the Data page that shows a table."""
 
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
 from labapp.data.dataset import Example
 from labapp.data.split import SplitChoice
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.dataset import TableDataset
+from labapp.data.tables.dataset import TableDataset, can_label
 from labapp.data.tables.generated import Recipe
 from labapp.data.targets import TaskName
 from labapp.project.table_edits import with_table
@@ -17,9 +21,14 @@ from labapp.ui.pages.data.split import titled
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.form import Choice, Form
-from labapp.ui.widgets.parts import Panel, column, label, rule
+from labapp.ui.widgets.parts import Panel, add_switch, button, column, label, rule
 
-TASKS = (("classification", "A class"), ("regression", "A number"))
+TASKS = (
+    ("classification", "A class"),
+    ("regression", "A number"),
+    ("reconstruction", "The input itself"),
+)
+MOST_IN_MENU = 60
 
 
 class TableWorkspace(SourceWorkspace):
@@ -31,6 +40,13 @@ class TableWorkspace(SourceWorkspace):
         self.points = Pane(document, [PointsView])
         self._row = document.example.row
         self.target, self.task = Choice("Target"), Choice("Task", TASKS)
+        self.colour_by, self.more_targets = Choice("Colour by"), QMenu("More targets", self)
+        self.more_targets.aboutToShow.connect(self._list_targets)
+        self._target_row = titled("Target", self.target)
+        self._colour_row = titled("Colour by", self.colour_by)
+        self._also = label("", "small", wrap=True)
+        help = "Predict several numbers at once, or take one away again."
+        self._more = button("More targets", self.more_targets, "quiet", help)
         self.scaling = Form(TableChoice(target="", task="regression", features=()))
         self.read_as = ReadAs(document, files)
         self.recipe = Form(Recipe(pattern="blobs"))
@@ -40,14 +56,18 @@ class TableWorkspace(SourceWorkspace):
         predict = column(
             label("Predict", "heading"),
             self.read_as,
-            titled("Target", self.target),
+            self._target_row,
             titled("As", self.task),
+            self._colour_row,
+            self._also,
+            self._more,
             self.scaling,
             gap=5,
         )
         choices = column(self._points, predict)
         self.lay_out((self.table, 322), (self.points, 440), (self.encoded, 375), choices=choices)
         self.target.chosen.connect(self._choose_target)
+        self.colour_by.chosen.connect(self._choose_label)
         self.task.chosen.connect(self._choose_task)
         self.scaling.edited.connect(self.edit)
         self.split.method.edited.connect(self._choose_split_method)
@@ -66,9 +86,19 @@ class TableWorkspace(SourceWorkspace):
         self.target.offer((name, name) for name in names)
         self.target.show_value(choice.target)
         self.task.show_value(choice.task)
+        self._target_row.setVisible(bool(choice.predicted))
+        self._colour_row.setVisible(not choice.predicted)
+        if not choice.predicted:
+            labels = [each.name for each in choice.columns(dataset.table) if can_label(each)]
+            self.colour_by.offer([("", "Nothing"), *((name, name) for name in labels)])
+            self.colour_by.show_value(choice.target if choice.target in labels else "")
+        self._also.setText(f"Also predicts {', '.join(choice.more_targets)}.")
+        self._also.setVisible(bool(choice.more_targets))
+        self._more.setVisible(choice.task == "regression")
         self.read_as.sync()
         self.scaling.show_settings(choice)
         self.scaling.show_field("log_target", choice.task == "regression")
+        self.scaling.show_field("noise", not choice.predicted)
         self.split.show_split(choice.split, dataset.split, names)
         self._points.setVisible(choice.recipe is not None and choice.recipe.pattern != "painted")
         if choice.recipe:
@@ -77,8 +107,29 @@ class TableWorkspace(SourceWorkspace):
     def _choose_target(self, name: str) -> None:
         self.edit(self.dataset.choice.with_target(self.dataset.table, name), "target")
 
+    def _list_targets(self) -> None:
+        choice, menu = self.dataset.choice, self.more_targets
+        menu.clear()
+        numbers = [
+            each.name for each in choice.columns(self.dataset.table) if each.type == "number"
+        ]
+        # Targets tend to be the last columns. Role, above the table, reaches any column.
+        for name in (n for n in numbers if n in numbers[-MOST_IN_MENU:] or n in choice.targets):
+            add_switch(menu, name, name in choice.targets, partial(self._switch_target, name))
+
+    def _switch_target(self, name: str) -> None:
+        choice, table = self.dataset.choice, self.dataset.table
+        if name in choice.targets:
+            self.document.rework_data("Remove a target", lambda: choice.without_targets([name]))
+        else:
+            names = [*choice.targets, name]
+            self.document.rework_data("Add a target", lambda: choice.with_targets(table, names))
+
+    def _choose_label(self, name: str) -> None:
+        self.edit(self.dataset.choice.with_label(self.dataset.table, name), "colours")
+
     def _choose_task(self, task: TaskName) -> None:
-        self.edit(self.dataset.choice.changed(task=task), "task")
+        self.edit(self.dataset.choice.with_task(self.dataset.table, task), "task")
 
     def _choose_split_method(self, split: SplitChoice) -> None:
         likely = self.dataset.choice.split_column(self.dataset.table, split.method)

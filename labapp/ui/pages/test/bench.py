@@ -64,7 +64,7 @@ class Bench(QWidget):
 
     def _arrange(self) -> None:
         self._fill_room()
-        for pane in (self.threshold, self.ranking):
+        for pane in (each for each in self._all_details() if isinstance(each, Pane)):
             if pane.isHidden() == bool(pane.offered()):
                 if pane.is_enlarged:
                     pane.toggle_size()
