@@ -23,7 +23,9 @@ from labapp.ui.pages.test.examples import ExampleTable
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.pages.test.numbers import ResidualsView
 from labapp.ui.state.document import Document
+from labapp.ui.views.code_map import CodeMapView
 from labapp.ui.views.pane import Pane
+from labapp.ui.views.reconstructions import ReconstructionsView
 from labapp.ui.views.scatter import PredictedView
 from labapp.ui.widgets.parts import Panel, column, label
 from labapp.ui.widgets.tables import ListColumn
@@ -49,8 +51,12 @@ class TableBench(Bench):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.overview = Pane(document, [ConfusionView, PredictedView, TargetPredictedView])
-        self.detail = Pane(document, [PerClassView, ResidualsView, TargetResidualsView])
+        self.overview = Pane(
+            document, [ConfusionView, PredictedView, TargetPredictedView, CodeMapView]
+        )
+        self.detail = Pane(
+            document, [PerClassView, ResidualsView, TargetResidualsView, ReconstructionsView]
+        )
         self.by_target = Pane(document, [TargetScoresView])
         self.examples = ExampleTable(document, feature_columns)
         self.importance = Pane(document, [ImportanceView])

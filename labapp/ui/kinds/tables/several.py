@@ -1,6 +1,5 @@
 """Views of a network that predicts several numbers: each one's scores, and its points."""
 
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
