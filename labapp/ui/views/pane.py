@@ -107,17 +107,21 @@ class Pane(Panel):
         self._chosen = list(dict.fromkeys([kind, *self._chosen]))
         self._suit_the_data()
 
-    def _suit_the_data(self) -> None:
-        work = self.document.work
-        preferred = sorted(self._preferred, key=lambda each: not each.comes_first(work))
-        kind = next((each for each in self._chosen + preferred if each.suits(work)), NoView)
+    def view_of(self, kind: type[View]) -> View:
+        """It is made when it is first asked for."""
         if kind not in self._views:
             self._views[kind] = kind(self.document)
             self._views[kind].noted.connect(self.note.setText)
             self._stack.addWidget(self._views[kind])
             if switch := self._views[kind].switch:
                 self._switches.addWidget(switch)
-        self._stack.setCurrentWidget(self._views[kind])
+        return self._views[kind]
+
+    def _suit_the_data(self) -> None:
+        work = self.document.work
+        preferred = sorted(self._preferred, key=lambda each: not each.comes_first(work))
+        kind = next((each for each in self._chosen + preferred if each.suits(work)), NoView)
+        self._stack.setCurrentWidget(self.view_of(kind))
         self.note.setText(self.view.note)
         self.view.setAccessibleName(self.title)
         self.setWindowTitle(self.title)

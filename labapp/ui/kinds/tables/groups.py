@@ -290,8 +290,9 @@ class GroupsPane(Pane):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, [GroupsView])
-        assert isinstance(self.view, GroupsView)  # a table's page is made when a table is open
-        view = self._groups = self.view
+        view = self.view_of(GroupsView)
+        assert isinstance(view, GroupsView)
+        self._groups = view
         self.column, self.positive = Choice("Column to group by"), Choice("Positive class")
         self.column.chosen.connect(view.choose_column)
         self.positive.chosen.connect(lambda name: view.set_option("wanted_class", name))

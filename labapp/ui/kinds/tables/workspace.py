@@ -21,7 +21,7 @@ from labapp.ui.pages.data.split import titled
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.form import Choice, Form
-from labapp.ui.widgets.parts import Panel, add_switch, button, column, label, rule
+from labapp.ui.widgets.parts import STRETCH, Panel, add_switch, button, column, label, row, rule
 
 TASKS = (
     ("classification", "A class"),
@@ -60,7 +60,7 @@ class TableWorkspace(SourceWorkspace):
             titled("As", self.task),
             self._colour_row,
             self._also,
-            self._more,
+            row(STRETCH, self._more),
             self.scaling,
             gap=5,
         )
