@@ -241,6 +241,10 @@ class Task(ABC):
         """What the network says about one example."""
         return self.answer_text(self.guesses(value))
 
+    def verdict(self, example: Example, value: Array) -> str:
+        """A few words to put beside the example."""
+        return self.value_text(value)
+
     def outputs_text(self, outputs: int) -> str:
         """What the last layer's units stand for."""
         return "the answer"

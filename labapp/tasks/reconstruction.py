@@ -122,6 +122,9 @@ class Reconstruction(Task):
     def value_text(self, value: Array) -> str:
         return f"error {brief(float(value))}" if np.ndim(value) == 0 else "its reconstruction"
 
+    def verdict(self, example: Example, value: Array) -> str:
+        return self.value_text(np.mean((value - self.example_targets(example)[0]) ** 2))
+
     def outputs_text(self, outputs: int) -> str:
         return "one per input"
 

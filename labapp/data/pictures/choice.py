@@ -14,6 +14,7 @@ from labapp.engine.settings import Control
 LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
 USUAL_SIZE = 32
 SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96))
+PREDICTED = Control({"classification": "The class", "reconstruction": "The picture itself"})
 
 
 class PictureChoice(DataChoice):
@@ -25,7 +26,12 @@ class PictureChoice(DataChoice):
         default=False, description="Three channels (red, green and blue) instead of one grey."
     )
     augmentation: Augmentation = Field(default_factory=Augmentation)
-    task: Literal["classification", "reconstruction"] = "classification"
+    task: Annotated[Literal["classification", "reconstruction"], PREDICTED] = Field(
+        default="classification",
+        title="Predict",
+        description="A network that predicts the picture itself, through a few numbers, is an "
+        "autoencoder. It needs no classes.",
+    )
     noise: NoiseSetting = 0  # only for reconstruction
 
     @classmethod
@@ -34,7 +40,7 @@ class PictureChoice(DataChoice):
         return cls(
             size=USUAL_SIZE if max(height, width) > LARGEST_AS_IT_IS else None,
             colour=channels == 3,
-            task="classification" if (pictures.labels >= 0).any() else "reconstruction",
+            task="classification" if pictures.has_classes_to_learn else "reconstruction",
             split=SplitChoice(held_out_from=pictures.test_from),
         )
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,10 @@ _OUTLINES = re.compile(r"masks?|annotations?|segmentations?", re.IGNORECASE)
 _PACKED = r"\.(zip|tar(\.gz)?|tgz|np[yz])$"
 
 Folders = tuple[str, ...]
+
+
+class Unsorted(LabError):
+    """Nothing says which class a file is of, and no table seems meant to."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +140,20 @@ def placed_in_classes(
     return sorted(placed, key=lambda each: each.is_test)
 
 
+def placed_as_they_come(
+    name: str, entries: list[Entry], others: list[Entry], notes: list[str]
+) -> list[Placed]:
+    """In their classes if there are several. Otherwise all are kept, with no labels."""
+    told: list[str] = []
+    with suppress(Unsorted):
+        placed = placed_in_classes(name, entries, others, told)
+        if len({each.label for each in placed}) > 1:
+            notes += told
+            return placed
+    placed = [Placed(entry, None, part_of(entry.parts[:-1]) == "test") for entry in entries]
+    return sorted(placed, key=lambda each: each.is_test)
+
+
 def _labels_and_parts(
     name: str, entries: list[Entry], others: list[Entry], notes: list[str], noun: str
 ) -> tuple[dict[Entry, str], Mapping[Entry, str | None], str]:
@@ -162,7 +181,8 @@ def _labels_and_parts(
         advice = " ".join(table.notes[:2]) or (
             f"{ONE_FOLDER_EACH.format(noun=noun)} Or open one that also holds a table of their labels."
         )
-        raise LabError(f"The {noun}s of {name} are not sorted into classes. {advice}")
+        error = LabError if table.notes else Unsorted
+        raise error(f"The {noun}s of {name} are not sorted into classes. {advice}")
     return by_folder, parts, "outside the class folders"
 
 

@@ -33,6 +33,11 @@ class Pictures:
     def rows(self) -> int:
         return len(self.pixels)
 
+    @property
+    def has_classes_to_learn(self) -> bool:
+        labels = self.labels[: self.test_from]
+        return len(np.unique(labels[labels != UNKNOWN])) > 1
+
     @cached_property
     def copies(self) -> Array:
         """Comparing every pair takes too long in a large set, which finds exact copies only."""

@@ -1,6 +1,7 @@
 """Reads pictures from a folder, a zip, IDX files or a single picture file."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -77,12 +78,13 @@ def read_pictures(path: Path | str, like: Pictures | None = None) -> Pictures:
     except OSError as error:
         culprit = Path(error.filename or path).name
         raise LabError(f"{culprit} cannot be opened: {error.strerror or error}.") from error
-    if like is None and not pictures.classes:
-        raise LabError(f"{pictures.name} has no file of labels beside it.")
-    if like is None:
-        folders.require_two_classes(
-            pictures.name, pictures.classes, "picture" if pictures.files else None
+    if like is None and len(pictures.classes) < 2:
+        advice = ONE_FOLDER_EACH.format(noun="picture") if pictures.files else "Add their labels."
+        note = (
+            "The pictures are not sorted into classes, so a network can only learn to rebuild "
+            f"them. Did you mean to tell classes apart? {advice}"
         )
+        return replace(pictures, notes=(note, *pictures.notes))
     return pictures
 
 
@@ -115,7 +117,7 @@ def _read(path: Path, like: Pictures | None) -> Pictures:
             raise LabError(f"{name} holds no pictures{only}.{advice}")
         notes: list[str] = []
         if like is None:
-            placed = folders.placed_in_classes(name, entries, others, notes)
+            placed = folders.placed_as_they_come(name, entries, others, notes)
         else:
             placed = folders.placed_among(like.classes, entries, others, notes)
         told = " ".join(notes)  # a table of labels has a note of its own

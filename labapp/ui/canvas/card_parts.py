@@ -11,7 +11,9 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.project.naming import caption, class_names
 from labapp.tasks import ClassTask
+from labapp.tasks.reconstruction import Reconstruction
 from labapp.ui.drawing.class_bars import draw_class_bars, draw_class_columns
+from labapp.ui.drawing.inputs import draw_input
 from labapp.ui.drawing.painting import (
     CENTRE,
     LEFT,
@@ -99,6 +101,8 @@ def answer(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     dataset, example, moment = document.work.dataset, document.example, document.moment
     if moment is None:
         waiting(painter, rect)
+    elif isinstance(moment.task, Reconstruction):
+        draw_input(painter, rect, dataset, moment.answer_to(example))
     elif isinstance(moment.task, ClassTask):
         names = class_names(dataset)
         are_short = len(names) <= rect.width() / (widest(names, SMALL, bold=True) + 2)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.engine.arrays import as_rows, holds_indices
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.halves import code_of
 from labapp.engine.layers import Layer, Output
 from labapp.project.naming import caption
 from labapp.project.work import Work
@@ -28,6 +29,12 @@ ABOVE_FOOTER = 26  # a picture keeps this height, and if need be there is no foo
 
 
 def summary(work: Work, id: str) -> str:
+    code = code_of(work.plan) if work.plan and work.task.policy.code_size else None
+    words = _settings(work, id)
+    return f"the code · {words}".removesuffix(" · ") if code and code.card == id else words
+
+
+def _settings(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
     if id == INPUT:
         return kind_of(work.project.data).input_summary(work.dataset)

@@ -68,7 +68,7 @@ class CodeMapView(ScatterView):
             brushes = [pg.mkBrush(faded(shade, 0.85)) for shade in shades]
             self.points.setBrush([brushes[label] for label in labels])
             self.plot.key = [(name, look.class_colour(k).name()) for k, name in enumerate(names)]
-        self.plot.extras = self.key_to_points(dataset)[-1:] if names else []
+        self.plot.extras = self.key_to_points(dataset)[-1:] if names and self.zoom > 0.8 else []
         if not names:
             self.plot.key = [("● training", colours.muted), ("◆ held out", colours.held_out)]
         dashes = plot_pen(colours.ink, 1.2, style=Qt.PenStyle.DashLine)

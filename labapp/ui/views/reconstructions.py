@@ -196,4 +196,4 @@ class RebuiltView(ReconstructionsView):
             draw_note(painter, QRectF(cell.left(), cell.top(), width, LINE), name)
             draw_picture(painter, cell.adjusted(2, LINE, -2, -LINE), pictures[0])
             if name != ORIGINAL:
-                draw_caption(painter, cell, f"error {brief(self.error(name, 0), 2)}")
+                draw_caption(painter, cell, f"error {brief(self.error(name, 0))}")

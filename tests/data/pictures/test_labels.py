@@ -161,8 +161,8 @@ def test_layouts(read, pictures, tables, labels, test_from, note):
     ],
 )
 def test_no_classes_are_made_of_names_that_a_machine_gave(read, starts):
-    with pytest.raises(LabError, match="not sorted into classes"):
-        read(" ".join(f"{start}{n}.png" for start in starts.split() for n in range(3)))
+    files = " ".join(f"{start}{n}.png" for start in starts.split() for n in range(3))
+    assert read(files).classes == ()
 
 
 @pytest.mark.parametrize(

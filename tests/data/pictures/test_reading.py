@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from labapp import limits
+from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.reading import is_pictures, read_pictures
 from labapp.errors import LabError
 from labapp.shipped import shipped
@@ -87,9 +88,6 @@ def test_folders_give_the_classes_and_the_test_part(read, files, labels, test_fr
     [
         ("", "no pictures"),
         ("marks.pdf", "marks.pdf"),
-        ("1.png 2.png", "not sorted into classes"),
-        ("train/1.png test/1.png", "not sorted into classes"),
-        ("cat/1.png cat/2.png", "only one class"),
         ({"a/1.png": b"", "b/1.png": b"text"}, "a/1.png.*damaged"),
         ({"a/1.heic": b"...", "b/1.heic": b"..."}, "save as JPEG"),
     ],
@@ -97,6 +95,17 @@ def test_folders_give_the_classes_and_the_test_part(read, files, labels, test_fr
 def test_a_message_names_the_cause(read, files, cause):
     with pytest.raises(LabError, match=cause):
         read(files)
+
+
+@pytest.mark.parametrize(
+    ("files", "test_from"),
+    [("1.png 2.png", None), ("train/1.png test/1.png", 1), ("cat/1.png 2.png", None)],
+)
+def test_pictures_without_classes_are_all_kept_to_be_rebuilt(read, files, test_from):
+    pictures = read(files)
+    assert (pictures.rows, pictures.classes, pictures.test_from) == (2, (), test_from)
+    assert "not sorted into classes" in pictures.notes[0]
+    assert PictureChoice.proposed(pictures).task == "reconstruction"
 
 
 def test_a_truncated_picture_is_skipped_and_named(read):

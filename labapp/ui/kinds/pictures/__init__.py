@@ -12,6 +12,7 @@ from labapp.ui.kinds.pictures.filters import FiltersView
 from labapp.ui.kinds.pictures.pad import Pad
 from labapp.ui.kinds.pictures.workspace import PictureWorkspace
 from labapp.ui.views.outputs import ExampleBarsView
+from labapp.ui.views.reconstructions import RebuiltView
 
 
 def _shipped_tile(sample: Sample) -> Tile:
@@ -25,7 +26,9 @@ PICTURES = Kind(
     bench=PictureBench,
     editor=Pad,
     views=Views(
-        weights=[FiltersView], data=[FeatureMapsView], inside=[ExampleBarsView, FeatureMapsView]
+        weights=[FiltersView],
+        data=[FeatureMapsView],
+        inside=[ExampleBarsView, RebuiltView, FeatureMapsView],
     ),
     input_summary=input_summary,
     cards=CARDS,

@@ -2,13 +2,15 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QWidget
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
-from labapp.ui.drawing.maps import draw_picture
+from labapp.tasks.reconstruction import Reconstruction
+from labapp.ui.drawing.maps import draw_picture, draw_tiles, picture_pixels
 from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name, room_for_names
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
@@ -21,7 +23,11 @@ from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleList
 from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
+from labapp.ui.views.code_map import CodeMapView
+from labapp.ui.views.decoder import DecoderView
+from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.pane import Pane
+from labapp.ui.views.reconstructions import RebuiltView, ReconstructionsView
 from labapp.ui.widgets.parts import Panel, column, label
 from labapp.ui.widgets.room import Place, Room
 from labapp.ui.widgets.tables import Index, ItemPainter, State
@@ -40,21 +46,34 @@ class PictureList(ExampleList):
         super().__init__(document, tiles)
         ItemPainter(tiles, self._draw_tile, self._tile_size)
 
+    @property
+    def _rebuilds(self) -> bool:
+        return isinstance(self.document.work.task, Reconstruction)
+
     def _words_size(self) -> QSize:
         # Qt also asks while the list is hidden, when the data may have no classes.
         names = self.dataset.classes or [""]
-        return room_for_names(tuple(f"baseline {name}" for name in names), WIDEST_TILE)
+        texts = [f"{'truly' if self._rebuilds else 'baseline'} {name}" for name in names]
+        return room_for_names((*texts, *["baseline 0.00000"] * self._rebuilds), WIDEST_TILE)
 
     def _tile_size(self, index: Index) -> QSize:
         words = self._words_size()
         height = SIDE + 10 + words.height() * len(self.lines(index.row()))
-        return QSize(max(SIDE, words.width()) + 8, height)
+        return QSize(max(2 * SIDE + 2 if self._rebuilds else SIDE, words.width()) + 8, height)
 
     def _draw_tile(self, painter: QPainter, cell: QRectF, index: Index, state: State) -> None:
         example = self.dataset.example(int(self.model.rows[index.row()]))
         if state & State.State_Selected:
             draw_box(painter, cell, look.colours.tint, 5)
-        draw_picture(painter, QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE), example.raw)
+        above = QRectF(cell.x(), cell.y() + 4, cell.width(), SIDE)
+        if self._rebuilds and (moment := self.document.moment):
+            rebuilt = moment.network.predict(example.inputs.astype(np.float32))
+            pair = [
+                picture_pixels(each) for each in (example.raw, rebuilt.reshape(example.raw.shape))
+            ]
+            draw_tiles(painter, above.adjusted(3, 0, -3, 0), np.stack(pair), 2)
+        else:
+            draw_picture(painter, above, example.raw)
         line = QRectF(
             cell.x() + 4, cell.y() + SIDE + 6, cell.width() - 8, self._words_size().height()
         )
@@ -65,6 +84,9 @@ class PictureList(ExampleList):
     def lines(self, place: int) -> list[tuple[str, str]]:
         """The words below a picture, each with its colour."""
         picture, colours = int(self.model.rows[place]), look.colours
+        if self._rebuilds:
+            texts = {each.heading: each.text(picture) for each in self.model.columns[1:]}
+            return [(f"{name} {text}" * bool(text), colours.ink) for name, text in texts.items()]
         _, truth, said, _, *rivals = (each.text(picture) for each in self.model.columns)
         return [
             (f"truly {truth}", colours.ink),
@@ -74,16 +96,17 @@ class PictureList(ExampleList):
 
 
 class PictureBench(Bench):
+    answer_views = (ExampleBarsView, RebuiltView)
     trial_width = 560
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.pad = Pad(document)
         self.layers = Pane(document, [FeatureMapsView])
-        self.saliency = Pane(document, [SaliencyView])
-        self.overview = Pane(document, [ConfusionView, PerClassView])
+        self.saliency = Pane(document, [SaliencyView, DecoderView])
+        self.overview = Pane(document, [ConfusionView, PerClassView, ReconstructionsView])
         self.examples = PictureList(document)
-        self.moved = Pane(document, [ShiftView, RotationView])
+        self.moved = Pane(document, [ShiftView, RotationView, CodeMapView])
         help = "Saves a prediction for each picture, as a CSV table."
         suffixes = [*PICTURE_SUFFIXES, *TABLE_SUFFIXES]
         folder = partial(ask_for_folder, self, "Predict a folder")
@@ -101,4 +124,6 @@ class PictureBench(Bench):
         self.lay_out(trial, self.examples, self.predict_folder, self.predict_file)
 
     def details(self) -> list[QWidget]:
+        if isinstance(self.document.work.task, Reconstruction):
+            return [self.examples, self.overview, self.moved, self.saliency, self.layers]
         return [self.layers, self.overview, self.examples, self.moved, self.saliency]

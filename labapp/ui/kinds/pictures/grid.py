@@ -41,7 +41,11 @@ class Bands(GridModel):
         self._parts = parts_of_rows(dataset.split, dataset.source.rows)
         rows = np.sort(np.concatenate([dataset.split.part(part) for part in parts]))
         answers = dataset.answers[rows]
-        self.bands: list[Array] = [rows[answers == k] for k in range(len(dataset.classes))]
+        self.names = [*dataset.classes]
+        self.bands: list[Array] = [rows[answers == k] for k in range(len(self.names))]
+        if not self.names or (answers < 0).any():
+            self.names.append("no class")
+            self.bands.append(rows[answers < 0])
 
     def lay_out(self, lines: int) -> None:
         length = math.ceil(max(map(len, self.bands)) / lines)
@@ -73,7 +77,7 @@ class Bands(GridModel):
         band, line = divmod(section, self.lines)
         if side == Qt.Orientation.Horizontal or line:
             return None
-        name = " ".join(self.dataset.classes[band].split())
+        name = " ".join(self.names[band].split())
         if role == Role.DisplayRole:
             short = textwrap.fill(name, NAME_LETTERS, max_lines=3, placeholder="…")
             return f"{short}\n{counted(len(self.bands[band]), 'picture')}"
@@ -99,6 +103,7 @@ class PictureGrid(TableView):
     def show_bands(self, bands: Bands) -> None:
         self.setModel(bands)
         self.bands = bands
+        self.verticalHeader().setVisible(bool(bands.dataset.classes))
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -107,7 +112,7 @@ class PictureGrid(TableView):
         height = self.height() - self.horizontalScrollBar().sizeHint().height() - 4
         room = height // len(self.bands.bands)
         lines = max(1, room // USUAL)
-        name_lines = min(max(map(len, self.bands.dataset.classes)) // NAME_LETTERS + 1, 3)
+        name_lines = min(max(map(len, self.bands.names)) // NAME_LETTERS + 1, 3)
         side = max(SMALLEST + 16 * (name_lines - 1), room // lines)
         for heading in (self.horizontalHeader(), self.verticalHeader()):
             heading.setDefaultSectionSize(side)
@@ -157,7 +162,10 @@ class PicturesPanel(Panel):
 
     def show_data(self, dataset: PictureDataset) -> None:
         sample, split = sample_of(dataset.choice), dataset.split
-        size = f"{counted(dataset.source.rows, 'picture')}, {len(dataset.classes):,} classes"
+        classes = (
+            counted(len(dataset.classes), "class", "classes") if dataset.classes else "no classes"
+        )
+        size = f"{counted(dataset.source.rows, 'picture')}, {classes}"
         self.title.setText(f"{sample.title if sample else dataset.name}: {size}")
         hint = "Click a picture to follow it through the network."
         self.about.setText(f"{sample.description} {sample.credit}" if sample else hint)

@@ -9,6 +9,7 @@ from labapp.data.dataset import Example
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.engine.arrays import Array
+from labapp.tasks import ClassTask
 from labapp.ui.drawing.maps import draw_picture, picture_image
 from labapp.ui.drawing.painting import draw_paragraph, pen
 from labapp.ui.drawing.theme import font, look
@@ -93,7 +94,7 @@ class Received(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if isinstance(self._document.work.dataset, PictureDataset):
             with QPainter(self) as painter:
-                draw_picture(painter, QRectF(self.rect()), self._document.example.raw)
+                draw_picture(painter, QRectF(self.rect()), self._document.example.inputs[0])
 
 
 class Pad(ExampleEditor):
@@ -160,11 +161,13 @@ class Pad(ExampleEditor):
         )
         self.centring.setChecked(self.sheet.centres)
         is_untrained = moment is None or not (moment.checkpoint.step or self.document.is_training)
-        self.trained.setVisible(takes_ink and is_untrained)
+        self.trained.setVisible(takes_ink and is_untrained and isinstance(work.task, ClassTask))
         if moment is None or is_untrained:
             self.verdict.setText("Untrained network" if moment else "Broken network")
         else:
-            self.verdict.setText(work.task.value_text(np.nan_to_num(moment.answer_to(example))))
+            self.verdict.setText(
+                work.task.verdict(example, np.nan_to_num(moment.answer_to(example)))
+            )
 
     def _use_eraser(self, erases: bool) -> None:
         self.surface.erases = erases

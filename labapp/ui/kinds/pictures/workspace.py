@@ -64,11 +64,27 @@ class AugmentationPanel(Panel):
         self.form = Form(Augmentation(), field_width=76)
         self.preview, self.note = Preview(), Message("muted")
         self.form.edited.connect(self._edit)
-        self.note.setText("Training pictures only: held-out ones are never changed.")
+        self.heading = label("Augmentation", "heading")
         body = row(column(self.form, STRETCH), self.preview, grow=self.preview)
-        self.hold(
-            column(label("Augmentation", "heading"), self.note, body, gap=3, grow=body), down=9
-        )
+        self.hold(column(self.heading, self.note, body, gap=3, grow=body), down=9)
+
+    def show_choice(self, choice: PictureChoice) -> None:
+        """A moved picture would not match its target, so a reconstruction has noise instead."""
+        rebuilds = choice.task == "reconstruction"
+        self.form.show_settings(choice.augmentation)
+        self.form.setVisible(not rebuilds)
+        self.heading.setText("With input noise" if rebuilds else "Augmentation")
+        self.setWindowTitle(self.heading.text())
+        if not rebuilds:
+            self.note.setText("Training pictures only: held-out ones are never changed.")
+        elif choice.noise:
+            self.note.setText(
+                "Training draws new noise each time. The target is the clean picture."
+            )
+        else:
+            self.note.setText(
+                "Input noise is off. Switch it on, and the network learns to remove it."
+            )
 
     def show_example(self, dataset: PictureDataset, example: Example) -> None:
         """If the example is not a training picture, one of its class stands in for it."""
@@ -92,16 +108,18 @@ class PictureWorkspace(SourceWorkspace):
         super().__init__(document, files)
         self.pictures, self.pixels = PicturesPanel(document), PixelsPanel()
         self.augmentation = AugmentationPanel(document)
-        self.form, self.stored = Form(PictureChoice(), ["size", "colour"]), label(style="muted")
+        self.form = Form(PictureChoice(), ["task", "noise", "size", "colour"])
+        self.stored = label(style="muted")
         self.form.edited.connect(self.edit)
         sizing = column(label("Pictures", "heading"), self.stored, self.form, gap=5)
         below = (self.pixels, 410), (self.augmentation, 395)
-        self.lay_out((self.pictures, 370), *below, choices=sizing, height=330)
+        self.lay_out((self.pictures, 370), *below, choices=sizing, height=390)
 
     def show_choices(self) -> None:
         choice = self.dataset.choice
         self.form.show_settings(choice)
-        self.augmentation.form.show_settings(choice.augmentation)
+        self.form.show_field("noise", choice.task == "reconstruction")
+        self.augmentation.show_choice(choice)
         self.split.show_split(choice.split, self.dataset.split, [])
 
     def show_data(self) -> None:

@@ -12,6 +12,7 @@ from labapp.engine.arrays import Array
 from labapp.tasks import Task
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import MOST_LISTED, Listing, disagreements, in_cell, worst_mistakes
+from labapp.tasks.reconstruction import Reconstruction
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import Follower
@@ -57,9 +58,17 @@ def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
     def remark(row: int) -> str:
         return task.remark(network.values[place(row)], network.answers[place(row)])
 
+    def error(result: Predictions) -> Callable[[int], str]:
+        return lambda row: task.remark(result.values[place(row)], None)
+
+    number = ListColumn("row", lambda row: f"{row + 1:,}")
+    if isinstance(task, Reconstruction):  # only the errors are kept, and a label is optional
+        labels = [ListColumn("truly", named(network.answers))] if task.dataset.classes else []
+        headings = [task.remark_title, *list(results)[1:]]
+        return [number, *map(ListColumn, headings, map(error, results.values())), *labels]
     first, *others = (ListColumn(name, named(result.guesses)) for name, result in results.items())
     return [
-        ListColumn("row", lambda row: f"{row + 1:,}"),
+        number,
         ListColumn("truly", named(network.answers)),
         first,
         ListColumn(task.remark_title, remark),
