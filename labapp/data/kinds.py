@@ -19,11 +19,12 @@ from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.report import sentence_report
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.series.choice import SeriesChoice, as_forecast, is_bare_series
+from labapp.data.series.choice import SeriesChoice
 from labapp.data.series.dataset import SeriesDataset
+from labapp.data.series.proposal import as_forecast, as_table, is_bare_series
 from labapp.data.series.report import series_report
 from labapp.data.tables import storage
-from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.choice import TableChoice, target_names
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.new_rows import with_rows_of
 from labapp.data.tables.report import table_report
@@ -50,6 +51,10 @@ class Kind(NamedTuple):
     storage: ModuleType  # its `pack` and `unpack` turn a source into JSON and arrays, and back
 
 
+def _with_later_rows(table: Table, more: Table, choice: SeriesChoice) -> Table:
+    return with_rows_of(table, more, choice.changed(features=choice.columns_read))
+
+
 KINDS = {
     "table": Kind(Table, TableChoice, TableDataset, with_rows_of, table_report, storage),
     "images": Kind(
@@ -64,7 +69,7 @@ KINDS = {
         sentences,
     ),
     "text": Kind(text.Text, TextChoice, TextDataset, text.with_test_part, text_report, text),
-    "series": Kind(Table, SeriesChoice, SeriesDataset, with_rows_of, series_report, storage),
+    "series": Kind(Table, SeriesChoice, SeriesDataset, _with_later_rows, series_report, storage),
 }
 _FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
 
@@ -77,23 +82,40 @@ def proposed(source: Source, target: str | None = None) -> DataChoice:
         and isinstance(choice, TableChoice)
         and is_bare_series(source, choice)
     ):
-        return as_forecast(source, choice)
+        series = as_forecast(source, choice)
+        if not choice.features or _can_be_split(source, series):
+            return series
     return choice
+
+
+def _can_be_split(table: Table, series: SeriesChoice) -> bool:
+    try:
+        return len(SeriesDataset.divide(table, series, 0, False).held_out) > 0
+    except LabError:
+        return False
 
 
 def with_options(choice: DataChoice, source: Source, options: Options) -> DataChoice:
     """A task that a command names may make a table a forecast, or the other way."""
     sizes = {name: n for name in ("window", "horizon") if (n := getattr(options, name)) is not None}
-    if options.task == "forecast" or (isinstance(choice, SeriesChoice) and not options.task):
+    # A table that only looks like a forecast stays a table for one who names its features.
+    is_timed = isinstance(choice, SeriesChoice) and not options.task
+    if isinstance(choice, SeriesChoice) and not sizes and isinstance(source, Table):
+        named = {choice.column(source, name).name for name in options.features or ()}
+        is_timed &= not (named and named <= set(choice.time_columns))
+    if options.task == "forecast" or is_timed:
         if not (isinstance(source, Table) and isinstance(choice, TableChoice)):
             raise LabError(f"--task forecast is for a table, and {source.name} is not one.")
-        target = choice.extended(source).column(options.target or choice.target).name
-        series = as_forecast(source, choice.changed(target=target, more_targets=()))
-        return series.with_options(source, options._replace(task=None)).changed(**sizes)
+        if options.target:
+            choice = choice.with_targets(
+                source, target_names(choice.extended(source), options.target)[:1]
+            )
+        series = as_forecast(source, choice).with_options(source, options._replace(task=None))
+        return series.changed(**sizes)
     if sizes:
         raise LabError("--window and --horizon are for --task forecast.")
     if isinstance(source, Table) and isinstance(choice, SeriesChoice):
-        choice = TableChoice.proposed(source, choice.target).changed(sample=choice.sample)
+        choice = as_table(source, choice)
     return choice.with_options(source, options)
 
 

@@ -16,7 +16,7 @@ from labapp.data.sentences.editing import with_test_part
 from labapp.data.sentences.reading import read_tagged
 from labapp.data.sentences.reversed_digits import reversed_digits
 from labapp.data.sentences.sentences import Sentences
-from labapp.data.series.choice import as_forecast
+from labapp.data.series.proposal import as_forecast
 from labapp.data.tables.by_hand import NAME, ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.generated import Pattern, Recipe

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from labapp.data.dataset import Source
 from labapp.data.kinds import proposed
+from labapp.data.series.choice import SeriesChoice
+from labapp.data.series.proposal import with_time
 from labapp.data.tables.carried import carried_over
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
@@ -50,7 +52,10 @@ def as_read(
     table, choice = old and old.dataset.source, old and old.keeping_sealed(old.project).data
     if isinstance(source, Table) and isinstance(table, Table) and isinstance(choice, TableChoice):
         try:
-            choice, lost = carried_over(table, choice, source, target)
+            if isinstance(choice, SeriesChoice):
+                choice = _forecast_carried_over(choice, source, target)
+            else:
+                choice, lost = carried_over(table, choice, source, target)
             new = Work.start(source, choice, seed=seed)
         except LabError:
             lost = ["your choices of columns and split"]
@@ -63,6 +68,12 @@ def as_read(
     if old is None or type(old.dataset) is not type(new.dataset):
         return new, lost
     return new if _is_starter(old) else with_network_of(new, old), lost
+
+
+def _forecast_carried_over(old: SeriesChoice, table: Table, target: str | None) -> SeriesChoice:
+    split = old.split.changed(held_out_from=None)
+    choice = old.changed(split=split).with_target(table, target or old.target)
+    return choice if choice.only else with_time(table, choice, old.time)
 
 
 def _is_starter(work: Work) -> bool:

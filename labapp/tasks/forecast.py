@@ -41,21 +41,25 @@ class Forecast(Task):
         return (answers / self.dataset.encoder.target.scale).astype(np.float32)
 
     def targets(self, rows: Array) -> tuple[Array, Array | None]:
-        return self.encode(self.answers(rows) - self.dataset.origins(rows)), None
+        return self.encode(
+            self.dataset.levels(self.answers(rows)) - self.dataset.origins(rows)
+        ), None
 
     def example_targets(self, example: Example) -> Array | None:
         if example.answer is None:
             return None
-        return self.encode(np.array([example.answer]) - self.dataset.origin_of(example.raw[None]))
+        levels = self.dataset.levels(np.array([example.answer]))
+        return self.encode(levels - self.dataset.origin_of(example.raw[None]))
 
     def decode(self, outputs: Array) -> Array:
         return outputs.astype(np.float64) * self.dataset.encoder.target.scale
 
     def decode_for(self, example: Example, outputs: Array) -> Array:
-        return (self.decode(outputs) + self.dataset.origin_of(example.raw[None]))[0]
+        origin = self.dataset.origin_of(example.raw[None])
+        return self.dataset.from_levels(self.decode(outputs) + origin)[0]
 
     def kept(self, values: Array, rows: Array) -> Array:
-        return values + self.dataset.origins(rows)
+        return self.dataset.from_levels(values + self.dataset.origins(rows))
 
     def baselines(self, rows: Array) -> dict[str, Array]:
         dataset, ahead = self.dataset, np.arange(1, self.dataset.choice.horizon + 1)
@@ -75,11 +79,15 @@ class Forecast(Task):
 
         def design(some: Array) -> Array:
             windows = dataset.windows(some)
-            windows[..., 0] = (windows[..., 0] - centre) / dataset.encoder.input_scale
+            windows[..., 0] = (
+                dataset.levels(windows[..., 0]) - centre
+            ) / dataset.encoder.input_scale
             return np.column_stack([windows.reshape(len(some), size), np.ones(len(some))])
 
-        weights = np.linalg.lstsq(design(train), self.answers(train) - centre, rcond=1e-9)[0]
-        return design(rows) @ weights + centre
+        answers = dataset.levels(self.answers(train)) - centre
+        weights = np.linalg.lstsq(design(train), answers, rcond=1e-9)[0]
+        pieces = np.array_split(rows, int(len(rows) * size // VALUES_FITTED) + 1)
+        return dataset.from_levels(np.vstack([design(some) @ weights for some in pieces]) + centre)
 
     def details(self, predictions: Predictions) -> dict[str, dict[str, float]]:
         errors = np.sqrt(np.mean((predictions.values - predictions.answers) ** 2, axis=0))

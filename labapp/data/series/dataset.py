@@ -5,28 +5,31 @@ scale comes from the training windows and their answers.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
-from labapp.data.dataset import Dataset, Example, NewExamples
+from labapp.data.dataset import ROWS_AT_ONCE, Dataset, Example, NewExamples, Piece
 from labapp.data.series.choice import SeriesChoice
-from labapp.data.series.grid import SEASONS, time_grid
-from labapp.data.split import SEALED_SHARE, Split, split_rows, spread_sample
+from labapp.data.series.grid import WEEKDAY
+from labapp.data.series.series import Series, last_known
+from labapp.data.series.windows import split_windows
+from labapp.data.split import Split, spread_sample
 from labapp.data.tables.encoder import Feature, fit_feature, fit_scale
+from labapp.data.tables.new_rows import read_columns
 from labapp.data.tables.table import Table
-from labapp.data.targets import NumberTarget
+from labapp.data.targets import Logarithm, NumberTarget
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape, Steps
 from labapp.errors import LabError
+from labapp.limits import require_memory
 from labapp.words import counted
 
-USUAL_WINDOW, FEWEST_WINDOWS = 12, 4
-WINDOWS_SAMPLED = 20_000
+STEPS_SAMPLED, VALUES_SAMPLED, VALUES_IN_PIECE = 20_000, 1_000_000, 500_000
 
 
 class SeriesEncoder(Settings):
@@ -35,31 +38,7 @@ class SeriesEncoder(Settings):
     window: int = Field(ge=1)
     season: int = Field(ge=0)  # in steps; 0 if there is none
     features: tuple[Annotated[Feature, Field(discriminator="kind")], ...] = ()
-
-
-def last_known(is_known: Array) -> Array:
-    """For each step, the latest step so far that is known. It is 0 before the first."""
-    return np.maximum.accumulate(np.where(is_known, np.arange(len(is_known)), 0))
-
-
-class Series:
-    """The target's values, step by step."""
-
-    def __init__(self, table: Table, choice: SeriesChoice) -> None:
-        time = None if choice.time is None else choice.column(table, choice.time)
-        self.grid, column = time_grid(time, table.rows), choice.column(table, choice.target)
-        self.values = np.append(column.numbers, np.nan)[self.grid.row_of]  # NaN at a gap
-        self.is_known = ~np.isnan(self.values)
-        if not self.is_known.any():
-            raise LabError(f"“{column.name}” holds no numbers to forecast. Choose another target.")
-        self.first_known = int(self.is_known.argmax())
-        self.filled = self.values[last_known(self.is_known)]
-
-    def window_for(self, choice: SeriesChoice) -> int:
-        """A whole season or two, if the series is long enough. Only the dates decide."""
-        season = SEASONS.get(self.grid.unit, 0)
-        usual = max(USUAL_WINDOW, 2 * season if season <= 12 else season)
-        return choice.window or max(1, min(usual, len(self.values) // 5))
+    largest_jump: float | None = None  # a value that makes a larger one is taken as mistyped
 
 
 class SeriesDataset(Dataset):
@@ -76,14 +55,17 @@ class SeriesDataset(Dataset):
     ) -> None:
         self.source, self.choice, self.split, self.encoder = table, choice, split, encoder
         self.name, self.target = table.name, encoder.target
-        series = Series(table, choice)
-        self.grid, self.values, self.filled = series.grid, series.values, series.filled
-        self.first_known, self.input_names = series.first_known, [choice.target]
-        columns = [self.filled[:, None]]
+        self.series = Series(table, choice)
+        self.grid, self.values = self.series.grid, self.series.values(encoder.largest_jump)
+        is_known = ~np.isnan(self.values)  # NaN is a gap
+        self.filled, self.first_known = self.values[last_known(is_known)], int(is_known.argmax())
+        self.input_names, columns = [choice.target], [self.filled[:, None]]
+        size = max(len(self.values), table.rows) * sum(each.width for each in encoder.features)
+        require_memory(16 * size, "This series", "Use fewer other columns.")
         for feature in encoder.features:
             column, rows = choice.column(table, feature.name), self.grid.row_of
-            latest = rows[last_known((rows >= 0) & column.is_filled[rows])]
-            columns.append(feature.encode(column)[latest])
+            is_filled = (rows >= 0) & column.is_filled[rows]
+            columns.append(feature.encode(column)[rows[last_known(is_filled)]])
             names: Sequence[str | None] = getattr(feature, "categories", ())
             self.input_names += [f"{feature.name}: {n or 'missing'}" for n in names] or [
                 feature.name
@@ -94,64 +76,64 @@ class SeriesDataset(Dataset):
 
     @classmethod
     def divide(cls, table: Table, choice: SeriesChoice, seed: int, validation: bool) -> Split:
-        """The cuts depend on neither the window nor the horizon, so that runs can be compared."""
-        series = Series(table, choice)
-        grid, window, horizon = series.grid, series.window_for(choice), choice.horizon
-        ends = np.flatnonzero(series.is_known)[:-1]
-        kept = len(ends) - int(SEALED_SHARE * len(ends)) * choice.split.sealed
-        how = choice.split.changed(method="order", sealed=False, sealed_rows="")
-        if how.held_out_from is not None:
-            first = grid.step_of[how.held_out_from :].min()
-            how = how.changed(held_out_from=max(0, int(first) - 1))
-        parts = vars(split_rows(ends[:kept], how, seed, validation)) | {"sealed": ends[kept:]}
-        known = np.append(0, np.cumsum(np.append(series.is_known, np.zeros(horizon, bool))))
-        limit = len(series.values)
-        for name in ("sealed", "held_out", "validation", "train", "unused"):
-            steps = parts[name]
-            is_whole = known[steps + horizon + 1] - known[steps + 1] == horizon
-            # No answer of one part may be an answer of a later part too.
-            is_whole &= (steps - window + 1 >= series.first_known) & (steps + horizon <= limit)
-            parts[name] = grid.row_of[steps[is_whole]]
-            limit = int(steps.min(initial=limit)) if name != "train" else limit
-        if len(parts["train"]) < FEWEST_WINDOWS:
-            raise LabError(
-                f"{counted(len(ends) + 1, 'value')} are too few to learn from, with a window of "
-                f"{window:,} and a horizon of {horizon:,}. Make those shorter."
-            )
-        return Split(**parts)
+        choice.require_usable()
+        return split_windows(Series(table, choice), choice, seed, validation)
 
     @classmethod
     def fit_on(cls, table: Table, choice: SeriesChoice, split: Split) -> Self:
         series = Series(table, choice)
         window, ends = series.window_for(choice), series.grid.step_of[split.train]
+        largest_jump = series.largest_jump(ends.max()) if choice.limit_outliers else None
+        values = series.values(largest_jump)
+        filled = values[last_known(~np.isnan(values))]
         seen = np.arange(ends.min() - window + 1, ends.max() + 1)
         rows = series.grid.row_of[seen]
-        centre, scale = fit_scale(series.filled[seen], "standard")
+        log = Logarithm.fit(choice.target, filled[seen]) if choice.log_target else None
+        levels = log.of(filled) if log else filled
+        centre, scale = fit_scale(levels[seen], "standard")
         input_scale = scale
         if choice.as_changes:
-            some = spread_sample(ends, WINDOWS_SAMPLED)[:, None]
-            around = series.filled[some + np.arange(1 - window, choice.horizon + 1)]
-            changes = around - series.filled[some]
+            some = spread_sample(np.sort(ends), VALUES_SAMPLED // (window + choice.horizon))[
+                :, None
+            ]
+            changes = levels[some + np.arange(1 - window, choice.horizon + 1)] - levels[some]
             input_scale, scale = (_size(each) for each in np.split(changes, [window], axis=1))
         encoder = SeriesEncoder(
-            target=NumberTarget(name=choice.target, centre=centre, scale=scale),
+            target=NumberTarget(name=choice.target, centre=centre, scale=scale, log=log),
             input_scale=input_scale,
             window=window,
-            season=SEASONS.get(series.grid.unit) or _season_of(series.filled[seen]),
+            season=series.grid.season or _season_of(filled[seen]),
             features=tuple(
                 fit_feature(choice.column(table, name), rows[rows >= 0], choice)
                 for name in choice.features
             ),
+            largest_jump=largest_jump,
         )
         return cls(table, choice, split, encoder)
+
+    def levels(self, values: Array) -> Array:
+        """The target's values as the network measures them: their logarithms, if it learns those."""
+        log = self.encoder.target.log
+        return log.of(values) if log else values
+
+    def from_levels(self, levels: Array) -> Array:
+        log = self.encoder.target.log
+        return log.undone(levels) if log else levels
+
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        """Fewer at a time where a window is long."""
+        size = min(ROWS_AT_ONCE, VALUES_IN_PIECE // math.prod(self.input_shape) + 1)
+        for start in range(0, max(len(rows), 1), size):
+            places = np.arange(start, min(start + size, len(rows)))
+            yield places, self.inputs(rows[places])
 
     def windows(self, rows: Array) -> Array:
         """(rows, window, inputs): the target's own values, then the other columns, encoded."""
         return self._steps[self.grid.step_of[rows][:, None] + np.arange(1 - self.encoder.window, 1)]
 
     def origin_of(self, windows: Array) -> Array:
-        """(rows, 1): what each window's inputs and answers are measured from."""
-        last = windows[:, -1, :1]
+        """(rows, 1): the level that each window's inputs and answers are measured from."""
+        last = self.levels(windows[:, -1, :1])
         return last if self.choice.as_changes else np.full_like(last, self.encoder.target.centre)
 
     def origins(self, rows: Array) -> Array:
@@ -159,7 +141,7 @@ class SeriesDataset(Dataset):
 
     def _encoded(self, windows: Array) -> Array:
         X = windows.copy()
-        X[..., 0] = (X[..., 0] - self.origin_of(windows)) / self.encoder.input_scale
+        X[..., 0] = (self.levels(X[..., 0]) - self.origin_of(windows)) / self.encoder.input_scale
         return X
 
     def inputs(self, rows: Array) -> Array:
@@ -167,7 +149,11 @@ class SeriesDataset(Dataset):
 
     def answers_of(self, rows: Array) -> Array:
         ahead = self.grid.step_of[rows][:, None] + np.arange(1, self.choice.horizon + 1)
-        return np.append(self.values, np.nan).take(ahead, mode="clip")
+        return np.where(ahead < len(self.values), self.values.take(ahead, mode="clip"), np.nan)
+
+    def first_example(self, like: Example | None = None) -> Example:
+        rows = self.split.held_out if len(self.split.held_out) else self.split.train
+        return self.example(int(rows[self.grid.step_of[rows].argmin()]))
 
     def copies(self) -> None:
         return None
@@ -192,16 +178,26 @@ class SeriesDataset(Dataset):
     def new_examples(self, source: Table) -> NewExamples:
         """One example: the file's last window."""
         empty = Split(*np.zeros((5, 0), int))
-        other = type(self)(source, self.choice.changed(sample=None), empty, self.encoder)
+        names = [self.choice.target, *self.choice.columns_read]
+        columns, notes = read_columns(self.source, self.choice, source, names)
+        table = replace(source, columns=tuple(replace(each, tree=None) for each in columns))
+        choice = self.choice.changed(sample=None, formulas=())
+        if choice.only and len(labels := table.column(choice.only[0]).labels) == 1:
+            choice = choice.changed(only=(choice.only[0], labels[0]))
+        other = type(self)(table, choice, empty, self.encoder)
+        if other.grid.unit != self.grid.unit and WEEKDAY not in (other.grid.unit, self.grid.unit):
+            steps = f"The network learned from steps of one {self.grid.unit}"
+            raise LabError(f"{steps}, and {source.name} has other steps.")
         last = int(np.flatnonzero(~np.isnan(other.values))[-1])
         if last - other.first_known + 1 < self.encoder.window:
             wanted = counted(self.encoder.window, "time step")
             raise LabError(f"{source.name} is shorter than the window of {wanted}.")
         other.split = replace(empty, held_out=other.grid.row_of[[last]])
         times = [other.grid.text(last + ahead + 1) for ahead in range(self.choice.horizon)]
-        labels = {self.choice.time or "row": times}
         pieces = other.pieces(other.split.held_out)
-        return NewExamples(pieces, [*source.notes], labels, as_held_out=other)
+        return NewExamples(
+            pieces, [*source.notes, *notes], {self.choice.time or "row": times}, as_held_out=other
+        )
 
 
 def _size(changes: Array) -> float:
@@ -211,7 +207,7 @@ def _size(changes: Array) -> float:
 
 def _season_of(values: Array) -> int:
     """The lag at which the changes are most alike, if they clearly are."""
-    changes = np.diff(values[-WINDOWS_SAMPLED:])
+    changes = np.diff(values[-STEPS_SAMPLED:])
     changes = changes - changes.mean()
     lags = range(2, min(len(changes) // 3, 400))
     alike = np.array([changes[lag:] @ changes[:-lag] for lag in lags]) / (changes @ changes or 1)

@@ -1,87 +1,135 @@
 """Puts a table's rows on equal steps of time. A date that is absent is a step with no row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from labapp.data.tables.table import Column
+from labapp.data.series.clock import MOSTLY, Times, days_of, months_of
 from labapp.engine.arrays import Array
-from labapp.errors import LabError
 
-SEASONS = {"hour": 24, "day": 7, "week": 52, "month": 12, "quarter": 4}
-DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7}
+WEEKDAY = "weekday"
+SEASONS = {"hour": 24, "day": 7, WEEKDAY: 5, "week": 52, "month": 12, "quarter": 4}
+DAYS_IN = {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-MOST_STEPS_A_ROW = 4
+MONDAY = 4  # in days since 1970
+LONG_GAPS = 5  # this many of the longest gaps do not make a series uneven
+MOST_STEPS_A_ROW, STEPS_ALWAYS_ALLOWED = 4, 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class TimeGrid:
-    step_of: Array  # for each row of the table; −1 if it has no time
-    first: float  # the time of step 0: in days since 1970, in months since then, or a plain number
+    step_of: Array  # for each row of the table; −1 if it is not in the series
+    first: float  # the time of step 0: in days, weekdays or months since 1970, or a plain number
     size: float  # of a step, likewise
     unit: str = "time step"
     is_dated: bool = False
+    uneven_times: Array | None = None  # each step's own time, where they fit no equal steps
+    mended_rows: tuple[int, ...] = ()  # their times were mistyped, and their neighbours show them
 
     @cached_property
     def row_of(self) -> Array:
-        """For each step; −1 if no row has its time."""
+        """For each step, the last row that has its time; −1 if none has."""
         rows, timed = np.full(self.step_of.max() + 1, -1), np.flatnonzero(self.step_of >= 0)
         rows[self.step_of[timed]] = timed
         return rows
 
+    @property
+    def season(self) -> int:
+        """In steps, as the calendar has it; 0 if it has none."""
+        if self.is_dated and self.uneven_times is None and 1 / 300 < self.size < 1:
+            return round(1 / self.size)
+        return SEASONS.get(self.unit, 0)
+
     def times(self, steps: Array) -> Array:
         """In days since 1970 if it is dated. The steps may lie past the last row."""
+        if (own := self.uneven_times) is not None:
+            inside = np.clip(steps, 0, len(own) - 1)
+            return np.interp(inside, np.arange(len(own)), own) + self.size * (steps - inside)
         times = self.first + self.size * steps
-        if self.is_dated and self.unit in MONTHS_IN:
-            return times.astype("datetime64[M]").astype("datetime64[D]").astype(float)
-        return times
+        if self.unit == WEEKDAY:
+            return MONDAY + times // 5 * 7 + times % 5
+        return days_of(np.asarray(times, float)) if self.unit in MONTHS_IN else times
 
     def text(self, step: int) -> str:
         time = float(self.times(np.array([step]))[0])
         if not self.is_dated:
-            return f"{time:.10g}"
-        moment = np.datetime64(round(time * 1440), "m")
-        shown = "M" if self.unit in MONTHS_IN else "D" if self.size >= 1 else "m"
+            return f"{time:.12g}"
+        moment = np.datetime64(round(time * 86400), "s")
+        shown = "D" if self.size >= 1 else "m" if self.size > 59 / 86400 else "s"
+        shown = "M" if self.unit in MONTHS_IN else shown
         return str(moment.astype(f"datetime64[{shown}]")).replace("T", " ")
 
 
-def _days(column: Column) -> Array | None:
-    """None unless it holds dates, which may be written as 19580329."""
-    numbers = column.numbers
-    if column.type == "date":
-        return numbers
-    month, day = numbers // 100 % 100, numbers % 100
-    is_date = (numbers > 1e7) & (numbers < 3e7) & (numbers % 1 == 0)
-    is_date &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    if not (is_date | np.isnan(numbers)).all():
-        return None
-    months = np.where(is_date, (numbers // 10_000 - 1970) * 12 + month - 1, 0).astype(int)
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(float) + day - 1
+def _distinct(times: Array) -> Array:
+    return np.unique(times[~np.isnan(times)])
 
 
-def time_grid(column: Column | None, rows: int) -> TimeGrid:
-    if column is None:
-        return TimeGrid(np.arange(rows), 1, 1)
-    days = _days(column) if column.type in ("date", "number") else None
-    if column.type in ("category", "text"):  # periods such as 1950Q1 count up by their names
-        times = np.where(column.codes < 0, np.nan, column.codes)
-    else:
-        times = column.numbers if days is None else days
-    known = ~np.isnan(times)
-    if len(distinct := np.unique(times[known])) < known.sum() or len(distinct) < 2:
-        raise LabError(f"“{column.name}” must give each row a time of its own to forecast by.")
-    size, unit = float(np.median(np.diff(distinct))), "time step"
-    if days is not None and size > 27:
-        months = np.where(known, days, 0).astype("datetime64[D]").astype("datetime64[M]")
-        times = np.where(known, months.astype(float), np.nan)
-        size = float(np.median(np.diff(np.unique(times[known]))))
-        unit = next((name for name, length in MONTHS_IN.items() if length == size), "month")
-    elif days is not None:
-        unit = next((name for name, n in DAYS_IN.items() if abs(size / n - 1) < 0.01), unit)
-        size = DAYS_IN.get(unit, size)
-    first = float(np.nanmin(times))
-    steps = np.where(known, np.round((times - first) / size), -1).astype(int)
-    if steps.max() > MOST_STEPS_A_ROW * rows or len(np.unique(steps[known])) < known.sum():
-        raise LabError(f"The times in “{column.name}” are too uneven to make equal steps of.")
-    return TimeGrid(steps, first, size, unit, days is not None)
+def _usual_step(times: Array) -> float:
+    """The mean of the gaps that are near the commonest, so that rounded times do not drift."""
+    gaps = np.diff(_distinct(times))
+    usual = np.quantile(gaps, 0.4, method="lower")
+    return float(gaps[np.abs(gaps / usual - 1) < 0.3].mean())
+
+
+def _in_calendar_units(days: Array) -> tuple[Array, float, str]:
+    """The times, the size of a step and its name."""
+    size = _usual_step(days)
+    if size > 27 and abs(size / 30.44 - round(size / 30.44)) < 0.06:
+        months = float(round(size / 30.44))
+        unit = next((name for name, n in MONTHS_IN.items() if n == months), None)
+        # A month's figure may be dated by its first or last day, or by its last weekday.
+        return months_of(days), months, unit or "month"
+    unit = next((name for name, n in DAYS_IN.items() if abs(size / n - 1) < 0.02), "time step")
+    weeks, weekday = np.divmod(np.floor(days) - MONDAY, 7)
+    if unit == "day" and len(_distinct(weeks)) > 2 and not (weekday >= 5).any():
+        return weeks * 5 + weekday, 1, WEEKDAY
+    return days, DAYS_IN.get(unit, size), unit
+
+
+def _without_strays(times: Array) -> Array:
+    """A few times that lie far from all the others are mistyped."""
+    distinct = _distinct(times)
+    few = max(1, len(distinct) // 100)
+    if len(distinct) < 10:
+        return times
+    low, high = distinct[few], distinct[-1 - few]
+    return np.where(np.abs(times - (low + high) / 2) > 1.5 * (high - low), np.nan, times)
+
+
+def _mend(steps: Array) -> Array:
+    """In a sorted file, a row between steps 6 and 8 is step 7. Returns those that it changed."""
+    if max(np.mean(np.diff(steps) > 0), np.mean(np.diff(steps) < 0)) < MOSTLY - 0.1:
+        return np.zeros(0, int)
+    between = (steps[:-2] + steps[2:]) / 2
+    places = np.flatnonzero((np.abs(steps[2:] - steps[:-2]) == 2) & ~np.isin(between, steps))
+    steps[places + 1] = between[places]
+    return places + 1
+
+
+def time_grid(times: Times, rows: Array) -> TimeGrid:
+    """Only these `rows` are in the series. They must have two times or more."""
+    step_of, written = np.full(len(times.values), -1), _without_strays(times.values[rows])
+    units, size, unit = written, _usual_step(written), "time step"
+    if times.is_dated:
+        units, size, unit = _in_calendar_units(written)
+    distinct = _distinct(units)
+    gaps = np.diff(distinct) / size
+    lengths = np.round(gaps)
+    is_even = (
+        len(gaps) > 0
+        and np.mean((np.abs(gaps - lengths) < 0.2) & (lengths > 0)) >= MOSTLY
+        and np.sort(lengths)[: max(1, len(gaps) - LONG_GAPS)].mean() < 2
+        and lengths.sum() <= max(MOST_STEPS_A_ROW * len(rows), STEPS_ALWAYS_ALLOWED)
+    )
+    if not is_even:
+        own, known = _distinct(written), ~np.isnan(written)
+        step_of[rows[known]] = np.searchsorted(own, written[known])
+        size = float(np.median(np.diff(own)))
+        return TimeGrid(step_of, float(own[0]), size, "time step", times.is_dated, own)
+    steps = np.round((units - distinct[0]) / size)
+    mended = _mend(steps)
+    start = np.nanmin(steps)
+    step_of[rows] = np.nan_to_num(steps - start, nan=-1)
+    grid = TimeGrid(step_of, float(distinct[0] + start * size), size, unit, times.is_dated)
+    return replace(grid, mended_rows=tuple(rows[mended].tolist()))

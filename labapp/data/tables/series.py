@@ -77,10 +77,10 @@ def _forms_series(column: Column, target: Column) -> bool:
         return True
     answers = (target.numbers if target.type == "number" else target.codes)[known]
     is_clock = is_named or is_sorted or is_regular
-    return bool(is_clock) and one_row_each and _neighbours_are_alike(in_file, answers.astype(float))
+    return bool(is_clock) and one_row_each and neighbours_are_alike(in_file, answers.astype(float))
 
 
-def _neighbours_are_alike(times: Array, answers: Array) -> bool:
+def neighbours_are_alike(times: Array, answers: Array) -> bool:
     """More alike than a smooth trend explains. Dates of birth, say, show a trend and no more."""
     answers = answers[np.argsort(times, kind="stable")]
     answers = answers[~np.isnan(answers)]
