@@ -16,7 +16,7 @@ from labapp.export import routine
 from labapp.export.activations import code_of
 from labapp.export.basis import basis_code
 from labapp.export.listing import Companions, Section, npz
-from labapp.export.tasks import output_code
+from labapp.export.tasks import code_stage, output_code, task_code
 from labapp.project.work import Work
 from labapp.training.settings import TrainingSettings
 
@@ -41,6 +41,12 @@ OUTPUTS: dict[LossName, tuple[str, str, str, str]] = {  # Y, T, the loss, and it
     ),
     "sigmoid-squared": ("sigmoid({})", SECOND_CLASS, SQUARED, "(Y - T) * Y * (1 - Y) / len(T)"),
     "linear": ("{}", "answers[:, None]", SQUARED, "(Y - T) / len(T)"),
+}
+SUMMED = "np.sum((Y - T) ** 2) / 2 / len(T)  # a sum over the outputs, and a mean over the rows"
+VECTOR_LOSSES: dict[LossName, str] = {
+    "sigmoid": "-np.sum(T * np.log(Y + 1e-30) + (1 - T) * np.log(1 - Y + 1e-30)) / len(T)",
+    "sigmoid-squared": SUMMED,
+    "linear": SUMMED,
 }
 LONE_WEIGHT = "CLASS_WEIGHTS[T.astype(int)]"
 WEIGHTED: dict[LossName, tuple[str, str]] = {  # each example's weight, and the loss
@@ -152,7 +158,9 @@ NUMPY_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], NumpyCode]] = {
     layers.Dense: _dense,
     layers.Activation: _activation,
     layers.Dropout: _dropout,
-    layers.Flatten: lambda layer, at: NumpyCode(f"{at.Z} = {at.Z}.reshape(len(X), -1)  # flatten"),
+    layers.Flatten: lambda layer, at: NumpyCode(
+        f"{at.Z} = {at.Z}.reshape(len({at.Z}), -1)  # flatten"
+    ),
     layers.Basis: _basis,
 }
 
@@ -175,6 +183,8 @@ def _chain(work: Work) -> Chain:
         if type(stage.layer) not in NUMPY_LAYERS:
             kinds = ", ".join(kind.title for kind in NUMPY_LAYERS)
             raise LabError(f"{refusal}, which is for a chain of these cards: {kinds}. Try PyTorch.")
+        if stage.shape.is_sequence:
+            raise LabError(f"{refusal}: a Flatten card must come before it. Try PyTorch.")
         r += bool(stage.parameters)
         place = Place(stage, r, f'"{name}"', work.project.training)
         code = NUMPY_LAYERS[type(stage.layer)](stage.layer, place)
@@ -219,11 +229,24 @@ def _forward(work: Work, chain: Chain) -> Section:
     section.add(f"Y = {Y.format(chain[-1][0].Z if chain else 'X')}", OUTPUT, 1)
     section.add("return Y, a, Z, m" if drops else "return Y, a, Z", depth=1)
     section.block("def predict(X):\n    return forward(X)[0]")
+    if narrowest := code_stage(work):
+        _add_halves(section, chain, narrowest, Y)
     helpers = [helper for _, code in chain for helper in code.helpers]
     for helper in dict.fromkeys([*helpers, *definitions("sigmoid" if "sigmoid" in Y else "none")]):
         section.block(helper)
     section.block(SOFTMAX if "softmax" in Y else "", OUTPUT)
     return section
+
+
+def _add_halves(section: Section, chain: Chain, narrowest: Stage, Y: str) -> None:
+    cut = [at.stage.id for at, _ in chain].index(narrowest.id) + 1
+    r = chain[cut - 1][0].r
+    section.block(f"def encode(X):\n    return forward(X)[2][{r}]  # the code", narrowest.id)
+    section.block("def decode(codes):  # the second half of forward")
+    section.add(f"a, Z = {{}}, {{{r}: np.array(codes)}}", narrowest.id, 1)
+    for at, code in chain[cut:]:
+        section.add("" if code.is_random else code.forward, at.stage.id, 1)
+    section.add(f"return {Y.format(chain[-1][0].Z)}", OUTPUT, 1)
 
 
 def _backward(work: Work, chain: Chain) -> Section:
@@ -232,6 +255,8 @@ def _backward(work: Work, chain: Chain) -> Section:
         "δ = ∂L/∂a passes down from the output. dW is ∂L/∂W, db is ∂L/∂b, and dZ is ∂L/∂Z.",
     )
     _, T, loss, gradient = output_code(OUTPUTS, work)
+    if task_code(work).has_vectors:
+        T, loss = "answers", output_code(VECTOR_LOSSES, work)
     if weights := routine.class_weights(work, "np.array"):
         weight, loss = output_code(WEIGHTED, work)
         gradient = gradient.replace("/ len(T)", "* shares(T)")

@@ -26,13 +26,14 @@ from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
 from labapp.export.onnx_builder import Builder
 from labapp.export.place import Place
-from labapp.export.tasks import output_code, task_code
+from labapp.export.tasks import code_stage, output_code, task_code
 from labapp.export.tasks.base import TaskCode
 from labapp.export.torch_layers import in_gate_order
 from labapp.project.work import Work
 
 FLOAT = TensorProto.FLOAT
 ANSWER = "class_index"  # a second output, where a threshold is set
+CODE = "code"  # an autoencoder's second output
 OPSET, IR_VERSION = 17, 8  # old enough for every current runtime
 OUTPUTS: dict[LossName, str] = {
     "softmax": "Softmax",
@@ -194,6 +195,13 @@ def onnx_model(work: Work) -> bytes:
     takes = helper.make_tensor_value_info("X", kind, ["batch", *axes])
     gives = [helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])]
     records = _records(dataset, task)
+    if code := code_stage(work):
+        Z = values[code.id]
+        Z = op("Transpose", Z, perm=[0, 2, 3, 1]) if code.shape.is_maps else Z
+        op.nodes.append(helper.make_node("Identity", [Z], [CODE]))
+        gives.append(helper.make_tensor_value_info(CODE, FLOAT, ["batch", *code.shape]))
+    if task.has_vectors and not task.reconstructs:
+        records["output_names"] = work.task.output_names(network.plan[-1].shape[-1])
     if cut := work.task.cut:  # the likeliest class is then not always the answer
         rare, threshold = cut
         probability = op("Gather", task.onnx_name, np.array(rare), axis=1)
@@ -217,7 +225,10 @@ def _entry(op: Builder, dataset: Dataset) -> str:
     """The input, as the layers take it."""
     shape = dataset.input_shape
     if not shape.is_words:
-        return op("Transpose", "X", perm=[0, 3, 1, 2]) if shape.is_maps else "X"
+        X = data_code(dataset).onnx_inputs(dataset, op)
+        if shape.is_sequence:  # it has no padding
+            op.real = op("Expand", 1.0, op("Shape", X, end=2))
+        return op("Transpose", X, perm=[0, 3, 1, 2]) if shape.is_maps else X
     vocabulary = shape.vocabulary
     X = op("Unsqueeze", "X", [2]) if data_code(dataset).has_bare_indices else "X"
     is_word = op("Greater", op("Gather", X, np.array(0), axis=2), np.array(0))
@@ -234,7 +245,7 @@ def _records(dataset: Dataset, task: TaskCode) -> dict[str, object]:
     settings |= data.records(dataset, task)
     title = "Prepares raw input for a network from Layer Lab."
     sections = [data.preparation(dataset, task, None)]
-    code = Program(title, "encode gives one example of X.", sections, Companions(""))
+    code = Program(title, f"{task.prepare} gives one example of X.", sections, Companions(""))
     return {
         "input_preparation": {"kind": dataset.choice.kind, "how": data.recipe, **settings},
         "preparation_code": code.script(),

@@ -107,6 +107,7 @@ def _training(work: Work, library: Library) -> Section:
         section.add('validation = load("validation")', depth=1)
         section.add(f"{best} = measure_loss(*validation), 0\n{keep}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
+    batch = "noisy(answers[rows])" if dataset.noise else batch
     every = max(1, settings.epochs // REPORTS)
     section.add("for epoch in range(EPOCHS):", depth=1)
     section.add(data_code(dataset).each_epoch(dataset), depth=2)
@@ -139,7 +140,7 @@ def _result(work: Work, afresh: bool) -> Section:
     advice = "" if afresh or not can_learn(work) else "To go on training, call train() first. "
     section = Section("The result", advice + caveat)
     section.add("train()" if afresh else "")
-    section.block(f'X, answers = load("{part}")\n{task.predictions}')
+    section.block(f'X, answers = load("{part}")\n{task.predictions.format(part=part)}')
     section.add(task.score.format(rows))
     section.block(data_code(work.dataset).demonstration(work.dataset))
     return section

@@ -10,6 +10,7 @@ from labapp.engine.plan import Stage
 from labapp.export.data import data_code
 from labapp.export.listing import Section, mapped
 from labapp.export.place import Place, TorchCode
+from labapp.export.tasks import code_stage
 from labapp.export.torch_layers import TORCH_LAYERS
 from labapp.project.work import Work
 
@@ -105,12 +106,24 @@ def network_section(work: Work, placed: Placed) -> Section:
     _add_modules(section, placed)
 
     shape, is_bare = work.dataset.input_shape, _is_bare(work)
-    axes = "words, indices" if shape.is_words else ", ".join(map(str, (shape[-1], *shape[:-1])))
+    sizes = (shape[-1], *shape[:-1]) if shape.is_maps else shape
+    axes = "words, indices" if shape.is_words else ", ".join(map(str, sizes))
     takes = f"(batch, T): each {shape.steps.noun}'s index" if is_bare else f"(batch, {axes})"
     section.block(f"def forward(self, X):  # X is {takes}", INPUT, 1)
-    if _needs_mask(placed):
+    if _needs_mask(placed) and shape.is_words:
         section.add(f"real = {'X' if is_bare else 'X[..., 0]'} > 0  # False for padding", INPUT, 2)
-    _add_wiring(section, placed)
+    elif _needs_mask(placed):
+        section.add("real = torch.ones(X.shape[:2], dtype=torch.bool)  # no padding", INPUT, 2)
+    cut = 0
+    if narrowest := code_stage(work):
+        cut = [at.stage.id for at, _, _ in placed].index(narrowest.id) + 1
+        variable = placed[cut - 1][2]
+        section.add("return self.decode(self.encode(X))", depth=2)
+        section.block("def encode(self, X):", depth=1)
+        _add_wiring(section, placed[:cut])
+        section.add(f"return {variable}  # the code", narrowest.id, 2)
+        section.block(f"def decode(self, {variable}):", depth=1)
+    _add_wiring(section, placed[cut:])
     raw = "" if work.project.graph.output.function == "linear" else "  # raw scores, for the loss"
     section.add(f"return Z{raw}", OUTPUT, 2)
 

@@ -6,7 +6,7 @@ from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import routine
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Section, npz
-from labapp.export.tasks import output_code, task_code
+from labapp.export.tasks import code_stage, output_code, task_code
 from labapp.export.torch_network import Placed, network_section, placed_cards, state_of
 from labapp.project.work import Work
 
@@ -21,6 +21,11 @@ OUTPUTS: dict[LossName, tuple[str, str]] = {  # Y, and the loss
         "F.mse_loss(scores[:, 0].sigmoid(), (T == 1).float()) / 2",
     ),
     "linear": ("scores", "F.mse_loss(scores[:, 0], T.float()) / 2"),
+}
+VECTOR_LOSSES: dict[LossName, str] = {  # summed over the outputs, and averaged over the rows
+    "sigmoid": 'F.binary_cross_entropy_with_logits(scores, T, reduction="sum") / len(T)',
+    "sigmoid-squared": "(scores.sigmoid() - T).square().sum(dim=1).mean() / 2",
+    "linear": "(scores - T).square().sum(dim=1).mean() / 2",
 }
 SHARES = "CLASS_WEIGHTS[T] / CLASS_WEIGHTS[T].sum()"
 WEIGHTED_LOSSES: dict[LossName, str] = {
@@ -81,14 +86,32 @@ def _predicting(work: Work) -> Section:
             network.eval()  # no dropout, and batch norm uses its running averages
             return torch.cat([scores_for(X[at : at + {size}]) for at in range(0, len(X), {size})])""")
     section.block(f"def predict(X):\n    scores = all_scores(X)\n    return {Y}.numpy()", OUTPUT)
+    if code := code_stage(work):
+        orders = ".permute(0, 2, 3, 1)", ".permute(0, 3, 1, 2)"
+        channels_last, channels_first = orders if code.shape.is_maps else ("", "")
+        section.block(
+            f"""
+            @torch.no_grad()
+            def encode(X):  # gives the code of each example
+                batch = {data_code(dataset).torch_batch}
+                return network.eval().encode(batch){channels_last}.numpy()
+
+            @torch.no_grad()
+            def decode(codes):  # decode(encode(X)) is predict(X)
+                batch = torch.tensor(np.array(codes, np.float32)){channels_first}
+                scores = network.eval().decode(batch)
+                return {Y}.numpy()""",
+            code.id,
+        )
     section.block(task.measure_loss, OUTPUT)
+    loss = output_code(VECTOR_LOSSES, work) if task.has_vectors else loss
     if weights := routine.class_weights(work, "torch.tensor"):
         section.block(weights, OUTPUT)
         loss = output_code(WEIGHTED_LOSSES, work)
     section.block(
         f"""
         def loss_of(scores, answers):
-            T = torch.tensor({task.flat_answers})
+            T = torch.tensor({task.flat_answers}){".float()" * task.has_vectors}
             return {loss.format(unmet=", ignore_index=-1" if dataset.unmet_classes else "")}""",
         OUTPUT,
     )

@@ -7,6 +7,7 @@ import numpy as np
 from labapp.data.kinds import proposed
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.sentences import Sentences, starts_of
+from labapp.data.series.choice import as_forecast
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.data.text.text import Text
@@ -69,7 +70,39 @@ def _text(by_line=False, **options):
     return source, proposed(source).with_lines(by_line).changed(context=7, **options)
 
 
+def _reconstructed(source, choice):
+    return source, choice.changed(task="reconstruction")
+
+
+def _several():
+    random = np.random.default_rng(0)
+    x, y = random.uniform(1, 2, (2, 60))
+    table = make_table("loads", {"x": x, "y": y, "heat": 900 * x * y, AWKWARD[2]: x / y / 50})
+    choice = TableChoice(target="heat", task="regression", features=("x", "y"))
+    return table, choice.with_targets(table, ["heat", AWKWARD[2]])
+
+
+def _series():
+    """One day is absent, and each column has a gap."""
+    random, days = np.random.default_rng(0), np.delete(np.arange(81), 20)
+    sales, warmth = 500 + days + random.normal(0, 9, 80), random.normal(15, 4, 80)
+    sales[[9, 74]] = warmth[[0, 75]] = np.nan
+    columns = {
+        "day": [str(np.datetime64("2024-01-01") + each) for each in days],
+        "sales": sales,
+        "warmth": warmth,
+        "part": [str(each) for each in random.choice(["sun", AWKWARD[2], ""], 80)],
+    }
+    table = make_table("shop", columns)
+    choice = as_forecast(table, TableChoice(target="sales", task="regression", features=("day",)))
+    return table, choice.changed(window=5, horizon=2, features=("warmth", "part"))
+
+
 SOURCES = {
+    "own rows": lambda: _reconstructed(*_table("kind", ["a", "b", "c"])),
+    "own pictures": lambda: _reconstructed(*_pictures()),
+    "several": _several,
+    "series": _series,
     "table": lambda: _table("kind", ["a", "b", "c"]),
     "two classes": lambda: _table("kind", ["no", "yes"]),
     "regression": lambda: _table("price", None),

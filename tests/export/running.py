@@ -5,6 +5,7 @@ import runpy
 import numpy as np
 
 from labapp.export import bundle
+from labapp.export.tasks import task_code
 from labapp.tasks import ClassTask
 from labapp.tasks.scoring import evaluate
 
@@ -26,7 +27,7 @@ def by_row(work, X, Y):
 
 
 def lab_outputs(work):
-    X = work.dataset.inputs(scored_rows(work))
+    X = work.dataset.given(scored_rows(work))
     return by_row(work, X, work.network().predict(X))
 
 
@@ -44,6 +45,12 @@ def assert_script_agrees(work, to, folder):
         assert script["accuracy"] == np.mean(decoded.argmax(axis=1) == answers)
     elif work.task.goal.predicts_next:
         assert_close(script["loss"], evaluate(work.network(), work.task, scored_rows(work)).loss)
+    elif task_code(work).has_vectors:
+        ours = evaluate(work.network(), work.task, scored_rows(work))
+        found = script["errors" if task_code(work).reconstructs else "predictions"]
+        np.testing.assert_allclose(found, ours.values, rtol=1e-4)
+        by_output = script.get(work.task.metric.key, found)
+        np.testing.assert_allclose(by_output.mean(), ours.score, rtol=1e-3)
     else:
         np.testing.assert_allclose(script["predictions"], decoded, rtol=1e-4)
         np.testing.assert_allclose(script["answers"] * script["SCALE"] + script["CENTRE"], answers)

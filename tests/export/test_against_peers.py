@@ -13,6 +13,7 @@ from labapp.export import bundle
 from labapp.export.numpy_program import NUMPY_LAYERS
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.tasks.scoring import evaluate
 from tests.export.projects import chained, random_network, started, stirred, trained_with
 from tests.export.running import (
     TRAININGS,
@@ -48,6 +49,8 @@ CHAINS = [
         ("table", L.Dense(units=12), maps, L.Upsample(factor=k), L.Convolution(), L.Flatten())
         for maps, k in ((L.Reshape(channels=3), 2), (L.Reshape(channels=2, height=2), 3))
     ),
+    *(("series", cell(units=3, bidirectional=True), NORM, L.Flatten()) for cell in CELLS),
+    ("series", L.Dense(units=4), L.Positions(), L.TransformerBlock(heads=2), MEAN),
     ("tags", L.OneHot(), L.Dense(), NORM, L.Basis()),
     ("labels", L.OneHot(), MEAN),
     ("shapeless", L.OneHot(), L.Dense(), MEAN),
@@ -91,9 +94,14 @@ def assert_onnx_agrees(work):
     for rows in (scored_rows(work), scored_rows(work)[:1]):
         X = work.dataset.inputs(rows)
         given = X[..., 0] if work.task.goal.predicts_next else X
-        (found,) = model.run(None, {"X": given.astype(np.int64) if X.dtype.kind == "i" else X})
+        if work.task.name == "forecast":  # its model scales the series itself
+            given = work.dataset.windows(rows)
+        found, *_ = model.run(None, {"X": given.astype("i8" if X.dtype.kind == "i" else "f4")})
         expected = work.task.decode(by_row(work, X, work.network().predict(X)))
-        if work.dataset.classes:
+        if work.task.name in ("forecast", "several-numbers"):
+            expected = evaluate(work.network(), work.task, rows).values
+            np.testing.assert_allclose(found, expected, rtol=1e-4)
+        elif work.dataset.classes:
             assert_close(by_row(work, X, found), expected)
         else:
             scale = work.dataset.target.scale
@@ -131,7 +139,8 @@ def test_one_output_for_two_classes(function, tmp_path):
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_every_template(name, tmp_path):
-    works = map(started, ("table", "regression", "pictures", "tags", "labels", "words", "list"))
+    data = "table", "regression", "pictures", "tags", "labels", "words", "list"
+    works = map(started, (*data, "own rows", "own pictures", "several", "series"))
     suited = [work for work in works if not TEMPLATES[name].refusal(work.dataset)]
     assert suited
     for work in suited:

@@ -1,7 +1,7 @@
 """For each kind of data: the code that prepares raw input, and that loads the examples."""
 
 from labapp.data.dataset import Dataset
-from labapp.export.data import pictures, sentences, tables, text
+from labapp.export.data import pictures, sentences, series, tables, text
 from labapp.export.data.base import DataCode
 from labapp.export.listing import mapped
 
@@ -9,6 +9,7 @@ DATA_CODES = {
     "table": tables.CODE,
     "images": pictures.CODE,
     "sentences": sentences.CODE,
+    "series": series.CODE,
     "text": text.CODE,
 }
 

@@ -7,7 +7,7 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
 from labapp.export.excerpt import excerpt
-from labapp.export.listing import Companions, Section, literal
+from labapp.export.listing import Companions, Operators, Section, literal
 from labapp.export.tasks.base import TaskCode
 
 PREPARING, EXAMPLES = "Preparing the input", "The examples"
@@ -26,16 +26,23 @@ class DataCode(NamedTuple):
     has_bare_indices: bool = False  # whether a sequence is (batch, T), with no axis of indices
     each_epoch: Callable[[Any], str] = lambda dataset: ""  # code that renews X and the answers
     demonstration: Callable[[Any], str] = lambda dataset: ""  # code that ends a program
+    onnx_inputs: Callable[[Any, Operators], str] = lambda dataset, op: "X"  # from the model's X
 
 
-def answering_with(entry_point: str) -> Callable[[Dataset, TaskCode], Section]:
-    """`entry_point` answers for one raw input. In it, {task} is the TaskCode."""
+def answering_with(
+    entry_point: str, as_input: Callable[[Any], str] = lambda dataset: ""
+) -> Callable[[Dataset, TaskCode], Section]:
+    """`entry_point` answers for one raw input. In it, {task} is the TaskCode.
+
+    `as_input` gives the code that turns one reconstruction back into raw input.
+    """
 
     def answering(dataset: Dataset, task: TaskCode) -> Section:
         noun = dataset.noun
         section = Section("Answering", f"Call predict_{noun} with a {noun} of yours.")
         section.add(task.constants)
-        section.block(f"def decode(Y):\n    return {task.decoded}", OUTPUT)
+        decode = f"def decode(Y):\n    return {task.decoded}"
+        section.block(as_input(dataset) if task.reconstructs else decode, OUTPUT)
         section.block(entry_point.format(task=task))
         return section
 

@@ -14,6 +14,7 @@ from labapp.data.pictures.pictures import resized
 from labapp.engine.arrays import Array, Sizes
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, answering_with, borrow, parts
+from labapp.export.data.own_answers import end_load, noise_functions
 from labapp.export.listing import Companions, Section, npz
 from labapp.export.tasks.base import TaskCode
 
@@ -24,7 +25,7 @@ RECIPE = (
 )
 ENTRY_POINT = """
 def predict_picture(path):
-    Y = predict(encode(path)[None])
+    Y = predict({task.prepare}(path)[None])
     return {task.answer}"""
 TORCH_BATCH = "torch.tensor(X).permute(0, 3, 1, 2)  # PyTorch wants the channels first"
 
@@ -60,15 +61,16 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
     framing = (
         ", centred=False" if are_digits and not digits.are_centred(dataset.source.pixels) else ""
     )
-    augments = companions and dataset.choice.augmentation.is_on
-    borrow(section, companions, [read, augmented] if augments else [read])
+    augments = companions and dataset.choice.augmentation.is_on and not task.reconstructs
+    varying = [augmented] if augments else noise_functions(dataset, companions)
+    borrow(section, companions, [read, *varying])
     section.block(f"SIZES = {picture_sizes(dataset)}  # height, width, channels")
     section.block(
         f"""
         def scaled(pixels):
             return pixels.astype(np.float32) / {BRIGHTEST}  # black is 0 and white is 1
 
-        def encode(path):
+        def {task.prepare}(path):
             return scaled({read.__name__}(path, SIZES{framing}))""",
         INPUT,
     )
@@ -80,10 +82,12 @@ def examples(dataset: PictureDataset, task: TaskCode, companions: Companions) ->
         EXAMPLES, "The file holds bytes, as (pictures, height, width, channels), at the lab's size."
     )
     path = companions.path("examples.npz", lambda: _pictures_npz(dataset))
-    section.block(f"""
-        def load(part):
-            with np.load({path}) as file:
-                return scaled(file[part + " pixels"]), file[part + " answers"]""")
+    section.block(f"def load(part):\n    with np.load({path}) as file:")
+    if task.reconstructs:
+        section.add('X = scaled(file[part + " pixels"])', depth=2)
+        end_load(section, dataset, companions)
+        return section
+    section.add('return scaled(file[part + " pixels"]), file[part + " answers"]', depth=2)
     if dataset.choice.augmentation.is_on:
         settings = ", ".join(f"{name}={value!r}" for name, value in dataset.choice.augmentation)
         section.block(
@@ -105,4 +109,9 @@ def records(dataset: PictureDataset, task: TaskCode) -> dict[str, Any]:
     return {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits}
 
 
-CODE = DataCode(preparation, examples, answering_with(ENTRY_POINT), RECIPE, records, TORCH_BATCH)
+def _as_picture(dataset: PictureDataset) -> str:
+    return "def as_input(y):\n    return y.reshape(SIZES[-1])  # height, width, channels"
+
+
+ANSWERING = answering_with(ENTRY_POINT, _as_picture)
+CODE = DataCode(preparation, examples, ANSWERING, RECIPE, records, TORCH_BATCH)

@@ -1,7 +1,7 @@
 """A table's raw row as the network's inputs, and its examples as a CSV file."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,10 @@ from labapp.data.tables.formula_parser import columns_in
 from labapp.data.tables.formulas import needed_for, sources_of
 from labapp.data.tables.names import spoken
 from labapp.data.tables.writing import Written, written_in
+from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT
 from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, answering_with, borrow, parts
+from labapp.export.data.own_answers import end_load, noise_functions
 from labapp.export.data.raw_rows import (
     cells_by_name,
     read_category,
@@ -49,6 +51,16 @@ def predict_row(row):
         return {task.no_answer}  # the row is empty
     Y = predict(scaled(cells)[None])
     return {task.answer}'''
+AS_ROW = '''
+def as_input(y):
+    """One reconstruction as a row: numbers in their own units, and the likeliest categories."""
+    row, values = {}, iter(y.tolist())
+    for name, how in FEATURES.items():
+        if "categories" in how:
+            row[name] = max((next(values), each) for each in how["categories"])[1]
+        else:
+            row[name] = next(values) * how["scale"] + how["centre"]
+    return row'''
 
 
 def how_written(dataset: TableDataset, name: str, kind: str) -> dict[str, Any]:
@@ -105,20 +117,31 @@ def _formulas(dataset: TableDataset) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def preparation(dataset: TableDataset, task: TaskCode, companions: Companions | None) -> Section:
+    section = Section(PREPARING, "Only the training rows decided how a cell becomes inputs.")
+    add_reading(section, dataset, companions, noise_functions(dataset, companions))
+    section.block(f"def {task.prepare}(row):\n    return scaled(parsed(row))", INPUT)
+    return section
+
+
+def add_reading(
+    section: Section,
+    dataset: TableDataset,
+    companions: Companions | None,
+    also_borrowed: Sequence[Callable[..., object]],
+) -> None:
+    """Defines `parsed(row)` and `scaled(row)`."""
     features, every = dataset.encoder.features, [column.name for column in dataset.table.columns]
     used = {_reader(dataset, feature) for feature in features}
     readers = [each for each in (read_category, read_date, read_number) if each in used]
     trees, sources = _formulas(dataset)
     has_dates = read_date in used or any(h.get("written_as") == "date" for h in sources.values())
-    needs = " Reading dates needs: pip install pandas" if has_dates else ""
-    section = Section(
-        PREPARING, f"Only the training rows decided how a cell becomes inputs.{needs}"
-    )
-    layouts = [every, [name for name in every if name != dataset.choice.target]]
+    section.prose += " Reading dates needs: pip install pandas" if has_dates else ""
+    layouts = [every, [name for name in every if name not in dataset.choice.targets]]
     functions: list[Callable[..., object]] = [
         cells_by_name,
         *readers,
         *[with_formulas] * bool(trees),
+        *(each for each in also_borrowed if each not in readers),
     ]
     borrow(section, companions, functions, {"LAYOUTS": layouts})
     if trees:
@@ -129,15 +152,13 @@ def preparation(dataset: TableDataset, task: TaskCode, companions: Companions | 
             lines = (f"    {literal(name)}: {literal(each)}," for name, each in entries.items())
             section.add("\n".join([f"{title} = {{", *lines, "}"]))
     descriptions = {feature.name: described(dataset, feature) for feature in features}
-    if dataset.input_shape[0] > MOST_LISTED:
+    if sum(feature.width for feature in features) > MOST_LISTED:
         section.block(f"FEATURES = {stored(descriptions, 'features.json', companions)}")
     else:
         listed = [_entry(name, how) for name, how in descriptions.items()]
         section.block("\n".join(["FEATURES = {", *listed, "}"]))
     _add_parsing(section, readers, bool(trees))
     _add_scaling(section, features)
-    section.block("def encode(row):\n    return scaled(parsed(row))", INPUT)
-    return section
 
 
 def _entry(name: str, how: dict[str, Any]) -> str:
@@ -200,19 +221,54 @@ def _add_scaling(section: Section, features: tuple[Feature, ...]) -> None:
 
 def examples(dataset: TableDataset, task: TaskCode, companions: Companions) -> Section:
     section = Section(EXAMPLES, "They are parsed, but not scaled. An empty cell is missing.")
-    features, target = dataset.encoder.features, dataset.target.name
-    texts = [target, *dataset.classes, *(feature.name for feature in features)]
-    for feature in features:
+    targets = () if task.reconstructs else dataset.choice.targets
+
+    def columns() -> list[Sequence[object]]:
+        named = parts(dataset)
+        rows = np.concatenate(list(named.values()))
+        answers = np.array(task.written(rows), object).reshape(len(rows), -1).T.tolist()
+        names = [name for name, part in named.items() for _ in part]
+        return [names, *feature_cells(dataset, rows), *answers[: len(targets)]]
+
+    section.add("def load(part):")
+    headings = [*(each.name for each in dataset.encoder.features), *targets]
+    part = add_file_rows(section, dataset, headings, columns, companions)
+    section.add(f"rows = [row for row in rows if row[{part}] == part]", depth=1)
+    section.add("X = np.array([scaled(row) for row in rows])", depth=1)
+    if task.reconstructs:
+        end_load(section, dataset, companions)
+    else:
+        section.add(f"answers = {task.answers.format(f'row[{literal(targets[0])}]')}", depth=1)
+        section.add("return X, answers", depth=1)
+    return section
+
+
+def add_file_rows(
+    section: Section,
+    dataset: Any,
+    headings: list[str],
+    columns: Callable[[], list[Sequence[object]]],
+    companions: Companions,
+) -> str:
+    """Lines that read `rows` from the file of examples.
+
+    The first of `columns` names each row's part. Its heading is returned, as code.
+    """
+    texts = [*headings, *dataset.classes]
+    for feature in dataset.encoder.features:
         if isinstance(feature, CategoryFeature):
             texts += filter(None, feature.categories)
     part = "part"
     while part in texts:
         part += "_"
-    path = companions.path("examples.csv", lambda: _csv(dataset, task, part))
-    section.block(f"""
-        def load(part):
-            with open({path}, newline="", encoding="utf-8-sig") as file:
-                rows = [row for row in csv.DictReader(file) if row[{literal(part)}] == part]""")
+
+    def contents() -> bytes:
+        rows = [[part, *headings], *zip(*columns(), strict=True)]
+        return csv_text(map(_own_apostrophe_doubled, row) for row in rows).encode("utf-8-sig")
+
+    path = companions.path("examples.csv", contents)
+    section.add(f'with open({path}, newline="", encoding="utf-8-sig") as file:', depth=1)
+    section.add("rows = list(csv.DictReader(file))", depth=2)
     if any(FORMULA.match(text) or text.startswith("'") for text in texts):
         section.add(
             """
@@ -220,15 +276,10 @@ def examples(dataset: TableDataset, task: TaskCode, companions: Companions) -> S
             rows = [{k.removeprefix("'"): v.removeprefix("'") for k, v in r.items()} for r in rows]""",
             depth=1,
         )
-    section.add(f"answers = {task.answers.format(f'row[{literal(target)}]')}", depth=1)
-    section.add("return np.array([scaled(row) for row in rows]), answers", depth=1)
-    return section
+    return literal(part)
 
 
-def _csv(dataset: TableDataset, task: TaskCode, part_heading: str) -> bytes:
-    named = parts(dataset)
-    rows = np.concatenate(list(named.values()))
-    columns: list[Sequence[object]] = [[name for name, part in named.items() for _ in part]]
+def feature_cells(dataset: TableDataset, rows: Array) -> Iterator[Sequence[object]]:
     for feature, column in zip(dataset.encoder.features, dataset.columns, strict=True):
         if isinstance(feature, CategoryFeature):  # each category in its one spelling
             places = match_categories(column.labels, feature.categories)
@@ -236,14 +287,13 @@ def _csv(dataset: TableDataset, task: TaskCode, part_heading: str) -> bytes:
                 feature.categories[place] if place >= 0 else label
                 for label, place in zip(column.labels, places, strict=True)
             ]
-            columns.append(np.array([*labels, None], object)[column.codes[rows]].tolist())
+            yield np.array([*labels, None], object)[column.codes[rows]].tolist()
         else:
-            numbers = column.numbers[rows]
-            columns.append(np.where(np.isnan(numbers), "", numbers.astype(object)).tolist())
-    columns.append(task.written(rows))
-    heading = [part_heading, *(each.name for each in dataset.encoder.features), dataset.target.name]
-    table = (map(_own_apostrophe_doubled, row) for row in [heading, *zip(*columns, strict=True)])
-    return csv_text(table).encode("utf-8-sig")
+            yield number_cells(column.numbers[rows])
+
+
+def number_cells(numbers: Array) -> list[object]:
+    return list(np.where(np.isnan(numbers), "", numbers.astype(object)))
 
 
 def _own_apostrophe_doubled(cell: object) -> object:
@@ -264,4 +314,6 @@ def records(dataset: TableDataset, task: TaskCode) -> dict[str, Any]:
     }
 
 
-CODE = DataCode(preparation, examples, answering_with(ENTRY_POINT), RECIPE, records)
+CODE = DataCode(
+    preparation, examples, answering_with(ENTRY_POINT, lambda _: AS_ROW), RECIPE, records
+)

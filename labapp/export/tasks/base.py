@@ -23,8 +23,15 @@ class TaskCode(NamedTuple):
     classes: tuple[str, ...] = ()
     key: str = "label"  # of the answer, in a JSON file of examples
     no_answer: str = "None"  # for an empty input
-    predictions: str = "Y = predict(X)\npredictions = decode(Y)"  # what the score needs
+    predictions: str = "Y = predict(X)\npredictions = decode(Y)"  # for the score of {part}
     measure_loss: str = ""  # defines it, if the library's own way does not suit
     scores_by_answer: str = ""  # cuts a batch's scores into a row for each answer
     flat_answers: str = "answers"  # in the same order
+    has_vectors: bool = False  # whether an answer is a number for each output, already scaled
+    reconstructs: bool = False  # whether the answer is the input itself
     only_after: Mapping[int, list[int]] = {}  # the tags that may only follow certain others
+
+    @property
+    def prepare(self) -> str:
+        """The function that prepares raw input. An autoencoder's `encode` gives the code."""
+        return "prepare" if self.reconstructs else "encode"
