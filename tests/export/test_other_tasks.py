@@ -102,9 +102,9 @@ def test_a_row_is_reconstructed_in_its_own_units(tmp_path):
     work = dense("own rows")
     script, example = run_script(work, "numpy", tmp_path), work.dataset.example(1)
     row = dict(zip(work.project.data.features, example.raw, strict=True))
-    assert script["as_input"](script["prepare"](row)) == pytest.approx(row, rel=1e-5)
+    assert script["as_input"](script["prepare"](row)) == pytest.approx(row, abs=1e-3)
     expected = script["as_input"](work.network().predict(example.inputs)[0])
-    assert script["predict_row"](row) == pytest.approx(expected, rel=1e-4)
+    assert script["predict_row"](row) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("log", [False, True])

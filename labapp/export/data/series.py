@@ -13,7 +13,7 @@ from labapp.export.data.base import EXAMPLES, PREPARING, DataCode, borrow, parts
 from labapp.export.data.raw_rows import read_number
 from labapp.export.listing import Companions, Operators, Section, literal
 from labapp.export.tasks.base import TaskCode
-from labapp.export.tasks.forecast import onnx_origin
+from labapp.export.tasks.forecast import onnx_levels, onnx_origin
 
 RECIPE = (
     "X is (batch, time steps, inputs), oldest first. The first input is the series itself, in its "
@@ -53,6 +53,13 @@ def last_window(past):
         raise ValueError(f"The network needs the last {WINDOW} time steps.")
     return steps[-WINDOW:]
 """
+LOGARITHM = """
+SHIFT, LEAST = {!r}, {!r}  # the network learns log(value + SHIFT)
+CEILING = {!r}  # of a predicted logarithm
+
+def logarithms(values):
+    return np.log(np.where(values + SHIFT > 0, values + SHIFT, LEAST))
+"""
 PREDICT_NEXT = '''
 def predict_next(past):
     """The next HORIZON values, in the series' own units."""
@@ -74,6 +81,10 @@ def _as_table(dataset: SeriesDataset) -> Any:
     )
 
 
+def _level(dataset: SeriesDataset, values: str) -> str:
+    return f"logarithms({values})" if dataset.encoder.target.log else values
+
+
 def preparation(dataset: SeriesDataset, task: TaskCode, companions: Companions | None) -> Section:
     encoder, table, name = dataset.encoder, _as_table(dataset), dataset.choice.target
     section = Section(PREPARING, "The network sees a window: the last few time steps.")
@@ -90,7 +101,9 @@ def preparation(dataset: SeriesDataset, task: TaskCode, companions: Companions |
     if companions is None:
         section.block("def encode(past):\n    return last_window(past).astype(np.float32)")
         return section
-    origin = "windows[:, -1, :1]  # the last value: the network learns the change from it"
+    if log := encoder.target.log:
+        section.block(LOGARITHM.format(log.shift, log.least, log.ceiling), INPUT)
+    origin = f"{_level(dataset, 'windows[:, -1, :1]')}  # the network learns the change from this"
     if not dataset.choice.as_changes:
         origin = f"{encoder.target.centre!r}  # the mean of the training values"
     section.block(
@@ -102,7 +115,7 @@ def preparation(dataset: SeriesDataset, task: TaskCode, companions: Companions |
 
         def inputs_of(windows):
             X = windows.copy()
-            X[..., 0] = (X[..., 0] - origin_of(windows)) / INPUT_SCALE
+            X[..., 0] = ({_level(dataset, "X[..., 0]")} - origin_of(windows)) / INPUT_SCALE
             return X.astype(np.float32)
 
         def encode(past):
@@ -116,7 +129,10 @@ def answering(dataset: SeriesDataset, task: TaskCode) -> Section:
     past = "rows, each a dictionary of cells" if dataset.encoder.features else "values"
     section = Section("Answering", f"Call predict_next with a list of past {past}, oldest first.")
     section.add("def decode(Y, windows):", OUTPUT)
-    section.add("return origin_of(windows) + SCALE * Y.astype(float)", OUTPUT, 1)
+    values = "origin_of(windows) + SCALE * Y.astype(float)"
+    if dataset.encoder.target.log:
+        values = f"np.exp(np.minimum({values}, CEILING)) - SHIFT"
+    section.add(f"return {values}", OUTPUT, 1)
     section.block(PREDICT_NEXT)
     return section
 
@@ -137,10 +153,10 @@ def examples(dataset: SeriesDataset, task: TaskCode, companions: Companions) -> 
         return steps[ends + np.arange(1 - WINDOW, 1)], steps[ends + np.arange(1, HORIZON + 1), 0]""",
         depth=1,
     )
-    section.block("""
+    section.block(f"""
         def load(part):
             windows, truth = windows_in(part)
-            return inputs_of(windows), (truth - origin_of(windows)) / SCALE""")
+            return inputs_of(windows), ({_level(dataset, "truth")} - origin_of(windows)) / SCALE""")
     return section
 
 
@@ -159,7 +175,7 @@ def _columns(dataset: SeriesDataset) -> list[Sequence[object]]:
 
 
 def onnx_inputs(dataset: SeriesDataset, op: Operators) -> str:
-    values = op("Gather", "X", np.array(0), axis=2)
+    values = onnx_levels(dataset, op, op("Gather", "X", np.array(0), axis=2))
     scaled = op("Div", op("Sub", values, onnx_origin(dataset, op)), dataset.encoder.input_scale)
     others = op("Slice", "X", [1], [dataset.input_shape[-1]], [2])
     first = op("Unsqueeze", scaled, [2])

@@ -53,16 +53,17 @@ def regression_code(task: Regression, outputs: int) -> TaskCode:
     return _with_logarithm(code, task.target.log) if task.target.log else code
 
 
-def _with_logarithm(code: TaskCode, log: Logarithm) -> TaskCode:
-    def undone(op: Operators, Y: str) -> str:
-        return op("Sub", op("Exp", op("Min", code.onnx_decoded(op, Y), log.ceiling)), log.shift)
+def onnx_exp(op: Operators, logarithms: str, log: Logarithm) -> str:
+    return op("Sub", op("Exp", op("Min", logarithms, log.ceiling)), log.shift)
 
+
+def _with_logarithm(code: TaskCode, log: Logarithm) -> TaskCode:
     return code._replace(
         constants=LOGARITHM.format(code.constants, log.shift, log.least, log.ceiling),
         decoded="np.exp(np.minimum(Y[:, 0].astype(float) * SCALE + CENTRE, CEILING)) - SHIFT",
         answers="np.array([scaled_answer(float({})) for row in rows])",
         score=R2_OF_LOGARITHM,
-        onnx_decoded=undone,
+        onnx_decoded=lambda op, Y: onnx_exp(op, code.onnx_decoded(op, Y), log),
     )
 
 
