@@ -42,6 +42,7 @@ from labapp.project.saved_run import (
     within,
 )
 from labapp.project.work import Work
+from labapp.tasks import task_of
 
 FORMAT = 2
 SUFFIX = ".lab"
@@ -288,6 +289,7 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     journal = Journal(contents.journal, evidence)
     example = contents.example.within(dataset) if contents.example else None
     work = Work(contents.project, dataset, journal=journal, example=example, runs=runs)
+    _require_usable(work)
     if work.plan is None or contents.run is None:
         return work.reset()
     training_rows = len(work.dataset.split.train)
@@ -295,3 +297,15 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     timeline = unpack_past(contents.past, within("past", arrays), newest, work.plan, training_rows)
     run_id = contents.runs.open_run or work.run_id
     return replace(work, checkpoint=newest, timeline=timeline, run_id=run_id)
+
+
+def _require_usable(work: Work) -> None:
+    """Where there are numbers to predict, the file's parts must agree on how many."""
+    dataset, task = work.dataset, task_of(work.dataset)
+    if task.goal.classes or not len(rows := dataset.split.every_row):
+        return
+    examples = dataset.example(int(rows.min())), dataset.example(int(rows.max())), work.example
+    for example in filter(None, examples):
+        targets = task.example_targets(example)
+        if targets is not None and targets.size != task.goal.numbers:
+            raise ValueError("an answer does not suit the task")

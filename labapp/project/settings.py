@@ -32,6 +32,14 @@ class Setting(NamedTuple):
     def control(self) -> Control | None:
         return self.owner.controls().get(self.name)
 
+    def suits_task_of(self, project: Project) -> bool:
+        """Whether it has any effect. Noise is only for reconstruction, for example."""
+        reconstructs = getattr(project.data, "task", "") == "reconstruction"
+        if (self.path, self.name) == (("data",), "noise"):
+            return reconstructs
+        is_for_answers = "augmentation" in self.path or self.name in ("log_target", "class_weights")
+        return not (reconstructs and is_for_answers)
+
     def changed_in(self, project: Project, value: Any) -> Project:
         owner: Any = self.owner.changed(**{self.name: value})
         if self.layer_id:

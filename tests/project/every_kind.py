@@ -14,6 +14,7 @@ import numpy as np
 from labapp.data.kinds import proposed
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
+from labapp.data.series.choice import as_forecast
 from labapp.data.sources import read_source
 from labapp.data.tables.formula_edits import with_formula
 from labapp.data.tables.formulas import Formula
@@ -45,8 +46,8 @@ def _read(name, lines):
         return read_source(Path(folder, name))
 
 
-def _with_layers(source, *hidden, **choices):
-    work = Work.start(source, proposed(source).changed(**choices), seed=3)
+def _with_layers(source, *hidden, choice=None, **choices):
+    work = Work.start(source, (choice or proposed(source)).changed(**choices), seed=3)
     graph = Graph.chain(*hidden, LAST_DENSE, output=work.task.goal.usual_output)
     work = work.edited(work.project.changed(graph=graph))
     return with_settings(work, epochs=5, batch_size=4, optimizer="adamw", schedule="cosine")
@@ -128,6 +129,33 @@ def list_of_words():
     )
 
 
+def denoised_pictures():
+    hidden = layers.Flatten(), layers.Dense(units=2), layers.Dense(units=4), layers.Reshape()
+    choices = {"task": "reconstruction", "noise": 0.2}
+    return _with_layers(
+        pictures().dataset.source, *hidden, layers.Upsample(), layers.Flatten(), **choices
+    )
+
+
+def reconstructed_rows():
+    choice = proposed(source := _plants()).reconstructing(source).changed(target="")
+    return _with_layers(source, layers.Dense(units=2, activation="tanh"), **dict(choice))
+
+
+def several_numbers():
+    choice = proposed(source := formula_and_logarithm().dataset.source)
+    choice = choice.with_targets(source, ["price", "depth"])
+    return _with_layers(source, layers.Dense(units=3), **dict(choice))
+
+
+def forecast():
+    days = [n for n in range(50) if n != 20]
+    rows = [f"{np.datetime64('2024-01-01') + n},{n * 3 % 5},{20 + n / 2 + n % 7}" for n in days]
+    source = _read("shop.csv", ["day,rain,sales", *rows])
+    choice = as_forecast(source, proposed(source)).changed(window=7, horizon=2, features=("rain",))
+    return _with_layers(source, layers.GRU(units=2, gives="last"), choice=choice)
+
+
 def by_hand():
     work = Work.of_sample("by-hand")
     typed = {"W": 1.5, "b": -2}
@@ -140,9 +168,11 @@ def by_hand():
     return replace(work, example=work.dataset.typed_example((3.0,), 1.0))
 
 
+WITH_VECTORS = denoised_pictures, reconstructed_rows, several_numbers, forecast
 TRAINABLE = (
     *(table, formula_and_logarithm, threshold_and_class_weights, pictures),
     *(tagged_sentences, sentence_classes, running_text, list_of_words),
+    *WITH_VECTORS,
 )
 
 
@@ -178,7 +208,12 @@ def holdings(work):
 
 def decisions(work):
     """The answers in the target's own terms, after any threshold or logarithm."""
-    return evaluate(work.network(), work.task, work.dataset.split.held_out).guesses[:12].tolist()
+    return (
+        evaluate(work.network(), work.task, work.dataset.split.held_out)
+        .guesses[:12]
+        .ravel()
+        .tolist()
+    )
 
 
 def _hand_in(work, lesson):

@@ -19,7 +19,7 @@ from labapp.training.checkpoint import Change
 from labapp.words import brief
 
 NOT_LISTED = ("kind", "sample", "by_hand", "sealed_rows")
-SETS_THE_LOSS = ("class_weights", "log_target")  # besides the Output's settings
+SETS_THE_LOSS = ("class_weights", "log_target", "as_changes")  # besides the Output's settings
 SHORT_NAME = 4  # letters; a page has room only for other scores with names such as RMSE and AUC
 ENDINGS = {"diverged": "diverged", "stopped-early": "stopped early"}
 
@@ -203,7 +203,7 @@ def _list_settings(
     yield "layers", Entry("Layers", Cell(chain), wiring)
     for setting in settings_of(project, names):
         name, value, text = setting.name, setting.value, setting.text
-        if name in NOT_LISTED:
+        if name in NOT_LISTED or not setting.suits_task_of(project):
             continue
         number = value if isinstance(value, int | float) else None
         if setting.owner is project.training and name != "epochs":

@@ -12,6 +12,7 @@ from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.project.experiments.folds import CrossValidation
+from labapp.project.experiments.questions import other_question
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.experiments.tokens import Tokens
 from labapp.project.project import Project
@@ -103,6 +104,8 @@ class Run:
         keys = {ours.data_key, theirs.data_key} - {""}
         if ours.data_name != theirs.data_name or len(keys) > 1:
             return "other data"
+        if difference := other_question(ours.project.data, theirs.project.data):
+            return difference
         if ours.tokens and theirs.tokens:
             if difference := ours.tokens.difference(theirs.tokens):
                 return difference

@@ -115,6 +115,8 @@ class Sweep(Settings):
         """Empty if the values can be ranked."""
         if self.variable.moves_the_split:
             return "Each value is scored on other rows"
+        if self.variable.changes_the_question:
+            return "A larger value makes the task harder"
         by_fold = ({t.tokens for t in self.trials if t.fold == fold} for fold in range(self.folds))
         return "Each value has its own vocabulary" if any(map(any_differ, by_fold)) else ""
 

@@ -14,7 +14,8 @@ from labapp.words import typed_number
 Value = bool | int | float | str | None
 MOST_VALUES, SUGGESTED = 12, 5
 PARTS: dict[tuple[str, ...], Any] = {("training",): "training", ("data", "split"): "split"}
-OF_THE_DATA = ("context",)  # its other settings can change what is predicted
+OF_THE_DATA = ("context", "window", "as_changes", "horizon", "noise")
+CHANGE_THE_QUESTION = ("horizon", "noise")  # the smallest value is simply the easiest
 
 
 class Variable(Settings):
@@ -30,9 +31,13 @@ class Variable(Settings):
         return self.part == "split" and self.name != "training_rows"
 
     @property
+    def changes_the_question(self) -> bool:
+        return self.part == "data" and self.name in CHANGE_THE_QUESTION
+
+    @property
     def changes_the_loss(self) -> bool:
         """If so, the losses of its values cannot be compared."""
-        return self.layer_id == OUTPUT or self.name == "class_weights"
+        return self.layer_id == OUTPUT or self.name in ("class_weights", "as_changes")
 
     def setting(self, project: Project) -> Setting:
         layers = {self.layer_id: ""} if self.layer_id in project.graph.layers else {}
@@ -112,7 +117,7 @@ def variables(project: Project, analysis: Analysis) -> list[Variable]:
     """Every declared setting, with those that students try first at the top."""
     found = []
     for each in settings_of(project, {id: analysis.names[id] for id in analysis.used}):
-        if each.control and (part := _part(each)):
+        if each.control and each.suits_task_of(project) and (part := _part(each)):
             variable = Variable(part=part, name=each.name, title=each.title, layer_id=each.layer_id)
             is_rare = (
                 each.control.advanced and each.name != "optimizer"

@@ -39,6 +39,8 @@ class Exercise:
             raise LabError(f"This network cannot run. {problem.message}")
         if work.dataset.input_shape.holds is not Holds.FLAT:
             raise LabError(f"Whole {work.dataset.noun}s are too many numbers to work by hand.")
+        if work.task.goal.numbers > 1:
+            raise LabError("A worksheet has room for one number to predict, but not for several.")
         first, *stages, _ = work.analysis.plan()
         layers = []
         for stage in stages:
@@ -67,6 +69,7 @@ class Exercise:
         inputs = tuple(dataset.input_names[:4]) if is_flat else ("feature 1", "feature 2")
         classes = _classes(work)[:4]
         output = graph.output if goal.suits(graph.output.function) else goal.usual_output
+        output = output if goal.classes else Output(function="linear")
         activations = (
             layer.activation
             for layer in graph.layers.values()
@@ -127,7 +130,9 @@ class Exercise:
 
 
 def _classes(work: Work) -> tuple[str, ...]:
-    return task.classes if isinstance(task := work.task, ClassTask) else work.dataset.classes
+    if isinstance(task := work.task, ClassTask):
+        return task.classes
+    return work.dataset.classes if task.goal.classes else ()  # an autoencoder ignores its labels
 
 
 def _faults(trace: Trace, layers: tuple[Dense, ...]) -> tuple[int, ...]:

@@ -22,6 +22,7 @@ from labapp.teaching.handouts.plain_text import plain_text
 from labapp.teaching.handouts.report_tables import (
     class_tables,
     layers_table,
+    output_tables,
     runs_table,
     scores_table,
     settings_tables,
@@ -40,6 +41,10 @@ RUNS_TABLE = "Table of runs"
 # By kind of data. Any other is described by its shape.
 INPUTS: dict[str, Callable[[Any], str]] = {
     "table": lambda table: quoted(table.feature_names, 12),
+    "series": lambda series: (
+        f"the last {counted(series.input_shape[0], series.grid.unit)} of "
+        + quoted((series.target.name, *series.choice.features), 12)
+    ),
     "text": lambda text: f"up to {counted(text.input_shape.longest, text.choice.unit)} at a time",
 }
 PARTS = {"train": "training", "held_out": "held out", "validation": "validation"}
@@ -199,6 +204,7 @@ def _scores(work: Work) -> Iterator[Block]:
             yield scores_table(results)
         if now is not None:
             yield from class_tables(ours)
+            yield from output_tables(ours)
     if revealed_on_these_rows(work, work.runs):
         return
     if sealed := len(dataset.split.sealed):

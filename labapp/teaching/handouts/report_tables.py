@@ -6,6 +6,7 @@ from statistics import fmean
 
 from labapp.project.experiments.folds import NETWORK, CrossValidation
 from labapp.project.experiments.noise import spread
+from labapp.project.experiments.questions import other_question
 from labapp.project.experiments.run_table import NOT_LISTED, SHORT_NAME, differences, run_table
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.experiments.tokens import any_differ
@@ -17,6 +18,7 @@ from labapp.tasks import ClassTask
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY, Tally
 from labapp.tasks.mistakes import Confusion
+from labapp.tasks.several_numbers import one_output
 from labapp.teaching.handouts.blocks import Table, Text
 from labapp.words import brief
 
@@ -25,6 +27,10 @@ MOST_CLASSES = 40
 
 
 def _is_in_force(setting: Setting, work: Work) -> bool:
+    if not setting.suits_task_of(work.project):
+        return False
+    if setting.name == "task" and not work.task.goal.classes:
+        return bool(setting.value == work.task.name)  # a forecast's data says "regression"
     if setting.name == "weight_decay":
         return work.project.training.optimizer == "adamw"
     if setting.name in ("class_weights", "threshold") and not isinstance(work.task, ClassTask):
@@ -98,6 +104,17 @@ def class_tables(ours: Predictions) -> Iterator[Table]:
         ]
         headings = ["Class", "Precision", "Recall", "F1", f"Held-out {ours.task.answered}s"]
         yield Table(headings, rows, "Scores by class")
+
+
+def output_tables(ours: Predictions) -> Iterator[Table]:
+    """Where the headline is a mean over several targets, or over the steps ahead."""
+    if ours.values.ndim != 2 or not 1 < ours.task.goal.numbers <= MOST_CLASSES:
+        return
+    metrics, rows = ours.task.metrics, []
+    for place, name in enumerate(ours.task.output_names(ours.task.goal.numbers)):
+        part = one_output(ours, place)
+        rows.append([name, *(metric.text(metric.value(part)) for metric in metrics)])
+    yield Table(["Output", *(metric.title for metric in metrics)], rows, "Scores by output")
 
 
 def runs_table(work: Work) -> Table:
@@ -177,6 +194,7 @@ def fold_results(result: CrossValidation, is_current: bool, work: Work) -> list[
         each
         for each in work.runs.cross_validations
         if (each.data_name, each.metric_key) == (result.data_name, result.metric_key)
+        and not other_question(each.project.data, result.project.data)
     ]
     return [
         *([_folds_side_by_side(work, alike, result)] if len(alike) > 1 else []),

@@ -7,6 +7,8 @@ from typing import Any
 
 from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES
+from labapp.data.series.choice import SeriesChoice, as_forecast
+from labapp.data.series.dataset import SeriesDataset
 from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
@@ -23,7 +25,7 @@ from labapp.teaching.filters import KERNELS, with_classic_filter
 from labapp.teaching.lessons.measures import Measures, class_named, parameter_named
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named
 from labapp.teaching.trace import trace_of
-from labapp.words import plain
+from labapp.words import counted, plain
 
 TRAIN = "train"
 MOST_STEPS = 1000
@@ -40,7 +42,8 @@ def act(work: Work, sentence: str) -> Work:
         if example.row is not None:
             return replace(done, example=dataset.example(example.row))
         if dataset.input_shape.sizes == work.dataset.input_shape.sizes:
-            return replace(done, example=dataset.typed_example(example.raw, example.answer))
+            answer = example.answer if done.task.goal.numbers == work.task.goal.numbers else None
+            return replace(done, example=dataset.typed_example(example.raw, answer))
     return done
 
 
@@ -76,6 +79,14 @@ def _layer(work: Work, words: str) -> tuple[str, str]:
 
 def _with_setting(work: Work, setting: Setting, text: str) -> Work:
     """The work after this text is typed for the setting."""
+    if setting.name == "task" and isinstance(choice := setting.owner, TableChoice):
+        table: Any = work.dataset.source
+        if plain(text) == "forecast":
+            return work.with_data(as_forecast(table, choice))
+        if isinstance(choice, SeriesChoice):
+            raise Absent("A lesson cannot give a forecast another task. Open the data again.")
+        if plain(text) == "reconstruction":
+            return work.with_data(choice.reconstructing(table))
     value = setting.owner.parse_value(setting.name, text)
     if isinstance(setting.owner, ByHand):  # its settings decide which columns there are
         return work.with_data(TableChoice.of_hand(setting.owner.changed(**{setting.name: value})))
@@ -113,11 +124,14 @@ def _remove(work: Work, words: str) -> Work:
 
 
 def _choose_row(work: Work, number: str) -> Work:
-    dataset, is_text = work.dataset, work.task.goal.predicts_next
-    rows = dataset.split.every_row[-1] + 1 if is_text else len(dataset.answers)
+    dataset = work.dataset
+    rows = len(dataset.answers) if hasattr(dataset, "answers") else max(dataset.split.every_row) + 1
     if not 1 <= int(number) <= rows:
         raise Absent(f"There is no row {number}.")
-    return replace(work, example=work.dataset.example(int(number) - 1))
+    example = dataset.example(int(number) - 1)
+    if dataset.input_shape.steps.is_fixed and example.row != int(number) - 1:
+        raise Absent(f"No window ends at row {number}.")
+    return replace(work, example=example)
 
 
 def _choose_training_row(work: Work) -> Work:
@@ -137,8 +151,21 @@ def _typed_row(dataset: TableDataset, text: str, answer: float | None) -> Exampl
     return dataset.typed_example(typed, answer)
 
 
+def _numbers(text: str, count: int) -> tuple[float, ...]:
+    if len(cells := text.split(",")) != count:
+        raise Absent(f"“{text}” is not {counted(count, 'number')}.")
+    return tuple(as_number(cell.strip()) for cell in cells)
+
+
+def _typed_window(dataset: SeriesDataset, text: str, answer: Any) -> Example:
+    if dataset.choice.features:
+        raise Absent("A window with other columns cannot be typed.")
+    return dataset.typed_example(_numbers(text, dataset.input_shape[0]), answer)
+
+
 TYPED: dict[str, Callable[[Any, str, float | None], Example]] = {  # by kind of data
     "table": _typed_row,
+    "series": _typed_window,
     "sentences": lambda dataset, text, answer: dataset.typed_example(text),
     "text": lambda dataset, text, answer: dataset.typed_example(text),
 }
@@ -164,7 +191,11 @@ def _answer(work: Work, text: str) -> Work:
         raise Absent(f"There is no class “{text}”.")
     if work.task.goal.predicts_next:
         return replace(work, example=work.dataset.typed_example(example.raw, place))
-    answer = as_number(text) if place is None else place
+    answer: Any = place
+    if place is None:
+        count = work.task.goal.numbers
+        is_list = count > 1 or work.dataset.input_shape.steps.is_fixed  # as a forecast always is
+        answer = _numbers(text, count) if is_list else as_number(text)
     return replace(work, example=replace(example, answer=answer, row=None))
 
 

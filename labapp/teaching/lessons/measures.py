@@ -27,7 +27,7 @@ Value = float | str
 MOST_TRAINING_ROWS = 5000
 SCORE = (
     r"(held out|training) "
-    r"(accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision|perplexity)"
+    r"(accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision|perplexity|mse|rmse|mae)"
 )
 GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
@@ -106,6 +106,7 @@ class Measures:
         task = self.work.task
         metrics = (ACCURACY, *task.metrics) if isinstance(task, ClassTask) else task.metrics
         named = {plain(metric.label): metric for metric in metrics}
+        named |= {"r2": named["r²"]} if "r²" in named else {}
         if name in GENERAL_NAMES:
             return named.get(name or "", type(task).metrics[0])
         if name not in named:
@@ -134,7 +135,7 @@ class Measures:
         trace = self.network.trace(self.example.inputs)
         del trace[INPUT]
         with np.errstate(all="ignore"):
-            decoded = self.work.task.decode(trace[OUTPUT]["output"])[0]
+            decoded = self.work.task.decode_for(self.example, trace[OUTPUT]["output"])
         trace[OUTPUT] = {"output": decoded[-1] if self._predicts_next else decoded}
         return trace
 
@@ -143,6 +144,8 @@ class Measures:
         task = self.work.task
         if answers.size == 1 and not task.dataset.classes:
             return float(answers.item())
+        if answers.size > 1 and not task.goal.classes:
+            return task.value_text(answers.ravel())
         return " ".join(map(task.answer_text, answers.flat))
 
     def prediction(self) -> Value:
@@ -152,6 +155,8 @@ class Measures:
         return self._as_value(np.ravel(task.guesses(values)))
 
     def probability(self, name: str) -> float:
+        if not self.work.task.goal.classes:
+            raise Absent("This network gives numbers, and no probabilities.")
         values = self._trace[OUTPUT]["output"]
         place = self._answer if plain(name) == "the true class" else class_named(self.work, name)
         if place is None or values.ndim != 1 or not 0 <= place < len(values):
@@ -173,7 +178,8 @@ class Measures:
         if example.row is not None:
             return f"row {example.row + 1}"
         if isinstance(example.raw, np.ndarray):
-            return "drawn"
+            is_series = self.work.dataset.input_shape.is_sequence
+            return ", ".join(f"{x:.10g}" for x in example.raw[:, 0]) if is_series else "drawn"
         cells = [f"{cell:.10g}" if isinstance(cell, float) else str(cell) for cell in example.raw]
         shape = self.work.dataset.input_shape
         between = "" if shape.steps.noun == "character" else " " if shape.is_sequence else ", "

@@ -10,7 +10,7 @@ from labapp.project.settings import Setting, settings_of
 from labapp.project.work import Work
 from labapp.words import plain
 
-TABLE_SETTINGS = ("features", "target", "task")  # the Data page sets these without a form
+TABLE_SETTINGS = ("features", "target")  # the Data page sets these without a form
 
 
 class Absent(LabError):
@@ -50,6 +50,6 @@ def _named(work: Work, layer_id: str, words: str) -> Setting | None:
     for setting in settings_of(work.project, {layer_id: ""} if layer_id else {}):
         if setting.layer_id == layer_id and words in (plain(setting.name), plain(setting.title)):
             is_of_table = isinstance(setting.owner, TableChoice) and setting.name in TABLE_SETTINGS
-            if setting.control or is_of_table:
+            if setting.control or is_of_table or setting.name == "task":
                 return setting
     return None
