@@ -7,7 +7,7 @@ import numpy as np
 from labapp.data.kinds import proposed
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.sentences.sentences import Sentences, starts_of
-from labapp.data.series.choice import as_forecast
+from labapp.data.series.proposal import as_forecast
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.data.text.text import Text

@@ -99,11 +99,11 @@ def test_an_onnx_model_is_valid_and_describes_its_inputs(data):
     model = onnx.load_from_string(bundle.bundle(work, "onnx", path)[path])
     onnx.checker.check_model(model, full_check=True)
     records = {each.key: json.loads(each.value) for each in model.metadata_props}
-    assert records["class_names"] == list(
-        getattr(work.dataset.target, "classes", ())
-        if not work.task.goal.predicts_next
-        else work.dataset.encoder.vocabulary[1:]
-    )
+    if work.task.goal.predicts_next:
+        assert records["class_names"] == list(work.dataset.encoder.vocabulary[1:])
+    else:
+        classes = work.dataset.target.classes if work.task.goal.classes else ()
+        assert records["class_names"] == list(classes)
     assert {"features", "height", "vocabulary"} & set(records["input_preparation"])
     assert model.graph.input[0].type.tensor_type.shape.dim[0].dim_param == "batch"
 

@@ -14,7 +14,7 @@ import numpy as np
 from labapp.data.kinds import proposed
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
-from labapp.data.series.choice import as_forecast
+from labapp.data.series.proposal import as_forecast
 from labapp.data.sources import read_source
 from labapp.data.tables.formula_edits import with_formula
 from labapp.data.tables.formulas import Formula

@@ -7,8 +7,9 @@ from typing import Any
 
 from labapp.data.dataset import Example
 from labapp.data.samples import SAMPLES
-from labapp.data.series.choice import SeriesChoice, as_forecast
+from labapp.data.series.choice import SeriesChoice
 from labapp.data.series.dataset import SeriesDataset
+from labapp.data.series.proposal import as_forecast
 from labapp.data.tables.by_hand import ByHand
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
