@@ -15,7 +15,11 @@ from labapp.errors import LabError
 from labapp.project.designs import Design, cosine, epochs_for
 from labapp.project.forecast_templates import forecaster, recurrent_forecaster
 from labapp.project.language_templates import bigram, lstm_writer, one_head, transformer
-from labapp.project.reconstruction_templates import autoencoder
+from labapp.project.reconstruction_templates import (
+    autoencoder,
+    convolutional_autoencoder,
+    uneven_sides,
+)
 from labapp.tasks import ClassTask, Forecast, NextToken, Reconstruction, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
@@ -39,6 +43,7 @@ TABLES, PICTURES = Use("tables", Holds.FLAT), Use("pictures", Holds.MAPS)
 TAGGED = Use("tagged words", Holds.WORDS, Tagging)
 LABELLED = Use("labelled sentences", Holds.WORDS, TextClassification)
 REBUILT = Use("a reconstruction", Holds.FLAT | Holds.MAPS, Reconstruction)
+REBUILT_PICTURES = Use("a reconstruction of pictures", Holds.MAPS, Reconstruction)
 SERIES = Use("a forecast", Holds.VECTORS, Forecast)
 TEXTS = Use("a text to continue", Holds.WORDS, NextToken)
 
@@ -48,6 +53,7 @@ class Template:
     title: str
     designs: Mapping[Use, Callable[[Dataset], Design]]  # the first that fits is built
     least_side: int = 1  # of a picture, in pixels
+    objection: Callable[[Dataset], str | None] = lambda dataset: None
 
     def refusal(self, dataset: Dataset) -> str | None:
         """Why this data cannot use the template, if it cannot."""
@@ -58,7 +64,7 @@ class Template:
             return f"The {name} template is for {wanted}, not for {given}."
         if shape.is_maps and min(shape[:2]) < self.least_side:
             return f"{name} needs pictures of at least {self.least_side}×{self.least_side}."
-        return None
+        return self.objection(dataset)
 
     def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
         if refusal := self.refusal(dataset):
@@ -266,6 +272,12 @@ TEMPLATES = {
     "lstm-writer": Template("LSTM writer: 128 units", {TEXTS: lstm_writer}),
     "transformer": Template("Transformer: two blocks", {TEXTS: transformer}),
     "autoencoder": Template("Autoencoder: a code of 2", {REBUILT: autoencoder}),
+    "conv-autoencoder": Template(
+        "Convolutional autoencoder: a code of 16",
+        {REBUILT_PICTURES: convolutional_autoencoder},
+        4,
+        uneven_sides,
+    ),
     "forecaster": Template("Forecaster: one layer of 32", {SERIES: forecaster}),
     "gru-forecaster": Template("GRU forecaster: step by step", {SERIES: recurrent_forecaster}),
 }
