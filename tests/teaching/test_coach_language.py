@@ -11,7 +11,7 @@ from labapp.engine.layers import Context
 from labapp.project.work import Work
 from labapp.tasks import scoring
 from labapp.teaching.coach import fit, fixes, judge
-from labapp.teaching.coach.language import case_of
+from labapp.teaching.coach.checks import case_of
 
 slow = pytest.mark.slow
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labapp.project.work import Work
-from labapp.teaching.coach.checks import checks_for, no_fault_found
-from labapp.teaching.coach.language import case_of
+from labapp.teaching.coach.checks import case_of, checks_for, no_fault_found
 from labapp.teaching.coach.rare_classes import missed_text
 from labapp.teaching.coach.verdict import Verdict
 
@@ -29,5 +28,5 @@ def judge(work: Work) -> Verdict | None:
             verdict = replace(verdict, evidence=(*verdict.evidence, usual))
         # Whatever else is found, a score must not hide the rare class.
         if case.is_over and verdict.fault not in ("rare class", "divergence"):
-            return replace(verdict, evidence=(*verdict.evidence, *missed_text(case)))
+            return replace(verdict, evidence=(*verdict.evidence, *case.notes, *missed_text(case)))
         return verdict

@@ -28,6 +28,8 @@ L = TypeVar("L", bound=Layer)
 
 
 class Case:
+    guessing_headline = "The network does no better than the baseline, which ignores the inputs."
+
     def __init__(self, work: Work, is_thorough: bool = False) -> None:
         assert work.checkpoint is not None
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
@@ -65,6 +67,26 @@ class Case:
         """The answers as one more column of numbers, if that is what they are."""
         dataset = self.dataset
         return {dataset.target.name: dataset.answers} if self.traits.predicts_number else {}
+
+    @property
+    def feature_layers(self) -> list[Stage]:
+        """The hidden layers that need an activation, and that are better for being wider."""
+        return self.hidden
+
+    @property
+    def targets(self) -> Array:
+        """One for each answer in `rows`, as the loss takes them."""
+        return self.task.encode(self.task.answers(self.rows))
+
+    @property
+    def gap(self) -> float:
+        """How far the held-out score is behind the training score. NaN if nothing is held out."""
+        return self.gain(self.train_score, self.held_out_score)
+
+    @property
+    def notes(self) -> list[str]:
+        """Evidence for any verdict on a finished run."""
+        return []
 
     @cached_property
     def network(self) -> Network:
@@ -129,7 +151,7 @@ class Case:
     @cached_property
     def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs: the scale for every other loss."""
-        answers, by_class = self.task.encode(self.task.answers(self.rows)), self.task.class_weights
+        answers, by_class = self.targets, self.task.class_weights
         T = as_vectors(answers, self.plan[-1].shape[-1])
         weights = None if by_class is None else by_class[answers]
         scores = np.average(T.astype(np.float64), axis=0, weights=weights)

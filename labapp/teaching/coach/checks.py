@@ -7,13 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labapp.data.report import FEW_ROWS
+from labapp.project.work import Work
+from labapp.tasks import Forecast, NextToken, Reconstruction, Task
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.teaching.coach import (
+    autoencoders,
     curves,
     design,
     fit,
+    forecasts,
     generalisation,
     language,
     rare_classes,
+    several_targets,
     signals,
 )
 from labapp.teaching.coach.case import Case
@@ -53,18 +59,53 @@ DESIGN_CHECKS = (
     Check("missing activations", design.stacked_linear_layers, lambda case: case.hidden),
     Check("missing Positions", design.missing_positions, lambda case: case.attends),
 )
-CHECKS = (
-    *DESIGN_CHECKS,
+LEARNING_CHECKS = (
     Check("a heavy penalty", fit.crushed_by_penalty, lambda case: case.is_penalised),
     Check("dead ReLUs", signals.dead_relus, lambda case: case.relus),
     Check("vanishing gradients", signals.vanishing_gradients, lambda case: len(case.hidden) > 1),
     Check("a small learning rate", curves.small_learning_rate),
-    Check("drift", generalisation.drift, lambda case: case.can_drift, _few_held_out_rows),
+)
+DRIFT = Check("drift", generalisation.drift, lambda case: case.can_drift, _few_held_out_rows)
+FIT_CHECKS = (
     Check("overfitting", generalisation.overfitting, doubt=_few_held_out_rows),
     Check("underfitting", fit.underfitting, doubt=_few_training_rows),
     Check("leakage", generalisation.leakage),  # late, as it is always shown beside the score too
+)
+BASELINE = Check(
+    "a baseline that does as well", fit.no_better_than_baseline, doubt=_few_held_out_rows
+)
+CHECKS = (
+    *DESIGN_CHECKS,
+    *LEARNING_CHECKS,
+    DRIFT,
+    *FIT_CHECKS,
     Check("missed rare classes", rare_classes.missed, rare_classes.rare, _few_rare_rows),
-    Check("a baseline that does as well", fit.no_better_than_baseline, doubt=_few_held_out_rows),
+    BASELINE,
+)
+SEVERAL_TARGETS_CHECKS = (
+    *DESIGN_CHECKS,
+    *LEARNING_CHECKS,
+    Check("a poorly predicted target", several_targets.poor_target, doubt=_few_held_out_rows),
+    DRIFT,
+    *FIT_CHECKS,
+    BASELINE,
+)
+AUTOENCODER_CHECKS = (
+    *DESIGN_CHECKS,
+    # A denoiser cannot get by with copying, so it may be wide throughout.
+    Check("no narrow layer", autoencoders.no_bottleneck, lambda case: not case.dataset.noise),
+    *LEARNING_CHECKS,
+    DRIFT,
+    *FIT_CHECKS,
+    Check("losing to PCA", autoencoders.beaten, doubt=_few_held_out_rows),
+)
+FORECAST_CHECKS = (
+    *DESIGN_CHECKS,
+    *LEARNING_CHECKS,
+    Check("values out of range", forecasts.out_of_range),
+    Check("a random walk", forecasts.unpredictable, doubt=_few_held_out_rows),
+    *FIT_CHECKS,
+    BASELINE._replace(find=forecasts.beaten),
 )
 LANGUAGE_CHECKS = (
     *DESIGN_CHECKS,
@@ -75,10 +116,26 @@ LANGUAGE_CHECKS = (
     Check("losing to the bigram", language.beaten_by_bigram, doubt=_few_held_out_rows),
 )
 
+# A task that is not listed gets the entry of its base class.
+JUDGED: dict[type, tuple[type[Case], tuple[Check, ...]]] = {
+    Task: (Case, CHECKS),
+    SeveralNumbers: (several_targets.SeveralTargetsCase, SEVERAL_TARGETS_CHECKS),
+    Reconstruction: (autoencoders.AutoencoderCase, AUTOENCODER_CHECKS),
+    Forecast: (forecasts.ForecastCase, FORECAST_CHECKS),
+    NextToken: (language.LanguageCase, LANGUAGE_CHECKS),
+}
+
+
+def _entry(task: Task) -> tuple[type[Case], tuple[Check, ...]]:
+    return next(JUDGED[each] for each in type(task).__mro__ if each in JUDGED)
+
+
+def case_of(work: Work, is_thorough: bool = False) -> Case:
+    return _entry(work.task)[0](work, is_thorough)
+
 
 def checks_for(case: Case) -> list[Check]:
-    checks = LANGUAGE_CHECKS if case.traits.is_language_model else CHECKS
-    return [check for check in checks if check.applies(case)]
+    return [check for check in _entry(case.task)[1] if check.applies(case)]
 
 
 def no_fault_found(case: Case, checks: list[Check]) -> Verdict:

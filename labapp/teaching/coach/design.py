@@ -66,7 +66,7 @@ def identical_weights(case: Case) -> Verdict | None:
 
 
 def stacked_linear_layers(case: Case) -> Verdict | None:
-    linear = [stage for stage in case.hidden if not case.nonlinearity_of(stage)]
+    linear = [stage for stage in case.feature_layers if not case.nonlinearity_of(stage)]
     if not linear:
         return None
     first, second = linear[0], case.dense[case.dense.index(linear[0]) + 1]

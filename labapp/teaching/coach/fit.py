@@ -12,7 +12,6 @@ from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.words import counted
 
 UNDERFITTING = "Underfitting: the network misses a pattern that is in its training data."
-GUESSING = "The network does no better than the baseline, which ignores the inputs."
 ROOMY = 32  # units
 HEAVY_DROPOUT = 0.6
 FEW_STEPS = 300
@@ -29,7 +28,7 @@ def crushed_by_penalty(case: Case) -> Verdict | None:
         return None
     why, fix = _lighter_penalty(case)
     if case.only_guesses:
-        return Verdict("baseline", GUESSING, (case.comparison(), why), fix)
+        return Verdict("baseline", case.guessing_headline, (case.comparison(), why), fix)
     return Verdict("underfitting", UNDERFITTING, (case.comparison(), why), fix)
 
 
@@ -46,14 +45,14 @@ def no_better_than_baseline(case: Case) -> Verdict | None:
     if not case.only_guesses:
         return _beaten_on_held_out_rows(case) if case.is_over else None
     if not case.table:
-        return Verdict("baseline", GUESSING, (case.comparison(),))
+        return Verdict("baseline", case.guessing_headline, (case.comparison(),))
     choice = case.table.choice
     why = f"The chosen features may say next to nothing about “{choice.target}”."
     useful = TableChoice.proposed(case.table.extended, choice.target).features
     unused = [name for name in useful if name not in (*choice.features, choice.split.column)]
     label = f"Add {counted(len(unused), 'unused column')}"
     fix = Fix(label, fixes.data(features=(*choice.features, *unused))) if unused else None
-    return Verdict("baseline", GUESSING, (case.comparison(), why), fix)
+    return Verdict("baseline", case.guessing_headline, (case.comparison(), why), fix)
 
 
 def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
@@ -69,7 +68,7 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
         rivals |= held_out_rivals(case.task)
     name, rival = max(rivals.items(), key=lambda each: case.gain(each[1], score))
     if case.gain(score, guess.held_out) <= 0:
-        name, rival, headline = guess.name, guess.held_out, GUESSING
+        name, rival, headline = guess.name, guess.held_out, case.guessing_headline
     elif case.gain(rival, score) > margin:
         headline = f"The baseline “{name}” does clearly better than the network."
     else:
@@ -127,18 +126,18 @@ def _more_room(case: Case) -> tuple[str, Fix]:
         rate = fixes.calmer_rate(settings)
         why = f"Steps of η = {settings.learning_rate:g} are too coarse to settle on fine detail."
         return why, Fix(f"Lower the learning rate to {rate:g}", fixes.training(learning_rate=rate))
-    if not case.hidden:
+    if not (hidden := case.feature_layers):
         if case.is_penalised:
             return _lighter_penalty(case)
         return f"It has had {counted(steps, 'step')}. More, or wider layers, may help.", longer
-    narrowest = min(case.hidden, key=lambda stage: stage.shape[-1])
+    narrowest = min(hidden, key=lambda stage: stage.shape[-1])
     if narrowest.shape[-1] >= ROOMY / 4 and (settings.l1 or settings.l2 > 0.001):
         return _lighter_penalty(case)
-    if narrow := [stage.id for stage in case.hidden if stage.shape[-1] < ROOMY]:
+    if narrow := [stage.id for stage in hidden if stage.shape[-1] < ROOMY]:
         units = counted(narrowest.shape[-1], "unit")
         why = f"All information has to pass through the {units} of {case.names[narrowest.id]}."
         return why, Fix(f"Widen to {ROOMY} units", fixes.layers(narrow, units=ROOMY))
-    if len(case.hidden) == 1:
+    if len(hidden) == 1:
         why = "A second hidden layer could build on what the first has found."
         return why, deeper
     return f"It has enough units, but has had only {counted(steps, 'step')}.", longer

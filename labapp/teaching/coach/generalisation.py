@@ -47,7 +47,7 @@ def drift(case: Case) -> Verdict | None:
     def fall(baseline: Baseline) -> float:
         return case.gain(baseline.score, baseline.held_out)
 
-    half = case.gain(case.train_score, case.held_out_score) / 2
+    half = case.gap / 2
     best, worst = case.best_baseline, max(case.baselines, key=fall)
     fallen = None
     if fall(best) > max(half, case.held_out_margin):
@@ -107,7 +107,7 @@ def unexplained_gap(case: Case) -> tuple[str, str] | None:
 
 def _gap(case: Case) -> float:
     """Between the two scores, in multiples of a clear one. NaN if nothing is held out."""
-    return case.gain(case.train_score, case.held_out_score) / case.held_out_margin
+    return case.gap / case.held_out_margin
 
 
 def _rise(case: Case) -> float:

@@ -8,12 +8,10 @@ import numpy as np
 from labapp.engine.layers.recurrent import Recurrent
 from labapp.engine.optimizers import RULES
 from labapp.project import language_templates
-from labapp.project.work import Work
 from labapp.tasks import scoring
 from labapp.tasks.next_token import NGRAMS
 from labapp.teaching.coach import fit, fixes
 from labapp.teaching.coach.case import Case
-from labapp.teaching.coach.traits import traits_of
 from labapp.teaching.coach.verdict import Fix, Verdict
 from labapp.training.settings import TrainingSettings
 from labapp.words import counted
@@ -117,11 +115,6 @@ class LanguageCase(Case):
         if self.lead(LONGEST) >= 0:
             return f"Nothing is wrong. It beats even the {LONGEST}."
         return f"Nothing is wrong. The {LONGEST} wins, which is normal at this size."
-
-
-def case_of(work: Work, is_thorough: bool = False) -> Case:
-    kind = LanguageCase if traits_of(work.task).is_language_model else Case
-    return kind(work, is_thorough)
 
 
 def overfitting(case: LanguageCase) -> Verdict | None:

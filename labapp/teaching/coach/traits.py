@@ -13,7 +13,6 @@ from labapp.tasks import (
     Classification,
     ClassTask,
     EntityTagging,
-    NextToken,
     Regression,
     Tagging,
     Task,
@@ -22,6 +21,7 @@ from labapp.tasks import (
 from labapp.tasks.base import Predictions
 from labapp.tasks.classification import TextClassification
 from labapp.tasks.metrics import Tally
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.tasks.tagging import entities_of
 from labapp.teaching.coach import baselines
 from labapp.teaching.coach.baselines import Baseline
@@ -41,7 +41,6 @@ class Traits(NamedTuple):
     predicts_number: bool = False  # one number for each row, scored by its squared error
     should_memorise: bool = False  # whether it should come near its last baseline's `from_memory`
     may_stop_early: bool = True
-    is_language_model: bool = False
 
 
 def _class_sizes(task: ClassTask) -> dict[str, int]:
@@ -73,13 +72,13 @@ TRAITS: dict[type, Traits] = {
     Classification: Traits(baselines.with_neighbours_vote, CLASSES),
     TextClassification: Traits(counting=CLASSES),
     Regression: Traits(baselines.with_neighbours_mean, predicts_number=True),
-    NextToken: Traits(is_language_model=True),
+    SeveralNumbers: Traits(baselines.with_neighbours_mean),
     Tagging: TAGGING._replace(counting=CLASSES._replace(things="words")),
     EntityTagging: TAGGING._replace(
         counting=Counting(_type_sizes, lambda said: entities_of(said).by_type, "entities")
     ),
 }
-_scored: WeakKeyDictionary[Dataset, list[Baseline]] = WeakKeyDictionary()
+_scored: WeakKeyDictionary[Dataset, dict[int, list[Baseline]]] = WeakKeyDictionary()
 
 
 def traits_of(task: Task) -> Traits:
@@ -87,11 +86,11 @@ def traits_of(task: Task) -> Traits:
 
 
 def scored_baselines(task: Task) -> list[Baseline]:
-    dataset = task.dataset
-    if dataset not in _scored:
+    dataset, size = task.dataset, task.policy.code_size
+    if size not in (by_code_size := _scored.setdefault(dataset, {})):
         rows = (baselines.sample(dataset, dataset.split.part(p)) for p in ("train", "held_out"))
-        _scored[dataset] = traits_of(task).baselines(task, *rows)
-    return _scored[dataset]
+        by_code_size[size] = traits_of(task).baselines(task, *rows)
+    return by_code_size[size]
 
 
 def held_out_rivals(task: Task) -> dict[str, float]:

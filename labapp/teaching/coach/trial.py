@@ -6,7 +6,7 @@ import numpy as np
 
 from labapp.project.project import Project
 from labapp.project.work import Work
-from labapp.teaching.coach.language import case_of
+from labapp.teaching.coach.checks import case_of
 from labapp.teaching.coach.verdict import Fix, Verdict
 
 SLIGHT, CLEAR = 0.02, 0.05  # falls in score. A slight one counts if luck cannot explain it.
