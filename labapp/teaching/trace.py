@@ -10,6 +10,7 @@ import numpy as np
 from labapp.data.dataset import Example
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.tokens import SHAPES
+from labapp.data.series.dataset import SeriesDataset
 from labapp.data.text.dataset import FIRST_CLASS, TextDataset
 from labapp.data.text.text import BREAK, shown
 from labapp.engine.arrays import Array, NetworkWeights
@@ -177,6 +178,29 @@ class Trace:
         return (others if self.is_kept_from_training else [self.example, *others])[:size]
 
 
+class SeriesTrace(Trace):
+    """Each step of its sequence is a time step of a window."""
+
+    dataset: SeriesDataset
+
+    @property
+    def origin(self) -> float:
+        """What the window's values and its forecast are measured from."""
+        return self.dataset.origin_of(self.example.raw[None]).item()
+
+    @property
+    def origin_name(self) -> str:
+        return "last" if self.dataset.choice.as_changes else "mean"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        grid, row = self.dataset.grid, self.example.row
+        if row is None:
+            return super().labels
+        first = int(grid.step_of[row]) + 1 - self.length
+        return [f"⟨{t + 1}⟩ {grid.text(first + t)}" for t in range(self.length)]
+
+
 class TokenTrace(Trace):
     """Each step of its sequence is a token of a vocabulary."""
 
@@ -270,6 +294,7 @@ class TextTrace(TokenTrace):
 TRACES: dict[type, type[Trace]] = {
     SentenceDataset: SentenceTrace,
     TextDataset: TextTrace,
+    SeriesDataset: SeriesTrace,
     object: Trace,
 }
 

@@ -6,14 +6,17 @@ The Input is explained by the kind of data, and the Output by the task.
 from labapp.data.dataset import Dataset
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.series.dataset import SeriesDataset
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.text.dataset import TextDataset
 from labapp.engine import layers
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.tasks import ClassTask, Regression, Tagging, Task
+from labapp.tasks import ClassTask, Forecast, Reconstruction, Regression, Tagging, Task
 from labapp.tasks.next_token import NextToken
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.teaching.explainers import (
     attention,
+    autoencoders,
     cells,
     dense,
     elementwise,
@@ -22,6 +25,7 @@ from labapp.teaching.explainers import (
     normalisation,
     outputs,
     positions,
+    series,
     words,
 )
 from labapp.teaching.explainers.default import Explainer
@@ -39,6 +43,8 @@ LAYERS: dict[type, type[Explainer]] = {
     layers.Convolution: maps.ConvolutionExplainer,
     layers.Pooling: maps.PoolingExplainer,
     layers.Flatten: maps.FlattenExplainer,
+    layers.Reshape: autoencoders.ReshapeExplainer,
+    layers.Upsample: autoencoders.UpsampleExplainer,
     layers.OneHot: words.OneHotExplainer,
     layers.Embedding: words.EmbeddingExplainer,
     layers.MeanOverWords: words.MeanOverWordsExplainer,
@@ -54,6 +60,7 @@ INPUTS: dict[type, type[inputs.InputExplainer]] = {
     PictureDataset: inputs.PictureExplainer,
     SentenceDataset: inputs.TokenExplainer,
     TextDataset: inputs.TokenExplainer,
+    SeriesDataset: series.WindowExplainer,
     Dataset: inputs.InputExplainer,
 }
 OUTPUTS: dict[type, type[outputs.OutputExplainer]] = {
@@ -61,6 +68,9 @@ OUTPUTS: dict[type, type[outputs.OutputExplainer]] = {
     Tagging: outputs.TagExplainer,
     ClassTask: outputs.ClassExplainer,
     Regression: outputs.RegressionExplainer,
+    SeveralNumbers: outputs.RegressionExplainer,
+    Reconstruction: autoencoders.ReconstructionExplainer,
+    Forecast: series.ForecastExplainer,
     Task: outputs.OutputExplainer,
 }
 

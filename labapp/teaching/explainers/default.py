@@ -264,6 +264,14 @@ class Explainer(Notation):
         """The place in its input that the weight in focus multiplies."""
         return focus.source if self.weighs_inputs else None
 
+    def copied_from(self, unit: int) -> int | None:
+        """The place in its input that this unit is made from, if that is a single one."""
+        return unit if self.keeps_pixels and self.X.size == self.value().size else None
+
+    def copied_to(self, place: int) -> int:
+        """A unit that is made from this place in its input."""
+        return place
+
     def direction_of(self, focus: Focus) -> int | None:
         return None
 

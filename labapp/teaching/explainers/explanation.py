@@ -127,8 +127,8 @@ def math(latex: str) -> Piece:
     return Piece(latex, style="latex")
 
 
-def result(value: float, caption: str = "") -> Piece:
-    return Piece(f"= {number(value)}", caption, "result")
+def result(value: float, caption: str = "", digits: int = 4) -> Piece:
+    return Piece(f"= {number(value, digits)}", caption, "result")
 
 
 def equation(latex: str, working: Line | str, value: float, caption: str = "") -> Line:

@@ -39,6 +39,17 @@ class PixelNames(IndexNames):
         return which + (f"({y}, {x})" if self.brief else f"row {y}, column {x}")
 
 
+@dataclass(frozen=True)
+class StepNames(IndexNames):
+    """For a sequence that is laid out flat."""
+
+    features: Sequence[str] = ()
+
+    def name(self, *index: int) -> str:
+        t, feature = index
+        return f"{self.features[feature - 1]} ⟨{t}⟩"
+
+
 def counting(count: int, word: str = "") -> list[str]:
     return [f"{word} {index + 1}".lstrip() for index in range(count)]
 

@@ -6,7 +6,7 @@ from labapp.data.sentences.tokens import SHAPES
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.arrays import UNKNOWN, Array
-from labapp.teaching.explainers.default import Explainer
+from labapp.teaching.explainers.default import Explainer, Shown
 from labapp.teaching.explainers.explanation import (
     NOW,
     Explanation,
@@ -15,6 +15,7 @@ from labapp.teaching.explainers.explanation import (
     Piece,
     Step,
     equation,
+    factor,
     math,
     number,
     result,
@@ -31,8 +32,37 @@ class InputExplainer(Explainer):
         """A value for each input, before any scaling."""
         return self.value()
 
+    @property
+    def clean(self) -> Array:
+        """The inputs before any noise is added."""
+        clean = self.trace.example.clean
+        return self.value() if clean is None else clean[0].astype(np.float64)
+
     def forward_steps(self) -> list[Step]:
-        return [Step("inputs", self.id, self.step_label, self.explain_output)]
+        steps = [Step("inputs", self.id, self.step_label, self.explain_output)]
+        if self.trace.example.clean is not None:
+            steps.append(Step("value", self.id, "+ noise", self.explain_noise))
+        return steps
+
+    def shown_at(self, step: Step) -> Shown | None:
+        is_before_noise = self.trace.example.clean is not None and step.kind != "value"
+        return (self.label, self.clean[None]) if is_before_noise else None
+
+    def explain_noise(self, focus: Focus) -> Explanation:
+        clean, X, j = self.clean, self.value(), focus.unit
+        noise = X - clean
+        terms = [
+            Piece(number(clean.flat[j]), "clean"),
+            Piece(f"+ {factor(noise.flat[j])}", "noise"),
+        ]
+        return Explanation(
+            "Noise is added",
+            f"Each input gets a random number, with a spread of {self.trace.dataset.noise:g}. The "
+            "target stays clean. Training draws new noise every time; here it is fixed.",
+            [r"X \leftarrow X + \mathrm{noise}"],
+            [equation(self.symbol(self.index_of(j)), terms, X.flat[j])],
+            self.unit_grid(focus, {"clean": clean, "noise": noise, "X": X}),
+        )
 
     def first_focus(self) -> Focus:
         return Focus(self.id, 0)
@@ -52,7 +82,7 @@ class RowExplainer(InputExplainer):
     @property
     def raw(self) -> Array:
         """A number as it is written, and a category as its one-hot 1 or 0."""
-        encoder, raw, cells = self.dataset.encoder, self.value().copy(), self.trace.example.raw
+        encoder, raw, cells = self.dataset.encoder, self.clean.copy(), self.trace.example.raw
         for feature, place, cell in zip(encoder.features, encoder.places, cells, strict=True):
             if isinstance(feature, NumberFeature):
                 raw[place] = np.nan if cell is None else cell
@@ -72,7 +102,7 @@ class RowExplainer(InputExplainer):
         )
 
     def explain_output(self, focus: Focus) -> Explanation:
-        j, X, raw, scaling = focus.unit, self.value(), self.raw, self.dataset.choice.scaling
+        j, X, raw, scaling = focus.unit, self.clean, self.raw, self.dataset.choice.scaling
         owners = [each for each in self.dataset.encoder.features for _ in range(each.width)]
         centre, scale = ("mean", "spread") if scaling == "standard" else ("least", "range")
         feature, name, formulas = owners[j], self.unit_names[j], []
@@ -130,7 +160,7 @@ class PictureExplainer(InputExplainer):
         )
 
     def explain_output(self, focus: Focus) -> Explanation:
-        X, unit = self.value(), focus.unit
+        X, unit = self.clean, focus.unit
         start = self.symbol(self.index_of(unit))
         return Explanation(
             "The inputs X",
@@ -141,7 +171,7 @@ class PictureExplainer(InputExplainer):
         )
 
     def first_focus(self) -> Focus:
-        return Focus(self.id, int(self.value().argmax()))
+        return Focus(self.id, int(self.clean.argmax()))
 
 
 class TokenExplainer(InputExplainer):

@@ -56,14 +56,24 @@ def _softmax(out: Outputs) -> OutputWorking:
     return words + note, lines, columns
 
 
+def indexed(letter: str, k: int, outputs: int) -> str:
+    """A lone output needs no index."""
+    return f"{letter}_{{{k + 1}}}" if outputs > 1 else letter
+
+
+def _output_line(out: Outputs, working: Line | str) -> Line:
+    name = out.names[out.k] if len(out.Y) > 1 else ""
+    return equation(indexed("Y", out.k, len(out.Y)), working, out.Y[out.k], name)
+
+
 def _sigmoid(out: Outputs) -> OutputWorking:
     words = f"The sigmoid turns the score into the probability of {out.names[out.k]}."
     power = f"exp({number(out.a[out.k])})"
-    return words, [equation("Y", f"{power} / (1 + {power})", out.Y[out.k])], {}
+    return words, [_output_line(out, f"{power} / (1 + {power})")], {}
 
 
 def _bare(out: Outputs, words: str = "") -> OutputWorking:
-    return words, [equation("Y", [], out.Y[out.k])], {}
+    return words, [_output_line(out, [])], {}
 
 
 _linear = partial(_bare, words="The last sum is the prediction itself.")
@@ -79,7 +89,8 @@ def _cross_entropy(out: Outputs) -> tuple[str, Line]:
 
 def _binary_cross_entropy(out: Outputs) -> tuple[str, Line]:
     if out.T.tolist() not in ([0], [1]):
-        return "Each output adds its own two terms to the loss.", []
+        terms = np.logaddexp(0, out.a) - out.T * out.a
+        return "Each output adds its own two terms to the loss.", summed([terms], out.names, out.k)
     Y = number(out.Y[0], 6)
     words = f"T is {out.T[0]:g} here, so only one of the two terms counts."
     return words, [Piece(f"−ln({Y})" if out.T[0] else f"−ln(1 − {Y})")]
@@ -89,7 +100,7 @@ def _squared_error(out: Outputs) -> tuple[str, Line]:
     words = "The further Y is from the true answer T, the larger the loss."
     if len(out.Y) == 1:
         return words, [Piece(f"½ · ({number(out.Y[0])} − {factor(out.T[0])})²")]
-    return words, [Piece("½ ·"), *bracketed(summed([out.Y - out.T] * 2, out.names, out.k))]
+    return words, [Piece("½ ·"), *bracketed(summed([(out.Y - out.T) ** 2], out.names, out.k))]
 
 
 def _difference(Y: float, T: float) -> tuple[str, str]:
@@ -107,11 +118,14 @@ class LossWorking(NamedTuple):
     output: Callable[[Outputs], OutputWorking] = _bare
     loss: Callable[[Outputs], tuple[str, Line]] = lambda out: ("", [])  # words, and the working
     delta: Callable[[float, float], tuple[str, str]] | None = None  # in LaTeX, and in numbers
+    summed_formula: str = ""  # of the loss, if it is another one with several outputs
 
 
+SQUARES = r"L = \tfrac{1}{2} \sum_k (Y_k - T_k)^2"
+ENTROPIES = r"L = -\sum_k [T_k \ln Y_k + (1 - T_k) \ln(1 - Y_k)]"
 LOSS_WORKINGS: dict[str, LossWorking] = {
     "softmax": LossWorking(_softmax, _cross_entropy, _difference),
-    "sigmoid": LossWorking(_sigmoid, _binary_cross_entropy, _difference),
-    "sigmoid-squared": LossWorking(_sigmoid, _squared_error, _difference_times_slope),
-    "linear": LossWorking(_linear, _squared_error, _difference),
+    "sigmoid": LossWorking(_sigmoid, _binary_cross_entropy, _difference, ENTROPIES),
+    "sigmoid-squared": LossWorking(_sigmoid, _squared_error, _difference_times_slope, SQUARES),
+    "linear": LossWorking(_linear, _squared_error, _difference, SQUARES),
 }

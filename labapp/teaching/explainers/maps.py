@@ -31,7 +31,7 @@ from labapp.teaching.explainers.explanation import (
     slope_of,
     summed,
 )
-from labapp.teaching.explainers.grids import PixelNames, map_grid
+from labapp.teaching.explainers.grids import PixelNames, StepNames, map_grid
 
 MOST_LISTED = 16
 
@@ -245,30 +245,41 @@ def _summed_terms(terms: Sequence[tuple[float, float, str]]) -> Line:
     return summed([np.array(first), np.array(second)], names)
 
 
-class FlattenExplainer(BriefExplainer, Elementwise):
+class Rearranging(BriefExplainer, Elementwise):
+    """The same numbers in the same order, so gradients pass back as they are."""
+
+    def backward_steps(self) -> list[Step]:
+        return []
+
+    def handed_down(self, j: int) -> Working:
+        if self.stage.input_shapes[0].is_sequence:
+            j += self.trace.word * self.X.size
+        return self.from_above(Focus(self.id, j))
+
+
+class FlattenExplainer(Rearranging):
     short_name = "Flat"
 
     def set_up(self) -> None:
         shape = self.stage.input_shapes[0]
-        self.own_names = PixelNames(shape, brief=True) if shape.is_maps else None
+        if shape.is_maps:
+            self.own_names = PixelNames(shape, brief=True)
+        elif shape.is_sequence:
+            self.own_names = StepNames((self.trace.length, shape[-1]), self.before.unit_names)
 
     @property
     def drawn_as(self) -> Explainer:
         return self.before
 
-    def backward_steps(self) -> list[Step]:
-        return []
-
     def explain_output(self, focus: Focus) -> Explanation:
-        X, unit = self.X, focus.unit
-        where = PixelNames(X.shape)[unit] if X.ndim == 3 else ""
+        Z, unit, shape = self.value(), focus.unit, self.stage.input_shapes[0]
+        where = PixelNames(shape)[unit] if shape.is_maps else self.unit_names[unit]
+        words = f"The same {Z.size:,} numbers, laid out as one list. Nothing is computed."
+        if shape.is_sequence:
+            words += f" Each {self.noun} then gets weights of its own."
         return Explanation(
             "Flatten",
-            f"The same {X.size:,} numbers, laid out as one list for the Dense layers. Nothing is "
-            "computed.",
-            lines=[equation(self.symbol(str(unit + 1)), [], X.flat[unit], where)],
-            grid=self.unit_grid(focus, {"Z": self.value()}),
+            words,
+            lines=[equation(self.symbol(str(unit + 1)), [], Z[unit], where)],
+            grid=self.unit_grid(focus, {"Z": Z}),
         )
-
-    def handed_down(self, j: int) -> Working | None:
-        return above.handed_down(j) if (above := self.after) else None

@@ -104,6 +104,9 @@ class Notation:
         shape = self.stage.shape
         if shape.is_maps:
             return PixelNames(shape)
+        output = self.trace.plan[-1]
+        if self.id in output.sources and (names := self.look_up(self.trace, output.id).own_names):
+            return names
         names = self.own_names or naming.unit_names(self.trace.work, self.id)
         return names or counting(shape[-1], self.unit_word)
 

@@ -9,12 +9,14 @@ from labapp.data.dataset import Example
 from labapp.engine.arrays import Array
 from labapp.engine.layers import Output
 from labapp.tasks import ClassTask, Regression, Tagging
+from labapp.tasks.several_numbers import SeveralNumbers
 from labapp.teaching.explainers.elementwise import Elementwise
 from labapp.teaching.explainers.explanation import (
     DELTA,
     NOW,
     Explanation,
     Focus,
+    Grid,
     Piece,
     Step,
     bracketed,
@@ -28,21 +30,27 @@ from labapp.teaching.explainers.explanation import (
     superscript,
 )
 from labapp.teaching.explainers.grids import list_grid, word_grid
-from labapp.teaching.explainers.loss_working import LOSS_WORKINGS, LossWorking, Outputs
+from labapp.teaching.explainers.loss_working import (
+    LOSS_WORKINGS,
+    SQUARES,
+    LossWorking,
+    Outputs,
+    indexed,
+)
 
 
 class OutputExplainer(Elementwise):
     layer: Output
     takes_sums = True
     how_to_answer = ""  # where the student can give an example its true answer
-    truth_title = "true answer"
+    truth_title, likeliest_title = "true answer", "likeliest, Y"
     answer_choices: Sequence[str] = ()  # if the true answer is picked from a list
     asks_for_number = False
     output_range: tuple[float, float] | None = None
 
     @property
     def unit_names(self) -> Sequence[str]:
-        return self.trace.task.output_names(len(self.trace.Y))
+        return self.own_names or self.trace.task.output_names(len(self.trace.Y))
 
     def set_up(self) -> None:
         self.working = LOSS_WORKINGS.get(self.layer.function, LossWorking())
@@ -50,6 +58,21 @@ class OutputExplainer(Elementwise):
     def _outputs(self, focus: Focus) -> Outputs:
         a = self.value("a").ravel()
         return Outputs(a, self.trace.Y, self.trace.T, self.unit_names, focus.unit)
+
+    def indexed(self, letter: str, k: int) -> str:
+        return indexed(letter, k, len(self.trace.Y))
+
+    def output_grid(self, focus: Focus, columns: dict[str, Array], main: str) -> Grid:
+        """`main` is the column to keep where there is room for only one."""
+        return list_grid(focus, self.unit_names, columns)
+
+    def pictures(self, step: Step) -> dict[str, Array]:
+        """If the outputs make up a picture: two pictures, then perhaps a map of their errors."""
+        return {}
+
+    def note_on(self, step: Step) -> str:
+        """What the task has to add to any layer's step."""
+        return ""
 
     def forward_steps(self) -> list[Step]:
         loss = self.explain_loss if self.trace.has_answer else self._explain_missing_answer
@@ -65,7 +88,7 @@ class OutputExplainer(Elementwise):
     def explain_output(self, focus: Focus) -> Explanation:
         out, loss = self._outputs(focus), self.trace.network.loss
         words, lines, columns = self.working.output(out)
-        grid = list_grid(focus, out.names, {"a": out.a} | columns | {"Y": out.Y})
+        grid = self.output_grid(focus, {"a": out.a} | columns | {"Y": out.Y}, "Y")
         return Explanation(
             f"{loss.function_name}: the output Y", words, loss.formulas[:1], lines, grid
         )
@@ -79,9 +102,15 @@ class OutputExplainer(Elementwise):
         out, trace, loss = self._outputs(focus), self.trace, self.trace.network.loss
         words, working = self.working.loss(out)
         if not self.stage.shape.is_sequence:
-            grid = list_grid(focus, out.names, {"Y": out.Y, "T": out.T})
-            lines = [equation("L", working, trace.loss)]
-            return Explanation(f"The loss: {loss.loss_name}", words, loss.formulas[1:], lines, grid)
+            grid = self.output_grid(focus, {"Y": out.Y, "T": out.T}, "T")
+            lines, formulas = [equation("L", working, trace.loss)], loss.formulas[1:]
+            if len(out.Y) > 1 and self.working.summed_formula:
+                formulas, k = (self.working.summed_formula,), focus.unit
+                if self.working.summed_formula == SQUARES:
+                    error = [Piece(f"({number(out.Y[k])} − {factor(out.T[k])})²", out.names[k])]
+                    start = f"({self.indexed('Y', k)} - {self.indexed('T', k)})^2"
+                    lines.insert(0, equation(start, error, (out.Y[k] - out.T[k]) ** 2))
+            return Explanation(f"The loss: {loss.loss_name}", words, formulas, lines, grid)
         with np.errstate(all="ignore"):
             losses, _ = loss.by_row(trace.over_words(self.id, "a"), trace.over_words(self.id, "T"))
         mean = [*bracketed(self.summed_over_words(losses)), self.over_length]
@@ -119,7 +148,8 @@ class OutputExplainer(Elementwise):
                 formula = f"[{formula}] / T_x"
                 working = [Piece(f"[{numbers}]", names[k]), self.over_length]
             formulas = [f"{named('k')} = {formula}"]
-        grid = list_grid(focus, names, {"Y": Y, "T": T, "δ" if last.gives_sums else "∂L/∂Z": delta})
+        main = "δ" if last.gives_sums else "∂L/∂Z"
+        grid = self.output_grid(focus, {"Y": Y, "T": T, main: delta}, main)
         lines = [equation(named(str(k + 1)), working, delta.flat[k])]
         return Explanation(title, words, formulas, lines, grid)
 
@@ -151,23 +181,28 @@ class OutputExplainer(Elementwise):
         answer = self.trace.example.answer
         if answer is None:
             return np.zeros(len(rows))
-        return np.abs(self.trace.task.answers(rows) - answer)
+        return np.abs(self.trace.task.answers(rows) - answer).reshape(len(rows), -1).sum(axis=1)
 
 
 ON_THE_LEFT = "Only you know it for this example: set it on the left."
+FROM_THE_DATA = "Go to an example from the data with ‹ and ›."
 
 
 class RegressionExplainer(OutputExplainer):
-    how_to_answer, asks_for_number = ON_THE_LEFT, True
+    """Of one number or several. Each has its own scale."""
 
     def set_up(self) -> None:
         super().set_up()
-        assert isinstance(self.trace.task, Regression)
-        self.target = self.trace.task.target
-        self._is_scaled = (self.target.centre, self.target.scale) != (0, 1) or self.target.log
+        task = self.trace.task
+        assert isinstance(task, Regression | SeveralNumbers)
+        self.targets = task.each_target if isinstance(task, SeveralNumbers) else (task.target,)
+        self.asks_for_number = len(self.targets) == 1
+        self.how_to_answer = ON_THE_LEFT if self.asks_for_number else FROM_THE_DATA
+        self._is_scaled = any((t.centre, t.scale) != (0, 1) or t.log for t in self.targets)
 
     def explain_output(self, focus: Focus) -> Explanation:
-        shown, target, Y = super().explain_output(focus), self.target, self.trace.Y
+        shown, target = super().explain_output(focus), self.targets[focus.unit]
+        Y = self.trace.Y[[focus.unit]]
         if not self._is_scaled:
             return shown
         unscaling = [
@@ -180,20 +215,21 @@ class RegressionExplainer(OutputExplainer):
             power = f"exp({number(min(value, log.ceiling), 6)})" + (
                 f" − {log.shift:g}" if log.shift else ""
             )
-            answer = [Piece(power), result(float(self.trace.task.decode(Y)), target.name)]
+            answer = [Piece(power), result(target.unscaled(Y).item(), target.name)]
             more = "The network learns a scaled logarithm; the next lines undo both steps."
             if value > log.ceiling:
                 more += " This one is far above every training answer, so it is limited."
             lines = [*shown.lines, logarithm, answer]
             return replace(shown, words=f"{shown.words} {more}", lines=lines)
-        undone = [*unscaling, result(float(self.trace.task.decode(Y)), target.name)]
+        undone = [*unscaling, result(target.unscaled(Y).item(), target.name)]
         more = "It is on the scale that the network learns on; the second line undoes that."
         return replace(shown, words=f"{shown.words} {more}", lines=[*shown.lines, undone])
 
     def explain_loss(self, focus: Focus) -> Explanation:
         shown = super().explain_loss(focus)
-        target, answer = self.target, self.trace.example.answer
-        if self._is_scaled and answer is not None:
+        k = focus.unit
+        if self._is_scaled:
+            target, answer = self.targets[k], np.ravel(self.trace.example.answer)[k]
             written, log = number(answer, 7), target.log
             if log:  # an answer that has no logarithm counts as the least in training
                 written = log.written(
@@ -201,7 +237,7 @@ class RegressionExplainer(OutputExplainer):
                 )
             scaled = f"({written} − {factor(target.centre)}) / {number(target.scale)}"
             working = [Piece(scaled, f"{target.name}, scaled")]
-            shown.lines.insert(0, equation("T", working, self.trace.T[0]))
+            shown.lines.insert(0, equation(self.indexed("T", k), working, self.trace.T[k]))
         return shown
 
 

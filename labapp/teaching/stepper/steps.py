@@ -7,7 +7,7 @@ import numpy as np
 
 from labapp.engine.graph import OUTPUT
 from labapp.project.naming import row_name
-from labapp.teaching.explainers import explainer_of
+from labapp.teaching.explainers import explainer_of, output_explainer
 from labapp.teaching.explainers.explanation import (
     Explanation,
     Focus,
@@ -46,6 +46,8 @@ def steps_through(trace: Trace) -> list[Step]:
 def explain(trace: Trace, step: Step, focus: Focus) -> Explanation:
     """With the word in its title, if the step is about one word."""
     shown = step.explain(focus)
+    if note := output_explainer(trace).note_on(step):
+        shown = shown.adding(note)
     is_of_units = step.layer_id and step.kind not in ("weights", "gradients") and not trace.is_empty
     if step.sweep or (is_of_units and trace.is_sequence(focus.layer_id)):
         return replace(shown, title=f"{trace.labels[trace.word]} · {shown.title}")

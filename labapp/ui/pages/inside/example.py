@@ -73,7 +73,7 @@ class ExamplePanel(Panel):
         if example.answer is None:
             field.setCurrentIndex(-1)
             field.clearEditText()
-        else:
+        elif choices or output.asks_for_number:
             field.show_value(example.answer)
 
     def _turn(self, by: int) -> None:

@@ -80,6 +80,8 @@ class LitDiagram(PassPicture):
             return "", None, False
         if last.kind == "raw":
             return "raw", input_explainer(trace).raw, False
+        if last is stepper.step and (own := here.shown_at(last)):
+            return own[0], own[1][0], False
         if last.kind == "sum" and (last is stepper.step or here.gives_sums):
             return last.label, here.value("a"), False
         return stepper.explainer(last.layer_id).label, trace.value(last.layer_id).ravel(), False

@@ -9,9 +9,10 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, QTimer
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from labapp.engine.arrays import Array
-from labapp.engine.graph import INPUT
+from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.shapes import Shape
 from labapp.project.parameters import index_in
+from labapp.teaching.explainers.default import Explainer
 from labapp.teaching.explainers.explanation import Focus
 from labapp.teaching.explainers.maps import SlidingWindow, Window
 from labapp.ui.drawing.maps import draw_maps
@@ -120,6 +121,9 @@ class LitMaps(PassPicture):
         units = self.stepper.trace.value(self.focus.layer_id).size
         self.stepper.choose(self.focus._replace(unit=unit % units), stay=True)
 
+    def _choose_copy(self, here: Explainer, place: int) -> None:
+        self._choose_unit(here.copied_to(place))
+
     def _choose_source(self, source: int) -> None:
         self.stepper.choose(self.focus._replace(source=source), stay=True)
 
@@ -206,14 +210,22 @@ class LitMaps(PassPicture):
                 painter, room, "The input", output, focus.unit, self._choose_unit, is_picture=True
             )
             return
-        is_gradient = self.stepper.step.kind == "gradients"
+        step = self.stepper.step
+        if step.layer_id == OUTPUT and (pictures := self.stepper.output.pictures(step)):
+            for n, (title, values) in enumerate(pictures.items()):
+                box = _across(room, len(pictures), gap=8)[n]
+                self._draw_side(
+                    painter, box, title, values, focus.unit, self._choose_unit, is_picture=n < 2
+                )
+            return
+        is_gradient = step.kind == "gradients"
         arrays = (trace.gradients if is_gradient else trace.weights).get(id, {})
         weights = here.unit_weights(focus, arrays) if shows_weights else None
         left, *middle, right = _across(room, 2 if weights is None else 3, gap=14)
         source, window, padded = here.before.drawn_as, None, ""
         arriving = source.value()
-        index = focus.unit if here.keeps_pixels and arriving.size == output.size else None
-        pick: Callable[[int], None] = self._choose_unit
+        index = here.copied_from(focus.unit)
+        pick: Callable[[int], None] = partial(self._choose_copy, here)
         if here.weighs_inputs:
             index, pick = focus.source, self._choose_source
         elif sliding := self.sliding:

@@ -37,7 +37,9 @@ class Band(NamedTuple):
 
 def rows_of(stepper: Stepper) -> list[Held]:
     """A layer, or one direction of a recurrent one, from the input upward."""
-    layers = [stepper.explainer(stage.id) for stage in stepper.trace.plan[1:-1]]
+    plan = stepper.trace.plan
+    first = int(plan[0].shape.is_words)  # words are written out below the rows instead
+    layers = [stepper.explainer(stage.id) for stage in plan[first:-1]]
     used = [each for each in layers if not each.is_skipped]
     rows = [stepper.held(each.id, way) for each in used for way in each.directions]
     return [row._replace(values=row.values.reshape(len(row.values), -1)) for row in rows]

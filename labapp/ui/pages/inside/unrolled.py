@@ -218,7 +218,7 @@ class Unrolled(PassPicture):
             self.targets["word", t] = whole(self._box(t, top, WORDS), self.stepper.choose_word, t)
         if not isinstance(trace, TokenTrace):
             for t in self.shown:
-                draw_note(painter, self._box(t, top + 2, 15), trace.labels[t])
+                draw_note(painter, self._box(t, top + 2, 15), f"⟨{t + 1}⟩")
             return
         draw_text(painter, QRectF(0, top + 17, self._margin, 13), "⟨t⟩ index", colours.muted, SMALL)
         for t in self.shown:
@@ -235,7 +235,9 @@ class Unrolled(PassPicture):
         trace, output = stepper.trace, stepper.output
         is_reached = any(step.layer_id == OUTPUT for step in stepper.steps[: stepper.index + 1])
         draw_note(painter, QRectF(0, top, self._margin, TAGS), output.truth_title, LEFT)
-        draw_note(painter, QRectF(0, top + TAGS, self._margin, OUTPUTS), "likeliest, Y", LEFT)
+        draw_note(
+            painter, QRectF(0, top + TAGS, self._margin, OUTPUTS), output.likeliest_title, LEFT
+        )
         for t in self.shown if trace.is_sequence(OUTPUT) else [None]:
             name, index = output.truth(t or 0) if trace.has_answer else ("?", None)
             edge = pen(colours.edge if index is None else look.class_colour(index), 1.5)
@@ -248,7 +250,8 @@ class Unrolled(PassPicture):
             draw_cell(painter, box, stepper.step.layer_id == OUTPUT and t in (None, trace.word))
             if is_reached:
                 (best, Y), half = output.likeliest(t or 0), box.adjusted(0, 1, 0, -box.height() / 2)
-                ink = colours.bad if trace.has_answer and best != name else colours.ink
+                is_wrong = trace.has_answer and output.output_range and best != name
+                ink = colours.bad if is_wrong else colours.ink
                 draw_text(painter, half, best, ink, SMALL, True, CENTRE)
                 sure = f"{Y:.2f}" if Y >= 0.01 else fitted(Y, half.width())
                 draw_text(painter, half.translated(0, 13), sure, size=SMALL, align=CENTRE)
