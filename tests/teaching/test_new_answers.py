@@ -50,8 +50,8 @@ def pictures(height, width, channels, template="conv-autoencoder", noise=0):
 
 def two_targets(is_noise=False):
     X = np.random.default_rng(0).normal(size=(400, 4))
-    X[:, 3] = 50 + 9 * (X[:, 3] if is_noise else X[:, 0] - X[:, 1])
-    work = from_arrays(X, X[:, :3].sum(axis=1))
+    X[:, 3] = 50 + 9 * (X[:, 3] if is_noise else X[:, 0] - X[:, 1] + X[:, 3] / 3)
+    work = from_arrays(X, X[:, :3].sum(axis=1) + np.random.default_rng(1).normal(size=400) / 2)
     return work.with_data(work.project.data.with_targets(work.dataset.table, ["y", "x3"]))
 
 

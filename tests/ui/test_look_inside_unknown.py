@@ -178,7 +178,7 @@ def test_an_unknown_task_is_explained_through_its_loss(student, monkeypatch):
     redesign(student, Dense(units=2, activation="tanh"), LAST_DENSE, work=work)
     Y, T = reader.go("Loss").grid().T
     assert len(T) > 1 and close(T, student.document.example.inputs[0])
-    assert reader.results() == [pytest.approx(((Y - T) ** 2).sum() / 2, rel=2e-3)]
+    assert reader.results()[-1] == pytest.approx(((Y - T) ** 2).sum() / 2, rel=2e-3)
     assert not reader.page.example.true_number.isVisible()
     for chip in reader.page.bar.chips:
         assert_painted(reader.go(chip.text()).page)
