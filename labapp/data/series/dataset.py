@@ -155,6 +155,16 @@ class SeriesDataset(Dataset):
         rows = self.split.held_out if len(self.split.held_out) else self.split.train
         return self.example(int(rows[self.grid.step_of[rows].argmin()]))
 
+    @property
+    def parts(self) -> Split:
+        """The table's rows, by the part whose answers they hold. The first window's are training's."""
+        step_of, rows = self.grid.step_of, dict[str, Array]()
+        is_free = step_of >= 0
+        for name in ("sealed", "held_out", "validation"):
+            is_later = step_of > step_of[self.split.part(name)].min(initial=len(self.values))
+            rows[name], is_free = np.flatnonzero(is_free & is_later), is_free & ~is_later
+        return Split(train=np.flatnonzero(is_free), unused=np.zeros(0, int), **rows)
+
     def copies(self) -> None:
         return None
 

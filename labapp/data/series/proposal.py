@@ -1,5 +1,7 @@
 """Makes a table a forecast, and a forecast a table."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from labapp.data.series.choice import IN_ORDER, SeriesChoice
@@ -12,7 +14,7 @@ from labapp.data.tables.table import Column, Table
 from labapp.errors import LabError
 
 SHARED = ("sample", "recipe", "types", "missing_values", "formulas")
-COLUMNS_JUDGED = 200
+COLUMNS_JUDGED, ROWS_JUDGED = 200, 2000
 FEWEST_ROWS = 20  # with fewer, a table that has a feature is better left a table
 
 
@@ -34,6 +36,20 @@ def as_forecast(table: Table, choice: TableChoice) -> SeriesChoice:
     )
     time = find_time(whole, target)
     return with_time(table, _with_marks(whole, series), time[0].name if time else None)
+
+
+def can_be_forecast(table: Table, choice: TableChoice) -> bool:
+    """Whether it has a time and a number. A long table is judged by its first rows."""
+    columns = choice.columns(table)[:COLUMNS_JUDGED]
+    numbers = [each for each in columns if each.type == "number"]
+    if not numbers or choice.recipe or choice.by_hand:
+        return False
+    if choice.split.method == "order" or any(each.type == "date" for each in columns):
+        return True
+    first = tuple(replace(each, cells=each.cells[:ROWS_JUDGED]) for each in columns)
+    top = Table(table.name, first, min(table.rows, ROWS_JUDGED))
+    is_named = any(each.name == choice.target for each in first)
+    return bool(find_time(top, top.column(choice.target if is_named else numbers[-1].name)))
 
 
 def as_table(table: Table, series: SeriesChoice) -> TableChoice:
@@ -80,7 +96,7 @@ def series_column(table: Table, choice: SeriesChoice) -> str | None:
 
 
 def _corrected(table: Table, choice: TableChoice) -> Table:
-    return Table(**vars(table) | {"columns": tuple(choice.columns(table))})
+    return replace(table, columns=tuple(choice.columns(table)))
 
 
 def _with_marks(table: Table, choice: SeriesChoice) -> SeriesChoice:

@@ -1,8 +1,10 @@
-"""A file with a column of text can be taken as a table, as texts with labels, or as one text."""
+"""A file can be taken as a table, as a forecast, as texts with labels, or as one text."""
 
 from labapp.data.kinds import proposed
 from labapp.data.sentences.reading import as_sentences, typical_words
 from labapp.data.sentences.sentences import Sentences
+from labapp.data.series.choice import SeriesChoice
+from labapp.data.series.proposal import as_forecast, as_table, can_be_forecast
 from labapp.data.sources import table_of
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import Table
@@ -14,7 +16,12 @@ from labapp.ui.widgets.form import FIELD_WIDTH, Choice
 from labapp.ui.widgets.parts import Panel, label, row
 
 COLUMNS_JUDGED = 50
-TITLES = {"table": "A table", "sentences": "Texts with labels", "text": "One text"}
+TITLES = {
+    "table": "A table",
+    "sentences": "Texts with labels",
+    "text": "One text",
+    "series": "A forecast",
+}
 
 
 def _as_table(sentences: Sentences) -> TableChoice:
@@ -27,7 +34,7 @@ def _as_table(sentences: Sentences) -> TableChoice:
 
 
 class ReadAs(Panel):
-    """It shows only for a student's own file that could be more than one of them."""
+    """It shows only for data that could be more than one of them."""
 
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__("section")
@@ -45,6 +52,19 @@ class ReadAs(Panel):
         self.setVisible(len(kinds) > 1)
 
     def _possible(self) -> list[str]:
+        source, choice = self.document.work.dataset.source, self.document.project.data
+        if isinstance(choice, SeriesChoice):
+            return ["table", "series"]
+        kinds = self._possible_for_words()
+        if (
+            isinstance(choice, TableChoice)
+            and isinstance(source, Table)
+            and can_be_forecast(source, choice)
+        ):
+            return [*(kinds or ["table"]), "series"]
+        return kinds
+
+    def _possible_for_words(self) -> list[str]:
         source, choice = self.document.work.dataset.source, self.document.project.data
         has_file = self._files.can_read_again()
         if isinstance(source, Text):
@@ -73,8 +93,13 @@ class ReadAs(Panel):
 
         if kind == project.data.kind:
             return
-        if "text" in (kind, project.data.kind):
+        title, choice = f"Read as {self.kind.currentText().lower()}", project.data
+        if isinstance(old, Table) and isinstance(choice, SeriesChoice):
+            self.document.rework_data(title, lambda: as_table(old, choice))
+        elif isinstance(old, Table) and isinstance(choice, TableChoice) and kind == "series":
+            self.document.rework_data(title, lambda: as_forecast(old, choice))
+        elif "text" in (kind, project.data.kind):
             self._files.read_again(as_text=kind == "text")
             self.sync()
         else:
-            self.document.rework(f"Read as {self.kind.currentText().lower()}", start)
+            self.document.rework(title, start)
