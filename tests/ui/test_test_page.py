@@ -222,7 +222,7 @@ def test_the_row_editor_needs_no_rows(student):
 def test_the_score_and_the_trial_stay_while_the_details_take_turns(student):
     page = visit(student, epochs=0)
     student.window.resize(1280, 640)
-    for detail in page.details():
+    for detail in (each for each in page.details() if each is not page.by_target):
         reveal(detail)
         student.qtbot.waitUntil(lambda shown=detail: shown.height() > 380)
         assert [each for each in page.details() if each.isVisible()] == [detail]

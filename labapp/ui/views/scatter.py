@@ -14,7 +14,7 @@ from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.engine.graph import OUTPUT
 from labapp.project.naming import caption, class_names
-from labapp.tasks import ClassTask, Regression
+from labapp.tasks import Regression
 from labapp.training.health import layer_outputs, rows_for_one_pass
 from labapp.ui.drawing.legend import Entry
 from labapp.ui.drawing.painting import Colour, packed, plot_pen, rgb
@@ -75,8 +75,9 @@ class ScatterView(PlotView):
         colours, answers = look.colours, dataset.answers[rows]
         self.rows, self._x, self._y = rows, x, y
         held_out = np.isin(rows, dataset.split.held_out)
-        if coloured and isinstance(self.task, ClassTask):
+        if coloured and dataset.classes:
             kinds, shades = answers, [look.class_colour(k) for k in range(len(dataset.classes))]
+            shades.append(QColor(colours.muted))  # for −1, a row with no label
         elif coloured and isinstance(self.task, Regression):
             low, high = answer_span(dataset)
             kinds = np.clip(np.rint((answers - low) / (high - low) * 15), 0, 15).astype(int)
@@ -118,7 +119,7 @@ class ScatterView(PlotView):
 
     def key_to_points(self, dataset: Dataset) -> list[list[Entry]]:
         """For the legend: the classes' colours, and the parts' symbols."""
-        names = class_names(dataset) if isinstance(self.task, ClassTask) else []
+        names = class_names(dataset)
         shown = (each for each in PARTS if np.isin(self.rows, dataset.split.part(each)).any())
         return [
             [(name, look.class_colour(k).name()) for k, name in enumerate(names)],

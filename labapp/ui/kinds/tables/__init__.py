@@ -20,8 +20,8 @@ from labapp.ui.kinds.tables.cards import CARDS, input_summary
 from labapp.ui.kinds.tables.decision_map import DecisionMapView, FitView
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.kinds.tables.neurons import NeuronView
-from labapp.ui.kinds.tables.row_outputs import RebuiltRowView, TargetOutputsView
 from labapp.ui.kinds.tables.several import TargetPredictedView
+from labapp.ui.kinds.tables.target_outputs import TargetOutputsView
 from labapp.ui.kinds.tables.workspace import TableWorkspace
 
 
@@ -53,7 +53,7 @@ TABLES = Kind(
     editor=RowEditor,
     views=Views(
         weights=[NeuronView],
-        outputs=[TargetPredictedView, TargetOutputsView, RebuiltRowView],
+        outputs=[TargetPredictedView, TargetOutputsView],
         data=[DecisionMapView, FitView, FunctionsView, UnitMapsView],
         inside=[FunctionsView, DecisionMapView, UnitMapsView, FitView],
     ),

@@ -11,12 +11,12 @@ from labapp.ui.kinds.tables.decision_map import DecisionMapView, FitView
 from labapp.ui.kinds.tables.editor import RowEditor
 from labapp.ui.kinds.tables.groups import GroupsPane
 from labapp.ui.kinds.tables.importance import ImportanceView
-from labapp.ui.kinds.tables.row_outputs import RebuiltRowView, TargetOutputsView
 from labapp.ui.kinds.tables.several import (
     TargetPredictedView,
     TargetResidualsView,
     TargetScoresView,
 )
+from labapp.ui.kinds.tables.target_outputs import TargetOutputsView
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
 from labapp.ui.pages.test.examples import ExampleTable
@@ -25,7 +25,7 @@ from labapp.ui.pages.test.numbers import ResidualsView
 from labapp.ui.state.document import Document
 from labapp.ui.views.code_map import CodeMapView
 from labapp.ui.views.pane import Pane
-from labapp.ui.views.reconstructions import ReconstructionsView
+from labapp.ui.views.reconstructions import RebuiltView, ReconstructionsView
 from labapp.ui.views.scatter import PredictedView
 from labapp.ui.widgets.parts import Panel, column, label
 from labapp.ui.widgets.tables import ListColumn
@@ -47,7 +47,7 @@ class TryRow(Panel):
 
 
 class TableBench(Bench):
-    answer_views = (*Bench.answer_views, TargetOutputsView, RebuiltRowView)
+    answer_views = (*Bench.answer_views, TargetOutputsView, RebuiltView)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
