@@ -14,7 +14,6 @@ from pydantic import Field
 
 from labapp.data.dataset import ROWS_AT_ONCE, Dataset, Example, NewExamples, Piece
 from labapp.data.series.choice import SeriesChoice
-from labapp.data.series.grid import WEEKDAY
 from labapp.data.series.series import Series, last_known
 from labapp.data.series.windows import split_windows
 from labapp.data.split import Split, spread_sample
@@ -195,9 +194,11 @@ class SeriesDataset(Dataset):
         if choice.only and len(labels := table.column(choice.only[0]).labels) == 1:
             choice = choice.changed(only=(choice.only[0], labels[0]))
         other = type(self)(table, choice, empty, self.encoder)
-        if other.grid.unit != self.grid.unit and WEEKDAY not in (other.grid.unit, self.grid.unit):
-            steps = f"The network learned from steps of one {self.grid.unit}"
-            raise LabError(f"{steps}, and {source.name} has other steps.")
+        if not other.grid.has_steps_of(self.grid):
+            example = f"{self.grid.text(0)} to {self.grid.text(1)}"
+            raise LabError(
+                f"The network learned from steps such as {example}, and {source.name} has other steps."
+            )
         last = int(np.flatnonzero(~np.isnan(other.values))[-1])
         if last - other.first_known + 1 < self.encoder.window:
             wanted = counted(self.encoder.window, "time step")

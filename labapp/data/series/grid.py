@@ -41,6 +41,12 @@ class TimeGrid:
             return round(1 / self.size)
         return SEASONS.get(self.unit, 0)
 
+    def has_steps_of(self, other: "TimeGrid") -> bool:
+        """A few weekdays look like days, and uneven times have no step to compare."""
+        if other.uneven_times is not None or {self.unit, other.unit} == {"day", WEEKDAY}:
+            return True
+        return self.unit == other.unit and abs(self.size / other.size - 1) < 0.05
+
     def times(self, steps: Array) -> Array:
         """In days since 1970 if it is dated. The steps may lie past the last row."""
         if (own := self.uneven_times) is not None:

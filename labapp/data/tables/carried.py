@@ -62,7 +62,8 @@ def carried_over(
         )
 
     offered = {*usual.features, *(each.name for each in old.formulas)}
-    added, removed = {*old.features} - offered, offered - {*old.features, *old.targets}
+    added = {*old.features} - offered
+    removed = {*offered, usual.target} - {*old.features, *old.targets}
     leaking = made_from(choice.extended(table), choice.predicted)
     choice = choice.with_features(table, ({*choice.features} | added) - removed - {*leaking})
     choice = choice.changed(scaling=old.scaling, limit_outliers=old.limit_outliers)

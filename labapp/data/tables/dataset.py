@@ -134,7 +134,7 @@ class TableDataset(Dataset):
 
     def is_known(self, answers: Array) -> Array:
         known = super().is_known(answers)
-        return known.all(axis=-1) if self.choice.more_targets else known
+        return np.asarray(known.all(axis=-1)) if self.choice.more_targets else known
 
     def each_alone(self) -> list[Self]:
         """The same data for each target that is predicted, as if it were the only one."""

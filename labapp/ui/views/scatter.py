@@ -1,5 +1,7 @@
 """Examples as points on a plot, which can be hovered over and chosen."""
 
+from typing import ClassVar
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
@@ -20,7 +22,7 @@ from labapp.ui.drawing.legend import Entry
 from labapp.ui.drawing.painting import Colour, packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import Span
+from labapp.ui.views.base import Needs, Span
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part
@@ -176,7 +178,7 @@ class PredictedView(ScatterView):
     """For regression: the nearer the line, the better."""
 
     title = "Predicted against true"
-    needs = (Regression,)
+    needs: ClassVar[Needs] = (Regression,)
     rows_shown = "held_out"
     needs_rows = True
 

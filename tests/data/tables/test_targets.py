@@ -8,7 +8,7 @@ from labapp.data.tables.carried import carried_over
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.formula_edits import with_formula, without_formulas
 from labapp.data.tables.formulas import Formula
-from labapp.data.tables.table import make_table
+from labapp.data.tables.reading import read_text
 from labapp.errors import LabError
 
 
@@ -18,7 +18,8 @@ def table():
     numbers = {"a": a, "b": b, "cents": 100 * cost, "heat": heat, "cost": cost}
     cells = {name: [f"{each:g}" for each in values] for name, values in numbers.items()}
     cells["cost"][3] = ""
-    return make_table("t", cells | {"kind": ["x", "y", ""] * 20})
+    cells["kind"] = ["x", "y", ""] * 20
+    return read_text("\n".join(map(",".join, [cells, *zip(*cells.values(), strict=True)])), "t")
 
 
 @pytest.fixture

@@ -60,7 +60,9 @@ class Bench(QWidget):
         """Two classes have two more, which come first if one class is rare."""
         work, more = self.document.work, [self.threshold, self.ranking]
         is_rare = work.project.balances_score and RocView.suits(work)
-        return [*more, *self.details()] if is_rare else [*self.details(), *more]
+        details = [*more, *self.details()] if is_rare else [*self.details(), *more]
+        # A pane with nothing to show is hidden, so it must not take the best place.
+        return sorted(details, key=lambda each: isinstance(each, Pane) and not each.offered())
 
     def _arrange(self) -> None:
         self._fill_room()
