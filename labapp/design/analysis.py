@@ -3,13 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from labapp.design.autoencoder_hints import autoencoder_hints
 from labapp.design.goal import Goal
 from labapp.design.mismatches import Wiring
 from labapp.design.problems import Problem, find_problems
 from labapp.engine.graph import INPUT, OUTPUT, Graph, part_id
 from labapp.engine.layers import Layer
 from labapp.engine.plan import Plan, Stage
-from labapp.engine.shapes import Shape
+from labapp.engine.shapes import Shape, Steps
 from labapp.errors import LabError
 
 
@@ -61,14 +62,22 @@ def analyse(graph: Graph, goal: Goal) -> Analysis:
     parameters = {id: stages[id].parameters for id in used if id in stages}
     problems = [mismatch for mismatch in mismatches if mismatch.layer_id in used]
     problems = problems or find_problems(graph, goal, shapes, parameters)
+    steps = goal.input_shape.steps
+    problems = [
+        replace(each, message=steps.worded(each.message), fix_label=steps.worded(each.fix_label))
+        for each in problems
+    ]
     first = used if OUTPUT in stages else list(stages)  # cards are numbered as the data meets them
-    names = _names(graph, [*first, *used, *order], goal.input_shape.steps.noun)
+    names = _names(graph, [*first, *used, *order], steps)
     cards = list(names)
     for stage in list(stages.values()):
         prefix = stage.layer.kind.capitalize() + names[stage.id].removeprefix(stage.layer.title)
         for declared, part in zip(stage.layer.parts(stage.input_shapes), stage.parts, strict=True):
             stages[part.id], names[part.id] = part, f"{prefix} {declared.name}"
-    return Analysis(stages, used, names, cards, problems)
+    analysis = Analysis(stages, used, names, cards, problems)
+    if goal.reconstructs and not analysis.obstacle:
+        problems += autoencoder_hints(graph, goal, analysis.plan())
+    return analysis
 
 
 def _stage(id: str, layer: Layer, sources: tuple[str, ...], inputs: list[Shape]) -> Stage:
@@ -89,13 +98,13 @@ def _with_parts(card: Stage) -> Stage:
     return replace(card, parts=tuple(parts))
 
 
-def _names(graph: Graph, order: list[str], noun: str) -> dict[str, str]:
+def _names(graph: Graph, order: list[str], steps: Steps) -> dict[str, str]:
     totals = Counter(layer.title for layer in graph.layers.values())
     seen: Counter[str] = Counter()
     names = {}
     for id in dict.fromkeys(order):  # each once, where it first comes
         title = graph.layers[id].title
         seen[title] += 1
-        name = title.replace("word", noun)  # such as "One-hot characters"
+        name = steps.worded(title)  # such as "One-hot characters"
         names[id] = f"{name} {seen[title]}" if totals[title] > 1 else name
     return names

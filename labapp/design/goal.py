@@ -17,6 +17,8 @@ class Goal:
     numbers: int = 1
     functions: tuple[LossName, ...] = ()  # given only to replace those in `suitable_functions`
     predicts_next: bool = False  # whether each step's answer is the next step's input
+    reconstructs: bool = False  # whether the answer is the input itself
+    denoises: bool = False  # whether it is the input as it was before noise was added
 
     @property
     def output_shape(self) -> Shape:

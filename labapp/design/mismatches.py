@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from labapp.design.attention_hints import after_scores
+from labapp.design.autoencoder_hints import about_reshape
 from labapp.design.goal import Goal
 from labapp.design.problem import Problem, insertion, removal, replacement
 from labapp.design.problems import last_layer
@@ -40,6 +41,8 @@ class Wiring:
         for source in self.graph.sources(id):
             if not layer.accepts(self.shapes[source]):
                 return self._not_accepted(Wire(source, id))
+        if problem := about_reshape(self.graph, self.goal, id, inputs[0]):
+            return problem
         if message := layer.objection(inputs):
             if problem := self._unequal_inputs(id) or after_scores(self.graph, id, blocks=True):
                 return problem
@@ -108,6 +111,8 @@ class Wiring:
             return " This data has no pictures."
         if not layer.takes & (Holds.FLAT | Holds.MAPS) and not data.is_sequence:
             return " This data has no sentences."
+        if layer.takes is Holds.WORDS and data.holds is Holds.VECTORS:
+            return " This data is numbers already."
         return ""
 
     def _unequal_inputs(self, id: str) -> Problem | None:
@@ -149,15 +154,38 @@ class Wiring:
         message = f"The whole {whole} needs one answer, but the network gives one for each {noun}."
 
         def ending(id: str) -> Problem | None:
-            return self._changing(id, message, lambda shape: not shape.is_sequence)
+            return self._changing(id, message, partial(self._ends_well, id))
 
         found = self._first_before(OUTPUT, lambda id: bool(ending(id)))
         if found and len(graph.targets(found)) == 1 and (problem := ending(found)):
             return problem
+        if self.goal.input_shape.steps.is_fixed:
+            return self._unflattened(message)
         last = last_layer(graph) or INPUT
         before = last if isinstance(graph.layers[last], Dense) else OUTPUT
         wire = Wire(graph.sources(before)[0], before)
         return insertion(graph, wire, message, MeanOverWords(), shown_on=OUTPUT)
+
+    def _ends_well(self, id: str, shape: Shape) -> bool:
+        """Whether this output of a layer is no sequence, and the layers after it can take it."""
+        graph, after, arriving = self.graph, self.graph.leading_to(OUTPUT), shape
+        for later in (each for each in after[:-1] if id in graph.leading_to(each)[:-1]):
+            if (passed_on := self._output(graph.layers[later], [arriving])) is None:
+                return False
+            arriving = passed_on
+        return not shape.is_sequence
+
+    def _unflattened(self, message: str) -> Problem:
+        """Flatten goes as early as it can, so that a Dense sees all the steps together."""
+        graph, id = self.graph, OUTPUT
+        while len(graph.sources(source := graph.sources(id)[0])) == len(graph.targets(source)) == 1:
+            if Holds.FLAT not in graph.layers[source].takes:
+                break
+            id = source
+        if isinstance(graph.layers[id], Dense):
+            noun, whole, *_ = self.goal.input_shape.steps
+            message = f"Dense sees each {noun} by itself, but the whole {whole} needs one answer."
+        return insertion(graph, Wire(source, id), message, Flatten())
 
     def _changing(self, id: str, message: str, suits: Callable[[Shape], bool]) -> Problem | None:
         """A problem whose fix is the first of the layer's alternatives whose output suits."""

@@ -10,6 +10,7 @@ from labapp.design.attention_hints import (
     follows_attention,
     skip_round_dense,
 )
+from labapp.design.autoencoder_hints import unlike_the_picture
 from labapp.design.goal import Goal
 from labapp.design.problem import Problem as Problem
 from labapp.design.problem import removal, replacement
@@ -96,6 +97,8 @@ def _wrong_ending(
     if not any(parameters.values()):
         message = "There are no weights to learn between Input and Output."
         yield Problem(OUTPUT, message, "Insert Dense", add_last_dense)
+    elif given != needed and (problem := unlike_the_picture(graph, goal, shapes)):
+        yield problem
     elif given != needed:
         noun = "token" if goal.predicts_next else "class"
         each = f", one per {noun}," if goal.classes and needed > 1 else ""

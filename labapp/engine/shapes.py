@@ -1,5 +1,6 @@
 """What travels along a wire: the axes of one example, and what its values stand for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
@@ -37,6 +38,11 @@ class Steps(NamedTuple):
     whole: str = "sentence"
     longest: int = 0  # of the training examples
     is_fixed: bool = False  # whether every example has that many
+
+    def worded(self, text: str) -> str:
+        """A layer's text about words and sentences, in the terms of these steps."""
+        text = re.sub(r"\bword(?=s?\b)(?! shape)", self.noun, text)
+        return re.sub(r"\bsentence(?=s?\b)", self.whole, text)
 
 
 NO_VOCABULARY, WORD_STEPS = Vocabulary(), Steps()
@@ -107,8 +113,8 @@ class Shape(Sequence[int]):
 
     @property
     def label(self) -> str:
-        """Short, for a wire: "28×28×1" or "Tₓ×64"."""
-        if self.is_sequence:
+        """Short, for a wire: "28×28×1" or "Tₓ×64". Only a length that varies is called Tₓ."""
+        if self.is_sequence and not self.steps.is_fixed:
             return (
                 f"Tₓ {'words' if self.steps.noun == 'word' else 'tokens'}"
                 if self.is_words

@@ -69,7 +69,13 @@ class Reconstruction(Task):
     def goal(self) -> Goal:
         shape = self.dataset.input_shape
         functions = FOR_PICTURES if shape.is_maps else ("linear",)
-        return Goal(shape, numbers=math.prod(shape), functions=functions)
+        return Goal(
+            shape,
+            numbers=math.prod(shape),
+            functions=functions,
+            reconstructs=True,
+            denoises=bool(self.dataset.noise),
+        )
 
     def output_names(self, outputs: int) -> list[str]:
         return self.dataset.input_names or [f"pixel {n + 1}" for n in range(outputs)]

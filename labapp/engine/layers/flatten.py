@@ -9,7 +9,7 @@ from labapp.engine.shapes import Holds, Shape
 
 
 class Flatten(Layer):
-    """Lays maps out as one flat list: row by row, with each pixel's channels together."""
+    """Makes one flat list: of maps row by row and pixel by pixel, or of a window step by step."""
 
     title = "Flatten"
     takes = Holds.MAPS | Holds.FLAT
@@ -32,4 +32,4 @@ class Flatten(Layer):
         return Shape.flat(math.prod(inputs[0]))
 
     def summary(self) -> str:
-        return "maps to one list"
+        return "all in one list"

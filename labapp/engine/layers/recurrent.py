@@ -55,7 +55,7 @@ class Recurrent(WeightedLayer):
     bidirectional: Annotated[bool, Control()] = Field(
         default=False,
         description="A second set of units reads from right to left, so that later "
-        "tokens count too.",
+        "steps count too.",
     )
     gives: Annotated[Literal["every", "last"], Control(GIVES_LABELS)] = Field(
         default="every",

@@ -126,7 +126,7 @@ class LayerSection(Section):
             return
         self.heading.setText(work.analysis.names[id])
         where = " Choose them on the Data page." if id == INPUT else ""
-        self.help.setText((layer.__doc__ or "") + where)
+        self.help.setText(work.dataset.input_shape.steps.worded(layer.__doc__ or "") + where)
         self.form = self.form or self._new_form(layer)
         self.form.show_settings(layer)
         self.form.show_advanced(self.shows_more)

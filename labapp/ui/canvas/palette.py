@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QMimeData, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QIcon, QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate
 
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.layers import LAYER_KINDS, Activation, Layer
+from labapp.engine.shapes import WORD_STEPS, Holds, Steps
 from labapp.ui.canvas.card import colour_of
 from labapp.ui.drawing.painting import SMALL, draw_box, drawn_pixmap, widest
 from labapp.ui.drawing.theme import font
@@ -25,6 +26,15 @@ def dragged_layer(data: QMimeData) -> Layer | None:
     return kind.model_validate({}) if kind else None
 
 
+class Wording(QStyledItemDelegate):
+    """An entry goes by its kind's title, but shows it in the data's own terms."""
+
+    steps = WORD_STEPS
+
+    def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
+        return self.steps.worded(str(value))
+
+
 class LayerList(QListWidget):
     picked = Signal(object)
 
@@ -35,12 +45,16 @@ class LayerList(QListWidget):
         self.setDragEnabled(True)
         self.setIconSize(QSize(13, 13))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.wording = Wording(self)
+        self.setItemDelegate(self.wording)
         self.itemDoubleClicked.connect(self.pick)
 
     def fill(self, search: str, allowed: Collection[str] | None, first: list[str]) -> None:
         self.clear()
         matching = [kind for kind in OFFERED.values() if search.strip().casefold() in _words(kind)]
         matching = [kind for kind in matching if allowed is None or kind.title in allowed]
+        if self.wording.steps.is_fixed:  # a window of numbers has nothing to look up
+            matching = [kind for kind in matching if kind.takes is not Holds.WORDS]
         groups = [str(kind.group) for kind in matching]
         for group in dict.fromkeys(each for each in first + groups if each in groups):
             heading = QListWidgetItem(group.upper(), self)
@@ -49,9 +63,8 @@ class LayerList(QListWidget):
             for kind in (each for each in matching if each.group == group):
                 entry = QListWidgetItem(swatch(kind), kind.title, self)
                 entry.setFont(font(NAME_SIZE))
-                entry.setToolTip(
-                    tip(f"{kind.__doc__ or kind.title}\nDrag it onto a wire, or double-click.")
-                )
+                help = self.wording.steps.worded(kind.__doc__ or kind.title)
+                entry.setToolTip(tip(f"{help}\nDrag it onto a wire, or double-click."))
 
     def pick(self, entry: QListWidgetItem | None) -> None:
         if entry and entry.text() in OFFERED:
@@ -89,9 +102,10 @@ class Palette(Panel):
         self._first: list[str] = []
         self.limit_to(None)
 
-    def lead_with(self, groups: list[str]) -> None:
-        if groups != self._first:
-            self._first = groups
+    def lead_with(self, groups: list[str], steps: Steps = WORD_STEPS) -> None:
+        if (groups, steps) != (self._first, self.layers.wording.steps):
+            self._first, self.layers.wording.steps = groups, steps
+            self.setMinimumWidth(widest(map(steps.worded, OFFERED), NAME_SIZE) + AROUND_NAME)
             self._filter(self.search.text())
 
     def limit_to(self, titles: Collection[str] | None) -> None:

@@ -29,6 +29,11 @@ ABOVE_FOOTER = 26  # a picture keeps this height, and if need be there is no foo
 
 
 def summary(work: Work, id: str) -> str:
+    text = _summary(work, id)
+    return text if id == INPUT else work.dataset.input_shape.steps.worded(text)
+
+
+def _summary(work: Work, id: str) -> str:
     code = code_of(work.plan) if work.plan and work.task.policy.code_size else None
     words = _settings(work, id)
     return f"the code · {words}".removesuffix(" · ") if code and code.card == id else words

@@ -75,4 +75,7 @@ class BuildPage(Page):
         """Few layers fit without scrolling, so the groups that the data needs come first."""
         goal = self.document.work.task.goal
         first = ["Sequences", "Attention"] if goal.input_shape.is_sequence else []
-        self.palette_panel.lead_with(first[::-1] if goal.predicts_next else first)
+        if (steps := goal.input_shape.steps).is_fixed:
+            self.palette_panel.lead_with(["Basics", "Sequences"], steps)
+        else:
+            self.palette_panel.lead_with(first[::-1] if goal.predicts_next else first)
