@@ -3,6 +3,7 @@
 import numpy as np
 
 from labapp.data.dataset import Dataset, Example
+from labapp.data.series.dataset import SeriesDataset
 from labapp.data.text.dataset import TextDataset
 from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT
@@ -55,6 +56,8 @@ def describe_weight(work: Work, id: str, unit: int, input: int | None) -> str:
 
 def row_name(dataset: Dataset, row: int) -> str:
     """Such as "row 58". A text's row is a place among its tokens, and not a window's number."""
+    if isinstance(dataset, SeriesDataset):
+        return f"window to {dataset.grid.text(int(dataset.grid.step_of[row]))}"
     if not isinstance(dataset, TextDataset):
         return f"{dataset.noun} {row + 1:,}"
     if dataset.choice.by_line:
@@ -69,4 +72,6 @@ def caption(dataset: Dataset, example: Example) -> str:
     truth = task_of(dataset).truth_text(example)
     if truth and isinstance(dataset, TextDataset):
         return f"{where} · then “{truth}”"
+    if truth and isinstance(dataset, SeriesDataset):
+        return f"{where.removeprefix('window ')} · then {truth}"
     return f"{where} · truly {spelled_out(dataset, truth)}" if truth else where

@@ -1,13 +1,17 @@
 """Scores in plain words."""
 
+import numpy as np
+
 from labapp.data.dataset import Dataset
 from labapp.data.kinds import leaks
 from labapp.tasks.base import Predictions, Task
 from labapp.tasks.class_scores import positive_tally
+from labapp.tasks.forecast import SAME_AS_LAST
 from labapp.tasks.intervals import wilson
 from labapp.tasks.next_token import NGRAMS
 
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
+SMALLEST_GAIN = 0.02  # of the error of "same as last"
 # For a baseline that a student should not expect to beat.
 STRONG_BASELINES = {
     NGRAMS[5]: "The 5-gram often wins at this size: it counts every run of five {unit}s in "
@@ -60,9 +64,33 @@ def on_baselines(task: Task, baselines: dict[str, Predictions]) -> str:
     return " ".join(said).format(unit=task.answered)
 
 
+def against_same_as_last(network: Predictions, same: Predictions) -> str:
+    """Empty if the forecast is clearly better.
+
+    The two are compared stretch by stretch, since a hard stretch of time is hard for both.
+    """
+    ours, theirs = (np.mean((e.values - e.answers) ** 2, axis=1) for e in (network, same))
+    if not np.sqrt(ours.mean()) < (1 - SMALLEST_GAIN) * np.sqrt(theirs.mean()):
+        return f"It is no better than “{SAME_AS_LAST}”, which only repeats the last value."
+    groups = np.unique(network.task.dataset.groups(network.rows), return_inverse=True)[1]
+    gains = np.bincount(groups, theirs - ours)
+    if len(gains) < 2 or gains.mean() <= 2 * gains.std(ddof=1) / np.sqrt(len(gains)):
+        return f"It is not clearly better than “{SAME_AS_LAST}”: the gap may be luck."
+    return ""
+
+
 def verdict(network: Predictions, baselines: dict[str, Predictions]) -> str:
     if not baselines:
         return "Fitting the baselines…"
+    same = baselines.get(SAME_AS_LAST)
+    if same is not None and (doubt := against_same_as_last(network, same)):
+        return doubt
+    lead = "" if same is None else f"It beats “{SAME_AS_LAST}”. "
+    rest = {name: each for name, each in baselines.items() if each is not same}
+    return f"{lead}{_against_the_best(network, rest) if rest else ''}".strip()
+
+
+def _against_the_best(network: Predictions, baselines: dict[str, Predictions]) -> str:
     gain = network.task.metric.gain
     name = max(reversed(baselines), key=lambda each: gain(baselines[each].estimate().value, 0))
     ours, best = network.estimate(), baselines[name].estimate()

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 
 from labapp.data.kinds import proposed
 from labapp.data.samples import SAMPLES
+from labapp.data.series.proposal import as_forecast
 from labapp.data.sources import read_source
 from labapp.data.text.text import Text, cleaned
 from labapp.project.work import Work
@@ -82,6 +83,30 @@ def long_words(folder):
     return Work.start(source, proposed(source).changed(unit="word"), "transformer")
 
 
+def long_series(folder):
+    """Newest first, with gaps, another column, and several steps ahead."""
+    random, hours = np.random.default_rng(0), np.arange(900)
+    values = 250_000 + 90_000 * np.sin(hours / 24 * 2 * np.pi) + random.normal(0, 9000, 900)
+    times = np.datetime64("2023-12-10T00:00") + hours.astype("timedelta64[h]")
+    lines = [f"{t},{v:.0f},{v % 7:.1f}" for t, v in zip(times, values, strict=True) if v % 90 > 1]
+    head = "time_of_the_reading,electricity_demand_of_district,wind"
+    (folder / "demand.csv").write_text("\n".join([head, *lines[::-1]]))
+    source = read_source(folder / "demand.csv")
+    choice = as_forecast(source, proposed(source, "electricity_demand_of_district"))
+    return Work.start(source, choice.changed(horizon=6, features=("wind",)))
+
+
+def reconstructing(sample):
+    source, choice = SAMPLES[sample].load()
+    return Work.start(source, choice.changed(task="reconstruction"))
+
+
+def several_numbers(folder):
+    work = long_table(folder, "median_house_value")
+    source, targets = work.dataset.source, ("median_house_value", NUMBERS[0])
+    return Work.start(source, work.project.data.with_targets(source, targets))
+
+
 def start_of(sample, characters):
     source, choice = SAMPLES[sample].load()
     source = Text(source.name, cleaned(source.text[:characters]))
@@ -98,6 +123,11 @@ DATA = {
     "long-texts": long_texts,
     "text": lambda _: start_of("shakespeare", 40_000),
     "long-words": long_words,
+    "forecast": lambda _: Work.of_sample("co2"),
+    "long-forecast": long_series,
+    "picture-code": lambda _: reconstructing("shapes"),
+    "table-code": lambda _: reconstructing("penguins"),
+    "several-numbers": several_numbers,
     "list": lambda _: start_of("first-names", 14_000),
 }
 

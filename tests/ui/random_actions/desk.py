@@ -15,6 +15,10 @@ SENTENCES = ["Anna Smith flew to Paris .", "it rained", "Dr. O'Neil, 3.5 km!", "
 TABLES = {
     "cells": "a,b,kind\n" + "".join(f"{n},{n * n % 7},{'xy'[n % 2]}\n" for n in range(30)),
     "line": "x,y\n" + "".join(f"{n},{2.5 * n + n % 3}\n" for n in range(40)),
+    "months": "month,sales\n"
+    + "".join(
+        f"{2000 + n // 12}-{n % 12 + 1:02}-01,{n + n % 12}\n" for n in range(70, 0, -1) if n != 9
+    ),
     "tiny": "a,b\n1,yes\n2,no\n",
     "level": "a,b,c\n" + "".join(f"1,1,{'pq'[n % 2]}\n" for n in range(12)),
     "awkward": "<i>id</i>;größe;a&b;$y$\n"

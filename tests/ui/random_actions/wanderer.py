@@ -19,6 +19,7 @@ from shiboken6 import isValid
 
 from labapp.data.samples import SAMPLES
 from labapp.project import lab_file
+from labapp.project.work import Work
 from labapp.ui.canvas.palette import OFFERED
 from labapp.ui.pages.compare.vary import Sweeper
 from labapp.ui.views.pane import Pane
@@ -33,7 +34,14 @@ HABITS = {
     **{"add_layer": 1, "mend": 1, "template": 1.5},
     **{"press_button": 16, "choose": 8, "fill_in": 9, "poke": 14, "pick_cell": 4, "slide": 2},
     **{"any_key": 4, "command": 3, "undo": 4, "run": 8, "rewind": 2, "turn_page": 9, "view": 5},
-    **{"sample": 2, "open_file": 1.5, "paste_table": 0.3, "save": 1.5, "lessons": 0.5},
+    **{
+        "other_task": 1,
+        "sample": 2,
+        "open_file": 1.5,
+        "paste_table": 0.3,
+        "save": 1.5,
+        "lessons": 0.5,
+    },
     **{"present": 0.3, "resize": 0.3, "overshoot": 1},
 }
 ON_CANVAS = {"add_layer": 16, "rewire": 8, "move_card": 8, "edit_cards": 10, "mend": 12}
@@ -237,6 +245,21 @@ class Wanderer(Chooser):
         if not self._shuns(name):
             self.note(f"  {name}")
             self.choose_in(_menus(self.window)[0], "Open sample", SAMPLES[name].title)
+
+    def other_task(self):
+        """Those that no sample opens with, as the Data page would set them."""
+        name = self.random.choice(["shapes", "penguins", "iris", "sunspots"])
+        if self._shuns(name):
+            return
+        self.note(f"  {name}")
+        source, choice = SAMPLES[name].load()
+        if name == "iris":
+            choice = choice.with_targets(source, choice.features[:2])
+        elif name == "sunspots":
+            choice = choice.changed(horizon=self.random.choice([1, 5]))
+        else:
+            choice = choice.changed(task="reconstruction")
+        self.document.replace("Open data", Work.start(source, choice))
 
     def open_file(self):
         path = self.random.choice([self.some_file()] * 5 + [self.desk / "photos"])

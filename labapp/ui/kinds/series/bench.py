@@ -1,19 +1,55 @@
 """The Test page for a forecast."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
+from labapp.data.dataset import Dataset
+from labapp.data.series.dataset import SeriesDataset
+from labapp.data.tables.reading import TABLE_SUFFIXES
+from labapp.tasks.base import Predictions
+from labapp.tasks.mistakes import Listing
+from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.kinds.series.ahead import ContinuationView, StepErrorView
 from labapp.ui.kinds.series.editor import WindowEditor
+from labapp.ui.kinds.series.forecasts import HeldOutView, WindowView
 from labapp.ui.pages.test.bench import Bench
+from labapp.ui.pages.test.examples import ExampleTable
+from labapp.ui.pages.test.new_files import PredictButton
 from labapp.ui.state.document import Document
-from labapp.ui.views.curves import ScoreView
 from labapp.ui.views.pane import Pane
+from labapp.ui.widgets.parts import Panel, column, label
+from labapp.ui.widgets.tables import ListColumn
+
+
+class DatedErrors(ExampleTable):
+    """Each window goes by the time of its first answer, and not by its row."""
+
+    def _list(self, dataset: Dataset, results: dict[str, Predictions], listing: Listing) -> None:
+        super()._list(dataset, results, listing)
+        if isinstance(dataset, SeriesDataset):
+            grid = dataset.grid
+            dates = ListColumn("forecast for", lambda row: grid.text(int(grid.step_of[row]) + 1))
+            self.model.show_rows(self.model.rows, [dates, *self.model.columns[1:]])
 
 
 class SeriesBench(Bench):
+    answer_views = (WindowView,)
+    trial_width = 320
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.curve = Pane(document, [ScoreView])
-        self.lay_out(WindowEditor(document), self.curve)
+        self.held_out = Pane(document, [HeldOutView])
+        self.continuation = Pane(document, [ContinuationView])
+        self.by_step = Pane(document, [StepErrorView])
+        self.examples = DatedErrors(document, lambda _: [])
+        self.editor = WindowEditor(document)
+        help = "Forecasts what follows the end of another file with the same columns."
+        ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
+        self.predict = PredictButton(document, "Predict a new file…", help, ask)
+        try_it = Panel().hold(column(label("Try a window", "heading"), self.editor, gap=6))
+        trial = Panel("section").hold(column(try_it, self.answer, grow=self.answer), 0, 0)
+        self.lay_out(trial, self.examples, self.predict)
 
     def details(self) -> list[QWidget]:
-        return [self.curve]
+        return [self.held_out, self.continuation, self.examples, self.by_step]
