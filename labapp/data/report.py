@@ -8,6 +8,7 @@ import numpy as np
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset
 from labapp.data.tables.table import quoted
+from labapp.data.targets import InputTarget
 from labapp.words import brief, counted
 
 FEW_ROWS = 30
@@ -79,7 +80,7 @@ def held_out_part(dataset: Dataset) -> Iterator[Finding]:
 
 def balance(dataset: Dataset) -> Iterator[Finding]:
     answers = dataset.answers_of(dataset.split.train)
-    if not len(answers):
+    if not len(answers) or isinstance(dataset.target, InputTarget):  # labels are not learned
         return
     if not dataset.classes:
         low, mean, high = map(brief, (answers.min(), answers.mean(), answers.max()))

@@ -15,6 +15,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 
 MOST_ROWS = 400  # of each part
+MOST_SOLVED = 100  # the side of a matrix whose eigenvectors are found within one frame
 FARTHEST = 1e15  # keeps the codes of a diverged network drawable
 NO_CODE = (
     "This network has no code. That takes a layer which everything passes through, with weights "
@@ -66,9 +67,10 @@ class CodeSpace:
         if self.size <= 2:
             return np.eye(2, self.size)
         centred = self.codes - self.codes.mean(axis=0)
-        if len(centred) >= self.size:
+        if self.size <= MOST_SOLVED:
             main = np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1].T
-        else:  # the smaller product has the same eigenvalues
+        else:  # from fewer examples, whose smaller product has the same eigenvalues
+            centred = centred[spread_sample(np.arange(len(centred)), MOST_SOLVED)]
             main = np.linalg.eigh(centred @ centred.T).eigenvectors[:, :-3:-1].T
             main = np.linalg.qr((main @ centred).T).Q.T
         if self.earlier_directions is not None:  # their signs are arbitrary, and must not flicker

@@ -52,7 +52,7 @@ class CodeMapView(ScatterView):
         dataset, space, colours = moment.dataset, self.probe.space(moment), look.colours
         labels, size = dataset.answers[space.rows], space.size
         if size == 1:
-            self.plot.start("the code", "")
+            self.plot.start("the code", "spread out to be seen")
             self.plot.left.setTicks([[]])
         elif size == 2:
             self.plot.start("code number 1", "number 2")

@@ -31,7 +31,8 @@ from labapp.ui.widgets.wheel import Wheel
 from labapp.words import brief, counted
 
 LINE, SLIDER = 15, 20  # pixels of height
-NARROWEST, WIDEST, SHORTEST = 9, 64, 40  # of the room for one number's slider
+NARROWEST, NAMED, WIDEST = 9, 22, 64  # widths of one number's slider
+SHORTEST, TALL = 30, 70  # and its heights
 FRAMES, POSITIONS, KEY_STEPS = 9, 100, 20
 MARGIN = 0.25  # how far a slider goes beyond the examples, as a share of their range
 
@@ -134,9 +135,10 @@ class DecoderView(View):
     def _lay_out(self, rect: QRectF) -> None:
         """If not all the numbers fit, those around the active one are shown."""
         size = self.space.size
-        most_across, most_down = (int(rect.width() // NARROWEST), int(rect.height() // SHORTEST))
-        comfortable = math.ceil(size / max(rect.width() // 22, 1))
-        down = max(min(comfortable, most_down), 1)
+        most_across = max(int(rect.width() // NARROWEST), 1)
+        roomy = min(math.ceil(size / max(rect.width() // NAMED, 1)), rect.height() // TALL)
+        needed = min(math.ceil(size / most_across), rect.height() // SHORTEST)
+        down = int(max(roomy, needed, 1))
         across = max(min(math.ceil(size / down), most_across), 1)
         width, height = min(rect.width() / across, WIDEST), rect.height() / down
         left, first = (
@@ -152,7 +154,7 @@ class DecoderView(View):
 
     def track(self, number: int) -> QRectF:
         cell = self.cells[number]
-        below = LINE * ((cell.width() >= 22) + (cell.width() >= 38 and cell.height() > 80))
+        below = LINE * ((cell.width() >= NAMED) + (cell.width() >= 38 and cell.height() > 80))
         return QRectF(cell.center().x() - 1.5, cell.top() + 6, 3, cell.height() - 12 - below)
 
     def _draw_sliders(self, painter: QPainter, rect: QRectF) -> None:
@@ -167,7 +169,8 @@ class DecoderView(View):
             fill, radius = colours.accent if is_active else colours.panel, cell.width() / 2 - 1.2
             draw_dot(painter, at, min(radius, 6), fill, pen(colours.accent, 1.6))
             line = QRectF(cell.left(), track.bottom() + 6, cell.width(), LINE)
-            for text in (str(number + 1), self._value(number, 2)):
+            name = f"no. {number + 1}" if cell.width() >= 38 else str(number + 1)
+            for text in (name, self._value(number, 2)):
                 if line.bottom() <= cell.bottom() + 1 and text_width(text, 11) <= line.width():
                     draw_note(painter, line, text)
                 line.translate(0, LINE)

@@ -19,7 +19,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import View
+from labapp.ui.views.base import TALLEST_FIGURE, View
 from labapp.words import brief, counted
 
 MOST_SHOWN = 24
@@ -65,7 +65,6 @@ class ReconstructionsView(View):
         labels = dataset.answers[rows]
         turns = np.tril(labels[:, None] == labels).sum(axis=1)
         self._others = rows[np.lexsort((labels, turns))][: moment.affordable(self.most)]
-        self.note = "held out" if len(split.held_out) else "training"
 
     def _lines(self) -> int:
         return 2 + bool(self.dataset.noise) + bool(self.task.policy.code_size)
@@ -90,11 +89,20 @@ class ReconstructionsView(View):
         if example.row not in self.rows:
             self.rows[0], given[0] = example.row, example.inputs[0]
             clean[0] = example.inputs[0] if example.clean is None else example.clean[0]
+        are_held_out = np.isin(
+            [-1 if row is None else row for row in self.rows], dataset.split.held_out
+        )
+        self.note = f"held-out {dataset.noun}s" if are_held_out.all() and len(rows) > 1 else ""
         self.stages = {ORIGINAL: clean} | ({NOISY: given} if dataset.noise else {})
         self.stages[REBUILT] = moment.network.predict(given).reshape(clean.shape)
         self._components.catch_up()
         if self.task.policy.code_size and (components := self._components.result):
             self.stages[PCA] = self.task.through(components, given).reshape(clean.shape)
+
+    def height_on_paper(self, usual: int) -> int:
+        if isinstance(dataset := self.dataset, TableDataset):
+            return min(22 * (len(dataset.columns) + 4), TALLEST_FIGURE)
+        return usual
 
     def error(self, name: str, place: int) -> float:
         with np.errstate(all="ignore"):
@@ -152,7 +160,8 @@ class ReconstructionsView(View):
             if place:
                 edge = QRectF(group.left() + 4, group.top(), 1, group.height())
                 painter.fillRect(edge, look.colours.line)
-        draw_caption(painter, rect, f"red: over {FAR_OFF**0.5:g} off, once scaled")
+        rect.setBottom(min(rect.bottom(), columns[0].bottom() + 3 * LINE))
+        draw_caption(painter, rect, f"red: off by over {FAR_OFF**0.5:g} in scaled units")
 
     def _place_at(self, point: QPointF) -> int | None:
         found = (place for box, place in self._places if box.contains(point))
@@ -176,10 +185,6 @@ class RebuiltView(ReconstructionsView):
 
     title = "This example, rebuilt"
     most = 1
-
-    def refresh(self, moment: Moment) -> None:
-        super().refresh(moment)
-        self.note = ""
 
     def _draw_pictures(self, painter: QPainter, rect: QRectF) -> None:
         count = len(self.stages)
