@@ -10,6 +10,7 @@ from labapp.tasks.continuing import continue_series, past_of
 from labapp.tasks.scoring import baselines
 from labapp.teaching.score_words import verdict
 from labapp.ui.kinds.series.ahead import ContinuationView, StepErrorView
+from labapp.ui.kinds.series.bench import DatedErrors
 from labapp.ui.kinds.series.editor import WindowEditor
 from labapp.ui.kinds.series.forecasts import HeldOutView, WindowView
 from labapp.ui.kinds.series.frame import envelope
@@ -149,6 +150,19 @@ def test_a_window_is_edited_by_typing_or_dragging(qtbot, tmp_path):
     qtbot.mouseRelease(view, Qt.MouseButton.LeftButton)
     assert document.example.raw[4, 0] < 7.5
     assert np.array_equal(document.example.raw[:4], before.raw[:4])
+
+
+@pytest.mark.slow
+def test_the_largest_errors_are_listed_by_date(qtbot, tmp_path):
+    values = WALK + 50 * (np.arange(400) == 350)
+    errors = DatedErrors(Document(work_of(tmp_path, values)), lambda _: [])
+    qtbot.addWidget(errors)
+    errors.show()
+    errors.examiner.catch_up()
+    qtbot.waitUntil(lambda: len(errors.model.rows) > 0)
+    dates, truths = (map(each.text, errors.model.rows[:7]) for each in errors.model.columns[:2])
+    listed = dict(zip(dates, truths, strict=True))
+    assert float(listed["2020-12-16"]) == pytest.approx(values[350], abs=0.01)
 
 
 @pytest.mark.slow

@@ -80,7 +80,7 @@ class WindowModel(GridModel):
         if role != Role.DisplayRole:
             return None
         if side == Qt.Orientation.Horizontal:
-            return self.dataset.input_names[section] + " (encoded)" * (section > 0)
+            return f"{self.dataset.input_names[section]} (encoded)" if section else "value"
         back, end = len(self.example.raw) - 1 - section, end_of(self.dataset, self.example)
         if end is None:
             return f"t − {back}" if back else "t"

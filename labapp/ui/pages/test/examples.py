@@ -50,7 +50,7 @@ def answer_columns(results: dict[str, Predictions]) -> list[ListColumn]:
     task = network.task
 
     def place(row: int) -> int:
-        return int(np.searchsorted(network.rows, row))
+        return int(np.argmax(network.rows == row))  # a series may have its newest row first
 
     def named(answers: Array) -> Callable[[int], str]:
         return lambda row: task.answer_text(answers[place(row)])
