@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from labapp.data.split import SplitChoice
-from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.choice import Role, TableChoice
 from labapp.data.tables.encoder import match_categories
 from labapp.data.tables.table import Table, quoted
 from labapp.engine.arrays import Array
@@ -71,6 +71,10 @@ class SeriesChoice(TableChoice):
             raise LabError("A forecast always has standard scaling, and no added noise.")
         if self.target in self.time_columns:
             raise LabError(f"“{self.target}” is the time, so it cannot also be the target.")
+
+    def role(self, name: str) -> Role:
+        is_time = name in self.time_columns and name not in self.features
+        return "time" if is_time else super().role(name)
 
     def with_target(self, table: Table, name: str) -> Self:
         choice = self.changed(target=name, log_target=self.log_target and name == self.target)

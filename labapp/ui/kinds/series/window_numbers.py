@@ -72,10 +72,10 @@ def _working(dataset: SeriesDataset, example: Example) -> str:
     encoder, origin = dataset.encoder, float(dataset.origin_of(example.raw[None])[0, 0])
     value = encoder.target.log.written("value") if encoder.target.log else "value"
     distance = f"({value} {'+' if origin < 0 else '−'} {abs(origin):.7g})"
-    start = "the window's last value" if dataset.choice.as_changes else "the training mean"
+    start = "the last" if dataset.choice.as_changes else "the training mean"
     return (
-        f"{counted(encoder.window, 'time step')}, measured from {start}. Input X = {distance} / "
-        f"{encoder.input_scale:.5g}. Answer T = {distance} / {encoder.target.scale:.5g}."
+        f"{counted(encoder.window, 'time step')}, measured from {start}.\nInput X = {distance} / "
+        f"{encoder.input_scale:.5g}\nAnswer T = {distance} / {encoder.target.scale:.5g}"
     )
 
 
@@ -95,8 +95,10 @@ class WindowNumbers(Panel):
         cells.show_example(dataset, example)
         self.grid.verticalHeader().setFixedWidth(widest(cells.times[:: cells.window], 13) + 30)
         for place, heading in enumerate(cells.headings):
-            texts = [heading, "gap → -0.0000000" if place == 0 else "X = -000.000"]
-            self.grid.setColumnWidth(place, widest(texts, 13) + AROUND_TEXT)
+            texts = (
+                ["X = -00.000"] if place else [cells.text(n, 0) for n in range(len(cells.times))]
+            )
+            self.grid.setColumnWidth(place, widest([heading, *texts], 13) + AROUND_TEXT)
         self.grid.scrollToBottom()
 
 

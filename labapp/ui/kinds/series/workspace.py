@@ -51,7 +51,7 @@ class SeriesWorkspace(SourceWorkspace):
             self.form,
             gap=5,
         )
-        self.lay_out((self.history, 322), (self.numbers, 460), (self.rows, 355), choices=choices)
+        self.lay_out((self.history, 322), (self.numbers, 380), (self.rows, 435), choices=choices)
         self.target.chosen.connect(self._choose_target)
         self.time.chosen.connect(self._choose_time)
         self.only.chosen.connect(self._choose_series)
