@@ -30,6 +30,13 @@ class AutoencoderCase(Case):
         """The code is narrow on purpose, and needs no activation."""
         return [stage for stage in self.hidden if not self.code or stage.shape != self.code.shape]
 
+    @property
+    def gap(self) -> float:
+        """A few odd held-out examples raise PCA's error too, and that part is only luck."""
+        pca = self.baselines[-1]
+        luck = 0 if self.can_drift else max(0, self.gain(pca.score, pca.held_out))
+        return super().gap - luck
+
     @cached_property
     def pca_score(self) -> float:
         """As on the Test page. NaN if there is none, or until the run is over."""
