@@ -128,4 +128,4 @@ class UpsampleExplainer(BriefExplainer):
     def inputs_seen(stage: Stage, mask: Array) -> list[Array]:
         height, width, channels = stage.input_shapes[0]
         k = len(mask) // height
-        return [mask.reshape(height, k, width, k, channels).any(axis=(1, 3))]
+        return [mask.reshape(height, k, width, k, channels).max(axis=(1, 3))]
