@@ -154,7 +154,7 @@ def test_a_window_is_edited_by_typing_or_dragging(qtbot, tmp_path):
 
 @pytest.mark.slow
 def test_the_largest_errors_are_listed_by_date(qtbot, tmp_path):
-    values = WALK + 50 * (np.arange(400) == 350)
+    values = WALK + 9 * (np.arange(400) >= 350)
     errors = DatedErrors(Document(work_of(tmp_path, values)), lambda _: [])
     qtbot.addWidget(errors)
     errors.show()
