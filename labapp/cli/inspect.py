@@ -82,7 +82,8 @@ def _in_words(name: str, found: dict[str, Any]) -> str:
         about = f"{name}: {form} {lines}, with {tokens} ({found['different_tokens']:,} different)"
         return "\n".join([f"{about}; {found['task']}.", *found["notes"]])
     if found["kind"] not in ("table", "series"):
-        about = f"{name}: {found['rows']:,} {found['kind']} in {len(found['classes'])} classes."
+        labels = f" in {len(found['classes'])} classes" if found["classes"] else ""
+        about = f"{name}: {found['rows']:,} {found['kind']}{labels}."
         if found.get("task") == "tagging":
             tags = counted(len(found["classes"]), "tag")
             about = (

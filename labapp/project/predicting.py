@@ -88,8 +88,8 @@ class Predicted:
             return name, (examples + 1).tolist()
         if table is None:
             raise LabError(
-                f"{self.source.name} has no column {quoted([name])}. "
-                f"It can keep {quoted(self.keepable)}."
+                f"{self.source.name} has no column {quoted([name])} for the rows of these "
+                f"predictions. It can keep {quoted(self.keepable)}."
             )
         column = table.column(name)
         cells = column.cells[examples] if table.rows == self.source.rows else column.cells[:most]

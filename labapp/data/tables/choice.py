@@ -152,6 +152,12 @@ class TableChoice(DataChoice):
         maker = self.by_hand or self.recipe
         return maker.table() if maker else None
 
+    def following(self, old: DataChoice, table: Table) -> Self:
+        """An autoencoder stays one."""
+        if isinstance(old, TableChoice) and old.kind == self.kind and not old.predicted:
+            return self.reconstructing(table).changed(noise=old.noise)
+        return self
+
     def with_options(self, table: Table, options: Options) -> Self:
         choice = super().with_options(table, Options(entity=options.entity))
         table = self.extended(table)

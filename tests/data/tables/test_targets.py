@@ -60,6 +60,11 @@ def test_another_reading_keeps_the_task(table, both):
         assert carried_over(table, choice, table, choice.target) == (choice, [])
 
 
+def test_an_autoencoder_on_another_table_still_reconstructs(table, both):
+    choice = TableChoice.proposed(table, "kind").following(both.reconstructing(table), table)
+    assert (choice.task, choice.role("kind")) == ("reconstruction", "label")
+
+
 def test_a_label_changes_neither_inputs_nor_split(table, both):
     labelled = both.reconstructing(table).with_label(table, "kind")
     one, other = (
