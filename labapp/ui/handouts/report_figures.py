@@ -15,7 +15,9 @@ from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Figure, Table, Text
 from labapp.teaching.handouts.report import HALF_WIDTH, WHOLE_WIDTH, Section
 from labapp.teaching.handouts.report_tables import fold_results, sweep_results
+from labapp.ui.kinds.series.history import HistoryView
 from labapp.ui.kinds.tables.importance import ImportanceView
+from labapp.ui.kinds.tables.several import TargetScoresView
 from labapp.ui.kinds.text.sample import SampleView
 from labapp.ui.kinds.text.surprise import SurpriseView
 from labapp.ui.pages.compare.base import RecordView
@@ -33,9 +35,11 @@ from labapp.ui.state.finding import Finding
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.views.attention import AttentionView
 from labapp.ui.views.base import View
+from labapp.ui.views.code_map import CodeMapView
 from labapp.ui.views.curves import Curves
 from labapp.ui.views.pane import NoView
 from labapp.ui.views.paper import printed, wait_for
+from labapp.ui.views.reconstructions import RebuiltView, ReconstructionsView
 from labapp.ui.views.scatter import PredictedView
 
 # A view goes with the first of these that it is a kind of. All but the last are ticked at first.
@@ -43,6 +47,9 @@ SECTIONS: dict[type[View], Section] = {
     Curves: "training",
     PredictedView: "results",
     ReportView: "results",
+    ReconstructionsView: "results",
+    CodeMapView: "results",
+    HistoryView: "results",
     SampleView: "results",
     SurpriseView: "results",
     AttentionView: "results",
@@ -52,7 +59,7 @@ SECTIONS: dict[type[View], Section] = {
     RecordView: "experiments",
     View: "more",
 }
-IN_TABLES = ScoresView, PerClassView  # every report has their numbers already
+IN_TABLES = ScoresView, PerClassView, TargetScoresView  # every report has their numbers already
 # These can be read at half a page's width. Any other gets all of it.
 COMPACT = Curves, PredictedView, ClassView, RankingView, ImportanceView, OverlayView
 LOW, HIGH = 270, 340
@@ -94,7 +101,8 @@ def offers(work: Work) -> list[Offer]:
         OverlayView: "Curves of the runs",
         SpreadView: "Sweep: mean and spread",
     }
-    unusual = [*IN_TABLES, *([] if work.project.policy.has_threshold else [ThresholdView])]
+    unusual = [*IN_TABLES, RebuiltView]
+    unusual += [] if work.project.policy.has_threshold else [ThresholdView]
     found: dict[type[View], Offer] = {}
     for base, section in SECTIONS.items():
         for kind in sorted(_kinds_of(base), key=_order):
