@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from labapp.engine.settings import Control, Settings
 from labapp.project.project import Project
 
+NOT_FOR_SERIES = ("method", "seed", "copies_together", "scaling")  # it is split in time order
+
 
 class Setting(NamedTuple):
     owner: Settings
@@ -34,6 +36,8 @@ class Setting(NamedTuple):
 
     def suits_task_of(self, project: Project) -> bool:
         """Whether it has any effect. Noise is only for reconstruction, for example."""
+        if project.data.kind == "series" and "data" in self.path and self.name in NOT_FOR_SERIES:
+            return False
         reconstructs = getattr(project.data, "task", "") == "reconstruction"
         if (self.path, self.name) == (("data",), "noise"):
             return reconstructs

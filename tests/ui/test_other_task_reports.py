@@ -27,7 +27,7 @@ def co2():
     [
         (denoised_pictures, "input noise to 0.5", "Input noise", ("PCA", "Map of the code")),
         (co2, "horizon to 3", "Window", ("same as last", "Held-out forecasts", "another horizon")),
-        (several_numbers, "learning rate to 0.1", "Dense 1: units", ("Scores by output",)),
+        (several_numbers, "learning rate to 0.1", "Dense 1: units", ("by output", "target 2")),
     ],
 )
 def test_a_report_has_the_score_and_the_tasks_views(student, tmp_path, make, change, varied, said):
@@ -37,5 +37,5 @@ def test_a_report_has_the_score_and_the_tasks_views(student, tmp_path, make, cha
     runs = runs.with_cross_validation(cross_validate(work, 3))
     student.window.document.open(replace(work, runs=runs), None)
     text = " ".join(written(student, tmp_path / "report.pdf").split())
-    headline = evaluate(work.network(), work.task, work.dataset.split.held_out).headline
-    assert [words for words in (headline, *said) if words not in text] == []
+    score = evaluate(work.network(), work.task, work.dataset.split.held_out).score
+    assert [words for words in (work.task.metric.text(score), *said) if words not in text] == []

@@ -18,6 +18,7 @@ from labapp.tasks import ClassTask
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY, Tally
 from labapp.tasks.mistakes import Confusion
+from labapp.tasks.regression import MAE, RMSE
 from labapp.tasks.several_numbers import one_output
 from labapp.teaching.handouts.blocks import Table, Text
 from labapp.words import brief
@@ -110,7 +111,7 @@ def output_tables(ours: Predictions) -> Iterator[Table]:
     """Where the headline is a mean over several targets, or over the steps ahead."""
     if ours.values.ndim != 2 or not 1 < ours.task.goal.numbers <= MOST_CLASSES:
         return
-    metrics, rows = ours.task.metrics, []
+    metrics, rows = dict.fromkeys([*ours.task.metrics, RMSE, MAE]), []
     for place, name in enumerate(ours.task.output_names(ours.task.goal.numbers)):
         part = one_output(ours, place)
         rows.append([name, *(metric.text(metric.value(part)) for metric in metrics)])

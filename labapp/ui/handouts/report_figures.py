@@ -15,9 +15,11 @@ from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Figure, Table, Text
 from labapp.teaching.handouts.report import HALF_WIDTH, WHOLE_WIDTH, Section
 from labapp.teaching.handouts.report_tables import fold_results, sweep_results
+from labapp.ui.kinds.series.ahead import ContinuationView
+from labapp.ui.kinds.series.forecasts import HeldOutView
 from labapp.ui.kinds.series.history import HistoryView
 from labapp.ui.kinds.tables.importance import ImportanceView
-from labapp.ui.kinds.tables.several import TargetScoresView
+from labapp.ui.kinds.tables.several import TargetPredictedView, TargetScoresView
 from labapp.ui.kinds.text.sample import SampleView
 from labapp.ui.kinds.text.surprise import SurpriseView
 from labapp.ui.pages.compare.base import RecordView
@@ -50,6 +52,8 @@ SECTIONS: dict[type[View], Section] = {
     ReconstructionsView: "results",
     CodeMapView: "results",
     HistoryView: "results",
+    HeldOutView: "results",
+    ContinuationView: "results",
     SampleView: "results",
     SurpriseView: "results",
     AttentionView: "results",
@@ -121,6 +125,8 @@ def _versions(offer: Offer, document: Document, shown: View | None) -> list[dict
         is_drawn = (table.cells if table else RunModel(document)).is_drawn
         runs = {"runs": [*filter(is_drawn, log.runs)], "reference": log.runs[-1]}
         return [options | runs | {"measure": measure} for measure in ("loss", "score")]
+    if shown is None and issubclass(offer.kind, TargetPredictedView):
+        return [{"wanted_target": name} for name in document.work.task.output_names(0)]
     return shown.versions() if shown else [options]
 
 

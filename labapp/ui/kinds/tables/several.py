@@ -94,6 +94,7 @@ def _names(view: View) -> list[str]:
 class TargetPredictedView(PredictedView):
     """For one of the targets, which its menu chooses."""
 
+    title = PredictedView.title  # a report offers only the views that have their own
     needs = (SeveralNumbers,)
     wanted_target = ""
 
