@@ -38,10 +38,13 @@ class Setting(NamedTuple):
         """Whether it has any effect. Noise is only for reconstruction, for example."""
         if project.data.kind == "series" and "data" in self.path and self.name in NOT_FOR_SERIES:
             return False
-        reconstructs = getattr(project.data, "task", "") == "reconstruction"
+        task = getattr(project.data, "task", "")
+        if self.name == "class_weights":
+            return task not in ("regression", "reconstruction")
+        reconstructs = task == "reconstruction"
         if (self.path, self.name) == (("data",), "noise"):
             return reconstructs
-        is_for_answers = "augmentation" in self.path or self.name in ("log_target", "class_weights")
+        is_for_answers = "augmentation" in self.path or self.name == "log_target"
         return not (reconstructs and is_for_answers)
 
     def changed_in(self, project: Project, value: Any) -> Project:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
+from labapp.project.experiments.questions import other_question
 from labapp.project.experiments.runs import Run
 from labapp.project.experiments.tokens import any_differ, tokens_of
 from labapp.project.work import Work
@@ -232,6 +233,8 @@ class LossView(Curves):
         run = next(runs, None)
         task = work.dataset.name, work.project.graph.output
         if run and (run.facts.data_name, run.facts.project.graph.output) != task:
+            run = None
+        if run and other_question(run.facts.project.data, work.project.data):
             run = None
         if run and any_differ([run.facts.tokens, tokens_of(work.task, np.zeros(0, int))]):
             run = None
