@@ -70,7 +70,10 @@ def _period(word: str) -> float:
 
 
 def _written_as_numbers(numbers: Array) -> Array | None:
-    """Days, if these are dates such as 19580329, 195803 or 1958.25."""
+    """Days, if these are dates such as 19580329, 195803 or 1958.25, or are Unix times."""
+    for a_day in (86_400, 86_400_000):  # in seconds or milliseconds, from 1997 to 2035
+        if _mostly(days := _within(numbers / a_day, 10_000, 24_000, whole=False)):
+            return days
     for digits, day in ((numbers // 100, _within(numbers % 100, 1, 31)), (numbers, 1)):
         year, month = _within(digits // 100, 1600, 2200), _within(digits % 100, 1, 12)
         if _mostly(days := days_of((year - 1970) * 12 + month - 1) + day - 1):

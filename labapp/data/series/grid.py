@@ -9,7 +9,7 @@ from labapp.data.series.clock import MOSTLY, Times, days_of, months_of
 from labapp.engine.arrays import Array
 
 WEEKDAY = "weekday"
-SEASONS = {"hour": 24, "day": 7, WEEKDAY: 5, "week": 52, "month": 12, "quarter": 4}
+SEASONS = {"day": 7, WEEKDAY: 5, "week": 52}
 DAYS_IN = {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 MONDAY = 4  # in days since 1970
@@ -39,6 +39,8 @@ class TimeGrid:
         """In steps, as the calendar has it; 0 if it has none."""
         if self.is_dated and self.uneven_times is None and 1 / 300 < self.size < 1:
             return round(1 / self.size)
+        if self.unit in MONTHS_IN:
+            return int(12 // self.size) if self.size in (1, 2, 3, 4, 6) else 0
         return SEASONS.get(self.unit, 0)
 
     def has_steps_of(self, other: "TimeGrid") -> bool:
@@ -88,8 +90,8 @@ def _in_calendar_units(days: Array) -> tuple[Array, float, str]:
         return months_of(days), months, unit or "month"
     unit = next((name for name, n in DAYS_IN.items() if abs(size / n - 1) < 0.02), "time step")
     weeks, weekday = np.divmod(np.floor(days) - MONDAY, 7)
-    if unit == "day" and len(_distinct(weeks)) > 2 and not (weekday >= 5).any():
-        return weeks * 5 + weekday, 1, WEEKDAY
+    if unit == "day" and len(_distinct(weeks)) > 2 and np.mean(weekday >= 5) < 0.02:
+        return weeks * 5 + np.minimum(weekday, 4), 1, WEEKDAY
     return days, DAYS_IN.get(unit, size), unit
 
 

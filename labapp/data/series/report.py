@@ -1,21 +1,26 @@
 """What a student should know about a series before trusting a forecast of it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from labapp.data.report import Finding, held_out_part, warnings_first
-from labapp.data.series.dataset import SeriesDataset
 from labapp.data.series.grid import WEEKDAY
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 from labapp.words import counted, listed
 
+if TYPE_CHECKING:
+    from labapp.data.series.dataset import SeriesDataset
+
 MOST_NAMED = 3
 
 
 def series_report(dataset: SeriesDataset) -> list[Finding]:
-    findings = [*series_findings(dataset), *_log(dataset), *held_out_part(dataset)]
+    findings = [_span(dataset), *series_findings(dataset), *_log(dataset), *held_out_part(dataset)]
     return warnings_first([*findings, *map(Finding, dataset.source.notes)])
 
 
@@ -38,15 +43,18 @@ def _rows(dataset: SeriesDataset, rows: Array) -> str:
     return _some(named, len(rows))
 
 
-def _order(dataset: SeriesDataset) -> Iterator[Finding]:
-    grid, choice, series = dataset.grid, dataset.choice, dataset.series
+def _span(dataset: SeriesDataset) -> Finding:
+    grid, choice = dataset.grid, dataset.choice
     if choice.time is None:
-        yield Finding("The rows are taken in the file's order, oldest first.", changes_data=True)
-        return
+        return Finding("The rows are taken in the file's order, oldest first.", changes_data=True)
     names, last = listed([quoted([name]) for name in choice.time_columns]), len(grid.row_of) - 1
     weekends = " Weekends are not gaps." * (grid.unit == WEEKDAY)
     span = f"{counted(last + 1, 'time step')}, from {grid.text(0)} to {grid.text(last)}"
-    yield Finding(f"A series in {names}: {span}.{weekends}", changes_data=True)
+    return Finding(f"A series in {names}: {span}.{weekends}", changes_data=True)
+
+
+def _order(dataset: SeriesDataset) -> Iterator[Finding]:
+    grid, series = dataset.grid, dataset.series
     yield from (Finding(note, changes_data=True) for note in series.times.notes)
     moves = np.diff(grid.step_of[grid.step_of >= 0])
     if (moves < 0).any():

@@ -23,7 +23,7 @@ from labapp.errors import LabError
 
 Scaling = Literal["standard", "min-max", "none"]
 SCALINGS = {"standard": "Standard", "min-max": "Min–max", "none": "None"}
-Role = Literal["feature", "target", "label", "ignored"]
+Role = Literal["feature", "target", "label", "ignored", "time"]
 Fill = Literal["median", "mean", "commonest"] | float
 
 
