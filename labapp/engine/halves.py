@@ -15,11 +15,12 @@ def code_of(plan: Plan) -> Stage | None:
     If an activation follows that layer, the code is what the activation puts out.
     """
     learned, code = after_weights(plan), None
-    for place, stage in enumerate(plan):
-        earlier, later = {each.id for each in plan[:place]}, plan[place + 1 :]
-        is_skipped = any(earlier.intersection(each.sources) for each in later)
-        is_inside = (stage.id in learned or stage.parameters) and any(e.parameters for e in later)
-        if is_inside and not is_skipped:
+    last_use = {source: place for place, stage in enumerate(plan) for source in stage.sources}
+    last_weights = max((place for place, stage in enumerate(plan) if stage.parameters), default=0)
+    reach = 0  # the last layer that any earlier one is wired to
+    for place, stage in enumerate(plan[:last_weights]):
+        is_skipped, reach = reach > place, max(reach, last_use.get(stage.id, 0))
+        if (stage.id in learned or stage.parameters) and not is_skipped:
             size, least = math.prod(stage.shape), math.prod(code.shape) if code else math.inf
             passes_on = code and stage.sources == (code.id,) and stage.layer.keeps_shape
             code = stage if size < least or passes_on else code

@@ -74,7 +74,7 @@ class Work:
         following = data.changed(split=data.split.changed(seed=None))
         return self.edited(self.project.changed(data=following))
 
-    @property
+    @cached_property
     def task(self) -> Task:
         return task_of(self.dataset, self.project.policy).for_network(self.analysis)
 
@@ -170,7 +170,7 @@ class Work:
         moved = replace(
             self, checkpoint=checkpoint, timeline=timeline, run_id=run_id or self.run_id
         )
-        moved.__dict__["analysis"] = self.analysis  # it does not depend on the weights
+        vars(moved).update(analysis=self.analysis, task=self.task)  # neither depends on the weights
         return moved
 
     def needs_new_dataset(self, project: Project) -> bool:

@@ -1,5 +1,7 @@
 """How quickly an autoencoder's views answer: python -m tests.benchmarks.autoencoder"""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
@@ -11,11 +13,8 @@ from tests.benchmarks.watching import (
     opened_window,
     report,
     train_flat_out,
-    with_epochs,
 )
 from tests.tasks.test_reconstruction import rebuilding_sample, with_code_of
-
-SECONDS = 4
 
 
 def drag_waits(view):
@@ -38,14 +37,17 @@ def main():
         window.resize(1280, 690)
         for size in (2, 32):
             print(f"MNIST through a code of {size}")
-            window.document.open(with_epochs(work.edited(with_code_of(work, size)), 1000), None)
+            window.document.open(work.edited(with_code_of(work, size)), None)
             idle(1.5)
             redraws = Redraws.of_build_page(window)
             train_flat_out(window)
-            idle(SECONDS)
-            window.runner.shut_down()
+            started = time.perf_counter()
+            while window.runner.is_running:
+                idle(0.1)
+            seconds = time.perf_counter() - started
+            report("the whole run", seconds, "s")
             for name, each in redraws.items():
-                report(f"redraws a second: {name}", each.count / SECONDS, "", at_least=28)
+                report(f"redraws a second: {name}", each.count / seconds, "", at_least=28)
             idle(0.5)
             waits = drag_waits(window.build.panes[-1].view)
             report("dragging on the map, median", np.median(waits), "ms", at_most=50)

@@ -24,7 +24,7 @@ NO_CODE = (
 
 
 def why_no_code(moment: Moment) -> str | None:
-    return None if code_of(moment.network.plan) else NO_CODE
+    return None if moment.task.policy.code_size else NO_CODE
 
 
 @dataclass(frozen=True, eq=False)
