@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent
 
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
@@ -62,9 +62,9 @@ class CodeMapView(ScatterView):
         bands = max(len(dataset.classes), 1)
         jitter = np.random.default_rng(0).uniform(0.15, 0.85, len(labels))
         self._heights = (np.maximum(labels, 0) + jitter) / bands
-        self.add_points(dataset, space.rows, *space.places.T, coloured=False)
+        self.add_points(dataset, space.rows, space.places[:, 0], space.places[:, 1], coloured=False)
         if names := class_names(dataset):
-            shades = [*map(look.class_colour, range(len(names))), colours.muted]
+            shades = [*map(look.class_colour, range(len(names))), QColor(colours.muted)]
             brushes = [pg.mkBrush(faded(shade, 0.85)) for shade in shades]
             self.points.setBrush([brushes[label] for label in labels])
             self.plot.key = [(name, look.class_colour(k).name()) for k, name in enumerate(names)]

@@ -50,7 +50,8 @@ class DecoderView(View):
         self.cells: dict[int, QRectF] = {}  # of the numbers in sight
         self._is_dragging = False
         self._wheel = Wheel()
-        self.slider = QSlider(Qt.Orientation.Horizontal, self, maximum=POSITIONS)
+        self.slider = QSlider(Qt.Orientation.Horizontal, self)
+        self.slider.setMaximum(POSITIONS)
         self.slider.setAccessibleName("From one example to another")
         self.slider.setToolTip(tip("Slides from the example that you chose before to this one."))
         self.slider.valueChanged.connect(lambda value: self.probe.slide(value / POSITIONS))

@@ -217,7 +217,7 @@ PATHS = st.tuples(
         st.lists(st.lists(CELLS, min_size=2, max_size=3).map(",".join), max_size=6).map("\n".join),
     ),
 )
-def test_any_folder_gives_labelled_pictures_or_a_message(names, tables):
+def test_any_folder_gives_pictures_or_a_message(names, tables):
     with tempfile.TemporaryDirectory() as root:
         path = Path(root, "any.zip")
         path.write_bytes(zipped(files(" ".join(f"{name}.png" for name in {*names, "1"}), tables)))
@@ -226,5 +226,8 @@ def test_any_folder_gives_labelled_pictures_or_a_message(names, tables):
         except LabError as error:
             assert "\n" not in str(error)
         else:
-            assert len(pictures.classes) > 1 and pictures.labels.min() >= 0
+            if pictures.classes:
+        assert len(pictures.classes) > 1 and pictures.labels.min() >= 0
+    else:
+        assert pictures.labels.max() < 0 and "not sorted into classes" in pictures.notes[0]
             assert read_source(path, like=pictures).rows == len({*names, "1"})

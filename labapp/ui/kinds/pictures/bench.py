@@ -84,8 +84,8 @@ class PictureList(ExampleList):
     def lines(self, place: int) -> list[tuple[str, str]]:
         """The words below a picture, each with its colour."""
         picture, colours = int(self.model.rows[place]), look.colours
-        if self._rebuilds:
-            texts = {each.heading: each.text(picture) for each in self.model.columns[1:]}
+        texts = {each.heading: each.text(picture) for each in self.model.columns[1:]}
+        if "network" not in texts:  # a reconstruction has errors, and no answers
             return [(f"{name} {text}" * bool(text), colours.ink) for name, text in texts.items()]
         _, truth, said, _, *rivals = (each.text(picture) for each in self.model.columns)
         return [
