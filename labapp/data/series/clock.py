@@ -125,8 +125,8 @@ def _as_part(column: Column) -> tuple[str, Array] | None:
     if column.type == "category":
         words = [word.strip().upper() for word in column.spellings.tolist()]
         quarters = [float(w[1]) if re.fullmatch("Q[1-4]", w) else np.nan for w in words]
-        for part, numbers in (("month", [*map(_month, words)]), ("quarter", quarters)):
-            if _mostly(found := np.array(numbers)[column.cells]):
+        for part, spelled in (("month", [*map(_month, words)]), ("quarter", quarters)):
+            if _mostly(found := np.array(spelled)[column.cells]):
                 return part, found
     for part, (headings, least, most) in _PARTS.items():
         if re.fullmatch(headings, column.name.strip(), re.IGNORECASE):

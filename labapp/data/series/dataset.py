@@ -14,6 +14,7 @@ from pydantic import Field
 
 from labapp.data.dataset import ROWS_AT_ONCE, Dataset, Example, NewExamples, Piece
 from labapp.data.series.choice import SeriesChoice
+from labapp.data.series.report import series_findings
 from labapp.data.series.series import Series, last_known
 from labapp.data.series.windows import split_windows
 from labapp.data.split import Split, spread_sample
@@ -205,6 +206,7 @@ class SeriesDataset(Dataset):
             raise LabError(f"{source.name} is shorter than the window of {wanted}.")
         other.split = replace(empty, held_out=other.grid.row_of[[last]])
         times = [other.grid.text(last + ahead + 1) for ahead in range(self.choice.horizon)]
+        notes += [each.text for each in series_findings(other)]
         pieces = other.pieces(other.split.held_out)
         return NewExamples(
             pieces, [*source.notes, *notes], {self.choice.time or "row": times}, as_held_out=other

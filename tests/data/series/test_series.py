@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -55,6 +57,7 @@ def trained(work):
         ("t", [f"{y + (m - 1) / 12:.3f}" for y, m in MONTHS], "month", "1955-01"),
         ("t", [f"{y + (m - 0.5) / 12:.3f}" for y, m in MONTHS], "month", "1955-01"),
         ("period", [f"{1950 + n // 4}Q{n % 4 + 1}" for n in range(COUNT)], "quarter", "1965-01"),
+        ("timestamp", range(1577836800, 1583020800, 86400), "day", "2020-03-01"),
         ("Jahr", range(1901, 1961), "time step", "1961"),
         ("date", np.busday_offset("2021-01-04", range(COUNT)), "weekday", "2021-03-29"),
         (
@@ -148,6 +151,15 @@ def test_a_held_out_file_must_come_later():
         fitted(late, early)
 
 
+def test_a_file_to_continue_is_read_likewise():
+    dataset = opened(lines(DAYS))
+    new = dataset.new_examples(table_of(lines(DAYS)[:30:-1]))
+    assert new.labels == {"date": ["2020-03-01"]} and "newest first" in new.notes[-1]
+    assert np.array_equal(next(iter(new.pieces))[1], dataset.inputs(np.array([COUNT - 1])))
+    with pytest.raises(LabError, match="other steps"):
+        dataset.new_examples(table_of(lines(f"{y}-{m:02}" for y, m in MONTHS)))
+
+
 def wandering(seed=0, count=200):
     random = np.random.default_rng(seed)
     values = 80 + random.normal(size=count).cumsum() + 5 * np.sin(np.arange(count) * np.pi / 3)
@@ -167,7 +179,7 @@ def test_every_part_and_fold_has_only_later_answers_than_those_before():
     folds = [fold_split(work.dataset.source, project, Fold(n, 3)) for n in range(3)]
     for split in (work.edited(project).dataset.split, *folds):
         parts = split.train, split.validation, split.held_out, split.sealed
-        for before, after in zip(parts, parts[1:], strict=False):
+        for before, after in pairwise(parts):
             assert before.max() + 4 < after.min() + 1
 
 

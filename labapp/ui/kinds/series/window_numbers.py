@@ -33,7 +33,7 @@ class WindowModel(GridModel):
 
     def show_example(self, dataset: SeriesDataset, example: Example) -> None:
         self.window, targets = dataset.encoder.window, task_of(dataset).example_targets(example)
-        self.headings = [dataset.choice.target, "scaled", *dataset.input_names[1:]]
+        self.headings = ["value", "scaled", *dataset.input_names[1:]]
         self.numbers = np.column_stack([example.raw[:, 0], example.inputs[0]])
         if targets is not None:
             answers = np.full((targets.size, len(self.headings)), np.nan)
@@ -93,12 +93,12 @@ class WindowNumbers(Panel):
         cells = self.cells
         self.working.setText(_working(dataset, example))
         cells.show_example(dataset, example)
-        self.grid.verticalHeader().setFixedWidth(widest(cells.times[:: cells.window], 13) + 30)
+        self.grid.verticalHeader().setFixedWidth(widest(cells.times[:: cells.window], 12) + 24)
         for place, heading in enumerate(cells.headings):
             texts = (
                 ["X = -00.000"] if place else [cells.text(n, 0) for n in range(len(cells.times))]
             )
-            self.grid.setColumnWidth(place, widest([heading, *texts], 13) + AROUND_TEXT)
+            self.grid.setColumnWidth(place, widest([heading, *texts], 12) + AROUND_TEXT)
         self.grid.scrollToBottom()
 
 

@@ -67,7 +67,7 @@ class SeriesWorkspace(SourceWorkspace):
         numbers = (each.name for each in columns if each.type == "number")
         self.target.offer((name, name) for name in numbers if name not in choice.time_columns)
         times = [e.name for e in columns if e.name != choice.target and could_be_time(e)]
-        titles = {name: name for name in times} | {choice.time: listed(choice.time_columns)}
+        titles = {name: name for name in times} | {choice.time: listed([*choice.time_columns])}
         self.time.offer((titles | {None: "File order"}).items())
         has_repeats = (self.dataset.grid.step_of >= 0).sum() > (self.dataset.grid.row_of >= 0).sum()
         group = series_column(table, choice) if has_repeats or choice.only else None
