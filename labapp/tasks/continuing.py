@@ -76,7 +76,7 @@ def continue_series(network: Network, task: Forecast, most: int) -> Generator[No
     forecasts = np.zeros((len(windows), 0))
     while forecasts.shape[1] < reach:
         with np.errstate(all="ignore"):
-            outputs = network.predict(dataset._encoded(windows).astype(np.float32))
+            outputs = network.predict(dataset.encoded(windows).astype(np.float32))
             ahead = dataset.from_levels(task.decode(outputs) + dataset.origin_of(windows))
         forecasts = np.hstack([forecasts, ahead])
         windows[..., 0] = np.hstack([windows[..., 0], ahead])[:, -windows.shape[1] :]

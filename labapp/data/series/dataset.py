@@ -139,13 +139,13 @@ class SeriesDataset(Dataset):
     def origins(self, rows: Array) -> Array:
         return self.origin_of(self._steps[self.grid.step_of[rows], None])
 
-    def _encoded(self, windows: Array) -> Array:
+    def encoded(self, windows: Array) -> Array:
         X = windows.copy()
         X[..., 0] = (self.levels(X[..., 0]) - self.origin_of(windows)) / self.encoder.input_scale
         return X
 
     def inputs(self, rows: Array) -> Array:
-        return self._encoded(self.windows(rows)).astype(np.float32)
+        return self.encoded(self.windows(rows)).astype(np.float32)
 
     def answers_of(self, rows: Array) -> Array:
         ahead = self.grid.step_of[rows][:, None] + np.arange(1, self.choice.horizon + 1)
@@ -183,7 +183,7 @@ class SeriesDataset(Dataset):
     def typed_example(self, raw: Any, answer: Any = None) -> Example:
         """`raw` is one of `windows`. The inputs stay in float64, to agree with a calculator."""
         window = np.array(raw, np.float64).reshape(self.input_shape.sizes)
-        return Example(window, self._encoded(window[None]), answer)
+        return Example(window, self.encoded(window[None]), answer)
 
     def new_examples(self, source: Table) -> NewExamples:
         """One example: the file's last window."""

@@ -22,7 +22,8 @@ def same_work(saved, opened):
     assert opened.project == saved.project, "the project has changed"
     assert opened.runs.looks == saved.runs.looks
     np.testing.assert_equal(vars(opened.dataset.split), vars(saved.dataset.split))
-    np.testing.assert_equal(opened.dataset.answers, saved.dataset.answers)
+    rows = saved.dataset.split.every_row
+    np.testing.assert_equal(opened.dataset.answers_of(rows), saved.dataset.answers_of(rows))
     assert (opened.newest is None) == (saved.newest is None)
     if saved.newest:
         assert opened.newest.step == saved.newest.step

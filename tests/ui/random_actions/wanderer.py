@@ -34,15 +34,8 @@ HABITS = {
     **{"add_layer": 1, "mend": 1, "template": 1.5},
     **{"press_button": 16, "choose": 8, "fill_in": 9, "poke": 14, "pick_cell": 4, "slide": 2},
     **{"any_key": 4, "command": 3, "undo": 4, "run": 8, "rewind": 2, "turn_page": 9, "view": 5},
-    **{
-        "other_task": 1,
-        "sample": 2,
-        "open_file": 1.5,
-        "paste_table": 0.3,
-        "save": 1.5,
-        "lessons": 0.5,
-    },
-    **{"present": 0.3, "resize": 0.3, "overshoot": 1},
+    **{"sample": 2, "open_file": 1.5, "paste_table": 0.3, "save": 1.5, "lessons": 0.5},
+    **{"other_task": 1, "present": 0.3, "resize": 0.3, "overshoot": 1},
 }
 ON_CANVAS = {"add_layer": 16, "rewire": 8, "move_card": 8, "edit_cards": 10, "mend": 12}
 MODIFIERS = [PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier]
@@ -61,7 +54,7 @@ class Wanderer(Chooser):
 
     def _keep_it_cheap(self):
         work = self.document.work
-        is_heavy = work.analysis.work > HEAVY_WORK or len(work.dataset.answers) > HEAVY_ROWS
+        is_heavy = work.analysis.work > HEAVY_WORK or work.dataset.split.rows > HEAVY_ROWS
         if self.random.random() < (0.5 if is_heavy else 0.12):
             self.runner.pause()
             for sweeper in self.document.findChildren(Sweeper):

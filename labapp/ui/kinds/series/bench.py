@@ -21,6 +21,8 @@ from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import Panel, column, label
 from labapp.ui.widgets.tables import ListColumn
 
+EDITOR_HEIGHT = 104  # three values; the rest of the room is for the plot
+
 
 class DatedErrors(ExampleTable):
     """Each window goes by the time of its first answer, and not by its row."""
@@ -44,6 +46,7 @@ class SeriesBench(Bench):
         self.by_step = Pane(document, [StepErrorView])
         self.examples = DatedErrors(document, lambda _: [])
         self.editor = WindowEditor(document)
+        self.editor.setMaximumHeight(EDITOR_HEIGHT)
         help = "Forecasts what follows the end of another file with the same columns."
         ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
         self.predict = PredictButton(document, "Predict a new file…", help, ask)

@@ -15,7 +15,7 @@ from labapp.ui.widgets.parts import column
 from labapp.ui.widgets.tables import GridModel, Index, Role, TableView
 from labapp.words import brief
 
-ROW_HEIGHT, ROWS_SHOWN, LARGEST = 22, 3, 1e15
+ROW_HEIGHT, LARGEST = 22, 1e15
 
 
 def with_value(
@@ -109,6 +109,4 @@ class WindowEditor(ExampleEditor):
         if self.model.show_window(self.dataset, example):
             heading = table.horizontalHeader()
             heading.resizeSections(heading.ResizeMode.ResizeToContents)
-            bar = table.horizontalScrollBar().sizeHint().height() * (self.model.columnCount() > 1)
-            table.setFixedHeight(ROW_HEIGHT * ROWS_SHOWN + heading.sizeHint().height() + bar + 3)
             QTimer.singleShot(0, self, table.scrollToBottom)  # to the newest values
