@@ -19,7 +19,7 @@ from labapp.ui.widgets.table_grid import TableGrid
 from labapp.ui.widgets.tables import GridModel, Index, Role, TableView
 from labapp.words import counted
 
-AROUND_TEXT = 22
+AROUND_TEXT = 14
 
 
 class WindowModel(GridModel):
@@ -93,7 +93,9 @@ class WindowNumbers(Panel):
         cells = self.cells
         self.working.setText(_working(dataset, example))
         cells.show_example(dataset, example)
-        self.grid.verticalHeader().setFixedWidth(widest(cells.times[:: cells.window], 12) + 24)
+        self.grid.verticalHeader().setFixedWidth(
+            widest(cells.times[:: cells.window], 12) + AROUND_TEXT
+        )
         for place, heading in enumerate(cells.headings):
             texts = (
                 ["X = -00.000"] if place else [cells.text(n, 0) for n in range(len(cells.times))]
