@@ -43,7 +43,7 @@ def _for_pictures(dataset: Dataset) -> Design:
     inward: list[Layer] = [Dense(units=256), Dense(units=128)]
     settings = _settings(dataset, 0.003 * min(1, 1000 / pixels), epochs=8, steps=1000)
     if rows < 5000:  # few enough to memorise
-        settings = settings.changed(l2=float(f"{10 / rows:.1g}"))
+        settings = settings.changed(l2=float(f"{min(10 / rows, 3000 / rows**2):.1g}"))
     return [Flatten(), *inward, _code(2, dataset), *inward[::-1]], settings
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from labapp.engine.arrays import Array
 from labapp.engine.halves import code_of
 from labapp.engine.plan import Stage
+from labapp.project.reconstruction_templates import autoencoder
 from labapp.tasks import scoring
 from labapp.tasks.reconstruction import PCA
 from labapp.teaching.coach import fixes
@@ -20,6 +21,10 @@ class AutoencoderCase(Case):
     @property
     def targets(self) -> Array:
         return self.task.targets(self.rows)[0]
+
+    @property
+    def usual_penalty(self) -> float:
+        return max(super().usual_penalty, autoencoder(self.dataset)[1].l2)
 
     @cached_property
     def code(self) -> Stage | None:

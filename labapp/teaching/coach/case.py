@@ -14,6 +14,7 @@ from labapp.engine.layers import Activation, Dense, Dropout, Layer
 from labapp.engine.losses import as_vectors
 from labapp.engine.network import Network
 from labapp.engine.plan import Stage
+from labapp.project.templates import table_settings
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
 from labapp.tasks.scoring import evaluate
@@ -72,6 +73,11 @@ class Case:
     def feature_layers(self) -> list[Stage]:
         """The hidden layers that need an activation, and that are better for being wider."""
         return self.hidden
+
+    @property
+    def usual_penalty(self) -> float:
+        """The L2 that a template would choose for this data."""
+        return table_settings(self.dataset).l2
 
     @property
     def targets(self) -> Array:

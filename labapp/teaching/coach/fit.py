@@ -4,7 +4,6 @@ from labapp.data.report import FEW_ROWS
 from labapp.data.tables.choice import TableChoice
 from labapp.engine.layers import Dense, Dropout
 from labapp.project import editing
-from labapp.project.templates import table_settings
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
 from labapp.teaching.coach.traits import held_out_rivals
@@ -19,7 +18,7 @@ FEW_STEPS = 300
 
 def crushed_by_penalty(case: Case) -> Verdict | None:
     """A heavy penalty also kills units and starves gradients, so it is looked for before those."""
-    settings, usual = case.settings, table_settings(case.dataset).l2
+    settings, usual = case.settings, case.usual_penalty
     if max(settings.l2, 5 * settings.l1) <= max(2 * usual, 0.01):
         return None
     if case.share_done < 0.1 or not case.lags:
@@ -82,7 +81,7 @@ def _beaten_on_held_out_rows(case: Case) -> Verdict | None:
 
 def _lighter_penalty(case: Case) -> tuple[str, Fix]:
     settings = case.settings
-    l2 = float(f"{min(settings.l2, table_settings(case.dataset).l2) / 30:.1g}")
+    l2 = float(f"{min(settings.l2, case.usual_penalty) / 30:.1g}")
     named = (("L1", settings.l1), ("L2", settings.l2))
     penalties = " and ".join(f"{name} = {value:g}" for name, value in named if value)
     return (

@@ -8,7 +8,6 @@ from labapp.data.kinds import leaks
 from labapp.data.report import FEW_ROWS
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.tables.table import quoted
-from labapp.project.templates import table_settings
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.baselines import Baseline
 from labapp.teaching.coach.case import Case
@@ -204,7 +203,7 @@ SHIFTS: dict[str, Callable[[Case], list[str]]] = {"table": _shifted_column, "sen
 
 
 def _regularisation(case: Case) -> Fix | None:
-    usual = min(table_settings(case.dataset).l2, FIRMEST_PENALTY)  # from the number of rows alone
+    usual = min(case.usual_penalty, FIRMEST_PENALTY)  # from the number of rows alone
     if case.table and case.settings.l2 < usual:
         return Fix(f"Add an L2 penalty of {usual:g}", fixes.training(l2=usual))
     if _rise(case) > 1 and case.traits.may_stop_early and not case.settings.keep_best:
