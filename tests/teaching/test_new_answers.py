@@ -67,6 +67,7 @@ def sunspots(*hidden, **changes):
 EXPLAINED = {
     "changes": lambda: sunspots(horizon=3),
     "levels": lambda: sunspots(GRU(units=3, gives="last"), as_changes=False),
+    "logarithms": lambda: sunspots(log_target=True),
     "every step": lambda: sunspots(RNN(units=2), Flatten()),
     "lstm": lambda: sunspots(LSTM(units=2, gives="last"), window=4),
     "columns": lambda: rebuilding(noise=0.3),

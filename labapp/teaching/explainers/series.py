@@ -8,6 +8,7 @@ from labapp.teaching.explainers.explanation import (
     NOW,
     Explanation,
     Focus,
+    Line,
     Piece,
     Step,
     equation,
@@ -22,7 +23,11 @@ from labapp.teaching.explainers.outputs import FROM_THE_DATA, OutputExplainer
 from labapp.teaching.trace import SeriesTrace
 
 FIGURES = 7  # a small change between two large values needs many
-CHANGE = "Change"
+LOG, CHANGE = "Log", "Change"
+
+
+def _logarithm(level: float, name: str) -> Line:
+    return [Piece(f"ln({number(np.exp(level), FIGURES)})", name), result(level, digits=FIGURES)]
 
 
 class WindowExplainer(InputExplainer):
@@ -34,8 +39,14 @@ class WindowExplainer(InputExplainer):
     def raw(self) -> Array:
         return self.trace.example.raw[:, 0]
 
+    @property
+    def levels(self) -> Array:
+        return self.trace.dataset.levels(self.raw)
+
     def forward_steps(self) -> list[Step]:
         steps = [Step("raw", self.id, "Raw", self.explain_raw)]
+        if self.trace.dataset.encoder.target.log:
+            steps.append(Step("raw", self.id, LOG, self.explain_log))
         if self.trace.dataset.choice.as_changes:
             steps.append(Step("raw", self.id, CHANGE, self.explain_change))
         return [*steps, *super().forward_steps()]
@@ -43,7 +54,9 @@ class WindowExplainer(InputExplainer):
     def shown_at(self, step: Step) -> Shown | None:
         if step.kind != "raw":
             return None
-        values = self.raw - self.trace.origin if step.label == CHANGE else self.raw
+        values = {LOG: self.levels, CHANGE: self.levels - self.trace.origin}.get(
+            step.label, self.raw
+        )
         return step.label.lower(), values[:, None]
 
     def explain_raw(self, focus: Focus) -> Explanation:
@@ -56,21 +69,31 @@ class WindowExplainer(InputExplainer):
             grid=word_grid(trace, {"value": self.raw}),
         )
 
+    def explain_log(self, focus: Focus) -> Explanation:
+        t = self.trace.word
+        return Explanation(
+            "The logarithm",
+            "From here on, each value is its logarithm. Growth by a steady share then looks the "
+            "same at any height.",
+            lines=[_logarithm(self.levels[t], self.unit_names[0])],
+            grid=word_grid(self.trace, {"value": self.raw, "log": self.levels}),
+        )
+
     def _less_origin(self) -> list[Piece]:
         return [
-            Piece(f"({number(self.raw[self.trace.word], FIGURES)}", "value"),
+            Piece(f"({number(self.levels[self.trace.word], FIGURES)}", "value"),
             Piece(f"− {factor(self.trace.origin, FIGURES)})", self.trace.origin_name),
         ]
 
     def explain_change(self, focus: Focus) -> Explanation:
-        changes = self.raw - self.trace.origin
+        changes = self.levels - self.trace.origin
         return Explanation(
             "The change",
             "Each value is measured from the window's last one. The same shape then gives the same "
             "inputs, however high the series has risen.",
             [rf"\mathrm{{change}}{NOW} = \mathrm{{value}}{NOW} - \mathrm{{last}}"],
             [equation(rf"\mathrm{{change}}{NOW}", self._less_origin(), changes[self.trace.word])],
-            word_grid(self.trace, {"value": self.raw, "change": changes}),
+            word_grid(self.trace, {"value": self.levels, "change": changes}),
         )
 
     def explain_output(self, focus: Focus) -> Explanation:
@@ -89,7 +112,7 @@ class WindowExplainer(InputExplainer):
                 equation(self.symbol(str(j + 1)), [], X[trace.word, j], self.unit_names[j])
             )
         names = ["X"] if X.shape[1] == 1 else [f"X: {name}" for name in self.unit_names]
-        grid = word_grid(trace, {"value": self.raw} | dict(zip(names, X.T, strict=True)))
+        grid = word_grid(trace, {"value": self.levels} | dict(zip(names, X.T, strict=True)))
         formula = rf"{self.symbol('1')} = {top} / \mathrm{{spread}}"
         return Explanation("The inputs X", words, [formula], lines, grid)
 
@@ -108,26 +131,35 @@ class ForecastExplainer(OutputExplainer):
 
     def explain_output(self, focus: Focus) -> Explanation:
         shown, trace, k = super().explain_output(focus), self.trace, focus.unit
+        level, name = trace.Y[k] * self.scale + trace.origin, self.unit_names[k]
+        log = trace.dataset.encoder.target.log
         shown.lines.append(
             [
                 Piece(product(trace.Y[k], self.scale), "Y · spread"),
                 Piece(f"+ {factor(trace.origin, FIGURES)}", trace.origin_name),
-                result(self.forecast[k], self.unit_names[k], digits=6),
+                result(level, log.written(name) if log else name, digits=6),
             ]
         )
+        if log:
+            power = Piece(f"exp({number(min(level, log.ceiling), 6)})")
+            shift = [Piece(f"− {log.shift:g}")] if log.shift else []
+            shown.lines.append([power, *shift, result(self.forecast[k], name, digits=6)])
         what = "change from the last value" if trace.dataset.choice.as_changes else "value"
         return shown.adding(
-            f"It is a scaled {what}; the second line turns it back into the series' own units."
+            f"It is a scaled {what}; below, it is turned back into the series' own units."
         )
 
     def explain_loss(self, focus: Focus) -> Explanation:
         shown, trace, k = super().explain_loss(focus), self.trace, focus.unit
+        level = trace.dataset.levels(np.array(trace.example.answer))[k]
         working = [
-            Piece(f"({number(trace.example.answer[k], FIGURES)}", self.unit_names[k]),
+            Piece(f"({number(level, FIGURES)}", self.unit_names[k]),
             Piece(f"− {factor(trace.origin, FIGURES)})", trace.origin_name),
             Piece(f"/ {number(self.scale)}", "spread"),
         ]
         shown.lines.insert(0, equation(self.indexed("T", k), working, trace.T[k]))
+        if trace.dataset.encoder.target.log:
+            shown.lines.insert(0, _logarithm(level, self.unit_names[k]))
         return shown.adding("T is scaled as Y is.")
 
     def truth(self, word: int) -> tuple[str, None]:
