@@ -12,7 +12,7 @@ from labapp.project import editing
 from labapp.project.kept_settings import changes_text
 from labapp.project.templates import TEMPLATES
 from labapp.ui.canvas.view import Canvas
-from labapp.ui.drawing.painting import text_width
+from labapp.ui.drawing.painting import text_width, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import (
@@ -30,6 +30,7 @@ from labapp.words import counted
 
 # The heading is this wide before these may take room from the title.
 WIDTH_FOR_WORDS, WIDTH_FOR_PARAMETERS = 860, 490
+USUAL_WORD = 135  # pixels
 # Each hint is the first of its list that fits.
 HINTS = (
     "Drop a layer on a wire to insert it. Zoom: wheel or pinch. Pan: two fingers, or Space and drag.",
@@ -99,7 +100,14 @@ class CanvasPanel(Panel):
         is_wide = self.width() >= WIDTH_FOR_WORDS
         self.previous.setText("‹ Previous" if is_wide else "‹")
         self.next.setText("Next example ›" if is_wide else "›")
-        self.parameters.setVisible(self.width() >= WIDTH_FOR_PARAMETERS)
+        self._fit_parameters()
+
+    def _fit_parameters(self) -> None:
+        """They give way to a long name, which cannot wrap."""
+        longest = widest(self.title.text().split(), 14, bold=True)
+        self.parameters.setVisible(
+            self.width() - max(longest - USUAL_WORD, 0) >= WIDTH_FOR_PARAMETERS
+        )
 
     def tidy(self) -> None:
         self.document.edit("Tidy", self.document.project.changed(positions={}))
@@ -129,6 +137,7 @@ class CanvasPanel(Panel):
         name = sample.title if sample and sample.name == work.dataset.name else work.dataset.name
         self.title.setText(f"{name[:1].upper()}{name[1:]}: predict {work.dataset.target.name}")
         self.parameters.setText(counted(work.analysis.parameters, "parameter"))
+        self._fit_parameters()
         self._explain()
 
     def _explain(self) -> None:

@@ -13,6 +13,7 @@ from labapp.tasks.continuing import COVERED, Outlook, continue_series
 from labapp.tasks.forecast import Forecast
 from labapp.ui.drawing.painting import round_up
 from labapp.ui.drawing.theme import look
+from labapp.ui.kinds.series.forecasts import NONE_HELD_OUT, ROWS_IN_TRAINING
 from labapp.ui.kinds.series.frame import Frame
 from labapp.ui.kinds.series.time_view import Marks, TimeView
 from labapp.ui.state.baselines import Baselines
@@ -22,7 +23,7 @@ from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView
 from labapp.words import brief, counted
 
-TRIED_AT_REST, TRIED_IN_TRAINING, ROWS_IN_TRAINING = 400, 60, 1000
+TRIED_AT_REST, TRIED_IN_TRAINING = 400, 60
 
 
 class ContinuationView(TimeView, GradualView):
@@ -98,8 +99,7 @@ class StepErrorView(PlotView):
         return cls.suits(work) and work.task.goal.numbers > 1
 
     def why_empty(self, moment: Moment) -> str | None:
-        has_some = len(self.dataset.split.held_out)
-        return None if has_some else "Nothing is held out. Hold some out on the Data page."
+        return None if len(self.dataset.split.held_out) else NONE_HELD_OUT
 
     def rebuild(self, moment: Moment) -> None:
         self._horizon = horizon = self.dataset.choice.horizon

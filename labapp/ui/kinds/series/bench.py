@@ -20,8 +20,9 @@ from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import Panel, column, label
 from labapp.ui.widgets.tables import ListColumn
+from labapp.words import brief
 
-EDITOR_HEIGHT = 104  # three values; the rest of the room is for the plot
+EDITOR_HEIGHT = 96  # three values; the rest of the room is for the plot
 
 
 class DatedErrors(ExampleTable):
@@ -32,7 +33,12 @@ class DatedErrors(ExampleTable):
         if isinstance(dataset, SeriesDataset):
             grid = dataset.grid
             dates = ListColumn("forecast for", lambda row: grid.text(int(grid.step_of[row]) + 1))
-            self.model.show_rows(self.model.rows, [dates, *self.model.columns[1:]])
+            columns, network = [dates, *self.model.columns[1:]], results["network"]
+            if dataset.choice.horizon > 1:  # the other columns then hold several numbers each
+                errors = network.task.mistakes(network)[listing.places].tolist()
+                by_row = dict(zip(self.model.rows.tolist(), errors, strict=True))
+                columns.insert(1, ListColumn("mean error", lambda row: brief(by_row[row], 4)))
+            self.model.show_rows(self.model.rows, columns)
 
 
 class SeriesBench(Bench):

@@ -98,6 +98,7 @@ class WindowEditor(ExampleEditor):
         self.table.setToolTip("Type another value to see how the forecast changes.")
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.setVerticalScrollMode(TableView.ScrollMode.ScrollPerItem)  # no half numbers
         self.setLayout(column(self.table))
         self._shown: Example | None = None
 

@@ -18,8 +18,8 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import MOST_ROWS, Moment
 from labapp.words import brief, counted
 
-STEPS_AT_FIRST, ROWS_IN_TRAINING = 120, 1000
-STEPS_OFFERED = 24
+STEPS_AT_FIRST, STEPS_OFFERED, ROWS_IN_TRAINING = 120, 24, 1000
+NONE_HELD_OUT = "Nothing is held out. Hold some out on the Data page."
 
 
 class HeldOutView(TimeView):
@@ -37,8 +37,7 @@ class HeldOutView(TimeView):
         self._baselines.changed.connect(self._show_at_once)
 
     def why_empty(self, moment: Moment) -> str | None:
-        has_some = len(self.dataset.split.held_out)
-        return None if has_some else "Nothing is held out. Hold some out on the Data page."
+        return None if len(self.dataset.split.held_out) else NONE_HELD_OUT
 
     def rebuild(self, moment: Moment) -> None:
         dataset = self.dataset
