@@ -227,7 +227,7 @@ def test_any_folder_gives_pictures_or_a_message(names, tables):
             assert "\n" not in str(error)
         else:
             if pictures.classes:
-        assert len(pictures.classes) > 1 and pictures.labels.min() >= 0
-    else:
-        assert pictures.labels.max() < 0 and "not sorted into classes" in pictures.notes[0]
+                assert len(pictures.classes) > 1 and pictures.labels.min() >= 0
+            else:
+                assert pictures.labels.max() < 0 and "not sorted into classes" in pictures.notes[0]
             assert read_source(path, like=pictures).rows == len({*names, "1"})
