@@ -62,14 +62,14 @@ def test_each_number_of_a_code_has_a_slider(student, size):
     work = rebuilding(speckles(side=16))
     graph = work.project.graph
     for id, layer in graph.layers.items():
-        if getattr(layer, "units", None) == 64:
+        if getattr(layer, "units", None) and id != code_of(work.plan).id:
             graph = graph.with_layer(id, layer.changed(units=200))
     work = work.edited(work.project.changed(graph=graph))
     _, decoder, map_ = views_of(student, trained(work.edited(with_code_of(work, size)), 3))
     assert len(decoder.cells) == size or size > 32
-    while size - 1 not in decoder.cells:
+    for _ in range(size):
         QTest.keyClick(decoder, Qt.Key.Key_Right)
-        decoder.repaint()
+    decoder.repaint()
     code, picture = decoder.code, decoder.decoded
     student.click(decoder, decoder.track(size - 1).topLeft().toPoint() + QPoint(1, 0))
     assert np.flatnonzero(decoder.code != code).tolist() == [size - 1]

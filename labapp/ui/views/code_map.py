@@ -8,14 +8,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import class_names
-from labapp.project.work import Work
-from labapp.tasks.reconstruction import Reconstruction
 from labapp.ui.drawing.inputs import draw_input
 from labapp.ui.drawing.painting import draw_note, plot_pen
 from labapp.ui.drawing.theme import look
-from labapp.ui.state.code import Probe, why_no_code
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
+from labapp.ui.views.decoder import CodeView
 from labapp.ui.views.scatter import ScatterView, faded
 
 SLACK = 3  # pixels that the mouse may move in a click
@@ -23,30 +21,19 @@ LINE = 15
 DECODED_SHARE = 0.3, 0.42  # of the width: for a picture, and for a row
 
 
-class CodeMapView(ScatterView):
+class CodeMapView(CodeView, ScatterView):
     """It shows the decoded point beside the map, unless another view in sight does."""
 
     title = "Map of the code"
-    needs = (Reconstruction,)
-    needs_rows = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.probe = document.shared(Probe)
-        self.probe.moved.connect(self._follow_probe)
         self.probe.displays_changed.connect(self.renew)
         self.decoded: Array | None = None
         self._pressed: QPointF | None = None
         self._is_dragging = False
         self._height = 0.5  # of the point, where a code of one number leaves that free
         self.setCursor(Qt.CursorShape.CrossCursor)
-
-    @classmethod
-    def comes_first(cls, work: Work) -> bool:
-        return True
-
-    def why_empty(self, moment: Moment) -> str | None:
-        return why_no_code(moment)
 
     def rebuild(self, moment: Moment) -> None:
         dataset, space, colours = moment.dataset, self.probe.space(moment), look.colours
@@ -93,7 +80,7 @@ class CodeMapView(ScatterView):
         if self.is_exporting:
             self.note = "the ring marks the code that is decoded"
         self._make_room()
-        self._show_probe()
+        self.show_probe()
 
     def _beside(self) -> int:
         if self.probe.displays and not self.is_exporting:
@@ -108,7 +95,7 @@ class CodeMapView(ScatterView):
         super().resizeEvent(event)
         self._make_room()
 
-    def _show_probe(self) -> None:
+    def show_probe(self) -> None:
         probe, space = self.probe, self.space
         code = probe.code(space)
         place = code @ space.directions.T
@@ -119,13 +106,6 @@ class CodeMapView(ScatterView):
         is_sliding = probe.placed is None and probe.share < 1
         self._path.setData(*self._ends[: 2 * is_sliding].T)
         self.decoded = space.decode(code[None])[0] if self._beside() else None
-
-    def _follow_probe(self) -> None:
-        if not self.isVisible():
-            self._refreshed = ()
-        elif not self.reason:
-            self._show_probe()
-            self.redraw()
 
     def redraw(self) -> None:
         super().redraw()

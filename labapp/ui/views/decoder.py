@@ -37,8 +37,9 @@ FRAMES, POSITIONS, KEY_STEPS = 9, 100, 20
 MARGIN = 0.25  # how far a slider goes beyond the examples, as a share of their range
 
 
-class DecoderView(View):
-    title = "Decoder"
+class CodeView(View):
+    """It follows the code that the student is moving."""
+
     needs = (Reconstruction,)
     needs_rows = True
 
@@ -46,6 +47,31 @@ class DecoderView(View):
         super().__init__(document)
         self.probe = document.shared(Probe)
         self.probe.moved.connect(self._follow_probe)
+
+    @classmethod
+    def comes_first(cls, work: Work) -> bool:
+        return True
+
+    def why_empty(self, moment: Moment) -> str | None:
+        return why_no_code(moment)
+
+    def show_probe(self) -> None:
+        """Does only the work that a move of the code needs."""
+        raise NotImplementedError
+
+    def _follow_probe(self) -> None:
+        if not self.isVisible():
+            self._refreshed = ()
+        elif not self.reason:
+            self.show_probe()
+            self.redraw()
+
+
+class DecoderView(CodeView):
+    title = "Decoder"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
         self.active = 0  # the number that the arrow keys change
         self.cells: dict[int, QRectF] = {}  # of the numbers in sight
         self._is_dragging = False
@@ -57,13 +83,6 @@ class DecoderView(View):
         self.slider.valueChanged.connect(lambda value: self.probe.slide(value / POSITIONS))
         self.slider.sliderPressed.connect(lambda: self.probe.slide(self.probe.share))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    @classmethod
-    def comes_first(cls, work: Work) -> bool:
-        return True
-
-    def why_empty(self, moment: Moment) -> str | None:
-        return why_no_code(moment)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -90,20 +109,13 @@ class DecoderView(View):
             self._frames = space.decode(self.probe.between(space, np.linspace(0, 1, FRAMES)))
         self._names = [caption(moment.dataset, each) for each in self.probe.examples(space)]
         self.note = f"a code of {counted(space.size, 'number')}"
-        self._decode()
+        self.show_probe()
 
-    def _decode(self) -> None:
+    def show_probe(self) -> None:
         self.code = self.probe.code(self.space)
         self.decoded = self.space.decode(self.code[None])[0]
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(self.probe.share * POSITIONS))
-
-    def _follow_probe(self) -> None:
-        if not self.isVisible():
-            self._refreshed = ()
-        elif not self.reason:
-            self._decode()
-            self.update()
 
     def redraw(self) -> None:
         self.slider.setVisible(not self.reason and not self.is_exporting)
