@@ -127,6 +127,7 @@ def test_cards_are_cut_wired_and_mended_by_keys(student):
 @pytest.mark.parametrize(
     "sample", ["penguins", *(pytest.param(each, marks=pytest.mark.slow) for each in KINDS[2:])]
 )
+@pytest.mark.slow
 def test_arrows_choose_a_unit_and_a_weight(student, sample):
     student.window.files.open_sample(sample)
     stepper = student.window.show_page(InsidePage).stepper

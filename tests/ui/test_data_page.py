@@ -247,6 +247,7 @@ def test_points_are_remade_painted_and_erased(student, page):
     assert rows() == painted
 
 
+@pytest.mark.slow
 def test_the_table_scrolls_to_its_millionth_row(student, page):
     count = np.arange(1_000_000)
     table = make_table("long", {"x": count % 1001, "y": count % 2})

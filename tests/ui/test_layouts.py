@@ -67,6 +67,7 @@ def test_on_the_command_line(layout, tmp_path):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_in_the_window(layout, student, tmp_path):
     (data, rows, answers), files = layout(tmp_path / "data"), student.window.files
     files.open(data)

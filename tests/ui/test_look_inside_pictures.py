@@ -58,6 +58,7 @@ def test_the_working_adds_up_for_pictures(student, name):
 
 
 @pytest.mark.parametrize("join", [Add(), Concatenate()])
+@pytest.mark.slow
 def test_and_for_branches(student, join):
     graph = Graph.chain(Flatten(), Dense(), Dense(), join, LAST_DENSE)
     work, graph = Work.of_sample("shapes"), graph.connect("dense1", f"{join.kind}1")

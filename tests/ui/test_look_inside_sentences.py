@@ -99,6 +99,7 @@ def word_losses(dense, H, tags):
 
 
 @each_cell
+@pytest.mark.slow
 def test_next_goes_word_by_word_forward_and_back_with_the_right_numbers(student, cell):
     reader = reading(student, Embedding(size=4), cell)
     click(reader, "tag", 1)
@@ -179,6 +180,7 @@ def test_every_line_adds_up(student, cell):
         ],
     ],
 )
+@pytest.mark.slow
 def test_and_for_other_taggers(student, layers):
     assert walk(reading(student, *layers, text="Then Anna left")) > 12
 
@@ -196,6 +198,7 @@ def test_and_for_classifiers(student, reviews, layers):
 
 
 @each_cell
+@pytest.mark.slow
 def test_each_kind_of_weight_adds_up_checks_and_can_be_typed(student, cell):
     reader = reading(student, OneHot(), cell).go("∂W⁽¹⁾")
     page, id, seen = reader.page, f"{cell.kind}1", set()

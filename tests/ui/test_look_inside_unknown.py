@@ -100,6 +100,7 @@ def flat(array):
 
 
 @pytest.mark.parametrize("sample", NETWORKS)
+@pytest.mark.slow
 def test_an_unknown_layer_shows_all_that_it_holds(student, sample):
     work, example = open_with_attention(student, sample)
     network = Network(work.plan, work.checkpoint.weights, np.float64)

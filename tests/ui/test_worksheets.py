@@ -57,6 +57,7 @@ def printed(text, title, labels):
     + [exercise_of(["tanh", "relu"], "linear", "relu", bias=False), exercise_of([], "sigmoid")],
     ids=Exercise.summary,
 )
+@pytest.mark.slow
 def test_a_key_agrees_with_the_numbers_printed_on_its_sheet(app, exercise):
     sheet, key = (
         text_of(as_pdf("", [Worksheet(exercise, Variant(7), is_key).handout()]))
