@@ -44,6 +44,7 @@ from labapp.project.other_data import with_network_of
 from labapp.project.project import Project
 from labapp.project.templates import TEMPLATES, use_of
 from labapp.project.work import Work
+from labapp.tasks.classification import ClassTask
 from labapp.teaching.coach import judge
 from labapp.training.checkpoint import divergence_message
 from labapp.training.trainer import Trainer
@@ -198,6 +199,8 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
         source, choice, guess = _choose(arguments, *open_data(arguments))
         work = Work.start(source, choice, arguments.template, seed or 0)
         notes += [guess.note()] if guess else []
+    if arguments.class_weights == "balanced" and not isinstance(work.task, ClassTask):
+        raise LabError("--class-weights balanced is only for predicting classes. Leave it out.")
     work = work.edited(_with_settings(work.project, arguments))
     if saved:  # --out may replace this very project
         work = replace(work, journal=saved.journal, runs=saved.runs)

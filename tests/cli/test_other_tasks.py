@@ -154,3 +154,11 @@ def test_a_forecast_follows_the_last_row_of_any_file_with_the_same_steps(lab, st
     assert "shorter than the window" in lab("predict a.lab short.csv", 2).err
     for _ in range(2):
         lab("predict a.lab all.csv --out next.csv")
+
+
+@pytest.mark.parametrize(
+    "task", ["heat", "heat,cost", "heat --task forecast", "kind --task reconstruction"]
+)
+def test_class_weights_are_refused_without_classes_to_predict(lab, task):
+    said = lab(f"train t.csv --target {task} --class-weights balanced", status=2)
+    assert "only for predicting classes" in said.err
