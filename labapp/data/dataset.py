@@ -148,6 +148,10 @@ class Dataset(ABC):
         other.target, other.answers = target, answers
         return other
 
+    def order_of(self, rows: Array) -> Array:
+        """Numbers that put these rows in the order in which a student steps through them."""
+        return rows
+
     def groups(self, rows: Array) -> Array:
         """Equal for rows that are not independent of each other."""
         copies = self.copies()

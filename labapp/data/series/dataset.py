@@ -14,6 +14,7 @@ from pydantic import Field
 
 from labapp.data.dataset import ROWS_AT_ONCE, Dataset, Example, NewExamples, Piece
 from labapp.data.series.choice import SeriesChoice
+from labapp.data.series.marks import Marks, with_marks
 from labapp.data.series.report import series_findings
 from labapp.data.series.series import Series, last_known
 from labapp.data.series.windows import split_windows
@@ -39,6 +40,7 @@ class SeriesEncoder(Settings):
     season: int = Field(ge=0)  # in steps; 0 if there is none
     features: tuple[Annotated[Feature, Field(discriminator="kind")], ...] = ()
     largest_jump: float | None = None  # a value that makes a larger one is taken as mistyped
+    marks: Marks = Field(default_factory=dict)  # values that mean "missing" in the training part
 
 
 class SeriesDataset(Dataset):
@@ -55,7 +57,10 @@ class SeriesDataset(Dataset):
     ) -> None:
         self.source, self.choice, self.split, self.encoder = table, choice, split, encoder
         self.name, self.target = table.name, encoder.target
-        self.series = Series(table, choice)
+        self.reading = with_marks(
+            choice, encoder.marks
+        )  # read columns with this, not with `choice`
+        self.series = Series(table, self.reading)
         self.grid, self.values = self.series.grid, self.series.values(encoder.largest_jump)
         is_known = ~np.isnan(self.values)  # NaN is a gap
         self.filled, self.first_known = self.values[last_known(is_known)], int(is_known.argmax())
@@ -63,7 +68,7 @@ class SeriesDataset(Dataset):
         size = max(len(self.values), table.rows) * sum(each.width for each in encoder.features)
         require_memory(16 * size, "This series", "Use fewer other columns.")
         for feature in encoder.features:
-            column, rows = choice.column(table, feature.name), self.grid.row_of
+            column, rows = self.reading.column(table, feature.name), self.grid.row_of
             is_filled = (rows >= 0) & column.is_filled[rows]
             columns.append(feature.encode(column)[rows[last_known(is_filled)]])
             names: Sequence[str | None] = getattr(feature, "categories", ())
@@ -83,6 +88,8 @@ class SeriesDataset(Dataset):
     def fit_on(cls, table: Table, choice: SeriesChoice, split: Split) -> Self:
         series = Series(table, choice)
         window, ends = series.window_for(choice), series.grid.step_of[split.train]
+        marks = series.marks(ends.max())
+        series = series.without(marks)
         largest_jump = series.largest_jump(ends.max()) if choice.limit_outliers else None
         values = series.values(largest_jump)
         filled = values[last_known(~np.isnan(values))]
@@ -104,10 +111,11 @@ class SeriesDataset(Dataset):
             window=window,
             season=series.grid.season or _season_of(filled[seen]),
             features=tuple(
-                fit_feature(choice.column(table, name), rows[rows >= 0], choice)
+                fit_feature(series.choice.column(table, name), rows[rows >= 0], choice)
                 for name in choice.features
             ),
             largest_jump=largest_jump,
+            marks=marks,
         )
         return cls(table, choice, split, encoder)
 
@@ -165,6 +173,9 @@ class SeriesDataset(Dataset):
             rows[name], is_free = np.flatnonzero(is_free & is_later), is_free & ~is_later
         return Split(train=np.flatnonzero(is_free), unused=np.zeros(0, int), **rows)
 
+    def order_of(self, rows: Array) -> Array:
+        return self.grid.step_of[rows]
+
     def copies(self) -> None:
         return None
 
@@ -189,7 +200,7 @@ class SeriesDataset(Dataset):
         """One example: the file's last window."""
         empty = Split(*np.zeros((5, 0), int))
         names = [self.choice.target, *self.choice.columns_read]
-        columns, notes = read_columns(self.source, self.choice, source, names)
+        columns, notes = read_columns(self.source, self.reading, source, names)
         table = replace(source, columns=tuple(replace(each, tree=None) for each in columns))
         choice = self.choice.changed(sample=None, formulas=())
         if choice.only and len(labels := table.column(choice.only[0]).labels) == 1:

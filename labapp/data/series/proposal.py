@@ -7,7 +7,6 @@ import numpy as np
 from labapp.data.series.choice import IN_ORDER, SeriesChoice
 from labapp.data.series.clock import MOSTLY, count_distinct, find_time, finer_parts, read_times
 from labapp.data.tables.choice import TableChoice
-from labapp.data.tables.outliers import frequent_far_value
 from labapp.data.tables.ranking import rank_targets
 from labapp.data.tables.series import neighbours_are_alike
 from labapp.data.tables.table import Column, Table
@@ -35,7 +34,7 @@ def as_forecast(table: Table, choice: TableChoice) -> SeriesChoice:
         split=IN_ORDER.changed(seed=choice.split.seed, sealed=choice.split.sealed),
     )
     time = find_time(whole, target)
-    return with_time(table, _with_marks(whole, series), time[0].name if time else None)
+    return with_time(table, series, time[0].name if time else None)
 
 
 def can_be_forecast(table: Table, choice: TableChoice) -> bool:
@@ -97,16 +96,6 @@ def series_column(table: Table, choice: SeriesChoice) -> str | None:
 
 def _corrected(table: Table, choice: TableChoice) -> Table:
     return replace(table, columns=tuple(choice.columns(table)))
-
-
-def _with_marks(table: Table, choice: SeriesChoice) -> SeriesChoice:
-    """A mark for "missing", such as −200, would be forecast as if it were a value."""
-    marks = dict(choice.missing_values)
-    for column in table.columns[:COLUMNS_JUDGED]:
-        mark = frequent_far_value(column.numbers) if column.type == "number" else None
-        if mark is not None and (mark < 0 or set(f"{mark:g}") <= set("9.")):
-            marks[column.name] = (*marks.get(column.name, ()), mark)
-    return choice.changed(missing_values=marks)
 
 
 def is_bare_series(table: Table, choice: TableChoice) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from labapp.data.report import Finding, held_out_part, warnings_first
 from labapp.data.series.grid import WEEKDAY
+from labapp.data.series.marks import with_marks
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 from labapp.words import counted, listed
@@ -20,7 +21,8 @@ MOST_NAMED = 3
 
 
 def series_report(dataset: SeriesDataset) -> list[Finding]:
-    findings = [_span(dataset), *series_findings(dataset), *_log(dataset), *held_out_part(dataset)]
+    findings = [_span(dataset), *series_findings(dataset), *_later_marks(dataset), *_log(dataset)]
+    findings += held_out_part(dataset)
     return warnings_first([*findings, *map(Finding, dataset.source.notes)])
 
 
@@ -112,7 +114,7 @@ def _gaps(dataset: SeriesDataset) -> Iterator[Finding]:
             f"{grid.text(known[lengths.argmax()] + 1)}. Windows that are mostly gaps are left out."
         )
         yield Finding(text, changes_data=True)
-    columns = [choice.column(dataset.source, name) for name in choice.features]
+    columns = [dataset.reading.column(dataset.source, name) for name in choice.features]
     if gappy := [each.name for each in columns if each.missing]:
         yield Finding(
             f"A gap in {quoted(gappy)} takes the last value before it.", changes_data=True
@@ -129,6 +131,10 @@ def _far_values(dataset: SeriesDataset) -> Iterator[Finding]:
             )
             fixed = choice.changed(missing_values=rest)
             yield Finding(text, False, "Keep as written", fixed, changes_data=True)
+    for name, mark in dataset.encoder.marks.items():
+        text = f"In {quoted([name])}, {mark:g} means “missing”."
+        fixed = choice.changed(limit_outliers=False)
+        yield Finding(text, False, "Keep as written", fixed, changes_data=True)
     typos = np.flatnonzero(np.isnan(dataset.values) & ~np.isnan(written))
     sealed = dataset.grid.step_of[dataset.split.sealed]
     if len(typos := typos[typos <= sealed.min(initial=len(written))]):
@@ -139,6 +145,15 @@ def _far_values(dataset: SeriesDataset) -> Iterator[Finding]:
         text += f"{_some(named, len(typos))}."
         fixed = choice.changed(limit_outliers=False)
         yield Finding(text, True, "Keep as written", fixed, changes_data=True)
+
+
+def _later_marks(dataset: SeriesDataset) -> Iterator[Finding]:
+    """Held-out values decide nothing by themselves, so the student is asked."""
+    sealed = dataset.grid.step_of[dataset.split.sealed]
+    for name, mark in dataset.series.marks(sealed.min(initial=len(dataset.values))).items():
+        text = f"In {quoted([name])}, {mark:g} may mean “missing”, but the training part does not "
+        fixed = with_marks(dataset.choice, {name: mark})
+        yield Finding(f"{text}show that.", True, "Treat as missing", fixed)
 
 
 def _log(dataset: SeriesDataset) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from labapp.data.series.choice import SeriesChoice
 from labapp.data.series.clock import Times, count_distinct, read_times
 from labapp.data.series.grid import time_grid
+from labapp.data.series.marks import Marks, find_marks, with_marks
 from labapp.data.tables.outliers import fit_limits
 from labapp.data.tables.table import Table, quoted
 from labapp.engine.arrays import Array
@@ -22,6 +23,7 @@ def last_known(is_known: Array) -> Array:
 
 class Series:
     def __init__(self, table: Table, choice: SeriesChoice) -> None:
+        self._table, self.choice = table, choice
         column, self.rows = choice.column(table, choice.target), choice.rows_in(table)
         if column.type != "number" or np.isnan(column.numbers[self.rows]).all():
             raise LabError(f"“{column.name}” holds no numbers to forecast. Choose another target.")
@@ -42,6 +44,12 @@ class Series:
         totals = np.bincount(steps, column.numbers[used], length)
         merged = totals if choice.repeats == "sum" else totals / np.maximum(counts, 1)
         self.written = np.where(counts > 0, merged, np.nan)
+
+    def marks(self, last_step: int) -> Marks:
+        return find_marks(self._table, self.choice, self.grid, last_step)
+
+    def without(self, marks: Marks) -> "Series":
+        return Series(self._table, with_marks(self.choice, marks)) if marks else self
 
     def window_for(self, choice: SeriesChoice) -> int:
         """A whole season or two, if the series is long enough. Only the dates decide."""

@@ -22,12 +22,16 @@ def split_windows(series: Series, choice: SeriesChoice, seed: int, validation: b
         limit = int(parts[name].min(initial=limit))
     for name in ("train", "unused"):
         parts[name] = parts[name][parts[name] + horizon <= limit]
-    # Training alone says what is a typo. Leaving one out can move the end of training.
+    # Training alone says what is a mark or a typo. Leaving one out can move the end of training.
     last = None
     while len(parts["train"]) >= FEWEST_WINDOWS and last != parts["train"].max():
         last = parts["train"].max()
-        values = series.values(series.largest_jump(last) if choice.limit_outliers else None)
-        usable = {name: _usable(ends, values, window, horizon) for name, ends in parts.items()}
+        read = series.without(series.marks(last))
+        values = read.values(read.largest_jump(last) if choice.limit_outliers else None)
+        usable = {
+            name: _usable(ends[~np.isnan(read.written[ends])], values, window, horizon)
+            for name, ends in parts.items()
+        }
         parts["train"] = usable["train"]
     if len(parts["train"]) < FEWEST_WINDOWS:
         count = counted(int(np.count_nonzero(~np.isnan(series.written))), "value")

@@ -70,7 +70,7 @@ def predict_next(past):
 
 def _as_table(dataset: SeriesDataset) -> Any:
     """What the code for tables needs to know, to read the other columns."""
-    table, choice, features = dataset.source, dataset.choice, dataset.encoder.features
+    table, choice, features = dataset.source, dataset.reading, dataset.encoder.features
     return SimpleNamespace(
         table=table,
         extended=choice.extended(table),

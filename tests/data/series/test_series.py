@@ -250,3 +250,43 @@ def test_a_random_walk_is_forecast_about_as_well_as_by_its_last_value():
         work_on({"sales": np.random.default_rng(7).normal(size=2000).cumsum()})
     )
     assert 0.99 < network / last < 1.05
+
+
+@pytest.mark.parametrize("held_out", [0.2, 0.5])
+@pytest.mark.parametrize("early", [[50], [20, 50, 51, 70]])
+def test_marks_are_found_from_the_training_part_alone(early, held_out):
+    def read(later):
+        columns = wandering()
+        for each in columns.values():
+            each[early] = -200
+            each[start : start + 10] = later
+        work = work_on(columns, features=("other",))
+        split = work.project.data.split.changed(held_out=held_out)
+        return work.with_data(work.project.data.changed(split=split)).dataset
+
+    start = int(200 * (1 - held_out)) + 10
+    usual, *others = read(80), read(-200), read(-190)
+    assert usual.encoder.marks == ({"sales": -200, "other": -200} if len(early) > 1 else {})
+    rows = np.arange(15, start)
+    for other in others:
+        assert other.encoder == usual.encoder
+        assert np.array_equal(other.split.train, usual.split.train)
+        assert np.array_equal(other.inputs(rows), usual.inputs(rows))
+    assert np.isnan(usual.series.written[early]).all() == (len(early) > 1)
+
+
+def test_a_mark_can_be_kept_and_one_that_comes_only_later_is_asked_about():
+    def after(fix, places):
+        columns = wandering()
+        columns["sales"][places] = -200
+        work = work_on(columns)
+        finding = next(each for each in findings(work.dataset) if "“missing”" in each.text)
+        assert finding.fix_label == fix
+        return work.dataset.series.written[places], work.with_data(finding.fixed).dataset.values[
+            places
+        ]
+
+    before, kept = after("Keep as written", [20, 50, 70])
+    assert np.isnan(before).all() and (kept == -200).all()
+    before, treated = after("Treat as missing", [180, 181, 182, 183])
+    assert (before == -200).all() and np.isnan(treated).all()

@@ -123,7 +123,9 @@ class RowsPanel(Panel):
         self.title.setText(counted(dataset.source.rows, "row"))
         self.about.setText(f"{sample.title}. {sample.credit}" if sample else "")
         self.reading.setVisible(self._files.can_read_again())
-        self.grid.show_table(dataset.choice.extended(dataset.source), dataset.choice, dataset.parts)
+        self.grid.show_table(
+            dataset.reading.extended(dataset.source), dataset.reading, dataset.parts
+        )
 
     def show_row(self, row: int | None) -> None:
         if row is not None:

@@ -77,14 +77,14 @@ class ExamplePanel(Panel):
             field.show_value(example.answer)
 
     def _turn(self, by: int) -> None:
-        split, here = self.document.work.dataset.split, self.document.example.row
-        rows = np.union1d(split.train, split.held_out)
+        dataset, here = self.document.work.dataset, self.document.example.row
+        rows = np.union1d(dataset.split.train, dataset.split.held_out)
+        rows = rows[np.argsort(dataset.order_of(rows))]
         if here is None:
             place = 0
-        elif by > 0:
-            place = int(np.searchsorted(rows, here + by))
         else:
-            place = int(np.searchsorted(rows, here)) - 1
+            (now,), places = dataset.order_of(np.array([here])), dataset.order_of(rows)
+            place = int(np.searchsorted(places, now + (by > 0))) - (by < 0)
         self.document.choose_row(int(rows[place % len(rows)]))
 
     def _set_answer(self, answer: float | str) -> None:
