@@ -115,7 +115,8 @@ class TableWorkspace(SourceWorkspace):
         ]
         # Targets tend to be the last columns. Role, above the table, reaches any column.
         for name in (n for n in numbers if n in numbers[-MOST_IN_MENU:] or n in choice.targets):
-            add_switch(menu, name, name in choice.targets, partial(self._switch_target, name))
+            if [name] != [*choice.targets]:  # the only target cannot be taken away
+                add_switch(menu, name, name in choice.targets, partial(self._switch_target, name))
 
     def _switch_target(self, name: str) -> None:
         choice, table = self.dataset.choice, self.dataset.table
