@@ -13,10 +13,12 @@ from labapp.data.series.dataset import SeriesDataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.network import Network
+from labapp.tasks.base import Columns
 from labapp.tasks.forecast import Forecast
 
 COVERED = 0.9  # the share of the held-out errors that the band holds
 FEWEST_ERRORS, FEWEST_FED_BACK, MOST_PASSES = 10, 12, 60
+MOST_TRIED = 400  # held-out windows, for the band
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,31 @@ def continue_series(network: Network, task: Forecast, most: int) -> Generator[No
     with np.errstate(all="ignore"):
         low, high = _middle_range(truth - forecasts[:-1])
         return Outlook(end, forecasts[-1], forecasts[-1] + low, forecasts[-1] + high)
+
+
+def whole_outlook(network: Network, task: Forecast) -> Outlook:
+    passes = continue_series(network, task, MOST_TRIED)
+    try:
+        while True:
+            next(passes)
+    except StopIteration as end:
+        outlook: Outlook = end.value
+        return outlook
+
+
+def outlook_columns(network: Network, task: Forecast) -> Columns:
+    """A row for each step past the end, with its time first."""
+    dataset, outlook = task.dataset, whole_outlook(network, task)
+    ahead = range(1, len(outlook.values) + 1)
+    names = "forecast", f"low ({COVERED:.0%})", f"high ({COVERED:.0%})"
+    columns: Columns = {
+        name: [float(f"{value:.7g}") if np.isfinite(value) else "" for value in values]
+        for name, values in zip(names, outlook[1:], strict=True)
+    }
+    columns["fed back in"] = ["yes" if n > dataset.choice.horizon else "no" for n in ahead]
+    time = dataset.choice.time or "row"
+    times: list[object] = [dataset.grid.text(outlook.end + n) for n in ahead]
+    return {"time" if time in columns else time: times} | columns
 
 
 def _middle_range(errors: Array) -> Array:

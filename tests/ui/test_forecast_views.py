@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -6,16 +8,17 @@ from labapp.data.kinds import proposed
 from labapp.data.series.grid import TimeGrid
 from labapp.data.sources import read_source
 from labapp.project.work import Work
-from labapp.tasks.continuing import continue_series, past_of
+from labapp.tasks.continuing import past_of, whole_outlook
 from labapp.tasks.scoring import baselines
 from labapp.teaching.score_words import verdict
 from labapp.ui.kinds.series.ahead import ContinuationView, StepErrorView
-from labapp.ui.kinds.series.bench import DatedErrors
+from labapp.ui.kinds.series.bench import DatedErrors, SeriesBench
 from labapp.ui.kinds.series.editor import WindowEditor
 from labapp.ui.kinds.series.forecasts import HeldOutView, WindowView
 from labapp.ui.kinds.series.frame import envelope
 from labapp.ui.kinds.series.history import HistoryView
 from labapp.ui.kinds.series.time_ticks import time_ticks
+from labapp.ui.pages.inside import InsidePage
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 
@@ -34,12 +37,7 @@ def work_of(folder, values=WALK, sealed=False, **changes):
 
 
 def outlook_of(work):
-    passes = continue_series(work.network(), work.task, 1000)
-    try:
-        while True:
-            next(passes)
-    except StopIteration as end:
-        return end.value
+    return whole_outlook(work.network(), work.task)
 
 
 def shown(qtbot, document, kind):
@@ -171,3 +169,35 @@ def test_each_view_is_saved_as_a_picture(qtbot, tmp_path, kind):
     pane = shown(qtbot, Document(work_of(tmp_path, horizon=3)), kind)
     pane.save_picture(tmp_path / "view.svg")
     assert "<path" in (tmp_path / "view.svg").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_the_forecast_past_the_last_row_is_saved(qtbot, tmp_path, monkeypatch):
+    work, path = work_of(tmp_path, horizon=3), tmp_path / "next.csv"
+    monkeypatch.setattr("labapp.ui.kinds.series.saving.ask_where_to_save_csv", lambda *_: path)
+    document = Document(work)
+    qtbot.addWidget(bench := SeriesBench(document))
+    assert not bench.save.button.isEnabled()
+    trainer = work.trainer()
+    trainer.run(steps=3)
+    document.rewind(trainer.checkpoint())
+    bench.save.button.click()
+    rows, outlook = [*csv.DictReader(path.open(encoding="utf-8-sig"))], outlook_of(document.work)
+    assert rows[0]["day"] == "2021-02-04"
+    assert [row["fed back in"] for row in rows[:4]] == ["no", "no", "no", "yes"]
+    for name, values in zip(("forecast", "low (90%)", "high (90%)"), outlook[1:], strict=True):
+        assert [float(row[name]) for row in rows] == pytest.approx(values, rel=1e-6)
+
+
+@pytest.mark.slow
+def test_stepping_goes_forward_in_time_in_a_newest_first_file(qtbot, tmp_path):
+    document = Document(work_of(tmp_path))
+    qtbot.addWidget(page := InsidePage(document))
+    page.show()
+    back, on = page.example.turners
+    step_of = document.work.dataset.grid.step_of
+    start, moves = step_of[document.example.row], []
+    for move in (on.click, lambda: document.step_example(1), back.click, back.click, back.click):
+        move()
+        moves.append(step_of[document.example.row] - start)
+    assert moves == [1, 2, 1, 0, -1]

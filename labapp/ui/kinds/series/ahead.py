@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMenu
 
 from labapp.data.series.dataset import SeriesDataset
 from labapp.data.tables.plane import padded
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
-from labapp.tasks.continuing import COVERED, Outlook, continue_series
+from labapp.tasks.continuing import COVERED, MOST_TRIED, Outlook, continue_series
 from labapp.tasks.forecast import Forecast
 from labapp.ui.drawing.painting import round_up
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.series.forecasts import NONE_HELD_OUT, ROWS_IN_TRAINING
 from labapp.ui.kinds.series.frame import Frame
+from labapp.ui.kinds.series.saving import SAVE, save_forecast
 from labapp.ui.kinds.series.time_view import Marks, TimeView
 from labapp.ui.state.baselines import Baselines
 from labapp.ui.state.document import Document
@@ -23,7 +25,7 @@ from labapp.ui.views.gradual import GradualView
 from labapp.ui.views.plot import PlotView
 from labapp.words import brief, counted
 
-TRIED_AT_REST, TRIED_IN_TRAINING = 400, 60
+TRIED_IN_TRAINING = 60
 
 
 class ContinuationView(TimeView, GradualView):
@@ -37,7 +39,7 @@ class ContinuationView(TimeView, GradualView):
         self.start_plot()
 
     def work_out(self, moment: Moment) -> Iterator[None]:
-        most = moment.affordable(TRIED_IN_TRAINING if self.document.is_training else TRIED_AT_REST)
+        most = moment.affordable(TRIED_IN_TRAINING if self.document.is_training else MOST_TRIED)
         self.outlook = outlook = yield from continue_series(moment.network, self.task, most)
         dataset, colours, reach = self.dataset, look.colours, len(outlook.values)
         before = max(2 * reach, 2 * dataset.encoder.window, 24)
@@ -64,6 +66,10 @@ class ContinuationView(TimeView, GradualView):
         frame.line(steps[horizon:], values[horizon:], colours.held_out, dashed=True)
         frame.line(steps[: horizon + 1], values[: horizon + 1], colours.held_out, 2)
         frame.dots(steps[[horizon]], values[[horizon]], colours.held_out, 3)
+
+    def add_options(self, menu: QMenu) -> None:
+        super().add_options(menu)
+        menu.addAction(SAVE, lambda: save_forecast(self, self.document))
 
     def press(self, at: QPointF, is_drag: bool) -> None:
         """There is no window to choose here."""

@@ -13,6 +13,7 @@ from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.series.ahead import ContinuationView, StepErrorView
 from labapp.ui.kinds.series.editor import WindowEditor
 from labapp.ui.kinds.series.forecasts import HeldOutView, WindowView
+from labapp.ui.kinds.series.saving import SaveForecastButton
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.examples import ExampleTable
 from labapp.ui.pages.test.new_files import PredictButton
@@ -56,9 +57,10 @@ class SeriesBench(Bench):
         help = "Forecasts what follows the end of another file with the same columns."
         ask = partial(ask_what_to_open, self, "Predict a new file", "Tables", [*TABLE_SUFFIXES])
         self.predict = PredictButton(document, "Predict a new file…", help, ask)
+        self.save = SaveForecastButton(document)
         try_it = Panel().hold(column(label("Try a window", "heading"), self.editor, gap=6))
         trial = Panel("section").hold(column(try_it, self.answer, grow=self.answer), 0, 0)
-        self.lay_out(trial, self.examples, self.predict)
+        self.lay_out(trial, self.examples, self.save, self.predict)
 
     def details(self) -> list[QWidget]:
         return [self.held_out, self.continuation, self.examples, self.by_step]
