@@ -7,7 +7,7 @@ from labapp.data.kinds import leaks
 from labapp.tasks.base import Predictions, Task
 from labapp.tasks.class_scores import positive_tally
 from labapp.tasks.forecast import SAME_AS_LAST
-from labapp.tasks.intervals import wilson
+from labapp.tasks.intervals import FEWEST_TO_RESAMPLE, wilson
 from labapp.tasks.next_token import NGRAMS
 
 UNTRAINED = "The network is untrained, so this is guesswork. Press Train."
@@ -72,6 +72,8 @@ def against_same_as_last(network: Predictions, same: Predictions) -> str:
     ours, theirs = (np.mean((e.values - e.answers) ** 2, axis=1) for e in (network, same))
     if not np.sqrt(ours.mean()) < (1 - SMALLEST_GAIN) * np.sqrt(theirs.mean()):
         return f"It is no better than “{SAME_AS_LAST}”, which only repeats the last value."
+    if len(ours) >= FEWEST_TO_RESAMPLE and ours.max() < theirs.min():
+        return ""  # its worst window beats the other's best, however few the stretches are
     groups = np.unique(network.task.dataset.groups(network.rows), return_inverse=True)[1]
     gains = np.bincount(groups, theirs - ours)
     if len(gains) < 2 or gains.mean() <= 2 * gains.std(ddof=1) / np.sqrt(len(gains)):

@@ -38,4 +38,6 @@ def test_a_report_has_the_score_and_the_tasks_views(student, tmp_path, make, cha
     student.window.document.open(replace(work, runs=runs), None)
     text = " ".join(written(student, tmp_path / "report.pdf").split())
     score = evaluate(work.network(), work.task, work.dataset.split.held_out).score
-    assert [words for words in (work.task.metric.text(abs(score)), *said) if words not in text] == []
+    assert [
+        words for words in (work.task.metric.text(abs(score)), *said) if words not in text
+    ] == []

@@ -180,9 +180,12 @@ class SeriesDataset(Dataset):
         return None
 
     def groups(self, rows: Array) -> Array:
-        """Each group is a stretch of time. There are about as many as each has windows."""
-        steps = self.grid.step_of[rows]
-        return np.searchsorted(np.sort(steps), steps) // max(1, math.isqrt(len(rows)))
+        """Each group is a stretch of time. There are about as many as each has windows.
+
+        Windows that are less than a horizon apart share answers, so no stretch is shorter than that.
+        """
+        steps, length = self.grid.step_of[rows], max(math.isqrt(len(rows)), self.choice.horizon)
+        return np.searchsorted(np.sort(steps), steps) // length
 
     def example(self, row: int) -> Example:
         if row not in self.split.every_row:  # it was chosen with another window

@@ -5,6 +5,7 @@ import pytest
 
 from labapp.data.choice import Options
 from labapp.data.kinds import findings, fit_dataset, joined, proposed, with_options
+from labapp.data.samples import SAMPLES
 from labapp.data.series.proposal import as_table
 from labapp.data.split import Fold
 from labapp.data.tables.reading import read_text
@@ -290,3 +291,9 @@ def test_a_mark_can_be_kept_and_one_that_comes_only_later_is_asked_about():
     assert np.isnan(before).all() and (kept == -200).all()
     before, treated = after("Treat as missing", [180, 181, 182, 183])
     assert (before == -200).all() and np.isnan(treated).all()
+
+
+def test_windows_that_share_answers_count_as_one_stretch():
+    source, choice = SAMPLES["sunspots"].load()
+    dataset = fit_dataset(source, choice.changed(horizon=20), 0)
+    assert np.bincount(dataset.groups(dataset.split.held_out))[0] == 20
