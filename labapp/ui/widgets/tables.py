@@ -1,7 +1,8 @@
 """What the lab's tables and lists share."""
 
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ Role = Qt.ItemDataRole
 State = QStyle.StateFlag
 TOP = QModelIndex()
 WIDEST_COLUMN, AROUND_CELL = 380, 14
+ON_ERROR = {"data": None, "headerData": None, "flags": Qt.ItemFlag.NoItemFlags, "setData": False}
 
 
 class WholeCells(QStyledItemDelegate):
@@ -110,10 +112,29 @@ class ItemPainter(QStyledItemDelegate):
         painter.restore()
 
 
+def _guarded(method: Callable[..., Any], fallback: object) -> Callable[..., Any]:
+    @wraps(method)
+    def guarded(*arguments: Any, **named: Any) -> Any:
+        try:
+            return method(*arguments, **named)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            return fallback
+
+    return guarded
+
+
 class GridModel(QAbstractTableModel):
     """A subclass calls `reset` when it has other rows or columns."""
 
     _shape = 0, 0
+
+    def __init_subclass__(cls) -> None:
+        """An exception that reaches Qt from a model crashes it, so it is reported here instead."""
+        super().__init_subclass__()
+        for name, fallback in ON_ERROR.items():
+            if name in vars(cls):
+                setattr(cls, name, _guarded(vars(cls)[name], fallback))
 
     def reset(self, rows: int, columns: int) -> None:
         self.beginResetModel()
