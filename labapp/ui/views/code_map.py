@@ -9,7 +9,7 @@ from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
 from labapp.project.naming import class_names
 from labapp.ui.drawing.inputs import draw_input
-from labapp.ui.drawing.painting import draw_note, plot_pen
+from labapp.ui.drawing.painting import draw_dot, draw_note, pen
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
@@ -17,8 +17,17 @@ from labapp.ui.views.decoder import CodeView
 from labapp.ui.views.scatter import ScatterView, faded
 
 SLACK = 3  # pixels that the mouse may move in a click
-LINE = 15
+LINE, RING = 15, 7
+SPARE, EMPTIEST = 0.12, 0.55  # shares of an axis in training: added at each end, and the least used
 DECODED_SHARE = 0.3, 0.42  # of the width: for a picture, and for a row
+
+
+def steady(shown: Array, needed: Array) -> Array:
+    """Axes, as rows of (low, high), that hold what is needed and change as seldom as they can."""
+    width = np.diff(needed)
+    holds = (shown[:, :1] <= needed[:, :1]) & (needed[:, 1:] <= shown[:, 1:])
+    stays = holds & (width >= EMPTIEST * np.diff(shown))
+    return np.where(stays, shown, needed + SPARE * width * (-1, 1))
 
 
 class CodeMapView(CodeView, ScatterView):
@@ -33,6 +42,10 @@ class CodeMapView(CodeView, ScatterView):
         self._pressed: QPointF | None = None
         self._is_dragging = False
         self._height = 0.5  # of the point, where a code of one number leaves that free
+        self._spans = np.zeros((2, 2))
+        self.ring_at = np.zeros(2)
+        self._is_sliding = False  # from one example to the other
+        self.plot.overlay = self._draw_ring
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def rebuild(self, moment: Moment) -> None:
@@ -58,11 +71,8 @@ class CodeMapView(CodeView, ScatterView):
         self.plot.extras = self.key_to_points(dataset)[-1:] if names and self.zoom > 0.8 else []
         if not names:
             self.plot.key = [("● training", colours.muted), ("◆ held out", colours.held_out)]
-        dashes = plot_pen(colours.ink, 1.2, style=Qt.PenStyle.DashLine)
-        self._path = self.plot.add(pg.PlotCurveItem(pen=dashes), z=4)
-        fill = pg.mkBrush(faded(colours.panel, 0.75))
-        point = pg.ScatterPlotItem(symbol="o", size=14, brush=fill, pen=plot_pen(colours.ink, 2.5))
-        self.point = self.plot.add(point, z=6)
+        for unused in (self.rings, self.marker):  # even an empty item takes time in each frame
+            self.plot.removeItem(unused)
 
     def refresh(self, moment: Moment) -> None:
         self.space = space = self.probe.space(moment)
@@ -73,9 +83,12 @@ class CodeMapView(CodeView, ScatterView):
             for end, example in zip(self._ends, self.probe.examples(space), strict=True):
                 end[1] = next(iter(self._heights[space.rows == example.row]), 0.5)
         across, up = map(padded, np.concatenate([space.places, self._ends]).T)
-        self._spans = np.array([across, (0, 1) if space.size == 1 else up])
-        self.plot.show_range(*map(tuple, self._spans.tolist()))
-        self.mark(tuple(self._ends[1]))
+        needed = np.array([across, (0, 1) if space.size == 1 else up])
+        # Axes that move in every frame are slow to draw, and hide how the points move.
+        is_live = self.document.is_training and not self.is_exporting
+        self._spans = steady(self._spans, needed) if is_live else needed
+        (left, right), (bottom, top) = self._spans.tolist()
+        self.plot.show_range((left, right), (bottom, top))
         self.note = "drag the ring"
         if self.is_exporting:
             self.note = "the ring marks the code that is decoded"
@@ -102,10 +115,31 @@ class CodeMapView(CodeView, ScatterView):
         if space.size == 1:
             along = np.interp(probe.share, (0, 1), self._ends[:, 1])
             place[1] = along if probe.placed is None else self._height
-        self.point.setData(pos=[np.clip(place, *self._spans.T)])
-        is_sliding = probe.placed is None and probe.share < 1
-        self._path.setData(*self._ends[: 2 * is_sliding].T)
+        self.ring_at = np.clip(place, *self._spans.T)
+        self._is_sliding = probe.placed is None and probe.share < 1
         self.decoded = space.decode(code[None])[0] if self._beside() else None
+
+    def _draw_ring(self, painter: QPainter) -> None:
+        """And the square around the chosen example."""
+        if self.reason:
+            return
+        colours, half = look.colours, 6 * self.zoom
+        ring, start, end = (
+            self.plot.box.mapViewToScene(QPointF(*each)) for each in (self.ring_at, *self._ends)
+        )
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self._is_sliding:
+            dashes = pen(colours.ink, 1.2)
+            dashes.setStyle(Qt.PenStyle.DashLine)
+            painter.setPen(dashes)
+            painter.drawLine(start, end)
+        if not self.is_exporting:  # a reader has chosen none
+            painter.setPen(pen(colours.ink, 1.6))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(QRectF(end.x() - half, end.y() - half, 2 * half, 2 * half))
+        draw_dot(painter, ring, RING, faded(colours.panel, 0.75), pen(colours.ink, 2.5))
+        painter.restore()
 
     def redraw(self) -> None:
         super().redraw()

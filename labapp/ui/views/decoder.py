@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSlider
 
+from labapp.engine.arrays import Array
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.tasks.reconstruction import Reconstruction
@@ -104,16 +105,20 @@ class DecoderView(CodeView):
         codes = np.concatenate([space.codes, self.probe.ends(space)])
         margin = MARGIN * np.where((spread := np.ptp(codes, axis=0)) > 0, spread, 1)
         self._low, self._high = codes.min(axis=0) - margin, codes.max(axis=0) + margin
-        self._frames = None
-        if moment.dataset.input_shape.is_maps:
-            self._frames = space.decode(self.probe.between(space, np.linspace(0, 1, FRAMES)))
+        is_picture = moment.dataset.input_shape.is_maps
+        way = self.probe.between(space, np.linspace(0, 1, FRAMES * is_picture))
+        # In one batch, since reading the decoder's weights takes most of the time.
+        decoded = space.decode(np.vstack([self.probe.code(space), way]))
+        self._frames = decoded[1:] if is_picture else None
         self._names = [caption(moment.dataset, each) for each in self.probe.examples(space)]
         self.note = f"a code of {counted(space.size, 'number')}"
-        self.show_probe()
+        self._show_decoded(decoded[0])
 
     def show_probe(self) -> None:
-        self.code = self.probe.code(self.space)
-        self.decoded = self.space.decode(self.code[None])[0]
+        self._show_decoded(self.space.decode(self.probe.code(self.space)[None])[0])
+
+    def _show_decoded(self, decoded: Array) -> None:
+        self.code, self.decoded = self.probe.code(self.space), decoded
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(self.probe.share * POSITIONS))
 

@@ -147,6 +147,8 @@ class Pane(Panel):
         self._enlarge.setIcon(icon("shrink" if self.is_enlarged else "expand"))
         self._escape.setEnabled(self.is_enlarged)
         self.enlarging.emit(self.is_enlarged)
+        if self.is_enlarged:  # or the focus jumps from a hidden part to the first page's tab
+            self.view.setFocus()
 
     def _fill_menu(self) -> None:
         for submenu in self.menu.findChildren(QMenu):

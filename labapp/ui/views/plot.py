@@ -1,7 +1,7 @@
 """pyqtgraph in the lab's style."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -53,6 +53,7 @@ class Plot(pg.PlotWidget):
         self.extras: list[list[Entry]] = []  # groups that join the legend if there is room
         self.colour_bar: tuple[Any, ...] = ()  # its colours, and the values at its ends
         self.hint = ""  # shown in the middle, while there is nothing else
+        self.overlay: Callable[[QPainter], None] | None = None  # draws on top, and is never cut off
         self.labels: list[Label] = []  # the legend as it is laid out
         self._titles: tuple[tuple[str, ...], ...] = (), ()
         self._margins = 0, 0, 0  # above, left and below
@@ -148,6 +149,8 @@ class Plot(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         area, size, muted = self.box.sceneBoundingRect(), self._size, look.colours.muted
+        if self.overlay:
+            self.overlay(painter)
         if self.hint:
             draw_paragraph(painter, area.adjusted(8, 0, -8, 0), self.hint, muted)
         if self.colour_bar:

@@ -61,6 +61,7 @@ class ReconstructionsView(View):
         """The classes take turns, so that even a few examples differ."""
         dataset = moment.dataset
         split = dataset.split
+        self._prepared: tuple[object, ...] = ()
         rows = spread_sample(split.held_out if len(split.held_out) else split.train, 200)
         labels = dataset.answers[rows]
         turns = np.tril(labels[:, None] == labels).sum(axis=1)
@@ -85,19 +86,29 @@ class ReconstructionsView(View):
     def refresh(self, moment: Moment) -> None:
         dataset, example = moment.dataset, self.document.example
         rows = self._others[: min(max(self._count(), 1), self.most)]
+        self._components.catch_up()
+        components = self._components.result if self.task.policy.code_size else None
+        basis = len(rows), example, id(components)
+        if basis != self._prepared:
+            self._prepared, self._pca = basis, components  # kept, so that its id stays its own
+            self._prepare(rows)
+        given = self.stages.get(NOISY, self.stages[ORIGINAL])
+        self.stages[REBUILT] = moment.network.predict(given).reshape(given.shape)
+        self.note = f"held-out {dataset.noun}s" if self._are_held_out and len(rows) > 1 else ""
+
+    def _prepare(self, rows: Array) -> None:
+        """What stays the same while the network trains."""
+        dataset, example = self.dataset, self.document.example
         self.rows, clean, given = rows.tolist(), dataset.inputs(rows), dataset.given(rows).copy()
         if example.row not in self.rows:
             self.rows[0], given[0] = example.row, example.inputs[0]
             clean[0] = example.inputs[0] if example.clean is None else example.clean[0]
-        are_held_out = np.isin(
-            [-1 if row is None else row for row in self.rows], dataset.split.held_out
-        )
-        self.note = f"held-out {dataset.noun}s" if are_held_out.all() and len(rows) > 1 else ""
+        shown = [-1 if row is None else row for row in self.rows]
+        self._are_held_out = np.isin(shown, dataset.split.held_out).all()
         self.stages = {ORIGINAL: clean} | ({NOISY: given} if dataset.noise else {})
-        self.stages[REBUILT] = moment.network.predict(given).reshape(clean.shape)
-        self._components.catch_up()
-        if self.task.policy.code_size and (components := self._components.result):
-            self.stages[PCA] = self.task.through(components, given).reshape(clean.shape)
+        self.stages[REBUILT] = given  # holds its place in the order
+        if self._pca:
+            self.stages[PCA] = self.task.through(self._pca, given).reshape(clean.shape)
 
     def height_on_paper(self, usual: int) -> int:
         if isinstance(dataset := self.dataset, TableDataset):
