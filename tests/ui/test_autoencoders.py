@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +10,7 @@ from labapp.engine.halves import code_of
 from labapp.tasks.reconstruction import PCA
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test.page import TestPage as PageOfTests
+from labapp.ui.views.code_map import steady
 from labapp.ui.views.pane import NoView, Pane
 from tests.tasks.test_reconstruction import (
     rebuilding,
@@ -168,3 +171,43 @@ def test_a_plain_folder_opens_as_a_reconstruction_on_every_page(student, tmp_pat
     assert student.document.work.dataset.classes == ()
     student.train()
     assert not walk(student.window, "1280x640", ["Data", "Build & train", "Test"], thorough=True)
+
+
+def test_the_axes_of_the_map_move_only_when_points_leave_them_or_huddle():
+    shown = np.array([[0.0, 10], [0, 10]])
+    assert (steady(shown, np.array([[1.0, 9], [0, 7]])) == shown).all()
+    needed = np.array([[1.0, 11], [4, 5]])
+    moved = steady(shown, needed)
+    assert (moved[:, 0] < needed[:, 0]).all()
+    assert (moved[:, 1] > needed[:, 1]).all()
+    assert np.ptp(moved[1]) < 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "make", [lambda: rebuilding(speckles()), lambda: rebuilding_sample("penguins")]
+)
+def test_the_odd_ones_are_in_sight_and_the_codes_can_be_saved(student, tmp_path, monkeypatch, make):
+    *_, map_ = views_of(student, work := trained(make(), 3))
+    examples = student.window.show_page(PageOfTests).bench.examples
+    settle(student.window)
+    path = tmp_path / "codes.csv"
+    monkeypatch.setattr("labapp.ui.pages.test.codes.ask_where_to_save_csv", lambda *_: path)
+    assert examples.save_codes.isVisible()
+    examples.save_codes.button.click()
+    text = path.read_text("utf-8-sig").splitlines()
+    lines = {int(line["row"]) - 1: line for line in csv.DictReader(text)}
+    codes = [[float(lines[row][name]) for name in ("z1", "z2")] for row in map_.space.rows]
+    assert np.allclose(codes, map_.space.codes, atol=1e-4)
+    held_out = [row for row, line in lines.items() if line["part"] == "held out"]
+    assert held_out == sorted(work.dataset.split.held_out)
+    assert max(held_out, key=lambda row: float(lines[row]["error"])) == examples.model.rows[0]
+
+
+@pytest.mark.slow
+def test_the_noise_is_shown_on_the_chosen_picture_even_if_it_is_held_out(student):
+    views_of(student, work := rebuilding(speckles()))
+    page, row = student.window.show_page(DataPage), work.dataset.split.held_out[-1:]
+    student.document.choose_row(int(row[0]))
+    settle(student.window)
+    assert np.allclose(page.workspace.augmentation.preview.versions, work.dataset.inputs(row))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListView, QWidget
 
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.data.tables.reading import TABLE_SUFFIXES
+from labapp.project.naming import row_name
 from labapp.tasks.reconstruction import Reconstruction
 from labapp.ui.drawing.maps import draw_picture, draw_tiles, picture_pixels
 from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name, room_for_names
@@ -86,7 +87,8 @@ class PictureList(ExampleList):
         picture, colours = int(self.model.rows[place]), look.colours
         texts = {each.heading: each.text(picture) for each in self.model.columns[1:]}
         if "network" not in texts:  # a reconstruction has errors, and no answers
-            return [(f"{name} {text}" * bool(text), colours.ink) for name, text in texts.items()]
+            errors = [(f"{name} {text}" * bool(text), colours.ink) for name, text in texts.items()]
+            return [(row_name(self.dataset, picture), colours.muted), *errors]
         _, truth, said, _, *rivals = (each.text(picture) for each in self.model.columns)
         return [
             (f"truly {truth}", colours.ink),

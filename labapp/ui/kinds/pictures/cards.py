@@ -47,6 +47,9 @@ def _filters_and_output(painter: QPainter, rect: QRectF, document: Document, id:
         shown = filters.W[: room_for(beside, least), :, :, : 3 if filters.in_colour else 1]
         draw_tiles(painter, beside, filter_pixels(shown, filters.in_colour)[0][0])
         rect = rect.adjusted(beside.width() + 5, 0, 0, 0)
+    goal = moment.task.goal
+    if goal.reconstructs and output.shape == (goal.numbers,):  # a number for each pixel
+        output = output.reshape(tuple(moment.dataset.input_shape))
     if output.ndim == 3:
         draw_maps(painter, rect, output[:, :, : room_for(rect, 9)])
     else:

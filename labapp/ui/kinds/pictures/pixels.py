@@ -98,6 +98,8 @@ class PixelsPanel(Panel):
         self.hold(column(heading, self.pixels, gap=5, grow=self.pixels), down=9)
 
     def show_example(self, dataset: PictureDataset, example: Example) -> None:
-        self.caption.setText(caption(dataset, example))
+        self.caption.setText(
+            caption(dataset, example) + " · before the noise" * bool(dataset.noise)
+        )
         self.pixels.picture = example.raw
         self.pixels.update()

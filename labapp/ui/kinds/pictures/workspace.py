@@ -87,7 +87,10 @@ class AugmentationPanel(Panel):
             )
 
     def show_example(self, dataset: PictureDataset, example: Example) -> None:
-        """If the example is not a training picture, one of its class stands in for it."""
+        """Only training pictures are augmented, so one of its class may stand in for the example."""
+        if dataset.choice.task == "reconstruction" and example.row is not None:
+            self.preview.show_picture(dataset, example.row)
+            return
         train = dataset.split.train
         alike = (
             train[train == example.row],

@@ -42,6 +42,7 @@ class Bench(QWidget):
 
     def lay_out(self, trial: QWidget, examples: QWidget, *predict: QWidget) -> None:
         """`examples` is the one of the details that lists them, and `predict` are buttons."""
+        self._examples = examples
         # In frames of their own, these two have short names on their tabs.
         self._frames = [Panel("section").hold(column(each), 0, 0) for each in (self.scores, trial)]
         buttons = Panel().hold(row(*predict), down=6)
@@ -61,6 +62,8 @@ class Bench(QWidget):
         work, more = self.document.work, [self.threshold, self.ranking]
         is_rare = work.project.balances_score and RocView.suits(work)
         details = [*more, *self.details()] if is_rare else [*self.details(), *more]
+        if work.task.goal.reconstructs:  # the odd ones out are its main result
+            details.sort(key=lambda each: each is not self._examples)
         # A pane with nothing to show is hidden, so it must not take the best place.
         return sorted(details, key=lambda each: isinstance(each, Pane) and not each.offered())
 

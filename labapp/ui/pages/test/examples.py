@@ -13,6 +13,7 @@ from labapp.tasks import Task
 from labapp.tasks.base import Predictions
 from labapp.tasks.mistakes import MOST_LISTED, Listing, disagreements, in_cell, worst_mistakes
 from labapp.tasks.reconstruction import Reconstruction
+from labapp.ui.pages.test.codes import SaveCodesButton
 from labapp.ui.pages.test.examiner import Examiner
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import Follower
@@ -100,7 +101,9 @@ class ExampleList(Follower):
         self.cell = Message("small")
         heading = row(label("Examples", "heading"), self.note, grow=self.note)
         body = column(table, self.reason)
-        self.hold(column(heading, self.lists, self.cell, body, gap=4, grow=body), down=7)
+        self.save_codes = SaveCodesButton(document)
+        choices = row(self.lists, self.save_codes, grow=self.lists)
+        self.hold(column(heading, choices, self.cell, body, gap=4, grow=body), down=7)
         self.examiner.changed.connect(self.sync_if_shown)
         document.shared(GroupOpener).opened.connect(self._open_group)
 
@@ -122,6 +125,7 @@ class ExampleList(Follower):
     def sync(self) -> None:
         examiner, dataset = self.examiner, self.document.work.dataset
         reason = examiner.why_no_report()
+        self.save_codes.sync()
         found = (examiner.report.result, examiner.baselines.result)
         if self._group and self._group.dataset is not dataset:
             self._group = None
