@@ -1,10 +1,11 @@
 """Scores a new file that has the true answers, whatever its kind of data."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from labapp.data.dataset import Dataset, NewExamples, Source
+from labapp.data.dataset import Dataset, NewExamples, Piece, Source, in_pieces
 from labapp.data.kinds import joined
 from labapp.data.sources import table_of
 from labapp.data.tables.table import Table, quoted
@@ -62,14 +63,18 @@ def score_lines(
     if both.choice.split.method == "random" != dataset.choice.split.method:
         lines.append("The ranges treat the rows as independent, so they may be too narrow.")
     if copies := _trained_on(dataset, both, rows, table):
-        lines.append(
-            f"The network was trained on {copies:,} of these {dataset.noun}s, or on ones just like "
-            "them, so this score is not a fair test."
-        )
+        lines.append(_unfair(copies, dataset))
     return lines
 
 
-def self_score_lines(task: Task, values: Array) -> list[str]:
+def _unfair(copies: int, dataset: Dataset) -> str:
+    return (
+        f"The network was trained on {copies:,} of these {dataset.noun}s, or on ones just like "
+        "them, so this score is not a fair test."
+    )
+
+
+def self_score_lines(task: Task, source: Source, values: Array) -> list[str]:
     """For new examples that are their own answers. They are no rows of the task's data."""
     if not len(values):
         return []
@@ -77,7 +82,15 @@ def self_score_lines(task: Task, values: Array) -> list[str]:
     terms = metric.terms(Predictions(task, rows, rows, values, values))
     with np.errstate(all="ignore"):
         figure = _figure(metric, metric.interval(metric.of_sums, terms, rows))
-    return [f"Scored on {counted(len(rows), task.dataset.noun)}, with a 95% range: {figure}."]
+    dataset, train = task.dataset, task.dataset.split.train
+    known = set(_hashes(in_pieces(len(train), lambda places: dataset.inputs(train[places]))))
+    copies = sum(each in known for each in _hashes(dataset.new_examples(source).pieces))
+    line = f"Scored on {counted(len(rows), dataset.noun)}, with a 95% range: {figure}."
+    return [line, _unfair(copies, dataset)] if copies else [line]
+
+
+def _hashes(pieces: Iterable[Piece]) -> Iterator[int]:
+    return (hash(each.tobytes()) for _, X in pieces for each in X)
 
 
 def score_line(predictions: Predictions, examples: str) -> str:

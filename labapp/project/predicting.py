@@ -36,7 +36,9 @@ class Predicted:
         if found := task.self_scored(work.network(), self._new.pieces):
             values, self._answers = found
             self._examples = np.arange(len(values))  # that each answer belongs to
-            self.score = self_score_lines(task, np.delete(values, list(self._new.unanswered)))
+            self.score = self_score_lines(
+                task, source, np.delete(values, list(self._new.unanswered))
+            )
         elif own := self._new.as_held_out:
             scored = evaluate(work.network(), replace(work, dataset=own).task, own.split.held_out)
             values, table = scored.values, None  # the answers are not about the file's rows

@@ -12,6 +12,8 @@ import pytest
 from labapp.cli.main import main
 from labapp.engine.halves import code_of, encoder_of
 from labapp.project import lab_file
+from labapp.project.predicting import Predicted
+from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
 
 
@@ -162,3 +164,10 @@ def test_a_forecast_follows_the_last_row_of_any_file_with_the_same_steps(lab, st
 def test_class_weights_are_refused_without_classes_to_predict(lab, task):
     said = lab(f"train t.csv --target {task} --class-weights balanced", status=2)
     assert "only for predicting classes" in said.err
+
+
+def test_a_reconstruction_says_when_it_was_trained_on_the_rows_that_it_scores():
+    work = Work.of_sample("iris")
+    source = work.dataset.source
+    work = work.with_data(work.project.data.reconstructing(source).changed(noise=0.3))
+    assert f"trained on {len(work.dataset.split.train)} of" in Predicted(work, source).score[-1]

@@ -73,7 +73,9 @@ def test_add_takes_a_second_wire_from_either_end(student):
 
 
 def test_templates_for_other_data_are_greyed_and_say_why(student):
-    actions = student.window.build.canvas_panel.templates.actions()
+    suited = student.window.build.canvas_panel.templates.actions()
+    assert all(action.isEnabled() for action in suited)
+    (actions,) = (each.menu().actions() for each in suited if each.text() == "For other data")
     (lenet,) = (action for action in actions if action.text().startswith("LeNet"))
     assert not lenet.isEnabled() and "for pictures" in lenet.toolTip()
 

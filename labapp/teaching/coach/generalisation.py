@@ -101,7 +101,7 @@ def unexplained_gap(case: Case) -> tuple[str, str] | None:
         return None
     if wild := _wild_row(case):
         return "One held-out row makes most of the error.", f"{_scores(case)} {wild}"
-    return "The held-out score is lower than the training score, for no clear cause.", _scores(case)
+    return "The held-out score is worse than the training score, for no clear cause.", _scores(case)
 
 
 def _gap(case: Case) -> float:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QActionGroup, QResizeEvent
+from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from labapp.data.samples import sample_of
@@ -61,10 +61,12 @@ class CanvasPanel(Panel):
 
         self.templates = QMenu("&Templates", self)
         self.templates.setToolTipsVisible(True)
-        self._choices = {
-            template: self.templates.addAction(template.title, partial(self.use_template, name))
-            for name, template in TEMPLATES.items()
-        }
+        self._choices = {}
+        for name, template in TEMPLATES.items():
+            self._choices[template] = action = QAction(template.title, self)
+            action.triggered.connect(lambda _=False, name=name: self.use_template(name))
+        self._unsuited = self.templates.addMenu("For other data")
+        self._unsuited.setToolTipsVisible(True)
         self.templates.addSeparator()
         self.templates.addAction("Empty canvas", self._empty)
         self._keep, settings = QActionGroup(self), self.templates.addMenu("Training settings")
@@ -131,6 +133,12 @@ class CanvasPanel(Panel):
             refusal = template.refusal(work.dataset)
             action.setEnabled(refusal is None)
             action.setToolTip(refusal or "")
+            for menu in (self.templates, self._unsuited):
+                menu.removeAction(action)
+            if refusal:
+                self._unsuited.addAction(action)
+            else:
+                self.templates.insertAction(self._unsuited.menuAction(), action)
         for each in (self.previous, self.next):
             each.setVisible(bool(work.dataset.split.rows))
         sample = sample_of(work.project.data)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QTableView
 
@@ -13,14 +13,14 @@ from labapp.ui.drawing.theme import font, look
 from labapp.ui.pages.compare.overlay import run_pen
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import tip
-from labapp.ui.widgets.tables import TOP, Index, Role, RowTable
+from labapp.ui.widgets.tables import TOP, GridModel, Index, Role, RowTable
 
 DRAWN_AT_FIRST = 6  # of the latest runs, besides the pinned ones
 SCORES = ("Held-out", "95%")  # how their headings start
 Flag, ACROSS = Qt.ItemFlag, Qt.Orientation.Horizontal
 
 
-class RunModel(QAbstractTableModel):
+class RunModel(GridModel):
     ticked = Signal()
 
     def __init__(self, document: Document) -> None:
