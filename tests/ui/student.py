@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from labapp.engine.graph import OUTPUT, Wire
 from labapp.ui.canvas.scene import Port
@@ -171,6 +171,8 @@ class Student:
         def answer(dialog):
             if later:
                 self.will_name(*later)
+            # A file with the suggested name may be selected, and only real typing deselects it.
+            dialog.findChild(QListView, "listView").clearSelection()
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 

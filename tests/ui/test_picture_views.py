@@ -130,3 +130,14 @@ def test_a_picture_looks_the_same_from_bytes_and_from_shares(app, channels):
     picture = np.random.default_rng(0).integers(0, 256, (5, 7, channels), np.uint8)[::-1]
     expected = picture_image(picture / 255)
     assert picture_image(picture).convertToFormat(expected.format()) == expected
+
+
+@pytest.mark.slow
+def test_within_a_long_epoch_the_status_line_says_how_old_its_score_is(student, open_sample):
+    open_sample("mnist", "mnist-mlp")
+    student.window.transport.pace.setValue(40)
+    student.start_training()
+    score = student.window.status.score
+    student.qtbot.waitUntil(lambda: score.text().endswith(" at epoch 0"), timeout=30_000)
+    student.press("F5")
+    student.qtbot.waitUntil(lambda: score.text().endswith("%"), timeout=30_000)

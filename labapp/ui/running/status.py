@@ -205,14 +205,18 @@ class StatusLine(Panel):
         moment = self.document.moment
         if moment is None or not (rows := len(moment.dataset.split.held_out)):
             return ""
-        task, is_running = self._threshold.task, self.runner.is_running
+        task, is_running, age = self._threshold.task, self.runner.is_running, ""
         if moment.affordable(min(rows, 1000)) == rows:
             score: float | None = moment.held_out.decided_by(task).score
         elif task.cut or (score := moment.whole_score(is_running)) is None:
             self._held_out.catch_up()
             found = self._held_out.result if self._held_out.is_current or is_running else None
             score = found.decided_by(task).score if found else None
-        return "Scoring…" if score is None else f"Held-out {task.metric.named(score)}"
+        elif (
+            latest := moment.checkpoint.history["epoch"][-1]
+        ) % 1 and rows > moment.dataset.rows_sampled:
+            age = f" at epoch {int(latest):,}"  # in a long epoch, the curves have moved on
+        return "Scoring…" if score is None else f"Held-out {task.metric.named(score)}{age}"
 
     def _time_left(self) -> str:
         seconds = self.runner.seconds_left()
