@@ -188,7 +188,9 @@ def test_a_transformer_trains_as_the_lab_does(settings, tmp_path):
     blocks = L.TransformerBlock(causal=True, off=(1,)), L.TransformerBlock(causal=True, frozen=True)
     work = chained("list", L.Embedding(size=8, frozen=True), L.Positions(), *blocks)
     work = trained_with(work, **{"batch_size": None, "epochs": 3, "warm_up": 0} | settings)
-    assert_trains_alike(stirred(work), "pytorch", tmp_path)
+    with pytest.MonkeyPatch.context() as patch:  # where a long item is cut is a matter of chance
+        patch.setattr(work.dataset.windows, "moved", lambda rows, random: rows)
+        assert_trains_alike(stirred(work), "pytorch", tmp_path)
 
 
 @pytest.mark.parametrize("encoding", ["learned", "sinusoidal"])

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labapp.ui.kinds.text.editor import PromptField
 from labapp.ui.shell.presentation import Magnifier
 from labapp.ui.widgets.room import holders
 
@@ -165,6 +166,7 @@ def text_faults(window, whole, names):
         by_widget[widget_at(window, middle)].append(text)
     for widget, texts in by_widget.items():
         where, typed = name_of(widget), isinstance(widget, QLineEdit)
+        typed |= isinstance(widget.parent(), PromptField)  # Qt clips a line to each of its marks
         for text in texts:
             if text.size < SMALLEST_TEXT - 0.3:
                 yield f"{where}: “{text.words}” is {text.size:.0f} px high"

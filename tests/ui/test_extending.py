@@ -118,7 +118,8 @@ def see_every_view(student, but=()):
 def test_every_page_opens_with_a_new_task(student, monkeypatch, sample, layers):
     locate(student, monkeypatch, sample, *layers)
     assert {"Loss", "Mean distance", "Weight histograms"} <= see_every_view(student)
-    assert "suits this data and task" in student.window.build.panes[2].view.reason
+    if not student.document.work.dataset.input_shape.is_sequence:  # those have views for any task
+        assert "suits this data and task" in student.window.build.panes[2].view.reason
     for kind in student.window.pages:
         page = student.window.show_page(kind)
         for pane in page.findChildren(Pane):

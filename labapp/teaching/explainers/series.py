@@ -119,7 +119,7 @@ class WindowExplainer(InputExplainer):
 
 class ForecastExplainer(OutputExplainer):
     trace: SeriesTrace
-    how_to_answer, truth_title, likeliest_title = FROM_THE_DATA, "true, t + 1", "forecast, t + 1"
+    how_to_answer, truth_title, likeliest_title = FROM_THE_DATA, "true, t + 1", "Y, t + 1"
 
     def set_up(self) -> None:
         super().set_up()

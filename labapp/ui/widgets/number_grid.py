@@ -84,7 +84,10 @@ class _Numbers(GridModel):
 
 
 def _some(names: Sequence[str]) -> list[str]:
-    return [names[index] for index in range(len(names) - 1, -1, -1 - len(names) // MEASURED)]
+    """Evenly spread, and the last few too, since long and short names may take turns."""
+    count = len(names)
+    places = {*range(count - 1, -1, -1 - count // MEASURED), *range(max(0, count - 8), count)}
+    return [names[index] for index in sorted(places, reverse=True)]
 
 
 def _longest(values: Array) -> Iterable[str]:

@@ -96,7 +96,6 @@ class WindowEditor(ExampleEditor):
         self.model = WindowModel(document)
         self.table = TableView("The window's values", ROW_HEIGHT, self.model)
         self.table.setToolTip("Type another value to see how the forecast changes.")
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.setVerticalScrollMode(TableView.ScrollMode.ScrollPerItem)  # no half numbers
         self.setLayout(column(self.table))
@@ -109,5 +108,6 @@ class WindowEditor(ExampleEditor):
         self._shown = example
         if self.model.show_window(self.dataset, example):
             heading = table.horizontalHeader()
+            heading.setStretchLastSection(heading.count() == 1)  # stretching can also squeeze
             heading.resizeSections(heading.ResizeMode.ResizeToContents)
             QTimer.singleShot(0, self, table.scrollToBottom)  # to the newest values
