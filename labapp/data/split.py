@@ -1,5 +1,6 @@
 """Decides which rows the network learns from, and which are kept back to judge it."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -85,6 +86,10 @@ class Split:
     held_out: Array
     sealed: Array
     unused: Array  # the rest of the training pool
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(*np.zeros((5, 0), int))
 
     def part(self, name: str) -> Array:
         rows: Array = getattr(self, name)
@@ -195,6 +200,11 @@ def _interleaved(rows: Array, classes: Array, weights: Array) -> Array:
     place = np.empty(len(rows))
     place[by_class] = np.where(rank == 0, 0, (rank + weights / 2) / totals)
     return rows[np.argsort(place, kind="stable")]
+
+
+def stretches(times: Array, shortest: int = 1) -> Array:
+    """Numbers each row by its stretch of time. There are about as many as each has rows."""
+    return np.searchsorted(np.sort(times), times) // max(shortest, math.isqrt(len(times)))
 
 
 def spread_sample(rows: Array, most: int) -> Array:

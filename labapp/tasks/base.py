@@ -38,6 +38,11 @@ class Policy(NamedTuple):
 PLAIN = Policy()
 
 
+def rounded(values: Array) -> list[object]:
+    """For a column of a file: seven figures, which is all that a float32 holds."""
+    return [float(f"{value:.7g}") for value in values.tolist()]
+
+
 class Batch(NamedTuple):
     X: Array
     targets: Array

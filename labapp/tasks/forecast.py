@@ -9,7 +9,7 @@ from labapp.data.series.dataset import SeriesDataset
 from labapp.data.split import spread_sample
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
-from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.base import Columns, Predictions, Task, rounded
 from labapp.tasks.baselines import LINEAR
 from labapp.tasks.regression import MAE, R2, RMSE
 from labapp.words import brief, counted
@@ -115,4 +115,4 @@ class Forecast(Task):
         return f"A typical error, {ahead} ahead. {super().explanation(predictions)}"
 
     def columns(self, values: Array, guesses: Array) -> Columns:
-        return {"prediction": [float(f"{value:.7g}") for value in values.ravel()]}
+        return {"prediction": rounded(values.ravel())}

@@ -9,7 +9,7 @@ from labapp.data.dataset import Example
 from labapp.data.text.dataset import FIRST_CLASS, TextDataset
 from labapp.design.goal import Goal
 from labapp.engine.arrays import PADDING, Array
-from labapp.tasks.base import PLAIN, Columns, Policy, Predictions, Task
+from labapp.tasks.base import PLAIN, Columns, Policy, Predictions, Task, rounded
 from labapp.tasks.metrics import Metric, Terms
 from labapp.tasks.ngrams import ngram_probabilities
 
@@ -115,4 +115,4 @@ class NextToken(Task):
         )
 
     def columns(self, values: Array, guesses: Array) -> Columns:
-        return {"probability": [float(f"{value:.7g}") for value in values.tolist()]}
+        return {"probability": rounded(values)}

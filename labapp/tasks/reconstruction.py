@@ -16,7 +16,7 @@ from labapp.engine.arrays import Array
 from labapp.engine.halves import code_of, encoder_of
 from labapp.engine.losses import LossName
 from labapp.engine.network import Network
-from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.base import Columns, Predictions, Task, rounded
 from labapp.tasks.baselines import MEAN
 from labapp.tasks.metrics import Metric, Terms
 from labapp.words import brief, counted
@@ -152,11 +152,11 @@ class Reconstruction(Task):
                 errors.append(np.mean((outputs - self.encode(X)) ** 2, axis=1))
                 codes.append(self.encode(encoder.scores(X)) if encoder else np.zeros((len(X), 0)))
         columns: Columns = {
-            f"z{place}": [float(f"{value:.7g}") for value in numbers.tolist()]
+            f"z{place}": rounded(numbers)
             for place, numbers in enumerate(np.concatenate(codes).T, 1)
         }
         values = np.concatenate(errors)
         return values, columns | self.columns(values, values)
 
     def columns(self, values: Array, guesses: Array) -> Columns:
-        return {"error": [float(f"{value:.7g}") for value in values.tolist()]}
+        return {"error": rounded(values)}

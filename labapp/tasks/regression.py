@@ -10,7 +10,7 @@ from labapp.data.targets import NumberTarget
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
 from labapp.tasks import baselines
-from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.base import Columns, Predictions, Task, rounded
 from labapp.tasks.metrics import Metric, Terms
 from labapp.words import brief
 
@@ -131,4 +131,4 @@ class Regression(Task):
         )
 
     def columns(self, values: Array, guesses: Array) -> Columns:
-        return {"prediction": [float(f"{value:.7g}") for value in values]}
+        return {"prediction": rounded(values)}

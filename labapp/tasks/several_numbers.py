@@ -9,7 +9,7 @@ import numpy as np
 from labapp.data.targets import NumberTarget, NumberTargets
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
-from labapp.tasks.base import Columns, Predictions, Task
+from labapp.tasks.base import Columns, Predictions, Task, rounded
 from labapp.tasks.regression import R2, Regression
 from labapp.words import brief
 
@@ -103,6 +103,6 @@ class SeveralNumbers(Task):
 
     def columns(self, values: Array, guesses: Array) -> Columns:
         return {
-            f"prediction({target.name})": [float(f"{value:.7g}") for value in values[:, place]]
+            f"prediction({target.name})": rounded(values[:, place])
             for place, target in enumerate(self.each_target)
         }

@@ -18,7 +18,7 @@ from labapp.data.series.marks import Marks, with_marks
 from labapp.data.series.report import series_findings
 from labapp.data.series.series import Series, last_known
 from labapp.data.series.windows import split_windows
-from labapp.data.split import Split, spread_sample
+from labapp.data.split import Split, spread_sample, stretches
 from labapp.data.tables.encoder import Feature, fit_feature, fit_scale
 from labapp.data.tables.new_rows import read_columns
 from labapp.data.tables.table import Table
@@ -180,12 +180,8 @@ class SeriesDataset(Dataset):
         return None
 
     def groups(self, rows: Array) -> Array:
-        """Each group is a stretch of time. There are about as many as each has windows.
-
-        Windows that are less than a horizon apart share answers, so no stretch is shorter than that.
-        """
-        steps, length = self.grid.step_of[rows], max(math.isqrt(len(rows)), self.choice.horizon)
-        return np.searchsorted(np.sort(steps), steps) // length
+        """Windows less than a horizon apart share answers, so no stretch is shorter than that."""
+        return stretches(self.grid.step_of[rows], shortest=self.choice.horizon)
 
     def example(self, row: int) -> Example:
         if row not in self.split.every_row:  # it was chosen with another window
@@ -201,7 +197,7 @@ class SeriesDataset(Dataset):
 
     def new_examples(self, source: Table) -> NewExamples:
         """One example: the file's last window."""
-        empty = Split(*np.zeros((5, 0), int))
+        empty = Split.empty()
         names = [self.choice.target, *self.choice.columns_read]
         columns, notes = read_columns(self.source, self.reading, source, names)
         table = replace(source, columns=tuple(replace(each, tree=None) for each in columns))

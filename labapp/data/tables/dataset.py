@@ -1,6 +1,5 @@
 """A table, split and encoded for training."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 from labapp import limits
 from labapp.data.copies import first_row_copies
 from labapp.data.dataset import Dataset, Example, NewExamples
-from labapp.data.split import Split, split_rows
+from labapp.data.split import Split, split_rows, stretches
 from labapp.data.tables.advice import propose_task
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.encoder import (
@@ -84,7 +83,7 @@ class TableDataset(Dataset):
     @classmethod
     def divide(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Split:
         if choice.by_hand:
-            return Split(*np.zeros((5, 0), int))
+            return Split.empty()
         if not choice.features:
             aim = f"predict {quoted(choice.predicted)} from" if choice.predicted else "reconstruct"
             raise LabError(f"There is no feature to {aim}. Choose at least one.")
@@ -143,14 +142,14 @@ class TableDataset(Dataset):
         return list(map(self.with_answers, self.target.each, self.answers.T))
 
     def groups(self, rows: Array) -> Array:
-        """In a series, each group is a stretch of time. There are about as many as each has rows."""
+        """In a series, each group is a stretch of time."""
         if self.choice.split.method == "random":
             return super().groups(rows)
         keys = _keys(self.table, self.choice)
         keys = rows if keys is None else keys[rows]
         if self.choice.split.method == "group":
             return keys
-        return np.searchsorted(np.sort(keys), keys) // max(1, math.isqrt(len(rows)))
+        return stretches(keys)
 
     def new_examples(self, source: Table) -> NewExamples:
         return encode_new_rows(self.table, self.choice, self.encoder, self.split.train, source)

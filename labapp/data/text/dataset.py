@@ -198,7 +198,7 @@ class TextDataset(Dataset):
             sample=None, split=self.choice.split.changed(held_out_from=None)
         )
         rows = Windows(source, choice).starts
-        split = replace(Split(*np.zeros((5, 0), int)), held_out=rows)
+        split = replace(Split.empty(), held_out=rows)
         other = type(self)(source, choice, split, self.encoder)
         other.input_shape = self.input_shape
         return other
