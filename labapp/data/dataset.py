@@ -130,6 +130,10 @@ class Dataset(ABC):
         """A few at a time, so that memory does not grow with the rows."""
         return in_pieces(len(rows), lambda places: self.given(rows[places]))
 
+    def features(self, rows: Array) -> Array:
+        """What a pretrained network makes of these rows. The first call can take many seconds."""
+        raise NotImplementedError
+
     def given(self, rows: Array) -> Array:
         """What the network gets outside training: the inputs, with each row's own fixed noise."""
         X = self.inputs(rows)

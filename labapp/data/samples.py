@@ -83,6 +83,11 @@ def _mnist() -> Pictures:
 
 
 @cache
+def _groceries() -> Pictures:
+    return read_pictures(shipped("sample_data", "groceries.zip"))
+
+
+@cache
 def _names() -> Sentences:
     train, test = (
         read_tagged(shipped("sample_data", "names", f"{part}.conll")) for part in ("train", "test")
@@ -199,6 +204,14 @@ _SAMPLES = (
         "Small pictures in red, green and blue channels.",
         "Made by the lab.",
         partial(_pictures, coloured_shapes),
+        kind="images",
+    ),
+    Sample(
+        "groceries",
+        "Groceries",
+        "520 real photographs of fruit and vegetables.",
+        "Marcus Klasson, Cheng Zhang and Hedvig Kjellström (2019). MIT.",
+        partial(_pictures, _groceries),
         kind="images",
     ),
     Sample(

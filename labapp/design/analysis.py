@@ -31,6 +31,13 @@ class Analysis:
         return sum(self.stages[id].work for id in self.used if id in self.stages)
 
     @property
+    def is_precomputed(self) -> bool:
+        """Whether the network reads its input only through a layer whose output never changes."""
+        stages = [self.stages[id] for id in self.used if id in self.stages]
+        first = [stage.layer.is_precomputed for stage in stages if INPUT in stage.sources]
+        return bool(first) and all(first)
+
+    @property
     def obstacle(self) -> Problem | None:
         """The first problem that stops the network from running."""
         return next((problem for problem in self.problems if problem.blocks), None)

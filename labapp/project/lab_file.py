@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from labapp import __version__, limits
+from labapp import __version__, limits, pretrained_file
 from labapp.data.dataset import Dataset, Example, Source
 from labapp.data.kinds import KINDS, packed_source
 from labapp.data.samples import SAMPLES
@@ -148,6 +148,8 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
     arrays |= under("past", past_arrays) | under("runs", runs_arrays)
     for step, project in work.journal.evidence.items():
         arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
+    if with_data and any(layer.is_precomputed for layer in work.project.graph.layers.values()):
+        arrays["pretrained"] = np.frombuffer(pretrained_file.contents(), np.uint8)
     arrays, copies = array_archive.without_copies(arrays)
     contents = Contents(
         project=work.project,
@@ -261,6 +263,8 @@ def _arrays(
 
 def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
+    if "pretrained" in arrays:
+        pretrained_file.hold(arrays["pretrained"].tobytes())
     choice = contents.project.data
     kind = KINDS[choice.kind].dataset
     if choice.sample:

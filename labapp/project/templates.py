@@ -198,6 +198,11 @@ def picture_starter(dataset: Dataset) -> Design:
     return [*hidden, Flatten()], convolution_settings(dataset, epochs=5, rate=0.006)
 
 
+def pretrained(dataset: Dataset) -> Design:
+    """A penalised linear layer on standardised features."""
+    return [layers.Pretrained(), layers.BatchNormalisation()], cosine(0.003, 64, 40, l2=0.05)
+
+
 def residual(dataset: Dataset) -> Design:
     """The two middle convolutions learn only what to add to the maps that skip them."""
     side = max(dataset.input_shape[:2])
@@ -264,6 +269,7 @@ TEMPLATES = {
     "mnist-mlp": Template("Digit MLP: layers of 300 and 100", {PICTURES: mlp}),
     "lenet": Template("LeNet: two convolutions", {PICTURES: lenet}, 12),
     "residual": Template("Residual: a skip connection", {PICTURES: residual}, 4),
+    "pretrained": Template("Pretrained: MobileNetV3-small", {PICTURES: pretrained}),
     "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),
     "lstm-tagger": Template("LSTM tagger: reads both ways", {TAGGED: lstm_tagger}),
     "sentence-classifier": Template("Sentence classifier: LSTM and mean", {LABELLED: classifier}),

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
-from labapp.data.dataset import Dataset, Example, Piece
+from labapp.data.dataset import Dataset, Example, Piece, in_pieces
 from labapp.design.analysis import Analysis
 from labapp.design.goal import Goal
 from labapp.engine.arrays import Array
@@ -29,6 +29,7 @@ class Policy(NamedTuple):
     threshold: float = USUAL_THRESHOLD  # the probability from which the rarer of two is the answer
     threshold_source: ThresholdSource = "held_out"
     code_size: int = 0  # of an autoencoder, whose baseline gets as many numbers
+    is_precomputed: bool = False  # whether the network can be given the dataset's `features`
 
     @property
     def has_threshold(self) -> bool:
@@ -123,8 +124,8 @@ class Task(ABC):
         return type(self)(self.dataset, self.policy._replace(**changes))
 
     def for_network(self, analysis: Analysis) -> Self:
-        """With whatever its baselines must know of the network to be fair."""
-        return self
+        """With whatever it must know of the network, such as for its baselines to be fair."""
+        return self.with_policy(is_precomputed=True) if analysis.is_precomputed else self
 
     @property
     def without_threshold(self) -> Self:
@@ -179,9 +180,19 @@ class Task(ABC):
         """As a batch of one. None if its true answer is not known."""
         return None if example.answer is None else self.encode(np.array([example.answer]))
 
+    def inputs(self, rows: Array) -> Array:
+        """What to give the network for these rows, if they will not be varied."""
+        return (self.dataset.features if self.policy.is_precomputed else self.dataset.inputs)(rows)
+
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        if self.policy.is_precomputed:
+            return in_pieces(len(rows), lambda places: self.inputs(rows[places]))
+        return self.dataset.pieces(rows)
+
     def batches(self, order: Array, size: int) -> Iterator[Batch]:
+        inputs = self.dataset.inputs if self.dataset.varies_in_training else self.inputs
         for rows in self.dataset.whole_batches(order, size):
-            X, (T, weights) = self.dataset.inputs(rows), self.targets(rows)
+            X, (T, weights) = inputs(rows), self.targets(rows)
             for start in range(0, len(rows), size):
                 part = slice(start, start + size)
                 yield Batch(X[part], T[part], None if weights is None else weights[part])

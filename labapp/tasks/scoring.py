@@ -42,7 +42,7 @@ def run_over(
 
 
 def evaluate(network: Network, task: Task, rows: Array) -> Predictions:
-    values, _, loss = run_over(network, task, task.dataset.pieces(rows), rows)
+    values, _, loss = run_over(network, task, task.pieces(rows), rows)
     return task.predictions(rows, values, loss)
 
 

@@ -13,14 +13,14 @@ from labapp.engine.settings import Control
 
 LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
 USUAL_SIZE = 32
-SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96))
+SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96, 160))
 PREDICTED = Control({"classification": "The class", "reconstruction": "The picture itself"})
 
 
 class PictureChoice(DataChoice):
     kind: Literal["images"] = "images"
     size: Annotated[int | None, SIZES] = Field(
-        default=None, ge=4, le=128, description="Pictures are made this many pixels wide and high."
+        default=None, ge=4, le=224, description="Pictures are made this many pixels wide and high."
     )
     colour: Annotated[bool, Control()] = Field(
         default=False, description="Three channels (red, green and blue) instead of one grey."

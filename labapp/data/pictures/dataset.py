@@ -10,6 +10,7 @@ from labapp import limits
 from labapp.data.dataset import Dataset, Example, NewExamples, in_pieces
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import PictureChoice
+from labapp.data.pictures.features import features_of
 from labapp.data.pictures.pictures import Pictures, resized
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import match_categories
@@ -26,8 +27,8 @@ DIGITS = tuple("0123456789")
 class PictureEncoder(Settings):
     """A pixel is divided by 255, so nothing but the classes is learned from the data."""
 
-    height: int = Field(ge=1, le=128)
-    width: int = Field(ge=1, le=128)
+    height: int = Field(ge=1, le=224)
+    width: int = Field(ge=1, le=224)
     channels: Literal[1, 3]
     target: Annotated[ClassTarget | InputTarget, Field(discriminator="task")]
 
@@ -49,6 +50,7 @@ class PictureDataset(Dataset):
     source: Pictures
     choice: PictureChoice
     encoder: PictureEncoder
+    _features: Array | None = None
 
     def __init__(
         self, source: Pictures, choice: PictureChoice, split: Split, encoder: PictureEncoder
@@ -98,6 +100,11 @@ class PictureDataset(Dataset):
 
     def inputs(self, rows: Array) -> Array:
         return as_inputs(self.pixels.take(rows, axis=0))
+
+    def features(self, rows: Array) -> Array:
+        if self._features is None:
+            self._features = features_of(self.pixels, as_inputs)
+        return self._features.take(rows, axis=0)
 
     def new_examples(self, source: Pictures) -> NewExamples:
         pieces = in_pieces(

@@ -30,7 +30,7 @@ from labapp.words import counted
 
 __all__ = ["PICTURE_SUFFIXES", "is_pictures", "pictures_from_table", "read_pictures"]
 
-LARGEST_KEPT = 128
+LARGEST_KEPT = 160
 STORED_SIDES = (96, 64, 48, 32)
 COPIES = 5  # room for the bytes, and for the same pixels as 4-byte numbers
 _ANY_PICTURE = PICTURE_SUFFIXES + FOREIGN_SUFFIXES

@@ -21,6 +21,7 @@ from labapp.engine.layers.layer_normalisation import LayerNormalisation
 from labapp.engine.layers.mean_over_words import MeanOverWords
 from labapp.engine.layers.pooling import Pooling
 from labapp.engine.layers.positions import Positions
+from labapp.engine.layers.pretrained import Pretrained
 from labapp.engine.layers.recurrent import Recurrent as Recurrent
 from labapp.engine.layers.reshape import Reshape, Upsample
 from labapp.engine.layers.transformer import TransformerBlock
@@ -38,6 +39,7 @@ Kinds = (
     | Flatten
     | Reshape
     | Upsample
+    | Pretrained
     | OneHot
     | Embedding
     | RNN

@@ -71,6 +71,7 @@ class Layer(Settings):
     switches: ClassVar[set[str]] = set()  # settings that can change while the weights are kept
     ignores_order: ClassVar[bool] = False  # whether it mixes steps without knowing their order
     marks_order: ClassVar[bool] = False  # whether its output tells later layers that order
+    is_precomputed: ClassVar[bool] = False  # whether a dataset can give its output beforehand
 
     kind: str
 
