@@ -4,6 +4,7 @@ It never changes, so one copy serves every project that this process opens.
 """
 
 import hashlib
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from labapp.errors import LabError
 from labapp.shipped import shipped
 
 NAME = "mobilenetv3-small.safetensors"
+HUB_MODEL, HUB_NAME = "timm/mobilenetv3_small_100.lamb_in1k", "model.safetensors"
+FOLDER_VARIABLE = "LABAPP_PRETRAINED"  # names the only folder to use, such as a class's shared one
 SHA256 = "46d2c063b18125884c48937afa4c49e18128869e52e8db96df48bf0a4d7ff697"
 ABSENT = "The pretrained weights are not on this computer. Get them with labapp fetch."
 
@@ -20,11 +23,15 @@ _held = b""
 
 
 def own_folder() -> Path:
+    if named := os.environ.get(FOLDER_VARIABLE):
+        return Path(named)
     return user_data_path("Layer Lab", appauthor=False) / "pretrained"
 
 
 def folders() -> list[Path]:
     """A hand-out's own copy comes first."""
+    if os.environ.get(FOLDER_VARIABLE):
+        return [own_folder()]
     return [shipped("resources", "pretrained"), own_folder()]
 
 
