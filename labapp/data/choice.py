@@ -44,6 +44,18 @@ class DataChoice(Settings):
         """With what belongs to a network that is brought over from other data."""
         return self
 
+    def gains_from_pretrained(self, source: Any) -> bool:
+        """Whether a pretrained network is the best start, if its weights are here."""
+        return False
+
+    def for_pretrained(self, source: Any) -> Self:
+        """As a pretrained network needs the data."""
+        return self
+
+    def for_scratch(self, source: Any) -> Self:
+        """Undoes `for_pretrained`, which would make a network that starts from nothing slow."""
+        return self
+
     def with_options(self, source: Any, options: Options) -> Self:
         if options.entity:
             raise LabError(f"--entity is for tagged sentences, and {source.name} holds none.")

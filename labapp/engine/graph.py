@@ -63,6 +63,10 @@ class Graph(Settings):
         assert isinstance(output, Output)
         return output
 
+    @property
+    def has_pretrained(self) -> bool:
+        return any(layer.is_precomputed for layer in self.layers.values())
+
     def sources(self, id: str) -> list[str]:
         return [wire.source for wire in self.wires if wire.target == id]
 

@@ -40,6 +40,10 @@ def with_network_of(new: Work, old: Work) -> Work:
     """
     graph = _ending_for(new.task.goal, old.project.graph, old.task.goal)
     data = new.project.data.following(old.project.data, new.dataset.source)
+    if graph.has_pretrained:
+        data = data.for_pretrained(new.dataset.source)
+    elif new.project.graph.has_pretrained:
+        data = data.for_scratch(new.dataset.source)
     project = old.project.changed(graph=graph, data=data, seed=new.project.seed)
     return new.edited(project).with_class_weights_after(old).reset()
 

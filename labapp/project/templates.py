@@ -5,11 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from labapp.data.dataset import Dataset
+from labapp import pretrained_file
+from labapp.data.choice import DataChoice
+from labapp.data.dataset import Dataset, Source
 from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Convolution, Dense, Flatten, Layer, Pooling
+from labapp.engine.layers.pretrained import SMALLEST_SIDE
 from labapp.engine.shapes import Holds
 from labapp.errors import LabError
 from labapp.project.designs import Design, cosine, epochs_for
@@ -23,6 +26,8 @@ from labapp.project.reconstruction_templates import (
 from labapp.tasks import ClassTask, Forecast, NextToken, Reconstruction, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
+
+MOST_PRETRAINED = 50_000  # pictures
 
 
 class Use(NamedTuple):
@@ -54,6 +59,13 @@ class Template:
     designs: Mapping[Use, Callable[[Dataset], Design]]  # the first that fits is built
     least_side: int = 1  # of a picture, in pixels
     objection: Callable[[Dataset], str | None] = lambda dataset: None
+    is_pretrained: Callable[[Source, DataChoice], bool] = lambda source, choice: False
+
+    def data_for(self, source: Source, choice: DataChoice, after: Graph | None) -> DataChoice:
+        """The data as this template needs it, when it takes the place of that network."""
+        if self.is_pretrained(source, choice):
+            return choice.for_pretrained(source)
+        return choice.for_scratch(source) if after and after.has_pretrained else choice
 
     def refusal(self, dataset: Dataset) -> str | None:
         """Why this data cannot use the template, if it cannot."""
@@ -66,9 +78,12 @@ class Template:
             return f"{name} needs pictures of at least {self.least_side}×{self.least_side}."
         return self.objection(dataset)
 
-    def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
+    def require_fit(self, dataset: Dataset) -> None:
         if refusal := self.refusal(dataset):
             raise LabError(refusal)
+
+    def build(self, dataset: Dataset) -> tuple[Graph, TrainingSettings]:
+        self.require_fit(dataset)
         design = next(design for use, design in self.designs.items() if use.fits(dataset))
         hidden, training = design(dataset)
         training = training.changed(class_weights=usual_class_weights(dataset))
@@ -182,7 +197,7 @@ def _convolution(side: int, filters: int) -> Convolution:
     return Convolution(filters=filters, size=2 * stride + 1, stride=stride, padding=stride)
 
 
-def picture_starter(dataset: Dataset) -> Design:
+def small_cnn(dataset: Dataset) -> Design:
     """Convolutions and pooling take turns, until the maps are small."""
     hidden: list[Layer] = []
     shape = dataset.input_shape
@@ -201,6 +216,25 @@ def picture_starter(dataset: Dataset) -> Design:
 def pretrained(dataset: Dataset) -> Design:
     """A penalised linear layer on standardised features."""
     return [layers.Pretrained(), layers.BatchNormalisation()], cosine(0.003, 64, 40, l2=0.05)
+
+
+def too_many_pictures(dataset: Dataset) -> str | None:
+    if (count := dataset.source.rows) <= MOST_PRETRAINED:
+        return None
+    return (
+        f"The pretrained network would take many minutes over {count:,} pictures. "
+        "That many are enough to train from scratch."
+    )
+
+
+def starts_pretrained(source: Source, choice: DataChoice) -> bool:
+    return choice.gains_from_pretrained(source) and pretrained_file.is_here()
+
+
+def picture_starter(dataset: Dataset) -> Design:
+    is_large = min(dataset.input_shape[:2]) >= SMALLEST_SIDE
+    suits = is_large and starts_pretrained(dataset.source, dataset.choice)
+    return pretrained(dataset) if suits else small_cnn(dataset)
 
 
 def residual(dataset: Dataset) -> Design:
@@ -259,7 +293,7 @@ STARTERS: dict[Use, Callable[[Dataset], Design]] = {
     SERIES: forecaster,
 }
 TEMPLATES = {
-    "starter": Template("Starter for this data", STARTERS),
+    "starter": Template("Starter for this data", STARTERS, is_pretrained=starts_pretrained),
     "linear": Template("Linear: no hidden layer", {TABLES: linear, PICTURES: linear_on_pixels}),
     "basis": Template("Basis functions: Φ, no hidden layer", {TABLES: basis}),
     "one-unit": Template("One hidden unit", {TABLES: one_unit}),
@@ -267,9 +301,15 @@ TEMPLATES = {
     "bends": Template("Curves: two layers of 12, tanh", {TABLES: two_tanh}),
     "small-mlp": Template("Small MLP: two layers of 16", {TABLES: small_mlp}),
     "mnist-mlp": Template("Digit MLP: layers of 300 and 100", {PICTURES: mlp}),
+    "small-cnn": Template("Small CNN: from scratch", {PICTURES: small_cnn}),
     "lenet": Template("LeNet: two convolutions", {PICTURES: lenet}, 12),
     "residual": Template("Residual: a skip connection", {PICTURES: residual}, 4),
-    "pretrained": Template("Pretrained: MobileNetV3-small", {PICTURES: pretrained}),
+    "pretrained": Template(
+        "Pretrained: MobileNetV3-small",
+        {PICTURES: pretrained},
+        objection=too_many_pictures,
+        is_pretrained=lambda source, choice: True,
+    ),
     "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),
     "lstm-tagger": Template("LSTM tagger: reads both ways", {TAGGED: lstm_tagger}),
     "sentence-classifier": Template("Sentence classifier: LSTM and mean", {LABELLED: classifier}),

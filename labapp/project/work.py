@@ -59,6 +59,9 @@ class Work:
         sample = sample_of(choice)
         fits = sample and not TEMPLATES[sample.template].refusal(dataset)
         name = template or (sample.template if sample and fits else "starter")
+        if (needed := TEMPLATES[name].data_for(source, choice, None)) != choice:
+            TEMPLATES[name].require_fit(dataset)
+            choice, dataset = needed, fit_dataset(source, needed, seed)
         graph, training = TEMPLATES[name].build(dataset)
         project = Project(data=choice, graph=graph, training=training, seed=seed)
         project = _scored_for(dataset, project)
@@ -240,7 +243,7 @@ class Work:
         if use_of(work.dataset) != use_of(self.dataset):  # no layer of the old network would suit
             return work.with_template("starter", "none")
         if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
-            return work.with_template("starter")
+            return work._with_design("starter")  # at the size that the student has just chosen
         if goal.suits(graph.output.function):
             return work
         return work.edited(work.project.changed(graph=graph.with_layer(OUTPUT, goal.usual_output)))
@@ -268,6 +271,15 @@ class Work:
         return Work(_scored_for(dataset, project), dataset).reset()
 
     def with_template(self, name: str, keep: Keep = "chosen") -> "Work":
+        """Pictures get the size that it needs. The split stays as it is."""
+        template, project = TEMPLATES[name], self.project
+        choice = template.data_for(self.dataset.source, project.data, project.graph)
+        if choice == project.data:
+            return self._with_design(name, keep)
+        template.require_fit(self.dataset)
+        return self.edited(project.changed(data=choice))._with_design(name, keep)
+
+    def _with_design(self, name: str, keep: Keep = "chosen") -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
         project = with_suggested(self.project, training, keep)
         return self.edited(project.changed(graph=graph, positions={})).reset()

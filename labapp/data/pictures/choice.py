@@ -4,17 +4,23 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from labapp import limits
 from labapp.data.choice import DataChoice, Options
 from labapp.data.noise import NoiseSetting
 from labapp.data.pictures.augment import Augmentation
-from labapp.data.pictures.pictures import Pictures
+from labapp.data.pictures.pictures import PRETRAINED_SIZE, Pictures
 from labapp.data.split import SplitChoice
 from labapp.engine.settings import Control
 
 LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
 USUAL_SIZE = 32
+MOST_FOR_PRETRAINED = 20_000  # pictures, whose features take about a minute
 SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96, 160))
 PREDICTED = Control({"classification": "The class", "reconstruction": "The picture itself"})
+
+
+def _quick_size(pictures: Pictures) -> int | None:
+    return USUAL_SIZE if max(pictures.pixels.shape[1:3]) > LARGEST_AS_IT_IS else None
 
 
 class PictureChoice(DataChoice):
@@ -36,13 +42,25 @@ class PictureChoice(DataChoice):
 
     @classmethod
     def proposed(cls, pictures: Pictures, target: str | None = None) -> "PictureChoice":
-        _, height, width, channels = pictures.pixels.shape
         return cls(
-            size=USUAL_SIZE if max(height, width) > LARGEST_AS_IT_IS else None,
-            colour=channels == 3,
+            size=_quick_size(pictures),
+            colour=pictures.pixels.shape[-1] == 3,
             task="classification" if pictures.has_classes_to_learn else "reconstruction",
             split=SplitChoice(held_out_from=pictures.test_from),
         )
+
+    def gains_from_pretrained(self, pictures: Pictures) -> bool:
+        most = min(MOST_FOR_PRETRAINED, limits.memory_allowance() // (9 * PRETRAINED_SIZE**2))
+        is_detailed = min(pictures.pixels.shape[1:3]) > LARGEST_AS_IT_IS
+        return self.task == "classification" and is_detailed and pictures.rows <= most
+
+    def for_pretrained(self, pictures: Pictures) -> Self:
+        size = max(self.size or 0, PRETRAINED_SIZE)
+        return self.changed(size=size, colour=pictures.pixels.shape[-1] == 3)
+
+    def for_scratch(self, pictures: Pictures) -> Self:
+        is_large = (self.size or 0) >= PRETRAINED_SIZE
+        return self.changed(size=_quick_size(pictures)) if is_large else self
 
     def with_options(self, pictures: Pictures, options: Options) -> Self:
         return super().with_options(pictures, options).changed(task=options.task or self.task)

@@ -14,6 +14,7 @@ from labapp.engine.arrays import Array
 
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
+PRETRAINED_SIZE = 160  # pixels along a side that a pretrained network needs to do well
 PIXELS_AT_ONCE = 500_000
 THUMBNAIL, MOST_COMPARED = 12, 5000
 

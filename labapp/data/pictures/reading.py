@@ -19,7 +19,7 @@ from labapp.data.pictures.decoding import (
     decoded,
 )
 from labapp.data.pictures.folders import ONE_FOLDER_EACH, Placed
-from labapp.data.pictures.pictures import UNKNOWN, USE_FEWER, Pictures, resized
+from labapp.data.pictures.pictures import PRETRAINED_SIZE, UNKNOWN, USE_FEWER, Pictures, resized
 from labapp.data.pictures.pixel_tables import pictures_from_table
 from labapp.data.pictures.stacks import finished, prepared_like
 from labapp.data.tables import archives, files
@@ -30,8 +30,7 @@ from labapp.words import counted
 
 __all__ = ["PICTURE_SUFFIXES", "is_pictures", "pictures_from_table", "read_pictures"]
 
-LARGEST_KEPT = 160
-STORED_SIDES = (96, 64, 48, 32)
+STORED_SIDES = (PRETRAINED_SIZE, 128, 96, 64, 48, 32)  # the first that fits in memory
 COPIES = 5  # room for the bytes, and for the same pixels as 4-byte numbers
 _ANY_PICTURE = PICTURE_SUFFIXES + FOREIGN_SUFFIXES
 FEW_FIGURES, LABEL_BYTES = 10, 300
@@ -159,6 +158,7 @@ def _read_files(
         raise LabError(f"No picture could be read: {quoted(names[:1])} is {cause}.")
     for cause, names in skipped.items():
         notes.append(f"Skipped {counted(len(names), 'file')} ({cause}): {quoted(names)}.")
+    pixels = stack.pixels()
     if stack.is_stretched:
         notes.append(f"The pictures were brought to one size, {stack.side}×{stack.side}.")
 
@@ -168,11 +168,11 @@ def _read_files(
     test_from = folders.test_from(kept)
     paths = tuple(picture.entry.name for picture in kept)
     are_digits = like is not None and like.are_digits  # each was redrawn as it was read
-    return Pictures(name, stack.pixels(), labels, classes, paths, test_from, (*notes,), are_digits)
+    return Pictures(name, pixels, labels, classes, paths, test_from, (*notes,), are_digits)
 
 
 class _Stack:
-    """Pictures keep their size until one arrives that is large, or unlike the first."""
+    """Pictures keep their size if it is the same for all, and not large."""
 
     def __init__(self, name: str, count: int, like: Pictures | None) -> None:
         self.name, self.count, self.like = name, count, like
@@ -191,19 +191,24 @@ class _Stack:
             self.pictures.append(prepared)
             return
         picture = decoded(entry)
-        size = picture.shape[:2]
-        is_odd = bool(self.pictures) and size != self.pictures[0].shape[:2]
-        is_large = max(size) > LARGEST_KEPT or self._bytes(picture) > limits.memory_allowance()
-        if not self.is_stretched and (is_odd or is_large):
-            self.is_stretched = True
+        is_large = max(picture.shape[:2]) > STORED_SIDES[0]
+        if not self.is_stretched and (is_large or self._bytes(picture) > limits.memory_allowance()):
             self._require_room(self._stretched(picture))
-            self.pictures = [self._stretched(earlier) for earlier in self.pictures]
+            self._stretch_all()
         self.pictures.append(self._stretched(picture) if self.is_stretched else picture)
         self._require_room(self.pictures[-1])
 
     def pixels(self) -> Array:
+        if len(sizes := {picture.shape[:2] for picture in self.pictures}) > 1:
+            longest = max(map(max, sizes))  # a larger size would add no detail
+            self.side = min(self.side, *(side for side in STORED_SIDES if side >= longest))
+            self._stretch_all()
         shape = max(picture.shape for picture in self.pictures)  # colour, if any one has it
         return np.stack([np.broadcast_to(picture, shape) for picture in self.pictures])
+
+    def _stretch_all(self) -> None:
+        self.is_stretched = True
+        self.pictures = [self._stretched(picture) for picture in self.pictures]
 
     def _stretched(self, picture: Array) -> Array:
         return resized(picture[None], self.side, self.side, picture.shape[2])[0]

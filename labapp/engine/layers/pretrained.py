@@ -15,6 +15,7 @@ from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.shapes import Holds, Shape
 
+SMALLEST_SIDE = 96  # it halves a picture five times, so a smaller one leaves it little to see
 PIXELS_AT_ONCE = 100_000  # the maps of this many stay in the processor's cache
 
 
