@@ -1,24 +1,16 @@
 """A dense network as one page of NumPy, with backpropagation written out in the course's notation."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
-
-from labapp.engine import layers
-from labapp.engine.activations import ActivationName
 from labapp.engine.arrays import Weights
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.initialisation import Initialisation
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import ADAM_DECAY, EPSILON, MOMENTUM, RMSPROP_DECAY, RULES
 from labapp.engine.plan import Stage
 from labapp.errors import LabError
-from labapp.export import routine
-from labapp.export.activations import code_of
-from labapp.export.basis import basis_code
+from labapp.export import pretrained, routine
 from labapp.export.listing import Companions, Section, npz
+from labapp.export.numpy_layers import NUMPY_LAYERS, NumpyCode, Place, definitions
 from labapp.export.tasks import code_stage, output_code, task_code
 from labapp.project.work import Work
-from labapp.training.settings import TrainingSettings
 
 SOFTMAX = """
 def softmax(a):
@@ -73,98 +65,6 @@ UPDATES = {
     "adamw": ADAM,
 }
 
-DRAWS: dict[Initialisation, str] = {
-    "glorot": "random.uniform(-1, 1, ({0}, {1})) * math.sqrt(6 / ({0} + {1}))",
-    "he": "random.normal(0, math.sqrt(2 / {1}), ({0}, {1}))",
-    "tiny": "random.normal(0, 0.01, ({0}, {1}))",
-    "large": "random.normal(0, 3, ({0}, {1}))",
-    "equal": "np.full(({0}, {1}), 0.1)",
-    "zeros": "np.zeros(({0}, {1}))",
-}
-
-
-class Place(NamedTuple):
-    stage: Stage
-    r: int  # how many layers with weights there are, up to and including this one
-    key: str  # its name, as code
-    training: TrainingSettings
-
-    @property
-    def Z(self) -> str:
-        return f"Z[{self.r}]"
-
-
-class NumpyCode(NamedTuple):
-    forward: str
-    backward: str | None = ""  # {} is ∂L/∂Z. With None, no layer before it may have weights.
-    passed_down: str = ""  # ∂L/∂input, after that; empty if the gradient passes unchanged
-    helpers: tuple[str, ...] = ()
-    first_weights: Mapping[str, str] = {}
-    is_random: bool = False  # whether it reads `training`, and keeps a mask in `m`
-
-
-def call(activation: ActivationName, a: str, suffix: str = "") -> str:
-    return f"{activation.replace('-', '_')}{suffix}({a})" if code_of(activation).numpy else a
-
-
-def definitions(activation: ActivationName) -> tuple[str, ...]:
-    bodies = {"": code_of(activation).numpy, "_slope": code_of(activation).numpy_slope}
-    return tuple(f"def {call(activation, 'a', k)}:\n    {v}" for k, v in bodies.items() if v)
-
-
-def _times_slope(activation: ActivationName, a: str) -> str:
-    return f"{call(activation, a, '_slope')} * {{}}" if code_of(activation).numpy else "{}"
-
-
-def _dense(layer: layers.Dense, at: Place) -> NumpyCode:
-    r, (units, inputs) = at.r, at.stage.parameter_shapes["W"]
-    forward = f"a[{r}] = Z[{r - 1}] @ W{r}.T" + (f" + b{r}" if layer.bias else "")
-    forward += f"\n{at.Z} = {call(layer.activation, f'a[{r}]')}"
-    backward = f"delta{r} = {_times_slope(layer.activation, f'a[{r}]')}"
-    if layer.units_off:
-        forward += f"\n{at.Z}[:, {layer.units_off}] = 0  # switched off"
-        backward += f"\ndelta{r}[:, {layer.units_off}] = 0"
-    if layer.frozen:
-        backward += f"  # W{r} is frozen, so δ only passes through"
-    else:
-        backward += f"\ndW{r} = delta{r}.T @ Z[{r - 1}]"
-        backward += f" + L1 * np.sign(W{r})" if at.training.l1 else ""
-        backward += f" + L2 * W{r}" if at.training.l2 else ""
-        backward += f"\ndb{r} = delta{r}.sum(axis=0)" if layer.bias else ""
-    first = {"W": DRAWS[layer.initialisation].format(units, inputs), "b": f"np.zeros({units})"}
-    return NumpyCode(forward, backward, f"delta{r} @ W{r}", definitions(layer.activation), first)
-
-
-def _activation(layer: layers.Activation, at: Place) -> NumpyCode:
-    forward = f"a[{at.key}] = {at.Z}\n{at.Z} = {call(layer.activation, at.Z)}"
-    backward = f"dZ = {_times_slope(layer.activation, f'a[{at.key}]')}"
-    return NumpyCode(forward, backward, "dZ", definitions(layer.activation))
-
-
-def _dropout(layer: layers.Dropout, at: Place) -> NumpyCode:
-    forward = f"""
-        if training:  # drop some at random, and scale up the rest to keep the mean
-            m[{at.key}] = (random.random({at.Z}.shape) >= {layer.rate!r}) / (1 - {layer.rate!r})
-            {at.Z} = {at.Z} * m[{at.key}]"""
-    return NumpyCode(forward, f"dZ = m[{at.key}] * {{}}", "dZ", is_random=True)
-
-
-def _basis(layer: layers.Basis, at: Place) -> NumpyCode:
-    terms, helpers = basis_code(layer, at.Z, at.stage.input_shapes[0][-1], "np")
-    return NumpyCode(f"{at.Z} = np.hstack([{terms}])  # Φ", None, helpers=helpers)
-
-
-NUMPY_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], NumpyCode]] = {
-    layers.Dense: _dense,
-    layers.Activation: _activation,
-    layers.Dropout: _dropout,
-    layers.Flatten: lambda layer, at: NumpyCode(
-        f"{at.Z} = {at.Z}.reshape(len({at.Z}), -1)  # flatten"
-    ),
-    layers.Basis: _basis,
-}
-
-
 Chain = list[tuple[Place, NumpyCode]]
 
 
@@ -172,7 +72,7 @@ def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]
     chain, data = _chain(work), routine.data_sections(work, companions)
     sections = [_weights(work, chain, companions, afresh), _forward(work, chain)]
     sections += [_backward(work, chain), _update(work, chain)] if routine.can_learn(work) else []
-    return [*sections, *data]
+    return [*pretrained.numpy_sections(work, companions), *sections, *data]
 
 
 def _chain(work: Work) -> Chain:
@@ -183,7 +83,7 @@ def _chain(work: Work) -> Chain:
         if type(stage.layer) not in NUMPY_LAYERS:
             kinds = ", ".join(kind.title for kind in NUMPY_LAYERS)
             raise LabError(f"{refusal}, which is for a chain of these cards: {kinds}. Try PyTorch.")
-        if stage.shape.is_sequence:
+        if stage.shape.is_sequence or (stage.shape.is_maps and stage.parameters):
             raise LabError(f"{refusal}: a Flatten card must come before it. Try PyTorch.")
         r += bool(stage.parameters)
         place = Place(stage, r, f'"{name}"', work.project.training)
@@ -192,6 +92,10 @@ def _chain(work: Work) -> Chain:
             raise LabError(f"{refusal}: it must come before every Dense card. Try PyTorch.")
         chain.append((place, code))
     return chain
+
+
+def _differs_in_training(chain: Chain) -> bool:
+    return any(code.outside_training is not None for _, code in chain)
 
 
 def _learning(chain: Chain) -> list[str]:
@@ -221,13 +125,13 @@ def _forward(work: Work, chain: Chain) -> Section:
         "The forward pass",
         "a is a layer's weighted sums, and Z = f(a) its output. Each has a row for each example.",
     )
-    Y, drops = output_code(OUTPUTS, work)[0], any(c.is_random for _, c in chain)
-    section.add("def forward(X, training=False):" if drops else "def forward(X):")
-    section.add("a, Z, m = {}, {0: X}, {}" if drops else "a, Z = {}, {0: X}", INPUT, 1)
+    Y, differs = output_code(OUTPUTS, work)[0], _differs_in_training(chain)
+    section.add("def forward(X, training=False):" if differs else "def forward(X):")
+    section.add("a, Z, m = {}, {0: X}, {}" if differs else "a, Z = {}, {0: X}", INPUT, 1)
     for at, code in chain:
         section.add(code.forward, at.stage.id, 1)
     section.add(f"Y = {Y.format(chain[-1][0].Z if chain else 'X')}", OUTPUT, 1)
-    section.add("return Y, a, Z, m" if drops else "return Y, a, Z", depth=1)
+    section.add("return Y, a, Z, m" if differs else "return Y, a, Z", depth=1)
     section.block("def predict(X):\n    return forward(X)[0]")
     if narrowest := code_stage(work):
         _add_halves(section, chain, narrowest, Y)
@@ -245,7 +149,8 @@ def _add_halves(section: Section, chain: Chain, narrowest: Stage, Y: str) -> Non
     section.block("def decode(codes):  # the second half of forward")
     section.add(f"a, Z = {{}}, {{{r}: np.array(codes)}}", narrowest.id, 1)
     for at, code in chain[cut:]:
-        section.add("" if code.is_random else code.forward, at.stage.id, 1)
+        forward = code.forward if code.outside_training is None else code.outside_training
+        section.add(forward, at.stage.id, 1)
     section.add(f"return {Y.format(chain[-1][0].Z)}", OUTPUT, 1)
 
 
@@ -263,8 +168,8 @@ def _backward(work: Work, chain: Chain) -> Section:
         section.block(weights, OUTPUT)
         shares = f"def shares(T):  # of each example in the loss\n    w = {weight}"
         section.block(f"{shares}\n    return w / w.sum()", OUTPUT)
-    drops = any(code.is_random for _, code in chain)
-    forward = "Y, a, Z, m = forward(X, training=True)" if drops else "Y, a, Z = forward(X)"
+    differs = _differs_in_training(chain)
+    forward = "Y, a, Z, m = forward(X, training=True)" if differs else "Y, a, Z = forward(X)"
     section.block(f"def backpropagate(X, T):\n    {forward}")
     first = next(index for index, (at, _) in enumerate(chain) if at.stage.layer.learns)
     for at, code in reversed(chain[first:]):
@@ -288,6 +193,9 @@ def _update(work: Work, chain: Chain) -> Section:
     section = Section("The update", f"{rule.label} moves each array against its gradient g.")
     routine.add_settings(section, work)
     section.block(f"parameters = [{', '.join(_learning(chain))}]")
+    if settings.keep_best and routine.validates(work):
+        running = "".join(f", {name}" for _, code in chain for name in code.running)
+        section.add(f"learned = [*parameters{running}]  # all that training changes")
     for name in rule.remembers:
         section.add(f"{name} = [np.zeros_like(W) for W in parameters]")
     counts = UPDATES[settings.optimizer] is ADAM
@@ -320,6 +228,7 @@ NUMPY = routine.Library(
     "numpy",
     _sections,
     "loss(predict(X), targets(answers))",
-    "[W.copy() for W in parameters]",
-    "for W, best in zip(parameters, best_weights):\n    W[:] = best",
+    "[W.copy() for W in learned]",
+    "for W, best in zip(learned, best_weights):\n    W[:] = best",
+    "pretrained({})",
 )

@@ -20,7 +20,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers.basis import bump_layout
 from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.losses import LossName
-from labapp.export import onnx_attention
+from labapp.export import onnx_attention, onnx_pretrained, pretrained
 from labapp.export.activations import code_of
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Program, mapped
@@ -153,6 +153,7 @@ ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Place], str]] = {
     layers.Dropout: lambda op, layer, at: at.X,
     layers.BatchNormalisation: _batch_normalisation,
     layers.Basis: _basis,
+    layers.Pretrained: onnx_pretrained.pretrained,
     layers.Convolution: _convolution,
     layers.Pooling: _pooling,
     layers.Flatten: _flatten,
@@ -195,6 +196,8 @@ def onnx_model(work: Work) -> bytes:
     takes = helper.make_tensor_value_info("X", kind, ["batch", *axes])
     gives = [helper.make_tensor_value_info(task.onnx_name, FLOAT, ["batch", *task.onnx_axes])]
     records = _records(dataset, task)
+    if pretrained.cards(work):
+        records["credit"] = pretrained.CREDIT
     if code := code_stage(work):
         Z = values[code.id]
         Z = op("Transpose", Z, perm=[0, 2, 3, 1]) if code.shape.is_maps else Z

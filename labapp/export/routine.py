@@ -10,6 +10,7 @@ from labapp.engine.graph import INPUT
 from labapp.export.data import data_code
 from labapp.export.data.base import parts
 from labapp.export.listing import Companions, Program, Section, literal
+from labapp.export.pretrained import cards
 from labapp.export.tasks import task_code
 from labapp.project.work import Work
 from labapp.words import counted
@@ -24,6 +25,7 @@ class Library(NamedTuple):
     loss: str  # code for the loss on `X` and `answers`
     copy_weights: str  # code
     restore_weights: str  # code that puts `best_weights` back
+    features: str  # code for the pretrained features of the pictures {}
 
 
 def program(work: Work, library: Library, stem: str, afresh: bool) -> Program:
@@ -101,10 +103,16 @@ def _training(work: Work, library: Library) -> Section:
     if validates(work) and not task_code(work).measure_loss:
         section.block(f"def measure_loss(X, answers):\n    return {library.loss}")
     section.block('def train():\n    X, answers = load("train")\n    M = len(X)')
+    is_precomputed, validation = work.analysis.is_precomputed, 'validation = load("validation")'
+    if is_precomputed and not dataset.varies_in_training:
+        once = "  # they never change, so they are worked out once"
+        section.add(f"X = {library.features.format('X')}{once}", cards(work), 1)
+    if is_precomputed:
+        validation += f"\nvalidation = {library.features.format('validation[0]')}, validation[1]"
     best = "best_loss, best_epoch"
     keep = f"best_weights = {library.copy_weights}" if settings.keep_best else ""
     if validates(work):
-        section.add('validation = load("validation")', depth=1)
+        section.add(validation, depth=1)
         section.add(f"{best} = measure_loss(*validation), 0\n{keep}", depth=1)
     batch = "varied(X[rows])" if dataset.varies_in_training else "X[rows]"
     batch = "noisy(answers[rows])" if dataset.noise else batch

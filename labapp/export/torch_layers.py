@@ -184,6 +184,9 @@ TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
     ),
     layers.BatchNormalisation: _batch_normalisation,
     layers.Basis: _basis,
+    layers.Pretrained: lambda layer, at: TorchCode(
+        f"pretrained({at.X})", "MobileNetV3-small, frozen"
+    ),
     layers.Convolution: _convolution,
     layers.Pooling: _pooling,
     layers.Flatten: _flatten,

@@ -3,7 +3,7 @@
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
-from labapp.export import routine
+from labapp.export import pretrained, routine
 from labapp.export.data import data_code
 from labapp.export.listing import Companions, Section, npz
 from labapp.export.tasks import code_stage, output_code, task_code
@@ -45,7 +45,8 @@ OPTIMIZERS: dict[OptimizerName, str] = {
 
 def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
     placed = placed_cards(work)
-    sections = [network_section(work, placed), _weights(work, placed, companions, afresh)]
+    sections = pretrained.torch_sections(work, companions)
+    sections += [network_section(work, placed), _weights(work, placed, companions, afresh)]
     sections += [*routine.data_sections(work, companions), _predicting(work)]
     return [*sections, _step(work, placed)] if routine.can_learn(work) else sections
 
@@ -75,8 +76,13 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
 def _predicting(work: Work) -> Section:
     dataset, task = work.dataset, task_code(work)
     section = Section("Predicting", "The output function turns the network's scores into Y.")
-    section.add("def scores_for(X):")
-    section.add(f"batch = {data_code(dataset).torch_batch}", INPUT, 1)
+    batch = f"batch = {data_code(dataset).torch_batch}"
+    if work.analysis.is_precomputed:
+        features = f"def features_of(X):\n    {batch}\n    return pretrained(batch).numpy()"
+        section.add(features, pretrained.cards(work))
+        batch = "batch = torch.tensor(X if X.ndim == 2 else features_of(X))  # X is features, or pictures"
+    section.block("def scores_for(X):")
+    section.add(batch, INPUT, 1)
     section.add(f"return network(batch){task.scores_by_answer}", depth=1)
     Y, loss = output_code(OUTPUTS, work)
     size = 32 if dataset.input_shape.is_sequence else 256
@@ -166,4 +172,5 @@ PYTORCH = routine.Library(
     "loss_of(all_scores(X), answers).item()",
     "copy.deepcopy(network.state_dict())",
     "network.load_state_dict(best_weights)",
+    "features_of({})",
 )

@@ -10,7 +10,7 @@ from labapp.engine import layers as L
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.export import bundle
-from labapp.export.numpy_program import NUMPY_LAYERS
+from labapp.export.numpy_layers import NUMPY_LAYERS
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
@@ -25,7 +25,7 @@ from tests.export.running import (
     scored_rows,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("pretrained")]
 
 CELLS, NORM, MEAN = (L.RNN, L.GRU, L.LSTM), L.BatchNormalisation(), L.MeanOverWords()
 CHAINS = [
@@ -55,6 +55,7 @@ CHAINS = [
     ("labels", L.OneHot(), MEAN),
     ("shapeless", L.OneHot(), L.Dense(), MEAN),
     ("table", L.Dense(), L.LayerNormalisation()),
+    ("pictures", L.Pretrained(), NORM),
     *(
         (data, L.Embedding(size=6), L.Positions(encoding=encoding), *attending, *end)
         for data, encoding, causal, end in (
@@ -113,7 +114,8 @@ def assert_all_agree(work, folder):
     assert_onnx_agrees(work)
     assert_script_agrees(work, "pytorch", folder)
     kinds = [type(stage.layer) for stage in work.plan[1:-1]]
-    if set(kinds) <= set(NUMPY_LAYERS) and L.Basis not in kinds[kinds.index(L.Dense) :]:
+    is_flat = not any(stage.parameters and len(stage.shape) > 1 for stage in work.plan)
+    if is_flat and set(kinds) <= set(NUMPY_LAYERS) and L.Basis not in kinds[kinds.index(L.Dense) :]:
         assert_script_agrees(work, "numpy", folder)
 
 

@@ -14,6 +14,7 @@ from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import LAYER_KINDS, Dense, Layer
 from labapp.errors import LabError
 from labapp.export import (
+from labapp.export import numpy_layers
     bundle,
     numpy_program,
     onnx_model,
@@ -33,13 +34,13 @@ def test_every_layer_kind_has_its_mappings():
     kinds = {kind for kind in LAYER_KINDS if kind.group and kind.parts is Layer.parts}
     assert set(torch_layers.TORCH_LAYERS) == set(ONNX_LAYERS) == kinds
     assert set(ACTIVATION_CODES) == set(ACTIVATIONS) and set(TASK_CODES) == set(TASKS)
-    assert set(torch_layers.DRAWS) == set(numpy_program.DRAWS) == set(INITIALISATION_LABELS)
+    assert set(torch_layers.DRAWS) == set(numpy_layers.DRAWS) == set(INITIALISATION_LABELS)
 
 
 @pytest.mark.parametrize("to", bundle.SUFFIXES)
 @pytest.mark.parametrize("lacking", [Dense, "classification", "relu"])
 def test_what_has_no_mapping_is_refused_in_a_sentence(monkeypatch, to, lacking):
-    layers = (torch_layers.TORCH_LAYERS, numpy_program.NUMPY_LAYERS, ONNX_LAYERS)
+    layers = (torch_layers.TORCH_LAYERS, numpy_layers.NUMPY_LAYERS, ONNX_LAYERS)
     for table in (*layers, TASK_CODES, ACTIVATION_CODES):
         monkeypatch.delitem(table, lacking, raising=False)
     with pytest.raises(LabError, match=r"(Dense 1|classification”|relu”) cannot be exported"):

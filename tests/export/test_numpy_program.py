@@ -6,7 +6,7 @@ from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.table import make_table
 from labapp.engine.activations import ACTIVATIONS
 from labapp.engine.initialisation import INITIALISATION_LABELS
-from labapp.engine.layers import Activation, Basis, Dense, Dropout, Flatten
+from labapp.engine.layers import Activation, Basis, BatchNormalisation, Dense, Dropout, Flatten
 from labapp.errors import LabError
 from labapp.export import bundle
 from labapp.project.work import Work
@@ -33,7 +33,8 @@ def test_it_predicts_as_the_lab_does_from_unscaled_examples(data, tmp_path):
 
 @pytest.mark.parametrize("settings", TRAININGS, ids=str)
 def test_it_trains_as_the_lab_does(settings, tmp_path):
-    work = chained("table", Dense(off=(2,)), Dense(frozen=True, activation="tanh"))
+    frozen = Dense(frozen=True, activation="tanh"), BatchNormalisation(frozen=True)
+    work = chained("table", Dense(off=(2,), bias=False), BatchNormalisation(momentum=0.3), *frozen)
     work = trained_with(work, **{"batch_size": None, "epochs": 6} | settings)
     assert_trains_alike(stirred(work), "numpy", tmp_path)
 
@@ -116,5 +117,7 @@ def test_with_no_data_it_works_one_typed_example(tmp_path):
 def test_a_network_that_is_not_dense_is_told_why():
     with pytest.raises(LabError, match="Convolution 1 cannot be exported to NumPy"):
         bundle.program(started("pictures"), "numpy", "net", False)
+    with pytest.raises(LabError, match="a Flatten card must come before it"):
+        bundle.program(chained("pictures", BatchNormalisation(), Flatten()), "numpy", "net", False)
     with pytest.raises(LabError, match="must come before"):
         bundle.program(chained("table", Dense(), Basis()), "numpy", "net", False)
