@@ -14,8 +14,8 @@ from labapp.engine.initialisation import INITIALISATION_LABELS
 from labapp.engine.layers import LAYER_KINDS, Dense, Layer
 from labapp.errors import LabError
 from labapp.export import (
-from labapp.export import numpy_layers
     bundle,
+    numpy_layers,
     numpy_program,
     onnx_model,
     torch_layers,
