@@ -13,6 +13,7 @@ COLUMNS = 10_000
 CLASSES = 1_000
 PICTURE_PIXELS = 60_000_000
 PICTURE_FILES = 1_000_000
+PRETRAINED_PICTURES = 50_000
 BASIS_OUTPUTS = 5_000
 PARAMETERS = 50_000_000
 # Only these can be unpacked a little at a time, and so stopped at a limit.

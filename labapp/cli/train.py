@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from labapp.cli.output import declare_overwrite, is_same_file, require_replaceable
@@ -98,6 +99,8 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append("This run is already over. Ask for more --epochs to train on.")
     for note in notes:
         print(note, file=sys.stderr)
+    if work.task.policy.is_precomputed:
+        _find_features(work)
     folds = None if arguments.folds is None else _cross_validate(work, arguments.folds)
     if folds:
         work = replace(work, runs=work.runs.with_cross_validation(folds))
@@ -148,6 +151,15 @@ def _noting_ctrl_c(pressed: threading.Event) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
+
+
+def _find_features(work: Work) -> None:
+    split = work.dataset.split
+    rows = np.concatenate([split.train, split.validation, split.held_out])
+    with tqdm(desc="Features", total=len(rows), unit="picture", leave=False, disable=None) as bar:
+        for some in np.array_split(rows, 1 + len(rows) // 48):
+            work.task.precompute(some)
+            bar.update(len(some))
 
 
 def _cross_validate(work: Work, count: int) -> CrossValidation:

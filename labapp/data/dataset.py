@@ -13,6 +13,7 @@ from labapp.data.choice import DataChoice
 from labapp.data.noise import fixed_noise
 from labapp.data.split import Split
 from labapp.data.targets import ClassTarget, InputTarget, Target
+from labapp.design.goal import StoredPictures
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape
@@ -61,9 +62,10 @@ class NewExamples:
     as_held_out: "Dataset | None" = None  # given if the examples are their own answers
 
 
-def in_pieces(count: int, inputs: Callable[[Array], Array]) -> Iterator[Piece]:
-    for start in range(0, max(count, 1), ROWS_AT_ONCE):
-        places = np.arange(start, min(start + ROWS_AT_ONCE, count))
+def in_pieces(count: int, inputs: Callable[[Array], Array], size: int = 0) -> Iterator[Piece]:
+    size = size or ROWS_AT_ONCE
+    for start in range(0, max(count, 1), size):
+        places = np.arange(start, min(start + size, count))
         yield places, inputs(places)
 
 
@@ -89,6 +91,7 @@ class Dataset(ABC):
     extrapolates = False  # whether the held-out rows lie beyond the training rows in a feature
     rows_sampled = 2000  # how many stand in for a large part, for a point on a curve
     noise = 0.0  # the spread of what is added to the inputs
+    stored = StoredPictures()  # what a pretrained card could be given
     per_word = False  # whether each word has an answer, and not each row
 
     @abstractmethod
@@ -133,6 +136,14 @@ class Dataset(ABC):
     def features(self, rows: Array) -> Array:
         """What a pretrained network makes of these rows. The first call can take many seconds."""
         raise NotImplementedError
+
+    @property
+    def baseline_width(self) -> int:
+        return math.prod(self.input_shape)
+
+    def baseline_inputs(self, rows: Array) -> Array:
+        """What simple rules are fitted to: (rows, baseline_width)."""
+        return self.inputs(rows).reshape(len(rows), -1)
 
     def given(self, rows: Array) -> Array:
         """What the network gets outside training: the inputs, with each row's own fixed noise."""

@@ -27,8 +27,16 @@ class Analysis:
         return sum(self.stages[id].parameters for id in self.used if id in self.stages)
 
     @property
-    def work(self) -> int:
+    def whole_work(self) -> int:
+        """About how many multiplications a new or changed example takes."""
         return sum(self.stages[id].work for id in self.used if id in self.stages)
+
+    @property
+    def work(self) -> int:
+        """The same for a row of the data, whose features are worked out only once."""
+        stages = [self.stages[id] for id in self.used if id in self.stages]
+        once = sum(stage.work for stage in stages if stage.layer.is_precomputed)
+        return max(1, self.whole_work - once) if self.is_precomputed else self.whole_work
 
     @property
     def is_precomputed(self) -> bool:

@@ -1,10 +1,17 @@
 """What a task asks of a network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from labapp.engine.layers import Output
 from labapp.engine.losses import LossName
 from labapp.engine.shapes import Shape
+
+
+class StoredPictures(NamedTuple):
+    count: int = 0
+    channels: int = 0
+    are_varied: bool = False  # whether training augments them
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Goal:
     predicts_next: bool = False  # whether each step's answer is the next step's input
     reconstructs: bool = False  # whether the answer is the input itself
     denoises: bool = False  # whether it is the input as it was before noise was added
+    pictures: StoredPictures = field(default=StoredPictures(), compare=False)
 
     @property
     def output_shape(self) -> Shape:

@@ -11,6 +11,7 @@ from functools import partial
 from labapp.design.attention_hints import after_scores
 from labapp.design.autoencoder_hints import about_reshape
 from labapp.design.goal import Goal
+from labapp.design.pretrained_hints import misplaced
 from labapp.design.problem import Problem, insertion, removal, replacement
 from labapp.design.problems import last_layer
 from labapp.engine.graph import INPUT, OUTPUT, Graph, Wire
@@ -38,6 +39,8 @@ class Wiring:
     def mismatch(self, id: str) -> Problem | None:
         """What is wrong with this layer's inputs, whose shapes must all be known."""
         layer, inputs = self._sized(self.graph.layers[id]), self._inputs(id)
+        if problem := misplaced(self.graph, self.goal, id):
+            return problem
         for source in self.graph.sources(id):
             if not layer.accepts(self.shapes[source]):
                 return self._not_accepted(Wire(source, id))

@@ -1,7 +1,7 @@
 """What is wrong with one card, and the edit that mends it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from labapp.engine.graph import Graph, Wire
 from labapp.engine.layers import Layer
@@ -14,6 +14,7 @@ class Problem:
     fix_label: str
     fix: Callable[[], Graph]
     blocks: bool = True  # if not, the network runs, but probably not as the student meant
+    data_changes: Mapping[str, object] = field(default_factory=dict)  # if the fix is to the data
 
 
 def removal(graph: Graph, id: str, message: str, blocks: bool = True) -> Problem:

@@ -12,6 +12,7 @@ from labapp.design.attention_hints import (
 )
 from labapp.design.autoencoder_hints import unlike_the_picture
 from labapp.design.goal import Goal
+from labapp.design.pretrained_hints import pretrained_hints
 from labapp.design.problem import Problem as Problem
 from labapp.design.problem import removal, replacement
 from labapp.engine.activations import ACTIVATIONS
@@ -36,6 +37,7 @@ def find_problems(
         *_too_large(graph, parameters),
         *_lone_inputs(graph, shapes, parameters),
         *attention_hints(graph, goal, shapes),
+        *pretrained_hints(graph, goal),
         *(_unused(graph, id) for id in graph.layers if id not in parameters),
     ]
 

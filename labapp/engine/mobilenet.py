@@ -34,11 +34,15 @@ def relu(a: Array) -> Array:
 
 
 def hard_sigmoid(a: Array) -> Array:
-    return np.clip(a * (1 / 6) + 0.5, 0, 1)
+    gate = a * (1 / 6)
+    gate += 0.5
+    return gate.clip(0, 1, out=gate)
 
 
 def hard_swish(a: Array) -> Array:
-    return a * hard_sigmoid(a)
+    Z = hard_sigmoid(a)
+    Z *= a
+    return Z
 
 
 class Block(NamedTuple):
@@ -68,7 +72,10 @@ def maps(weights: Affines, pictures: Array) -> Iterator[Array]:
     The pictures are grey or in colour, from 0 to 1.
     """
     W, b = weights["first"]
-    X = hard_swish(np.tensordot(_patches((pictures - MEAN) / SPREAD, len(W), 2), W, 3) + b)
+    patches = _patches((pictures - MEAN) / SPREAD, len(W), 2)
+    X = hard_swish(
+        _mixed(patches.reshape(*patches.shape[:3], -1), Affine(W.reshape(-1, len(b)), b))
+    )
     yield X
     for block in BLOCKS:
         yield (X := _block(weights, block, X))
@@ -94,7 +101,10 @@ def _block(weights: Affines, block: Block, X: Array) -> Array:
 
 def _mixed(X: Array, layer: Affine) -> Array:
     """A 1×1 convolution, which is the same Dense layer at every place."""
-    return (X.reshape(-1, X.shape[-1]) @ layer.W + layer.b).reshape(*X.shape[:-1], len(layer.b))
+    # One product for each picture, so that its rounding does not depend on the others.
+    a = X.reshape(len(X), -1, X.shape[-1]) @ layer.W
+    a += layer.b
+    return a.reshape(*X.shape[:-1], len(layer.b))
 
 
 def _patches(X: Array, size: int, stride: int) -> Array:

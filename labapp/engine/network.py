@@ -1,6 +1,6 @@
 """A network is a plan of layers plus their weights. Backpropagation is one walk back through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -20,7 +20,7 @@ def initial_weights(plan: Plan, seed: int) -> NetworkWeights:
     return {
         stage.id: stage.layer.initial_weights(stage.input_shapes, random)
         for stage in plan
-        if stage.parameter_shapes
+        if stage.array_shapes
     }
 
 
@@ -84,6 +84,20 @@ class Network(Parameters):
             with np.errstate(all="ignore"):
                 pieces.append(self.forward(X[start : start + size], Context())[0])
         return np.concatenate(pieces)
+
+    def measure(self, pieces: Callable[[], Iterable[Array]]) -> None:
+        """Shows the training rows to each layer that waits for them, such as Standardise."""
+
+        def arriving_from(source: str) -> Iterator[Array]:
+            for X in pieces():
+                size = examples_at_once(self.plan, X)
+                for start in range(0, len(X), size):
+                    pause_point()
+                    yield self.trace(X[start : start + size])[source]["output"]
+
+        for stage in self.plan:
+            if stage.layer.awaits_measuring(weights := self.weights.get(stage.id, {})):
+                stage.layer.measure(weights, arriving_from(stage.sources[0]))
 
     def predict(self, X: Array) -> Array:
         """The outputs Y."""

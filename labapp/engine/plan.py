@@ -76,9 +76,15 @@ def after_weights(plan: Plan) -> set[str]:
     return after
 
 
+def after_features(plan: Plan) -> Plan:
+    """The layers that still have to run, if the pictures' features were worked out beforehand."""
+    return tuple(stage for stage in plan[1:] if not stage.layer.is_precomputed)
+
+
 def examples_at_once(plan: Plan, X: Array) -> int:
     """How many examples like these to put through the network together."""
-    values, work = sum(stage.values_held for stage in plan), sum(stage.work for stage in plan)
+    running = after_features(plan) if plan[0].shape.is_maps and X.ndim == 2 else plan
+    values, work = sum(each.values_held for each in running), sum(each.work for each in running)
     # Those counts are for a sequence of typical length.
     longer = max(1, X.shape[1] // plan[0].shape[0]) if plan[0].shape.is_sequence else 1
     return max(1, min(VALUES_AT_ONCE // values, WORK_AT_ONCE // work) // longer)

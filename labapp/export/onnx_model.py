@@ -152,6 +152,9 @@ ONNX_LAYERS: dict[type[layers.Layer], Callable[[Builder, Any, Place], str]] = {
     layers.Activation: lambda op, layer, at: code_of(layer.activation).onnx(op, at.X),
     layers.Dropout: lambda op, layer, at: at.X,
     layers.BatchNormalisation: _batch_normalisation,
+    layers.Standardise: lambda op, layer, at: op(
+        "Div", op("Sub", at.X, at.weights["mean"]), at.weights["spread"]
+    ),
     layers.Basis: _basis,
     layers.Pretrained: onnx_pretrained.pretrained,
     layers.Convolution: _convolution,

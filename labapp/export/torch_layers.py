@@ -8,6 +8,7 @@ import numpy as np
 
 from labapp.engine import layers
 from labapp.engine.arrays import Array, Weights
+from labapp.engine.layers.standardise import CUSHION, EPSILON
 from labapp.engine.layers.words import FIRST_SPREAD
 from labapp.export import torch_attention
 from labapp.export.activations import code_of
@@ -18,6 +19,29 @@ REAL_WORDS_ONLY = '''
 def real_words_only(layer, Z, real):
     """Padding must not count in a batch's mean and variance."""
     return torch.zeros_like(Z).index_put((real,), layer(Z[real]))
+'''
+STANDARDISE = f'''
+class Standardise(nn.Module):
+    """Centres and scales each feature, by a mean and spread measured on the training rows."""
+
+    def __init__(self, features):
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(features))
+
+    def forward(self, Z):
+        return (Z - self.mean) / self.spread
+
+    def measure_once(self):
+        if self.mean.any() or (self.spread != 1).any():
+            return
+        seen, modes = [], [(each, each.training) for each in network.modules()]
+        with self.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+            all_scores(load("train")[0])
+        for each, mode in modes:
+            each.training = mode
+        variance, self.mean = torch.var_mean(torch.cat(seen), dim=0, correction=0)
+        self.spread = (variance + {CUSHION} * variance.mean() + {EPSILON}).sqrt()
 '''
 PACKED = '''
 def packed(Z, real):
@@ -107,6 +131,16 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> TorchCo
     )
 
 
+def _standardise(layer: layers.Standardise, at: Place) -> TorchCode:
+    return TorchCode(
+        f"self.{at.name}({at.X})",
+        module=f"Standardise({at.takes[-1]})",
+        before_step=f"{at.path}.measure_once()",
+        helpers=(STANDARDISE,),
+        state=at.weights,
+    )
+
+
 def _basis(layer: layers.Basis, at: Place) -> TorchCode:
     terms, helpers = basis_code(layer, at.X, at.takes[-1], "torch")
     return TorchCode(f"torch.cat([{terms}], dim=-1)", "Φ", helpers=helpers)
@@ -183,6 +217,7 @@ TORCH_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], TorchCode]] = {
         f"self.{at.name}({at.X})", "in training only", f"nn.Dropout({layer.rate!r})"
     ),
     layers.BatchNormalisation: _batch_normalisation,
+    layers.Standardise: _standardise,
     layers.Basis: _basis,
     layers.Pretrained: lambda layer, at: TorchCode(
         f"pretrained({at.X})", "MobileNetV3-small, frozen"

@@ -62,6 +62,8 @@ def unpack(project: Project, stage: Stage) -> Project:
 
 def mend(project: Project, problem: Problem) -> Project:
     """If the fix adds cards and leaves a wire running back and up, the cards are tidied."""
+    if problem.data_changes:
+        return project.changed(data=project.data.changed(**problem.data_changes))
     mended = _rewired(project, problem.fix())
     at, grew = mended.card_positions(), len(mended.graph.layers) > len(project.graph.layers)
     runs_back = any(at[b][0] <= at[a][0] and at[b][1] < at[a][1] for a, b in mended.graph.wires)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from labapp import pretrained_file
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Source
+from labapp.design.pretrained_hints import too_many
 from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.graph import Graph
@@ -26,8 +27,6 @@ from labapp.project.reconstruction_templates import (
 from labapp.tasks import ClassTask, Forecast, NextToken, Reconstruction, Tagging, Task, task_of
 from labapp.tasks.classification import TextClassification
 from labapp.training.settings import TrainingSettings
-
-MOST_PRETRAINED = 50_000  # pictures
 
 
 class Use(NamedTuple):
@@ -214,17 +213,13 @@ def small_cnn(dataset: Dataset) -> Design:
 
 
 def pretrained(dataset: Dataset) -> Design:
-    """A penalised linear layer on standardised features."""
-    return [layers.Pretrained(), layers.BatchNormalisation()], cosine(0.003, 64, 40, l2=0.05)
-
-
-def too_many_pictures(dataset: Dataset) -> str | None:
-    if (count := dataset.source.rows) <= MOST_PRETRAINED:
-        return None
-    return (
-        f"The pretrained network would take many minutes over {count:,} pictures. "
-        "That many are enough to train from scratch."
-    )
+    """A linear layer on standardised features. More classes or rows need less of a penalty."""
+    rows, goal = max(len(dataset.split.train), 1), task_of(dataset).goal
+    penalty = 0.5 / max(goal.classes or 2, 2) * min(1, math.sqrt(1000 / rows))
+    last = LAST_DENSE.changed(initialisation="tiny")
+    graph = Graph.chain(layers.Pretrained(), layers.Standardise(), last, output=goal.usual_output)
+    epochs = max(10, min(60, epochs_for(200, dataset, 64)))
+    return graph, cosine(0.002, 64, epochs, l2=float(f"{penalty:.1g}"))
 
 
 def starts_pretrained(source: Source, choice: DataChoice) -> bool:
@@ -307,7 +302,7 @@ TEMPLATES = {
     "pretrained": Template(
         "Pretrained: MobileNetV3-small",
         {PICTURES: pretrained},
-        objection=too_many_pictures,
+        objection=lambda dataset: too_many(dataset.source.rows),
         is_pretrained=lambda source, choice: True,
     ),
     "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),

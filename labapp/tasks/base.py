@@ -184,6 +184,11 @@ class Task(ABC):
         """What to give the network for these rows, if they will not be varied."""
         return (self.dataset.features if self.policy.is_precomputed else self.dataset.inputs)(rows)
 
+    def precompute(self, *parts: Array) -> None:
+        """Works out any features of these rows in one go, so that there is one count of progress."""
+        if self.policy.is_precomputed:
+            self.dataset.features(np.concatenate(parts))
+
     def pieces(self, rows: Array) -> Iterator[Piece]:
         if self.policy.is_precomputed:
             return in_pieces(len(rows), lambda places: self.inputs(rows[places]))

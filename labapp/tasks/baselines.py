@@ -69,11 +69,11 @@ def bag_model(dataset: SentenceDataset, classes: int, rows: Array) -> Array:
 
 def _pieces(dataset: Dataset, rows: Array) -> Iterator[tuple[Array, Array]]:
     """Flat inputs and their answers."""
-    size = 1 + VALUES_AT_ONCE // (math.prod(dataset.input_shape) + len(dataset.classes))
+    size = 1 + VALUES_AT_ONCE // (dataset.baseline_width + len(dataset.classes))
     for start in range(0, len(rows), size):
         pause_point()
         part = rows[start : start + size]
-        yield dataset.inputs(part).reshape(len(part), -1), dataset.answers[part]
+        yield dataset.baseline_inputs(part), dataset.answers[part]
 
 
 def _standardiser(dataset: Dataset, rows: Array) -> Rule:
@@ -94,7 +94,7 @@ def _standardiser(dataset: Dataset, rows: Array) -> Rule:
 def nearest_scores(dataset: Dataset, classes: int) -> Rule:
     """Minus the squared distance to each class's average, less a part that all classes share."""
     sizes = np.bincount(dataset.answers[dataset.split.train], minlength=classes)
-    averages = np.zeros((len(sizes), math.prod(dataset.input_shape)))
+    averages = np.zeros((len(sizes), dataset.baseline_width))
     for X, answers in _pieces(dataset, dataset.split.train):
         for answer in np.unique(answers):
             averages[answer] += X[answers == answer].sum(axis=0, dtype=np.float64) / sizes[answer]
@@ -109,11 +109,11 @@ def nearest_average(dataset: Dataset, classes: int, rows: Array) -> Array:
 
 def least_squares(dataset: Dataset, rows: Array) -> Array:
     """With the ridge penalty that predicts left-out training rows best: none, for an exact line."""
-    train, width = dataset.split.train, math.prod(dataset.input_shape)
+    train, width = dataset.split.train, dataset.baseline_width
     standardised, mean = _standardiser(dataset, train), dataset.answers[train].mean()
     centred = dataset.answers[train] - mean
     if len(train) < width:
-        X = standardised(dataset.inputs(train).reshape(len(train), -1))
+        X = standardised(dataset.baseline_inputs(train))
         _, lengths, directions = np.linalg.svd(X, full_matrices=False)
         variances, directions, towards = lengths**2, directions.T, X.T @ centred
     else:
@@ -140,7 +140,7 @@ def least_squares(dataset: Dataset, rows: Array) -> Array:
 
 
 def linear_scores(dataset: Dataset, classes: int) -> Rule:
-    per_row = math.prod(dataset.input_shape) * classes
+    per_row = dataset.baseline_width * classes
     train = _affordable_rows(dataset, per_row)
     standardised = _standardiser(dataset, train)
 

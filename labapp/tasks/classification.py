@@ -55,7 +55,7 @@ class ClassTask(Task):
 
     @property
     def goal(self) -> Goal:
-        return Goal(self.dataset.input_shape, len(self.classes))
+        return Goal(self.dataset.input_shape, len(self.classes), pictures=self.dataset.stored)
 
     def output_names(self, outputs: int) -> list[str]:
         """A lone output stands for the second class."""

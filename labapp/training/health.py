@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labapp.data.dataset import Dataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, as_rows
 from labapp.engine.graph import INPUT
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
-from labapp.engine.plan import VALUES_AT_ONCE
+from labapp.engine.plan import VALUES_AT_ONCE, after_features
 from labapp.tasks import Task
 
 NEARLY_ALWAYS = 0.9
@@ -24,10 +23,11 @@ class UnitHealth(NamedTuple):
     values: Array  # (examples × positions, units)
 
 
-def rows_for_one_pass(network: Network, rows: Array) -> Array:
+def rows_for_one_pass(network: Network, task: Task, rows: Array) -> Array:
+    running = after_features(network.plan) if task.policy.is_precomputed else network.plan
     values = sum(
         stage.values_held if stage.shape.is_sequence else math.prod(stage.shape)
-        for stage in network.plan
+        for stage in running
     )
     return spread_sample(rows, max(16, VALUES_AT_ONCE // values))
 
@@ -42,8 +42,9 @@ def layer_outputs(network: Network, X: Array) -> dict[str, Array]:
 
 def mean_gradients(network: Network, task: Task, rows: Array) -> NetworkWeights:
     """Of the mean loss on these rows, with dropout off. It overwrites `network.gradient`."""
-    rows = rows_for_one_pass(network, rows)
-    X, T, mask = next(task.batches(rows, len(rows)))
+    rows = rows_for_one_pass(network, task, rows)
+    rows = next(task.dataset.whole_batches(rows, len(rows)))  # fewer, if one sentence is very long
+    X, (T, mask) = task.inputs(rows), task.targets(rows)
     with np.errstate(all="ignore"):
         scores, backward = network.forward(X, Context())
         backward(network.loss.mean(scores, T, mask)[1])
@@ -59,9 +60,9 @@ def gradient_sizes(network: Network, task: Task, rows: Array) -> dict[str, float
     return sizes
 
 
-def unit_health(network: Network, dataset: Dataset, rows: Array) -> dict[str, UnitHealth]:
+def unit_health(network: Network, task: Task, rows: Array) -> dict[str, UnitHealth]:
     """For each layer that has an activation setting, from first to last."""
-    X = dataset.inputs(rows_for_one_pass(network, rows))
+    X = task.inputs(rows_for_one_pass(network, task, rows))
     outputs = layer_outputs(network, X)
     health = {}
     for stage in network.plan:

@@ -55,7 +55,7 @@ class Trainer:
         if start.updates:
             for name, remembered in start.memory.items():
                 self._optimizer.memory[name][:] = self.network.flatten(remembered)
-        self._next_change = self.steps
+        self._next_change, self._is_prepared = self.steps, False
         self.change(settings)
 
     @property
@@ -75,8 +75,17 @@ class Trainer:
         """In epochs."""
         return self.epoch + self._position / self._rows
 
+    def prepare(self) -> None:
+        """The slow things that are done only once, before the first step."""
+        if not self._is_prepared:
+            split, task = self.dataset.split, self.task
+            task.precompute(split.train, split.validation, split.held_out)
+            self.network.measure(lambda: (X for _, X in task.pieces(split.train)))
+            self._last_finite[:], self._is_prepared = self.network.parameters, True
+
     def run(self, steps: float = math.inf, until_epoch: float = math.inf) -> None:
         last_step = self.steps + steps
+        self.prepare()
         if not len(self._scorekeeper.history):
             self._score()
         with np.errstate(all="ignore"):  # overflow is checked for, not warned about

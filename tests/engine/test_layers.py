@@ -57,6 +57,8 @@ def variants(kind):
 
 def cases():
     for kind in LAYER_KINDS:
+        if kind.is_precomputed:  # it passes no gradient back; test_pretrained.py has its contract
+            continue
         for layer, name in variants(kind):
             for holds in kind.takes:
                 shape = SHAPES[holds]
@@ -105,7 +107,8 @@ def test_layer_contract(declared, shape, training):
     assert {name: each.shape for name, each in first.items()} == layer.parameter_shapes(
         shapes
     ) | state
-    assert layer.learns == (bool(first) and not layer.frozen)  # weights can always be frozen
+    has_weights = bool(layer.parameter_shapes(shapes))
+    assert layer.learns == (has_weights and not layer.frozen)  # weights can always be frozen
     assert all(each.dtype == np.float32 for each in first.values())
 
     for dtype in (np.float32, np.float64):

@@ -31,6 +31,7 @@ CELLS, NORM, MEAN = (L.RNN, L.GRU, L.LSTM), L.BatchNormalisation(), L.MeanOverWo
 CHAINS = [
     *(("table", L.Dense(activation=name), L.Activation(activation=name)) for name in ACTIVATIONS),
     ("awkward", L.Dense(off=(0, 3), bias=False), L.Dropout(), NORM, L.Flatten()),
+    ("table", L.Dense(), L.Standardise()),
     ("regression", L.Dense(units=3), L.Basis(sines=True, bumps=5)),
     ("regression", L.Dense(units=1, activation="tanh"), L.Basis(bumps=2)),
     *(

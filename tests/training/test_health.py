@@ -27,5 +27,5 @@ def test_units_pushed_far_by_their_biases_are_counted(activation, stuck):
     work = short_run(Graph.chain(Dense(activation=activation), LAST_DENSE))
     network = work.network()
     network.weights["dense1"]["b"][:3] = -50, -50, 50
-    health = unit_health(network, work.dataset, work.dataset.split.train)["dense1"]
+    health = unit_health(network, work.task, work.dataset.split.train)["dense1"]
     assert (health.units, health.dead, health.saturated) == (8, *stuck)

@@ -97,7 +97,7 @@ def test_the_coach_and_the_vital_signs_read_sentences(work):
     assert "no word is a name" in " ".join(judge(work).evidence)
     network, rows = work.network(), work.dataset.split.train[:20]
     assert all(size > 0 for size in gradient_sizes(network, work.task, rows).values())
-    for health in unit_health(network, work.dataset, rows).values():
+    for health in unit_health(network, work.task, rows).values():
         assert len(health.values) == work.dataset.words.lengths[rows].sum()
 
 

@@ -1,26 +1,31 @@
 """Pictures, split and sized for training. They stay bytes until a batch is wanted."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from labapp import limits
-from labapp.data.dataset import Dataset, Example, NewExamples, in_pieces
+from labapp import limits, pretrained_file
+from labapp.data.dataset import ROWS_AT_ONCE, Dataset, Example, NewExamples, Piece, in_pieces
 from labapp.data.pictures.augment import augmented
-from labapp.data.pictures.choice import PictureChoice
-from labapp.data.pictures.features import features_of
+from labapp.data.pictures.choice import USUAL_SIZE, PictureChoice
+from labapp.data.pictures.features import Features
 from labapp.data.pictures.pictures import Pictures, resized
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import match_categories
 from labapp.data.targets import ClassTarget, InputTarget
+from labapp.design.goal import StoredPictures
 from labapp.engine.arrays import Array
 from labapp.engine.settings import Settings
 from labapp.engine.shapes import Shape
 from labapp.errors import LabError
 
 BRIGHTEST = 255
+LARGEST_FOR_BASELINES = 64 * 64  # pixels; more would slow simple rules down, and not help them
+VALUES_IN_A_PIECE = 16_000_000
 DIGITS = tuple("0123456789")
 
 
@@ -50,7 +55,6 @@ class PictureDataset(Dataset):
     source: Pictures
     choice: PictureChoice
     encoder: PictureEncoder
-    _features: Array | None = None
 
     def __init__(
         self, source: Pictures, choice: PictureChoice, split: Split, encoder: PictureEncoder
@@ -62,6 +66,8 @@ class PictureDataset(Dataset):
         self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
         self.noise = choice.noise * reconstructs
         self.varies_in_training = self.noise > 0 if reconstructs else choice.augmentation.is_on
+        self._for_baselines: list[Array | None] = [None]  # a list, so that copies share it
+        self.stored = StoredPictures(source.rows, source.pixels.shape[-1], self.varies_in_training)
         self.set_classes(
             source.classes, source.labels, match_categories(source.classes, encoder.target.classes)
         )
@@ -102,13 +108,38 @@ class PictureDataset(Dataset):
         return as_inputs(self.pixels.take(rows, axis=0))
 
     def features(self, rows: Array) -> Array:
-        if self._features is None:
-            self._features = features_of(self.pixels, as_inputs)
-        return self._features.take(rows, axis=0)
+        by_size, key = self.source.features, (pretrained_file.SHA256, self.pixels.shape)
+        if key not in by_size:
+            by_size[key] = Features(self.source.rows)
+        return by_size[key].of(rows, self.pixels, as_inputs)
+
+    @property
+    def _baseline_size(self) -> tuple[int, int, int]:
+        height, width, channels = self.input_shape
+        is_large = height * width > LARGEST_FOR_BASELINES
+        return (USUAL_SIZE, USUAL_SIZE, channels) if is_large else (height, width, channels)
+
+    @property
+    def baseline_width(self) -> int:
+        return math.prod(self._baseline_size)
+
+    def baseline_inputs(self, rows: Array) -> Array:
+        if self._for_baselines[0] is None:
+            self._for_baselines[0] = resized(self.pixels, *self._baseline_size)
+        return as_inputs(self._for_baselines[0].take(rows, axis=0)).reshape(len(rows), -1)
+
+    @property
+    def _rows_at_once(self) -> int:
+        return min(ROWS_AT_ONCE, VALUES_IN_A_PIECE // math.prod(self.input_shape))
+
+    def pieces(self, rows: Array) -> Iterator[Piece]:
+        return in_pieces(len(rows), lambda places: self.given(rows[places]), self._rows_at_once)
 
     def new_examples(self, source: Pictures) -> NewExamples:
         pieces = in_pieces(
-            source.rows, lambda rows: as_inputs(self.encoder.sized(source.pixels[rows]))
+            source.rows,
+            lambda rows: as_inputs(self.encoder.sized(source.pixels[rows])),
+            self._rows_at_once,
         )
         return NewExamples(
             pieces, [*source.notes], {"file": [*source.files]} if source.files else {}

@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from labapp import limits
 from labapp.data.copies import first_alike_pictures
+from labapp.data.pictures.features import Features
 from labapp.engine.arrays import Array
+from labapp.engine.layers.pretrained import PRETRAINED_SIZE as PRETRAINED_SIZE
 
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
-PRETRAINED_SIZE = 160  # pixels along a side that a pretrained network needs to do well
 PIXELS_AT_ONCE = 500_000
 THUMBNAIL, MOST_COMPARED = 12, 5000
 
@@ -38,6 +39,11 @@ class Pictures:
     def has_classes_to_learn(self) -> bool:
         labels = self.labels[: self.test_from]
         return len(np.unique(labels[labels != UNKNOWN])) > 1
+
+    @cached_property
+    def features(self) -> dict[object, Features]:
+        """For each size. They are kept here so that every split shares them, in any process."""
+        return {}
 
     @cached_property
     def copies(self) -> Array:

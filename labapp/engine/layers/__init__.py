@@ -24,6 +24,7 @@ from labapp.engine.layers.positions import Positions
 from labapp.engine.layers.pretrained import Pretrained
 from labapp.engine.layers.recurrent import Recurrent as Recurrent
 from labapp.engine.layers.reshape import Reshape, Upsample
+from labapp.engine.layers.standardise import Standardise
 from labapp.engine.layers.transformer import TransformerBlock
 from labapp.engine.layers.words import Embedding, OneHot
 
@@ -40,6 +41,7 @@ Kinds = (
     | Reshape
     | Upsample
     | Pretrained
+    | Standardise
     | OneHot
     | Embedding
     | RNN

@@ -1,7 +1,7 @@
 """What every kind of layer provides. A layer holds settings and maths, but never weights."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
@@ -155,6 +155,13 @@ class Layer(Settings):
     def initial_weights(self, inputs: list[Shape], random: np.random.Generator) -> Weights:
         """The parameters and any state."""
         return {}
+
+    def awaits_measuring(self, weights: Weights) -> bool:
+        """Whether its state has yet to be set from the training rows, by `measure`."""
+        return False
+
+    def measure(self, weights: Weights, pieces: Iterable[Array]) -> None:
+        """Sets its state from all that it gets for the training rows."""
 
     def work(self, inputs: list[Shape]) -> int:
         """About how many multiplications one example takes."""

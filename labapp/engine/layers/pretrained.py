@@ -15,7 +15,9 @@ from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
 from labapp.engine.shapes import Holds, Shape
 
+PRETRAINED_SIZE = 160  # pixels along a side that it needs to do well
 SMALLEST_SIDE = 96  # it halves a picture five times, so a smaller one leaves it little to see
+WORK_A_PIXEL = 1200  # multiplications
 PIXELS_AT_ONCE = 100_000  # the maps of this many stay in the processor's cache
 
 
@@ -51,6 +53,9 @@ class Pretrained(Layer):
 
     def objection(self, inputs: list[Shape]) -> str | None:
         return None if pretrained_file.is_here() else pretrained_file.ABSENT
+
+    def work(self, inputs: list[Shape]) -> int:
+        return WORK_A_PIXEL * inputs[0][0] * inputs[0][1]
 
     def summary(self) -> str:
         return "MobileNetV3-small · frozen"

@@ -15,7 +15,8 @@ def run_seconds(work: Work, project: Project | None = None) -> float:
     work, rows = Work(project, work.dataset) if project else work, len(work.dataset.split.train)
     training = work.project.training
     overhead = training.steps_per_epoch(rows) * len(work.plan or ()) * SECONDS_A_LAYER
-    return training.epochs * (rows * work.analysis.work / MULTIPLICATIONS_A_SECOND + overhead)
+    each = work.analysis.whole_work if work.dataset.varies_in_training else work.analysis.work
+    return training.epochs * (rows * each / MULTIPLICATIONS_A_SECOND + overhead)
 
 
 def in_words(seconds: float) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from labapp import pretrained_file
 from labapp.data.dataset import Source
 from labapp.data.kinds import KINDS
 from labapp.data.split import Fold, FoldChoice, Split
@@ -59,6 +60,7 @@ def _trained_and_scored(source: Source, run: FoldRun, progress: Progress) -> Fol
         raise LabError("There are too few rows to set some aside for scoring.")
     work = fold_work(source, run, split)
     trainer, task = work.trainer(), work.task
+    task.precompute(split.train, split.validation, rows)  # before any other process starts
     for _ in in_bursts(trainer):
         progress(trainer.progress / run.project.training.epochs)
     network = evaluate(trainer.network, task, rows)
@@ -86,7 +88,17 @@ def fold_tasks(work: Work, runs: Sequence[FoldRun]) -> Tasks[FoldRun, FoldResult
     projects = {id(run.project): run.project for run in runs}.values()
     inputs = 4 * dataset.split.rows * math.prod(dataset.input_shape)
     training = max((_training_bytes(Work(each, dataset)) for each in projects), default=0)
-    return Tasks(partial(run_fold, dataset.source), runs, inputs + training)
+    function = partial(run_fold, dataset.source)
+    if any(each.graph.has_pretrained for each in projects) and pretrained_file.is_here():
+        function = partial(_with_weights, pretrained_file.contents(), dataset.source)
+    return Tasks(function, runs, inputs + training)
+
+
+def _with_weights(weights: bytes, source: Source, run: FoldRun, progress: Progress) -> FoldResult:
+    """They may have come in a saved project, where another process would not find them."""
+    if not pretrained_file.is_here():
+        pretrained_file.hold(weights)
+    return run_fold(source, run, progress)
 
 
 def _training_bytes(work: Work) -> int:

@@ -28,7 +28,7 @@ class Baseline(NamedTuple):
 
 def sample(dataset: Dataset, rows: Array) -> Array:
     shape = dataset.input_shape  # words are only indices, so they cost little
-    affordable = MOST_ROWS if shape.is_words else max(50, MOST_VALUES // math.prod(shape))
+    affordable = MOST_ROWS if shape.is_words else max(50, MOST_VALUES // dataset.baseline_width)
     return spread_sample(rows, min(MOST_ROWS, affordable))
 
 
@@ -88,7 +88,7 @@ def _with_neighbours(task: Task, train: Array, held_out: Array, votes: Array) ->
     if len(train) <= 2 * NEIGHBOURS:
         return found
     rows = np.concatenate([train, held_out])
-    X = task.dataset.inputs(rows).reshape(len(rows), -1)
+    X = task.dataset.baseline_inputs(rows)
     known = X[: len(train)]
     distances = (known * known).sum(axis=1) - 2 * X @ known.T  # less a constant for each row
     np.fill_diagonal(distances[: len(train)], np.inf)

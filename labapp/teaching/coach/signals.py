@@ -16,7 +16,7 @@ GRADIENT_ROWS = 32  # a batch's worth: over all rows, gradients cancel on any pl
 
 def dead_relus(case: Case) -> Verdict | None:
     relus = case.relus
-    health = unit_health(case.network, case.dataset, case.rows)
+    health = unit_health(case.network, case.task, case.rows)
     shares = {id: health[id].dead / health[id].units for id in relus if id in health}
     # A penalty switches off the units that a good network can spare, which does no harm.
     enough = MOSTLY if case.has_settled else NEARLY_ALL

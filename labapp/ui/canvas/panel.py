@@ -117,10 +117,18 @@ class CanvasPanel(Panel):
 
     def use_template(self, name: str) -> None:
         document, old = self.document, self.document.project
-        work = document.work.with_template(name, self._keep.checkedAction().data())
-        document.replace("Use template", work)
-        if document.work is work:  # a lesson may refuse it
-            document.tell(changes_text(old, work.project))
+        make = partial(document.work.with_template, name, self._keep.checkedAction().data())
+        before, source = document.work, document.work.dataset.source
+        if TEMPLATES[name].data_for(source, old.data, old.graph) == old.data:
+            document.replace("Use template", make())
+        else:  # resizing pictures can be slow, or need too much memory
+            document.rework("Use template", make)
+        if (work := document.work) is not before:  # a lesson may refuse it
+            shape = work.dataset.input_shape
+            resized = (
+                "" if work.project.data == old.data else f"The input is now {shape.description}. "
+            )
+            document.tell(resized + changes_text(old, work.project))
         self.canvas.fit()
 
     def _empty(self) -> None:

@@ -120,7 +120,7 @@ class ActivationView(PlotView):
     def _measure(self, moment: Moment) -> dict[str, UnitHealth]:
         """The last layer's scores would stretch the scale, so they show only if they are all."""
         rows = training_rows(moment, ROWS)
-        health = unit_health(moment.network, moment.dataset, rows)
+        health = unit_health(moment.network, moment.work.task, rows)
         last = moment.network.plan[-2].id
         return {id: each for id, each in health.items() if id != last} or health
 

@@ -251,8 +251,8 @@ class HiddenView(ScatterView):
 
     def rebuild(self, moment: Moment) -> None:
         rows = rows_to_plot(moment.dataset, moment.affordable(2 * HIDDEN_ROWS) // 2)
-        rows = rows_for_one_pass(moment.network, rows)
-        self._inputs = moment.dataset.inputs(rows)
+        rows = rows_for_one_pass(moment.network, moment.work.task, rows)
+        self._inputs = moment.work.task.inputs(rows)
         self.places = np.zeros((len(rows), 2))
         self.plot.start("principal component 1", "component 2")
         if self.is_exporting and isinstance(self.task, Regression):

@@ -149,7 +149,7 @@ def test_mixed_pictures_get_one_size_and_the_same_pixels_when_predicted(read):
         "b/10.png": encoded(noise(600, 600)),
     }
     learned = read(files)
-    assert learned.pixels.shape == (4, 96, 96, 3)
+    assert learned.pixels.shape == (4, 160, 160, 3)
     again = read({name[2:]: content for name, content in files.items()}, like=learned)
     assert again.files == ("1.png", "2.jpg", "3.png", "10.png")
     assert (named(again), again.classes) == ("? ? ? ?", ("a", "b"))
