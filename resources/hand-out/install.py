@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 WHEELS = Path(__file__).resolve().parent / "wheels"
+WEIGHTS = WHEELS.with_name("pretrained")  # there only if the teacher has added them
 FOLDER = Path.home() / ".layer-lab"  # short, as Windows limits the length of a path
 PYTHON = FOLDER / ("Scripts" if sys.platform == "win32" else "bin") / "python"
 
@@ -23,7 +24,10 @@ def install() -> bool:
         version = "{}.{}".format(*sys.version_info)
         print(f"It did not install. Was this folder gathered for Python {version} on this system?")
         return False
-    return not subprocess.call([PYTHON, "-I", "-m", "labapp", "shortcut"])
+    labapp = [PYTHON, "-I", "-m", "labapp"]
+    if WEIGHTS.is_dir() and subprocess.call([*labapp, "fetch", "--from", WEIGHTS]):
+        print("The lab is installed without the pretrained weights.")
+    return not subprocess.call([*labapp, "shortcut"])
 
 
 if __name__ == "__main__":

@@ -30,8 +30,11 @@ found = Analysis(
     excludes=[
         *("IPython", "hypothesis", "jax", "matplotlib", "mypy", "odf", "onnxruntime", "openpyxl"),
         *("pytest", "scipy", "setuptools", "sklearn", "tkinter", "torch"),
+        *("fsspec", "hf_xet"),  # parts of the hub's client that one plain download does not use
     ],
 )
+# Pretrained weights go beside the program, and only if the teacher puts them there.
+found.datas = [entry for entry in found.datas if not entry[0].endswith(".safetensors")]
 modules = PYZ(found.pure)
 programs = [
     EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
