@@ -17,7 +17,7 @@ from typing import Any, Generic, TypeVar
 import psutil
 from threadpoolctl import threadpool_limits
 
-from labapp import limits
+from labapp import limits, pretrained_file
 from labapp.background import Job, pause_point
 
 Task = TypeVar("Task")
@@ -130,6 +130,9 @@ class Tasks(Generic[Task, Result]):
                         self._advance(running[pipe], value)
                         continue
                     if kind == "started":
+                        pipe.send_bytes(
+                            pretrained_file.held()
+                        )  # a project may be their only source
                         pipe.send_bytes(function)
                     else:
                         self._finish(running.pop(pipe), value)
@@ -160,6 +163,7 @@ def _serve(pipe: Any) -> None:
 
     with suppress(Exception):  # the parent runs the task again, and shows the error
         pipe.send(("started", None))
+        pretrained_file.hold(pipe.recv_bytes())
         function = pipe.recv()
         threadpool_limits(1, user_api="blas")  # only now has the function loaded NumPy
         while True:

@@ -1,6 +1,8 @@
 import hashlib
 import itertools
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from labapp import pretrained_file
 from tests.random_mobilenet import random_file
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["HF_HUB_OFFLINE"] = "1"  # a stray click on Download reaches nothing
 
 _numbers = itertools.count()
 
@@ -60,12 +63,10 @@ def pretrained(random_weights, weights_folder):
 
 @pytest.fixture(scope="session")
 def _downloaded(tmp_path_factory):
-    from huggingface_hub import hf_hub_download
-
-    hub = pretrained_file.HUB_MODEL, pretrained_file.HUB_NAME
-    return Path(
-        hf_hub_download(*hub, token=False, local_dir=tmp_path_factory.mktemp("hub"))
-    ).read_bytes()
+    folder, online = tmp_path_factory.mktemp("hub"), os.environ | {"HF_HUB_OFFLINE": "0"}
+    command = [sys.executable, "-m", "labapp", "fetch", "--to", folder]
+    subprocess.run(command, env=online, cwd=Path(__file__).parents[1], check=True)
+    return (folder / pretrained_file.NAME).read_bytes()
 
 
 @pytest.fixture

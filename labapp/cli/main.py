@@ -19,6 +19,7 @@ COMMANDS = {
     "generate": "let a saved language model write",
     "export": "write a saved network as NumPy, PyTorch or ONNX",
     "check": "mark a folder of hand-ins against a lesson, or try a lesson out",
+    "fetch": "get the pretrained picture network, from its hub or from a folder",
     "shortcut": "add the lab to this user's applications menu",
 }
 

@@ -1,4 +1,7 @@
-"""The .lab file: a zip of `project.json` and `arrays.npz`. Opening one never runs code from it."""
+"""The .lab file: a zip of `project.json`, `arrays.npz` and any pretrained weights that it needs.
+
+Opening one never runs code from it.
+"""
 
 import errno
 import io
@@ -34,13 +37,13 @@ from labapp.project.project import Project
 from labapp.project.saved_run import (
     SavedPast,
     SavedRun,
+    WaitingRun,
     pack_past,
     pack_run,
     under,
-    unpack_past,
-    unpack_run,
     within,
 )
+from labapp.project.waiting import lacks_weights, resumed, waiting_run
 from labapp.project.work import Work
 from labapp.tasks import task_of
 
@@ -95,7 +98,31 @@ class Contents(Settings):
 def save(work: Work, path: Path, with_data: bool = True, trained_on: str = "") -> None:
     """Without its data, the file opens only with `data_from`, an earlier file of the same data."""
     with replacing(path) as file:
-        _write(work, file, path.name, with_data, trained_on)
+        _write(work, file, path.name, with_data, trained_on, with_data and holds_weights(work))
+
+
+def holds_weights(work: Work) -> bool:
+    """Whether its file gets the pretrained weights. If they are absent, it is saved without them."""
+    projects = [work.project, *(run.facts.project for run in work.runs.runs)]
+    in_use = any(project.graph.has_pretrained for project in projects)
+    in_use = in_use or any(map(_needs_weights, work.journal.evidence.values()))
+    return in_use and pretrained_file.is_here()
+
+
+def _needs_weights(evidence: bytes) -> bool:
+    with suppress(LabError, *DAMAGE), zipfile.ZipFile(io.BytesIO(evidence)) as archive:
+        described = upgraded(_described(archive, "A step")[0])
+        return Project.model_validate(described["project"]).graph.has_pretrained
+    return False
+
+
+def hold_weights(archive: zipfile.ZipFile) -> bool:
+    """They are a member of their own, so that damage to them costs nothing else."""
+    with suppress(*DAMAGE):
+        array_archive.require_gradual(archive)
+        with archive.open(pretrained_file.NAME) as file:
+            return pretrained_file.hold(file.read(pretrained_file.BYTES + 1))
+    return False
 
 
 def was_trained_on(dataset: Dataset, path: Path) -> bool:
@@ -106,12 +133,18 @@ def was_trained_on(dataset: Dataset, path: Path) -> bool:
 
 
 def as_bytes(work: Work) -> bytes:
+    """To go inside another project's file, which holds the pretrained weights for them both."""
     _write(work, file := io.BytesIO(), "The project")
     return file.getvalue()
 
 
 def _write(
-    work: Work, file: IO[bytes], name: str, with_data: bool = True, trained_on: str = ""
+    work: Work,
+    file: IO[bytes],
+    name: str,
+    with_data: bool = True,
+    trained_on: str = "",
+    with_weights: bool = False,
 ) -> None:
     try:
         contents, arrays = _packed(work, with_data, trained_on)
@@ -120,6 +153,8 @@ def _write(
             archive.writestr("project.json", text, zipfile.ZIP_DEFLATED, compresslevel=1)
             with archive.open("arrays.npz", "w", force_zip64=True) as packed:
                 members = array_archive.write_arrays(packed, arrays, _is_data)
+            if with_weights:
+                archive.writestr(pretrained_file.NAME, pretrained_file.contents())
     except MemoryError as error:
         raise LabError(
             f"{name} could not be saved: there is not enough free memory. "
@@ -143,13 +178,14 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
     )
     run, run_arrays = pack_run(work.newest) if work.newest else (None, {})
     past, past_arrays = pack_past(work.timeline)
-    runs, runs_arrays = pack_log(work.runs, work.run_id)
+    waiting = waiting_run(work, work.runs)
+    runs, runs_arrays = pack_log(work.runs, waiting.id if waiting else work.run_id)
     arrays = under("source", cells) | under("split", vars(dataset.split)) | under("run", run_arrays)
     arrays |= under("past", past_arrays) | under("runs", runs_arrays)
+    if waiting:
+        run, past, arrays = waiting.run, waiting.past, arrays | waiting.arrays
     for step, project in work.journal.evidence.items():
         arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
-    if with_data and any(layer.is_precomputed for layer in work.project.graph.layers.values()):
-        arrays["pretrained"] = np.frombuffer(pretrained_file.contents(), np.uint8)
     arrays, copies = array_archive.without_copies(arrays)
     contents = Contents(
         project=work.project,
@@ -189,6 +225,8 @@ def _read(file: IO[bytes], name: str, source: Source | None = None) -> Work:
             contents = Contents.model_validate(upgraded(described))
             with _arrays_in(archive, name) as packed:
                 arrays = _arrays(packed, contents, json_size, name)
+            if not pretrained_file.held():
+                hold_weights(archive)
         return _rebuild(contents, arrays, source)
     except MemoryError as error:
         raise LabError(f"{name} needs more memory than is free, or is damaged.") from error
@@ -263,8 +301,6 @@ def _arrays(
 
 def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
-    if "pretrained" in arrays:
-        pretrained_file.hold(arrays["pretrained"].tobytes())
     choice = contents.project.data
     kind = KINDS[choice.kind].dataset
     if choice.sample:
@@ -294,13 +330,14 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     example = contents.example.within(dataset) if contents.example else None
     work = Work(contents.project, dataset, journal=journal, example=example, runs=runs)
     _require_usable(work)
-    if work.plan is None or contents.run is None:
+    if contents.run is None or (work.plan is None and not lacks_weights(work)):
         return work.reset()
-    training_rows = len(work.dataset.split.train)
-    newest = unpack_run(contents.run, within("run", arrays), work.plan, training_rows)
-    timeline = unpack_past(contents.past, within("past", arrays), newest, work.plan, training_rows)
-    run_id = contents.runs.open_run or work.run_id
-    return replace(work, checkpoint=newest, timeline=timeline, run_id=run_id)
+    own = {name: each for name, each in arrays.items() if name.startswith(("run/", "past/"))}
+    id = contents.runs.open_run or work.run_id
+    run = WaitingRun(
+        id, work.project.graph, work.project.seed, dataset, contents.run, contents.past, own
+    )
+    return resumed(work, run) if work.plan else replace(work, runs=replace(runs, waiting=run))
 
 
 def _require_usable(work: Work) -> None:

@@ -1,11 +1,13 @@
 """A checkpoint as JSON and named arrays, and back."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeInt
 
+from labapp.data.dataset import Dataset
 from labapp.engine.arrays import Array, NetworkWeights
+from labapp.engine.graph import Graph
 from labapp.engine.optimizers import RULES
 from labapp.engine.plan import Plan
 from labapp.engine.settings import Settings
@@ -30,6 +32,18 @@ class SavedRun(Settings):
 class SavedPast(Settings):
     moments: tuple[SavedRun, ...] = ()  # checkpoints; saved files use this name
     edited_at: NonNegativeInt = 0
+
+
+class WaitingRun(NamedTuple):
+    """A file's open run, still packed, as its network cannot run without the pretrained weights."""
+
+    id: str
+    graph: Graph
+    seed: int
+    dataset: Dataset
+    run: SavedRun
+    past: SavedPast
+    arrays: dict[str, Array]  # under "run" and "past"
 
 
 def under(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:

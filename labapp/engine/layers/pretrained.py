@@ -52,7 +52,7 @@ class Pretrained(Layer):
         return Shape.flat(mobilenet.FEATURES)
 
     def objection(self, inputs: list[Shape]) -> str | None:
-        return None if pretrained_file.is_here() else pretrained_file.ABSENT
+        return pretrained_file.why_absent()
 
     def work(self, inputs: list[Shape]) -> int:
         return WORK_A_PIXEL * inputs[0][0] * inputs[0][1]

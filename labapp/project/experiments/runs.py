@@ -16,7 +16,7 @@ from labapp.project.experiments.questions import other_question
 from labapp.project.experiments.sweeps import Sweep
 from labapp.project.experiments.tokens import Tokens
 from labapp.project.project import Project
-from labapp.project.saved_run import SavedRun, under, within
+from labapp.project.saved_run import SavedRun, WaitingRun, under, within
 from labapp.tasks import METRICS, Metric, MetricKey
 from labapp.tasks.intervals import Estimate
 from labapp.training.checkpoint import Change, Ending
@@ -125,6 +125,7 @@ class RunLog:
     final_scores: tuple[FinalScore, ...] = ()
     looks: dict[str, int] = field(default_factory=dict)  # how often a sealed score was revealed
     cross_validations: tuple[CrossValidation, ...] = ()
+    waiting: WaitingRun | None = None
 
     def find(self, id: str | None) -> Run | None:
         return next((run for run in self.runs if run.facts.id == id), None)

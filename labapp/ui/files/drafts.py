@@ -58,13 +58,15 @@ def _unscored(work: Work) -> Work:
 
 
 class Draft:
-    """The data is written once, in `first.lab`. `latest.zip` has everything else, as it is now."""
+    """The data and any pretrained weights are written once, in `first.lab`. `latest.zip` has
+    everything else, as it is now."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.first, self._latest = folder / "first.lab", folder / "latest.zip"
         self._about = folder / "about.json"
         self.written: Unsaved | None = None
+        self._has_weights = False
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
 
@@ -88,6 +90,8 @@ class Draft:
         self.release()
 
     def can_take(self, unsaved: Unsaved) -> bool:
+        if not self._has_weights and lab_file.holds_weights(unsaved.work):
+            return False
         return bool(self.written and self.written.basis == unsaved.basis and self.first.exists())
 
     def write(self, unsaved: Unsaved) -> None:
@@ -96,6 +100,7 @@ class Draft:
             path = unsaved.path and str(unsaved.path.absolute())
             about = {"title": unsaved.title, "path": path, "fingerprint": unsaved.fingerprint}
             write_text(self._about, json.dumps(about))
+            self._has_weights = lab_file.holds_weights(unsaved.work)
             lab_file.save(_unscored(unsaved.work), self.first)
         elif unsaved.state != self.written.state:
             lab_file.save(_unscored(unsaved.work), self._latest, with_data=False)

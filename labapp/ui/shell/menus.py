@@ -12,6 +12,7 @@ from labapp.teaching.examples import EXAMPLES
 from labapp.ui.canvas.view import ZOOM_STEP
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.files.weights_offer import DOWNLOAD, FROM_FOLDER, WeightsOffer
 from labapp.ui.lessons.marking import mark_hand_ins
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.stack import PageStack
@@ -46,6 +47,7 @@ def add_file_menu(
     recover: Command,
     write_report: Command,
     make_worksheets: Command,
+    weights: WeightsOffer,
 ) -> None:
     menu = bar.addMenu("&File")
     add(menu, "&New", files.new, Key.New)
@@ -71,6 +73,9 @@ def add_file_menu(
     add(other, "A &typed text…", partial(files.type_text, keeps_network=True))
     other.addSeparator()
     _add_samples(other, partial(files.open_sample, keeps_network=True))
+    getting = menu.addMenu("&Get the pretrained weights")
+    add(getting, f"&{DOWNLOAD}", weights.download)
+    add(getting, f"&{FROM_FOLDER}", weights.ask_for_folder)
     menu.addSeparator()
     add(menu, "&Save", files.save, Key.Save)
     add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")

@@ -14,6 +14,7 @@ from labapp.ui.drawing.theme import look
 from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.recovery import offer_recovery
+from labapp.ui.files.weights_offer import WeightsOffer
 from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
 from labapp.ui.lessons.panel import LessonPanel
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
         self.runner = Runner(document)
         self.files = FileCommands(document, self)
         self.autosave = Autosave(document)
+        self.weights = WeightsOffer(document, self)
         self.transport = Transport(self.runner)
         self.status = StatusLine(self.runner)
         self.build = BuildPage(document)
@@ -93,7 +95,7 @@ class MainWindow(QMainWindow):
             row(brand, *self.tabs, STRETCH, *buttons, gap=4), 16, 0
         )
         self._workspace = row(self._stack, grow=self._stack)
-        body = column(self._workspace, self.status, grow=self._workspace)
+        body = column(self.weights, self._workspace, self.status, grow=self._workspace)
         body.setContentsMargins(GAP, 0, GAP, GAP)
         self._ground = Ground().hold(column(header, body, grow=body), 0, 0)
         self.setCentralWidget(self._ground)
@@ -123,6 +125,7 @@ class MainWindow(QMainWindow):
             recover=partial(self.offer_recovery, was_asked_for=True),
             write_report=self.write_report,
             make_worksheets=self.make_worksheets,
+            weights=self.weights,
         )
         menus.add_edit_menu(bar, self.build)
         menus.add_view_menu(bar, self._stack, self.build, self.enlarge_pane, presentation.toggle)

@@ -18,6 +18,7 @@ from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.other_data import is_only_signed
 from labapp.project.project import Project
+from labapp.project.waiting import woken
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import MOST_BYTES, MOST_CHECKPOINTS, SMALL_BYTES, size_of
@@ -59,6 +60,7 @@ class Document(QObject):
         self.run_ending.emit()
         self.closing.emit()
         self.history.clear()
+        work = woken(work, work.runs)
         # Without its runs, or every undo step would keep old records alive.
         has_records = work.runs.count or work.runs.sweeps
         self.work = self._saved = replace(work, runs=RunLog()) if has_records else work
@@ -125,6 +127,14 @@ class Document(QObject):
         if self.set_aside and (own := self.set_aside[1]) and own.resolve() == path.resolve():
             self.set_aside = self.set_aside[0], None, True  # a hand-in has replaced that file
         self._announce()
+
+    def wake(self) -> None:
+        """The pretrained weights may have come. This is no edit, and no undo step."""
+        if (work := woken(self.work, self.runs.log)) is not self.work:
+            was_modified, self.work = self.is_modified, work
+            if not was_modified:
+                self._saved_version = self._with_records().version
+            self._announce()
 
     def leave_file(self) -> None:
         """The next Save asks for a name, and the file stays as it is."""
@@ -258,6 +268,7 @@ class Document(QObject):
             work = work.with_run_of(self.work)
         else:
             self.run_ending.emit()
+            work = woken(work, self.runs.log)
         previous, self.work = self.work, work
         if work.dataset is not previous.dataset:
             row = self.example.row if work.dataset.source is previous.dataset.source else None
@@ -282,7 +293,9 @@ class _Swap(QUndoCommand):
     ) -> None:
         super().__init__(label)
         self._merging = merging
-        self._document, self._other, self._keeps_run = document, work, keeps_run
+        self._document, self._other = document, work
+        # Two networks that cannot run now may differ once they can, so they share no later run.
+        self._keeps_run = keeps_run and document.work.checkpoint is not None
         self._thinned_bytes: int | None = None
         self._gave_up_training: bool | None = None  # None while it has its weights
 

@@ -50,6 +50,7 @@ def wander(seed, actions, folder):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = folder
+    os.environ["HF_HUB_OFFLINE"] = "1"  # it may press Download
     QStandardPaths.setTestModeEnabled(sys.platform != "linux")
     os.chdir(folder)
     Path("screen.json").write_text(json.dumps({"screens": [SCREEN]}), "utf-8")
