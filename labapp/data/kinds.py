@@ -75,7 +75,7 @@ _FINDINGS: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
 
 
 def proposed(source: Source, target: str | None = None) -> DataChoice:
-    kind = next(each for each in KINDS.values() if type(source) is each.source)
+    kind = next(each for each in KINDS.values() if isinstance(source, each.source))
     choice = kind.choice.proposed(source, target)
     if (
         isinstance(source, Table)
@@ -125,7 +125,7 @@ def fit_dataset(source: Source, choice: DataChoice, seed: int, validation: bool 
 
 def joined(source: Source, more: Source, choice: DataChoice) -> Source:
     """One source with another's examples after its own."""
-    if type(more) is not type(source):
+    if not isinstance(more, KINDS[choice.kind].source):
         raise LabError(f"{more.name} is another kind of data than {source.name}.")
     return KINDS[choice.kind].joined(source, more, choice)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Source
+from labapp.data.pictures import collection
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures
 from labapp.data.pictures.reading import read_pictures
@@ -188,6 +189,14 @@ _SAMPLES = (
         partial(_series, "co2-weekly.csv", "co2"),
         "forecaster",
         "series",
+    ),
+    Sample(
+        collection.NAME,
+        "Collect your own pictures",
+        "Name the classes, then draw, drop or paste.",
+        "",
+        lambda _: collection.no_pictures_yet(),
+        kind="collected",
     ),
     Sample(
         "mnist",

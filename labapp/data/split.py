@@ -112,8 +112,12 @@ def split_rows(
     classes: Array | None = None,
     keys: Array | None = None,
     copies: Array | None = None,
+    kept_out: Array | None = None,
 ) -> Split:
-    """`classes`, `keys` (to order or group by) and `copies` have an entry for each source row."""
+    """`classes`, `keys` (to order or group by) and `copies` have an entry for each source row.
+
+    `kept_out` are the rows to hold out, if that is already decided.
+    """
     random = Stream.SPLIT.seeded(seed if choice.seed is None else choice.seed)
     together = keys  # rows that are equal in this stay on one side
     if choice.method == "random":
@@ -169,7 +173,9 @@ def split_rows(
     line = lined_up(rows[~np.isin(rows, own_test)])
     is_sealed = choice.is_sealed(line)
     pool, sealed, held_out = line[~is_sealed], np.sort(line[is_sealed]), own_test
-    if choice.held_out_from is None:
+    if kept_out is not None:
+        pool, held_out = pool[~np.isin(pool, kept_out)], np.intersect1d(pool, kept_out)
+    elif choice.held_out_from is None:
         pool, held_out = take_last(pool, choice.held_out * len(rows))
     if choice.sealed and not choice.sealed_rows:
         pool, sealed = take_last(pool, SEALED_SHARE * len(rows))

@@ -155,6 +155,11 @@ def _result(work: Work, afresh: bool) -> Section:
 
 
 def _typed_example(work: Work) -> Section:
+    if advice := work.dataset.why_no_rows:
+        section = Section("One example", advice)
+        section.add(f"X = np.zeros({(1, *work.dataset.input_shape)}, np.float32)", INPUT)
+        section.add('print("Y =", predict(X)[0])')
+        return section
     example = work.example or work.dataset.first_example()
     section = Section("One example", "There is no data, so try numbers of your own.")
     section.add(f"X = np.array({literal(example.inputs.tolist())}, np.float32)", INPUT)

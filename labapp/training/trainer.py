@@ -222,7 +222,10 @@ def step_bytes(plan: Plan, rows: int) -> int:
 
 def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
     if not len(dataset.split.train):
-        raise LabError("With no data there is nothing to train on. Explore by hand in Look inside.")
+        raise LabError(
+            dataset.why_no_rows
+            or "With no data there is nothing to train on. Explore by hand in Look inside."
+        )
     if not any(stage.layer.learns for stage in plan):
         raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))

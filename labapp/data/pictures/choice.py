@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, NonNegativeInt
 
 from labapp import limits
 from labapp.data.choice import DataChoice, Options
@@ -10,7 +11,8 @@ from labapp.data.noise import NoiseSetting
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import PRETRAINED_SIZE, Pictures
 from labapp.data.split import SplitChoice
-from labapp.engine.settings import Control
+from labapp.engine.arrays import Array
+from labapp.engine.settings import Control, Settings
 
 LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
 USUAL_SIZE = 32
@@ -21,6 +23,13 @@ PREDICTED = Control({"classification": "The class", "reconstruction": "The pictu
 
 def _quick_size(pictures: Pictures) -> int | None:
     return USUAL_SIZE if max(pictures.pixels.shape[1:3]) > LARGEST_AS_IT_IS else None
+
+
+class KeptSplit(Settings):
+    """Which collected pictures are held out, for as long as the split's settings are these."""
+
+    settings: tuple[float, int, bool]  # the share, the seed, and whether copies stay together
+    held_out: tuple[NonNegativeInt, ...]
 
 
 class PictureChoice(DataChoice):
@@ -39,6 +48,8 @@ class PictureChoice(DataChoice):
         "autoencoder. It needs no classes.",
     )
     noise: NoiseSetting = 0  # only for reconstruction
+    collecting: bool = False  # whether the student adds and deletes pictures on the Data page
+    kept_split: KeptSplit | None = None
 
     @classmethod
     def proposed(cls, pictures: Pictures, target: str | None = None) -> "PictureChoice":
@@ -61,6 +72,21 @@ class PictureChoice(DataChoice):
     def for_scratch(self, pictures: Pictures) -> Self:
         is_large = (self.size or 0) >= PRETRAINED_SIZE
         return self.changed(size=_quick_size(pictures)) if is_large else self
+
+    def _split_settings(self, seed: int) -> tuple[float, int, bool]:
+        split = self.split
+        return split.held_out, seed if split.seed is None else split.seed, split.copies_together
+
+    def keeping_held_out(self, rows: Array, seed: int) -> Self:
+        kept = KeptSplit(settings=self._split_settings(seed), held_out=tuple(rows.tolist()))
+        return self.changed(kept_split=kept)
+
+    def kept_held_out(self, seed: int) -> Array | None:
+        """None once the student has asked for another split."""
+        kept, is_random = self.kept_split, self.split.held_out_from is None
+        if kept and is_random and kept.settings == self._split_settings(seed):
+            return np.array(kept.held_out, int)
+        return None
 
     def with_options(self, pictures: Pictures, options: Options) -> Self:
         return super().with_options(pictures, options).changed(task=options.task or self.task)

@@ -14,6 +14,7 @@ from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import USUAL_SIZE, PictureChoice
 from labapp.data.pictures.features import Features
 from labapp.data.pictures.pictures import Pictures, resized
+from labapp.data.pictures.shared import SharedPictures
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import match_categories
 from labapp.data.targets import ClassTarget, InputTarget
@@ -26,6 +27,7 @@ from labapp.errors import LabError
 BRIGHTEST = 255
 LARGEST_FOR_BASELINES = 64 * 64  # pixels; more would slow simple rules down, and not help them
 VALUES_IN_A_PIECE = 16_000_000
+FEWEST_COLLECTED = 3  # pictures of a class
 DIGITS = tuple("0123456789")
 
 
@@ -45,6 +47,16 @@ class PictureEncoder(Settings):
         return resized(pixels, self.height, self.width, self.channels)
 
 
+def _classes_with_enough(pictures: Pictures) -> int:
+    return int((np.bincount(pictures.labels + 1)[1:] >= FEWEST_COLLECTED).sum())
+
+
+def _too_few(pictures: Pictures) -> str:
+    if _classes_with_enough(pictures) < 2:
+        return f"Add at least {FEWEST_COLLECTED} pictures to each of two classes, on the Data page."
+    return "Only one class has training pictures. Add more to the others, on the Data page."
+
+
 def as_inputs(pixels: Array) -> Array:
     return np.multiply(pixels, np.float32(1 / BRIGHTEST), dtype=np.float32)
 
@@ -61,7 +73,8 @@ class PictureDataset(Dataset):
     ) -> None:
         self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
         self.name, self.target = source.name, encoder.target
-        self.pixels = encoder.sized(source.pixels)
+        self._pixels = None if isinstance(source, SharedPictures) else encoder.sized(source.pixels)
+        self.why_no_rows = "" if split.rows else _too_few(source)
         self.input_shape, self.input_names = Shape.maps(*self.pixels.shape[1:]), []
         self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
         self.noise = choice.noise * reconstructs
@@ -72,19 +85,32 @@ class PictureDataset(Dataset):
             source.classes, source.labels, match_categories(source.classes, encoder.target.classes)
         )
 
+    @property
+    def pixels(self) -> Array:
+        """At the network's size."""
+        size = self.encoder.height, self.encoder.width, self.encoder.channels
+        return self.source.at_size(size) if self._pixels is None else self._pixels
+
     @classmethod
     def divide(cls, source: Pictures, choice: PictureChoice, seed: int, validation: bool) -> Split:
         rows = np.flatnonzero((source.labels >= 0) | (choice.task == "reconstruction"))
+        if choice.collecting and _classes_with_enough(source) < 2:
+            return Split.empty()
         if len(rows) < 2:
             raise LabError(
                 f"{source.name} has no classes. Put the pictures in a folder for each class."
             )
-        return split_rows(rows, choice.split, seed, validation, source.labels, copies=source.copies)
+        labels, kept = source.labels, choice.kept_held_out(seed)
+        split = split_rows(rows, choice.split, seed, validation, labels, None, source.copies, kept)
+        is_lopsided = choice.task == "classification" and len(np.unique(labels[split.train])) < 2
+        is_edited = kept is not None and choice.split.training_rows is None
+        return Split.empty() if is_lopsided and is_edited else split
 
     @classmethod
     def fit_on(cls, source: Pictures, choice: PictureChoice, split: Split) -> Self:
         codes = np.unique(source.labels[split.train])
         classes = tuple(source.classes[code] for code in codes if code >= 0)
+        classes = classes if split.rows else source.classes
         if len(classes) < 2 and choice.task == "classification":
             raise LabError(
                 f"The training pictures of {source.name} are all of one class, so there is "
@@ -154,6 +180,11 @@ class PictureDataset(Dataset):
         answer = int(self.answers[row])
         example = self.typed_example(self.pixels[row], answer if answer >= 0 else None)
         return self.with_noise(replace(example, row=row))
+
+    def first_example(self, like: Example | None = None) -> Example:
+        if self.split.rows:
+            return super().first_example(like)
+        return self.typed_example(np.zeros((1, 1, 1)))
 
     def typed_example(self, raw: Any, answer: float | None = None) -> Example:
         """`raw` is one picture of bytes, (height, width, channels), of any size."""

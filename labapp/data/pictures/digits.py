@@ -69,8 +69,13 @@ def as_mnist(grey: Array, centre: bool = True) -> Array | None:
         return None
     if not centre:
         return resized(ink[None, :, :, None], SIDE, SIDE, 1)[0, :, :, 0]
-    strokes = _cropped(_restroked(_cropped(without_specks(ink > 100))))
-    return _centred(_scaled(strokes * np.uint8(255), BOX / max(strokes.shape), sharp=True))
+    return _centred(redrawn(without_specks(ink > 100), BOX, STROKE, ZOOM))
+
+
+def redrawn(strokes: Array, box: int, pen: float, zoom: int = 1) -> Array:
+    """uint8, `box` pixels along its longer side, with lines that are `pen` pixels thick."""
+    strokes = _cropped(_restroked(_cropped(strokes), box * zoom, pen * zoom))
+    return _scaled(strokes * np.uint8(255), box / max(strokes.shape), sharp=True)
 
 
 def _scaled(grey: Array, factor: float, sharp: bool = False) -> Array:
@@ -94,10 +99,10 @@ def _thickness(strokes: Array) -> float:
     return float(2 * np.count_nonzero(strokes) / outline)
 
 
-def _restroked(strokes: Array) -> Array:
-    """The same lines on the fine grid, as if drawn with MNIST's pen."""
-    length, pen, wanted = max(strokes.shape), _thickness(strokes), STROKE * ZOOM
-    factor = (BOX * ZOOM - wanted) / max(length - pen, length / 2)
+def _restroked(strokes: Array, box: int, wanted: float) -> Array:
+    """The same lines on the fine grid, as if drawn with a pen of the wanted thickness."""
+    length, pen = max(strokes.shape), _thickness(strokes)
+    factor = (box - wanted) / max(length - pen, length / 2)
     fine = _scaled(strokes * np.uint8(255), factor)
     is_hairline = pen * factor < 3  # shrinking has left it faint
     strokes = np.pad(fine > (0 if is_hairline else fine.max() // 2), round(wanted))

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from labapp import limits
 from labapp.data.copies import first_alike_pictures
 from labapp.data.pictures.features import Features
-from labapp.engine.arrays import Array
 from labapp.engine.layers.pretrained import PRETRAINED_SIZE as PRETRAINED_SIZE
+from labapp.engine.arrays import Array, Sizes
 
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
@@ -30,10 +30,14 @@ class Pictures:
     test_from: int | None = None  # the data's own test part is the rows from here on
     notes: tuple[str, ...] = ()
     are_digits: bool = False  # 28×28 grey, light ink on black, as MNIST
+    are_drawings: bool = False  # collected from the pad, so a new drawing is centred as they were
 
     @property
     def rows(self) -> int:
         return len(self.pixels)
+
+    def at_size(self, size: Sizes) -> Array:
+        return resized(self.pixels, *size)
 
     @property
     def has_classes_to_learn(self) -> bool:
@@ -49,7 +53,9 @@ class Pictures:
     def copies(self) -> Array:
         """Comparing every pair takes too long in a large set, which finds exact copies only."""
         channels, is_small = self.pixels.shape[-1], self.rows <= MOST_COMPARED
-        thumbnails = resized(self.pixels, THUMBNAIL, THUMBNAIL, channels) if is_small else None
+        thumbnails = (
+            self.at_size((THUMBNAIL, THUMBNAIL, channels)) if is_small and self.rows else None
+        )
         return first_alike_pictures(self.pixels, thumbnails)
 
 
@@ -95,10 +101,14 @@ class _Description(BaseModel):
     test_from: NonNegativeInt | None
     notes: tuple[str, ...]
     are_digits: bool
+    are_drawings: bool = False
 
 
 def pack(pictures: Pictures) -> tuple[dict[str, Any], dict[str, Array]]:
-    description = _Description.model_validate(vars(pictures)).model_dump(mode="json")
+    description = _Description.model_validate(vars(pictures)).model_dump(
+        mode="json",
+        exclude_defaults=True,  # so that the data of older projects keeps its key
+    )
     return description, {"pixels": pictures.pixels, "labels": pictures.labels}
 
 
@@ -108,12 +118,12 @@ def unpack(description: Mapping[str, Any], arrays: Mapping[str, Array]) -> Pictu
     pixels, labels = arrays.get("pixels"), arrays.get("labels")
     if pixels is None or pixels.dtype != np.uint8 or pixels.shape[3:] not in ((1,), (3,)):
         raise ValueError("The pictures' pixels are absent or are not grey or RGB bytes.")
-    if not pixels.size or (stored.are_digits and pixels.shape[1:] != (28, 28, 1)):
+    if 0 in pixels.shape[1:] or (stored.are_digits and pixels.shape[1:] != (28, 28, 1)):
         raise ValueError("The pictures have an impossible size.")
     if labels is None or labels.dtype.kind != "i" or labels.shape != pixels.shape[:1]:
         raise ValueError("The pictures' labels are absent or do not fit.")
     count = len(stored.classes)
-    if labels.min() < UNKNOWN or labels.max() >= count or len(set(stored.classes)) < count:
+    if ((labels < UNKNOWN) | (labels >= count)).any() or len(set(stored.classes)) < count:
         raise ValueError("The pictures' labels and classes are inconsistent.")
     if len(stored.files) not in (0, len(pixels)) or (stored.test_from or 0) > len(pixels):
         raise ValueError("The pictures' file names or test part do not fit.")

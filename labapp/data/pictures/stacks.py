@@ -5,17 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from labapp.data.pictures.digits import are_centred, as_digit, has_mnist_form, look_like_digits
+from labapp.data.pictures.drawings import as_drawing
 from labapp.data.pictures.folders import Spellings
 from labapp.data.pictures.pictures import UNKNOWN, Pictures, resized
 from labapp.data.tables.table import quoted
 from labapp.engine.arrays import Array
 
 
-def prepared_like(like: Pictures, picture: Array) -> Array | None:
-    """One picture as (height, width, channels). None for a blank where a digit is expected."""
-    if not like.are_digits:
-        return resized(picture[None], *like.pixels.shape[1:])[0]
-    return as_digit(picture, are_centred(like.pixels))
+def prepared_like(like: Pictures, picture: Array, keeps_colour: bool = False) -> Array | None:
+    """One picture as (height, width, channels). None for a blank where ink is expected."""
+    if like.are_digits:
+        return as_digit(picture, are_centred(like.pixels))
+    if (new := as_drawing(picture) if like.are_drawings else picture) is None:
+        return None
+    _, height, width, channels = like.pixels.shape
+    return resized(new[None], height, width, new.shape[2] if keeps_colour else channels)[0]
 
 
 def finished(pictures: Pictures, like: Pictures | None) -> Pictures:

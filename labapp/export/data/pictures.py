@@ -1,12 +1,13 @@
-"""A picture file as the network's inputs, by the two readers that exports copy, and examples."""
+"""A picture file as the network's inputs, by the readers that exports copy, and examples."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from labapp.data.listing import file_entry
-from labapp.data.pictures import digits
+from labapp.data.pictures import digits, drawings
 from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.dataset import BRIGHTEST, PictureDataset
 from labapp.data.pictures.decoding import decoded
@@ -20,7 +21,9 @@ from labapp.export.tasks.base import TaskCode
 
 RECIPE = (
     "X is (batch, height, width, channels). Turn a picture upright as its EXIF says, and "
-    "lay a transparent one on white. If digits is true, redraw it as in MNIST. Stretch it "
+    "lay a transparent one on white. If digits is true, redraw it as in MNIST. If drawings is true, "
+    "redraw its lines 10 pixels thick, light on black, to fit 128×128 in the middle of 160×160. "
+    "Stretch it "
     f"bilinearly to each of sizes in turn, and divide its bytes by {BRIGHTEST}."
 )
 ENTRY_POINT = """
@@ -46,6 +49,16 @@ def read_digit(path: Path | str, sizes: list[Sizes], centred: bool = True) -> Ar
     return resized(digit[None], *sizes[-1])[0]
 
 
+def read_drawing(path: Path | str, sizes: list[Sizes]) -> Array:
+    """Bytes. Lines on plain paper are redrawn, light on black and centred, and then stretched."""
+    drawing = drawings.as_drawing(decoded(file_entry(Path(path))))
+    if drawing is None:
+        raise ValueError(f"{Path(path).name} is blank.")
+    for size in sizes:
+        drawing = resized(drawing[None], *size)[0]
+    return drawing
+
+
 def picture_sizes(dataset: PictureDataset) -> list[Sizes]:
     """The lab brings a new picture to the size that it keeps, and from there to the network's."""
     return list(dict.fromkeys([dataset.source.pixels.shape[1:], dataset.input_shape.sizes]))
@@ -54,10 +67,12 @@ def picture_sizes(dataset: PictureDataset) -> list[Sizes]:
 def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions | None) -> Section:
     are_digits = dataset.source.are_digits
     change = "redrawn as a light digit on black" if are_digits else "stretched to size"
+    read: Callable[..., Array] = read_digit if are_digits else read_picture
+    if dataset.source.are_drawings:
+        change, read = "redrawn as light lines on black", read_drawing
     section = Section(
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
-    read = read_digit if are_digits else read_picture
     framing = (
         ", centred=False" if are_digits and not digits.are_centred(dataset.source.pixels) else ""
     )
@@ -106,7 +121,8 @@ def _pictures_npz(dataset: PictureDataset) -> bytes:
 
 
 def records(dataset: PictureDataset, task: TaskCode) -> dict[str, Any]:
-    return {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits}
+    drawn = {"drawings": True} if dataset.source.are_drawings else {}
+    return {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits} | drawn
 
 
 def _as_picture(dataset: PictureDataset) -> str:

@@ -94,6 +94,8 @@ def split_sizes(dataset: Dataset) -> str:
         f"{len(part) / 1000:.0f}k" if len(part) >= 10_000 else f"{len(part):,}"
         for part in (dataset.split.train, dataset.split.held_out)
     )
+    if dataset.why_no_rows:
+        return f"too few {dataset.noun}s yet"
     return f"{train} train · {held_out} held out" if dataset.split.rows else "no data: typed in"
 
 

@@ -36,9 +36,19 @@ def _answer(dialog: QFileDialog) -> Path | None:
     return path
 
 
-def ask_what_to_open(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> Path | None:
+def _opening(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> QFileDialog:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-    dialog = QFileDialog(parent, title, _last_folder(), f"{kind} ({patterns});;All files (*)")
+    return QFileDialog(parent, title, _last_folder(), f"{kind} ({patterns});;All files (*)")
+
+
+def ask_for_files(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> list[Path]:
+    dialog = _opening(parent, title, kind, suffixes)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [*map(Path, dialog.selectedFiles())] if _answer(dialog) else []
+
+
+def ask_what_to_open(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> Path | None:
+    dialog = _opening(parent, title, kind, suffixes)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _answer(dialog)
 

@@ -1,9 +1,10 @@
 """The window's parts for each kind of data: a folder and a record for each, listed here."""
 
 from labapp.data.choice import DataChoice
+from labapp.data.pictures.choice import PictureChoice
 from labapp.data.tables.choice import TableChoice
 from labapp.ui.kinds.base import Kind, Views
-from labapp.ui.kinds.pictures import PICTURES
+from labapp.ui.kinds.pictures import COLLECTED, PICTURES
 from labapp.ui.kinds.sentences import SENTENCES
 from labapp.ui.kinds.series import SERIES
 from labapp.ui.kinds.tables import BY_HAND, TABLES
@@ -14,6 +15,7 @@ KINDS = {
     "typed": BY_HAND,
     "sentences": SENTENCES,
     "images": PICTURES,
+    "collected": COLLECTED,
     "text": TEXT,
     "series": SERIES,
 }
@@ -28,5 +30,7 @@ OWN_VIEWS = Views(
 
 
 def kind_of(choice: DataChoice) -> Kind:
+    if isinstance(choice, PictureChoice) and choice.collecting:
+        return KINDS["collected"]
     is_typed = isinstance(choice, TableChoice) and choice.by_hand is not None
     return KINDS["typed" if is_typed else choice.kind]

@@ -30,6 +30,10 @@ class Workspace(ShowsData, QWidget):
     def sync(self) -> None:
         raise NotImplementedError
 
+    def paste(self) -> bool:
+        """Whether it has dealt with the clipboard, which is otherwise opened as new data."""
+        return False
+
 
 class ExampleEditor(Follower):
     """Shows the chosen example. Whatever the student types or draws in it becomes the chosen one."""

@@ -67,6 +67,8 @@ class ReportPanel(Panel):
 
 
 class SourceWorkspace(Workspace):
+    least_height = 200  # of the part that shows all the examples
+
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document, files)
         self.split, self.report = SplitSection(document), ReportPanel(document)
@@ -83,7 +85,11 @@ class SourceWorkspace(Workspace):
         places = [Place(*each, least=340, folds=n) for n, each in enumerate(below, 1)]
         title = " · ".join(each.part.windowTitle() for each in places)
         details = Place(Room(*places, tabs=True), HEIGHT - top[1], title, least=220, folds=2)
-        middle = Room(Place(*top, "All the examples", least=200, folds=1), details, vertical=True)
+        middle = Room(
+            Place(*top, "All the examples", least=self.least_height, folds=1),
+            details,
+            vertical=True,
+        )
         report = Place(self.report, HEIGHT - height, least=120)
         right = Room(Place(side, height, least=260, grows=False), report, vertical=True)
         beside = Place(

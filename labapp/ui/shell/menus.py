@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from labapp.data.pictures import collection
 from labapp.data.samples import SAMPLES
 from labapp.teaching.examples import EXAMPLES
 from labapp.ui.canvas.view import ZOOM_STEP
@@ -62,6 +63,7 @@ def add_file_menu(
         add(examples, menu_text(title), partial(files.open_example, title))
     add(menu, "&Paste a table or a text", files.paste, "Ctrl+Shift+V")
     add(menu, "T&ype a text…", files.type_text)
+    add(menu, "&Collect your own pictures", partial(files.open_sample, collection.NAME))
     other = menu.addMenu("&Use this network on other data")
     add(other, "A &file…", files.ask_for_other_data)
     add(

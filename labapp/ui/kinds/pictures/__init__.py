@@ -1,5 +1,7 @@
 """Pictures."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QImage
 
 from labapp.data.samples import Sample
@@ -7,6 +9,7 @@ from labapp.shipped import shipped
 from labapp.ui.kinds.base import Kind, Tile, Views
 from labapp.ui.kinds.pictures.bench import PictureBench
 from labapp.ui.kinds.pictures.cards import CARDS, input_summary
+from labapp.ui.kinds.pictures.collect.workspace import CollectWorkspace, draw_collecting
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
 from labapp.ui.kinds.pictures.filters import FiltersView
 from labapp.ui.kinds.pictures.pad import Pad
@@ -34,3 +37,4 @@ PICTURES = Kind(
     cards=CARDS,
     tile=_shipped_tile,
 )
+COLLECTED = replace(PICTURES, workspace=CollectWorkspace, tile=lambda _: draw_collecting)

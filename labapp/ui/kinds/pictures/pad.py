@@ -1,11 +1,24 @@
 """The drawing pad. What is drawn or opened on it is the chosen example everywhere."""
 
+from functools import partial
+from pathlib import Path
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from labapp.data.dataset import Example
+from labapp.data.listing import Entry
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import PICTURE_SUFFIXES
 from labapp.engine.arrays import Array
@@ -16,9 +29,20 @@ from labapp.ui.drawing.theme import font, look
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.kinds.base import ExampleEditor
-from labapp.ui.kinds.pictures.sheet import Sheet, holds_digits
+from labapp.ui.kinds.pictures.collect.commands import Collecting, accept_copy, one_picture_in
+from labapp.ui.kinds.pictures.sheet import Sheet, holds_digits, takes_ink
 from labapp.ui.state.document import Document
-from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, one_of, row, tip
+from labapp.ui.widgets.parts import (
+    STRETCH,
+    Panel,
+    button,
+    column,
+    label,
+    menu_text,
+    one_of,
+    row,
+    tip,
+)
 from labapp.ui.widgets.room import ANY_SIZE
 
 TRAINED_EXAMPLE = "Digits with LeNet"
@@ -32,9 +56,12 @@ class Surface(QWidget):
         self._sheet = sheet
         self._last: QPointF | None = None
         self.takes_ink, self.erases = True, False
+        self.hint = "Draw a digit here"
         self.chosen: Array = np.zeros((1, 1, 1), np.uint8)  # fills a pad that takes no ink
         self.setMinimumSize(100, 100)
         self.setAccessibleName("Drawing pad")
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
     def sizeHint(self) -> QSize:
@@ -59,7 +86,7 @@ class Surface(QWidget):
                 painter.drawImage(place, image)
             elif self.takes_ink:
                 letters = max(12, int(square.width() / 16))
-                draw_paragraph(painter, square, "Draw a digit here", HINT_ON_BLACK, size=letters)
+                draw_paragraph(painter, square, self.hint, HINT_ON_BLACK, size=letters)
             else:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
                 draw_picture(painter, square.adjusted(8, 8, -8, -52), self.chosen)
@@ -121,8 +148,16 @@ class Pad(ExampleEditor):
         self.trained = button(
             "Open a trained one", self._open_trained, "link", f"File › Examples › {TRAINED_EXAMPLE}"
         )
+        self._classes = QMenu(self)
+        self._classes.aboutToShow.connect(self._list_classes)
+        self.collect = button(
+            "Add to a class",
+            self._classes,
+            "small",
+            "Wrong? Add it to its true class, and train again",
+        )
         self.origin = label(style="muted")
-        words = column(self.origin, self.centring, STRETCH, gap=3)
+        words = column(self.origin, self.centring, self.collect, STRETCH, gap=3)
         self._picture = column(self.received, words, gap=6)
         parts = self._picture, self.verdict, self.trained
         self._side = Panel("section").hold(column(*parts, STRETCH, gap=3), 0, 0)
@@ -130,6 +165,7 @@ class Pad(ExampleEditor):
         above = row(self.surface, self._side, grow=self.surface)
         commands = row(self.draw, self.erase, self.clear, self.open, STRETCH, gap=4)
         self.setLayout(column(above, commands, gap=6, grow=above))
+        self.setAcceptDrops(True)
         self.sheet.changed.connect(self.surface.update)
         self.sheet.changed.connect(self.sync_if_shown)
 
@@ -150,18 +186,24 @@ class Pad(ExampleEditor):
         work, example, moment = self.document.work, self.document.example, self.document.moment
         self.origin.setText("The network gets" if example.row is None else "From the data")
         self.received.update()
-        self.surface.takes_ink = takes_ink = holds_digits(work.dataset)
+        self.surface.takes_ink = can_draw = takes_ink(work.dataset)
+        is_digit = holds_digits(work.dataset)
+        self.surface.hint = "Draw a digit here" if is_digit else "Draw here, or drop a picture"
+        collecting = isinstance(work.dataset, PictureDataset) and work.dataset.choice.collecting
+        self.collect.setVisible(collecting)
+        self.collect.setEnabled(self.sheet.example is not None)
         if isinstance(work.dataset, PictureDataset) and self.surface.chosen is not example.raw:
             self.surface.chosen = example.raw
             self.surface.update()
-        for part in (self.draw, self.erase, self.centring):
-            part.setVisible(takes_ink)
+        for part in (self.draw, self.erase):
+            part.setVisible(can_draw)
+        self.centring.setVisible(is_digit)
         self.surface.setCursor(
-            Qt.CursorShape.CrossCursor if takes_ink else Qt.CursorShape.ArrowCursor
+            Qt.CursorShape.CrossCursor if can_draw else Qt.CursorShape.ArrowCursor
         )
         self.centring.setChecked(self.sheet.centres)
         is_untrained = moment is None or not (moment.checkpoint.step or self.document.is_training)
-        self.trained.setVisible(takes_ink and is_untrained and isinstance(work.task, ClassTask))
+        self.trained.setVisible(is_digit and is_untrained and isinstance(work.task, ClassTask))
         if moment is None or is_untrained:
             self.verdict.setText("Untrained network" if moment else "Broken network")
         else:
@@ -174,8 +216,38 @@ class Pad(ExampleEditor):
 
     def _ask_and_open(self) -> None:
         if path := ask_what_to_open(self, "Open a picture", "Pictures", list(PICTURE_SUFFIXES)):
-            with explaining_errors(self):
-                self.sheet.open(path)
+            self._try(path)
+
+    def _try(self, picture: Path | Entry) -> None:
+        with explaining_errors(self):
+            self.sheet.open(picture)
+
+    def _list_classes(self) -> None:
+        self._classes.clear()
+        dataset, commands = self.dataset, self.document.shared(Collecting)
+        assert isinstance(dataset, PictureDataset)
+        for place, name in enumerate(dataset.source.classes):
+            self._classes.addAction(menu_text(name), partial(commands.add_sheet, place, True))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        if event.matches(QKeySequence.StandardKey.Paste) and (
+            picture := data and one_picture_in(data)
+        ):
+            self._try(picture)
+        elif event.key() == Qt.Key.Key_Escape and self.sheet.example:
+            self.sheet.clear()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if one_picture_in(event.mimeData()):
+            accept_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if picture := one_picture_in(event.mimeData()):
+            accept_copy(event)
+            QTimer.singleShot(0, self, partial(self._try, picture))
 
     def _open_trained(self) -> None:
         self.document.example_project_wanted.emit(TRAINED_EXAMPLE)

@@ -7,11 +7,12 @@ from PySide6.QtCore import QLineF, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from labapp.data.dataset import Dataset, Example
-from labapp.data.listing import file_entry
+from labapp.data.listing import Entry, file_entry
 from labapp.data.pictures import digits
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.decoding import DETAIL, Unreadable, decoded
-from labapp.data.pictures.pictures import resized
+from labapp.data.pictures.drawings import centred_drawing
+from labapp.data.pictures.pictures import Pictures, resized
 from labapp.data.pictures.stacks import prepared_like
 from labapp.engine.arrays import Array
 from labapp.errors import LabError
@@ -19,11 +20,17 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import drawing_first, run_with_progress
 
 SIDE = 224
-PEN, ERASER = 13, 34
+PEN, FINE_PEN, ERASER = 13, 7, 34  # a digit needs less detail than a drawing
 
 
 def holds_digits(dataset: Dataset) -> bool:
     return isinstance(dataset, PictureDataset) and dataset.source.are_digits
+
+
+def takes_ink(dataset: Dataset) -> bool:
+    return holds_digits(dataset) or (
+        isinstance(dataset, PictureDataset) and dataset.choice.collecting
+    )
 
 
 class Sheet(QObject):
@@ -46,6 +53,16 @@ class Sheet(QObject):
     def picture(self) -> Array:
         return self._ink if self._opened is None else self._opened
 
+    @property
+    def is_drawn(self) -> bool:
+        return self._opened is None
+
+    def to_collect(self) -> Array | None:
+        """What is on the sheet, as the data would store it. None while it is blank."""
+        dataset = self._dataset
+        assert isinstance(dataset, PictureDataset)
+        return self._stored(dataset.source, keeps_colour=True)
+
     def stroke(self, start: QPointF, end: QPointF, erases: bool) -> None:
         """The points run from 0 to 1."""
         if self._opened is not None and self.example:  # draw on it as the network received it
@@ -53,7 +70,7 @@ class Sheet(QObject):
         self._opened = None
         image = QImage(self._ink.data, SIDE, SIDE, SIDE, QImage.Format.Format_Grayscale8)
         pen = QPen(Qt.GlobalColor.black if erases else Qt.GlobalColor.white)
-        pen.setWidth(ERASER if erases else PEN)
+        pen.setWidth(ERASER if erases else PEN if holds_digits(self._dataset) else FINE_PEN)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not erases)
@@ -70,12 +87,11 @@ class Sheet(QObject):
         self.centres = centres
         self._choose()
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path | Entry) -> None:
+        entry = file_entry(path) if isinstance(path, Path) else path
         detail = digits.DETAIL if holds_digits(self._dataset) else DETAIL
         try:
-            opened = run_with_progress(
-                f"Reading {path.name}…", lambda: decoded(file_entry(path), detail)
-            )
+            opened = run_with_progress(f"Reading {path.name}…", lambda: decoded(entry, detail))
         except Unreadable as reason:
             raise LabError(f"{path.name} is {reason}.") from reason
         except OSError as error:
@@ -94,12 +110,19 @@ class Sheet(QObject):
     def _wipe(self) -> None:
         self._ink[:], self._opened = 0, None
 
+    def _stored(self, like: Pictures, keeps_colour: bool = False) -> Array | None:
+        if not self.is_drawn or like.are_digits:
+            return prepared_like(like, self.picture, keeps_colour)
+        if not (strokes := self._ink[..., 0] > 100).any():
+            return None
+        return resized(centred_drawing(strokes)[None], *like.pixels.shape[1:3], 1)[0]
+
     def _prepared(self, dataset: PictureDataset) -> Array | None:
         picture = self.picture
         if self._opened is None and not picture.any():
             return None
         if self.centres or not dataset.source.are_digits:
-            return prepared_like(dataset.source, picture)
+            return self._stored(dataset.source)
         grey = resized(picture[None], picture.shape[0], picture.shape[1], 1)[0, :, :, 0]
         digit = digits.as_mnist(grey, centre=False)
         return None if digit is None else digit[..., None]
@@ -119,11 +142,17 @@ class Sheet(QObject):
 
     def _follow_selection(self) -> None:
         document, dataset = self._document, self._document.work.dataset
-        is_other_data, self._dataset = dataset is not self._dataset, dataset
+        was_digits, is_other_data = holds_digits(self._dataset), dataset is not self._dataset
+        self._dataset = dataset
         if is_other_data or (self.example and document.example is not self.example):
             self.example = None
-            # A drawing stays while networks for digits are swapped, so that they can be compared.
-            if is_other_data and holds_digits(dataset) and document.example.row is not None:
+            # A drawing stays while networks are swapped or a class is renamed.
+            suits = takes_ink(dataset) and holds_digits(dataset) == was_digits
+            if (
+                is_other_data
+                and suits
+                and (document.example.row is not None or dataset.why_no_rows)
+            ):
                 self._timer.start()
             else:
                 self._wipe()

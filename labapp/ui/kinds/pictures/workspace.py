@@ -1,5 +1,7 @@
 """The part of the Data page that shows pictures."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
@@ -8,16 +10,18 @@ from PySide6.QtWidgets import QWidget
 from labapp.data.dataset import Example
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.choice import PictureChoice
+from labapp.data.pictures.collection import can_edit
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.maps import draw_tiles, picture_pixels
 from labapp.ui.files.file_commands import FileCommands
+from labapp.ui.kinds.pictures.collect.commands import Collecting
 from labapp.ui.kinds.pictures.grid import PicturesPanel
 from labapp.ui.kinds.pictures.pixels import PixelsPanel
 from labapp.ui.kinds.workspace import SourceWorkspace
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.form import Form
-from labapp.ui.widgets.parts import STRETCH, Message, Panel, column, label, row
+from labapp.ui.widgets.parts import STRETCH, Message, Panel, button, column, label, row
 
 VERSIONS = 6
 INTERVAL_MS = 900
@@ -39,6 +43,10 @@ class Preview(QWidget):
     def show_picture(self, dataset: PictureDataset, picture: int) -> None:
         self._shown = dataset, dataset.inputs(np.full(VERSIONS, picture))
         self._vary()
+
+    def show_nothing(self) -> None:
+        self._shown, self.versions = None, np.zeros((1, 1, 1, 1), np.float32)
+        self.update()
 
     def _vary(self) -> None:
         if self._shown:
@@ -91,7 +99,9 @@ class AugmentationPanel(Panel):
         if dataset.choice.task == "reconstruction" and example.row is not None:
             self.preview.show_picture(dataset, example.row)
             return
-        train = dataset.split.train
+        if not len(train := dataset.split.train):
+            self.preview.show_nothing()
+            return
         alike = (
             train[train == example.row],
             train[dataset.answers[train] == example.answer],
@@ -107,14 +117,16 @@ class AugmentationPanel(Panel):
 class PictureWorkspace(SourceWorkspace):
     dataset: PictureDataset
 
-    def __init__(self, document: Document, files: FileCommands) -> None:
+    def __init__(self, document: Document, files: FileCommands, pictures: Any = None) -> None:
+        """`pictures` is a panel to show them in place of the grid, with a `show_data` like its own."""
         super().__init__(document, files)
-        self.pictures, self.pixels = PicturesPanel(document), PixelsPanel()
+        self.pictures, self.pixels = pictures or PicturesPanel(document), PixelsPanel()
         self.augmentation = AugmentationPanel(document)
         self.form = Form(PictureChoice(), ["task", "noise", "size", "colour"])
         self.stored = label(style="muted")
         self.form.edited.connect(self.edit)
-        sizing = column(label("Pictures", "heading"), self.stored, self.form, gap=5)
+        self.editing = button("Add or delete pictures", document.shared(Collecting).start, "small")
+        sizing = column(label("Pictures", "heading"), self.stored, self.form, self.editing, gap=5)
         below = (self.pixels, 410), (self.augmentation, 395)
         self.lay_out((self.pictures, 370), *below, choices=sizing, height=390)
 
@@ -122,6 +134,7 @@ class PictureWorkspace(SourceWorkspace):
         choice = self.dataset.choice
         self.form.show_settings(choice)
         self.form.show_field("noise", choice.task == "reconstruction")
+        self.editing.setVisible(not choice.collecting and can_edit(self.dataset.source))
         self.augmentation.show_choice(choice)
         self.split.show_split(choice.split, self.dataset.split, [])
 
@@ -133,4 +146,4 @@ class PictureWorkspace(SourceWorkspace):
     def show_example(self, example: Example) -> None:
         self.pixels.show_example(self.dataset, example)
         self.augmentation.show_example(self.dataset, example)
-        self.pictures.grid.viewport().update()
+        self.pictures.update()

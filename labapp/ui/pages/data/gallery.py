@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from labapp.data.pictures import collection
 from labapp.data.samples import SAMPLES, sample_of
 from labapp.ui.drawing.painting import (
     SMALL,
@@ -111,9 +112,15 @@ class Gallery(Panel):
             "the class in their names. A zip of it opens as a file.",
         )
         self.typing = button("Type…", files.type_text, help="Type or paste a text to learn from")
+        self.collect = button(
+            "Collect your own pictures",
+            lambda: files.open_sample(collection.NAME),
+            help="Start with no data: name the classes, then draw, drop or paste pictures",
+        )
         own = column(
             row(opener, self.paste, gap=6, grow=opener),
             row(self.folder, self.typing, gap=6, grow=self.folder),
+            self.collect,
             gap=6,
         )
         self.hold(

@@ -27,7 +27,9 @@ class DataPage(Page):
         while_folded = Panel("section").hold(row(self.opener, more, STRETCH, gap=6), 0, 0)
         self.gallery.shown.connect(while_folded.setHidden)
         self.setLayout(column(while_folded, room, gap=5, grow=room))
-        QShortcut(QKeySequence.StandardKey.Paste, self, files.paste)
+        QShortcut(
+            QKeySequence.StandardKey.Paste, self, lambda: self.workspace.paste() or files.paste()
+        )
 
     @property
     def workspace(self) -> Workspace:

@@ -100,7 +100,7 @@ class Examiner(QObject):
         if problem := work.analysis.obstacle:
             return f"The network cannot run. {problem.message} Fix it on Build & train."
         if not work.dataset.split.rows:
-            return NO_ROWS
+            return work.dataset.why_no_rows or NO_ROWS
         if not len(work.dataset.split.held_out):
             return "No rows are held out, so there is no fair test. Hold some out on the Data page."
         if report is None:
