@@ -36,6 +36,11 @@ class DataChoice(Settings):
         """Of the sample that this data is, or was made from."""
         return self.sample
 
+    @property
+    def renamable(self) -> tuple[str, ...]:
+        """Entries of the stored source that can change while it stays the same data."""
+        return ()
+
     def made_source(self) -> Any:
         """The data, if this choice alone is enough to make it."""
         return None

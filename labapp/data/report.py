@@ -25,6 +25,8 @@ class Finding(NamedTuple):
 
 
 def general_report(dataset: Dataset) -> list[Finding]:
+    if dataset.why_no_rows:
+        return [Finding(f"There are too few {dataset.noun}s to split and train on yet.")]
     findings = [*copies(dataset), *held_out_part(dataset), *balance(dataset)]
     findings += map(Finding, dataset.source.notes)
     return warnings_first(findings)

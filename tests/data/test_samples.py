@@ -27,6 +27,7 @@ CHECKSUMS = {
     "painted": "ad1330bedde5703c",
     "sunspots": "404e8f1f27a76b49",
     "co2": "b8af98bfe1f4ce33",
+    "own-pictures": "63807afd709f476e",
     "mnist": "fbf2db0970efd09d",
     "shapes": "7636db1a7a782f14",
     "names": "9d0421decb4c41bb",

@@ -73,6 +73,10 @@ class PictureChoice(DataChoice):
         is_large = (self.size or 0) >= PRETRAINED_SIZE
         return self.changed(size=_quick_size(pictures)) if is_large else self
 
+    @property
+    def renamable(self) -> tuple[str, ...]:
+        return ("classes",) if self.collecting else ()
+
     def _split_settings(self, seed: int) -> tuple[float, int, bool]:
         split = self.split
         return split.held_out, seed if split.seed is None else split.seed, split.copies_together

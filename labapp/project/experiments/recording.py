@@ -37,6 +37,7 @@ def data_key(dataset: Dataset) -> str:
         return dataset.choice.sample
     if dataset.source not in _KEYS:
         described, arrays = packed_source(dataset)
+        described = {k: v for k, v in described.items() if k not in dataset.choice.renamable}
         _KEYS[dataset.source] = digest(np.array(repr(described)), *arrays.values())
     return _KEYS[dataset.source]
 

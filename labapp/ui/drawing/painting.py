@@ -245,7 +245,9 @@ def diverging_scale(colours: Colours) -> Array:
 
 
 def heat_pixels(values: Array, limit: float) -> Array:
-    shades = np.fmin(np.fmax(values * (127 / limit), -127), 127) + 127.5  # these two drop NaN
+    shades = (
+        np.fmin(np.fmax(values * (127 / (limit or 1)), -127), 127) + 127.5
+    )  # these two drop NaN
     return diverging_scale(look.colours).take(shades.astype(np.intp))
 
 

@@ -219,7 +219,7 @@ class View(ShowsData, QWidget):
         else:
             self.reason = self.why_empty(moment) if moment else "Fix the network to see this."
         if self.needs_rows and not document.work.dataset.split.rows:
-            self.reason = NO_ROWS
+            self.reason = document.work.dataset.why_no_rows or NO_ROWS
         if moment and not self.reason:
             if basis != self._built:
                 self._built = basis

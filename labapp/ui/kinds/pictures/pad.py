@@ -4,10 +4,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDropEvent,
+    QEnterEvent,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
@@ -48,11 +49,14 @@ from labapp.ui.widgets.room import ANY_SIZE
 TRAINED_EXAMPLE = "Digits with LeNet"
 RECEIVED_SIDE = 84
 HINT_ON_BLACK = "#9ba7bd"
+DROPS_MOVES = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 
 
 class Surface(QWidget):
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, is_live: bool = True) -> None:
+        """Unless it `is_live`, a stroke goes through the network only when it is finished."""
         super().__init__()
+        self._is_live, self._dropped_moves = is_live, False
         self._sheet = sheet
         self._last: QPointF | None = None
         self.takes_ink, self.erases = True, False
@@ -104,9 +108,24 @@ class Surface(QWidget):
             square = self.square()
             point = (event.position() - square.topLeft()) / square.width()
             erases = self.erases or bool(event.buttons() & Qt.MouseButton.RightButton)
-            self._sheet.stroke(point if self._last is None else self._last, point, erases)
+            self._sheet.stroke(
+                point if self._last is None else self._last, point, erases, self._is_live
+            )
             self._last = point
             self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.takes_ink and not self._is_live:
+            self._sheet.answer_soon()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """Qt drops mouse moves while the window is busy, which would turn a circle into a polygon."""
+        self._dropped_moves |= QGuiApplication.testAttribute(DROPS_MOVES)
+        QGuiApplication.setAttribute(DROPS_MOVES, False)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._dropped_moves:
+            QGuiApplication.setAttribute(DROPS_MOVES, True)
 
 
 class Received(QWidget):
@@ -151,7 +170,7 @@ class Pad(ExampleEditor):
         self._classes = QMenu(self)
         self._classes.aboutToShow.connect(self._list_classes)
         self.collect = button(
-            "Add to a class",
+            "Add it to",
             self._classes,
             "small",
             "Wrong? Add it to its true class, and train again",

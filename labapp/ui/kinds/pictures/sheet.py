@@ -63,7 +63,7 @@ class Sheet(QObject):
         assert isinstance(dataset, PictureDataset)
         return self._stored(dataset.source, keeps_colour=True)
 
-    def stroke(self, start: QPointF, end: QPointF, erases: bool) -> None:
+    def stroke(self, start: QPointF, end: QPointF, erases: bool, answers: bool = True) -> None:
         """The points run from 0 to 1."""
         if self._opened is not None and self.example:  # draw on it as the network received it
             self._ink[:] = resized(self.example.raw[None], SIDE, SIDE, 1)[0]
@@ -77,6 +77,10 @@ class Sheet(QObject):
             painter.setPen(pen)
             painter.drawPoint(end * SIDE)
             painter.drawLine(QLineF(start * SIDE, end * SIDE))
+        if answers:
+            self.answer_soon()
+
+    def answer_soon(self) -> None:
         self._timer.start()
 
     def clear(self) -> None:

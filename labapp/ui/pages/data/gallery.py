@@ -1,5 +1,6 @@
 """The samples, and the ways to bring one's own data."""
 
+from collections.abc import Callable
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
@@ -80,7 +81,7 @@ class _SampleList(QListWidget):
 class Gallery(Panel):
     shown = Signal(bool)
 
-    def __init__(self, document: Document, files: FileCommands) -> None:
+    def __init__(self, document: Document, files: FileCommands, paste: Callable[[], None]) -> None:
         super().__init__()
         self.document = document
         self.samples = _SampleList()
@@ -99,7 +100,7 @@ class Gallery(Panel):
         self.samples.itemClicked.connect(lambda entry: files.open_sample(entry.data(NAME)))
         self.paste = button(
             "Paste",
-            files.paste,
+            paste,
             help=with_native_keys("Cells copied from a spreadsheet, or any text (Ctrl+V)"),
         )
         opener = button(

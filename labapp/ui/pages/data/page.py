@@ -18,7 +18,12 @@ class DataPage(Page):
 
     def __init__(self, document: Document, files: FileCommands) -> None:
         super().__init__(document)
-        self.gallery = Gallery(document, files)
+
+        def paste() -> None:
+            if not self.workspace.paste():
+                files.paste()
+
+        self.gallery = Gallery(document, files, paste)
         self._workspaces = ByKind[Workspace](self, lambda kind: kind.workspace, files)
         gallery = Place(self.gallery, 244, "Your data and samples", grows=False, aside=True)
         room = Room(gallery, Place(self._workspaces, 1095, least=800))
@@ -27,9 +32,7 @@ class DataPage(Page):
         while_folded = Panel("section").hold(row(self.opener, more, STRETCH, gap=6), 0, 0)
         self.gallery.shown.connect(while_folded.setHidden)
         self.setLayout(column(while_folded, room, gap=5, grow=room))
-        QShortcut(
-            QKeySequence.StandardKey.Paste, self, lambda: self.workspace.paste() or files.paste()
-        )
+        QShortcut(QKeySequence.StandardKey.Paste, self, paste)
 
     @property
     def workspace(self) -> Workspace:

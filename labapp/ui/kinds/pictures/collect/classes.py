@@ -129,10 +129,10 @@ class Tiles(QListView):
         self.fit_height()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if event.key() in DELETE_KEYS:  # here they delete pictures, and not a card
-                event.accept()
-                return True
+        is_delete = isinstance(event, QKeyEvent) and event.key() in DELETE_KEYS
+        if is_delete and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()  # here it deletes pictures, and not a card
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

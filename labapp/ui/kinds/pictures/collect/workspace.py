@@ -35,7 +35,7 @@ from labapp.ui.widgets.parts import (
 )
 from labapp.words import counted
 
-PAD_SIDE = 220
+PAD_SIDE = 240
 KEYS = (
     "Enter adds the drawing. 1 to 9 add it to that class. The right button erases.\n\n"
     "Drag pictures to another class, or press Delete. Ctrl+V pastes a picture."
@@ -58,7 +58,7 @@ class Collector(Panel):
         self.cards: list[ClassCard] = []
         self.place = 0  # of the class that drawn and pasted pictures go to
         sheet = document.shared(Sheet)
-        self.surface = Surface(sheet)
+        self.surface = Surface(sheet, is_live=False)
         self.surface.hint = "Draw here"
         self.surface.setFixedSize(PAD_SIDE, PAD_SIDE)
         sheet.changed.connect(self.surface.update)
@@ -104,14 +104,7 @@ class Collector(Panel):
         for card in self.cards:
             card.set_chosen(card.place == place)
         name = collection_of(self.document.work).pictures.classes[place]
-        self.add.setText(menu_text(f"Add to {cut_short(name, 80, 13, True)}"))
-
-    def paste(self) -> bool:
-        data = QGuiApplication.clipboard().mimeData()
-        if data is None or not holds_pictures(data):
-            return False
-        self.commands.add(pictures_in(data), self.place)
-        return True
+        self.add.setText(menu_text(f"Add to {cut_short(name, 100, 13, True)}"))
 
     def _add_class(self) -> None:
         if self.commands.add_class():
@@ -154,6 +147,12 @@ class CollectWorkspace(PictureWorkspace):
         super().__init__(document, files, Collector(document))
 
     def paste(self) -> bool:
-        if not self.pictures.paste():
+        """Copied text is left to be opened as other data."""
+        data = QGuiApplication.clipboard().mimeData()
+        if data is not None and holds_pictures(data):
+            self.pictures.commands.add(pictures_in(data), self.pictures.place)
+        elif data is not None and data.text().strip():
+            return False
+        else:
             self.document.tell("Copy a picture first, or some picture files.")
         return True
