@@ -20,7 +20,8 @@ def collection_of(work: Work) -> Collection:
 
 def with_collection(work: Work, collection: Collection) -> Work:
     """The weights start afresh. A template's network follows the data; the student's own stays."""
-    choice = collection.choice_after(_pictures_of(work), work.project.seed)
+    from_scratch = not work.project.graph.has_pretrained
+    choice = collection.choice_after(_pictures_of(work), work.project.seed, from_scratch)
     edited = work.with_source(collection.pictures, choice, collection.sealed)
     name = _template_in_use(work)
     if name is None or TEMPLATES[name].refusal(edited.dataset):

@@ -16,6 +16,7 @@ from labapp.engine.settings import Control, Settings
 
 LARGEST_AS_IT_IS = 48  # pixels along a side; larger pictures train too slowly for a class
 USUAL_SIZE = 32
+FOR_DRAWINGS = Augmentation(shift=2, rotate=15)
 MOST_FOR_PRETRAINED = 20_000  # pictures, whose features take about a minute
 SIZES = Control({None: "As stored"}, suggestions=(8, 16, 28, 32, 48, 64, 96, 160))
 PREDICTED = Control({"classification": "The class", "reconstruction": "The picture itself"})
@@ -67,11 +68,19 @@ class PictureChoice(DataChoice):
 
     def for_pretrained(self, pictures: Pictures) -> Self:
         size = max(self.size or 0, PRETRAINED_SIZE)
-        return self.changed(size=size, colour=pictures.pixels.shape[-1] == 3)
+        choice = self.varying_drawings(False) if pictures.are_drawings else self
+        return choice.changed(size=size, colour=pictures.pixels.shape[-1] == 3)
 
     def for_scratch(self, pictures: Pictures) -> Self:
         is_large = (self.size or 0) >= PRETRAINED_SIZE
-        return self.changed(size=_quick_size(pictures)) if is_large else self
+        choice = self.varying_drawings(True) if pictures.are_drawings else self
+        return choice.changed(size=_quick_size(pictures)) if is_large else choice
+
+    def varying_drawings(self, varies: bool) -> Self:
+        """A few drawings need augmentation to train from scratch. The student's own choice stays."""
+        if self.augmentation not in (Augmentation(), FOR_DRAWINGS):
+            return self
+        return self.changed(augmentation=FOR_DRAWINGS if varies else Augmentation())
 
     @property
     def renamable(self) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ import numpy as np
 
 from labapp import limits
 from labapp.data.listing import tidy
-from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.choice import USUAL_SIZE, PictureChoice
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.data.pictures.drawings import DRAWING_SIDE
@@ -25,7 +24,6 @@ from labapp.errors import LabError
 
 NAME = "own-pictures"
 MOST_PICTURES, MOST_CLASSES = 5000, 100
-FOR_DRAWINGS = Augmentation(shift=2, rotate=15)
 EARLY = 0.15  # so that with a share of 0.3, the 3rd, 7th and 10th of a class are held out
 TRAINING, HELD_OUT, SEALED = range(3)
 
@@ -58,7 +56,9 @@ class Collection:
         parts[choice.split.is_sealed(np.arange(pictures.rows))] = SEALED
         return cls(pictures, parts, choice.split.held_out)
 
-    def choice_after(self, old: PictureDataset, seed: int) -> PictureChoice:
+    def choice_after(
+        self, old: PictureDataset, seed: int, from_scratch: bool = True
+    ) -> PictureChoice:
         """Colour comes on with the first colour picture, and augmentation with the first drawing."""
         choice, before, now = old.choice, old.source, self.pictures
         split = choice.split.changed(held_out_from=None)
@@ -66,9 +66,7 @@ class Collection:
         if now.pixels.shape[-1] > before.pixels.shape[-1]:
             choice = choice.changed(colour=True)
         if now.are_drawings != before.are_drawings:
-            usual, wanted = Augmentation(), FOR_DRAWINGS
-            if choice.augmentation == (usual if now.are_drawings else wanted):
-                choice = choice.changed(augmentation=wanted if now.are_drawings else usual)
+            choice = choice.varying_drawings(now.are_drawings and from_scratch)
         return choice.keeping_held_out(np.flatnonzero(self.parts == HELD_OUT), seed)
 
     @property

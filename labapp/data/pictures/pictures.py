@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from labapp import limits
 from labapp.data.copies import first_alike_pictures
 from labapp.data.pictures.features import Features
-from labapp.engine.layers.pretrained import PRETRAINED_SIZE as PRETRAINED_SIZE
 from labapp.engine.arrays import Array, Sizes
+from labapp.engine.layers.pretrained import PRETRAINED_SIZE as PRETRAINED_SIZE
 
 UNKNOWN = -1
 USE_FEWER = "Use fewer pictures, or smaller ones."
