@@ -57,9 +57,11 @@ def _map_cards_after(graph: Graph, id: str) -> list[str]:
 
 
 def _in_front(graph: Graph, id: str) -> Graph:
-    earlier, graph = graph.leading_to(id)[:-1], graph.connect(INPUT, id)
-    needed = {INPUT, *graph.leading_to(OUTPUT), id}
-    graph = reduce(Graph.remove, [each for each in earlier if each not in needed], graph)
+    if graph.sources(id) != [INPUT]:
+        others = reduce(
+            Graph.remove, [each for each in graph.leading_to(id) if each != INPUT], graph
+        )
+        graph = others.with_layer(id, graph.layers[id]).splice_after(id, INPUT)
     return reduce(Graph.remove, _map_cards_after(graph, id), graph)
 
 

@@ -15,7 +15,7 @@ TRAINING = {
 }
 WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names", "shakespeare")
 WINDOW += ("pages", "pad", "typing", "large-graph", "sweep", "csv")
-ON_REQUEST = ("soak", "actions", "language")
+ON_REQUEST = ("soak", "actions", "language", "photos")
 
 
 def run(module, *words):
@@ -58,7 +58,7 @@ def main():
             failed |= train(row, arguments.sentences)
             continue
         print(f"\n{row}")
-        if row in ("actions", "language"):
+        if row in ("actions", "language", "photos"):
             failed |= run(row)
         else:
             failed |= run("window", row, *filter(None, [row == "csv" and arguments.csv]))

@@ -10,6 +10,7 @@ from labapp.data.pictures.pictures import Pictures
 from labapp.data.samples import SAMPLES
 from labapp.data.sentences.sentences import Sentences
 from labapp.data.text.text import Text
+from labapp.shipped import shipped
 
 CHECKSUMS = {
     "penguins": "f5c6daf4036e7d29",
@@ -29,6 +30,7 @@ CHECKSUMS = {
     "co2": "b8af98bfe1f4ce33",
     "own-pictures": "63807afd709f476e",
     "mnist": "fbf2db0970efd09d",
+    "groceries": "411ba162ee5f6d94",
     "shapes": "7636db1a7a782f14",
     "names": "9d0421decb4c41bb",
     "reverse-digits": "e7b68e85437413c2",
@@ -41,7 +43,10 @@ CHECKSUMS = {
 def content(source):
     if isinstance(source, Pictures):
         yield source.classes, source.test_from, source.pixels.shape, source.labels.tolist()
-        yield hashlib.sha256(np.ascontiguousarray(source.pixels)).hexdigest()
+        if source.name.startswith("groceries"):  # JPEG decoders may round differently
+            yield hashlib.sha256(shipped("sample_data", "groceries.zip").read_bytes()).hexdigest()
+        else:
+            yield hashlib.sha256(np.ascontiguousarray(source.pixels)).hexdigest()
     elif isinstance(source, Text):
         yield source.text
     elif isinstance(source, Sentences):

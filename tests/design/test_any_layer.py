@@ -46,6 +46,8 @@ def mended(graph, goal):
     for _ in range(10):
         if not (problems := analyse(graph, goal).problems):
             return graph
+        if problems[0].data_changes:  # test_pretrained.py has those
+            return graph
         graph = problems[0].fix()
     pytest.fail(f"The fixes go round in a circle: {problems[0].message}")
 
@@ -57,7 +59,7 @@ def assert_runs(graph, goal):
 
 
 @pytest.mark.parametrize("kind", [*(kind for kind in LAYER_KINDS if kind.group), *strangers()])
-def test_a_layer_is_refused_on_its_card_unless_it_accepts_what_arrives(kind):
+def test_a_layer_is_refused_on_its_card_unless_it_accepts_what_arrives(kind, pretrained):
     for wanted, before, holds in SOURCES:
         graph = Graph.chain(*before, kind(), LAST_DENSE, output=wanted.usual_output)
         id, analysis = graph.sources(graph.sources("output")[0])[0], analyse(graph, wanted)

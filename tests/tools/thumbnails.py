@@ -14,7 +14,8 @@ def thumbnail(pictures):
     a, b, c, d = pictures.pixels[np.resize(np.sort(firsts), 4)]
     sheet = Image.fromarray(np.vstack([np.hstack([a, b]), np.hstack([c, d])]).squeeze())
     side = DETAIL * SIDE
-    sheet = sheet.convert("RGB").resize((side, side), Image.Resampling.NEAREST)
+    resampling = Image.Resampling.LANCZOS if sheet.width > side else Image.Resampling.NEAREST
+    sheet = sheet.convert("RGB").resize((side, side), resampling)
     mask = Image.new("L", sheet.size)
     ImageDraw.Draw(mask).rounded_rectangle((0, 0, side - 1, side - 1), 7 * DETAIL, fill=255)
     sheet.putalpha(mask)
