@@ -57,6 +57,8 @@ class Trace:
         self.weighted = [stage.id for stage in self.plan if stage.parameters]
         self.recorded: NetworkWeights = {INPUT: {"output": X}}
         with np.errstate(all="ignore"):
+            if self.task.policy.is_precomputed and example.row is not None:
+                X = self.task.inputs(np.array([example.row])).astype(np.float64)
             scores, backward = self.network.forward(X, Context(trace=self.recorded))
             self.recorded_forward = {id: list(each) for id, each in self.recorded.items()}
             Y, T = self.network.loss.predict(scores), np.full(scores.shape, np.nan)
@@ -114,7 +116,9 @@ class Trace:
         unused = {name: np.zeros_like(each) for name, each in weights.items()}
         with np.errstate(all="ignore"):
             _, backward = stage.layer.forward(weights, inputs, Context())
-            part = backward(self.recorded[id]["upstream"], unused)[stage.sources.index(source)]
+            # A layer that stops the gradient hands nothing down.
+            parts = backward(self.recorded[id]["upstream"], unused) or [0 * X for X in inputs]
+        part = parts[stage.sources.index(source)]
         return self.at_word(part.reshape(self.length if self.is_sequence(source) else 1, -1))
 
     def at(self, word: int) -> Self:

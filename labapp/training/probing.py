@@ -19,7 +19,12 @@ REPEATS = 5  # of each shuffle
 
 def saliency(network: Network, X: Array, answer: int) -> Array:
     """∂(the score of this class)/∂X: backpropagation, carried on to the input."""
-    trace: NetworkWeights = {}
+    return score_trace(network, X, answer)[INPUT]["upstream"]
+
+
+def score_trace(network: Network, X: Array, answer: int) -> NetworkWeights:
+    """Each layer's "output", and as "upstream" the gradient of this class's score there."""
+    trace: NetworkWeights = {INPUT: {"output": X}}
     with np.errstate(all="ignore"):
         scores, backward = network.forward(X.astype(network.parameters.dtype), Context(trace=trace))
         delta = np.zeros_like(scores)
@@ -28,7 +33,7 @@ def saliency(network: Network, X: Array, answer: int) -> Array:
         else:
             delta[:, answer] = 1
         backward(delta)
-    return trace[INPUT]["upstream"]
+    return trace
 
 
 class Curve(NamedTuple):

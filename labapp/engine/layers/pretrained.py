@@ -13,6 +13,7 @@ from labapp.background import pause_point
 from labapp.engine import mobilenet
 from labapp.engine.arrays import Array, Weights
 from labapp.engine.layers.base import Context, Layer, Pass
+from labapp.engine.mobilenet_pass import frozen_pass
 from labapp.engine.shapes import Holds, Shape
 
 PRETRAINED_SIZE = 160  # pixels along a side that it needs to do well
@@ -26,6 +27,8 @@ def pretrained_weights() -> mobilenet.Affines:
 
 
 def picture_features(pictures: Array) -> Array:
+    if len(pictures) == 1:  # the chosen example is asked for again and again
+        return frozen_pass(pictures[0]).features[None].astype(pictures.dtype)
     weights, features = pretrained_weights(), np.empty((len(pictures), mobilenet.FEATURES))
     size = max(1, PIXELS_AT_ONCE // (pictures.shape[1] * pictures.shape[2]))
     for start in range(0, len(pictures), size):

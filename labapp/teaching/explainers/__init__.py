@@ -25,6 +25,7 @@ from labapp.teaching.explainers import (
     normalisation,
     outputs,
     positions,
+    pretrained,
     series,
     words,
 )
@@ -43,6 +44,7 @@ LAYERS: dict[type, type[Explainer]] = {
     layers.Convolution: maps.ConvolutionExplainer,
     layers.Pooling: maps.PoolingExplainer,
     layers.Flatten: maps.FlattenExplainer,
+    layers.Pretrained: pretrained.PretrainedExplainer,
     layers.Reshape: autoencoders.ReshapeExplainer,
     layers.Upsample: autoencoders.UpsampleExplainer,
     layers.OneHot: words.OneHotExplainer,

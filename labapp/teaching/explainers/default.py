@@ -55,6 +55,7 @@ class Explainer(Notation):
     keeps_pixels = False  # whether a picture that goes in is still that picture afterwards
     gradient_record = "upstream"  # the name in the trace of each unit's own gradient
     has_ties = False  # whether it picks the largest of numbers that may be equal
+    stops_gradient = False  # whether the way back ends at it, with a step that says why
     takes_classic_filter = False
     follows_answer = False  # whether each position has the unit of its own answer chosen
     directions: Sequence[int | None] = (None,)  # the unrolled network has a row for each

@@ -33,7 +33,8 @@ def steps_through(trace: Trace) -> list[Step]:
     steps = [step for each in layers for step in each.forward_steps()]
     if trace.has_answer:
         # The data cannot be changed, so the way back ends at the first weights.
-        first = [each.id for each in layers].index(trace.weighted[0])
+        ends = (each.id in trace.weighted or each.stops_gradient for each in layers)
+        first = [*ends].index(True)
         for each in reversed(layers[first:]):
             if each.id == OUTPUT or "upstream" in trace.recorded[each.id]:
                 steps += each.backward_steps()

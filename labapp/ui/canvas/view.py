@@ -46,6 +46,7 @@ def _let_shift_add_to_selection(event: QMouseEvent) -> None:
 
 class Canvas(QGraphicsView):
     card_clicked = Signal()
+    card_opened = Signal(str)
 
     def __init__(self, document: Document) -> None:
         self.board = Scene(document)
@@ -139,7 +140,10 @@ class Canvas(QGraphicsView):
             self._gesture = Moving(self.board, held.id) if isinstance(held, Card) else None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has done all there is to do; a second must not press a new fix."""
+        """This is not passed on as a second click, which might press a new fix."""
+        card = self.board.card_at(self._point(event))
+        if card and card.isSelected() and event.button() == Qt.MouseButton.LeftButton:
+            self.card_opened.emit(card.id)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self._point(event)

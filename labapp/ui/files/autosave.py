@@ -10,6 +10,7 @@ from labapp.ui.files.drafts import Draft, Drafts, Unsaved
 from labapp.ui.files.file_commands import why_not_saved
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, run_with_progress
+from labapp.ui.state.preparing import prepare
 
 SECONDS, MOST_SECONDS = 10, 120
 SHARE = 0.02  # the most time to spend on autosaving, so a large project is written less often
@@ -42,6 +43,7 @@ class Autosave(QObject):
 
     def take_over(self, draft: Draft, unsaved: Unsaved) -> None:
         """Opens recovered work."""
+        prepare(unsaved.work, can_cancel=False)
         if unsaved.path:
             self.document.fingerprints[unsaved.path] = unsaved.fingerprint
         self.document.open(unsaved.work, unsaved.path, is_unsaved=True)

@@ -20,6 +20,7 @@ from labapp.teaching.lessons.measures import Measures
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.jobs import Watcher, run_with_progress
+from labapp.ui.state.preparing import prepare
 
 SETTLE_MS = 150
 
@@ -94,6 +95,7 @@ class Tutor(QObject):
         if afresh or not self.is_open(lesson, student):
             kept = None if afresh else KeptProgress.of(lesson, student).load()
             work = kept or replace(start, journal=Journal(Record(lesson=lesson.script.title)))
+            prepare(work)  # first, so that Cancel sets nothing aside
             document.run_ending.emit()
             document.set_aside = (document.whole_work(), document.path, document.is_modified)
             self._open(replace(work, journal=work.journal.changed(student=student)), None)
@@ -186,6 +188,7 @@ class Tutor(QObject):
         done = run_with_progress("Showing you…", partial(actions.act, work, sentence))
         keeps_run = done.checkpoint is work.checkpoint
         if not keeps_run or (done.project, done.dataset) != (work.project, work.dataset):
+            prepare(done)  # Cancel must also stop the actions that follow
             document.replace("Show me", replace(done, example=None), keeps_run)
         if done.example:
             document.choose_example(done.example)

@@ -20,7 +20,7 @@ from labapp.ui.views.scatter import HiddenView, PredictedView
 from labapp.ui.views.surface import SurfaceView
 from labapp.ui.views.weights import HeatMapView, WeightHistogramView
 from labapp.ui.widgets.parts import column
-from labapp.ui.widgets.room import Place, Room
+from labapp.ui.widgets.room import Place, Room, reveal
 
 # A pane starts with the first of its list that suits the data, or else with the embedding map.
 # It offers all of them.
@@ -54,6 +54,8 @@ class BuildPage(Page):
         self.panes = [Pane(document, [*kinds, EmbeddingMapView], PANES) for kinds in PANES]
         self.palette_panel.layers.picked.connect(self.canvas.commands.insert)
         self.canvas.card_clicked.connect(self.inspector.show_layer)
+        self.canvas.card_clicked.connect(lambda: self._show_inside(document.layer_id))
+        self.canvas.card_opened.connect(self._open_card)
         self.inspector.layer.unpacking.connect(self.canvas.commands.unpack)
         document.edited.connect(self._order_the_palette)
         self._order_the_palette()
@@ -70,6 +72,22 @@ class BuildPage(Page):
         rows = Place(above, 352, least=200), Place(below, 270, least=200)
         self.setLayout(column(Room(*rows, vertical=True)))
         let_panes_fill(self)
+
+    def _show_inside(self, id: str | None) -> Pane | None:
+        """The pane that now shows what is inside this card, if it is a card that opens."""
+        layer = self.document.project.graph.layers.get(id or "")
+        for pane, kinds in zip(self.panes, PANES, strict=True):
+            for kind in kinds:
+                if kind.opens is type(layer) and kind.suits(self.document.work):
+                    pane.choose(kind)
+                    reveal(pane)
+                    return pane
+        return None
+
+    def _open_card(self, id: str) -> None:
+        if (pane := self._show_inside(id)) and not pane.is_enlarged:
+            pane.toggle_size()
+            self.document.tell("Press [ or ] for another picture, and Esc to go back.")
 
     def _order_the_palette(self) -> None:
         """Few layers fit without scrolling, so the groups that the data needs come first."""

@@ -24,6 +24,7 @@ from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import MOST_BYTES, MOST_CHECKPOINTS, SMALL_BYTES, size_of
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.state.moment import Moment
+from labapp.ui.state.preparing import prepare
 from labapp.ui.state.run_keeper import RunKeeper
 
 Part = TypeVar("Part")
@@ -54,9 +55,12 @@ class Document(QObject):
         self._shared: dict[object, Any] = {}
         self.runs = RunKeeper(self)
         self.closing.connect(self.runs.stop)
+        prepare(work, can_cancel=False)
         self.open(work, None)
 
     def open(self, work: Work, path: Path | None, is_unsaved: bool = False) -> None:
+        """If this is `Cancelled`, the open work stays as it is."""
+        prepare(work)
         self.run_ending.emit()
         self.closing.emit()
         self.history.clear()
@@ -155,7 +159,8 @@ class Document(QObject):
         if work.needs_new_dataset(project):
             return self.rework(label, lambda: work.edited(project))
         edited = work.edited(project)
-        self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint)
+        if not self.replace(label, edited, keeps_run=edited.checkpoint is work.checkpoint):
+            return False
         if self._only_adds_to_run(work):
             self.tell("Train more goes on from these weights. To compare settings, Reset first.")
         return True
@@ -178,31 +183,37 @@ class Document(QObject):
         """An edit that ends the run, and that may be slow or fail."""
         try:
             before, made = self.work, run_with_progress("Preparing the data…", make)
-            if made is not before:
-                self.replace(label, made)
         except (LabError, Cancelled) as error:
-            self.noticed.emit(str(error), isinstance(error, LabError))
-            self._announce()  # the controls show the old values again
+            self._give_up(error)
             return False
-        return True
+        return made is before or self.replace(label, made)
 
     def replace(
         self, label: str, work: Work, keeps_run: bool = False, merging: object = None
-    ) -> None:
-        """Steps in a row with the same `merging`, such as those of one drag, undo as one."""
-        if refusal := self.objection and self.objection(work):
-            self.warn(refusal)
-            self._announce()
-            return
+    ) -> bool:
+        """Returns whether it was done. Steps in a row with the same `merging` undo as one."""
+        try:
+            if refusal := self.objection and self.objection(work):
+                raise LabError(refusal)
+            if not keeps_run:
+                prepare(work)  # its dataset keeps the result, so Undo and Redo never wait
+        except (LabError, Cancelled) as error:
+            self._give_up(error)
+            return False
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
         self.history.push(_Swap(label, self, work, keeps_run, merging))
         self._limit_history_memory()
         if keeps_run:
-            return
+            return True
         if before and before.step and not (work.checkpoint and work.checkpoint.step):
             self.tell("The weights start afresh. Undo brings the trained ones back.")
         elif was_rewound:
             self.tell("The run goes another way from here. Undo brings it all back.")
+        return True
+
+    def _give_up(self, error: LabError | Cancelled) -> None:
+        self.noticed.emit(str(error), isinstance(error, LabError))
+        self._announce()  # the controls show the old values again
 
     def _limit_history_memory(self) -> None:
         """Old undo steps lose checkpoints, and then their weights. The latest loses nothing."""

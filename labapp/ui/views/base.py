@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 from labapp.data.dataset import Dataset
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
+from labapp.engine.layers import Layer
 from labapp.project.titles import purpose
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, Task
@@ -75,6 +76,7 @@ class View(ShowsData, QWidget):
     runs_batches: ClassVar[bool] = False  # whether it puts many examples through the network
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
     rows_shown: ClassVar[str] = ""  # "train" or "held_out", if it shows only those rows
+    opens: ClassVar[type[Layer] | None] = None  # the kind of card whose inside it shows
     noted = Signal(str)
 
     def __init__(self, document: Document) -> None:

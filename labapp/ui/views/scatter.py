@@ -14,7 +14,7 @@ from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.names import with_unit
 from labapp.data.tables.plane import padded
 from labapp.engine.arrays import Array
-from labapp.engine.graph import OUTPUT
+from labapp.engine.graph import INPUT, OUTPUT
 from labapp.project.naming import caption, class_names
 from labapp.tasks import Regression
 from labapp.training.health import layer_outputs, rows_for_one_pass
@@ -247,6 +247,8 @@ class HiddenView(ScatterView):
         """The selected card, or else the one that feeds the last layer."""
         plan, chosen = moment.network.plan, self.document.layer_id
         usable = chosen != OUTPUT and any(stage.id == chosen for stage in plan)
+        if chosen == INPUT and moment.task.policy.is_precomputed:  # only features are at hand
+            usable = False
         return chosen if chosen and usable else plan[-2].sources[0]
 
     def rebuild(self, moment: Moment) -> None:

@@ -97,7 +97,8 @@ class SurfaceView(GradualView):
         side = max(7, min(wanted, math.isqrt(moment.affordable(10**6) * 40 // len(self._rows))))
         across, up = (np.linspace(*_span(values), side) for values in path.T)
         network = moment.work.network()  # a copy, whose weights can be moved
-        X, T, mask = next(moment.task.batches(self._rows, len(self._rows)))
+        rows = next(moment.dataset.whole_batches(self._rows, len(self._rows)))
+        X, (T, mask) = moment.task.inputs(rows), moment.task.targets(rows)
         losses = np.zeros((side, side))
         for row, column in np.ndindex(losses.shape):
             with np.errstate(all="ignore"):

@@ -12,7 +12,9 @@ from labapp.ui.kinds.pictures.cards import CARDS, input_summary
 from labapp.ui.kinds.pictures.collect.workspace import CollectWorkspace, draw_collecting
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
 from labapp.ui.kinds.pictures.filters import FiltersView
+from labapp.ui.kinds.pictures.heat_map import GradCamView
 from labapp.ui.kinds.pictures.pad import Pad
+from labapp.ui.kinds.pictures.pretrained import PretrainedView
 from labapp.ui.kinds.pictures.workspace import PictureWorkspace
 from labapp.ui.views.outputs import ExampleBarsView
 from labapp.ui.views.reconstructions import RebuiltView
@@ -29,9 +31,9 @@ PICTURES = Kind(
     bench=PictureBench,
     editor=Pad,
     views=Views(
-        weights=[FiltersView],
-        data=[FeatureMapsView],
-        inside=[ExampleBarsView, RebuiltView, FeatureMapsView],
+        weights=[FiltersView, GradCamView],
+        data=[PretrainedView, FeatureMapsView],
+        inside=[ExampleBarsView, RebuiltView, PretrainedView, FeatureMapsView],
     ),
     input_summary=input_summary,
     cards=CARDS,

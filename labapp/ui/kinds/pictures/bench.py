@@ -16,8 +16,10 @@ from labapp.ui.drawing.painting import CENTRE, draw_box, draw_name, room_for_nam
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open
 from labapp.ui.kinds.pictures.feature_maps import FeatureMapsView
+from labapp.ui.kinds.pictures.heat_map import GradCamView
 from labapp.ui.kinds.pictures.moving import RotationView, ShiftView
 from labapp.ui.kinds.pictures.pad import Pad
+from labapp.ui.kinds.pictures.pretrained import PretrainedView
 from labapp.ui.kinds.pictures.saliency import SaliencyView
 from labapp.ui.pages.test.bench import Bench
 from labapp.ui.pages.test.classes import ConfusionView, PerClassView
@@ -104,8 +106,8 @@ class PictureBench(Bench):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.pad = Pad(document)
-        self.layers = Pane(document, [FeatureMapsView])
-        self.saliency = Pane(document, [SaliencyView, DecoderView])
+        self.layers = Pane(document, [PretrainedView, FeatureMapsView])
+        self.saliency = Pane(document, [SaliencyView, GradCamView, DecoderView])
         self.overview = Pane(document, [ConfusionView, PerClassView, ReconstructionsView])
         self.examples = PictureList(document)
         self.moved = Pane(document, [ShiftView, RotationView, CodeMapView])
@@ -128,4 +130,6 @@ class PictureBench(Bench):
     def details(self) -> list[QWidget]:
         if isinstance(self.document.work.task, Reconstruction):
             return [self.examples, self.overview, self.moved, self.saliency, self.layers]
+        if self.document.project.graph.has_pretrained:
+            return [self.saliency, self.examples, self.overview, self.layers, self.moved]
         return [self.layers, self.overview, self.examples, self.moved, self.saliency]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.pictures.dataset import PictureDataset
-from labapp.engine.layers import Input, Layer
+from labapp.engine.layers import Input, Layer, Pretrained
 from labapp.teaching.filters import filters_of
 from labapp.ui.canvas.card_parts import Picture, split_sizes, waiting
 from labapp.ui.drawing.maps import (
@@ -15,6 +15,7 @@ from labapp.ui.drawing.maps import (
     filter_pixels,
     room_for,
 )
+from labapp.ui.kinds.pictures.pretrained import pretrained_card
 from labapp.ui.state.document import Document
 from labapp.words import counted
 
@@ -57,4 +58,8 @@ def _filters_and_output(painter: QPainter, rect: QRectF, document: Document, id:
     return footer
 
 
-CARDS: dict[type[Layer], Picture] = {Input: _picture, Layer: _filters_and_output}
+CARDS: dict[type[Layer], Picture] = {
+    Input: _picture,
+    Pretrained: pretrained_card,
+    Layer: _filters_and_output,
+}

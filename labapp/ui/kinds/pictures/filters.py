@@ -40,7 +40,13 @@ class FiltersView(View):
         return {id: filters for id, filters in found.items() if filters}
 
     def why_empty(self, moment: Moment) -> str | None:
-        return None if self.layers(moment) else "Add a Convolution, or a Dense after Flatten."
+        if self.layers(moment):
+            return None
+        if moment.task.policy.is_precomputed:
+            return (
+                "The pretrained filters are frozen. Double-click their card to see what they find."
+            )
+        return "Add a Convolution, or a Dense after Flatten."
 
     def rebuild(self, moment: Moment) -> None:
         self.sheets: list[Sheet] = []

@@ -36,9 +36,12 @@ class Trial(NamedTuple):
 
 def _try(work: Work) -> Trial:
     dataset, plan = work.dataset, work.analysis.plan()
-    most = min(BUDGET / work.analysis.work, MOST_VALUES / math.prod(dataset.input_shape), MOST_ROWS)
+    most = min(
+        BUDGET / work.analysis.whole_work, MOST_VALUES / math.prod(dataset.input_shape), MOST_ROWS
+    )
     rows = spread_sample(dataset.split.held_out, max(int(most), FEWEST_ROWS))
     name = "convolutional" if any(isinstance(s.layer, Convolution) for s in plan) else "dense"
+    name = "pretrained" if work.task.policy.is_precomputed else name
     return Trial(
         f"{dataset.name} {dataset.input_shape.sizes}",
         (plan, dataset.choice),
@@ -91,8 +94,15 @@ class ShiftView(ReportView, PlotView):
             return reason
         if not moment.checkpoint.step:
             return "Train the network to see how it copes with pictures that have moved."
-        self.trials.finding.catch_up()
-        return None if self.trials.finding.result else "Moving the held-out pictures…"
+        is_slow = moment.task.policy.is_precomputed
+        slow = "Each moved picture must go through the pretrained network, "
+        if is_slow and self.document.is_training:
+            return f"{slow}so this waits until training stops."
+        finding = self.trials.finding
+        finding.catch_up()
+        if finding.is_current if is_slow else finding.result:
+            return None
+        return "Moving the held-out pictures…" + f" {slow}which takes a while." * is_slow
 
     def rebuild(self, moment: Moment) -> None:
         self._drawn: Trial | None = None

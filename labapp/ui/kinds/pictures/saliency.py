@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from labapp.data.pictures.dataset import PictureDataset
+from labapp.project.work import Work
 from labapp.tasks import Classification
 from labapp.training.probing import saliency
 from labapp.ui.drawing.maps import draw_maps, draw_picture
@@ -22,6 +23,11 @@ WORDS = (
 class SaliencyView(View):
     title = "Saliency"
     needs = (PictureDataset, Classification)
+
+    @classmethod
+    def suits(cls, work: Work) -> bool:
+        """No gradient goes back through a pretrained network to the pixels."""
+        return super().suits(work) and not work.project.graph.has_pretrained
 
     def refresh(self, moment: Moment) -> None:
         example = self.document.example

@@ -51,9 +51,14 @@ class ComparePage(Page):
         self.chips: dict[str, QPushButton] = {}
         self.log_scale = button("Log scale", self._switch_scale, "chip")
         self.log_scale.setCheckable(True)
+        help = "Trains a small network with no pretraining on the same split. Yours is not changed."
+        self.scratch = button("Compare with scratch", self.runs.train_from_scratch, "primary", help)
+        self.runs.compared.connect(self._overlay_scores)
         measures = self._add_chips("measure", loss="Loss", score="Score")
         parts = self._add_chips("part", held_out="Held out", train="Training")
-        options = row(row(*measures, gap=3), row(*parts, gap=3), self.log_scale, STRETCH, gap=16)
+        options = row(
+            row(*measures, gap=3), row(*parts, gap=3), self.log_scale, STRETCH, self.scratch, gap=16
+        )
         options.setContentsMargins(5, 2, 0, 2)
         curves.add_controls(options)
 
@@ -97,6 +102,11 @@ class ComparePage(Page):
         self.log_scale.setChecked(is_loss and self.overlay.logarithmic)
         self.log_scale.setToolTip(tip("" if is_loss else "Only the loss has a log scale."))
 
+    def _overlay_scores(self, ids: list[str]) -> None:
+        self.runs.grid.cells.ticks.update(dict.fromkeys(ids, True))
+        self.chips["score"].click()
+        self._draw_runs()
+
     def _switch_scale(self) -> None:
         self.overlay.set_option("logarithmic", self.log_scale.isChecked())
 
@@ -105,6 +115,7 @@ class ComparePage(Page):
         if document.is_training and self._throttle.is_due:
             self._throttle.begin()
             document.runs.keep(document.work, scores=False)
+        self.scratch.setVisible(document.project.graph.has_pretrained)
         self.runs.grid.sync()
         self.vary.sync()
         self.folds.sync()

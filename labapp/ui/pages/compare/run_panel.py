@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -12,6 +12,7 @@ from labapp.files import write_csv
 from labapp.project.experiments.recording import dataset_of, record, restored
 from labapp.project.experiments.run_table import runs_csv
 from labapp.project.experiments.runs import WITH_WEIGHTS, Run
+from labapp.project.experiments.scratch import trained_from_scratch
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save_csv
 from labapp.ui.pages.compare.table import RunGrid
@@ -38,6 +39,8 @@ def save_csv(parent: QWidget, document: Document, name: str, text: Callable[[], 
 
 
 class RunPanel(Panel):
+    compared = Signal(list)  # the ids of runs that should be seen side by side
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
@@ -98,12 +101,25 @@ class RunPanel(Panel):
             work = run_with_progress(
                 f"Restoring {run.title}…", lambda: restored(run, dataset, report_progress)
             )
-            document.replace(f"Restore {run.title}", work)
+            if not document.replace(f"Restore {run.title}", work):
+                return
             keeper.take(keeper.log.with_latest(run if run.weights else record(work)))
             keeper.keep(work)
             afresh = run.weights and RULES[work.project.training.optimizer].remembers
             note = " If you train on, the optimizer starts afresh." if afresh else ""
             document.noticed.emit(f"Restored {run.title}. Undo takes that back.{note}", False)
+
+    def train_from_scratch(self) -> None:
+        """Adds a record. The student's network and its weights stay as they are."""
+        document, keeper = self.document, self.document.runs
+        document.run_ending.emit()
+        work = document.work
+        with explaining_errors(self):
+            run = run_with_progress("Training from scratch…", lambda: trained_from_scratch(work))
+            keeper.take(keeper.log.with_latest(run))
+            self.compared.emit([work.run_id, run.facts.id])
+            own = "Yours is unchanged." if keeper.log.find(work.run_id) else "Now train yours."
+            document.tell(f"A small network has learned the same pictures from scratch. {own}")
 
     def _may_train_again(self, run: Run) -> bool:
         detail = (
