@@ -20,7 +20,7 @@ def trained(data, template, seed):
     words = ["train", data, "--template", template, "--seed", str(seed), "--json"]
     started = time.perf_counter()
     output = subprocess.check_output([sys.executable, "-m", "labapp", *words])
-    return json.loads(output)["held_out"]["accuracy"], time.perf_counter() - started
+    return json.loads(output)["metrics"]["accuracy"], time.perf_counter() - started
 
 
 def main():
