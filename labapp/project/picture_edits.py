@@ -5,7 +5,7 @@ from dataclasses import replace
 from labapp.data.pictures.collection import Collection
 from labapp.data.pictures.dataset import PictureDataset
 from labapp.project.kept_settings import with_suggested
-from labapp.project.templates import TEMPLATES
+from labapp.project.templates import TEMPLATES, starts_pretrained
 from labapp.project.work import Work
 
 
@@ -26,8 +26,14 @@ def with_collection(work: Work, collection: Collection) -> Work:
     name = _template_in_use(work)
     if name is None or TEMPLATES[name].refusal(edited.dataset):
         return edited.with_class_weights_after(work)
+    if name == "starter" and _suits_pretrained(edited) != _suits_pretrained(work):
+        return edited.with_template(name)  # the first picture shows if these are photographs
     graph, training = TEMPLATES[name].build(edited.dataset)
     return edited.edited(with_suggested(edited.project, training, "chosen").with_graph(graph))
+
+
+def _suits_pretrained(work: Work) -> bool:
+    return starts_pretrained(work.dataset.source, work.project.data)
 
 
 def _template_in_use(work: Work) -> str | None:

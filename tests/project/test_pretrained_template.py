@@ -13,6 +13,7 @@ from labapp.project import lab_file
 from labapp.project.experiments.folding import FoldRun, run_fold
 from labapp.project.experiments.recording import record
 from labapp.project.other_data import with_network_of
+from labapp.project.picture_edits import collection_of, with_collection
 from labapp.project.work import Work
 from labapp.tasks.scoring import baselines, evaluate
 from tests.project.test_picture_templates import trained
@@ -61,6 +62,16 @@ def test_the_size_follows_the_network_and_the_runs_stay_comparable(pretrained):
     assert form(work.with_data(work.project.data.changed(size=16))) == (False, 16)
     assert record(trained(work, 1)).why_not_comparable(record(trained(scratch, 1))) == ""
     assert work.dataset.baseline_width == scratch.dataset.baseline_width
+
+
+@pytest.mark.parametrize(("drawn", "wanted"), [(True, (False, 32)), (False, (True, 160))])
+def test_collected_photos_start_pretrained_and_drawings_do_not(pretrained, drawn, wanted):
+    work, random = Work.of_sample("own-pictures"), np.random.default_rng(0)
+    for label in (0, 1):
+        new = list(random.integers(0, 255, (3, 160, 160, 1), np.uint8))
+        work = with_collection(work, collection_of(work).with_added(label, new, drawn=drawn))
+    assert (form(work), work.dataset.varies_in_training) == (wanted, drawn)
+    assert work.analysis.problems == []
 
 
 def test_features_are_standardised_once_by_the_training_rows(pretrained):

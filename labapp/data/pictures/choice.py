@@ -62,6 +62,9 @@ class PictureChoice(DataChoice):
         )
 
     def gains_from_pretrained(self, pictures: Pictures) -> bool:
+        """Drawings do not: they are centred and plain, and do better from scratch."""
+        if pictures.are_drawings or not pictures.rows:
+            return False
         most = min(MOST_FOR_PRETRAINED, limits.memory_allowance() // (9 * PRETRAINED_SIZE**2))
         is_detailed = min(pictures.pixels.shape[1:3]) > LARGEST_AS_IT_IS
         return self.task == "classification" and is_detailed and pictures.rows <= most
