@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from labapp.engine import layers
 from labapp.engine.activations import ActivationName
 from labapp.engine.initialisation import Initialisation
+from labapp.engine.layers import standardise
 from labapp.engine.layers.batch_normalisation import EPSILON
 from labapp.engine.plan import Stage
 from labapp.export.activations import code_of
@@ -56,6 +57,7 @@ class NumpyCode(NamedTuple):
     first_weights: Mapping[str, str] = {}
     outside_training: str | None = None  # if that differs: `forward` then uses `training` and `m`
     running: tuple[str, ...] = ()  # its arrays that training changes without a gradient
+    measuring: str = ""  # sets its arrays from the training rows X
 
 
 def call(activation: ActivationName, a: str, suffix: str = "") -> str:
@@ -124,6 +126,22 @@ def _batch_normalisation(layer: layers.BatchNormalisation, at: Place) -> NumpyCo
     )
 
 
+def _standardise(layer: layers.Standardise, at: Place) -> NumpyCode:
+    r, (features,) = at.r, at.stage.shape
+    cushion = f"{standardise.CUSHION} * variance.mean() + {standardise.EPSILON}"
+    return NumpyCode(
+        f"{at.Z} = (Z[{r - 1}] - mean{r}) / spread{r}",
+        f"dZ = {{}} / spread{r}",
+        "dZ",
+        first_weights={"mean": f"np.zeros({features})", "spread": f"np.ones({features})"},
+        measuring=f"""
+            if not mean{r}.any():
+                Z = forward(X)[2][{r - 1}]
+                mean{r}[:], variance = Z.mean(axis=0), Z.var(axis=0)
+                spread{r}[:] = np.sqrt(variance + {cushion})""",
+    )
+
+
 def _basis(layer: layers.Basis, at: Place) -> NumpyCode:
     terms, helpers = basis_code(layer, at.Z, at.stage.input_shapes[0][-1], "np")
     return NumpyCode(f"{at.Z} = np.hstack([{terms}])  # Φ", None, helpers=helpers)
@@ -137,6 +155,7 @@ NUMPY_LAYERS: dict[type[layers.Layer], Callable[[Any, Place], NumpyCode]] = {
         f"{at.Z} = {at.Z}.reshape(len({at.Z}), -1)  # flatten"
     ),
     layers.BatchNormalisation: _batch_normalisation,
+    layers.Standardise: _standardise,
     layers.Basis: _basis,
     layers.Pretrained: lambda layer, at: NumpyCode(f"{at.Z} = pretrained({at.Z})  # Φ", None),
 }

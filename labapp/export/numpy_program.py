@@ -72,6 +72,10 @@ def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]
     chain, data = _chain(work), routine.data_sections(work, companions)
     sections = [_weights(work, chain, companions, afresh), _forward(work, chain)]
     sections += [_backward(work, chain), _update(work, chain)] if routine.can_learn(work) else []
+    if waiting := routine.unmeasured(work, afresh):
+        sections[-1].block("def measure(X):  # once, on the training rows", waiting)
+        for at, code in chain:
+            sections[-1].add(code.measuring if at.stage.id in waiting else "", at.stage.id, 1)
     return [*pretrained.numpy_sections(work, companions), *sections, *data]
 
 
@@ -85,11 +89,11 @@ def _chain(work: Work) -> Chain:
             raise LabError(f"{refusal}, which is for a chain of these cards: {kinds}. Try PyTorch.")
         if stage.shape.is_sequence or (stage.shape.is_maps and stage.parameters):
             raise LabError(f"{refusal}: a Flatten card must come before it. Try PyTorch.")
-        r += bool(stage.parameters)
+        r += bool(stage.array_shapes)
         place = Place(stage, r, f'"{name}"', work.project.training)
         code = NUMPY_LAYERS[type(stage.layer)](stage.layer, place)
-        if code.backward is None and r:
-            raise LabError(f"{refusal}: it must come before every Dense card. Try PyTorch.")
+        if code.backward is None and any(at.stage.parameters for at, _ in chain):
+            raise LabError(f"{refusal}: it must come before every card with weights. Try PyTorch.")
         chain.append((place, code))
     return chain
 

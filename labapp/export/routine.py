@@ -1,11 +1,14 @@
 """What the NumPy and the PyTorch program share: the settings, the loop over epochs, the score.
 
-Each program defines `predict(X)` and `step(X, answers, eta)`.
+Each program defines `predict(X)` and `step(X, answers, eta)`, and `measure(X)` if it is needed.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
+from labapp.engine.arrays import NetworkWeights
 from labapp.engine.graph import INPUT
 from labapp.export.data import data_code
 from labapp.export.data.base import parts
@@ -32,7 +35,7 @@ def program(work: Work, library: Library, stem: str, afresh: bool) -> Program:
     companions = Companions(stem)
     sections = library.sections(work, companions, afresh)
     if can_learn(work) and work.dataset.split.rows:
-        sections.append(_training(work, library))
+        sections.append(_training(work, library, afresh))
     sections.append(_result(work, afresh) if work.dataset.split.rows else _typed_example(work))
     size = counted(work.analysis.parameters, "parameter")
     prose = f"It has {size}. To run it, first: pip install {library.packages}"
@@ -45,6 +48,27 @@ def can_learn(work: Work) -> bool:
 
 def validates(work: Work) -> bool:
     return work.project.training.needs_validation and "validation" in parts(work.dataset)
+
+
+def loaded_weights(work: Work, afresh: bool) -> NetworkWeights:
+    """Those that the program reads from a file."""
+    return {} if afresh else work.network().weights
+
+
+def unmeasured(work: Work, afresh: bool) -> list[str]:
+    """The layers that the program's `measure(X)` must set from the training rows."""
+    if not (can_learn(work) and work.dataset.split.rows):
+        return []
+    loaded, random = loaded_weights(work, afresh), np.random.default_rng(0)
+    return [
+        stage.id
+        for stage in work.analysis.plan()
+        if not stage.parameters
+        and stage.array_shapes
+        and stage.layer.awaits_measuring(
+            loaded.get(stage.id) or stage.layer.initial_weights(stage.input_shapes, random)
+        )
+    ]
 
 
 def data_sections(work: Work, companions: Companions) -> list[Section]:
@@ -96,7 +120,7 @@ def _add_schedule(section: Section, work: Work) -> str:
     return "learning_rate(epoch + start / M, epoch + (start + len(rows)) / M)"
 
 
-def _training(work: Work, library: Library) -> Section:
+def _training(work: Work, library: Library, afresh: bool) -> Section:
     settings, dataset = work.project.training, work.dataset
     section = Section("Training", "Each epoch shuffles the training rows, and steps through them.")
     rate = _add_schedule(section, work)
@@ -107,6 +131,8 @@ def _training(work: Work, library: Library) -> Section:
     if is_precomputed and not dataset.varies_in_training:
         once = "  # they never change, so they are worked out once"
         section.add(f"X = {library.features.format('X')}{once}", cards(work), 1)
+    if waiting := unmeasured(work, afresh):
+        section.add("measure(X)", waiting, 1)
     if is_precomputed:
         validation += f"\nvalidation = {library.features.format('validation[0]')}, validation[1]"
     best = "best_loss, best_epoch"

@@ -8,7 +8,6 @@ import numpy as np
 
 from labapp.engine import layers
 from labapp.engine.arrays import Array, Weights
-from labapp.engine.layers.standardise import CUSHION, EPSILON
 from labapp.engine.layers.words import FIRST_SPREAD
 from labapp.export import torch_attention
 from labapp.export.activations import code_of
@@ -20,7 +19,7 @@ def real_words_only(layer, Z, real):
     """Padding must not count in a batch's mean and variance."""
     return torch.zeros_like(Z).index_put((real,), layer(Z[real]))
 '''
-STANDARDISE = f'''
+STANDARDISE = '''
 class Standardise(nn.Module):
     """Centres and scales each feature, by a mean and spread measured on the training rows."""
 
@@ -31,17 +30,6 @@ class Standardise(nn.Module):
 
     def forward(self, Z):
         return (Z - self.mean) / self.spread
-
-    def measure_once(self):
-        if self.mean.any() or (self.spread != 1).any():
-            return
-        seen, modes = [], [(each, each.training) for each in network.modules()]
-        with self.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
-            all_scores(load("train")[0])
-        for each, mode in modes:
-            each.training = mode
-        variance, self.mean = torch.var_mean(torch.cat(seen), dim=0, correction=0)
-        self.spread = (variance + {CUSHION} * variance.mean() + {EPSILON}).sqrt()
 '''
 PACKED = '''
 def packed(Z, real):
@@ -135,7 +123,6 @@ def _standardise(layer: layers.Standardise, at: Place) -> TorchCode:
     return TorchCode(
         f"self.{at.name}({at.X})",
         module=f"Standardise({at.takes[-1]})",
-        before_step=f"{at.path}.measure_once()",
         helpers=(STANDARDISE,),
         state=at.weights,
     )

@@ -1,6 +1,7 @@
 """A project as a PyTorch program. Writing it needs no PyTorch."""
 
 from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.layers.standardise import CUSHION, EPSILON
 from labapp.engine.losses import LossName
 from labapp.engine.optimizers import MOMENTUM, OptimizerName
 from labapp.export import pretrained, routine
@@ -41,6 +42,17 @@ OPTIMIZERS: dict[OptimizerName, str] = {
     "adam": "Adam(learning, lr=LEARNING_RATE)",
     "adamw": "AdamW(groups, lr=LEARNING_RATE, weight_decay=0)",
 }
+MEASURE = f'''
+def measure(X):
+    """Sets each Standardise layer, once, from what reaches it for the training rows."""
+    for layer in [{{}}]:
+        if not layer.mean.any():
+            seen = []
+            with layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+                all_scores(X)
+            variance, layer.mean = torch.var_mean(torch.cat(seen), dim=0, correction=0)
+            layer.spread = (variance + {CUSHION} * variance.mean() + {EPSILON}).sqrt()
+'''
 
 
 def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
@@ -48,7 +60,7 @@ def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]
     sections = pretrained.torch_sections(work, companions)
     sections += [network_section(work, placed), _weights(work, placed, companions, afresh)]
     sections += [*routine.data_sections(work, companions), _predicting(work)]
-    return [*sections, _step(work, placed)] if routine.can_learn(work) else sections
+    return [*sections, _step(work, placed, afresh)] if routine.can_learn(work) else sections
 
 
 def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -> Section:
@@ -124,7 +136,7 @@ def _predicting(work: Work) -> Section:
     return section
 
 
-def _step(work: Work, placed: Placed) -> Section:
+def _step(work: Work, placed: Placed, afresh: bool) -> Section:
     settings = work.project.training
     section = Section("One step", "Measure the loss on a batch, backpropagate, and step downhill.")
     routine.add_settings(section, work)
@@ -162,6 +174,9 @@ def _step(work: Work, placed: Placed) -> Section:
         return loss.item()""",
         depth=1,
     )
+    if waiting := routine.unmeasured(work, afresh):
+        paths = [at.path for at, _, _ in placed if at.stage.id in waiting]
+        section.block(MEASURE.format(", ".join(paths)), waiting)
     return section
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from labapp.cli.main import main
 from labapp.data.pictures.augment import Augmentation
-from labapp.engine.layers import BatchNormalisation, Pretrained
+from labapp.engine.layers import Dense, Pretrained, Standardise
 from labapp.export import bundle
 from labapp.project.work import Work
 from tests.export.projects import chained, stirred, trained_with
@@ -24,7 +24,7 @@ from tests.export.running import (
 
 
 def small(**settings):
-    work = chained("pictures", Pretrained(), BatchNormalisation())
+    work = chained("pictures", Pretrained(), Standardise())
     return trained_with(work, **{"batch_size": None, "epochs": 3} | settings)
 
 
@@ -36,8 +36,15 @@ def test_a_program_answers_as_the_lab_does(to, pretrained, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("to", PROGRAMS)
 def test_a_program_trains_as_the_lab_does(to, pretrained, tmp_path):
-    work = small(optimizer="sgd", learning_rate=0.002)
-    assert_trains_alike(stirred(work), to, tmp_path)
+    assert_trains_alike(small(optimizer="sgd", learning_rate=0.002), to, tmp_path)
+
+
+@pytest.mark.parametrize("to", PROGRAMS)
+@pytest.mark.parametrize("is_measured", [False, True])
+def test_standardise_is_measured_once_and_passes_the_gradient_down(to, is_measured, tmp_path):
+    work = chained("table", Standardise(), Dense(activation="tanh"), Standardise())
+    work = trained_with(work, batch_size=None, epochs=3, optimizer="sgd", learning_rate=0.1)
+    assert_trains_alike(stirred(work) if is_measured else work, to, tmp_path)
 
 
 @pytest.mark.slow
