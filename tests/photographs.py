@@ -17,8 +17,9 @@ def photographs(template=None):
     return Work.start(pictures, proposed(pictures), template)
 
 
-def trained(work):
-    work = work.edited(work.project.changed(training=work.project.training.changed(epochs=2)))
+def trained(work, epochs=2):
+    epochs = epochs or work.project.training.epochs
+    work = work.edited(work.project.changed(training=work.project.training.changed(epochs=epochs)))
     trainer = work.trainer()
     for _ in in_bursts(trainer):
         pass

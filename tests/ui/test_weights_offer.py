@@ -8,6 +8,7 @@ from labapp import pretrained_file
 from labapp.background import Job
 from labapp.pretrained_file import NAME
 from labapp.project import lab_file
+from labapp.project.work import Work
 from labapp.ui.files import weights_offer
 from tests.hub import serving
 from tests.photographs import forget_weights, photographs, trained
@@ -111,3 +112,11 @@ def test_trained_layers_wait_for_the_weights(student, pretrained, tmp_path, app)
     app.applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
     assert student.checkpoint.step == work.checkpoint.step and not student.document.is_modified
     assert not student.window.weights.isVisible()
+
+
+def test_the_promised_gain_is_real(real_pretrained):
+    promised = {"small-cnn": weights_offer.FROM_SCRATCH, "pretrained": weights_offer.PRETRAINED}
+    for template, per_cent in promised.items():
+        work = trained(Work.of_sample("groceries").with_template(template), epochs=None)
+        score = work.checkpoint.history["held_out_score"][-1]
+        assert 100 * score == pytest.approx(per_cent, abs=5)

@@ -21,10 +21,10 @@ from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import Panel, button, label, message_box, row
 
 DOWNLOAD, FROM_FOLDER = "Download (10 MB)", "From a folder…"
-FROM_SCRATCH, PRETRAINED = 50, 88  # per cent right on the groceries sample, by default
+FROM_SCRATCH, PRETRAINED = 51, 87  # per cent of the groceries held out, the mean of three seeds
 GAIN = (
-    f"A pretrained network does far better on photographs: about {PRETRAINED}% right on the "
-    f"groceries sample, against {FROM_SCRATCH}% from scratch. Without it, you train from scratch."
+    f"You can train from scratch, but a pretrained network does far better on photographs: "
+    f"{PRETRAINED}% right instead of {FROM_SCRATCH}% on the groceries sample."
 )
 NEEDED = "The Pretrained card needs its weights, which are not on this computer."
 KEPT = "Your trained layers are kept, and will work once the weights are here."
