@@ -29,6 +29,7 @@ from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.project import array_archive
 from labapp.project.array_archive import name_of
+from labapp.project.borrowed import pack_borrowed, unpack_borrowed
 from labapp.project.experiments.recording import data_key
 from labapp.project.experiments.runs import SavedLog, pack_log, unpack_log
 from labapp.project.journal import Journal, Record
@@ -186,6 +187,7 @@ def _packed(work: Work, with_data: bool, trained_on: str) -> tuple[Contents, dic
         run, past, arrays = waiting.run, waiting.past, arrays | waiting.arrays
     for step, project in work.journal.evidence.items():
         arrays[f"steps/{step}"] = np.frombuffer(project, np.uint8)
+    arrays |= pack_borrowed(each.borrowed for each in (work.project, *runs.projects))
     arrays, copies = array_archive.without_copies(arrays)
     contents = Contents(
         project=work.project,
@@ -301,6 +303,7 @@ def _arrays(
 
 def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None) -> Work:
     """The split and the encoder are read rather than worked out again, so that they never drift."""
+    unpack_borrowed((each.borrowed for each in (contents.project, *contents.runs.projects)), arrays)
     choice = contents.project.data
     kind = KINDS[choice.kind].dataset
     if choice.sample:

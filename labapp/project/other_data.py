@@ -18,7 +18,6 @@ from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
 from labapp.project.journal import Journal
-from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 
 
@@ -71,17 +70,13 @@ def as_read(
         new = Work.start(source, proposed(source, target if target in names else None), seed=seed)
     if old is None or type(old.dataset) is not type(new.dataset):
         return new, lost
-    return new if _is_starter(old) else with_network_of(new, old), lost
+    return new if old.is_starter else with_network_of(new, old), lost
 
 
 def _forecast_carried_over(old: SeriesChoice, table: Table, target: str | None) -> SeriesChoice:
     split = old.split.changed(held_out_from=None)
     choice = old.changed(split=split).with_target(table, target or old.target)
     return choice if choice.only else with_time(table, choice, old.time)
-
-
-def _is_starter(work: Work) -> bool:
-    return (work.project.graph, work.project.training) == TEMPLATES["starter"].build(work.dataset)
 
 
 def with_text(work: Work, words: str) -> Work:
@@ -92,7 +87,7 @@ def with_text(work: Work, words: str) -> Work:
     split = choice.split.changed(held_out_from=None if cut is None else new.rows)
     new = replace(new, text=new.text + ("" if cut is None else old.text[cut:]))
     edited = work.with_source(new, choice.changed(sample=None, split=split).fitted_to(new))
-    return edited.with_template("starter") if _is_starter(work) else edited
+    return edited.with_template("starter") if work.is_starter else edited
 
 
 def _ending_for(goal: Goal, graph: Graph, old_goal: Goal) -> Graph:

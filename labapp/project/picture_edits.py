@@ -24,7 +24,7 @@ def with_collection(work: Work, collection: Collection) -> Work:
     choice = collection.choice_after(_pictures_of(work), work.project.seed, from_scratch)
     edited = work.with_source(collection.pictures, choice, collection.sealed)
     name = _template_in_use(work)
-    if name is None or TEMPLATES[name].refusal(edited.dataset):
+    if name is None or work.project.borrowed or TEMPLATES[name].refusal(edited.dataset):
         return edited.with_class_weights_after(work)
     if name == "starter" and _suits_pretrained(edited) != _suits_pretrained(work):
         return edited.with_template(name)  # the first picture shows if these are photographs

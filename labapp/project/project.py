@@ -1,14 +1,16 @@
-"""Everything that the student has chosen. The weights are not here: they are in a checkpoint."""
+"""Everything that the student has chosen. The weights that training changes are in a checkpoint."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field
 
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Dataset, Source
 from labapp.data.kinds import AnyChoice, fit_dataset
+from labapp.data.reuse import scored_on_unseen
 from labapp.engine.graph import Graph
 from labapp.engine.settings import Control, Settings
+from labapp.project.borrowed import Borrowed
 from labapp.project.layout import Positions, placed, tidy
 from labapp.tasks.base import USUAL_THRESHOLD, Policy, ThresholdSource
 from labapp.training.settings import TrainingSettings
@@ -30,6 +32,12 @@ class Project(Settings):
     balances_score: bool = False
     threshold: float = Field(default=USUAL_THRESHOLD, ge=0, le=1)  # fresh weights drop it
     threshold_source: ThresholdSource = "held_out"
+    borrowed: Borrowed | None = None  # starting weights from another project
+
+    def changed(self, **changes: Any) -> Self:
+        if self.borrowed and "graph" in changes:
+            changes.setdefault("borrowed", self.borrowed.kept_in(changes["graph"]))
+        return super().changed(**changes)
 
     @property
     def policy(self) -> Policy:
@@ -40,7 +48,8 @@ class Project(Settings):
         return self.changed(threshold=USUAL_THRESHOLD, threshold_source="held_out")
 
     def dataset_from(self, source: Source) -> Dataset:
-        return fit_dataset(source, self.data, self.seed, self.training.needs_validation)
+        dataset = fit_dataset(source, self.data, self.seed, self.training.needs_validation)
+        return scored_on_unseen(dataset, self.borrowed.seen) if self.borrowed else dataset
 
     def card_positions(self) -> Positions:
         return placed(self.graph, self.positions) if self.positions else tidy(self.graph)

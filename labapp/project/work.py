@@ -16,6 +16,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.engine.network import Network, initial_weights
 from labapp.engine.plan import Plan
 from labapp.errors import LabError
+from labapp.project.borrowed import Start
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.kept_settings import Keep, chosen_settings, with_suggested
@@ -25,6 +26,7 @@ from labapp.tasks import Task, task_of
 from labapp.training.checkpoint import Checkpoint
 from labapp.training.timeline import Timeline
 from labapp.training.trainer import Trainer
+from labapp.words import counted
 
 
 def _new_run_id() -> str:
@@ -103,9 +105,23 @@ class Work:
         """A value that stays equal for as long as there is nothing new to save."""
         return self.newest, self.dataset, self.project, self.journal, self.runs.revision
 
+    @cached_property
+    def borrowed_start(self) -> Start:
+        borrowed, plan = self.project.borrowed, self.plan
+        return borrowed.start(plan, self.dataset) if borrowed and plan else Start({}, {})
+
+    @property
+    def started_from(self) -> str:
+        """Such as "Digits with LeNet (4 layers)". Empty if all the first weights are random."""
+        borrowed, count = self.project.borrowed, len(self.borrowed_start.weights)
+        return f"{borrowed.name} ({counted(count, 'layer')})" if borrowed and count else ""
+
     def reset(self) -> "Work":
-        plan = self.plan
-        fresh = Checkpoint(initial_weights(plan, self.project.seed)) if plan else None
+        """Every run starts here: with random weights, except for those that were brought in."""
+        plan, fresh = self.plan, None
+        if plan:
+            weights = initial_weights(plan, self.project.seed) | self.borrowed_start.weights
+            fresh = Checkpoint(weights)
         work = self.at(fresh)
         if self.project.policy.has_threshold:  # it was chosen for the old weights' probabilities
             return replace(work, project=self.project.without_threshold())
@@ -174,12 +190,14 @@ class Work:
             self, checkpoint=checkpoint, timeline=timeline, run_id=run_id or self.run_id
         )
         vars(moved).update(analysis=self.analysis, task=self.task)  # neither depends on the weights
+        vars(moved).update(borrowed_start=self.borrowed_start)
         return moved
 
     def needs_new_dataset(self, project: Project) -> bool:
         def basis(each: Project) -> object:
             seed = each.seed if each.data.split.seed is None else None
-            return each.data, seed, each.training.needs_validation
+            seen = each.borrowed and each.borrowed.key  # rows that they learned are never scored
+            return each.data, seed, each.training.needs_validation, seen
 
         return basis(project) != basis(self.project)
 
@@ -204,6 +222,7 @@ class Work:
         edited = Work(project, dataset, self.checkpoint, runs=self.runs)
         same_rows = dataset is self.dataset or not (dataset.split.rows or self.dataset.split.rows)
         same = same_rows and project.seed == self.project.seed
+        same = same and project.borrowed == self.project.borrowed
         if same and edited._structure() == self._structure():
             edited = edited.with_run_of(self)
             return edited.branched() if self.is_rewound and not edited.trains_like(self) else edited
@@ -233,6 +252,12 @@ class Work:
         """The plan, ignoring which layers are frozen and which units are switched off."""
         return [(s.id, s.sources, s.shape, s.layer.structure()) for s in self.plan or ()]
 
+    @property
+    def is_starter(self) -> bool:
+        project = self.project
+        design = project.graph, project.training
+        return not project.borrowed and design == TEMPLATES["starter"].build(self.dataset)
+
     def with_data(self, choice: DataChoice) -> "Work":
         """An untouched starter network is fitted anew; the student's own keeps its layers."""
         if choice == self.project.data:
@@ -242,7 +267,7 @@ class Work:
         graph, goal = self.project.graph, work.task.goal
         if use_of(work.dataset) != use_of(self.dataset):  # no layer of the old network would suit
             return work.with_template("starter", "none")
-        if (graph, self.project.training) == TEMPLATES["starter"].build(self.dataset):
+        if self.is_starter:
             return work._with_design("starter")  # at the size that the student has just chosen
         if goal.suits(graph.output.function):
             return work
@@ -282,7 +307,7 @@ class Work:
     def _with_design(self, name: str, keep: Keep = "chosen") -> "Work":
         graph, training = TEMPLATES[name].build(self.dataset)
         project = with_suggested(self.project, training, keep)
-        return self.edited(project.changed(graph=graph, positions={})).reset()
+        return self.edited(project.changed(graph=graph, positions={}, borrowed=None)).reset()
 
     def as_evidence(self) -> "Work":
         """Only what it takes to score these weights again."""

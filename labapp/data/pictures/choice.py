@@ -41,6 +41,12 @@ class PictureChoice(DataChoice):
     colour: Annotated[bool, Control()] = Field(
         default=False, description="Three channels (red, green and blue) instead of one grey."
     )
+    as_digits: Annotated[bool, Control()] = Field(
+        default=False,
+        title="Redraw as MNIST",
+        description="Each drawing becomes light ink on black, centred, with strokes of one "
+        "thickness. Layers that were trained on digits need this.",
+    )
     augmentation: Augmentation = Field(default_factory=Augmentation)
     task: Annotated[Literal["classification", "reconstruction"], PREDICTED] = Field(
         default="classification",
@@ -103,6 +109,11 @@ class PictureChoice(DataChoice):
         if kept and is_random and kept.settings == self._split_settings(seed):
             return np.array(kept.held_out, int)
         return None
+
+    def following(self, old: DataChoice, source: Any) -> Self:
+        if isinstance(old, PictureChoice) and old.as_digits:
+            return self.changed(as_digits=True, size=old.size, colour=old.colour)
+        return self
 
     def with_options(self, pictures: Pictures, options: Options) -> Self:
         return super().with_options(pictures, options).changed(task=options.task or self.task)

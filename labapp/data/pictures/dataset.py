@@ -14,6 +14,7 @@ from labapp.data.pictures.augment import augmented
 from labapp.data.pictures.choice import USUAL_SIZE, PictureChoice
 from labapp.data.pictures.features import Features
 from labapp.data.pictures.pictures import Pictures, resized
+from labapp.data.pictures.redrawing import as_digits
 from labapp.data.pictures.shared import SharedPictures
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import match_categories
@@ -37,6 +38,7 @@ class PictureEncoder(Settings):
     height: int = Field(ge=1, le=224)
     width: int = Field(ge=1, le=224)
     channels: Literal[1, 3]
+    as_digits: bool = False
     target: Annotated[ClassTarget | InputTarget, Field(discriminator="task")]
 
     def sized(self, pixels: Array) -> Array:
@@ -44,6 +46,7 @@ class PictureEncoder(Settings):
         limits.require_memory(
             2 * size, f"{len(pixels):,} pictures of this size", "Choose a smaller size."
         )
+        pixels = as_digits(pixels) if self.as_digits else pixels
         return resized(pixels, self.height, self.width, self.channels)
 
 
@@ -73,7 +76,8 @@ class PictureDataset(Dataset):
     ) -> None:
         self.source, self.choice, self.split, self.encoder = source, choice, split, encoder
         self.name, self.target = source.name, encoder.target
-        self._pixels = None if isinstance(source, SharedPictures) else encoder.sized(source.pixels)
+        is_shared = isinstance(source, SharedPictures) and not encoder.as_digits
+        self._pixels = None if is_shared else encoder.sized(source.pixels)
         self.why_no_rows = "" if split.rows else _too_few(source)
         self.input_shape, self.input_names = Shape.maps(*self.pixels.shape[1:]), []
         self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
@@ -121,6 +125,7 @@ class PictureDataset(Dataset):
             height=choice.size or height,
             width=choice.size or width,
             channels=3 if choice.colour else 1,
+            as_digits=choice.as_digits,
             target=InputTarget(classes=source.classes)
             if choice.task == "reconstruction"
             else ClassTarget(name="digit" if classes == DIGITS else "class", classes=classes),
@@ -134,7 +139,8 @@ class PictureDataset(Dataset):
         return as_inputs(self.pixels.take(rows, axis=0))
 
     def features(self, rows: Array) -> Array:
-        by_size, key = self.source.features, (pretrained_file.SHA256, self.pixels.shape)
+        by_size = self.source.features
+        key = pretrained_file.SHA256, self.pixels.shape, self.encoder.as_digits
         if key not in by_size:
             by_size[key] = Features(self.source.rows)
         return by_size[key].of(rows, self.pixels, as_inputs)
@@ -178,7 +184,8 @@ class PictureDataset(Dataset):
 
     def example(self, row: int) -> Example:
         answer = int(self.answers[row])
-        example = self.typed_example(self.pixels[row], answer if answer >= 0 else None)
+        stored = self.source.pixels if self.encoder.as_digits else self.pixels  # redrawn only once
+        example = self.typed_example(stored[row], answer if answer >= 0 else None)
         return self.with_noise(replace(example, row=row))
 
     def first_example(self, like: Example | None = None) -> Example:

@@ -59,6 +59,14 @@ def read_drawing(path: Path | str, sizes: list[Sizes]) -> Array:
     return drawing
 
 
+def read_for_digit_layers(path: Path | str, sizes: list[Sizes], drawn: bool = False) -> Array:
+    """Bytes as the lab would store them, redrawn as in MNIST. Then as the last size says."""
+    digit = digits.as_digit((read_drawing if drawn else read_picture)(path, sizes[:1]), True)
+    if digit is None:
+        raise ValueError(f"{Path(path).name} is blank.")
+    return resized(digit[None], *sizes[-1])[0]
+
+
 def picture_sizes(dataset: PictureDataset) -> list[Sizes]:
     """The lab brings a new picture to the size that it keeps, and from there to the network's."""
     return list(dict.fromkeys([dataset.source.pixels.shape[1:], dataset.input_shape.sizes]))
@@ -70,12 +78,16 @@ def preparation(dataset: PictureDataset, task: TaskCode, companions: Companions 
     read: Callable[..., Array] = read_digit if are_digits else read_picture
     if dataset.source.are_drawings:
         change, read = "redrawn as light lines on black", read_drawing
+    redraws = dataset.encoder.as_digits and not are_digits
+    if redraws:
+        change, read = "redrawn as in MNIST, light on black", read_for_digit_layers
     section = Section(
         PREPARING, f"A picture file is turned upright and {change}. This needs: pip install pillow"
     )
     framing = (
         ", centred=False" if are_digits and not digits.are_centred(dataset.source.pixels) else ""
     )
+    framing += ", drawn=True" * (redraws and dataset.source.are_drawings)
     augments = companions and dataset.choice.augmentation.is_on and not task.reconstructs
     varying = [augmented] if augments else noise_functions(dataset, companions)
     borrow(section, companions, [read, *varying])
@@ -122,7 +134,8 @@ def _pictures_npz(dataset: PictureDataset) -> bytes:
 
 def records(dataset: PictureDataset, task: TaskCode) -> dict[str, Any]:
     drawn = {"drawings": True} if dataset.source.are_drawings else {}
-    return {"sizes": picture_sizes(dataset), "digits": dataset.source.are_digits} | drawn
+    as_digits = dataset.source.are_digits or dataset.encoder.as_digits
+    return {"sizes": picture_sizes(dataset), "digits": as_digits} | drawn
 
 
 def _as_picture(dataset: PictureDataset) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from labapp import pretrained_file
 from labapp.data.dataset import Source
 from labapp.data.kinds import KINDS
+from labapp.data.reuse import unseen
 from labapp.data.split import Fold, FoldChoice, Split
 from labapp.errors import LabError
 from labapp.parallel import Progress, Tasks
@@ -59,6 +60,10 @@ def _trained_and_scored(source: Source, run: FoldRun, progress: Progress) -> Fol
     if not len(rows := split.held_out):
         raise LabError("There are too few rows to set some aside for scoring.")
     work = fold_work(source, run, split)
+    if (borrowed := run.project.borrowed) and not len(
+        rows := unseen(work.dataset, rows, borrowed.seen)
+    ):
+        raise LabError(f"“{borrowed.name}” was trained on these rows, so no score would be fair.")
     trainer, task = work.trainer(), work.task
     task.precompute(split.train, split.validation, rows)  # before any other process starts
     for _ in in_bursts(trainer):

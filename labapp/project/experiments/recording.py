@@ -77,6 +77,7 @@ def record(work: Work) -> Run:
         project=work.project.changed(training=newest.changes[-1].settings),
         layer_names={id: work.analysis.names[id] for id in work.analysis.used},
         parameters=work.analysis.parameters,
+        started_from=work.started_from,
         changes=newest.changes,
         step=newest.step,
         epochs=newest.progress(len(dataset.split.train)),

@@ -108,7 +108,8 @@ def differences(
     for project, data_name in experiments:
         analysis = analyse(project.graph, work.task.goal)
         names = {id: analysis.names[id] for id in analysis.used}
-        listings.append(dict(_list_settings(project, data_name, names)))
+        start = _start(project, project.borrowed.name if project.borrowed else "")
+        listings.append(start | dict(_list_settings(project, data_name, names)))
     keys = [
         key for key, title in _titles(listings, only_differing=True).items() if title != besides
     ]
@@ -187,8 +188,13 @@ def _settings(run: Run) -> dict[str, Entry]:
     if run not in _SETTINGS:
         facts = run.facts
         listing = _list_settings(facts.project, facts.data_name, facts.layer_names, facts.changes)
-        _SETTINGS[run] = dict(listing)
+        _SETTINGS[run] = _start(facts.project, facts.started_from) | dict(listing)
     return _SETTINGS[run]
+
+
+def _start(project: Project, started_from: str) -> dict[str, Entry]:
+    value = started_from and project.borrowed and (started_from, project.borrowed.key)
+    return {"start": Entry("Starts from", Cell(started_from or "scratch"), value)}
 
 
 def _list_settings(

@@ -36,6 +36,7 @@ class Facts(Settings):
     project: Project
     layer_names: dict[str, str]  # of the layers in use, from first to last
     parameters: NonNegativeInt
+    started_from: str = ""  # the weights that were brought in, if any applied
     changes: tuple[Change, ...] = Field(min_length=1)
     step: NonNegativeInt
     epochs: float = Field(ge=0)
@@ -195,6 +196,12 @@ class SavedLog(Settings):
     open_run: RunId | None = None
     final_scores: tuple[FinalScore, ...] = ()
     cross_validations: tuple[CrossValidation, ...] = ()
+
+    @property
+    def projects(self) -> list[Project]:
+        records: list[Facts | Sweep | CrossValidation]
+        records = [*self.runs, *self.sweeps, *self.cross_validations]
+        return [each.project for each in records]
 
 
 def pack_log(log: RunLog, open_run: str) -> tuple[SavedLog, dict[str, Array]]:

@@ -10,6 +10,7 @@ from labapp.engine.layers import Layer
 from labapp.engine.layers.dense import UNITS
 from labapp.engine.plan import Stage
 from labapp.engine.settings import Control
+from labapp.project.borrowing import drop_weights, origin_text
 from labapp.project.work import Work
 from labapp.training.settings import TrainingSettings
 from labapp.ui.drawing.theme import look
@@ -90,11 +91,15 @@ class LayerSection(Section):
         self._well = Panel("well").hold(column(self.formulas, self.count, gap=2), 6, 6)
         why = "Shows its layers as cards of their own. The weights and the run are kept."
         self.unpack = button("Unpack into its cards", self.unpacking.emit, help=why)
+        self.origin, self.lapse = Message(""), Message("error")
+        why = "This card, and the brought-in cards after it, then start from random weights."
+        self.drop = button("Drop these weights", self._drop, help=why)
         self._forms = column()
         self._units = UNITS
         self._shown: str | None = None
         heading = row(self.heading, self.more, grow=self.heading)
-        self.hold(column(heading, self.help, self.unpack, self._forms, self._well, gap=5), 10, 8)
+        about = self.help, self.origin, self.lapse, self.drop, self.unpack
+        self.hold(column(heading, *about, self._forms, self._well, gap=5), 10, 8)
         document.edited.connect(self.sync)
         document.changed.connect(self._follow_selection)
         self.sync()
@@ -119,6 +124,10 @@ class LayerSection(Section):
         )
         stage = work.analysis.stages.get(id or "")
         self.unpack.setVisible(bool(stage and stage.parts))
+        origin, applies = origin_text(work, id or "")
+        self.origin.setText(origin if applies else "")
+        self.lapse.setText("" if applies else origin)
+        self.drop.setVisible(bool(origin))
         self._well.setVisible(bool((layer and layer.formulas()) or (stage and stage.parameters)))
         if id is None or layer is None:
             self.heading.setText("Layer")
@@ -148,6 +157,10 @@ class LayerSection(Section):
         if self._shown:
             graph = project.graph.with_layer(self._shown, layer)
             self.document.edit(f"Change {title}", project.with_graph(graph))
+
+    def _drop(self) -> None:
+        if self._shown:
+            self.document.edit("Drop weights", drop_weights(self.document.project, self._shown))
 
     def _lead_to_softmax(self, choice: str) -> None:
         if choice == SOFTMAX:

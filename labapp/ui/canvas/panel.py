@@ -11,6 +11,7 @@ from labapp.engine.graph import OUTPUT
 from labapp.project import editing
 from labapp.project.kept_settings import changes_text
 from labapp.project.templates import TEMPLATES
+from labapp.ui.canvas.borrow_dialog import ask_and_bring_in
 from labapp.ui.canvas.view import Canvas
 from labapp.ui.drawing.painting import text_width, widest
 from labapp.ui.drawing.theme import look
@@ -68,6 +69,7 @@ class CanvasPanel(Panel):
         self._unsuited = self.templates.addMenu("For other data")
         self._unsuited.setToolTipsVisible(True)
         self.templates.addSeparator()
+        self.templates.addAction("Bring in trained layers…", self._bring_in)
         self.templates.addAction("Empty canvas", self._empty)
         self._keep, settings = QActionGroup(self), self.templates.addMenu("Training settings")
         for keep, title in KEEPING.items():
@@ -129,6 +131,10 @@ class CanvasPanel(Panel):
                 "" if work.project.data == old.data else f"The input is now {shape.description}. "
             )
             document.tell(resized + changes_text(old, work.project))
+        self.canvas.fit()
+
+    def _bring_in(self) -> None:
+        ask_and_bring_in(self, self.document)
         self.canvas.fit()
 
     def _empty(self) -> None:

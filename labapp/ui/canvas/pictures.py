@@ -7,6 +7,7 @@ from labapp.engine.arrays import as_rows, holds_indices
 from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.halves import code_of
 from labapp.engine.layers import Layer, Output
+from labapp.project.borrowing import origin_text
 from labapp.project.naming import caption
 from labapp.project.work import Work
 from labapp.ui.canvas.attention_cards import ATTENTION_CARDS
@@ -43,7 +44,9 @@ def _settings(work: Work, id: str) -> str:
     layer, stage = work.project.graph.layers[id], work.analysis.stages.get(id)
     if id == INPUT:
         return kind_of(work.project.data).input_summary(work.dataset)
-    if switched := (stage.layer if stage else layer).switched():
+    origin, applies = origin_text(work, id)
+    start = ["brought in" if applies else "random again"] if origin else []
+    if switched := start + (stage.layer if stage else layer).switched():
         return " · ".join([*switched, (stage.layer if stage else layer).summary()])
     outputs = work.task.goal.outputs(work.project.graph.output.function)
     if (sized := layer.sized_for(outputs)) != layer:  # its size follows the task

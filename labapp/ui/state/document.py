@@ -14,6 +14,7 @@ from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
+from labapp.project.borrowing import lapse_notice
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
 from labapp.project.other_data import is_only_signed
@@ -201,11 +202,14 @@ class Document(QObject):
             self._give_up(error)
             return False
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
+        lapse = lapse_notice(self.work, work)
         self.history.push(_Swap(label, self, work, keeps_run, merging))
         self._limit_history_memory()
         if keeps_run:
             return True
-        if before and before.step and not (work.checkpoint and work.checkpoint.step):
+        if lapse:
+            self.warn(lapse)
+        elif before and before.step and not (work.checkpoint and work.checkpoint.step):
             self.tell("The weights start afresh. Undo brings the trained ones back.")
         elif was_rewound:
             self.tell("The run goes another way from here. Undo brings it all back.")

@@ -122,7 +122,7 @@ class PictureWorkspace(SourceWorkspace):
         super().__init__(document, files)
         self.pictures, self.pixels = pictures or PicturesPanel(document), PixelsPanel()
         self.augmentation = AugmentationPanel(document)
-        self.form = Form(PictureChoice(), ["task", "noise", "size", "colour"])
+        self.form = Form(PictureChoice(), ["task", "noise", "size", "colour", "as_digits"])
         self.stored = label(style="muted")
         self.form.edited.connect(self.edit)
         self.editing = button("Add or delete pictures", document.shared(Collecting).start, "small")
