@@ -18,6 +18,7 @@ from labapp.teaching.explainers import explainer_of
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.steps import explain, steps_through
 from labapp.teaching.trace import trace_of
+from labapp.ui.handouts.report_figures import offers
 from labapp.ui.kinds.pictures.heat_map import GradCamView
 from labapp.ui.kinds.pictures.pretrained import DEPTHS, PretrainedView
 from labapp.ui.pages.build import VIEWS
@@ -25,6 +26,7 @@ from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.test import page as test_page
 from labapp.ui.widgets.room import reveal
+from tests.ui.walk import SIZES, open_work, walk
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("pretrained")]
 
@@ -144,3 +146,14 @@ def test_the_walk_back_stops_at_the_card():
     assert not trace.handed_down("pretrained1", "input").any()
     for here in (explainer_of(trace, id) for id in trace.weighted):
         assert check_slope(trace, here.parameter(here.first_focus())).endswith("They agree.")
+
+
+def test_every_screen_can_be_read(student):
+    open_work(student.window, photos(), in_lesson=True)
+    assert walk(student.window, SIZES[0], thorough=True) == {}
+
+
+def test_a_report_offers_the_maps_and_the_heat_map():
+    titles = {each.title for each in offers(photos())}
+    assert {"Inside Pretrained", "Heat map"} <= titles
+    assert "Saliency" not in titles

@@ -45,6 +45,7 @@ LAYERS: dict[type, type[Explainer]] = {
     layers.Pooling: maps.PoolingExplainer,
     layers.Flatten: maps.FlattenExplainer,
     layers.Pretrained: pretrained.PretrainedExplainer,
+    layers.Standardise: pretrained.StandardiseExplainer,
     layers.Reshape: autoencoders.ReshapeExplainer,
     layers.Upsample: autoencoders.UpsampleExplainer,
     layers.OneHot: words.OneHotExplainer,

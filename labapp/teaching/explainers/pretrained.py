@@ -1,8 +1,19 @@
-"""The pretrained network takes one step forward, and the way back stops at it."""
+"""The pretrained network, at which the way back stops, and the scaling of its features."""
 
 from labapp.engine.mobilenet_pass import frozen_parameters, frozen_pass
 from labapp.teaching.explainers.default import BriefExplainer
-from labapp.teaching.explainers.explanation import Explanation, Focus, Step, equation, slope_of
+from labapp.teaching.explainers.elementwise import Elementwise
+from labapp.teaching.explainers.explanation import (
+    Explanation,
+    Focus,
+    Piece,
+    Step,
+    Working,
+    equation,
+    factor,
+    number,
+    slope_of,
+)
 
 
 class PretrainedExplainer(BriefExplainer):
@@ -39,3 +50,37 @@ class PretrainedExplainer(BriefExplainer):
             [equation(start, working, upstream[focus.unit])],
             self.unit_grid(focus, {"∂L/∂F": upstream}),
         )
+
+
+class StandardiseExplainer(Elementwise):
+    letter, unit_word = "S", "feature"
+
+    def forward_steps(self) -> list[Step]:
+        return [Step("value", self.id, self.letter, self.explain_output)]
+
+    def backward_steps(self) -> list[Step]:
+        return [Step("delta", self.id, f"∂{self.letter}", self.explain_arriving_gradient)]
+
+    def explain_output(self, focus: Focus) -> Explanation:
+        j, mean, spread = focus.unit, self.weights["mean"], self.weights["spread"]
+        working = [
+            Piece(f"({number(self.X[j])} − {factor(mean[j])})", "X − μ"),
+            Piece(f"/ {number(spread[j])}", "σ"),
+        ]
+        when = (
+            "They are measured when training starts. Until then, μ is 0 and σ is 1."
+            if self.layer.awaits_measuring(self.weights)
+            else "They were measured once, on the training rows, and do not learn."
+        )
+        return Explanation(
+            self.name,
+            f"Each feature loses its mean μ and is divided by its spread σ. {when}",
+            [r"S = (X - \mu) / \sigma"],
+            [equation(self.symbol(self.index_of(j)), working, self.value()[j])],
+            self.unit_grid(focus, {"X": self.X, "μ": mean, "σ": spread, "S": self.value()}),
+        )
+
+    def handed_down(self, j: int) -> Working:
+        formula, arrived = self.handed_on(j)
+        divided = Piece(f"/ {number(self.weights['spread'][j])}", "σ")
+        return rf"({formula}) / \sigma_j", [*arrived, divided]

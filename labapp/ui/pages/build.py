@@ -87,7 +87,6 @@ class BuildPage(Page):
     def _open_card(self, id: str) -> None:
         if (pane := self._show_inside(id)) and not pane.is_enlarged:
             pane.toggle_size()
-            self.document.tell("Press [ or ] for another picture, and Esc to go back.")
 
     def _order_the_palette(self) -> None:
         """Few layers fit without scrolling, so the groups that the data needs come first."""

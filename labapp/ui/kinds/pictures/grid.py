@@ -126,7 +126,13 @@ class PictureGrid(TableView):
             return
         part, tile = bands.part(picture), cell.adjusted(2, 2, -2, -2)
         painter.setOpacity(0.35 if part == "unused" else 1)
-        painter.drawImage(tile, picture_image(bands.dataset.pixels[picture]))
+        image, side = (
+            picture_image(bands.dataset.pixels[picture]),
+            tile.width() * self.devicePixelRatio(),
+        )
+        if image.width() > 2 * side:  # picking single pixels would speckle a photograph
+            image = image.scaledToWidth(int(side), Qt.TransformationMode.SmoothTransformation)
+        painter.drawImage(tile, image)
         painter.setOpacity(1)
         if part == "held out":
             painter.fillRect(tile.adjusted(0, tile.height() - 4, 0, 0), colours.held_out)

@@ -36,6 +36,7 @@ from labapp.ui.widgets.wheel import NOTCH
 
 LINE, GAP = 17, 4
 ROOMY = 760, 380  # pixels across and down, from which there is room for every depth and its words
+HINTS = "Click a map to see it here, and scroll a row for more. [ and ] change the picture."
 SUMMARY = "Early maps respond to edges and colours, late maps to whole things."
 
 
@@ -68,16 +69,20 @@ def _maps_in(stage: Stage, moment: Moment, document: Document) -> list[Array]:
     return frozen_pass(moment.trace(document.example)[stage.sources[0]]["output"][0]).maps
 
 
-def _liveliest(maps: Array) -> Array:
-    """The channels, with those that vary most over this picture first."""
-    return np.argsort(-maps.std(axis=(0, 1)), kind="stable")
+def _clearest(maps: Array) -> Array:
+    """The channels, with strong patterns first. In speckle, neighbours do not vary together."""
+    centred = maps - maps.mean(axis=(0, 1))
+    together = np.einsum("yxc,yxc->c", centred[1:, 1:], centred[:-1, :-1])
+    return np.argsort(-together, kind="stable")
 
 
 def _strengths(maps: Array, channels: Array | list[int]) -> Array:
-    """(channels, height, width), each from 0 at its own lowest to 1 at its highest."""
+    """(channels, height, width), each from 0 to 1 on a scale that a few places may not stretch."""
     chosen = maps[..., channels].transpose(2, 0, 1)
-    raised = chosen - chosen.min(axis=(1, 2), keepdims=True)
-    strengths: Array = raised / np.maximum(raised.max(axis=(1, 2), keepdims=True), 1e-6)
+    ordered = np.sort(chosen.reshape(len(chosen), -1))
+    extreme = ordered.shape[1] // 200
+    low, high = ordered[:, extreme, None, None], ordered[:, -1 - extreme, None, None]
+    strengths: Array = ((chosen - low) / np.maximum(high - low, 1e-6)).clip(0, 1)
     return strengths
 
 
@@ -92,11 +97,14 @@ def pretrained_card(painter: QPainter, rect: QRectF, document: Document, id: str
     if moment is None or stage is None or id not in document.work.analysis.used:
         waiting(painter, rect)
         return "frozen"
-    every, width = _maps_in(stage, moment, document), (rect.width() + 2) / len(FEW_DEPTHS)
+    every, step = _maps_in(stage, moment, document), (rect.width() + 2) // len(FEW_DEPTHS)
+    count = max(1, int((rect.height() + 2) // step))
+    top = round(rect.center().y() - min(count * step - 2, rect.height()) / 2)
+    first = QRectF(round(rect.left()), top, step - 2, min(step - 2, rect.height()))
     for column, depth in enumerate(FEW_DEPTHS):
-        maps, count = every[depth.place], max(1, round(rect.height() / width))
-        room = QRectF(rect.left() + column * width, rect.top(), width - 2, rect.height())
-        draw_tiles(painter, room, strength_pixels(_strengths(maps, _liveliest(maps)[:count])), 1)
+        maps = every[depth.place]
+        for row, tile in enumerate(strength_pixels(_strengths(maps, _clearest(maps)[:count]))):
+            draw_tiles(painter, first.translated(column * step, row * step), tile[None])
     return f"{frozen_parameters() / 1e6:.1f}M frozen parameters"
 
 
@@ -129,7 +137,7 @@ class PretrainedView(View):
 
     @property
     def enlarged(self) -> Map:
-        return self.chosen or Map(DEPTHS[0], int(_liveliest(self.maps[DEPTHS[0]])[0]))
+        return self.chosen or Map(DEPTHS[0], int(_clearest(self.maps[DEPTHS[0]])[0]))
 
     def add_options(self, menu: QMenu) -> None:
         menu.addAction("Next picture", lambda: self.document.step_example(1))
@@ -175,7 +183,7 @@ class PretrainedView(View):
         count = min(max(1, round((row.width() + GAP) / step)), maps.shape[-1])
         step = min(step, (row.width() + GAP) / count)
         self._skipped[depth] = min(max(self._skipped[depth], 0), maps.shape[-1] - count)
-        channels = _liveliest(maps)[round(self._skipped[depth]) :][:count]
+        channels = _clearest(maps)[round(self._skipped[depth]) :][:count]
         tiles = strength_pixels(_strengths(maps, channels))
         for index, channel in enumerate(channels.tolist()):
             room = QRectF(row.left() + index * step, line.bottom() + 1, step - GAP, step - GAP)
@@ -193,9 +201,9 @@ class PretrainedView(View):
     def _draw_enlarged(self, painter: QPainter, rect: QRectF) -> None:
         """The picture and the chosen map side by side, and below them one over the other."""
         depth, channel = self.enlarged
-        words = "Each map has its own scale, and those that vary most come first."
+        words = "Each map has its own scale, and the clearest come first."
         if not self.is_exporting:
-            words = f"Click a map to see it here. Scroll a row for more. {words}"
+            words = f"{words} {HINTS}"
         below = paragraph_height(words, rect) + LINE + 2 * GAP
         side = min(rect.width(), (rect.height() - below - 2 * LINE - GAP) / 1.5)
         left, half = rect.center().x() - side / 2, (side - GAP) / 2
@@ -210,7 +218,7 @@ class PretrainedView(View):
             above = QRectF(place.left(), place.top() - LINE - 1, place.width() + 16, LINE)
             draw_text(painter, above, title, bold=True)
         legend = QRectF(left, large.bottom() + GAP, side, LINE)
-        draw_colour_bar(painter, legend, HEAT_COLOURS, "lowest", "highest")
+        draw_colour_bar(painter, legend, HEAT_COLOURS, "low", "high")
         rest = QRectF(rect.left(), legend.bottom(), rect.width(), below - LINE - GAP)
         draw_paragraph(painter, rest, words, look.colours.muted)
 

@@ -52,7 +52,9 @@ class ComparePage(Page):
         self.log_scale = button("Log scale", self._switch_scale, "chip")
         self.log_scale.setCheckable(True)
         help = "Trains a small network with no pretraining on the same split. Yours is not changed."
-        self.scratch = button("Compare with scratch", self.runs.train_from_scratch, "primary", help)
+        self.scratch = button(
+            "Train from scratch too", self.runs.train_from_scratch, "primary", help
+        )
         self.runs.compared.connect(self._overlay_scores)
         measures = self._add_chips("measure", loss="Loss", score="Score")
         parts = self._add_chips("part", held_out="Held out", train="Training")
