@@ -109,18 +109,18 @@ def _learning(chain: Chain) -> list[str]:
 
 def _weights(work: Work, chain: Chain, companions: Companions, afresh: bool) -> Section:
     section = Section("The weights", "W has a row for each unit, and a column for each input.")
-    weights = work.network().weights
+    loaded = routine.loaded_weights(work, afresh)
     saved: Weights = {}
     section.add(f"random = np.random.default_rng({work.project.seed})")
-    if not afresh:
+    if loaded:
         section.add(f"saved = dict(np.load({companions.path('weights.npz', lambda: npz(saved))}))")
     for at, code in chain:
-        for name, array in weights.get(at.stage.id, {}).items():
-            saved[variable := f"{name}{at.r}"] = array
-            loaded = f'saved["{variable}"]  # {" × ".join(map(str, array.shape))}'
-            section.add(
-                f"{variable} = {code.first_weights[name] if afresh else loaded}", at.stage.id
-            )
+        for name, shape in at.stage.array_shapes.items():
+            variable, value = f"{name}{at.r}", code.first_weights[name]
+            if at.stage.id in loaded:
+                saved[variable] = loaded[at.stage.id][name]
+                value = f'saved["{variable}"]  # {" × ".join(map(str, shape))}'
+            section.add(f"{variable} = {value}", at.stage.id)
     return section
 
 

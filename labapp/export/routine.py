@@ -51,8 +51,8 @@ def validates(work: Work) -> bool:
 
 
 def loaded_weights(work: Work, afresh: bool) -> NetworkWeights:
-    """Those that the program reads from a file."""
-    return {} if afresh else work.network().weights
+    """Those that the program reads from a file. Training afresh starts from any that were brought in."""
+    return work.borrowed_start.weights if afresh else work.network().weights
 
 
 def unmeasured(work: Work, afresh: bool) -> list[str]:

@@ -56,7 +56,7 @@ def measure(X):
 
 
 def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]:
-    placed = placed_cards(work)
+    placed = placed_cards(work.reset() if afresh and work.project.borrowed else work)
     sections = pretrained.torch_sections(work, companions)
     sections += [network_section(work, placed), _weights(work, placed, companions, afresh)]
     sections += [*routine.data_sections(work, companions), _predicting(work)]
@@ -74,14 +74,21 @@ def _weights(work: Work, placed: Placed, companions: Companions, afresh: bool) -
     if work.dataset.split.rows:
         section.add(f"random = np.random.default_rng({work.project.seed})")
     section.add("network = Network()")
-    if afresh:
-        for place, code, _ in placed:
+    loaded, reading = routine.loaded_weights(work, afresh), []
+    for place, code, variable in placed:
+        if any(part.id in loaded for part in place.stage.parts or [place.stage]):
+            reading.append((place, code, variable))
+        else:
             section.add(code.first_weights, place.stage.id)
+    if not reading:
         return section
-    state = state_of(placed)
-    section.add(f"""
-        with np.load({companions.path("weights.npz", lambda: npz(state))}) as file:
-            network.load_state_dict({{name: torch.tensor(file[name]) for name in file}})""")
+    state = state_of(reading)
+    section.add(f"with np.load({companions.path('weights.npz', lambda: npz(state))}) as file:")
+    arrays = "{name: torch.tensor(file[name]) for name in file}"
+    if afresh:
+        section.add(f"brought_in = {arrays}  # from another project", depth=1)
+        arrays = "network.state_dict() | brought_in"
+    section.add(f"network.load_state_dict({arrays})", depth=1)
     return section
 
 

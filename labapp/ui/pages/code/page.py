@@ -178,6 +178,8 @@ class CodePage(Page):
         work = self.document.work
         if work.checkpoint is None:
             return "There are no weights until the network is mended."
+        if self._afresh and work.started_from:
+            return "The code loads the weights that were brought in, draws the rest, and trains."
         if self._afresh:
             return "The code draws new weights, and trains them with this project's settings."
         if not work.dataset.split.rows:
