@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from labapp.data.pictures.features import Features
 from labapp.data.pictures.pictures import Pictures, resized
 from labapp.engine.arrays import Array, Sizes
 
@@ -40,8 +41,17 @@ class SharedPictures(Pictures):
     def rows(self) -> int:
         return len(self.each)
 
+    @property
+    def features(self) -> dict[object, Features]:
+        return _features(self)
+
     def at_size(self, size: Sizes) -> Array:
         return _stacked(self, size)
+
+
+@lru_cache(maxsize=3)
+def _features(pictures: SharedPictures) -> dict[object, Features]:
+    return {}
 
 
 @lru_cache(maxsize=6)
