@@ -92,6 +92,7 @@ class Dataset(ABC):
     rows_sampled = 2000  # how many stand in for a large part, for a point on a curve
     noise = 0.0  # the spread of what is added to the inputs
     stored = StoredPictures()  # what a pretrained card could be given
+    is_drawn = False  # whether the examples are drawings from the pad
     why_no_rows = ""  # what to do about it, if examples are still being collected
     per_word = False  # whether each word has an answer, and not each row
 

@@ -155,6 +155,8 @@ def small_mlp(dataset: Dataset) -> Design:
 def picture_settings(dataset: Dataset, rate: float, epochs: int) -> TrainingSettings:
     """Few pictures get smaller batches, or they would have too few steps."""
     rows = len(dataset.split.train)
+    if dataset.is_drawn and rows < 100:  # drawings may differ in only a stroke
+        return cosine(rate / 2, 4, min(100, epochs_for(600, dataset, 4)))
     if rows < 500:
         return cosine(rate / 2, 16, max(epochs, min(60, epochs_for(600, dataset, 16))))
     batch_size = 32 if rows < 5000 else 64

@@ -78,6 +78,7 @@ class PictureDataset(Dataset):
         self.name, self.target = source.name, encoder.target
         is_shared = isinstance(source, SharedPictures) and not encoder.as_digits
         self._pixels = None if is_shared else encoder.sized(source.pixels)
+        self.is_drawn = source.are_drawings
         self.why_no_rows = "" if split.rows else _too_few(source)
         self.input_shape, self.input_names = Shape.maps(*self.pixels.shape[1:]), []
         self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
