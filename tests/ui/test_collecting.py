@@ -40,8 +40,9 @@ def counts(student):
 
 
 def test_drawings_are_collected_trained_and_tried(student):
-    page, random = student.window.show_page(DataPage), np.random.default_rng(0)
-    student.click(page.gallery.collect)
+    student.choose_in(student.window.menuBar().actions()[0].menu(), "Collect your own pictures")
+    page, random = student.window.findChild(DataPage), np.random.default_rng(0)
+    assert page.isVisible()
     panel = page.workspace.pictures
     student.click(panel.new_class)
     for card, shape in zip(panel.cards, SHAPES, strict=True):

@@ -147,7 +147,8 @@ class FileCommands(QObject):
         seed = self.document.project.seed
         with explaining_errors(self._window):
             work = run_with_progress("Preparing the data…", lambda: Work.of_sample(name, seed))
-            self._start_project(work, keeps_network)
+            if self._start_project(work, keeps_network) and work.dataset.why_no_rows:
+                self.data_opened.emit()  # the examples are collected on the Data page
 
     def can_read_again(self) -> bool:
         return self.document.work.dataset.source in self._readers
