@@ -101,6 +101,9 @@ def unexplained_gap(case: Case) -> tuple[str, str] | None:
         return None
     if wild := _wild_row(case):
         return "One held-out row makes most of the error.", f"{_scores(case)} {wild}"
+    if case.task.policy.is_precomputed and not _is_too_small_to_memorise(case):
+        why = f"{_size(case)}, it can fit them all. More of them, and more varied, would help."
+        return "A gap between the scores is usual with few pictures.", f"{_scores(case)} {why}"
     return "The held-out score is worse than the training score, for no clear cause.", _scores(case)
 
 
