@@ -48,7 +48,7 @@ class Document(QObject):
     def __init__(self, work: Work) -> None:
         super().__init__()
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
-        self.is_training = False
+        self.is_training = self._is_waking = False
         self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
         # The student's own work during a lesson, its file, and whether it is unsaved.
         self.set_aside: tuple[Work, Path | None, bool] | None = None
@@ -61,11 +61,10 @@ class Document(QObject):
 
     def open(self, work: Work, path: Path | None, is_unsaved: bool = False) -> None:
         """If this is `Cancelled`, the open work stays as it is."""
-        prepare(work)
+        prepare(work := woken(work, work.runs))
         self.run_ending.emit()
         self.closing.emit()
         self.history.clear()
-        work = woken(work, work.runs)
         # Without its runs, or every undo step would keep old records alive.
         has_records = work.runs.count or work.runs.sweeps
         self.work = self._saved = replace(work, runs=RunLog()) if has_records else work
@@ -135,7 +134,14 @@ class Document(QObject):
 
     def wake(self) -> None:
         """The pretrained weights may have come. This is no edit, and no undo step."""
-        if (work := woken(self.work, self.runs.log)) is not self.work:
+        if self._is_waking or (work := woken(asleep := self.work, self.runs.log)) is asleep:
+            return
+        self._is_waking = True  # events go on meanwhile, and may ask again
+        try:
+            prepare(work, can_cancel=False)
+        finally:
+            self._is_waking = False
+        if self.work is asleep:
             was_modified, self.work = self.is_modified, work
             if not was_modified:
                 self._saved_version = self._with_records().version
