@@ -37,6 +37,7 @@ from labapp.engine.optimizers import RULES
 from labapp.errors import LabError
 from labapp.files import require_writable
 from labapp.project import lab_file
+from labapp.project.borrowing import lapse_notice
 from labapp.project.experiments.folding import cross_validate
 from labapp.project.experiments.folds import CrossValidation
 from labapp.project.experiments.recording import data_key
@@ -214,6 +215,8 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Work, list[str]]:
     if arguments.class_weights == "balanced" and not isinstance(work.task, ClassTask):
         raise LabError("--class-weights balanced is only for predicting classes. Leave it out.")
     work = work.edited(_with_settings(work.project, arguments))
+    if saved and (lapse := lapse_notice(saved, work)):
+        notes.append(lapse)
     if saved:  # --out may replace this very project
         work = replace(work, journal=saved.journal, runs=saved.runs)
     return work if arguments.resume else work.reset(), notes

@@ -132,7 +132,8 @@ def _network(work: Work, lender: Work, last: str, frozen: bool) -> Graph:
         ending = [Flatten()]
     elif shape.is_sequence and not goal.per_word:
         ending = [MeanOverWords()]
-    for layer in (*ending, LAST_DENSE):
+    # Large random scores at the start would send gradients back that spoil the trained layers.
+    for layer in (*ending, LAST_DENSE.changed(initialisation="tiny")):
         graph = graph.insert(layer, Wire(graph.sources(OUTPUT)[0], OUTPUT))
     return graph
 

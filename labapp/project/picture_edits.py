@@ -22,6 +22,8 @@ def with_collection(work: Work, collection: Collection) -> Work:
     """The weights start afresh. A template's network follows the data; the student's own stays."""
     from_scratch = not work.project.graph.has_pretrained
     choice = collection.choice_after(_pictures_of(work), work.project.seed, from_scratch)
+    if work.project.borrowed:  # their weights are for these channels
+        choice = choice.changed(colour=_pictures_of(work).choice.colour)
     edited = work.with_source(collection.pictures, choice, collection.sealed)
     name = _template_in_use(work)
     if name is None or work.project.borrowed or TEMPLATES[name].refusal(edited.dataset):

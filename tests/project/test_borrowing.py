@@ -18,10 +18,15 @@ from labapp.project.experiments.folding import FoldRun, cross_validate, fold_spl
 from labapp.project.experiments.recording import record, restored
 from labapp.project.experiments.run_table import run_table
 from labapp.project.experiments.runs import RunLog
+from labapp.project.experiments.sweeping import SweepWorker, plan_sweep
+from labapp.project.experiments.variables import Variable
 from labapp.project.other_data import with_text
+from labapp.project.picture_edits import collection_of, with_collection
 from labapp.project.work import Work
 from labapp.teaching.examples import EXAMPLES
 from labapp.training.worker import in_bursts
+from tests.data.pictures.sketches import collected, drawing, sheet
+from tests.export.running import run_script
 
 
 def trained(work, steps=5):
@@ -212,3 +217,30 @@ def test_encoders_forecasters_and_the_pretrained_card(pretrained):
     work = trained(brought(symbols(9), lender, frozen=True))
     assert work.analysis.is_precomputed and work.dataset.input_shape.sizes == (160, 160, 3)
     assert_reads_like(work, lender, work.dataset.source.pixels[-1], usual_cut(lender))
+
+
+@pytest.mark.slow
+def test_digit_layers_follow_a_collection_into_a_sweep_and_an_export(lenet, tmp_path):
+    pytest.importorskip("torch")
+    work, random = brought(collected(), lenet, frozen=True), np.random.default_rng(1)
+    added = collection_of(work).with_added(0, [drawing("circle", random)], drawn=True)
+    work = with_collection(work, added)
+    assert has_mnist_form(work.dataset.pixels).all()
+    assert work.started_from == "Earlier (4 layers)"
+
+    short = work.edited(work.project.changed(training=work.project.training.changed(epochs=1)))
+    units = Variable(part="layer", name="units", title="Units", layer_id="dense2")
+    worker = SweepWorker(plan_sweep(short, units, (100, 50), seeds=1, folds=1), short)
+    worker.run()
+    fitting, narrower = worker.sweep.trials
+    assert fitting.score is not None and "do not apply" in narrower.failure
+
+    work = trained(work, 100)
+    sheet("triangle", random, paper=255).save(path := tmp_path / "new.png")
+    stored = added.prepared(np.asarray(Image.open(path))[..., None])
+    X = work.dataset.typed_example(stored).inputs
+    assert work.dataset.classes[work.network().predict(X).argmax()] == "triangle"
+    script = run_script(work, "pytorch", tmp_path)
+    np.testing.assert_allclose(script["encode"](path)[None], X, atol=1e-6)
+    with pytest.raises(LabError, match="brought in"):
+        run_script(work, "pytorch", tmp_path, afresh=True)

@@ -63,7 +63,7 @@ def prepared(dataset: PictureDataset, like: PictureDataset) -> tuple[PictureChoi
         said.append(f"The pictures become {_size(like)}.")
     if redraws != dataset.choice.as_digits:
         said.append(
-            "Each is redrawn as in MNIST: light ink on black, centred, with the same pen."
+            "Each picture is redrawn as in MNIST: light ink on black, centred, with the same pen."
             if redraws
             else "They are no longer redrawn as in MNIST."
         )

@@ -32,6 +32,7 @@ class FoldRun(NamedTuple):
     fold: Fold
     seed: int  # for the weights and the shuffling
     with_baselines: bool = False
+    started_from: str = ""  # weights that were brought in, which this run must start from too
 
 
 def fold_split(source: Source, project: Project, fold: Fold) -> Split:
@@ -60,10 +61,11 @@ def _trained_and_scored(source: Source, run: FoldRun, progress: Progress) -> Fol
     if not len(rows := split.held_out):
         raise LabError("There are too few rows to set some aside for scoring.")
     work = fold_work(source, run, split)
-    if (borrowed := run.project.borrowed) and not len(
-        rows := unseen(work.dataset, rows, borrowed.seen)
-    ):
-        raise LabError(f"“{borrowed.name}” was trained on these rows, so no score would be fair.")
+    if borrowed := run.project.borrowed:
+        if run.started_from and work.plan and work.started_from != run.started_from:
+            raise LabError(f"The weights from “{borrowed.name}” do not apply to this network.")
+        if not len(rows := unseen(work.dataset, rows, borrowed.seen)):
+            raise LabError(f"“{borrowed.name}” trained on these rows, so no score would be fair.")
     trainer, task = work.trainer(), work.task
     task.precompute(split.train, split.validation, rows)  # before any other process starts
     for _ in in_bursts(trainer):
@@ -140,7 +142,10 @@ def cross_validate(work: Work, count: int, progress: Progress = lambda _: None) 
     work.network()  # says why, if it cannot run
     require_trainable(work.analysis.plan(), dataset, project.training)
     fold_split(dataset.source, project, Fold(0, count))  # refuses too many folds, before any work
-    runs = [FoldRun(project, Fold(place, count), project.seed, True) for place in range(count)]
+    runs = [
+        FoldRun(project, Fold(place, count), project.seed, True, work.started_from)
+        for place in range(count)
+    ]
     folds = fold_tasks(work, runs).run(progress)
     if not any(fold.scores for fold in folds):
         raise LabError(f"No fold could be trained. {folds[0].failure}")

@@ -57,6 +57,7 @@ class SweepWorker:
             FoldRun(projects[each.place], Fold(each.fold, sweep.folds, chooses=True), each.seed)
             for each in trials
         ]
+        runs = [run._replace(started_from=self._work.started_from) for run in runs]
         fold_tasks(self._work, runs).run(progress, partial(self._take, trials))
 
     def _take(self, trials: list[Trial], place: int, result: FoldResult) -> None:

@@ -26,6 +26,10 @@ from labapp.words import counted
 
 TITLE = "Bring in trained layers"
 USUAL = {"images": "Digits with LeNet", "text": "Writing like Shakespeare"}
+ADVICE = (
+    "Early layers suit many tasks. Late ones suit only a task like their own, so try fewer too."
+)
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 HEADINGS = ("Layer", "Settings", "Puts out", "Parameters")
 
 
@@ -47,10 +51,11 @@ class BorrowDialog(QDialog):
         self.layers = QTreeWidget(rootIsDecorated=False)
         self.layers.setAccessibleName("Layers to take")
         self.layers.setHeaderLabels(HEADINGS)
-        self.layers.headerItem().setTextAlignment(3, Qt.AlignmentFlag.AlignRight)
+        self.layers.headerItem().setTextAlignment(3, RIGHT)
         header = self.layers.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.frozen = QCheckBox("Freeze them, so that only the new last layer learns")
         self.summary, self.refusal = Message(""), Message("error")
@@ -60,6 +65,7 @@ class BorrowDialog(QDialog):
             row(label("From"), self.source, self.browse, grow=self.source),
             label("Tick how far to take them. They replace this project's network.", "muted"),
             self.layers,
+            label(ADVICE, "muted", wrap=True),
             self.frozen,
             self.summary,
             self.refusal,
@@ -115,11 +121,12 @@ class BorrowDialog(QDialog):
             )
             cells = [lender.analysis.names[id], about, stage.shape.label, f"{stage.parameters:,}"]
             item = QTreeWidgetItem(self.layers, cells)
-            item.setTextAlignment(3, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(3, RIGHT)
             item.setData(0, Qt.ItemDataRole.UserRole, id)
             item.setDisabled(id not in self._cards)
         self.layers.blockSignals(False)
         self._take(last)
+        self.layers.setColumnWidth(0, self.layers.sizeHintForColumn(0) + 16)
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         place = self._cards.index(item.data(0, Qt.ItemDataRole.UserRole))
@@ -164,7 +171,6 @@ def ask_and_bring_in(parent: QWidget, document: Document) -> None:
     dialog = BorrowDialog(main_window(parent), document.work)
     accepted = dialog.exec()
     dialog.deleteLater()
-    if accepted and (brought := dialog.brought):
-        document.replace("Bring in layers", brought.work)
-        if document.work is brought.work:  # a lesson may refuse it
-            document.tell(" ".join(["The layers are in. Press Train.", *brought.notes]))
+    brought = dialog.brought if accepted else None
+    if brought and document.replace("Bring in layers", brought.work):  # a lesson may refuse it
+        document.tell(" ".join(["The layers are in. Press Train.", *brought.notes]))

@@ -189,6 +189,8 @@ class StatusLine(Panel):
             return f"Rewound to step {checkpoint.step:,} of {work.newest.step:,}.", "accent"
         if not checkpoint.step and checkpoint.by_hand:
             return "Ready. Training will start from the weights that you have set.", "faint"
+        if not checkpoint.step and work.started_from:
+            return "Ready. Training will start from the weights that were brought in.", "faint"
         if not checkpoint.step:
             return "Ready. The weights are random until you press Train.", "faint"
         if not work.is_over:
