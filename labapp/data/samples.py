@@ -14,6 +14,7 @@ from labapp.data.pictures.reading import read_pictures
 from labapp.data.pictures.shapes import coloured_shapes
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.editing import with_test_part
+from labapp.data.sentences.people import people
 from labapp.data.sentences.reading import read_tagged
 from labapp.data.sentences.reversed_digits import reversed_digits
 from labapp.data.sentences.sentences import Sentences
@@ -50,6 +51,7 @@ class Sample:
     make: Callable[[str], tuple[Source, DataChoice]]  # from the sample's name
     template: str = "starter"
     kind: str = "table"
+    is_offered: bool = True  # in the gallery and the menu; any sample opens by its name
 
     def load(self) -> tuple[Any, Any]:
         return self.make(self.name)
@@ -96,6 +98,13 @@ def _names() -> Sentences:
     assert train and test
     both = with_test_part(train, test, SentenceChoice.proposed(train))
     return replace(both, table=replace(both.table, name="names"))
+
+
+@cache
+def _people(name: str) -> tuple[Sentences, SentenceChoice]:
+    sentences = people()
+    choice = SentenceChoice.proposed(sentences)
+    return sentences, choice.changed(sample=name, entity="PER", recased=0.1)
 
 
 @cache
@@ -224,8 +233,19 @@ _SAMPLES = (
         kind="images",
     ),
     Sample(
-        "names",
+        "people",
         "Finding names",
+        "Real sentences. Tag each word 1 if it is in a person's name.",
+        "Text by Wikipedia's authors, CC BY-SA. WikiGold labelled by Balasuriya, Ringland, Nothman, "
+        "Murphy and Curran (2009), CC BY 4.0. CrossNER labelled by Liu, Xu, Yu, Dai, Ji, "
+        "Cahyawijaya, Madotto and Fung (2021), MIT. Model-written sentences are added for training.",
+        _people,
+        "lstm-tagger",
+        "sentences",
+    ),
+    Sample(
+        "names",
+        "Invented names",
         "Tag each word 1 if it is in a person's name.",
         "Written and labelled for the lab by a language model.",
         lambda name: (
@@ -234,6 +254,7 @@ _SAMPLES = (
         ),
         "lstm-tagger",
         "sentences",
+        is_offered=False,
     ),
     Sample(
         "reverse-digits",
@@ -273,6 +294,7 @@ _SAMPLES = (
     ),
 )
 SAMPLES = {sample.name: sample for sample in _SAMPLES}
+OFFERED = {sample.name: sample for sample in _SAMPLES if sample.is_offered}
 
 
 def sample_of(choice: DataChoice) -> Sample | None:

@@ -253,8 +253,10 @@ def residual(dataset: Dataset) -> Design:
 
 
 def sentence_settings(dataset: Dataset, epochs: int = 15, rate: float = 0.005) -> TrainingSettings:
-    """Few sentences get smaller batches, or they would have too few steps."""
-    batch_size = 32 if len(dataset.split.train) >= 500 else 8
+    """Few sentences get smaller batches, or they would have too few steps. Many need fewer epochs."""
+    rows = len(dataset.split.train)
+    batch_size = 32 if rows >= 500 else 8
+    epochs = min(epochs, max(8, epochs_for(3600, dataset, batch_size)))
     return cosine(rate, batch_size, max(epochs, min(100, epochs_for(300, dataset, batch_size))))
 
 

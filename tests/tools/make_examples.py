@@ -13,15 +13,15 @@ WRITER, PROMPT = "Writing like Shakespeare", "ROMEO:\nWhat say you, my good lo"
 RECIPES = {
     "Digits with a dense network": ("open mnist", "use template mnist-mlp", "train"),
     "Digits with LeNet": ("open mnist", "use template lenet", "train"),
-    "Finding names": ("open names", "use template rnn-tagger", "train", f"type {SENTENCE}"),
+    "Finding names": ("open people", "use template rnn-tagger", "train", f"type {SENTENCE}"),
     WRITER: ("open shakespeare", "train"),
 }
 
 if __name__ == "__main__":
     for title in sys.argv[1:] or RECIPES:
         path = shipped("resources", "examples") / f"{title}{lab_file.SUFFIX}"
-        work, largest = built(*RECIPES[title]), LARGEST
+        work = built(*RECIPES[title])
         if title == WRITER:
-            work, largest = replace(work, example=work.dataset.typed_example(PROMPT)), 0
+            work = replace(work, example=work.dataset.typed_example(PROMPT))
         lab_file.save(work, path)
-        slim(path, largest)
+        slim(path, 0 if title in (WRITER, "Finding names") else LARGEST)

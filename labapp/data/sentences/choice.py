@@ -28,6 +28,14 @@ class SentenceChoice(DataChoice):
         default=True,
         description="Also tells the network whether each word has capitals, digits or only signs.",
     )
+    recased: Annotated[float, Control(suggestions=(0, 0.1, 0.2, 0.5))] = Field(
+        default=0,
+        ge=0,
+        le=1,
+        title="Share in one case",
+        description="Training sees this share of the sentences all in capitals or all in lower "
+        "case, as headlines and messages are. It needs word shapes.",
+    )
 
     @classmethod
     def proposed(cls, sentences: Sentences, target: str | None = None) -> Self:

@@ -13,7 +13,7 @@ from labapp.data.sentences.choice import SentenceChoice, columns_like
 from labapp.data.sentences.encoder import SentenceEncoder, padded, pieces
 from labapp.data.sentences.sentences import Sentences, Words
 from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
-from labapp.data.sentences.tokens import SHAPES, tokenise
+from labapp.data.sentences.tokens import IN_CAPITALS, IN_LOWER_CASE, SHAPES, tokenise
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
@@ -103,10 +103,19 @@ class SentenceDataset(Dataset):
         if not usable.any():
             raise LabError(f"No row of {source.name} has both a text and a label.")
         added = np.array(source.added, np.intp)
-        rows = np.setdiff1d(np.flatnonzero(usable), added)
+        invented = np.arange(*source.invented)
+        rows = np.setdiff1d(np.flatnonzero(usable), np.append(added, invented))
         classes = None if source.per_word else codes
-        split = split_rows(rows, choice.split, seed, validation, classes, copies=words.copies)
-        return replace(split, train=np.union1d(split.train, added[usable[added]]))
+        groups, how, keys = source.groups(choice.word_column), choice.split, None
+        if source.articles:  # an article repeats its names, so no kind of split may cut one
+            how, keys = how.changed(copies_together=True), groups
+        split = split_rows(rows, how, seed, validation, classes, keys, groups)
+        # Where the training rows are limited, invented ones only fill what the real ones leave.
+        room = (how.training_rows or source.rows) - len(split.train) - len(split.validation)
+        train = np.concatenate([split.train, added[usable[added]], invented[:room]])
+        return replace(
+            split, train=np.unique(train), unused=np.union1d(split.unused, invented[room:])
+        )
 
     @classmethod
     def fit_on(cls, source: Sentences, choice: SentenceChoice, split: Split) -> Self:
@@ -160,6 +169,9 @@ class SentenceDataset(Dataset):
     def copies(self) -> Array:
         return self.words.copies
 
+    def groups(self, rows: Array) -> Array:
+        return self.source.groups(self.choice.word_column)[rows]
+
     @property
     def strata(self) -> Array | None:
         return None if self.per_word else self.answers
@@ -187,6 +199,13 @@ class SentenceDataset(Dataset):
         X = X.copy()
         indices = X[..., 0]
         indices[random.random(indices.shape) < self.chance_unknown[indices]] = UNKNOWN
+        if self.choice.recased and self.encoder.word_shapes:
+            chance = random.random(len(X))
+            for shapes, is_chosen in (
+                (IN_CAPITALS, chance < self.choice.recased / 2),
+                (IN_LOWER_CASE, chance > 1 - self.choice.recased / 2),
+            ):
+                X[is_chosen, :, 1] = np.take(shapes, X[is_chosen, :, 1])
         return X
 
     def shuffled(self, random: np.random.Generator) -> Array:

@@ -16,6 +16,13 @@ def sentence_report(dataset: SentenceDataset) -> list[Finding]:
             f"The longest sentence has {longest}, and a typical one {dataset.encoder.typical_length:,}."
         )
     )
+    if invented := len(range(*dataset.source.invented)):
+        findings.append(
+            Finding(
+                f"{counted(invented, 'sentence')} were written by a language model. They are only "
+                "for training: the held-out, validation and sealed sentences are real."
+            )
+        )
     if len(indices := dataset.encoded[words.places(dataset.split.held_out), 0]):
         share = np.mean(indices == UNKNOWN)
         findings.append(Finding(f"{share:.0%} of the held-out words are not in the vocabulary."))

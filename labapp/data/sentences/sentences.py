@@ -84,6 +84,8 @@ class Sentences:
     tag_column: str | None
     test_from: int | None = None
     added: tuple[int, ...] = ()  # the student's own sentences, which are always trained on
+    invented: tuple[int, int] = (0, 0)  # a range of rows that may be trained on, but never scored
+    articles: tuple[int, ...] = field(default=(), repr=False)  # each row's article's first row
     files: tuple[str, ...] = field(default=(), repr=False)  # if each was a file; not saved
     _words: dict[str, Words] = field(default_factory=dict, init=False, repr=False)
 
@@ -103,6 +105,12 @@ class Sentences:
     def rows(self) -> int:
         return self.table.rows if self.starts is None else len(self.starts) - 1
 
+    def groups(self, column_name: str) -> Array:
+        """Equal for copies of a sentence, and for the sentences of one article."""
+        first = np.arange(self.rows)  # rows that came later belong to no article
+        first[: len(self.articles)] = self.articles
+        return first[self.words(column_name).copies]
+
     def words(self, column_name: str) -> Words:
         if column_name not in self._words:
             column = self.table.column(column_name)
@@ -121,6 +129,8 @@ class _Description(BaseModel):
     tag_column: str | None
     test_from: NonNegativeInt | None
     added: tuple[NonNegativeInt, ...]
+    invented: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)
+    articles: tuple[NonNegativeInt, ...] = ()
 
 
 def pack(sentences: Sentences) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -143,4 +153,6 @@ def unpack(described: dict[str, Any], arrays: dict[str, Array]) -> Sentences:
     sentences = Sentences(table, starts, **stored.model_dump(exclude={"table"}))
     if any(row >= sentences.rows for row in sentences.added):
         raise ValueError("An added sentence does not exist.")
+    if max(*sentences.invented, len(sentences.articles), *sentences.articles) > sentences.rows:
+        raise ValueError("An invented sentence or an article does not exist.")
     return sentences

@@ -61,3 +61,9 @@ def shape_of(word: str) -> int:
     else:
         shape = "lower case" if word.islower() else "no case"
     return SHAPES.index(shape)
+
+
+# What each shape becomes when a whole sentence is written in one case.
+_ONE_OF_EACH = ("word", "Word", "WORD", "W", "1", "!", "字")
+IN_CAPITALS = (0, *(shape_of(word.upper()) for word in _ONE_OF_EACH))
+IN_LOWER_CASE = (0, *(shape_of(word.lower()) for word in _ONE_OF_EACH))

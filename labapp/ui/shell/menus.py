@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from labapp.data.pictures import collection
-from labapp.data.samples import SAMPLES
+from labapp.data.samples import OFFERED
 from labapp.teaching.examples import EXAMPLES
 from labapp.ui.canvas.view import ZOOM_STEP
 from labapp.ui.drawing.theme import look
@@ -91,7 +91,7 @@ def add_file_menu(
 
 
 def _add_samples(menu: QMenu, open_sample: Callable[[str], None]) -> None:
-    for name, sample in SAMPLES.items():
+    for name, sample in OFFERED.items():
         add(menu, sample.title, partial(open_sample, name))
 
 

@@ -10,8 +10,8 @@ from labapp.data.samples import sample_of
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.encoder import SentenceEncoder
 from labapp.data.sentences.sentences import Words
-from labapp.data.sentences.tokens import entry, tokenise
-from labapp.engine.arrays import UNKNOWN, Array
+from labapp.data.sentences.tokens import SHAPES, entry, shape_of, tokenise
+from labapp.engine.arrays import PADDING, UNKNOWN, Array
 from labapp.ui.drawing.painting import RIGHT, SMALL, draw_note, draw_text
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands
@@ -124,13 +124,16 @@ class SentencesPanel(Panel):
                 self.document.choose_row(row)
 
 
-def one_hot_text(index: int, size: int) -> str:
-    """Such as (0 × 57, 1, 0 × 942)."""
-
-    def zeros(count: int) -> list[str]:
-        return ["0"] * count if count <= 3 else [f"0 × {count}"]
-
-    return f"({', '.join([*zeros(index), '1', *zeros(size - index - 1)])})"
+def one_hot_text(encoder: SentenceEncoder, index: int, typed: str = "") -> str:
+    """Such as (0×57, 1, 0×943, 1, 0×6). The word that was typed keeps its capitals."""
+    ones, size = [index], len(encoder.vocabulary)
+    if encoder.word_shapes:
+        word = typed if typed and encoder.index(typed) == index else encoder.vocabulary[index]
+        ones += [] if index == PADDING else [size + shape_of(word)]
+        size += len(SHAPES)
+    gaps = (np.diff([-1, *ones, size]) - 1).tolist()
+    zeros = ["0, " * gap if gap <= 2 else f"0×{gap}, " for gap in gaps]
+    return f"({'1, '.join(zeros).removesuffix(', ')})"
 
 
 class VocabularyPanel(Panel):
@@ -150,13 +153,14 @@ class VocabularyPanel(Panel):
         self._fill()
 
     def _fill(self) -> None:
-        encoder, text = self._encoder, self.search.text()
+        encoder, text = self._encoder, self.search.text().strip()
         size = len(encoder.vocabulary)
         found = encoder.search(text) if text else range(size)
         self.about.setText(
-            f"{counted(size, 'entry', 'entries')}, from the training sentences only."
+            f"{counted(size, 'entry', 'entries')}, from training only."
+            + " The second 1 is the shape." * encoder.word_shapes
             if found
-            else "Training never met this word, so it is read as:"
+            else "It is not in the vocabulary, so it is read as:"
         )
         columns = [
             ListColumn("index", str),
@@ -164,8 +168,8 @@ class VocabularyPanel(Panel):
             ListColumn(
                 "count", lambda index: f"{encoder.times(index):,}" if index > UNKNOWN else ""
             ),
-            ListColumn("one-hot vector", lambda index: one_hot_text(index, size)),
+            ListColumn("one-hot vector", lambda index: one_hot_text(encoder, index, text)),
         ]
         self.model.show_rows(np.array(found or [UNKNOWN]), columns)
-        for place, width in enumerate((50, 92, 50, 150)):
+        for place, width in enumerate((50, 82, 52, 180)):
             self.table.setColumnWidth(place, width)

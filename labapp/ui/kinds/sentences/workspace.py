@@ -25,7 +25,8 @@ class SentenceWorkspace(SourceWorkspace):
         self.words, self.tags = Choice("Column of words"), Choice("Column of answers")
         self.entity = Choice("Entities to find")
         self.form = Form(
-            SentenceChoice(word_column="", tag_column=None), ["vocabulary_size", "word_shapes"]
+            SentenceChoice(word_column="", tag_column=None),
+            ["vocabulary_size", "word_shapes", "recased"],
         )
         self._entity_row = titled("Find", self.entity)
         reading = column(
@@ -64,6 +65,7 @@ class SentenceWorkspace(SourceWorkspace):
         self._entity_row.setVisible(types not in ((), (UNTYPED,)))
         self.read_as.sync()
         self.form.show_settings(choice)
+        self.form.show_field("recased", choice.word_shapes)
         self.split.show_split(choice.split, dataset.split, [])
 
     def _choose_columns(self, words: str | None, tags: str | None) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from labapp.data.pictures import collection
-from labapp.data.samples import SAMPLES, sample_of
+from labapp.data.samples import OFFERED, SAMPLES, sample_of
 from labapp.ui.drawing.painting import (
     SMALL,
     TOP_LEFT,
@@ -91,7 +91,7 @@ class Gallery(Panel):
         self.samples.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.samples.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self._entries = {
-            name: QListWidgetItem(sample.title, self.samples) for name, sample in SAMPLES.items()
+            name: QListWidgetItem(sample.title, self.samples) for name, sample in OFFERED.items()
         }
         for name, entry in self._entries.items():
             entry.setData(NAME, name)
