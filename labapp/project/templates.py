@@ -262,7 +262,9 @@ def sentence_settings(dataset: Dataset, epochs: int = 15, rate: float = 0.005) -
 
 def rnn_tagger(dataset: Dataset) -> Design:
     """The course's network: one-hot words, read from left to right."""
-    return [layers.OneHot(), layers.RNN(units=32)], sentence_settings(dataset).changed(clip=5)
+    is_large = len(dataset.split.train) >= 5000  # after a few passes, it only learns them by heart
+    settings = sentence_settings(dataset, 4, 0.008) if is_large else sentence_settings(dataset)
+    return [layers.OneHot(), layers.RNN(units=32)], settings.changed(clip=5)
 
 
 def lstm_tagger(dataset: Dataset) -> Design:
