@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from labapp.project.work import Work
+from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test.page import TestPage as TryingPage
 from tests.data.pictures.sketches import SHAPES, collected, sheet, stroke
@@ -87,6 +88,16 @@ def test_pictures_are_moved_deleted_dropped_and_pasted(student, tmp_path):
     student.press("3")
     assert counts(student) == [2, 4, 6]
     select(panel.cards[1], 0, 2, 3)
+    tiles = panel.cards[1].tiles
+    QApplication.sendEvent(
+        tiles.viewport(),
+        QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(9, 9), QPoint(9, 9)),
+    )
+    (menu := tiles.findChild(QMenu)).hide()
+    student.choose_in(menu, "Move to circle\t1")
+    assert counts(student) == [5, 1, 6]
+    student.document.history.undo()
+    select(panel.cards[1], 0, 2, 3)
     student.press("Del")
     assert counts(student) == [2, 1, 6] and not student.window.transport.train.isEnabled()
 
@@ -111,6 +122,11 @@ def test_every_page_survives_too_few_pictures(student, each):
         student.press(f"Ctrl+{page}")
         student.window.grab()
         assert "Add at least 3 pictures" in student.status
+    student.press("Ctrl+5")
+    for start in student.window.findChild(ComparePage).findChildren(QPushButton):
+        if start.text() == "Start":
+            student.click(start)
+    assert not student.document.runs.log.runs
 
 
 def test_other_pictures_can_be_edited_and_keep_their_split(student):

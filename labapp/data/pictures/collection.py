@@ -167,4 +167,5 @@ class Collection:
         if not each:
             fields["are_drawings"] = False
             return Pictures(pixels=np.zeros((0, *old.pixels.shape[1:3], 1), np.uint8), **fields)
-        return SharedPictures(**fields | {"pixels": each})
+        fields["pixels"] = each
+        return SharedPictures(**fields)

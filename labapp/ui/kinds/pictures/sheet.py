@@ -119,7 +119,8 @@ class Sheet(QObject):
             return prepared_like(like, self.picture, keeps_colour)
         if not (strokes := self._ink[..., 0] > 100).any():
             return None
-        return resized(centred_drawing(strokes)[None], *like.pixels.shape[1:3], 1)[0]
+        _, height, width, _ = like.pixels.shape
+        return resized(centred_drawing(strokes)[None], height, width, 1)[0]
 
     def _prepared(self, dataset: PictureDataset) -> Array | None:
         picture = self.picture

@@ -176,10 +176,12 @@ class ClassCard(QWidget):
     def __init__(self, commands: Collecting, place: int) -> None:
         super().__init__()
         self.commands, self.place = commands, place
-        self.radio = QRadioButton(str(place + 1), autoExclusive=False)
+        self.radio = QRadioButton(str(place + 1))
+        self.radio.setAutoExclusive(False)
         self.radio.setAccessibleName(f"Add to class {place + 1}")
         self.radio.setToolTip(tip("Drawn and pasted pictures go to this class"))
         self.name = text_field(f"Name of class {place + 1}", self._rename, maxLength=LONGEST_NAME)
+        self.name.setAcceptDrops(False)  # or a dropped file's address would become the name
         self.count, self.tiles = label(style="muted"), Tiles(commands)
         self.files = button("Files…", self._ask_for_files, "small", "Add pictures from files")
         self.remove = button(
@@ -234,6 +236,7 @@ class ClassCard(QWidget):
             draw_box(painter, box, colours.tint if is_chosen else colours.well, 8, outline)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.tiles.setFocus()
         self.chosen.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -88,6 +88,10 @@ class Collector(Panel):
         for place in range(len(self.cards), len(classes)):
             self.cards.append(card := ClassCard(self.commands, place))
             card.chosen.connect(partial(self.choose, place))
+            # Later, or the same Enter would reach the pad and add its drawing.
+            card.name.returnPressed.connect(
+                lambda: QTimer.singleShot(0, self, self.surface.setFocus)
+            )
             self._list.addWidget(card)
         for card in self.cards:
             card.show_class(collection)
