@@ -9,7 +9,7 @@ from labapp.engine.shapes import Shape
 
 
 class StoredPictures(NamedTuple):
-    count: int = 0
+    rows: int = 0
     channels: int = 0
     are_varied: bool = False  # whether training augments them
 

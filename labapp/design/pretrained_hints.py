@@ -31,8 +31,8 @@ def misplaced(graph: Graph, goal: Goal, id: str) -> Problem | None:
     if goal.reconstructs:
         message = "Its features say what a picture shows. They are too few to rebuild its pixels."
         return removal(graph, id, message)
-    if message := too_many(goal.pictures.count):
-        return removal(graph, id, message)
+    if refusal := too_many(goal.pictures.rows):
+        return removal(graph, id, refusal)
     if graph.sources(id) != [INPUT]:
         message = "It learned from whole photographs, so it must come straight after Input."
     elif spare := _map_cards_after(graph, id):

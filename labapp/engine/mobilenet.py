@@ -17,7 +17,8 @@ from labapp.engine.arrays import Array
 
 FEATURES = 1024
 # Of ImageNet's red, green and blue. The network was trained on pixels scaled by these.
-MEAN, SPREAD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+SPREAD = np.array([0.229, 0.224, 0.225], np.float32)
 EPSILON = 1e-5  # of its batch normalisations
 
 

@@ -84,7 +84,7 @@ class PictureDataset(Dataset):
         self.task_name, reconstructs = encoder.target.task, choice.task == "reconstruction"
         self.noise = choice.noise * reconstructs
         self.varies_in_training = self.noise > 0 if reconstructs else choice.augmentation.is_on
-        self._for_baselines: list[Array | None] = [None]  # a list, so that copies share it
+        self._for_baselines: list[Array] = []  # filled when needed, and shared by copies
         self.stored = StoredPictures(source.rows, source.pixels.shape[-1], self.varies_in_training)
         self.set_classes(
             source.classes, source.labels, match_categories(source.classes, encoder.target.classes)
@@ -157,8 +157,8 @@ class PictureDataset(Dataset):
         return math.prod(self._baseline_size)
 
     def baseline_inputs(self, rows: Array) -> Array:
-        if self._for_baselines[0] is None:
-            self._for_baselines[0] = resized(self.pixels, *self._baseline_size)
+        if not self._for_baselines:
+            self._for_baselines.append(resized(self.pixels, *self._baseline_size))
         return as_inputs(self._for_baselines[0].take(rows, axis=0)).reshape(len(rows), -1)
 
     @property

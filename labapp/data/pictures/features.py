@@ -45,5 +45,5 @@ def _recalled_or_found(pixels: Array, as_inputs: Callable[[Array], Array]) -> li
         known.update(zip([keys[place] for place in new], features, strict=True))
         if len(_remembered) > MOST_REMEMBERED:
             _remembered.clear()
-        _remembered.update(known)
+        _remembered.update(known.items())
     return [known[key] for key in keys]
