@@ -1,5 +1,6 @@
 """Every number of an array, tinted on the weights' scale."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -38,7 +39,10 @@ class _Numbers(GridModel):
         self.grid = grid
         self._limit = float(np.abs(np.nan_to_num(grid.values)).max(initial=1e-30)) / TINT
         if is_new:
+            # Qt asks for many names now, and fitting them to the last grid's widths would be slow.
+            widths, self.name_widths = self.name_widths, dict.fromkeys(Qt.Orientation, sys.maxsize)
             self.reset(len(grid.rows), len(grid.columns))
+            self.name_widths = widths
         return is_new
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -36,7 +36,7 @@ from labapp.ui.widgets.wheel import NOTCH
 
 LINE, GAP = 17, 4
 ROOMY = 760, 380  # pixels across and down, from which there is room for every depth and its words
-HINTS = "Click a map to see it here, and scroll a row for more. [ and ] change the picture."
+HINTS = "Click a map to see it here. Scroll a row for more."
 SUMMARY = "Early maps respond to edges and colours, late maps to whole things."
 
 
