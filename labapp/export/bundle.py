@@ -30,11 +30,6 @@ def usual_stem(work: Work, to: str) -> str:
 
 
 def program(work: Work, to: str, stem: str, afresh: bool) -> Program:
-    if afresh and work.started_from:
-        raise LabError(
-            "Training afresh would lose the weights that were brought in. To start from those, "
-            "Reset, and load the lab's weights."
-        )
     if afresh:
         require_trainable(work.analysis.plan(), work.dataset, work.project.training)
     return routine.program(work, PROGRAMS[to], stem, afresh)

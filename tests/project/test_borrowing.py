@@ -242,5 +242,3 @@ def test_digit_layers_follow_a_collection_into_a_sweep_and_an_export(lenet, tmp_
     assert work.dataset.classes[work.network().predict(X).argmax()] == "triangle"
     script = run_script(work, "pytorch", tmp_path)
     np.testing.assert_allclose(script["encode"](path)[None], X, atol=1e-6)
-    with pytest.raises(LabError, match="brought in"):
-        run_script(work, "pytorch", tmp_path, afresh=True)
