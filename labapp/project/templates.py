@@ -253,10 +253,8 @@ def residual(dataset: Dataset) -> Design:
 
 
 def sentence_settings(dataset: Dataset, epochs: int = 15, rate: float = 0.005) -> TrainingSettings:
-    """Few sentences get smaller batches, or they would have too few steps. Many need fewer epochs."""
-    rows = len(dataset.split.train)
-    batch_size = 32 if rows >= 500 else 8
-    epochs = min(epochs, max(8, epochs_for(3600, dataset, batch_size)))
+    """Few sentences get smaller batches, or they would have too few steps."""
+    batch_size = 32 if len(dataset.split.train) >= 500 else 8
     return cosine(rate, batch_size, max(epochs, min(100, epochs_for(300, dataset, batch_size))))
 
 
@@ -270,7 +268,8 @@ def rnn_tagger(dataset: Dataset) -> Design:
 def lstm_tagger(dataset: Dataset) -> Design:
     reader = layers.LSTM(units=64, bidirectional=True)
     hidden = [layers.Embedding(size=64), layers.Dropout(rate=0.5), reader]
-    return hidden, sentence_settings(dataset, 25, 0.02)
+    epochs = min(25, max(8, epochs_for(3600, dataset, 32)))  # many sentences need fewer
+    return hidden, sentence_settings(dataset, epochs, 0.02)
 
 
 def classifier(dataset: Dataset) -> Design:

@@ -54,7 +54,6 @@ if __name__ == "__main__":
     report("people, lstm-tagger", "people")
     report("people, rnn-tagger", "people", "--template", "rnn-tagger")
     report_unseen("crossner-science")
-    report("people, scored on the file", "people", "--held-out", file)
     report("file, all types", file, "--held-out", 0.2)
     report("file, people only", file, "--held-out", 0.2, "--entity", "PER")
     report("names, scored on the file", "names", "--held-out", file)

@@ -171,7 +171,7 @@ def test_searching_sentences_and_the_vocabulary(tagger):
     model = page.vocabulary.model
     tagger.type(page.vocabulary.search, "Today")
     cells = [model.index(0, place).data() for place in range(4)]
-    assert cells == ["2", "today", str(encoder.counts[0]), "(0, 0, 1, 0×14, 1, 0×5)"]
+    assert cells == ["2", "today", "(0, 0, 1, 0×14, 1, 0×5)", str(encoder.counts[0])]
     tagger.type(page.vocabulary.search, "zebra")
     assert model.index(0, 1).data() == "⟨unknown⟩"
 

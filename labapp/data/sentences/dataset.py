@@ -251,6 +251,5 @@ class SentenceDataset(Dataset):
         sentence = np.repeat(np.arange(len(rows)), lengths)
         unknown = np.bincount(sentence, self.encoded[places, 0] == UNKNOWN)
         named = np.bincount(sentence, self.answers[places] > 0) if self.scheme else lengths
-        return int(
-            rows[np.lexsort((abs(lengths - GOOD_LENGTH), named < 2, named == 0, unknown))[0]]
-        )
+        misfit = abs(lengths - GOOD_LENGTH) + GOOD_LENGTH * np.isin(rows, self.split.train)
+        return int(rows[np.lexsort((misfit, named < 2, named == 0, unknown))[0]])

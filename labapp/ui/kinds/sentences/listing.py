@@ -157,19 +157,19 @@ class VocabularyPanel(Panel):
         size = len(encoder.vocabulary)
         found = encoder.search(text) if text else range(size)
         self.about.setText(
-            f"{counted(size, 'entry', 'entries')}, from training only."
-            + " The second 1 is the shape." * encoder.word_shapes
+            f"{counted(size, 'entry', 'entries')} from training."
+            + " Second 1: the shape." * encoder.word_shapes
             if found
             else "It is not in the vocabulary, so it is read as:"
         )
         columns = [
             ListColumn("index", str),
             ListColumn("word", lambda index: encoder.vocabulary[index]),
+            ListColumn("one-hot vector", lambda index: one_hot_text(encoder, index, text)),
             ListColumn(
                 "count", lambda index: f"{encoder.times(index):,}" if index > UNKNOWN else ""
             ),
-            ListColumn("one-hot vector", lambda index: one_hot_text(encoder, index, text)),
         ]
         self.model.show_rows(np.array(found or [UNKNOWN]), columns)
-        for place, width in enumerate((50, 82, 52, 180)):
+        for place, width in enumerate((46, 82, 190, 56)):
             self.table.setColumnWidth(place, width)
