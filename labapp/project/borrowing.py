@@ -43,11 +43,24 @@ def cards_on_offer(lender: Work) -> list[str]:
     return cards
 
 
+def _convolutions(lender: Work) -> list[str]:
+    """The cards that put out feature maps, if they learned any. Not an autoencoder's."""
+    stages = lender.analysis.stages
+    cards = [id for id in cards_on_offer(lender) if stages[id].shape.is_maps]
+    has_learned = any(stages[id].parameters for id in cards)
+    return cards if has_learned and not lender.task.goal.reconstructs else []
+
+
+def is_usually_frozen(lender: Work) -> bool:
+    """On a few pictures, frozen convolutions do better than more layers that go on learning."""
+    return bool(_convolutions(lender))
+
+
 def usual_cut(lender: Work) -> str:
-    """The last card on offer, or an autoencoder's code."""
+    """The end of the convolutions, or an autoencoder's code, or else the last card on offer."""
     cards, stages = cards_on_offer(lender), lender.analysis.stages
     if not lender.task.goal.reconstructs:
-        return cards[-1]
+        return (_convolutions(lender) or cards)[-1]
     return min(
         (id for id in cards if stages[id].parameters), key=lambda id: np.prod(stages[id].shape)
     )

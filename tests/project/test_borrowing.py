@@ -13,7 +13,14 @@ from labapp.data.split import Fold
 from labapp.engine.layers import Dense, Dropout
 from labapp.errors import LabError
 from labapp.project import editing, lab_file
-from labapp.project.borrowing import bring_in, drop_weights, lapse_notice, origin_text, usual_cut
+from labapp.project.borrowing import (
+    bring_in,
+    drop_weights,
+    is_usually_frozen,
+    lapse_notice,
+    origin_text,
+    usual_cut,
+)
 from labapp.project.experiments.folding import FoldRun, cross_validate, fold_split, fold_work
 from labapp.project.experiments.recording import record, restored
 from labapp.project.experiments.run_table import run_table
@@ -120,7 +127,7 @@ def test_a_file_holds_them_once_and_a_run_is_retraced_from_them(lender):
     )
     table = run_table(opened.runs.runs)
     column = [row[table.headings.index("Starts from")].text for row in table.rows]
-    assert column == ["Earlier (2 layers)", "Earlier (2 layers)", "scratch"]
+    assert column == ["Earlier (4 layers)", "Earlier (4 layers)", "scratch"]
 
 
 def test_weights_lapse_with_another_shape_or_other_inputs(lender):
@@ -161,8 +168,14 @@ def test_what_cannot_fit_is_refused(lender):
 
 
 @pytest.mark.slow
+def test_only_convolutions_are_taken_and_frozen_at_first(lenet, lender):
+    assert lenet.analysis.names[usual_cut(lenet)] == "Pooling 2"
+    assert is_usually_frozen(lenet) and not is_usually_frozen(lender)
+
+
+@pytest.mark.slow
 def test_digit_layers_read_drawings_and_stay_frozen(lenet, tmp_path):
-    work = brought(symbols(), lenet, frozen=True)
+    work = bring_in(symbols(), lenet, "Earlier", "dense2", frozen=True).work
     assert has_mnist_form(work.dataset.pixels).all()
     more = work.with_source(symbols(7).dataset.source)
     lab_file.save(more, path := tmp_path / "symbols.lab")
@@ -222,7 +235,8 @@ def test_encoders_forecasters_and_the_pretrained_card(pretrained):
 @pytest.mark.slow
 def test_digit_layers_follow_a_collection_into_a_sweep_and_an_export(lenet, tmp_path):
     pytest.importorskip("torch")
-    work, random = brought(collected(), lenet, frozen=True), np.random.default_rng(1)
+    work = bring_in(collected(), lenet, "Earlier", "dense2", frozen=True).work
+    random = np.random.default_rng(1)
     added = collection_of(work).with_added(0, [drawing("circle", random)], drawn=True)
     work = with_collection(work, added)
     assert has_mnist_form(work.dataset.pixels).all()

@@ -18,9 +18,9 @@ def test_digit_layers_come_in_as_one_step_and_can_be_dropped(student, qtbot):
     def answer(dialog):
         try:
             qtbot.waitUntil(lambda: not dialog.is_busy, timeout=30_000)
-            place = dialog.layers.visualItemRect(dialog.layers.topLevelItem(5))
+            said.append(dialog.summary.text())
+            place = dialog.layers.visualItemRect(dialog.layers.topLevelItem(2))
             student.click(dialog.layers.viewport(), QPoint(place.left() + 10, place.center().y()))
-            student.click(dialog.frozen, QPoint(8, dialog.frozen.height() // 2))
             qtbot.waitUntil(lambda: not dialog.is_busy, timeout=30_000)
             said.append(dialog.summary.text())
             student.click(dialog.use)
@@ -31,6 +31,7 @@ def test_digit_layers_come_in_as_one_step_and_can_be_dropped(student, qtbot):
     student.when_asked(BorrowDialog, answer)
     student.choose_in(build.canvas_panel.templates, "Bring in trained layers…")
     assert "2,572 trained parameters" in said[0] and "28×28 grey" in said[0]
+    assert said[1].startswith("156 trained parameters")
     first = student.checkpoint.weights["convolution1"]["W"]
     student.train()
     np.testing.assert_array_equal(student.checkpoint.weights["convolution1"]["W"], first)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from labapp.project import lab_file
-from labapp.project.borrowing import Brought, bring_in, cards_on_offer, usual_cut
+from labapp.project.borrowing import Brought, bring_in, cards_on_offer, is_usually_frozen, usual_cut
 from labapp.project.work import Work
 from labapp.shipped import shipped
 from labapp.ui.files.file_dialogs import ask_what_to_open
@@ -26,9 +26,7 @@ from labapp.words import counted
 
 TITLE = "Bring in trained layers"
 USUAL = {"images": "Digits with LeNet", "text": "Writing like Shakespeare"}
-ADVICE = (
-    "Early layers suit many tasks. Late ones suit only a task like their own, so try fewer too."
-)
+ADVICE = "Early layers suit many tasks. Late ones suit only a task like their own."
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 HEADINGS = ("Layer", "Settings", "Puts out", "Parameters")
 
@@ -125,6 +123,8 @@ class BorrowDialog(QDialog):
             item.setData(0, Qt.ItemDataRole.UserRole, id)
             item.setDisabled(id not in self._cards)
         self.layers.blockSignals(False)
+        with QSignalBlocker(self.frozen):
+            self.frozen.setChecked(is_usually_frozen(lender))
         self._take(last)
         self.layers.setColumnWidth(0, self.layers.sizeHintForColumn(0) + 16)
 
