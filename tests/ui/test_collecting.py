@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from labapp.project.work import Work
+from labapp.ui.kinds.pictures.sheet import Sheet
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test.page import TestPage as TryingPage
@@ -74,6 +75,15 @@ def test_drawings_are_collected_trained_and_tried(student):
     assert np.array_equal(dataset.pixels[30], tried) and not pad.sheet.picture.any()
     student.document.history.undo()
     assert student.checkpoint is trained
+
+
+@pytest.mark.parametrize("each", [0, 4])
+def test_a_drawing_does_not_follow_into_another_collection(student, each):
+    draw(collector(student, collected(5)).surface, "circle", np.random.default_rng(0))
+    pad = student.document.shared(Sheet)
+    assert student.document.example is pad.example
+    collector(student, collected(each))
+    assert not pad.picture.any() and pad.example is None
 
 
 def test_pictures_are_moved_deleted_dropped_and_pasted(student, tmp_path):

@@ -48,6 +48,7 @@ class Sheet(QObject):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._answer_stroke)
         document.changed.connect(self._follow_selection)
+        document.closing.connect(self._leave_project)
 
     @property
     def picture(self) -> Array:
@@ -144,6 +145,11 @@ class Sheet(QObject):
         if self.example or was_chosen:
             document.choose_example(self.example or self._chosen_before or dataset.first_example())
         self.changed.emit()
+
+    def _leave_project(self) -> None:
+        """A digit suits any digit network. Other pictures mean nothing in the next project."""
+        if not holds_digits(self._dataset):
+            self._wipe()
 
     def _follow_selection(self) -> None:
         document, dataset = self._document, self._document.work.dataset
