@@ -7,6 +7,7 @@ from labapp.engine.settings import Control, Settings
 from labapp.project.project import Project
 
 NOT_FOR_SERIES = ("method", "seed", "copies_together", "scaling")  # it is split in time order
+RECORDS = ("collecting", "kept_split")  # the lab notes these for itself; nobody chooses them
 
 
 class Setting(NamedTuple):
@@ -68,6 +69,8 @@ def settings_of(project: Project, layer_names: Mapping[str, str]) -> Iterator[Se
 
 def _nested(owner: Settings, path: tuple[str, ...]) -> Iterator[Setting]:
     for name, value in owner:
+        if name in RECORDS:
+            continue
         if isinstance(value, Settings):
             yield from _nested(value, (*path, name))
         else:

@@ -12,10 +12,12 @@ from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.experiments.folding import FoldRun, run_fold
 from labapp.project.experiments.recording import record
+from labapp.project.experiments.run_table import differences
 from labapp.project.other_data import with_network_of
-from labapp.project.picture_edits import collection_of, with_collection
+from labapp.project.picture_edits import collection_of, with_collection, with_same_pictures
 from labapp.project.work import Work
 from labapp.tasks.scoring import baselines, evaluate
+from tests.photographs import photographs
 from tests.project.test_picture_templates import trained
 from tests.tools.noise import noisy_bands
 
@@ -119,3 +121,10 @@ def test_groceries_scores_85_percent_with_honest_probabilities(real_pretrained):
     said = evaluate(work.network(), work.task, rows)
     assert said.score >= 0.85 > 2 * max(each.score for each in baselines(work.task, rows).values())
     assert said.values.max(axis=1).mean() == pytest.approx(said.score, abs=0.1)
+
+
+def test_opening_the_pictures_for_editing_changes_no_listed_setting():
+    before = photographs("small-cnn")
+    after = with_same_pictures(before, collection_of(before))
+    assert after.project.data.kept_split
+    assert differences(after, [(before.project, "fruit"), (after.project, "fruit")]) == ["", ""]
