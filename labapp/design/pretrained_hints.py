@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial, reduce
 
-from labapp import limits
+from labapp import limits, pretrained_file
 from labapp.design.goal import Goal
 from labapp.design.problem import Problem, removal
 from labapp.engine.graph import INPUT, OUTPUT, Graph
@@ -26,7 +26,7 @@ def too_many(pictures: int) -> str | None:
 def misplaced(graph: Graph, goal: Goal, id: str) -> Problem | None:
     """What stops this card from running, if it is a pretrained one."""
     layer = graph.layers[id]
-    if not (layer.is_precomputed and layer.can_take([goal.input_shape])):
+    if not (layer.is_precomputed and layer.accepts(goal.input_shape)):
         return None
     if goal.reconstructs:
         message = "Its features say what a picture shows. They are too few to rebuild its pixels."
@@ -39,6 +39,8 @@ def misplaced(graph: Graph, goal: Goal, id: str) -> Problem | None:
         message = (
             f"It gives a flat list of features, so {graph.layers[spare[0]].title} has no maps."
         )
+    elif reason := pretrained_file.why_absent():
+        return Problem(id, reason, "Download them", lambda: graph, gets_weights=True)
     else:
         return None
     return Problem(id, message, "Use it in place of the map cards", lambda: _in_front(graph, id))

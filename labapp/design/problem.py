@@ -15,6 +15,7 @@ class Problem:
     fix: Callable[[], Graph]
     blocks: bool = True  # if not, the network runs, but probably not as the student meant
     data_changes: Mapping[str, object] = field(default_factory=dict)  # if the fix is to the data
+    gets_weights: bool = False  # if the fix is no edit, but to download the pretrained weights
 
 
 def removal(graph: Graph, id: str, message: str, blocks: bool = True) -> Problem:

@@ -51,6 +51,16 @@ def test_the_students_own_network_stays(student, hub):
     assert pretrained_file.is_here() and student.document.project == own.project
 
 
+def test_the_cards_own_fix_gets_them(student, hub):
+    student.document.open(photographs("pretrained"), None)
+    before, fix = student.document.project, student.window.status.fix
+    student.qtbot.waitUntil(lambda: fix.text().startswith("Download"))
+    assert not hub.requests
+    student.click(fix)
+    student.qtbot.waitUntil(lambda: student.checkpoint is not None)
+    assert pretrained_file.is_here() and student.document.project == before
+
+
 def test_cancel_keeps_nothing(student, hub, weights_folder):
     student.document.open(before := photographs(), None)
     sees_bar(student)

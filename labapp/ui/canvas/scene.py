@@ -219,4 +219,4 @@ class Scene(QGraphicsScene):
         self.document.edit("Move", project.with_graph(project.graph, **places))
 
     def apply_fix(self, problem: Problem) -> None:
-        self.document.edit(problem.fix_label, editing.mend(self.document.project, problem))
+        self.document.mend(problem)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -57,6 +57,8 @@ class WeightsOffer(Panel):
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._look_again)
         document.edited.connect(self._soon.start)
+        # Queued, as the card that was clicked is replaced once the weights are here.
+        document.weights_wanted.connect(self.download, Qt.ConnectionType.QueuedConnection)
         look.presenting.connect(self._sync)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
             app.applicationStateChanged.connect(self._look_again)

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from labapp.project import editing
 from labapp.project.experiments.duration import in_words
 from labapp.project.work import Work
 from labapp.tasks.base import Predictions
@@ -236,5 +235,4 @@ class StatusLine(Panel):
         if self._is_coaching:
             self.coach.apply_fix()
             return
-        problem = self.document.work.analysis.problems[0]
-        self.document.edit(problem.fix_label, editing.mend(self.document.project, problem))
+        self.document.mend(self.document.work.analysis.problems[0])

@@ -12,8 +12,10 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from labapp.background import Cancelled
 from labapp.data.choice import DataChoice
 from labapp.data.dataset import Example
+from labapp.design.problem import Problem
 from labapp.engine.layers import Dense
 from labapp.errors import LabError
+from labapp.project import editing
 from labapp.project.borrowing import lapse_notice
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal
@@ -43,6 +45,7 @@ class Document(QObject):
     closing = Signal()  # the project or the window is about to close
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
     word_clicked = Signal(str)  # in the chosen sentence
+    weights_wanted = Signal()  # the student asks to download the pretrained weights
     example_project_wanted = Signal(str)  # by its title in File › Examples
 
     def __init__(self, work: Work) -> None:
@@ -178,6 +181,12 @@ class Document(QObject):
         can_go_on = work.is_over and work.checkpoint is not None and not work.checkpoint.ending
         has_changed = work.project.training != before.project.training
         return can_go_on and has_changed and not self.is_in_lesson
+
+    def mend(self, problem: Problem) -> None:
+        if problem.gets_weights:
+            self.weights_wanted.emit()
+        else:
+            self.edit(problem.fix_label, editing.mend(self.project, problem))
 
     def edit_data(self, label: str, choice: DataChoice) -> bool:
         return self.rework_data(label, lambda: choice)
