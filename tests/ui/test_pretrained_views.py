@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QProgressDialog
 
@@ -19,7 +20,9 @@ from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.steps import explain, steps_through
 from labapp.teaching.trace import trace_of
 from labapp.ui.handouts.report_figures import offers
+from labapp.ui.kinds.pictures.collect.commands import Collecting
 from labapp.ui.kinds.pictures.heat_map import GradCamView
+from labapp.ui.kinds.pictures.pad import Pad
 from labapp.ui.kinds.pictures.pretrained import DEPTHS, PretrainedView
 from labapp.ui.pages.build import VIEWS
 from labapp.ui.pages.compare.page import ComparePage
@@ -151,6 +154,35 @@ def test_the_walk_back_stops_at_the_card():
 def test_every_screen_can_be_read(student):
     open_work(student.window, photos(), in_lesson=True)
     assert walk(student.window, SIZES[0], thorough=True) == {}
+
+
+def test_a_report_starts_with_the_heat_map_and_without_the_slow_figures():
+    moved = {"Accuracy when shifted", "Accuracy when rotated"}
+    for template, wanted in (("pretrained", {"Heat map"}), ("small-cnn", moved)):
+        ticked = {each.title for each in offers(photos(template)) if each.is_usual}
+        assert ticked & {"Heat map", *moved} == wanted
+
+
+@pytest.mark.parametrize("page", [test_page.TestPage, InsidePage])
+def test_a_photo_is_pasted_without_a_click_on_the_pad(student, app, page):
+    student.document.open(photos(), None)
+    student.window.show_page(page)
+    image = QImage(80, 60, QImage.Format.Format_RGB32)
+    image.fill("red")
+    app.clipboard().setImage(image)
+    student.press("Ctrl+V")
+    app.clipboard().clear()
+    example = student.document.example
+    assert example.row is None and example.raw[80, 80].tolist() == [255, 0, 0]
+
+
+def test_editing_the_photos_does_not_bring_a_drawing_pad(student):
+    student.document.open(photos(), None)
+    student.document.shared(Collecting).start()
+    student.window.show_page(test_page.TestPage)
+    pad = student.window.findChild(Pad)
+    student.qtbot.waitUntil(pad.collect.isVisible)
+    assert not pad.surface.takes_ink and not pad.draw.isVisible()
 
 
 def test_a_report_offers_the_maps_and_the_heat_map():

@@ -15,6 +15,8 @@ from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Figure, Table, Text
 from labapp.teaching.handouts.report import HALF_WIDTH, WHOLE_WIDTH, Section
 from labapp.teaching.handouts.report_tables import fold_results, sweep_results
+from labapp.ui.kinds.pictures.heat_map import GradCamView
+from labapp.ui.kinds.pictures.moving import RotationView, ShiftView
 from labapp.ui.kinds.series.ahead import ContinuationView
 from labapp.ui.kinds.series.forecasts import HeldOutView
 from labapp.ui.kinds.series.history import HistoryView
@@ -49,6 +51,7 @@ SECTIONS: dict[type[View], Section] = {
     Curves: "training",
     PredictedView: "results",
     ReportView: "results",
+    GradCamView: "results",
     ReconstructionsView: "results",
     CodeMapView: "results",
     HistoryView: "results",
@@ -107,6 +110,8 @@ def offers(work: Work) -> list[Offer]:
     }
     unusual = [*IN_TABLES, RebuiltView]
     unusual += [] if work.project.policy.has_threshold else [ThresholdView]
+    # Each moved picture would have to go through the pretrained network, which is slow.
+    unusual += [ShiftView, RotationView] if work.project.graph.has_pretrained else [GradCamView]
     found: dict[type[View], Offer] = {}
     for base, section in SECTIONS.items():
         for kind in sorted(_kinds_of(base), key=_order):

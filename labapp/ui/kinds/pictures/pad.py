@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QShortcut,
 )
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
@@ -95,7 +96,7 @@ class Surface(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
                 draw_picture(painter, square.adjusted(8, 8, -8, -52), self.chosen)
                 below = square.adjusted(4, square.height() - 50, -4, 0)
-                draw_paragraph(painter, below, "Open a picture of your own.", look.colours.muted)
+                draw_paragraph(painter, below, "Open, drop or paste a picture.", look.colours.muted)
             painter.setPen(pen(look.colours.edge))  # or the dark theme would hide where it ends
             painter.drawRect(square.adjusted(1, 1, -1, -1))
 
@@ -185,6 +186,7 @@ class Pad(ExampleEditor):
         commands = row(self.draw, self.erase, self.clear, self.open, STRETCH, gap=4)
         self.setLayout(column(above, commands, gap=6, grow=above))
         self.setAcceptDrops(True)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)
         self.sheet.changed.connect(self.surface.update)
         self.sheet.changed.connect(self.sync_if_shown)
 
@@ -205,8 +207,10 @@ class Pad(ExampleEditor):
         work, example, moment = self.document.work, self.document.example, self.document.moment
         self.origin.setText("The network gets" if example.row is None else "From the data")
         self.received.update()
-        self.surface.takes_ink = can_draw = takes_ink(work.dataset)
+        are_photos = work.project.graph.has_pretrained and not work.dataset.is_drawn
         is_digit = holds_digits(work.dataset)
+        can_draw = is_digit or (takes_ink(work.dataset) and not are_photos)
+        self.surface.takes_ink = can_draw
         self.surface.hint = "Draw a digit here" if is_digit else "Draw here, or drop a picture"
         collecting = isinstance(work.dataset, PictureDataset) and work.dataset.choice.collecting
         self.collect.setVisible(collecting)
@@ -248,13 +252,15 @@ class Pad(ExampleEditor):
         for place, name in enumerate(dataset.source.classes):
             self._classes.addAction(menu_text(name), partial(commands.add_sheet, place, True))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def _paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
-        if event.matches(QKeySequence.StandardKey.Paste) and (
-            picture := data and one_picture_in(data)
-        ):
+        if picture := data and one_picture_in(data):
             self._try(picture)
-        elif event.key() == Qt.Key.Key_Escape and self.sheet.example:
+        else:
+            self.document.tell("Copy a picture first, or a picture file.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.sheet.example:
             self.sheet.clear()
         else:
             super().keyPressEvent(event)
