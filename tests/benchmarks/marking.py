@@ -14,7 +14,7 @@ from labapp.cli.main import main
 from labapp.project import lab_file
 from labapp.project.journal import Journal, Record
 from labapp.teaching.lessons.actions import act
-from labapp.teaching.lessons.lesson import find_lesson
+from labapp.teaching.lessons.lesson_file import find_lesson
 from labapp.training.threads import limit_blas_threads
 
 CLASS = 40

@@ -28,7 +28,7 @@ from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal, Record
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
-from labapp.teaching.lessons.lesson import read_lesson
+from labapp.teaching.lessons.lesson_file import read_lesson
 from tests.project.experiments.test_sweeps import swept
 from tests.training.runs import trained, with_settings
 

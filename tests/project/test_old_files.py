@@ -8,7 +8,8 @@ import pytest
 
 from labapp.project import lab_file
 from labapp.project.experiments.recording import dataset_of, restored
-from labapp.teaching.lessons import lesson as lesson_file
+from labapp.teaching.lessons.lesson import FORMAT as LESSON_FORMAT
+from labapp.teaching.lessons.lesson_file import read_lesson
 from labapp.teaching.lessons.marking import marked_steps, trial
 from tests.project.every_kind import (
     MORE_STEPS,
@@ -31,7 +32,7 @@ def near(numbers):
 
 def test_the_current_formats_are_kept():
     assert len(list(folder_of(lab_file.FORMAT).glob("*.lab"))) == len(TRAINABLE) + 1
-    assert list(folder_of(lesson_file.FORMAT).glob("*.lesson"))
+    assert list(folder_of(LESSON_FORMAT).glob("*.lesson"))
 
 
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -53,7 +54,7 @@ def test_a_kept_project_opens_whole_and_trains_on(path):
 
 
 def test_a_kept_lesson_plays_and_its_hand_in_is_marked():
-    lesson = lesson_file.read_lesson(folder_of(1) / "plants.lesson")
+    lesson = read_lesson(folder_of(1) / "plants.lesson")
     assert list(trial(lesson)) == []
     marked = marked_steps(
         lesson, lesson.starting_work(0), lab_file.load(folder_of(1) / "table.lab")

@@ -13,7 +13,7 @@ from labapp.project.journal import Journal, Record
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import check
-from labapp.teaching.lessons.lesson import read_lesson
+from labapp.teaching.lessons.lesson_file import read_lesson
 from labapp.teaching.lessons.marking import marks_csv, trial
 from labapp.teaching.lessons.measures import Measures
 
@@ -64,7 +64,7 @@ def test_a_lesson_plays_however_notepad_saved_it(tmp_path, encoding):
         ('units to 3"', 'units to 0"', "step 1, show: Units should be at least 1"),
         ('locked = "epochs"', 'locked = "epoks"', "locked: “epoks”"),
         ('locked = "epochs"', 'palette = "Dens"', "palette 1: “Dens” is not one of"),
-        ('locked = "epochs"', "format = 2", "newer"),
+        ('locked = "epochs"', "format = 3", "newer"),
     ],
 )
 def test_a_mistake_is_reported_with_its_place(tmp_path, old, new, place):

@@ -26,7 +26,7 @@ from labapp.project.predicting import predictions_csv
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import filled_in
-from labapp.teaching.lessons.lesson import read_lesson
+from labapp.teaching.lessons.lesson_file import read_lesson
 from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
 from labapp.training.threads import limit_blas_threads

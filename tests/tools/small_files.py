@@ -19,7 +19,7 @@ from labapp.data.kinds import proposed
 from labapp.data.sources import read_source
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.teaching.lessons.lesson import shipped_lessons
+from labapp.teaching.lessons.lesson_file import shipped_lessons
 
 ROWS = [
     ["size", "colour", "day", "kind"],

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from labapp.project.journal import seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons.checks import check
-from labapp.teaching.lessons.lesson import read_lesson, shipped_lessons
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marked_steps
 from tests.teaching.test_lesson_files import SMALL
 

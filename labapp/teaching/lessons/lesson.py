@@ -1,30 +1,26 @@
-"""A lesson file. It is data: nothing in one is ever run, and it reads only from its own folder."""
+"""A lesson. It is data: nothing in one is ever run, and it reads only from its own folder."""
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from labapp.data.kinds import proposed
 from labapp.data.sources import read_source
-from labapp.data.tables.files import detect_encoding
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Settings
 from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.kept_settings import with_suggested
 from labapp.project.work import Work
-from labapp.shipped import shipped
-from labapp.teaching.lessons import SUFFIX, actions
+from labapp.teaching.lessons import actions
 from labapp.teaching.lessons.checks import parts_of
 from labapp.teaching.lessons.measures import Measures
 
-FORMAT = 1
-LARGEST_FILE = 1_000_000
+FORMAT = 2
 PAGES = ("Data", "Build & train", "Look inside", "Test", "Compare", "Code")
 
 
@@ -67,6 +63,8 @@ class Step(Settings):
     then: str = ""  # shown once the step is done
     expect: Checks = ()  # what the text claims; only the author's own trial looks at these
     ask: str = ""  # a question to answer in writing
+    answer: str = ""  # a model answer to that, for the teacher
+    notes: str = ""  # for the teacher
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -81,17 +79,25 @@ class Script(Settings):
     format: int = FORMAT
     title: str = Field(min_length=1)
     summary: str = ""
+    part: str = ""  # of the course; the list of lessons has a heading for each
+    minutes: int | None = Field(default=None, ge=1, le=600)  # about how long it takes a student
+    notes: str = ""  # for the teacher
     file: str = ""  # a project or data to start from, in the lesson's folder
     start: Actions = ()
     palette: Annotated[tuple[LayerTitle, ...] | None, ONE_OR_MANY] = None
     locked: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     step: tuple[Step, ...] = Field(min_length=1, max_length=200)
 
+    def for_students(self) -> Self:
+        steps = tuple(step.changed(answer="", notes="") for step in self.step)
+        return self.changed(notes="", step=steps)
+
 
 @dataclass(frozen=True)
 class Lesson:
     path: Path
     script: Script
+    project: bytes = field(default=b"", repr=False)  # a .lab file to start from, if it carries one
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -117,6 +123,8 @@ class Lesson:
         return work
 
     def _opened(self, seed: int) -> Work:
+        if self.project:
+            return self._seeded(lab_file.from_bytes(self.project, "Its project"), seed)
         if not self.script.file:
             return Work.of_sample(seed=seed).with_split_following_seed()
         folder = self.path.resolve().parent
@@ -126,7 +134,10 @@ class Lesson:
         if path.suffix.lower() != lab_file.SUFFIX:
             source = read_source(path)
             return Work.start(source, proposed(source), seed=seed).with_split_following_seed()
-        work = lab_file.load(path)
+        return self._seeded(lab_file.load(path), seed)
+
+    @staticmethod
+    def _seeded(work: Work, seed: int) -> Work:
         has_weights = work.checkpoint and (work.checkpoint.step or work.checkpoint.by_hand)
         return work if has_weights or not seed else work.edited(work.project.changed(seed=seed))
 
@@ -137,44 +148,3 @@ class Lesson:
         with self.at("locked"):
             locks = [f"{words} is {Measures(start).value(words)}" for words in self.script.locked]
         return [f"data is {data}", *locks]
-
-
-def read_lesson(path: Path) -> Lesson:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise LabError(f"{path.name} is too large to be a lesson.")
-        encoding = detect_encoding(data)
-        described = tomllib.loads(data.decode(encoding or "utf-8").lstrip("\ufeff"))
-    except OSError as error:
-        raise LabError(f"{path.name} could not be opened: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise LabError(f"{path.name}: {error}. Text needs straight quotes round it.") from error
-    if isinstance(version := described.get("format"), int) and version > FORMAT:
-        raise LabError(f"{path.name} was written for a newer Layer Lab. Update to open it.")
-    try:
-        return Lesson(path, Script.model_validate(described))
-    except ValidationError as error:
-        raise LabError(f"{path.name}, {_in_words(error)}") from None
-
-
-def _in_words(error: ValidationError) -> str:
-    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in first["loc"])
-    plainer = {"missing": "this is needed.", "extra_forbidden": "a lesson has no such key."}
-    what = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
-    return f"{''.join(parts).lstrip(', ')}: {what}"
-
-
-def shipped_lessons() -> list[Path]:
-    return sorted(shipped("resources", "lessons").glob(f"*{SUFFIX}"))
-
-
-def find_lesson(name: str) -> Lesson:
-    """A file, or a shipped lesson by its number or its name."""
-    for path in shipped_lessons() if not Path(name).exists() else ():
-        number, _, rest = path.stem.partition("-")
-        if name in (str(int(number)), rest, path.stem):
-            return read_lesson(path)
-    return read_lesson(Path(name))

@@ -17,7 +17,8 @@ from labapp.files import replacing
 from labapp.project.work import Work
 from labapp.teaching.handouts.blocks import Figure, Picture
 from labapp.teaching.handouts.report import RUNS_TABLE, Section, report
-from labapp.teaching.lessons.lesson import Lesson, read_lesson, shipped_lessons
+from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.ui.canvas.portrait import canvas_for_paper
 from labapp.ui.canvas.scene import Scene
 from labapp.ui.files.file_commands import explaining_errors

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from labapp.files import write_csv
-from labapp.teaching.lessons.lesson import SUFFIX, read_lesson, shipped_lessons
+from labapp.teaching.lessons import SUFFIX
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marks_csv
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_for_folder, ask_what_to_open, ask_where_to_save_csv

@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QWidget
 
-from labapp.teaching.lessons.lesson import SUFFIX, Lesson, read_lesson, shipped_lessons
+from labapp.teaching.lessons import SUFFIX
+from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
