@@ -80,7 +80,8 @@ def _sections(work: Work, companions: Companions, afresh: bool) -> list[Section]
 
 
 def _chain(work: Work) -> Chain:
-    chain, r = [], 0
+    chain: Chain = []
+    r = 0
     for stage in work.analysis.plan()[1:-1]:
         name = work.analysis.names[stage.id]
         refusal = f"{name} cannot be exported to NumPy"

@@ -6,7 +6,7 @@ from labapp.export.onnx_builder import Builder
 from labapp.export.place import Place
 from labapp.export.pretrained import filters
 
-ACTIVATIONS = {mobilenet.relu: "Relu", mobilenet.hard_swish: "HardSwish"}
+ACTIVATIONS: dict[object, str] = {mobilenet.relu: "Relu", mobilenet.hard_swish: "HardSwish"}
 
 
 def pretrained(op: Builder, layer: layers.Pretrained, at: Place) -> str:

@@ -79,7 +79,10 @@ def pretrained(X):
         return X
     return torch.cat([mobilenet(pictures) for pictures in X.split({AT_ONCE})])
 '''
-TORCH_ACTIVATIONS = {mobilenet.relu: "F.relu", mobilenet.hard_swish: "F.hardswish"}
+TORCH_ACTIVATIONS: dict[object, str] = {
+    mobilenet.relu: "F.relu",
+    mobilenet.hard_swish: "F.hardswish",
+}
 
 
 def cards(work: Work) -> list[str]:

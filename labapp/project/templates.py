@@ -268,7 +268,7 @@ def rnn_tagger(dataset: Dataset) -> Design:
 def lstm_tagger(dataset: Dataset) -> Design:
     reader = layers.LSTM(units=64, bidirectional=True)
     hidden = [layers.Embedding(size=64), layers.Dropout(rate=0.5), reader]
-    epochs = min(25, max(8, epochs_for(3600, dataset, 32)))  # many sentences need fewer
+    epochs = min(25, max(8, epochs_for(2400, dataset, 32)))  # many sentences need fewer
     return hidden, sentence_settings(dataset, epochs, 0.02)
 
 

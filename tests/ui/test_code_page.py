@@ -3,7 +3,7 @@ import runpy
 import pytest
 from PySide6.QtGui import QGuiApplication, QImage, QTextCursor
 
-from labapp.engine.layers import BatchNormalisation
+from labapp.engine.layers import LayerNormalisation
 from labapp.project import editing
 from labapp.ui.canvas.portrait import canvas_for_paper
 from labapp.ui.pages.code.page import CodePage
@@ -43,10 +43,10 @@ def test_clicking_a_line_selects_its_card_and_copy_takes_it_all(student):
 
 
 def test_it_says_why_there_is_no_code(student):
-    student.canvas.commands.insert(BatchNormalisation())
+    student.canvas.commands.insert(LayerNormalisation())
     page = opened(student)
     student.click(page.chips["numpy"])
-    assert opened(student).reason.isVisible() and "Batch norm cannot be" in page.reason.text()
+    assert opened(student).reason.isVisible() and "Layer norm cannot be" in page.reason.text()
     assert [each.isEnabled() for each in page.exports.values()] == [False, False, True]
     student.document.edit("Empty", editing.clear(student.document.project))
     assert "Mend the network" in opened(student).reason.text()

@@ -46,7 +46,8 @@ class BorrowDialog(QDialog):
         for path in sorted(shipped("resources", "examples").glob(f"*{lab_file.SUFFIX}")):
             self.source.addItem(path.stem, path)
         self.browse = button("A saved project…", self._browse)
-        self.layers = QTreeWidget(rootIsDecorated=False)
+        self.layers = QTreeWidget()
+        self.layers.setRootIsDecorated(False)
         self.layers.setAccessibleName("Layers to take")
         self.layers.setHeaderLabels(HEADINGS)
         self.layers.headerItem().setTextAlignment(3, RIGHT)
