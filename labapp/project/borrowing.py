@@ -107,7 +107,8 @@ def _without_leak(
     project: Project, dataset: Dataset, lender: Work, seen: np.ndarray
 ) -> tuple[Project, Dataset, list[str]]:
     """The other project's own split loses no held-out rows, so it is used where it can be."""
-    fair, notes = scored_on_unseen(dataset, seen), []
+    fair = scored_on_unseen(dataset, seen)
+    notes: list[str] = []
     if fair is dataset:
         return project, dataset, notes
     theirs, ours = lender.project.data.split, project.data.split
