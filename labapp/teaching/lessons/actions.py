@@ -22,9 +22,20 @@ from labapp.project.settings import Setting
 from labapp.project.table_edits import with_table
 from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
+from labapp.tasks.base import ThresholdSource
+from labapp.tasks.ranking import Ranking
+from labapp.tasks.scoring import evaluate
 from labapp.teaching.filters import KERNELS, with_classic_filter
+from labapp.teaching.heads import toggled
 from labapp.teaching.lessons.measures import Measures, class_named, parameter_named
-from labapp.teaching.lessons.settings import Absent, as_number, find_setting, layer_named
+from labapp.teaching.lessons.settings import (
+    Absent,
+    as_number,
+    column_named,
+    find_setting,
+    head_numbered,
+    layer_named,
+)
 from labapp.teaching.trace import trace_of
 from labapp.words import counted, plain
 
@@ -110,6 +121,35 @@ def _set(work: Work, subject: str, text: str) -> Work:
     if kernel and match and 0 < int(match[1]) <= filters:
         return work.set_by_hand(with_classic_filter(weights, id, int(match[1]) - 1, kernel))
     raise LabError(f"“{subject}” cannot be set to “{text}”.")
+
+
+def _set_role(work: Work, words: str, role: str) -> Work:
+    dataset, name = column_named(work, words)
+    wanted: Any = role.lower()
+    return work.with_data(dataset.choice.with_role(dataset.table, [name], wanted))
+
+
+def _with_threshold(work: Work, value: float, source: ThresholdSource) -> Work:
+    if getattr(work.task, "positive", None) is None:
+        raise Absent("Only two classes have a threshold.")
+    return replace(work, project=work.project.changed(threshold=value, threshold_source=source))
+
+
+def _pick_threshold(work: Work, percent: str) -> Work:
+    rows = work.dataset.split.validation
+    if getattr(work.task, "positive", None) is not None and len(rows):
+        ranking = Ranking.of(evaluate(Measures(work).network, work.task, rows))
+        if ranking.has_both_classes:
+            value = ranking.threshold_for_recall(int(percent) / 100)
+            return _with_threshold(work, value, "validation")
+    raise Absent("Picking a threshold needs validation rows of two classes.")
+
+
+def _switch_head(work: Work, number: str, state: str) -> Work:
+    head = head_numbered(work, int(number))
+    return (
+        work if head.is_off == (plain(state) == "off") else work.edited(toggled(work.project, head))
+    )
 
 
 def _add(work: Work, title: str, after: str | None) -> Work:
@@ -221,6 +261,10 @@ ACTIONS: dict[str, Callable[..., Work]] = {
     r"open (.+)": _open,
     r"use template (.+)": _use_template,
     r"set true answer to (.+)": _answer,
+    r"set role of (.+) to (feature|ignored)": _set_role,
+    r"set threshold to (.+)": lambda work, text: _with_threshold(work, as_number(text), "held_out"),
+    r"pick a threshold for a recall of ([1-9]\d?)%": _pick_threshold,
+    r"set head (\d{1,9}) to (on|off)": _switch_head,
     r"set (.+?) to (.+)": _set,
     r"add (.+?)(?: after (.+))?": _add,
     r"remove (.+)": _remove,

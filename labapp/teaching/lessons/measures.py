@@ -19,9 +19,23 @@ from labapp.tasks import ClassTask, Metric
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY
 from labapp.tasks.scoring import baselines, evaluate
-from labapp.teaching.lessons.settings import Absent, find_setting, layer_named
+from labapp.teaching.lessons.error_measures import (
+    OF_GROUP,
+    OF_RARE_CLASS,
+    cost,
+    of_group,
+    of_rare_class,
+)
+from labapp.teaching.lessons.settings import (
+    Absent,
+    column_named,
+    find_setting,
+    head_numbered,
+    layer_named,
+)
+from labapp.teaching.score_words import threshold_origin
 from labapp.training.checkpoint import Checkpoint
-from labapp.words import brief, plain
+from labapp.words import brief, counted, plain
 
 Value = float | str
 MOST_TRAINING_ROWS = 5000
@@ -29,6 +43,7 @@ SCORE = (
     r"(held out|training) "
     r"(accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision|perplexity|mse|rmse|mae)"
 )
+SHARE = r"(held out|training) (precision|recall|false \w+ rate for .+)"
 GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
 
@@ -71,6 +86,8 @@ class Measures:
             return value
         if match := re.fullmatch(rf"{SCORE}|baseline .+", plain(words)):
             return self._metric(match[2]).text(value)
+        if re.fullmatch(SHARE, plain(words)):
+            return ACCURACY.text(value)
         return f"{value:,}" if isinstance(value, int) else brief(value).replace("-", "−")
 
     @property
@@ -185,6 +202,17 @@ class Measures:
         between = "" if shape.steps.noun == "character" else " " if shape.is_sequence else ", "
         return between.join(cells).strip()
 
+    def attention(self, query: str, key: str) -> float:
+        """Of the first head, for the example. Positions count from 1."""
+        weights = head_numbered(self.work, 1).attention(self._trace)
+        if not all(1 <= int(each) <= len(weights) for each in (query, key)):
+            raise Absent(f"The example has {counted(len(weights), 'position')}.")
+        return float(weights[int(query) - 1, int(key) - 1])
+
+    def role(self, words: str) -> str:
+        dataset, name = column_named(self.work, words)
+        return dataset.choice.role(name)
+
     def layers(self, title: str) -> int:
         used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
         if title == "hidden":
@@ -226,6 +254,22 @@ def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
 MEASURES: dict[str, Callable[..., Value]] = {
     SCORE: Measures.score,
     r"(held out|training) loss": lambda measures, part: float(measures.predictions(part).loss),
+    rf"(held out|training) ({OF_RARE_CLASS})": lambda measures, part, name: of_rare_class(
+        measures.predictions(part), name
+    ),
+    r"(held out|training) cost at (\d{1,9}) a miss": lambda measures, part, each: cost(
+        measures.predictions(part), int(each)
+    ),
+    rf"(held out|training) ({OF_GROUP}) for (.+)": lambda measures, part, name, group: of_group(
+        measures.predictions(part), name, group
+    ),
+    r"threshold": lambda measures: measures.work.project.threshold,
+    r"choice of threshold": lambda measures: threshold_origin(measures.work.task) or "not made",
+    r"role of (.+)": Measures.role,
+    r"attention from position (\d{1,9}) to (\d{1,9})": Measures.attention,
+    r"head (\d{1,9})": lambda measures, n: (
+        "off" if head_numbered(measures.work, int(n)).is_off else "on"
+    ),
     r"baseline (.+)": Measures.baseline,
     r"parameters": lambda measures: measures.work.analysis.parameters,
     r"(.+) layers": Measures.layers,

@@ -3,11 +3,13 @@
 import re
 
 from labapp.data.tables.choice import TableChoice
+from labapp.data.tables.dataset import TableDataset
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Control
 from labapp.errors import LabError
 from labapp.project.settings import Setting, settings_of
 from labapp.project.work import Work
+from labapp.teaching.heads import Head, heads_of
 from labapp.words import plain
 
 TABLE_SETTINGS = ("features", "target")  # the Data page sets these without a form
@@ -37,6 +39,23 @@ def layer_named(work: Work, words: str) -> tuple[str, str] | None:
                 raise Absent(f"There is no {name}.")
             return ids[number - 1], match[3] or ""
     return None
+
+
+def column_named(work: Work, words: str) -> tuple[TableDataset, str]:
+    """The table, and the column's name as the table spells it."""
+    if isinstance(dataset := work.dataset, TableDataset):
+        for column in dataset.choice.columns(dataset.table):
+            if plain(column.name) == plain(words):
+                return dataset, column.name
+    raise Absent(f"There is no column “{words}”.")
+
+
+def head_numbered(work: Work, number: int) -> Head:
+    """Attention heads count from 1, through the whole network."""
+    heads = heads_of(work.plan) if work.plan else []
+    if not 1 <= number <= len(heads):
+        raise Absent(f"There is no attention head {number}.")
+    return heads[number - 1]
 
 
 def find_setting(work: Work, words: str) -> Setting | None:
