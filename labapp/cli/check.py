@@ -6,7 +6,8 @@ from pathlib import Path
 from labapp.cli.output import declare_overwrite, output_csv
 from labapp.errors import LabError
 from labapp.teaching.lessons.lesson_file import find_lesson
-from labapp.teaching.lessons.marking import marks_csv, trial
+from labapp.teaching.lessons.marking import marks_csv
+from labapp.teaching.lessons.trial import trial
 from labapp.words import counted
 
 HEADER = (

@@ -17,6 +17,7 @@ class Entry(Settings):
     answer: str = ""
     was_shown: bool = False
     is_done: bool = False
+    was_unmet: bool = False  # its checks did not hold at some time while the student was there
 
 
 class Record(Settings):

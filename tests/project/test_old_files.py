@@ -10,7 +10,8 @@ from labapp.project import lab_file
 from labapp.project.experiments.recording import dataset_of, restored
 from labapp.teaching.lessons.lesson import FORMAT as LESSON_FORMAT
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import marked_steps, trial
+from labapp.teaching.lessons.marking import marked_steps
+from labapp.teaching.lessons.trial import trial
 from tests.project.every_kind import (
     MORE_STEPS,
     TRAINABLE,

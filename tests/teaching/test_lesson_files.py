@@ -14,8 +14,9 @@ from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import marks_csv, trial
+from labapp.teaching.lessons.marking import marks_csv
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.trial import trial
 
 SMALL = """
 title = "Small"

@@ -27,8 +27,8 @@ from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.outcomes import outcomes
 from labapp.training.threads import limit_blas_threads
 from tests.tools.small_files import npz, small_files, zipped
 

@@ -78,3 +78,10 @@ def filled_in(measures: Measures, text: str) -> str:
             return "–"
 
     return re.sub(r"\$[^$]+\$|\{([^{}]+)\}", figure, text)
+
+
+def in_words(sentence: str) -> str:
+    """The check as a sentence for people, with its value."""
+    subject, verb, wanted = parts_of(sentence)
+    verb = verb if verb.startswith("is") else f"is {verb}"
+    return f"{subject[0].upper()}{subject[1:]} {verb} {wanted}"

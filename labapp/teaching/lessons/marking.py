@@ -1,6 +1,5 @@
-"""Tries a lesson out for its author, and marks hand-ins for its teacher."""
+"""Marks hand-ins for a teacher."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from labapp.background import report_progress
@@ -8,43 +7,9 @@ from labapp.errors import LabError
 from labapp.files import csv_text
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.teaching.lessons.actions import act
-from labapp.teaching.lessons.checks import Outcome, check, filled_in
+from labapp.teaching.lessons.checks import Outcome
 from labapp.teaching.lessons.lesson import Lesson, Step
-from labapp.teaching.lessons.measures import Measures
-
-
-def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcome]:
-    """A step's own checks, and any of the lesson's rules that are broken."""
-    step, measures = lesson.steps[index], Measures(work)
-    if not step.check:
-        return []
-    rules = [check(measures, rule) for rule in lesson.rules(index, start)]
-    if broken := [each for each in rules if not each.passed]:
-        return [*broken, *(Outcome(sentence, False, "") for sentence in step.check)]
-    with lesson.at(f"step {index + 1}, check"):
-        return [check(measures, sentence) for sentence in step.check]
-
-
-def trial(lesson: Lesson, seed: int = 0) -> Iterator[str]:
-    """Plays the lesson by its own "show me" actions, and names each thing that does not hold."""
-    start = work = lesson.starting_work(seed)
-    for index, step in enumerate(lesson.steps):
-        place = f"step {index + 1}"
-        if step.check and all(each.passed for each in outcomes(lesson, index, start, work)):
-            yield f"{place}: its checks pass before it is done."
-        with lesson.at(f"{place}, show"):
-            for sentence in step.show:
-                work = act(work, sentence)
-        with lesson.at(place):
-            measures = Measures(work)
-            filled_in(measures, f"{step.text} {step.hint} {step.then}")
-            claims = [check(measures, sentence) for sentence in step.expect]
-        if step.check and not step.show:
-            continue  # the student must do this step, so it cannot be tried
-        for each in (*outcomes(lesson, index, start, work), *claims):
-            if not each.passed:
-                yield f"{place}: “{each.sentence}” does not hold ({each.found})."
+from labapp.teaching.lessons.outcomes import outcomes
 
 
 def marked_steps(lesson: Lesson, start: Work, work: Work) -> dict[int, list[Outcome]]:

@@ -15,8 +15,8 @@ from labapp.project.work import Work
 from labapp.teaching.lessons import actions
 from labapp.teaching.lessons.checks import Outcome, check
 from labapp.teaching.lessons.lesson import Lesson, Step
-from labapp.teaching.lessons.marking import outcomes
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.outcomes import outcomes
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.jobs import Watcher, run_with_progress
