@@ -1,9 +1,11 @@
 """Finds a setting by the name that the window gives it: "learning rate", "Dense 1 units"."""
 
 import re
+from collections import Counter
 
 from labapp.data.tables.choice import TableChoice
 from labapp.data.tables.dataset import TableDataset
+from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.settings import Control
 from labapp.errors import LabError
@@ -13,6 +15,7 @@ from labapp.teaching.heads import Head, heads_of
 from labapp.words import plain
 
 TABLE_SETTINGS = ("features", "target")  # the Data page sets these without a form
+WITHOUT_FORM = (*TABLE_SETTINGS, "task")
 
 
 class Absent(LabError):
@@ -72,3 +75,29 @@ def _named(work: Work, layer_id: str, words: str) -> Setting | None:
             if setting.control or is_of_table or setting.name == "task":
                 return setting
     return None
+
+
+def layer_names(work: Work) -> dict[str, str]:
+    """Each card's name by its id, in the form that `layer_named` reads."""
+    titles = {id: work.project.graph.layers[id].title for id in work.analysis.cards}
+    counts, seen, names = Counter(titles.values()), Counter[str](), {}
+    for id, title in titles.items():
+        seen[title] += 1
+        is_numbered = counts[title] > 1 or id not in (INPUT, OUTPUT)
+        names[id] = f"{title} {seen[title]}" if is_numbered else title
+    return names
+
+
+def named_settings(work: Work) -> dict[str, Setting]:
+    """Every setting that a lesson can name, by the words for it."""
+    found: dict[str, Setting] = {}
+    for setting in settings_of(work.project, layer_names(work)):
+        if setting.control or setting.name in WITHOUT_FORM:
+            title = setting.owner.title_of(setting.name)
+            title = (
+                title
+                if title[:2].isupper() or title[1:2].isdigit()
+                else title[0].lower() + title[1:]
+            )
+            found.setdefault(f"{setting.layer_name} {title}".strip(), setting)
+    return found
