@@ -7,7 +7,8 @@ from labapp.engine.settings import Control, Settings
 from labapp.project.project import Project
 
 NOT_FOR_SERIES = ("method", "seed", "copies_together", "scaling")  # it is split in time order
-RECORDS = ("collecting", "kept_split")  # the lab notes these for itself; nobody chooses them
+# The lab notes these for itself; nobody chooses them.
+RECORDS = ("collecting", "kept_split", "corrections")
 
 
 class Setting(NamedTuple):

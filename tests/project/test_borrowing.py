@@ -9,6 +9,7 @@ from labapp.cli.main import main
 from labapp.data.kinds import proposed
 from labapp.data.pictures.digits import has_mnist_form
 from labapp.data.pictures.pictures import Pictures
+from labapp.data.pictures.sketches import drawing, sheet
 from labapp.data.split import Fold
 from labapp.engine.layers import Dense, Dropout
 from labapp.errors import LabError
@@ -32,7 +33,7 @@ from labapp.project.picture_edits import collection_of, with_collection
 from labapp.project.work import Work
 from labapp.teaching.examples import EXAMPLES
 from labapp.training.worker import in_bursts
-from tests.data.pictures.sketches import collected, drawing, sheet
+from tests.data.pictures.collected import collected
 from tests.export.running import run_script
 
 

@@ -5,12 +5,13 @@ from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
+from labapp.data.pictures.sketches import SHAPES, sheet, stroke
 from labapp.project.work import Work
 from labapp.ui.kinds.pictures.sheet import Sheet
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test.page import TestPage as TryingPage
-from tests.data.pictures.sketches import SHAPES, collected, sheet, stroke
+from tests.data.pictures.collected import collected
 
 pytestmark = pytest.mark.slow
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

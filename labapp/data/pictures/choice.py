@@ -57,6 +57,7 @@ class PictureChoice(DataChoice):
     noise: NoiseSetting = 0  # only for reconstruction
     collecting: bool = False  # whether the student adds and deletes pictures on the Data page
     kept_split: KeptSplit | None = None
+    corrections: NonNegativeInt = 0  # how many pictures have been added from the Test page
 
     @classmethod
     def proposed(cls, pictures: Pictures, target: str | None = None) -> "PictureChoice":

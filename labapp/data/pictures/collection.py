@@ -46,6 +46,7 @@ class Collection:
     pictures: Pictures
     parts: Array  # for each picture: TRAINING, HELD_OUT or SEALED
     share: float  # of each class that should be held out
+    corrections: int = 0  # pictures that were added for training, after the network had tried them
 
     @classmethod
     def of(cls, dataset: PictureDataset, seed: int) -> Self:
@@ -54,7 +55,7 @@ class Collection:
         parts[dataset.split.held_out if kept is None else kept] = HELD_OUT
         parts[dataset.split.sealed] = SEALED
         parts[choice.split.is_sealed(np.arange(pictures.rows))] = SEALED
-        return cls(pictures, parts, choice.split.held_out)
+        return cls(pictures, parts, choice.split.held_out, choice.corrections)
 
     def choice_after(
         self, old: PictureDataset, seed: int, from_scratch: bool = True
@@ -63,6 +64,7 @@ class Collection:
         choice, before, now = old.choice, old.source, self.pictures
         split = choice.split.changed(held_out_from=None)
         choice = choice.changed(sample=None, collecting=True, split=split)
+        choice = choice.changed(corrections=self.corrections)
         if now.pixels.shape[-1] > before.pixels.shape[-1]:
             choice = choice.changed(colour=True)
         if now.are_drawings != before.are_drawings:
@@ -107,7 +109,8 @@ class Collection:
                 parts[row] = parts[first]
             elif is_due and TRAINING in others and not for_training:
                 parts[row] = HELD_OUT
-        return replace(self, pictures=pictures, parts=parts)
+        corrections = self.corrections + len(new) * for_training
+        return replace(self, pictures=pictures, parts=parts, corrections=corrections)
 
     def without(self, rows: Iterable[int]) -> Self:
         old = self.pictures

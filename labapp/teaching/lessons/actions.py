@@ -28,6 +28,7 @@ from labapp.tasks.scoring import evaluate
 from labapp.teaching.filters import KERNELS, with_classic_filter
 from labapp.teaching.heads import toggled
 from labapp.teaching.lessons.measures import Measures, class_named, parameter_named
+from labapp.teaching.lessons.pictures import PICTURE_ACTIONS
 from labapp.teaching.lessons.settings import (
     Absent,
     as_number,
@@ -273,6 +274,7 @@ ACTIONS: dict[str, Callable[..., Work]] = {
     r"type (.+)": _type,
     r"draw a copy of row (\d{1,9})": _draw,
     r"apply (\d{1,9}) steps?": _apply,
+    **PICTURE_ACTIONS,
     r"reset": Work.reset,
     TRAIN: _train,
 }

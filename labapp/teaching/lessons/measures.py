@@ -18,6 +18,7 @@ from labapp.project.work import Work
 from labapp.tasks import ClassTask, Metric
 from labapp.tasks.base import Predictions
 from labapp.tasks.metrics import ACCURACY
+from labapp.tasks.reconstruction import Reconstruction
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.lessons.error_measures import (
     OF_GROUP,
@@ -26,6 +27,7 @@ from labapp.teaching.lessons.error_measures import (
     of_group,
     of_rare_class,
 )
+from labapp.teaching.lessons.pictures import PICTURE_COUNTS
 from labapp.teaching.lessons.settings import (
     Absent,
     column_named,
@@ -213,6 +215,24 @@ class Measures:
         dataset, name = column_named(self.work, words)
         return dataset.choice.role(name)
 
+    def part_of_example(self) -> str:
+        row, split = self.example.row, self.work.dataset.split
+        parts = {
+            "training": split.train,
+            "validation": split.validation,
+            "held out": split.held_out,
+        }
+        return next(
+            (name for name, rows in parts.items() if row is not None and row in rows), "none"
+        )
+
+    def error_of_example(self) -> float:
+        """The mean squared error of its reconstruction."""
+        if not isinstance(task := self.work.task, Reconstruction):
+            raise Absent("Only a reconstruction has this error.")
+        rebuilt = self._trace[OUTPUT]["output"]
+        return float(np.mean((rebuilt - task.example_targets(self.example)[0]) ** 2))
+
     def layers(self, title: str) -> int:
         used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
         if title == "hidden":
@@ -278,6 +298,14 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"run": Measures.state,
     r"data": lambda measures: measures.work.dataset.name,
     r"example": Measures.example_text,
+    r"part of the example": Measures.part_of_example,
+    r"error of the example": Measures.error_of_example,
+    r"classes": lambda measures: len(measures.work.dataset.classes),
+    r"held out examples": lambda measures: len(measures.work.dataset.split.held_out),
+    **{
+        plain(name): lambda measures, count=count: count(measures.work)
+        for name, count in PICTURE_COUNTS.items()
+    },
     r"true answer": Measures.true_answer,
     r"prediction": Measures.prediction,
 }

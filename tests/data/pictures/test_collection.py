@@ -5,13 +5,14 @@ from PIL import Image
 from labapp.data.pictures.collection_files import with_files
 from labapp.data.pictures.drawings import as_drawing
 from labapp.data.pictures.reading import read_pictures
+from labapp.data.pictures.sketches import drawing, sheet
 from labapp.errors import LabError
 from labapp.export.data.pictures import picture_sizes, read_drawing
 from labapp.project import lab_file
 from labapp.project.experiments.recording import data_key
 from labapp.project.picture_edits import collection_of, with_collection, with_same_pictures
 from labapp.project.work import Work
-from tests.data.pictures.sketches import collected, drawing, sheet
+from tests.data.pictures.collected import collected
 
 
 @pytest.fixture(scope="module")
