@@ -10,10 +10,10 @@ from labapp.data.dataset import Example
 from labapp.data.split import spread_sample
 from labapp.engine.arrays import Array
 from labapp.engine.graph import INPUT, OUTPUT
-from labapp.engine.layers import LAYER_KINDS
 from labapp.engine.network import Network
 from labapp.errors import LabError
 from labapp.project.parameters import ParameterRef, index_in
+from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.tasks import ClassTask, Metric
 from labapp.tasks.base import Predictions
@@ -27,6 +27,7 @@ from labapp.teaching.lessons.error_measures import (
     of_group,
     of_rare_class,
 )
+from labapp.teaching.lessons.names import kind_named, template_title
 from labapp.teaching.lessons.pictures import PICTURE_COUNTS
 from labapp.teaching.lessons.settings import (
     Absent,
@@ -34,6 +35,9 @@ from labapp.teaching.lessons.settings import (
     find_setting,
     head_numbered,
     layer_named,
+    not_understood,
+    switch_named,
+    table_of,
 )
 from labapp.teaching.score_words import threshold_origin
 from labapp.training.checkpoint import Checkpoint
@@ -48,6 +52,11 @@ SCORE = (
 SHARE = r"(held out|training) (precision|recall|false \w+ rate for .+)"
 GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
+USUAL_MEASURES = (  # to suggest after a near miss
+    *(f"{part} {name}" for part in ("held-out", "training") for name in ("accuracy", "loss")),
+    *("held-out R²", "parameters", "hidden layers", "epochs trained", "steps trained"),
+    *("run", "data", "template", "threshold", "example", "true answer", "prediction"),
+)
 
 
 class Measures:
@@ -77,10 +86,12 @@ class Measures:
                 if not 1 <= int(match[2]) <= values.size:
                     raise Absent(f"There is no “{words}”.")
                 return float(values.flat[int(match[2]) - 1])
+            if switch := switch_named(self.work, id, rest):
+                return "off" if switch[1] in switch[0] else "on"
             if rest == "parameters":
                 stage = self.work.analysis.stages.get(id)
                 return stage.parameters if stage else 0
-        raise LabError(f"“{words}” is not a setting or a measure of this project.")
+        raise not_understood(self.work, words, "a setting or a measure", USUAL_MEASURES)
 
     def text(self, words: str) -> str:
         value = self.value(words)
@@ -212,8 +223,11 @@ class Measures:
         return float(weights[int(query) - 1, int(key) - 1])
 
     def role(self, words: str) -> str:
-        dataset, name = column_named(self.work, words)
-        return dataset.choice.role(name)
+        return table_of(self.work)[1].role(column_named(self.work, words))
+
+    def column_type(self, words: str) -> str:
+        table, choice = table_of(self.work)
+        return choice.column(table, column_named(self.work, words)).type
 
     def part_of_example(self) -> str:
         row, split = self.example.row, self.work.dataset.split
@@ -237,9 +251,15 @@ class Measures:
         used = [self.work.project.graph.layers[id] for id in self.work.analysis.used]
         if title == "hidden":
             return max(0, sum(layer.kind in ("dense", "convolution") for layer in used) - 1)
-        if title not in (plain(kind.title) for kind in LAYER_KINDS):
-            raise LabError(f"There is no kind of layer called “{title}”.")
-        return sum(plain(layer.title) == title for layer in used)
+        return [*map(type, used)].count(kind_named(title))
+
+    def template(self) -> str:
+        """The one whose layers and wires the network has. The starter is often another as well."""
+        dataset = self.work.dataset
+        for key, each in sorted(TEMPLATES.items(), key=lambda item: item[0] == "starter"):
+            if not each.refusal(dataset) and each.build(dataset)[0] == self.work.project.graph:
+                return template_title(key)
+        return "none"
 
     def state(self) -> str:
         checkpoint = self.work.checkpoint
@@ -259,7 +279,15 @@ def class_named(work: Work, name: str) -> int | None:
 
 
 def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
-    """Such as "weight 2, 1" (to unit 2, from input 1) or "bias 2"."""
+    """Such as "weight 2, 1" (to unit 2, from input 1) or "bias 2".
+
+    An array of another name is counted from start to end: "value 2 of gamma".
+    """
+    if match := re.fullmatch(r"value (\d{1,9}) of (.+)", words):
+        for name, each in Measures(work).checkpoint.weights.get(id, {}).items():
+            if plain(name) == match[2] and 1 <= int(match[1]) <= each.size:
+                return ParameterRef(id, name, index_in(each.shape, int(match[1]) - 1))
+        raise Absent(f"That layer has no {words}.")
     if not (match := PARAMETER.fullmatch(words)):
         return None
     name = "W" if match[2] else "b"
@@ -286,6 +314,9 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"threshold": lambda measures: measures.work.project.threshold,
     r"choice of threshold": lambda measures: threshold_origin(measures.work.task) or "not made",
     r"role of (.+)": Measures.role,
+    r"type of (.+)": Measures.column_type,
+    r"formulas": lambda measures: len(table_of(measures.work)[1].formulas),
+    r"template": Measures.template,
     r"attention from position (\d{1,9}) to (\d{1,9})": Measures.attention,
     r"head (\d{1,9})": lambda measures, n: (
         "off" if head_numbered(measures.work, int(n)).is_off else "on"
