@@ -18,6 +18,8 @@ STRONG_BASELINES = {
     "training. To beat that takes a larger network, more text, or longer training."
 }
 
+PICKED = "picked on validation rows"
+
 
 def leakage_text(dataset: Dataset) -> str:
     reasons = dict.fromkeys(finding.leak for finding in leaks(dataset))
@@ -29,7 +31,7 @@ def threshold_origin(task: Task) -> str:
     if task.cut is None:
         return ""
     is_fair = task.policy.threshold_source == "validation"
-    return "picked on validation rows" if is_fair else "set by looking at held-out rows"
+    return PICKED if is_fair else "set by looking at held-out rows"
 
 
 def threshold_text(network: Predictions) -> str:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import reduce
 
 import pytest
@@ -26,6 +27,13 @@ def test_the_rare_class_is_counted_at_the_threshold():
     assert Measures(work).text("held-out recall").endswith("%")
     assert (value("threshold"), value("run")) == (0.3, "finished")
     assert value("choice of threshold") == "set by looking at held-out rows"
+
+
+def test_a_pick_that_lands_on_a_half_still_counts():
+    work = after("open moons")
+    picked = replace(work, project=work.project.changed(threshold_source="validation"))
+    assert Measures(work).value("choice of threshold") == "not made"
+    assert Measures(picked).value("choice of threshold") == "picked on validation rows"
 
 
 def test_a_group_is_scored_by_a_column_that_is_not_a_feature():

@@ -39,7 +39,7 @@ from labapp.teaching.lessons.settings import (
     switch_named,
     table_of,
 )
-from labapp.teaching.score_words import threshold_origin
+from labapp.teaching.score_words import PICKED, threshold_origin
 from labapp.training.checkpoint import Checkpoint
 from labapp.words import brief, counted, plain
 
@@ -222,6 +222,12 @@ class Measures:
             raise Absent(f"The example has {counted(len(weights), 'position')}.")
         return float(weights[int(query) - 1, int(key) - 1])
 
+    def threshold_choice(self) -> str:
+        """Pick can land on 0.5 itself, and that is still a choice."""
+        task = self.work.task
+        is_picked = task.policy.threshold_source == "validation"
+        return threshold_origin(task) or (PICKED if is_picked else "not made")
+
     def role(self, words: str) -> str:
         return table_of(self.work)[1].role(column_named(self.work, words))
 
@@ -312,7 +318,7 @@ MEASURES: dict[str, Callable[..., Value]] = {
         measures.predictions(part), name, group
     ),
     r"threshold": lambda measures: measures.work.project.threshold,
-    r"choice of threshold": lambda measures: threshold_origin(measures.work.task) or "not made",
+    r"choice of threshold": Measures.threshold_choice,
     r"role of (.+)": Measures.role,
     r"type of (.+)": Measures.column_type,
     r"formulas": lambda measures: len(table_of(measures.work)[1].formulas),
