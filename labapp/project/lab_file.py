@@ -133,6 +133,12 @@ def was_trained_on(dataset: Dataset, path: Path) -> bool:
     return False
 
 
+def record_in(file: Path | IO[bytes]) -> Record:
+    """Whose project it is, without reading its arrays. It may raise any of `DAMAGE`."""
+    with zipfile.ZipFile(file) as archive:
+        return Record.model_validate(_described(archive, "The project")[0]["journal"])
+
+
 def as_bytes(work: Work) -> bytes:
     """To go inside another project's file, which holds the pretrained weights for them both."""
     _write(work, file := io.BytesIO(), "The project")
