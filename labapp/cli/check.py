@@ -5,14 +5,15 @@ from pathlib import Path
 
 from labapp.cli.output import declare_overwrite, output_csv
 from labapp.errors import LabError
+from labapp.teaching.lessons.class_words import marks_csv
 from labapp.teaching.lessons.lesson_file import find_lesson
-from labapp.teaching.lessons.marking import marks_csv
 from labapp.teaching.lessons.trial import trial
 from labapp.words import counted
 
 HEADER = (
     r"file\tstudent\tproblem\tsteps passed\tof\tsteps shown"
-    r"(\tstep \d+( found| prediction| answer)?)*"
+    r"(\tstep \d+( found| prediction| answer| state)?)*"
+    r"(\tsteps done\tpredictions right\tin common with)?"
 )
 
 
@@ -24,7 +25,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FOLDER",
         nargs="?",
-        help="without one, the lesson itself is tried",
+        help="or a zip; without one, the lesson itself is tried",
     )
     add("--out", type=Path, metavar="FILE.csv", help="default: standard output")
     declare_overwrite(parser)

@@ -13,8 +13,8 @@ from labapp.project.journal import Journal, Record
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import check
+from labapp.teaching.lessons.class_words import marks_csv
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import marks_csv
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.trial import trial
 

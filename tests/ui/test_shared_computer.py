@@ -8,8 +8,8 @@ from PySide6.QtCore import QSettings
 
 from labapp.project import lab_file
 from labapp.project.journal import Journal, Record, seed_of
+from labapp.teaching.lessons.class_words import marks_csv
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import marks_csv
 from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.lessons.names import NameDialog
 from labapp.ui.lessons.progress import KeptProgress

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from labapp.project.journal import identity, seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.marking import work_at_step
 from labapp.words import counted, listed
 
 FEWEST_PHRASES = 12  # of three words each; a shorter answer may well be the same by chance
@@ -36,7 +37,23 @@ class Likeness(NamedTuple):
     evidence: tuple[str, ...]
 
 
-def trained_digest(work: Work) -> str:
+def traces_of(lesson: Lesson, work: Work) -> Traces:
+    journal, steps = work.journal, range(len(lesson.steps))
+    moments: dict[int | None, Work] = {
+        index: work_at_step(lesson, index, work) for index in steps if index in journal.evidence
+    }
+    moments[None] = work
+    weights = ((step, each.project.seed, _trained_digest(each)) for step, each in moments.items())
+    return Traces(
+        journal.record.student,
+        frozenset(each.project.seed for each in moments.values()),
+        tuple(each for each in weights if each[2]),
+        frozenset(run.facts.id for run in work.runs.runs),
+        tuple(journal.entry(index).answer for index in steps),
+    )
+
+
+def _trained_digest(work: Work) -> str:
     """Empty unless the weights were trained. A run that diverged may end alike for anyone."""
     checkpoint = work.checkpoint
     if checkpoint is None or not checkpoint.step or checkpoint.ending == "diverged":
@@ -92,7 +109,7 @@ def _same_weights(everyone: Sequence[Traces], common: set[int]) -> Findings:
 
 
 def _same_runs(everyone: Sequence[Traces], start: Work) -> Findings:
-    given = {start.run_id, *(run.id for run in start.runs.runs)}
+    given = {start.run_id, *(run.facts.id for run in start.runs.runs)}
     holders: dict[str, set[int]] = defaultdict(set)
     for place, traces in enumerate(everyone):
         for run in traces.runs - given:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from labapp.ui.state.document import Document
 from labapp.ui.widgets.parts import message_box
@@ -36,9 +36,13 @@ def _answer(dialog: QFileDialog) -> Path | None:
     return path
 
 
-def _opening(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> QFileDialog:
+def _filters(kind: str, suffixes: list[str]) -> str:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-    return QFileDialog(parent, title, _last_folder(), f"{kind} ({patterns});;All files (*)")
+    return f"{kind} ({patterns});;All files (*)"
+
+
+def _opening(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> QFileDialog:
+    return QFileDialog(parent, title, _last_folder(), _filters(kind, suffixes))
 
 
 def ask_for_files(parent: QWidget, title: str, kind: str, suffixes: list[str]) -> list[Path]:
@@ -57,6 +61,39 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
     dialog = QFileDialog(parent, title, _last_folder())
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return _answer(dialog)
+
+
+class _FolderOrFiles(QFileDialog):
+    """No system's own dialog takes both."""
+
+    def __init__(self, parent: QWidget, title: str, kinds: str) -> None:
+        super().__init__(parent, title, _last_folder(), kinds)
+        self.setOption(QFileDialog.Option.DontUseNativeDialog)
+        self.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        self.chosen: list[Path] = []
+        if box := self.findChild(QDialogButtonBox):
+            whole = box.addButton("Use this folder", QDialogButtonBox.ButtonRole.ActionRole)
+            whole.clicked.connect(lambda: self._take([self.directory().absolutePath()]))
+
+    def accept(self) -> None:
+        self._take(self.selectedFiles())
+
+    def _take(self, names: list[str]) -> None:
+        self.chosen = [*map(Path, names)]
+        if self.chosen and all(each.exists() for each in self.chosen):
+            QSettings().setValue("folder", str(self.chosen[0].parent))
+            self.done(QDialog.DialogCode.Accepted)
+        else:
+            super().accept()  # it says what is missing
+
+
+def ask_for_folder_or_files(
+    parent: QWidget, title: str, kind: str, suffixes: list[str]
+) -> list[Path]:
+    dialog = _FolderOrFiles(parent, title, _filters(kind, suffixes))
+    chosen = dialog.chosen if dialog.exec() else []
+    dialog.deleteLater()
+    return chosen
 
 
 def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:

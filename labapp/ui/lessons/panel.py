@@ -36,6 +36,7 @@ WIDTH, WIDTH_IN_A_LECTURE = 300, 240
 
 class LessonPanel(Panel):
     report_wanted = Signal()
+    marking_wanted = Signal()
 
     def __init__(self, window: QWidget, tutor: Tutor, files: FileCommands) -> None:
         super().__init__()
@@ -60,7 +61,8 @@ class LessonPanel(Panel):
         self._who = _section(column(self.question, self.same_student, self.other_student, STRETCH))
         self._entries = scrolling(column())
         open_file = button("Open a lesson file…", self.ask_and_open)
-        self._library = _section(column(self.student, self._entries, open_file))
+        self.mark = button("Mark hand-ins…", self.marking_wanted.emit)
+        self._library = _section(column(self.student, self._entries, open_file, self.mark))
         self.summary = label(wrap=True)
         next_steps = (
             button("Save as a hand-in…", self._hand_in),

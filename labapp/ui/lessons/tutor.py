@@ -43,6 +43,7 @@ class Tutor(QObject):
         self._to_show: list[str] = []
         self._checking = Watcher(self)
         self.document.changed.connect(self._check_soon)
+        self.document.setting_aside.connect(self.leave)
         runner.changed.connect(self._show_on)
         runner.changed.connect(self.changed)
 
@@ -91,7 +92,7 @@ class Tutor(QObject):
             "Preparing the lesson…", lambda: lesson.starting_work(seed_of(student))
         )
         lesson.rules(0, start)  # a mistaken lock is reported now, not in the middle of a class
-        self.leave()
+        document.setting_aside.emit()
         if afresh or not self.is_open(lesson, student):
             kept = None if afresh else KeptProgress.of(lesson, student).load()
             work = kept or replace(start, journal=Journal(Record(lesson=lesson.script.title)))

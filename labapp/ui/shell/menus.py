@@ -14,7 +14,6 @@ from labapp.ui.canvas.view import ZOOM_STEP
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.weights_offer import DOWNLOAD, FROM_FOLDER, WeightsOffer
-from labapp.ui.lessons.marking import mark_hand_ins
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.stack import PageStack
 from labapp.ui.running.rewind import RewindSlider
@@ -48,6 +47,7 @@ def add_file_menu(
     recover: Command,
     write_report: Command,
     make_worksheets: Command,
+    mark_hand_ins: Command,
     weights: WeightsOffer,
 ) -> None:
     menu = bar.addMenu("&File")
@@ -85,7 +85,7 @@ def add_file_menu(
     menu.addSeparator()
     add(menu, "Write a repor&t…", write_report)
     add(menu, "Make &worksheets…", make_worksheets)
-    add(menu, "Mar&k hand-ins…", partial(mark_hand_ins, bar.window(), files.document))
+    add(menu, "Mar&k hand-ins…", mark_hand_ins)
     menu.addSeparator()
     add(menu, "&Quit", bar.window().close, Key.Quit, "Ctrl+Q")
 

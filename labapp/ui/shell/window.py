@@ -17,6 +17,7 @@ from labapp.ui.files.recovery import offer_recovery
 from labapp.ui.files.weights_offer import WeightsOffer
 from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+from labapp.ui.lessons.marking.commands import Marking
 from labapp.ui.lessons.panel import LessonPanel
 from labapp.ui.lessons.pointer import Pointer
 from labapp.ui.lessons.tutor import Tutor
@@ -125,6 +126,7 @@ class MainWindow(QMainWindow):
             recover=partial(self.offer_recovery, was_asked_for=True),
             write_report=self.write_report,
             make_worksheets=self.make_worksheets,
+            mark_hand_ins=lambda: self.marking.ask_and_mark(),
             weights=self.weights,
         )
         menus.add_edit_menu(bar, self.build)
@@ -165,11 +167,24 @@ class MainWindow(QMainWindow):
         tutor = Tutor(self.runner)
         panel = LessonPanel(self, tutor, self.files)
         panel.report_wanted.connect(self.write_report)
+        panel.marking_wanted.connect(lambda: self.marking.ask_and_mark())
         self.pointer = Pointer(
             self._ground, tutor, self._stack, self.build, self.transport, self.status
         )
         self._workspace.addWidget(panel)
         return panel
+
+    @cached_property
+    def marking(self) -> Marking:
+        marking = Marking(self, self.files)
+        marking.panel.arrived.connect(self._show_marked_work)
+        self._workspace.addWidget(marking.panel)
+        return marking
+
+    def _show_marked_work(self, page: str) -> None:
+        if self.lessons_button.isChecked():  # there is room for one panel
+            self.toggle_lessons()
+        self._stack.show_titled(page)
 
     def enlarge_pane(self) -> None:
         """The one that has the focus, or else the first on the page."""
@@ -223,14 +238,18 @@ class MainWindow(QMainWindow):
             self.setWindowModified(self.document.is_modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             event.acceptProposedAction()
             # The program that the file came from is frozen until this returns.
-            QTimer.singleShot(0, self, partial(self.files.open, path))
+            QTimer.singleShot(0, self, partial(self._open_dropped, paths))
+
+    def _open_dropped(self, paths: list[Path]) -> None:
+        if not self.marking.takes(paths):
+            self.files.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
@@ -244,5 +263,5 @@ class MainWindow(QMainWindow):
             event.ignore()
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

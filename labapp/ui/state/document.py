@@ -43,6 +43,7 @@ class Document(QObject):
     rewound = Signal()  # another checkpoint of the same run is chosen
     run_ending = Signal()  # training must stop now, and deliver its newest weights
     closing = Signal()  # the project or the window is about to close
+    setting_aside = Signal()  # whoever has set the user's own work aside must bring it back now
     noticed = Signal(str, bool)  # something to tell the student, and whether it is an error
     word_clicked = Signal(str)  # in the chosen sentence
     weights_wanted = Signal()  # the student asks to download the pretrained weights
@@ -109,7 +110,7 @@ class Document(QObject):
     @property
     def is_blank(self) -> bool:
         """Whether it is still as it started, apart from the student's name and seed."""
-        is_new = self.path is None and not self._is_unsaved
+        is_new = self.path is None and not self._is_unsaved and not self.set_aside
         return is_new and is_only_signed(self.whole_work(), self._saved)
 
     @property

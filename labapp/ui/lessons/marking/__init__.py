@@ -1,0 +1,1 @@
+"""Marks a class on screen."""
