@@ -27,6 +27,7 @@ def hand_in(lesson):
             work = act(work, sentence)
         if step.check:
             journal = journal.with_evidence(index, lab_file.as_bytes(work.as_evidence()))
+        journal = journal.with_entry(index, is_done=True, was_unmet=True)
     return replace(work, journal=journal)
 
 

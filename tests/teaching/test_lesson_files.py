@@ -114,6 +114,7 @@ def test_marks_come_from_the_weights_of_each_step(tmp_path, capsys):
         )
         last = done(first, *lesson.steps[1].show)
         journal = journal.with_evidence(0, lab_file.as_bytes(first.as_evidence()))
+        journal = journal.with_evidence(1, lab_file.as_bytes(last.as_evidence()))
         lab_file.save(replace(last, journal=journal), folder / f"{name}.lab")
 
     hand_in("a", good)

@@ -147,5 +147,5 @@ def test_a_folder_of_pictures_with_a_project_in_it_is_still_data(student, tmp_pa
         picture.save(str(place / f"{number}.png"))
     lab_file.save(Work.of_sample(), tmp_path / "pets" / "mine.lab")
     student.drop_file(tmp_path / "pets")
-    student.qtbot.waitUntil(lambda: student.document.project.data.kind == "pictures")
+    student.qtbot.waitUntil(lambda: student.document.project.data.kind == "images")
     assert student.window.marking.dialog is None

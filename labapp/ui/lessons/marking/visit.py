@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
+from labapp.errors import LabError
 from labapp.project.journal import Journal
 from labapp.project.work import Work
 from labapp.teaching.lessons.class_marks import ClassMarks, Marked
@@ -66,6 +67,8 @@ class VisitPanel(Panel):
         prepare(work)
         if self._marks is None:
             document.setting_aside.emit()  # a lesson in progress is left first
+            if document.set_aside:
+                raise LabError("Close the lesson that you are writing first. The marks stay open.")
             document.run_ending.emit()
             document.set_aside = (document.whole_work(), document.path, document.is_modified)
         self._marks, self._students = marks, students
