@@ -15,7 +15,7 @@ from labapp.project.experiments.variables import variables
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.handouts.blocks import Table
-from labapp.teaching.handouts.exercise import Exercise
+from labapp.teaching.handouts.exercises.dense import DenseExercise
 from labapp.teaching.handouts.report import report
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.measures import Measures
@@ -144,8 +144,8 @@ def test_a_report_and_a_worksheet(make):
     assert ("Scores by output" in str(tables)) == (make in (forecast, several_numbers))
     assert ("Input noise" in str(tables)) == (work.task.name == "reconstruction")
     with pytest.raises(LabError, match=r"too many numbers|not for several"):
-        Exercise.of(work)
-    assert Exercise.small_for(work).variant(1).loss > 0
+        DenseExercise.of(work)
+    assert DenseExercise.small_for(work).variant(1).loss > 0
 
 
 @every_task

@@ -23,8 +23,7 @@ from labapp.engine.layers import (
 from labapp.project.naming import row_name
 from labapp.project.work import Work
 from labapp.teaching.explainers import explainer_of
-from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.handouts.worksheet import Variant, Worksheet
+from labapp.teaching.handouts.exercises.dense import DenseExercise
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.steps import explain, steps_through
 from labapp.teaching.trace import trace_of
@@ -181,9 +180,9 @@ def test_a_held_out_window_is_still_kept_after_a_small_edit():
 
 
 def test_a_worksheet_falls_back_on_a_small_network_with_four_tokens():
-    exercise = Exercise.small_for(designed(*GPT))
+    exercise = DenseExercise.small_for(designed(*GPT))
     assert exercise.widths == [2, 2, 4]
-    assert len(Worksheet(exercise, Variant(1), is_key=True).trace.Y) == 4
+    assert len(exercise.variant(1).Y) == 4
 
 
 def opened(student, work):

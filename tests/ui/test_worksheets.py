@@ -12,8 +12,8 @@ from labapp.engine.layers import Dense, Dropout, Output
 from labapp.errors import LabError
 from labapp.project.journal import seed_of
 from labapp.project.work import Work
-from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.handouts.worksheet import Variant, Worksheet, rounded
+from labapp.teaching.handouts.exercises.dense import DenseExercise
+from labapp.teaching.handouts.worksheet import Variant, rounded
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
 
@@ -33,7 +33,7 @@ def exercise_of(hidden, function, last="none", bias=True):
     classes = ("cat", "dog", "hen")[: OUTPUTS[function]]
     layers = [Dense(units=2, activation=each, bias=bias) for each in hidden]
     layers.append(Dense(units=3 if function == "softmax" else 1, activation=last))
-    return Exercise(("height", "age"), classes, tuple(layers), Output(function=function))
+    return DenseExercise(("height", "age"), classes, tuple(layers), Output(function=function))
 
 
 def text_of(pdf):
@@ -55,13 +55,12 @@ def printed(text, title, labels):
     "exercise",
     [exercise_of([bend], function) for bend in ACTIVATIONS for function in OUTPUTS]
     + [exercise_of(["tanh", "relu"], "linear", "relu", bias=False), exercise_of([], "sigmoid")],
-    ids=Exercise.summary,
+    ids=DenseExercise.summary,
 )
 @pytest.mark.slow
 def test_a_key_agrees_with_the_numbers_printed_on_its_sheet(app, exercise):
     sheet, key = (
-        text_of(as_pdf("", [Worksheet(exercise, Variant(7), is_key).handout()]))
-        for is_key in (False, True)
+        text_of(as_pdf("", [exercise.handout(Variant(7), is_key)])) for is_key in (False, True)
     )
     layers, function = dict(enumerate(exercise.layers, 1)), exercise.output.function
     units = {r: [f"unit {i + 1}" for i in range(each.units)] for r, each in layers.items()}
@@ -130,11 +129,11 @@ def test_only_a_small_plain_chain_makes_a_sheet():
         graph = Graph.chain(*hidden, Dense(units=None, activation="none"))
         return work.edited(work.project.changed(graph=graph))
 
-    assert Exercise.of(with_layers(Dense(units=3))).widths[1:] == [3, 3]
+    assert DenseExercise.of(with_layers(Dense(units=3))).widths[1:] == [3, 3]
     with pytest.raises(LabError, match="weights and biases"):
-        Exercise.of(with_layers(Dense(units=64)))
+        DenseExercise.of(with_layers(Dense(units=64)))
     with pytest.raises(LabError, match="without Dropout"):
-        Exercise.of(with_layers(Dense(units=2), Dropout()))
+        DenseExercise.of(with_layers(Dense(units=2), Dropout()))
 
 
 def test_a_class_list_gives_each_name_a_sheet_and_a_key_apart(student, tmp_path):

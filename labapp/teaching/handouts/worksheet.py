@@ -1,23 +1,30 @@
-"""One step of backpropagation as a sheet to fill in. Its key is the same sheet, filled in."""
+"""What every kind of pencil exercise shares. A key is the same sheet, filled in."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from typing import NamedTuple
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS
-from labapp.engine.arrays import Array, NetworkWeights
-from labapp.engine.graph import INPUT, OUTPUT
+from labapp.engine.arrays import Array
+from labapp.engine.layers import Layer
 from labapp.project.journal import seed_of
-from labapp.teaching.explainers.explanation import number, slope_of, superscript, symbol
-from labapp.teaching.handouts.blocks import Beside, Block, Diagram, Handout, Maths, Table, Text
-from labapp.teaching.handouts.exercise import Exercise
+from labapp.project.work import Work
+from labapp.teaching.explainers.explanation import number
+from labapp.teaching.handouts.blocks import Block, Handout, Table, Text
 
 ROUNDING = (
     "Keep every digit in your calculator, and write each answer to 3 decimal places, rounding "
     "a final 5 away from zero. If you go on from rounded numbers, the last digit may be a little off."
 )
+ROUNDING_IN_KEY = (
+    "The working shows rounded numbers, but each result comes from unrounded ones, so a "
+    "student's last digit may differ."
+)
+Numbers = TypeVar("Numbers")
+SomeLayer = TypeVar("SomeLayer", bound=Layer)
 
 
 class Variant(NamedTuple):
@@ -33,216 +40,114 @@ def class_variants(names: str) -> list[Variant]:
 
 def rounded(value: float) -> str:
     """As on paper: 0.0125 rounds up, even if the computer holds it as 0.01249999."""
+    if value == -np.inf:
+        return "−∞"
     exact = Decimal(f"{value:.10f}").quantize(Decimal("0.001"), ROUND_HALF_UP)
     return str(exact + 0).replace("-", "−")
 
 
-def _factor(value: float) -> str:
-    text = rounded(value).rstrip("0").rstrip(".")
+def trimmed(value: float) -> str:
+    """Rounded, without zeros at the end."""
+    return rounded(value).rstrip("0").rstrip(".")
+
+
+def factor(value: float) -> str:
+    text = trimmed(value)
     return f"({text})" if text.startswith("−") else text
 
 
-def _products(first: Array, second: Array) -> str:
-    return " + ".join(f"{_factor(p)} · {_factor(q)}" for p, q in zip(first, second, strict=True))
+def products(first: Array, second: Array) -> str:
+    return " + ".join(f"{factor(p)} · {factor(q)}" for p, q in zip(first, second, strict=True))
 
 
-def _named(letter: str, index: int, r: int = 0) -> str:
-    name = letter + "₁₂₃₄₅₆₇₈₉"[index]
-    return name + superscript(r) if r else name
+def lowered(letter: str, index: int) -> str:
+    """x₁ for the index 0."""
+    return letter + "₁₂₃₄₅₆₇₈₉"[index]
 
 
-class Worksheet:
-    def __init__(self, exercise: Exercise, variant: Variant, is_key: bool) -> None:
-        self.exercise, self.variant, self.is_key = exercise, variant, is_key
-        self.trace = exercise.variant(variant.number)
-        self.ids = dict(enumerate(self.trace.weighted, 1))
-        self.activations = {r: layer.activation for r, layer in enumerate(exercise.layers, 1)}
-        self.last = len(self.ids)
+def signed(random: np.random.Generator, sizes: Sequence[float], *shape: int) -> Array:
+    return random.choice(sizes, shape) * random.choice((-1, 1), shape)
 
-    def handout(self) -> Handout:
-        title = f"{'Answer key' if self.is_key else 'Worksheet'}, variant {self.variant.number}"
-        student = self.variant.student
-        blocks: list[Block] = [Text(f"{title}: backpropagation by hand", "title")]
-        if student or not self.is_key:
-            blocks.append(Text(f"Name: {student or '_' * 44}", "strong"))
-        for section in (self._givens, self._forward, self._loss, self._deltas, self._update):
-            blocks += section()
-        return Handout(" · ".join(filter(None, [title, student])), blocks)
 
-    def _givens(self) -> Iterator[Block]:
-        exercise, trace = self.exercise, self.trace
-        answer = trace.example.answer or 0
-        truth = f"The true class is “{exercise.classes[int(answer)]}”. " if exercise.classes else ""
-        if exercise.classes and len(trace.Y) == 1:
-            truth += f"Y is the probability of “{exercise.classes[1]}”. "
-        yield Text(
-            "The working shows rounded numbers, but each result comes from unrounded ones, so a "
-            "student's last digit may differ."
-            if self.is_key
-            else f"Take one example through this network and back, and update it once. {ROUNDING}"
-        )
-        captions = [
-            f"layer {r}" + (f": {ACTIVATION_LABELS[activation]}" if activation != "none" else "")
-            for r, activation in self.activations.items()
-        ]
-        captions[-1] += f", then {trace.network.loss.function_name.lower()}"
-        if not self.is_key:
-            yield Diagram(("inputs", *captions), tuple(map(self._outputs, range(self.last + 1))))
-        yield Text(f"{truth}The learning rate is η = {trace.rate:g}.", "strong")
-        names = [f"{_named('X', j)}  {name[:40]}" for j, name in enumerate(exercise.inputs)]
-        inputs = self._boxes("Inputs, already scaled", {"X": trace.value(INPUT)}, names, given=True)
-        targets = self._boxes("True answer", {"T": trace.T}, self._classes(), given=True)
-        yield Beside([inputs, targets])
-        yield self._matrices(trace.weights, "weights", given=True)
+def layers_of(work: Work, kind: type[SomeLayer]) -> dict[str, SomeLayer]:
+    """In the order in which the data meets them. An unfinished network counts its loose cards."""
+    graph, analysis = work.project.graph, work.analysis
+    ids = graph.order() if analysis.obstacle else analysis.used
+    return {id: layer for id in ids if isinstance(layer := graph.layers[id], kind)}
 
-    def _outputs(self, r: int) -> tuple[str, ...]:
-        if r == 0:
-            letter = "X"
-        elif r == self.last and self.activations[r] == "none":
-            letter = "a"
-        else:
-            letter = "Z"
-        return tuple(_named(letter, i, r) for i in range(self.exercise.widths[r]))
 
-    def _classes(self) -> list[str]:
-        if len(self.trace.Y) == 1:
-            return ["output"]
-        return [f"k = {k}  {name[:40]}" for k, name in enumerate(self.exercise.classes, 1)]
+@dataclass(frozen=True)
+class Sheet:
+    """Makes the blocks that differ between a sheet and its key."""
 
-    def _boxes(
-        self, title: str, columns: dict[str, Array], names: Sequence[str] = (), given: bool = False
+    is_key: bool
+
+    def task(self, text: str, needs_rounding: bool = True) -> list[Block]:
+        if self.is_key:
+            return [Text(ROUNDING_IN_KEY)] if needs_rounding else []
+        return [Text(f"{text} {ROUNDING}" if needs_rounding else text)]
+
+    def given(
+        self, title: str, rows: Sequence[str], columns: Sequence[str], values: Array
     ) -> Table:
-        """The numbers that are not given are left blank on a sheet."""
-        text = number if given else rounded if self.is_key else lambda _: ""
-        rows = [
-            [names[i] if names else f"unit {i + 1}", *map(text, values)]
-            for i, values in enumerate(zip(*columns.values(), strict=True))
+        cells = [[name, *map(number, row)] for name, row in zip(rows, values, strict=True)]
+        return Table(["", *columns], cells, title, "given")
+
+    def answers(
+        self, title: str, rows: Sequence[str], columns: Sequence[str], values: Array
+    ) -> Table:
+        """Empty boxes on a sheet. A key gives a table of whole numbers no decimal places."""
+        text = trimmed if np.array_equal(values, np.round(values)) else rounded
+        cells = [
+            [name, *(text(value) if self.is_key else "" for value in row)]
+            for name, row in zip(rows, values, strict=True)
         ]
-        return Table(["", *columns], rows, title, "given" if given else "answers")
+        return Table(["", *columns], cells, title, "answers")
 
-    def _matrices(self, arrays: NetworkWeights, what: str, given: bool = False) -> Beside:
-        tables = []
-        for r, id in self.ids.items():
-            own, sources = arrays[id], self._outputs(r - 1)
-            columns = {f"from {name}": own["W"][:, j] for j, name in enumerate(sources)}
-            columns |= {"bias b": own["b"]} if "b" in own else {}
-            tables.append(self._boxes(f"Layer {r}: {what}", columns, given=given))
-        return Beside(tables)
-
-    def _working(self, lines: Sequence[str]) -> list[Block]:
+    def working(self, lines: Iterable[str]) -> list[Block]:
         return [Text("\n".join(lines), "working")] if self.is_key else []
 
-    def _forward(self) -> Iterator[Block]:
-        trace, tables, lines = self.trace, [], []
-        yield Text("1. The forward pass", "heading")
-        for r, id in self.ids.items():
-            activation, own, a = self.activations[r], trace.weights[id], trace.value(id, "a")
-            source, sums = symbol("Z", "j", r - 1) if r > 1 else "X_j", symbol("a", "i", r)
-            formulas = [
-                rf"{sums} = \sum_j {symbol('W', 'ij', r)} {source}"
-                + (f" + {symbol('b', 'i', r)}" if "b" in own else "")
-            ]
-            columns = {f"a{superscript(r)}": a}
-            if activation != "none" or r < self.last:
-                kind = ACTIVATIONS[activation]
-                formulas.append(f"{symbol('Z', 'i', r)} = {kind.formula(sums)}")
-                if activation != "none":
-                    formulas += [f"{kind.formula('a')} = {kind.definition}", *kind.where]
-                columns[f"Z{superscript(r)}"] = trace.value(id)
-            yield Maths(formulas)
-            tables.append(self._boxes(f"Layer {r}: forward", columns))
-            lines += [
-                f"{_named('a', i, r)} = {_products(W, trace.arriving(id))}"
-                + (f" + {_factor(own['b'][i])}" if "b" in own else "")
-                + f" = {rounded(a[i])}"
-                for i, W in enumerate(own["W"])
-            ]
-        yield Beside(tables)
-        yield from self._working(lines)
 
-    def _loss(self) -> Iterator[Block]:
-        trace, loss = self.trace, self.trace.network.loss
-        Y, T, a = trace.Y, trace.T, trace.value(OUTPUT, "a")
-        yield Text("2. The output and the loss", "heading")
-        if self.activations[self.last] != "none":
-            yield Text(f"In these formulas, a stands for Z{superscript(self.last)}.")
-        yield Maths(loss.formulas)
-        loss_box = self._boxes("Loss", {"L": np.array([trace.loss])}, [loss.loss_name])
-        yield Beside([self._boxes("Output", {"Y": Y}, self._classes()), loss_box])
-        lines = []
-        if self.exercise.output.function == "softmax":
-            terms = " + ".join(map(rounded, np.exp(a)))
-            lines.append(f"Σ exp(a) = {terms} = {rounded(np.exp(a).sum())}")
-        if self.exercise.output.function in ("linear", "sigmoid-squared"):
-            working = f"½ · ({rounded(Y[0])} − {_factor(T[0])})²"
-        else:
-            working = f"−ln({rounded(Y[T.argmax()])})" if T.any() else f"−ln(1 − {rounded(Y[0])})"
-        yield from self._working([*lines, f"L = {working} = {rounded(trace.loss)}"])
+class Exercise(ABC, Generic[Numbers]):
+    """A kind of worksheet, with its settings. `Numbers` holds one variant and its answers."""
 
-    def _deltas(self) -> Iterator[Block]:
-        trace, tables, lines = self.trace, [], []
-        yield Text("3. The error signals δ, from the last layer back", "heading")
-        for r, id in reversed(self.ids.items()):
-            activation, delta = self.activations[r], trace.value(id, "delta")
-            index, above, workings = self._from_above(r)
-            columns = {f"δ{superscript(r)}": delta}
-            if activation != "none":
-                slopes = ACTIVATIONS[activation].slope(trace.value(id, "a"))
-                columns = {f"f′(a{superscript(r)})": slopes} | columns
-                above = f"f'({symbol('a', index, r)})\\, " + (
-                    f"[{above}]" if r == self.last else above
-                )
-                workings = [f"{_factor(f)} · [{w}]" for f, w in zip(slopes, workings, strict=True)]
-            formula = symbol(r"\delta", index, r) + f" = {above}"
-            slope = f"f'(a) = {ACTIVATIONS[activation].slope_definition}"
-            yield Maths([formula] if activation == "none" else [formula, slope])
-            tables.append(self._boxes(f"Layer {r}: backward", columns))
-            lines += [
-                f"{_named('δ', j, r)} = {working} = {rounded(delta[j])}"
-                for j, working in enumerate(workings)
-            ]
-        yield Beside(tables)
-        yield from self._working(lines)
+    title: ClassVar[str]
+    teaches: ClassVar[type[Layer]]  # it suits a network that has such a layer
+    most_draws: ClassVar[int] = 5000
 
-    def _from_above(self, r: int) -> tuple[str, str, list[str]]:
-        """∂L/∂Z of a layer: the index that it uses, its formula, and its numbers for each unit."""
-        trace = self.trace
-        if r < self.last:
-            W, delta = trace.weights[self.ids[r + 1]]["W"], trace.value(self.ids[r + 1], "delta")
-            formula = rf"\sum_i {symbol('W', 'ij', r + 1)} " + symbol(r"\delta", "i", r + 1)
-            return "j", formula, [_products(column, delta) for column in W.T]
-        errors = [f"{rounded(Y)} − {_factor(T)}" for Y, T in zip(trace.Y, trace.T, strict=True)]
-        if self.exercise.output.function == "sigmoid-squared":
-            Y = rounded(trace.Y[0])
-            return "1", r"(Y - T)\, Y\, (1 - Y)", [f"({errors[0]}) · {Y} · (1 − {Y})"]
-        return ("k", "Y_k - T_k", errors) if len(errors) > 1 else ("1", "Y - T", errors)
+    @classmethod
+    @abstractmethod
+    def following(cls, work: Work) -> tuple[Self, str]:
+        """As like the open network as a page allows, and a few sentences on how like it is."""
 
-    def _update(self) -> Iterator[Block]:
-        trace, delta = self.trace, r"\delta_i^{(r)}"
-        has_bias = any(layer.bias for layer in self.exercise.layers)
-        first = self.ids[1]
-        i = int(np.abs(trace.value(first, "delta")).argmax())
-        W, name = trace.weights[first]["W"][i, 0], _named(_named("W", i), 0, 1)
-        gradient = trace.gradients[first]["W"][i, 0]
-        yield Text("4. The gradients", "heading")
-        yield Maths(
-            [
-                f"{slope_of('W_{ij}^{(r)}')} = {delta} Z_j^{{(r-1)}}",
-                *([f"{slope_of('b_i^{(r)}')} = {delta}"] if has_bias else []),
-                "Z_j^{(0)} = X_j",
-            ]
-        )
-        yield self._matrices(trace.gradients, "gradients")
-        product = _products(trace.value(first, "delta")[[i]], trace.value(INPUT)[:1])
-        yield from self._working([f"For example, ∂L/∂{name} = {product} = {rounded(gradient)}"])
-        yield Text("5. One update", "heading")
-        letters = "Wb" if has_bias else "W"
-        yield Maths([rf"{each} \leftarrow {each} - \eta\, {slope_of(each)}" for each in letters])
-        yield self._matrices(trace.updated, "after the update")
-        yield from self._working(
-            [
-                f"For example, {name} ← {number(W)} − {trace.rate:g} · {_factor(gradient)} = "
-                + rounded(trace.updated[first]["W"][i, 0]),
-                f"With the new weights, this example's loss is {rounded(trace.afterwards.loss)}.",
-            ]
-        )
+    @abstractmethod
+    def summary(self) -> str: ...
+
+    @abstractmethod
+    def drawn(self, random: np.random.Generator) -> Numbers:
+        """Round numbers at random, and what the engine makes of them."""
+
+    @abstractmethod
+    def faults(self, numbers: Numbers) -> tuple[int, ...]:
+        """How often each thing is wrong with a variant, the gravest first."""
+
+    @abstractmethod
+    def blocks(self, numbers: Numbers, sheet: Sheet) -> Iterator[Block]: ...
+
+    def variant(self, number: int) -> Numbers:
+        """The same number always gives the same exercise."""
+        random, drawn = np.random.default_rng(number), []
+        for _ in range(self.most_draws):
+            numbers = self.drawn(random)
+            drawn.append((self.faults(numbers), numbers))
+            if not any(drawn[-1][0]):
+                break
+        return min(drawn, key=lambda each: each[0])[1]
+
+    def handout(self, variant: Variant, is_key: bool) -> Handout:
+        title = f"{'Answer key' if is_key else 'Worksheet'}, variant {variant.number}"
+        blocks: list[Block] = [Text(f"{title}: {self.title.lower()}", "title")]
+        if variant.student or not is_key:
+            blocks.append(Text(f"Name: {variant.student or '_' * 44}", "strong"))
+        blocks += self.blocks(self.variant(variant.number), Sheet(is_key))
+        return Handout(" · ".join(filter(None, [title, variant.student])), blocks)

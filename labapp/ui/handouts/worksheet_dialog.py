@@ -3,14 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QPlainTextEdit,
+    QRadioButton,
+    QSpinBox,
+    QWidget,
+)
 
 from labapp.background import report_progress
-from labapp.errors import LabError
 from labapp.files import replacing
 from labapp.teaching.handouts.blocks import Handout
-from labapp.teaching.handouts.exercise import Exercise
-from labapp.teaching.handouts.worksheet import Variant, Worksheet, class_variants
+from labapp.teaching.handouts.exercises import EXERCISES, kind_for
+from labapp.teaching.handouts.worksheet import Variant, class_variants
 from labapp.ui.files.file_commands import explaining_errors
 from labapp.ui.files.file_dialogs import ask_where_to_save
 from labapp.ui.handouts.pdf import as_pdf
@@ -25,16 +32,11 @@ class WorksheetDialog(QDialog):
         super().__init__(parent)
         self.document = document
         self.setWindowTitle("Make worksheets")
-        try:
-            self.exercise = Exercise.of(document.work)
-            words = "Each sheet is one step of backpropagation, in round numbers, for your network:"
-        except LabError as error:
-            self.exercise = Exercise.small_for(document.work)
-            words = (
-                f"{error} The sheets can use this small network instead, with up to four of your "
-                "data's inputs and classes. Your project stays as it is."
-            )
-        self.about = label(words, wrap=True)
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("Exercise")
+        self.kind.addItems([kind.title for kind in EXERCISES])
+        self.kind.setCurrentIndex(EXERCISES.index(kind_for(document.work)))
+        self.about, self.summary = label(wrap=True), label("", "strong", wrap=True)
         student = document.journal.record.student
         self.by_number = QRadioButton("Numbered variants:")
         self.by_name = QRadioButton("One for each name")
@@ -52,8 +54,9 @@ class WorksheetDialog(QDialog):
         self.save = button("", self._save, "primary")
         self.save.setDefault(True)
         layout = column(
+            row(label("Exercise"), self.kind, STRETCH),
             self.about,
-            label(self.exercise.summary(), "strong", wrap=True),
+            self.summary,
             row(self.by_number, self.count, label("starting at number"), self.first, STRETCH),
             self.by_name,
             self.names,
@@ -62,14 +65,21 @@ class WorksheetDialog(QDialog):
         )
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
-        self.resize(520, 400)
+        self.resize(520, 440)
         self.names.textChanged.connect(self.by_name.click)
         self.count.valueChanged.connect(self.by_number.click)
         self.first.valueChanged.connect(self.by_number.click)
         self.by_name.clicked.connect(self._count_sheets)
         self.by_number.clicked.connect(self._count_sheets)
         self.finished.connect(self.deleteLater)
+        self.kind.currentIndexChanged.connect(self._choose_kind)
+        self._choose_kind()
         self._count_sheets()
+
+    def _choose_kind(self) -> None:
+        self.exercise, note = EXERCISES[self.kind.currentIndex()].following(self.document.work)
+        self.about.setText(note)
+        self.summary.setText(self.exercise.summary())
 
     def variants(self) -> list[Variant]:
         if self.by_name.isChecked():
@@ -98,7 +108,7 @@ class WorksheetDialog(QDialog):
             for is_key in are_keys:
                 for done, variant in enumerate(variants):
                     report_progress((is_key + done / len(variants)) / 2)
-                    yield Worksheet(exercise, variant, is_key).handout()
+                    yield exercise.handout(variant, is_key)
 
         def make() -> dict[Path, bytes]:
             return {each: as_pdf(each.stem, sheets(are_keys)) for each, are_keys in files.items()}

@@ -1,8 +1,10 @@
 """A network small enough for pencil and paper, with round numbers for its weights and inputs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -16,24 +18,41 @@ from labapp.engine.shapes import Holds
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.tasks import ClassTask
+from labapp.teaching.handouts.blocks import Block
+from labapp.teaching.handouts.exercises.dense_sheet import DenseSheet
+from labapp.teaching.handouts.worksheet import Exercise, Sheet, signed
 from labapp.teaching.trace import Trace
 from labapp.words import counted
 
 MOST_WIDE, MOST_LAYERS, MOST_PARAMETERS = 6, 3, 45
 WEIGHTS, BIASES, INPUTS = (0.2, 0.4, 0.5, 0.6, 0.8, 1, 1.5), (0.1, 0.2, 0.5, 1), (0.5, 1, 1.5, 2)
 RATES = (0.1, 0.2, 0.5)
-MOST_DRAWS = 300
 
 
 @dataclass(frozen=True)
-class Exercise:
+class DenseExercise(Exercise[Trace]):
+    title = "Backpropagation by hand"
+    teaches = Dense
+    most_draws = 300
+
     inputs: tuple[str, ...]
     classes: tuple[str, ...]  # none if the answer is a number
     layers: tuple[Dense, ...]
     output: Output
 
     @classmethod
-    def of(cls, work: Work) -> "Exercise":
+    def following(cls, work: Work) -> tuple[Self, str]:
+        try:
+            note = "Each sheet is one step of backpropagation, in round numbers, for your network:"
+            return cls.of(work), note
+        except LabError as error:
+            return cls.small_for(work), (
+                f"{error} The sheets can use this small network instead, with up to four of your "
+                "data's inputs and classes. Your project stays as it is."
+            )
+
+    @classmethod
+    def of(cls, work: Work) -> Self:
         """The project's own network, or a LabError that says why it will not do."""
         if problem := work.analysis.obstacle:
             raise LabError(f"This network cannot run. {problem.message}")
@@ -62,7 +81,7 @@ class Exercise:
         return cls(inputs, _classes(work), tuple(layers), work.project.graph.output)
 
     @classmethod
-    def small_for(cls, work: Work) -> "Exercise":
+    def small_for(cls, work: Work) -> Self:
         """Two hidden units, with as many of the data's inputs and classes as a sheet can take."""
         dataset, graph, goal = work.dataset, work.project.graph, work.task.goal
         is_flat = dataset.input_shape.holds is Holds.FLAT
@@ -102,51 +121,39 @@ class Exercise:
             for rate in RATES
         ]
 
-    def variant(self, number: int) -> Trace:
-        """The same number always gives the same exercise."""
-        random, drawn = np.random.default_rng(number), []
-        for _ in range(MOST_DRAWS):
-            trace = self._drawn(random)
-            drawn.append((_faults(trace, self.layers), trace))
-            if not any(drawn[-1][0]):
-                break
-        return min(drawn, key=lambda each: each[0])[1]
-
-    def _drawn(self, random: np.random.Generator) -> Trace:
-        def signed(sizes: tuple[float, ...], *shape: int) -> np.ndarray:
-            return random.choice(sizes, shape) * random.choice((-1, 1), shape)
-
+    def drawn(self, random: np.random.Generator) -> Trace:
         work = self._works[random.integers(len(RATES))]
         weights = {
-            stage.id: {"W": signed(WEIGHTS, units, sources)}
-            | ({"b": signed(BIASES, units)} if "b" in stage.parameter_shapes else {})
+            stage.id: {"W": signed(random, WEIGHTS, units, sources)}
+            | ({"b": signed(random, BIASES, units)} if "b" in stage.parameter_shapes else {})
             for stage, (sources, units) in zip(
                 work.analysis.plan()[1:-1], pairwise(self.widths), strict=True
             )
         }
-        X = signed(INPUTS, 1, len(self.inputs))
+        X = signed(random, INPUTS, 1, len(self.inputs))
         answer = random.integers(len(self.classes)) if self.classes else random.choice(INPUTS)
         return Trace(work, Example(X[0].tolist(), X, answer.item()), weights)
+
+    def faults(self, numbers: Trace) -> tuple[int, ...]:
+        kinks = silent = unwieldy = dull = 0
+        for id, layer in zip(numbers.weighted, self.layers, strict=True):
+            a, delta = numbers.value(id, "a"), np.abs(numbers.value(id, "delta"))
+            kind = ACTIVATIONS[layer.activation]
+            if kind.has_corner:
+                kinks += bool(np.abs(a).min() < 0.05)
+                silent += bool(a.max() < 0)
+                dull += len(a) > 1 and bool(a.min() > 0)  # a unit that is off has its own lesson
+            silent += delta.max() < 0.02
+            unwieldy += np.abs(a).max() > (2 if kind.saturates_outside else 4)
+            unwieldy += delta.max() > 4
+        overshoots = numbers.afterwards.loss > numbers.loss - 0.005
+        return kinks, silent, unwieldy, overshoots, dull
+
+    def blocks(self, numbers: Trace, sheet: Sheet) -> Iterator[Block]:
+        return DenseSheet(self, numbers, sheet).blocks()
 
 
 def _classes(work: Work) -> tuple[str, ...]:
     if isinstance(task := work.task, ClassTask):
         return task.classes
     return work.dataset.classes if task.goal.classes else ()  # an autoencoder ignores its labels
-
-
-def _faults(trace: Trace, layers: tuple[Dense, ...]) -> tuple[int, ...]:
-    """How often each thing is wrong with a variant, the gravest first."""
-    kinks = silent = unwieldy = dull = 0
-    for id, layer in zip(trace.weighted, layers, strict=True):
-        a, delta = trace.value(id, "a"), np.abs(trace.value(id, "delta"))
-        kind = ACTIVATIONS[layer.activation]
-        if kind.has_corner:
-            kinks += bool(np.abs(a).min() < 0.05)
-            silent += bool(a.max() < 0)
-            dull += len(a) > 1 and bool(a.min() > 0)  # a unit that is off has its own lesson
-        silent += delta.max() < 0.02
-        unwieldy += np.abs(a).max() > (2 if kind.saturates_outside else 4)
-        unwieldy += delta.max() > 4
-    overshoots = trace.afterwards.loss > trace.loss - 0.005
-    return kinks, silent, unwieldy, overshoots, dull
