@@ -1,0 +1,95 @@
+"""Copies of lessons that are not yet saved. They outlast closing, quitting and a crash."""
+
+import json
+import shutil
+import threading
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from labapp.errors import LabError
+from labapp.files import replacing, write_text
+from labapp.teaching.lessons.draft import Draft, Start
+from labapp.ui.files.own_folders import own_folders, writable_folder
+
+FOLDER = "lesson-drafts"
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+class KeptDraft:
+    """A folder, locked by the window that is writing in it. Any thread may write."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._script = folder, folder / "draft.json"
+        self._start: tuple[Start, str] | None = None  # what is on the disk, and its file's name
+        self._writing = threading.Lock()
+        self._lock = QLockFile(f"{folder}.lock")
+        self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
+
+    @classmethod
+    def new(cls) -> "KeptDraft":
+        kept = cls(writable_folder(FOLDER) / uuid.uuid4().hex)
+        if not kept.claim():
+            raise LabError(f"Nothing more can be written to {kept.folder.parent}.")
+        return kept
+
+    def claim(self) -> bool:
+        return self._lock.tryLock(0)
+
+    def release(self) -> None:
+        with self._writing:
+            self._lock.unlock()
+
+    def delete(self) -> None:
+        with self._writing:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self._lock.unlock()
+
+    def write(self, draft: Draft, path: Path | None) -> None:
+        """The data is written only when it changes, and the old data goes last."""
+        with self._writing:
+            if not self._lock.isLocked():
+                return
+            with suppress(OSError):  # `replacing` explains a missing folder
+                self.folder.mkdir(exist_ok=True)
+            if self._start is None or self._start[0] is not draft.start:
+                name = f"{uuid.uuid4().hex}.lab"
+                with replacing(self.folder / name) as file:
+                    file.write(draft.start.project)
+                self._start = draft.start, name
+            name = self._start[1]
+            kept = {"script": draft.script.model_dump(), "start": name, "path": path and str(path)}
+            write_text(self._script, json.dumps(kept))
+            with suppress(OSError):
+                for old in set(self.folder.glob("*.lab")) - {self.folder / name}:
+                    old.unlink()
+
+    def read(self) -> tuple[Draft, Path | None]:
+        """With the teacher's copy that it was last saved as."""
+        try:
+            kept = json.loads(self._script.read_bytes())
+            draft = Draft.from_values(kept["script"], (self.folder / kept["start"]).read_bytes())
+            return draft, Path(kept["path"]) if kept["path"] else None
+        except DAMAGE as error:
+            raise LabError(f"The unsaved lesson in {self.folder} is damaged.") from error
+
+    @property
+    def title(self) -> str:
+        with suppress(*DAMAGE):
+            if title := json.loads(self._script.read_bytes())["script"]["title"].strip():
+                return str(title)
+        return "Untitled lesson"
+
+
+def kept_drafts() -> list[KeptDraft]:
+    """Those that no window is writing in, newest first."""
+    found = []
+    for folder in own_folders(FOLDER):
+        with suppress(OSError):
+            for script in folder.glob("*/draft.json"):
+                if (kept := KeptDraft(script.parent)).claim():
+                    kept.release()
+                    found.append((script.stat().st_mtime, kept))
+    return [kept for _, kept in sorted(found, key=lambda each: -each[0])]
