@@ -44,7 +44,10 @@ def add_file_menu(
     files: FileCommands,
     save_picture: QAction,
     *,
+    save: Command,
+    save_as: Command,
     recover: Command,
+    write_lesson: Command,
     write_report: Command,
     make_worksheets: Command,
     mark_hand_ins: Command,
@@ -79,12 +82,13 @@ def add_file_menu(
     add(getting, f"&{DOWNLOAD}", weights.download)
     add(getting, f"&{FROM_FOLDER}", weights.ask_for_folder)
     menu.addSeparator()
-    add(menu, "&Save", files.save, Key.Save)
-    add(menu, "Save &as…", files.save_as, Key.SaveAs, "Ctrl+Shift+S")
+    add(menu, "&Save", save, Key.Save)
+    add(menu, "Save &as…", save_as, Key.SaveAs, "Ctrl+Shift+S")
     menu.addAction(save_picture)
     menu.addSeparator()
     add(menu, "Write a repor&t…", write_report)
     add(menu, "Make &worksheets…", make_worksheets)
+    add(menu, "Write a &lesson…", write_lesson)
     add(menu, "Mar&k hand-ins…", mark_hand_ins)
     menu.addSeparator()
     add(menu, "&Quit", bar.window().close, Key.Quit, "Ctrl+Q")

@@ -17,6 +17,9 @@ from labapp.ui.files.recovery import offer_recovery
 from labapp.ui.files.weights_offer import WeightsOffer
 from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+from labapp.ui.lessons.editor.keeping import kept_drafts
+from labapp.ui.lessons.editor.opening import KEPT
+from labapp.ui.lessons.editor.panel import EditorPanel
 from labapp.ui.lessons.marking.commands import Marking
 from labapp.ui.lessons.panel import LessonPanel
 from labapp.ui.lessons.pointer import Pointer
@@ -109,7 +112,7 @@ class MainWindow(QMainWindow):
         self.files.data_opened.connect(partial(self.show_page, DataPage))
         self.files.network_kept.connect(partial(self.show_page, BuildPage))
         self.files.example_opened.connect(self._stack.show_titled)
-        self.files.lesson_opened.connect(lambda path: self.show_lessons().open(path))
+        self.files.lesson_opened.connect(self._open_lesson)
         self.runner.changed.connect(self._watch_training)
         document.changed.connect(self._update_title)
         document.runs.changed.connect(self._update_title)
@@ -123,6 +126,9 @@ class MainWindow(QMainWindow):
             bar,
             self.files,
             self.build.canvas.commands.save_picture,
+            save=lambda: self.editor.save() if self.is_writing else self.files.save(),
+            save_as=lambda: self.editor.save(True) if self.is_writing else self.files.save_as(),
+            write_lesson=lambda: self.editor.write(),
             recover=partial(self.offer_recovery, was_asked_for=True),
             write_report=self.write_report,
             make_worksheets=self.make_worksheets,
@@ -155,7 +161,12 @@ class MainWindow(QMainWindow):
         self.show()
 
     def offer_recovery(self, was_asked_for: bool = False) -> None:
-        offer_recovery(self, self.files, self.autosave, was_asked_for)
+        has_lesson = bool(kept_drafts()) and not self.is_writing
+        offer_recovery(self, self.files, self.autosave, was_asked_for and not has_lesson)
+        if has_lesson and was_asked_for:
+            self.editor.write()
+        elif has_lesson:
+            self.document.tell(KEPT)
 
     def _watch_training(self) -> None:
         """Leaves the Data page when training starts, since it shows nothing of the run."""
@@ -168,11 +179,34 @@ class MainWindow(QMainWindow):
         panel = LessonPanel(self, tutor, self.files)
         panel.report_wanted.connect(self.write_report)
         panel.marking_wanted.connect(lambda: self.marking.ask_and_mark())
-        self.pointer = Pointer(
-            self._ground, tutor, self._stack, self.build, self.transport, self.status
-        )
+        panel.writing_wanted.connect(lambda: self.editor.write())
+        self.pointer = self._pointer_for(tutor)
         self._workspace.addWidget(panel)
         return panel
+
+    def _pointer_for(self, tutor: Tutor) -> Pointer:
+        return Pointer(self._ground, tutor, self._stack, self.build, self.transport, self.status)
+
+    @cached_property
+    def editor(self) -> EditorPanel:
+        editor = EditorPanel(self, self.runner, self._stack, self.files)
+        self._pointer_for(editor.preview.tutor)
+        editor.lessons_wanted.connect(self.show_lessons)
+        editor.writer.moved.connect(self._hide_lessons)
+        self._workspace.addWidget(editor)
+        return editor
+
+    @property
+    def is_writing(self) -> bool:
+        return "editor" in vars(self) and self.editor.writer.is_open
+
+    def _open_lesson(self, path: Path) -> None:
+        (self.editor if self.is_writing else self.show_lessons()).open(path)
+
+    def _hide_lessons(self) -> None:
+        if "lessons" in vars(self):  # there is room for one panel
+            self.lessons.hide()
+        self.lessons_button.setChecked(False)
 
     @cached_property
     def marking(self) -> Marking:
@@ -182,8 +216,7 @@ class MainWindow(QMainWindow):
         return marking
 
     def _show_marked_work(self, page: str) -> None:
-        if self.lessons_button.isChecked():  # there is room for one panel
-            self.toggle_lessons()
+        self._hide_lessons()
         self._stack.show_titled(page)
 
     def enlarge_pane(self) -> None:
@@ -196,6 +229,8 @@ class MainWindow(QMainWindow):
             chosen[0].toggle_size()
 
     def show_lessons(self) -> LessonPanel:
+        if self.is_writing:
+            self.editor.put_away()
         self.lessons.show()
         self.lessons_button.setChecked(True)
         return self.lessons
@@ -224,6 +259,8 @@ class MainWindow(QMainWindow):
         about_a_card = focused is build.canvas or build.inspector.layer.isAncestorOf(focused)
         if self.lessons_button.isChecked() and self.lessons.isAncestorOf(focused):
             self.manual.show_topic("lessons")
+        elif self.is_writing and self.editor.isAncestorOf(focused):
+            self.manual.show_topic("writing-lessons")
         elif self.page is self.build and id and about_a_card:
             self.manual.show_topic(REFERENCE, anchor(self.document.project.graph.layers[id].title))
         else:
@@ -252,7 +289,7 @@ class MainWindow(QMainWindow):
             self.files.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.files.may_discard():
+        if (not self.is_writing or self.editor.may_close()) and self.files.may_discard():
             QSettings().setValue("geometry", self.presentation.usual_geometry())
             self.presentation.leave()
             self.autosave.close()

@@ -12,7 +12,9 @@ from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.lessons.editor import saving
 from labapp.ui.lessons.editor.fields import LineBox
 from labapp.ui.lessons.editor.opening import Opening
-from labapp.ui.lessons.editor.preview import Preview
+from labapp.ui.lessons.editor.preview import Preview, PreviewTutor
+from labapp.ui.pages.stack import PageStack
+from labapp.ui.running.runner import Runner
 from labapp.ui.lessons.editor.start_form import StartForm
 from labapp.ui.lessons.editor.step_form import StepForm
 from labapp.ui.lessons.editor.writer import Writer
@@ -35,9 +37,10 @@ class EditorPanel(Panel):
     lessons_wanted = Signal()
 
     def __init__(
-        self, window: QWidget, writer: Writer, preview: Preview, files: FileCommands
+        self, window: QWidget, runner: Runner, pages: PageStack, files: FileCommands
     ) -> None:
         super().__init__()
+        writer, preview = Writer(runner.document, pages), Preview(PreviewTutor(runner), files)
         self._window, self.writer, self.preview = window, writer, preview
         self.opening = opening = Opening(window, writer, self.save)
         self.menu = menu = QMenu(self)
@@ -79,6 +82,7 @@ class EditorPanel(Panel):
         writer.changed.connect(self._sync)
         writer.moved.connect(self._arrive)
         preview.ended.connect(self._command(self._end_preview))
+        writer.document.setting_aside.connect(self.put_away)
         self.hide()
 
     def _command(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
@@ -112,8 +116,9 @@ class EditorPanel(Panel):
 
     def put_away(self) -> None:
         """Closes the editor without a question. An unsaved lesson is kept."""
-        self.preview.end()
-        self.opening.put_away()
+        if not self.preview.tutor.is_starting:
+            self.preview.tutor.leave()
+            self.opening.put_away()
 
     def _close(self) -> None:
         if self.may_close():
@@ -143,6 +148,7 @@ class EditorPanel(Panel):
 
     def _arrive(self) -> None:
         self.setVisible(self.writer.is_open)
+        self._stack.setCurrentWidget(self._form)
         self._area.verticalScrollBar().setValue(0)
 
     def _sync(self) -> None:

@@ -19,14 +19,18 @@ from labapp.ui.widgets.parts import button, column, label
 class PreviewTutor(Tutor):
     """What is set aside stays the teacher's own work, since the editor can replay its workspace."""
 
+    is_starting = False
+
     def start(self, lesson: Lesson) -> None:
-        own = self.document.set_aside
+        own, self.is_starting = self.document.set_aside, True
         try:
             self.begin(lesson, "", afresh=True)
         finally:
-            self.document.set_aside = own
+            self.document.set_aside, self.is_starting = own, False
 
     def leave(self) -> None:
+        if self.lesson is None:
+            return
         document = self.document
         own, document.set_aside = document.set_aside, None
         try:

@@ -62,7 +62,7 @@ class Writer(QObject):
         replay, document = Replay(), self.document
         start = run_with_progress("Preparing the lesson…", partial(replay.start_of, draft, 0))
         prepare(start)
-        self.close()
+        document.setting_aside.emit()
         document.run_ending.emit()
         document.set_aside = (document.whole_work(), document.path, document.is_modified)
         document.objection = lambda work: None  # as in a lesson, opening data is then an edit
