@@ -15,6 +15,7 @@ from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
 from labapp.ui.lessons.names import NameField
 from labapp.ui.lessons.progress import KeptProgress
+from labapp.ui.lessons.recent_list import RecentLessons
 from labapp.ui.lessons.seat import Seat
 from labapp.ui.lessons.step_card import StepCard
 from labapp.ui.lessons.tutor import Tutor
@@ -37,6 +38,7 @@ WIDTH, WIDTH_IN_A_LECTURE = 300, 240
 class LessonPanel(Panel):
     report_wanted = Signal()
     marking_wanted = Signal()
+    writing_wanted = Signal()
 
     def __init__(self, window: QWidget, tutor: Tutor, files: FileCommands) -> None:
         super().__init__()
@@ -62,7 +64,11 @@ class LessonPanel(Panel):
         self._entries = scrolling(column())
         open_file = button("Open a lesson file…", self.ask_and_open)
         self.mark = button("Mark hand-ins…", self.marking_wanted.emit)
-        self._library = _section(column(self.student, self._entries, open_file, self.mark))
+        self.write = button("Write a lesson…", self.writing_wanted.emit)
+        self.recent = RecentLessons(tutor)
+        self.recent.chosen.connect(self.open)
+        teach = row(self.write, self.mark, gap=4)
+        self._library = _section(column(self.student, self.recent, self._entries, open_file, teach))
         self.summary = label(wrap=True)
         next_steps = (
             button("Save as a hand-in…", self._hand_in),

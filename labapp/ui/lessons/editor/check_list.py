@@ -105,7 +105,9 @@ class CheckList(QWidget):
 
     def subject(self, words: str) -> Subject:
         offered = [offer.subject for offer in self._writer.recorder.seen.offers]
-        known = (each for each in (*offered, *self._subjects()) if plain(each.words) == plain(words))
+        known = (
+            each for each in (*offered, *self._subjects()) if plain(each.words) == plain(words)
+        )
         return next(known, Subject(words, "", SAME + ORDERED))
 
     def _add(self, subject: Subject) -> None:

@@ -1,7 +1,6 @@
 """The boxes that a teacher types into, and sections that stay folded until they are wanted."""
 
 from collections.abc import Callable
-
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -33,8 +32,12 @@ class TextBox(QPlainTextEdit):
     def _fit(self) -> None:
         document = self.document()
         layout, blocks = document.documentLayout(), range(document.blockCount())
-        height = sum(layout.blockBoundingRect(document.findBlockByNumber(n)).height() for n in blocks)
-        self.setFixedHeight(int(max(height, self._lines * self.fontMetrics().lineSpacing() + 4)) + 18)
+        height = sum(
+            layout.blockBoundingRect(document.findBlockByNumber(n)).height() for n in blocks
+        )
+        self.setFixedHeight(
+            int(max(height, self._lines * self.fontMetrics().lineSpacing() + 4)) + 18
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

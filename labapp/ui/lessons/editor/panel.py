@@ -13,12 +13,12 @@ from labapp.ui.lessons.editor import saving
 from labapp.ui.lessons.editor.fields import LineBox
 from labapp.ui.lessons.editor.opening import Opening
 from labapp.ui.lessons.editor.preview import Preview, PreviewTutor
-from labapp.ui.pages.stack import PageStack
-from labapp.ui.running.runner import Runner
 from labapp.ui.lessons.editor.start_form import StartForm
 from labapp.ui.lessons.editor.step_form import StepForm
 from labapp.ui.lessons.editor.writer import Writer
 from labapp.ui.lessons.panel import WIDTH
+from labapp.ui.pages.stack import PageStack
+from labapp.ui.running.runner import Runner
 from labapp.ui.widgets.parts import (
     STRETCH,
     Message,

@@ -1,14 +1,10 @@
 """Takes the lesson as a student would, but keeps no progress."""
 
-from dataclasses import replace
-from functools import partial
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.teaching.lessons.replay import Replay
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.lessons.step_card import StepCard
 from labapp.ui.lessons.tutor import Tutor

@@ -72,7 +72,10 @@ class StartForm(QWidget):
             add_switch(self.lock_menu, words, True, partial(self._toggle_lock, words))
             groups.pop(key, None)
         self.lock_menu.addSeparator()
-        menus = {name: self.lock_menu.addMenu(name) for name in dict.fromkeys(g for _, g in groups.values())}
+        menus = {
+            name: self.lock_menu.addMenu(name)
+            for name in dict.fromkeys(g for _, g in groups.values())
+        }
         for words, group in groups.values():
             add_switch(menus[group], words, False, partial(self._toggle_lock, words))
 

@@ -23,7 +23,10 @@ class StepForm(QWidget):
         self.boxes: dict[str, TextBox | LineBox] = {}
         box = self._box
         text = box("text", "Text", "What should the student do, or read?", lines=3)
-        self.state, self.recorded = label(style="strong", wrap=True), label(style="small", wrap=True)
+        self.state, self.recorded = (
+            label(style="strong", wrap=True),
+            label(style="small", wrap=True),
+        )
         self.left_out = Message("leak")
         self.again = button("Do the step again", record_again, "link")
         self.adopt = button("Record what I just did instead", writer.recorder.adopt, "link")
@@ -71,7 +74,9 @@ class StepForm(QWidget):
         parts = column(*self.folds.values(), Fold("Page and ring", place), gap=0)
         well = Panel("well").hold(recording, 9, 6)
         heading = label("The step is done when", "strong")
-        self.setLayout(column(text, well, heading, self.checks, parts, self.claims, self.drop_claims, gap=6))
+        self.setLayout(
+            column(text, well, heading, self.checks, parts, self.claims, self.drop_claims, gap=6)
+        )
         writer.moved.connect(self._arrive)
 
     def _box(self, key: str, name: str, prompt: str, lines: int = 2) -> TextBox:
