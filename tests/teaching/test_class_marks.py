@@ -117,6 +117,7 @@ def test_the_teachers_copy_is_preferred_and_a_differing_one_is_offered(lesson, t
     plain = lesson_in(
         folder := tmp_path / "in", LESSON.replace("notes =", "#").replace("answer =", "#")
     )
-    assert Pile.of([folder]).lessons_titled("Few epochs", [plain.path]) == [lesson]
+    (found,) = Pile.of([folder]).lessons_titled("Few epochs", [plain.path])
+    assert (found.path, found.script) == (plain.path, lesson.script)
     lesson_in(folder, LESSON.replace("is 3", "at least 1"))
     assert len(Pile.of([folder]).lessons_titled("Few epochs")) == 2

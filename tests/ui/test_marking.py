@@ -149,3 +149,21 @@ def test_a_folder_of_pictures_with_a_project_in_it_is_still_data(student, tmp_pa
     student.drop_file(tmp_path / "pets")
     student.qtbot.waitUntil(lambda: student.document.project.data.kind == "images")
     assert student.window.marking.dialog is None
+
+
+def test_two_students_at_one_computer_differ_but_a_renamed_file_does_not(student, lesson, tmp_path):
+    """Both start with no name and use Show me, so their weights are equal."""
+    panel, works = student.window.show_lessons(), []
+    for name in ("Ada", "Ben"):
+        panel.tutor.begin(lesson, "", afresh=True)
+        panel.seat.confirm()
+        for index in range(2):
+            panel.tutor.go_to(index)
+            panel.tutor.show_me()
+            student.qtbot.waitUntil(lambda i=index: panel.tutor.journal.entry(i).is_done)
+        works.append(renamed(student.document.whole_work(), name))
+    student.drop_file(hand_in(tmp_path / "in", *works, renamed(works[1], "Cy")))
+    marks = marks_of(student).marks
+    assert len({each.traces.weights for each in marks.students}) == 1
+    ((places, (evidence,)),) = marks.likenesses
+    assert places == (1, 2) and "the same record of 1 training run" in evidence

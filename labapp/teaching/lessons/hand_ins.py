@@ -6,7 +6,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from labapp import limits
@@ -126,7 +126,7 @@ class Pile:
                 for_students = lesson.script.for_students()
                 known = versions.setdefault(key := for_students.model_dump_json(), lesson)
                 if known.script == for_students and lesson.script != for_students:
-                    versions[key] = lesson
+                    versions[key] = replace(known, script=lesson.script)  # only notes are taken
         return list(versions.values())
 
 

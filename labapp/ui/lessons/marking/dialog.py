@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from labapp.files import write_csv
@@ -28,6 +29,8 @@ class MarksDialog(QDialog):
         self.marks, self._document = marks, document
         self.setWindowTitle("Marks")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self.setAcceptDrops(True)
+        self._window = window
         self.table = MarksTable(marks)
         self.table.chosen.connect(self.chosen)
         key = label(f"{KEY}\nClick a cell to open that work, or a heading to sort.", "muted", True)
@@ -74,6 +77,13 @@ class MarksDialog(QDialog):
             self._made[place] = self._makers[place]()
             self.pages.addWidget(self._made[place])
         self.pages.setCurrentWidget(self._made[place])
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """It covers the main window, so the next class's folder lands here."""
+        self._window.dragEnterEvent(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._window.dropEvent(event)
 
     def _export(self) -> None:
         with explaining_errors(self):

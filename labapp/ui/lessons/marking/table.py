@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate
 
@@ -28,8 +28,8 @@ SIGNS = {
     State.DONE: "✓",
 }
 COLOURS = {State.NOT_REACHED: "muted", State.TRIED: "bad", State.ANSWER_MISSING: "warning"}
-ROW_HEIGHT, FIRST_STEP = 22, 4
-NAME_WIDTH, STEP_WIDTH, NARROWEST_NOTES = 180, 58, 220
+ROW_HEIGHT, TALLEST_ROW, AROUND_TEXT, FIRST_STEP = 22, 88, 8, 4
+NAME_WIDTH, STEP_WIDTH, NARROWEST_NOTES = 160, 58, 170
 
 
 class Cell(NamedTuple):
@@ -129,6 +129,7 @@ class MarksTable(TableView):
         self.setItemDelegate(QStyledItemDelegate(self))  # a long name must not push the steps away
         self.setAlternatingRowColors(True)
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(TableView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(TableView.ScrollMode.ScrollPerPixel)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.verticalHeader().hide()
@@ -142,6 +143,24 @@ class MarksTable(TableView):
         self.setSortingEnabled(True)
         self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.clicked.connect(self._choose)
+        self.setWordWrap(True)
+        self.rows.modelReset.connect(self._fit_rows)
+        heading.sectionResized.connect(self._fit_rows)
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """A long name or a problem wraps, and makes its own row taller."""
+        metrics, columns = self.fontMetrics(), self.rows.columns
+        for row, student in enumerate(self.rows.students):
+            heights = (
+                metrics.boundingRect(
+                    QRect(0, 0, self.columnWidth(place) - AROUND_TEXT, 0),
+                    Qt.TextFlag.TextWordWrap,
+                    columns[place].cell(student).text,
+                ).height()
+                for place in (0, len(columns) - 1)
+            )
+            self.setRowHeight(row, min(max(ROW_HEIGHT, max(heights) + 5), TALLEST_ROW))
 
     def _choose(self, index: Index) -> None:
         """Outside the steps' columns, it is the first step that the student has not done."""
