@@ -10,6 +10,7 @@ from labapp.project.work import Work
 from labapp.teaching.lessons.class_words import marks_csv
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.lessons.prose import Prose
+from labapp.ui.running.runner import FLAT_OUT
 from tests.teaching.classroom import LESSON, LONG, hand_in, lesson_in, renamed, taken
 
 pytestmark = pytest.mark.slow
@@ -154,11 +155,13 @@ def test_a_folder_of_pictures_with_a_project_in_it_is_still_data(student, tmp_pa
 def test_two_students_at_one_computer_differ_but_a_renamed_file_does_not(student, lesson, tmp_path):
     """Both start with no name and use Show me, so their weights are equal."""
     panel, works = student.window.show_lessons(), []
+    student.window.transport.pace.setValue(FLAT_OUT)
     for name in ("Ada", "Ben"):
         panel.tutor.begin(lesson, "", afresh=True)
         panel.seat.confirm()
         for index in range(2):
             panel.tutor.go_to(index)
+            panel.tutor.note(prediction=0)
             panel.tutor.show_me()
             student.qtbot.waitUntil(lambda i=index: panel.tutor.journal.entry(i).is_done)
         works.append(renamed(student.document.whole_work(), name))
