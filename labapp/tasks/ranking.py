@@ -9,6 +9,8 @@ from labapp.engine.arrays import Array
 from labapp.tasks.intervals import Binned, bootstrap_of_ranks
 from labapp.tasks.metrics import Metric, Tally, Terms, share
 
+RECALLS = 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99  # that a threshold can be picked for
+
 
 def scores_of(predictions: Any) -> tuple[Array, Array]:
     """The probability given to the rarer class, and whether each example is of that class."""

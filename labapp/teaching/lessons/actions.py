@@ -196,6 +196,10 @@ def _draw(work: Work, number: str) -> Work:
     return replace(work, example=work.dataset.typed_example(example.raw))
 
 
+def _clear_answer(work: Work) -> Work:
+    return replace(work, example=work.dataset.typed_example(Measures(work).example.raw))
+
+
 def _answer(work: Work, text: str) -> Work:
     example, place = Measures(work).example, class_named(work, _unquoted(text))
     if work.dataset.classes and place is None:
@@ -214,6 +218,7 @@ ACTIONS: dict[str, Callable[..., Work]] = {  # the first that fits is taken
     **DATA_ACTIONS,
     **RUN_ACTIONS,
     r"set true answer to (.+)": _answer,
+    r"clear the true answer": _clear_answer,
     r"set head (\d{1,9}) to (on|off)": _switch_head,
     r"set (.+?) to (.+)": _set,
     r"choose row (\d{1,9})": _choose_row,

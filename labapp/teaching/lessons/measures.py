@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +51,7 @@ SCORE = (
     r"(accuracy|score|f1|r2|r²|balanced accuracy|auc|average precision|perplexity|mse|rmse|mae)"
 )
 SHARE = r"(held out|training) (precision|recall|false \w+ rate for .+)"
+WHEN_TRAINED = "when trained"
 GENERAL_NAMES = (None, "score", "f1", "r2", "r²")
 PARAMETER = re.compile(r"weight (\d+), ?(\d+)|bias (\d+)")
 USUAL_MEASURES = (  # to suggest after a near miss
@@ -98,7 +100,7 @@ class Measures:
         if isinstance(value, str):
             return value
         if match := re.fullmatch(rf"{SCORE}|baseline .+", plain(words)):
-            return self._metric(match[2]).text(value)
+            return self.metric(match[2]).text(value)
         if re.fullmatch(SHARE, plain(words)):
             return ACCURACY.text(value)
         return f"{value:,}" if isinstance(value, int) else brief(value).replace("-", "−")
@@ -131,7 +133,7 @@ class Measures:
             self._scored[part] = evaluate(self.network, self.work.task, self._rows(part))
         return self._scored[part]
 
-    def _metric(self, name: str | None) -> Metric:
+    def metric(self, name: str | None) -> Metric:
         """A general name stands for the task's usual score, even where one class dominates."""
         task = self.work.task
         metrics = (ACCURACY, *task.metrics) if isinstance(task, ClassTask) else task.metrics
@@ -144,7 +146,7 @@ class Measures:
         return named[name]
 
     def score(self, part: str, name: str) -> float:
-        return self._metric(name).value(self.predictions(part))
+        return self.metric(name).value(self.predictions(part))
 
     def baseline(self, name: str) -> float:
         task = self.work.task.with_policy(balances_score=False)
@@ -152,7 +154,7 @@ class Measures:
         scores = {plain(key): each for key, each in rules.items()}
         if name not in scores:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
-        return self._metric(None).value(scores[name])
+        return self.metric(None).value(scores[name])
 
     @property
     def _predicts_next(self) -> bool:
@@ -259,6 +261,15 @@ class Measures:
             return max(0, sum(layer.kind in ("dense", "convolution") for layer in used) - 1)
         return [*map(type, used)].count(kind_named(title))
 
+    def when_trained(self, words: str) -> Value:
+        """Changing a setting is not enough for this: a run must also have finished with it."""
+        if self.state() != "finished":
+            raise Absent("The run has not finished.")
+        project = self.work.project.changed(training=self.checkpoint.settings_so_far())
+        work = replace(self.work, project=project)
+        setting = find_setting(work, words)
+        return setting.text if setting else Measures(work).value(words)
+
     def template(self) -> str:
         """The one whose layers and wires the network has. The starter is often another as well."""
         dataset = self.work.dataset
@@ -306,6 +317,7 @@ def parameter_named(work: Work, id: str, words: str) -> ParameterRef | None:
 
 
 MEASURES: dict[str, Callable[..., Value]] = {
+    rf"(.+) {WHEN_TRAINED}": Measures.when_trained,
     SCORE: Measures.score,
     r"(held out|training) loss": lambda measures, part: float(measures.predictions(part).loss),
     rf"(held out|training) ({OF_RARE_CLASS})": lambda measures, part, name: of_rare_class(

@@ -21,7 +21,7 @@ MOST_STEPS = 1000
 BEST = {"F1": "f1", "balanced accuracy": "balanced_accuracy"}  # as the Test page offers them
 
 
-def _run(trainer: Trainer, step: float = math.inf, epoch: float = math.inf) -> Checkpoint:
+def run_until(trainer: Trainer, step: float = math.inf, epoch: float = math.inf) -> Checkpoint:
     """Up to this step or epoch, in short turns so that a job can be cancelled."""
     while trainer.steps < step and trainer.epoch < epoch and not trainer.is_over:
         pause_point()
@@ -31,7 +31,7 @@ def _run(trainer: Trainer, step: float = math.inf, epoch: float = math.inf) -> C
 
 def _trained(work: Work, step: float = math.inf, epoch: float = math.inf) -> Work:
     work = work.branched() if work.would_branch else work
-    return work.advanced(_run(work.trainer(), step, epoch))
+    return work.advanced(run_until(work.trainer(), step, epoch))
 
 
 def _train(work: Work) -> Work:
@@ -70,7 +70,7 @@ def _rewind(work: Work, unit: str, number: str) -> Work:
         return work
     settings, start = newest.changes[-1].settings, replace(start, changes=newest.changes)
     trainer = Trainer(work.analysis.plan(), work.task, settings, work.project.seed, start)
-    return work.advanced(_run(trainer, **limits))
+    return work.advanced(run_until(trainer, **limits))
 
 
 def _apply(work: Work, count: str) -> Work:

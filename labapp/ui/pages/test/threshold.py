@@ -14,7 +14,7 @@ from labapp.engine.settings import Control
 from labapp.project.work import Work
 from labapp.tasks.base import USUAL_THRESHOLD, Predictions
 from labapp.tasks.class_scores import BALANCED_ACCURACY, F1, positive_tally
-from labapp.tasks.ranking import Ranking, scores_of
+from labapp.tasks.ranking import RECALLS, Ranking, scores_of
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.score_words import picked_text, threshold_origin
 from labapp.ui.drawing.painting import plot_pen, text_width
@@ -35,7 +35,6 @@ EDGES = np.linspace(0, 1, BINS + 1)
 THINNEST = 0.02  # of the tallest bar, so that a single example can be seen
 KEY_STEPS = {Key.Key_Left: -0.01, Key.Key_Right: 0.01, Key.Key_PageDown: -0.1, Key.Key_PageUp: 0.1}
 NUMBERS = Control(suggestions=(0.1, 0.25, USUAL_THRESHOLD, 0.75, 0.9))
-RECALLS = 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99
 FIELD_WIDTH, BESIDE_NUMBER = 88, 48  # the least, and what the arrow and margins take
 HINT = "Drag the line, or press ← and →."
 
