@@ -55,18 +55,21 @@ class Stepper(QObject):
         self._last_layer = ""
         self._word = 0  # the one that the student chose, and comes back to after a sweep
         self._shown: tuple[object, ...] = ()
-        self._applying = False
+        self._applying = self._is_new_project = False
         document.closing.connect(self._start_over)
 
     def _start_over(self) -> None:
         """The next project opens at its first step, so that it gives away no answer."""
-        self.index, self._shown = 0, ()
+        self._is_new_project, self._shown = True, ()
 
     def sync(self) -> None:
         work, example = self.document.work, self.document.example
         if (work, example) == self._shown:
             return
-        before, was = (self.trace, self.step) if self.steps else (None, None)
+        goes_on = self.steps and not self._is_new_project
+        goes_on = goes_on and self.trace.dataset.name == work.dataset.name
+        before, was = (self.trace, self.step) if goes_on else (None, None)
+        self._is_new_project = False
         self._shown, self.trace = (work, example), trace_of(work, example)
         trace = self.trace
         self._find_columns()
