@@ -27,6 +27,18 @@ from labapp.project.work import Work
 MOST_WORDS = 100  # a longer text is cut here, so that every step stays quick
 LEAST_QUOTED = 12  # tokens; a shorter part of a prompt may match the text by chance
 LONGEST_SHOWN = 18  # letters of a word
+MOST_TYPED = 200  # numbers in one array; nobody types more
+
+
+def _as_typed(weights: NetworkWeights) -> NetworkWeights:
+    """A typed 0.1 is kept as 0.100000001. Read as 0.1 again, a sum that should be 0 shows as 0."""
+    return {
+        id: {
+            name: each.astype(str).astype(np.float64) if each.size <= MOST_TYPED else each
+            for name, each in arrays.items()
+        }
+        for id, arrays in weights.items()
+    }
 
 
 class Trace:
@@ -46,7 +58,9 @@ class Trace:
         self.example = example
         self.rate = work.project.training.learning_rate
         self.plan = work.analysis.plan()
-        self.network = Network(self.plan, weights or work.checkpoint.weights, np.float64)
+        weights = weights or work.checkpoint.weights
+        weights = _as_typed(weights) if work.checkpoint.by_hand else weights
+        self.network = Network(self.plan, weights, np.float64)
         self.weights, self.gradients = self.network.weights, self.network.gradients
 
         X = example.inputs if self.plan[0].shape.is_words else example.inputs.astype(np.float64)
