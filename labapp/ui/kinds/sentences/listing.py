@@ -24,6 +24,7 @@ from labapp.ui.widgets.tables import ExampleModel, Index, ItemPainter, ListColum
 from labapp.words import counted
 
 LINE, MOST_TERMS = 24, 20
+VOCABULARY_COLUMNS = (46, 82, 190, 56)  # pixels
 
 
 def text_column(dataset: SentenceDataset) -> list[ListColumn]:
@@ -144,6 +145,8 @@ class VocabularyPanel(Panel):
         self.search = search_field("Search the vocabulary", clearButtonEnabled=True)
         self.about, self.model = Line("muted"), ExampleModel()
         self.table = RowTable("Vocabulary", LINE, self.model)
+        scroll_bar = self.table.verticalScrollBar().sizeHint().width()
+        self.table.setMinimumWidth(sum(VOCABULARY_COLUMNS) + scroll_bar + 4)
         heading = row(label("Vocabulary", "heading"), self.search, grow=self.search)
         self.hold(column(heading, self.about, self.table, gap=3, grow=self.table), down=7)
         self.search.textChanged.connect(self._fill)
@@ -171,5 +174,5 @@ class VocabularyPanel(Panel):
             ),
         ]
         self.model.show_rows(np.array(found or [UNKNOWN]), columns)
-        for place, width in enumerate((46, 82, 190, 56)):
+        for place, width in enumerate(VOCABULARY_COLUMNS):
             self.table.setColumnWidth(place, width)
