@@ -1,8 +1,11 @@
 """Rings the control that a step talks about, and greys out those that the lesson locks."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from shiboken6 import isValid
 
 from labapp.errors import LabError
 from labapp.project.settings import Setting
@@ -15,12 +18,22 @@ from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.inside import InsidePage
 from labapp.ui.pages.stack import PageStack
 from labapp.ui.running.transport import Transport
+from labapp.ui.views.base import View
+from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.room import holders, is_within_reach, reveal
 from labapp.words import plain
 
 FOLLOW_MS, SETTLE_MS = 300, 60
+VIEW = " view"  # as in "Loss surface view": a plot that the step opens
+
+
+class Target(NamedTuple):
+    widget: QWidget
+    rect: QRect
+    is_used: bool = False  # so the ring moves on, if the step has another control
+    entry: QListWidgetItem | None = None
 
 
 def _names(widget: QWidget) -> tuple[str, str]:
@@ -47,6 +60,8 @@ class Pointer(QWidget):
         self._pages, self._build, self._transport, self._status = pages, build, transport, status
         self._greyed: list[QWidget] = []
         self._ringed: QWidget | None = None
+        self._views_to_open: list[str] = []
+        self._views_opened: list[tuple[Pane, type[View]]] = []  # for this step only
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         self._timer = QTimer(self, interval=FOLLOW_MS)
@@ -63,10 +78,15 @@ class Pointer(QWidget):
         """Goes to the step's page, and brings its control into view."""
         lesson = self._tutor.lesson
         self._build.palette_panel.limit_to(lesson.script.palette if lesson else None)
+        while self._views_opened:
+            pane, kind = self._views_opened.pop()
+            if isValid(pane):  # a page makes new panes for another kind of data
+                pane.forget(kind)
         if lesson is None:
             self._timer.stop()
             return
         step = self._tutor.step
+        self._views_to_open = [words for words in step.point if words.endswith(VIEW)]
         self._pages.show_titled(step.page)
         for setting in filter(None, map(self._setting, step.point)):
             inspector = self._build.inspector
@@ -100,23 +120,39 @@ class Pointer(QWidget):
                 return form.fields[setting.name]
         return None
 
-    def target(self) -> tuple[QWidget, QRect] | None:
-        """The first of the step's controls that is on this page and not yet chosen."""
+    def target(self) -> Target | None:
+        """The first of the step's controls that is on this page and has not yet been used."""
         found = filter(None, map(self._find, self._tutor.step.point))
-        return min(found, key=lambda each: _is_chosen(each[0]), default=None)
+        return min(found, key=lambda each: each.is_used, default=None)
 
-    def _find(self, words: str) -> tuple[QWidget, QRect] | None:
+    def _find(self, words: str) -> Target | None:
+        if words.endswith(VIEW):
+            panes = self._pages.page.findChildren(Pane)
+            showing = (each for each in panes if plain(each.title + VIEW) == plain(words))
+            pane = next(filter(QWidget.isVisible, showing), None)
+            return pane and Target(pane, pane.rect(), is_used=True)
         if (setting := self._setting(words)) and (field := self._field(setting)):
-            return field, field.rect()
-        layers = self._build.palette_panel.layers
-        for entry in layers.findItems(
-            words.removesuffix(" in the palette"), Qt.MatchFlag.MatchFixedString
-        ):
-            if is_within_reach(layers):
-                layers.scrollToItem(entry)
-                return layers.viewport(), layers.visualItemRect(entry)
+            return Target(field, field.rect(), self._is_set(words))
+        return self._entry(words.removesuffix(" in the palette")) or self._control(words)
+
+    def _is_set(self, words: str) -> bool:
+        """Whether the step checks this setting, and finds it as it should be."""
+        start = f"{plain(words)} "
+        own = [each for each in self._tutor.outcomes if plain(each.sentence).startswith(start)]
+        return bool(own) and all(each.passed for each in own)
+
+    def _entry(self, words: str) -> Target | None:
+        """A layer in the palette, or a sample."""
+        for entries in filter(is_within_reach, self._pages.page.findChildren(QListWidget)):
+            for entry in entries.findItems(words, Qt.MatchFlag.MatchFixedString):
+                if entry.flags() & Qt.ItemFlag.ItemIsEnabled:
+                    is_open = entry.checkState() == Qt.CheckState.Checked
+                    return Target(entries.viewport(), entries.visualItemRect(entry), is_open, entry)
+        return None
+
+    def _control(self, words: str) -> Target | None:
         if plain(words) == "train":
-            return self._transport.train, self._transport.train.rect()
+            return Target(self._transport.train, self._transport.train.rect())
         named = [
             widget
             for part in (self._pages.page, self._transport, self._status)
@@ -125,27 +161,53 @@ class Pointer(QWidget):
         ]
         # A box shares its name with its label and its slider.
         best = min(named, key=lambda widget: not isinstance(widget, QLineEdit), default=None)
-        return (best, best.rect()) if best else None
+        return best and Target(best, best.rect(), _is_chosen(best))
+
+    def _open_views(self) -> None:
+        """Each view that the step names is opened once, as soon as the page can offer it."""
+        if not self._tutor.lesson or self._tutor.awaits_prediction:
+            return
+        named = list(map(plain, self._tutor.step.point))
+        for words in list(self._views_to_open):
+            others = set(named) - {plain(words)}
+            offers = [
+                (pane, kind)
+                for pane in self._pages.page.findChildren(Pane)
+                if is_within_reach(pane) and plain(pane.title + VIEW) not in others
+                for kind in pane.offered()
+                if plain(kind.heading(self._document.work) + VIEW) == plain(words)
+            ]
+            if offers:
+                pane, kind = min(offers, key=lambda offer: offer[0].reluctance(offer[1]))
+                self._views_to_open.remove(words)
+                if type(pane.view) is not kind:
+                    pane.choose(kind)
+                    self._views_opened.append((pane, kind))
+                reveal(pane)
 
     def _reveal(self) -> None:
         for editor in self._pages.page.findChildren(ExampleEditor):
             if is_within_reach(editor) and not editor.isVisible():
                 editor.sync()  # while it is folded away, it has not made its fields
         if self._tutor.lesson and (found := self.target()):
-            reveal(found[0])
-            if isinstance(page := self._pages.page, InsidePage) and found[0] in page.bar.chips:
+            reveal(found.widget)
+            if found.entry:
+                found.entry.listWidget().scrollToItem(found.entry)
+            if isinstance(page := self._pages.page, InsidePage) and found.widget in page.bar.chips:
                 reveal(page.working)  # which is what a step's button changes
         self._follow()
 
     def _follow(self) -> None:
         tutor = self._tutor
+        self._open_views()
         if tutor.document.is_training:
             self.hide()
             return
         self._grey_out()
         is_to_do = tutor.lesson and not tutor.journal.entry(tutor.index).is_done
         is_wanted = is_to_do and not tutor.awaits_prediction
-        widget, rect = (is_wanted and self.target()) or (None, QRect())
+        found = self.target() if is_wanted else None
+        widget, rect = found[:2] if found else (None, QRect())
         if widget and widget is not self._ringed:
             self._settled.start()
             for each in (widget, *holders(widget)):
@@ -153,7 +215,8 @@ class Pointer(QWidget):
         self._ringed = widget
         if widget and widget.visibleRegion().intersects(rect):
             corner = widget.mapTo(self._window, QPoint())
-            self.setGeometry(rect.translated(corner).adjusted(-4, -4, 4, 4))
+            seen = rect & widget.visibleRegion().boundingRect()
+            self.setGeometry(seen.translated(corner).adjusted(-4, -4, 4, 4))
             self.show()
             self.raise_()
         else:

@@ -103,6 +103,15 @@ class Pane(Panel):
         work = self.document.work
         return [kind for group in self._offered for kind in group if kind.suits(work)]
 
+    def reluctance(self, kind: type[View]) -> tuple[bool, ...]:
+        """Least for the pane that shows this view, then the one where it belongs, then an open one."""
+        return type(self.view) is not kind, kind not in self._preferred, not self.isVisible()
+
+    def forget(self, kind: type[View]) -> None:
+        """As if it had never been chosen."""
+        self._chosen = [each for each in self._chosen if each is not kind]
+        self._suit_the_data()
+
     def choose(self, kind: type[View]) -> None:
         self._chosen = list(dict.fromkeys([kind, *self._chosen]))
         self._suit_the_data()
