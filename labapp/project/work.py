@@ -311,9 +311,7 @@ class Work:
 
     def as_evidence(self) -> "Work":
         """Only what it takes to score these weights again."""
-        lean = self.checkpoint and replace(
-            self.checkpoint, memory={}, updates=0, best=None, best_weights={}
-        )
+        lean = self.checkpoint and replace(self.checkpoint, memory={}, updates=0)
         return Work(self.project, self.dataset, lean, example=self.example)
 
     def network(self) -> Network:

@@ -278,6 +278,11 @@ class Measures:
                 return template_title(key)
         return "none"
 
+    def best_epoch(self) -> int:
+        if self.checkpoint.best is None:
+            raise Absent("No epoch has been chosen on validation rows.")
+        return self.checkpoint.best.epoch
+
     def state(self) -> str:
         checkpoint = self.work.checkpoint
         if checkpoint is None or checkpoint.ending == "diverged":
@@ -343,6 +348,7 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"parameters": lambda measures: measures.work.analysis.parameters,
     r"(.+) layers": Measures.layers,
     r"epochs trained": lambda measures: measures.checkpoint.epoch,
+    r"best epoch": Measures.best_epoch,
     r"steps trained": lambda measures: measures.checkpoint.step,
     r"run": Measures.state,
     r"data": lambda measures: measures.work.dataset.name,

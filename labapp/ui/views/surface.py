@@ -86,6 +86,7 @@ class SurfaceView(GradualView):
         self.losses: Array | None = None  # (up, across)
         self.backdrop: Backdrop | None = None
         self.path = self.plot.add_live_curve(colours.ink)
+        self.stops = self.plot.add(pg.ScatterPlotItem(size=4, pen=None, brush=colours.ink))
         self.ends = self.plot.add(pg.ScatterPlotItem(size=9, pen=plot_pen(colours.ink, width=1.5)))
 
     def _place(self, weights: NetworkWeights) -> list[float]:
@@ -116,6 +117,7 @@ class SurfaceView(GradualView):
         self.backdrop = self.plot.add(Backdrop(across, up), z=-1)
         self.backdrop.image = as_image(_banded(losses))
         self.path.setData(*path.T)
+        self.stops.setData(pos=path)  # a path that goes to and fro would look like one line
         self.ends.setData(pos=[path[0], now], brush=[look.colours.panel, look.colours.held_out])
         self.plot.show_range(across, up)
         self.update()
