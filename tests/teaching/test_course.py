@@ -1,0 +1,51 @@
+"""Every shipped lesson, played without a window. tests/ui/test_lessons.py plays each in the panel."""
+
+import re
+from itertools import groupby
+
+import pytest
+
+from labapp.project.journal import seed_of
+from labapp.shipped import shipped
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
+from labapp.teaching.lessons.trial import trial
+
+# These train for long. With the panel's play at seed 0, they get two seeds, and the others four.
+LONG = ("digits", "convolutions", "names", "language-model", "autoencoders")
+STUDENTS = ("student one", "student two", "student three")
+
+
+def plays():
+    for path in shipped_lessons():
+        for student in STUDENTS[: 1 if path.stem[3:] in LONG else None]:
+            yield pytest.param(path, seed_of(student), id=f"{path.stem}, {student}")
+
+
+@pytest.fixture(scope="module")
+def scripts():
+    return [read_lesson(path).script for path in shipped_lessons()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("path", "seed"), list(plays()))
+def test_a_lesson_shows_what_it_says_with_a_students_seed(path, seed):
+    assert list(trial(read_lesson(path), seed)) == []
+
+
+def test_every_lesson_is_ready_to_teach(scripts):
+    for script in scripts:
+        assert script.part and script.minutes and script.summary and script.notes, script.title
+        for step in script.step:
+            assert bool(step.answer) == bool(step.ask), (script.title, step.title)
+            assert step.show or not step.check, (script.title, step.title)
+    parts = [part for part, _ in groupby(script.part for script in scripts)]
+    assert len(parts) == len(set(parts))
+
+
+def test_the_manual_lists_the_course_as_it_is(scripts):
+    page = shipped("resources", "manual", "course.md").read_text(encoding="utf-8")
+    rows = [
+        f"| {script.part} | {number}. {script.title} | {script.minutes} | {script.summary} |"
+        for number, script in enumerate(scripts, 1)
+    ]
+    assert re.findall(r"^\|.*\| \d+ \|.*$", page, re.MULTILINE) == rows
