@@ -7,8 +7,11 @@ import pytest
 
 from labapp.project.journal import seed_of
 from labapp.shipped import shipped
+from labapp.teaching.examples import EXAMPLES
+from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.trial import trial
+from labapp.teaching.trace import trace_of
 
 # These train for long. With the panel's play at seed 0, they get two seeds, and the others four.
 LONG = ("digits", "convolutions", "names", "language-model", "autoencoders")
@@ -49,3 +52,9 @@ def test_the_manual_lists_the_course_as_it_is(scripts):
         for number, script in enumerate(scripts, 1)
     ]
     assert re.findall(r"^\|.*\| \d+ \|.*$", page, re.MULTILINE) == rows
+
+
+def test_the_sum_that_lesson_1_brings_to_zero_is_exactly_zero():
+    work = act(EXAMPLES["One neuron"].make(), "type 26.5, 67")
+    trace = trace_of(work, work.example)
+    assert abs(trace.value(trace.weighted[0], "a").item()) < 1e-12

@@ -6,6 +6,7 @@ from labapp.project.work import Work
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.marking import marked_steps
+from labapp.ui.views.pane import Pane
 from tests.teaching.test_lesson_files import SMALL
 
 QUICK = ("01", "03")
@@ -17,6 +18,20 @@ def begin(student, number):
     return panel
 
 
+def rings_a_control_in_view(window):
+    """The middle of the control is on the screen, and inside the ring."""
+    ring, target = window.pointer, window.pointer.target()
+    if not (target and ring.isVisible()):
+        return False
+    middle = target.rect.center()
+    is_ringed = ring.geometry().contains(target.widget.mapTo(ring.parentWidget(), middle))
+    return is_ringed and target.widget.visibleRegion().boundingRect().contains(middle)
+
+
+def views_on_show(window):
+    return {f"{pane.title} view" for pane in window.findChildren(Pane) if pane.isVisible()}
+
+
 def do_step(student, panel):
     tutor, card = panel.tutor, panel.card
     step, index = tutor.step, tutor.index
@@ -24,7 +39,7 @@ def do_step(student, panel):
         assert not card.text.isVisible()
         student.click(card.choices[0])
     if step.point:
-        student.qtbot.waitUntil(lambda: student.window.pointer.target() is not None)
+        student.qtbot.waitUntil(lambda: rings_a_control_in_view(student.window), timeout=20_000)
     if step.check:
         student.qtbot.waitUntil(lambda: tutor.seen is not None, timeout=20_000)
         assert not tutor.is_done(index), f"step {index + 1} passes before it is done"
@@ -32,6 +47,8 @@ def do_step(student, panel):
         student.click(card.show_me)
         student.wait_for_the_end(120)
     student.qtbot.waitUntil(lambda: tutor.is_done(index), timeout=20_000)
+    views = {words for words in step.point if words.endswith(" view")}
+    student.qtbot.waitUntil(lambda: views <= views_on_show(student.window))
     assert "{" not in card.then.toPlainText()
     assert [claim for claim in step.expect if not check(tutor.figures(), claim).passed] == []
     assert student.window.minimumSizeHint().width() <= 1366
@@ -46,6 +63,7 @@ def do_step(student, panel):
     ],
 )
 def test_a_lesson_plays_to_its_end_and_its_hand_in_gets_full_marks(student, path):
+    student.window.resize(1280, 695)  # a screen of 1280 × 720, less the title bar
     student.window.transport.pace.setValue(100)
     panel, lesson = begin(student, int(path.stem[:2])), read_lesson(path)
     for _ in lesson.steps:
@@ -159,3 +177,36 @@ def test_a_narrow_window_unfolds_what_each_step_of_a_lesson_needs(student):
     student.qtbot.waitUntil(lambda: page.example.isVisible() and not page.working.isVisible())
     panel.tutor.go_to(1)
     student.qtbot.waitUntil(page.working.isVisible)
+
+
+@pytest.mark.slow
+def test_a_step_opens_its_plots_after_the_prediction_and_puts_them_back(student):
+    panel, window = begin(student, 6), student.window
+    student.qtbot.waitUntil(lambda: "Loss surface view" in views_on_show(window))
+    panel.tutor.go_to(2)
+    assert "Loss surface view" not in views_on_show(window)
+    student.click(panel.card.choices[0])
+    student.qtbot.waitUntil(lambda: {"Loss view", "Loss surface view"} <= views_on_show(window))
+    assert window.pointer.target().widget is student.training_field("learning_rate")
+    student.type(student.training_field("learning_rate"), "1.2")
+    batch_size = student.training_field("batch_size")
+    student.qtbot.waitUntil(lambda: window.pointer.target().widget is batch_size)
+    panel.tutor.leave()
+    assert "Loss surface view" not in views_on_show(window)
+
+
+@pytest.mark.slow
+def test_other_data_opens_at_the_first_step_of_look_inside(student):
+    document = student.document
+    document.open(Work.of_sample("reverse-digits"), None)
+    student.press("Ctrl+3")
+    stepper = student.window.page.stepper
+    for change in (
+        lambda: document.open(Work.of_sample("iris"), None),
+        lambda: document.replace("Open data", Work.of_sample("xor")),  # as within a lesson
+    ):
+        student.qtbot.waitUntil(lambda: bool(stepper.steps))
+        stepper.go_to(3)
+        change()
+        student.qtbot.waitUntil(lambda: stepper.trace.work is document.work)
+        assert stepper.step.label == "Raw"
