@@ -1,12 +1,14 @@
 """labapp check"""
 
 import argparse
+import sys
 from pathlib import Path
 
 from labapp.cli.output import declare_overwrite, output_csv
 from labapp.errors import LabError
 from labapp.teaching.lessons.class_words import marks_csv
 from labapp.teaching.lessons.lesson_file import find_lesson
+from labapp.teaching.lessons.mistakes import Mistakes
 from labapp.teaching.lessons.trial import trial
 from labapp.words import counted
 
@@ -33,6 +35,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    try:
+        return _check(arguments)
+    except Mistakes as mistakes:
+        for line in mistakes.lines:
+            print(f"labapp: {mistakes.name}, {' '.join(line.split())}", file=sys.stderr)
+        return 2
+
+
+def _check(arguments: argparse.Namespace) -> int:
     lesson = find_lesson(arguments.lesson)
     if arguments.folder is None:
         if arguments.out:

@@ -107,11 +107,10 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
     panel.tutor.note(prediction=0, answer="Because.", was_shown=True)
     text = html.unescape(written(student, tmp_path / "report.html"))
     for words in (
-        "Step 1 (used “Show me”)",
+        "Step 1 (tried; used “Show me”)",
         "Is W₁ <b>big</b>?",
         "Prediction: Yes (wrong)",
-        "Passed: parameters at least 1",
-        "Not passed: parameters at most 1",
+        "Not passed: The number of parameters is what this step calls for (now 67)",
         "Question: Why 67?",
         "Answer: Because.",
     ):

@@ -3,22 +3,27 @@
 import re
 from xml.etree.ElementTree import Element, fromstring
 
+from labapp.teaching.lessons.markup import PUNCTUATION, escaped, rewritten
+
 LOWERED, RAISED = (str.maketrans("0123456789", to) for to in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 MARKED = re.compile(
-    r"\\(?P<escaped>[^\w\s])"
-    r"|(?P<dollars>\$\$?)(?P<maths>[^$]{1,400})(?P=dollars)"
-    r"|(?P<stars>\*\*?)(?P<stressed>[\w$][^*]*)(?P=stars)"
+    rf"\\(?P<escaped>[{PUNCTUATION}])"
+    r"|`(?P<code>[^`\n]+)`"
+    r"|(?P<stars>\*\*?)(?![\s*])(?P<stressed>(?:\\.|[^*\\])+)(?<!\s)(?P=stars)"
 )
 
 
 def plain_text(markdown: str) -> str:
-    return MARKED.sub(_unmarked, markdown)
+    return MARKED.sub(_unmarked, rewritten(markdown, str, lambda latex: escaped(_formula(latex))))
+
+
+def choice_text(choice: str) -> str:
+    """A choice is not Markdown, but it may hold maths."""
+    return rewritten(choice, str, _formula)
 
 
 def _unmarked(found: re.Match[str]) -> str:
-    if found["maths"]:
-        return _formula(found["maths"])
-    return found["escaped"] or plain_text(found["stressed"])
+    return found["escaped"] or found["code"] or MARKED.sub(_unmarked, found["stressed"])
 
 
 def _formula(latex: str) -> str:

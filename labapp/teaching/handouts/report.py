@@ -18,7 +18,7 @@ from labapp.tasks import Classification, ClassTask
 from labapp.tasks.base import USUAL_THRESHOLD
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.teaching.handouts.blocks import Beside, Block, Figure, Handout, Picture, Table, Text
-from labapp.teaching.handouts.plain_text import plain_text
+from labapp.teaching.handouts.plain_text import choice_text, plain_text
 from labapp.teaching.handouts.report_tables import (
     class_tables,
     layers_table,
@@ -29,8 +29,17 @@ from labapp.teaching.handouts.report_tables import (
 )
 from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.teaching.lessons.marking import judged_prediction, marked_steps, work_at_step
+from labapp.teaching.lessons.marking import judged_prediction, work_at_step
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.outcomes import all_pass
+from labapp.teaching.lessons.states import (
+    State,
+    carries_marks,
+    has_predicted,
+    is_written,
+    judged_steps,
+)
+from labapp.teaching.lessons.wording import check_lines
 from labapp.teaching.score_words import leakage_text, meaning, verdict
 from labapp.training.checkpoint import divergence_message
 from labapp.words import brief, counted
@@ -231,41 +240,50 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
     if lesson is None or lesson.script.title != record.lesson:
         yield Text("The lesson's file is not open, so its questions and checks are left out.")
         for index, entry in sorted(record.entries.items()):
-            if entry.answer or entry.was_shown:
+            if is_written(entry.answer) or entry.was_shown:
                 yield _step_heading(index, "", entry.was_shown)
                 yield Text(entry.answer)
         return
     try:
-        marked = marked_steps(lesson, lesson.starting_work(0), work)
-        passed = sum(all(each.passed for each in found) for found in marked.values())
-        yield Text(f"Steps with checks: {passed} of {len(marked)} passed.")
+        judged = judged_steps(lesson, lesson.starting_work(0), work)
+        marked = [
+            each for each, step in zip(judged, lesson.steps, strict=True) if carries_marks(step)
+        ]
+        done = sum(each.state.is_done for each in marked)
+        yield Text(f"Steps with checks or questions: {done} of {len(marked)} done.")
     except LabError as error:
-        marked = {}
+        judged = []
         yield Text(f"The checks could not be made. {error}")
     for index, step in enumerate(lesson.steps):
-        entry = work.journal.entry(index)
-        lines = [
-            f"{'Passed' if each.passed else 'Not passed'}: {each.sentence}"
-            + (f" (found: {each.found})" if each.found else "")
-            for each in marked.get(index, ())
-        ]
+        if not carries_marks(step):
+            continue
+        entry, lines, state, is_met = work.journal.entry(index), [], "", True
         if step.predict:
-            said = plain_text(judged_prediction(step, entry.prediction) or "none made")
-            question = _question(step.predict, lesson, index, work)
-            lines = [question, f"Prediction: {said}", *lines]
-        if step.ask:
-            lines += [
-                _question(step.ask, lesson, index, work),
-                f"Answer: {entry.answer.strip() or 'none given'}",
-            ]
-        if lines or entry.was_shown:
-            yield _step_heading(index, plain_text(step.title), entry.was_shown)
+            said = choice_text(judged_prediction(step, entry.prediction) or "none made")
+            lines += [_question(step.predict, lesson, index, work), f"Prediction: {said}"]
+        if judged:
+            state, found, counts = judged[index]
+            # As in the panel, nothing that follows a prediction is told before it is made.
+            is_met = has_predicted(step, entry) and (counts or not step.check)
+            if all_pass(found) and not counts:
+                found = []  # they hold, but not by anything that was done at this step
+            if has_predicted(step, entry) and state != State.NOT_REACHED:
+                lines += [
+                    f"{'Passed' if each.passed else 'Not passed'}: {each}"
+                    for each in check_lines(lesson.steps, index, found, is_met)
+                ]
+        if step.ask and (is_met or is_written(entry.answer)):
+            answer = entry.answer.strip() if is_written(entry.answer) else "none given"
+            lines += [_question(step.ask, lesson, index, work), f"Answer: {answer}"]
+        yield _step_heading(index, step.title, entry.was_shown, state)
+        if lines:
             yield Text("\n".join(lines))
 
 
-def _step_heading(index: int, title: str, was_shown: bool) -> Text:
+def _step_heading(index: int, title: str, was_shown: bool, state: str = "") -> Text:
     heading = f"Step {index + 1}. {title}" if title else f"Step {index + 1}"
-    return Text(f"{heading} (used “Show me”)" if was_shown else heading, "strong")
+    notes = [state] * bool(state) + ["used “Show me”"] * (was_shown and state != State.SHOWN)
+    return Text(f"{heading} ({'; '.join(notes)})" if notes else heading, "strong")
 
 
 def _question(text: str, lesson: Lesson, index: int, work: Work) -> str:

@@ -3,11 +3,14 @@
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from typing import NamedTuple
 
+from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
-from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.markup import escaped, rewritten
+from labapp.teaching.lessons.measures import MEASURES, Measures
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting
 from labapp.words import plain
 
@@ -18,6 +21,34 @@ ORDERS: dict[str, Callable[[float, float], bool]] = {
     "below": operator.lt,
 }
 SENTENCE = re.compile(rf"(.+?) (?:is )?({'|'.join(ORDERS)}|is not|is) (.+)", re.IGNORECASE)
+BRACES = re.compile(r"(?<!\\)\{([^{}]+)\}")
+TITLES = sorted((kind.title for kind in LAYER_KINDS), key=len, reverse=True)
+OF_LAYER = re.compile(rf"((?:last )?({'|'.join(TITLES)})(?: \d+)?)(?: (.+))?", re.IGNORECASE)
+RUNS = {  # what is said if it is so, and if it is not
+    "broken": ("The network cannot run", "The network can run"),
+    "untrained": ("The network is untrained", "The network has been trained or set by hand"),
+    "set by hand": ("Weights have been set by hand", "The weights were not set by hand"),
+    "paused": ("Training is paused", "Training is not paused"),
+    "finished": ("Training has finished", "Training has not finished"),
+    "diverged": ("Training has diverged", "Training has not diverged"),
+}
+NAMES = {
+    r"parameters|.+ layers|\w+ trained": r"The number of \g<0>",
+    r"example": "The chosen example",
+    r"prediction": "The network's answer",
+    r"data": "The open data",
+    r"baseline (.+)": r"The score of the baseline “\1”",
+    r"head (\d+)": r"Attention head \1",
+    r"probability of .+": r"The \g<0>",
+}
+NAMES_IN_A_LAYER = {
+    r"weight (\d+), ?(\d+)": r"the weight from input \2 to unit \1",
+    r"(bias|sum|output) (\d+)": r"the \1 of unit \2",
+    r"parameters": "the number of parameters",
+}
+USUAL_VERBS = {"under": "below", "less than": "below", "<": "below", "<=": "at most"}
+USUAL_VERBS |= {"over": "above", "more than": "above", ">": "above", ">=": "at least"}
+USUAL_VERBS |= {"=": "is", "==": "is", "equals": "is", "are": "is", "!=": "is not"}
 
 
 class Outcome(NamedTuple):
@@ -26,10 +57,23 @@ class Outcome(NamedTuple):
     found: str  # the value, or why there is none
 
 
+def did_you_mean(words: str, names: Iterable[str], closeness: float = 0.7) -> str:
+    """A sentence to add to a message, with its leading space, if any of the names is near."""
+    known = {plain(name): name for name in names}
+    close = get_close_matches(plain(words), known, 1, closeness)
+    return f" Did you mean “{known[close[0]]}”?" if close and known[close[0]] != words else ""
+
+
 def parts_of(sentence: str) -> tuple[str, str, str]:
     match = SENTENCE.fullmatch(" ".join(sentence.split()))
     if match is None:
-        raise LabError(f"“{sentence}” needs one of: is, is not, {', '.join(ORDERS)}.")
+        meant = (
+            f" Did you mean “{sentence.replace(f' {usual} ', f' {ours} ', 1)}”?"
+            for usual, ours in USUAL_VERBS.items()
+            if f" {usual} " in sentence
+        )
+        verbs = ", ".join(ORDERS)
+        raise LabError(f"“{sentence}” needs one of: is, is not, {verbs}.{next(meant, '')}")
     if match[2].lower() in ORDERS:
         as_number(match[3])
     return match[1], match[2].lower(), match[3]
@@ -66,22 +110,60 @@ def _is(measures: Measures, subject: str, value: float | str, wanted: str) -> bo
     )
 
 
+def _is_measure(subject: str) -> bool:
+    return any(re.fullmatch(pattern, plain(subject)) for pattern in MEASURES)
+
+
+def _reworded(words: str, names: dict[str, str]) -> str | None:
+    found = ((re.fullmatch(each, words, re.IGNORECASE), name) for each, name in names.items())
+    return next((match.expand(name) for match, name in found if match), None)
+
+
+def names_nothing(subject: str) -> bool:
+    """Whether it starts with a kind of layer, and goes on with what no such layer has."""
+    if _is_measure(subject) or not (match := OF_LAYER.fullmatch(" ".join(subject.split()))):
+        return False
+    kind = next(each for each in LAYER_KINDS if plain(each.title) == plain(match[2]))
+    rest = plain(match[3] or "")
+    settings = {plain(each) for name in kind.model_fields for each in (name, kind.title_of(name))}
+    return rest not in settings and not _reworded(rest, NAMES_IN_A_LAYER)
+
+
+def named(subject: str) -> str:
+    """The start of a sentence about it. A setting's name is in quotes, as on the screen."""
+    if name := _reworded(subject, NAMES):
+        return name
+    if _is_measure(subject):
+        return f"The {subject[0].lower()}{subject[1:]}"
+    if (match := OF_LAYER.fullmatch(subject)) and not names_nothing(subject):
+        layer = re.sub("(?i)^last", "the last", match[1])
+        return f"In {layer}, {_reworded(match[3], NAMES_IN_A_LAYER) or f'“{match[3]}”'}"
+    return f"“{subject[0].upper()}{subject[1:]}”"
+
+
+def in_words(sentence: str) -> str:
+    """The check as a sentence for people, with its value. For students, see `check_lines`."""
+    subject, verb, wanted = parts_of(sentence)
+    if plain(subject) == "run" and plain(wanted) in RUNS:
+        return RUNS[plain(wanted)][verb != "is"]
+    if (plain(subject), verb, plain(wanted)) == ("example", "is", "drawn"):
+        return "The example is your own drawing"
+    name, value = named(subject), re.sub(r"(?<!\w)-(?=[\d.])", "−", wanted)
+    if verb in ORDERS:
+        return f"{name} is {verb} {value}"
+    is_setting = name.endswith("”") and not _is_measure(subject)
+    return f"{name} {verb} set to {value}" if is_setting else f"{name} {verb} {value}"
+
+
 def filled_in(measures: Measures, text: str) -> str:
     """Puts the project's own figures in place of {held-out accuracy} and the like, outside maths."""
 
     def figure(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
         try:
-            return re.sub(r"([^\w\s.,%−])", r"\\\1", measures.text(match[1]))  # not as Markdown
+            return escaped(measures.text(match[1]))
         except Absent:
-            return "–"
+            return match[0] if names_nothing(match[1]) else "–"
+        except LabError:  # these braces name no measure, so they are only text
+            return match[0]
 
-    return re.sub(r"\$[^$]+\$|\{([^{}]+)\}", figure, text)
-
-
-def in_words(sentence: str) -> str:
-    """The check as a sentence for people, with its value."""
-    subject, verb, wanted = parts_of(sentence)
-    verb = verb if verb.startswith("is") else f"is {verb}"
-    return f"{subject[0].upper()}{subject[1:]} {verb} {wanted}"
+    return rewritten(text, lambda prose: BRACES.sub(figure, prose), "${}$".format)

@@ -17,8 +17,9 @@ from labapp.project import lab_file
 from labapp.project.kept_settings import with_suggested
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
-from labapp.teaching.lessons.checks import parts_of
+from labapp.teaching.lessons.checks import did_you_mean, parts_of
 from labapp.teaching.lessons.measures import Measures
+from labapp.words import plain
 
 FORMAT = 2
 PAGES = ("Data", "Build & train", "Look inside", "Test", "Compare", "Code")
@@ -35,18 +36,32 @@ def _understood_by(parser: Any) -> AfterValidator:
     return AfterValidator(understood)
 
 
-def _one_of(known: Any) -> AfterValidator:
-    def among(name: str) -> None:
-        if name not in known:
-            raise LabError(f"“{name}” is not one of: {', '.join(known)}.")
+def _one_of(known: dict[str, str]) -> AfterValidator:
+    """Takes each key for its value, whatever its case, and with "and" for "&"."""
 
-    return _understood_by(among)
+    def key(name: str) -> str:
+        return plain(name.replace("&", " and ")).rstrip("….")
+
+    def among(name: str) -> str:
+        for other, usual in known.items():
+            if key(other) == key(name):
+                return usual
+        names = ", ".join(dict.fromkeys(known.values()))
+        raise ValueError(f"“{name}” is not one of: {names}.{did_you_mean(name, known, 0.5)}")
+
+    return AfterValidator(among)
 
 
+LAYERS = {
+    name: kind.title
+    for kind in LAYER_KINDS
+    for name in (kind.title, kind.short_title)
+    if kind.group and name
+}
 ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Checks = Annotated[tuple[Annotated[str, _understood_by(parts_of)], ...], ONE_OR_MANY]
 Actions = Annotated[tuple[Annotated[str, _understood_by(actions.parse)], ...], ONE_OR_MANY]
-LayerTitle = Annotated[str, _one_of([kind.title for kind in LAYER_KINDS if kind.group])]
+LayerTitle = Annotated[str, _one_of(LAYERS)]
 
 
 class Step(Settings):
@@ -55,9 +70,10 @@ class Step(Settings):
     predict: str = ""  # a question to answer from `choices` before doing anything
     choices: tuple[str, ...] = ()
     correct: int | None = Field(default=None, ge=1)
-    page: Annotated[str, _one_of(PAGES)] | None = None
+    page: Annotated[str, _one_of({page: page for page in PAGES})] | None = None
     point: Annotated[tuple[str, ...], ONE_OR_MANY] = ()  # controls, in the order of their use
     check: Checks = ()
+    wording: dict[str, str] = Field(default_factory=dict)  # the author's own words for a check
     hint: str = ""
     show: Actions = ()
     then: str = ""  # shown once the step is done
@@ -113,7 +129,7 @@ class Lesson:
 
     def starting_work(self, seed: int) -> Work:
         with self.at("file"):
-            work = self._opened(seed)
+            work = self.opened(seed)
         with self.at("start"):
             for sentence in self.script.start:
                 work = actions.act(work, sentence)
@@ -122,7 +138,8 @@ class Lesson:
                 work = replace(work, project=project)
         return work
 
-    def _opened(self, seed: int) -> Work:
+    def opened(self, seed: int) -> Work:
+        """The project before the lesson's `start` actions."""
         if self.project:
             return self._seeded(lab_file.from_bytes(self.project, "Its project"), seed)
         if not self.script.file:

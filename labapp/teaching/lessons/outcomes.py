@@ -1,9 +1,12 @@
 """Whether a step's checks hold on a project."""
 
+import re
+
 from labapp.project.work import Work
-from labapp.teaching.lessons.checks import Outcome, check
-from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.checks import Outcome, check, parts_of
+from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
+from labapp.words import plain
 
 
 def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcome]:
@@ -16,6 +19,11 @@ def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcom
         return [*broken, *(Outcome(sentence, False, "") for sentence in step.check)]
     with lesson.at(f"step {index + 1}, check"):
         return [check(measures, sentence) for sentence in step.check]
+
+
+def needs_training(step: Step) -> bool:
+    trained = r"run|\w+ trained|(held out|training) (?!rows|share).+"
+    return any(re.fullmatch(trained, plain(parts_of(each)[0])) for each in step.check)
 
 
 def all_pass(found: list[Outcome]) -> bool:

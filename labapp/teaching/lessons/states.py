@@ -80,7 +80,7 @@ def judged_step(lesson: Lesson, index: int, start: Work, work: Work) -> Judged:
     entry, is_kept = journal.entry(index), bool(step.check) and index in journal.evidence
     found = outcomes(lesson, index, start, _evidence(journal, index) if is_kept else work)
     counts = (
-        is_kept
+        (is_kept or entry.is_done)
         and all_pass(found)
         and (entry.was_unmet or entry.was_shown or not held_already(lesson, index, start, journal))
     )

@@ -1,6 +1,7 @@
 """The list of lessons, the lesson in progress, and its end."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +11,18 @@ from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QWidget
 from labapp.teaching.lessons import SUFFIX
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
+from labapp.teaching.lessons.mistakes import Mistakes, mistakes
+from labapp.teaching.lessons.states import State
 from labapp.ui.drawing.theme import look
 from labapp.ui.files.file_commands import FileCommands, explaining_errors
 from labapp.ui.files.file_dialogs import ask_what_to_open
+from labapp.ui.lessons.course import Course
 from labapp.ui.lessons.names import NameField
-from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.lessons.recent_list import RecentLessons
 from labapp.ui.lessons.seat import Seat
 from labapp.ui.lessons.step_card import StepCard
 from labapp.ui.lessons.tutor import Tutor
+from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import (
     STRETCH,
     Line,
@@ -26,12 +30,14 @@ from labapp.ui.widgets.parts import (
     button,
     column,
     label,
+    message_box,
     row,
     scrolling,
     tip,
-    worded_button,
 )
+from labapp.words import counted
 
+MOST_MISTAKES_SHOWN = 8
 WIDTH, WIDTH_IN_A_LECTURE = 300, 240
 
 
@@ -61,7 +67,11 @@ class LessonPanel(Panel):
         self.same_student = button("Yes, go on", seat.confirm)
         self.other_student = button("No, I am someone else…", seat.ask_who)
         self._who = _section(column(self.question, self.same_student, self.other_student, STRETCH))
-        self._entries = scrolling(column())
+        self.lessons = [read_lesson(path) for path in shipped_lessons()]
+        self.course = Course(self.lessons)
+        self.course.chosen.connect(self.begin)
+        self.entries = self.course.entries
+        self._entries = scrolling(column(self.course), 0, 0)
         open_file = button("Open a lesson file…", self.ask_and_open)
         self.mark = button("Mark hand-ins…", self.marking_wanted.emit)
         self.write = button("Write a lesson…", self.writing_wanted.emit)
@@ -84,7 +94,6 @@ class LessonPanel(Panel):
         self.hold(column(heading, self._signature, self._stack, gap=7), 12, 9)
         self._set_width(look.is_presenting)
         look.presenting.connect(self._set_width)
-        self.lessons = [read_lesson(path) for path in shipped_lessons()]
         self._is_at_end = False
         tutor.moved.connect(self._show_steps)
         tutor.finished.connect(self._finish)
@@ -123,16 +132,7 @@ class LessonPanel(Panel):
             self._list_lessons()
 
     def _list_lessons(self) -> None:
-        self.entries = [
-            worded_button(
-                f"{number}. {each.script.title}",
-                partial(self.begin, each),
-                _progress_text(each, self.student.name),
-            )
-            for number, each in enumerate(self.lessons, 1)
-        ]
-        self._entries.takeWidget().deleteLater()
-        self._entries.setWidget(Panel("contents").hold(column(*self.entries, STRETCH, gap=4), 0, 0))
+        self.course.show_progress(self.student.name)
 
     def _take_name(self) -> None:
         is_typed = self.student.isModified() or self.student.name != self.seat.name
@@ -143,11 +143,30 @@ class LessonPanel(Panel):
     def begin(self, lesson: Lesson) -> None:
         self._take_name()
         with explaining_errors(self._window):
-            self.seat.begin(lesson)
+            self.seat.begin(replace(lesson, script=lesson.script.for_students()))
 
     def open(self, path: Path) -> None:
         with explaining_errors(self._window):
-            self.begin(read_lesson(path))
+            try:
+                lesson = run_with_progress("Reading the lesson…", partial(read_lesson, path))
+            except Mistakes as error:
+                self._tell_mistakes(path, error.lines, "cannot be opened")
+                return
+            found = run_with_progress("Reading the lesson…", partial(mistakes, lesson))
+            lines = list(map(str, found))
+            if any(each.place in ("file", "start", "locked") for each in found):
+                self._tell_mistakes(path, lines, "cannot be opened")
+                return
+            self.begin(lesson)
+            if lines:
+                self._tell_mistakes(path, lines, "is open, but some steps may not work")
+
+    def _tell_mistakes(self, path: Path, lines: list[str], result: str) -> None:
+        text = f"{path.name} {result}. It has {counted(len(lines), 'mistake')}."
+        box = message_box(self._window, text, "\n\n".join(lines[:MOST_MISTAKES_SHOWN]))
+        if len(lines) > MOST_MISTAKES_SHOWN:
+            box.setDetailedText("\n".join(lines))
+        box.open()
 
     def ask_and_open(self) -> None:
         if path := ask_what_to_open(self, "Open a lesson", "Lessons", [SUFFIX]):
@@ -165,9 +184,13 @@ class LessonPanel(Panel):
             self.report_wanted.emit()
 
     def _finish(self) -> None:
-        left = [str(index + 1) for index, is_done in enumerate(self.tutor.done) if not is_done]
+        left = [
+            f"Step {number}" + ": an answer is missing" * (state is State.ANSWER_MISSING)
+            for number, state in enumerate(self.tutor.states, 1)
+            if not state.is_done
+        ]
         self.summary.setText(
-            f"Still to do: step {', '.join(left)}." if left else "You have done every step."
+            "\n".join(["Still to do:", *left]) if left else "You have done every step."
         )
         self.tutor.remember()
         self._is_at_end = True
@@ -176,10 +199,3 @@ class LessonPanel(Panel):
 
 def _section(layout: QLayout) -> Panel:
     return Panel("section").hold(layout, 0, 0)
-
-
-def _progress_text(lesson: Lesson, student: str) -> str:
-    done, steps = KeptProgress.of(lesson, student).steps_done, len(lesson.steps)
-    if done is None:
-        return lesson.script.summary
-    return "✓ Done" if done >= steps else f"{done} of {steps} steps done. Click to go on."

@@ -5,13 +5,14 @@ import json
 import zipfile
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
 from labapp.errors import LabError
 from labapp.project import lab_file
-from labapp.project.journal import identity
+from labapp.project.journal import Entry, Journal, identity
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.ui.state.jobs import run_with_progress
@@ -30,6 +31,34 @@ class KeptProgress:
         name = hashlib.sha256(identity(student).encode("utf-8", "replace")).hexdigest()[:16]
         self.path = _folder() / f"{lesson:08x}-{name}{lab_file.SUFFIX}"
         self.setting = f"lessons/{self.path.stem}"
+        # The file as this window last knew it. Another window may have written it since.
+        self._stamp, self._journal = self._stamp_now(), Journal()
+
+    def _stamp_now(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def joined(self, ours: Journal) -> Journal:
+        """With all that another window has kept under this name in the meantime."""
+        before = self._journal
+        if self._stamp_now() in (None, self._stamp) or (work := self.load()) is None:
+            return ours
+        theirs = work.journal
+        entries = {
+            step: _joined(before.entry(step), ours.entry(step), theirs.entry(step))
+            for step in ours.record.entries | theirs.record.entries
+        }
+        texts = {
+            name: _joined_text(*(getattr(each.record, name) for each in (before, ours, theirs)))
+            for name in ("aim", "notes")
+        }
+        record = ours.record.changed(entries=entries, **texts)
+        if record == ours.record:
+            return ours
+        return replace(ours, record=record, evidence=theirs.evidence | ours.evidence)
 
     @classmethod
     def of(cls, lesson: Lesson, student: str) -> "KeptProgress":
@@ -45,11 +74,14 @@ class KeptProgress:
         if self.steps_done is None:
             return None
         try:
-            return run_with_progress("Opening the lesson…", lambda: lab_file.load(self.path))
+            stamp = self._stamp_now()
+            work = run_with_progress("Opening the lesson…", lambda: lab_file.load(self.path))
         except LabError:  # rename the damaged file, and let the student start again
             with suppress(OSError):
                 self.path.replace(self.path.with_suffix(f".unreadable{lab_file.SUFFIX}"))
             return None
+        self._stamp, self._journal = stamp, work.journal
+        return work
 
     def save(self, work: Work, steps_done: int) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,11 +89,28 @@ class KeptProgress:
             "Keeping your progress…", lambda: lab_file.save(work, self.path), can_cancel=False
         )
         QSettings().setValue(self.setting, steps_done)
+        self._stamp, self._journal = self._stamp_now(), work.journal
 
     def delete(self) -> None:
         QSettings().remove(self.setting)
         with suppress(OSError):
             self.path.unlink()
+
+
+def _joined_text(before: str, ours: str, theirs: str) -> str:
+    """If both windows changed it, both texts are kept."""
+    if theirs == before or theirs in ours:
+        return ours
+    return theirs if ours == before or ours in theirs else f"{theirs}\n{ours}"
+
+
+def _joined(before: Entry, ours: Entry, theirs: Entry) -> Entry:
+    flags = {name: True for name, value in theirs if value is True}
+    return ours.changed(
+        **flags,
+        prediction=ours.prediction if theirs.prediction is None else theirs.prediction,
+        answer=_joined_text(before.answer, ours.answer, theirs.answer),
+    )
 
 
 def sort_shared_progress() -> None:

@@ -1,6 +1,5 @@
 """A few sentences of Markdown with typeset maths. It loads nothing from anywhere."""
 
-import re
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt, QUrl
@@ -15,11 +14,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
+from labapp.teaching.lessons.markup import rewritten
 from labapp.ui.drawing.painting import drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.widgets.formula import typeset
 
-MATHS = re.compile(r"\$([^$]{1,400})\$")
 PLACEHOLDER = "\ue000"
 SHARPNESS = 3
 
@@ -54,8 +53,14 @@ class Prose(QTextEdit):
             | QTextDocument.MarkdownFeature.MarkdownNoHTML
         )
         page.setDefaultFont(self.font())
-        page.setMarkdown(MATHS.sub(PLACEHOLDER, text), plain)
-        for number, latex in enumerate(MATHS.findall(text)):
+        formulas: list[str] = []
+
+        def set_aside(latex: str) -> str:
+            formulas.append(latex)
+            return PLACEHOLDER
+
+        page.setMarkdown(rewritten(text, str, set_aside), plain)
+        for number, latex in enumerate(formulas):
             self._insert(page.find(PLACEHOLDER), latex, QUrl(f"maths:{number}"))
         roomy, everything = QTextBlockFormat(), QTextCursor(page)
         roomy.setLineHeight(

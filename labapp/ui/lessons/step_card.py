@@ -5,7 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QWidget
 
 from labapp.errors import LabError
-from labapp.teaching.lessons.checks import Outcome, filled_in
+from labapp.teaching.handouts.plain_text import choice_text
+from labapp.teaching.lessons.checks import filled_in
+from labapp.teaching.lessons.markup import escaped
+from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.outcomes import all_pass
+from labapp.teaching.lessons.states import carries_marks
+from labapp.teaching.lessons.wording import check_lines
 from labapp.ui.lessons.prose import Prose
 from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.widgets.keys import with_native_keys
@@ -20,13 +26,10 @@ from labapp.ui.widgets.parts import (
     worded_button,
 )
 
-
-def _check_line(outcome: Outcome, is_done: bool) -> str:
-    if outcome.passed or is_done:
-        return f"✓ {outcome.sentence}"
-    if outcome.found.endswith("."):  # why there is no value
-        return f"○ {outcome.sentence}. {outcome.found}"
-    return f"○ {outcome.sentence}" + f" (now {outcome.found})" * bool(outcome.found)
+HELD_ALREADY = (
+    "This was so before you came to this step, so it does not count yet. "
+    "Do the earlier steps first, or change it and then do this step."
+)
 
 
 class StepCard(QWidget):
@@ -56,6 +59,7 @@ class StepCard(QWidget):
         footer = row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2)
         self.setLayout(column(self.progress, self._area, footer, gap=8, grow=self._area))
         self._has_hint = False
+        self._measures: Measures | None = None
         tutor.moved.connect(self._arrive)
         tutor.changed.connect(self._sync)
 
@@ -72,7 +76,7 @@ class StepCard(QWidget):
             old.hide()
             old.deleteLater()
         self.choices = [
-            worded_button(text, partial(tutor.note, prediction=number))
+            worded_button(choice_text(text), partial(tutor.note, prediction=number))
             for number, text in enumerate(step.choices)
         ]
         for choice in self.choices:
@@ -84,48 +88,62 @@ class StepCard(QWidget):
         if tutor.lesson is None:
             return
         step, entry, steps = tutor.step, tutor.journal.entry(tutor.index), len(tutor.lesson.steps)
-        waits, is_done = tutor.awaits_prediction, tutor.is_done(tutor.index)
+        waits, is_met = tutor.awaits_prediction, tutor.is_met
+        is_done = tutor.is_done(tutor.index) or not carries_marks(step)
         self.progress.setMaximum(steps)
         self.progress.setValue(sum(tutor.done))
         said = ""
-        if step.choices and entry.prediction is not None:
-            said = f"\n\nYou said: *{step.choices[min(entry.prediction, len(step.choices) - 1)]}*"
+        if step.choices and not waits:
+            said = f"\n\nYou said: *{self._choice(entry.prediction or 0)}*"
         self.question.show_text(step.predict and f"**Predict.** {self._filled(step.predict)}{said}")
         for choice in self.choices:
             choice.setVisible(waits)
         self.text.show_text("" if waits else self._filled(step.text))
-        lines = [_check_line(each, entry.is_done) for each in tutor.outcomes]
+        lines = [
+            f"✓ {each.words}" if each.passed or entry.is_done else f"○ {each}"
+            for each in check_lines(tutor.lesson.steps, tutor.index, tutor.outcomes, is_met)
+        ]
+        if not entry.is_done and all_pass(tutor.outcomes):
+            lines.append(HELD_ALREADY)
         if lines and tutor.runner.is_running and not entry.is_done:
             lines = ["Training. The step is checked when it stops."]
         self.checks.setText("\n".join(lines))
         self._checks.setVisible(bool(lines) and not waits)
-        needs_help = not waits and not entry.is_done
+        needs_help = not waits and not (step.check and entry.is_done)
         self.hint_button.setVisible(needs_help and bool(step.hint) and not self._has_hint)
         self.show_me.setVisible(needs_help and bool(step.show))
-        self.hint.show_text(with_native_keys(step.hint) if needs_help and self._has_hint else "")
-        self.then.show_text(self._closing_words() if is_done else "")
-        self.ask.show_text(step.ask and f"**Write.** {step.ask}" if is_done else "")
-        self.answer.setVisible(is_done and bool(step.ask))
+        self.hint.show_text(self._filled(step.hint) if needs_help and self._has_hint else "")
+        self.then.show_text(self._closing_words() if is_met else "")
+        self.ask.show_text(step.ask and f"**Write.** {self._filled(step.ask)}" if is_met else "")
+        self.answer.setVisible(is_met and bool(step.ask))
         self.back.setEnabled(tutor.index > 0)
         is_last = tutor.index == steps - 1
         self.next.setText("Finish" if is_last else "Next ›" if is_done else "Skip ›")
         self.next.setObjectName("primary" if is_done else "")
         self.next.style().polish(self.next)
-        if is_done and step.check:
+        if is_met and step.check and not self.answer.hasFocus():
             self._area.ensureWidgetVisible(self.then, 0, 60)
 
     def _closing_words(self) -> str:
         step, prediction = self.tutor.step, self.tutor.journal.entry(self.tutor.index).prediction
         then = self._filled(step.then) if step.then else ""
         if step.correct is None or prediction is None:
-            return then or "**Done.**" * bool(step.check)
+            return then or "**Done.**" * bool(step.check and not step.ask)
         if prediction + 1 == step.correct:
             return f"**You were right.** {then}"
-        return f"**The answer: {step.choices[step.correct - 1]}.** {then}"
+        return f"**The answer: {self._choice(step.correct - 1)}.** {then}"
+
+    def _choice(self, number: int) -> str:
+        return escaped(choice_text(self.tutor.step.choices[number]).strip())
 
     def _filled(self, text: str) -> str:
+        if "{" not in text:
+            return with_native_keys(text)
         try:
-            return filled_in(self.tutor.figures(), with_native_keys(text))
+            measures = self.tutor.figures()
+            if self._measures is None or self._measures.work is not measures.work:
+                self._measures = measures  # it keeps its scores, so typing does not wait for them
+            return filled_in(self._measures, with_native_keys(text))
         except LabError:
             return text
 
@@ -136,10 +154,12 @@ class StepCard(QWidget):
     def _keep_answer(self) -> None:
         tutor, text = self.tutor, self.answer.toPlainText()
         if tutor.lesson and text != tutor.journal.entry(tutor.index).answer:
-            tutor.document.write(tutor.journal.with_entry(tutor.index, answer=text))
+            tutor.note(answer=text)
 
     def _move(self, by: int) -> None:
         tutor = self.tutor
+        if tutor.lesson and by > 0:
+            tutor.note(**({} if tutor.step.check else {"is_done": True}))  # it was read, or tried
         if tutor.lesson and tutor.index + by < len(tutor.lesson.steps):
             tutor.go_to(tutor.index + by)
         else:

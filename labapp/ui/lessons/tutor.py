@@ -16,7 +16,8 @@ from labapp.teaching.lessons import actions
 from labapp.teaching.lessons.checks import Outcome, check
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.outcomes import outcomes
+from labapp.teaching.lessons.outcomes import all_pass, needs_training, outcomes
+from labapp.teaching.lessons.states import State, has_predicted, held_already, noted_states
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.jobs import Watcher, run_with_progress
@@ -41,10 +42,13 @@ class Tutor(QObject):
         self.seen: Work | None = None  # the work that gave these outcomes
         self._start: Work | None = None
         self._to_show: list[str] = []
+        self._unmet: set[int] = set()  # steps whose checks were seen not to hold
+        self._kept: KeptProgress | None = None
         self._checking = Watcher(self)
         self.document.changed.connect(self._check_soon)
         self.document.setting_aside.connect(self.leave)
         runner.changed.connect(self._show_on)
+        runner.changed.connect(self._check_soon)
         runner.changed.connect(self.changed)
 
     @property
@@ -62,18 +66,25 @@ class Tutor(QObject):
 
     @property
     def awaits_prediction(self) -> bool:
-        return bool(self.step.predict) and self.journal.entry(self.index).prediction is None
+        return not has_predicted(self.step, self.journal.entry(self.index))
+
+    @property
+    def is_met(self) -> bool:
+        """Whether all that comes before this step's closing words and question is done."""
+        is_checked = not self.step.check or self.journal.entry(self.index).is_done
+        return is_checked and not self.awaits_prediction
+
+    @property
+    def states(self) -> list[State]:
+        return noted_states(self.lesson, self.journal.record) if self.lesson else []
 
     def is_done(self, index: int) -> bool:
-        assert self.lesson is not None
-        step, entry = self.lesson.steps[index], self.journal.entry(index)
-        has_predicted = not step.predict or entry.prediction is not None
-        return has_predicted and (entry.is_done or (not step.check and index <= self.index))
+        return self.states[index].is_done
 
     @property
     def done(self) -> list[bool]:
         """For each step, whether it is done."""
-        return list(map(self.is_done, range(len(self.lesson.steps)))) if self.lesson else []
+        return [state.is_done for state in self.states]
 
     @property
     def has_work(self) -> bool:
@@ -93,8 +104,9 @@ class Tutor(QObject):
         )
         lesson.rules(0, start)  # a mistaken lock is reported now, not in the middle of a class
         document.setting_aside.emit()
+        self._kept, self._unmet = KeptProgress.of(lesson, student), set()
         if afresh or not self.is_open(lesson, student):
-            kept = None if afresh else KeptProgress.of(lesson, student).load()
+            kept = None if afresh else self._kept.load()
             work = kept or replace(start, journal=Journal(Record(lesson=lesson.script.title)))
             prepare(work)  # first, so that Cancel sets nothing aside
             document.run_ending.emit()
@@ -127,15 +139,20 @@ class Tutor(QObject):
         assert self.lesson is not None
         before = self.journal.record.student
         self.document.write(self.journal.changed(student=student))
+        if identity(before) != identity(student):
+            self._kept = KeptProgress.of(self.lesson, student)
         if self.remember() and identity(before) != identity(student):
             KeptProgress.of(self.lesson, before).delete()
 
     def remember(self) -> bool:
-        if self.lesson is None:
+        if self.lesson is None or self._kept is None:
             return False
-        kept = KeptProgress.of(self.lesson, self.journal.record.student)
         try:
-            kept.save(self.document.whole_work(), sum(self.done))
+            if (journal := self._kept.joined(self.journal)) is not self.journal:
+                self.document.write(journal)
+                self.document.tell("Your work on this lesson in another window has been added.")
+                self._arrive()
+            self._kept.save(self.document.whole_work(), sum(self.done))
         except Exception:  # whatever the cause, the lesson goes on
             self.document.warn("Your progress could not be kept. Use Save to keep it.")
             return False
@@ -164,6 +181,7 @@ class Tutor(QObject):
         self.runner.pause()
         self._to_show = list(self.step.show)
         self._show_on()
+        self._check_soon()
         self.shown.emit()
 
     def _show_on(self) -> None:
@@ -214,6 +232,8 @@ class Tutor(QObject):
 
     def _check_soon(self) -> None:
         if self.lesson:
+            if self.document.is_training and needs_training(self.step):
+                self._unmet.add(self.index)  # as it is not checked while it trains
             self._checking.call_later(self._check, SETTLE_MS)
 
     def _check(self) -> None:
@@ -221,14 +241,17 @@ class Tutor(QObject):
         if lesson is None or start is None or self.document.is_training:
             return
         work = self.document.work_with_example()
-        wants_evidence = not self.journal.entry(index).is_done
+        journal, entry = self.journal, self.journal.entry(index)
+        is_own = index in self._unmet or entry.was_shown
 
         def judge() -> tuple[list[Outcome], bytes | None]:
             try:
                 found = outcomes(lesson, index, start, work)
+                counts = not entry.is_done and all_pass(found)
+                counts = counts and (is_own or not held_already(lesson, index, start, journal))
             except LabError as error:
-                return [Outcome(str(error), False, "")], None
-            if wants_evidence and found and all(each.passed for each in found):
+                return [Outcome(f"{str(error).rstrip('.')}.", False, "")], None
+            if counts:
                 return found, lab_file.as_bytes(work.as_evidence())
             return found, None
 
@@ -242,9 +265,14 @@ class Tutor(QObject):
             return
         self.outcomes, self.seen = found, work
         if evidence:
-            self.document.write(
-                self.journal.with_evidence(index, evidence).with_entry(index, is_done=True)
-            )
+            journal = self.journal.with_evidence(index, evidence)
+            was_unmet = index in self._unmet
+            self.document.write(journal.with_entry(index, is_done=True, was_unmet=was_unmet))
+        elif found and not all_pass(found):
+            self._unmet.add(index)
+            has_begun = self.document.history.count() or (work.checkpoint and work.checkpoint.step)
+            if has_begun and index not in self.journal.record.entries:
+                self.document.write(self.journal.with_entry(index))  # so that it counts as tried
         self.changed.emit()
 
     def figures(self) -> Measures:

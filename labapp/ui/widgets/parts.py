@@ -159,7 +159,9 @@ class _WordedButton(QPushButton):
         return QSize(40, 28)
 
 
-def worded_button(text: str, action: Callable[[], object], detail: str = "") -> QPushButton:
+def worded_button(
+    text: str, action: Callable[[], object], detail: str = "", beside: QWidget | None = None
+) -> QPushButton:
     """A button whose words wrap."""
     made = _WordedButton(autoDefault=False)
     made.setAccessibleName(text)
@@ -169,8 +171,10 @@ def worded_button(text: str, action: Callable[[], object], detail: str = "") -> 
         words = [label(text, "strong", wrap=True), label(detail, "muted", wrap=True)]
     else:
         words = [label(text, wrap=True)]
-    made.setLayout(layout := column(*words, gap=1))
-    layout.setContentsMargins(10, 6, 8, 6)
+    layout = row(*words, beside, grow=words[0]) if beside else column(*words, gap=1)
+    margin = 3 if beside else 6
+    layout.setContentsMargins(10, margin, 8, margin)
+    made.setLayout(layout)
     made.clicked.connect(lambda: action())
     return made
 
