@@ -46,9 +46,12 @@ def do_step(student, panel):
     if step.show:
         student.click(card.show_me)
         student.wait_for_the_end(120)
-    student.qtbot.waitUntil(lambda: tutor.is_done(index), timeout=20_000)
+    student.qtbot.waitUntil(lambda: tutor.is_met, timeout=20_000)
     views = {words for words in step.point if words.endswith(" view")}
     student.qtbot.waitUntil(lambda: views <= views_on_show(student.window))
+    if step.ask:
+        assert not tutor.is_done(index)
+        card.answer.setPlainText("My answer.")
     assert "{" not in card.then.toPlainText()
     assert [claim for claim in step.expect if not check(tutor.figures(), claim).passed] == []
     assert student.window.minimumSizeHint().width() <= 1366
