@@ -3,8 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
+from collections.abc import Callable
 from typing import NamedTuple
 
 from labapp.engine.layers import LAYER_KINDS
@@ -33,7 +32,7 @@ RUNS = {  # what is said if it is so, and if it is not
     "diverged": ("Training has diverged", "Training has not diverged"),
 }
 NAMES = {
-    r"parameters|.+ layers|\w+ trained": r"The number of \g<0>",
+    r"parameters|.+ layers|\w+ trained|(named )?classes|pictures .+": r"The number of \g<0>",
     r"example": "The chosen example",
     r"prediction": "The network's answer",
     r"data": "The open data",
@@ -55,13 +54,6 @@ class Outcome(NamedTuple):
     sentence: str
     passed: bool
     found: str  # the value, or why there is none
-
-
-def did_you_mean(words: str, names: Iterable[str], closeness: float = 0.7) -> str:
-    """A sentence to add to a message, with its leading space, if any of the names is near."""
-    known = {plain(name): name for name in names}
-    close = get_close_matches(plain(words), known, 1, closeness)
-    return f" Did you mean “{known[close[0]]}”?" if close and known[close[0]] != words else ""
 
 
 def parts_of(sentence: str) -> tuple[str, str, str]:
@@ -149,6 +141,10 @@ def in_words(sentence: str) -> str:
     if (plain(subject), verb, plain(wanted)) == ("example", "is", "drawn"):
         return "The example is your own drawing"
     name, value = named(subject), re.sub(r"(?<!\w)-(?=[\d.])", "−", wanted)
+    if (plain(subject).endswith(" layers"), verb, wanted) == (True, "is", "0"):
+        return f"The network has no {subject}"
+    if plain(subject) == "example" and re.fullmatch(r"(?!row \d).*[^\W\d].*", wanted):
+        value = f"“{wanted}”"
     if verb in ORDERS:
         return f"{name} is {verb} {value}"
     is_setting = name.endswith("”") and not _is_measure(subject)

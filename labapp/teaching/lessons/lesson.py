@@ -17,8 +17,9 @@ from labapp.project import lab_file
 from labapp.project.kept_settings import with_suggested
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
-from labapp.teaching.lessons.checks import did_you_mean, parts_of
+from labapp.teaching.lessons.checks import parts_of
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.names import did_you_mean, titles_of
 from labapp.words import plain
 
 FORMAT = 2
@@ -52,12 +53,7 @@ def _one_of(known: dict[str, str]) -> AfterValidator:
     return AfterValidator(among)
 
 
-LAYERS = {
-    name: kind.title
-    for kind in LAYER_KINDS
-    for name in (kind.title, kind.short_title)
-    if kind.group and name
-}
+LAYERS = {name: kind.title for kind in LAYER_KINDS if kind.group for name in titles_of(kind)}
 ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Checks = Annotated[tuple[Annotated[str, _understood_by(parts_of)], ...], ONE_OR_MANY]
 Actions = Annotated[tuple[Annotated[str, _understood_by(actions.parse)], ...], ONE_OR_MANY]

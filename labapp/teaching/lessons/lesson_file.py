@@ -16,9 +16,9 @@ from labapp.files import replacing
 from labapp.project import array_archive, lab_file
 from labapp.shipped import shipped
 from labapp.teaching.lessons import SUFFIX
-from labapp.teaching.lessons.checks import did_you_mean
 from labapp.teaching.lessons.lesson import FORMAT, Lesson, Script, Step
 from labapp.teaching.lessons.mistakes import Mistakes, mistakes
+from labapp.teaching.lessons.names import did_you_mean
 
 LARGEST_SCRIPT = 1_000_000
 MOST_BAD_LINES = 20

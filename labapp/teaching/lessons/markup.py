@@ -11,15 +11,13 @@ TOKEN = re.compile(r"\\.|`[^`\n]+`|(\$\$?)(?=((?:\\.|[^$\\]){1,400})\1(\w?))", r
 
 def _is_maths(body: str, after: str) -> bool:
     """Prices are not: "$2 and pots cost $5", "$2-$5", "2$ or 5$"."""
-    is_tight = body == body.strip()
-    if re.search(r"\\[A-Za-z]", body) and is_tight:
+    is_tight, is_amount = body == body.strip(), bool(re.match(r"\s*\.?\d", body))
+    if is_tight and re.search(r"\\[A-Za-z]", body):
         return True
-    if re.match(r"\s*[\d.]", body) and after:
-        return False
-    if is_tight:
-        return body[0] not in ",;:?)" and not re.match(r"\.\s", body)
     has_words = re.search(r"(?<![\\{\w])([^\W\d_]{3,}|or|to)\b", body)
-    return bool(body.strip()) and not has_words and not after.isdigit()
+    if re.match(r"[,;:?)]|\.\s|\s*$", body) or (is_amount and (after or has_words)):
+        return False
+    return is_tight or not (has_words or after.isdigit())
 
 
 def rewritten(text: str, prose: Callable[[str], str], maths: Callable[[str], str]) -> str:

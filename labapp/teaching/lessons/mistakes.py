@@ -5,25 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from labapp.data.samples import SAMPLES
 from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
-from labapp.project.settings import settings_of
-from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
 from labapp.teaching.lessons.checks import (
     BRACES,
     check,
-    did_you_mean,
     names_nothing,
     parts_of,
 )
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.markup import rewritten
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.names import did_you_mean
 from labapp.teaching.lessons.sense import senseless
-from labapp.teaching.lessons.settings import Absent
+from labapp.teaching.lessons.settings import Absent, named_settings
 
 SCORES = "accuracy, balanced accuracy, loss, AUC, average precision, precision, recall, F1, R2, "
 SCORES += "MSE, RMSE, MAE, perplexity"
@@ -52,31 +49,16 @@ class Mistake(NamedTuple):
 
 
 def _subjects(work: Work) -> list[str]:
-    layers, counts = work.project.graph.layers, dict[str, int]()
-    names = {}
-    for id in work.analysis.cards:
-        title = layers[id].title
-        counts[title] = counts.get(title, 0) + 1
-        names[id] = f"{title} {counts[title]}"
-    settings = (each for each in settings_of(work.project, names) if each.control)
-    titles = (each.title.replace(":", "") for each in settings)
-    return [*MEASURE_NAMES, *titles, *(f"{kind.title} layers" for kind in LAYER_KINDS)]
+    layers = (f"{kind.title} layers" for kind in LAYER_KINDS)
+    return [*MEASURE_NAMES, *named_settings(work), *layers]
 
 
 def _with_suggestion(error: LabError, work: Work) -> str:
     message = str(error)
     if "Did you mean" in message or not (quoted := re.search("“(.+?)”", message)):
         return message
-    kinds = {
-        "no sample": lambda: SAMPLES,
-        "no template": lambda: TEMPLATES,
-        "kind of layer": lambda: [kind.title for kind in LAYER_KINDS],
-        "no class": lambda: work.dataset.classes,
-        "not a setting": lambda: _subjects(work),
-        "cannot be set": lambda: _subjects(work),
-    }
-    names = next((found() for words, found in kinds.items() if words in message), ())
-    return message + did_you_mean(quoted[1], names)
+    is_of_subject = "not a setting" in message or "cannot be set" in message
+    return message + did_you_mean(quoted[1], _subjects(work)) if is_of_subject else message
 
 
 class _Reading:

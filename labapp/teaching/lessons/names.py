@@ -10,10 +10,10 @@ from labapp.project.templates import TEMPLATES
 from labapp.words import plain
 
 
-def did_you_mean(words: str, known: Iterable[str]) -> str:
+def did_you_mean(words: str, known: Iterable[str], closeness: float = 0.7) -> str:
     """A sentence to add to an error, with a space before it. Empty if nothing is close."""
     names = {plain(each): each for each in reversed(list(known))}
-    close = get_close_matches(plain(words), names, 1, 0.7)
+    close = get_close_matches(plain(words), names, 1, closeness)
     return f" Did you mean “{names[close[0]]}”?" if close else ""
 
 

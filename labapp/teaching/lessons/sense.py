@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from labapp.errors import LabError
 from labapp.project.work import Work
-from labapp.teaching.lessons.checks import ORDERS, RUNS, did_you_mean, parts_of
+from labapp.teaching.lessons.checks import ORDERS, RUNS, parts_of
 from labapp.teaching.lessons.measures import SHARE
+from labapp.teaching.lessons.names import did_you_mean
 from labapp.teaching.lessons.settings import as_number, find_setting
 from labapp.words import plain
 

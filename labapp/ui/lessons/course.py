@@ -34,6 +34,7 @@ class Course(Panel):
                 layout.addLayout(heading)
             for lesson in members:
                 layout.addWidget(self._entry(lesson))
+        layout.setContentsMargins(0, 0, 3, 0)
         self.hold(column(layout, STRETCH), 0, 0)
 
     def _entry(self, lesson: Lesson) -> QPushButton:

@@ -172,7 +172,7 @@ def worded_button(
     else:
         words = [label(text, wrap=True)]
     layout = row(*words, beside, grow=words[0]) if beside else column(*words, gap=1)
-    margin = 3 if beside else 6
+    margin = 4 if beside else 6
     layout.setContentsMargins(10, margin, 8, margin)
     made.setLayout(layout)
     made.clicked.connect(lambda: action())
