@@ -57,11 +57,16 @@ class Sample:
         return self.make(self.name)
 
 
+@cache
+def _shipped_table(file: str) -> Table:
+    return read_table(shipped("sample_data", file))
+
+
 def _table(
     file: str, target: str, features: tuple[str, ...], name: str
 ) -> tuple[Table, TableChoice]:
     """With no features named, the lab proposes them."""
-    table = replace(read_table(shipped("sample_data", file)), name=name)
+    table = replace(_shipped_table(file), name=name)
     choice = TableChoice.proposed(table, target)
     return table, choice.changed(sample=name, features=features or choice.features)
 

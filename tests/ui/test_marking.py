@@ -3,11 +3,13 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QInputDialog, QLabel
+from PySide6.QtWidgets import QInputDialog, QLabel, QProgressDialog, QPushButton
 
+from labapp.background import pause_point
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.teaching.lessons.class_words import marks_csv
+from labapp.teaching.lessons.hand_ins import HandIn
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.lessons.prose import Prose
 from labapp.ui.running.runner import FLAT_OUT
@@ -170,3 +172,36 @@ def test_two_students_at_one_computer_differ_but_a_renamed_file_does_not(student
     assert len({each.traces.weights for each in marks.students}) == 1
     ((places, (evidence,)),) = marks.likenesses
     assert places == (1, 2) and "the same record of 1 training run" in evidence
+
+
+def test_the_editor_and_visits_never_lose_the_teachers_work(student, lesson, folder):
+    document, window = student.document, student.window
+    document.edit("Change seed", document.project.changed(seed=7))
+    window.editor.write()
+    student.drop_file(folder)
+    click_cell(student, marks_of(student).table, 0, 5)
+    assert window.marking.panel.isVisible() and not window.is_writing
+    window.editor.write()
+    assert window.is_writing and not window.marking.panel.isVisible()
+    window.editor.writer.close(keeps=False)
+    assert document.project.seed == 7
+
+
+def test_cancel_shows_no_marks(student, folder, monkeypatch):
+    def until_cancelled(*_):
+        while True:
+            pause_point(0.01)
+
+    monkeypatch.setattr(HandIn, "load", until_cancelled)
+    cancelled = []
+
+    def cancel(dialog):
+        if dialog.labelText() == "Marking 3 hand-ins…":
+            student.click(dialog.findChild(QPushButton))
+            cancelled.append(True)
+        else:
+            student.when_asked(QProgressDialog, cancel)
+
+    student.when_asked(QProgressDialog, cancel)
+    assert student.window.marking.takes([folder])
+    assert cancelled and student.window.marking.dialog is None

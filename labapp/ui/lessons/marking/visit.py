@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from labapp.errors import LabError
 from labapp.project.journal import Journal
 from labapp.project.work import Work
 from labapp.teaching.lessons.class_marks import ClassMarks, Marked
@@ -66,9 +65,7 @@ class VisitPanel(Panel):
         )
         prepare(work)
         if self._marks is None:
-            document.setting_aside.emit()  # a lesson in progress is left first
-            if document.set_aside:
-                raise LabError("Close the lesson that you are writing first. The marks stay open.")
+            document.setting_aside.emit()  # a lesson that is being taken or written is left first
             document.run_ending.emit()
             document.set_aside = (document.whole_work(), document.path, document.is_modified)
         self._marks, self._students = marks, students
@@ -116,7 +113,9 @@ def _work_to_show(marks: ClassMarks, student: Marked, index: int) -> tuple[Work,
     whole = student.hand_in.load()
     work = work_at_step(marks.lesson, index, whole)
     when = "when it was handed in" if work is whole else "when this step's checks passed"
-    return replace(work, journal=Journal()), f"You see {student.hand_in.name} as it was {when}."
+    return replace(
+        work, journal=Journal()
+    ), f"This is the project {when}, from {student.hand_in.name}."
 
 
 def _details(marks: ClassMarks, student: Marked, index: int) -> list[Part]:
