@@ -14,8 +14,10 @@ from labapp.background import pause_point
 from labapp.data.pictures.choice import PictureChoice
 from labapp.data.pictures.pictures import Pictures
 from labapp.engine import mobilenet
+from labapp.engine.mobilenet_pass import frozen_parameters
 from labapp.project.work import Work
 from labapp.teaching.explainers import explainer_of
+from labapp.teaching.handouts.report_tables import layers_table
 from labapp.teaching.stepper.slope_check import check_slope
 from labapp.teaching.stepper.steps import explain, steps_through
 from labapp.teaching.trace import trace_of
@@ -189,3 +191,9 @@ def test_a_report_offers_the_maps_and_the_heat_map():
     titles = {each.title for each in offers(photos())}
     assert {"Inside Pretrained", "Heat map"} <= titles
     assert "Saliency" not in titles
+
+
+def test_a_report_counts_the_frozen_parameters_as_the_card_does():
+    counts = {row[0]: row[-1] for row in layers_table(photos()).rows}
+    assert counts["Pretrained"] == f"{frozen_parameters():,} frozen"
+    assert counts["In all"] == f"3,075 + {counts['Pretrained']}"

@@ -10,6 +10,7 @@ from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.handouts import report as report_module
 from labapp.teaching.handouts.plain_text import plain_text
+from labapp.teaching.handouts.report_tables import settings_tables
 from labapp.ui.drawing.theme import DARK, look
 from labapp.ui.handouts.report_dialog import ReportDialog
 from tests.ui.test_worksheets import text_of
@@ -120,3 +121,15 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
 def test_a_lesson_s_maths_is_spelled_out():
     assert plain_text(r"*So* $\eta = \frac{1}{2} X_1^2$") == "So η = (1/2)X₁²"
     assert plain_text(r"**$\eta$** in $$X_1$$ is 1e\-3") == "η in X₁ is 1e-3"
+
+
+def test_settings_that_have_no_effect_are_left_out():
+    def listed(work):
+        tables = [*settings_tables(work, of_data=True), *settings_tables(work, of_data=False)]
+        return {cell for table in tables for row in table.rows for cell in row}
+
+    assert {"Threshold", "Held-out share"} <= listed(Work.of_sample("pass-fail"))
+    work = Work.of_sample("iris")
+    data = work.project.data.changed(split=work.project.data.split.changed(held_out_from=120))
+    cells = listed(work.edited(work.project.changed(data=data)))
+    assert "The data's own test part" in cells and not {"Threshold", "Held-out share"} & cells

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from statistics import fmean
 
+from labapp.engine.mobilenet_pass import frozen_parameters
 from labapp.project.experiments.folds import NETWORK, CrossValidation
 from labapp.project.experiments.noise import spread
 from labapp.project.experiments.questions import other_question
@@ -36,6 +37,10 @@ def _is_in_force(setting: Setting, work: Work) -> bool:
         return work.project.training.optimizer == "adamw"
     if setting.name in ("class_weights", "threshold") and not isinstance(work.task, ClassTask):
         return False
+    if setting.name == "threshold" and len(work.dataset.classes) != 2:
+        return False
+    if setting.name == "held_out":
+        return work.project.data.split.held_out_from is None
     if setting.name == "log_target" and isinstance(work.task, ClassTask):
         return False
     is_unset = setting.value in (None, "", (), {}) and not setting.control
@@ -48,8 +53,14 @@ def _text(setting: Setting) -> str:
     return setting.text
 
 
+def _row(setting: Setting) -> list[str]:
+    if setting.name == "held_out_from":  # a place in the file, which tells a reader nothing
+        return ["Held out", "The data's own test part"]
+    return [setting.title, _text(setting)]
+
+
 def layers_table(work: Work) -> Table:
-    analysis, rows = work.analysis, []
+    analysis, rows, total = work.analysis, [], f"{work.analysis.parameters:,}"
     for stage in (analysis.stages[id] for id in analysis.used):
         own = (each for each in settings_of(work.project, {stage.id: ""}) if each.layer_id)
         # A size that follows the data is given as the number that it came to.
@@ -57,19 +68,22 @@ def layers_table(work: Work) -> Table:
         used = (each._replace(owner=sized) for each in own if _is_in_force(each, work))
         said = [f"{each.title}: {_text(each)}" for each in used]
         settings = "; ".join(said) or stage.layer.summary()
-        name = analysis.names[stage.id]
-        rows.append([name, settings, stage.shape.label, f"{stage.parameters:,}"])
+        name, count = analysis.names[stage.id], f"{stage.parameters:,}"
+        if stage.layer.is_precomputed:  # its weights are no part of a checkpoint
+            count = f"{frozen_parameters():,} frozen"
+            total += f" + {count}"
+        rows.append([name, settings, stage.shape.label, count])
         for part in stage.parts:  # in brackets, since the card's own row counts them
             name, count = f"– {analysis.names[part.id]}", f"({part.parameters:,})"
             rows.append([name, part.layer.summary(), part.shape.label, count])
-    total = ["In all", "", "", f"{analysis.parameters:,}"]
-    return Table(["Layer", "Settings", "Output shape", "Parameters"], [*rows, total])
+    rows.append(["In all", "", "", total])
+    return Table(["Layer", "Settings", "Output shape", "Parameters"], rows)
 
 
 def settings_tables(work: Work, of_data: bool) -> Iterator[Table]:
     """Every setting of the data, or else every other one that is not a layer's."""
     rows = [
-        [each.title, _text(each)]
+        _row(each)
         for each in settings_of(work.project, {})
         if ("data" in each.path) == of_data and _is_in_force(each, work)
     ]
@@ -129,7 +143,10 @@ def runs_table(work: Work) -> Table:
         said = [f"{title}: {value}" for title, value in settings if value != "–"]
         return [*row[:start], *row[end:], "; ".join(filter(None, [notes, *said]))]
 
-    return Table([*headings[:start], *headings[end:], "Differences"], [*map(folded, rows)])
+    cells = [*map(folded, rows)]
+    if not any(row[-1] for row in cells):
+        return Table([*headings[:start], *headings[end:]], [row[:-1] for row in cells])
+    return Table([*headings[:start], *headings[end:], "Differences"], cells)
 
 
 def _unlike(work: Work, project: Project, data_name: str, besides: str = "") -> str:

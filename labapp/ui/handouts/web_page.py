@@ -1,5 +1,6 @@
 """A handout as HTML that loads nothing and runs nothing. Qt lays out the same HTML for paper."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from html import escape
@@ -13,6 +14,7 @@ from labapp.ui.handouts.figures import diagram_image, formula_image
 
 LONGEST_CELL, WIDEST_PICTURE, TALLEST_PICTURE = 2000, 680, 380
 SHORT_WORD = 12  # letters; a crowded table must not break a number
+RANGE = re.compile(r"\(\S+ to \S+\)$")
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = f"""
 h1, h2, .strong, th, .number {{ font-weight: 600 }}
@@ -27,6 +29,7 @@ th, .cell {{ border: 1px solid {LIGHT.faint}; padding: 2px 6px; vertical-align: 
 th {{ background: {LIGHT.well} }}
 """
 SCREEN_STYLE = f"""
+html {{ color-scheme: only light }}
 body {{ font: 15px/1.45 Inter, system-ui, sans-serif; color: {LIGHT.ink}; background: white;
   max-width: 780px; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }}
 h2 {{ font-size: 1.2em; margin: 1.4em 0 .3em }}
@@ -34,6 +37,20 @@ table, .muted {{ font-size: .9em }}
 .caption {{ font-weight: 600; margin-top: 1.2em }}
 table {{ display: block; overflow-x: auto }}
 img {{ max-width: 100%; height: auto }}
+h1 {{ line-height: 1.2 }}
+.beside {{ padding: 0 16px 0 0; box-sizing: border-box }}
+.range {{ display: block; white-space: nowrap }}
+@media screen and (max-width: 720px) {{
+  body {{ margin: 1em auto; padding: 0 .6em }}
+  .cell {{ font-size: 12px; padding: 2px 4px }}
+  .beside {{ display: block; width: auto; padding: 0 }}
+}}
+@media print {{
+  body {{ font-size: 12px; margin: 0; padding: 0 }}
+  table {{ display: table; break-inside: avoid }}
+  .cell, .muted {{ font-size: 11px }}
+  h2, .strong, .caption {{ break-after: avoid }}
+}}
 """
 
 
@@ -102,6 +119,7 @@ def _row(table: blocks.Table, cells: Sequence[str], tag: str) -> str:
         align = "center" if place and table.kind != "words" else "left"
         kind = "blank" if table.kind == "answers" and tag == "td" and not text else table.kind
         whole = " whole" if len(text) <= SHORT_WORD and " " not in text else ""
+        text = RANGE.sub(r'<span class="range">\g<0></span>', text)
         return f'<{tag} class="cell {kind}{whole}" align="{align}">{text}</{tag}>'
 
     return f"<tr>{''.join(cell(place, text) for place, text in enumerate(cells))}</tr>\n"
