@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,7 +25,11 @@ from labapp.teaching.handouts.worksheet import (
 )
 
 TOKENS, WIDTH = 3, 2
-INPUTS, WEIGHTS = (-1.0, 0.0, 1.0, 2.0), (-1.0, 0.0, 1.0)
+# No token is all zeros, and no matrix has a determinant of 0, so no two vectors come out alike.
+INPUTS = np.array([x for x in product((-1, 0, 1, 2), repeat=WIDTH) if any(x)], float)
+MATRICES = np.array(
+    [[[p, q], [r, s]] for p, q, r, s in product((-1, 0, 1), repeat=4) if p * s != q * r], float
+)
 LEAST_SHARE, MOST_SHARE, LEAST_SPREAD, LARGEST_SCORE = 0.04, 0.85, 0.15, 3
 AT_S = r"^{\langle s \rangle}"
 QUERIES, KEYS = ([f"{letter} = {n + 1}" for n in range(TOKENS)] for letter in "ts")
@@ -68,7 +73,7 @@ class AttentionExercise(Exercise[Head]):
         return np.zeros((TOKENS, TOKENS), bool) if hidden is None else hidden
 
     def drawn(self, random: np.random.Generator) -> Head:
-        X, W = random.choice(INPUTS, (TOKENS, WIDTH)), random.choice(WEIGHTS, (3, WIDTH, WIDTH))
+        X, W = random.choice(INPUTS, TOKENS, replace=False), random.choice(MATRICES, 3)
         weights = {"W": W.reshape(-1, WIDTH), "b": np.zeros(3 * WIDTH)}
         weights |= {"W_O": np.eye(WIDTH), "b_O": np.zeros(WIDTH)}
         trace: NetworkWeights = {}
@@ -82,14 +87,10 @@ class AttentionExercise(Exercise[Head]):
         shares = [row for row in shares if len(row) > 1]
         uniform = sum(np.ptp(row) < LEAST_SPREAD for row in shares)
         one_hot = sum(row.max() > MOST_SHARE or row.min() < LEAST_SHARE for row in shares)
-        repeats = sum(
-            TOKENS - len({tuple(row) for row in each.round(2).tolist()})
-            for each in (numbers.Q, numbers.K, numbers.V, numbers.A, numbers.R)
-        )
-        blank = int((~numbers.V.any(axis=0)).sum())
+        repeats = TOKENS - len(np.unique(numbers.A.round(2), axis=0))
         # A student who mixes up the queries and the keys must get another answer.
         symmetric = np.allclose(numbers.S, numbers.S.T)
-        return uniform, one_hot, repeats, blank, symmetric, np.abs(numbers.S).max() > LARGEST_SCORE
+        return uniform, one_hot, repeats, symmetric, np.abs(numbers.S).max() > LARGEST_SCORE
 
     def blocks(self, numbers: Head, sheet: Sheet) -> Iterator[Block]:
         yield from sheet.task(f"Work out what each of {TOKENS} tokens reads through one head.")
@@ -119,7 +120,7 @@ class AttentionExercise(Exercise[Head]):
             ]
         )
         yield from sheet.working(
-            f"For example, {letter}⟨{t + 1}⟩ = "
+            f"{letter}⟨{t + 1}⟩ = "
             f"({', '.join(products(row, numbers.X[t]) for row in W)}) = "
             f"({', '.join(map(trimmed, vectors[letter][t]))})"
             for t, (letter, W) in enumerate(zip(vectors, numbers.W, strict=True))
@@ -129,7 +130,10 @@ class AttentionExercise(Exercise[Head]):
         Q, K, S = numbers.Q, numbers.K, np.where(self._hidden, -np.inf, numbers.S)
         formulas = [rf"S_{{ts}} = q{NOW} \cdot k{AT_S} / \sqrt{{d}}"]
         if self.causal:
-            formulas += [r"\text{but}\; S_{ts} = -\infty \;\text{if}\; s > t", r"\exp(-\infty) = 0"]
+            formulas += [
+                r"\text{but}\; S_{ts} = \text{−∞} \;\text{if}\; s > t",
+                r"\exp(\text{−∞}) = 0",
+            ]
         yield Text("2. The scores: token t looks at token s", "heading")
         yield Maths(formulas)
         yield Beside(

@@ -131,7 +131,7 @@ class ConvolutionExercise(Exercise[Maps]):
         # A student who turns or transposes the filter must not get the right answer.
         symmetric = np.array_equal(W, W.T) or np.array_equal(W, W[::-1, ::-1])
         dull = len(np.unique(P)) < min(P.size, 3) or np.count_nonzero(W) <= W.size // 2
-        return ties, blank, one_sided, symmetric, np.abs(a).max() > LARGEST_SUM, dull
+        return ties, blank, one_sided, symmetric, np.abs(a).max() > LARGEST_SUM, bool(dull)
 
     def blocks(self, numbers: Maps, sheet: Sheet) -> Iterator[Block]:
         layer = self.convolution
@@ -200,7 +200,7 @@ class ConvolutionExercise(Exercise[Maps]):
                 "average": f"({total}) / {len(window)}",
                 "sum": total,
             }[pooling.mode]
-            lines.append(f"P({y}, {x}) = {working} = {trimmed(P[y, x])}")
+            lines.append(f"P({y}, {x}) = {working} = {trimmed(P.item(y, x))}")
         yield from sheet.working(dict.fromkeys([lines[0], lines[-1]]))
 
     def _sizes(self, numbers: Maps, sheet: Sheet) -> Iterator[Block]:

@@ -70,7 +70,7 @@ class RecurrentExercise(Exercise[Step]):
 
     @classmethod
     def following(cls, work: Work) -> tuple[Self, str]:
-        if not (found := layers_of(work, Recurrent)):
+        if not (found := layers_of(work, Recurrent)):  # type: ignore[type-abstract]
             note = "Your network has no RNN, GRU or LSTM layer, so the sheets use a plain RNN."
             return cls(RNN(units=3)), note
         id, own = next(iter(found.items()))
@@ -199,7 +199,7 @@ class RecurrentExercise(Exercise[Step]):
             total = cell.candidate_sum if layer.sums[k] == "candidate" else "{Wx} + {Uh}"
             total = total.format(Wx=f"[{Wx}]", Uh=f"[{Uh}]", **self._values(numbers, unit))
             name = f"{lowered(cell.letters[k], unit)}: a" if has_gates else lowered("a", unit)
-            lines.append(f"{name} = {total} = {trimmed(numbers.a[k, unit])}")
+            lines.append(f"{name} = {total} = {trimmed(numbers.a.item(k, unit))}")
         yield from sheet.working(lines)
 
     def _new_state(self, numbers: Step, sheet: Sheet) -> Iterator[Block]:
