@@ -10,7 +10,7 @@ from labapp.project import lab_file
 from labapp.project.experiments.recording import dataset_of, restored
 from labapp.teaching.lessons.lesson import FORMAT as LESSON_FORMAT
 from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.marking import marked_steps
+from labapp.teaching.lessons.states import judged_steps
 from labapp.teaching.lessons.trial import trial
 from tests.project.every_kind import (
     MORE_STEPS,
@@ -57,10 +57,10 @@ def test_a_kept_project_opens_whole_and_trains_on(path):
 def test_a_kept_lesson_plays_and_its_hand_in_is_marked():
     lesson = read_lesson(folder_of(1) / "plants.lesson")
     assert list(trial(lesson)) == []
-    marked = marked_steps(
+    marked = judged_steps(
         lesson, lesson.starting_work(0), lab_file.load(folder_of(1) / "table.lab")
     )
-    assert [all(each.passed for each in found) for found in marked.values()] == [True, False]
+    assert [all(each.passed for each in step.outcomes) for step in marked] == [True, False]
 
 
 @pytest.mark.parametrize("make", TRAINABLE)

@@ -5,7 +5,7 @@ from labapp.project.journal import seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
-from labapp.teaching.lessons.marking import marked_steps
+from labapp.teaching.lessons.states import judged_steps
 from labapp.ui.views.pane import Pane
 from tests.teaching.test_lesson_files import SMALL
 
@@ -72,8 +72,8 @@ def test_a_lesson_plays_to_its_end_and_its_hand_in_gets_full_marks(student, path
     for _ in lesson.steps:
         do_step(student, panel)
     assert panel.summary.text() == "You have done every step."
-    marked = marked_steps(lesson, lesson.starting_work(0), student.document.whole_work())
-    assert all(each.passed for found in marked.values() for each in found)
+    marked = judged_steps(lesson, lesson.starting_work(0), student.document.whole_work())
+    assert all(each.passed for step in marked for each in step.outcomes)
 
 
 def test_own_work_comes_back_and_progress_is_remembered(student):

@@ -2,18 +2,7 @@
 
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.teaching.lessons.checks import Outcome
 from labapp.teaching.lessons.lesson import Lesson, Step
-from labapp.teaching.lessons.outcomes import outcomes
-
-
-def marked_steps(lesson: Lesson, start: Work, work: Work) -> dict[int, list[Outcome]]:
-    """Each step is judged on the project as it was when the step was done, or else as it is."""
-    return {
-        index: outcomes(lesson, index, start, work_at_step(lesson, index, work))
-        for index, step in enumerate(lesson.steps)
-        if step.check
-    }
 
 
 def work_at_step(lesson: Lesson, index: int, work: Work) -> Work:

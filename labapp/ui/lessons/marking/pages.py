@@ -59,16 +59,18 @@ def _page(*parts: Part) -> QWidget:
     return scrolling(column(*parts, STRETCH), 2, 0)
 
 
-def refill(area: QScrollArea, *parts: Part, gap: int = 9) -> None:
+def refill(area: QScrollArea, *parts: Part, gap: int = 9) -> QWidget:
     area.takeWidget().deleteLater()
-    area.setWidget(Panel("contents").hold(column(*parts, STRETCH, gap=gap), 2, 0))
+    area.setWidget(contents := Panel("contents").hold(column(*parts, STRETCH, gap=gap), 2, 0))
+    return contents
 
 
 class Answers(QWidget):
     def __init__(self, marks: ClassMarks, visit: Visit) -> None:
         super().__init__()
         self._marks, self._visit = marks, visit
-        self.question = QComboBox(accessibleName="Question")
+        self.question = QComboBox()
+        self.question.setAccessibleName("Question")
         for index, step in enumerate(marks.lesson.steps):
             if step.ask:
                 self.question.addItem(_cut(step_title(marks.lesson, index), 80), index)
@@ -97,14 +99,14 @@ class Answers(QWidget):
             grid.setColumnStretch(place, 1)
         blank = [each.name for each in students if each not in written]
         missing = [wrapped(f"No answer from {listed(blank)}.", "muted")] if blank else []
-        refill(self._guide, *guide, gap=3)
+        refill(self._guide, *guide, gap=3).installEventFilter(self)
         refill(self._cards, grid, *missing)
-        self._guide.widget().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The model answer stays in view, and takes only the height that it needs."""
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            self._guide.setFixedHeight(min(self._guide.widget().sizeHint().height(), TALLEST_GUIDE))
+        is_laid_out = event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
+        if is_laid_out and isinstance(watched, QWidget):
+            self._guide.setFixedHeight(min(watched.sizeHint().height(), TALLEST_GUIDE))
         return False
 
 

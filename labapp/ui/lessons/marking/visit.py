@@ -34,7 +34,8 @@ class VisitPanel(Panel):
         self._marks: ClassMarks | None = None  # None between visits
         self._students: Sequence[Marked] = ()
         self._place = self._index = 0
-        self.student, self.step = QComboBox(accessibleName="Student"), QComboBox()
+        self.student, self.step = QComboBox(), QComboBox()
+        self.student.setAccessibleName("Student")
         self.step.setAccessibleName("Step")
         for box in (self.student, self.step):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
