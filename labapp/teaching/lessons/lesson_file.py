@@ -79,11 +79,12 @@ def read_lesson(path: Path) -> Lesson:
         try:
             lesson = Lesson(path, Script.model_validate(described), project)
         except ValidationError as error:
-            for each in reversed(error.errors()):
+            for each in error.errors():
                 # The same mistake is not told twice, as a key that is missing or a list too short.
                 is_echo = each["type"] == "too_short" or (is_cut and each["type"] == "missing")
                 if not is_echo or (not lines and error.error_count() == 1):
                     lines.append(_in_words(each))
+            for each in reversed(error.errors()):
                 _take_out(described, each["loc"], each["type"])
             is_cut = True
             continue
@@ -96,7 +97,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def _parsed(text: str, name: str) -> tuple[dict[str, Any], list[str]]:
     """What can be read of the TOML, and what is wrong with each line that cannot."""
-    lines, faults = text.split("\n"), []
+    lines, faults = re.split(r"\r\n?|\n", text), []
     for _ in range(MOST_BAD_LINES):
         try:
             return tomllib.loads("\n".join(lines)), faults
@@ -104,7 +105,11 @@ def _parsed(text: str, name: str) -> tuple[dict[str, Any], list[str]]:
             what, _, where = str(error).partition(" (at ")
             place = re.match(r"line (\d+)", where)
             advice = "Text needs straight quotes round it."
-            if "escape" in what.lower() or "hex" in what:
+            if place and "\xa0" in lines[int(place[1]) - 1]:
+                advice += " This line has a no-break space: type its spaces again."
+            elif "statement" in what and "Invalid" in what:
+                advice = "A line starts with a key, or is [[step]]."
+            elif "escape" in what.lower() or "hex" in what:
                 advice = "Put ''' quotes round text that has a backslash."
             elif "overwrite" in what or "twice" in what:
                 advice = "A key comes once in a step, and each step starts with [[step]]."
@@ -123,7 +128,9 @@ def _in_words(error: Any) -> str:
     place, kind = error["loc"], error["type"]
     parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
     what = PLAINER.get(kind, error["msg"].removeprefix("Value error, "))
-    if kind == "extra_forbidden":
+    if place == ("step",):
+        what = "a lesson has 1 to 200 steps, and each starts with [[step]]."
+    elif kind == "extra_forbidden":
         here, other = (Step, Script) if len(place) > 1 else (Script, Step)
         if place[-1] in other.model_fields:
             what = f"this belongs {'above the first' if here is Step else 'under a'} [[step]]."

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from labapp.data.split import spread_sample
+from labapp.engine.arrays import Array
 from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
 from labapp.project.work import Work
@@ -22,6 +24,7 @@ from labapp.teaching.lessons.names import did_you_mean
 from labapp.teaching.lessons.sense import senseless
 from labapp.teaching.lessons.settings import Absent, named_settings
 
+FEW_ROWS = 100
 SCORES = "accuracy, balanced accuracy, loss, AUC, average precision, precision, recall, F1, R2, "
 SCORES += "MSE, RMSE, MAE, perplexity"
 MEASURE_NAMES = (
@@ -61,6 +64,13 @@ def _with_suggestion(error: LabError, work: Work) -> str:
     return message + did_you_mean(quoted[1], _subjects(work)) if is_of_subject else message
 
 
+class _QuickMeasures(Measures):
+    """Only the names matter here, so a score is of a few rows."""
+
+    def _rows(self, part: str) -> Array:
+        return spread_sample(super()._rows(part), FEW_ROWS)
+
+
 class _Reading:
     """Follows the lesson's actions, all but training, and goes on past each mistake."""
 
@@ -83,7 +93,7 @@ class _Reading:
 
     def read(self, place: str, step: Step) -> None:
         self.act(f"{place}, show", step.show)
-        measures = Measures(self.work)
+        measures = _QuickMeasures(self.work)
         for key, sentences in (("check", step.check), ("expect", step.expect)):
             where, faults = f"{place}, {key}", list(senseless(self.work, sentences))
             self.found += [Mistake(where, each, is_unreadable=False) for each in faults]
@@ -92,7 +102,7 @@ class _Reading:
                     if not any(each.startswith(f"“{sentence}” can never") for each in faults):
                         subject, outcome = parts_of(sentence)[0], check(measures, sentence)
                         # A layer may be yet to come, but not a setting that its kind lacks.
-                        if outcome.found.endswith(".") and names_nothing(subject):
+                        if outcome.found.endswith((".", "?")) and names_nothing(subject):
                             raise LabError(f"“{subject}” is not a setting or a measure.")
         for sentence in (each for each in step.wording if each not in step.check):
             what = f"“{sentence}” is not one of this step's checks."

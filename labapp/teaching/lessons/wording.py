@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from labapp.errors import LabError
-from labapp.teaching.lessons.checks import ORDERS, Outcome, in_words, named, parts_of
+from labapp.teaching.lessons.checks import ORDERS, SENTENCE, Outcome, in_words, named, parts_of
 from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.settings import as_number
 from labapp.words import plain
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     found: str  # such as "now 12", or why there is no value
 
     def __str__(self) -> str:
-        if self.found.endswith("."):
+        if self.found.endswith((".", "?")):
             return f"{self.words}. {self.found}"
         return f"{self.words} ({self.found})" if self.found else self.words
 
@@ -48,7 +48,7 @@ def check_lines(
 
 
 def _found(outcome: Outcome, is_done: bool) -> str:
-    if not outcome.found or outcome.found.endswith("."):
+    if not outcome.found or outcome.found.endswith((".", "?")):
         return outcome.found
     subject, verb, _ = parts_of(outcome.sentence)
     if outcome.passed and (verb == "is" or not is_done):
@@ -61,7 +61,8 @@ def _found(outcome: Outcome, is_done: bool) -> str:
 def _words(steps: Sequence[Step], index: int, sentence: str, is_done: bool) -> str:
     step = steps[index]
     if sentence not in step.check:  # one of the lesson's rules, or the reason why it has no marks
-        return sentence if sentence.endswith(".") else in_words(sentence)
+        is_rule = SENTENCE.fullmatch(sentence) and "“" not in sentence
+        return in_words(sentence) if is_rule else sentence
     if own := step.wording.get(sentence, "").strip():
         return own
     subject, verb, wanted = parts_of(sentence)

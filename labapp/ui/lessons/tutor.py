@@ -250,7 +250,7 @@ class Tutor(QObject):
                 counts = not entry.is_done and all_pass(found)
                 counts = counts and (is_own or not held_already(lesson, index, start, journal))
             except LabError as error:
-                return [Outcome(f"{str(error).rstrip('.')}.", False, "")], None
+                return [Outcome(str(error), False, "")], None
             if counts:
                 return found, lab_file.as_bytes(work.as_evidence())
             return found, None
