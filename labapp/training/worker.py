@@ -16,6 +16,7 @@ BURST = 0.0004  # seconds of training between pause points
 COPYING_SHARE = 0.1  # the most time to spend on those checkpoints; a large network is slow to copy
 PASSING_SHARE = 0.015  # the most time to spend on extra checkpoints between frames, for Rewind
 PASSING_GROWTH = 1.03  # each extra checkpoint is this many times further on than the last
+TINY_STEPS, TINY_PARAMETERS = 50, 10_000  # a run within both keeps a checkpoint at every step
 
 
 def in_bursts(
@@ -29,6 +30,13 @@ def in_bursts(
         burst = _next_burst(burst, burst, time.perf_counter() - started, seconds)
         pause_point()
         yield
+
+
+def _is_tiny(trainer: Trainer) -> bool:
+    """Such a run is over within a frame, and each of its steps is worth a look."""
+    settings, rows = trainer.settings, len(trainer.dataset.split.train)
+    steps = settings.epochs * settings.steps_per_epoch(rows)
+    return steps <= TINY_STEPS and trainer.network.parameters.size <= TINY_PARAMETERS
 
 
 def _next_burst(burst: int, steps: int, took: float, wanted: float = BURST) -> int:
@@ -72,6 +80,7 @@ class Worker:
         passing = Throttle(share=PASSING_SHARE)
         before, rest = time.perf_counter(), 0.0
         first_step, kept_steps = trainer.steps, 0
+        keeps_each_step = _is_tiny(trainer)
         while (
             not trainer.is_over and trainer.steps < last_step and trainer.epoch < self._until_epoch
         ):
@@ -90,12 +99,15 @@ class Worker:
             rest = FRAME / 3 if allowed < 1 else 0
             if rest:
                 continue
-            steps = int(min(burst, allowed, last_step - trainer.steps))
+            steps = int(min(1 if keeps_each_step else burst, allowed, last_step - trainer.steps))
             trainer.run(steps, self._until_epoch)
             allowed -= steps
 
             burst = _next_burst(burst, steps, time.perf_counter() - now)
-            if frames.is_due:
+            if keeps_each_step := keeps_each_step and trainer.steps <= TINY_STEPS:
+                self.newest = trainer.checkpoint()
+                self.passed.append(self.newest)
+            elif frames.is_due:
                 frames.begin()
                 self.newest, kept_steps = trainer.checkpoint(), trainer.steps - first_step
                 frames.end()
