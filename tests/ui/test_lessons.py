@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from PySide6.QtCore import QPoint
 
@@ -191,11 +193,24 @@ def test_a_step_opens_its_plots_after_the_prediction_and_puts_them_back(student)
     student.click(panel.card.choices[0])
     student.qtbot.waitUntil(lambda: {"Loss view", "Loss surface view"} <= views_on_show(window))
     assert window.pointer.target().widget is student.training_field("learning_rate")
-    student.type(student.training_field("learning_rate"), "1.2")
+    student.type(student.training_field("learning_rate"), "1.25")
     batch_size = student.training_field("batch_size")
     student.qtbot.waitUntil(lambda: window.pointer.target().widget is batch_size)
     panel.tutor.leave()
     assert "Loss surface view" not in views_on_show(window)
+
+
+@pytest.mark.slow
+def test_rewind_reaches_every_jump_across_the_valley(student):
+    student.window.transport.pace.setValue(100)
+    panel = begin(student, 6)
+    panel.tutor.go_to(2)
+    do_step(student, panel)
+    kept = student.document.work.timeline.checkpoints
+    assert [each.step for each in kept] == list(range(31))
+    weights = [each.weights["dense1"]["W"].sum() for each in kept]
+    jumps = [after - before for before, after in pairwise(weights)]
+    assert all(second / first < -1 for first, second in pairwise(jumps))
 
 
 @pytest.mark.slow

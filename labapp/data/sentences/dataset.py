@@ -252,8 +252,4 @@ class SentenceDataset(Dataset):
         unknown = np.bincount(sentence, self.encoded[places, 0] == UNKNOWN)
         named = np.bincount(sentence, self.answers[places] > 0) if self.scheme else lengths
         misfit = abs(lengths - GOOD_LENGTH) + GOOD_LENGTH * np.isin(rows, self.split.train)
-        # A word that comes twice is often a heading that has run into its sentence.
-        size = len(self.encoder.vocabulary)
-        distinct = np.unique(sentence * size + self.encoded[places, 0]) // size
-        repeats = np.bincount(distinct) < lengths
-        return int(rows[np.lexsort((misfit, repeats, named < 2, named == 0, unknown))[0]])
+        return int(rows[np.lexsort((misfit, named < 2, named == 0, unknown))[0]])
