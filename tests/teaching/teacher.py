@@ -60,9 +60,10 @@ class Teacher:
     def do(self, *sentences):
         for sentence in sentences:
             done = act(self.work, sentence)
-            self.replace(done)
             if sentence.startswith(("choose", "type", "set true", "draw")):
                 self.choose(done.example)
+            else:
+                self.replace(done)
 
     def undo(self):
         work, keeps_run = self.undo_steps.pop()

@@ -39,7 +39,7 @@ def with_data_setting(work: Work, setting: Setting, value: Any) -> Work:
         return with_table(work, new.made_source(), new)
     if value != setting.value:
         if name == "method":
-            column = new.split_column(source, value)
+            column = new.split_column(source, value, "")
             new = new.changed(split=new.split.changed(column=column))
         elif isinstance(owner, TextChoice) and name in ("unit", "by_line"):
             new = new.fitted_to(source) if name == "unit" else new.with_lines(value)

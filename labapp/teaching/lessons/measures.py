@@ -340,6 +340,7 @@ MEASURES: dict[str, Callable[..., Value]] = {
     r"type of (.+)": Measures.column_type,
     r"formulas": lambda measures: len(table_of(measures.work)[1].formulas),
     r"template": Measures.template,
+    r"kind of data": lambda measures: measures.work.project.data.kind,
     r"attention from position (\d{1,9}) to (\d{1,9})": Measures.attention,
     r"head (\d{1,9})": lambda measures, n: (
         "off" if head_numbered(measures.work, int(n)).is_off else "on"

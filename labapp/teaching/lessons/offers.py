@@ -69,13 +69,16 @@ class _Step:
                 edits[edits.index(last)] = last._replace(is_ticked=False)
                 edits.append(trained)
         by_hand = [each for each in self._by_hand() if self._tells_apart(each)]
-        is_alone = not (edits or any(each.is_ticked for each in by_hand))
+        is_alone = not any(each.is_ticked for each in (*edits, *by_hand))
         offers = [
             each._replace(is_ticked=each.is_ticked and not _holds(self.old, each))
             for each in (*edits, *by_hand, *self._run(is_alone), *self._scores())
             if _holds(self.new, each)
         ]
-        return sorted(offers, key=lambda each: not each.is_ticked)
+        once: dict[str, Offer] = {}
+        for each in sorted(offers, key=lambda each: not each.is_ticked):
+            once.setdefault(each.sentence, each)
+        return list(once.values())
 
     def _tells_apart(self, offer: Offer) -> bool:
         return _holds(self.new, offer) and not _holds(self.old, offer)
@@ -101,19 +104,21 @@ class _Step:
         counts = [each.words for each in self.subjects.values() if each.group == "Layer counts"]
         counts = [words for words in counts if was.value(words) != self.new.value(words)]
         changed = _changed_settings(base, after)
-        is_new_task = "task" in changed and "target" not in changed
+        is_other_kind = base.project.data.kind != after.project.data.kind and not is_other_data
+        is_new_task = is_other_kind or ("task" in changed and "target" not in changed)
+        yield from self._as_now("kind of data", is_other_kind)
         given = after.project.suggested or {}
         is_other_design = given != (base.project.suggested or {})
         of_layers = len(counts) + sum(bool(settings[words].layer_id) for words in changed)
         is_template = self.new.template() != "none" and (is_other_design or of_layers > 3)
-        is_own = not (is_template or is_new_task or is_other_data)
+        is_own = not (is_template or is_new_task or is_other_data or "target" in changed)
         if self.new.template() != "none":
             has_changed = was.template() != self.new.template()
             yield from self._as_now("template", is_template and has_changed and not is_new_task)
         for words in counts:
             is_told = words == "Dense layers" and "hidden layers" in counts
             is_told |= words == "hidden layers" and "Dense layers" not in counts
-            yield from self._as_now(words, is_own and not is_told)
+            yield from self._as_now(words, is_own and not is_told and bool(after.plan))
         for words, setting in settings.items():
             if setting.layer_id:
                 is_chosen = is_own
@@ -123,12 +128,13 @@ class _Step:
                 )
             else:
                 is_chosen = setting.name not in ("features", "column") and not is_other_data
-                is_chosen &= setting.name != "task" or is_new_task
+                is_chosen &= (setting.name == "task") == is_new_task
             if words in changed:
                 yield from self._as_now(words, is_chosen)
         is_same_aim = base is self.before and not (is_other_data or {"target", "task"} & changed)
         for words, subject in self.subjects.items():
-            if is_same_aim and (subject.group == "Columns" or words == "formulas"):
+            is_of_columns = subject.group == "Columns" or words == "formulas"
+            if subject.group == "Switches" or (is_of_columns and is_same_aim and not is_new_task):
                 with suppress(LabError):  # a new formula's column has nothing to compare with
                     if self.old.value(words) != self.new.value(words):
                         yield from self._as_now(words, True)
@@ -157,7 +163,11 @@ class _Step:
         if is_chosen:  # a row that the teacher could learn from may be held out for a student
             yield from self._as_now("example", not is_updated or example.row is None)
             yield from self._as_now("true answer", example.row is None)
-        if is_chosen or is_updated or (end and end.by_hand) or self.is_trained:
+        if is_updated:
+            yield from self._as_now("run", not is_chosen or example.row is not None)
+        # A number that a network has learned is another one with each seed.
+        is_typed = end and end.by_hand and not end.step
+        if is_typed or (is_chosen and after.dataset.classes):
             yield from self._as_now("prediction", False)
 
     def _run(self, is_alone: bool) -> Iterator[Offer]:
@@ -181,6 +191,8 @@ class _Step:
             return
         tried = [self.new, *map(Measures, with_other_seeds(after))]
         untrained, metric, is_first = Measures(after.reset()), after.task.metric, True
+        classes = after.dataset.classes
+        chance = 1 / len(classes) + 0.05 if classes and "accuracy" in metric.key else 0
         for part in ("held-out", "training"):
             subject = self.subjects.get(score_words(after, part, metric) or "")
             if subject is None:
@@ -193,8 +205,9 @@ class _Step:
                 text = f"{bound:.0%}" if subject.is_percent else Control().text(bound)
                 offer = Offer(subject, "at least" if is_floor else "at most", text)
                 if is_floor == metric.higher_is_better:
-                    is_earned = self.is_trained and not _holds(untrained, offer)
-                    yield offer._replace(is_ticked=is_first and is_earned)
+                    is_earned = not _holds(untrained, offer) and (not is_floor or bound > chance)
+                    if self.is_trained or is_earned:
+                        yield offer._replace(is_ticked=is_first and is_earned and self.is_trained)
                 elif not _holds(self.old, offer):  # the step shows how to make it worse
                     yield offer
             is_first = False

@@ -27,6 +27,7 @@ from labapp.teaching.lessons.stretches import (
 )
 from labapp.teaching.trace import trace_of
 
+MOST_UPDATES = 20  # between two calls of `follow`
 MOST_REMEMBERED = 500  # as many as there are undo steps
 
 
@@ -87,8 +88,8 @@ class Recording:
         elif old and is_same_run and _was_trained_to(last, work):
             self._take_run(last, work)
         elif old and new.by_hand and new.step == old.step and work.project == last.project:
-            if _is_update(last, work):
-                self._update(last, work)
+            if count := _count_updates(last, work):
+                self._update(last, work, count)
             else:
                 self._extend(ByHand, last, work)
         elif new.changes:  # a run that began unseen, or one that was restored
@@ -134,12 +135,12 @@ class Recording:
         if is_new and not work.project.positions:
             self._latest = replace(latest, designs=(*latest.designs, Design(graph, work.dataset)))
 
-    def _update(self, last: Work, work: Work) -> None:
+    def _update(self, last: Work, work: Work, count: int) -> None:
         latest = self._latest
         if isinstance(latest, Updates) and is_same_example(_example(latest.after), _example(last)):
-            self._latest = replace(latest, after=work, count=latest.count + 1)
+            self._latest = replace(latest, after=work, count=latest.count + count)
         else:
-            self._latest = Updates(latest, last, work)
+            self._latest = Updates(latest, last, work, count)
 
     def _recorded(self) -> Recorded:
         stretches, last, recorded = [self._latest], self._last, Recorded([], [])
@@ -173,18 +174,22 @@ def _was_trained_to(last: Work, work: Work) -> bool:
     return (new.step, new.ending) != (old.step, old.ending) or work.is_rewound
 
 
-def _is_update(last: Work, work: Work) -> bool:
-    """Whether the new weights are those that Look inside's "Apply this step" gives."""
-    new = Measures(work).checkpoint.weights
-    try:
-        updated = trace_of(last, _example(last), Measures(last).checkpoint.weights).updated
-    except LabError:
-        return False
-    return all(
-        np.allclose(array, new[id][name], rtol=1e-6, atol=1e-9)
-        for id, arrays in updated.items()
-        for name, array in arrays.items()
-    )
+def _count_updates(last: Work, work: Work) -> int:
+    """How many presses of "Apply this step" give the new weights. 0 if they were typed."""
+    weights, new = Measures(last).checkpoint.weights, Measures(work).checkpoint.weights
+    names = [(id, name) for id, arrays in new.items() for name in arrays]
+    changed = {(id, name) for id, name in names if (weights[id][name] != new[id][name]).any()}
+    for count in range(1, MOST_UPDATES + 1):
+        try:
+            updated = trace_of(last, _example(last), weights).updated
+        except LabError:
+            break
+        old, weights = weights, Measures(last.set_by_hand(updated)).checkpoint.weights
+        if all(np.allclose(weights[id][n], new[id][n], 1e-6, 1e-9) for id, n in names):
+            return count
+        if {(id, n) for id, n in names if (weights[id][n] != old[id][n]).any()} - changed:
+            break  # an update moves numbers that the teacher left alone
+    return 0
 
 
 def _has_other_example(shown: Work, work: Work) -> bool:
@@ -204,6 +209,10 @@ def _choose(recorded: Recorded, shown: Work, work: Work) -> None:
             return
     if (sentences := example_sentences(work, old)) is not None:
         recorded.actions.extend(sentences)
+    elif Measures(work).example_text() == "drawn" and len(rows := work.dataset.split.train):
+        recorded.actions.append(f"draw a copy of row {rows[0] + 1}")
+        recorded.left_out.append(
+            "Show me cannot repeat your own picture. It uses a copy of one from the data instead."
+        )
     else:
-        made = "drew or pasted" if Measures(work).example_text() == "drawn" else "typed"
-        recorded.left_out.append(f"Show me cannot repeat the example that you {made}.")
+        recorded.left_out.append("Show me cannot repeat the example that you made.")

@@ -29,6 +29,7 @@ from labapp.words import plain
 SAME = ("is", "is not")
 ORDERED = ("at least", "at most", "above", "below")
 RUN_STATES = ("finished", "paused", "untrained", "set by hand", "diverged", "broken")
+MOST_SWITCHES = 8
 MOST_LISTED = 40  # of a layer's weights, of columns and of classes
 SHARES = rf"{SHARE}|probability of .+"
 UP_TO_ONE = r"threshold|attention from .+"
@@ -167,6 +168,9 @@ def _network(work: Work) -> Iterator[Subject]:
         yield number(work, f"{title} layers", "Layer counts")
     yield from _settings(work, "Network")
     for id, name in layer_names(work).items():
+        yield from (
+            choice(f"{name} {each}", "Switches", ("on", "off")) for each in _switches(work, id)
+        )
         arrays = work.checkpoint.weights.get(id, {}) if work.checkpoint else {}
         if "W" in arrays and arrays["W"].size <= MOST_LISTED:
             for unit, weights in enumerate(arrays["W"], 1):
@@ -175,8 +179,19 @@ def _network(work: Work) -> Iterator[Subject]:
                     yield number(work, f"{name} {words}", "Weights")
 
 
+def _switches(work: Work, id: str) -> list[str]:
+    """Of a wide layer, only the first units and those that are off."""
+    layer = work.project.graph.layers[id]
+    if not hasattr(layer, "off"):
+        return []
+    noun = "head" if hasattr(layer, "heads") else "unit"
+    count = min(getattr(layer, f"{noun}s") or 0, MOST_SWITCHES)
+    return [f"{noun} {place + 1}" for place in sorted({*range(count), *layer.off})]
+
+
 def _data(work: Work) -> Iterator[Subject]:
     yield choice("data", "Data", (work.dataset.name, *OFFERED))
+    yield choice("kind of data", "Data", (work.project.data.kind, "table", "series"))
     yield from _settings(work, "Data")
     if columns := _columns(work):
         yield number(work, "formulas", "Data")
