@@ -10,6 +10,7 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
 from labapp.teaching.lessons.markup import escaped, rewritten
 from labapp.teaching.lessons.measures import MEASURES, Measures
+from labapp.teaching.lessons.names import other_names
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting
 from labapp.words import plain
 
@@ -85,7 +86,7 @@ def check(measures: Measures, sentence: str) -> Outcome:
 
 
 def _is(measures: Measures, subject: str, value: float | str, wanted: str) -> bool:
-    if isinstance(value, str) and plain(value) == plain(wanted):
+    if isinstance(value, str) and plain(wanted) in other_names(plain(subject), value):
         return True
     try:
         setting = find_setting(measures.work, subject)

@@ -41,6 +41,17 @@ def template_named(words: str) -> str:
     return one_of("template", words, names)
 
 
+def other_names(measure: str, value: str) -> set[str]:
+    """All that a check may call this value, in plain form."""
+    names = [value]
+    if measure == "data" and value in SAMPLES:
+        names.append(SAMPLES[value].title)
+    if measure == "template":
+        for key, each in TEMPLATES.items():
+            names += [key, each.title] if template_title(key) == value else []
+    return set(map(plain, names))
+
+
 def titles_of(kind: type[Layer]) -> tuple[str, ...]:
     """A card says "One-hot characters" where the data has no words."""
     reworded = (kind.title.replace("words", noun) for noun in ("characters", "tokens", "steps"))
