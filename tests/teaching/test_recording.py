@@ -11,8 +11,10 @@ from labapp.data.tables.reading import read_table
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
-from labapp.teaching.lessons.checks import check
+from labapp.teaching.lessons.checks import check, in_words
+from labapp.teaching.lessons.lesson import Lesson, Script, Step
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.mistakes import mistakes
 from labapp.teaching.lessons.offers import offered_checks
 from labapp.teaching.lessons.subjects import range_of, subjects
 from tests.teaching.teacher import RandomTeacher, Teacher, played, started
@@ -188,3 +190,14 @@ def test_every_listed_subject_and_value_makes_a_check(sample):
     for subject in subjects(work):
         for value in subject.values or ["1"]:
             assert check(measures, f"{subject.words} {subject.verbs[-2]} {value}").found
+
+
+def test_a_recorded_lesson_reads_without_mistakes(tmp_path):
+    teacher = Teacher(start("penguins"))
+    teacher.do("train for 2 epochs", "rewind to epoch 1")
+    teacher.do("set Dense 1 unit 2 to off")
+    step = Step(text="Do it.", show=teacher.recording.actions, check=ticked(teacher))
+    assert "rewind to epoch 1" in step.show and "Dense 1 unit 2 is off" in step.check
+    assert mistakes(Lesson(tmp_path / "a.lesson", Script(title="A", step=[step]))) == []
+    assert in_words("Dense 1 unit 2 is off") == "In Dense 1, unit 2 is off"
+    assert in_words("hidden layers when trained is 2").startswith("In a finished run, the number")

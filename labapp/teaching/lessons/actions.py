@@ -37,7 +37,7 @@ from labapp.teaching.lessons.settings import (
 )
 from labapp.words import counted, plain
 
-__all__ = ["TRAIN", "act", "opened_sample", "parse"]
+__all__ = ["TRAIN", "act", "opened_sample", "parse", "takes_training"]
 
 
 def act(work: Work, sentence: str) -> Work:
@@ -64,6 +64,11 @@ def parse(sentence: str) -> tuple[Callable[..., Work], tuple[str, ...]]:
     hint = did_you_mean(first, VERBS) if plain(first) not in VERBS else ""
     hint = hint.replace("”?", f" {rest}”?") if rest else hint
     raise LabError(f"“{sentence}” is not something that a lesson can do.{hint}")
+
+
+def takes_training(sentence: str) -> bool:
+    """Whether it trains, or only makes sense in a run that has been trained."""
+    return plain(sentence).partition(" ")[0] in (TRAIN, "rewind")
 
 
 def opened_sample(sentence: str) -> str | None:

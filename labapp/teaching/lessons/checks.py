@@ -9,7 +9,7 @@ from typing import NamedTuple
 from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
 from labapp.teaching.lessons.markup import escaped, rewritten
-from labapp.teaching.lessons.measures import MEASURES, Measures
+from labapp.teaching.lessons.measures import MEASURES, WHEN_TRAINED, Measures
 from labapp.teaching.lessons.names import other_names
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting
 from labapp.words import plain
@@ -23,7 +23,7 @@ ORDERS: dict[str, Callable[[float, float], bool]] = {
 SENTENCE = re.compile(rf"(.+?) (?:is )?({'|'.join(ORDERS)}|is not|is) (.+)", re.IGNORECASE)
 BRACES = re.compile(r"(?<!\\)\{([^{}]+)\}")
 TITLES = sorted((kind.title for kind in LAYER_KINDS), key=len, reverse=True)
-OF_LAYER = re.compile(rf"((?:last )?({'|'.join(TITLES)})(?: \d+)?)(?: (.+))?", re.IGNORECASE)
+OF_LAYER = re.compile(rf"((?:last )?({'|'.join(TITLES)})(?: \d+)?)(?::? (.+))?", re.IGNORECASE)
 RUNS = {  # what is said if it is so, and if it is not
     "broken": ("The network cannot run", "The network can run"),
     "untrained": ("The network is untrained", "The network has been trained or set by hand"),
@@ -33,7 +33,7 @@ RUNS = {  # what is said if it is so, and if it is not
     "diverged": ("Training has diverged", "Training has not diverged"),
 }
 NAMES = {
-    r"parameters|.+ layers|\w+ trained|(named )?classes|pictures .+": r"The number of \g<0>",
+    r"parameters|formulas|.+ layers|\w+ trained|(named )?classes|pictures .+": r"The number of \g<0>",
     r"example": "The chosen example",
     r"prediction": "The network's answer",
     r"data": "The open data",
@@ -45,6 +45,7 @@ NAMES_IN_A_LAYER = {
     r"weight (\d+), ?(\d+)": r"the weight from input \2 to unit \1",
     r"(bias|sum|output) (\d+)": r"the \1 of unit \2",
     r"parameters": "the number of parameters",
+    r"(unit|head) \d+|value \d+ of .+": r"\g<0>",
 }
 USUAL_VERBS = {"under": "below", "less than": "below", "<": "below", "<=": "at most"}
 USUAL_VERBS |= {"over": "above", "more than": "above", ">": "above", ">=": "at least"}
@@ -124,6 +125,9 @@ def names_nothing(subject: str) -> bool:
 
 def named(subject: str) -> str:
     """The start of a sentence about it. A setting's name is in quotes, as on the screen."""
+    if (first := subject.removesuffix(f" {WHEN_TRAINED}")) != subject:
+        name = named(first)
+        return f"In a finished run, {name[0].lower()}{name[1:]}"
     if name := _reworded(subject, NAMES):
         return name
     if _is_measure(subject):

@@ -87,7 +87,7 @@ class _Reading:
 
     def act(self, place: str, sentences: tuple[str, ...]) -> None:
         for sentence in sentences:
-            if sentence.strip().casefold() != actions.TRAIN:
+            if not actions.takes_training(sentence):
                 with self.at(place):
                     self.work = actions.act(self.work, sentence)
 
