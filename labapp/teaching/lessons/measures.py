@@ -152,6 +152,7 @@ class Measures:
         task = self.work.task.with_policy(balances_score=False)
         rules = baselines(task, self._rows("held out"))
         scores = {plain(key): each for key, each in rules.items()}
+        name = f"{name} is" if f"{name} is" in scores else name  # a check takes that for its verb
         if name not in scores:
             raise LabError(f"There is no baseline “{name}”. This data has: {', '.join(scores)}.")
         return self.metric(None).value(scores[name])
