@@ -209,6 +209,8 @@ class Tutor(QObject):
         if not keeps_run or (done.project, done.dataset) != (work.project, work.dataset):
             prepare(done)  # Cancel must also stop the actions that follow
             document.replace("Show me", replace(done, example=None), keeps_run)
+        if actions.takes_training(sentence):
+            document.runs.keep(document.work)  # as after any other training, Compare lists it
         if done.example:
             document.choose_example(done.example)
 
