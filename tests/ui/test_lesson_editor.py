@@ -160,7 +160,7 @@ def test_a_preview_keeps_nothing_and_own_work_comes_back(student):
     assert editor.add.isVisible() and editor.writer.draft == draft
     assert not [key for key in QSettings().allKeys() if key.startswith("lessons/")]
     student.will_answer("Discard")
-    student.choose_in(editor.menu, "Close the editor")
+    student.click(editor.close_button)
     assert student.checkpoint is mine and not student.document.is_in_lesson
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from labapp.background import pause_point
 from labapp.errors import LabError
@@ -9,7 +10,7 @@ from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
 from labapp.teaching.lessons.checks import Outcome, check, filled_in, in_words
 from labapp.teaching.lessons.draft import Draft
-from labapp.teaching.lessons.lesson import Lesson
+from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.outcomes import all_pass, outcomes
 
@@ -17,54 +18,73 @@ Fault = tuple[int | None, str]  # a step, or None for the whole lesson, and what
 OTHER_SEED = 4721
 
 
+class Played(NamedTuple):
+    work: Work
+    failures: tuple[str, ...] = ()
+
+
+def _key(draft: Draft, count: int) -> tuple[object, ...]:
+    """All that decides the project after this many steps."""
+    return (
+        draft.start,
+        draft.script.start,
+        *(step.show for step in draft.steps[:count] if step.show),
+    )
+
+
+def _play(work: Work, step: Step) -> Played:
+    """An action that no longer works is passed over."""
+    failures = []
+    for sentence in step.show:
+        try:
+            work = act(work, sentence)
+        except LabError as error:
+            failures.append(f"Show me cannot “{sentence}”. {error}")
+    return Played(work, tuple(failures))
+
+
 class Replay:
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
-        self._works: dict[tuple[object, ...], Work] = {}
+        self._played: dict[tuple[object, ...], Played] = {}
 
     def start_of(self, draft: Draft, index: int) -> Work:
-        """An earlier action that no longer works is passed over. `faults` names it."""
-        key: tuple[object, ...] = (draft.start, draft.script.start)
-        if (work := self._works.get(key)) is None:
-            work = draft.unchecked().starting_work(self.seed)
-            self._works = {key: work}
-        for step in draft.steps[:index]:
-            for sentence in step.show:
-                key = (*key, sentence)
-                with suppress(LabError):
-                    work = self._act(key, work, sentence)
-        return work
+        return self._after(draft, index).work
 
-    def _act(self, key: tuple[object, ...], work: Work, sentence: str) -> Work:
-        if (done := self._works.get(key)) is None:
-            done = self._works[key] = act(work, sentence)
-        return done
+    def note_end(self, draft: Draft, index: int, work: Work) -> None:
+        """The teacher has just done this step, so its training need not be repeated."""
+        self._played.setdefault(_key(draft, index + 1), Played(work))
+
+    def _after(self, draft: Draft, count: int) -> Played:
+        if count and not draft.steps[count - 1].show:
+            return Played(self.start_of(draft, count - 1))
+        if (played := self._played.get(key := _key(draft, count))) is None:
+            if count:
+                played = _play(self.start_of(draft, count - 1), draft.steps[count - 1])
+            else:
+                played = Played(draft.unchecked().starting_work(self.seed))
+            self._played[key] = played
+        return played
 
     def faults(self, draft: Draft) -> list[Fault]:
         lesson, found = draft.unchecked(), list[Fault]()
+        keys = (_key(draft, count) for count in range(len(draft.steps) + 1))
+        self._played = {key: played for key in keys if (played := self._played.get(key))}
         try:
-            start = work = self.start_of(draft, 0)
+            start = before = self.start_of(draft, 0)
             lesson.rules(0, start)
         except LabError as error:
             return [(None, str(error))]
-        keys: list[tuple[object, ...]] = [(draft.start, draft.script.start)]
-        for index, step in enumerate(draft.steps):
+        for index in range(len(draft.steps)):
             pause_point()
-            before, said = work, []
-            for sentence in step.show:
-                keys.append((*keys[-1], sentence))
-                try:
-                    work = self._act(keys[-1], work, sentence)
-                except LabError as error:
-                    said.append(f"Show me cannot “{sentence}”. {error}")
-                    continue
-                said += _refusals(lesson, start, work, before)
+            after, failures = self._after(draft, index + 1)
+            said = [*failures, *_refusals(lesson, start, after, before)]
             try:
-                said = said or list(_faults_of_checks(lesson, index, start, before, work))
+                said = said or list(_faults_of_checks(lesson, index, start, before, after))
             except LabError as error:
                 said = [str(error)]
             found += [(index, text) for text in dict.fromkeys(said)]
-        self._works = {key: done for key in keys if (done := self._works.get(key))}
+            before = after
         return found
 
 
@@ -96,10 +116,10 @@ def _faults_of_checks(
                 yield f"“{in_words(each.sentence)}” does not hold after Show me ({value})."
 
 
-def faults_for_anyone(draft: Draft, replay: Replay) -> list[Fault]:
+def faults_for_anyone(draft: Draft, replay: Replay, other: Replay) -> list[Fault]:
     """Each student's name gives another seed, so the lesson is played with a second one."""
     faults = replay.faults(draft)
     places = {index for index, _ in faults}
-    others = Replay(OTHER_SEED).faults(draft)
+    others = other.faults(draft)
     lead = "With another student's random numbers: "
     return faults + [(index, lead + text) for index, text in others if index not in places]

@@ -22,6 +22,8 @@ def _control(sentence: str, work: Work, page: str | None) -> str | None:
             return None
     if match := re.fullmatch(r"add (.+?)(?: (?:after|before) .+)?", sentence):
         return f"{match[1]} in the palette"
+    if sentence.startswith("use template"):
+        return "Templates"
     if sentence.startswith("choose row") and page == "Data":
         return "Table"
-    return BUTTONS.get(sentence)
+    return BUTTONS.get(sentence.partition(" ")[0])

@@ -193,6 +193,8 @@ class MainWindow(QMainWindow):
         self._pointer_for(editor.preview.tutor)
         editor.lessons_wanted.connect(self.show_lessons)
         editor.writer.moved.connect(self._hide_lessons)
+        editor.writer.moved.connect(self._update_title)
+        editor.writer.changed.connect(self._update_title)
         self._workspace.addWidget(editor)
         return editor
 
@@ -270,9 +272,12 @@ class MainWindow(QMainWindow):
         path = self.document.path
         record = self.document.journal.record
         owner = f" – {record.student}" if record.lesson and record.student else ""
+        is_modified = self.document.is_modified
+        if self.is_writing:
+            path, is_modified = self.editor.writer.path, self.editor.writer.is_modified
         self.setWindowTitle(f"{path.name if path else 'Untitled'}[*]{owner} – Layer Lab")
-        if self.document.is_modified != self.isWindowModified():  # setting it each frame is slow
-            self.setWindowModified(self.document.is_modified)
+        if is_modified != self.isWindowModified():  # setting it each frame is slow
+            self.setWindowModified(is_modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_files(event.mimeData()):

@@ -18,6 +18,8 @@ from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, Message, button, column, label, row
 from labapp.words import plain
 
+FEW_OFFERS = 2  # of those that are not ticked
+
 
 class CheckRow(QWidget):
     def __init__(self, checks: "CheckList", sentence: str) -> None:
@@ -95,7 +97,9 @@ class CheckList(QWidget):
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: fill_with_subjects(menu, self._subjects(), self._add))
         self.another = button("Check something else", menu, "small")
-        self.setLayout(column(self._nothing, self._rows, row(self.another, STRETCH), gap=4))
+        self.more, self._shows_all = button("More offers", self._show_all, "link"), False
+        last = row(self.another, STRETCH, self.more)
+        self.setLayout(column(self._nothing, self._rows, last, gap=4))
         self._unticked: set[str] = set()  # they stay in the list, to be ticked again
         writer.moved.connect(self._clear)
 
@@ -132,8 +136,12 @@ class CheckList(QWidget):
         self._unticked = self._unticked - {old} if new else self._unticked | {old}
         writer.edit_step(check=tuple(dict.fromkeys(filter(None, [*checks, new]))))
 
+    def _show_all(self) -> None:
+        self._shows_all = True
+        self.sync()
+
     def _clear(self) -> None:
-        self._unticked = set()
+        self._unticked, self._shows_all = set(), False
         self._keep_only([])
 
     def _keep_only(self, sentences: list[str]) -> None:
@@ -148,9 +156,11 @@ class CheckList(QWidget):
     def sync(self) -> None:
         ticked, recorder = self._writer.step.check, self._writer.recorder
         listed = [*ticked, *sorted(self._unticked)]
-        for offer in recorder.seen.offers if recorder.is_recording else ():
-            if subject_of(offer.sentence) not in map(subject_of, (*ticked, *self._unticked)):
-                listed.append(offer.sentence)
+        known = set(map(subject_of, listed))
+        offers = [each.sentence for each in recorder.seen.offers] * recorder.is_recording
+        offers = [each for each in offers if subject_of(each) not in known]
+        listed += offers if self._shows_all else offers[:FEW_OFFERS]
+        self.more.setVisible(len(offers) > FEW_OFFERS and not self._shows_all)
         self._keep_only(listed)
         for sentence in listed:
             if sentence not in (each.sentence for each in self.rows):

@@ -49,28 +49,32 @@ class EditorPanel(Panel):
         starts.aboutToShow.connect(partial(opening.fill, starts))
         menu.addAction("Save as…", partial(self.save, asks_where=True))
         self._redo = menu.addAction("Redo", self._command(writer.redo))
-        menu.addSeparator()
-        menu.addAction("Close the editor", self._close)
         self.title = LineBox("Title", "The lesson's title", lambda t: writer.edit_lesson(title=t))
         self.steps = QListWidget(objectName="layers", accessibleName="Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.currentRowChanged.connect(self._choose, Qt.ConnectionType.QueuedConnection)
         self.add = button("Add step", self._command(self._add_step), "small")
+        self.add.setStyleSheet("font-weight: 600")
         self.up = button("↑", self._command(writer.move_step, -1), "small", "Move the step up")
         self.down = button("↓", self._command(writer.move_step, 1), "small", "Move the step down")
         self.delete = button("Delete", self._command(writer.delete_step), "small")
         self.undo = button("Undo", self._command(writer.undo), "small")
         tools = row(self.add, STRETCH, self.up, self.down, self.delete, self.undo, gap=3)
         self.faults = Message("error")
-        self.start = StartForm(writer, files.ask_and_open)
-        self.step = StepForm(writer, self._command(lambda: writer.select(writer.index, True)))
+        self.start = StartForm(writer, files.ask_and_open, starts)
+        again = self._command(lambda: writer.select(writer.index, records=True))
+        self.step = StepForm(writer, again, self._command(writer.start_from_here))
         self._area = scrolling(column(self.faults, self.start, self.step, STRETCH, gap=6), 1, 0)
         self.saved = label(style="small", wrap=True)
         self.to_lessons = button("Close, and go to the lessons", self._close, "link")
         self._saved = Panel("well").hold(column(self.saved, self.to_lessons, gap=2), 9, 6)
         self.preview_button = button("Preview", self._command(self._preview), help="As a student")
         self.save_button = button("Save…", self.save, "primary")
-        heading = row(label("Write a lesson", "heading"), STRETCH, button("Lesson", menu, "quiet"))
+        self.close_button = button("Close", self._close, "quiet")
+        options = button("Lesson", menu, "quiet")
+        heading = row(
+            label("Write a lesson", "heading"), STRETCH, options, self.close_button, gap=0
+        )
         footer = row(self.preview_button, self.save_button)
         parts = heading, self.title, self.steps, tools, self._area, self._saved, footer
         self._form = Panel("section").hold(column(*parts, gap=6, grow=self._area), 0, 0)
@@ -97,6 +101,7 @@ class EditorPanel(Panel):
         """Opens the editor, if it is not open."""
         if not self.writer.is_open:
             self._command(self.opening.resume_or_new)()
+            self.title.setFocus()
 
     def open(self, path: Path) -> None:
         self.preview.end()
@@ -134,6 +139,8 @@ class EditorPanel(Panel):
             self._command(self.writer.select, index)()
 
     def _preview(self) -> None:
+        self.writer.settle()
+        self._was_waiting = self.writer.recorder.is_recording and not self.writer.step.show
         self.writer.let_go()
         try:
             self.preview.begin(self.writer.draft)
@@ -144,7 +151,7 @@ class EditorPanel(Panel):
 
     def _end_preview(self) -> None:
         self._stack.setCurrentWidget(self._form)
-        self.writer.select(self.writer.index)
+        self.writer.select(self.writer.index, records=self._was_waiting)
 
     def _arrive(self) -> None:
         self.setVisible(self.writer.is_open)
@@ -165,6 +172,7 @@ class EditorPanel(Panel):
         self.undo.setToolTip(f"Undo {writer.undo_steps[-1][0]}" if writer.undo_steps else "")
         self._redo.setEnabled(bool(writer.redo_steps))
         self.preview_button.setEnabled(count > 0)
+        self.save_button.setEnabled(count > 0)
         self.save_button.setText("Save" if writer.path else "Save…")
         self.faults.setText("\n".join(f"⚠ {text}" for at, text in writer.faults if at == index))
         shown, hidden = (self.start, self.step) if index is None else (self.step, self.start)

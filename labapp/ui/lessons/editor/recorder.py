@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from labapp.errors import LabError
 from labapp.project.work import Work
+from labapp.teaching.lessons.actions import TRAIN
 from labapp.teaching.lessons.checks import check, parts_of
 from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.offers import Offer, offered_checks
 from labapp.teaching.lessons.recording import Recording
 from labapp.teaching.lessons.ringing import controls_used
+from labapp.teaching.lessons.stretches import has_sample
 from labapp.ui.pages.stack import PageStack
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, run_with_progress
@@ -61,12 +64,13 @@ class StepRecorder(QObject):
         self.take: Recording | None = None
         self._watcher = Watcher(self)
         document.changed.connect(self._follow)
+        document.runs.changed.connect(self._follow)
         pages.currentChanged.connect(self._note_page)
 
     def begin(self, records: bool) -> None:
         self._before = self._after = self._document.work_with_example()
         self.take, self.is_recording, self._old = Recording(self._before), records, self._step()
-        self._page, self._has_acted = self._pages.page.title, False
+        self._page, self._has_acted, self._experiments = self._pages.page.title, False, 0
         self._decided: set[str] = set()  # subjects whose checks the teacher has chosen
         self._chose: set[str] = set()  # "page" and "point", likewise
         self._apply()
@@ -81,6 +85,21 @@ class StepRecorder(QObject):
         self.settle()
         self._apply()
         self.changed.emit()
+
+    @property
+    def has_other_file(self) -> bool:
+        """Whether the teacher has opened or edited data that Show me cannot open."""
+        if self.take is None:
+            return False
+        is_other = self._after.dataset.source is not self._before.dataset.source
+        return is_other and not has_sample(self._after)
+
+    def finished_run(self) -> Work | None:
+        """The workspace, if Show me would train its way to the very same weights."""
+        work, seen = self._after, self.seen
+        is_plain = work.checkpoint and len(work.checkpoint.changes) == 1 and not work.is_rewound
+        is_recorded = TRAIN in seen.actions and not (seen.left_out or self.is_behind)
+        return work if is_recorded and is_plain and work.is_over else None
 
     def note_decision(self, *sentences: str) -> None:
         self._decided |= set(map(subject_of, sentences))
@@ -98,14 +117,16 @@ class StepRecorder(QObject):
         document, work = self._document, self._document.work_with_example()
         if self.take is None or document.is_training:
             return
-        last = self._after
+        last, runs = self._after, document.runs.log
+        experiments = len(runs.sweeps) + len(runs.cross_validations)
         if (work.project, work.dataset, work.checkpoint) == (
             last.project,
             last.dataset,
             last.checkpoint,
-        ) and work.example is last.example:
+        ) and (work.example is last.example and experiments == self._experiments):
             return
-        self.take.follow(work)
+        self.take.follow(replace(work, runs=runs))
+        self._experiments = experiments
         self._after, self._has_acted, self.is_behind = work, True, True
         self._watcher.call_later(self._look_soon, SETTLE_MS)
         self.changed.emit()

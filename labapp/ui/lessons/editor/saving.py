@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from labapp.background import Cancelled
 from labapp.files import require_writable
 from labapp.teaching.lessons import SUFFIX
 from labapp.teaching.lessons.draft import copies_at
@@ -32,15 +33,18 @@ def save(window: QWidget, writer: Writer, asks_where: bool = False) -> bool:
     writer.settle()
     writer.stop_trying()
     draft = writer.draft
-    trying = partial(faults_for_anyone, draft, writer.replay)
-    faults = run_with_progress("Trying the lesson as two students…", trying)
-    writer.take_faults(draft, faults)
+    trying = partial(faults_for_anyone, draft, writer.replay, writer.other_replay)
+    question = "Students may get stuck in this lesson."
+    try:
+        faults = run_with_progress("Trying the lesson as two students…", trying)
+        writer.take_faults(draft, faults)
+    except Cancelled:  # a lesson that trains for long can still be saved at once
+        faults = [(None, "It was not tried to its end.")]
     choices = {Answer.Cancel: "&Go back to the lesson"}
     if gaps := draft.gaps():
         ask_which(window, "The lesson is not ready to be saved.", listed(gaps + faults), choices)
         return False
     choices[Answer.Save] = "&Save anyway"
-    question = "Students may get stuck in this lesson."
     if faults and ask_which(window, question, listed(faults), choices) != Answer.Save:
         return False
     lesson = run_with_progress("Packing the lesson…", draft.lesson)

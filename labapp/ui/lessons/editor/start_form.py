@@ -20,7 +20,7 @@ MOST_MINUTES = 600
 
 
 class StartForm(QWidget):
-    def __init__(self, writer: Writer, open_data: Callable[[], object]) -> None:
+    def __init__(self, writer: Writer, open_data: Callable[[], object], starts: QMenu) -> None:
         super().__init__()
         self._writer = writer
         self.boxes: dict[str, TextBox | LineBox] = {
@@ -54,7 +54,9 @@ class StartForm(QWidget):
             "notes": Fold("Teacher's notes", self.boxes["notes"]),
         }
         well = Panel("well").hold(start, 9, 6)
-        self.setLayout(column(advice, well, column(*self.folds.values(), gap=0), gap=6))
+        self.other = button("Start from another lesson", starts, "small")
+        folds = column(*self.folds.values(), gap=0)
+        self.setLayout(column(advice, well, row(self.other, STRETCH), folds, gap=6))
         writer.moved.connect(self._arrive)
 
     def _type(self, key: str, text: str) -> None:
@@ -64,6 +66,8 @@ class StartForm(QWidget):
         self._writer.edit_lesson(minutes=min(int(text or 0), MOST_MINUTES) or None)
 
     def _list_settings(self) -> None:
+        for old in self.lock_menu.findChildren(QMenu):
+            old.deleteLater()
         self.lock_menu.clear()
         locked = {plain(words): words for words in self._writer.draft.script.locked}
         settings = named_settings(self._writer.document.work)
@@ -110,6 +114,7 @@ class StartForm(QWidget):
         self.layers.setText(f"Students may add: {allowed}.")
         size = counted(work.analysis.parameters, "parameter")
         self.setup.setText(f"The data “{work.dataset.name}”, and this network of {size}.")
+        self.other.setVisible(not script.step)
         self.trained.setVisible(bool(work.epochs_done))
         self.trained.setChecked(self._writer.keeps_training)
 

@@ -13,11 +13,12 @@ from labapp.ui.lessons.editor.writer import Writer
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, Message, Panel, button, column, label, row
 
+Command = Callable[[], object]
 ANY_PAGE, NO_RING, NO_ANSWER = "The page that is open", "Nothing", "No choice is marked right"
 
 
 class StepForm(QWidget):
-    def __init__(self, writer: Writer, record_again: Callable[[], object]) -> None:
+    def __init__(self, writer: Writer, record_again: Command, start_here: Command) -> None:
         super().__init__()
         self._writer = writer
         self.boxes: dict[str, TextBox | LineBox] = {}
@@ -30,7 +31,9 @@ class StepForm(QWidget):
         self.left_out = Message("leak")
         self.again = button("Do the step again", record_again, "link")
         self.adopt = button("Record what I just did instead", writer.recorder.adopt, "link")
-        recording = column(self.state, self.recorded, self.left_out, self.adopt, self.again, gap=2)
+        self.start_here = button("Start the lesson with this data", start_here, "link")
+        offers = self.start_here, self.adopt, self.again
+        recording = column(self.state, self.recorded, self.left_out, *offers, gap=2)
         self.checks = CheckList(writer)
         self.page, self.ring = ListBox("Page", self._set_page), ListBox("Ring", self._set_ring)
         place = QGridLayout()
@@ -154,9 +157,12 @@ class StepForm(QWidget):
         lines = [f"{n}. {each[0].upper()}{each[1:]}" for n, each in enumerate(step.show, 1)]
         if is_waiting:
             lines = ["Now do the step in the lab, as a student would."]
+        if is_recording and recorder.is_behind:
+            lines = [*lines[: len(step.show) * (not is_waiting)], "…"]
         self.recorded.setText("\n".join(lines))
         self.recorded.setVisible(bool(lines))
         self.left_out.setText("\n".join(seen.left_out) if is_recording else "")
+        self.start_here.setVisible(recorder.has_other_file)
         self.adopt.setVisible(not is_recording and bool(seen.actions))
         self.again.setVisible(not is_waiting or bool(seen.left_out))
         self.again.setText("Do the step again" if step.show or is_recording else "Record one")

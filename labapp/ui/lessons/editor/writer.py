@@ -10,7 +10,7 @@ from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson import Step
-from labapp.teaching.lessons.replay import Fault, Replay
+from labapp.teaching.lessons.replay import OTHER_SEED, Fault, Replay
 from labapp.ui.lessons.editor.keeping import KeptDraft
 from labapp.ui.lessons.editor.recorder import StepRecorder
 from labapp.ui.pages.stack import PageStack
@@ -36,7 +36,7 @@ class Writer(QObject):
         self.index: Place = None
         self.path: Path | None = None  # the teacher's copy
         self.faults: list[Fault] = []
-        self.replay = Replay()
+        self.replay, self.other_replay = Replay(), Replay(OTHER_SEED)
         self.recorder = StepRecorder(document, pages, lambda: self.step, self._record)
         self.recorder.changed.connect(self.changed)
         self.undo_steps: list[tuple[str, Draft, Place]] = []
@@ -59,18 +59,16 @@ class Writer(QObject):
 
     def open(self, draft: Draft, path: Path | None = None, kept: KeptDraft | None = None) -> None:
         """The teacher's own work is set aside, and comes back when the editor is closed."""
-        replay, document = Replay(), self.document
-        start = run_with_progress("Preparing the lesson…", partial(replay.start_of, draft, 0))
-        prepare(start)
+        document, start = self.document, self._start_of(draft, None)
         document.setting_aside.emit()
         document.run_ending.emit()
         document.set_aside = (document.whole_work(), document.path, document.is_modified)
         document.objection = lambda work: None  # as in a lesson, opening data is then an edit
-        self.draft, self.path, self.replay, self._kept = draft, path, replay, kept
+        self.draft, self.path, self._kept = draft, path, kept
         self._saved, self.is_open = None if kept else draft, True
         self.undo_steps, self.redo_steps, self.faults = [], [], []
         self._arrive(None, start)
-        self._try_soon()
+        self._follow_draft()
 
     def close(self, keeps: bool = True) -> None:
         """An unsaved lesson stays on the disk, unless it is to be thrown away."""
@@ -87,6 +85,7 @@ class Writer(QObject):
         elif self._kept:
             self._kept.delete()
         document, self._kept, self.is_open, self.index = self.document, None, False, None
+        self.replay, self.other_replay = Replay(), Replay(OTHER_SEED)
         own, document.set_aside, document.objection = document.set_aside, None, None
         if own:
             document.open(*own)
@@ -116,6 +115,8 @@ class Writer(QObject):
     def _record(self, changes: dict[str, object]) -> None:
         assert self.index is not None
         self.edit("the recording", self.draft.with_step(self.index, **changes), self.recorder.take)
+        if work := self.recorder.finished_run():
+            self.replay.note_end(self.draft, self.index, work)
 
     def _follow_draft(self) -> None:
         self._keeping.call_later(self._keep, KEEP_MS)
@@ -140,8 +141,11 @@ class Writer(QObject):
         self._arrive(index, self._start_of(self.draft, index), records)
 
     def _start_of(self, draft: Draft, index: Place) -> Work:
-        replay = partial(self.replay.start_of, draft, index or 0)
-        work = run_with_progress("Playing the earlier steps…", replay)
+        work = draft.start.made_from
+        # The teacher's own copy of the data can still be read again in another way.
+        if index is not None or draft.script.start or not isinstance(work, Work):
+            replay = partial(self.replay.start_of, draft, index or 0)
+            work = run_with_progress("Playing the lesson up to here…", replay)
         prepare(work)
         return work
 
@@ -176,7 +180,13 @@ class Writer(QObject):
         """After the chosen step, or at the end if the start is chosen."""
         self.settle()
         index = len(self.draft.steps) if self.index is None else self.index + 1
-        self._rearrange("adding the step", self.draft.with_new_step(index), index, records=True)
+        draft = self.draft.with_new_step(index).with_step(index, page=self._pages.page.title)
+        self._rearrange("adding the step", draft, index, records=True)
+
+    def start_from_here(self) -> None:
+        """For data that was opened while a step was chosen. A step cannot open a file."""
+        draft = self.draft.starting_from(self.document.work_with_example(), False)
+        self._rearrange("changing the start", draft, None)
 
     def delete_step(self) -> None:
         if (index := self.index) is not None:
@@ -243,7 +253,7 @@ class Writer(QObject):
         self._trying.call_later(self._try, TRY_MS)
 
     def _try(self) -> None:
-        if self.document.is_training:  # it would slow down the run that the teacher is watching
+        if self.document.is_training or self.recorder.is_behind:  # it would slow those down
             self._try_soon()
         else:
             draft = self.draft
