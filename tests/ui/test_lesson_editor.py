@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QMessageBox
 
 from labapp.project import lab_file
 from labapp.project.journal import Record
+from labapp.project.work import Work
+from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.trial import trial
-from labapp.ui.lessons.editor.keeping import kept_drafts
+from labapp.ui.lessons.editor.keeping import KeptDraft, kept_drafts
 
 pytestmark = pytest.mark.slow
 
@@ -186,6 +188,25 @@ def test_an_unsaved_lesson_outlasts_other_data_a_crash_and_closing(student, tmp_
     student.click(window.lessons.write)
     assert editor.writer.draft.steps[0].text == "Read this."
     assert student.document.work.dataset.name == "plants" and editor.writer.is_modified
+
+
+def test_a_lesson_that_a_crash_left_is_offered_at_the_next_start(student):
+    draft = Draft.new(Work.of_sample("xor")).changed(title="Left behind").with_new_step(0)
+    (kept := KeptDraft.new()).write(draft, None)
+    kept.release()
+    student.will_answer("Open")
+    student.window.offer_recovery()
+    assert student.window.editor.title.text() == "Left behind"
+    assert student.document.work.dataset.name == "xor"
+
+
+def test_data_opened_during_a_step_can_become_the_start(student, tmp_path):
+    editor = open_editor(student)
+    form = add_step(student, "Look.")
+    student.window.files.open(plants(tmp_path))
+    student.click(form.start_here)
+    choose_step(student, 1)
+    assert student.document.work.dataset.name == "plants" and editor.writer.step.text == "Look."
 
 
 def test_a_shipped_lesson_is_a_starting_point(student):

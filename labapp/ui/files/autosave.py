@@ -1,5 +1,6 @@
 """Keeps a copy of a window's unsaved work on the disk, for after a crash."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
@@ -20,6 +21,7 @@ class Autosave(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.document = document
+        self.is_kept_elsewhere: Callable[[], bool] = lambda: False  # as the lesson editor's is
         self._drafts = Drafts()
         self._asked: dict[str, object] | None = {}  # what is, or will soon be, on the disk
         self._recovered: list[Draft] = []  # kept until this window has written its own copy
@@ -69,7 +71,7 @@ class Autosave(QObject):
             work, path, is_unsaved = document.set_aside
             if is_unsaved:
                 wanted["set aside"] = self._with_file(work, path)
-        if document.is_modified:
+        if document.is_modified and not self.is_kept_elsewhere():
             wanted["open"] = self._with_file(document.whole_work(), document.path)
         return wanted
 

@@ -18,7 +18,6 @@ from labapp.ui.files.weights_offer import WeightsOffer
 from labapp.ui.handouts.report_dialog import ReportDialog
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
 from labapp.ui.lessons.editor.keeping import kept_drafts
-from labapp.ui.lessons.editor.opening import KEPT
 from labapp.ui.lessons.editor.panel import EditorPanel
 from labapp.ui.lessons.marking.commands import Marking
 from labapp.ui.lessons.panel import LessonPanel
@@ -161,12 +160,10 @@ class MainWindow(QMainWindow):
         self.show()
 
     def offer_recovery(self, was_asked_for: bool = False) -> None:
-        has_lesson = bool(kept_drafts()) and not self.is_writing
-        offer_recovery(self, self.files, self.autosave, was_asked_for and not has_lesson)
-        if has_lesson and was_asked_for:
-            self.editor.write()
-        elif has_lesson:
-            self.document.tell(KEPT)
+        lessons = [each for each in kept_drafts() if was_asked_for or each.was_left_by_a_crash]
+        offer_recovery(self, self.files, self.autosave, was_asked_for and not lessons)
+        if lessons:
+            self.editor.opening.offer_recovery(lessons[0])
 
     def _watch_training(self) -> None:
         """Leaves the Data page when training starts, since it shows nothing of the run."""
@@ -195,6 +192,7 @@ class MainWindow(QMainWindow):
         editor.writer.moved.connect(self._hide_lessons)
         editor.writer.moved.connect(self._update_title)
         editor.writer.changed.connect(self._update_title)
+        self.autosave.is_kept_elsewhere = lambda: editor.writer.is_open
         self._workspace.addWidget(editor)
         return editor
 

@@ -24,6 +24,7 @@ class KeptDraft:
     def __init__(self, folder: Path) -> None:
         self.folder, self._script = folder, folder / "draft.json"
         self._start: tuple[Start, str] | None = None  # what is on the disk, and its file's name
+        self._is_closed = False
         self._writing = threading.Lock()
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
@@ -47,10 +48,10 @@ class KeptDraft:
             shutil.rmtree(self.folder, ignore_errors=True)
             self._lock.unlock()
 
-    def write(self, draft: Draft, path: Path | None) -> None:
+    def write(self, draft: Draft, path: Path | None, is_closing: bool = False) -> None:
         """The data is written only when it changes, and the old data goes last."""
         with self._writing:
-            if not self._lock.isLocked():
+            if self._is_closed or not self._lock.isLocked():  # a job may arrive late
                 return
             with suppress(OSError):  # `replacing` explains a missing folder
                 self.folder.mkdir(exist_ok=True)
@@ -61,7 +62,8 @@ class KeptDraft:
                 self._start = draft.start, name
             name = self._start[1]
             kept = {"script": draft.script.model_dump(), "start": name, "path": path and str(path)}
-            write_text(self._script, json.dumps(kept))
+            write_text(self._script, json.dumps(kept | {"was_closed": is_closing}))
+            self._is_closed = is_closing
             with suppress(OSError):
                 for old in set(self.folder.glob("*.lab")) - {self.folder / name}:
                     old.unlink()
@@ -74,6 +76,12 @@ class KeptDraft:
             return draft, Path(kept["path"]) if kept["path"] else None
         except DAMAGE as error:
             raise LabError(f"The unsaved lesson in {self.folder} is damaged.") from error
+
+    @property
+    def was_left_by_a_crash(self) -> bool:
+        with suppress(*DAMAGE):
+            return not json.loads(self._script.read_bytes())["was_closed"]
+        return False
 
     @property
     def title(self) -> str:

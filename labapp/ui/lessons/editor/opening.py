@@ -41,6 +41,14 @@ class Opening:
                 return None
         return self.new()
 
+    def offer_recovery(self, kept: KeptDraft) -> None:
+        question = f"Recover the lesson “{kept.title}”?"
+        detail = "It is not saved. You can also bring it back later, with File › Write a lesson."
+        choices = {Answer.Open: "&Recover", Answer.Cancel: "&Not now"}
+        with explaining_errors(self._window):
+            if ask_which(self._window, question, detail, choices) == Answer.Open:
+                self._resume(kept)
+
     def new(self) -> None:
         """It starts from the project that is open."""
         document = self._writer.document

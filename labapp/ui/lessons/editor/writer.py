@@ -79,7 +79,7 @@ class Writer(QObject):
         self._trying.stop()
         if keeps and self.is_modified:
             kept = self._kept = self._kept or KeptDraft.new()
-            write = partial(kept.write, self.draft, self.path)
+            write = partial(kept.write, self.draft, self.path, is_closing=True)
             run_with_progress("Keeping the lesson…", write, can_cancel=False)
             kept.release()
         elif self._kept:
