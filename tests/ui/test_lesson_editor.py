@@ -137,6 +137,28 @@ def test_a_check_is_adjusted_and_a_broken_step_says_so(student):
     assert [step.text for step in editor.writer.draft.steps] == ["Fewer units.", "Fewer still."]
 
 
+def test_optional_parts_are_chosen_from_lists(student):
+    editor = open_editor(student)
+    student.choose_in(editor.start.lock_menu, "Training", "epochs")
+    student.choose_in(editor.start.layer_menu, "Dropout")
+    form = add_step(student, "Fewer units.")
+    set_units(student, 3)
+    student.choose_in(form.checks.another.menu(), "Scores", "Held-out accuracy")
+    (row,) = (each for each in form.checks.rows if "held-out accuracy" in each.sentence)
+    student.type(row.value, "150%")
+    assert "never" in row.error.text()
+    student.type(row.value, "90")
+    student.choose_in(form.figures.menu(), "Network", "Parameters")
+    student.click(form.folds["predict", "choices"].opener)
+    form.choices.insertPlainText("Up\nDown")
+    student.choose(form.correct, "Right: Down")
+    form.choices.setPlainText("Level\nUp\nDown")
+    script, step = editor.writer.draft.script, editor.writer.step
+    assert (script.locked, script.palette) == (("epochs",), ("Dropout",))
+    assert "held-out accuracy at least 90%" in step.check
+    assert (step.then, step.correct) == ("{parameters}", 3)
+
+
 def test_saving_lists_every_gap_at_once(student):
     editor = open_editor(student)
     student.click(editor.add)

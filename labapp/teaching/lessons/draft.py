@@ -54,7 +54,7 @@ class Draft:
         """A file that the lesson names is taken into it."""
         script, start = lesson.script, Start(lesson.project)
         if script.file and not lesson.project:
-            opened = replace(lesson, script=script.changed(start=())).starting_work(0)
+            opened = lesson.opened(0)
             bare = Work(opened.project, opened.dataset, example=opened.example)
             start = Start(bare.at(opened.checkpoint))
         title = f"{script.title} (my version)" if is_shipped(script.title) else script.title
@@ -82,7 +82,9 @@ class Draft:
 
     def with_step(self, index: int, **changes: Any) -> "Draft":
         steps = list(self.steps)
-        steps[index] = steps[index].model_copy(update=changes)
+        step = steps[index].model_copy(update=changes)
+        wording = {check: words for check, words in step.wording.items() if check in step.check}
+        steps[index] = step.model_copy(update={"wording": wording})
         return self.changed(step=tuple(steps))
 
     def with_new_step(self, index: int) -> "Draft":

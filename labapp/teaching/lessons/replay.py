@@ -1,5 +1,6 @@
 """Plays a draft by its Show me actions, and remembers the results, so that an edit retrains little."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,11 +9,13 @@ from labapp.background import pause_point
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
-from labapp.teaching.lessons.checks import Outcome, check, filled_in, in_words
+from labapp.teaching.lessons.checks import Outcome, check, in_words
 from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
+from labapp.teaching.lessons.mistakes import mistakes
 from labapp.teaching.lessons.outcomes import all_pass, outcomes
+from labapp.teaching.lessons.sense import senseless
 
 Fault = tuple[int | None, str]  # a step, or None for the whole lesson, and what is wrong there
 OTHER_SEED = 4721
@@ -105,9 +108,11 @@ def _faults_of_checks(
     lesson: Lesson, index: int, start: Work, before: Work, after: Work
 ) -> Iterator[str]:
     step, measures = lesson.steps[index], Measures(after)
+    if nonsense := list(senseless(after, step.check)):
+        yield from nonsense
+        return
     if all_pass(outcomes(lesson, index, start, before)):
         yield "Its checks pass before the student does anything."
-    filled_in(measures, f"{step.text} {step.hint} {step.then}")
     found: list[Outcome] = [check(measures, sentence) for sentence in step.expect]
     if step.show or not step.check:  # or only the student can do the step
         for each in (*outcomes(lesson, index, start, after), *found):
@@ -120,6 +125,10 @@ def faults_for_anyone(draft: Draft, replay: Replay, other: Replay) -> list[Fault
     """Each student's name gives another seed, so the lesson is played with a second one."""
     faults = replay.faults(draft)
     places = {index for index, _ in faults}
+    for mistake in mistakes(draft.unchecked()):  # such as a misspelt live figure
+        step = re.match(r"step (\d+)", mistake.place)
+        if (index := int(step[1]) - 1 if step else None) not in places:
+            faults.append((index, mistake.what))
     others = other.faults(draft)
     lead = "With another student's random numbers: "
     return faults + [(index, lead + text) for index, text in others if index not in places]

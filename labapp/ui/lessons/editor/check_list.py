@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from labapp.errors import LabError
 from labapp.teaching.lessons.checks import check, in_words, parts_of
-from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.offers import Subject, subjects
+from labapp.teaching.lessons.offers import Subject
 from labapp.teaching.lessons.settings import as_number
 from labapp.teaching.lessons.subjects import ORDERED, SAME
 from labapp.ui.lessons.editor.fields import ListBox, fill_with_subjects
@@ -63,9 +62,9 @@ class CheckRow(QWidget):
         try:
             value = _checked_value(subject, value)
             sentence = f"{parts_of(self.sentence)[0]} {self.verb.currentText()} {value}"
-            Step(text="").changed(check=sentence)
+            parts_of(sentence)
         except LabError as error:
-            self.error.setText(str(error).removeprefix("Check: Value error, ").replace("..", "."))
+            self.error.setText(str(error))
             return
         self.error.setText("")
         old, self.sentence = self.sentence, sentence
@@ -95,7 +94,7 @@ class CheckList(QWidget):
         self._rows = column(gap=3)
         self._nothing = label("No checks: the student only reads.", "muted", wrap=True)
         menu = QMenu(self)
-        menu.aboutToShow.connect(lambda: fill_with_subjects(menu, self._subjects(), self._add))
+        menu.aboutToShow.connect(lambda: fill_with_subjects(menu, writer.subjects(), self._add))
         self.another = button("Check something else", menu, "small")
         self.more, self._shows_all = button("More offers", self._show_all, "link"), False
         last = row(self.another, STRETCH, self.more)
@@ -103,20 +102,18 @@ class CheckList(QWidget):
         self._unticked: set[str] = set()  # they stay in the list, to be ticked again
         writer.moved.connect(self._clear)
 
-    def _subjects(self) -> list[Subject]:
-        work = self._writer.document.work_with_example()
-        return run_with_progress("Looking at the project…", partial(subjects, work), False)
-
     def subject(self, words: str) -> Subject:
         offered = [offer.subject for offer in self._writer.recorder.seen.offers]
         known = (
-            each for each in (*offered, *self._subjects()) if plain(each.words) == plain(words)
+            each
+            for each in (*offered, *self._writer.subjects())
+            if plain(each.words) == plain(words)
         )
         return next(known, Subject(words, "", SAME + ORDERED))
 
     def _add(self, subject: Subject) -> None:
         """It starts from the value that the subject has now."""
-        measures = Measures(self._writer.document.work_with_example())
+        measures = Measures(self._writer.end_of_step())
         value = subject.values[0] if subject.values else "0"
         try:
             now = run_with_progress("Measuring…", partial(measures.text, subject.words), False)
@@ -157,7 +154,8 @@ class CheckList(QWidget):
         ticked, recorder = self._writer.step.check, self._writer.recorder
         listed = [*ticked, *sorted(self._unticked)]
         known = set(map(subject_of, listed))
-        offers = [each.sentence for each in recorder.seen.offers] * recorder.is_recording
+        scores_first = sorted(recorder.seen.offers, key=lambda each: each.subject.group != "Scores")
+        offers = [each.sentence for each in scores_first] * recorder.is_recording
         offers = [each for each in offers if subject_of(each) not in known]
         listed += offers if self._shows_all else offers[:FEW_OFFERS]
         self.more.setVisible(len(offers) > FEW_OFFERS and not self._shows_all)

@@ -30,7 +30,7 @@ from labapp.ui.widgets.parts import (
     scrolling,
 )
 
-MOST_ROWS = 5
+MOST_ROWS = 4
 
 
 class EditorPanel(Panel):

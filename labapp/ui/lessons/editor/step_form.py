@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
+from labapp.teaching.lessons.checks import in_words
 from labapp.teaching.lessons.lesson import PAGES
-from labapp.teaching.lessons.offers import Subject, subjects
+from labapp.teaching.lessons.offers import Subject
 from labapp.ui.lessons.editor.check_list import CheckList
 from labapp.ui.lessons.editor.fields import Fold, LineBox, ListBox, TextBox, fill_with_subjects
 from labapp.ui.lessons.editor.writer import Writer
-from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import STRETCH, Message, Panel, button, column, label, row
 
 Command = Callable[[], object]
@@ -114,9 +114,7 @@ class StepForm(QWidget):
         self._writer.edit_step(point=self._rings[self.ring.currentText()])
 
     def _list_figures(self, menu: QMenu) -> None:
-        work = self._writer.document.work_with_example()
-        found = run_with_progress("Looking at the project…", partial(subjects, work), False)
-        fill_with_subjects(menu, found, self._insert_figure)
+        fill_with_subjects(menu, self._writer.subjects(), self._insert_figure)
 
     def _insert_figure(self, subject: Subject) -> None:
         box = self.boxes["then"]
@@ -142,7 +140,7 @@ class StepForm(QWidget):
         ring = ", ".join(step.point) or NO_RING
         self._rings |= {NO_RING: (), ring: step.point} | {each: (each,) for each in step.point}
         self.ring.offer(list(self._rings), ring)
-        claims = "; ".join(step.expect)
+        claims = "; ".join(map(in_words, step.expect))
         self.claims.setText(claims and f"The text claims: {claims}.")
         self.drop_claims.setVisible(bool(claims))
         self.checks.sync()

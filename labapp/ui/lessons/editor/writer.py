@@ -6,11 +6,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from labapp.background import Cancelled
 from labapp.errors import LabError
 from labapp.project.work import Work
 from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.replay import OTHER_SEED, Fault, Replay
+from labapp.teaching.lessons.subjects import Subject, subjects
 from labapp.ui.lessons.editor.keeping import KeptDraft
 from labapp.ui.lessons.editor.recorder import StepRecorder
 from labapp.ui.pages.stack import PageStack
@@ -148,6 +150,19 @@ class Writer(QObject):
             work = run_with_progress("Playing the lesson up to here…", replay)
         prepare(work)
         return work
+
+    def end_of_step(self) -> Work:
+        """What the step's checks and closing words are about."""
+        if self.recorder.is_recording or self.index is None or not self.step.show:
+            return self.document.work_with_example()
+        replay = partial(self.replay.start_of, self.draft, self.index + 1)
+        return run_with_progress("Playing the step…", replay)
+
+    def subjects(self) -> list[Subject]:
+        try:
+            return run_with_progress("Looking…", partial(subjects, self.end_of_step()))
+        except (Cancelled, LabError):
+            return []
 
     def _arrive(self, index: Place, work: Work | None, records: bool = False) -> None:
         """Without `work`, the workspace stays as it is."""
