@@ -245,6 +245,7 @@ def reveal(widget: QWidget) -> None:
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(widget, 10, 10)
             # For a box that takes typing, Qt shows only as far as its text cursor.
-            if widget.height() < area.viewport().height() and area.widget().isAncestorOf(widget):
-                middle = widget.mapTo(area.widget(), widget.rect().center())
+            contents, fits = area.widget(), widget.height() < area.viewport().height()
+            if fits and contents and contents.isAncestorOf(widget):
+                middle = widget.mapTo(contents, widget.rect().center())
                 area.ensureVisible(middle.x(), middle.y(), 0, widget.height() // 2 + 10)
