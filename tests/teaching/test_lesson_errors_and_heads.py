@@ -70,3 +70,8 @@ def test_a_measure_that_does_not_apply_says_so(words):
 def test_three_classes_have_no_threshold(sentence):
     with pytest.raises(Absent, match="two classes"):
         after(sentence)
+
+
+def test_tagged_words_have_no_rare_class():
+    with pytest.raises(Absent, match="two classes"):
+        Measures(after("open reverse-digits")).value("held-out recall")

@@ -2,7 +2,7 @@
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.grouping import groups_of
-from labapp.tasks import Classification, ClassTask, Regression
+from labapp.tasks import Classification, Regression
 from labapp.tasks.base import Predictions
 from labapp.tasks.class_scores import positive_tally
 from labapp.tasks.groups import kinds_of_error, rarest_class
@@ -15,7 +15,7 @@ OF_GROUP = "mean error|mae|false positive rate|false negative rate"
 
 def of_rare_class(predictions: Predictions, name: str) -> float:
     task = predictions.task
-    if not isinstance(task, ClassTask) or task.positive is None:
+    if not isinstance(task, Classification) or task.positive is None:
         raise Absent(f"Only two classes have {name}.")
     tally = positive_tally(predictions)
     return {
