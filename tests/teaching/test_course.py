@@ -13,14 +13,14 @@ from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.trial import trial
 from labapp.teaching.trace import trace_of
 
-# These train for long. With the panel's play at seed 0, they get two seeds, and the others four.
-LONG = ("digits", "convolutions", "names", "language-model", "autoencoders")
+# Lessons that train for long get fewer students. The panel's play adds seed 0 to each.
+FEWER = {"digits": 2, "convolutions": 2, "language-model": 2, "autoencoders": 2, "names": 1}
 STUDENTS = ("student one", "student two", "student three")
 
 
 def plays():
     for path in shipped_lessons():
-        for student in STUDENTS[: 1 if path.stem[3:] in LONG else None]:
+        for student in STUDENTS[: FEWER.get(path.stem[3:])]:
             yield pytest.param(path, seed_of(student), id=f"{path.stem}, {student}")
 
 
