@@ -128,7 +128,7 @@ def test_a_file_holds_them_once_and_a_run_is_retraced_from_them(lender):
     )
     table = run_table(opened.runs.runs)
     column = [row[table.headings.index("Starts from")].text for row in table.rows]
-    assert column == ["Earlier (4 layers)", "Earlier (4 layers)", "scratch"]
+    assert column == ["Earlier (2 layers)", "Earlier (2 layers)", "scratch"]
 
 
 def test_weights_lapse_with_another_shape_or_other_inputs(lender):

@@ -1,22 +1,17 @@
 """Autosaved copies of unsaved work. Each is a folder, locked by the window that it belongs to."""
 
 import json
-import shutil
 import threading
-import uuid
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QLockFile
-
-from labapp.errors import LabError
 from labapp.files import write_text
 from labapp.project import lab_file
 from labapp.project.work import Work
-from labapp.ui.files.own_folders import own_folders, writable_folder
+from labapp.ui.files.own_folders import LockedFolder, own_folders
 
 FOLDER = "autosave"
 
@@ -57,37 +52,23 @@ def _unscored(work: Work) -> Work:
     return replace(work, runs=work.runs.with_changed(replace(run, scoring=None))) if run else work
 
 
-class Draft:
+class Draft(LockedFolder):
     """The data and any pretrained weights are written once, in `first.lab`. `latest.zip` has
     everything else, as it is now."""
 
+    kept_in = FOLDER
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self.first, self._latest = folder / "first.lab", folder / "latest.zip"
         self._about = folder / "about.json"
         self.written: Unsaved | None = None
         self._has_weights = False
-        self._lock = QLockFile(f"{folder}.lock")
-        self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
-
-    @classmethod
-    def new(cls) -> "Draft":
-        draft = cls(writable_folder(FOLDER) / uuid.uuid4().hex)
-        if not draft.claim():
-            raise LabError(f"Nothing more can be written to {draft.folder.parent}.")
-        return draft
-
-    def claim(self) -> bool:
-        return self._lock.tryLock(0)
-
-    def release(self) -> None:
-        self._lock.unlock()
 
     def delete(self) -> None:
         with suppress(OSError):
             self.first.unlink()  # first, so that a half-deleted draft is never offered
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.release()
+        super().delete()
 
     def can_take(self, unsaved: Unsaved) -> bool:
         if not self._has_weights and lab_file.holds_weights(unsaved.work):

@@ -1,12 +1,14 @@
 """Where the lab keeps files of its own, such as autosaves and the log."""
 
 import os
+import shutil
 import uuid
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar, Self
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QLockFile, QStandardPaths
 
 from labapp.errors import LabError
 
@@ -35,3 +37,31 @@ def writable_folder(name: str) -> Path:
             probe.unlink()
             return folder
     raise LabError("Layer Lab has no folder that it may write to.")
+
+
+class LockedFolder:
+    """A folder of unsaved work. Only the window that has claimed it writes in it."""
+
+    kept_in: ClassVar[str]  # the name of the lab's own folder for these
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = QLockFile(f"{folder}.lock")
+        self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
+
+    @classmethod
+    def new(cls) -> Self:
+        new = cls(writable_folder(cls.kept_in) / uuid.uuid4().hex)
+        if not new.claim():
+            raise LabError(f"Nothing more can be written to {new.folder.parent}.")
+        return new
+
+    def claim(self) -> bool:
+        return self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def delete(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._lock.unlock()

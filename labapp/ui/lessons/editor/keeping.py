@@ -1,52 +1,39 @@
 """Copies of lessons that are not yet saved. They outlast closing, quitting and a crash."""
 
 import json
-import shutil
 import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile
-
 from labapp.errors import LabError
 from labapp.files import replacing, write_text
 from labapp.teaching.lessons.draft import Draft, Start
-from labapp.ui.files.own_folders import own_folders, writable_folder
+from labapp.ui.files.own_folders import LockedFolder, own_folders
 
 FOLDER = "lesson-drafts"
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
-class KeptDraft:
-    """A folder, locked by the window that is writing in it. Any thread may write."""
+class KeptDraft(LockedFolder):
+    """Any thread may write."""
+
+    kept_in = FOLDER
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._script = folder, folder / "draft.json"
+        super().__init__(folder)
+        self._script = folder / "draft.json"
         self._start: tuple[Start, str] | None = None  # what is on the disk, and its file's name
         self._is_closed = False
         self._writing = threading.Lock()
-        self._lock = QLockFile(f"{folder}.lock")
-        self._lock.setStaleLockTime(0)  # the lock holds for as long as its process lives
-
-    @classmethod
-    def new(cls) -> "KeptDraft":
-        kept = cls(writable_folder(FOLDER) / uuid.uuid4().hex)
-        if not kept.claim():
-            raise LabError(f"Nothing more can be written to {kept.folder.parent}.")
-        return kept
-
-    def claim(self) -> bool:
-        return self._lock.tryLock(0)
 
     def release(self) -> None:
         with self._writing:
-            self._lock.unlock()
+            super().release()
 
     def delete(self) -> None:
         with self._writing:
-            shutil.rmtree(self.folder, ignore_errors=True)
-            self._lock.unlock()
+            super().delete()
 
     def write(self, draft: Draft, path: Path | None, is_closing: bool = False) -> None:
         """The data is written only when it changes, and the old data goes last."""
