@@ -32,7 +32,7 @@ CHECKSUMS = {
     "mnist": "fbf2db0970efd09d",
     "groceries": "411ba162ee5f6d94",
     "shapes": "7636db1a7a782f14",
-    "people": "fdb35316bb860d78",
+    "people": "35dc8986a8943ea1",
     "names": "9d0421decb4c41bb",
     "reverse-digits": "e7b68e85437413c2",
     "shakespeare": "c3b79537ab55a4f9",

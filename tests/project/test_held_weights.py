@@ -55,7 +55,7 @@ def test_trained_layers_outlast_damage_and_a_save_without_weights(pretrained, tm
 
 @pytest.mark.slow
 def test_autosave_writes_the_weights_once(pretrained, tmp_path, monkeypatch, qapp):
-    monkeypatch.setattr("labapp.ui.files.drafts.writable_folder", lambda _: tmp_path)
+    monkeypatch.setattr("labapp.ui.files.own_folders.writable_folder", lambda _: tmp_path)
     monkeypatch.setattr("labapp.ui.files.drafts.own_folders", lambda _: [tmp_path])
     drafts, plain = Drafts(), photographs("small-cnn")
     fresh = plain.with_template("pretrained")

@@ -3,6 +3,7 @@
 python -m tests.tools.make_people wikigold.conll.txt crossner-ai.conll crossner-literature.conll ...
 """
 
+import re
 import sys
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -13,6 +14,7 @@ import numpy as np
 SAMPLE = Path(__file__).parents[2] / "sample_data" / "people"
 PEOPLE = {"PER", "person", "writer", "politician", "scientist", "researcher", "musicalartist"}
 TEST_SHARE = 0.15
+SWEARING = re.compile("fuck|cunt|bitch", re.IGNORECASE)  # in song titles; a class may see any row
 ALIKE = 0.6  # the share of a sentence's word pairs that an earlier one must have, to be a repeat
 
 
@@ -57,6 +59,8 @@ if __name__ == "__main__":
     for row, (source, words, tags) in enumerate(without_repeats(everything)):
         group = source if " article " in source else row
         part = "test" if is_test.setdefault(group, random.rand() < TEST_SHARE) else "train"
+        if any(map(SWEARING.search, words)):
+            continue
         lines = [f"# source = {source}", *map(" ".join, zip(words, tags, strict=True))]
         parts[part].append("\n".join(lines) + "\n")
     SAMPLE.mkdir(exist_ok=True)

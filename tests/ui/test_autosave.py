@@ -18,8 +18,8 @@ OTHER_WINDOW = """
 import sys
 from pathlib import Path
 from labapp.project import lab_file
-from labapp.ui.files import drafts
-drafts.writable_folder = lambda _: Path(sys.argv[1])
+from labapp.ui.files import drafts, own_folders
+own_folders.writable_folder = lambda _: Path(sys.argv[1])
 held = drafts.Drafts()
 held.match({"open": drafts.Unsaved(lab_file.load(Path(sys.argv[2])), None)})
 print(flush=True)

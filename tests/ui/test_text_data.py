@@ -57,7 +57,7 @@ def test_a_typed_text_is_edited_saved_and_swapped_for_another(student, tmp_path,
     assert student.window.files.save_to(tmp_path / "mine.lab")
     assert lab_file.load(tmp_path / "mine.lab").dataset.source.text == STORY + "The\xa0end.\n"
     folder = tmp_path / "drafts"
-    monkeypatch.setattr("labapp.ui.files.drafts.writable_folder", lambda _: folder)
+    monkeypatch.setattr("labapp.ui.files.own_folders.writable_folder", lambda _: folder)
     folder.mkdir()
     (drafts := Drafts()).match({"open": Unsaved(document.whole_work(), None)})
     assert lab_file.load(next(folder.glob("*/first.lab"))).dataset.source.text.endswith("end.\n")
