@@ -15,9 +15,8 @@ from multiprocessing.connection import wait
 from typing import Any, Generic, TypeVar
 
 import psutil
-from threadpoolctl import threadpool_limits
 
-from labapp import limits, pretrained_file
+from labapp import blas, limits, pretrained_file
 from labapp.background import Job, pause_point
 
 Task = TypeVar("Task")
@@ -96,7 +95,7 @@ class Tasks(Generic[Task, Result]):
             if may_stop and is_slow and share < 0.5 and len(self._results) < len(self._tasks) - 1:
                 raise _TooSlow
 
-        with threadpool_limits(1, user_api="blas"):
+        with blas.one_thread():
             for place in self._left():
                 pause_point()
                 self._finish(place, self._function(self._tasks[place], report))
@@ -165,7 +164,7 @@ def _serve(pipe: Any) -> None:
         pipe.send(("started", None))
         pretrained_file.hold(pipe.recv_bytes())
         function = pipe.recv()
-        threadpool_limits(1, user_api="blas")  # only now has the function loaded NumPy
+        blas.set_threads(1)  # only now has the function loaded NumPy
         while True:
             pipe.send(("result", function(pipe.recv(), report)))
 

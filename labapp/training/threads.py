@@ -2,7 +2,8 @@
 
 import numpy  # noqa: F401  (only a library that is loaded can be limited)
 import psutil
-from threadpoolctl import threadpool_limits
+
+from labapp import blas
 
 MOST_THREADS = 4  # classroom-sized products gain nothing from more
 
@@ -13,4 +14,4 @@ def limit_blas_threads() -> None:
     process = psutil.Process()
     if hasattr(process, "cpu_affinity"):  # macOS has none
         cores = min(cores, len(process.cpu_affinity()))
-    threadpool_limits(max(1, min(cores - 1, MOST_THREADS)), user_api="blas")
+    blas.set_threads(max(1, min(cores - 1, MOST_THREADS)))
