@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from typing import IO
 
 from labapp.errors import LabError
+from labapp.in_use import require_closed
 
 FORMULA = re.compile(r"\s*[=+\-@][\s=+\-@]*[^\s=+\-@]")  # signs alone give it nothing to run
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -36,6 +37,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            require_closed(target)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -47,7 +49,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def require_writable(path: Path, action: str = "saved") -> None:
     """Checks that `path` could be written, without changing it."""
     try:
-        draft = _draft_beside(_replaceable(path))
+        target = _replaceable(path)
+        require_closed(target)
+        draft = _draft_beside(target)
         draft.touch(exist_ok=False)
         draft.unlink(missing_ok=True)
     except OSError as error:

@@ -14,6 +14,7 @@ from labapp.export.listing import Program
 from labapp.export.numpy_program import NUMPY
 from labapp.export.onnx_program import onnx_program
 from labapp.export.torch_program import PYTORCH
+from labapp.in_use import require_closed
 from labapp.project.work import Work
 from labapp.training.trainer import require_trainable
 
@@ -83,6 +84,7 @@ def write(files: Bundle) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():
+                require_closed(path)
                 moves.append((path, folder / f"old-{index}"))
             moves.append((draft, path))
         with ExitStack() as undo:  # if one move fails, the earlier ones are taken back

@@ -11,6 +11,7 @@ from pathlib import Path
 from labapp import limits
 from labapp.background import pause_point
 from labapp.errors import LabError, unless_damaged
+from labapp.in_use import require_closed
 
 USE_FEWER_ROWS = "Save a part of its rows as a new file."
 CHUNK_BYTES = 1 << 20
@@ -27,6 +28,7 @@ def read_bytes(path: Path, check: Callable[[int], None] | None = None) -> bytes:
         require_room(path.name, size)
         data = path.read_bytes()
     except OSError as error:
+        require_closed(path)
         raise LabError(f"{path.name} cannot be opened: {error.strerror}.") from error
     return without_gzip(path.name, data, check)
 
