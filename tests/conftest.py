@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import labapp.ui  # noqa: F401  (before pytest-qt loads Qt, which under Anaconda needs it)
 from labapp import pretrained_file
 from tests.random_mobilenet import random_file
 

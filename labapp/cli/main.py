@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from labapp import __version__
+from labapp.cli import launcher
 from labapp.errors import LabError
 
 # Each is a module beside this one, with `declare(parser)` and `run(arguments)`.
@@ -31,19 +32,29 @@ class Parser(argparse.ArgumentParser):
 
 def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
+    is_unseen = launcher.has_no_terminal()
     _prepare_output()
+    # Apple's BLAS takes a limit only in this way, before it loads. A sweep's processes inherit it.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
         return _open_window(words)
     except LabError as error:
         print("labapp:", *str(error).splitlines(), file=sys.stderr)
+        if is_unseen:
+            launcher.show_failure(error)
         return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        if not is_unseen:
+            raise
+        launcher.show_failure(error)
+        return 1
 
 
 def _prepare_output() -> None:
@@ -51,7 +62,7 @@ def _prepare_output() -> None:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:
-            setattr(sys, name, io.StringIO())
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8", errors="replace"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 

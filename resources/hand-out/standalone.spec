@@ -35,6 +35,8 @@ found = Analysis(
 )
 # Pretrained weights go beside the program, and only if the teacher puts them there.
 found.datas = [entry for entry in found.datas if not entry[0].endswith(".safetensors")]
+# Qt needs Windows's own ICU, which a copy of Anaconda's would hide.
+found.binaries = [entry for entry in found.binaries if Path(entry[0]).name.lower() != "icuuc.dll"]
 modules = PYZ(found.pure)
 programs = [
     EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
