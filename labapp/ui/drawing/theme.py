@@ -148,13 +148,16 @@ class Look(QObject):
             for file in shipped("resources", "fonts").glob("*.otf"):
                 QFontDatabase.addApplicationFont(str(file))
             app.setStyle("Fusion")
-            app.setFont(font())
             app.styleHints().colorSchemeChanged.connect(self._apply)
-        self.colours, self._installed = colours, True
+        self.colours = colours
         app.setPalette(_palette(colours))
         sheet = Template(shipped("resources", "style.qss").read_text("utf-8"))
         icons = shipped("resources", "icons").as_posix()
         app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons))
+        if not self._installed:
+            # Only now: the first style sheet brings back the system's fonts for menus and lists.
+            app.setFont(font())
+        self._installed = True
         self.changed.emit()
 
     def class_colour(self, index: int) -> QColor:

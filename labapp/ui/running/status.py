@@ -66,7 +66,8 @@ class StatusLine(Panel):
         self.coach = Coach(self.document)
         self.coach.changed.connect(self._sync)
         self.why = button("Why?", self._show_evidence, "link", "See the coach's evidence (F7)")
-        QShortcut(QKeySequence("F7"), self).activated.connect(self._show_evidence)
+        for key in ("F7", "Ctrl+I"):
+            QShortcut(QKeySequence(key), self).activated.connect(self._show_evidence)
         self.fix = button("", self._apply_fix, "link")
         self.score, self.leak = Line("strong", RIGHT), Message("leak")
         self.leak.setAlignment(RIGHT)

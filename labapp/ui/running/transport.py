@@ -19,10 +19,10 @@ class Transport(QWidget):
         super().__init__()
         self.runner, self.document = runner, runner.document
         self.commands = [
-            self._command("&Train or pause", "F5", runner.toggle),
-            self._command("Step one &batch", "F6", runner.step_batch),
-            self._command("Step one &epoch", "Shift+F6", runner.step_epoch),
-            self._command("&Reset", "Shift+F5", runner.reset),
+            self._command("&Train or pause", runner.toggle, "F5", "Ctrl+R"),
+            self._command("Step one &batch", runner.step_batch, "F6", "Ctrl+B"),
+            self._command("Step one &epoch", runner.step_epoch, "Shift+F6", "Ctrl+Shift+B"),
+            self._command("&Reset", runner.reset, "Shift+F5", "Ctrl+Shift+R"),
         ]
         train, batch, epoch, reset = self.commands
         self.train = button("Train", train.trigger, "primary")
@@ -54,9 +54,9 @@ class Transport(QWidget):
         self.document.changed.connect(self._count)
         self._sync()
 
-    def _command(self, text: str, key: str, run: Callable[[], None]) -> QAction:
+    def _command(self, text: str, run: Callable[[], None], *keys: str) -> QAction:
         action = QAction(text, self)
-        action.setShortcut(key)
+        action.setShortcuts(list(keys))  # on a Mac and many laptops, the F keys need fn
         action.triggered.connect(commit_typing)
         action.triggered.connect(run)
         return action

@@ -136,7 +136,7 @@ def add_view_menu(
     add(menu, "&Next example", partial(build.document.step_example, 1), "]")
     add(menu, "Pre&vious example", partial(build.document.step_example, -1), "[")
     add(menu, "&Enlarge a plot, or go back", enlarge_pane, "Ctrl+E")
-    add(menu, "&Presentation mode", present, "F11")
+    add(menu, "&Presentation mode", present, "F11", "Ctrl+Shift+F")  # macOS keeps F11
     menu.addSeparator()
     themes = menu.addMenu("&Theme")
     group = QActionGroup(themes)

@@ -53,8 +53,9 @@ class RunPanel(Panel):
         self.save = button("Save as CSV…", self._save, "small", "Every run, with all its settings.")
         parts = label("Runs", "heading"), self.note, *self.buttons.values(), self.save
         self.hold(column(row(*parts, gap=6, grow=self.note), self.grid, gap=4, grow=self.grid))
-        shortcut = QShortcut(QKeySequence.StandardKey.Delete, self.grid, self._delete)
-        shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+        for key in ("Delete", "Backspace"):  # a Mac's delete key is Backspace
+            shortcut = QShortcut(QKeySequence(key), self.grid, self._delete)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.grid.changed.connect(self._follow_choice)
 
     def _follow_choice(self) -> None:
