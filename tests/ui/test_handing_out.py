@@ -1,9 +1,7 @@
 import plistlib
-import re
 import shlex
 import subprocess
 import sys
-import tomllib
 from configparser import ConfigParser
 from pathlib import Path
 
@@ -14,15 +12,13 @@ from labapp.cli.main import main
 from labapp.data.samples import SAMPLES
 from labapp.ui.shell.about import show_about
 from labapp.ui.shell.shortcut import desktop_entry, mac_application
-
-PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+from tests.test_credits import DIRECT
 
 
 def test_about_credits_every_sample_and_library(student):
     show_about(student.window)
     box = student.window.findChildren(QTextBrowser)[-1]
-    libraries = [re.match(r"\w+", each)[0] for each in PROJECT["project"]["dependencies"]]
-    for words in [*libraries, *(sample.credit for sample in SAMPLES.values()), "Inter"]:
+    for words in [*DIRECT, *(sample.credit for sample in SAMPLES.values()), "Inter"]:
         assert words.lower() in box.toPlainText().lower()
     box.window().close()
 
