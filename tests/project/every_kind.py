@@ -4,6 +4,7 @@
 To add a kind, write a function that makes it, and list that in `TRAINABLE`.
 """
 
+import hashlib
 import json
 import tempfile
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from labapp import pretrained_file
 from labapp.data.kinds import proposed
 from labapp.data.pictures.augment import Augmentation
 from labapp.data.pictures.pictures import Pictures
@@ -23,13 +25,18 @@ from labapp.design.problems import LAST_DENSE
 from labapp.engine import layers
 from labapp.engine.graph import Graph
 from labapp.project import lab_file
+from labapp.project.borrowing import bring_in, usual_cut
 from labapp.project.experiments.recording import record
 from labapp.project.experiments.runs import RunLog
 from labapp.project.journal import Journal, Record
+from labapp.project.picture_edits import collection_of, with_collection
 from labapp.project.work import Work
 from labapp.tasks.scoring import evaluate
 from labapp.teaching.lessons.lesson_file import read_lesson
+from tests.data.pictures.collected import collected
+from tests.photographs import photographs
 from tests.project.experiments.test_sweeps import swept
+from tests.random_mobilenet import random_file
 from tests.training.runs import trained, with_settings
 
 MORE_STEPS = 9
@@ -48,6 +55,10 @@ def _read(name, lines):
 
 def _with_layers(source, *hidden, choice=None, **choices):
     work = Work.start(source, (choice or proposed(source)).changed(**choices), seed=3)
+    return _given_layers(work, *hidden)
+
+
+def _given_layers(work, *hidden):
     graph = Graph.chain(*hidden, LAST_DENSE, output=work.task.goal.usual_output)
     work = work.edited(work.project.changed(graph=graph))
     return with_settings(work, epochs=5, batch_size=4, optimizer="adamw", schedule="cosine")
@@ -156,6 +167,40 @@ def forecast():
     return _with_layers(source, layers.GRU(units=2, gives="last"), choice=choice)
 
 
+def own_drawings():
+    """The edits leave a split that no seed would give."""
+    work = collected(each=5)
+    work = with_collection(work, collection_of(work).without([0]).with_moved([5], 2))
+    work = work.with_data(work.project.data.changed(size=8))
+    return _given_layers(work, layers.Flatten())
+
+
+def borrowed_layers():
+    source = _plants()
+    lender = trained(_with_layers(source, layers.Dense(units=3, activation="tanh")), steps=4)
+    work = Work.start(source, proposed(source), seed=5)
+    work = bring_in(work, lender, "Earlier plants", usual_cut(lender), frozen=False).work
+    return with_settings(work, epochs=5, batch_size=4)
+
+
+def standardised():
+    return _with_layers(_plants(), layers.Standardise(), layers.Dense(units=3))
+
+
+def people():
+    work = Work.of_sample("people")
+    choice = work.project.data
+    work = work.with_data(
+        choice.changed(vocabulary_size=40, split=choice.split.changed(training_rows=28))
+    )
+    return _given_layers(work, layers.Embedding(size=3), layers.GRU(units=2))
+
+
+def pretrained():
+    """It needs the tests' random weights, which its file leaves out."""
+    return with_settings(photographs("pretrained"), epochs=12, batch_size=2, learning_rate=1e-4)
+
+
 def by_hand():
     work = Work.of_sample("by-hand")
     typed = {"W": 1.5, "b": -2}
@@ -173,7 +218,9 @@ TRAINABLE = (
     *(table, formula_and_logarithm, threshold_and_class_weights, pictures),
     *(tagged_sentences, sentence_classes, running_text, list_of_words),
     *WITH_VECTORS,
+    *(own_drawings, borrowed_layers, standardised),
 )
+EVERY_KIND = (*TRAINABLE, people, pretrained, by_hand)  # the last three suit fewer tests
 
 
 def part_trained(work):
@@ -229,7 +276,7 @@ def _hand_in(work, lesson):
 
 
 def _finished(make, folder):
-    if make not in TRAINABLE:
+    if make is by_hand:
         return make()
     work = part_trained(make())
     if make is table:
@@ -244,17 +291,21 @@ def file_name(make):
 
 
 def keep():
+    pretrained_file.SHA256 = hashlib.sha256(random_file()).hexdigest()
+    pretrained_file.hold(random_file())
     folder = folder_of(lab_file.FORMAT)
     listing = folder / "expected.json"
     expected = json.loads(listing.read_bytes()) if listing.exists() else {}
-    for make in (*TRAINABLE, by_hand):
+    for make in EVERY_KIND:
         if (name := file_name(make)) in expected:  # it must never be made again
             continue
-        lab_file.save(work := _finished(make, folder), folder / name)
+        work = _finished(make, folder)
+        (folder / name).write_bytes(lab_file.as_bytes(work))  # with no pretrained weights
         expected[name] = {"holds": holdings(work), "predictions": predictions(work)}
-        if make in TRAINABLE:
+        if make is not by_hand:
             expected[name]["trained on"] = predictions(trained(work, steps=MORE_STEPS))
             expected[name]["decisions"] = decisions(work)
+            expected[name]["afresh"] = predictions(trained(work.reset(), steps=MORE_STEPS))
     lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in expected.items())
     listing.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 

@@ -2,6 +2,7 @@
 making the files again: architecture.md says how a format is changed."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from labapp.teaching.lessons.lesson_file import read_lesson
 from labapp.teaching.lessons.states import judged_steps
 from labapp.teaching.lessons.trial import trial
 from tests.project.every_kind import (
+    EVERY_KIND,
     MORE_STEPS,
     TRAINABLE,
     decisions,
@@ -32,12 +34,14 @@ def near(numbers):
 
 
 def test_the_current_formats_are_kept():
-    assert len(list(folder_of(lab_file.FORMAT).glob("*.lab"))) == len(TRAINABLE) + 1
+    assert len(list(folder_of(lab_file.FORMAT).glob("*.lab"))) == len(EVERY_KIND)
     assert list(folder_of(LESSON_FORMAT).glob("*.lesson"))
 
 
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_kept_project_opens_whole_and_trains_on(path):
+def test_a_kept_project_opens_whole_and_trains_on(path, request):
+    if path.stem == "pretrained":
+        request.getfixturevalue("pretrained")
     expected = json.loads(path.with_name("expected.json").read_bytes())[path.name]
     opened = lab_file.load(path)
     for work in (opened, lab_file.from_bytes(lab_file.as_bytes(opened), "saved again")):
@@ -50,8 +54,16 @@ def test_a_kept_project_opens_whole_and_trains_on(path):
             rewound = work.rewound(work.timeline.checkpoints[1])
             retraced = trained(rewound, steps=work.checkpoint.step - rewound.checkpoint.step)
             assert predictions(retraced) == near(expected["predictions"])
+        if "afresh" in expected:  # this starts from any borrowed weights
+            assert predictions(trained(work.reset(), steps=MORE_STEPS)) == near(expected["afresh"])
         for run in work.runs.runs:
             assert restored(run, dataset_of(run, work)).checkpoint.step == run.facts.step
+
+
+def test_no_kept_project_holds_pretrained_weights():
+    for path in KEPT:
+        with zipfile.ZipFile(path) as archive:
+            assert archive.namelist() == ["project.json", "arrays.npz"]
 
 
 def test_a_kept_lesson_plays_and_its_hand_in_is_marked():

@@ -109,7 +109,8 @@ def pack(pictures: Pictures) -> tuple[dict[str, Any], dict[str, Array]]:
         mode="json",
         exclude_defaults=True,  # so that the data of older projects keeps its key
     )
-    return description, {"pixels": pictures.pixels, "labels": pictures.labels}
+    labels = pictures.labels.astype(np.int32, copy=False)  # as unpacked, or the key would change
+    return description, {"pixels": pictures.pixels, "labels": labels}
 
 
 def unpack(description: Mapping[str, Any], arrays: Mapping[str, Array]) -> Pictures:
