@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 
 from PIL import Image
 from PySide6.QtCore import QPointF, QSettings
@@ -22,6 +23,8 @@ from labapp.ui.pages.test.page import TestPage
 from labapp.ui.running.runner import FLAT_OUT
 from labapp.ui.shell.app import prepare
 from labapp.ui.shell.window import MainWindow
+
+FOLDER = shipped("resources", "manual", "pictures")
 
 
 def wait(seconds):
@@ -98,8 +101,12 @@ def lessons(window):
     window.show_lessons().open(shipped("resources", "lessons", "01-one-neuron.lesson"))
 
 
-# Each is named after the page of the manual that shows it. The README shows build_and_train too.
+# Each is named after the page of the manual that shows it.
 SCENES = [data, build_and_train, look_inside, test, compare, code, pictures, sentences, lessons]
+
+
+def picture_of(widget, *box):
+    return Image.fromqimage(widget.grab(*box).toImage()).convert("RGB")
 
 
 def take(scene, name):
@@ -107,23 +114,28 @@ def take(scene, name):
     window.show()
     scene(window)
     wait(3)
-    picture = Image.fromqimage(window.centralWidget().grab().toImage()).convert("RGB")
-    path = shipped("resources", "manual", "pictures", f"{name}.png")
+    picture, path = picture_of(window.centralWidget()), FOLDER / f"{name}.png"
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
     print(f"{path.name}: {path.stat().st_size // 1000} kB")
     window.runner.shut_down()
     window.hide()
 
 
-if __name__ == "__main__":
+@contextmanager
+def application():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder:  # keeps your own settings and lessons out of it
         os.environ["XDG_DATA_HOME"] = folder
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        app = QApplication([])
-        collector = prepare(app)
+        collector = prepare(QApplication([]))
         look.choose("light")
+        yield
+        collector.timer.stop()
+
+
+if __name__ == "__main__":
+    with application():
         scenes = {scene.__name__.replace("_", "-"): scene for scene in SCENES}
         for name in sys.argv[1:] or scenes:
             take(scenes[name], name)

@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import PySide6
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QImage, QKeySequence
 from PySide6.QtTest import QTest
@@ -15,6 +16,14 @@ from labapp.ui.files.target_dialog import TargetDialog
 from labapp.ui.running.runner import FLAT_OUT
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def send_drag(widget, data, at, kinds=(QDragEnterEvent, QDragMoveEvent)):
+    """Without a screen the mouse starts no drag, so these are the events that one would send."""
+    at = QPointF(at) if PySide6.__version_info__ >= (6, 12) else at  # 6.12 deprecates a QPoint
+    for kind in kinds:
+        QApplication.sendEvent(widget, kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+    QApplication.processEvents()
 
 
 class Student:
@@ -117,10 +126,7 @@ class Student:
         self._drop(self.window, data, QPoint(20, 20))
 
     def _drop(self, widget, data, at):
-        """Without a screen the mouse starts no drag, so these are the events that one would send."""
-        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-            QApplication.sendEvent(widget, kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
-        QApplication.processEvents()
+        send_drag(widget, data, at, (QDragEnterEvent, QDragMoveEvent, QDropEvent))
 
     def start_training(self):
         step = self.checkpoint.step
