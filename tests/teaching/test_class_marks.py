@@ -121,3 +121,10 @@ def test_the_teachers_copy_is_preferred_and_a_differing_one_is_offered(lesson, t
     assert (found.path, found.script) == (plain.path, lesson.script)
     lesson_in(folder, LESSON.replace("is 3", "at least 1"))
     assert len(Pile.of([folder]).lessons_titled("Few epochs")) == 2
+
+
+def test_hidden_folders_hold_no_hand_ins(tmp_path):
+    for name in ("Ada.lab", "Ben/Ben.lab", ".local/share/kept.lab", "$RECYCLE.BIN/old.lab"):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    assert [each.name for each in Pile.of([tmp_path]).hand_ins] == ["Ada.lab", "Ben/Ben.lab"]

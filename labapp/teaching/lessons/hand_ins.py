@@ -20,6 +20,7 @@ from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 
 ZIP = ".zip"
+HIDDEN_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "AppData")
 DEEPEST_ZIP = 2  # a student's own zip, inside the school's
 
 
@@ -137,17 +138,23 @@ def _lessons_in(folder: Path) -> list[Path]:
     return []
 
 
+def _is_hidden(folder: str) -> bool:
+    """Such folders hold deleted files, and the lab's own copies of work in progress."""
+    return (folder.startswith(".") and folder != "..") or folder in HIDDEN_FOLDERS
+
+
 def _is_clutter(name: str) -> bool:
-    parts = PurePosixPath(name).parts
-    hidden = (part.startswith("._") or part == "__MACOSX" for part in parts)
-    return any(hidden) or name.endswith((".DS_Store", "Thumbs.db", "desktop.ini"))
+    path = PurePosixPath(name)
+    is_hidden = path.name.startswith("._") or any(map(_is_hidden, path.parts[:-1]))
+    return is_hidden or name.endswith((".DS_Store", "Thumbs.db", "desktop.ini"))
 
 
 def _files(path: Path, is_alone: bool) -> Iterator[HandIn]:
     if path.is_file():
         yield HandIn(path.name, path)
-    for folder, _, names in os.walk(path):
+    for folder, inner, names in os.walk(path):
         pause_point()
+        inner[:] = [name for name in inner if not _is_hidden(name)]
         for file in (Path(folder, name) for name in names):
             name = file.relative_to(path if is_alone else path.parent).as_posix()
             if file.is_file() and not _is_clutter(name):

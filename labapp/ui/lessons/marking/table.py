@@ -17,7 +17,7 @@ from labapp.ui.widgets.parts import tip
 from labapp.ui.widgets.tables import GridModel, Index, Role, TableView
 
 KEY = (
-    "✓ done    ✗ tried, not done    ○ an answer is missing    – not reached    "
+    "✓ done    ✗ skipped, or tried but not done    ○ an answer is missing    – not reached    "
     "S used Show me    P+ predicted right    P− predicted wrong"
 )
 SIGNS = {
@@ -145,7 +145,8 @@ class MarksTable(TableView):
         self.clicked.connect(self._choose)
         self.setWordWrap(True)
         self.rows.modelReset.connect(self._fit_rows)
-        heading.sectionResized.connect(self._fit_rows)
+        # Queued, since the stretched column has its new width only after the signal.
+        heading.sectionResized.connect(self._fit_rows, Qt.ConnectionType.QueuedConnection)
         self._fit_rows()
 
     def _fit_rows(self) -> None:
