@@ -10,7 +10,7 @@ from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.offers import Subject
 from labapp.teaching.lessons.settings import as_number
 from labapp.teaching.lessons.subjects import ORDERED, SAME
-from labapp.ui.lessons.editor.fields import ListBox, fill_with_subjects
+from labapp.ui.lessons.editor.fields import LineBox, ListBox, fill_with_subjects
 from labapp.ui.lessons.editor.recorder import subject_of
 from labapp.ui.lessons.editor.writer import Writer
 from labapp.ui.state.jobs import run_with_progress
@@ -29,12 +29,17 @@ class CheckRow(QWidget):
         self.change = button("Change", self._unfold, "link")
         self.verb, self.value = ListBox("Comparison", self._adjust), ListBox("Value", self._adjust)
         self._lists, self.error = QWidget(), Message("error")
-        self._lists.setLayout(row(self.verb, self.value, gap=4))
+        self.wording = LineBox(
+            "Wording", "Your own words for it (optional)", lambda t: checks.word(self.sentence, t)
+        )
+        self._lists.setLayout(column(row(self.verb, self.value, gap=4), self.wording, gap=4))
         self._lists.hide()
         line = row(self.tick, self.words, self.change, gap=4, grow=self.words)
         self.setLayout(column(line, self._lists, self.error, gap=2))
 
-    def sync(self, is_ticked: bool) -> None:
+    def sync(self, is_ticked: bool, wording: str) -> None:
+        self.wording.show_text(wording)
+        self.wording.setVisible(is_ticked)
         self.words.setText(in_words(self.sentence))
         self.tick.setAccessibleName(self.words.text())
         self.tick.setChecked(is_ticked)
@@ -131,7 +136,14 @@ class CheckList(QWidget):
         writer.recorder.note_decision(old)
         checks = [new if each == old else each for each in writer.step.check]
         self._unticked = self._unticked - {old} if new else self._unticked | {old}
-        writer.edit_step(check=tuple(dict.fromkeys(filter(None, [*checks, new]))))
+        wording = {new if each == old else each: own for each, own in writer.step.wording.items()}
+        writer.edit_step(check=tuple(dict.fromkeys(filter(None, [*checks, new]))), wording=wording)
+
+    def word(self, sentence: str, own: str) -> None:
+        """Students read `own` in place of the check."""
+        self._writer.recorder.note_decision(sentence)
+        wording = self._writer.step.wording | {sentence: own}
+        self._writer.edit_step(wording={each: words for each, words in wording.items() if words})
 
     def _show_all(self) -> None:
         self._shows_all = True
@@ -166,5 +178,5 @@ class CheckList(QWidget):
                 place = ticked.index(sentence) if sentence in ticked else -1
                 self._rows.insertWidget(min(place, self._rows.count()), made)
         for each in self.rows:
-            each.sync(each.sentence in ticked)
+            each.sync(each.sentence in ticked, self._writer.step.wording.get(each.sentence, ""))
         self._nothing.setVisible(not ticked)

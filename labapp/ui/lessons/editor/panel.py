@@ -68,7 +68,9 @@ class EditorPanel(Panel):
         self.saved = label(style="small", wrap=True)
         self.to_lessons = button("Close, and go to the lessons", self._close, "link")
         self._saved = Panel("well").hold(column(self.saved, self.to_lessons, gap=2), 9, 6)
-        self.preview_button = button("Preview", self._command(self._preview), help="As a student")
+        self.preview_button = button(
+            "Preview", self._command(self._preview), help="As a student, from the chosen step"
+        )
         self.save_button = button("Save…", self.save, "primary")
         self.close_button = button("Close", self._close, "quiet")
         options = button("Lesson", menu, "quiet")
@@ -143,7 +145,8 @@ class EditorPanel(Panel):
         self._was_waiting = self.writer.recorder.is_recording and not self.writer.step.show
         self.writer.let_go()
         try:
-            self.preview.begin(self.writer.draft)
+            draft, index = self.writer.draft, self.writer.index or 0
+            self.preview.begin(draft, index, self.writer.start_of(draft, index) if index else None)
         except Exception:
             self._end_preview()
             raise

@@ -1,8 +1,12 @@
 """Takes the lesson as a student would, but keeps no progress."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from labapp.project import lab_file
+from labapp.project.work import Work
 from labapp.teaching.lessons.draft import Draft
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.ui.files.file_commands import FileCommands
@@ -17,10 +21,18 @@ class PreviewTutor(Tutor):
 
     is_starting = False
 
-    def start(self, lesson: Lesson) -> None:
+    def start(self, lesson: Lesson, index: int, work: Work | None) -> None:
+        """`work` is the project as the steps before `index` leave it."""
         own, self.is_starting = self.document.set_aside, True
         try:
             self.begin(lesson, "", afresh=True)
+            if work:
+                # The step's checks are compared with where the step before it ended.
+                journal = self.journal.with_evidence(
+                    index - 1, lab_file.as_bytes(work.as_evidence())
+                )
+                self._open(replace(work, journal=journal), None)
+                self.go_to(index)
         finally:
             self.document.set_aside, self.is_starting = own, False
 
@@ -51,16 +63,16 @@ class Preview(QWidget):
         tutor.finished.connect(self.end)
         files.discarding.connect(self.end)
 
-    def begin(self, draft: Draft) -> None:
+    def begin(self, draft: Draft, index: int = 0, work: Work | None = None) -> None:
         """An unfinished lesson can be previewed too."""
         title = draft.script.title.strip() or "Untitled lesson"
         draft = draft.changed(title=title)
-        for index, step in enumerate(draft.steps):
+        for place, step in enumerate(draft.steps):
             is_whole = step.predict and len(step.choices) > 1
             unasked = {} if is_whole else {"predict": "", "choices": (), "correct": None}
-            draft = draft.with_step(index, answer="", notes="", **unasked)
+            draft = draft.with_step(place, answer="", notes="", **unasked)
         self.title.setText(title)
-        self.tutor.start(run_with_progress("Preparing the lesson…", draft.unchecked))
+        self.tutor.start(run_with_progress("Preparing the lesson…", draft.unchecked), index, work)
 
     def end(self) -> None:
         if self.tutor.lesson:

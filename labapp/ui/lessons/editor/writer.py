@@ -61,7 +61,7 @@ class Writer(QObject):
 
     def open(self, draft: Draft, path: Path | None = None, kept: KeptDraft | None = None) -> None:
         """The teacher's own work is set aside, and comes back when the editor is closed."""
-        document, start = self.document, self._start_of(draft, None)
+        document, start = self.document, self.start_of(draft, None)
         document.setting_aside.emit()
         document.run_ending.emit()
         document.set_aside = (document.whole_work(), document.path, document.is_modified)
@@ -140,9 +140,9 @@ class Writer(QObject):
 
     def select(self, index: Place, records: bool = False) -> None:
         self.settle()
-        self._arrive(index, self._start_of(self.draft, index), records)
+        self._arrive(index, self.start_of(self.draft, index), records)
 
-    def _start_of(self, draft: Draft, index: Place) -> Work:
+    def start_of(self, draft: Draft, index: Place) -> Work:
         work = draft.start.made_from
         # The teacher's own copy of the data can still be read again in another way.
         if index is not None or draft.script.start or not isinstance(work, Work):
@@ -181,7 +181,7 @@ class Writer(QObject):
         self.changed.emit()
 
     def _rearrange(self, label: str, draft: Draft, index: Place, records: bool = False) -> None:
-        work = self._start_of(draft, index)  # first, so that Cancel changes nothing
+        work = self.start_of(draft, index)  # first, so that Cancel changes nothing
         self.undo_steps.append((label, self.draft, self.index))
         self.draft, self.redo_steps = draft, []
         self._go(index, work, records)
@@ -227,7 +227,7 @@ class Writer(QObject):
         source, target = stacks()
         if source:
             label, draft, index = source[-1]
-            work = self._start_of(draft, index)
+            work = self.start_of(draft, index)
             source.pop()
             target.append((label, self.draft, self.index))
             self.draft = draft
