@@ -20,6 +20,16 @@ class Entry(Settings):
     was_unmet: bool = False  # its checks did not hold at some time while the student was there
 
 
+class SeenStep(Settings):
+    """A step as the student got it, so that it is known again if the lesson changes."""
+
+    text: str = ""
+    check: tuple[str, ...] = ()
+    predict: str = ""
+    choices: tuple[str, ...] = ()
+    ask: str = ""
+
+
 class Record(Settings):
     student: str = ""
     aim: str = ""
@@ -28,6 +38,8 @@ class Record(Settings):
     lesson: str = ""  # its title
     step: NonNegativeInt = 0
     entries: dict[NonNegativeInt, Entry] = Field(default_factory=dict)
+    seen_steps: tuple[SeenStep, ...] = ()
+    start_key: int | None = None  # a checksum of what the lesson started from
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from labapp.project import lab_file
 from labapp.project.journal import Record
 from labapp.project.work import Work
 from labapp.teaching.lessons.draft import Draft
+from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.trial import trial
 from labapp.ui.lessons.editor.keeping import KeptDraft, kept_drafts
@@ -239,3 +240,32 @@ def test_a_shipped_lesson_is_a_starting_point(student):
     assert student.checkpoint.step > 0 and not editor.writer.is_modified
     title = f"{lesson.script.title} (my version)"
     assert editor.writer.draft.lesson().script == lesson.script.changed(title=title)
+
+
+def test_a_check_gets_own_words_and_a_preview_starts_at_the_chosen_step(student):
+    editor = open_editor(student)
+    add_step(student, "Fewer units.")
+    set_units(student, 3)
+    form = add_step(student, "Fewer still.")
+    set_units(student, 2)
+    (row,) = (each for each in form.checks.rows if each.tick.isChecked())
+    student.click(row.change)
+    QTest.keyClicks(row.wording, "Small enough")
+    student.choose(row.verb, "at most")
+    assert editor.writer.step.wording == {"Dense 1 units at most 2": "Small enough"}
+    student.click(editor.preview_button)
+    tutor = editor.preview.tutor
+    assert (tutor.index, student.widths()[1], tutor.is_done(1)) == (1, 3, False)
+    student.click(editor.preview.card.show_me)
+    student.qtbot.waitUntil(lambda: tutor.is_done(1))
+
+
+def test_a_student_who_has_begun_is_told_of_a_changed_lesson(student):
+    lesson, panel = read_lesson(shipped_lessons()[0]), student.window.show_lessons()
+    read, asked = Step(text="Read this."), Step(text="Think.", ask="Why?")
+    panel.begin(replace(lesson, script=lesson.script.changed(step=(asked,))))
+    panel.card.answer.setPlainText("Because.")
+    panel.tutor.leave()
+    panel.begin(replace(lesson, script=lesson.script.changed(step=(read, asked))))
+    assert "has changed" in student.status
+    assert (panel.tutor.index, panel.tutor.journal.entry(1).answer) == (1, "Because.")

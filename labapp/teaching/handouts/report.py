@@ -39,6 +39,7 @@ from labapp.teaching.lessons.states import (
     is_written,
     judged_steps,
 )
+from labapp.teaching.lessons.versions import carried_over
 from labapp.teaching.lessons.wording import check_lines
 from labapp.teaching.score_words import leakage_text, meaning, verdict
 from labapp.training.checkpoint import divergence_message
@@ -244,6 +245,7 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
                 yield _step_heading(index, "", entry.was_shown)
                 yield Text(entry.answer)
         return
+    work = carried_over(lesson, work)
     try:
         judged = judged_steps(lesson, lesson.starting_work(0), work)
         marked = [

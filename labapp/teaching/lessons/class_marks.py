@@ -16,6 +16,7 @@ from labapp.teaching.lessons.hand_ins import HandIn, Pile
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.outcomes import all_pass, outcomes
 from labapp.teaching.lessons.states import Judged, State, judged_steps
+from labapp.teaching.lessons.versions import carried_over, has_other_start, has_other_steps
 from labapp.words import listed
 
 
@@ -120,11 +121,14 @@ class _Marker:
         marked = partial(Marked, hand_in, record.student)
         if record.lesson and record.lesson != lesson.script.title:
             return marked((f"It was made in another lesson: {record.lesson}",))
-        problems = () if record.student.strip() else ("It has no name.",)
+        problems: tuple[str, ...] = () if record.student.strip() else ("It has no name.",)
         if not record.lesson:
             outside = "It was made outside the lesson, so it is judged as it stands."
             steps = (self._as_it_stands(index, work) for index in range(len(lesson.steps)))
             return marked((*problems, outside), tuple(steps))
+        if has_other_steps(lesson, work.journal) or has_other_start(lesson, work.journal):
+            problems += ("It was made in another version of this lesson.",)
+        work = carried_over(lesson, work)
         steps = (
             StepMark.of(lesson.steps[index], judged, work.journal.entry(index))
             for index, judged in enumerate(judged_steps(lesson, self.start, work))

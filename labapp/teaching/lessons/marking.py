@@ -3,10 +3,11 @@
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson, Step
+from labapp.teaching.lessons.versions import carried_over
 
 
 def work_at_step(lesson: Lesson, index: int, work: Work) -> Work:
-    journal = work.journal
+    journal = carried_over(lesson, work).journal
     if journal.record.lesson == lesson.script.title and index in journal.evidence:
         return lab_file.from_bytes(journal.evidence[index], f"step {index + 1}")
     return work

@@ -18,6 +18,7 @@ from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.outcomes import all_pass, needs_training, outcomes
 from labapp.teaching.lessons.states import State, has_predicted, held_already, noted_states
+from labapp.teaching.lessons.versions import carried_over, has_other_start, has_other_steps, resumed
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.jobs import Watcher, run_with_progress
@@ -108,12 +109,34 @@ class Tutor(QObject):
         if afresh or not self.is_open(lesson, student):
             kept = None if afresh else self._kept.load()
             work = kept or replace(start, journal=Journal(Record(lesson=lesson.script.title)))
+            if not work.journal.record.seen_steps:
+                work = carried_over(lesson, work)  # which notes the steps as they are now
             prepare(work)  # first, so that Cancel sets nothing aside
             document.run_ending.emit()
             document.set_aside = (document.whole_work(), document.path, document.is_modified)
             self._open(replace(work, journal=work.journal.changed(student=student)), None)
+        self._follow_version(lesson, start)
         self.lesson, self._start, document.objection = lesson, start, self._objection
         self._arrive()
+
+    def _follow_version(self, lesson: Lesson, start: Work) -> None:
+        """The teacher may have changed the lesson since this work was begun."""
+        document, before = self.document, self.journal
+        if has_other_steps(lesson, before):
+            resume = partial(resumed, lesson, start, replace(document.work, journal=before))
+            document.write(
+                run_with_progress("Opening the lesson…", resume, can_cancel=False).journal
+            )
+        if has_other_start(lesson, before):
+            document.warn(
+                "This lesson has a new start. To get it: Lesson › Start this lesson again."
+            )
+        elif self.journal.record.notes != before.record.notes:
+            document.warn("This lesson has changed. Answers to old questions are in your report.")
+        elif has_other_steps(lesson, before):
+            document.warn(
+                "This lesson has changed. Your work is kept, but look at each step again."
+            )
 
     def leave(self) -> None:
         if self.lesson:
