@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -19,7 +20,7 @@ def export(tmp_path):
 def test_the_suffix_chooses_a_script_or_a_notebook(export, tmp_path, capsys):
     assert export("pytorch", "a.py") == export("numpy", "b.ipynb", "--afresh") == 0
     assert export("onnx", "") == 0
-    assert capsys.readouterr().out.replace(f"{tmp_path}/", "").split() == [
+    assert capsys.readouterr().out.replace(f"{tmp_path}{os.sep}", "").split() == [
         *("a.py", "a-weights.npz", "a-reading.py", "a-examples.csv"),
         *("b.ipynb", "b-reading.py", "b-examples.csv", "penguins.onnx"),
     ]

@@ -1,5 +1,6 @@
 import csv
 import io
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -79,8 +80,10 @@ def test_a_lesson_reads_from_its_own_folder_only(tmp_path):
     for each in (tmp_path, folder):
         lab_file.save(Work.of_sample("iris"), each / "start.lab")
     assert lesson_of(folder, "file = 'start.lab'" + SMALL).starting_work(0).dataset.name == "iris"
-    (folder / "link.lab").symlink_to(tmp_path / "start.lab")
-    for name in ("../start.lab", tmp_path / "start.lab", "link.lab"):
+    with suppress(OSError):  # on Windows, only an administrator may make a link
+        (folder / "link.lab").symlink_to(tmp_path / "start.lab")
+    links = [path.name for path in folder.iterdir() if path.is_symlink()]
+    for name in ("../start.lab", tmp_path / "start.lab", *links):
         with pytest.raises(LabError, match="own folder"):
             lesson_of(folder, f"file = '{name}'" + SMALL).starting_work(0)
 
