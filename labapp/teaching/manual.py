@@ -36,9 +36,17 @@ OTHER_SETTINGS: dict[str, type[Settings]] = {
 }
 
 
+def contents() -> dict[str, dict[str, str]]:
+    """Under each heading of the contents, its pages' titles by their names."""
+    parts = (part.split("\n", 1) for part in page("README").split("\n## ")[1:])
+    return {
+        heading: {name: title for title, name in re.findall(r"\[(.+?)\]\((.+?)\.md\)", links)}
+        for heading, links in parts
+    }
+
+
 def topics() -> dict[str, str]:
-    """Each page's title by its name, in the order of the contents."""
-    return {name: title for title, name in re.findall(r"\[(.+?)\]\((.+?)\.md\)", page("README"))}
+    return {name: title for part in contents().values() for name, title in part.items()}
 
 
 def page(name: str) -> str:

@@ -1,5 +1,5 @@
 """Files that students already have must open whole, for good. Never mend these tests by
-making the files again: architecture.md says how a format is changed."""
+making the files again: project-files.md says how a format is changed."""
 
 import json
 import zipfile

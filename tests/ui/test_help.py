@@ -35,6 +35,19 @@ def test_search_goes_across_pages_and_pictures_fit(student):
         assert manual.text.horizontalScrollBar().maximum() == 0
 
 
+def test_the_topics_stand_under_the_headings_of_the_contents(student):
+    manual = student.window.manual
+    manual.show_topic("getting-started")
+    student.type(manual.search, "import-linter", enter=False)
+    shown = [
+        each for each in map(manual.list.item, range(manual.list.count())) if not each.isHidden()
+    ]
+    assert [each.text()[:6] for each in shown] == ["FOR DE", "Archit", "Checks"]
+    for entry, topic in zip(shown[::-1], ("checks", "architecture", "architecture"), strict=True):
+        student.click(manual.list.viewport(), manual.list.visualItemRect(entry).center())
+        assert manual.topic == topic
+
+
 def opened(student, title):
     student.choose_in(student.window.menuBar().actions()[0].menu(), "Examples", title)
     assert student.window.page.title == EXAMPLES[title].page

@@ -14,10 +14,18 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QListWidget,
+    QListWidgetItem,
+    QTextBrowser,
+    QTextEdit,
+    QWidget,
+)
 
 from labapp.shipped import shipped
 from labapp.teaching import manual
+from labapp.ui.drawing.painting import SMALL
 from labapp.ui.drawing.theme import font, look
 from labapp.ui.widgets.form import search_field
 from labapp.ui.widgets.keys import with_native_keys
@@ -123,18 +131,34 @@ class Manual(QDialog):
         self.list.setSpacing(3)
         self.list.setAccessibleName("Topics")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.addItems(list(self._titles.values()))
+        self._list_topics()
         self.text = ManualText()
         side = Panel().hold(column(self.search, self.found, self.list), 8, 8)
         side.setFixedWidth(220)
         self.setLayout(row(side, Panel().hold(row(self.text), 6, 4)))
         self.layout().setContentsMargins(9, 9, 9, 9)  # type: ignore[union-attr]
-        self.list.currentRowChanged.connect(lambda at: self._show(list(self._titles)[at]))
+        self.list.currentItemChanged.connect(self._show_entry)
         self.text.anchorClicked.connect(self._follow)
         self.search.textChanged.connect(self._search)
         self.search.returnPressed.connect(self._next_match)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         look.changed.connect(self._restyle)
+
+    def _list_topics(self) -> None:
+        self._entries: dict[str, QListWidgetItem] = {}
+        self._headings: list[tuple[QListWidgetItem, list[str]]] = []
+        for part, titles in manual.contents().items():
+            heading = QListWidgetItem(part.upper(), self.list)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(font(SMALL, bold=True))
+            self._headings.append((heading, list(titles)))
+            for name, title in titles.items():
+                self._entries[name] = QListWidgetItem(title, self.list)
+                self._entries[name].setData(Qt.ItemDataRole.UserRole, name)
+
+    def _show_entry(self, entry: QListWidgetItem | None) -> None:
+        if entry and (name := entry.data(Qt.ItemDataRole.UserRole)):
+            self._show(name)
 
     def show_topic(self, name: str, anchor: str = "") -> None:
         self.search.clear()
@@ -147,7 +171,7 @@ class Manual(QDialog):
             QTimer.singleShot(0, self, lambda: self.text.scroll_to(anchor))
 
     def _turn_to(self, name: str) -> None:
-        self.list.setCurrentRow(list(self._titles).index(name))
+        self.list.setCurrentItem(self._entries[name])
 
     def _follow(self, link: QUrl) -> None:
         if link.isRelative():
@@ -177,9 +201,11 @@ class Manual(QDialog):
             for name, text in self._pages.items()
         }
         self._matching = [name for name, count in counts.items() if count]
-        for place, (name, title) in enumerate(self._titles.items()):
-            self.list.item(place).setText(f"{title} ({counts[name]})" if words else title)
-            self.list.item(place).setHidden(not counts[name])
+        for name, title in self._titles.items():
+            self._entries[name].setText(f"{title} ({counts[name]})" if words else title)
+            self._entries[name].setHidden(not counts[name])
+        for heading, names in self._headings:
+            heading.setHidden(not any(map(counts.get, names)))
         pages = counted(len(self._matching), "page")
         found = f"On {pages}. Enter finds the next." if self._matching else "No page has that."
         self.found.setText(found if words else "")
