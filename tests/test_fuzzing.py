@@ -1,5 +1,22 @@
-from tests.tools.fuzzing import fuzz, use
+from random import Random
+
+import pytest
+
+from tests.tools.fuzzing import files_of, groups, try_input
 from tests.tools.small_files import small_files
+from tests.tools.using import use
+
+SLOW_TO_MAKE = ("late lessons", "pretrained", "pretrained, with weights")
+
+
+class Plain(Random):
+    """Keeps the proposed task, and then predicts."""
+
+    def random(self):
+        return 0.5
+
+    def choice(self, things):
+        return things[0]
 
 
 def test_the_undamaged_files_work(tmp_path):
@@ -7,10 +24,21 @@ def test_the_undamaged_files_work(tmp_path):
     sets = {name: data for name, data in pictures.items() if name.endswith(".zip")}
     for name, data in (tables | declared | workbooks | sets | sentences | texts | projects).items():
         (tmp_path / name).write_bytes(data)
-        use(tmp_path / name)
+        use(tmp_path / name, Plain())
 
 
 def test_damaged_files_work_or_are_refused(tmp_path):
-    outcomes = dict(fuzz(range(300), tmp_path))
-    assert {n: each for n, each in outcomes.items() if not isinstance(each, str)} == {}
-    assert set(outcomes.values()) == {"worked", "refused"}
+    among = [each for each in groups() if each not in SLOW_TO_MAKE]
+    outcomes = {number: try_input(number, tmp_path, among) for number in range(250)}
+    assert {n: each for n, each in outcomes.items() if not isinstance(each[1], str)} == {}
+    assert {outcome for _, outcome in outcomes.values()} == {"worked", "refused"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "group", ["series", "formulas", "hand-in zips", "borrowed, collected, folds", *SLOW_TO_MAKE[1:]]
+)
+def test_the_other_undamaged_files_work(group, tmp_path):
+    for name, data in files_of(group):
+        (tmp_path / name).write_bytes(data)
+        groups()[group][2](tmp_path / name, Plain())

@@ -3,35 +3,32 @@
 python -m tests.tools.fuzzing 100000 [FIRST]    the number of an input is all it takes to repeat it
 """
 
+import faulthandler
 import io
 import json
 import random
 import re
 import sys
 import tempfile
+import time
 import traceback
 import warnings
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 from gzip import compress, decompress
 from pathlib import Path
 
 import numpy as np
 
-from labapp.data.kinds import findings, proposed
-from labapp.data.sources import read_source
+from labapp import limits
 from labapp.errors import LabError
-from labapp.project import lab_file
-from labapp.project.predicting import predictions_csv
-from labapp.project.work import Work
-from labapp.teaching.lessons.actions import act
-from labapp.teaching.lessons.checks import filled_in
-from labapp.teaching.lessons.lesson_file import read_lesson
-from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.outcomes import outcomes
 from labapp.training.threads import limit_blas_threads
-from tests.tools.small_files import npz, small_files, zipped
+from tests.tools import small_files, small_projects
+from tests.tools.small_files import npz, zipped
+from tests.tools.using import use, use_as_formula, use_as_hand_ins, use_in_collection, use_pretrained
 
+HANG_SECONDS, SLOW_SECONDS = 60, 2
 SPLICES = [
     *(bytes([each]) for each in b"\0\xff\x80\n\r\t ,;\"'#-.%{}[]=\\/"),
     *(b"\xef\xbb\xbf", b"\xff\xfe", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\n\n", b"sep=", b"B-"),
@@ -128,80 +125,124 @@ def damaged(data, rng):
         members = unzipped(data)
         name = rng.choice(list(members))
         damage = {"project.json": with_other_json, "arrays.npz": with_other_arrays}.get(name)
+        if name.endswith(".npy") and rng.random() < 0.7:
+            return with_other_arrays(data, rng)
         if damage or rng.random() < 0.8:
             members[name] = (damage or damaged)(members[name], rng)
         else:
             members[with_other_bytes(name.encode(), rng).decode("latin-1")] = members.pop(name)
         return zipped(members)
+    if data.startswith(b"\x93NUMPY") and rng.random() < 0.6:
+        return unzipped(with_other_arrays(zipped({"a.npy": data}), rng)).get("a.npy", b"")
+    if data.startswith(b"{") and b"\n" not in data and rng.random() < 0.6:
+        return with_other_json(data, rng)
     for _ in range(rng.choice([1, 1, 2, 5])):
         data = with_other_bytes(data, rng)
     return data
 
 
-def use(path):
-    if path.suffix == ".lesson":
-        return use_lesson(read_lesson(path))
-    if path.suffix == ".lab":
-        work = lab_file.load(path)
-        lab_file.as_bytes(work.as_evidence())
-    else:
-        source = read_source(path)
-        work = Work.start(source, proposed(source))
-    findings(work.dataset)
-    predictions_csv(work, work.dataset.source)
-    trainer = work.trainer()
-    return trainer.is_over or trainer.run(until_epoch=trainer.epoch + 1)
+@cache
+def groups():
+    """For each: its share of the inputs, what makes its files, and what is done with one."""
+    tables, declared, workbooks, pictures, sentences, texts, lessons, projects = (
+        each.copy for each in small_files.small_files()
+    )
+
+    def declared_as(*suffixes):
+        return lambda: {name: file for name, file in declared().items() if name.endswith(suffixes)}
+
+    return {
+        "delimited tables": (8, tables, use),
+        "ARFF": (4, declared_as(".arff"), use),
+        "Orange": (4, declared_as(".tab"), use),
+        "JSON": (5, declared_as(".json", ".jsonl"), use),
+        "npy and npz": (5, declared_as(".npy", ".npz"), use),
+        "archives": (5, declared_as(".zip", "gz"), use),
+        "workbooks": (5, workbooks, use),
+        "pictures": (5, pictures, use),
+        "pictures to collect": (3, pictures, use_in_collection),
+        "sentences": (3, sentences, use),
+        "texts": (3, texts, use),
+        "series": (5, small_files.series, use),
+        "formulas": (5, small_files.formulas, use_as_formula),
+        "early lessons": (4, lessons, use),
+        "late lessons": (0.3, lambda: small_files.lessons(slice(10, None)), use),
+        "zipped lessons": (5, small_projects.zipped_lessons, use),
+        "hand-in zips": (3, small_projects.hand_ins, use_as_hand_ins),
+        "new projects": (4, projects, use),
+        "format 1 projects": (3, lambda: small_projects.kept_projects(1), use),
+        "projects of each task": (13, small_projects.kept_projects, use),
+        "borrowed, collected, folds": (6, small_projects.built_on_others, use),
+        "pretrained": (1, lambda: {"a.lab": small_projects.pretrained_project()}, use_pretrained),
+        "pretrained, with weights": (0.1, _with_weights_inside, use_pretrained),
+    }
 
 
-def use_lesson(lesson):
-    start = work = lesson.starting_work(0)
-    for index, step in enumerate(lesson.steps):
-        for sentence in step.show:
-            if "train" not in sentence.lower().split():  # a lesson may ask for any length of run
-                work = act(work, sentence)
-        outcomes(lesson, index, start, work)
-        filled_in(Measures(work), f"{step.text} {step.hint} {step.then}")
+def _with_weights_inside():
+    weights = {small_projects.pretrained_file.NAME: small_projects.random_file()}
+    return {"a.lab": zipped(unzipped(small_projects.pretrained_project()) | weights)}
 
 
-def fuzz(numbers, folder):
-    """Yields each input's number, with "worked", "refused" or the exception that it raised."""
-    groups = small_files()
-    for number in numbers:
-        rng = random.Random(number)
-        name, data = rng.choice(list(rng.choice(groups).items()))
-        path = folder / name
-        path.write_bytes(damaged(data, rng))
-        try:
-            use(path)
-            outcome = "worked"
-        except LabError as error:
-            outcome = "refused" if str(error).strip() else error
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # a panic in a Rust library is not an Exception
-            outcome = error
-        yield number, outcome
+@cache
+def files_of(group):
+    return list(groups()[group][1]().items())
+
+
+def try_input(number, folder, among=None):
+    """Returns its group, with "worked", "refused" or the exception that it raised."""
+    rng, among = random.Random(number), among or list(groups())
+    (group,) = rng.choices(among, [groups()[each][0] for each in among])
+    name, data = rng.choice(files_of(group))
+    path = folder / name
+    path.unlink(missing_ok=True)  # writing over a file waits for the disk
+    path.write_bytes(damaged(data, rng))
+    try:
+        groups()[group][2](path, rng)
+    except LabError as error:
+        return group, "refused" if str(error).strip() else error
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a panic in a Rust library is not an Exception
+        return group, error
+    return group, "worked"
+
+
+def _place_of(error):
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f"{Path(f.filename).name}:{f.lineno}" for f in frames if "labapp" in f.filename]
+    return f"{type(error).__name__} at {' '.join(own[-4:])}"
 
 
 def main(count, first=0):
     limit_blas_threads()
-    tally = Counter()
+    limits.memory_allowance = lambda: 10**9  # so that an input does the same on any computer
+    faulthandler.enable()
+    tallies, faults = defaultdict(Counter), Counter()
     with tempfile.TemporaryDirectory() as folder:
-        for number, outcome in fuzz(range(first, first + count), Path(folder)):
+        print(f"After a crash or a hang, a file in {folder} names the input.", flush=True)
+        (note := Path(folder, "input")).touch()
+        for done, number in enumerate(range(first, first + count), 1):
+            note = note.rename(Path(folder, f"input {number}"))
+            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+            started = time.process_time()
+            group, outcome = try_input(number, Path(folder))
+            if (spent := time.process_time() - started) > SLOW_SECONDS:
+                print(f"input {number} ({group}) took {spent:.0f} s", flush=True)
             if not isinstance(outcome, str):
-                frames = traceback.extract_tb(outcome.__traceback__)
-                own = [
-                    f"{Path(f.filename).name}:{f.lineno}" for f in frames if "labapp" in f.filename
-                ]
-                error, outcome = outcome, f"{type(outcome).__name__} at {' '.join(own[-3:])}"
-                if outcome not in tally:
-                    print(f"input {number}: {outcome}: {str(error)[:200]!r}", flush=True)
-            tally[outcome] += 1
-            if tally.total() % 5000 == 0 or tally.total() == count:
-                good = tally["worked"] + tally["refused"]
-                print(f"{tally.total()} inputs: {tally['worked']} worked, {tally['refused']} "
-                      f"refused, {tally.total() - good} faults", flush=True)  # fmt: skip
-    return int(bool(tally.keys() - {"worked", "refused"}))
+                if (place := _place_of(outcome)) not in faults:
+                    print(f"input {number} ({group}): {place}: {str(outcome)[:200]!r}", flush=True)
+                faults[place] += 1
+                outcome = "faults"
+            tallies[group].update({outcome: 1, "seconds": spent})
+            if done % 1000 == 0 or done == count:
+                cost = f"{time.process_time():.0f} s of CPU"
+                print(f"{done} inputs: {faults.total()} faults, {cost}", flush=True)
+    faulthandler.cancel_dump_traceback_later()
+    headings = "worked", "refused", "faults", "seconds"
+    print(" " * 28, *(f"{each:>8}" for each in headings))
+    for group in groups():
+        print(f"{group:28}", *(f"{tallies[group][each]:8.0f}" for each in headings))
+    return int(bool(faults))
 
 
 if __name__ == "__main__":

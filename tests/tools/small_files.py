@@ -176,10 +176,10 @@ def sentences():
     }
 
 
-def lessons():
-    """Each step of the lessons on tables, as a lesson of its own."""
+def lessons(places=slice(7)):
+    """Each step of some lessons, as a lesson of its own. The first seven are on small tables."""
     found = {}
-    for path in shipped_lessons()[:7]:
+    for path in shipped_lessons()[places]:
         head, *steps = path.read_bytes().split(b"[[step]]")
         found |= {f"{path.stem}-{i}.lesson": head + b"[[step]]" + s for i, s in enumerate(steps)}
     return found
@@ -195,6 +195,27 @@ def texts():
         "chapters.zip": zipped({"1.txt": STORY.encode(), "2.txt": STORY.upper().encode()}),
         "dinosaurs.csv": f'"name",\n{names}'.encode("cp1252"),
     }
+
+
+def series():
+    days = [(np.datetime64("2024-01-01") + n, n * 3 % 5, n % 7 + n / 2) for n in range(40) if n != 9]
+    hours = [f"{n // 24 + 1:02}/03/2024 {n % 24:02}:00;{n % 6},5\n" for n in range(48, 0, -1)]
+    months = [f"{2000 + n // 12},{n % 12 + 1},{n + n % 12}\n" for n in range(40)]
+    return {
+        "days.csv": ("day,rain,sales\n" + "".join(f"{a},{b},{c}\n" for a, b, c in days)).encode(),
+        "hours.csv": "".join(["time;load\n", *hours]).encode(),
+        "months.csv": "".join(["year,month,sales\n", *months]).encode(),
+    }
+
+
+def formulas():
+    """For the columns of `ROWS`."""
+    texts = (
+        'if(size > 3 and not colour = "r", log(size, 2), -size ^ 2)',
+        "round(sqrt(abs(size - 5)) / mod(size, 3), 1) * exp(size)",
+        "max(year(day), month(day), weekday(day)) + missing(size) - mean(size, 1e3)",
+    )
+    return {f"{number}.formula": text.encode() for number, text in enumerate(texts)}
 
 
 def projects(data):

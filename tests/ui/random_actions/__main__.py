@@ -5,17 +5,21 @@ A seed fixes the student's choices; how far training gets between them depends o
 """
 
 import argparse
+import json
+import os
+import re
 import subprocess
 import sys
 import tempfile
-import time
+from collections import Counter
+from itertools import groupby
 from pathlib import Path
 
 LAST_LINES = 25
 
 
-def faults_of(seed, actions):
-    """A report of each different fault, with the actions that led to it."""
+def faults_of(seed, actions, reached=None):
+    """A report of each different fault, with the actions that led to it. Adds to `reached`."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--first", str(seed), "--actions", str(actions), "--inside", folder]
         run = subprocess.run(
@@ -26,6 +30,8 @@ def faults_of(seed, actions):
             encoding="utf-8",
             errors="replace",
         )
+    if reached is not None and (counts := re.search("^REACHED (.*)", run.stdout, re.MULTILINE)):
+        reached.update(json.loads(counts[1]))
     log, *parts = run.stdout.split("FAULT\n")
     reports = {}
     for part in parts:
@@ -39,6 +45,11 @@ def faults_of(seed, actions):
 
 def _last(log, count):
     return "\n".join(log.splitlines()[-count:])
+
+
+def _print_counts(reached):
+    for group, keys in groupby(sorted(reached), lambda key: key.partition(": ")[0]):
+        print(f"{group}:", ", ".join(f"{key.partition(': ')[2]} {reached[key]}" for key in keys))
 
 
 def main():
@@ -55,13 +66,15 @@ def main():
 
         wander(options.first, options.actions, options.inside)
         return 0
-    total = 0
+    total, reached = 0, Counter()
     for seed in range(options.first, options.first + options.seeds):
-        started = time.perf_counter()
-        faults = faults_of(seed, options.actions)
+        started = sum(os.times()[:4])
+        faults = faults_of(seed, options.actions, reached)
         total += len(faults)
         summary = f"Seed {seed}: {options.actions} actions, {len(faults)} faults"
-        print(*faults, f"{summary}, {time.perf_counter() - started:.0f} s", sep="\n", flush=True)
+        cost = f"{sum(os.times()[:4]) - started:.0f} s of CPU"
+        print(*faults, f"{summary}, {cost}", sep="\n", flush=True)
+    _print_counts(reached)
     return 1 if total else 0
 
 

@@ -2,7 +2,10 @@
 
 import shutil
 
+from labapp import pretrained_file
 from labapp.shipped import shipped
+from tests.random_mobilenet import random_file
+from tests.tools import small_files, small_projects
 from tests.ui.test_picture_pages import photograph
 
 NUMBERS = ["1", "2", "3", "4", "5", "8", "12", "0.5", "0.1", "0.03", "0"]
@@ -12,6 +15,10 @@ ODD = [
     *("<b>x</b>", "=1+1", "a&b", "$x_{", "{0}", "../x", "😀", "é" * 300, "'\"\\"),
 ]
 SENTENCES = ["Anna Smith flew to Paris .", "it rained", "Dr. O'Neil, 3.5 km!", "word " * 70]
+FORMULAS = [
+    *("{} * {}", "{} / {}", "log({})", "{} > 3", "if({} > 2, {}, 0)", "missing({})", "{} = {}"),
+    *("{} ^ 99", "year({})", "1", "{} + "),
+]
 TABLES = {
     "cells": "a,b,kind\n" + "".join(f"{n},{n * n % 7},{'xy'[n % 2]}\n" for n in range(30)),
     "line": "x,y\n" + "".join(f"{n},{2.5 * n + n % 3}\n" for n in range(40)),
@@ -39,3 +46,13 @@ def lay_out(folder):
     photograph(folder / "photos", 6, 0)
     shutil.copy(folder / "photos" / "lying" / "1.png", folder / "one.png")
     (folder / "out").mkdir()
+    projects = small_projects.kept_projects() | small_projects.built_on_others()
+    projects["pretrained.lab"] = small_projects.pretrained_project()
+    files = {f"projects/{name}": data for name, data in projects.items()}
+    files |= small_files.declared_tables() | small_files.texts() | small_files.series()
+    files |= small_projects.hand_ins() | small_projects.zipped_lessons()
+    files |= {"plants.lesson": small_projects.CLASS_LESSON.read_bytes()}
+    files |= {"table.lab": projects["table.lab"], f"weights/{pretrained_file.NAME}": random_file()}
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)

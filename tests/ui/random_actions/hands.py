@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from tests.ui.student import LEFT, PLAIN
 
@@ -19,10 +20,12 @@ def settle():
 class Hands:
     def __init__(self, window):
         self.window = window
+        self.dialog = None  # one that is being used, though it does not block the window
 
     @property
     def top(self):
-        return QApplication.activeModalWidget() or self.window
+        is_open = self.dialog and isValid(self.dialog) and self.dialog.isVisible()
+        return QApplication.activeModalWidget() or (self.dialog if is_open else self.window)
 
     def _aim(self, widget, at):
         top = self.top

@@ -1,6 +1,7 @@
 """One seed's run, in this process. Every action is printed before it is taken."""
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -13,14 +14,16 @@ from random import Random
 from PySide6.QtCore import QSettings, QStandardPaths, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from labapp import pretrained_file
 from labapp.project.work import Work
 from labapp.ui.shell.app import prepare
 from labapp.ui.shell.window import MainWindow
+from tests.tools.small_projects import random_checksum
+from tests.ui.random_actions.chooser import HANG_SECONDS
 from tests.ui.random_actions.desk import lay_out
 from tests.ui.random_actions.dialogs import Answerer
 from tests.ui.random_actions.wanderer import Wanderer
 
-HANG_SECONDS = 60
 SLOW_SECONDS = 3
 SCREEN = {"name": "projector", "x": 0, "y": 0, "width": 1366, "height": 768}
 
@@ -28,6 +31,25 @@ SCREEN = {"name": "projector", "x": 0, "y": 0, "width": 1366, "height": 768}
 def _pass_on(kind, context, message):
     if not message.startswith("This plugin does not support"):
         print("Qt:", message)
+
+
+def _refuse_the_network(event, arguments):
+    is_remote = event == "socket.connect" and isinstance(arguments[1], tuple)
+    if is_remote or event == "socket.getaddrinfo":
+        sys.excepthook(AssertionError, error := AssertionError("the lab used the network"), None)
+        raise error
+
+
+def _use_random_weights(folder, are_here):
+    """Processes that the lab starts take them for the real ones too."""
+    os.environ["HF_HUB_OFFLINE"] = "1"  # it may press Download
+    sys.addaudithook(_refuse_the_network)
+    pretrained_file.SHA256 = checksum = random_checksum()
+    Path(folder, "sitecustomize.py").write_text(
+        f"from labapp import pretrained_file\npretrained_file.SHA256 = {checksum!r}\n"
+    )
+    os.environ["PYTHONPATH"] = os.pathsep.join([folder, str(Path(__file__).parents[3])])
+    os.environ[pretrained_file.FOLDER_VARIABLE] = f"{folder}/{'desk/weights' if are_here else 'none'}"
 
 
 def wander(seed, actions, folder):
@@ -50,7 +72,7 @@ def wander(seed, actions, folder):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = folder
-    os.environ["HF_HUB_OFFLINE"] = "1"  # it may press Download
+    _use_random_weights(folder, are_here=seed % 2 == 0)
     QStandardPaths.setTestModeEnabled(sys.platform != "linux")
     os.chdir(folder)
     Path("screen.json").write_text(json.dumps({"screens": [SCREEN]}), "utf-8")
@@ -61,7 +83,9 @@ def wander(seed, actions, folder):
     window.show()
     student = Wanderer(window, Random(seed), desk, print)
     answerer = Answerer(student)
+    student.reach.expect(window)
     student.tidy_up()
+    gc.freeze()  # as the lab does
 
     for number in range(1, actions + 1):
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
@@ -73,6 +97,7 @@ def wander(seed, actions, folder):
             fault(*sys.exc_info())
         if (spent := time.perf_counter() - started) > SLOW_SECONDS:
             print(f"  took {spent:.0f} s")
+    print("REACHED", json.dumps(student.reach))
     window.presentation.leave()
     window.runner.shut_down()
     window.hide()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QGraphicsView,
     QLineEdit,
-    QMenu,
     QPlainTextEdit,
     QTextEdit,
     QWidget,
@@ -21,12 +20,14 @@ from labapp.data.samples import SAMPLES
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.ui.canvas.palette import OFFERED
+from labapp.ui.pages.compare.fold_panel import FoldPanel
 from labapp.ui.pages.compare.vary import Sweeper
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.parts import Line
 from tests.ui.random_actions import checks
-from tests.ui.random_actions.chooser import Chooser
+from tests.ui.random_actions.chooser import menus_of
 from tests.ui.random_actions.desk import TABLES
+from tests.ui.random_actions.errands import ERRANDS, Errands
 from tests.ui.random_actions.hands import settle
 from tests.ui.student import LEFT, PLAIN
 
@@ -34,33 +35,39 @@ HABITS = {
     **{"add_layer": 1, "mend": 1, "template": 1.5},
     **{"press_button": 16, "choose": 8, "fill_in": 9, "poke": 14, "pick_cell": 4, "slide": 2},
     **{"any_key": 4, "command": 3, "undo": 4, "run": 8, "rewind": 2, "turn_page": 9, "view": 5},
-    **{"sample": 2, "open_file": 1.5, "paste_table": 0.3, "save": 1.5, "lessons": 0.5},
-    **{"other_task": 1, "present": 0.3, "resize": 0.3, "overshoot": 1},
+    **{"sample": 1, "open_file": 2, "paste_table": 0.3, "save": 1.5, "lessons": 0.5},
+    **{"other_task": 0.5, "present": 0.1, "resize": 0.3, "overshoot": 1},
+    **ERRANDS,
 }
 ON_CANVAS = {"add_layer": 16, "rewire": 8, "move_card": 8, "edit_cards": 10, "mend": 12}
 MODIFIERS = [PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier]
 HEAVY_WORK, HEAVY_ROWS = 3e6, 20_000
 
 
-class Wanderer(Chooser):
+class Wanderer(Errands):
     def act(self):
         habits = HABITS | ON_CANVAS if self.window.page is self.window.build else HABITS
         (habit,) = self.random.choices(list(habits), list(habits.values()))
         self.note(f"{habit} on {self.window.page.title}, {self.document.work.dataset.name}")
         getattr(self, habit)()
         self.tidy_up()
+        self.reach.look_at(self.window)
         self._keep_it_cheap()
         checks.canvas_agrees(self.board)
 
     def _keep_it_cheap(self):
         work = self.document.work
         is_heavy = work.analysis.work > HEAVY_WORK or work.dataset.split.rows > HEAVY_ROWS
+        if self.window.presentation.magnifier and self.random.random() < 0.03:
+            self.present()  # everything is slower to draw in it
         if self.random.random() < (0.5 if is_heavy else 0.12):
             self.runner.pause()
             for sweeper in self.document.findChildren(Sweeper):
                 sweeper.cancel()
+            for panel in self.window.findChildren(FoldPanel):
+                panel.cancel.click()
         if is_heavy and self.random.random() < 0.15:
-            self.sample()
+            self.other_project()
             self.tidy_up()
 
     def _on_canvas(self):
@@ -196,7 +203,7 @@ class Wanderer(Chooser):
             self._key()
 
     def command(self):
-        self._pick_from(self.random.choice(_menus(self.window)))
+        self._pick_from(self.random.choice(menus_of(self.window)))
 
     def undo(self):
         for _ in range(self.random.randint(1, 4)):
@@ -237,7 +244,7 @@ class Wanderer(Chooser):
         name = self.random.choice([*SAMPLES, *["names", "shapes", "penguins", "first-names"] * 3])
         if not self._shuns(name):
             self.note(f"  {name}")
-            self.choose_in(_menus(self.window)[0], "Open sample", SAMPLES[name].title)
+            self.choose_in(menus_of(self.window)[0], "Open sample", SAMPLES[name].title)
 
     def other_task(self):
         """Those that no sample opens with, as the Data page would set them."""
@@ -273,7 +280,7 @@ class Wanderer(Chooser):
             checks.same_work(saved, lab_file.load(document.path))
             # Opening a file leaves a lesson first, for the student's own work.
             in_lesson = "lessons" in vars(self.window) and self.window.lessons.tutor.lesson
-            if self.random.random() < 0.4 and not in_lesson:
+            if self.random.random() < 0.4 and not (in_lesson or document.set_aside):
                 self.note("  and reopens it")
                 self.drop_file(str(document.path))
                 self.tidy_up()
@@ -287,10 +294,6 @@ class Wanderer(Chooser):
 
     def resize(self):
         self.window.resize(*self.random.choice([(1366, 768), (1280, 720), (1024, 600), (700, 500)]))
-
-
-def _menus(window):
-    return window.menuBar().findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly)
 
 
 def _handles_the_mouse(kind):
