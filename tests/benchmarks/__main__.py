@@ -15,7 +15,7 @@ TRAINING = {
 }
 WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names", "shakespeare")
 WINDOW += ("pages", "pad", "typing", "large-graph", "sweep", "csv")
-ON_REQUEST = ("soak", "actions", "language", "photos")
+ON_REQUEST = ("soak", "soak-transformer", "soak-lenet", "actions", "language", "photos")
 
 
 def run(module, *words):

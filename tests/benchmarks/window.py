@@ -34,6 +34,7 @@ from tests.benchmarks.watching import (
 from tests.ui.handwriting import draw, written_digits
 
 SECONDS = 5
+LEVEL = 105  # per cent of the earlier memory
 ENDLESS = 1_000_000  # epochs
 LAUNCH = """
 import os, psutil
@@ -204,24 +205,29 @@ def csv(window, path=None):
     report("most memory", most, "MB", at_most=1500)
 
 
-def soak(window):
-    open_endless(window, "penguins", "small-mlp")
+def soak(window, seconds=60, *, sample, template):
+    """Fewer `seconds` to the minute give a quick try: python -m tests.benchmarks.window soak 2"""
+    seconds = float(seconds)
+    open_endless(window, sample, template)
+    idle(0.3)
     redraws = Redraws.of_build_page(window).values()
     train_flat_out(window)
     minutes = []
     for minute in range(1, 11):
         before, used = min(each.count for each in redraws), time.thread_time()
-        idle(60)
-        frames = min(each.count for each in redraws) - before
+        idle(seconds)
+        assert window.runner.is_running, "training has ended"
+        frames = max(1, min(each.count for each in redraws) - before)
         minutes.append(
             (memory := megabytes(), frame := 1000 * (time.thread_time() - used) / frames)
         )
         print(
-            f"  minute {minute:2}: {memory:.0f} MB, {frames / 60:.1f} redraws/s, {frame:.1f} ms each"
+            f"  minute {minute:2}: {memory:.0f} MB, {frames / seconds:.1f} redraws/s, {frame:.1f} ms each"
         )
     growth = 100 * (np.mean(minutes[-3:], axis=0) / np.mean(minutes[2:5], axis=0))
-    report("memory in minutes 8 to 10, beside 3 to 5", growth[0], "%", at_most=105)
+    report("memory in minutes 8 to 10, beside 3 to 5", growth[0], "%", at_most=LEVEL)
     report("frame time in minutes 8 to 10, beside 3 to 5", growth[1], "%", at_most=110)
+    print(f"  Memory is {'level' if growth[0] <= LEVEL else 'NOT level'}.")
 
 
 ROWS = {
@@ -236,7 +242,9 @@ ROWS = {
     "large-graph": large_graph,
     "sweep": sweep,
     "csv": csv,
-    "soak": soak,
+    "soak": partial(soak, sample="penguins", template="small-mlp"),
+    "soak-transformer": partial(soak, sample="shakespeare", template="transformer"),
+    "soak-lenet": partial(soak, sample="mnist", template="lenet"),
 }
 
 if __name__ == "__main__":

@@ -26,7 +26,13 @@ from labapp.errors import LabError
 from labapp.training.threads import limit_blas_threads
 from tests.tools import small_files, small_projects
 from tests.tools.small_files import npz, zipped
-from tests.tools.using import use, use_as_formula, use_as_hand_ins, use_in_collection, use_pretrained
+from tests.tools.using import (
+    use,
+    use_as_formula,
+    use_as_hand_ins,
+    use_in_collection,
+    use_pretrained,
+)
 
 HANG_SECONDS, SLOW_SECONDS = 60, 2
 SPLICES = [

@@ -83,7 +83,7 @@ class Chooser(Student):
         """A widget that the student can see and use."""
         top, magnifier = self.hands.top, self.window.presentation.magnifier
         root = magnifier.contents if magnifier and top is self.window else top
-        if top is self.window and (panels := self._side_panels()) and self.random.random() < 0.6:
+        if top is self.window and (panels := self._side_panels()) and self.random.random() < 0.5:
             root, where = panels[0], where if QAbstractButton not in kinds else lambda _: True
         found = [
             each
@@ -103,7 +103,8 @@ class Chooser(Student):
 
     def _side_panels(self):
         made = vars(self.window)
-        panels = made.get("lessons"), made.get("editor"), "marking" in made and made["marking"].panel
+        panels = [made.get("editor"), "marking" in made and made["marking"].panel]
+        panels.append(self.document.is_in_lesson and made.get("lessons"))
         return [each for each in panels if each and each.isVisible()]
 
     def _favouring_the_new(self, things, name):

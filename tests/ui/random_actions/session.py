@@ -49,7 +49,9 @@ def _use_random_weights(folder, are_here):
         f"from labapp import pretrained_file\npretrained_file.SHA256 = {checksum!r}\n"
     )
     os.environ["PYTHONPATH"] = os.pathsep.join([folder, str(Path(__file__).parents[3])])
-    os.environ[pretrained_file.FOLDER_VARIABLE] = f"{folder}/{'desk/weights' if are_here else 'none'}"
+    os.environ[pretrained_file.FOLDER_VARIABLE] = (
+        f"{folder}/{'desk/weights' if are_here else 'none'}"
+    )
 
 
 def wander(seed, actions, folder):

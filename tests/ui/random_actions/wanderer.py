@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from labapp.data.samples import OFFERED as OFFERED_SAMPLES
 from labapp.data.samples import SAMPLES
 from labapp.project import lab_file
 from labapp.project.work import Work
@@ -241,7 +242,7 @@ class Wanderer(Errands):
             self._pick_from(pane.menu)
 
     def sample(self):
-        name = self.random.choice([*SAMPLES, *["names", "shapes", "penguins", "first-names"] * 3])
+        name = self.random.choice(list(OFFERED_SAMPLES))
         if not self._shuns(name):
             self.note(f"  {name}")
             self.choose_in(menus_of(self.window)[0], "Open sample", SAMPLES[name].title)
