@@ -11,7 +11,7 @@ from labapp.engine import regularisation
 from labapp.engine.fast import aligned_copy
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
-from labapp.engine.optimizers import Optimizer
+from labapp.engine.optimizers import RULES, Optimizer
 from labapp.engine.plan import Plan
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
@@ -19,8 +19,10 @@ from labapp.tasks import Task
 from labapp.training.checkpoint import Change, Checkpoint, Ending
 from labapp.training.scorekeeper import LONG_EPOCH, Scorekeeper, is_due_within_epoch
 from labapp.training.settings import TrainingSettings
+from labapp.training.timeline import FEWEST_CHECKPOINTS
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
+LOOKING_COPIES = 6  # of the weights
 
 
 class Trainer:
@@ -220,6 +222,14 @@ def step_bytes(plan: Plan, rows: int) -> int:
     return 4 * sum(8 * stage.parameters + 5 * rows * stage.values_held for stage in plan)
 
 
+def kept_bytes(plan: Plan, settings: TrainingSettings) -> int:
+    """What a run needs beside its step: its own checkpoints and those of the run before, which
+    Undo keeps, and the networks that the views, the coach and the scores make from them."""
+    in_checkpoint = 1 + len(RULES[settings.optimizer].remembers) + settings.needs_validation
+    copies = (2 * FEWEST_CHECKPOINTS + 1) * in_checkpoint + LOOKING_COPIES
+    return 4 * copies * sum(stage.parameters for stage in plan)
+
+
 def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) -> None:
     if not len(dataset.split.train):
         raise LabError(
@@ -230,4 +240,7 @@ def require_trainable(plan: Plan, dataset: Dataset, settings: TrainingSettings) 
         raise LabError("Every layer with weights is frozen, so nothing can learn. Unfreeze one.")
     rows = settings.batch_rows(len(dataset.split.train))
     advice = "Use a smaller batch or smaller layers."
-    limits.require_memory(step_bytes(plan, rows), f"A training step on {rows:,} rows", advice)
+    step = step_bytes(plan, rows)
+    limits.require_memory(step, f"A training step on {rows:,} rows", advice)
+    what = "This network, with the checkpoints for Rewind and Undo,"
+    limits.require_memory(step + kept_bytes(plan, settings), what, "Use smaller layers.")

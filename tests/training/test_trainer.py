@@ -10,6 +10,7 @@ from labapp.tasks import task_of
 from labapp.tasks.baselines import COMMONEST, LINEAR, NEAREST
 from labapp.tasks.scoring import baselines, evaluate
 from labapp.training.settings import TrainingSettings
+from labapp.training.trainer import step_bytes
 from tests.training.runs import penguins, short_run, trained, with_settings
 
 
@@ -110,6 +111,13 @@ def test_a_step_too_large_for_memory_is_refused(monkeypatch):
     work = short_run()
     monkeypatch.setattr("labapp.limits.memory_allowance", lambda: 1000)
     with pytest.raises(LabError, match="smaller batch"):
+        work.trainer()
+
+
+def test_a_network_whose_checkpoints_would_fill_the_memory_is_refused(monkeypatch):
+    work = with_settings(short_run(), batch_size=1)
+    monkeypatch.setattr("labapp.limits.memory_allowance", lambda: 2 * step_bytes(work.plan, 1))
+    with pytest.raises(LabError, match="checkpoints for Rewind"):
         work.trainer()
 
 
