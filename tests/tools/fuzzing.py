@@ -92,7 +92,13 @@ def places(tree):
 def with_other_json(data, rng):
     tree = json.loads(data)
     everywhere = list(places(tree))
-    parent, key = rng.choice(everywhere)
+    # Half the time a branch is chosen first, or the longest lists would take most of the damage.
+    branches = [each[key] for each, key in everywhere if isinstance(each[key], dict) and each[key]]
+    if branches and rng.random() < 0.5:
+        parent = rng.choice(branches)
+        key = rng.choice(list(parent))
+    else:
+        parent, key = rng.choice(everywhere)
     old = parent[key]
     alike = [each[name] for each, name in everywhere if type(each[name]) is type(old)]
     near = [old[:-1], old * 2, old[::-1]] if isinstance(old, list | str) else VALUES

@@ -18,6 +18,15 @@ def canvas_agrees(board):
     assert (work.checkpoint is None) == (work.plan is None), "weights and network disagree"
 
 
+def own_work_can_come_back(window):
+    made, document = vars(window), window.document
+    in_lesson = "lessons" in made and window.lessons.tutor.lesson is not None
+    is_visiting = "marking" in made and not window.marking.panel.isHidden()
+    holders = in_lesson + window.is_writing + is_visiting
+    assert holders <= 1, "a lesson, the editor and marking share the workspace"
+    assert holders or not (document.set_aside or document.is_in_lesson), "nothing will restore it"
+
+
 def same_work(saved, opened):
     assert opened.project == saved.project, "the project has changed"
     assert opened.runs.looks == saved.runs.looks

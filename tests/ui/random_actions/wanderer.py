@@ -55,6 +55,7 @@ class Wanderer(Errands):
         self.reach.look_at(self.window)
         self._keep_it_cheap()
         checks.canvas_agrees(self.board)
+        checks.own_work_can_come_back(self.window)
 
     def _keep_it_cheap(self):
         work = self.document.work
