@@ -1,8 +1,14 @@
 import pytest
 
+from labapp.engine.graph import Graph
+from labapp.engine.layers import Pooling
+from labapp.project import lab_file
 from labapp.ui.kinds.pictures.bench import PictureList
+from labapp.ui.kinds.tables.points import PointsView
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.pages.test import page as testing
 from labapp.ui.widgets.room import reveal
+from tests.tools.small_projects import KEPT
 from tests.ui.random_actions.__main__ import faults_of
 
 
@@ -12,6 +18,15 @@ from tests.ui.random_actions.__main__ import faults_of
 def test_nothing_that_a_student_does_breaks_the_window(seed, actions):
     faults = faults_of(seed, actions)
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("name", ["reconstructed-rows", "several-numbers"])
+def test_the_scatter_plot_shows_any_tasks_data_while_the_network_is_broken(student, name):
+    work = lab_file.load(KEPT / f"{name}.lab")
+    student.document.open(work.edited(work.project.with_graph(Graph.chain(Pooling()))), None)
+    assert student.checkpoint is None
+    reveal(view := student.window.show_page(DataPage).findChild(PointsView))
+    student.sees_drawing(view)
 
 
 def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(student):

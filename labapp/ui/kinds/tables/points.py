@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.generated import CLASS_NAMES, repainted
+from labapp.design.problems import LAST_DENSE
+from labapp.engine.graph import Graph
 from labapp.project.naming import caption
 from labapp.project.table_edits import with_table
+from labapp.project.work import Work
 from labapp.ui.drawing.painting import draw_box, drawn_pixmap
 from labapp.ui.drawing.theme import look
 from labapp.ui.kinds.tables.plane import PlaneView
@@ -83,7 +86,12 @@ class PointsView(PlaneView):
 
     def moment(self) -> Moment | None:
         """The data can be looked at while the student's network is broken."""
-        return self.document.moment or Moment(self.document.work.with_template("linear"))
+        if moment := self.document.moment:
+            return moment
+        work = self.document.work
+        graph = Graph.chain(LAST_DENSE, output=work.task.goal.usual_output)
+        plain = Work(work.project.changed(graph=graph, borrowed=None), work.dataset).reset()
+        return Moment(plain) if plain.checkpoint else None
 
     def rebuild(self, moment: Moment) -> None:
         super().rebuild(moment)
