@@ -122,6 +122,16 @@ class Work:
         if plan:
             weights = initial_weights(plan, self.project.seed) | self.borrowed_start.weights
             fresh = Checkpoint(weights)
+        return self._starting_at(fresh)
+
+    def restarted(self) -> "Work":
+        """As `reset`, but quicker if the run's first weights are still held."""
+        first = next(iter(self.timeline.checkpoints), None)
+        if first and first.is_fresh and not first.changes:
+            return self._starting_at(Checkpoint(first.weights))
+        return self.reset()
+
+    def _starting_at(self, fresh: Checkpoint | None) -> "Work":
         work = self.at(fresh)
         if self.project.policy.has_threshold:  # it was chosen for the old weights' probabilities
             return replace(work, project=self.project.without_threshold())

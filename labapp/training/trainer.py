@@ -22,7 +22,7 @@ from labapp.training.settings import TrainingSettings
 from labapp.training.timeline import FEWEST_CHECKPOINTS
 
 OVERFLOW = 1e30  # float32 ends at 3e38, and the optimizers add up squares
-LOOKING_COPIES = 6  # of the weights
+OTHER_COPIES = 10  # of the weights: in the views, the coach, the scores and the latest runs
 
 
 class Trainer:
@@ -223,10 +223,9 @@ def step_bytes(plan: Plan, rows: int) -> int:
 
 
 def kept_bytes(plan: Plan, settings: TrainingSettings) -> int:
-    """What a run needs beside its step: its own checkpoints and those of the run before, which
-    Undo keeps, and the networks that the views, the coach and the scores make from them."""
+    """What a run needs beside its step: its checkpoints, and those that Undo keeps."""
     in_checkpoint = 1 + len(RULES[settings.optimizer].remembers) + settings.needs_validation
-    copies = (2 * FEWEST_CHECKPOINTS + 1) * in_checkpoint + LOOKING_COPIES
+    copies = (2 * FEWEST_CHECKPOINTS + 1) * in_checkpoint + OTHER_COPIES
     return 4 * copies * sum(stage.parameters for stage in plan)
 
 

@@ -28,7 +28,8 @@ ALLOWANCE, CAP = 2 * 10**9, 3 * 10**9  # the system keeps the last gigabyte
 
 def many_weights(work, size):
     graph = Graph.chain(*[Dense(units=size)] * 4, LAST_DENSE)
-    return work.project.changed(graph=graph, training=work.project.training.changed(epochs=1000))
+    training = work.project.training.changed(epochs=1000, optimizer="adam", learning_rate=1e-4)
+    return work.project.changed(graph=graph, training=training)
 
 
 def large_batch(work, size):

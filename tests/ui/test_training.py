@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from labapp.background import Job, pause_point
 from labapp.engine.network import Network
+from labapp.training.trainer import kept_bytes, step_bytes
 from labapp.ui.state.jobs import drawing_first
 
 
@@ -21,6 +22,28 @@ def test_a_new_learning_rate_keeps_the_run_and_is_marked(student):
     assert student.runner.is_running
     assert loss.marks[0].label.format == "η = 0.3"
     assert [change.settings.learning_rate for change in student.checkpoint.changes] == [0.03, 0.3]
+
+
+def test_a_batch_that_would_fill_the_memory_pauses_the_run(student, monkeypatch):
+    student.start_training()
+    work = student.document.work
+    needed = step_bytes(work.plan, 16) + kept_bytes(work.plan, work.project.training)
+    monkeypatch.setattr("labapp.limits.memory_allowance", lambda: needed)
+    student.type(student.training_field("learning_rate"), "0.02")
+    assert student.runner.is_running
+    student.type(student.training_field("batch_size"), "200")
+    assert not student.runner.is_running
+    assert "memory" in student.runner.obstacle()
+    assert {change.settings.batch_size for change in student.checkpoint.changes} == {16}
+
+
+def test_reset_gives_the_seeds_own_weights(student):
+    student.start_training()
+    student.runner.reset()
+    assert student.checkpoint.is_fresh
+    np.testing.assert_equal(
+        student.checkpoint.weights, student.document.work.reset().checkpoint.weights
+    )
 
 
 def test_a_value_that_is_typed_but_not_entered_counts(student):

@@ -76,7 +76,7 @@ class Runner(QObject):
         self.pause()
         checkpoint = self.document.work.newest
         if checkpoint and (checkpoint.changes or checkpoint.by_hand):
-            self.document.replace("Reset", self.document.work.reset())
+            self.document.replace("Reset", self.document.work.restarted())
 
     def pause(self, *, collects: bool = True) -> None:
         """Does not wait for a slow step. The run resumes from the last checkpoint before it."""
@@ -147,6 +147,8 @@ class Runner(QObject):
             self.pause(collects=False)
             if not self.document.work.is_over:
                 self._start(*self._limits)
+        elif self._worker and self.obstacle():  # such as a batch that would fill the memory
+            self.pause()
         self._update_worker()
 
     def _update_worker(self) -> None:
