@@ -17,6 +17,8 @@ from labapp.teaching.coach import fixes, judge
 from labapp.teaching.coach.traits import TRAITS
 from labapp.teaching.coach.trial import Trial
 from labapp.teaching.coach.verdict import Fix
+from labapp.teaching.lessons.actions import act
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from tests.teaching.planted import altered, drifting, from_arrays, layers, leaking, run, trained
 
 
@@ -210,3 +212,10 @@ def test_pictures_are_not_called_sound_while_the_test_page_shows_a_better_baseli
     work = work.edited(work.project.changed(training=work.project.training.changed(epochs=2)))
     verdict = judge(trained(work))
     assert verdict.headline == "The baseline “linear model” does clearly better than the network."
+
+
+@pytest.mark.parametrize(("rate", "diverges"), [(1.1, False), (1.2, True), (1.25, True)])
+def test_a_loss_that_climbs_steadily_is_divergence(rate, diverges):
+    start = read_lesson(shipped_lessons()[5]).starting_work(0)
+    work = act(act(start, f"set learning rate to {rate}"), "set batch size to All rows")
+    assert (judge(trained(work)).fault == "divergence") == diverges

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labapp.engine.arrays import Array
 from labapp.engine.optimizers import RULES
 from labapp.teaching.coach import fixes
 from labapp.teaching.coach.case import Case
@@ -12,6 +13,7 @@ from labapp.words import brief, counted
 # Losses are measured in units of the guessing loss, so the same limits suit any data.
 BLOWN_UP = 3
 JUMPS, JUMPS_SHARE = (0.03, 0.15), 0.2
+CLIMB, CLIMB_READINGS = 0.05, 8
 # In units of the loss. With a very rare class the guessing loss is tiny, and any wobble is a jump.
 SMALLEST_JUMP = 0.01
 
@@ -24,8 +26,11 @@ def divergence(case: Case) -> Verdict | None:
     if not len(losses):
         return None
     recent = losses[len(losses) // 2 :]
-    if min(case.now.loss, np.median(recent)) > BLOWN_UP * max(losses[0], case.guessing_loss):
-        seen = f"The training loss went from {brief(losses[0])} up to {brief(case.now.loss)}."
+    is_far_up = min(case.now.loss, np.median(recent)) > BLOWN_UP * max(
+        losses[0], case.guessing_loss
+    )
+    if is_far_up or _climbs(losses, case.guessing_loss):
+        seen = f"The training loss went from {brief(losses.min())} up to {brief(case.now.loss)}."
     else:
         # A loss that is already low swings in smaller jumps.
         least = np.clip(0.4 * recent[:-1], *np.multiply(JUMPS, case.guessing_loss))
@@ -37,6 +42,13 @@ def divergence(case: Case) -> Verdict | None:
             f"swinging between {brief(recent.min())} and {brief(recent.max())}."
         )
     return _overshooting(case, "Diverging: the steps are too long for the loss to settle.", seen)
+
+
+def _climbs(losses: Array, guessing_loss: float) -> bool:
+    """Steps that are only just too long raise the loss a little each time, with no jump."""
+    last = losses[-CLIMB_READINGS:]
+    is_steady = len(last) == CLIMB_READINGS and (np.diff(last) > 0).all()
+    return bool(is_steady and last[-1] - losses.min() > max(CLIMB * guessing_loss, SMALLEST_JUMP))
 
 
 def _overshooting(case: Case, headline: str, seen: str) -> Verdict:
