@@ -10,6 +10,7 @@ from labapp.data.sentences.people import people
 from labapp.data.sentences.sentences import pack, unpack
 from labapp.data.sentences.tokens import SHAPES
 from labapp.data.split import Fold, FoldChoice
+from labapp.project.work import Work
 
 SPLITS = [
     {},
@@ -80,3 +81,10 @@ def test_a_source_can_be_left_wholly_out_of_training():
     source = people(unseen="crossner-science")
     assert source.rows - source.test_from > 1000
     assert source.test_from < SAMPLES["people"].load()[0].test_from
+
+
+def test_the_first_example_is_a_plain_sentence_with_a_name():
+    dataset = Work.of_sample("people").dataset
+    example = dataset.first_example()
+    assert example.row in dataset.split.held_out and any(example.tags)
+    assert " ".join(example.raw).endswith("a colleague and friend of John Milton .")

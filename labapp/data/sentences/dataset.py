@@ -28,6 +28,7 @@ MOST_PADDING = 10  # a batch holds at most this many times the words that a typi
 NAMES_HIDDEN = 0.3  # the least chance that training hides a word which is always in an entity
 SENTENCES_AT_ONCE, WORDS_AT_ONCE = 128, 8192  # in scoring
 GOOD_LENGTH = 9  # of a sentence to show first
+SHORTLIST = 10
 
 
 def _answers(source: Sentences, choice: SentenceChoice) -> tuple[Sequence[str], Array]:
@@ -252,4 +253,10 @@ class SentenceDataset(Dataset):
         unknown = np.bincount(sentence, self.encoded[places, 0] == UNKNOWN)
         named = np.bincount(sentence, self.answers[places] > 0) if self.scheme else lengths
         misfit = abs(lengths - GOOD_LENGTH) + GOOD_LENGTH * np.isin(rows, self.split.train)
-        return int(rows[np.lexsort((misfit, named < 2, named == 0, unknown))[0]])
+        best = rows[np.lexsort((misfit, named < 2, named == 0, unknown))[:SHORTLIST]].tolist()
+        return int(min(best, key=lambda row: not _reads_plainly(self.example(row).raw)))
+
+
+def _reads_plainly(words: Sequence[str]) -> bool:
+    """A first word that comes again is often a heading that has run into its sentence."""
+    return words[0] not in words[1:] and all(word.isalnum() for word in words[:-1])
