@@ -1,4 +1,5 @@
 from itertools import pairwise
+from threading import current_thread, main_thread
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -7,6 +8,7 @@ from labapp.project.journal import seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
+from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.states import judged_steps
 from labapp.ui.views.pane import Pane
 from tests.teaching.test_lesson_files import SMALL
@@ -54,8 +56,12 @@ def do_step(student, panel):
     if step.ask:
         assert not tutor.is_done(index)
         card.answer.setPlainText("My answer.")
+    student.qtbot.waitUntil(lambda: tutor.seen is not None, timeout=20_000)
     assert "{" not in card.then.toPlainText()
-    assert [claim for claim in step.expect if not check(tutor.figures(), claim).passed] == []
+    assert card.then.toPlainText().count("…") == step.then.count("…")
+    if step.check and (ending := card.answer if step.ask else step.then and card.then):
+        student.qtbot.waitUntil(lambda: ending.visibleRegion().boundingRect() == ending.rect())
+    assert [claim for claim in step.expect if not check(Measures(tutor.seen), claim).passed] == []
     assert student.window.minimumSizeHint().width() <= 1366
     student.click(card.next)
 
@@ -228,3 +234,22 @@ def test_other_data_opens_at_the_first_step_of_look_inside(student):
         change()
         student.qtbot.waitUntil(lambda: stepper.trace.work is document.work)
         assert stepper.step.label == "Raw"
+
+
+@pytest.mark.slow
+def test_closing_figures_are_worked_out_in_a_job_and_kept_for_a_return(student, monkeypatch):
+    threads, text = [], Measures.text
+    monkeypatch.setattr(
+        Measures, "text", lambda *args: threads.append(current_thread()) or text(*args)
+    )
+    student.window.transport.pace.setValue(100)
+    panel = begin(student, 6)
+    student.click(panel.card.show_me)
+    student.qtbot.waitUntil(lambda: panel.tutor.is_met, timeout=20_000)
+    closing = panel.card.then.toPlainText()
+    assert "fell to 0.1" in closing
+    student.click(panel.card.next)
+    panel.tutor.runner.reset()
+    student.click(panel.card.back)
+    student.qtbot.waitUntil(lambda: panel.card.then.toPlainText() == closing, timeout=20_000)
+    assert threads and main_thread() not in threads

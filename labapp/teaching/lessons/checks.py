@@ -10,7 +10,7 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.errors import LabError
 from labapp.teaching.lessons.markup import escaped, rewritten
 from labapp.teaching.lessons.measures import MEASURES, WHEN_TRAINED, Measures
-from labapp.teaching.lessons.names import other_names
+from labapp.teaching.lessons.names import other_names, shown_name
 from labapp.teaching.lessons.settings import Absent, as_number, find_setting
 from labapp.words import plain
 
@@ -145,6 +145,7 @@ def in_words(sentence: str) -> str:
         return RUNS[plain(wanted)][verb != "is"]
     if (plain(subject), verb, plain(wanted)) == ("example", "is", "drawn"):
         return "The example is your own drawing"
+    wanted = shown_name(plain(subject), wanted)
     name, value = named(subject), re.sub(r"(?<!\w)-(?=[\d.])", "−", wanted)
     if (plain(subject).endswith(" layers"), verb, wanted) == (True, "is", "0"):
         return f"The network has no {subject}"
@@ -154,6 +155,11 @@ def in_words(sentence: str) -> str:
         return f"{name} is {verb} {value}"
     is_setting = name.endswith("”") and not _is_measure(subject)
     return f"{name} {verb} set to {value}" if is_setting else f"{name} {verb} {value}"
+
+
+def left_blank(text: str) -> str:
+    """The text as it is shown while its figures are being worked out."""
+    return rewritten(text, lambda prose: BRACES.sub("…", prose), "${}$".format)
 
 
 def filled_in(measures: Measures, text: str) -> str:

@@ -41,11 +41,14 @@ def template_named(words: str) -> str:
     return one_of("template", words, names)
 
 
+def shown_name(measure: str, value: str) -> str:
+    """A sample goes by its title on the screen."""
+    return SAMPLES[value].title if measure == "data" and value in SAMPLES else value
+
+
 def other_names(measure: str, value: str) -> set[str]:
     """All that a check may call this value, in plain form."""
-    names = [value]
-    if measure == "data" and value in SAMPLES:
-        names.append(SAMPLES[value].title)
+    names = [value, shown_name(measure, value)]
     if measure == "template":
         for key, each in TEMPLATES.items():
             names += [key, each.title] if template_title(key) == value else []

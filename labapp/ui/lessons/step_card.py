@@ -2,19 +2,16 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QWidget
 
-from labapp.errors import LabError
 from labapp.teaching.handouts.plain_text import choice_text
-from labapp.teaching.lessons.checks import filled_in
 from labapp.teaching.lessons.markup import escaped
-from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.outcomes import all_pass
 from labapp.teaching.lessons.states import carries_marks
 from labapp.teaching.lessons.wording import check_lines
 from labapp.ui.lessons.prose import Prose
 from labapp.ui.lessons.tutor import Tutor
-from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import (
     STRETCH,
     Panel,
@@ -59,7 +56,9 @@ class StepCard(QWidget):
         footer = row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2)
         self.setLayout(column(self.progress, self._area, footer, gap=8, grow=self._area))
         self._has_hint = False
-        self._measures: Measures | None = None
+        # Queued, as the closing words have their place only once the card is laid out.
+        bar = self._area.verticalScrollBar()
+        bar.rangeChanged.connect(self._show_ending, Qt.ConnectionType.QueuedConnection)
         tutor.moved.connect(self._arrive)
         tutor.changed.connect(self._sync)
 
@@ -95,10 +94,10 @@ class StepCard(QWidget):
         said = ""
         if step.choices and not waits:
             said = f"\n\nYou said: *{self._choice(entry.prediction or 0)}*"
-        self.question.show_text(step.predict and f"**Predict.** {self._filled(step.predict)}{said}")
+        self.question.show_text(step.predict and f"**Predict.** {tutor.filled(step.predict)}{said}")
         for choice in self.choices:
             choice.setVisible(waits)
-        self.text.show_text("" if waits else self._filled(step.text))
+        self.text.show_text("" if waits else tutor.filled(step.text))
         lines = [
             f"✓ {each.words}" if each.passed or entry.is_done else f"○ {each}"
             for each in check_lines(tutor.lesson.steps, tutor.index, tutor.outcomes, is_met)
@@ -112,21 +111,19 @@ class StepCard(QWidget):
         needs_help = not waits and not (step.check and entry.is_done)
         self.hint_button.setVisible(needs_help and bool(step.hint) and not self._has_hint)
         self.show_me.setVisible(needs_help and bool(step.show))
-        self.hint.show_text(self._filled(step.hint) if needs_help and self._has_hint else "")
+        self.hint.show_text(tutor.filled(step.hint) if needs_help and self._has_hint else "")
         self.then.show_text(self._closing_words() if is_met else "")
-        self.ask.show_text(step.ask and f"**Write.** {self._filled(step.ask)}" if is_met else "")
+        self.ask.show_text(step.ask and f"**Write.** {tutor.filled(step.ask)}" if is_met else "")
         self.answer.setVisible(is_met and bool(step.ask))
         self.back.setEnabled(tutor.index > 0)
         is_last = tutor.index == steps - 1
         self.next.setText("Finish" if is_last else "Next ›" if is_done else "Skip ›")
         self.next.setObjectName("primary" if is_done else "")
         self.next.style().polish(self.next)
-        if is_met and step.check and not self.answer.hasFocus():
-            self._area.ensureWidgetVisible(self.then, 0, 60)
 
     def _closing_words(self) -> str:
         step, prediction = self.tutor.step, self.tutor.journal.entry(self.tutor.index).prediction
-        then = self._filled(step.then) if step.then else ""
+        then = self.tutor.filled(step.then) if step.then else ""
         if step.correct is None or prediction is None:
             return then or "**Done.**" * bool(step.check and not step.ask)
         if prediction + 1 == step.correct:
@@ -136,16 +133,11 @@ class StepCard(QWidget):
     def _choice(self, number: int) -> str:
         return escaped(choice_text(self.tutor.step.choices[number]).strip())
 
-    def _filled(self, text: str) -> str:
-        if "{" not in text:
-            return with_native_keys(text)
-        try:
-            measures = self.tutor.figures()
-            if self._measures is None or self._measures.work is not measures.work:
-                self._measures = measures  # it keeps its scores, so typing does not wait for them
-            return filled_in(self._measures, with_native_keys(text))
-        except LabError:
-            return text
+    def _show_ending(self) -> None:
+        """Scrolls to as much of the closing words and the answer box as fits."""
+        ending = [each for each in (self.then, self.ask) if not each.isHidden()]
+        if ending and self.tutor.lesson and self.tutor.step.check:
+            self._area.verticalScrollBar().setValue(ending[0].y())
 
     def _show_hint(self) -> None:
         self._has_hint = True

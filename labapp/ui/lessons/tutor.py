@@ -13,7 +13,7 @@ from labapp.project import lab_file
 from labapp.project.journal import Journal, Record, identity, seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
-from labapp.teaching.lessons.checks import Outcome, check
+from labapp.teaching.lessons.checks import Outcome, check, filled_in, left_blank
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.outcomes import all_pass, needs_training, outcomes
@@ -23,6 +23,7 @@ from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.jobs import Watcher, run_with_progress
 from labapp.ui.state.preparing import prepare
+from labapp.ui.widgets.keys import with_native_keys
 
 SETTLE_MS = 150
 
@@ -41,6 +42,7 @@ class Tutor(QObject):
         self.is_changing_work = False  # between one student's work and the next
         self.outcomes: list[Outcome] = []
         self.seen: Work | None = None  # the work that gave these outcomes
+        self._filled: dict[str, str] = {}  # the step's texts, with that work's figures
         self._start: Work | None = None
         self._to_show: list[str] = []
         self._unmet: set[int] = set()  # steps whose checks were seen not to hold
@@ -190,7 +192,7 @@ class Tutor(QObject):
     def _arrive(self) -> None:
         checks = self.step.check if self.lesson else ()
         self.outcomes = [Outcome(sentence, False, "") for sentence in checks]
-        self.seen = None
+        self.seen, self._filled = None, {}
         self.moved.emit()
         self.changed.emit()
         self._check()
@@ -263,16 +265,20 @@ class Tutor(QObject):
 
     def _check(self) -> None:
         lesson, start, index = self.lesson, self._start, self.index
-        if lesson is None or start is None or self.document.is_training:
+        if lesson is None or start is None:
+            return
+        journal, entry, step = self.journal, self.journal.entry(index), self.step
+        if entry.is_done and self.seen is None:
+            self._recall(lesson, index)
+        if entry.is_done or self.document.is_training:
             return
         work = self.document.work_with_example()
-        journal, entry = self.journal, self.journal.entry(index)
         is_own = index in self._unmet or entry.was_shown
 
         def judge() -> tuple[list[Outcome], bytes | None]:
             try:
                 found = outcomes(lesson, index, start, work)
-                counts = not entry.is_done and all_pass(found)
+                counts = all_pass(found)
                 counts = counts and (is_own or not held_already(lesson, index, start, journal))
             except LabError as error:
                 return [Outcome(str(error), False, "")], None
@@ -280,15 +286,24 @@ class Tutor(QObject):
                 return found, lab_file.as_bytes(work.as_evidence())
             return found, None
 
-        self._checking.ask(judge, partial(self._take, lesson, index, work))
+        def judge_and_fill() -> tuple[list[Outcome], bytes | None, dict[str, str]]:
+            found, evidence = judge()
+            return found, evidence, _with_figures(step, work, bool(evidence) or not step.check)
+
+        self._checking.ask(judge_and_fill, lambda result: self._take(lesson, index, work, *result))
 
     def _take(
-        self, lesson: Lesson, index: int, work: Work, result: tuple[list[Outcome], bytes | None]
+        self,
+        lesson: Lesson,
+        index: int,
+        work: Work,
+        found: list[Outcome],
+        evidence: bytes | None,
+        filled: dict[str, str],
     ) -> None:
-        found, evidence = result
         if (lesson, index) != (self.lesson, self.index) or self.journal.entry(index).is_done:
             return
-        self.outcomes, self.seen = found, work
+        self.outcomes, self.seen, self._filled = found, work, filled
         if evidence:
             journal = self.journal.with_evidence(index, evidence)
             was_unmet = index in self._unmet
@@ -300,10 +315,28 @@ class Tutor(QObject):
                 self.document.write(self.journal.with_entry(index))  # so that it counts as tried
         self.changed.emit()
 
-    def figures(self) -> Measures:
-        """For a step's closing words: the project as it was when the step was done."""
-        if self.seen is None:
-            kept = self.journal.evidence.get(self.index)
-            now = self.document.work_with_example()
-            self.seen = lab_file.from_bytes(kept, "This step's project") if kept else now
-        return Measures(self.seen)
+    def _recall(self, lesson: Lesson, index: int) -> None:
+        """A step that is done quotes the project as it was then."""
+        kept, now = self.journal.evidence.get(index), self.document.work_with_example()
+
+        def recall() -> tuple[Work, dict[str, str]]:
+            work = lab_file.from_bytes(kept, "This step's project") if kept else now
+            return work, _with_figures(lesson.steps[index], work, is_met=True)
+
+        def take(result: tuple[Work, dict[str, str]]) -> None:
+            if (lesson, index) == (self.lesson, self.index):
+                self.seen, self._filled = result
+                self.changed.emit()
+
+        self._checking.ask(recall, take, failed=self.document.warn)
+
+    def filled(self, text: str) -> str:
+        """One of this step's texts, with the figures that the last check found."""
+        return with_native_keys(self._filled.get(text) or left_blank(text))
+
+
+def _with_figures(step: Step, work: Work, is_met: bool) -> dict[str, str]:
+    """Each figure may score the whole network, so this belongs in a job."""
+    texts = [step.predict, step.text, step.hint, *((step.then, step.ask) if is_met else ())]
+    measures = Measures(work)
+    return {text: filled_in(measures, text) for text in texts if "{" in text}
