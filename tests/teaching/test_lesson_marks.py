@@ -9,12 +9,13 @@ from labapp.project.work import Work
 from labapp.teaching.handouts.plain_text import choice_text, plain_text
 from labapp.teaching.lessons.checks import Outcome, filled_in
 from labapp.teaching.lessons.lesson import Step
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
 from labapp.teaching.lessons.markup import escaped, rewritten
 from labapp.teaching.lessons.measures import Measures
 from labapp.teaching.lessons.mistakes import Mistakes
 from labapp.teaching.lessons.sense import senseless
 from labapp.teaching.lessons.states import judged_steps
-from labapp.teaching.lessons.wording import check_lines
+from labapp.teaching.lessons.wording import HAS_VALUE, IN_RANGE, check_lines
 from tests.teaching.test_lesson_files import done, lesson_of
 
 THERE_AND_BACK = """
@@ -137,13 +138,13 @@ def test_a_check_does_not_give_the_answer_away():
     assert lines(False, check=checks, **asks) == [
         "“Learning rate” is set to 10",
         "Train until the run ends",
-        "The training loss is what this step calls for",
+        "The training loss is in the right range",
     ]
     assert lines(False, check="run is finished", **asks) == ["Train until the run ends"]
     assert lines(True, check=checks, **asks)[1] == "Training has diverged"
     bounds = ("Dense 2 bias 1 at most -2.9", "Dense 2 bias 1 at least -3.1")
     assert lines(False, text="Move the corner.", check=bounds) == [
-        "In Dense 2, the bias of unit 1 is what this step calls for"
+        "In Dense 2, the bias of unit 1 is in the right range"
     ]
     assert lines(False, text="Type 2.", check="Dense 2 weight 1, 3 is 2") == [
         "In Dense 2, the weight from input 3 to unit 1 is 2"
@@ -174,3 +175,36 @@ def test_words_that_are_not_markup_stay_as_they_are(work):
     name = r"_a_ *b* <b>’ $1$ \ &amp;"
     assert plain_text(f"**{escaped(name)}**") == name
     assert choice_text("2*3*4 for $2 or $5, $W_1$") == "2*3*4 for $2 or $5, W₁"
+
+
+def shown(step, *found):
+    outcomes = [Outcome(sentence, *each) for sentence, each in zip(step.check, found, strict=True)]
+    return [(each.passed, str(each)) for each in check_lines([step], 0, outcomes, False)]
+
+
+def test_an_earlier_run_does_not_tick_the_training_that_is_still_to_do():
+    step = Step(text="Set it to 4, and train.", check=("batch size is 4", "run is finished"))
+    assert shown(step, (False, "16"), (True, "finished"))[1] == (
+        False,
+        "Train until the run finishes (do the above first)",
+    )
+    assert shown(step, (True, "4"), (True, "finished"))[1] == (True, "Train until the run finishes")
+
+
+def test_what_is_so_now_is_told_in_the_words_of_the_screen():
+    mask = "Transformer block 1 causal mask is off"
+    step = Step(text="Go.", check=mask, wording={mask: "Block 1 has no mask"})
+    assert shown(step, (False, "On")) == [(False, "Block 1 has no mask")]
+    step = Step(text="Click Penguin mass.", check="data is penguin-mass")
+    assert shown(step, (False, "machine-failures")) == [
+        (False, "The open data is Penguin mass (now Machine failures)")
+    ]
+
+
+@pytest.mark.parametrize("path", shipped_lessons(), ids=lambda path: path.stem)
+def test_a_shipped_check_that_withholds_its_value_has_words_of_its_own(path):
+    steps = read_lesson(path).steps
+    for index, step in enumerate(steps):
+        found = [Outcome(each, False, "") for each in step.check]
+        for line in check_lines(steps, index, found, False):
+            assert not line.words.endswith((HAS_VALUE, IN_RANGE))

@@ -111,7 +111,7 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
         "Step 1 (tried; used “Show me”)",
         "Is W₁ <b>big</b>?",
         "Prediction: Yes (wrong)",
-        "Not passed: The number of parameters is what this step calls for (now 67)",
+        "Not passed: The number of parameters is in the right range (now 67)",
         "Question: Why 67?",
         "Answer: Because.",
     ):

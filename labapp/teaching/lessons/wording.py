@@ -9,11 +9,13 @@ from typing import NamedTuple
 from labapp.errors import LabError
 from labapp.teaching.lessons.checks import ORDERS, SENTENCE, Outcome, in_words, named, parts_of
 from labapp.teaching.lessons.lesson import Step
+from labapp.teaching.lessons.names import shown_name
 from labapp.teaching.lessons.settings import as_number
 from labapp.words import plain
 
 NUMBER = re.compile(r"(?<![\w.])[-−]?\d+(?:,\d{3})*(?:\.\d+)?%?")
 LEFT_TO_SEE = {"finished": "Train until the run finishes", "diverged": "Train until the run ends"}
+HAS_VALUE, IN_RANGE = "has the right value", "is in the right range"
 RUN_NOW = {
     "untrained": "not trained yet",
     "broken": "the network cannot run",
@@ -42,20 +44,28 @@ def check_lines(
     lines: dict[str, Line] = {}
     for outcome in found:
         words = _words(steps, index, outcome.sentence, is_done)
-        if words not in lines or lines[words].passed:
-            lines[words] = Line(words, outcome.passed, _found(outcome, is_done))
+        is_to_train = words in LEFT_TO_SEE.values()
+        if is_to_train and outcome.passed and not all(each.passed for each in lines.values()):
+            # The run that has ended is not the one that this step asks for.
+            lines[words] = Line(words, False, "do the above first")
+        elif words not in lines or lines[words].passed:
+            is_reworded = outcome.sentence in steps[index].wording
+            lines[words] = Line(words, outcome.passed, _found(outcome, is_done, is_reworded))
     return list(lines.values())
 
 
-def _found(outcome: Outcome, is_done: bool) -> str:
+def _found(outcome: Outcome, is_done: bool, is_reworded: bool) -> str:
     if not outcome.found or outcome.found.endswith((".", "?")):
         return outcome.found
-    subject, verb, _ = parts_of(outcome.sentence)
+    subject, verb, wanted = parts_of(outcome.sentence)
     if outcome.passed and (verb == "is" or not is_done):
         return ""
     if plain(subject) == "run":
         return RUN_NOW.get(outcome.found, outcome.found)
-    return outcome.found if outcome.passed else f"now {outcome.found}"
+    if is_reworded and plain(subject) != "example" and not NUMBER.fullmatch(wanted):
+        return ""  # a value such as "On" does not fit the author's sentence
+    found = shown_name(plain(subject), outcome.found)
+    return found if outcome.passed else f"now {found}"
 
 
 def _words(steps: Sequence[Step], index: int, sentence: str, is_done: bool) -> str:
@@ -72,7 +82,7 @@ def _words(steps: Sequence[Step], index: int, sentence: str, is_done: bool) -> s
     is_known = plain(subject) == "run" or plain(wanted) == "drawn"
     if is_done or is_known or any(_tells(each, sentence) for each in steps[: index + 1]):
         return in_words(sentence)
-    return f"{named(subject)} is what this step calls for"
+    return f"{named(subject)} {IN_RANGE if verb in ORDERS else HAS_VALUE}"
 
 
 def _tells(step: Step, sentence: str) -> bool:
