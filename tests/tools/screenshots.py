@@ -48,6 +48,7 @@ def open_example(window, title):
 
 def data(window):
     window.show_page(DataPage)
+    wait(15)  # for the samples' thumbnails
 
 
 def build_and_train(window):
