@@ -124,12 +124,14 @@ def with_rows_of(table: Table, more: Table, choice: TableChoice) -> Table:
         found = matched(choice.targets)
     columns, notes = [], [*table.notes, *more.notes]
     for above in table.columns:
-        below = make_table("", {above.name: [""] * more.rows}).columns[0]
         if above.name in found:
             below, how = read_like(more, found[above.name], table, above.name)
             notes += how
             if above.type in ("number", "date"):
                 _require_numbers(below)
+        else:
+            blank = make_table("", {above.name: [""]}).columns[0]
+            below = replace(blank, cells=np.zeros(more.rows, np.intp))
         spellings = np.append(above.spellings, below.spellings)
         values, absent = (
             np.append(above.values, below.values),

@@ -1,7 +1,10 @@
 """How a training file wrote each column, so that a new file is read in the same way."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +21,9 @@ from labapp.words import counted
 SPELLINGS_LOOKED_AT = 2000
 ENOUGH_CELLS = 2
 MARKS = {".": "point", ",": "comma"}
+_BARE = "0123456789.,+-"  # a cell of these alone has no unit
+# The decimal mark changes a value only if it could part thousands, or is in its wide form.
+_MAY_BE_GROUPED = re.compile(r"[.,]\d{3}(?!\d)|[\uff0c\uff0e]")
 
 
 class Written(NamedTuple):
@@ -32,20 +38,23 @@ class Written(NamedTuple):
 def written_in(table: Table, column: Column) -> Written:
     """Worked out from the cells themselves, so it also serves a project that was saved long ago."""
     spellings, decimal = column.spellings, str(table.options.decimal or ".")
-    missing = MISSING - set(spellings[~column.absent & np.isin(spellings, [*MISSING])].tolist())
-    read = np.flatnonzero(~np.isnan(column.values))[:SPELLINGS_LOOKED_AT]
+    unread = np.isnan(column.values)
+    missing = MISSING.difference(spellings[unread & ~column.absent].tolist())
+    read = np.flatnonzero(~unread)[:SPELLINGS_LOOKED_AT]
     words, values = spellings[read].tolist(), column.values[read]
     if column.type == "date":
         fits = [(to_days(words, first) == values).sum() for first in (False, True)]
         day_first = None if fits[0] == fits[1] else bool(fits[1] > fits[0])
         return Written(decimal, day_first, "", missing)
-    amounts = [split_unit(word)[0] for word in words]
-    matches = {mark: (to_numbers(amounts, mark) == values).sum() for mark in ".,"}
+    amounts = _amounts(words)
+    telling = list(compress(range(len(amounts)), map(_MAY_BE_GROUPED.search, amounts)))
+    grouped = [amounts[i] for i in telling]
+    matches = {mark: (to_numbers(grouped, mark) == values[telling]).sum() for mark in ".,"}
     if matches["."] != matches[","]:
         decimal = max(matches, key=matches.__getitem__)
     else:
         decimal = decimal_shown(decimal_votes(amounts)) or decimal
-    units = Counter(filter(None, map(_unit, words)))
+    units = Counter(_units(words))
     return Written(decimal, None, units.most_common(1)[0][0] if len(units) == 1 else "", missing)
 
 
@@ -61,11 +70,12 @@ def read_like(new: Table, column: Column, known: Table, name: str) -> tuple[Colu
         values, notes = _dates(column, written)
     else:
         values, notes = _numbers(new, column, known, model, written)
-    absent = np.array([word in written.missing for word in words], bool)
+    absent = np.fromiter(map(written.missing.__contains__, words), bool, len(words))
     if model.type not in ("number", "date"):
         column = replace(column, type="category", is_exact=model.is_exact)
         return replace(column, values=values, absent=absent), notes
-    absent |= [bool(MISSING_AMONG_NUMBERS.fullmatch(word)) for word in words]
+    for i in np.flatnonzero(np.isnan(values)).tolist():
+        absent[i] |= bool(MISSING_AMONG_NUMBERS.fullmatch(words[i]))
     column = replace(column, type=model.type, values=values, absent=absent)
     return column, notes + stray_notes(column)
 
@@ -94,11 +104,9 @@ def _numbers(
     amounts = words = column.spellings.tolist()
     notes = []
     if model.type == "number":
-        amounts = [split_unit(word)[0] for word in words]
-        require_unit(column, amounts, expected := written.unit or spoken(model.name)[1])
-        if not expected and (
-            unit := next(filter(None, map(_unit, words[:SPELLINGS_LOOKED_AT])), "")
-        ):
+        amounts = _amounts(words)
+        require_unit(column.name, words, expected := written.unit or spoken(model.name)[1])
+        if not expected and (unit := next(_units(words[:SPELLINGS_LOOKED_AT]), "")):
             notes.append(
                 f"{quoted([column.name])} is in {quoted([unit])} here, but had no unit in training. "
                 "The predictions are wrong unless the units are the same."
@@ -134,22 +142,30 @@ def _decimal_of_file(new: Table, known: Table, words: list[str]) -> str | None:
     )
 
 
+def _amounts(words: list[str]) -> list[str]:
+    return [split_unit(word)[0] if word.strip(_BARE) else word for word in words]
+
+
+def _units(words: list[str]) -> Iterator[str]:
+    return (unit for word in words if word.strip(_BARE) and (unit := _unit(word)))
+
+
 def _unit(word: str) -> str:
     amount, unit = split_unit(word)
     return sign_of(word) or unit or sign_of(amount)
 
 
-def require_unit(column: Column, amounts: list[str], expected: str) -> None:
+def require_unit(name: str, words: list[str], expected: str) -> None:
     def key(unit: str) -> str:
         return unit.casefold().removesuffix("s") or unit
 
-    has_amount = ~np.isnan(to_numbers(amounts, "."))
-    for word in column.spellings[has_amount].tolist():
+    marked = [word for word in words if word.strip(_BARE)]
+    for word in compress(marked, ~np.isnan(to_numbers(_amounts(marked), "."))):
         unit = _unit(word)
         expected = expected or unit
         if unit and key(unit) != key(expected):
             raise LabError(
-                f"The unit differs: {quoted([column.name])} holds {quoted([word])}, but the network "
+                f"The unit differs: {quoted([name])} holds {quoted([word])}, but the network "
                 f"expects {quoted([expected])}. Write every number of that column in one unit, "
                 "as in the training file."
             )

@@ -5,7 +5,6 @@ Each reader gives "" for a missing value. `how` is a feature as `tables.describe
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -81,8 +80,7 @@ def read_number(name: str, cell: object, how: How) -> float | str:
         return _checked(name, word, float(cell), how)
     if how.get("written_as", "number") == "number":
         amount = split_unit(word)[0]
-        column: Any = SimpleNamespace(name=name, spellings=np.array([word]))
-        require_unit(column, [amount], how.get("unit", ""))
+        require_unit(name, [word], how.get("unit", ""))
     return _checked(name, word, to_number(amount, how.get("decimal", ".")), how)
 
 
