@@ -71,7 +71,7 @@ def resized(pixels: Array, height: int, width: int, channels: int) -> Array:
         if some.shape[3] > channels:
             some = _grey(some)
         # Grey becomes colour by being broadcast to the three channels.
-        result[start : start + step] = _stretched(_stretched(some, 1, height), 2, width)
+        result[start : start + step] = _stretched(some, height, width)
     return result
 
 
@@ -82,16 +82,16 @@ def _grey(pixels: Array) -> Array:
     return np.asarray(strip).reshape(*pixels.shape[:3], 1)
 
 
-def _stretched(pixels: Array, axis: int, length: int) -> Array:
-    """Lays the whole stack out as one wide picture, which Pillow stretches in a single call."""
+def _stretched(pixels: Array, height: int, width: int) -> Array:
+    """Lays the whole stack out as one picture, so that Pillow needs one call for each direction."""
     from PIL import Image
 
-    if pixels.shape[axis] == length:
-        return pixels
-    lines = np.moveaxis(pixels, axis, 0)
-    strip = Image.fromarray(np.ascontiguousarray(lines).reshape(len(lines), -1))
-    strip = strip.resize((strip.width, length), Image.Resampling.BILINEAR)
-    return np.moveaxis(np.asarray(strip).reshape(length, *lines.shape[1:]), 0, axis)
+    count, old_height, old_width, channels = pixels.shape
+    wide = Image.fromarray(pixels.swapaxes(0, 1).reshape(old_height, -1))
+    lines = np.asarray(wide.resize((wide.width, height), Image.Resampling.BILINEAR))
+    tall = Image.frombytes("L" if channels == 1 else "RGB", (old_width, height * count), lines)
+    lines = np.asarray(tall.resize((width, tall.height), Image.Resampling.BILINEAR))
+    return lines.reshape(height, count, width, channels).swapaxes(0, 1)
 
 
 class _Description(BaseModel):
