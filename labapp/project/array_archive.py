@@ -3,6 +3,7 @@
 import io
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from typing import IO, cast
 
@@ -15,6 +16,8 @@ from labapp.engine.arrays import Array
 PIECE_BYTES = 2**20
 SMALL_BYTES = 2**14  # up to here deflating takes no time, and it shrinks the array's header
 ALIGNMENT = 64
+SAMPLES, SAMPLE_VALUES = 16, 4096
+WORTH_DEFLATING = 0.75  # of the size that is left; photographs keep more
 
 
 def name_of(member: zipfile.ZipInfo) -> str:
@@ -31,16 +34,23 @@ def without_copies(arrays: dict[str, Array]) -> tuple[dict[str, Array], dict[str
 def write_arrays(
     file: IO[bytes], arrays: dict[str, Array], shrinks: Callable[[str], bool]
 ) -> list[zipfile.ZipInfo]:
-    """`shrinks` says, by name, which of the large arrays are worth deflating."""
+    """`shrinks` says, by name, which of the large arrays may be worth deflating."""
     with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, array in arrays.items():
-            deflates = shrinks(name) or array.nbytes <= SMALL_BYTES
+            deflates = array.nbytes <= SMALL_BYTES or (shrinks(name) and _deflates_well(array))
             archive.compression = zipfile.ZIP_DEFLATED if deflates else zipfile.ZIP_STORED
             with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
                 header = npy.header_data_from_array_1_0(array)
                 npy.write_array_header_1_0(member, header)
                 _write_values(member, array.T if header["fortran_order"] else array)
         return archive.infolist()
+
+
+def _deflates_well(array: Array) -> bool:
+    """Deflating takes most of the time of a save, so it is first tried on a few stretches."""
+    starts = range(0, array.size, max(SAMPLE_VALUES, array.size // SAMPLES))
+    sample = b"".join(array.flat[start : start + SAMPLE_VALUES].tobytes() for start in starts)
+    return len(zlib.compress(sample, 1)) < WORTH_DEFLATING * len(sample)
 
 
 def _write_values(file: IO[bytes], array: Array) -> None:
