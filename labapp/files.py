@@ -99,11 +99,13 @@ def _flush_folder(folder: Path) -> None:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    table = list(map(tuple, rows))
+    texts = {cell for row in table for cell in row if isinstance(cell, str)}
+    if any(map(looks_like_formula, filter(FORMULA.match, texts))):
+        table = [tuple(map(_as_plain_text, row)) for row in table]
     lines: list[str] = []
     # With "\n" alone as its line end, the writer would leave a cell's "\r" unquoted.
-    csv.writer(SimpleNamespace(write=lines.append)).writerows(
-        map(_as_plain_text, row) for row in rows
-    )
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(table)
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 

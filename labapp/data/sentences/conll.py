@@ -18,6 +18,7 @@ MOST_COLUMNS = 20
 NUMBER = re.compile(r"[-+]?[\d.,]*\d")
 INDEX = re.compile(r"\d{1,9}([-.]\d{1,9})?")  # CoNLL-U has 3-4 and 3.1 for what is not a word
 WORD = re.compile(r"[^\d,;|]*[^\W\d][^\d,;|]*")
+_SPACES = re.compile(r"[ \t]+")
 PHRASES = {"B-NP", "I-NP"}  # these mark grammar in the same way as entities
 
 
@@ -36,9 +37,11 @@ class Layout(NamedTuple):
 def _cells(line: str, width: int | None = None) -> list[str]:
     """Between tabs, a word may hold a space."""
     line = line.strip(" \t")
-    by_tabs = [_unquoted(cell.strip(" ")) for cell in line.split("\t")]
+    by_tabs = line.split("\t")
     fits = len(by_tabs) == width if width else len(by_tabs) > 1
-    return by_tabs if fits else re.split(r"[ \t]+", line)
+    if not fits:
+        return _SPACES.split(line)
+    return [_unquoted(c.strip(" ")) for c in by_tabs] if " " in line or '"' in line else by_tabs
 
 
 def _unquoted(cell: str) -> str:

@@ -67,12 +67,16 @@ def _sentence_starts(column: Column) -> Array | None:
         return None
     if conll.share(column.spellings[column.cells[filled[:100]]].tolist(), _HAS_A_DIGIT) < 0.5:
         return None
-    numbers = column.spellings[column.cells[filled]]
-    starts = filled[np.append(True, numbers[1:] != numbers[:-1])]
+    above, below = column.cells[filled[:-1]], column.cells[filled[1:]]
+    changes = column.values[above] < column.values[below]
+    changes |= column.values[above] > column.values[below]
+    unsure = ~changes & (above != below)  # text is slow to compare, so it comes last
+    changes[unsure] = column.spellings[above[unsure]] != column.spellings[below[unsure]]
+    starts = filled[np.append(True, changes)]
+    if not SHORTEST <= np.median(np.diff(starts, append=len(column.cells))) <= LONGEST:
+        return None
     # Numbers start again where two files were joined, but they do not keep coming back.
-    are_new = len(np.unique(column.cells[starts])) > len(starts) / 4
-    length = np.median(np.diff(starts, append=len(column.cells)))
-    return starts if are_new and SHORTEST <= length <= LONGEST else None
+    return starts if len(np.unique(column.cells[starts])) > len(starts) / 4 else None
 
 
 def _end_as_sentences(words: Column, starts: Array) -> bool:

@@ -263,8 +263,9 @@ def add_file_rows(
         part += "_"
 
     def contents() -> bytes:
-        rows = [[part, *headings], *zip(*columns(), strict=True)]
-        return csv_text(map(_own_apostrophe_doubled, row) for row in rows).encode("utf-8-sig")
+        named = zip([part, *headings], columns(), strict=True)
+        cells = [_own_apostrophes_doubled([heading, *column]) for heading, column in named]
+        return csv_text(zip(*cells, strict=True)).encode("utf-8-sig")
 
     path = companions.path("examples.csv", contents)
     section.add(f'with open({path}, newline="", encoding="utf-8-sig") as file:', depth=1)
@@ -296,9 +297,9 @@ def number_cells(numbers: Array) -> list[object]:
     return list(np.where(np.isnan(numbers), "", numbers.astype(object)))
 
 
-def _own_apostrophe_doubled(cell: object) -> object:
+def _own_apostrophes_doubled(cells: list[object]) -> list[object]:
     """`csv_text` puts one before a formula, and the exported code takes one off."""
-    return "'" + cell if isinstance(cell, str) and cell.startswith("'") else cell
+    return ["'" + each if isinstance(each, str) and each[:1] == "'" else each for each in cells]
 
 
 def records(dataset: TableDataset, task: TaskCode) -> dict[str, Any]:
