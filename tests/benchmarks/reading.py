@@ -63,6 +63,7 @@ FORMATS = {  # how to save it, and the nearest that pandas has to a reader
         lambda table, path: np.savez_compressed(path, X=table.select_dtypes("number").to_numpy()),
         lambda path: pd.DataFrame(np.load(path)["X"]),
     ),
+    "csv": (save_csv, pd.read_csv),
     "csv.zip": (save_csv, pd.read_csv),
     "csv.tar.gz": (save_csv, pd.read_csv),
 }
