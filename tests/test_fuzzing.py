@@ -1,9 +1,13 @@
+import json
 from random import Random
 
 import pytest
 
-from tests.tools.fuzzing import files_of, groups, try_input
-from tests.tools.small_files import small_files
+from labapp.errors import LabError
+from labapp.project import lab_file
+from tests.tools.fuzzing import files_of, groups, try_input, unzipped
+from tests.tools.small_files import small_files, zipped
+from tests.tools.small_projects import kept_projects
 from tests.tools.using import use
 
 SLOW_TO_MAKE = ("late lessons", "pretrained", "pretrained, with weights")
@@ -32,6 +36,15 @@ def test_damaged_files_work_or_are_refused(tmp_path):
     outcomes = {number: try_input(number, tmp_path, among) for number in range(250)}
     assert {n: each for n, each in outcomes.items() if not isinstance(each[1], str)} == {}
     assert {outcome for _, outcome in outcomes.values()} == {"worked", "refused"}
+
+
+@pytest.mark.parametrize("name", ["table.lab", "pictures.lab", "tagged-sentences.lab"])
+def test_a_project_whose_classes_miss_its_training_rows_is_refused(name):
+    members = unzipped(kept_projects()[name])
+    described = json.loads(members["project.json"])
+    described["encoder"]["target"]["classes"][1] += "x"
+    with pytest.raises(LabError, match="damaged"):
+        lab_file.from_bytes(zipped(members | {"project.json": json.dumps(described)}), name)
 
 
 @pytest.mark.slow

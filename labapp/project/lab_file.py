@@ -350,8 +350,12 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
 
 
 def _require_usable(work: Work) -> None:
-    """Where there are numbers to predict, the file's parts must agree on how many."""
+    """The file's parts must agree on the classes, or on how many numbers there are to predict."""
     dataset, task = work.dataset, task_of(work.dataset)
+    if (classes := task.goal.classes) and (
+        dataset.answers_of(dataset.split.train) >= classes
+    ).any():
+        raise ValueError("a training row has a class that the network cannot give")
     if task.goal.classes or not len(rows := dataset.split.every_row):
         return
     examples = dataset.example(int(rows.min())), dataset.example(int(rows.max())), work.example
