@@ -230,7 +230,7 @@ def _size(changes: Array) -> float:
 
 def _season_of(values: Array) -> int:
     """The lag at which the changes are most alike, if they clearly are."""
-    changes = np.diff(values[-STEPS_SAMPLED:])
+    changes = np.diff(np.clip(values[-STEPS_SAMPLED:], -1e150, 1e150))  # squares must not overflow
     changes = changes - changes.mean()
     lags = range(2, min(len(changes) // 3, 400))
     alike = np.array([changes[lag:] @ changes[:-lag] for lag in lags]) / (changes @ changes or 1)
