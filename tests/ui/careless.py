@@ -75,12 +75,14 @@ def be_careless(window, work, path):
         idle(0)
         times[name] = time.perf_counter() - started[0], time.process_time() - started[1]
 
+    # The weights fill the memory once every checkpoint is kept, and a batch does in its first step.
+    steps = FEWEST_CHECKPOINTS if work.analysis.parameters > 10**6 else 1
     document.open(work, None)
     del work
     window.autosave.timer.start()
-    train(FEWEST_CHECKPOINTS)
+    train(steps)
     timed("Reset", runner.reset)  # Undo keeps that run, beside the next
-    train(FEWEST_CHECKPOINTS)
+    train(steps)
     timed("Pause", runner.pause)
     timed("Save", lambda: window.files.save_to(path))
     assert not document.is_modified, "it was not saved"

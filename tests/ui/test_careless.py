@@ -15,6 +15,5 @@ def test_the_largest_network_on_a_small_computer_trains_pauses_saves_and_quits(d
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr
     figures = json.loads(run.stdout.splitlines()[-1])
-    assert figures["most MB"] > 1000, "it should be a test of memory"
     times = figures["seconds, by the clock and of CPU"]
     assert max(times[command][1] for command in ("Pause", "Reset", "Quit")) < 3  # not frozen

@@ -15,8 +15,8 @@ from tests.ui.random_actions.desk import FORMULAS
 
 ERRANDS = {
     **{"other_project": 4, "formula": 1, "folds": 0.7, "threshold": 0.7, "bring_in": 0.7},
-    **{"collect": 0.8, "pretrained": 0.4, "take_lesson": 0.3, "write_lesson": 0.5},
-    **{"mark": 0.4, "worksheets": 0.4},
+    **{"collect": 0.8, "pretrained": 0.4, "take_lesson": 0.3, "write_lesson": 0.9},
+    **{"mark": 0.3, "worksheets": 0.4},
 }
 
 
@@ -42,6 +42,7 @@ class Errands(Chooser):
 
     def _trigger(self, root, words):
         for menu in root.findChildren(QMenu):
+            menu.aboutToShow.emit()
             for action in menu.actions():
                 if words in action.text().replace("&", "") and action.isEnabled():
                     return action.trigger()
@@ -115,6 +116,8 @@ class Errands(Chooser):
             self.hands.click(editor.add)
             if QApplication.focusWidget() is editor.step.boxes["text"]:
                 self.hands.type(self._text())
+            if self.random.random() < 0.3:
+                self.hands.click(editor.preview_button)
 
     def mark(self):
         self._open("two.zip", "two.zip", "nested.zip", "outside.zip", "projects")

@@ -6,6 +6,7 @@ from labapp.engine.layers import LAYER_KINDS
 from labapp.tasks import TASKS
 from labapp.teaching.handouts.exercises import EXERCISES
 from labapp.ui.views.base import View
+from labapp.ui.views.pane import NoView
 
 
 def _part(window, name):
@@ -42,7 +43,11 @@ class Reach(Counter):
             "layer": (kind.title for kind in LAYER_KINDS),
             "feature": _in_use(window),
             "worksheet": (kind.title for kind in EXERCISES),
-            "view": (kind.__name__ for kind in _below(View) if "title" in vars(kind)),
+            "view": (
+                kind.__name__
+                for kind in _below(View)
+                if kind is not NoView and "title" in vars(kind)
+            ),
         }
         self.update({f"{group}: {name}": 0 for group in names for name in names[group]})
         for kind in EXERCISES:
@@ -55,9 +60,12 @@ class Reach(Counter):
 
         return counted
 
-    def look_at(self, window):
+    def look_at(self, window, only_views=False):
         work = window.document.work
         views = (v for v in window.page.findChildren(View) if v.isVisible() and not v.reason)
+        self.update({f"view: {kind.__name__}" for view in views for kind in _titled(view)})
+        if only_views:
+            return
         self.update(
             {
                 f"page: {window.page.title}",
@@ -65,7 +73,6 @@ class Reach(Counter):
                 f"task: {work.dataset.task_name}",
                 *(f"layer: {layer.title}" for layer in work.project.graph.layers.values()),
                 *(f"feature: {name}" for name, is_on in _in_use(window).items() if is_on),
-                *(f"view: {kind.__name__}" for view in views for kind in _titled(view)),
             }
         )
 

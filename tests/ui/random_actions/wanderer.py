@@ -239,8 +239,14 @@ class Wanderer(Errands):
         self.wait(10)
 
     def view(self):
-        if pane := self._any(Pane):
-            self._pick_from(pane.menu)
+        if not any(pane.isVisible() for pane in self.window.page.findChildren(Pane)):
+            self._key(["Ctrl+2", "Ctrl+4"])
+            self.wait(10)
+        for _ in range(3):
+            if pane := self._any(Pane):
+                self._pick_from(pane.menu)
+                self.wait(30)
+                self.reach.look_at(self.window, only_views=True)
 
     def sample(self):
         name = self.random.choice(list(OFFERED_SAMPLES))
@@ -278,7 +284,7 @@ class Wanderer(Errands):
         self.tidy_up()
         document = self.document
         if document.path and not document.is_modified:
-            saved = document.work
+            saved = document.whole_work()
             checks.same_work(saved, lab_file.load(document.path))
             # Opening a file leaves a lesson first, for the student's own work.
             in_lesson = "lessons" in vars(self.window) and self.window.lessons.tutor.lesson
@@ -286,7 +292,7 @@ class Wanderer(Errands):
                 self.note("  and reopens it")
                 self.drop_file(str(document.path))
                 self.tidy_up()
-                checks.same_work(saved, document.work)
+                checks.same_work(saved, document.whole_work())
 
     def lessons(self):
         self.hands.press("Ctrl+L")
