@@ -239,9 +239,13 @@ def test_other_data_opens_at_the_first_step_of_look_inside(student):
 @pytest.mark.slow
 def test_closing_figures_are_worked_out_in_a_job_and_kept_for_a_return(student, monkeypatch):
     threads, text = [], Measures.text
-    monkeypatch.setattr(
-        Measures, "text", lambda *args: threads.append(current_thread()) or text(*args)
-    )
+
+    def noting_the_thread(measures, words):
+        if words == "training loss":  # a lesson's locks are cheap, and are checked at each edit
+            threads.append(current_thread())
+        return text(measures, words)
+
+    monkeypatch.setattr(Measures, "text", noting_the_thread)
     student.window.transport.pace.setValue(100)
     panel = begin(student, 6)
     student.click(panel.card.show_me)
