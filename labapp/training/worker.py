@@ -11,7 +11,7 @@ from labapp.training.checkpoint import Checkpoint
 from labapp.training.settings import TrainingSettings
 from labapp.training.trainer import Trainer
 
-FRAME = 1 / 40  # seconds between checkpoints: a little less than between the window's redraws
+FRAME = 1 / 37  # seconds between checkpoints: a little less than between the window's redraws
 BURST = 0.0004  # seconds of training between pause points
 COPYING_SHARE = 0.1  # the most time to spend on those checkpoints; a large network is slow to copy
 PASSING_SHARE = 0.015  # the most time to spend on extra checkpoints between frames, for Rewind
@@ -62,6 +62,7 @@ class Worker:
         self.settings: TrainingSettings | None = None
         # Written by the worker:
         self.newest: Checkpoint | None = None
+        self.rested_at = time.perf_counter()  # when it last waited, so as to keep to the pace
         self.passed: deque[Checkpoint] = deque(maxlen=64)  # the window takes from the left
 
     def run(self) -> None:
@@ -98,6 +99,7 @@ class Worker:
             before, kept_pace = now, pace
             rest = FRAME / 3 if allowed < 1 else 0
             if rest:
+                self.rested_at = now
                 continue
             steps = int(min(1 if keeps_each_step else burst, allowed, last_step - trainer.steps))
             trainer.run(steps, self._until_epoch)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from labapp.background import Job
 from labapp.ui.pages.compare.page import ComparePage
-from labapp.ui.state import document as document_module
+from labapp.ui.state import undo
 from labapp.ui.views.curves import LossView
 
 
@@ -161,7 +161,7 @@ def test_a_cross_validation_is_current_until_the_project_changes(student):
 
 
 def test_old_undo_steps_give_up_their_weights(student, monkeypatch):
-    monkeypatch.setattr(document_module, "UNDO_BYTES", 0)
+    monkeypatch.setattr(undo, "UNDO_BYTES", 0)
     for _ in range(7):
         run_with(student)
     steps = []

@@ -20,6 +20,7 @@ from labapp.ui.canvas.wire import WireItem, foldings, route
 from labapp.ui.drawing.painting import SMALL, widest
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
+from labapp.ui.state.pacing import Paced
 from labapp.ui.state.tracer import Tracer
 
 PORT_REACH = 15
@@ -47,7 +48,7 @@ class Scene(QGraphicsScene):
         self._drawn: tuple[object, ...] = ()
         self.sync()
         document.edited.connect(self.sync)
-        document.changed.connect(self._follow)
+        document.changed.connect(Paced(self, document, self._follow).ask)
         look.changed.connect(self.sync)
         self.selectionChanged.connect(self._share_selection)
 

@@ -1,6 +1,7 @@
 """Drawing pictures, and stacks of feature maps."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
@@ -77,10 +78,15 @@ def draw_list(painter: QPainter, rect: QRectF, values: Array) -> None:
 
 def best_grid(room: QSizeF, count: int, shape: tuple[int, ...]) -> tuple[int, float]:
     """How many tiles in a row make each one largest, and the size of one pixel of a tile then."""
+    return _best_grid(room.width(), room.height(), count, shape[0], shape[1])
+
+
+@lru_cache(maxsize=256)
+def _best_grid(
+    width: float, height: float, count: int, down: int, across: int
+) -> tuple[int, float]:
     columns = np.arange(1, count + 1)
-    zooms = np.minimum(
-        room.width() / (columns * shape[1]), room.height() / (np.ceil(count / columns) * shape[0])
-    )
+    zooms = np.minimum(width / (columns * across), height / (np.ceil(count / columns) * down))
     rows = math.ceil(count / columns[zooms.argmax()])
     return math.ceil(count / rows), max(float(zooms.max()), 0)
 
@@ -137,5 +143,6 @@ def draw_tiles(painter: QPainter, rect: QRectF, tiles: Array, columns: int = 0) 
     ]
 
 
+@lru_cache(maxsize=256)
 def _nearest(size: int, shown: int) -> Array:
     return (2 * np.arange(shown) + 1) * size // (2 * shown)

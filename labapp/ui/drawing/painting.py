@@ -71,6 +71,7 @@ def _metrics(size: int, bold: bool) -> QFontMetrics:
     return QFontMetrics(font(size, bold))
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: int = 12, bold: bool = False) -> int:
     return _metrics(size, bold).horizontalAdvance(text)
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from labapp.ui.state.document import Document
+from labapp.ui.state.pacing import Paced
 from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import label, row, tip
 from labapp.ui.widgets.wheel import Wheel
@@ -23,7 +24,7 @@ class RewindSlider(QSlider):
         self.setPageStep(LENGTH // 10)
         self.actionTriggered.connect(self._act)
         self.sliderReleased.connect(self._sync)
-        document.changed.connect(self._sync)
+        document.changed.connect(Paced(self, document, self._sync).ask)
         self._sync()
 
     def move_by(self, places: int) -> None:

@@ -14,7 +14,8 @@ from labapp.training.worker import Worker
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, drawing_first
 
-FRAME_MS, LOOK_AGAIN_MS = 32, 4
+FRAME_MS, LOOK_AGAIN_MS = 30, 4
+HURRY = 0.3  # seconds of training without a rest, after which drawing makes room for it
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
 WATCHABLE_SECONDS = 10  # how long a whole run takes at the middle place
 SMALL_STEP = 2e6  # multiplications in a batch; in larger steps NumPy leaves the window time to draw
@@ -168,6 +169,7 @@ class Runner(QObject):
         # Views that are slow to draw are drawn less often, so that training keeps half the time.
         holds = self._has_small_steps()
         self._frames.share = 0.5 if holds else 0.7  # if not held, it trains during the drawing too
+        self.document.is_hurrying = time.perf_counter() - self._worker.rested_at > HURRY
         self._frames.begin()
         with drawing_first(holds):
             self.document.advance(*news)
@@ -190,7 +192,7 @@ class Runner(QObject):
     def _finish(self, collects: bool = True) -> None:
         worker, self._worker = self._worker, None
         assert worker is not None
-        self.document.is_training = False
+        self.document.is_training = self.document.is_hurrying = False
         news, self._collected = self._collect(worker) if collects else [], None
         self.document.advance(*news)
         self.changed.emit()

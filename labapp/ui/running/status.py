@@ -20,6 +20,7 @@ from labapp.ui.running.coaching import Coach, Evidence
 from labapp.ui.running.rewind import Rewind
 from labapp.ui.running.runner import Runner
 from labapp.ui.state.finding import Finding
+from labapp.ui.state.pacing import Paced
 from labapp.ui.state.threshold import Threshold
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import (
@@ -96,7 +97,7 @@ class StatusLine(Panel):
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice_timer.timeout.connect(self._forget_notice)
         self.document.noticed.connect(self._show_notice)
-        self.document.changed.connect(self._sync)
+        self.document.changed.connect(Paced(self, self.document, self._sync).ask)
         self.document.history.indexChanged.connect(self._forget_notice)
         self.document.closing.connect(self._forget_notice)
         runner.changed.connect(self._forget_notice)

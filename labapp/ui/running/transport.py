@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSlider, QToolButton, QWidget
 
 from labapp.ui.drawing.theme import icon
 from labapp.ui.running.runner import FLAT_OUT, Runner
+from labapp.ui.state.pacing import Paced
 from labapp.ui.widgets.keys import with_native_keys
 from labapp.ui.widgets.parts import Line, button, commit_typing, label, row, tip
 from labapp.words import brief
@@ -51,7 +52,7 @@ class Transport(QWidget):
         runner.changed.connect(self._sync)
         self.document.edited.connect(self._sync)
         self.document.rewound.connect(self._sync)
-        self.document.changed.connect(self._count)
+        self.document.changed.connect(Paced(self, self.document, self._count).ask)
         self._sync()
 
     def _command(self, text: str, run: Callable[[], None], *keys: str) -> QAction:

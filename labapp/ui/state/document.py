@@ -1,13 +1,12 @@
 """The open work, its undo history, and the selection that every view shares."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from labapp.background import Cancelled
 from labapp.data.choice import DataChoice
@@ -24,17 +23,15 @@ from labapp.project.project import Project
 from labapp.project.waiting import woken
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
-from labapp.training.timeline import MOST_BYTES, MOST_CHECKPOINTS, SMALL_BYTES, size_of
 from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.state.moment import Moment
 from labapp.ui.state.preparing import prepare
 from labapp.ui.state.run_keeper import RunKeeper
+from labapp.ui.state.undo import Swap, limit_memory
 
 Part = TypeVar("Part")
 
 UNDO_STEPS = 500
-WHOLE_TIMELINES = 5  # undo steps further back keep fewer checkpoints of their runs
-UNDO_BYTES = 100_000_000  # the limit for those together; past it, the oldest lose their weights
 
 
 class Document(QObject):
@@ -53,6 +50,7 @@ class Document(QObject):
         super().__init__()
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.is_training = self._is_waking = False
+        self.is_hurrying = False  # whether training runs with no time to spare
         self.objection: Callable[[Work], str | None] | None = None  # a lesson may refuse an edit
         # The student's own work during a lesson, its file, and whether it is unsaved.
         self.set_aside: tuple[Work, Path | None, bool] | None = None
@@ -219,8 +217,8 @@ class Document(QObject):
             return False
         before, was_rewound = self.work.checkpoint, self.work.is_rewound
         lapse = lapse_notice(self.work, work)
-        self.history.push(_Swap(label, self, work, keeps_run, merging))
-        self._limit_history_memory()
+        self.history.push(Swap(label, self, work, keeps_run, merging))
+        limit_memory(self.history)
         if keeps_run:
             return True
         if lapse:
@@ -234,18 +232,6 @@ class Document(QObject):
     def _give_up(self, error: LabError | Cancelled) -> None:
         self.noticed.emit(str(error), isinstance(error, LabError))
         self._announce()  # the controls show the old values again
-
-    def _limit_history_memory(self) -> None:
-        """Old undo steps lose checkpoints, and then their weights. The latest loses nothing."""
-        whole = held = 0
-        for back, place in enumerate(range(self.history.index() - 1, -1, -1)):
-            if isinstance(step := self.history.command(place), _Swap):
-                whole += step.size() if back < WHOLE_TIMELINES - 1 else WHOLE_TIMELINES * MOST_BYTES
-                if not back or whole < WHOLE_TIMELINES * MOST_BYTES:
-                    continue
-                held += step.thin_timeline()
-                if held > UNDO_BYTES:
-                    step.give_up_weights()
 
     def advance(self, *checkpoints: Checkpoint) -> None:
         """Adds checkpoints from training. This is not an undo step: Reset undoes training."""
@@ -314,59 +300,3 @@ class Document(QObject):
     def _announce(self) -> None:
         self.edited.emit()
         self.changed.emit()
-
-
-class _Swap(QUndoCommand):
-    """An undo step. It holds the work that Undo or Redo would bring back."""
-
-    def __init__(
-        self, label: str, document: Document, work: Work, keeps_run: bool, merging: object
-    ) -> None:
-        super().__init__(label)
-        self._merging = merging
-        self._document, self._other = document, work
-        # Two networks that cannot run now may differ once they can, so they share no later run.
-        self._keeps_run = keeps_run and document.work.checkpoint is not None
-        self._thinned_bytes: int | None = None
-        self._gave_up_training: bool | None = None  # None while it has its weights
-
-    def redo(self) -> None:
-        try:
-            self._swap()
-        except Exception:  # one that reaches Qt from here crashes it, and loses the work
-            sys.excepthook(*sys.exc_info())
-
-    def _swap(self) -> None:
-        work = self._other if self._gave_up_training is None else self._other.reset()
-        other = self._document.swap_in(work, self._keeps_run)
-        if self._gave_up_training:
-            notice = "That was too long ago to keep the weights. Restore the run on Compare."
-            self._document.tell(notice)
-        self._other = other.at(None) if self._keeps_run else other
-        self._thinned_bytes = self._gave_up_training = None
-
-    def size(self) -> int:
-        checkpoints = self._other.timeline.checkpoints
-        return len(checkpoints) * size_of(checkpoints[-1]) if checkpoints else 0
-
-    def thin_timeline(self) -> int:
-        """Returns how many bytes are left."""
-        work = self._other
-        if work.checkpoint and self._thinned_bytes is None:
-            timeline = work.timeline.thinned(work.checkpoint, MOST_CHECKPOINTS, SMALL_BYTES)
-            self._other = replace(work, timeline=timeline)
-            self._thinned_bytes = sum(map(size_of, timeline.checkpoints))
-        return self._thinned_bytes or 0
-
-    def give_up_weights(self) -> None:
-        if newest := self._other.newest:
-            self._other, self._gave_up_training = self._other.at(None), newest.step > 0
-
-    def id(self) -> int:
-        return -1 if self._merging is None else 1
-
-    def mergeWith(self, later: QUndoCommand) -> bool:
-        return isinstance(later, _Swap) and later._merging == self._merging
-
-    def undo(self) -> None:
-        self.redo()

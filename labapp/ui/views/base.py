@@ -19,12 +19,14 @@ from labapp.ui.drawing.painting import draw_paragraph, smooth_painter
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import VIEW_BUDGET, Moment
+from labapp.ui.state.pacing import Paced
 from labapp.ui.state.tracer import Tracer, is_long
 from labapp.ui.widgets.parts import Panel, add_switch, tip
 from labapp.words import brief
 
 Span = tuple[float, float]  # the low and the high end of an axis
 Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the task, must belong to
+OPAQUE = Qt.WidgetAttribute.WA_OpaquePaintEvent  # spares Qt drawing the panel behind each frame
 CHEAP = 0.005  # seconds
 FEW_CLASSES, TALLEST_FIGURE = 5, 760
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
@@ -75,6 +77,7 @@ class View(ShowsData, QWidget):
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     runs_batches: ClassVar[bool] = False  # whether it puts many examples through the network
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
+    changes_slowly: ClassVar[bool] = False  # if so, it skips frames when training needs the time
     rows_shown: ClassVar[str] = ""  # "train" or "held_out", if it shows only those rows
     opens: ClassVar[type[Layer] | None] = None  # the kind of card whose inside it shows
     noted = Signal(str)
@@ -95,7 +98,8 @@ class View(ShowsData, QWidget):
         self.setMouseTracking(True)
         self._tracer = Tracer.of(document)
         self._tracer.traced.connect(self.sync)
-        document.changed.connect(self.sync)
+        follow = Paced(self, document, self.sync).ask if self.changes_slowly else self.sync
+        document.changed.connect(follow)
         look.changed.connect(self.sync)
 
     @classmethod
@@ -246,6 +250,8 @@ class View(ShowsData, QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         moment = self._shown_moment()
         with smooth_painter(self) as painter:
+            if self.testAttribute(OPAQUE) and not self.is_exporting:
+                painter.fillRect(self.rect(), look.colours.panel)
             if moment:
                 self.draw(painter, QRectF(self.rect()), moment)
             else:

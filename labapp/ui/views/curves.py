@@ -48,6 +48,7 @@ class Curves(PlotView):
     measure: ClassVar[str]  # the end of a column's name in the history
     needs_rows = True
     logarithmic = False
+    _is_unchanged = False  # by the last refresh
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -113,7 +114,8 @@ class Curves(PlotView):
         shown = (len(history), newest.changes, self.width(), len(self.levels))
         is_growing = self.document.is_training and not work.is_rewound
         drawn_before, self._shown = self._shown, shown if is_growing else None
-        if is_growing and shown == drawn_before:
+        self._is_unchanged = is_growing and shown == drawn_before
+        if self._is_unchanged:
             return
         epochs = history["epoch"]
         values = {part: history[f"{part}_{self.measure}"] for part in self.curves}
@@ -149,6 +151,11 @@ class Curves(PlotView):
         ] + [(f"{name} {self.text(score)}", ink) for name, (score, ink) in self.levels.items()]
         self.time_cursor.follow(work)
         self._mark(newest.changes)
+
+    def redraw(self) -> None:
+        if not self._is_unchanged:
+            super().redraw()
+        self._is_unchanged = False
 
     def _reading(self, part: str, value: float, moment: Moment) -> str:
         return f"{PARTS[part]} {self.text(value)}"

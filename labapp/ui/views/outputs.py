@@ -77,6 +77,7 @@ class _Stacks(Backdrop):
 
 class AllOutputsView(PlotView):
     title = "Softmax outputs"
+    changes_slowly = True
     needs = (Classification,)
     needs_rows = True
 

@@ -25,7 +25,7 @@ from labapp.ui.drawing.theme import icon
 from labapp.ui.files import picture_files
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
-from labapp.ui.views.base import View
+from labapp.ui.views.base import OPAQUE, View
 from labapp.ui.views.paper import printed
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
 from labapp.ui.widgets.room import Place, holders, places_of
@@ -120,6 +120,7 @@ class Pane(Panel):
         """It is made when it is first asked for."""
         if kind not in self._views:
             self._views[kind] = kind(self.document)
+            self._views[kind].setAttribute(OPAQUE)
             self._views[kind].noted.connect(self.note.setText)
             self._stack.addWidget(self._views[kind])
             if switch := self._views[kind].switch:

@@ -34,6 +34,7 @@ pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 Item = TypeVar("Item", bound=pg.GraphicsObject)
 COLOUR_BAR = 142  # pixels
+SPILL = 4  # pixels that Qt may add to what is drawn again; the legend and titles are further off
 LEGEND_SHARE = 0.32  # the most that the legend may take of the height
 LARGE, TITLE_LINES = 14, 3  # the size of text in a large plot; the most lines of an axis's title
 
@@ -134,6 +135,15 @@ class Plot(pg.PlotWidget):
             self.bottom.setHeight(below)
             self.plotItem.layout.activate()
 
+    def redraw(self) -> None:
+        """What lies around the plot is drawn again only if it has changed."""
+        before = self._fitted
+        self.fit()
+        if self._fitted is before and not self.overlay:
+            self.viewport().update(self.box.sceneBoundingRect().toAlignedRect())
+        else:
+            self.viewport().update()
+
     def show_colour_bar(self, colours: Sequence[str], low: float, high: float) -> None:
         self.colour_bar = (colours, brief(low), brief(high))
 
@@ -153,6 +163,8 @@ class Plot(pg.PlotWidget):
             self.overlay(painter)
         if self.hint:
             draw_paragraph(painter, area.adjusted(8, 0, -8, 0), self.hint, muted)
+        if area.adjusted(-SPILL, -SPILL, SPILL, SPILL).contains(rect):
+            return
         if self.colour_bar:
             corner = QRectF(area.right() - COLOUR_BAR, 0, COLOUR_BAR, size + 4)
             draw_colour_bar(painter, corner, *self.colour_bar)
@@ -211,8 +223,9 @@ class PlotView(View):
     def redraw(self) -> None:
         if self.plot.isHidden() != bool(self.reason):
             self.plot.setHidden(bool(self.reason))
-        self.plot.fit()
-        (self if self.reason else self.plot.viewport()).update()
+        self.plot.redraw()
+        if self.reason:
+            self.update()
 
 
 class Backdrop(pg.GraphicsObject):

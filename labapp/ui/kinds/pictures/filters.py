@@ -32,6 +32,7 @@ class Sheet(NamedTuple):
 
 class FiltersView(View):
     title = "Filters"
+    changes_slowly = True
     needs = (PictureDataset,)
 
     def layers(self, moment: Moment) -> dict[str, Filters]:

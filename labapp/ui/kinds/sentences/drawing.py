@@ -73,11 +73,12 @@ def draw_tagged(
 def draw_shares(painter: QPainter, rect: QRectF, shares: Array) -> None:
     """A softmax as one bar, with a stretch for each class."""
     painter.fillRect(rect, look.colours.well)
-    widths = np.nan_to_num(shares) * rect.width()
-    lefts = rect.left() + widths.cumsum() - widths
-    for index in np.flatnonzero(widths > 0.3).tolist():
-        stretch = QRectF(lefts[index], rect.top(), widths[index], rect.height())
-        painter.fillRect(stretch, look.class_colour(index))
+    left = rect.left()
+    for index, width in enumerate((np.fmax(shares, 0) * rect.width()).tolist()):  # it drops NaN
+        if width > 0.3:
+            stretch = QRectF(left, rect.top(), width, rect.height())
+            painter.fillRect(stretch, look.class_colour(index))
+        left += width
 
 
 def flowed(widths: Sequence[float], rect: QRectF, height: float, gap: float = 2) -> list[QRectF]:

@@ -28,6 +28,7 @@ MOST_LISTED = 24
 
 class NeighboursView(View):
     title = "Nearest words"
+    changes_slowly = True
     needs = (SentenceDataset,)
     dataset: SentenceDataset
 

@@ -1,5 +1,6 @@
 """A recurrent layer unrolled over the sentence: a column for each word, and a row for each unit."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
@@ -78,7 +79,7 @@ class UnrolledView(WordsView):
             self.add_option(menu, f"Show the {VALUES[name]}", not place, "beside_hidden", name)
 
     def draw_words(self, painter: QPainter, rect: QRectF, moment: Moment) -> None:
-        values, colours = self.values(moment), look.colours
+        values = self.values(moment)
         is_wide, ways = rect.width() > 600, values["hidden"].shape[1]
         left, size = (104, 13) if is_wide else (62, SMALL)
         maps = rect.adjusted(
@@ -101,17 +102,28 @@ class UnrolledView(WordsView):
             band = QRectF(maps.left(), maps.top() + place * height, maps.width(), height - gap)
             self.bands[name, way] = band
             shown = values[name][self.first : self.first + count, way]
-            self._draw_band(painter, band, shown, ARROWS[way] if name == "hidden" else "")
-            title = f"{VALUES[name] if is_wide else VALUES[name].split()[0]} {ARROWS[way]}"
-            beside = QRectF(rect.left() - 2, band.top(), left, band.height())
-            draw_text(
-                painter, beside, title, size=size, bold=name == "hidden" and is_wide, align=RIGHT
-            )
-        self._draw_ends(painter, maps, size, moment)
-        footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
-        stops = colours.negative, colours.well, colours.positive
-        draw_colour_bar(painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1")
+            painter.drawImage(band, as_image(heat_pixels(shown.T, 1)))
+        example = self.document.example
+        said = np.atleast_1d(moment.task.guesses(moment.answer_to(example))).tolist()
         more = "enlarge to see every gate" if len(names) < len(values) else ""
+
+        def draw_frame(painter: QPainter) -> None:
+            for (name, way), band in self.bands.items():
+                self._part_columns(painter, band, ARROWS[way] if name == "hidden" else "")
+                title = f"{VALUES[name] if is_wide else VALUES[name].split()[0]} {ARROWS[way]}"
+                beside = QRectF(rect.left() - 2, band.top(), left, band.height())
+                is_bold = name == "hidden" and is_wide
+                draw_text(painter, beside, title, size=size, bold=is_bold, align=RIGHT)
+            self._draw_ends(painter, maps, size, said)
+            self._draw_footer(painter, rect, more)
+
+        basis = moment.dataset, example, said, more, self.boxes, self.bands
+        self._still.draw(painter, draw_frame, *basis)
+
+    def _draw_footer(self, painter: QPainter, rect: QRectF, more: str) -> None:
+        footer = QRectF(rect.left(), rect.bottom() - FOOTER, rect.width(), FOOTER)
+        stops = look.colours.negative, look.colours.well, look.colours.positive
+        draw_colour_bar(painter, footer.adjusted(footer.width() - 96, 0, 0, 0), stops, "≤−1", "≥1")
         draw_note(painter, footer.adjusted(0, 0, -100, 0), self.scroll_hint() or more, LEFT)
 
     def _tag_name(self, name: str, room: float, size: int) -> str:
@@ -119,14 +131,13 @@ class UnrolledView(WordsView):
         is_short = isinstance(self.task, EntityTagging) and width_of(name, size) > room
         return name.split("-", 1)[-1] if is_short else name
 
-    def _draw_band(self, painter: QPainter, band: QRectF, values: Array, arrow: str) -> None:
+    def _part_columns(self, painter: QPainter, band: QRectF, arrow: str) -> None:
         """Values that are passed on from word to word have an `arrow` between their columns."""
-        painter.drawImage(band, as_image(heat_pixels(values.T, 1)))
-        width = band.width() / len(values)
+        width = band.width() / len(self.boxes)
         gap = SMALL if arrow else 3
         if width > 60:
             gap = 18
-        for step in range(1, len(values)):
+        for step in range(1, len(self.boxes)):
             left = round(band.left() + step * width - gap / 2)
             between = QRectF(left, band.top() - 1, gap, band.height() + 2)
             painter.fillRect(between, look.colours.panel)
@@ -139,10 +150,9 @@ class UnrolledView(WordsView):
                 align=CENTRE,
             )
 
-    def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, moment: Moment) -> None:
+    def _draw_ends(self, painter: QPainter, maps: QRectF, size: int, said: list[int]) -> None:
         """The words go in below, and the tags come out above."""
-        dataset, example = moment.dataset, self.document.example
-        said = moment.task.guesses(moment.answer_to(example))
+        dataset, example = self.dataset, self.document.example
         beside = QRectF(0, maps.bottom(), maps.left() - 4, LINE + 3)
         draw_note(painter, beside, "x⟨t⟩", RIGHT, size=size)
         if dataset.per_word:
@@ -155,7 +165,7 @@ class UnrolledView(WordsView):
                 word = word.translated(0, t % 2 * LINE).intersected(QRectF(self.rect()))
             draw_text(painter, word, example.raw[t], size=size, align=CENTRE)
             if dataset.per_word:
-                tag, above = int(said[t]), QRectF(box.x() + 2, box.y(), box.width() - 4, size + 5)
+                tag, above = said[t], QRectF(box.x() + 2, box.y(), box.width() - 4, size + 5)
                 is_wrong = example.tags is not None and example.tags[t] != tag
                 name = self._tag_name(dataset.classes[tag], above.width(), size)
                 draw_tagged(painter, above, name, tag_colour(dataset, tag), size, is_wrong)

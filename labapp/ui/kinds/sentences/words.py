@@ -1,5 +1,6 @@
 """The chosen sentence, word by word: what goes into the network, and what comes out."""
 
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -22,6 +23,7 @@ from labapp.ui.drawing.painting import (
     text_width,
     widest,
 )
+from labapp.ui.drawing.still import Still
 from labapp.ui.drawing.theme import TEXT_SIZE, font, look
 from labapp.ui.kinds.sentences.drawing import (
     NO_WORDS,
@@ -61,6 +63,7 @@ class WordsView(View):
         self.setLayout(column(self.editor, STRETCH))
         self.boxes: dict[int, QRectF] = {}  # of the words on show, by position
         self._scrolled = 0.0
+        self._still = Still(self)
         self._words: tuple[str, ...] = ()
 
     @property
@@ -136,6 +139,7 @@ class WordsView(View):
 
 class SentenceView(WordsView):
     title = "This sentence"
+    _laid_for: object = None
 
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
@@ -163,14 +167,20 @@ class SentenceView(WordsView):
             answer = QRectF(rect.left(), rect.top(), rect.width(), height)
             draw_class_bars(painter, answer, dataset.classes, self._shares, example.answer, 48)
         room = QRectF(answer.bottomLeft(), rect.bottomRight()).adjusted(0, 2, 0, -FOOTER)
-        size = self._lay_out(room)
-        for t, box in self.boxes.items():
-            self._draw_word(painter, box, t, size)
-        key = "word · index (dashed: unknown)" + (" · softmax · tag" if dataset.per_word else "")
-        draw_caption(painter, rect, self.scroll_hint() or key, FOOTER)
+        if (basis := (dataset, example, self.first, room)) != self._laid_for:
+            self._laid_for = basis
+            self._lay_out(room)
+        self.boxes = self._boxes
+        self._still.draw(painter, partial(self._draw_text, rect), basis, self._said)
+        for t, (*_, bar, number, _patch) in self._lines.items() if dataset.per_word else ():
+            tag, shares = self._said[t], self._shares[t]
+            draw_shares(painter, bar.adjusted(0, 1, 0, -1), shares)
+            if number.height():
+                words = f"P({dataset.classes[tag]}) {shares[tag]:.2f}"
+                draw_note(painter, number, words, size=_small(self._size))
 
-    def _lay_out(self, rect: QRectF) -> int:
-        """Returns the largest size at which the whole sentence fits, or else the smallest."""
+    def _lay_out(self, rect: QRectF) -> None:
+        """At the largest size at which the whole sentence fits, or else the smallest."""
         words, names = self.document.example.raw, self.dataset.classes
         shown = words[self.first : self.first + MOST_SHOWN]
         for size in SIZES if len(words) <= MOST_SHOWN else SIZES[-1:]:
@@ -184,8 +194,17 @@ class SentenceView(WordsView):
             boxes = flowed(widths, rect, height, size / 4)
             if len(boxes) == len(words) and height <= rect.height():
                 break
-        self.boxes = dict(enumerate(boxes, self.first))
-        return size
+        self._boxes, self._size = dict(enumerate(boxes, self.first)), size
+        heights = self._heights(size)
+        self._lines = {
+            t: [
+                QRectF(box.left(), top, box.width(), height)
+                for top, height in zip(
+                    accumulate(heights, initial=box.top()), heights, strict=False
+                )
+            ]
+            for t, box in self._boxes.items()
+        }
 
     def _heights(self, size: int) -> list[float]:
         """Of a word's lines: position, word and index, and for a tagger bar, probability and tag."""
@@ -193,21 +212,17 @@ class SentenceView(WordsView):
         output = [size / 3 + 2, small if size >= SIZE_FOR_NUMBERS else 0, 1.3 * size]
         return [small, 1.3 * size, small, *(output if self.dataset.per_word else ())]
 
-    def _draw_word(self, painter: QPainter, box: QRectF, t: int, size: int) -> None:
-        dataset, example, small = self.dataset, self.document.example, _small(size)
-        heights = self._heights(size)
-        position, word, index, *output = (
-            QRectF(box.left(), top, box.width(), height)
-            for top, height in zip(accumulate(heights, initial=box.top()), heights, strict=False)
-        )
-        draw_note(painter, position, f"x⟨{t + 1}⟩", size=small)
-        draw_text(painter, word, example.raw[t], size=size, bold=True, align=CENTRE)
-        draw_index(painter, index, int(example.inputs[0, t, 0]), small)
-        if output:
-            (bar, number, patch), tag, shares = output, self._said[t], self._shares[t]
-            name, colour = dataset.classes[tag], tag_colour(dataset, tag)
-            draw_shares(painter, bar.adjusted(0, 1, 0, -1), shares)
-            if number.height():
-                draw_note(painter, number, f"P({name}) {shares[tag]:.2f}", size=small)
-            is_wrong = example.tags is not None and example.tags[t] != tag
-            draw_tagged(painter, patch, name, colour, size, is_wrong, bold=True)
+    def _draw_text(self, rect: QRectF, painter: QPainter) -> None:
+        """All but the probabilities, which change with every step."""
+        dataset, example, size = self.dataset, self.document.example, self._size
+        for t, (position, word, index, *output) in self._lines.items():
+            draw_note(painter, position, f"x⟨{t + 1}⟩", size=_small(size))
+            draw_text(painter, word, example.raw[t], size=size, bold=True, align=CENTRE)
+            draw_index(painter, index, int(example.inputs[0, t, 0]), _small(size))
+            if output:
+                tag = self._said[t]
+                name, colour = dataset.classes[tag], tag_colour(dataset, tag)
+                is_wrong = example.tags is not None and example.tags[t] != tag
+                draw_tagged(painter, output[-1], name, colour, size, is_wrong, bold=True)
+        key = "word · index (dashed: unknown)" + (" · softmax · tag" if dataset.per_word else "")
+        draw_caption(painter, rect, self.scroll_hint() or key, FOOTER)

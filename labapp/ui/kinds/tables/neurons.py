@@ -16,6 +16,7 @@ from labapp.ui.views.weights import LEGEND
 
 class NeuronView(View):
     title = "Weights"
+    changes_slowly = True
     needs = (TableDataset,)
     diagram: Diagram | None = None
 
