@@ -1,6 +1,7 @@
 """Reads the command line, then opens the window or runs a command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -96,6 +97,7 @@ def _open_window(words: list[str]) -> int:
     if file and file not in SAMPLES and not Path(file).exists():
         parser.error(f"“{file}” is not a file, a sample or a command")
     require_desktop()
+    gc.disable()  # it would take a fifth of the launch. The window runs it from a timer.
 
     from labapp.ui.shell.app import run
 

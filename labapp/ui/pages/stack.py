@@ -1,6 +1,6 @@
-"""The window's pages and their tabs. A page is made when it is first shown."""
+"""The window's pages and their tabs. A page is made when it is first shown, or prepared."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -32,15 +32,27 @@ class PageStack(QStackedWidget):
 
     def show_page(self, kind: type[SomePage]) -> SomePage:
         with gate.held():  # making a page takes thousands of calls, and a job would slow each one
-            if kind not in self._made:
-                self._made[kind] = self._makers[kind]()
-                self.addWidget(self._made[kind])
-            page = self._made[kind]
+            page = self._page_of(kind)
             assert isinstance(page, kind)
             self.setCurrentWidget(page)
         for each, tab in self.tabs.items():
             tab.setChecked(each is kind)
         return page
+
+    def _page_of(self, kind: type[Page]) -> Page:
+        if kind not in self._made:
+            self._made[kind] = self._makers[kind]()
+            self.addWidget(self._made[kind])
+        return self._made[kind]
+
+    def prepare(self) -> Iterator[None]:
+        """Does the slow part of each page's first visit. It yields between slices of the work."""
+        for kind in self._makers:
+            if kind not in self._made:
+                self._page_of(kind)
+                yield
+            if (page := self._made[kind]) is not self.currentWidget():
+                yield from page.prepare()
 
     def show_titled(self, title: str | None) -> None:
         for kind in self.tabs:

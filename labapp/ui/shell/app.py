@@ -56,3 +56,4 @@ def _begin(window: MainWindow, file: str | None) -> None:
     if file:
         window.files.open(Path(file))
     window.offer_recovery()
+    window.warm_up.start()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMenu
 
 from labapp.project.work import Work
 from labapp.teaching.manual import REFERENCE, anchor
@@ -15,14 +15,6 @@ from labapp.ui.files.autosave import Autosave
 from labapp.ui.files.file_commands import FileCommands
 from labapp.ui.files.recovery import offer_recovery
 from labapp.ui.files.weights_offer import WeightsOffer
-from labapp.ui.handouts.report_dialog import ReportDialog
-from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
-from labapp.ui.lessons.editor.keeping import kept_drafts
-from labapp.ui.lessons.editor.panel import EditorPanel
-from labapp.ui.lessons.marking.commands import Marking
-from labapp.ui.lessons.panel import LessonPanel
-from labapp.ui.lessons.pointer import Pointer
-from labapp.ui.lessons.tutor import Tutor
 from labapp.ui.pages.base import Page
 from labapp.ui.pages.build import BuildPage
 from labapp.ui.pages.code.page import CodePage
@@ -38,6 +30,8 @@ from labapp.ui.shell import menus
 from labapp.ui.shell.about import show_about
 from labapp.ui.shell.help import Manual
 from labapp.ui.shell.presentation import Presentation
+from labapp.ui.shell.teaching import TeachingWindow
+from labapp.ui.shell.warm_up import WarmUp
 from labapp.ui.state.document import Document
 from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.focus import Ground
@@ -57,7 +51,7 @@ USUAL_SIZE, SMALLEST_SIZE = QSize(1366, 768), QSize(800, 520)
 FRAME = QSize(20, 60)  # the most that a title bar and borders take
 
 
-class MainWindow(QMainWindow):
+class MainWindow(TeachingWindow):
     def __init__(self, work: Work) -> None:
         super().__init__()
         self.document = document = Document(work)
@@ -79,6 +73,7 @@ class MainWindow(QMainWindow):
         }
 
         self._stack = PageStack(self.pages)
+        self.warm_up = WarmUp(self._stack, document)
         self.tabs, self.show_page = list(self._stack.tabs.values()), self._stack.show_page
         self.lessons_button = button(
             "Lessons", self.toggle_lessons, help=with_native_keys("Guided lessons (Ctrl+L)")
@@ -160,6 +155,8 @@ class MainWindow(QMainWindow):
         self.show()
 
     def offer_recovery(self, was_asked_for: bool = False) -> None:
+        from labapp.ui.lessons.editor.keeping import kept_drafts
+
         lessons = [each for each in kept_drafts() if was_asked_for or each.was_left_by_a_crash]
         offer_recovery(self, self.files, self.autosave, was_asked_for and not lessons)
         if lessons:
@@ -170,55 +167,6 @@ class MainWindow(QMainWindow):
         if self.runner.is_running and isinstance(self.page, DataPage):
             self.show_page(BuildPage)
 
-    @cached_property
-    def lessons(self) -> LessonPanel:
-        tutor = Tutor(self.runner)
-        panel = LessonPanel(self, tutor, self.files)
-        panel.report_wanted.connect(self.write_report)
-        panel.marking_wanted.connect(lambda: self.marking.ask_and_mark())
-        panel.writing_wanted.connect(lambda: self.editor.write())
-        self.pointer = self._pointer_for(tutor)
-        self._workspace.addWidget(panel)
-        return panel
-
-    def _pointer_for(self, tutor: Tutor) -> Pointer:
-        return Pointer(self._ground, tutor, self._stack, self.build, self.transport, self.status)
-
-    @cached_property
-    def editor(self) -> EditorPanel:
-        editor = EditorPanel(self, self.runner, self._stack, self.files)
-        self._pointer_for(editor.preview.tutor)
-        editor.lessons_wanted.connect(self.show_lessons)
-        editor.writer.moved.connect(self._hide_lessons)
-        editor.writer.moved.connect(self._update_title)
-        editor.writer.changed.connect(self._update_title)
-        self.autosave.is_kept_elsewhere = lambda: editor.writer.is_open
-        self._workspace.addWidget(editor)
-        return editor
-
-    @property
-    def is_writing(self) -> bool:
-        return "editor" in vars(self) and self.editor.writer.is_open
-
-    def _open_lesson(self, path: Path) -> None:
-        (self.editor if self.is_writing else self.show_lessons()).open(path)
-
-    def _hide_lessons(self) -> None:
-        if "lessons" in vars(self):  # there is room for one panel
-            self.lessons.hide()
-        self.lessons_button.setChecked(False)
-
-    @cached_property
-    def marking(self) -> Marking:
-        marking = Marking(self, self.files)
-        marking.panel.arrived.connect(self._show_marked_work)
-        self._workspace.addWidget(marking.panel)
-        return marking
-
-    def _show_marked_work(self, page: str) -> None:
-        self._hide_lessons()
-        self._stack.show_titled(page)
-
     def enlarge_pane(self) -> None:
         """The one that has the focus, or else the first on the page."""
         focused = focused_widget()
@@ -227,28 +175,6 @@ class MainWindow(QMainWindow):
         if chosen:
             chosen[0].chooser.setFocus()
             chosen[0].toggle_size()
-
-    def show_lessons(self) -> LessonPanel:
-        if self.is_writing:
-            self.editor.put_away()
-        self.lessons.show()
-        self.lessons_button.setChecked(True)
-        return self.lessons
-
-    def toggle_lessons(self) -> None:
-        if self.lessons.isVisible():
-            self.lessons.hide()
-            self.lessons_button.setChecked(False)
-        else:
-            self.show_lessons()
-
-    def write_report(self) -> None:
-        # A project that was never in a lesson does not need the panel to be made.
-        lesson = self.lessons.tutor.lesson if self.document.journal.record.lesson else None
-        ReportDialog(self, self.document, self.build.canvas.board, lesson).open()
-
-    def make_worksheets(self) -> None:
-        WorksheetDialog(self, self.document).open()
 
     @cached_property
     def manual(self) -> Manual:

@@ -22,6 +22,7 @@ from labapp.ui.state.baselines import Baselines, loss_metric
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Span
+from labapp.ui.views.items import Curve
 from labapp.ui.views.plot import Plot, PlotView, log_heights
 from labapp.ui.views.scatter import faded
 from labapp.words import brief
@@ -268,7 +269,8 @@ class LossView(Curves):
         self.previous = None
         for part in ("train", "held_out"):
             colour = faded(self._colours[part], 0.43)
-            self.faint_curves[part] = self.plot.add(pg.PlotCurveItem(pen=plot_pen(colour)), z=-1)
+            self.faint_curves[part] = self.plot.add(Curve(pen=plot_pen(colour)), z=-1)
+            self.faint_curves[part].hide()  # even an empty item takes time to paint
         self.note = moment.network.loss.loss_name + (", log scale" if self.logarithmic else "")
 
     def add_options(self, menu: QMenu) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QGraphicsItem, QMenu
 
 from labapp.engine.arrays import Array
 from labapp.ui.drawing.legend import Entry, Label, draw_lines, legend, whole_legend, wrapped
@@ -27,6 +27,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.axis import Axis
 from labapp.ui.views.base import Span, View
+from labapp.ui.views.items import Curve
 from labapp.ui.widgets.parts import column
 from labapp.words import brief
 
@@ -71,12 +72,15 @@ class Plot(pg.PlotWidget):
         self.setBackground(colours.panel)
         ticks = pg.mkPen(colours.edge, width=look.paper_ratio or 1)
         ticks.setCapStyle(Qt.PenCapStyle.FlatCap if look.paper_ratio else ticks.capStyle())
+        caching = QGraphicsItem.CacheMode
+        is_plain = not (look.paper_ratio or look.is_presenting)  # a kept picture would blur
         for axis, name in ((self.bottom, across), (self.left, up)):
             axis.setPen(QColor(0, 0, 0, 0))
             axis.setTickPen(ticks)
             axis.setTextPen(colours.muted)
             axis.name_places(())
             axis.title = name
+            axis.setCacheMode(caching.DeviceCoordinateCache if is_plain else caching.NoCache)
         self.left.setGrid(110 if grid else False)
         self.left.setLogMode(log)
         self.left.setZValue(-1000)
@@ -87,7 +91,7 @@ class Plot(pg.PlotWidget):
         return item
 
     def add_live_curve(self, colour: str) -> pg.PlotCurveItem:
-        curve = pg.PlotCurveItem(pen=plot_pen(colour, width=2))
+        curve = Curve(pen=plot_pen(colour, width=2))
         curve.setSegmentedLineMode("on")  # a wide path is slow to fill
         return self.add(curve)
 

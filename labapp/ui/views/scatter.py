@@ -23,6 +23,7 @@ from labapp.ui.drawing.painting import Colour, packed, plot_pen, rgb
 from labapp.ui.drawing.theme import look
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import Needs, Span
+from labapp.ui.views.items import Points
 from labapp.ui.views.plot import PlotView
 
 MOST_POINTS = 500  # of each part
@@ -100,7 +101,7 @@ class ScatterView(PlotView):
             sizes[:2] = size * (1.4 if len(split.train) <= FEW_POINTS else 1), 1.2 * size
             pens[0] = plot_pen(colours.ink, width=1)
         brushes = [[pg.mkBrush(faded(shade, each)) for shade in shades] for each in opacities]
-        self.points = self.plot.add(pg.ScatterPlotItem(), z=1)
+        self.points = self.plot.add(Points(), z=1)
         self.points.setData(
             x,
             y,
@@ -117,7 +118,7 @@ class ScatterView(PlotView):
         self._marked: tuple[float, float] | None = None
 
     def _add_outlines(self, symbol: str, size: float, pen: QPen, z: int) -> pg.ScatterPlotItem:
-        return self.plot.add(pg.ScatterPlotItem(symbol=symbol, size=size, brush=None, pen=pen), z)
+        return self.plot.add(Points(symbol=symbol, size=size, brush=None, pen=pen), z)
 
     def key_to_points(self, dataset: Dataset) -> list[list[Entry]]:
         """For the legend: the classes' colours, and the parts' symbols."""

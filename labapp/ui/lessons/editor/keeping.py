@@ -5,11 +5,14 @@ import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from labapp.errors import LabError
 from labapp.files import replacing, write_text
-from labapp.teaching.lessons.draft import Draft, Start
 from labapp.ui.files.own_folders import LockedFolder, own_folders
+
+if TYPE_CHECKING:  # every launch looks for drafts, and lessons are slow to import
+    from labapp.teaching.lessons.draft import Draft, Start
 
 FOLDER = "lesson-drafts"
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
@@ -35,7 +38,7 @@ class KeptDraft(LockedFolder):
         with self._writing:
             super().delete()
 
-    def write(self, draft: Draft, path: Path | None, is_closing: bool = False) -> None:
+    def write(self, draft: "Draft", path: Path | None, is_closing: bool = False) -> None:
         """The data is written only when it changes, and the old data goes last."""
         with self._writing:
             if self._is_closed or not self._lock.isLocked():  # a job may arrive late
@@ -55,8 +58,10 @@ class KeptDraft(LockedFolder):
                 for old in set(self.folder.glob("*.lab")) - {self.folder / name}:
                     old.unlink()
 
-    def read(self) -> tuple[Draft, Path | None]:
+    def read(self) -> tuple["Draft", Path | None]:
         """With the teacher's copy that it was last saved as."""
+        from labapp.teaching.lessons.draft import Draft
+
         try:
             kept = json.loads(self._script.read_bytes())
             draft = Draft.from_values(kept["script"], (self.folder / kept["start"]).read_bytes())

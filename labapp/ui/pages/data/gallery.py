@@ -133,11 +133,12 @@ class Gallery(Panel):
         self.setMinimumWidth(228)
         self._shown: object = ()
         self._loading = Watcher(self)
+        self._undrawn = list(self._entries)
         look.changed.connect(self._draw_pictures)
-        self._draw_pictures()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.shown.emit(True)
+        QTimer.singleShot(20, self, self._draw_next)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.shown.emit(False)
@@ -155,8 +156,8 @@ class Gallery(Panel):
         QTimer.singleShot(20, self, self._draw_next)
 
     def _draw_next(self) -> None:
-        """One at a time, so that the page opens at once."""
-        if self._undrawn:
+        """One at a time, so that the page opens at once. Each loads a sample, so none is early."""
+        if self._undrawn and self.isVisible():
             name = self._undrawn[0]
             self._loading.ask(lambda: _tile(name), lambda _: self._draw(name))
 

@@ -38,6 +38,9 @@ class DataPage(Page):
     def workspace(self) -> Workspace:
         return self._workspaces.suited()
 
+    def make_parts(self) -> None:
+        self._workspaces.suited()
+
     def sync(self) -> None:
         self.gallery.sync()
         self.workspace.sync()

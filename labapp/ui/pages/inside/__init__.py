@@ -91,6 +91,9 @@ class InsidePage(Page):
         else:
             super().keyPressEvent(event)
 
+    def make_parts(self) -> None:
+        self.example.editors.suited()
+
     def sync(self) -> None:
         if self.document.is_training and not self._throttle.is_due:
             return

@@ -25,7 +25,7 @@ class ExamplePanel(Panel):
         super().__init__()
         self.stepper, self.document = stepper, stepper.document
         self.title = Sentence("heading")
-        self._editors = ByKind[ExampleEditor](page, lambda kind: kind.editor)
+        self.editors = ByKind[ExampleEditor](page, lambda kind: kind.editor)
         self.turners = [
             button(text, partial(self._turn, by), "small", help)
             for text, by, help in (("‹", -1, "The example before"), ("›", 1, "The next example"))
@@ -44,13 +44,13 @@ class ExamplePanel(Panel):
         answer.setSpacing(4)
         answer.addRow(label("True answer T"), row(self.true_class, self.true_number))
         self._answer = Panel("contents").hold(answer, 0, 0)
-        self.hold(column(heading, self._editors, self._answer, gap=4, grow=self._editors), 8, 6)
+        self.hold(column(heading, self.editors, self._answer, gap=4, grow=self.editors), 8, 6)
         self._shown: object = None
         stepper.changed.connect(self._sync)
 
     def _sync(self) -> None:
         dataset, example = self.stepper.trace.dataset, self.stepper.trace.example
-        self.editor = self._editors.suited()
+        self.editor = self.editors.suited()
         if self.document.example is self._shown:
             return
         self._shown, number = self.document.example, example.row

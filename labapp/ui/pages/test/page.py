@@ -23,5 +23,8 @@ class TestPage(Page):
     def bench(self) -> Bench:
         return self._benches.suited()
 
+    def make_parts(self) -> None:
+        self._benches.suited()
+
     def sync(self) -> None:
         self.bench.sync()
