@@ -13,8 +13,10 @@ TRAINING = {
     "lstm-tagger": "2× PyTorch, and ahead of every peer",
     "transformer": "1.6× PyTorch, and 1.5× tuned PyTorch",
 }
-WINDOW = ("launch", "penguins", "mnist-mlp-window", "lenet-window", "names", "shakespeare")
-WINDOW += ("pages", "pad", "typing", "large-graph", "sweep", "csv")
+LIVE = ("penguins", "regression", "several-numbers", "forecast", "mnist-mlp-window", "lenet-window")
+LIVE += ("reconstruction", "pretrained", "names", "reverse-digits", "labelled-sentences")
+WINDOW = ("launch", *LIVE, "shakespeare", "pages", "opening", "stepping", "largest", "saving")
+WINDOW += ("pad", "typing", "dragging", "large-graph", "sweep", "csv")
 ON_REQUEST = ("soak", "soak-transformer", "soak-lenet", "actions", "language", "photos")
 
 
@@ -46,6 +48,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("rows", nargs="*", help=f"of {', '.join(rows)} (the default), {', '.join(ON_REQUEST)}")
+    add("--window", action="store_true", help="all of the window's rows, and none for training")
     add("--sentences", metavar="FILE", help="tagged sentences in the CoNLL format")
     add("--csv", metavar="FILE", help="a large table; default: 42,000 × 785 random pixels")
     arguments = parser.parse_args()
@@ -53,7 +56,7 @@ def main():
         parser.error(f"no such row: {', '.join(unknown)}")
     sys.stdout.reconfigure(line_buffering=True)
     failed = 0
-    for row in arguments.rows or rows:
+    for row in arguments.rows or (WINDOW if arguments.window else rows):
         if row in TRAINING:
             failed |= train(row, arguments.sentences)
             continue

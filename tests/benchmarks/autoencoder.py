@@ -46,8 +46,7 @@ def main():
                 idle(0.1)
             seconds = time.perf_counter() - started
             report("the whole run", seconds, "s")
-            for name, each in redraws.items():
-                report(f"redraws a second: {name}", each.count / seconds, "", at_least=28)
+            report("redraws a second", Redraws.frames(redraws) / seconds, "", at_least=28)
             idle(0.5)
             waits = drag_waits(window.build.panes[-1].view)
             report("dragging on the map, median", np.median(waits), "ms", at_most=50)

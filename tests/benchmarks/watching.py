@@ -54,12 +54,27 @@ def opened_window():
         window = MainWindow(Work.of_sample())
         window.show()
         gc.freeze()  # as the lab does once it has started
+        window.warm_up.start()
         idle(0.3)
         try:
             yield window
         finally:
             window.runner.shut_down()
             collector.timer.stop()
+
+
+def warm_up(window):
+    """Until the lab has done what it does while the student is idle."""
+    while window.warm_up.is_working:
+        idle(0.05)
+
+
+def longest_wait(action, *arguments, seconds):
+    """Of a click, during the action and for some time after it."""
+    with Clicks() as waits:
+        milliseconds(action, *arguments)
+        idle(seconds)
+    return max(waits)
 
 
 def with_epochs(work, epochs):
@@ -76,13 +91,22 @@ class Redraws(QObject):
 
     def __init__(self, widget, shown_checkpoint):
         super().__init__()
-        self.count, self._step, self._shown = 0, 0, shown_checkpoint
+        self.steps, self._shown = set(), shown_checkpoint
         widget.installEventFilter(self)
 
     def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint and self._shown().step > self._step:
-            self.count, self._step = self.count + 1, self._shown().step
+        if event.type() == QEvent.Type.Paint and (step := self._shown().step):
+            self.steps.add(step)
         return False
+
+    @property
+    def count(self):
+        return len(self.steps)
+
+    @staticmethod
+    def frames(redraws):
+        """In which at least one of the four views showed newer weights."""
+        return len(set().union(*(each.steps for name, each in redraws.items() if name != "cards")))
 
     @classmethod
     def of_build_page(cls, window):

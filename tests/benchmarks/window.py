@@ -1,5 +1,6 @@
 """The window's rows of `python -m tests.benchmarks`."""
 
+import os
 import subprocess
 import sys
 import time
@@ -14,94 +15,68 @@ from PySide6.QtTest import QTest
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Dense
-from labapp.project.work import Work
 from labapp.ui.kinds.pictures.pad import TRAINED_EXAMPLE
 from labapp.ui.kinds.sentences.editor import SentenceEditor
 from labapp.ui.pages.compare.page import ComparePage
 from labapp.ui.pages.test.page import TestPage
 from labapp.ui.views.base import View
+from tests.benchmarks import autoencoder, live, waits
+from tests.benchmarks.live import ENDLESS
 from tests.benchmarks.watching import (
-    Clicks,
     Redraws,
     idle,
+    longest_wait,
     megabytes,
     milliseconds,
     opened_window,
     report,
     train_flat_out,
+    warm_up,
     with_epochs,
 )
 from tests.ui.handwriting import draw, written_digits
 
-SECONDS = 5
 LEVEL = 105  # per cent of the earlier memory
-ENDLESS = 1_000_000  # epochs
 LAUNCH = """
-import os, psutil
-from labapp.cli.main import main
-from labapp.ui.canvas.view import Canvas
-from PySide6.QtCore import QTimer
+import gc, os, psutil
+from labapp.cli import main
 def leave():
     print(psutil.Process().memory_info().rss / 1e6, flush=True)
     os._exit(0)
-Canvas.drawForeground = lambda *_: QTimer.singleShot(0, leave)
-main([])
+def watch(disable=gc.disable):  # the last call before the window is imported
+    gc.disable = disable
+    disable()
+    from labapp.ui.canvas.view import Canvas
+    from PySide6.QtCore import QTimer
+    Canvas.drawForeground = lambda *_: QTimer.singleShot({rest}, leave)
+gc.disable = watch
+main.main([])
 """
 
 
 def timed_python(code):
+    """With compiled modules kept, as they are after an installation."""
+    usual = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     started = time.perf_counter()
-    printed = subprocess.check_output([sys.executable, "-c", code], timeout=60)
+    printed = subprocess.check_output([sys.executable, "-c", code], timeout=60, env=usual)
     return time.perf_counter() - started, float(printed or 0)
 
 
 def launch():
-    rounds = [(*timed_python(LAUNCH), timed_python("import torch")[0]) for _ in range(3)]
-    seconds, memory, torch = np.median(rounds, axis=0)
+    memory = timed_python(LAUNCH.format(rest=3000))[1]
+    both = LAUNCH.format(rest=0), "import torch"
+    seconds, torch = np.median([[timed_python(code)[0] for code in both] for _ in range(3)], axis=0)
     report("launch to a drawn canvas, beside `import torch`", seconds, "s", at_most=torch)
-    report("memory", memory, "MB", at_most=250)
-
-
-def open_endless(window, sample, template):
-    window.document.open(with_epochs(Work.of_sample(sample).with_template(template), ENDLESS), None)
-
-
-def training(window, sample, template, share=75):
-    document, is_mnist = window.document, sample == "mnist"
-    opening = milliseconds(open_endless, window, sample, template)
-    report("opening the sample", opening, "ms", at_most=is_mnist and 1500)
-    idle(0.3)
-    alone, started = document.work.trainer(), time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < SECONDS:
-        alone.run(steps=20)
-    redraws = Redraws.of_build_page(window)
-    with Clicks() as waits:
-        train_flat_out(window)
-        idle(SECONDS)
-    for title, each in redraws.items():
-        report(f"redraws with newer weights: {title}", each.count / SECONDS, "/s", at_least=28)
-    report("a click's wait, 99th percentile", np.percentile(waits, 99), "ms", at_most=50)
-    ratio = document.work.checkpoint.step / SECONDS / (alone.steps / elapsed)
-    report("training speed, beside the same run with no window", 100 * ratio, "%", at_least=share)
-    report("memory while training", megabytes(), "MB", at_most=is_mnist and 600)
-    choices, pauses = [], []
-    for row in range(8):
-        choices.append(milliseconds(document.choose_row, row))
-        pauses.append(milliseconds(window.runner.pause))
-        window.runner.train()
-        idle(0.2)
-    report("choosing an example, worst of 8", max(choices), "ms", at_most=100)
-    report("Pause, worst of 8", max(pauses), "ms", at_most=100)
+    report("memory at rest, with every page made", memory, "MB", at_most=250)
 
 
 def time_pages(window, name):
+    wait = longest_wait(warm_up, window, seconds=0.05)
+    report(f"{name}: a click's wait while the pages are made", wait, "ms", at_most=100)
     for visit in ("first", "later"):
         times = {}
         for page in window.pages:
-            with Clicks() as waits:  # so that work put off until after the first drawing counts too
-                drawn = milliseconds(window.show_page, page)
-                idle(0.25)
-            times[page.title] = max(drawn, *waits)
+            times[page.title] = longest_wait(window.show_page, page, seconds=0.2)
         slowest = max(times, key=times.get)
         report(f"{name}: slowest {visit} visit ({slowest})", times[slowest], "ms", at_most=100)
     window.show_page(type(window.build))
@@ -112,7 +87,6 @@ def pages(window):
     for title in (TRAINED_EXAMPLE, "Finding names"):
         window.files.open_example(title)
         window.show_page(type(window.build))
-        idle(0.3)
         time_pages(window, title)
 
 
@@ -156,6 +130,13 @@ def keystrokes(bench):
     editor.clear()
     for key in "On Monday Ada Lovelace wrote to Charles Babbage about the engine in London.":
         yield partial(QTest.keyClicks, editor, key)
+
+
+def dragging(window):
+    live.open_endless(window, live.reconstruction)
+    idle(1)
+    times = autoencoder.drag_waits(window.build.panes[-1].view)
+    report("a drag on the map of the code, worst of 50", max(times), "ms", at_most=50)
 
 
 def large_graph(window):
@@ -208,16 +189,16 @@ def csv(window, path=None):
 def soak(window, seconds=60, *, sample, template):
     """Fewer `seconds` to the minute give a quick try: python -m tests.benchmarks.window soak 2"""
     seconds = float(seconds)
-    open_endless(window, sample, template)
+    live.open_endless(window, partial(live.sample, sample, template))
     idle(0.3)
-    redraws = Redraws.of_build_page(window).values()
+    redraws = Redraws.of_build_page(window)
     train_flat_out(window)
     minutes = []
     for minute in range(1, 11):
-        before, used = min(each.count for each in redraws), time.thread_time()
+        before, used = Redraws.frames(redraws), time.thread_time()
         idle(seconds)
         assert window.runner.is_running, "training has ended"
-        frames = max(1, min(each.count for each in redraws) - before)
+        frames = max(1, Redraws.frames(redraws) - before)
         minutes.append(
             (memory := megabytes(), frame := 1000 * (time.thread_time() - used) / frames)
         )
@@ -231,14 +212,12 @@ def soak(window, seconds=60, *, sample, template):
 
 
 ROWS = {
-    "penguins": partial(training, sample="penguins", template="small-mlp", share=60),
-    "mnist-mlp-window": partial(training, sample="mnist", template="mnist-mlp"),
-    "lenet-window": partial(training, sample="mnist", template="lenet"),
-    "names": partial(training, sample="names", template="lstm-tagger"),
-    "shakespeare": partial(training, sample="shakespeare", template="transformer"),
+    **live.ROWS,
+    **waits.ROWS,
     "pages": pages,
     "pad": partial(answering, example=TRAINED_EXAMPLE, what="a stroke", inputs=strokes),
     "typing": partial(answering, example="Finding names", what="a key", inputs=keystrokes),
+    "dragging": dragging,
     "large-graph": large_graph,
     "sweep": sweep,
     "csv": csv,
