@@ -108,7 +108,7 @@ def test_a_schools_zip_is_marked_and_its_lessons_are_ignored(lesson, tmp_path):
     assert pile.lessons_titled(pile.lesson_title()) == [lesson]
     ada, ben = csv.DictReader(io.StringIO(marks_csv(lesson, path)))
     assert (ada["student"], ada["step 2 answer"], ada["steps done"]) == ("'=Ada", "'=1+1", "2")
-    assert (ben["step 1"], ben["step 2"], ben["step 2 state"]) == ("pass", "fail", "tried")
+    assert (ben["step 1"], ben["step 2"], ben["step 2 state"]) == ("pass", "fail", "not done")
     command = ["check", str(lesson.path), str(path), "--out", str(tmp_path / "marks.csv")]
     assert main(command) == main(command) == 0  # it knows its own table, and replaces it
 

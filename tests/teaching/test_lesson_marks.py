@@ -51,9 +51,9 @@ def test_only_what_a_student_did_counts(tmp_path):
     untouched = Journal(Record(lesson="There and back"))
     assert states(Journal()) == states(untouched) == ["not reached"] * 3
     skipped = untouched.changed(step=2)
-    assert states(skipped) == ["done", "tried", "tried"]
+    assert states(skipped) == ["done", "not done", "not done"]
     at_end = skipped.with_evidence(2, five).with_entry(2, is_done=True)
-    assert states(at_end) == ["done", "tried", "tried"]
+    assert states(at_end) == ["done", "not done", "not done"]
     both = at_end.with_evidence(1, seven).with_entry(1, is_done=True, answer=" \n\u200b")
     assert states(both) == ["done", "answer missing", "done"]
     assert states(both.with_entry(1, answer="So.", was_shown=True))[1] == "done with Show me"

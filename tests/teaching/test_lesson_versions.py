@@ -40,7 +40,7 @@ def test_a_changed_check_is_open_again_and_no_answer_is_lost(begun):
     )
     lesson = changed(lesson, step=steps)
     journal = resumed(lesson, lesson.starting_work(0), work).journal
-    assert noted_states(lesson, journal.record) == [State.TRIED, State.ANSWER_MISSING]
+    assert noted_states(lesson, journal.record) == [State.NOT_DONE, State.ANSWER_MISSING]
     assert list(journal.evidence) == [1] and journal.record.notes == f"{train.ask}\nIt learns."
 
 

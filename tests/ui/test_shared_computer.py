@@ -215,3 +215,10 @@ def test_save_and_the_report_need_a_name_too(desk, student, tmp_path):
     student.press("Ctrl+S")
     assert lab_file.load(tmp_path / "in.lab").journal.record.student == "Ada"
     assert "Ada" in student.window.windowTitle()
+
+
+def test_kept_work_comes_back_when_the_settings_are_lost(desk):
+    desk.begin("Ana", "Because.")
+    desk.panel.tutor.leave()
+    QSettings().remove("lessons")
+    assert desk.kept("Ana") == ("Ana", "Because.")

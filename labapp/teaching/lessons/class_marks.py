@@ -139,7 +139,7 @@ class _Marker:
         """Checks that hold on the untouched starting project earn nothing."""
         step, on = self.lesson.steps[index], partial(outcomes, self.lesson, index, self.start)
         counts = all_pass(found := on(work)) and not all_pass(on(self.start))
-        state = State.TRIED if step.check else State.NOT_REACHED
+        state = State.NOT_DONE if step.check else State.NOT_REACHED
         if counts:
             state = State.ANSWER_MISSING if step.ask or step.predict else State.DONE
         return StepMark.of(step, Judged(state, found, counts), Entry())

@@ -13,7 +13,7 @@ from labapp.teaching.lessons.outcomes import all_pass, outcomes
 
 class State(StrEnum):
     NOT_REACHED = "not reached"
-    TRIED = "tried"
+    NOT_DONE = "not done"  # tried, or skipped
     ANSWER_MISSING = "answer missing"  # any checks hold, but a prediction or an answer is lacking
     SHOWN = "done with Show me"
     DONE = "done"
@@ -51,7 +51,7 @@ def _state(step: Step, index: int, record: Record, checks_count: bool) -> State:
         return State.NOT_REACHED
     is_read = entry.is_done or index < record.step
     if (step.check and not checks_count) or not (carries_marks(step) or is_read):
-        return State.TRIED
+        return State.NOT_DONE
     if not has_predicted(step, entry) or (step.ask and not is_written(entry.answer)):
         return State.ANSWER_MISSING
     return State.SHOWN if entry.was_shown else State.DONE

@@ -67,8 +67,10 @@ class KeptProgress:
     @property
     def steps_done(self) -> int | None:
         """None if it was never begun."""
+        if not self.path.exists():
+            return None
         done = str(QSettings().value(self.setting))
-        return int(done) if done.isdigit() and self.path.exists() else None
+        return int(done) if done.isdigit() else 0  # the file can outlast the settings
 
     def load(self) -> Work | None:
         if self.steps_done is None:

@@ -22,12 +22,12 @@ KEY = (
 )
 SIGNS = {
     State.NOT_REACHED: "–",
-    State.TRIED: "✗",
+    State.NOT_DONE: "✗",
     State.ANSWER_MISSING: "○",
     State.SHOWN: "✓",
     State.DONE: "✓",
 }
-COLOURS = {State.NOT_REACHED: "muted", State.TRIED: "bad", State.ANSWER_MISSING: "warning"}
+COLOURS = {State.NOT_REACHED: "muted", State.NOT_DONE: "bad", State.ANSWER_MISSING: "warning"}
 ROW_HEIGHT, TALLEST_ROW, AROUND_TEXT, FIRST_STEP = 22, 88, 8, 4
 NAME_WIDTH, STEP_WIDTH, NARROWEST_NOTES = 160, 58, 170
 
