@@ -1,7 +1,8 @@
 """Quicker ways to do simple things in NumPy. Each docstring says what the simple thing is."""
 
 import math
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,26 @@ CACHE_LINE = 64  # bytes
 LARGE = 16_384  # values: below this a NumPy call costs more than the arithmetic that it does
 
 
-def aligned(shape: Sizes, dtype: np.dtype[Any]) -> Array:
+@cache
+def keep_freed_memory() -> None:
+    """Lets each step reuse the memory of the step before, which can double the speed.
+
+    On Linux, malloc hands freed memory back to the system, which must then clear it for the next
+    step. It stops doing so for blocks up to the largest that it has seen freed, if that is under
+    32 MB. This block is never touched, so it costs nothing, there or on other systems.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
+def aligned(shape: Sizes, dtype: np.dtype[Any], make: Callable[..., Array] = np.empty) -> Array:
     """Like `np.empty`, but it starts on a cache line, which makes large products quicker."""
-    memory = np.empty(math.prod(shape) * dtype.itemsize + CACHE_LINE, np.uint8)
+    memory = make(math.prod(shape) * dtype.itemsize + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+
+
+def aligned_zeros(shape: Sizes, dtype: np.dtype[Any]) -> Array:
+    """`np.zeros`, starting on a cache line."""
+    return aligned(shape, dtype, np.zeros)
 
 
 def aligned_copy(array: Array) -> Array:
@@ -23,6 +40,13 @@ def aligned_copy(array: Array) -> Array:
     copy = aligned(array.shape, array.dtype)
     copy[:] = array
     return copy
+
+
+def flush_tiny_values(flat: Array) -> None:
+    """Sets them to 0: some processors are very slow with "subnormal" numbers."""
+    for start in range(0, len(flat), 4 * LARGE):
+        values = flat[start : start + 4 * LARGE]
+        values *= np.abs(values) > 1e-30
 
 
 @lru_cache(maxsize=64)
@@ -37,6 +61,9 @@ def scalar(number: float) -> Array:
     return np.array(number, np.float32)
 
 
+ONE, HALF = scalar(1), scalar(0.5)
+
+
 def positive_part(a: Array) -> Array:
     """max(0, a). On a large array, `clip` is three times as fast."""
     return np.maximum(a, scalar(0)) if a.size < LARGE else a.clip(0, np.inf)
@@ -49,11 +76,10 @@ def one_where_positive(Z: Array) -> Array:
 
 def quick_sigmoid(a: Array) -> Array:
     """σ(a) = ½ + ½ tanh(a/2). It cannot overflow, but a σ under 1e-7 becomes 0: fine for a gate."""
-    half = scalar(0.5)
-    Z = half * a
-    np.tanh(Z, out=Z)
-    Z *= half
-    Z += half
+    Z = HALF * a
+    np.tanh(Z, Z)
+    Z *= HALF
+    Z += HALF
     return Z
 
 

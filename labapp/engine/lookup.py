@@ -10,6 +10,8 @@ import numpy as np
 from labapp.engine.arrays import PADDING, Array, as_rows
 from labapp.engine.shapes import Vocabulary
 
+USES_AT_ONCE = 1024
+
 
 def positions_of_ones(words: Array, vocabulary: Vocabulary) -> Array:
     """(..., 2) word indices and shape classes -> (..., 1 or 2) positions."""
@@ -33,8 +35,13 @@ def add_to_rows(gradient: Array, positions: Array, delta: Array) -> None:
     """gradient += one-hot vectorsᵀ · delta: a row gets a gradient from each use of its word."""
     positions, delta = as_rows(positions), as_rows(delta)
     real = np.flatnonzero(positions[:, 0] != PADDING)
-    for column in positions.T:
-        # Sorting brings the uses of each row together, and a run is quick to add up.
-        order = real[column[real].argsort(kind="stable")]
-        starts = np.flatnonzero(np.diff(column[order], prepend=PADDING))
-        gradient[column[order[starts]]] += np.add.reduceat(delta.take(order, axis=0), starts)
+    for start in range(0, len(real), USES_AT_ONCE):
+        uses = real[start : start + USES_AT_ONCE]
+        for rows in positions.take(uses, axis=0).T:
+            counts = np.bincount(rows)
+            is_alone = counts.take(rows) == 1
+            gradient[rows[is_alone]] += delta.take(uses[is_alone], axis=0)
+            # The rows that were used more than once are few, so their one-hot vectors are short.
+            repeated = np.flatnonzero(counts > 1).astype(rows.dtype)
+            one_hot = (repeated[:, None] == rows[~is_alone]).astype(delta.dtype)
+            gradient[repeated] += one_hot @ delta.take(uses[~is_alone], axis=0)

@@ -11,7 +11,7 @@ from labapp.engine.graph import INPUT, OUTPUT
 from labapp.engine.layers import Context, Output
 from labapp.engine.losses import LOSSES
 from labapp.engine.parameters import Parameters
-from labapp.engine.plan import Plan, after_weights, examples_at_once
+from labapp.engine.plan import Plan, after_weights, examples_at_once, largest_quick_input
 from labapp.engine.streams import Stream
 
 
@@ -37,14 +37,18 @@ class Network(Parameters):
             for stage in plan[1:-1]
         ]
         self._after_weights = after_weights(plan)
+        self._quick_size = largest_quick_input(plan)
 
     def forward(self, X: Array, context: Context) -> tuple[Array, Callable[[Array], None]]:
         """The scores for a batch, and a function that fills `gradients` from ∂L/∂scores."""
         tracing = context.trace is not None
+        is_slow = context.is_slow = X.size > self._quick_size
         if holds_indices(X):  # sentences
             context.vocabulary, context.mask = self.plan[0].shape.vocabulary, X[..., 0] != PADDING
         outputs, passes = {INPUT: X}, []
         for id, layer_forward, weights, sources in self._layers:
+            if is_slow:
+                pause_point()
             context.layer_id = id
             inputs = [outputs[source] for source in sources]
             outputs[id], layer_backward = layer_forward(weights, inputs, context)
@@ -59,6 +63,8 @@ class Network(Parameters):
             for id, layer_backward, sources in reversed(passes):
                 if id not in upstream:
                     continue
+                if is_slow:
+                    pause_point()
                 context.layer_id = id
                 # The data cannot be changed, so the walk ends at the first weights.
                 context.needs_input_gradient = tracing or id in self._after_weights

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labapp.engine.arrays import Array
-from labapp.engine.fast import aligned_copy, scalar
-from labapp.engine.parameters import Part
+from labapp.engine.fast import aligned_zeros, flush_tiny_values, scalar
+from labapp.engine.parameters import Part, stoppable
 
 MOMENTUM = 0.9  # also Adam's β₁
 RMSPROP_DECAY = 0.99
@@ -87,14 +87,15 @@ class Optimizer:
         self.rule = RULES[name]
         self.updates = 0
         self.memory = {
-            each: aligned_copy(np.zeros_like(parameters)) for each in self.rule.remembers
+            each: aligned_zeros(parameters.shape, parameters.dtype) for each in self.rule.remembers
         }
 
     def step(self, eta: float, parts: list[Part]) -> None:
         self.updates += 1
-        for part in parts:  # each calls the rule with its own W, g and piece of the memory
+        for part in stoppable(
+            parts
+        ):  # each calls the rule with its own W, g and part of the memory
             part.update(self.rule.update, eta, self.updates, self.memory)
         if self.updates % 128 == 0:
-            # Sets tiny values to 0: some processors are very slow with "subnormal" numbers.
             for array in self.memory.values():
-                array *= np.abs(array) > 1e-30
+                flush_tiny_values(array)

@@ -104,9 +104,9 @@ class PackedTrace:
                 self._context.record(name, self._packing.unpack(values))
 
 
-def side_by_side(*sums: Array) -> Array:
+def side_by_side(*sums: Array, into: Array | None = None) -> Array:
     """Arrays of (..., units) -> (..., sums × units), in the order of the rows of W and U."""
-    return np.concatenate(sums, axis=-1)
+    return np.concatenate(sums, -1, into)
 
 
 def resized(state: Array, step: slice) -> Array:

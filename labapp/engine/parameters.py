@@ -4,19 +4,21 @@ Embedding tables are the exception. A batch uses few of their rows, and only tho
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from labapp.background import pause_point
 from labapp.engine.arrays import PADDING, Array, NetworkWeights, Weights
-from labapp.engine.fast import aligned, aligned_copy
+from labapp.engine.fast import aligned_copy, aligned_zeros
 from labapp.engine.lookup import positions_of_ones
 from labapp.engine.plan import Plan, Stage
 
 PIECE = 32_768  # values: this many stay in the processor's cache through a whole update
+QUICK_PARTS = 64  # so many are updated in a few milliseconds
 
 
 class Part:
@@ -60,6 +62,17 @@ class TableRows(Part):
         return flat[self._place].reshape(self._length, -1)
 
 
+def stoppable(parts: list[Part]) -> Iterable[Part]:
+    """The same parts, with pause points between them if they are many."""
+    return parts if len(parts) <= QUICK_PARTS else _with_pause_points(parts)
+
+
+def _with_pause_points(parts: list[Part]) -> Iterator[Part]:
+    for part in parts:
+        pause_point()
+        yield part
+
+
 class Parameters:
     """`weights[layer id][name]` is a view into `parameters`, as `gradients` is into `gradient`.
 
@@ -79,13 +92,12 @@ class Parameters:
         self.weights = self.unflatten(self.parameters)
         self._tables = [each for each in self._places() if each[1] in each[0].tables]
         self._rows_used = np.empty(0, int)
+        self._kept_rows: list[tuple[Array, Array, Array]] = []
 
     @cached_property
     def gradient(self) -> Array:
         """Made when first needed: a network that is only looked at has no use for one."""
-        gradient = aligned(self.parameters.shape, self.parameters.dtype)
-        gradient.fill(0)
-        return gradient
+        return aligned_zeros(self.parameters.shape, self.parameters.dtype)
 
     @cached_property
     def gradients(self) -> NetworkWeights:
@@ -102,6 +114,33 @@ class Parameters:
         used[positions_of_ones(X, vocabulary)] = True
         used[PADDING] = False
         self._rows_used = np.flatnonzero(used)
+
+    def back_up(self) -> None:
+        """Keeps all that the next update can change. Of a table, that is only the rows in use."""
+        for values, kept in self._backups:
+            kept[:] = values
+        if self._tables:
+            rows = self._rows_used
+            self._kept_rows = [(each, rows, each.take(rows, axis=0)) for each in self._table_views]
+
+    def restore(self) -> None:
+        """Goes back to the last `back_up`, from at most one update after it."""
+        for values, kept in self._backups:
+            values[:] = kept
+        for table, rows, kept in self._kept_rows:
+            table[rows] = kept
+
+    @cached_property
+    def _backups(self) -> list[tuple[Array, Array]]:
+        """Each stretch of `parameters` between the tables, and room for a copy of it."""
+        edges = [edge for _, _, place in self._tables for edge in (place.start, place.stop)]
+        stretches = np.split(self.parameters, edges)[::2]
+        return [(each, aligned_zeros(each.shape, each.dtype)) for each in stretches if each.size]
+
+    @cached_property
+    def _table_views(self) -> list[Array]:
+        length = self.plan[0].shape.vocabulary.width
+        return [self.parameters[place].reshape(length, -1) for _, _, place in self._tables]
 
     def learning_parts(self) -> list[Part]:
         """All that should be updated after the last backward pass."""

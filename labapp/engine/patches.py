@@ -11,11 +11,13 @@ from numpy.lib.stride_tricks import as_strided
 from labapp.engine.arrays import Array
 from labapp.engine.fast import aligned, ones
 from labapp.engine.maps import batch_first, batch_last, window_count, window_places
+from labapp.engine.products import product
 
 # Up to these sizes, OpenBLAS multiplies matrices without repacking them first. Cutting the products
 # into such strips makes LeNet train about a tenth faster.
 SMALL_PRODUCT = 1_000_000  # multiplications
 SMALL_RESULT = 1200  # values, when the second matrix is transposed
+RESULTS_AT_ONCE = 250_000  # values
 
 
 class Patches:
@@ -45,7 +47,7 @@ class Patches:
         down, _, columns = self._matrices.shape
         a = aligned((down, len(W), columns), self._matrices.dtype)
         patches = _in_strips(self._matrices, W.size)
-        np.matmul(W.reshape(len(W), -1), patches, out=_in_strips(a, W.size))
+        product(W.reshape(len(W), -1), patches, out=_in_strips(a, W.size))
         if b is not None:
             a += b[:, None]
         return batch_first(a.reshape(down, len(W), self._across, self._shape[0]))
@@ -57,8 +59,14 @@ class Patches:
         *stack, rows, columns = patches.shape
         bands = _part_count(rows, SMALL_RESULT // len(into), 8)
         in_bands = patches.reshape(*stack, bands, rows // bands, columns)
-        products = in_bands @ deltas[:, :, None].swapaxes(3, 4)
-        into[:] = products.sum(axis=(0, 1)).reshape(rows, -1).T.reshape(into.shape)
+        deltas = deltas[:, :, None].swapaxes(3, 4)
+        # Each strip gives a result as large as W, so a large W takes a few rows of patches at a time.
+        at_once = max(1, RESULTS_AT_ONCE // (stack[1] * into.size))
+        total = np.zeros((bands, rows // bands, len(into)), into.dtype)
+        for first in range(0, len(patches), at_once):
+            some = slice(first, first + at_once)
+            total += product(in_bands[some], deltas[some]).sum(axis=(0, 1))
+        into[:] = total.reshape(rows, -1).T.reshape(into.shape)
 
     def input_gradient(self, W: Array, delta: Array) -> Array:
         """∂L/∂X: Wᵀ δ for each patch, added onto the pixels that the patch was cut from."""
@@ -76,7 +84,7 @@ class Patches:
             filter_row = y + edge - first * stride  # the one that met it in output row `first`
             met = upside_down[size - 1 - filter_row :: stride][: max(0, end - first)]
             arriving = deltas[:, first * filters : end * filters]
-            np.matmul(met.reshape(-1, size * channels).T, arriving, out=rows[y])
+            product(met.reshape(-1, size * channels).T, arriving, out=rows[y])
         dX = np.zeros((height, channels, width + 2 * edge, batch), delta.dtype)
         for column, pixels in enumerate(window_places(width + 2 * edge, size, stride)):
             dX[:, :, pixels] += shifted[:, column]

@@ -11,6 +11,7 @@ from labapp.engine.shapes import Shape
 # Bounds for one piece of a long prediction: on its memory, and on its time, to tens of milliseconds.
 VALUES_AT_ONCE = 2_000_000
 WORK_AT_ONCE = 1_000_000_000  # multiplications
+WORK_OF_A_VALUE = 100  # multiplications that take as long as all else that is done to one value
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,22 @@ def after_features(plan: Plan) -> Plan:
     return tuple(stage for stage in plan[1:] if not stage.layer.is_precomputed)
 
 
-def examples_at_once(plan: Plan, X: Array) -> int:
-    """How many examples like these to put through the network together."""
+def largest_quick_input(plan: Plan) -> int:
+    """The most numbers in a batch whose pass is over too soon to need pause points."""
+    cost = sum(stage.work + WORK_OF_A_VALUE * stage.values_held for stage in plan)
+    return math.prod(plan[0].shape) * (WORK_AT_ONCE // cost)
+
+
+def cost_of_one(plan: Plan, X: Array) -> tuple[int, int]:
+    """The values held and the multiplications, for one example like these."""
     running = after_features(plan) if plan[0].shape.is_maps and X.ndim == 2 else plan
     values, work = sum(each.values_held for each in running), sum(each.work for each in running)
     # Those counts are for a sequence of typical length.
     longer = max(1, X.shape[1] // plan[0].shape[0]) if plan[0].shape.is_sequence else 1
-    return max(1, min(VALUES_AT_ONCE // values, WORK_AT_ONCE // work) // longer)
+    return values * longer, work * longer
+
+
+def examples_at_once(plan: Plan, X: Array) -> int:
+    """How many examples like these to put through the network together, for a prediction."""
+    values, work = cost_of_one(plan, X)
+    return max(1, min(VALUES_AT_ONCE // values, WORK_AT_ONCE // work))

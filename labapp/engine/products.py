@@ -4,24 +4,61 @@ The docstrings say what is computed, which is all that a reader of the layers ne
 be one-hot words, which are looked up instead of multiplied: see `lookup.py`.
 """
 
+import itertools
+import math
+
 import numpy as np
 
+from labapp.background import pause_point
 from labapp.engine.arrays import Array, holds_indices
-from labapp.engine.fast import LARGE, ones
+from labapp.engine.fast import LARGE, aligned_copy, ones
 from labapp.engine.lookup import add_to_rows, look_up
+
+# In multiplications. The first takes under a millisecond, and the second about a twentieth of a second.
+QUICK_PRODUCT, LONG_PRODUCT = 30_000_000, 2_000_000_000
+
+
+def product(A: Array, B: Array, out: Array | None = None) -> Array:
+    """A @ B. A long product is worked out in tiles, so that it can be stopped between them."""
+    work = max(A.size * B.shape[-1], B.size * A.shape[-2])
+    if work > QUICK_PRODUCT:
+        pause_point()
+    if work <= LONG_PRODUCT:
+        return np.matmul(A, B, out)  # type: ignore[no-any-return]
+    stack = np.broadcast_shapes(A.shape[:-2], B.shape[:-2])
+    A, B = (np.broadcast_to(each, stack + each.shape[-2:]) for each in (A, B))
+    (rows, inner), columns = A.shape[-2:], B.shape[-1]
+    if out is None:
+        out = np.empty((*stack, rows, columns), np.result_type(A, B))
+    area = max(1, LONG_PRODUCT // inner)
+    height = min(rows, max(math.isqrt(area), area // columns))
+    width = area // height
+    corners = range(0, rows, height), range(0, columns, width)
+    for index, top, left in itertools.product(np.ndindex(stack), *corners):
+        pause_point()
+        down, across = slice(top, top + height), slice(left, left + width)
+        np.matmul(A[index][down], B[index][:, across], out[index][down, across])
+    return out
 
 
 def weighted_sums(W: Array, X: Array, b: Array | None = None) -> Array:
     """W x + b for each row x of X: (units, features), (rows, features) -> (rows, units)"""
     if X.dtype.kind == "i":
         a = look_up(W.T, X)
-    elif W.size < LARGE or len(X) > len(W):
+    elif W.size < LARGE:
         a = X.dot(W.T)
+    elif len(X) > len(W):
+        a = product(X, W.T)
     else:  # it is quicker to leave a large W as it lies in memory, and transpose the rest
-        a = W.dot(X.T).T.copy()
+        a = product(W, X.T).T.copy()
     if b is not None:
         a += b
     return a
+
+
+def sums_back(W: Array, delta: Array) -> Array:
+    """Wᵀ δ for each row δ: (units, features), (rows, units) -> (rows, features)"""
+    return delta.dot(W) if W.size < LARGE else product(delta, W)
 
 
 def sum_outer_products(delta: Array, X: Array, into: Array) -> None:
@@ -31,8 +68,12 @@ def sum_outer_products(delta: Array, X: Array, into: Array) -> None:
             sum_outer_products(*each)
     elif X.dtype.kind == "i":
         add_to_rows(into.T, X, delta)  # the network has cleared it
-    else:
+    elif into.size < LARGE:
         delta.T.dot(X, into)
+    elif len(X) == 1:  # BLAS is slow when there is nothing to add up
+        np.multiply(delta.T, X, into)
+    else:
+        product(delta.T, X, into)
 
 
 def sum_rows(delta: Array, into: Array) -> None:
@@ -64,18 +105,18 @@ class StackedWeights:
     def times(self, x: Array) -> Array:
         """W x + b: (directions, rows, features) -> (sums, directions, rows, units)"""
         if holds_indices(x):
-            product = self._split(np.stack(list(map(weighted_sums, self._W, x))))
+            sums = self._split(np.stack(list(map(weighted_sums, self._W, x))))
         else:
             if self._transposed is None:
-                self._transposed = np.ascontiguousarray(self._split(self._W.swapaxes(1, 2)))
-            product = x @ self._transposed
+                self._transposed = aligned_copy(self._split(self._W.swapaxes(1, 2)))
+            sums = product(x, self._transposed)
         if self._b is not None:
-            product += self._b
-        return product
+            sums += self._b
+        return sums
 
     def transposed_times(self, delta: Array) -> Array:
         """Wᵀ δ: (directions, rows, sums × units) -> (directions, rows, features)"""
-        return delta @ self._W
+        return product(delta, self._W)
 
     def _split(self, array: Array) -> Array:
         """(directions, n, sums × units) -> a view (sums, directions, n, units)"""

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from labapp.engine.fast import scalar
-from labapp.engine.parameters import Part
+from labapp.engine.parameters import Part, stoppable
 
 
 def add_penalties(parts: list[Part], l1: float, l2: float) -> None:
     """L1 pulls every weight to zero with equal force; L2 pulls hardest on the largest."""
-    for part in parts:
+    for part in stoppable(parts):
         W, g = part.penalised
         if l1:
             g += l1 * np.sign(W)

@@ -69,3 +69,4 @@ class Scorekeeper:
     def restore_best(self) -> None:
         if self.best_weights:
             self._network.parameters[:] = self._network.flatten(self.best_weights)
+            self._network.back_up()

@@ -8,10 +8,12 @@ import numpy as np
 from labapp import limits
 from labapp.data.dataset import Dataset
 from labapp.engine import regularisation
-from labapp.engine.fast import aligned_copy
+from labapp.engine.arrays import Array
+from labapp.engine.fast import keep_freed_memory
 from labapp.engine.layers import Context
 from labapp.engine.network import Network
 from labapp.engine.optimizers import RULES, Optimizer
+from labapp.engine.pieces import Pieces
 from labapp.engine.plan import Plan
 from labapp.engine.streams import Stream
 from labapp.errors import LabError
@@ -33,14 +35,15 @@ class Trainer:
     ) -> None:
         dataset, self._task = task.dataset, task.without_threshold
         require_trainable(plan, dataset, settings)
+        keep_freed_memory()
         self.network = Network(plan, start.weights)
+        self._pieces = Pieces(self.network)
         self.dataset, self._seed = dataset, seed
         self.steps, self.epoch, self._position = start.step, start.epoch, start.position
         self.ending: Ending | None = start.ending
         self.scoring_seconds = 0.0
         self._rows = len(dataset.split.train)
         self._has_long_epochs = self._rows >= LONG_EPOCH * dataset.rows_sampled
-        self._last_finite = aligned_copy(self.network.parameters)
         self._scorekeeper = Scorekeeper(self.network, dataset, start)
 
         self._streams = {each.name: each.seeded(seed) for each in (Stream.SHUFFLE, Stream.DROPOUT)}
@@ -83,7 +86,8 @@ class Trainer:
             split, task = self.dataset.split, self.task
             task.precompute(split.train, split.validation, split.held_out)
             self.network.measure(lambda: (X for _, X in task.pieces(split.train)))
-            self._last_finite[:], self._is_prepared = self.network.parameters, True
+            self.network.back_up()
+            self._is_prepared = True
 
     def run(self, steps: float = math.inf, until_epoch: float = math.inf) -> None:
         last_step = self.steps + steps
@@ -97,15 +101,19 @@ class Trainer:
                     self._follow_changes()
                 self._step()
 
+    def _backpropagate(self, X: Array, T: Array, target_weights: Array | None) -> float:
+        scores, backward = self.network.forward(X, self._context)  # a, before softmax or sigmoid
+        loss, delta = self.network.loss.mean(scores, T, target_weights)  # L(Y, T), and δ = ∂L/∂a
+        backward(delta)  # g = ∂L/∂W, for every layer
+        return loss
+
     def _step(self) -> None:
         network, settings = self.network, self.settings
         X, T, target_weights = next(self._batches)  # a target's weight is its share of the loss
         if self.dataset.varies_in_training:  # data augmentation
             X = self.dataset.varied(X, Stream.AUGMENTATION.seeded(self._seed, self.steps))
 
-        scores, backward = network.forward(X, self._context)  # a, before softmax or sigmoid
-        loss, delta = network.loss.mean(scores, T, target_weights)  # L(Y, T), and δ = ∂L/∂a
-        backward(delta)  # g = ∂L/∂W, for every layer
+        loss = self._pieces.mean(self._backpropagate, X, T, target_weights)  # L, and g = ∂L/∂W
 
         parts = network.learning_parts()  # the weights W that learn, each with its gradient g
         if settings.l1 or settings.l2:
@@ -114,7 +122,7 @@ class Trainer:
         if not loss + norm * norm < OVERFLOW:  # L or ‖g‖² is huge, or is NaN
             self._diverge()
             return
-        self._last_finite[:] = network.parameters  # to go back to, if this update overflows
+        network.back_up()  # to go back to, if this update overflows
         if settings.clip:
             regularisation.clip(parts, norm, settings.clip)  # g ← g · min(1, clip / ‖g‖)
 
@@ -165,7 +173,7 @@ class Trainer:
             self._diverge()
 
     def _diverge(self) -> None:
-        self.network.parameters[:] = self._last_finite
+        self.network.restore()
         self.ending = "diverged"
 
     def _shuffle(self) -> None:

@@ -23,7 +23,7 @@ from labapp.engine.arrays import Array, Sizes, Weights, as_rows, from_rows
 from labapp.engine.heads import hidden_keys, masked_softmax, split_heads, transposed
 from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
-from labapp.engine.products import sum_outer_products, sum_rows, weighted_sums
+from labapp.engine.products import product, sum_outer_products, sum_rows, sums_back, weighted_sums
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
@@ -94,14 +94,14 @@ class SelfAttention(Attending):
 
         QKV = weighted_sums(W, X, weights["b"])
         Q, K, V = by_head(QKV, 3)  # q = W_Q x + b_Q, and likewise k and v
-        S = Q @ transposed(K)
+        S = product(Q, transposed(K))
         S *= scale  # S_ts = q⟨t⟩ · k⟨s⟩ / √d
         context.record("scores", S)  # only for the views
         hidden = hidden_keys(context.real_words(inputs[0]), self.causal)
         A = masked_softmax(S, hidden)  # A_ts = exp(S_ts) / Σ_u exp(S_tu), or 0 if s is hidden
         joined = np.empty_like(X, QKV.dtype)  # the heads' readings, end to end
         (R,) = by_head(joined)
-        np.matmul(A, V, out=R)  # r⟨t⟩ = Σ_s A_ts v⟨s⟩
+        product(A, V, out=R)  # r⟨t⟩ = Σ_s A_ts v⟨s⟩
         R[:, self.heads_off] = 0
         Z = weighted_sums(W_O, joined, weights["b_O"])  # Z = W_O r + b_O
         context.record_all(queries=Q, keys=K, values=V, attention=A, read=R)
@@ -110,24 +110,25 @@ class SelfAttention(Attending):
             dZ, dQKV = as_rows(upstream), np.empty_like(QKV)
             sum_outer_products(dZ, joined, into=gradients["W_O"])  # ∂L/∂W_O = Σ ∂L/∂Z rᵀ
             sum_rows(dZ, into=gradients["b_O"])
-            (dR,), (dQ, dK, dV) = by_head(dZ.dot(W_O)), by_head(dQKV, 3)  # ∂L/∂r = W_Oᵀ ∂L/∂Z
+            (dR,) = by_head(sums_back(W_O, dZ))  # ∂L/∂r = W_Oᵀ ∂L/∂Z
+            dQ, dK, dV = by_head(dQKV, 3)
             dR[:, self.heads_off] = 0
-            np.matmul(A.swapaxes(-1, -2), dR, out=dV)  # ∂L/∂v⟨s⟩ = Σ_t A_ts ∂L/∂r⟨t⟩
-            dS = dR @ transposed(V)  # so far ∂L/∂A_ts = ∂L/∂r⟨t⟩ · v⟨s⟩
+            product(A.swapaxes(-1, -2), dR, out=dV)  # ∂L/∂v⟨s⟩ = Σ_t A_ts ∂L/∂r⟨t⟩
+            dS = product(dR, transposed(V))  # so far ∂L/∂A_ts = ∂L/∂r⟨t⟩ · v⟨s⟩
             context.record("attention_gradient", dS)
             # Through softmax: ∂L/∂S_ts = A_ts (∂L/∂A_ts − Σ_u A_tu ∂L/∂A_tu). That sum is ∂L/∂r · r.
             dS -= np.einsum("bhtd,bhtd->bht", dR, R)[..., None]
             dS *= A
             context.record("scores_gradient", dS)
             dS *= scale
-            np.matmul(dS, K, out=dQ)  # ∂L/∂q⟨t⟩ = Σ_s ∂L/∂S_ts k⟨s⟩ / √d
-            np.matmul(dS.swapaxes(-1, -2), Q, out=dK)  # ∂L/∂k⟨s⟩ = Σ_t ∂L/∂S_ts q⟨t⟩ / √d
+            product(dS, K, out=dQ)  # ∂L/∂q⟨t⟩ = Σ_s ∂L/∂S_ts k⟨s⟩ / √d
+            product(dS.swapaxes(-1, -2), Q, out=dK)  # ∂L/∂k⟨s⟩ = Σ_t ∂L/∂S_ts q⟨t⟩ / √d
             context.record_all(
                 queries_gradient=dQ, keys_gradient=dK, values_gradient=dV, read_gradient=dR
             )
             sum_outer_products(dQKV, X, into=gradients["W"])  # from here on, as in Dense
             sum_rows(dQKV, into=gradients["b"])
-            return [from_rows(dQKV.dot(W), like=inputs[0])]
+            return [from_rows(sums_back(W, dQKV), like=inputs[0])]
 
         return from_rows(Z, like=inputs[0]), backward
 

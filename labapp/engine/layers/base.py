@@ -30,6 +30,7 @@ class Context:
     vocabulary: Vocabulary | None = None
     layer_id: str = ""
     needs_input_gradient: bool = True
+    is_slow: bool = False  # if so, each loop needs a pause point
 
     def mask_for(self, X: Array) -> Array | None:
         """There is none once a sentence has become a single vector."""
@@ -110,6 +111,11 @@ class Layer(Settings):
     @property
     def learns(self) -> bool:
         """Whether training may change its weights."""
+        return False
+
+    @property
+    def mixes_examples(self) -> bool:
+        """Whether, in training, one example's output depends on the others in its batch."""
         return False
 
     @property

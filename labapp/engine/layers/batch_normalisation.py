@@ -74,6 +74,10 @@ class BatchNormalisation(WeightedLayer):
 
         return Z, backward
 
+    @property
+    def mixes_examples(self) -> bool:
+        return self.learns
+
     def _remember(self, weights: Weights, mean: Array, variance: Array) -> None:
         if np.isfinite(variance).all():  # one overflow would spoil the averages for good
             weights["mean"] += self.momentum * (mean - weights["mean"])

@@ -6,7 +6,7 @@ its gradient, over many words.
 
 h is h⟨t⟩, and h_before is h⟨t−1⟩. Only an LSTM has a cell state c: the others pass it on unused.
 In `backward`, dh is ∂L/∂h, and so on. Each delta is δ = ∂L/∂a for one weighted sum a.
-The slopes are σ′ = σ (1 − σ) and tanh′ = 1 − tanh².
+The slopes are σ′ = σ (1 − σ) and tanh′ = 1 − tanh². ONE is 1, in the form that NumPy is quickest with.
 """
 
 from typing import Literal
@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from labapp.engine.arrays import Array, Weights
-from labapp.engine.fast import quick_sigmoid
+from labapp.engine.fast import ONE, quick_sigmoid
 from labapp.engine.layers.recurrent import Recurrent, Step
 from labapp.engine.packing import side_by_side
 from labapp.engine.products import StackedWeights
@@ -38,11 +38,11 @@ class RNN(Recurrent):
         a = Wx + U.times(h_before)  # a⟨t⟩ = W x⟨t⟩ + b + U h⟨t−1⟩
         h = np.tanh(a[0])  # a is (sums, directions, sentences, units), and an RNN has one sum
 
-        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
-            delta = dh * (1 - h * h)  # δ = tanh′(a) ∂L/∂h
+        def backward(dh: Array, dc: Array, delta: Array, delta_U: Array) -> tuple[Array, Array]:
+            delta[:] = dh * (ONE - h * h)  # δ = tanh′(a) ∂L/∂h
             # Each step back multiplies by U again. That is why a gradient can vanish or explode.
             dh_before = U.transposed_times(delta)  # Uᵀ δ
-            return delta, delta, dh_before, dc
+            return dh_before, dc
 
         return h, c_before, backward, {"a": a}
 
@@ -65,18 +65,18 @@ class GRU(Recurrent):
         r, z = quick_sigmoid(a[:2])  # the reset gate and the update gate
         a[2] = Wx[2] + r * Uh[2]  # the candidate sees only what the reset gate lets through
         n = np.tanh(a[2])  # the candidate, which many books call h̃
-        h = (1 - z) * n + z * h_before
+        h = (ONE - z) * n + z * h_before
 
-        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
-            dn = dh * (1 - z)  # ∂h/∂n = 1 − z
-            delta_n = dn * (1 - n * n)
+        def backward(dh: Array, dc: Array, delta: Array, delta_U: Array) -> tuple[Array, Array]:
+            dn = dh * (ONE - z)  # ∂h/∂n = 1 − z
+            delta_n = dn * (ONE - n * n)
             delta_z = dn * (h_before - n) * z  # = dh (h_before − n) · z (1 − z): dn has the 1 − z
-            delta_r = delta_n * Uh[2] * r * (1 - r)  # ∂a[2]/∂r = Uh[2]
-            delta = side_by_side(delta_r, delta_z, delta_n)
-            delta_U = side_by_side(delta_r, delta_z, delta_n * r)  # ∂a[2]/∂Uh[2] = r
+            delta_r = delta_n * Uh[2] * r * (ONE - r)  # ∂a[2]/∂r = Uh[2]
+            side_by_side(delta_r, delta_z, delta_n, into=delta)
+            side_by_side(delta_r, delta_z, delta_n * r, into=delta_U)  # ∂a[2]/∂Uh[2] = r
             # h_before was used twice: in the sums, and directly in h.
             dh_before = U.transposed_times(delta_U) + dh * z
-            return delta, delta_U, dh_before, dc
+            return dh_before, dc
 
         shown = {"a": a, "reset_gate": r, "update_gate": z, "candidate": n}
         return h, c_before, backward, shown
@@ -101,23 +101,26 @@ class LSTM(Recurrent):
         """The four sums are in the order i, f, o, g. PyTorch has i, f, g, o."""
         a = U.times(h_before)
         a += Wx  # a = W x⟨t⟩ + b + U h⟨t−1⟩
-        i, f, o = gates = quick_sigmoid(a[:3])  # the input, forget and output gates
+        gates = quick_sigmoid(a[:3])
+        i, f, o = gates[0], gates[1], gates[2]  # the input, forget and output gates
         g = np.tanh(a[3])  # the candidate
-        c = f * c_before + i * g
+        kept, added = f * c_before, i * g
+        c = kept + added
         tanh_c = np.tanh(c)
         h = o * tanh_c
 
-        def backward(dh: Array, dc: Array) -> tuple[Array, Array, Array, Array]:
-            dc = dc + dh * o * (1 - tanh_c * tanh_c)  # c was used by the next step, and by h
-            slope_i, slope_f, slope_o = gates * (1 - gates)
-            delta_i = dc * g * slope_i
-            delta_f = dc * c_before * slope_f
-            delta_o = dh * tanh_c * slope_o
-            delta_g = dc * i * (1 - g * g)
-            delta = side_by_side(delta_i, delta_f, delta_o, delta_g)
+        def backward(dh: Array, dc: Array, delta: Array, delta_U: Array) -> tuple[Array, Array]:
+            # c was used by the next step, and by h.
+            dc = dc + dh * (o - h * tanh_c)  # ∂h/∂c = o (1 − tanh² c)
+            shut = ONE - gates
+            delta_i = dc * added * shut[0]  # = dc g · i (1 − i)
+            delta_f = dc * kept * shut[1]  # = dc c_before · f (1 − f)
+            delta_o = dh * h * shut[2]  # = dh tanh c · o (1 − o)
+            delta_g = dc * (i - added * g)  # = dc i · (1 − g²)
+            side_by_side(delta_i, delta_f, delta_o, delta_g, into=delta)
             dh_before = U.transposed_times(delta)
             dc_before = dc * f  # no weights here, so the gradient survives while f is near 1
-            return delta, delta, dh_before, dc_before
+            return dh_before, dc_before
 
         shown = {"input_gate": i, "forget_gate": f, "output_gate": o, "candidate": g, "cell": c}
         return h, c, backward, {"a": a, **shown}

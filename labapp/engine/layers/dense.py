@@ -14,7 +14,7 @@ from labapp.engine.activations import ACTIVATION_LABELS, ACTIVATIONS, Activation
 from labapp.engine.arrays import Array, Sizes, Weights, as_rows, from_rows, holds_indices
 from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Pass, WeightedLayer
-from labapp.engine.products import sum_outer_products, sum_rows, weighted_sums
+from labapp.engine.products import sum_outer_products, sum_rows, sums_back, weighted_sums
 from labapp.engine.settings import Control
 from labapp.engine.shapes import Holds, Shape
 from labapp.words import counted
@@ -66,7 +66,7 @@ class Dense(WeightedLayer):
                 sum_rows(delta, into=gradients["b"])  # ∂L/∂b_i = δ_i
             if not context.needs_input_gradient or holds_indices(X):
                 return []  # no layer before this one has weights
-            return [from_rows(delta.dot(W), like=inputs[0])]  # ∂L/∂X_j = Σ_i W_ij δ_i
+            return [from_rows(sums_back(W, delta), like=inputs[0])]  # ∂L/∂X_j = Σ_i W_ij δ_i
 
         return from_rows(Z, like=inputs[0]), backward
 

@@ -23,6 +23,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from labapp.background import pause_point
 from labapp.engine.arrays import Array, Sizes, Weights, holds_indices
 from labapp.engine.initialisation import InitialisationSetting, draw_weights
 from labapp.engine.layers.base import Context, Layer, Pass, WeightedLayer
@@ -34,9 +35,9 @@ from labapp.words import counted
 
 GIVES_LABELS = {"every": "Every step", "last": "The last step"}
 
-# Takes ∂L/∂h⟨t⟩ and ∂L/∂c⟨t⟩. Returns ∂L/∂(W x), ∂L/∂(U h), ∂L/∂h⟨t−1⟩ and ∂L/∂c⟨t−1⟩.
-# The first two are both δ, except in a GRU.
-StepBackward = Callable[[Array, Array], tuple[Array, Array, Array, Array]]
+# Takes ∂L/∂h⟨t⟩ and ∂L/∂c⟨t⟩, and two arrays to fill with ∂L/∂(W x) and ∂L/∂(U h). Those are one and
+# the same δ, except in a GRU. Returns ∂L/∂h⟨t−1⟩ and ∂L/∂c⟨t−1⟩.
+StepBackward = Callable[[Array, Array, Array, Array], tuple[Array, Array]]
 # h⟨t⟩, c⟨t⟩, the step's backward function, and its values for a trace.
 Step = tuple[Array, Array, StepBackward, dict[str, Array]]
 
@@ -84,6 +85,8 @@ class Recurrent(WeightedLayer):
         h = c = np.zeros((self.directions, len(X), self.units), Wx.dtype)  # h⟨0⟩ = c⟨0⟩ = 0
         backwards = []
         for t in packing.steps:  # t is a slice: word t of every sentence that has one
+            if context.is_slow:
+                pause_point()
             h, c = resized(h, t), resized(c, t)  # drops the sentences that have ended
             before[:, t] = h
             h, c, step_backward, shown = self.step(Wx[:, :, t], U, h, c)
@@ -94,7 +97,7 @@ class Recurrent(WeightedLayer):
 
         def backward(upstream: Array, gradients: Weights) -> list[Array]:
             dh = packing.pack_output_gradient(upstream)  # ∂L/∂h⟨t⟩, through the output alone
-            delta, delta_U = self._back_through_time(dh, packing.steps, backwards)
+            delta, delta_U = self._back_through_time(dh, packing.steps, backwards, context)
             trace.record(hidden_gradient=dh, delta=delta)
             # Every word of every sentence used the same weights, so their gradients add up.
             sum_outer_products(delta, x, into=gradients["W"])  # ∂L/∂W = Σ_t δ⟨t⟩ x⟨t⟩ᵀ
@@ -110,19 +113,21 @@ class Recurrent(WeightedLayer):
         return packing.output(hidden), backward
 
     def _back_through_time(
-        self, dh: Array, steps: list[slice], backwards: list[StepBackward]
+        self, dh: Array, steps: list[slice], backwards: list[StepBackward], context: Context
     ) -> tuple[Array, Array]:
-        """Returns δ⟨t⟩ for W and for U. It also adds the gradient from later steps to `dh`."""
+        """Returns δ⟨t⟩ for W and for U. For a trace, `dh` gains the gradient from later steps."""
         delta = np.empty((*dh.shape[:2], len(self.sums) * self.units), dh.dtype)
         delta_U = np.empty_like(delta) if self.has_second_bias else delta
         dh_later = dc_later = np.zeros_like(dh[:, steps[-1]])  # nothing comes after the last word
         for t, step_backward in zip(reversed(steps), reversed(backwards), strict=True):
+            if context.is_slow:
+                pause_point()
             # h⟨t⟩ went to the output and to step t + 1, so ∂L/∂h⟨t⟩ is the sum of two gradients.
-            dh[:, t] += resized(dh_later, t)  # adds zeros for the sentences that end at word t
+            dh_now = resized(dh_later, t) + dh[:, t]  # adds zeros for sentences that end at word t
+            if context.trace is not None:
+                dh[:, t] = dh_now
             dc = resized(dc_later, t)
-            delta[:, t], step_delta_U, dh_later, dc_later = step_backward(dh[:, t], dc)
-            if self.has_second_bias:
-                delta_U[:, t] = step_delta_U
+            dh_later, dc_later = step_backward(dh_now, dc, delta[:, t], delta_U[:, t])
         return delta, delta_U
 
     @property
