@@ -32,13 +32,23 @@ def tagger(path, kind):
 
 
 def pytorch(work, packed=False, tuned=False):
-    """Tuned is with fused Adam, and the lab's own batches of sentences of like length."""
+    """Tuned is with fused Adam, and the whole epoch sorted by length, so that padding is rare.
+
+    Dropout is left out, because PyTorch's is slow on a CPU and would flatter the lab.
+    """
     dataset, size = work.dataset, work.project.training.batch_size
     network, random = SentenceTwin(work.plan, packed), np.random.default_rng(0)
+    for id, part in network.parts.items():
+        if isinstance(part, torch.nn.Dropout):
+            network.parts[id] = torch.nn.Identity()
     optimizer = torch.optim.Adam(network.parameters(), fused=tuned or None)
 
     def epoch():
-        order = dataset.shuffled(random) if tuned else random.permutation(dataset.split.train)
+        order = random.permutation(dataset.split.train)
+        order = order[: len(order) // size * size]
+        if tuned:
+            order = order[np.argsort(dataset.words.lengths[order], kind="stable")]
+            order = random.permutation(order.reshape(-1, size)).ravel()
         for X, T, mask in task_of(dataset).batches(order, size):
             tags = torch.from_numpy(np.where(mask, T, -1))
             optimizer.zero_grad()

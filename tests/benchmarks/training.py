@@ -45,8 +45,10 @@ def three_by_three(*depths, stride=1):
 NETWORKS = {
     "small-mlp": partial(on_sample, "penguins", "small-mlp"),
     **{name: partial(on_sample, "mnist", name) for name in ("mnist-mlp", "lenet", "residual")},
-    "lenet-batch-8": partial(on_sample, "mnist", "lenet", batch_size=8),
-    "lenet-batch-256": partial(on_sample, "mnist", "lenet", batch_size=256),
+    **{
+        f"{name}-batch-{size}": partial(on_sample, "mnist", name, batch_size=size)
+        for name, size in (("lenet", 7), ("lenet", 400), ("mnist-mlp", 1), ("mnist-mlp", 1000))
+    },
     "3x3": partial(on_noise, (28, 28, 1), *three_by_three(16, 32)),
     "stride-2": partial(on_noise, (28, 28, 1), *three_by_three(16, 32, stride=2)),
     "rgb-64": partial(on_noise, (64, 64, 3), *three_by_three(8, 16, 32)),
