@@ -9,12 +9,19 @@ import pytest
 
 import labapp.ui  # noqa: F401  (before pytest-qt loads Qt, which under Anaconda needs it)
 from labapp import pretrained_file
+from labapp.training.threads import limit_blas_threads
 from tests.random_mobilenet import random_file
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"  # a stray click on Download reaches nothing
 
 _numbers = itertools.count()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _threads_as_in_the_lab():
+    """Spare BLAS threads spin while they wait, and take the cores from the other workers."""
+    limit_blas_threads()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -170,6 +170,7 @@ def tangles(draw):
     return graph
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(
     tangles(), st.sampled_from([None, 2, 3]), st.sampled_from([Shape.flat(4), Shape.maps(7, 6, 2)])

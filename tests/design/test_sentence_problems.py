@@ -85,6 +85,7 @@ def tangles(draw):
     return graph
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(tangles(), st.sampled_from([TAGS, LABELS, TABLE]))
 def test_clicking_fix_after_fix_mends_any_tangle(graph, goal):

@@ -116,6 +116,7 @@ def test_a_sentence_scores_the_same_alone_and_in_a_batch(name):
         np.testing.assert_allclose(alone, together[:length] if name in TAGGERS else together)
 
 
+@pytest.mark.slow
 @every_network
 @pytest.mark.parametrize("lengths", [[5000, 2], [0, 0]], ids=["long", "empty"])
 def test_very_long_and_empty_sentences_get_probabilities_and_gradients(name, lengths):

@@ -94,6 +94,7 @@ weight bias sum features scaling seed xor run layers row choose apply steps
 """
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(VOCABULARY.split()), min_size=1, max_size=7).map(" ".join))
 def test_any_sentence_gives_a_result_or_a_message(sentence):

@@ -49,6 +49,7 @@ def described(control):
     return f"{type(control).__name__} in {type(control.parent()).__name__} {control.toolTip()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", KINDS)
 def test_every_control_has_a_name_and_tab_goes_round_them_all(student, sample):
     window, faults = student.window, []
@@ -70,6 +71,7 @@ def test_every_control_has_a_name_and_tab_goes_round_them_all(student, sample):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.slow
 def test_presenting_keeps_the_keys_and_the_mouse_and_leaves_all_as_it_was(student):
     window, build = student.window, student.window.build
     window.show_lessons()

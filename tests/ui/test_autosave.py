@@ -141,6 +141,7 @@ def test_only_a_confirmed_delete_throws_it_away(student, folders):
     assert not list(folders[0].iterdir())
 
 
+@pytest.mark.slow
 def test_another_windows_work_is_offered_only_once_it_is_killed(student, folders):
     folders[0].mkdir(parents=True)
     command = [sys.executable, "-c", OTHER_WINDOW, folders[0], folder_of(1) / "pictures.lab"]

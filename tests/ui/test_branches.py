@@ -1,9 +1,12 @@
+import pytest
+
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import INPUT, Graph
 from labapp.engine.layers import Add, BatchNormalisation, Concatenate, Dense, Flatten
 from labapp.ui.pages.build import VIEWS
 
 
+@pytest.mark.slow
 def test_every_view_and_page_copes_with_branches_and_batch_normalisation(student):
     layers = (Flatten(), Dense(), BatchNormalisation(), Dense(), Add(), Concatenate(), LAST_DENSE)
     graph = Graph.chain(*layers).connect("dense1", "add1").connect(INPUT, "concatenate1")

@@ -1,6 +1,7 @@
 """Freezing, switching off, and exploring a network with no data, in the real window."""
 
 import numpy as np
+import pytest
 from PySide6.QtWidgets import QLabel
 
 from labapp.ui.pages.build import VIEWS, BuildPage
@@ -48,6 +49,7 @@ def test_freezing_mid_run_holds_one_layer_while_the_run_goes_on(student):
     assert "frozen" in student.window.transport.train.toolTip()
 
 
+@pytest.mark.slow
 def test_with_no_data_every_page_and_view_works_or_says_why_not(student):
     workspace = open_by_hand(student)
     assert student.widths() == [1, 1, 1]

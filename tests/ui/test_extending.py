@@ -104,6 +104,7 @@ def see_every_view(student, but=()):
     return {kind.heading(work) for kind in offered}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "layers"),
     [

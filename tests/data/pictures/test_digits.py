@@ -68,6 +68,7 @@ def test_without_centring_the_digit_stays_in_its_corner():
     assert digit[18:, 18:].sum() == digit.sum() > 0
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=200)), st.booleans())
 def test_any_sheet_gives_a_digit_or_nothing(sheet, centre):

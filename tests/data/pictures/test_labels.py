@@ -209,6 +209,7 @@ PATHS = st.tuples(
 ).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.sets(PATHS, max_size=8),

@@ -290,6 +290,7 @@ SOUND = [
 ]
 
 
+@pytest.mark.slow
 @settings(
     derandomize=True,
     database=None,

@@ -100,6 +100,7 @@ def test_texts_that_would_fill_the_memory_are_refused(read, monkeypatch):
         read(FOUR)
 
 
+@pytest.mark.slow
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(
     st.dictionaries(

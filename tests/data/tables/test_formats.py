@@ -319,6 +319,7 @@ def test_any_text_comes_back_as_it_was_written(format, read, grid, rows):
     assert grid(read(WRITERS[format](rows), encoding="utf-8")) == [["a", "b"], *rows]
 
 
+@pytest.mark.slow
 @settings(fuzzed, max_examples=150)
 @given(
     st.recursive(
