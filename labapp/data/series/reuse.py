@@ -36,7 +36,9 @@ def prepared(dataset: SeriesDataset, like: SeriesDataset) -> tuple[SeriesChoice,
 def marks(dataset: SeriesDataset, rows: Array) -> Marks:
     """Each answer is marked by the values that lead up to it. A flat stretch could be anywhere."""
     horizon, filled = dataset.choice.horizon, dataset.filled
-    bits = np.pad(filled.astype(np.float32).view(np.uint32).astype(np.uint64), (STRETCH - 1, 0))
+    with np.errstate(over="ignore"):  # huge values share one mark
+        single = filled.astype(np.float32)
+    bits = np.pad(single.view(np.uint32).astype(np.uint64), (STRETCH - 1, 0))
     stretches = np.lib.stride_tricks.sliding_window_view(bits, STRETCH)
     varies = np.count_nonzero(np.diff(np.sort(stretches)), axis=1) >= STRETCH // 2
     steps = (dataset.grid.step_of[rows][:, None] + np.arange(1, horizon + 1)).ravel()

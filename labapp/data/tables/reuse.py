@@ -74,7 +74,8 @@ def _has_other_unit(ours: Column, our_rows: Array, theirs: Column, their_rows: A
 
 def _cell_marks(column: Column, rows: Array) -> Array:
     if _is_numeric(column):
-        numbers = np.nan_to_num(column.numbers[rows], nan=np.inf).astype(np.float32) + 0
+        with np.errstate(over="ignore"):  # huge values share one mark
+            numbers = np.nan_to_num(column.numbers[rows], nan=np.inf).astype(np.float32) + 0
         return numbers.view(np.uint32).astype(np.uint64)
     return marks_of([*map(category_key, column.labels), ""]).values[column.codes[rows]]
 
