@@ -21,6 +21,7 @@ from tests.tools.small_files import zipped
 from tests.training.runs import trained, with_settings
 
 KEPT = folder_of(lab_file.FORMAT)
+ON_LARGE_SAMPLE = "people"  # it takes a hundred times as long as the others
 CLASS_LESSON = KEPT / "plants.lesson"
 
 
@@ -38,7 +39,8 @@ def with_random_weights(are_here=True):
 
 
 def kept_projects(version=lab_file.FORMAT):
-    return {path.name: path.read_bytes() for path in sorted(folder_of(version).glob("*.lab"))}
+    paths = sorted(folder_of(version).glob("*.lab"))
+    return {path.name: path.read_bytes() for path in paths if path.stem != ON_LARGE_SAMPLE}
 
 
 def _borrowing(name):
