@@ -95,6 +95,7 @@ def test_a_format_1_file_larger_than_memory_opens(pinned_runs, tmp_path, monkeyp
     opened, peak = peak_of(lambda: lab_file.load(path))
     assert peak < 1.2 * PROJECT < path.stat().st_size / 2
     assert_whole(opened, pinned_runs)
+    monkeypatch.undo()  # training needs more room than opening
     assert trained(restored(opened.runs.runs[0], opened.dataset), steps=1).checkpoint.updates == 1
 
 
