@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from labapp import limits
+from labapp.background import pause_point
 from labapp.data.dataset import Dataset
 from labapp.engine import regularisation
 from labapp.engine.arrays import Array
@@ -37,6 +38,7 @@ class Trainer:
         require_trainable(plan, dataset, settings)
         keep_freed_memory()
         self.network = Network(plan, start.weights)
+        pause_point()  # a large network is slow to copy
         self._pieces = Pieces(self.network)
         self.dataset, self._seed = dataset, seed
         self.steps, self.epoch, self._position = start.step, start.epoch, start.position
@@ -59,6 +61,7 @@ class Trainer:
         self._optimizer.updates = start.updates
         if start.updates:
             for name, remembered in start.memory.items():
+                pause_point()
                 self._optimizer.memory[name][:] = self.network.flatten(remembered)
         self._next_change, self._is_prepared = self.steps, False
         self.change(settings)
