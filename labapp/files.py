@@ -51,7 +51,8 @@ def require_writable(path: Path, action: str = "saved") -> None:
     try:
         target = _replaceable(path)
         require_closed(target)
-        draft = _draft_beside(target)
+        # A new name is itself tried: Windows finds fault with it only when it is used.
+        draft = _draft_beside(target) if target.exists() else target
         draft.touch(exist_ok=False)
         draft.unlink(missing_ok=True)
     except OSError as error:
