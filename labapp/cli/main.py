@@ -92,12 +92,16 @@ def _open_window(words: list[str]) -> int:
     file = parser.parse_args(words).file
 
     from labapp.cli.system_libraries import require_desktop
-    from labapp.data.samples import SAMPLES
 
-    if file and file not in SAMPLES and not Path(file).exists():
-        parser.error(f"“{file}” is not a file, a sample or a command")
+    if file and not Path(file).exists():
+        from labapp.data.samples import SAMPLES
+
+        if file not in SAMPLES:
+            parser.error(f"“{file}” is not a file, a sample or a command")
     require_desktop()
     gc.disable()  # it would take a fifth of the launch. The window runs it from a timer.
+    for name in ("project.lab_file", "teaching.coach", "teaching.explainers"):
+        import_module(f"labapp.{name}")  # first, as PySide6 reads the source of each later import
 
     from labapp.ui.shell.app import run
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from labapp import limits
 from labapp.design.problems import LAST_DENSE
-from labapp.engine.graph import Graph
+from labapp.engine.graph import OUTPUT, Graph
 from labapp.engine.layers import Dense
 from labapp.project import lab_file
 from labapp.project.work import Work
@@ -95,6 +95,7 @@ def saving(window):
         window.files.open(actions.table(Path(folder), 2))
         work = window.document.work
         graph = Graph.chain(Dense(units=1000), Dense(units=1000), LAST_DENSE)
+        graph = graph.with_layer(OUTPUT, work.project.graph.output)
         trainer = (work := work.edited(work.project.changed(graph=graph))).trainer()
         trainer.run(steps=2)
         work = work.advanced(trainer.checkpoint())

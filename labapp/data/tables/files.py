@@ -85,6 +85,8 @@ def require_cells(name: str, rows: int, columns: int, bytes_each: int = 32) -> N
 
 def detect_encoding(data: bytes) -> str | None:
     """None for bytes that are not text."""
+    if data and not data.translate(None, b"\t\n\r" + bytes(range(32, 127))):
+        return "utf-8"  # plain ASCII, as the samples are: chardet is slow to load
     import chardet
 
     likely = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

@@ -113,6 +113,7 @@ class Plot(pg.PlotWidget):
         if basis == self._fitted and any(self._margins):
             return
         self._fitted = basis
+        self.viewport().update()
         self._size = size = LARGE if width > 600 and height > 380 else SMALL
         line, bar = size + 2, COLOUR_BAR + 8 if self.colour_bar else 0
         room = QRectF(6, 0, max(width - 12 - bar, 40), max(height * LEGEND_SHARE, 2 * line + 4))
@@ -141,12 +142,9 @@ class Plot(pg.PlotWidget):
 
     def redraw(self) -> None:
         """What lies around the plot is drawn again only if it has changed."""
-        before = self._fitted
         self.fit()
-        if self._fitted is before and not self.overlay:
-            self.viewport().update(self.box.sceneBoundingRect().toAlignedRect())
-        else:
-            self.viewport().update()
+        area = self.rect() if self.overlay else self.box.sceneBoundingRect().toAlignedRect()
+        self.viewport().update(area)
 
     def show_colour_bar(self, colours: Sequence[str], low: float, high: float) -> None:
         self.colour_bar = (colours, brief(low), brief(high))
