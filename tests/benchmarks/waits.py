@@ -106,6 +106,7 @@ def saving(window):
         tracemalloc.reset_peak()
         lab_file.save(work, path)
         extra = tracemalloc.get_traced_memory()[1] - project
+        tracemalloc.stop()
     what = f"Save's extra memory, beside the project's {project / 1e6:.0f} MB"
     report(what, 100 * extra / project, "%", at_most=20)
 
