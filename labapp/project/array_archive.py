@@ -14,6 +14,7 @@ from labapp import limits
 from labapp.engine.arrays import Array
 
 PIECE_BYTES = 2**20
+WRITTEN_BYTES = 2**18  # at a time
 SMALL_BYTES = 2**14  # up to here deflating takes no time, and it shrinks the array's header
 ALIGNMENT = 64
 SAMPLES, SAMPLE_VALUES = 16, 4096
@@ -54,7 +55,7 @@ def _deflates_well(array: Array) -> bool:
 
 
 def _write_values(file: IO[bytes], array: Array) -> None:
-    size = PIECE_BYTES // array.itemsize
+    size = WRITTEN_BYTES // array.itemsize
     pieces = np.nditer(
         array, ["external_loop", "buffered", "zerosize_ok"], order="C", buffersize=size
     )

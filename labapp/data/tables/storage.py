@@ -17,6 +17,8 @@ from labapp.data.tables.table import STRINGS, Column, ColumnType, ReadOptions, T
 # left out while it has its default; otherwise their runs would lose their data.
 _LATER_FIELDS = {"header_height": None, "quote": None, "declared_target": None, "is_exact": False}
 
+WORDS_AT_ONCE = 2048  # as Python strings they take several times the room
+
 
 class _ColumnEntry(BaseModel):
     name: str
@@ -42,16 +44,18 @@ def pack(table: Table) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         for c in columns
     ]
     description = _Description(**{**vars(table), "columns": entries})
-    text = "".join(
-        word.replace("\0", "") + "\0" for column in columns for word in column.spellings.tolist()
-    )
+    text = bytearray()
+    for column in columns:
+        for start in range(0, len(column.spellings), WORDS_AT_ONCE):
+            words = column.spellings[start : start + WORDS_AT_ONCE].tolist()
+            text += "".join(word.replace("\0", "") + "\0" for word in words).encode()
     smallest = np.min_scalar_type(max((entry.spellings for entry in entries), default=0))
     described = description.model_dump(mode="json")
     for fields in (described, described["options"], *described["columns"]):
         for name, _ in [each for each in _LATER_FIELDS.items() if each in fields.items()]:
             del fields[name]
     return described, {
-        "text": np.frombuffer(text.encode(), np.uint8),
+        "text": np.frombuffer(text, np.uint8),
         "values": np.concatenate([np.empty(0), *(c.values for c in columns)]),
         "absent": np.concatenate([np.empty(0, bool), *(c.absent for c in columns)]),
         "cells": np.array([c.cells for c in columns], smallest).reshape(len(columns), table.rows),
