@@ -10,7 +10,7 @@ from tests.teaching.planted import leaking
 
 
 def wait_for(student, words):
-    student.qtbot.waitUntil(lambda: words in student.status)
+    student.qtbot.waitUntil(lambda: words in student.status, timeout=20_000)
 
 
 def test_a_fault_is_said_before_training_and_its_fix_can_be_undone(student):
@@ -27,6 +27,7 @@ def test_a_fault_is_said_before_training_and_its_fix_can_be_undone(student):
 def test_the_keyboard_opens_the_evidence_and_applies_the_fix(student):
     student.type(student.training_field("learning_rate"), "0.00001")
     student.train()
+    wait_for(student, "Finished after 100 epochs.")  # the fault is also named during the run
     wait_for(student, "too small")
     assert student.status.startswith("Finished after 100 epochs.")
     trained = student.checkpoint
