@@ -22,6 +22,7 @@ from labapp.ui.running.runner import Runner
 from labapp.ui.state.finding import Finding
 from labapp.ui.state.pacing import Paced
 from labapp.ui.state.threshold import Threshold
+from labapp.ui.state.tracer import is_long
 from labapp.ui.widgets.form import Form
 from labapp.ui.widgets.parts import (
     STRETCH,
@@ -209,7 +210,7 @@ class StatusLine(Panel):
         if moment is None or not (rows := len(moment.dataset.split.held_out)):
             return ""
         task, is_running, age = self._threshold.task, self.runner.is_running, ""
-        if moment.affordable(min(rows, 1000)) == rows:
+        if moment.affordable(min(rows, 1000)) == rows and not is_long(moment.work):
             score: float | None = moment.held_out.decided_by(task).score
         elif task.cut or (score := moment.whole_score(is_running)) is None:
             self._held_out.catch_up()

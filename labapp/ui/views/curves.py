@@ -21,6 +21,7 @@ from labapp.ui.drawing.theme import font, look
 from labapp.ui.state.baselines import Baselines, loss_metric
 from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
+from labapp.ui.state.tracer import is_long
 from labapp.ui.views.base import Span
 from labapp.ui.views.items import Curve
 from labapp.ui.views.plot import Plot, PlotView, log_heights
@@ -121,16 +122,21 @@ class Curves(PlotView):
         epochs = history["epoch"]
         values = {part: history[f"{part}_{self.measure}"] for part in self.curves}
         is_behind = not len(history) or history["step"][-1] != newest.step
-        if is_behind and not self.document.is_training:
+        can_score = not is_long(work)  # or even a few examples would freeze the window
+        if is_behind and can_score and not self.document.is_training:
             # Paused between two epochs, the curve still reaches the present.
             if self._end is None or self._end[0] is not newest:
                 end = Moment(work.rewound(newest)) if work.is_rewound else moment
                 self._end = newest, self._scores(end)
             epochs = np.append(epochs, newest.progress(len(moment.dataset.split.train)))
             values = {part: np.append(each, self._end[1][part]) for part, each in values.items()}
-        if not len(epochs):
-            return
         self.plot.hint = "" if newest.step else "Press Train to draw the curves."
+        if not len(epochs):
+            if not can_score:  # after a Reset, the last run's curves must go
+                self.plot.key = []
+                for curve in self.curves.values():
+                    curve.setData([], [])
+            return
         planned = self.document.project.training.epochs
         behind_epochs, behind_heights = self._backdrop(work)
         right = round_up(max(float(epochs[-1]), min(behind_epochs, planned), 1))
@@ -146,9 +152,12 @@ class Curves(PlotView):
         finite = np.concatenate([*heights.values(), behind_heights])
         latest = np.array([each[-1] for each in heights.values()])
         self.plot.show_range((0, right * 1.015), self._span(finite[np.isfinite(finite)], latest))
-        now = self._scores(moment) if work.is_rewound else {p: v[-1] for p, v in values.items()}
+        now = {part: each[-1] for part, each in values.items()}
+        if work.is_rewound:
+            now = self._scores(moment) if can_score else {}
         self.plot.key = [
-            (self._reading(part, now[part], moment), self._colours[part]) for part in now
+            (self._reading(part, now[part], moment) if now else PARTS[part], self._colours[part])
+            for part in values
         ] + [(f"{name} {self.text(score)}", ink) for name, (score, ink) in self.levels.items()]
         self.time_cursor.follow(work)
         self._mark(newest.changes)
