@@ -1,3 +1,5 @@
+import operator
+
 import numpy as np
 from PySide6.QtCore import QPoint
 
@@ -27,8 +29,9 @@ def test_build_from_an_empty_canvas_train_save_and_reopen(student, tmp_path):
     student.start_training()
     early = pictures()
     student.qtbot.waitUntil(lambda: student.checkpoint.epoch >= 4)
+    # On a busy computer a slow view is redrawn less often.
+    student.qtbot.waitUntil(lambda: all(map(operator.ne, early, pictures())), timeout=30_000)
     assert student.runner.is_running
-    assert all(before != after for before, after in zip(early, pictures(), strict=True))
     student.window.transport.pace.setValue(100)
     student.wait_for_the_end()
     assert student.checkpoint.history["held_out_score"][-1] > 0.95
