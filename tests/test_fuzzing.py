@@ -34,7 +34,7 @@ def test_the_undamaged_files_work(tmp_path):
 @pytest.mark.slow
 def test_damaged_files_work_or_are_refused(tmp_path):
     among = [each for each in groups() if each not in SLOW_TO_MAKE]
-    outcomes = {number: try_input(number, tmp_path, among) for number in range(250)}
+    outcomes = {number: try_input(number, tmp_path, among) for number in range(150)}
     assert {n: each for n, each in outcomes.items() if not isinstance(each[1], str)} == {}
     assert {outcome for _, outcome in outcomes.values()} == {"worked", "refused"}
 

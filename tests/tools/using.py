@@ -38,7 +38,9 @@ def use(path, rng):
     if path.suffix == ".lab":
         return _use_work(lab_file.load(path), rng)
     source = read_source(path)
-    work = Work.start(source, proposed(source))
+    choice = proposed(source)
+    is_slow = choice.kind == "text" and rng.random() < 0.9  # its starter is a transformer
+    work = Work.start(source, choice, "bigram" if is_slow else None)
     if isinstance(work.dataset, TableDataset) and rng.random() < 0.4:
         work = work.with_data(_for_another_task(source, work.project.data, rng))
     return _use_work(work, rng)
