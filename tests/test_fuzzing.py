@@ -32,6 +32,7 @@ def test_the_undamaged_files_work(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # on a damaged picture
 def test_damaged_files_work_or_are_refused(tmp_path):
     among = [each for each in groups() if each not in SLOW_TO_MAKE]
     outcomes = {number: try_input(number, tmp_path, among) for number in range(150)}
