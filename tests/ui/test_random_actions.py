@@ -3,6 +3,7 @@ import pytest
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Pooling
 from labapp.project import lab_file
+from labapp.ui.drawing.theme import TEXT_SIZE, font, look
 from labapp.ui.kinds.pictures.bench import PictureList
 from labapp.ui.kinds.tables.points import PointsView
 from labapp.ui.pages.data.page import DataPage
@@ -27,6 +28,14 @@ def test_the_scatter_plot_shows_any_tasks_data_while_the_network_is_broken(stude
     assert student.checkpoint is None
     reveal(view := student.window.show_page(DataPage).findChild(PointsView))
     student.sees_drawing(view)
+
+
+@pytest.mark.slow
+def test_menus_keep_the_labs_font_through_a_change_of_theme(student):
+    menu, preference = student.window.build.canvas_panel.templates, look.preference
+    for name in ("dark", "light", preference):
+        look.choose(name)
+        assert (menu.font().family(), menu.font().pixelSize()) == (font().family(), TEXT_SIZE)
 
 
 def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(student):

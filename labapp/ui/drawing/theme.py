@@ -153,10 +153,11 @@ class Look(QObject):
         app.setPalette(_palette(colours))
         sheet = Template(shipped("resources", "style.qss").read_text("utf-8"))
         icons = shipped("resources", "icons").as_posix()
+        # Replacing a sheet restyles each widget once for every ancestor, which takes seconds.
+        app.setStyleSheet("")
         app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons))
-        if not self._installed:
-            # Only now: the first style sheet brings back the system's fonts for menus and lists.
-            app.setFont(font())
+        # Only now: a new style sheet brings back the system's fonts for menus and lists.
+        app.setFont(font())
         self._installed = True
         self.changed.emit()
 
