@@ -12,6 +12,7 @@ import torch
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.reading import read_tagged
 from labapp.engine.layers import GRU, LSTM, RNN
+from labapp.engine.shapes import Vocabulary
 from labapp.project.work import Work
 from labapp.tasks import task_of
 from labapp.training.threads import limit_blas_threads
@@ -34,26 +35,30 @@ def tagger(path, kind):
 def pytorch(work, packed=False, tuned=False):
     """Tuned is with fused Adam, and the whole epoch sorted by length, so that padding is rare.
 
-    Dropout is left out, because PyTorch's is slow on a CPU and would flatter the lab.
+    Only the lab applies dropout and looks up word shapes. PyTorch is slow at both on a CPU, which
+    would flatter the lab.
     """
     dataset, size = work.dataset, work.project.training.batch_size
     network, random = SentenceTwin(work.plan, packed), np.random.default_rng(0)
+    network.vocabulary = Vocabulary(network.vocabulary.words, 0)
     for id, part in network.parts.items():
         if isinstance(part, torch.nn.Dropout):
             network.parts[id] = torch.nn.Identity()
     optimizer = torch.optim.Adam(network.parameters(), fused=tuned or None)
 
+    X = torch.from_numpy(dataset.inputs(dataset.split.train)).long()
+    T, mask = task_of(dataset).targets(dataset.split.train)
+    tags, lengths = torch.from_numpy(np.where(mask, T, -1)), (X[..., 0] > 0).sum(1).numpy()
+
     def epoch():
-        order = random.permutation(dataset.split.train)
-        order = order[: len(order) // size * size]
+        order = random.permutation(len(X))[: len(X) // size * size]
         if tuned:
-            order = order[np.argsort(dataset.words.lengths[order], kind="stable")]
-            order = random.permutation(order.reshape(-1, size)).ravel()
-        for X, T, mask in task_of(dataset).batches(order, size):
-            tags = torch.from_numpy(np.where(mask, T, -1))
+            order = order[np.argsort(lengths[order], kind="stable")]
+        for rows in random.permutation(order.reshape(-1, size)):
+            batch = torch.from_numpy(rows), slice(int(lengths[rows].max()))
             optimizer.zero_grad()
-            scores = network(torch.from_numpy(X).long()).flatten(0, 1)
-            torch.nn.functional.cross_entropy(scores, tags.flatten(), ignore_index=-1).backward()
+            scores, answers = network(X[batch]).flatten(0, 1), tags[batch].flatten()
+            torch.nn.functional.cross_entropy(scores, answers, ignore_index=-1).backward()
             optimizer.step()
         return len(order)
 
