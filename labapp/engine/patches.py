@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from labapp.background import pause_point
 from labapp.engine.arrays import Array
 from labapp.engine.fast import aligned, ones
 from labapp.engine.maps import batch_first, batch_last, window_count, window_places
@@ -18,6 +19,7 @@ from labapp.engine.products import product
 SMALL_PRODUCT = 1_000_000  # multiplications
 SMALL_RESULT = 1200  # values, when the second matrix is transposed
 RESULTS_AT_ONCE = 250_000  # values
+SLOW_COPY = 10_000_000  # values
 
 
 class Patches:
@@ -35,6 +37,7 @@ class Patches:
         # Each row is copied once for each column of the filter, shifted along by that much.
         shifted = aligned((height, size, channels, across, batch), X.dtype)
         for column, pixels in enumerate(window_places(width, size, stride)):
+            _pause_if_large(shifted)
             shifted[:, column] = maps[:, :, pixels]
         # Any `size` rows in a run now hold one row of patches, so the matrices can overlap.
         row, _, line, _, value = shifted.strides
@@ -87,6 +90,7 @@ class Patches:
             product(met.reshape(-1, size * channels).T, arriving, out=rows[y])
         dX = np.zeros((height, channels, width + 2 * edge, batch), delta.dtype)
         for column, pixels in enumerate(window_places(width + 2 * edge, size, stride)):
+            _pause_if_large(shifted)
             dX[:, :, pixels] += shifted[:, column]
         return batch_first(dX[:, :, edge : edge + width])
 
@@ -95,6 +99,11 @@ def sum_each_map(delta: Array, into: Array) -> None:
     """into[f] = Σ δ_f, over every place in every example."""
     matrices = _as_matrices(delta)
     into[:] = (matrices @ ones(matrices.shape[-1])).sum(axis=0)
+
+
+def _pause_if_large(array: Array) -> None:
+    if array.size > SLOW_COPY:
+        pause_point()
 
 
 def _as_matrices(maps: Array) -> Array:
