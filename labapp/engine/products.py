@@ -24,7 +24,7 @@ def product(A: Array, B: Array, out: Array | None = None) -> Array:
     if work > QUICK_PRODUCT:
         pause_point()
     if work <= LONG_PRODUCT:
-        return np.matmul(A, B, out)  # type: ignore[no-any-return]
+        return np.matmul(A, B, out)
     stack = np.broadcast_shapes(A.shape[:-2], B.shape[:-2])
     A, B = (np.broadcast_to(each, stack + each.shape[-2:]) for each in (A, B))
     (rows, inner), columns = A.shape[-2:], B.shape[-1]
