@@ -70,8 +70,6 @@ def sum_outer_products(delta: Array, X: Array, into: Array) -> None:
         add_to_rows(into.T, X, delta)  # the network has cleared it
     elif into.size < LARGE:
         delta.T.dot(X, into)
-    elif len(X) == 1:  # BLAS is slow when there is nothing to add up
-        np.multiply(delta.T, X, into)
     else:
         product(delta.T, X, into)
 
