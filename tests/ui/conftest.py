@@ -26,10 +26,12 @@ def app(qapp, tmp_path_factory):
 
 
 @pytest.fixture
-def student(app, qtbot):
+def student(app, qtbot, tmp_path_factory, monkeypatch):
     """Someone at a freshly opened window. No thread may outlive it."""
     threads = set(threading.enumerate())
     QSettings().clear()
+    kept = tmp_path_factory.mktemp("kept")
+    monkeypatch.setattr("labapp.ui.lessons.progress._folder", lambda: kept)
     look.choose("light")
     window = MainWindow(Work.of_sample())
     with qtbot.waitActive(window):

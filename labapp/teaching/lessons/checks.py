@@ -126,8 +126,8 @@ def names_nothing(subject: str) -> bool:
 def named(subject: str) -> str:
     """The start of a sentence about it. A setting's name is in quotes, as on the screen."""
     if (first := subject.removesuffix(f" {WHEN_TRAINED}")) != subject:
-        name = named(first)
-        return f"In a finished run, {name[0].lower()}{name[1:]}"
+        start = named(first)
+        return f"In a finished run, {start[0].lower()}{start[1:]}"
     if name := _reworded(subject, NAMES):
         return name
     if _is_measure(subject):

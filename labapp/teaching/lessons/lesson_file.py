@@ -97,7 +97,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def _parsed(text: str, name: str) -> tuple[dict[str, Any], list[str]]:
     """What can be read of the TOML, and what is wrong with each line that cannot."""
-    lines, faults = re.split(r"\r\n?|\n", text), []
+    lines, faults = re.split(r"\r\n?|\n", text), list[str]()
     for _ in range(MOST_BAD_LINES):
         try:
             return tomllib.loads("\n".join(lines)), faults

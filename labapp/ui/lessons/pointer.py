@@ -130,7 +130,7 @@ class Pointer(QWidget):
             panes = self._pages.page.findChildren(Pane)
             showing = (each for each in panes if plain(each.title + VIEW) == plain(words))
             pane = next(filter(QWidget.isVisible, showing), None)
-            return pane and Target(pane, pane.rect(), is_used=True)
+            return Target(pane, pane.rect(), is_used=True) if pane else None
         if (setting := self._setting(words)) and (field := self._field(setting)):
             return Target(field, field.rect(), self._is_set(words))
         return self._entry(words.removesuffix(" in the palette")) or self._control(words)
@@ -161,7 +161,7 @@ class Pointer(QWidget):
         ]
         # A box shares its name with its label and its slider.
         best = min(named, key=lambda widget: not isinstance(widget, QLineEdit), default=None)
-        return best and Target(best, best.rect(), _is_chosen(best))
+        return Target(best, best.rect(), _is_chosen(best)) if best else None
 
     def _open_views(self) -> None:
         """Each view that the step names is opened once, as soon as the page can offer it."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSlider, QToolButton, QWidget
 
 from labapp.ui.drawing.theme import icon
@@ -57,7 +57,9 @@ class Transport(QWidget):
 
     def _command(self, text: str, run: Callable[[], None], *keys: str) -> QAction:
         action = QAction(text, self)
-        action.setShortcuts(list(keys))  # on a Mac and many laptops, the F keys need fn
+        action.setShortcuts(
+            [*map(QKeySequence, keys)]
+        )  # on a Mac and many laptops, the F keys need fn
         action.triggered.connect(commit_typing)
         action.triggered.connect(run)
         return action
