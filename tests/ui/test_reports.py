@@ -108,7 +108,7 @@ def test_a_lesson_s_checks_predictions_and_answers_are_reported(student, tmp_pat
     panel.tutor.note(prediction=0, answer="Because.", was_shown=True)
     text = html.unescape(written(student, tmp_path / "report.html"))
     for words in (
-        "Step 1 (tried; used “Show me”)",
+        "Step 1 (not done; used “Show me”)",
         "Is W₁ <b>big</b>?",
         "Prediction: Yes (wrong)",
         "Not passed: The number of parameters is in the right range (now 67)",
