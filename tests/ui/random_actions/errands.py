@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from labapp.data.pictures import collection
 from labapp.data.tables.formula_tokens import in_formula
 from labapp.teaching.lessons.lesson_file import shipped_lessons
+from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.pictures.collect.workspace import Collector
 from labapp.ui.pages.compare.fold_panel import FoldPanel
 from labapp.ui.pages.test.threshold import ThresholdView
@@ -41,7 +42,9 @@ class Errands(Chooser):
         return None
 
     def _trigger(self, root, words):
-        for menu in root.findChildren(QMenu):
+        put_away = [each for each in root.findChildren(Workspace) if each.isHidden()]
+        unreachable = {menu for each in put_away for menu in each.findChildren(QMenu)}
+        for menu in (each for each in root.findChildren(QMenu) if each not in unreachable):
             menu.aboutToShow.emit()
             for action in menu.actions():
                 if words in action.text().replace("&", "") and action.isEnabled():
