@@ -161,6 +161,7 @@ def test_a_column_gets_its_role_and_a_plot_fills_the_page_by_keys(student):
 
 
 @pytest.mark.parametrize("sample", KINDS)
+@pytest.mark.slow
 def test_no_settings_are_wider_than_their_panel(student, sample):
     student.window.resize(1280, 720)
     student.window.files.open_sample(sample)

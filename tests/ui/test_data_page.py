@@ -66,7 +66,14 @@ def press_button(student, parent, text):
     student.click(found)
 
 
-@pytest.mark.parametrize("name", [name for name, each in SAMPLES.items() if each.kind == "table"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name in ("iris", "moons") else [pytest.mark.slow])
+        for name, each in SAMPLES.items()
+        if each.kind == "table"
+    ],
+)
 def test_a_sample_is_one_click_from_a_network_that_learns_it(student, page, name, tmp_path):
     open_sample(student, name)
     assert SAMPLES[name].credit in page.table.about.text()

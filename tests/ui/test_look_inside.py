@@ -172,6 +172,7 @@ def test_every_displayed_number_of_a_penguin_through_to_the_update(student, func
         ],
     ],
 )
+@pytest.mark.slow
 def test_the_working_adds_up_for_other_networks(student, layers):
     redesign(student, *layers, LAST_DENSE)
     reader, lines = Reader(student), 0

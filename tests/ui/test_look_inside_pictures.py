@@ -52,6 +52,7 @@ def walk(student, reader):
 
 
 @pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.slow
 def test_the_working_adds_up_for_pictures(student, name):
     redesign(student, *NETWORKS[name], LAST_DENSE, work=Work.of_sample("shapes"))
     assert walk(student, Reader(student)) > 20

@@ -193,6 +193,7 @@ def test_and_for_other_taggers(student, layers):
         [OneHot(), MeanOverWords()],
     ],
 )
+@pytest.mark.slow
 def test_and_for_classifiers(student, reviews, layers):
     assert walk(reading(student, *layers, work=reviews, text="that was good")) > 8
 
@@ -252,6 +253,7 @@ def test_a_held_out_sentence_changes_no_weight_even_with_other_tags(student):
 @pytest.mark.parametrize(
     "text", ["", "Zzyx", "Привет 世界 <b> $\\frac{", "Anna ran . " * 1667], ids=range(4)
 )
+@pytest.mark.slow
 def test_any_text_can_be_stepped_through_and_never_reaches_latex(student, text):
     reader = reading(student, Embedding(size=4), GRU(units=3, bidirectional=True))
     page, example = reader.page, student.document.work.dataset.typed_example(text)

@@ -65,6 +65,7 @@ def test_every_weight_and_bias_has_a_line_and_no_units_overlap(qapp, graph, heig
 
 
 @pytest.mark.parametrize("graph", [skipping, forking])
+@pytest.mark.slow
 def test_look_inside_steps_through_branches_in_the_diagram(student, graph):
     student.document.open(work_with(graph()), None)
     reader = Reader(student)

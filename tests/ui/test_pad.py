@@ -19,6 +19,7 @@ def open_example(student, title="Digits with LeNet"):
     return student.window.show_page(module.TestPage).bench
 
 
+@pytest.mark.slow
 def test_the_shipped_lenet_reads_drawn_digits(student):
     pad, right = open_example(student).pad, []
     assert student.document.path is None

@@ -73,6 +73,7 @@ def test_photos_train_and_predict_in_the_window_and_outlive_their_folder(student
     assert_all_right(tmp_path / "answers.csv")
 
 
+@pytest.mark.slow
 def test_photos_train_and_predict_on_the_command_line(photos, tmp_path):
     def run(*words):
         subprocess.run([sys.executable, "-m", "labapp", *words], check=True, timeout=120)

@@ -40,6 +40,7 @@ def test_pictures_bring_their_own_views(open_sample):
 
 
 @pytest.mark.parametrize("template", ["lenet", "residual", "mnist-mlp"])
+@pytest.mark.slow
 def test_every_offered_view_works_and_no_label_covers_a_card(student, open_sample, template):
     open_sample("shapes", template)
     student.press("F6")
@@ -101,6 +102,7 @@ def test_stepping_through_the_held_out_pictures(student, open_sample):
     assert student.document.example.row == rows[-1]
 
 
+@pytest.mark.slow
 def test_the_status_line_and_the_curve_give_one_score(student, open_sample):
     outputs = open_sample("mnist", "mnist-mlp")[2]
     pane, score = student.window.build.panes[0], student.window.status.score

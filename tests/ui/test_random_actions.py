@@ -13,9 +13,8 @@ from tests.tools.small_projects import KEPT
 from tests.ui.random_actions.__main__ import faults_of
 
 
-@pytest.mark.parametrize(
-    ("seed", "actions"), [(0, 60), pytest.param(1, 700, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "actions"), [(0, 60), (1, 700)])
 def test_nothing_that_a_student_does_breaks_the_window(seed, actions):
     faults = faults_of(seed, actions)
     assert not faults, "\n".join(faults)
@@ -38,6 +37,7 @@ def test_menus_keep_the_labs_font_through_a_change_of_theme(student):
         assert (menu.font().family(), menu.font().pixelSize()) == (font().family(), TEXT_SIZE)
 
 
+@pytest.mark.slow
 def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(student):
     window = student.window
     window.files.open_sample("shapes")

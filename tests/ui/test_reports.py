@@ -78,6 +78,7 @@ def test_sealed_rows_are_never_scored(student, tmp_path, monkeypatch):
     "sample",
     ["by-hand", "curve", *(pytest.param(n, marks=pytest.mark.slow) for n in ("mnist", "names"))],
 )
+@pytest.mark.slow
 def test_untrained_and_broken_networks_say_so(student, tmp_path, sample):
     document = student.window.document
     document.open(Work.of_sample(sample), None)

@@ -126,6 +126,7 @@ def test_the_unrolled_view_shows_each_gate_in_both_directions(tagger):
 
 
 @pytest.mark.parametrize("kind", ["tagger", "classifier"])
+@pytest.mark.slow
 def test_awkward_lines_get_a_result_on_every_page(request, kind):
     student = request.getfixturevalue(kind)
     for text, length in zip(AWKWARD, (0, 3, 5, 15, MOST_WORDS), strict=True):
@@ -149,6 +150,7 @@ def test_awkward_lines_get_a_result_on_every_page(request, kind):
 @pytest.mark.parametrize(
     ("kind", "template"), [("tagger", "rnn-tagger"), ("classifier", "starter")]
 )
+@pytest.mark.slow
 def test_every_view_on_offer_draws(request, kind, template):
     student = request.getfixturevalue(kind)
     pane = student.window.show_page(BuildPage).panes[0]

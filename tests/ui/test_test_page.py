@@ -90,6 +90,7 @@ def test_the_list_keeps_its_place_while_the_weights_change(student):
 
 
 @pytest.mark.parametrize("name", TABLES)
+@pytest.mark.slow
 def test_every_pane_draws_for_any_table(student, name):
     page = visit(student, work_on(TABLES[name]))
     for pane in filter(Pane.offered, page.findChildren(Pane)):

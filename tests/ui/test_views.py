@@ -26,6 +26,7 @@ TABLES = {
 
 
 @pytest.mark.parametrize("name", TABLES)
+@pytest.mark.slow
 def test_every_view_draws_something_for_any_table(student, name):
     table = make_table(name, TABLES[name])
     choice = TableChoice.proposed(table, "y").with_features(table, set(TABLES[name]))

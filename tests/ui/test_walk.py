@@ -6,6 +6,7 @@ from labapp.teaching.examples import EXAMPLES
 from tests.ui.walk import DATA, SIZES, open_work, walk
 
 
+@pytest.mark.slow
 def test_the_smallest_screen_with_a_lesson_and_long_names(student, tmp_path):
     open_work(student.window, DATA["long-classes"](tmp_path), in_lesson=True)
     assert walk(student.window, SIZES[0]) == {}

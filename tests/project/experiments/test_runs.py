@@ -44,6 +44,7 @@ def assert_same_weights(one, other):
 
 
 @pytest.mark.parametrize("sample", ["penguins", "mnist", "names"])
+@pytest.mark.slow
 def test_a_run_comes_back_from_a_file_with_or_without_its_weights(sample, tmp_path):
     work = trained(trained(Work.of_sample(sample), 3), 4, learning_rate=0.002)
     lab_file.save(replace(own_data(), runs=log_of(work)), tmp_path / "a.lab")
