@@ -88,8 +88,10 @@ def dated(dates, values):
     return read_text("when,noise,value\n" + "".join(lines), "series")
 
 
-DAYS = np.datetime64("2020-01-01") + np.arange(200)
-UNEVEN = np.datetime64("1950-01-01") + np.sort(np.random.default_rng(0).choice(20_000, 200, False))
+DAYS = np.datetime64("2020-01-01") + np.arange(200).astype("m8[D]")
+UNEVEN = np.datetime64("1950-01-01") + np.sort(
+    np.random.default_rng(0).choice(20_000, 200, False)
+).astype("m8[D]")
 WALK = np.random.default_rng(0).normal(size=200).cumsum()
 
 

@@ -88,7 +88,7 @@ def _series():
     sales, warmth = 500 + days + random.normal(0, 9, 80), random.normal(15, 4, 80)
     sales[[9, 74]] = warmth[[0, 75]] = np.nan
     columns = {
-        "day": [str(np.datetime64("2024-01-01") + each) for each in days],
+        "day": [str(np.datetime64("2024-01-01") + np.timedelta64(each, "D")) for each in days],
         "sales": sales,
         "warmth": warmth,
         "part": [str(each) for each in random.choice(["sun", AWKWARD[2], ""], 80)],

@@ -161,7 +161,10 @@ def several_numbers():
 
 def forecast():
     days = [n for n in range(50) if n != 20]
-    rows = [f"{np.datetime64('2024-01-01') + n},{n * 3 % 5},{20 + n / 2 + n % 7}" for n in days]
+    rows = [
+        f"{np.datetime64('2024-01-01') + np.timedelta64(n, 'D')},{n * 3 % 5},{20 + n / 2 + n % 7}"
+        for n in days
+    ]
     source = _read("shop.csv", ["day,rain,sales", *rows])
     choice = as_forecast(source, proposed(source)).changed(window=7, horizon=2, features=("rain",))
     return _with_layers(source, layers.GRU(units=2, gives="last"), choice=choice)

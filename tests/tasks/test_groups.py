@@ -47,7 +47,7 @@ def test_a_very_common_number_is_a_group_of_its_own():
 
 
 def test_dates_are_cut_at_the_start_of_a_month():
-    days = np.datetime64("2011-01-01") + np.arange(730)
+    days = np.datetime64("2011-01-01") + np.arange(730).astype("m8[D]")
     assert [*grouped(days)][::3] == ["before 2011-07-01", "from 2012-07-01"]
 
 

@@ -199,7 +199,9 @@ def texts():
 
 def series():
     days = [
-        (np.datetime64("2024-01-01") + n, n * 3 % 5, n % 7 + n / 2) for n in range(40) if n != 9
+        (np.datetime64("2024-01-01") + np.timedelta64(n, "D"), n * 3 % 5, n % 7 + n / 2)
+        for n in range(40)
+        if n != 9
     ]
     hours = [f"{n // 24 + 1:02}/03/2024 {n % 24:02}:00;{n % 6},5\n" for n in range(48, 0, -1)]
     months = [f"{2000 + n // 12},{n % 12 + 1},{n + n % 12}\n" for n in range(40)]

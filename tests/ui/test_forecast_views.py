@@ -27,7 +27,7 @@ WALK = np.random.default_rng(0).normal(size=400).cumsum().round(3)
 
 def work_of(folder, values=WALK, sealed=False, **changes):
     """The file is newest first, so that rows and steps differ."""
-    days = np.datetime64("2020-01-01") + np.arange(len(values))
+    days = np.datetime64("2020-01-01") + np.arange(len(values)).astype("m8[D]")
     lines = [f"{day},{value}" for day, value in zip(days, values, strict=True)]
     (folder / "s.csv").write_text("\n".join(["day,level", *lines[::-1]]))
     source = read_source(folder / "s.csv")

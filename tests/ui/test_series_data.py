@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 from labapp.project import lab_file
 
 pytestmark = pytest.mark.slow
-DAYS = np.datetime64("2020-01-01") + np.arange(80)
+DAYS = np.datetime64("2020-01-01") + np.arange(80).astype("m8[D]")
 
 
 def opened(student, path, heading, rows):

@@ -209,7 +209,7 @@ def with_test_part(pictures: Pictures, more: Pictures, _: PictureChoice) -> Pict
         raise LabError(
             f"{more.name} has no classes to score against. Put its pictures in a folder for each."
         )
-    more_labels = np.append(places, -1)[more.labels]
+    more_labels = np.concatenate([places, [-1]])[more.labels]
     return replace(
         pictures,
         pixels=np.concatenate([pictures.pixels, resized(more.pixels, *pictures.pixels.shape[1:])]),

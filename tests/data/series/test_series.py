@@ -19,7 +19,7 @@ from labapp.training.worker import in_bursts
 
 COUNT = 60
 VALUES = (100 + 10 * np.sin(np.arange(COUNT)) + np.arange(COUNT) / 2).round(2)
-DAYS = [str(np.datetime64("2020-01-01") + n) for n in range(COUNT)]
+DAYS = [str(np.datetime64("2020-01-01") + np.timedelta64(n, "D")) for n in range(COUNT)]
 MONTHS = [(1950 + n // 12, n % 12 + 1) for n in range(COUNT)]
 
 
@@ -87,7 +87,7 @@ def test_a_lone_column_opens_as_a_forecast():
         ([*lines(DAYS), "Total,6900"], "Total"),
         ([*lines(DAYS), lines(DAYS)[-1]], "same time"),
         (lines([*DAYS[:9], "2202-01-10", *DAYS[10:]]), "read as 2020-01-10"),
-        (lines(np.datetime64("2020-01-01") + np.arange(COUNT) ** 2), "uneven"),
+        (lines(np.datetime64("2020-01-01") + (np.arange(COUNT) ** 2).astype("m8[D]")), "uneven"),
     ],
 )
 def test_untidy_rows_give_the_same_series_and_are_reported(rows, said):
