@@ -10,6 +10,7 @@ from labapp.ui.kinds.base import Workspace
 from labapp.ui.kinds.pictures.collect.workspace import Collector
 from labapp.ui.pages.compare.fold_panel import FoldPanel
 from labapp.ui.pages.test.threshold import ThresholdView
+from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.room import reveal
 from tests.ui.random_actions.chooser import Chooser, menus_of
 from tests.ui.random_actions.desk import FORMULAS
@@ -42,7 +43,8 @@ class Errands(Chooser):
         return None
 
     def _trigger(self, root, words):
-        put_away = [each for each in root.findChildren(Workspace) if each.isHidden()]
+        parts = [*root.findChildren(Workspace), *root.findChildren(Pane)]
+        put_away = [each for each in parts if not each.isVisible()]
         unreachable = {menu for each in put_away for menu in each.findChildren(QMenu)}
         for menu in (each for each in root.findChildren(QMenu) if each not in unreachable):
             menu.aboutToShow.emit()

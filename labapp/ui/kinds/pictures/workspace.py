@@ -128,7 +128,7 @@ class PictureWorkspace(SourceWorkspace):
         self.editing = button("Add or delete pictures", document.shared(Collecting).start, "small")
         sizing = column(label("Pictures", "heading"), self.stored, self.form, self.editing, gap=5)
         below = (self.pixels, 410), (self.augmentation, 395)
-        self.lay_out((self.pictures, 370), *below, choices=sizing)
+        self.lay_out((self.pictures, 370), *below, choices=sizing, height=462)
 
     def show_choices(self) -> None:
         choice = self.dataset.choice
