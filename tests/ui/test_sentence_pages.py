@@ -95,6 +95,7 @@ def test_each_keystroke_is_read_even_during_training(student):
     student.qtbot.waitUntil(lambda: sentence.note.startswith("Tₓ = 5"))
 
 
+@pytest.mark.slow
 def test_a_trained_tagger_tags_what_is_typed(tagger):
     train(tagger)
     sentence = view(tagger, SentenceView)
@@ -112,6 +113,7 @@ def test_a_trained_tagger_tags_what_is_typed(tagger):
     assert set(words[:5]) == {name.lower() for name in PEOPLE}
 
 
+@pytest.mark.slow
 def test_the_unrolled_view_shows_each_gate_in_both_directions(tagger):
     unrolled, moment = view(tagger, UnrolledView), tagger.document.moment
     tagger.window.build.panes[2].toggle_size()
@@ -164,6 +166,7 @@ def test_every_view_on_offer_draws(request, kind, template):
             )
 
 
+@pytest.mark.slow
 def test_searching_sentences_and_the_vocabulary(tagger):
     page, encoder = tagger.window.page.workspace, tagger.document.work.dataset.encoder
     tagger.type(page.sentences.search, "osl ravi")
@@ -178,6 +181,7 @@ def test_searching_sentences_and_the_vocabulary(tagger):
     assert model.index(0, 1).data() == "⟨unknown⟩"
 
 
+@pytest.mark.slow
 def test_clicking_tags_words_and_a_typed_sentence_joins_the_data(tagger):
     page, document = tagger.window.page.workspace, tagger.document
     tagging, row = page.tagging, document.example.row
@@ -196,6 +200,7 @@ def test_clicking_tags_words_and_a_typed_sentence_joins_the_data(tagger):
     assert document.example.row in document.work.dataset.split.train
 
 
+@pytest.mark.slow
 def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
     choices = tagger.window.page.workspace
     tagger.type(choices.form.fields["vocabulary_size"], "5")
@@ -206,6 +211,7 @@ def test_choices_change_the_encoding_and_a_bad_one_is_refused(tagger):
     assert choices.tags.currentText() == before
 
 
+@pytest.mark.slow
 def test_the_test_page_leads_with_entities_and_lists_mistakes(tagger):
     bench, work = bench_of(tagger), tagger.document.work
     reveal(scores := bench.detail.view)
@@ -226,6 +232,7 @@ def test_the_test_page_leads_with_entities_and_lists_mistakes(tagger):
     assert tagger.document.example.row == rows[0]
 
 
+@pytest.mark.slow
 def test_sealing_and_predicting_a_text_file(tagger, tmp_path):
     bench = bench_of(tagger)
     tagger.click(bench.seal.seal)
@@ -242,6 +249,7 @@ def test_sealing_and_predicting_a_text_file(tagger, tmp_path):
     assert not set(listed) & set(tagger.document.work.dataset.split.sealed)
 
 
+@pytest.mark.slow
 def test_a_csv_is_texts_with_labels_or_a_table(classifier):
     page, document = classifier.window.page, classifier.document
     classifier.type(page.workspace.tagging.editor, "what a superb day")

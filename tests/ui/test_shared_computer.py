@@ -84,12 +84,14 @@ def test_each_name_has_its_own_progress_and_hand_in(desk, student, tmp_path):
     assert desk.shown == ("ada LEE", "Ada's.") and student.document.path is None
 
 
+@pytest.mark.slow
 def test_a_name_counts_without_enter(desk, student):
     student.type(desk.panel.student, "Ada", enter=False)
     student.click(desk.panel.entries[0])
     assert student.document.journal.record.student == "Ada"
 
 
+@pytest.mark.slow
 def test_another_student_takes_over_in_the_middle_of_a_lesson(desk):
     desk.begin("Ada", "Ada's.")
     desk.change_name("Ben")
@@ -98,6 +100,7 @@ def test_another_student_takes_over_in_the_middle_of_a_lesson(desk):
     assert desk.shown == ("Ada", "Ada's.")
 
 
+@pytest.mark.slow
 def test_a_misspelt_name_is_corrected(desk):
     desk.begin("Adda", "Ada's.")
     desk.change_name("Ada", is_mine=True)
@@ -105,6 +108,7 @@ def test_a_misspelt_name_is_corrected(desk):
 
 
 @pytest.mark.parametrize("pause", ["leaving", "a break"])
+@pytest.mark.slow
 def test_whoever_sits_down_next_is_asked(desk, student, pause):
     desk.begin("Ada", "Ada's.")
     panel = desk.panel
@@ -120,6 +124,7 @@ def test_whoever_sits_down_next_is_asked(desk, student, pause):
     assert desk.shown == ("Ben", "") and desk.kept("Ada") == ("Ada", "Ada's.")
 
 
+@pytest.mark.slow
 def test_nameless_work_goes_only_to_the_student_who_claims_it(desk, student):
     desk.begin(answer="Ada's.")
     student.will_answer("No")
@@ -131,6 +136,7 @@ def test_nameless_work_goes_only_to_the_student_who_claims_it(desk, student):
 
 
 @pytest.mark.parametrize(("replaces", "answer"), [("No", "Earlier."), ("Yes", "Later.")])
+@pytest.mark.slow
 def test_a_claim_asks_before_it_replaces_earlier_work(desk, student, replaces, answer):
     desk.begin("Ada", "Earlier.")
     desk.panel.tutor.leave()
@@ -141,6 +147,7 @@ def test_a_claim_asks_before_it_replaces_earlier_work(desk, student, replaces, a
     assert desk.kept("") == (("", "Later.") if replaces == "No" else None)
 
 
+@pytest.mark.slow
 def test_a_hand_in_asks_for_a_missing_name(desk, student, tmp_path):
     desk.begin(answer="Ada's.")
     student.when_asked(NameDialog, NameDialog.reject)
@@ -153,6 +160,7 @@ def test_a_hand_in_asks_for_a_missing_name(desk, student, tmp_path):
     assert (journal.record.student, journal.entry(0).answer) == ("Ada", "Ada's.")
 
 
+@pytest.mark.slow
 def test_a_report_names_nameless_work_and_cannot_rename_it(desk, student, tmp_path):
     desk.begin(answer="Because.")
     for typed in ("Ada Lee", "Ben Roy"):
@@ -168,6 +176,7 @@ def saved_work(desk, name, path):
     return path
 
 
+@pytest.mark.slow
 def test_an_open_hand_in_stays_its_owners(desk, student, tmp_path):
     student.window.files.open(saved_work(desk, "Ada", tmp_path / "ada.lab"))
     desk.begin()
@@ -178,6 +187,7 @@ def test_an_open_hand_in_stays_its_owners(desk, student, tmp_path):
     assert student.document.journal.record.student == "Ada" and not student.document.is_modified
 
 
+@pytest.mark.slow
 def test_progress_from_the_first_version_goes_to_the_name_in_it(desk, tmp_path):
     key = f"{zlib.crc32(b'Why?'):08x}"
     saved_work(desk, "Ada", tmp_path / "kept" / f"{key}.lab")
@@ -189,6 +199,7 @@ def test_progress_from_the_first_version_goes_to_the_name_in_it(desk, tmp_path):
     assert desk.shown == ("ADA", "Saved.")
 
 
+@pytest.mark.slow
 def test_unreadable_progress_is_not_written_over(desk, tmp_path):
     desk.begin("Ada", "Ada's.")
     desk.panel.tutor.leave()
@@ -199,11 +210,13 @@ def test_unreadable_progress_is_not_written_over(desk, tmp_path):
     assert b"damaged" in [path.read_bytes() for path in (tmp_path / "kept").iterdir()]
 
 
+@pytest.mark.slow
 def test_marking_points_out_a_nameless_file(desk, tmp_path):
     path = saved_work(desk, "", tmp_path / "in" / "old.lab")
     assert "old.lab,,It has no name." in marks_csv(desk.lesson, path.parent)
 
 
+@pytest.mark.slow
 def test_save_and_the_report_need_a_name_too(desk, student, tmp_path):
     desk.begin(answer="Ada's.")
     student.window.write_report()
@@ -217,6 +230,7 @@ def test_save_and_the_report_need_a_name_too(desk, student, tmp_path):
     assert "Ada" in student.window.windowTitle()
 
 
+@pytest.mark.slow
 def test_kept_work_comes_back_when_the_settings_are_lost(desk):
     desk.begin("Ana", "Because.")
     desk.panel.tutor.leave()

@@ -43,6 +43,7 @@ def test_a_drawing_is_learnt_from_only_once_its_answer_is_picked(student):
 
 
 @pytest.mark.parametrize("sample", ["penguins", "curve"])
+@pytest.mark.slow
 def test_a_changed_row_does_not_keep_the_rows_answer(student, sample):
     page = look_inside(student, Work.of_sample(sample))
     student.type(page.example.editor.fields[0].box, "0.55")
@@ -54,6 +55,7 @@ def test_a_changed_row_does_not_keep_the_rows_answer(student, sample):
 
 
 @pytest.mark.parametrize("template", ["rnn-tagger", "lstm-tagger"])
+@pytest.mark.slow
 def test_a_typed_sentence_has_no_tags_until_one_is_clicked(student, template):
     page = look_inside(student, Work.of_sample("names").with_template(template))
     student.type(page.example.editor.line, "Ana met Ravi", enter=False)
@@ -62,6 +64,7 @@ def test_a_typed_sentence_has_no_tags_until_one_is_clicked(student, template):
     assert student.document.example.tags == (1, 0, 0) and page.stepper.trace.loss > 0
 
 
+@pytest.mark.slow
 def test_residuals_and_the_list_both_take_the_truth_from_the_prediction(student):
     student.window.files.open_sample("penguin-mass")
     student.press("F6")
