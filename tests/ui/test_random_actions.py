@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QSignalBlocker
 
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Pooling
@@ -52,3 +53,12 @@ def test_a_list_of_pictures_that_is_put_away_survives_data_without_classes(stude
     student.press("Ctrl+2")
     student.type(student.training_field("epochs"), "7")  # the fields outlive the magnifier
     assert student.document.project.training.epochs == 7
+
+
+def test_the_canvas_can_be_resized_before_it_hears_of_an_edit(student):
+    document = student.document
+    with QSignalBlocker(document):
+        document.edit("Pool", document.project.with_graph(Graph.chain(Pooling())))
+        student.canvas.fit()
+    document.edited.emit()
+    assert student.board.cards.keys() == document.project.graph.layers.keys()

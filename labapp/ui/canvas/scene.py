@@ -88,6 +88,8 @@ class Scene(QGraphicsScene):
         folded = (foldings(stage.shape.label) for stage in stages)
         label = max((min(widest(way, SMALL, True) for way in ways) for ways in folded), default=0)
         self.card_size = CardSize.within(column, row, label + 4)
+        if self.cards.keys() != self.document.project.graph.layers.keys():
+            return  # the edit resized the canvas before it reached `sync`, which spaces them
         for id, (x, y) in self.document.project.card_positions().items():
             self.cards[id].sync(self.card_size)
             self.cards[id].setPos(round(x * column), round(y * row))
