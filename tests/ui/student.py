@@ -47,6 +47,14 @@ class Student:
     def widths(self):
         return [stage.shape[-1] for stage in self.document.work.analysis.plan()[:-1]]
 
+    def glance(self):
+        """Lets layout, painting and what they set off finish.
+
+        That takes several turns of the event loop, and on a busy computer one wait may hold only one.
+        """
+        for _ in range(10):
+            self.qtbot.wait(2)
+
     def press(self, keys):
         self.window.activateWindow()
         QApplication.processEvents()

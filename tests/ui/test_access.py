@@ -25,7 +25,7 @@ KINDS = ["penguins", "by-hand", "shapes", "names"]
 def each_page(student):
     for kind in student.window.pages:
         page = student.window.show_page(kind)
-        student.qtbot.wait(20)
+        student.glance()
         yield page
 
 
@@ -75,7 +75,7 @@ def test_every_control_has_a_name_and_tab_goes_round_them_all(student, sample):
 def test_presenting_keeps_the_keys_and_the_mouse_and_leaves_all_as_it_was(student):
     window, build = student.window, student.window.build
     window.show_lessons()
-    student.qtbot.wait(20)
+    student.glance()
     before = window.size(), [each.sizes() for each in build.findChildren(QSplitter)]
     student.press("F11")
     magnifier = window.presentation.magnifier
@@ -97,7 +97,7 @@ def test_presenting_keeps_the_keys_and_the_mouse_and_leaves_all_as_it_was(studen
     student.press("Shift+Down")
     assert student.document.project.positions
     student.press("Esc")
-    student.qtbot.wait(20)
+    student.glance()
     assert look.colours is LIGHT
     assert window.lessons.isVisible()
     assert (window.size(), [each.sizes() for each in build.findChildren(QSplitter)]) == before
@@ -166,7 +166,7 @@ def test_no_settings_are_wider_than_their_panel(student, sample):
     student.window.resize(1280, 720)
     student.window.files.open_sample(sample)
     page = student.window.show_page(DataPage)
-    student.qtbot.wait(20)
+    student.glance()
     areas = [each for each in page.findChildren(QScrollArea) if each.isVisible()]
     assert areas
     assert [each.widget().width() for each in areas] == [each.viewport().width() for each in areas]

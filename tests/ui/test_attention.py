@@ -37,7 +37,7 @@ def opened(student, work, kind=AttentionView):
     student.document.open(work, None)
     pane = student.window.build.panes[1]
     pane.choose(kind)
-    student.qtbot.wait(1)
+    student.glance()
     return pane.view
 
 

@@ -68,7 +68,7 @@ def test_with_no_data_every_page_and_view_works_or_says_why_not(student):
         assert student.document.example.answer is not None
         for kind in student.window.pages:
             page = student.window.show_page(kind)
-            student.qtbot.wait(30)
+            student.glance()
             page.grab()
             assert not [each.text() for each in page.findChildren(QLabel) if "nan" in each.text()]
         pane = student.window.show_page(BuildPage).panes[0]

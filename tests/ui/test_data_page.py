@@ -135,7 +135,7 @@ def test_pasted_cells_are_reported_on_and_put_right_with_a_click(student, page):
     assert "-999" in text and "“copy”" in text and "Ignored: “id”" in text
     press_button(student, page.report, "Treat as missing")
     assert "10 in “heat”" in report(student, page)
-    student.qtbot.wait(1)
+    student.glance()
     press_button(student, page.report, "Leave out “copy”")
     assert student.document.project.data.features == ("heat",)
 

@@ -31,7 +31,7 @@ def test_search_goes_across_pages_and_pictures_fit(student):
     assert manual.found.text() == "No page has that."
     for name in ("getting-started", "build-and-train"):
         manual.show_topic(name)
-        student.qtbot.wait(20)
+        student.glance()
         assert manual.text.horizontalScrollBar().maximum() == 0
 
 

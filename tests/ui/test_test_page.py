@@ -85,7 +85,7 @@ def test_the_list_keeps_its_place_while_the_weights_change(student):
     student.press("F6")
     student.wait_for_the_end()
     settle(student, page)
-    student.qtbot.wait(20)
+    student.glance()
     assert bar.value() == 10
 
 
@@ -244,7 +244,7 @@ def test_thirty_long_class_names_stay_whole_and_get_a_key(student):
     page = visit(student, work_on({"a": np.arange(300) / 3, "y": names * 10}), epochs=0)
     for pane in (page.overview, page.detail, page.examples):
         reveal(pane)
-        student.qtbot.wait(20)
+        student.glance()
         assert not faults(pane, names)
     reveal(page.overview)
     written = {text.words for text in texts_in(page.overview)}

@@ -21,7 +21,7 @@ def log(student, tmp_path, monkeypatch):
 
 
 def boxes(student):
-    student.qtbot.wait(30)
+    student.glance()
     return [box for box in student.window.findChildren(QMessageBox) if box.isVisible()]
 
 
