@@ -21,6 +21,7 @@ from labapp.teaching.handouts.exercises.recurrent import RecurrentExercise
 from labapp.teaching.handouts.worksheet import Variant
 from labapp.ui.handouts.pdf import as_pdf
 from labapp.ui.handouts.worksheet_dialog import WorksheetDialog
+from labapp.ui.widgets.equations import maths_font
 from tests.ui.test_worksheets import BENDS, printed, text_of
 
 MODES = ("max", "average", "sum")
@@ -58,6 +59,7 @@ def letter_paper(app):
 
 
 def sheet_and_key(exercise, number):
+    maths_font(17)  # as after a visit to Look inside; Qt may then take missing signs from it
     variant = Variant(number, "Student A")
     pdf = as_pdf("", [exercise.handout(variant, is_key) for is_key in (False, True)])
     pages = PdfReader(io.BytesIO(pdf)).pages

@@ -21,6 +21,8 @@ def paper_font(size: int = 12, bold: bool = False) -> QFont:
     font.setPixelSize(size)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A sign that Inter lacks may come from a maths font, whose usual lines are three times as tall.
+    font.setStyleStrategy(QFont.StyleStrategy.PreferTypoLineMetrics)
     font.setFeature(QFont.Tag("calt"), 0)  # its variant glyphs cannot be copied out of a PDF
     return font
 
