@@ -8,7 +8,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from labapp.shipped import shipped
 
@@ -105,6 +105,7 @@ class Look(QObject):
 
     changed = Signal()
     presenting = Signal(bool)
+    _restyling = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -112,7 +113,7 @@ class Look(QObject):
         self.preference = "system"
         self.is_presenting = False
         self.paper_ratio: float | None = None  # dots to a pixel, while a picture is being made
-        self._installed = False
+        self._sheet = ""
 
     @contextmanager
     def on_paper(self, ratio: float = 1) -> Iterator[None]:
@@ -123,6 +124,19 @@ class Look(QObject):
             yield
         finally:
             self.colours, self.is_presenting, self.paper_ratio = before
+
+    def style(self, window: QWidget) -> None:
+        """Gives the style sheet to a window, and so to its parts, menus and dialogs.
+
+        With one sheet for the whole application, Qt would style a new part again each time that it
+        is put into a larger one. Pages would take three times as long to make.
+        """
+        window.setStyleSheet(self._sheet)
+        self._restyling.connect(window.setStyleSheet)
+
+    def unstyle(self, window: QWidget) -> None:
+        self._restyling.disconnect(window.setStyleSheet)
+        window.setStyleSheet("")
 
     def choose(self, preference: str) -> None:
         """One of "system", "light" and "dark"."""
@@ -142,23 +156,21 @@ class Look(QObject):
         colours = DARK if dark else LIGHT
         if self.is_presenting:
             colours = STARK_DARK if dark else STARK_LIGHT
-        if self._installed and colours is self.colours:
+        if self._sheet and colours is self.colours:
             return
-        if not self._installed:
+        if not self._sheet:
             for file in shipped("resources", "fonts").glob("*.otf"):
                 QFontDatabase.addApplicationFont(str(file))
             app.setStyle("Fusion")
+            app.setFont(font())
             app.styleHints().colorSchemeChanged.connect(self._apply)
         self.colours = colours
+        self._restyling.emit("")  # or widgets keep colours from the sheet before
         app.setPalette(_palette(colours))
         sheet = Template(shipped("resources", "style.qss").read_text("utf-8"))
         icons = shipped("resources", "icons").as_posix()
-        # Replacing a sheet restyles each widget once for every ancestor, which takes seconds.
-        app.setStyleSheet("")
-        app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons))
-        # Only now: a new style sheet brings back the system's fonts for menus and lists.
-        app.setFont(font())
-        self._installed = True
+        self._sheet = sheet.substitute(asdict(colours), icons=icons)
+        self._restyling.emit(self._sheet)
         self.changed.emit()
 
     def class_colour(self, index: int) -> QColor:

@@ -29,6 +29,7 @@ class Magnifier(QGraphicsView):
         # Menus and dialogs stay windows of their own, which the screen's edge cannot cut off.
         contents.setWindowFlag(Qt.WindowType.BypassGraphicsProxyWidget)
         contents.setMinimumSize(1, 1)
+        look.style(contents)  # in a scene, they are a window of their own
         # With addWidget(), PySide would treat the contents as deleted along with the scene.
         self._proxy = QGraphicsProxyWidget()
         self._proxy.setWidget(contents)
@@ -40,6 +41,7 @@ class Magnifier(QGraphicsView):
         self._proxy.setWidget(None)  # type: ignore[arg-type]
         self.contents.setWindowFlag(Qt.WindowType.BypassGraphicsProxyWidget, False)
         self.contents.setMinimumSize(0, 0)
+        look.unstyle(self.contents)
         return self.contents
 
     def resizeEvent(self, event: QResizeEvent) -> None:

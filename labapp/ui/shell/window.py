@@ -112,6 +112,7 @@ class MainWindow(TeachingWindow):
         document.runs.changed.connect(self._update_title)
         self._update_title()
         self.show_page(BuildPage)
+        look.style(self)
         self.build.canvas.setFocus()
 
     def _add_menus(self) -> None:
