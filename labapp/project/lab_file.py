@@ -56,7 +56,7 @@ RECORDED = re.compile(r"runs/\w+/checkpoint/(.+)")  # an array of a run's record
 LARGER_COMPUTER = "Open it on a larger computer."
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
-    *(ValueError, LookupError, TypeError, OverflowError),
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),
 )
 
 

@@ -66,6 +66,7 @@ W = "run/weights/dense1/W"
 DAMAGE = {
     "no project": lambda d, a: d.pop("project"),
     "format in words": lambda d, a: d.update(format="one"),
+    "old runs in words": lambda d, a: d.update(format=1, runs="none"),
     "unknown layer": lambda d, a: d["project"]["graph"]["layers"]["dense1"].update(kind="magic"),
     "loop": lambda d, a: d["project"]["graph"].update(wires=[["dense1", "dense1"]]),
     "unknown sample": lambda d, a: d["project"]["data"].update(sample="unicorns"),
