@@ -254,7 +254,7 @@ class SentenceDataset(Dataset):
         named = np.bincount(sentence, self.answers[places] > 0) if self.scheme else lengths
         misfit = abs(lengths - GOOD_LENGTH) + GOOD_LENGTH * np.isin(rows, self.split.train)
         best = rows[np.lexsort((misfit, named < 2, named == 0, unknown))[:SHORTLIST]].tolist()
-        return int(min(best, key=lambda row: not _reads_plainly(self.example(row).raw)))
+        return int(min(best, key=lambda row: not _reads_plainly(self.words.sentence(row))))
 
 
 def _reads_plainly(words: Sequence[str]) -> bool:

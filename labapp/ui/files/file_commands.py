@@ -1,7 +1,7 @@
 """New, Open and Save. Whatever goes wrong, the open work stays as it was."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,6 +39,7 @@ from labapp.ui.files.target_dialog import ask_for_target
 from labapp.ui.files.text_dialog import TextDialog
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import run_with_progress
+from labapp.ui.state.preparing import prepare
 from labapp.ui.widgets.parts import commit_typing, message_box
 
 MOST_RECENT = 8
@@ -75,6 +76,7 @@ class FileCommands(QObject):
         super().__init__(window)
         self.document, self._window = document, window
         self.may_save: Callable[[], bool] = lambda: True  # a lesson first asks for a name
+        self.page_put_away: Callable[[], AbstractContextManager[None]] = nullcontext
         self._readers: WeakKeyDictionary[Source, Reader] = WeakKeyDictionary()
         document.example_project_wanted.connect(self.open_example)
 
@@ -100,8 +102,10 @@ class FileCommands(QObject):
         with explaining_errors(self._window):
             if self.may_discard():
                 page, make = EXAMPLES[title]
-                self.document.open(run_with_progress(f"Opening {title}…", make), None)
-                self.example_opened.emit(page)
+                work = run_with_progress(f"Opening {title}…", make)
+                with self.page_put_away():
+                    self.document.open(work, None)
+                    self.example_opened.emit(page)
 
     def open(self, path: Path) -> None:
         with explaining_errors(self._window):
@@ -137,9 +141,7 @@ class FileCommands(QObject):
         with explaining_errors(self._window):
             # If the student keeps the open work after all, the typing is still there.
             while dialog.exec() and dialog.work:
-                if self._start_project(dialog.work, keeps_network, is_unsaved=True):
-                    if not keeps_network:
-                        self.data_opened.emit()
+                if self._start_project(dialog.work, keeps_network, not keeps_network, True):
                     break
         dialog.deleteLater()
 
@@ -147,8 +149,8 @@ class FileCommands(QObject):
         seed = self.document.project.seed
         with explaining_errors(self._window):
             work = run_with_progress("Preparing the data…", lambda: Work.of_sample(name, seed))
-            if self._start_project(work, keeps_network) and work.dataset.why_no_rows:
-                self.data_opened.emit()  # the examples are collected on the Data page
+            # If it has no examples yet, they are collected on the Data page.
+            self._start_project(work, keeps_network, shows_data=bool(work.dataset.why_no_rows))
 
     def can_read_again(self) -> bool:
         return self.document.work.dataset.source in self._readers
@@ -184,11 +186,8 @@ class FileCommands(QObject):
         def take(work: Work) -> None:
             self._readers[work.dataset.source] = read
             with explaining_errors(self._window):
-                if self._start_project(work, keeps_network, is_unsaved=path is None):
-                    if path:
-                        self._remember(path)
-                    if not keeps_network:
-                        self.data_opened.emit()
+                if self._start_project(work, keeps_network, not keeps_network, not path) and path:
+                    self._remember(path)
 
         def read_another_way() -> None:
             if work := self._preview(read):
@@ -226,7 +225,9 @@ class FileCommands(QObject):
         dialog.deleteLater()
         return work
 
-    def _start_project(self, work: Work, keeps_network: bool, is_unsaved: bool = False) -> bool:
+    def _start_project(
+        self, work: Work, keeps_network: bool, shows_data: bool, is_unsaved: bool = False
+    ) -> bool:
         """Every way of opening other data ends here. Returns whether it was opened."""
         document = self.document
         commit_typing()
@@ -234,6 +235,24 @@ class FileCommands(QObject):
         if keeps_network:
             new, old, is_unsaved = work, document.work, True
             work = run_with_progress("Fitting the network…", lambda: with_network_of(new, old))
+        if not (document.is_in_lesson or document.is_blank or self.may_discard()):
+            return False
+        prepare(work)  # it may take long, and the page should stay meanwhile
+        with self.page_put_away() if shows_data else nullcontext():
+            if not self._take_work(work, is_unsaved):
+                return False
+            if shows_data:
+                self.data_opened.emit()
+        if keeps_network:
+            if not shows_data:
+                self.network_kept.emit()
+            problem = work.analysis.obstacle
+            notice = f"The network now has “{work.dataset.name}”, and fresh weights."
+            document.noticed.emit(problem.message if problem else notice, bool(problem))
+        return True
+
+    def _take_work(self, work: Work, is_unsaved: bool) -> bool:
+        document = self.document
         if document.is_in_lesson:  # its steps may ask for other data, so it goes on
             document.replace("Open data", work)
             if document.work.dataset is not work.dataset:
@@ -241,15 +260,8 @@ class FileCommands(QObject):
             document.leave_file()
         elif document.is_blank:  # keep the student's name, if it was just typed
             document.open(replace(work, journal=document.journal), None, is_unsaved)
-        elif self.may_discard():
-            document.open(work, None, is_unsaved)
         else:
-            return False
-        if keeps_network:
-            self.network_kept.emit()
-            problem = work.analysis.obstacle
-            notice = f"The network now has “{work.dataset.name}”, and fresh weights."
-            document.noticed.emit(problem.message if problem else notice, bool(problem))
+            document.open(work, None, is_unsaved)
         return True
 
     def save(self) -> bool:

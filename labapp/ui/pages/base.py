@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from labapp.ui.state.document import Document
 from labapp.ui.views.base import Follower
+from labapp.ui.views.pane import Pane
 
 
 class Page(Follower):
@@ -26,6 +27,9 @@ class Page(Follower):
         """What can be done ahead of a visit, in slices."""
         self.make_parts()
         yield
+        for pane in self.findChildren(Pane):
+            pane.make_view()
+            yield
         for part in self.findChildren(QWidget):
             part.ensurePolished()  # applies the style sheet
         yield

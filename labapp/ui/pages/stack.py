@@ -1,10 +1,11 @@
 """The window's pages and their tabs. A page is made when it is first shown, or prepared."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from labapp.background import gate
 from labapp.ui.pages.base import Page
@@ -14,6 +15,8 @@ SomePage = TypeVar("SomePage", bound=Page)
 
 
 class PageStack(QStackedWidget):
+    page: Page  # from the first `show_page` on
+
     def __init__(self, makers: Mapping[type[Page], Callable[[], Page]]) -> None:
         super().__init__()
         self._makers, self._made = makers, dict[type[Page], Page]()
@@ -23,21 +26,27 @@ class PageStack(QStackedWidget):
         for tab in self.tabs.values():
             tab.setCheckable(True)
             tab.setFixedHeight(47)
-
-    @property
-    def page(self) -> Page:
-        page = self.currentWidget()
-        assert isinstance(page, Page)
-        return page
+        self._blank = QWidget()
+        self.addWidget(self._blank)
 
     def show_page(self, kind: type[SomePage]) -> SomePage:
         with gate.held():  # making a page takes thousands of calls, and a job would slow each one
             page = self._page_of(kind)
             assert isinstance(page, kind)
+            self.page = page
             self.setCurrentWidget(page)
         for each, tab in self.tabs.items():
             tab.setChecked(each is kind)
         return page
+
+    @contextmanager
+    def put_away(self) -> Iterator[None]:
+        """For a change that leads to another page: the one that is left need not follow it."""
+        self.setCurrentWidget(self._blank)
+        try:
+            yield
+        finally:
+            self.setCurrentWidget(self.page)
 
     def _page_of(self, kind: type[Page]) -> Page:
         if kind not in self._made:
@@ -51,7 +60,7 @@ class PageStack(QStackedWidget):
             if kind not in self._made:
                 self._page_of(kind)
                 yield
-            if (page := self._made[kind]) is not self.currentWidget():
+            if (page := self._made[kind]) is not self.page:
                 yield from page.prepare()
 
     def show_titled(self, title: str | None) -> None:

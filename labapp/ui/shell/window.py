@@ -103,6 +103,7 @@ class MainWindow(TeachingWindow):
         self.setAcceptDrops(True)
         self.resize(USUAL_SIZE)
         self.setMinimumSize(SMALLEST_SIZE)  # pages fold to fit, so none may make it grow
+        self.files.page_put_away = self._stack.put_away
         self.files.data_opened.connect(partial(self.show_page, DataPage))
         self.files.network_kept.connect(partial(self.show_page, BuildPage))
         self.files.example_opened.connect(self._stack.show_titled)

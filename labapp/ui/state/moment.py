@@ -20,6 +20,7 @@ class Moment:
         self.work, self.dataset, self.checkpoint = work, work.dataset, work.checkpoint
         self.network, self.task = work.network(), work.task
         self._traced: tuple[Example, NetworkWeights] | None = None
+        self._guessed: tuple[Example, Array] | None = None
 
     def affordable(self, wanted: int) -> int:
         """How many examples a view may run through the network."""
@@ -60,3 +61,9 @@ class Moment:
     def answer_to(self, example: Example) -> Array:
         """Each class's probability, or the predicted number."""
         return self.task.decode_for(example, self.trace(example)[OUTPUT]["output"])
+
+    def guesses_for(self, example: Example) -> Array:
+        """The class, or each word's tag. The likeliest tags of a long sentence are slow to find."""
+        if self._guessed is None or self._guessed[0] is not example:
+            self._guessed = example, self.task.guesses(self.answer_to(example))
+        return self._guessed[1]

@@ -40,7 +40,7 @@ class Tracer(QObject):
         wanted = moment, example
         if wanted != self._asked and not self._watcher.is_busy:
             self._asked, self._ready = wanted, None
-            self._watcher.ask(partial(moment.trace, example), self._take, wait=0)
+            self._watcher.ask(partial(moment.guesses_for, example), self._take, wait=0)
         return wanted == self._ready
 
     def _take(self, _: object) -> None:

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
     QShortcut,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QLayout, QMenu, QSplitter, QStackedLayout, QWidget
 
@@ -66,6 +67,7 @@ class Pane(Panel):
         self._preferred, self._offered = list(preferred), groups or [preferred]
         self._views: dict[type[View], View] = {}
         self._chosen: list[type[View]] = []  # by the student, the latest first
+        self._in_front: View | None = None
         self.is_enlarged = False
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
@@ -87,13 +89,17 @@ class Pane(Panel):
 
     @property
     def view(self) -> View:
-        view = self._stack.currentWidget()
-        assert isinstance(view, View)
+        """A plot is slow to make, so a pane that is out of sight waits until it is asked."""
+        view = self.view_of(self._kind)
+        if view is not self._in_front:
+            self._in_front = view
+            self._stack.setCurrentWidget(view)
+            self._name(view)
         return view
 
     @property
     def title(self) -> str:
-        return self.view.heading(self.document.work)
+        return self._kind.heading(self.document.work)
 
     def add_controls(self, controls: QLayout) -> None:
         """Between the title and the view."""
@@ -105,7 +111,7 @@ class Pane(Panel):
 
     def reluctance(self, kind: type[View]) -> tuple[bool, ...]:
         """Least for the pane that shows this view, then the one where it belongs, then an open one."""
-        return type(self.view) is not kind, kind not in self._preferred, not self.isVisible()
+        return self._kind is not kind, kind not in self._preferred, not self.isVisible()
 
     def forget(self, kind: type[View]) -> None:
         """As if it had never been chosen."""
@@ -130,12 +136,22 @@ class Pane(Panel):
     def _suit_the_data(self) -> None:
         work = self.document.work
         preferred = sorted(self._preferred, key=lambda each: not each.comes_first(work))
-        kind = next((each for each in self._chosen + preferred if each.suits(work)), NoView)
-        self._stack.setCurrentWidget(self.view_of(kind))
-        self.note.setText(self.view.note)
-        self.view.setAccessibleName(self.title)
+        suited = (each for each in self._chosen + preferred if each.suits(work))
+        self._kind = next(suited, NoView)
         self.setWindowTitle(self.title)
+        if self.isVisible():
+            self.make_view()
+
+    def _name(self, view: View) -> None:
+        self.note.setText(view.note)
+        view.setAccessibleName(self.title)
         self._fit_title()
+
+    def make_view(self) -> None:
+        self._name(self.view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.make_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_title()
@@ -148,7 +164,7 @@ class Pane(Panel):
         for view in self._views.values():
             if view.switch:
                 view.switch.setVisible(
-                    view is self.view and view.switch.sizeHint().width() <= spare
+                    view is self._in_front and view.switch.sizeHint().width() <= spare
                 )
         self.chooser.setText(menu_text(cut_short(title, room, 14, bold=True)))
 
@@ -167,7 +183,7 @@ class Pane(Panel):
         work = self.document.work
         for group in self._offered:
             for kind in (each for each in group if each.suits(work)):
-                is_shown = kind is type(self.view)
+                is_shown = kind is self._kind
                 add_switch(self.menu, kind.heading(work), is_shown, partial(self.choose, kind))
             self.menu.addSeparator()
         self.view.add_options(self.menu)

@@ -79,7 +79,7 @@ def _tags(painter: QPainter, rect: QRectF, document: Document, id: str) -> str:
     dataset, example, moment = document.work.dataset, document.example, document.moment
     if moment is None or not isinstance(moment.task, Tagging):
         return answer(painter, rect, document, id)
-    said = moment.task.guesses(moment.answer_to(example))[:MOST_SHOWN].tolist()
+    said = moment.guesses_for(example)[:MOST_SHOWN].tolist()
     names, truth = [dataset.classes[tag] for tag in said], example.tags or said
 
     def draw_tag(box: QRectF, t: int) -> None:

@@ -104,7 +104,7 @@ class UnrolledView(WordsView):
             shown = values[name][self.first : self.first + count, way]
             painter.drawImage(band, as_image(heat_pixels(shown.T, 1)))
         example = self.document.example
-        said = np.atleast_1d(moment.task.guesses(moment.answer_to(example))).tolist()
+        said = np.atleast_1d(moment.guesses_for(example)).tolist()
         more = "enlarge to see every gate" if len(names) < len(values) else ""
 
         def draw_frame(painter: QPainter) -> None:

@@ -144,7 +144,7 @@ class SentenceView(WordsView):
     def refresh(self, moment: Moment) -> None:
         super().refresh(moment)
         dataset, example = moment.dataset, self.document.example
-        self._said = said = np.atleast_1d(moment.task.guesses(moment.answer_to(example))).tolist()
+        self._said = said = np.atleast_1d(moment.guesses_for(example)).tolist()
         self.answer = " ".join(dataset.classes[tag] for tag in said) if example.raw else ""
         self.setAccessibleDescription(self.answer)
         if unknown := indices_of(example).count(UNKNOWN):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from labapp.data.kinds import fit_dataset
 from labapp.data.samples import Sample
+from labapp.data.split import spread_sample
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.plane import FeatureAxis, padded, telling_features
 from labapp.ui.drawing.painting import CENTRE, draw_dot, draw_text
@@ -24,12 +25,15 @@ from labapp.ui.kinds.tables.several import TargetPredictedView
 from labapp.ui.kinds.tables.target_outputs import TargetOutputsView
 from labapp.ui.kinds.tables.workspace import TableWorkspace
 
+MOST_DOTS = 600
+
 
 def points_tile(sample: Sample) -> Tile:
     """A sample's own points, in small, for the gallery."""
     dataset = fit_dataset(*sample.load(), seed=0)
     assert isinstance(dataset, TableDataset)
-    rows, answers = dataset.split.train, dataset.answers[dataset.split.train]
+    rows = spread_sample(dataset.split.train, MOST_DOTS)
+    answers = dataset.answers[rows]
     axes = [FeatureAxis(dataset, index).positions(rows) for index in telling_features(dataset)]
     x, y = axes if dataset.classes else (axes[0], answers)
 
