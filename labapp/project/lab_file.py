@@ -323,11 +323,12 @@ def _rebuild(contents: Contents, arrays: dict[str, Array], source: Source | None
     for rows in parts:
         if rows.ndim != 1 or rows.dtype.kind != "i" or ((rows < 0) | (rows >= source.rows)).any():
             raise ValueError("the split names rows that do not exist")
+    if np.bincount(rows := np.concatenate(parts)).max(initial=0) > 1:
+        raise ValueError("the split names a row twice")
     dataset = kind(
         source, choice, Split(*parts), kind.encoder_type.model_validate(contents.encoder)
     )
-    answers = dataset.answers_of(np.concatenate(parts))
-    if not dataset.is_known(answers).all():
+    if not dataset.is_known(dataset.answers_of(rows)).all():
         raise ValueError("the split names rows that have no answer")
     runs = replace(unpack_log(contents.runs, within("runs", arrays)), looks=contents.looks)
     if runs.runs:

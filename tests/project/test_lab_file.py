@@ -76,6 +76,8 @@ DAMAGE = {
     "not finite": lambda d, a: a.update({W: a[W] * np.nan}),
     "pickled": lambda d, a: a.update({W: a[W].astype(object)}),
     "rows that do not exist": lambda d, a: a.update({"split/train": a["split/train"] + 1000}),
+    "one row many times": lambda d, a: a.update({"split/train": a["split/train"] * 0}),
+    "held-out rows in training": lambda d, a: a.update({"split/held_out": a["split/train"]}),
     "past the epoch's end": lambda d, a: d["run"].update(position=240),
     "no log of settings": lambda d, a: d["run"].update(changes=[]),
     "log starts late": lambda d, a: d["run"]["changes"][0].__setitem__(0, 99),
