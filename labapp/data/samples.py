@@ -109,7 +109,7 @@ def _names() -> Sentences:
 def _people(name: str) -> tuple[Sentences, SentenceChoice]:
     sentences = people()
     choice = SentenceChoice.proposed(sentences)
-    return sentences, choice.changed(sample=name, entity="PER", recased=0.1)
+    return sentences, choice.changed(sample=name, entity="PER", first_names=True, recased=0.1)
 
 
 @cache
@@ -245,7 +245,7 @@ _SAMPLES = (
         "Murphy and Curran (2009), CC BY 4.0. CrossNER labelled by Liu, Xu, Yu, Dai, Ji, "
         "Cahyawijaya, Madotto and Fung (2021), MIT. Model-written sentences are added for training.",
         _people,
-        "lstm-tagger",
+        "deep-tagger",
         "sentences",
     ),
     Sample(

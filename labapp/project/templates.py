@@ -272,6 +272,13 @@ def lstm_tagger(dataset: Dataset) -> Design:
     return hidden, sentence_settings(dataset, epochs, 0.02)
 
 
+def deep_tagger(dataset: Dataset) -> Design:
+    """The second LSTM reads what the first has made of each word in its sentence."""
+    hidden, settings = lstm_tagger(dataset)
+    assert isinstance(hidden, list)
+    return [*hidden, layers.Dropout(rate=0.3), hidden[-1]], settings.changed(learning_rate=0.015)
+
+
 def classifier(dataset: Dataset) -> Design:
     reader = layers.LSTM(units=32, bidirectional=True)
     hidden = [layers.Embedding(size=32), layers.Dropout(rate=0.3), reader, layers.MeanOverWords()]
@@ -312,6 +319,7 @@ TEMPLATES = {
     ),
     "rnn-tagger": Template("RNN tagger: one-hot words", {TAGGED: rnn_tagger}),
     "lstm-tagger": Template("LSTM tagger: reads both ways", {TAGGED: lstm_tagger}),
+    "deep-tagger": Template("Deep tagger: two LSTMs", {TAGGED: deep_tagger}),
     "sentence-classifier": Template("Sentence classifier: LSTM and mean", {LABELLED: classifier}),
     "one-head": Template("One head: attention alone", {TAGGED: one_head}),
     "bigram": Template("Bigram: only the last token", {TEXTS: bigram}),

@@ -9,7 +9,6 @@ import numpy as np
 
 from labapp.data.dataset import Example
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import SHAPES
 from labapp.data.series.dataset import SeriesDataset
 from labapp.data.text.dataset import FIRST_CLASS, TextDataset
 from labapp.data.text.text import BREAK, shown
@@ -259,7 +258,7 @@ class SentenceTrace(TokenTrace):
         self.words = example.raw[:MOST_WORDS]
         self.is_empty = not self.words
         super().__init__(work, example, weights)
-        shapes = [f"⟨{shape}⟩" for shape in SHAPES] * self.dataset.encoder.word_shapes
+        shapes = [f"⟨{shape}⟩" for shape in self.dataset.encoder.shapes]
         self.entries = [*self.dataset.encoder.vocabulary, *shapes]
 
     @cached_property

@@ -39,7 +39,7 @@ def report(title, *words):
 def report_unseen(domain):
     source, choice = people(unseen=domain), SAMPLES["people"].load()[1]
     split = choice.split.changed(held_out_from=source.test_from)
-    work = Work.start(source, choice.changed(sample=None, split=split), "lstm-tagger")
+    work = Work.start(source, choice.changed(sample=None, split=split), "deep-tagger")
     trainer = work.trainer()
     trainer.run()
     network = work.at(trainer.checkpoint()).network()
@@ -51,7 +51,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file")
     file = parser.parse_args().file
-    report("people, lstm-tagger", "people")
+    report("people, deep-tagger", "people")
+    report("people, lstm-tagger", "people", "--template", "lstm-tagger")
     report("people, rnn-tagger", "people", "--template", "rnn-tagger")
     report_unseen("crossner-science")
     report("file, all types", file, "--held-out", 0.2)

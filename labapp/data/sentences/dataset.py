@@ -13,7 +13,7 @@ from labapp.data.sentences.choice import SentenceChoice, columns_like
 from labapp.data.sentences.encoder import SentenceEncoder, padded, pieces
 from labapp.data.sentences.sentences import Sentences, Words
 from labapp.data.sentences.tags import OUTSIDE, UNTYPED, ZERO_ONE, Scheme, parse
-from labapp.data.sentences.tokens import IN_CAPITALS, IN_LOWER_CASE, SHAPES, tokenise
+from labapp.data.sentences.tokens import IN_CAPITALS, IN_LOWER_CASE, tokenise
 from labapp.data.split import Split, split_rows
 from labapp.data.tables.encoder import labels_in, match_categories
 from labapp.data.tables.table import quoted
@@ -23,9 +23,9 @@ from labapp.engine.shapes import Shape, Steps
 from labapp.errors import LabError
 from labapp.words import counted
 
-RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
+RUN, RUNS_SORTED_TOGETHER = 32, 32  # sentences of like length come in runs of the usual batch size
 MOST_PADDING = 10  # a batch holds at most this many times the words that a typical one does
-NAMES_HIDDEN = 0.3  # the least chance that training hides a word which is always in an entity
+NAMES_HIDDEN = 0.5  # the least chance that training hides a word which is always in an entity
 SENTENCES_AT_ONCE, WORDS_AT_ONCE = 128, 8192  # in scoring
 GOOD_LENGTH = 9  # of a sentence to show first
 SHORTLIST = 10
@@ -77,10 +77,9 @@ class SentenceDataset(Dataset):
         self.name, self.target, self.per_word = source.name, encoder.target, source.per_word
         self.words = source.words(choice.word_column)
         self.encoded = encoder.encode(self.words.spellings)[self.words.cells]
-        shapes = len(SHAPES) if encoder.word_shapes else 0
         steps = Steps(longest=int(self.words.lengths[split.train].max(initial=1)))
         self.input_shape = Shape.words(
-            encoder.typical_length, len(encoder.vocabulary), shapes, steps
+            encoder.typical_length, len(encoder.vocabulary), len(encoder.shapes), steps
         )
         self.input_names = []
         labels, codes = _answers(source, choice)
@@ -141,10 +140,7 @@ class SentenceDataset(Dataset):
                 f"{limits.CLASSES:,} classes. Choose another column."
             )
         target = ClassTarget(name="tag" if source.per_word else name, classes=tuple(met))
-        encoder = SentenceEncoder.fit(
-            words, split.train, choice.vocabulary_size, choice.word_shapes, target
-        )
-        return cls(source, choice, split, encoder)
+        return cls(source, choice, split, SentenceEncoder.fit(words, split.train, choice, target))
 
     def new_examples(self, source: Sentences) -> NewExamples:
         words = source.words(columns_like(source, self.source, self.choice)[0])

@@ -2,25 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
+from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.sentences import Words
-from labapp.data.sentences.tokens import entry, shape_of
+from labapp.data.sentences.tokens import NAME_SHAPES, SHAPES, entry, shape_of
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.settings import Settings
+from labapp.shipped import shipped
 
 RESERVED = ("⟨padding⟩", "⟨unknown⟩")
+
+
+@cache
+def known_first_names() -> frozenset[str]:
+    """In lower case. Saved weights depend on this list, so it must not change."""
+    return frozenset(shipped("sample_data", "text", "first-names.txt").read_text("utf-8").split())
 
 
 class SentenceEncoder(Settings):
     words: tuple[str, ...]  # the commonest first, from index 2 on
     counts: tuple[PositiveInt, ...]
     word_shapes: bool
+    first_names: bool = False  # whether they have shapes of their own
     typical_length: int = Field(ge=1)
     target: ClassTarget
 
@@ -31,16 +40,18 @@ class SentenceEncoder(Settings):
         return self
 
     @classmethod
-    def fit(cls, words: Words, train: Array, size: int, shapes: bool, target: ClassTarget) -> Self:
+    def fit(cls, words: Words, train: Array, choice: SentenceChoice, target: ClassTarget) -> Self:
         times = np.bincount(words.cells[words.places(train)])
         counts = Counter[str]()
         for cell in np.flatnonzero(times).tolist():
             counts[entry(words.spellings[cell])] += int(times[cell])
-        kept = sorted(counts, key=lambda word: (-counts[word], word))[: size - len(RESERVED)]
+        room = choice.vocabulary_size - len(RESERVED)
+        kept = sorted(counts, key=lambda word: (-counts[word], word))[:room]
         return cls(
             words=tuple(kept),
             counts=tuple(counts[word] for word in kept),
-            word_shapes=shapes,
+            word_shapes=choice.word_shapes,
+            first_names=choice.word_shapes and choice.first_names,
             typical_length=max(1, round(words.lengths[train].mean())),
             target=target,
         )
@@ -49,6 +60,15 @@ class SentenceEncoder(Settings):
     def vocabulary(self) -> tuple[str, ...]:
         """By index."""
         return (*RESERVED, *self.words)
+
+    @property
+    def shapes(self) -> tuple[str, ...]:
+        """The names of those in use."""
+        return SHAPES * self.word_shapes + (*NAME_SHAPES.values(),) * self.first_names
+
+    def shape(self, word: str) -> int:
+        names = known_first_names() if self.first_names else ()
+        return shape_of(word, names) if self.word_shapes else 0
 
     @cached_property
     def _indices(self) -> dict[str, int]:
@@ -69,7 +89,7 @@ class SentenceEncoder(Settings):
 
     def encode(self, words: Sequence[str]) -> Array:
         """(words, 2): each one's index and shape."""
-        pairs = [(self.index(word), shape_of(word) if self.word_shapes else 0) for word in words]
+        pairs = [(self.index(word), self.shape(word)) for word in words]
         return np.array(pairs, np.int32).reshape(-1, 2)
 
 

@@ -3,26 +3,32 @@
 from labapp.data.meaning import Marks, Meaning, marks_of
 from labapp.data.sentences.choice import SentenceChoice
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN, Array
 
 NOUN = "sentences"
 
 
+def _shapes_in_use(dataset: SentenceDataset) -> str:
+    encoder = dataset.encoder
+    switched = f"switched {'on' if encoder.word_shapes else 'off'}"
+    return switched + ", with the list of first names" * encoder.first_names
+
+
 def meaning(dataset: SentenceDataset) -> Meaning:
-    has_shapes = dataset.encoder.word_shapes
-    shapes = [f"\n{shape}" for shape in SHAPES if has_shapes]
+    shapes = [f"\n{shape}" for shape in dataset.encoder.shapes]
     return Meaning(
-        needs={"shapes": f"word shapes switched {'on' if has_shapes else 'off'}"},
+        needs={"shapes": f"word shapes {_shapes_in_use(dataset)}"},
         names=(*dataset.encoder.vocabulary, *shapes),
         unknown=UNKNOWN,
     )
 
 
 def prepared(dataset: SentenceDataset, like: SentenceDataset) -> tuple[SentenceChoice, list[str]]:
-    shapes = like.choice.word_shapes
-    said = [f"Word shapes are switched {'on' if shapes else 'off'}."]
-    return dataset.choice.changed(word_shapes=shapes), said * (shapes != dataset.choice.word_shapes)
+    choice = dataset.choice.changed(
+        word_shapes=like.encoder.word_shapes, first_names=like.encoder.first_names
+    )
+    is_other = dataset.encoder.shapes != like.encoder.shapes
+    return choice, [f"Word shapes are {_shapes_in_use(like)}."] * is_other
 
 
 def marks(dataset: SentenceDataset, rows: Array) -> Marks:

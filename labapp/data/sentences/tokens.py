@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from functools import cache
 
 ABBREVIATIONS = (
@@ -13,6 +14,8 @@ INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff]")
 
 # A word's shape is its place in this list.
 SHAPES = ("none", "lower case", "Capitalised", "CAPITALS", "Initial", "digits", "sign", "no case")
+# These come after them, if there is a list of first names.
+NAME_SHAPES = {"lower case": "first name", "Capitalised": "First name", "CAPITALS": "FIRST NAME"}
 
 
 @cache
@@ -49,7 +52,7 @@ def is_capitalised(word: str) -> bool:
     return word[:1].isupper()
 
 
-def shape_of(word: str) -> int:
+def shape_of(word: str, first_names: Container[str] = ()) -> int:
     if any(map(str.isdigit, word)):
         shape = "digits"
     elif not any(map(str.isalpha, word)):
@@ -60,10 +63,12 @@ def shape_of(word: str) -> int:
         shape = "Capitalised"
     else:
         shape = "lower case" if word.islower() else "no case"
+    if shape in NAME_SHAPES and word.lower() in first_names:
+        return len(SHAPES) + list(NAME_SHAPES).index(shape)
     return SHAPES.index(shape)
 
 
 # What each shape becomes when a whole sentence is written in one case.
-_ONE_OF_EACH = ("word", "Word", "WORD", "W", "1", "!", "字")
-IN_CAPITALS = (0, *(shape_of(word.upper()) for word in _ONE_OF_EACH))
-IN_LOWER_CASE = (0, *(shape_of(word.lower()) for word in _ONE_OF_EACH))
+_ONE_OF_EACH = ("word", "Word", "WORD", "W", "1", "!", "字", "ana", "Ana", "ANA")
+IN_CAPITALS = (0, *(shape_of(word.upper(), {"ana"}) for word in _ONE_OF_EACH))
+IN_LOWER_CASE = (0, *(shape_of(word.lower(), {"ana"}) for word in _ONE_OF_EACH))

@@ -6,6 +6,7 @@ from typing import Any
 
 from labapp.data.sentences import tokens
 from labapp.data.sentences.dataset import SentenceDataset
+from labapp.data.sentences.encoder import known_first_names
 from labapp.data.sentences.tags import likeliest_tags
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.graph import INPUT
@@ -18,7 +19,8 @@ RECIPE = (
     "words, use the tokeniser's Python patterns: remove invisible, apply NFC, find every word, and "
     "split a word that wholly matches ending into its two groups. Each word gives its place in "
     "vocabulary (1 if it has none), after NFKC, ’ to ' and lower case; then its place in shapes, "
-    "or 0 if word_shapes is false. A tag in only_after must follow one of those listed for it: "
+    "or 0 if word_shapes is false. A word whose lower case is in first_names takes one of the last "
+    "three shapes. A tag in only_after must follow one of those listed for it: "
     "take the likeliest sequence that keeps this rule."
 )
 ENTRY_POINT = """
@@ -44,6 +46,10 @@ def preparation(dataset: SentenceDataset, task: TaskCode, companions: Companions
     counts = dict(zip(encoder.words, encoder.counts, strict=True))
     section.block(f"COUNTS = {stored(counts, 'vocabulary.json', companions)}")
     section.add("INDEX = {word: index for index, word in enumerate(COUNTS, start=2)}")
+    shape_of = "shape_of(word, FIRST_NAMES)" if encoder.first_names else "shape_of(word)"
+    if encoder.first_names:
+        names = stored(sorted(known_first_names()), "first-names.json", companions)
+        section.add(f"FIRST_NAMES = set({names})  # these have shapes of their own")
     section.block(
         '''
         def words_of(sentence):
@@ -53,9 +59,9 @@ def preparation(dataset: SentenceDataset, task: TaskCode, companions: Companions
     )
     gives = "For each word, its index and its shape."
     if companions is None:  # an ONNX model always takes two numbers, and counts shapes from 0
-        shape = ", shape_of(word)" if encoder.word_shapes else ", 0"
+        shape = f", {shape_of}" if encoder.word_shapes else ", 0"
     elif encoder.word_shapes:
-        shape = ", len(INDEX) + 2 + shape_of(word)"
+        shape = f", len(INDEX) + 2 + {shape_of}"
         gives = "Two indices for each word: its own, and its shape's. Shapes come after all words."
     else:
         shape, gives = "", "Each word's index."
@@ -120,7 +126,8 @@ def records(dataset: SentenceDataset, task: TaskCode) -> dict[str, Any]:
             "ending": f"(?i){tokens.ENDING.pattern}",
         },
         "vocabulary": dataset.encoder.vocabulary,
-        "shapes": tokens.SHAPES,
+        "shapes": dataset.encoder.shapes or tokens.SHAPES,
+        "first_names": sorted(known_first_names()) if dataset.encoder.first_names else [],
         "only_after": {names[k]: [names[j] for j in js] for k, js in task.only_after.items()},
     }
 

@@ -10,7 +10,7 @@ from labapp.data.samples import sample_of
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.encoder import SentenceEncoder
 from labapp.data.sentences.sentences import Words
-from labapp.data.sentences.tokens import SHAPES, entry, shape_of, tokenise
+from labapp.data.sentences.tokens import entry, tokenise
 from labapp.engine.arrays import PADDING, UNKNOWN, Array
 from labapp.ui.drawing.painting import RIGHT, SMALL, draw_note, draw_text
 from labapp.ui.drawing.theme import look
@@ -130,8 +130,8 @@ def one_hot_text(encoder: SentenceEncoder, index: int, typed: str = "") -> str:
     ones, size = [index], len(encoder.vocabulary)
     if encoder.word_shapes:
         word = typed if typed and encoder.index(typed) == index else encoder.vocabulary[index]
-        ones += [] if index == PADDING else [size + shape_of(word)]
-        size += len(SHAPES)
+        ones += [] if index == PADDING else [size + encoder.shape(word)]
+        size += len(encoder.shapes)
     gaps = (np.diff([-1, *ones, size]) - 1).tolist()
     zeros = ["0, " * gap if gap <= 2 else f"0×{gap}, " for gap in gaps]
     return f"({'1, '.join(zeros).removesuffix(', ')})"

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.tokens import SHAPES
 from labapp.engine.arrays import UNKNOWN
 from labapp.tasks import ClassTask
 from labapp.ui.drawing.class_bars import draw_class_bars
@@ -56,6 +55,7 @@ class WordsView(View):
     """Has a line to type in, and scrolls along a sentence that does not fit."""
 
     needs = (SentenceDataset, ClassTask)
+    dataset: SentenceDataset
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -124,7 +124,7 @@ class WordsView(View):
         known = "not in the vocabulary, so " if index == UNKNOWN else ""
         lines = [f"x⟨{t + 1}⟩ = {example.raw[t]}", f"{known}index {index}"]
         if shape:
-            lines += [f"shape: {SHAPES[shape]}"]
+            lines += [f"shape: {self.dataset.encoder.shapes[shape]}"]
         if moment.dataset.per_word:
             shares = moment.answer_to(example)[t]
             lines += [f"P({classes[k]}) = {shares[k]:.3f}" for k in np.argsort(-shares)[:5]]
