@@ -115,7 +115,8 @@ class Redraws(QObject):
         }
         for view in (pane.view for pane in window.build.panes):
             surface = view.plot.viewport() if hasattr(view, "plot") else view
-            found[view.title] = cls(surface, lambda view=view: view._refreshed[0])
+            if view.shows_weights:
+                found[view.title] = cls(surface, lambda view=view: view._refreshed[0])
         return found
 
 

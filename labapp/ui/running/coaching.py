@@ -13,11 +13,13 @@ from labapp.project.work import Work
 from labapp.teaching.coach import judge
 from labapp.teaching.coach.trial import Trial
 from labapp.teaching.coach.verdict import Steady, Verdict
+from labapp.throttle import Throttle
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher
 from labapp.ui.widgets.parts import STRETCH, Panel, button, column, label, main_window, row
 
 TRAINING_MS, RESTING_MS = 400, 100  # between verdicts
+SHARE_IN_A_HURRY, LONGEST_SILENCE = 0.03, 3  # of the time; seconds
 EVIDENCE_WIDTH = 560
 
 
@@ -34,6 +36,7 @@ class Coach(QObject):
         self._trial: Trial | None = None  # of the last fix applied
         self._has_harmed = False
         self._watcher = Watcher(self)
+        self._throttle = Throttle(share=SHARE_IN_A_HURRY, most=LONGEST_SILENCE)
         document.edited.connect(self._follow_edit)
         document.changed.connect(self._judge_soon)
         document.closing.connect(self._forget)
@@ -77,17 +80,21 @@ class Coach(QObject):
     def _judge_soon(self) -> None:
         if self.document.work is not self._asked:
             delay = TRAINING_MS if self.document.is_training else RESTING_MS
+            if self.document.is_hurrying:
+                delay = max(delay, self._throttle.milliseconds_left)
             self._watcher.call_later(self._judge, delay)
 
     def _judge(self) -> None:
         work, trial = self.document.work, self._trial
         self._asked = work
+        self._throttle.begin()
         self._watcher.ask(
             lambda: ((trial and trial.setback(work)) or judge(work), leaks(work.dataset)),
             lambda found: self._take_verdict(work, *found),
         )
 
     def _take_verdict(self, work: Work, verdict: Verdict | None, found: list[Finding]) -> None:
+        self._throttle.end()
         if self.document.is_training and _same_design(self._judged, work):
             self._steady.hear(verdict, time.monotonic())
         else:

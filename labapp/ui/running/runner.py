@@ -14,7 +14,7 @@ from labapp.training.worker import Worker
 from labapp.ui.state.document import Document
 from labapp.ui.state.jobs import Watcher, drawing_first
 
-FRAME_MS, LOOK_AGAIN_MS = 30, 4
+FRAME_MS, LOOK_AGAIN_MS = 31, 4
 HURRY = 0.3  # seconds of training without a rest, after which drawing makes room for it
 FLAT_OUT, WATCHABLE = 100, 50  # places on the Pace slider
 WATCHABLE_SECONDS = 10  # how long a whole run takes at the middle place

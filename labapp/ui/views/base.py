@@ -77,6 +77,7 @@ class View(ShowsData, QWidget):
     needs_rows: ClassVar[bool] = False  # whether it is empty when there is no data
     runs_batches: ClassVar[bool] = False  # whether it puts many examples through the network
     shows_example: ClassVar[bool] = True  # whether choosing another changes the view
+    shows_weights: ClassVar[bool] = True  # whether training changes the view
     changes_slowly: ClassVar[bool] = False  # if so, it skips frames when training needs the time
     rows_shown: ClassVar[str] = ""  # "train" or "held_out", if it shows only those rows
     opens: ClassVar[type[Layer] | None] = None  # the kind of card whose inside it shows
@@ -209,7 +210,7 @@ class View(ShowsData, QWidget):
         if not self.isVisible() or (may_wait and not self._throttle.is_due):
             return
         basis = (document.work.dataset, document.work.plan, look.colours)
-        answers = document.work.checkpoint, document.project.policy
+        answers = self.shows_weights and document.work.checkpoint, document.project.policy
         state = (*answers, example, document.layer_id, document.is_training)
         if basis == self._built and state == self._refreshed:
             return

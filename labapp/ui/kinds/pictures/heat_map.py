@@ -26,6 +26,7 @@ ITS_ANSWER = "Its answer"
 class GradCamView(View):
     title = "Heat map"
     needs = (PictureDataset, Classification)
+    changes_slowly = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

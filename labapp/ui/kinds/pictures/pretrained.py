@@ -112,6 +112,7 @@ class PretrainedView(View):
     title = "Inside Pretrained"
     needs = (PictureDataset,)
     opens = Pretrained
+    shows_weights = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

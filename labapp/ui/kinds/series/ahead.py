@@ -31,6 +31,7 @@ TRIED_IN_TRAINING = 60
 class ContinuationView(TimeView, GradualView):
     title = "What comes next"
     shows_example = False
+    changes_slowly = True
     task: Forecast
 
     def rebuild(self, moment: Moment) -> None:

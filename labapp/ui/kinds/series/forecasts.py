@@ -143,6 +143,7 @@ class WindowView(TimeView):
     """Dragging a value up or down makes an edited window the chosen example."""
 
     title = "This window"
+    changes_slowly = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
