@@ -1,14 +1,16 @@
 """What the `people` sample promises, checked on the shipped files."""
 
+import zlib
+
 import numpy as np
 import pytest
 
 from labapp.data.samples import OFFERED, SAMPLES
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.editing import with_sentence
+from labapp.data.sentences.encoder import known_first_names
 from labapp.data.sentences.people import people
 from labapp.data.sentences.sentences import pack, unpack
-from labapp.data.sentences.tokens import SHAPES
 from labapp.data.split import Fold, FoldChoice
 from labapp.project.work import Work
 
@@ -59,10 +61,10 @@ def test_training_sees_some_sentences_in_one_case():
     X = dataset.typed_example("Ana met J. Doe!").inputs.repeat(2000, axis=0)
     shapes = dataset.varied(X, np.random.default_rng(0))[..., 1]
     seen, counts = np.unique(shapes, axis=0, return_counts=True)
-    assert [[SHAPES[shape] for shape in each] for each in seen] == [
-        ["lower case"] * 4 + ["sign"],
-        ["Capitalised", "lower case", "Initial", "Capitalised", "sign"],
-        ["CAPITALS", "CAPITALS", "Initial", "CAPITALS", "sign"],
+    assert [[dataset.encoder.shapes[shape] for shape in each] for each in seen] == [
+        ["first name", "lower case", "lower case", "lower case", "sign"],
+        ["First name", "lower case", "Initial", "Capitalised", "sign"],
+        ["FIRST NAME", "CAPITALS", "Initial", "CAPITALS", "sign"],
     ]
     assert counts / 2000 == pytest.approx([0.05, 0.9, 0.05], abs=0.02)
 
@@ -77,6 +79,21 @@ def test_an_edited_and_saved_copy_is_split_in_the_same_way():
 
 
 @pytest.mark.slow
+def test_the_list_of_first_names_gives_shapes_to_words_that_training_never_met():
+    source, choice = SAMPLES["people"].load()
+    words = ["Hermione", "Granger", "hermione", "J."]
+    for changes, shapes in (
+        ({}, ["First name", "Capitalised", "first name", "Initial"]),
+        ({"first_names": False}, ["Capitalised", "Capitalised", "lower case", "Initial"]),
+    ):
+        encoder = SentenceDataset.fit(source, choice.changed(**changes), 0, False).encoder
+        assert [encoder.shapes[shape] for shape in encoder.encode(words)[:, 1]] == shapes
+    assert not SentenceDataset.fit(
+        source, choice.changed(word_shapes=False), 0, False
+    ).encoder.shapes
+
+
+@pytest.mark.slow
 def test_a_source_can_be_left_wholly_out_of_training():
     source = people(unseen="crossner-science")
     assert source.rows - source.test_from > 1000
@@ -88,3 +105,8 @@ def test_the_first_example_is_a_plain_sentence_with_a_name():
     example = dataset.first_example()
     assert example.row in dataset.split.held_out and any(example.tags)
     assert " ".join(example.raw).endswith("a colleague and friend of John Milton .")
+
+
+def test_the_list_of_first_names_is_the_one_that_saved_weights_were_trained_with():
+    listed = " ".join(sorted(known_first_names())).encode()
+    assert (len(known_first_names()), zlib.crc32(listed)) == (29_494, 2236649651)

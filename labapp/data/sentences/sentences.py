@@ -61,8 +61,8 @@ class Words:
             for row, (start, end) in enumerate(pairwise(self.starts.tolist()))
         )
 
-    def sentence(self, row: int) -> tuple[str, ...]:
-        cells = self.cells[self.starts[row] : self.starts[row + 1]]
+    def sentence(self, row: int, most: int | None = None) -> tuple[str, ...]:
+        cells = self.cells[self.starts[row] : self.starts[row + 1]][:most]
         return tuple(self.spellings[cell] for cell in cells.tolist())
 
     def positions(self, rows: Array) -> Array:

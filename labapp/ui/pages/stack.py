@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from labapp.background import gate
 from labapp.ui.pages.base import Page
+from labapp.ui.state.jobs import drawing_first
 from labapp.ui.widgets.parts import button
 
 SomePage = TypeVar("SomePage", bound=Page)
@@ -30,13 +30,12 @@ class PageStack(QStackedWidget):
         self.addWidget(self._blank)
 
     def show_page(self, kind: type[SomePage]) -> SomePage:
-        with gate.held():  # making a page takes thousands of calls, and a job would slow each one
-            page = self._page_of(kind)
+        with drawing_first():  # a page takes thousands of calls, and a job would slow each one
+            page = self.page = self._page_of(kind)
             assert isinstance(page, kind)
-            self.page = page
             self.setCurrentWidget(page)
-        for each, tab in self.tabs.items():
-            tab.setChecked(each is kind)
+            for each, tab in self.tabs.items():
+                tab.setChecked(each is kind)
         return page
 
     @contextmanager

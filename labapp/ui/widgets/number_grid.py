@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -82,9 +83,14 @@ class _Numbers(GridModel):
         width = self.name_widths[orientation]
         if text_width(names[section], self.name_size) <= width:
             return names[section]
-        near = range(max(0, section - MEASURED), min(section + MEASURED, len(names)))
-        fitted = names_on_lines([names[index] for index in near], width, 2, self.name_size)
-        return fitted[near.index(section)]
+        start = max(0, section // MEASURED - 1) * MEASURED
+        near = tuple(names[start : start + 3 * MEASURED])
+        return _fitted(near, width, self.name_size)[section - start]
+
+
+@lru_cache(maxsize=16)  # Qt asks for hundreds of names, one at a time
+def _fitted(names: tuple[str, ...], width: int, size: int) -> list[str]:
+    return names_on_lines(names, width, 2, size)
 
 
 def _some(names: Sequence[str]) -> list[str]:

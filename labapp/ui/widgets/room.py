@@ -105,7 +105,7 @@ class Room(QWidget):
         self._bar = Panel("section").hold(bar, 0, 0)
         self._bar.hide()
         self.setLayout(column(self._bar, self._splitter, gap=4, grow=self._splitter))
-        for place in places:  # last, since Qt styles a part again whenever its parents change
+        for place in places:
             place.holder.hold(column(place.part), 0, 0)
             place.part.installEventFilter(self)
         look.presenting.connect(self._start_afresh)

@@ -116,7 +116,7 @@ class SentencesPanel(Panel):
                 box = QRectF(line.x(), line.y(), width, line.height())
                 draw_tagged(painter, box, dataset.classes[answer], look.class_colour(answer))
             line.adjust(width + 6, 0, 0, 0)
-        words = dataset.words.sentence(number)[: MOST_IN_LINE + 1]
+        words = dataset.words.sentence(number, MOST_IN_LINE + 1)
         draw_sentence(painter, line, dataset, words, answers if dataset.per_word else None)
 
     def _choose(self) -> None:
