@@ -23,9 +23,9 @@ from labapp.engine.shapes import Shape, Steps
 from labapp.errors import LabError
 from labapp.words import counted
 
-RUN, RUNS_SORTED_TOGETHER = 32, 32  # sentences of like length come in runs of the usual batch size
+RUN, RUNS_SORTED_TOGETHER = 32, 8  # sentences of like length come in runs of the usual batch size
 MOST_PADDING = 10  # a batch holds at most this many times the words that a typical one does
-NAMES_HIDDEN = 0.5  # the least chance that training hides a word which is always in an entity
+NAMES_HIDDEN = 0.3  # the least chance that training hides a word which is always in an entity
 SENTENCES_AT_ONCE, WORDS_AT_ONCE = 128, 8192  # in scoring
 GOOD_LENGTH = 9  # of a sentence to show first
 SHORTLIST = 10
