@@ -12,7 +12,11 @@ from labapp.data.sentences.encoder import known_first_names
 from labapp.data.sentences.people import people
 from labapp.data.sentences.sentences import pack, unpack
 from labapp.data.split import Fold, FoldChoice
+from labapp.engine.graph import INPUT
 from labapp.project.work import Work
+from labapp.teaching.explainers.explanation import Focus
+from labapp.teaching.stepper.steps import explain, steps_through
+from labapp.teaching.trace import trace_of
 
 SPLITS = [
     {},
@@ -110,3 +114,11 @@ def test_the_first_example_is_a_plain_sentence_with_a_name():
 def test_the_list_of_first_names_is_the_one_that_saved_weights_were_trained_with():
     listed = " ".join(sorted(known_first_names())).encode()
     assert (len(known_first_names()), zlib.crc32(listed)) == (29_494, 2236649651)
+
+
+@pytest.mark.slow
+def test_look_inside_names_the_shape_of_a_first_name():
+    work = Work.of_sample("people").with_template("rnn-tagger")
+    trace = trace_of(work, work.dataset.typed_example("Hermione smiled")).at(0)
+    shown = explain(trace, steps_through(trace)[0], Focus(INPUT, 0))
+    assert shown.lines[-1][-1].caption == "First name"

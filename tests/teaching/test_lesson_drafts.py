@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from labapp.errors import LabError
 from labapp.project import lab_file
 from labapp.project.work import Work
 from labapp.teaching.lessons.actions import act
@@ -73,3 +74,8 @@ def test_a_kept_lesson_that_carries_its_data_opens_whole():
     assert lesson.starting_work(3).dataset.source.rows == 60
     assert (lesson.script.minutes, lesson.steps[1].answer) == (5, "The border is a straight line.")
     assert Replay(3).faults(Draft.of(lesson)) == []
+
+
+def test_a_network_with_no_data_cannot_be_given_another_task():
+    with pytest.raises(LabError, match="With no data"):
+        act(Work.of_sample("by-hand"), "set task to reconstruction")

@@ -1,7 +1,7 @@
 """Small screens, the projector, and the lab without a mouse."""
 
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -170,3 +170,14 @@ def test_no_settings_are_wider_than_their_panel(student, sample):
     areas = [each for each in page.findChildren(QScrollArea) if each.isVisible()]
     assert areas
     assert [each.widget().width() for each in areas] == [each.viewport().width() for each in areas]
+
+
+def test_a_plot_goes_back_to_its_size_after_the_focus_ring_has_gone(student):
+    pane = student.window.build.panes[0]
+    pane.chooser.setFocus()
+    ring = FocusRing(pane.parentWidget())
+    pane.toggle_size()
+    ring.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    pane.toggle_size()
+    assert student.canvas.isVisible()

@@ -7,7 +7,7 @@ import pytest
 
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
-from labapp.engine.layers import Basis, Dense, Output
+from labapp.engine.layers import Basis, Dense, Flatten, Output, Reshape
 from labapp.project.work import Work
 from labapp.training.checkpoint import Checkpoint
 from labapp.ui.drawing.painting import rgb
@@ -77,3 +77,13 @@ def test_each_unit_has_a_named_map_the_right_way_up(student):
     for corner, is_positive in ((corners.topRight(), True), (corners.topLeft(), False)):
         red, _, blue = rgb(picture.pixelColor(corner))
         assert (blue > red) == (ends[int(is_positive), 2] > ends[int(is_positive), 0])
+
+
+def test_a_layer_of_maps_shows_each_of_its_numbers_as_a_unit(student):
+    layers = Dense(units=4), Reshape(), Flatten(), Dense(units=1)
+    view = show(
+        student, FunctionsView, designed("by-hand", *layers, output=Output(function="linear"))
+    )
+    flat, maps = view.sweeps[:2]
+    assert maps.units == 4 and np.array_equal(maps.values, flat.values)
+    assert_painted(view)

@@ -8,7 +8,10 @@ from labapp.data.tables.table import make_table
 from labapp.project.work import Work
 from labapp.ui.drawing.theme import look
 from labapp.ui.pages.build import VIEWS
+from labapp.ui.pages.data.page import DataPage
 from labapp.ui.views.curves import ScoreView
+from labapp.ui.views.health import GradientView
+from labapp.ui.views.outputs import AllOutputsView
 from labapp.ui.widgets.room import reveal
 
 random = np.random.default_rng(0)
@@ -108,3 +111,23 @@ def test_predictions_far_from_the_true_values_are_in_sight(student, name, across
     for values, (low, high) in zip(view.points.getData(), view.plot.box.viewRange(), strict=True):
         assert low < values.min() <= values.max() < high
     assert view.plot.bottom.title == across
+
+
+@pytest.mark.parametrize("kind", [AllOutputsView, GradientView])
+def test_a_view_that_was_out_of_sight_is_resized_only_with_what_it_built_for_this_data(
+    student, kind
+):
+    window = student.window
+    pane = window.build.panes[0]
+    pane.choose(kind)
+    student.press("F6")
+    student.wait_for_the_end()
+    view = pane.view
+    assert view.reason is None
+    window.show_page(DataPage)
+    student.document.open(Work.of_sample("penguin-mass"), None)
+    assert view.reason
+    window.resize(1280, 640)
+    student.glance()
+    window.show_page(type(window.build))
+    assert pane.view.isVisible() and pane.view.suits(student.document.work)

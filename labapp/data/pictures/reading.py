@@ -181,7 +181,7 @@ class _Stack:
         self.pictures: list[Array] = []
         self.is_stretched = False
         if like is not None:
-            self._require_room(like.pixels[0])
+            self._require_room(np.empty(like.pixels.shape[1:], np.uint8))  # it may have none yet
 
     def add(self, entry: Entry) -> None:
         if self.like is not None:

@@ -83,6 +83,8 @@ class TableDataset(Dataset):
     @classmethod
     def divide(cls, table: Table, choice: TableChoice, seed: int, validation: bool) -> Split:
         if choice.by_hand:
+            if choice.task != choice.by_hand.target.task:
+                raise LabError("With no data, the kind of answer decides the task.")
             return Split.empty()
         if not choice.features:
             aim = f"predict {quoted(choice.predicted)} from" if choice.predicted else "reconstruct"

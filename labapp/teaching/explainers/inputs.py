@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from labapp.data.sentences.tokens import SHAPES
 from labapp.data.tables.dataset import TableDataset
 from labapp.data.tables.encoder import NumberFeature
 from labapp.engine.arrays import UNKNOWN, Array
@@ -202,7 +201,9 @@ class TokenExplainer(InputExplainer):
         lines = [
             equation("T_x", [], trace.length, f"{noun}s"),
             equation(rf"\mathrm{{{noun}}}{NOW}", [], index, trace.entries[index]),
-            equation(rf"\mathrm{{shape}}{NOW}", [], shape, SHAPES[shape]),
         ]
+        if has_shapes:
+            name = trace.entries[self.stage.shape.vocabulary.words + shape].strip("⟨⟩")
+            lines.append(equation(rf"\mathrm{{shape}}{NOW}", [], shape, name))
         columns = {"index": X[:, 0], "shape": X[:, 1]} if has_shapes else {"index": X[:, 0]}
-        return Explanation("Indices", words, [], lines[: 2 + has_shapes], word_grid(trace, columns))
+        return Explanation("Indices", words, [], lines, word_grid(trace, columns))

@@ -29,6 +29,7 @@ Needs = tuple[type | UnionType, ...]  # classes that the dataset, or else the ta
 OPAQUE = Qt.WidgetAttribute.WA_OpaquePaintEvent  # spares Qt drawing the panel behind each frame
 CHEAP = 0.005  # seconds
 FEW_CLASSES, TALLEST_FIGURE = 5, 760
+NOTHING_YET = "Nothing to show yet."
 NO_ROWS = "There is no data to show this for. Choose some on the Data page."
 
 
@@ -88,7 +89,7 @@ class View(ShowsData, QWidget):
         self.document = document
         self.note = ""  # a few words beside the title
         self.switch: QWidget | None = None  # an option that belongs beside the title
-        self.reason: str | None = "Nothing to show yet."
+        self.reason: str | None = NOTHING_YET
         self._built: tuple[object, ...] = ()
         self._refreshed: tuple[object, ...] = ()
         self._throttle = Throttle(share=SHARE_OF_TIME, free=CHEAP, cpu_only=True)
@@ -207,9 +208,12 @@ class View(ShowsData, QWidget):
         example = document.example if self.shows_example else None
         # A newly chosen or drawn example is shown at once, even during training.
         may_wait = document.is_training and example in self._refreshed
+        basis = (document.work.dataset, document.work.plan, look.colours)
+        if not self.isVisible() and basis != self._built:
+            # Qt resizes a view before it shows it, and what was built must not be used for that.
+            self.reason, self._built = NOTHING_YET, ()
         if not self.isVisible() or (may_wait and not self._throttle.is_due):
             return
-        basis = (document.work.dataset, document.work.plan, look.colours)
         answers = self.shows_weights and document.work.checkpoint, document.project.policy
         state = (*answers, example, document.layer_id, document.is_training)
         if basis == self._built and state == self._refreshed:

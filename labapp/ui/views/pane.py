@@ -28,6 +28,7 @@ from labapp.ui.state.document import Document
 from labapp.ui.state.moment import Moment
 from labapp.ui.views.base import OPAQUE, View
 from labapp.ui.views.paper import printed
+from labapp.ui.widgets.focus import FocusRing
 from labapp.ui.widgets.parts import Line, Panel, add_switch, button, column, menu_text, row
 from labapp.ui.widgets.room import Place, holders, places_of
 
@@ -226,7 +227,8 @@ def let_panes_fill(page: QWidget, part: QWidget | None = None) -> None:
         for part in inside if enlarged else ():
             if not isinstance(part, Place | QSplitter) and (parent := part.parentWidget()):
                 siblings = (each for each in parent.children() if isinstance(each, QWidget))
-                hidden.extend(each for each in siblings if each is not part and each.isVisible())
+                shown = (each for each in siblings if each is not part and each.isVisible())
+                hidden.extend(each for each in shown if not isinstance(each, FocusRing))
         for each in hidden:
             each.hide()
 

@@ -159,12 +159,11 @@ class SurfaceView(GradualView):
             choices = menu.addMenu(title)
             for stage in work.analysis.plan():
                 for name in stage.parameter_shapes:
-                    offer = partial(self._offer, place, ParameterRef(stage.id, name, ()))
+                    offer = partial(self._offer, work, place, ParameterRef(stage.id, name, ()))
                     _add_later(choices, f"{work.analysis.names[stage.id]}: {name}", offer)
 
-    def _offer(self, place: int, part: ParameterRef, menu: QMenu) -> None:
+    def _offer(self, work: Work, place: int, part: ParameterRef, menu: QMenu) -> None:
         """A menu for each of an array's axes: first the unit, and then its input."""
-        work = self.document.work
         stage = work.analysis.stages[part.layer_id]
         shape, axis = stage.parameter_shapes[part.name], len(part.index)
         for index in range(min(shape[axis], MOST_IN_MENU)):
@@ -173,7 +172,7 @@ class SurfaceView(GradualView):
             is_units = len(shape) <= 2 and work.analysis.stages[owner].shape[-1] == shape[axis]
             text = unit_name(work, owner, index) if is_units else str(index + 1)
             if axis + 1 < len(shape):
-                _add_later(menu, text, partial(self._offer, place, weight))
+                _add_later(menu, text, partial(self._offer, work, place, weight))
             else:
                 text = f"from {text}" if axis and is_units else text
                 self.offer_axis(menu, text, self.axes, place, weight)

@@ -117,3 +117,9 @@ def test_a_template_follows_the_data_and_an_own_network_stays(work):
     own = work.edited(work.project.changed(graph=graph))
     kept = with_collection(own, more).project
     assert (kept.graph, kept.training.epochs) == (graph, own.project.training.epochs)
+
+
+def test_a_folder_is_read_for_a_collection_that_is_still_empty(tmp_path):
+    empty = Work.of_sample("own-pictures").dataset.source
+    sheet("circle", np.random.default_rng(0)).save(tmp_path / "one.png")
+    assert read_pictures(tmp_path, empty).pixels.shape == (1, *empty.pixels.shape[1:])

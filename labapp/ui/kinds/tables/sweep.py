@@ -1,5 +1,6 @@
 """Runs a network over the whole range of its one or two inputs, and keeps what each unit says."""
 
+import math
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class SweepView(View):
         """Runs the network along a line, or over a square, of about `side` points each way."""
         work, dataset, example = moment.work, self.dataset, self.document.example
         plan = moment.network.plan
-        room = MOST_VALUES // sum(stage.shape[-1] for stage in plan)
+        room = MOST_VALUES // sum(math.prod(stage.shape.sizes) for stage in plan)
         self.side = min(side, max(4, int(moment.affordable(room) ** (1 / self.inputs))))
         self.axes = [FeatureAxis(dataset, index) for index in range(self.inputs)]
         self.at = [axis.place_of(example) for axis in self.axes]
@@ -67,6 +68,7 @@ class SweepView(View):
         self.sweeps = []
         for stage in plan:
             values, names = trace[stage.id]["output"], unit_names(work, stage.id)
+            values = values.reshape(len(values), -1)  # each place in a map is a unit
             if isinstance(stage.layer, Dropout):
                 continue  # outside training it changes nothing
             if stage.id == OUTPUT and isinstance(self.task, Regression):
