@@ -201,3 +201,12 @@ def test_a_recorded_lesson_reads_without_mistakes(tmp_path):
     assert mistakes(Lesson(tmp_path / "a.lesson", Script(title="A", step=[step]))) == []
     assert in_words("Dense 1 unit 2 is off") == "In Dense 1, unit 2 is off"
     assert in_words("hidden layers when trained is 2").startswith("In a finished run, the number")
+
+
+def test_no_held_out_score_is_offered_if_another_student_may_have_none(monkeypatch):
+    before = act(start("penguins"), "set epochs to 5")
+    other = act(act(before, "set held out to 0"), "train")
+    monkeypatch.setattr("labapp.teaching.lessons.offers.with_other_seeds", lambda _: [other])
+    sentences = [each.sentence for each in offered_checks(before, act(before, "train"))]
+    assert "run is finished" in sentences
+    assert not [each for each in sentences if "held-out" in each]

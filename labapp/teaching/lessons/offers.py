@@ -13,7 +13,7 @@ from labapp.teaching.lessons.bounds import safe_bound, with_other_seeds
 from labapp.teaching.lessons.checks import check
 from labapp.teaching.lessons.hand_sentences import changed_weights, is_same_example
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.settings import named_settings
+from labapp.teaching.lessons.settings import Absent, named_settings
 from labapp.teaching.lessons.subjects import Subject, number, score_words, subjects, when_trained
 
 __all__ = ["Offer", "Subject", "offered_checks", "subjects"]
@@ -197,7 +197,10 @@ class _Step:
             subject = self.subjects.get(score_words(after, part, metric) or "")
             if subject is None:
                 continue
-            estimates = [metric.estimate(m.predictions(part.replace("-", " "))) for m in tried]
+            try:
+                estimates = [metric.estimate(m.predictions(part.replace("-", " "))) for m in tried]
+            except Absent:  # another student's split may hold nothing out
+                continue
             for is_floor in (metric.higher_is_better, not metric.higher_is_better):
                 bound = safe_bound(metric, estimates, is_floor)
                 if bound is None or not subject.low < bound < subject.high:
