@@ -269,3 +269,12 @@ def test_a_student_who_has_begun_is_told_of_a_changed_lesson(student):
     panel.begin(replace(lesson, script=lesson.script.changed(step=(read, asked))))
     assert "has changed" in student.status
     assert (panel.tutor.index, panel.tutor.journal.entry(1).answer) == (1, "Because.")
+
+
+@pytest.mark.slow
+def test_a_check_on_a_number_that_is_now_all_starts_from_a_number(student):
+    open_editor(student)
+    form = add_step(student, "Fewer rows.")
+    student.choose_in(form.checks.another.menu(), "Data", "Training rows")
+    (row,) = (each for each in form.checks.rows if "training rows" in each.sentence)
+    assert row.sentence.split()[-1].isdigit()

@@ -11,6 +11,7 @@ from labapp.data.tables.table import make_table
 from labapp.design.problems import LAST_DENSE
 from labapp.engine.graph import Graph
 from labapp.engine.layers import Activation, Basis, Dense, Dropout, Output
+from labapp.project import editing
 from labapp.project.work import Work
 from labapp.teaching.explainers.explanation import Focus
 from labapp.ui.pages.inside import InsidePage
@@ -278,3 +279,14 @@ def test_repeated_steps_move_four_outputs_toward_the_target(student):
     assert len(losses) == 6 and losses == sorted(losses, reverse=True)
     Y, T = reader.go("Loss").grid().T
     assert list(T) == [0, 0, 1, 0] and Y[2] > 0.8
+
+
+def test_arrows_do_nothing_while_the_network_cannot_run(student):
+    document = student.document
+    document.edit(
+        "Delete", editing.delete(document.project, [], list(document.project.graph.wires))
+    )
+    page = student.window.show_page(InsidePage)
+    page.setFocus()
+    student.press("Left")
+    assert page.stepper.steps == []

@@ -177,8 +177,11 @@ def test_searching_sentences_and_the_vocabulary(tagger):
     tagger.type(page.vocabulary.search, "Today")
     cells = [model.index(0, place).data() for place in range(4)]
     assert cells == ["2", "today", "(0, 0, 1, 0×14, 1, 0×5)", str(encoder.counts[0])]
-    tagger.type(page.vocabulary.search, "zebra")
-    assert model.index(0, 1).data() == "⟨unknown⟩"
+    tagger.type(page.vocabulary.search, "Toda")
+    assert [model.index(row, 1).data() for row in range(2)] == ["⟨unknown⟩", "today"]
+    assert (
+        page.vocabulary.about.text() == "It is unknown. The second 1 is the shape, “Capitalised”."
+    )
 
 
 @pytest.mark.slow

@@ -159,12 +159,13 @@ class VocabularyPanel(Panel):
         encoder, text = self._encoder, self.search.text().strip()
         size = len(encoder.vocabulary)
         found = encoder.search(text) if text else range(size)
-        self.about.setText(
-            f"{counted(size, 'entry', 'entries')} from training."
-            + " Second 1: the shape." * encoder.word_shapes
-            if found
-            else "It is not in the vocabulary, so it is read as:"
-        )
+        about = f"{counted(size, 'entry', 'entries')} from training."
+        if text and encoder.index(text) == UNKNOWN:
+            found, about = [UNKNOWN, *(each for each in found if each != UNKNOWN)], "It is unknown."
+        if encoder.word_shapes:
+            shape = f", “{encoder.shapes[encoder.shape(text)]}”" if text else ""
+            about += f" The second 1 is the shape{shape}."
+        self.about.setText(about)
         columns = [
             ListColumn("index", str),
             ListColumn("word", lambda index: encoder.vocabulary[index]),
@@ -173,6 +174,6 @@ class VocabularyPanel(Panel):
                 "count", lambda index: f"{encoder.times(index):,}" if index > UNKNOWN else ""
             ),
         ]
-        self.model.show_rows(np.array(found or [UNKNOWN]), columns)
+        self.model.show_rows(np.array(found), columns)
         for place, width in enumerate(VOCABULARY_COLUMNS):
             self.table.setColumnWidth(place, width)

@@ -162,7 +162,8 @@ class UnrolledView(WordsView):
             word = QRectF(box.left(), maps.bottom(), box.width(), LINE + 3)
             if box.width() < 70:  # on two lines by turns, each word has twice the room
                 word.adjust(-box.width() / 2, 0, box.width() / 2, 0)
-                word = word.translated(0, t % 2 * LINE).intersected(QRectF(self.rect()))
+                line = (t - self.first + 1) % 2  # the first is low, to be clear of x⟨t⟩
+                word = word.translated(0, line * LINE).intersected(QRectF(self.rect()))
             draw_text(painter, word, example.raw[t], size=size, align=CENTRE)
             if dataset.per_word:
                 tag, above = said[t], QRectF(box.x() + 2, box.y(), box.width() - 4, size + 5)

@@ -119,7 +119,9 @@ class CheckList(QWidget):
     def _add(self, subject: Subject) -> None:
         """It starts from the value that the subject has now."""
         measures = Measures(self._writer.end_of_step())
-        value = subject.values[0] if subject.values else "0"
+        # A number may also have a name, such as "All", which cannot be compared.
+        values = (each for each in subject.values if not subject.is_number or each[0].isdigit())
+        value = next(values, "0")
         try:
             now = run_with_progress("Measuring…", partial(measures.text, subject.words), False)
             check(measures, sentence := f"{subject.words} {subject.verbs[0]} {now}")

@@ -80,9 +80,11 @@ class InsidePage(Page):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Arrows step, unless a field or a slider has a use for them."""
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+        if self._stack.currentIndex():  # the network cannot run
+            super().keyPressEvent(event)
+        elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self.bar.move_by(1 if event.key() == Qt.Key.Key_Right else -1)
-        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and not self._stack.currentIndex():
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             by = 1 if event.key() == Qt.Key.Key_Down else -1
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.stepper.choose_next_weight(by)
