@@ -76,7 +76,7 @@ class Canvas(QGraphicsView):
         self._abandon_gesture()  # the cards are about to move
         room, column, row = self.viewport().size(), float(COLUMN), float(ROW)
         for _ in range(4):  # wires and labels keep their size, so each round comes nearer
-            self._space(*(spaced := (column, row)))
+            self._space(column, row)
             extent = self.transform().mapRect(self.board.extent())
             column *= (room.width() - EDGE) / extent.width()
             row *= (room.height() - EDGE) / extent.height()
@@ -84,10 +84,7 @@ class Canvas(QGraphicsView):
             scale = scale if scale > 1.1 else 1  # text is sharpest unscaled
             column = min(max(column, SMALLEST * COLUMN), WIDEST_COLUMN * scale)
             row = min(max(row, SMALLEST * ROW), ROW * scale)
-            if (column, row) == spaced:
-                break
-        else:
-            self._space(column, row)
+        self._space(column, row)
         self.centerOn(self.board.extent().center())
         self.viewport().update()  # scrolling copies pixels, also those that the old cards left
         self._keeps_fitting = True
