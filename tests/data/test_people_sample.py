@@ -85,7 +85,7 @@ def test_an_edited_and_saved_copy_is_split_in_the_same_way():
 @pytest.mark.slow
 def test_the_list_of_first_names_gives_shapes_to_words_that_training_never_met():
     source, choice = SAMPLES["people"].load()
-    words = ["Hermione", "Granger", "hermione", "J."]
+    words = ["Hermione", "Weasley", "hermione", "J."]
     for changes, shapes in (
         ({}, ["First name", "Capitalised", "first name", "Initial"]),
         ({"first_names": False}, ["Capitalised", "Capitalised", "lower case", "Initial"]),

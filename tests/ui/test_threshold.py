@@ -12,6 +12,7 @@ from labapp.tasks.scoring import evaluate
 from labapp.ui.kinds.tables.importance import ImportanceView
 from labapp.ui.pages.test import examiner, page
 from labapp.ui.pages.test.ranking import PrecisionRecallView, RocView
+from labapp.ui.views.pane import Pane
 from labapp.ui.widgets.room import is_within_reach, reveal
 from tests.tasks.rare import rare_work, trained
 from tests.ui.student import LEFT, PLAIN
@@ -118,8 +119,9 @@ def test_another_setting_for_a_finished_run_points_to_reset(student):
 @pytest.mark.slow
 def test_feature_importance_follows_the_threshold(student):
     bench, _ = open_threshold(student, trained(rare_work()))
-    view = bench.findChild(ImportanceView)
-    reveal(view.parent())
+    (pane,) = (each for each in bench.findChildren(Pane) if type(each.view) is ImportanceView)
+    reveal(pane)
+    view = pane.view
     student.qtbot.waitUntil(lambda: view.falls.is_current)
     assert view.falls.result.any()
     bench.threshold.threshold.set(0)  # every row gets one answer, so no feature matters

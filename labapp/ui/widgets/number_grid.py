@@ -84,7 +84,7 @@ class _Numbers(GridModel):
         if text_width(names[section], self.name_size) <= width:
             return names[section]
         start = max(0, section // MEASURED - 1) * MEASURED
-        near = tuple(names[start : start + 3 * MEASURED])
+        near = tuple(names[index] for index in range(len(names))[start : start + 3 * MEASURED])
         return _fitted(near, width, self.name_size)[section - start]
 
 
