@@ -119,14 +119,14 @@ def differences(
     ]
 
 
-def has_other_loss(run: Run, reference: Run) -> bool:
+def has_other_loss(ours: Project, theirs: Project) -> bool:
     """Whether their losses measure different things, so that the lower need not be the better."""
 
     def basis(project: Project) -> list[object]:
         settings = settings_of(project, {OUTPUT: ""})
         return [each.value for each in settings if each.layer_id or each.name in SETS_THE_LOSS]
 
-    return basis(run.facts.project) != basis(reference.facts.project)
+    return basis(ours) != basis(theirs)
 
 
 def score_name(runs: Sequence[Run]) -> str:

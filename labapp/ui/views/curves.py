@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from labapp.engine.arrays import Array
 from labapp.project.experiments.questions import other_question
+from labapp.project.experiments.run_table import has_other_loss
 from labapp.project.experiments.runs import Run
 from labapp.project.experiments.tokens import any_differ, tokens_of
 from labapp.project.work import Work
@@ -252,6 +253,8 @@ class LossView(Curves):
         if run and (run.facts.data_name, run.facts.project.graph.output) != task:
             run = None
         if run and other_question(run.facts.project.data, work.project.data):
+            run = None
+        if run and has_other_loss(run.facts.project, work.project):
             run = None
         if run and any_differ([run.facts.tokens, tokens_of(work.task, np.zeros(0, int))]):
             run = None

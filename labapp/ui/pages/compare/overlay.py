@@ -49,6 +49,9 @@ class OverlayView(RecordView):
     def subject(self) -> tuple[object, ...]:
         return self.runs, self.chosen, self.reference, bool(self.document.runs.log.runs)
 
+    def origin(self) -> list[str]:
+        return [f"{PARTS[self.part]} {self.measure}".capitalize(), *super().origin()]
+
     @property
     def _is_logarithmic(self) -> bool:
         return self.logarithmic and self.measure == "loss"
@@ -67,7 +70,7 @@ class OverlayView(RecordView):
         finite = [each[np.isfinite(each)] for each in heights.values()]
         if not (finite := [each for each in finite if len(each)]):
             return f"These runs have no {PARTS[self.part]} curve."
-        is_loss, plot = self.measure == "loss", self.plot
+        is_loss, plot, reference = self.measure == "loss", self.plot, self.reference
         name = "loss" if is_loss else score_name(self.runs)
         metrics = {run.facts.metric for run in self.runs}
         plot.left.metric = None if is_loss or len(metrics) > 1 else next(iter(metrics))
@@ -79,9 +82,11 @@ class OverlayView(RecordView):
             self.curves[run].setData(run.curve("epoch"), values.clip(-1e9, 1e9))
         for run in self.runs:
             text = STYLES[run_pen(run).style()] + run.title
-            if self.reference and run.why_not_comparable(self.reference):
+            if reference and run.why_not_comparable(reference):
                 text += " (not comparable)"
-            elif self.reference and is_loss and has_other_loss(run, self.reference):
+            elif (
+                reference and is_loss and has_other_loss(run.facts.project, reference.facts.project)
+            ):
                 text += " (another kind of loss)"
             if run.facts.ending == "diverged":
                 text += " (diverged)"
