@@ -46,6 +46,12 @@ class Analysis:
         return bool(first) and all(first)
 
     @property
+    def has_context(self) -> bool:
+        """Whether the answer at one step can use more than that step's token."""
+        cards = (self.stages[id] for id in self.used if id in self.stages)
+        return any(each.layer.mixes_steps for card in cards for each in (card, *card.parts))
+
+    @property
     def obstacle(self) -> Problem | None:
         """The first problem that stops the network from running."""
         return next((problem for problem in self.problems if problem.blocks), None)

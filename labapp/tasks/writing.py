@@ -16,7 +16,7 @@ from labapp.errors import LabError
 
 
 class Sampling(Settings):
-    temperature: Annotated[float, Control(suggestions=(0, 0.5, 0.8, 1, 1.5))] = Field(
+    temperature: Annotated[float, Control(suggestions=(0, 0.2, 0.5, 0.8, 1, 1.5, 2))] = Field(
         default=0.8,
         ge=0,
         le=100,

@@ -13,6 +13,7 @@ from labapp.data.text.text import Text, shown
 from labapp.project import lab_file
 from labapp.project.experiments.folding import cross_validate
 from labapp.project.naming import caption
+from labapp.project.templates import TEMPLATES
 from labapp.project.work import Work
 from labapp.teaching.handouts import report
 from labapp.teaching.heads import heads_of, toggled
@@ -59,7 +60,7 @@ def test_a_prompt_is_typed_and_goes_on_by_a_click(student):
     QTest.keyClicks(page.field, "x!")
     QTest.keyClick(page.field, Qt.Key.Key_Return)
     QTest.keyClicks(page.field, "abcdef")
-    assert marked(page.field) == ["!\u2029abcdef", "!"]  # what is seen, and what is unknown
+    assert marked(page.field) == ["f", "!"]  # what a bigram sees, and what is unknown
     student.type(bars.form.fields["top_k"], "1")
     softmax, chances = (each.values for each in bars.series)
     assert softmax.max() < 1 and np.count_nonzero(chances) == 1
@@ -67,6 +68,9 @@ def test_a_prompt_is_typed_and_goes_on_by_a_click(student):
     student.click(bars, bars.rows[chances.argmax()].center().toPoint())
     assert page.field.toPlainText() == "x!\nabcdefg"
     assert student.document.example.raw == tuple("\nabcdefg")
+    graph = TEMPLATES["transformer"].build(student.document.work.dataset)[0]
+    student.document.edit("Attend", student.document.project.with_graph(graph))
+    assert marked(page.field)[0] == "\u2029abcdefg"
 
 
 @pytest.mark.slow

@@ -34,7 +34,7 @@ class Attending(WeightedLayer):
 
     group = "Attention"
     takes = Holds.VECTORS
-    ignores_order = True
+    mixes_steps = ignores_order = True
     switches: ClassVar[set[str]] = {"frozen", "off"}
 
     heads: Annotated[int, Control(suggestions=(1, 2, 4, 8))] = Field(

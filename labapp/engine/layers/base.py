@@ -70,7 +70,8 @@ class Layer(Settings):
     max_inputs: ClassVar[int] = 1
     penalised: ClassVar[tuple[str, ...]] = ("W",)  # what L1, L2 and decay act on: never biases
     switches: ClassVar[set[str]] = set()  # settings that can change while the weights are kept
-    ignores_order: ClassVar[bool] = False  # whether it mixes steps without knowing their order
+    mixes_steps: ClassVar[bool] = False  # whether its output at one step depends on other steps
+    ignores_order: ClassVar[bool] = False  # whether it mixes them without knowing their order
     marks_order: ClassVar[bool] = False  # whether its output tells later layers that order
     is_precomputed: ClassVar[bool] = False  # whether a dataset can give its output beforehand
 

@@ -46,7 +46,7 @@ class Recurrent(WeightedLayer):
     group = "Sequences"
     takes = Holds.VECTORS | Holds.ONE_HOT
     penalised = ("W", "U")
-    marks_order = True
+    mixes_steps = marks_order = True
     sums: ClassVar[tuple[str, ...]]  # what each block of `units` rows in W, U and b is for
     has_second_bias: ClassVar[bool] = False  # b_U, which is added to U h
 

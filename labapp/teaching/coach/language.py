@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from labapp.engine.layers.recurrent import Recurrent
 from labapp.engine.optimizers import RULES
 from labapp.project import language_templates
 from labapp.tasks import scoring
@@ -66,8 +65,7 @@ class LanguageCase(Case):
     @property
     def has_context(self) -> bool:
         """Whether a prediction can use more than the last token."""
-        remembers = any(isinstance(stage.layer, Recurrent) for stage in self.plan)
-        return (self.attends or remembers) and self.dataset.input_shape.longest > 1
+        return self.work.analysis.has_context and self.dataset.input_shape.longest > 1
 
     @cached_property
     def usual(self) -> TrainingSettings:

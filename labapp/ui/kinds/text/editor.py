@@ -68,7 +68,7 @@ class PromptField(QPlainTextEdit):
 
     def _follow(self) -> None:
         dataset, example = self._prompt.dataset, self._document.example
-        state = example, look.colours, self._copied
+        state = example, look.colours, self._copied, self._document.work.analysis.has_context
         if not self.isVisible() or dataset is None or state == self._marked:
             return
         if (text := self._prompt.text) != self._text:
@@ -110,13 +110,14 @@ class PromptField(QPlainTextEdit):
         both.merge(copied)
         unknown.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         unknown.setUnderlineColor(QColor(look.colours.bad))
-        yield self._mark((spans[0][0], len(self._text)), seen)
+        first = spans[0 if self._document.work.analysis.has_context else -1][0]
+        yield self._mark((first, len(self._text)), seen)
         judged, passages = self._copied
         for start, end in passages:
             if judged[start:end] == self._text[start:end]:
                 yield self._mark((start, end), copied)
-                if end > spans[0][0]:
-                    yield self._mark((max(start, spans[0][0]), end), both)
+                if end > first:
+                    yield self._mark((max(start, first), end), both)
         for span, index in zip(spans, example.inputs[0, :, 0].tolist(), strict=True):
             if index == UNKNOWN:
                 yield self._mark(span, unknown)

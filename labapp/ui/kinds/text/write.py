@@ -147,5 +147,7 @@ class WriteView(JobView[Judged]):
             return
         most = counted(choice.context, choice.unit)
         seen = "this item only" if choice.by_line else f"the last {most}"
+        if not self.document.work.analysis.has_context:
+            seen = f"the last {choice.unit}"
         wordings = f"what the network sees: {seen}", f"it sees {seen}"
         draw_key(painter, line.translated(0, -KEY_LINE), seen_colour(), *wordings)
