@@ -181,3 +181,10 @@ def test_a_plot_goes_back_to_its_size_after_the_focus_ring_has_gone(student):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     pane.toggle_size()
     assert student.canvas.isVisible()
+
+
+def test_the_focus_stays_in_a_layer_s_setting_that_was_just_changed(student):
+    units = student.layer_field("units")
+    student.type(units, "5")
+    assert student.widths() == [4, 5, 3]
+    assert student.layer_field("units") is units and focused_widget() is units

@@ -112,7 +112,7 @@ class LayerSection(Section):
         work, id = self.document.work, self.document.layer_id
         layer = work.project.graph.layers[id] if id else None
         units = _units_control(work)
-        is_same = id == self._shown and units == self._units
+        is_same = id == self._shown and units.labels == self._units.labels
         if self.form and not (is_same and type(layer) is type(self.form.settings)):
             self.form.blockSignals(True)  # or half-typed text would land on the next layer
             self.form.hide()
