@@ -120,7 +120,7 @@ class Regression(Task):
     def explanation(self, predictions: Predictions) -> str:
         score, rmse = predictions.estimate(R2), predictions.estimate(RMSE)
         error = (
-            f"The mean error (MAE) is {self.amount(predictions.estimate(MAE).value)}. "
+            f"The mean absolute error (MAE) is {self.amount(predictions.estimate(MAE).value)}. "
             f"A typical error (RMSE) is {self.amount(rmse.value)}."
         )
         if not score.has_range:

@@ -189,6 +189,10 @@ def test_an_earlier_run_does_not_tick_the_training_that_is_still_to_do():
         "Train until the run finishes (do the above first)",
     )
     assert shown(step, (True, "4"), (True, "finished"))[1] == (True, "Train until the run finishes")
+    step = step.changed(check=(*step.check, "held-out accuracy above 70%"))
+    for before in ((False, "16"), (True, "finished")), ((True, "4"), (False, "untrained")):
+        assert not shown(step, *before, (True, "80%"))[2][0]
+    assert shown(step, (True, "4"), (True, "finished"), (True, "80%"))[2][0]
 
 
 def test_what_is_so_now_is_told_in_the_words_of_the_screen():

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QMessageBox
 from labapp.project import lab_file
 from labapp.project.journal import Record
 from labapp.project.work import Work
-from labapp.teaching.lessons.draft import Draft
+from labapp.teaching.lessons.draft import Draft, copies_at
 from labapp.teaching.lessons.lesson import Step
-from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons
+from labapp.teaching.lessons.lesson_file import read_lesson, shipped_lessons, write_lesson
 from labapp.teaching.lessons.trial import trial
 from labapp.ui.lessons.editor.keeping import KeptDraft, kept_drafts
+from tests.teaching.classroom import lesson_in
 
 pytestmark = pytest.mark.slow
 
@@ -111,6 +112,31 @@ def test_a_lesson_on_own_data_is_written_saved_and_taken(student, tmp_path):
     assert student.document.work.dataset.name == "penguins" and not kept_drafts()
     student.click(window.lessons.recent.entries[0])
     assert window.lessons.tutor.lesson.path == students.path.resolve()
+
+
+def test_the_teachers_copy_opens_in_the_editor_and_a_new_title_keeps_the_work(student, tmp_path):
+    window, lesson = student.window, lesson_in(tmp_path)
+    teachers, students = copies_at(lesson.path)
+    for path in (teachers, students):
+        write_lesson(lesson, path)
+    student.drop_file(students)
+    student.qtbot.waitUntil(lambda: window.lessons.tutor.lesson is not None)
+    window.lessons.tutor.note(answer="Mine.")
+    student.drop_file(teachers)
+    student.qtbot.waitUntil(lambda: window.is_writing)
+    assert window.files.recent()[0] == teachers.resolve()
+    student.type(window.editor.title, "Two epochs", enter=False)
+    student.press("Ctrl+S")
+    assert read_lesson(students).script.titles == ("Two epochs", "Few epochs")
+
+    student.type(window.editor.title, "Next week", enter=False)
+    student.will_name(tmp_path / "next")
+    window.editor.save(asks_where=True)
+    assert read_lesson(tmp_path / "next - students.lesson").script.titles == ("Next week",)
+
+    window.show_lessons().open(students)
+    journal = student.document.journal
+    assert (journal.record.lesson, journal.entry(0).answer) == ("Two epochs", "Mine.")
 
 
 def test_a_check_is_adjusted_and_a_broken_step_says_so(student):
@@ -234,7 +260,7 @@ def test_data_opened_during_a_step_can_become_the_start(student, tmp_path):
 
 def test_a_shipped_lesson_is_a_starting_point(student):
     editor, lesson = open_editor(student), read_lesson(shipped_lessons()[1])
-    student.choose_in(editor.menu, "Start from a lesson", f"2. {lesson.script.title}")
+    student.choose_in(editor.menu, "Open a lesson", f"2. {lesson.script.title}")
     for number in range(1, len(lesson.steps) + 1):
         choose_step(student, number)
     assert student.checkpoint.step > 0 and not editor.writer.is_modified

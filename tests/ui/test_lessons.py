@@ -51,6 +51,10 @@ def do_step(student, panel):
         student.click(card.show_me)
         student.wait_for_the_end(120)
     student.qtbot.waitUntil(lambda: tutor.is_met, timeout=20_000)
+    if step.predict and not step.check:
+        assert not card.then.isVisible()
+        student.click(card.next)
+        assert card.then.isVisible() and tutor.index == index
     views = {words for words in step.point if words.endswith(" view")}
     student.qtbot.waitUntil(lambda: views <= views_on_show(student.window))
     if step.ask:

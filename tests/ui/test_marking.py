@@ -1,9 +1,11 @@
 """A teacher marks a class in the window."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QInputDialog, QLabel, QProgressDialog, QPushButton
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QProgressDialog, QPushButton
 
 from labapp.background import pause_point
 from labapp.project import lab_file
@@ -125,6 +127,20 @@ def test_one_dialog_takes_a_folder_and_several_files_can_be_dropped(student, fol
     lesson_in(folder)
     student._drop(student.window, data, QPoint(20, 20))
     assert len(cells(marks_of(student).table)) == 2
+
+
+def test_the_next_dialog_opens_in_the_folder_that_was_marked(student, folder):
+    def use_folder(dialog):
+        opened_in.append(dialog.directory().absolutePath())
+        dialog.setDirectory(str(folder))
+        next(b for b in dialog.findChildren(QPushButton) if b.text() == "Use this folder").click()
+
+    opened_in = []
+    for _ in range(2):
+        student.when_asked(QFileDialog, use_folder)
+        student.click(student.window.show_lessons().mark)
+        marks_of(student).reject()
+    assert Path(opened_in[1]) == folder
 
 
 def test_it_asks_when_two_lessons_of_one_title_differ(student, folder):

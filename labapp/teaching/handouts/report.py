@@ -238,7 +238,7 @@ def _lesson(work: Work, lesson: Lesson | None) -> Iterator[Block]:
     if not record.lesson:
         return
     yield Text(f"Lesson: {record.lesson}", "heading")
-    if lesson is None or lesson.script.title != record.lesson:
+    if lesson is None or record.lesson not in lesson.script.titles:
         yield Text("The lesson's file is not open, so its questions and checks are left out.")
         for index, entry in sorted(record.entries.items()):
             if is_written(entry.answer) or entry.was_shown:

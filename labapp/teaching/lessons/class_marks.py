@@ -16,7 +16,7 @@ from labapp.teaching.lessons.hand_ins import HandIn, Pile
 from labapp.teaching.lessons.lesson import Lesson, Step
 from labapp.teaching.lessons.outcomes import all_pass, outcomes
 from labapp.teaching.lessons.states import Judged, State, judged_steps
-from labapp.teaching.lessons.versions import carried_over, has_other_start, has_other_steps
+from labapp.teaching.lessons.versions import carried_over, has_other_start, steps_that_ask_more
 from labapp.words import listed
 
 
@@ -119,15 +119,17 @@ class _Marker:
     def _marked(self, hand_in: HandIn, work: Work) -> Marked:
         lesson, record = self.lesson, work.journal.record
         marked = partial(Marked, hand_in, record.student)
-        if record.lesson and record.lesson != lesson.script.title:
+        if record.lesson and record.lesson not in lesson.script.titles:
             return marked((f"It was made in another lesson: {record.lesson}",))
         problems: tuple[str, ...] = () if record.student.strip() else ("It has no name.",)
         if not record.lesson:
             outside = "It was made outside the lesson, so it is judged as it stands."
             steps = (self._as_it_stands(index, work) for index in range(len(lesson.steps)))
             return marked((*problems, outside), tuple(steps))
-        if has_other_steps(lesson, work.journal) or has_other_start(lesson, work.journal):
-            problems += ("It was made in another version of this lesson.",)
+        changes = ["the start"] * has_other_start(lesson, work.journal)
+        changes += [f"step {index + 1}" for index in steps_that_ask_more(lesson, work.journal)]
+        if changes:
+            problems += (f"It was made before you changed {listed(changes)}.",)
         work = carried_over(lesson, work)
         steps = (
             StepMark.of(lesson.steps[index], judged, work.journal.entry(index))

@@ -15,7 +15,7 @@ from labapp.teaching.lessons.states import State, is_written
 from labapp.words import counted
 
 MOST_VALUES = 4
-UNEARNED = "The checks hold, but not by work on this step"
+UNEARNED = "The checks hold only through work on other steps"
 
 
 class StepSummary(NamedTuple):
@@ -63,13 +63,14 @@ def step_words(step: Step, mark: StepMark) -> list[str]:
     lines = [mark.state.capitalize()]
     if mark.state == State.NOT_REACHED:
         return lines
+    lines += [f"{each}." for each in _lacks(step, mark)]
     for each in mark.outcomes:
         found = f" (found: {each.found})" * bool(each.found)
         lines.append(f"{'✓' if each.passed else '✗'} {in_words(each.sentence)}{found}")
     lines += ["Used Show me."] * (mark.was_shown and mark.state != State.SHOWN)
     if prediction := judged_prediction(step, mark.prediction):
         lines.append(f"Predicted: {prediction}")
-    return lines + [f"{each}." for each in _lacks(step, mark)]
+    return lines
 
 
 def summaries(marks: ClassMarks) -> list[StepSummary]:
@@ -113,13 +114,13 @@ def marks_csv(lesson: Lesson, folder: Path) -> str:
 
 
 def marks_table(marks: ClassMarks) -> str:
-    columns = ["file", "student", "problem", "steps passed", "of", "steps shown"]
+    columns = ["file", "student", "problem", "steps done", "steps in all", "predictions right"]
     for number, step in enumerate(marks.lesson.steps, 1):
         columns += [f"step {number}", f"step {number} found"] if step.check else []
         columns += [f"step {number} prediction"] if step.predict else []
         columns += [f"step {number} answer"] if step.ask else []
     columns += [f"step {index + 1} state" for index in range(len(marks.lesson.steps))]
-    columns += ["steps done", "predictions right", "in common with"]
+    columns += ["steps passed", "of", "steps shown", "in common with"]
     rows = (_row(marks, each) for each in marks.students)
     return csv_text([columns, *([row.get(name, "") for name in columns] for row in rows)])
 
@@ -135,6 +136,7 @@ def _row(marks: ClassMarks, student: Marked) -> dict[str, object]:
     steps = list(enumerate(zip(marks.lesson.steps, student.steps, strict=True), 1))
     for number, (step, mark) in steps:
         found = [f"{each.sentence}: {each.found}" for each in mark.outcomes if each.found]
+        found = [UNEARNED] * (UNEARNED in _lacks(step, mark)) + found
         row[f"step {number}"] = "pass" if mark.checks_count else "fail"
         row[f"step {number} found"] = "; ".join(found)
         row[f"step {number} prediction"] = judged_prediction(step, mark.prediction) or ""
@@ -145,6 +147,7 @@ def _row(marks: ClassMarks, student: Marked) -> dict[str, object]:
         "of": sum(bool(step.check) for step in marks.lesson.steps),
         "steps shown": " ".join(str(number) for number, (_, mark) in steps if mark.was_shown),
         "steps done": student.done,
+        "steps in all": len(student.steps),
         "predictions right": student.right,
         "in common with": "; ".join(marks.alike(student)),
     }

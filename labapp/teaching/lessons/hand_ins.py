@@ -122,12 +122,14 @@ class Pile:
         for path in (*recent, *shipped_lessons(), *near):
             pause_point()
             with suppress(LabError):
-                if (lesson := read_lesson(path)).script.title != title:
+                if title not in (lesson := read_lesson(path)).script.titles:
                     continue
                 for_students = lesson.script.for_students()
                 known = versions.setdefault(key := for_students.model_dump_json(), lesson)
                 if known.script == for_students and lesson.script != for_students:
-                    versions[key] = replace(known, script=lesson.script)  # only notes are taken
+                    # Of a file that may start from something else, only the notes are taken.
+                    is_twin = lesson.project and lesson.project == known.project
+                    versions[key] = lesson if is_twin else replace(known, script=lesson.script)
         return list(versions.values())
 
 

@@ -90,6 +90,7 @@ class Step(Settings):
 class Script(Settings):
     format: int = FORMAT
     title: str = Field(min_length=1)
+    earlier_titles: Annotated[tuple[str, ...], ONE_OR_MANY] = ()  # work may be begun under one
     summary: str = ""
     part: str = ""  # of the course; the list of lessons has a heading for each
     minutes: int | None = Field(default=None, ge=1, le=600)  # about how long it takes a student
@@ -99,6 +100,11 @@ class Script(Settings):
     palette: Annotated[tuple[LayerTitle, ...] | None, ONE_OR_MANY] = None
     locked: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     step: tuple[Step, ...] = Field(min_length=1, max_length=200)
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """Hand-ins and kept progress name their lesson by one of these."""
+        return self.title, *self.earlier_titles
 
     def for_students(self) -> Self:
         steps = tuple(step.changed(answer="", notes="") for step in self.step)

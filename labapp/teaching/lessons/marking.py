@@ -8,7 +8,7 @@ from labapp.teaching.lessons.versions import carried_over
 
 def work_at_step(lesson: Lesson, index: int, work: Work) -> Work:
     journal = carried_over(lesson, work).journal
-    if journal.record.lesson == lesson.script.title and index in journal.evidence:
+    if journal.record.lesson in lesson.script.titles and index in journal.evidence:
         return lab_file.from_bytes(journal.evidence[index], f"step {index + 1}")
     return work
 

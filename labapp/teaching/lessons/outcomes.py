@@ -21,9 +21,13 @@ def outcomes(lesson: Lesson, index: int, start: Work, work: Work) -> list[Outcom
         return [check(measures, sentence) for sentence in step.check]
 
 
-def needs_training(step: Step) -> bool:
+def is_about_training(sentence: str) -> bool:
     trained = r"run|\w+ trained|(held out|training) (?!rows|share).+"
-    return any(re.fullmatch(trained, plain(parts_of(each)[0])) for each in step.check)
+    return bool(re.fullmatch(trained, plain(parts_of(sentence)[0])))
+
+
+def needs_training(step: Step) -> bool:
+    return any(map(is_about_training, step.check))
 
 
 def all_pass(found: list[Outcome]) -> bool:

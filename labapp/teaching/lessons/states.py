@@ -72,10 +72,21 @@ def held_already(lesson: Lesson, index: int, start: Work, journal: Journal) -> b
     return all_pass(outcomes(lesson, index, start, before))
 
 
+def left_by_show_me(lesson: Lesson, index: int, start: Work, journal: Journal) -> bool:
+    """Whether Show me, on another step, made this step's checks hold as well."""
+    shown = (each for each, entry in journal.record.entries.items() if entry.was_shown)
+    return any(
+        all_pass(outcomes(lesson, index, start, _evidence(journal, each)))
+        if each in journal.evidence
+        else each > index
+        for each in shown
+    )
+
+
 def judged_step(lesson: Lesson, index: int, start: Work, work: Work) -> Judged:
     """Runs the checks again, on the weights that were kept when the step was done."""
     step, journal = lesson.steps[index], work.journal
-    if journal.record.lesson != lesson.script.title:
+    if journal.record.lesson not in lesson.script.titles:
         return Judged(State.NOT_REACHED, outcomes(lesson, index, start, work), False)
     entry, is_kept = journal.entry(index), bool(step.check) and index in journal.evidence
     found = outcomes(lesson, index, start, _evidence(journal, index) if is_kept else work)

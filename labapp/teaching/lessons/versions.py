@@ -5,12 +5,13 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import product
 
-from labapp.project.journal import Entry, Journal, SeenStep
+from labapp.project.journal import Journal, SeenStep
 from labapp.project.work import Work
 from labapp.teaching.lessons.lesson import Lesson
 from labapp.teaching.lessons.states import is_written, judged_step
 
 ALIKE = 0.8  # texts that are this alike are the same text, corrected
+ALIKE_CHOICES = 0.6  # they are short, so one new word is a large change
 
 
 def _seen(lesson: Lesson) -> tuple[SeenStep, ...]:
@@ -35,7 +36,7 @@ def has_other_start(lesson: Lesson, journal: Journal) -> bool:
 def carried_over(lesson: Lesson, work: Work) -> Work:
     """Each entry follows its step. An answer whose question is gone moves to the notes."""
     journal, record, steps = work.journal, work.journal.record, _seen(lesson)
-    if record.lesson != lesson.script.title:
+    if record.lesson not in lesson.script.titles:
         return work
     if has_other_steps(lesson, journal):
         places = _places(record.seen_steps, steps)
@@ -46,7 +47,7 @@ def carried_over(lesson: Lesson, work: Work) -> Work:
                 notes.append(f"{seen.ask}\n{entry.answer}")
                 entry = entry.changed(answer="")
             if new is not None and old in record.entries:
-                entries[new] = entry.changed(prediction=_prediction(entry, seen, steps[new]))
+                entries[new] = entry.changed(prediction=_choice(entry.prediction, seen, steps[new]))
         journal = Journal(
             record.changed(
                 entries=entries,
@@ -56,7 +57,28 @@ def carried_over(lesson: Lesson, work: Work) -> Work:
             {places[old]: kept for old, kept in journal.evidence.items() if old in places},
         )
     key = _start_key(lesson) if record.start_key is None else record.start_key
-    return replace(work, journal=journal.changed(seen_steps=steps, start_key=key))
+    journal = journal.changed(lesson=lesson.script.title, seen_steps=steps, start_key=key)
+    return replace(work, journal=journal)
+
+
+def steps_that_ask_more(lesson: Lesson, journal: Journal) -> list[int]:
+    """Those with a check, a question or choices that this student was not given."""
+    if not has_other_steps(lesson, journal):
+        return []
+    before, now = journal.record.seen_steps, _seen(lesson)
+    seen = {new: before[old] for old, new in _places(before, now).items()}
+    return [
+        index for index, step in enumerate(now) if _asks_more(seen.get(index, SeenStep()), step)
+    ]
+
+
+def _asks_more(old: SeenStep, new: SeenStep) -> bool:
+    places = [_choice(place, old, new) for place in range(len(old.choices))]
+    return bool(
+        set(new.check) - set(old.check)
+        or (new.ask and not _alike(old.ask, new.ask))
+        or (new.predict and (None in places or len(places) != len(new.choices)))
+    )
 
 
 def resumed(lesson: Lesson, start: Work, work: Work) -> Work:
@@ -71,13 +93,13 @@ def resumed(lesson: Lesson, start: Work, work: Work) -> Work:
     return work
 
 
-def _alike(first: str, second: str) -> float:
-    """From 0 to 1. It is 0 for texts that are empty or less alike than `ALIKE`."""
+def _alike(first: str, second: str, least: float = ALIKE) -> float:
+    """From 0 to 1. It is 0 for texts that are empty or less alike than `least`."""
     if first == second:
         return float(bool(first))
     matcher = SequenceMatcher(None, first, second)
-    ratio = matcher.ratio() if matcher.quick_ratio() >= ALIKE else 0
-    return ratio if ratio >= ALIKE else 0
+    ratio = matcher.ratio() if matcher.quick_ratio() >= least else 0
+    return ratio if ratio >= least else 0
 
 
 def _likeness(old: SeenStep, new: SeenStep) -> float:
@@ -99,12 +121,13 @@ def _places(before: tuple[SeenStep, ...], now: tuple[SeenStep, ...]) -> dict[int
     return places
 
 
-def _prediction(entry: Entry, old: SeenStep, new: SeenStep) -> int | None:
+def _choice(place: int | None, old: SeenStep, new: SeenStep) -> int | None:
     """The same choice, wherever it now stands."""
-    place = entry.prediction
     if place is None or place >= len(old.choices) or not _alike(old.predict, new.predict):
         return None
     if (choice := old.choices[place]) in new.choices:
         return new.choices.index(choice)
-    is_corrected = place < len(new.choices) and new.choices[place] not in old.choices
-    return place if is_corrected and _alike(choice, new.choices[place]) else None
+    reworded = (at for at, each in enumerate(new.choices) if each not in old.choices)
+    likeness = {at: _alike(choice, new.choices[at], ALIKE_CHOICES) for at in reworded}
+    best = max(likeness, key=lambda at: (likeness[at], at == place), default=None)
+    return best if best is not None and likeness[best] else None

@@ -10,6 +10,7 @@ from labapp.errors import LabError
 from labapp.teaching.lessons.checks import ORDERS, SENTENCE, Outcome, in_words, named, parts_of
 from labapp.teaching.lessons.lesson import Step
 from labapp.teaching.lessons.names import shown_name
+from labapp.teaching.lessons.outcomes import is_about_training
 from labapp.teaching.lessons.settings import as_number
 from labapp.words import plain
 
@@ -42,11 +43,14 @@ def check_lines(
 ) -> list[Line]:
     """Checks that read alike, such as the two ends of a withheld range, share a line."""
     lines: dict[str, Line] = {}
+    awaits_run = False
     for outcome in found:
         words = _words(steps, index, outcome.sentence, is_done)
         is_to_train = words in LEFT_TO_SEE.values()
-        if is_to_train and outcome.passed and not all(each.passed for each in lines.values()):
-            # The run that has ended is not the one that this step asks for.
+        is_early = outcome.passed and not all(each.passed for each in lines.values())
+        awaits_run |= is_to_train and (is_early or not outcome.passed)
+        if is_early and (is_to_train or (awaits_run and is_about_training(outcome.sentence))):
+            # The run that has ended is not the one that this step asks for, nor are its scores.
             lines[words] = Line(words, False, "do the above first")
         elif words not in lines or lines[words].passed:
             is_reworded = outcome.sentence in steps[index].wording
@@ -62,6 +66,8 @@ def _found(outcome: Outcome, is_done: bool, is_reworded: bool) -> str:
         return ""
     if plain(subject) == "run":
         return RUN_NOW.get(outcome.found, outcome.found)
+    if plain(subject) == "example" and outcome.found[:4] == "row " != wanted[:4]:
+        return ""  # the page may not call it a row, or may show other text
     if is_reworded and plain(subject) != "example" and not NUMBER.fullmatch(wanted):
         return ""  # a value such as "On" does not fit the author's sentence
     found = shown_name(plain(subject), outcome.found)

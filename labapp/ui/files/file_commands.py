@@ -111,6 +111,7 @@ class FileCommands(QObject):
         with explaining_errors(self._window):
             if path.suffix.lower() == LESSON_SUFFIX:
                 self.lesson_opened.emit(path)
+                self.remember(path)
             elif path.suffix.lower() != lab_file.SUFFIX:
                 self.open_data(path)
             elif self.may_discard():
@@ -118,7 +119,7 @@ class FileCommands(QObject):
                 work = run_with_progress(f"Opening {path.name}…", lambda: lab_file.load(path))
                 self.document.fingerprints[path] = seen
                 self.document.open(work, path)
-                self._remember(path)
+                self.remember(path)
 
     def open_data(self, path: Path, keeps_network: bool = False) -> None:
         self._read(partial(read_source, path), path, keeps_network)
@@ -187,7 +188,7 @@ class FileCommands(QObject):
             self._readers[work.dataset.source] = read
             with explaining_errors(self._window):
                 if self._start_project(work, keeps_network, not keeps_network, not path) and path:
-                    self._remember(path)
+                    self.remember(path)
 
         def read_another_way() -> None:
             if work := self._preview(read):
@@ -293,7 +294,7 @@ class FileCommands(QObject):
             return False
         document.fingerprints[path] = fingerprint(path)
         document.mark_saved(work, path)
-        self._remember(path)
+        self.remember(path)
         document.tell(f"Saved {path.name}.")
         return True
 
@@ -321,7 +322,7 @@ class FileCommands(QObject):
         answer = ask_which(
             self._window,
             "Save your work first?",
-            "What is not saved will be lost.",
+            f"Your project on “{self.document.work.dataset.name}” has changes that would be lost.",
             {Answer.Save: "&Save", Answer.Discard: "&Don't save", Answer.Cancel: "Cancel"},
         )
         return self.save() if answer == Answer.Save else answer == Answer.Discard
@@ -330,6 +331,6 @@ class FileCommands(QObject):
         names = QSettings().value("recent", [], list)
         return [Path(name) for name in names] if isinstance(names, list) else []
 
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent()]))[:MOST_RECENT]
         QSettings().setValue("recent", [str(each) for each in paths])

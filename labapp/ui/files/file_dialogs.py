@@ -81,7 +81,8 @@ class _FolderOrFiles(QFileDialog):
     def _take(self, names: list[str]) -> None:
         self.chosen = [*map(Path, names)]
         if self.chosen and all(each.exists() for each in self.chosen):
-            QSettings().setValue("folder", str(self.chosen[0].parent))
+            here, first = Path(self.directory().absolutePath()), self.chosen[0]
+            QSettings().setValue("folder", str(here if first == here else first.parent))
             self.done(QDialog.DialogCode.Accepted)
         else:
             super().accept()  # it says what is missing

@@ -26,6 +26,7 @@ from labapp.ui.state.jobs import run_with_progress
 from labapp.ui.widgets.parts import (
     STRETCH,
     Line,
+    Message,
     Panel,
     button,
     column,
@@ -80,11 +81,13 @@ class LessonPanel(Panel):
         teach = row(self.write, self.mark, gap=4)
         self._library = _section(column(self.student, self.recent, self._entries, open_file, teach))
         self.summary = label(wrap=True)
+        self.handed_in = Message("muted")
         next_steps = (
-            button("Save as a hand-in…", self._hand_in),
+            button("Save as a hand-in…", self._hand_in, "primary"),
+            self.handed_in,
             button("Write a report…", self._write_report),
             button("‹ Back to the steps", self._show_steps),
-            button("Back to the lessons", tutor.leave, "primary"),
+            button("Back to the lessons", tutor.leave),
         )
         self._end = _section(column(self.summary, *next_steps, STRETCH))
         self._stack = QStackedWidget()
@@ -177,7 +180,8 @@ class LessonPanel(Panel):
             return
         # The name is in the file's name, so that hand-ins in one folder do not replace each other.
         words = re.findall(r'[^\s.<>:"/\\|?*]+', f"{self.seat.name} - {self.title.text()}")
-        self._files.save_as(" ".join(words), "Save a hand-in")
+        if self._files.save_as(" ".join(words), "Save a hand-in") and self.tutor.document.path:
+            self.handed_in.setText(f"Saved. Give your teacher “{self.tutor.document.path.name}”.")
 
     def _write_report(self) -> None:
         if self.seat.has_name():
@@ -192,6 +196,7 @@ class LessonPanel(Panel):
         self.summary.setText(
             "\n".join(["Still to do:", *left]) if left else "You have done every step."
         )
+        self.handed_in.setText("")
         self.tutor.remember()
         self._is_at_end = True
         self._sync()

@@ -1,14 +1,26 @@
 """Rings the control that a step talks about, and greys out those that the lesson locks."""
 
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QWidget,
+)
 from shiboken6 import isValid
 
 from labapp.errors import LabError
 from labapp.project.settings import Setting
+from labapp.teaching.lessons.checks import check
+from labapp.teaching.lessons.measures import WHEN_TRAINED, Measures
+from labapp.teaching.lessons.outcomes import is_about_training
 from labapp.teaching.lessons.settings import find_setting
 from labapp.ui.drawing.painting import pen, smooth_painter
 from labapp.ui.drawing.theme import look
@@ -27,6 +39,12 @@ from labapp.words import plain
 
 FOLLOW_MS, SETTLE_MS = 300, 60
 VIEW = " view"  # as in "Loss surface view": a plot that the step opens
+IN_PALETTE = " in the palette"
+CHANGED_BY = {
+    "train": "run",
+    "templates": "(template|.+ layers)",
+    "add a class": "classes",
+}
 
 
 class Target(NamedTuple):
@@ -42,7 +60,8 @@ def _names(widget: QWidget) -> tuple[str, str]:
 
 
 def _is_chosen(widget: QWidget) -> bool:
-    return isinstance(widget, QAbstractButton) and widget.isChecked()
+    """A tab or a step of Look inside. A ticked box may be waiting to be unticked."""
+    return isinstance(widget, QPushButton) and widget.isChecked()
 
 
 class Pointer(QWidget):
@@ -60,6 +79,7 @@ class Pointer(QWidget):
         self._pages, self._build, self._transport, self._status = pages, build, transport, status
         self._greyed: list[QWidget] = []
         self._ringed: QWidget | None = None
+        self._pressed: set[str] = set()  # at this step
         self._views_to_open: list[str] = []
         self._views_opened: list[tuple[Pane, type[View]]] = []  # for this step only
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -76,7 +96,7 @@ class Pointer(QWidget):
 
     def lead(self) -> None:
         """Goes to the step's page, and brings its control into view."""
-        lesson = self._tutor.lesson
+        lesson, self._pressed = self._tutor.lesson, set()
         self._build.palette_panel.limit_to(lesson.script.palette if lesson else None)
         while self._views_opened:
             pane, kind = self._views_opened.pop()
@@ -121,9 +141,15 @@ class Pointer(QWidget):
         return None
 
     def target(self) -> Target | None:
-        """The first of the step's controls that is on this page and has not yet been used."""
-        found = filter(None, map(self._find, self._tutor.step.point))
-        return min(found, key=lambda each: each.is_used, default=None)
+        """The first of the step's controls that is on this page and not yet used, or the last."""
+        found = {words: each for words in self._tutor.step.point if (each := self._find(words))}
+        self._pressed |= {words for words, each in found.items() if _is_chosen(each.widget)}
+        unused = (
+            each
+            for words, each in found.items()
+            if not (each.is_used or words in self._pressed or self._is_set(words))
+        )
+        return next(unused, None) or next(reversed(found.values()), None)
 
     def _find(self, words: str) -> Target | None:
         if words.endswith(VIEW):
@@ -132,13 +158,23 @@ class Pointer(QWidget):
             pane = next(filter(QWidget.isVisible, showing), None)
             return Target(pane, pane.rect(), is_used=True) if pane else None
         if (setting := self._setting(words)) and (field := self._field(setting)):
-            return Target(field, field.rect(), self._is_set(words))
-        return self._entry(words.removesuffix(" in the palette")) or self._control(words)
+            return Target(field, field.rect())
+        return self._entry(words.removesuffix(IN_PALETTE)) or self._control(words)
 
     def _is_set(self, words: str) -> bool:
-        """Whether the step checks this setting, and finds it as it should be."""
-        start = f"{plain(words)} "
-        own = [each for each in self._tutor.outcomes if plain(each.sentence).startswith(start)]
+        """Whether the step checks what this control changes, and finds it as it should be."""
+        subject = CHANGED_BY.get(plain(words), re.escape(plain(words.removesuffix(IN_PALETTE))))
+        found = self._tutor.outcomes
+        own = [each for each in found if re.match(f"{subject} ", plain(each.sentence))]
+        if len(own) == 1 and f" {WHEN_TRAINED} " in own[0].sentence and self._setting(words):
+            untrained = own[0].sentence.replace(f" {WHEN_TRAINED}", "")  # the rest is for Train
+            with suppress(LabError):
+                return check(Measures(self._document.work), untrained).passed
+        if own and subject == "run":  # a finished run may be older than the settings before it
+            own = [
+                *found[: found.index(own[0])],
+                *(e for e in found if is_about_training(e.sentence)),
+            ]
         return bool(own) and all(each.passed for each in own)
 
     def _entry(self, words: str) -> Target | None:
@@ -153,6 +189,9 @@ class Pointer(QWidget):
     def _control(self, words: str) -> Target | None:
         if plain(words) == "train":
             return Target(self._transport.train, self._transport.train.rect())
+        for page, tab in self._pages.tabs.items():
+            if plain(words) == plain(page.title):
+                return Target(tab, tab.rect())
         named = [
             widget
             for part in (self._pages.page, self._transport, self._status)
@@ -161,7 +200,7 @@ class Pointer(QWidget):
         ]
         # A box shares its name with its label and its slider.
         best = min(named, key=lambda widget: not isinstance(widget, QLineEdit), default=None)
-        return Target(best, best.rect(), _is_chosen(best)) if best else None
+        return Target(best, best.rect()) if best else None
 
     def _open_views(self) -> None:
         """Each view that the step names is opened once, as soon as the page can offer it."""

@@ -62,7 +62,8 @@ class KeptProgress:
 
     @classmethod
     def of(cls, lesson: Lesson, student: str) -> "KeptProgress":
-        return cls(lesson.script.title, student)
+        kept = [cls(title, student) for title in lesson.script.titles]
+        return next((each for each in kept if each.path.exists()), kept[0])
 
     @property
     def steps_done(self) -> int | None:

@@ -71,9 +71,13 @@ class Seat(QObject):
 
     def start_again(self) -> None:
         if self.tutor.lesson:
+            question = "Start again? Your answers and all your work in this lesson will be lost."
             with explaining_errors(self._window):
-                self.tutor.begin(self.tutor.lesson, self.name, afresh=True)
-                self.confirm()
+                if not self.tutor.has_work or agrees(
+                    self._window, question, "Start again", "Keep my work"
+                ):
+                    self.tutor.begin(self.tutor.lesson, self.name, afresh=True)
+                    self.confirm()
 
     def _enter(self, lesson: Lesson, name: str, is_confirmed: bool) -> None:
         self.tutor.begin(lesson, name)

@@ -48,14 +48,14 @@ class StepCard(QWidget):
         help = "The lab does this step. Your hand-in notes that."
         self.show_me = button("Show me", tutor.show_me, "small", help)
         self.back = button("‹ Back", partial(self._move, -1))
-        self.next = button("Next ›", partial(self._move, 1))
+        self.next = button("Next ›", self._go_on)
         task = self.title, self.question, self._choices, self.text, self._checks
         helps = row(self.hint_button, self.show_me, STRETCH, gap=5), self.hint
         ending = self.then, self.ask, self.answer
         self._area = scrolling(column(*task, *helps, *ending, STRETCH, gap=8), 1, 0)
         footer = row(self.back, STRETCH, self.count, STRETCH, self.next, gap=2)
         self.setLayout(column(self.progress, self._area, footer, gap=8, grow=self._area))
-        self._has_hint = False
+        self._has_hint = self._has_looked = False
         # Queued, as the closing words have their place only once the card is laid out.
         bar = self._area.verticalScrollBar()
         bar.rangeChanged.connect(self._show_ending, Qt.ConnectionType.QueuedConnection)
@@ -66,11 +66,12 @@ class StepCard(QWidget):
         tutor = self.tutor
         if tutor.lesson is None:
             return
-        step, self._has_hint = tutor.step, False
+        step, entry, self._has_hint = tutor.step, tutor.journal.entry(tutor.index), False
+        self._has_looked = entry.is_done or bool(entry.answer)
         self.count.setText(f"{tutor.index + 1} of {len(tutor.lesson.steps)}")
         self.title.setText(step.title)
         self.title.setVisible(bool(step.title))
-        self.answer.setPlainText(tutor.journal.entry(tutor.index).answer)
+        self.answer.setPlainText(entry.answer)
         for old in self.choices:
             old.hide()
             old.deleteLater()
@@ -82,12 +83,19 @@ class StepCard(QWidget):
             self._choices.addWidget(choice)
         self._area.verticalScrollBar().setValue(0)
 
+    @property
+    def _holds_back(self) -> bool:
+        """No check can tell when such a step is done, so the student says when to be told."""
+        step = self.tutor.step
+        has_answer = step.predict and (step.then or step.correct)
+        return bool(has_answer and self.tutor.is_met and not (step.check or self._has_looked))
+
     def _sync(self) -> None:
         tutor = self.tutor
         if tutor.lesson is None:
             return
         step, entry, steps = tutor.step, tutor.journal.entry(tutor.index), len(tutor.lesson.steps)
-        waits, is_met = tutor.awaits_prediction, tutor.is_met
+        waits, is_met = tutor.awaits_prediction, tutor.is_met and not self._holds_back
         is_done = tutor.is_done(tutor.index) or not carries_marks(step)
         self.progress.setMaximum(steps)
         self.progress.setValue(sum(tutor.done))
@@ -118,7 +126,9 @@ class StepCard(QWidget):
         self.back.setEnabled(tutor.index > 0)
         is_last = tutor.index == steps - 1
         self.next.setText("Finish" if is_last else "Next ›" if is_done else "Skip ›")
-        self.next.setObjectName("primary" if is_done else "")
+        if self._holds_back:
+            self.next.setText("Answer ›")
+        self.next.setObjectName("primary" if is_done or self._holds_back else "")
         self.next.style().polish(self.next)
 
     def _closing_words(self) -> str:
@@ -136,7 +146,7 @@ class StepCard(QWidget):
     def _show_ending(self) -> None:
         """Scrolls to as much of the closing words and the answer box as fits."""
         ending = [each for each in (self.then, self.ask) if not each.isHidden()]
-        if ending and self.tutor.lesson and self.tutor.step.check:
+        if ending and self.tutor.lesson and (self.tutor.step.check or self.tutor.step.predict):
             self._area.verticalScrollBar().setValue(ending[0].y())
 
     def _show_hint(self) -> None:
@@ -147,6 +157,13 @@ class StepCard(QWidget):
         tutor, text = self.tutor, self.answer.toPlainText()
         if tutor.lesson and text != tutor.journal.entry(tutor.index).answer:
             tutor.note(answer=text)
+
+    def _go_on(self) -> None:
+        if self.tutor.lesson and self._holds_back:
+            self._has_looked = True
+            self._sync()
+        else:
+            self._move(1)
 
     def _move(self, by: int) -> None:
         tutor = self.tutor

@@ -13,11 +13,12 @@ from labapp.project import lab_file
 from labapp.project.journal import Journal, Record, identity, seed_of
 from labapp.project.work import Work
 from labapp.teaching.lessons import actions
-from labapp.teaching.lessons.checks import Outcome, check, filled_in, left_blank
+from labapp.teaching.lessons.checks import Outcome, check, left_blank
 from labapp.teaching.lessons.lesson import Lesson, Step
+from labapp.teaching.lessons.looking import Look, look_at, with_figures
 from labapp.teaching.lessons.measures import Measures
-from labapp.teaching.lessons.outcomes import all_pass, needs_training, outcomes
-from labapp.teaching.lessons.states import State, has_predicted, held_already, noted_states
+from labapp.teaching.lessons.outcomes import all_pass, needs_training
+from labapp.teaching.lessons.states import State, has_predicted, noted_states
 from labapp.teaching.lessons.versions import carried_over, has_other_start, has_other_steps, resumed
 from labapp.ui.lessons.progress import KeptProgress
 from labapp.ui.running.runner import Runner
@@ -46,6 +47,8 @@ class Tutor(QObject):
         self._start: Work | None = None
         self._to_show: list[str] = []
         self._unmet: set[int] = set()  # steps whose checks were seen not to hold
+        self._was_unmet_here = False  # the same, since the student last came to this step
+        self._is_showing_run = False  # Show me began the run that is going on
         self._kept: KeptProgress | None = None
         self._checking = Watcher(self)
         self.document.changed.connect(self._check_soon)
@@ -97,7 +100,8 @@ class Tutor(QObject):
     def is_open(self, lesson: Lesson, student: str) -> bool:
         """Whether the open project is this student's work on this lesson, such as a hand-in."""
         record = self.journal.record
-        return (record.lesson, identity(record.student)) == (lesson.script.title, identity(student))
+        is_theirs = identity(record.student) == identity(student)
+        return is_theirs and record.lesson in lesson.script.titles
 
     def begin(self, lesson: Lesson, student: str, afresh: bool = False) -> None:
         """The student's own work is set aside, and comes back when the lesson is left."""
@@ -124,7 +128,7 @@ class Tutor(QObject):
     def _follow_version(self, lesson: Lesson, start: Work) -> None:
         """The teacher may have changed the lesson since this work was begun."""
         document, before = self.document, self.journal
-        if has_other_steps(lesson, before):
+        if has_other_steps(lesson, before) or before.record.lesson != lesson.script.title:
             resume = partial(resumed, lesson, start, replace(document.work, journal=before))
             document.write(
                 run_with_progress("Opening the lesson…", resume, can_cancel=False).journal
@@ -192,7 +196,7 @@ class Tutor(QObject):
     def _arrive(self) -> None:
         checks = self.step.check if self.lesson else ()
         self.outcomes = [Outcome(sentence, False, "") for sentence in checks]
-        self.seen, self._filled = None, {}
+        self.seen, self._filled, self._was_unmet_here = None, {}, False
         self.moved.emit()
         self.changed.emit()
         self._check()
@@ -211,6 +215,7 @@ class Tutor(QObject):
 
     def _show_on(self) -> None:
         """Takes Show me's next actions. While training runs, the rest of them wait."""
+        self._is_showing_run &= self.runner.is_running
         while self._to_show and not self.runner.is_running:
             sentence, *rest = self._to_show
             self._to_show = []  # an action can send signals that call this again
@@ -227,6 +232,7 @@ class Tutor(QObject):
         if sentence.casefold() == actions.TRAIN:
             if work.is_over:
                 self.runner.reset()
+            self._is_showing_run = True
             self.runner.train()
             return
         done = run_with_progress("Showing you…", partial(actions.act, work, sentence))
@@ -261,55 +267,40 @@ class Tutor(QObject):
         if self.lesson:
             if self.document.is_training and needs_training(self.step):
                 self._unmet.add(self.index)  # as it is not checked while it trains
+                self._was_unmet_here |= not self._is_showing_run
             self._checking.call_later(self._check, SETTLE_MS)
 
     def _check(self) -> None:
         lesson, start, index = self.lesson, self._start, self.index
         if lesson is None or start is None:
             return
-        journal, entry, step = self.journal, self.journal.entry(index), self.step
+        entry = self.journal.entry(index)
         if entry.is_done and self.seen is None:
             self._recall(lesson, index)
-        if entry.is_done or self.document.is_training:
+        if (entry.is_done and not self._was_unmet_here) or self.document.is_training:
             return
-        work = self.document.work_with_example()
-        is_own = index in self._unmet or entry.was_shown
+        work = replace(self.document.work_with_example(), journal=self.journal)
+        look = partial(
+            look_at, lesson, index, start, work, index in self._unmet, self._was_unmet_here
+        )
+        self._checking.ask(look, partial(self._take, lesson, index, work))
 
-        def judge() -> tuple[list[Outcome], bytes | None]:
-            try:
-                found = outcomes(lesson, index, start, work)
-                counts = all_pass(found)
-                counts = counts and (is_own or not held_already(lesson, index, start, journal))
-            except LabError as error:
-                return [Outcome(str(error), False, "")], None
-            if counts:
-                return found, lab_file.as_bytes(work.as_evidence())
-            return found, None
-
-        def judge_and_fill() -> tuple[list[Outcome], bytes | None, dict[str, str]]:
-            found, evidence = judge()
-            return found, evidence, _with_figures(step, work, bool(evidence) or not step.check)
-
-        self._checking.ask(judge_and_fill, lambda result: self._take(lesson, index, work, *result))
-
-    def _take(
-        self,
-        lesson: Lesson,
-        index: int,
-        work: Work,
-        found: list[Outcome],
-        evidence: bytes | None,
-        filled: dict[str, str],
-    ) -> None:
-        if (lesson, index) != (self.lesson, self.index) or self.journal.entry(index).is_done:
+    def _take(self, lesson: Lesson, index: int, work: Work, look: Look) -> None:
+        """A step that was just done goes on quoting the screen, for as long as its checks hold."""
+        entry, found = self.journal.entry(index), look.outcomes
+        if (lesson, index) != (self.lesson, self.index) or (entry.is_done and not all_pass(found)):
             return
-        self.outcomes, self.seen, self._filled = found, work, filled
-        if evidence:
-            journal = self.journal.with_evidence(index, evidence)
-            was_unmet = index in self._unmet
-            self.document.write(journal.with_entry(index, is_done=True, was_unmet=was_unmet))
+        self.outcomes, self.seen, self._filled = found, work, look.filled
+        if look.evidence and not entry.is_done:
+            flags = {
+                "was_unmet": index in self._unmet,
+                "was_shown": look.was_shown or entry.was_shown,
+            }
+            journal = self.journal.with_evidence(index, look.evidence)
+            self.document.write(journal.with_entry(index, is_done=True, **flags))
         elif found and not all_pass(found):
             self._unmet.add(index)
+            self._was_unmet_here = True
             has_begun = self.document.history.count() or (work.checkpoint and work.checkpoint.step)
             if has_begun and index not in self.journal.record.entries:
                 self.document.write(self.journal.with_entry(index))  # so that it counts as tried
@@ -321,7 +312,7 @@ class Tutor(QObject):
 
         def recall() -> tuple[Work, dict[str, str]]:
             work = lab_file.from_bytes(kept, "This step's project") if kept else now
-            return work, _with_figures(lesson.steps[index], work, is_met=True)
+            return work, with_figures(lesson.steps[index], work, is_met=True)
 
         def take(result: tuple[Work, dict[str, str]]) -> None:
             if (lesson, index) == (self.lesson, self.index):
@@ -333,10 +324,3 @@ class Tutor(QObject):
     def filled(self, text: str) -> str:
         """One of this step's texts, with the figures that the last check found."""
         return with_native_keys(self._filled.get(text) or left_blank(text))
-
-
-def _with_figures(step: Step, work: Work, is_met: bool) -> dict[str, str]:
-    """Each figure may score the whole network, so this belongs in a job."""
-    texts = [step.predict, step.text, step.hint, *((step.then, step.ask) if is_met else ())]
-    measures = Measures(work)
-    return {text: filled_in(measures, text) for text in texts if "{" in text}

@@ -82,7 +82,10 @@ class TeachingWindow(QMainWindow):
         return "editor" in vars(self) and self.editor.writer.is_open
 
     def _open_lesson(self, path: Path) -> None:
-        (self.editor if self.is_writing else self.show_lessons()).open(path)
+        from labapp.teaching.lessons.draft import copies_at
+
+        is_to_edit = self.is_writing or path == copies_at(path)[0]
+        (self.editor if is_to_edit else self.show_lessons()).open(path)
 
     def _hide_lessons(self) -> None:
         if "lessons" in vars(self):  # there is room for one panel

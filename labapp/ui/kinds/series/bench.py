@@ -38,7 +38,7 @@ class DatedErrors(ExampleTable):
             if dataset.choice.horizon > 1:  # the other columns then hold several numbers each
                 errors = network.task.mistakes(network)[listing.places].tolist()
                 by_row = dict(zip(self.model.rows.tolist(), errors, strict=True))
-                columns.insert(1, ListColumn("mean error", lambda row: brief(by_row[row], 4)))
+                columns.insert(1, ListColumn("MAE", lambda row: brief(by_row[row], 4)))
             self.model.show_rows(self.model.rows, columns)
 
 

@@ -97,7 +97,7 @@ class CheckList(QWidget):
         self._writer = writer
         self.rows: list[CheckRow] = []
         self._rows = column(gap=3)
-        self._nothing = label("No checks: the student only reads.", "muted", wrap=True)
+        self._nothing = label("No checks: the project is not looked at.", "muted", wrap=True)
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: fill_with_subjects(menu, writer.subjects(), self._add))
         self.another = button("Check something else", menu, "small")

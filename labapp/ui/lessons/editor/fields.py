@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from labapp.teaching.lessons.offers import Subject
 from labapp.ui.widgets.parts import Part, button, column, menu_text
+from labapp.ui.widgets.room import holders
 
 
 class TextBox(QPlainTextEdit):
@@ -96,6 +97,12 @@ class Fold(QWidget):
         boxes = [each for each in self.body.findChildren(QWidget) if hasattr(each, "show_text")]
         if boxes and self.body.isVisible():
             boxes[0].setFocus()
+            QTimer.singleShot(0, self, self._show_whole)  # once the boxes have their places
+
+    def _show_whole(self) -> None:
+        for area in holders(self):
+            if isinstance(area, QScrollArea):
+                area.ensureWidgetVisible(self, 0, 0)
 
 
 def fill_with_subjects(

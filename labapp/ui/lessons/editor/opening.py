@@ -126,5 +126,5 @@ class Opening:
             add(f"{number}. {read_lesson(path).script.title}", partial(self.open, path))
 
     def _ask_and_open(self) -> None:
-        if path := ask_what_to_open(self._window, "Start from a lesson", "Lessons", [SUFFIX]):
+        if path := ask_what_to_open(self._window, "Open a lesson", "Lessons", [SUFFIX]):
             self.open(path)

@@ -41,11 +41,12 @@ class EditorPanel(Panel):
     ) -> None:
         super().__init__()
         writer, preview = Writer(runner.document, pages), Preview(PreviewTutor(runner), files)
-        self._window, self.writer, self.preview = window, writer, preview
+        self._window, self._files, self.writer, self.preview = window, files, writer, preview
+        self._has_saved = False  # since this step was chosen
         self.opening = opening = Opening(window, writer, self.save)
         self.menu = menu = QMenu(self)
         menu.addAction("New lesson", self._command(opening.new))
-        starts = menu.addMenu("Start from a lesson")
+        starts = menu.addMenu("Open a lesson")
         starts.aboutToShow.connect(partial(opening.fill, starts))
         menu.addAction("Save as…", partial(self.save, asks_where=True))
         self._redo = menu.addAction("Redo", self._command(writer.redo))
@@ -114,7 +115,11 @@ class EditorPanel(Panel):
     def save(self, asks_where: bool = False) -> bool:
         self.preview.end()
         with explaining_errors(self._window):
-            return saving.save(self._window, self.writer, asks_where)
+            if saving.save(self._window, self.writer, asks_where) and self.writer.path:
+                self._has_saved = True
+                self._files.remember(self.writer.path)
+                self._sync()
+                return True
         return False
 
     def may_close(self) -> bool:
@@ -159,6 +164,7 @@ class EditorPanel(Panel):
         self.writer.select(self.writer.index, records=self._was_waiting)
 
     def _arrive(self) -> None:
+        self._has_saved = False
         self.setVisible(self.writer.is_open)
         self._stack.setCurrentWidget(self._form)
         self._area.verticalScrollBar().setValue(0)
@@ -184,8 +190,7 @@ class EditorPanel(Panel):
         hidden.hide()
         shown.show()
         shown.sync()
-        is_saved = writer.path is not None and not writer.is_modified
-        self._saved.setVisible(is_saved)
+        self._saved.setVisible(self._has_saved and not writer.is_modified)
         if writer.path:
             teachers, students = copies_at(writer.path)
             self.saved.setText(

@@ -1,6 +1,7 @@
 """Tries the lesson out, then writes the teacher's copy and the students' copy."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from labapp.background import Cancelled
+from labapp.errors import LabError
 from labapp.files import require_writable
 from labapp.teaching.lessons import SUFFIX
-from labapp.teaching.lessons.draft import copies_at
+from labapp.teaching.lessons.draft import Draft, copies_at
 from labapp.teaching.lessons.lesson import Lesson
-from labapp.teaching.lessons.lesson_file import write_lesson
+from labapp.teaching.lessons.lesson_file import read_lesson, write_lesson
 from labapp.teaching.lessons.replay import Fault, faults_for_anyone
 from labapp.ui.files.file_dialogs import Answer, ask_where_to_save, ask_which
 from labapp.ui.lessons.editor.writer import Writer
@@ -47,16 +49,28 @@ def save(window: QWidget, writer: Writer, asks_where: bool = False) -> bool:
     choices[Answer.Save] = "&Save anyway"
     if faults and ask_which(window, question, listed(faults), choices) != Answer.Save:
         return False
-    lesson = run_with_progress("Packing the lesson…", draft.lesson)
-    path = writer.path if writer.path and not asks_where else _ask_where(window, lesson)
+    path = writer.path if writer.path and not asks_where else _ask_where(window, draft.script.title)
     if path is None:
         return False
     teachers, students = copies_at(path)
+    lesson = run_with_progress(
+        "Packing the lesson…", partial(_packed, draft, writer.path, teachers)
+    )
     run_with_progress("Saving the lesson…", partial(_write, lesson, path), can_cancel=False)
     for each in (teachers, students):
         remember_lesson(each, lesson.script.title)
     writer.mark_saved(draft, teachers)
     return True
+
+
+def _packed(draft: Draft, old: Path | None, new: Path) -> Lesson:
+    """With both a new title and a new file, it is a new lesson, and the old hand-ins are not its."""
+    lesson, titles = draft.lesson(), tuple[str, ...]()
+    with suppress(LabError):
+        if old and ((saved := read_lesson(old).script).title == lesson.script.title or old == new):
+            titles = saved.titles
+    earlier = [title for title in titles if title != lesson.script.title]
+    return replace(lesson, script=lesson.script.changed(earlier_titles=earlier))
 
 
 def _write(lesson: Lesson, path: Path) -> None:
@@ -66,8 +80,8 @@ def _write(lesson: Lesson, path: Path) -> None:
     write_lesson(replace(lesson, script=lesson.script.for_students()), students)
 
 
-def _ask_where(window: QWidget, lesson: Lesson) -> Path | None:
-    name = " ".join(re.findall(r'[^\s.<>:"/\\|?*]+', lesson.script.title))[:80] or "Lesson"
+def _ask_where(window: QWidget, name: str) -> Path | None:
+    name = " ".join(re.findall(r'[^\s.<>:"/\\|?*]+', name))[:80] or "Lesson"
     title = "Save the lesson: one copy for you, and one for your students"
     while path := ask_where_to_save(window, title, name, {SUFFIX: "Layer Lab lesson"}):
         # The dialog has asked about the file that was named, but not about these.

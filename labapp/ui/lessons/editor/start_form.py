@@ -54,7 +54,7 @@ class StartForm(QWidget):
             "notes": Fold("Teacher's notes", self.boxes["notes"]),
         }
         well = Panel("well").hold(start, 9, 6)
-        self.other = button("Start from another lesson", starts, "small")
+        self.other = button("Open a lesson to change", starts, "small")
         folds = column(*self.folds.values(), gap=0)
         self.setLayout(column(advice, well, row(self.other, STRETCH), folds, gap=6))
         writer.moved.connect(self._arrive)

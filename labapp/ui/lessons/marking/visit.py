@@ -123,7 +123,8 @@ def _details(marks: ClassMarks, student: Marked, index: int) -> list[Part]:
     step, mark = marks.lesson.steps[index], student.steps[index]
     state, *lines = step_words(step, mark)
     parts: list[Part] = [wrapped(each, "leak") for each in student.problems]
-    parts += [wrapped(state, "strong"), *map(wrapped, lines), *prose("Question.", step.ask)]
+    parts += [wrapped(state, "strong"), *map(wrapped, lines)]
+    parts += [*prose("Task.", step.text), *prose("Question.", step.ask)]
     if mark.answer.strip():
         parts.append(Panel("well").hold(column(wrapped(mark.answer.strip())), 9, 7))
     parts += [*prose("Model answer.", step.answer), *prose("Notes.", step.notes), rule()]
