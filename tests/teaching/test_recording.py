@@ -200,7 +200,9 @@ def test_a_recorded_lesson_reads_without_mistakes(tmp_path):
     assert "rewind to epoch 1" in step.show and "Dense 1 unit 2 is off" in step.check
     assert mistakes(Lesson(tmp_path / "a.lesson", Script(title="A", step=[step]))) == []
     assert in_words("Dense 1 unit 2 is off") == "In Dense 1, unit 2 is off"
-    assert in_words("hidden layers when trained is 2").startswith("In a finished run, the number")
+    assert in_words("Dense 1 units when trained is 2") == (
+        "In Dense 1, “units” is set to 2, and a run with that has finished"
+    )
 
 
 def test_no_held_out_score_is_offered_if_another_student_may_have_none(monkeypatch):

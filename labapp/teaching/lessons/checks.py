@@ -141,6 +141,8 @@ def named(subject: str) -> str:
 def in_words(sentence: str) -> str:
     """The check as a sentence for people, with its value. For students, see `check_lines`."""
     subject, verb, wanted = parts_of(sentence)
+    if (first := subject.removesuffix(f" {WHEN_TRAINED}")) != subject:
+        return f"{in_words(f'{first} {verb} {wanted}')}, and a run with that has finished"
     if plain(subject) == "run" and plain(wanted) in RUNS:
         return RUNS[plain(wanted)][verb != "is"]
     if (plain(subject), verb, plain(wanted)) == ("example", "is", "drawn"):

@@ -255,7 +255,7 @@ class Pointer(QWidget):
         if widget and widget.visibleRegion().intersects(rect):
             corner = widget.mapTo(self._window, QPoint())
             seen = rect & widget.visibleRegion().boundingRect()
-            self.setGeometry(seen.translated(corner).adjusted(-4, -4, 4, 4))
+            self.setGeometry(seen.translated(corner).adjusted(-4, -4, 4, 4) & self._window.rect())
             self.show()
             self.raise_()
         else:
