@@ -179,5 +179,9 @@ def _tarred(name: str, data: bytes, check: Callable[[int], None]) -> Iterator[En
                 raise ValueError("a negative size")
             check(total := total + member.size)  # a file with holes is larger than it is stored
             if member.isfile() and (parts := _parts(member.name)):
-                opened = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
-                yield Entry(parts, opened, member.size)
+                yield Entry(parts, partial(_extracted, archive, member), member.size)
+
+
+def _extracted(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    """A copy, since tarfile's own files have a faulty `fileno`, which Pillow calls."""
+    return io.BytesIO(cast(IO[bytes], archive.extractfile(member)).read())
