@@ -109,7 +109,7 @@ def _names() -> Sentences:
 def _people(name: str) -> tuple[Sentences, SentenceChoice]:
     sentences = people()
     choice = SentenceChoice.proposed(sentences)
-    return sentences, choice.changed(sample=name, entity="PER", first_names=True, recased=0.1)
+    return sentences, choice.changed(sample=name, entity="PER", name_list=True, recased=0.1)
 
 
 @cache

@@ -276,7 +276,9 @@ def deep_tagger(dataset: Dataset) -> Design:
     """The second LSTM reads what the first has made of each word in its sentence."""
     hidden, settings = lstm_tagger(dataset)
     assert isinstance(hidden, list)
-    return [*hidden, layers.Dropout(rate=0.3), hidden[-1]], settings.changed(learning_rate=0.015)
+    reader = layers.LSTM(units=32, bidirectional=True)
+    hidden = [*hidden[:-1], reader, layers.Dropout(rate=0.3), reader]
+    return hidden, settings.changed(learning_rate=0.015)
 
 
 def classifier(dataset: Dataset) -> Design:

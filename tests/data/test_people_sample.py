@@ -8,9 +8,10 @@ import pytest
 from labapp.data.samples import OFFERED, SAMPLES
 from labapp.data.sentences.dataset import SentenceDataset
 from labapp.data.sentences.editing import with_sentence
-from labapp.data.sentences.encoder import known_first_names
+from labapp.data.sentences.name_list import name_list, word_kinds
 from labapp.data.sentences.people import people
 from labapp.data.sentences.sentences import pack, unpack
+from labapp.data.sentences.tokens import WORD_KINDS
 from labapp.data.split import Fold, FoldChoice
 from labapp.engine.graph import INPUT
 from labapp.project.work import Work
@@ -62,13 +63,13 @@ def test_a_limit_on_training_rows_counts_the_invented_ones(count):
 def test_training_sees_some_sentences_in_one_case():
     source, choice = SAMPLES["people"].load()
     dataset = SentenceDataset.fit(source, choice, 0, False)
-    X = dataset.typed_example("Ana met J. Doe!").inputs.repeat(2000, axis=0)
+    X = dataset.typed_example("Ana met J. Qwxz!").inputs.repeat(2000, axis=0)
     shapes = dataset.varied(X, np.random.default_rng(0))[..., 1]
     seen, counts = np.unique(shapes, axis=0, return_counts=True)
     assert [[dataset.encoder.shapes[shape] for shape in each] for each in seen] == [
-        ["first name", "lower case", "lower case", "lower case", "sign"],
-        ["First name", "lower case", "Initial", "Capitalised", "sign"],
-        ["FIRST NAME", "CAPITALS", "Initial", "CAPITALS", "sign"],
+        ["lower case, first name", "lower case, not a name", "lower case", "lower case", "sign"],
+        ["Capitalised, first name", "lower case, not a name", "Initial", "Capitalised", "sign"],
+        ["CAPITALS, first name", "CAPITALS, not a name", "Initial", "CAPITALS", "sign"],
     ]
     assert counts / 2000 == pytest.approx([0.05, 0.9, 0.05], abs=0.02)
 
@@ -83,12 +84,13 @@ def test_an_edited_and_saved_copy_is_split_in_the_same_way():
 
 
 @pytest.mark.slow
-def test_the_list_of_first_names_gives_shapes_to_words_that_training_never_met():
+def test_the_list_of_names_gives_shapes_to_words_that_training_never_met():
     source, choice = SAMPLES["people"].load()
-    words = ["Hermione", "Weasley", "hermione", "J."]
+    words = ["Hermione", "weasley", "OSLO", "J."]
+    listed = ["Capitalised, first name", "lower case, surname", "CAPITALS, not a name", "Initial"]
     for changes, shapes in (
-        ({}, ["First name", "Capitalised", "first name", "Initial"]),
-        ({"first_names": False}, ["Capitalised", "Capitalised", "lower case", "Initial"]),
+        ({}, listed),
+        ({"name_list": False}, ["Capitalised", "lower case", "CAPITALS", "Initial"]),
     ):
         encoder = SentenceDataset.fit(source, choice.changed(**changes), 0, False).encoder
         assert [encoder.shapes[shape] for shape in encoder.encode(words)[:, 1]] == shapes
@@ -111,9 +113,11 @@ def test_the_first_example_is_a_plain_sentence_with_a_name():
     assert " ".join(example.raw).endswith("a colleague and friend of John Milton .")
 
 
-def test_the_list_of_first_names_is_the_one_that_saved_weights_were_trained_with():
-    listed = " ".join(sorted(known_first_names())).encode()
-    assert (len(known_first_names()), zlib.crc32(listed)) == (29_494, 2236649651)
+def test_the_list_of_names_is_the_one_that_saved_weights_were_trained_with():
+    words = name_list()["words"]
+    assert tuple(words) == WORD_KINDS
+    assert len(word_kinds()) == 307_172
+    assert zlib.crc32("|".join(words.values()).encode()) == 1934438533
 
 
 @pytest.mark.slow
@@ -121,4 +125,4 @@ def test_look_inside_names_the_shape_of_a_first_name():
     work = Work.of_sample("people").with_template("rnn-tagger")
     trace = trace_of(work, work.dataset.typed_example("Hermione smiled")).at(0)
     shown = explain(trace, steps_through(trace)[0], Focus(INPUT, 0))
-    assert shown.lines[-1][-1].caption == "First name"
+    assert shown.lines[-1][-1].caption == "Capitalised, first name"

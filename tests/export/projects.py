@@ -110,7 +110,7 @@ SOURCES = {
     "pictures": _pictures,
     "tags": lambda: _sentences(True),
     "labels": lambda: _sentences(False),
-    "first names": lambda: _sentences(False, first_names=True),
+    "name list": lambda: _sentences(False, name_list=True),
     "shapeless": lambda: _sentences(False, word_shapes=False),
     "characters": _text,
     "words": lambda: _text(unit="word", vocabulary_size=14),

@@ -84,7 +84,7 @@ def test_training_hides_the_words_that_the_lab_hides(tagger, tmp_path):
         assert script["varied"]([words])[0][:, 0].tolist() == hidden[0, :, 0].tolist()
 
 
-@pytest.mark.parametrize("data", ["labels", "first names", "shapeless"])
+@pytest.mark.parametrize("data", ["labels", "name list", "shapeless"])
 @pytest.mark.parametrize("to", ["onnx", PROGRAMS[1]])
 def test_raw_texts_are_classified(data, to, texts, tmp_path):
     work = stirred(chained(data, layers.Embedding(size=4), layers.MeanOverWords()))

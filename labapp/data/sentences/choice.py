@@ -28,11 +28,11 @@ class SentenceChoice(DataChoice):
         default=True,
         description="Also tells the network whether each word has capitals, digits or only signs.",
     )
-    first_names: Annotated[bool, Control()] = Field(
+    name_list: Annotated[bool, Control()] = Field(
         default=False,
-        title="List of first names",
-        description="Words in a list of 29,000 first names from the United States get shapes of "
-        "their own. That helps with names that training never met. It needs word shapes.",
+        title="List of names",
+        description="A word's shape also says whether a list of English words has it as a likely "
+        "name. That helps with names that training never met. It needs word shapes.",
     )
     recased: Annotated[float, Control(suggestions=(0, 0.1, 0.2, 0.5))] = Field(
         default=0,

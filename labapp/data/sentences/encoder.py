@@ -2,34 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 from labapp.data.sentences.choice import SentenceChoice
+from labapp.data.sentences.name_list import word_kinds
 from labapp.data.sentences.sentences import Words
-from labapp.data.sentences.tokens import NAME_SHAPES, SHAPES, entry, shape_of
+from labapp.data.sentences.tokens import LISTED_SHAPES, SHAPES, entry, shape_of
 from labapp.data.targets import ClassTarget
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.settings import Settings
-from labapp.shipped import shipped
 
 RESERVED = ("⟨padding⟩", "⟨unknown⟩")
-
-
-@cache
-def known_first_names() -> frozenset[str]:
-    """In lower case. Saved weights depend on this list, so it must not change."""
-    return frozenset(shipped("sample_data", "text", "first-names.txt").read_text("utf-8").split())
 
 
 class SentenceEncoder(Settings):
     words: tuple[str, ...]  # the commonest first, from index 2 on
     counts: tuple[PositiveInt, ...]
     word_shapes: bool
-    first_names: bool = False  # whether they have shapes of their own
+    name_list: bool = False  # whether its words have shapes of their own
     typical_length: int = Field(ge=1)
     target: ClassTarget
 
@@ -51,7 +45,7 @@ class SentenceEncoder(Settings):
             words=tuple(kept),
             counts=tuple(counts[word] for word in kept),
             word_shapes=choice.word_shapes,
-            first_names=choice.word_shapes and choice.first_names,
+            name_list=choice.word_shapes and choice.name_list,
             typical_length=max(1, round(words.lengths[train].mean())),
             target=target,
         )
@@ -64,11 +58,11 @@ class SentenceEncoder(Settings):
     @property
     def shapes(self) -> tuple[str, ...]:
         """The names of those in use."""
-        return SHAPES * self.word_shapes + (*NAME_SHAPES.values(),) * self.first_names
+        return SHAPES * self.word_shapes + LISTED_SHAPES * self.name_list
 
     def shape(self, word: str) -> int:
-        names = known_first_names() if self.first_names else ()
-        return shape_of(word, names) if self.word_shapes else 0
+        kinds = word_kinds() if self.name_list else None
+        return shape_of(word, kinds) if self.word_shapes else 0
 
     @cached_property
     def _indices(self) -> dict[str, int]:

@@ -11,7 +11,7 @@ NOUN = "sentences"
 def _shapes_in_use(dataset: SentenceDataset) -> str:
     encoder = dataset.encoder
     switched = f"switched {'on' if encoder.word_shapes else 'off'}"
-    return switched + ", with the list of first names" * encoder.first_names
+    return switched + ", with the list of names" * encoder.name_list
 
 
 def meaning(dataset: SentenceDataset) -> Meaning:
@@ -25,7 +25,7 @@ def meaning(dataset: SentenceDataset) -> Meaning:
 
 def prepared(dataset: SentenceDataset, like: SentenceDataset) -> tuple[SentenceChoice, list[str]]:
     choice = dataset.choice.changed(
-        word_shapes=like.encoder.word_shapes, first_names=like.encoder.first_names
+        word_shapes=like.encoder.word_shapes, name_list=like.encoder.name_list
     )
     is_other = dataset.encoder.shapes != like.encoder.shapes
     return choice, [f"Word shapes are {_shapes_in_use(like)}."] * is_other

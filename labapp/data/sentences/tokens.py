@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cache
 
 ABBREVIATIONS = (
@@ -14,8 +14,10 @@ INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff]")
 
 # A word's shape is its place in this list.
 SHAPES = ("none", "lower case", "Capitalised", "CAPITALS", "Initial", "digits", "sign", "no case")
-# These come after them, if there is a list of first names.
-NAME_SHAPES = {"lower case": "first name", "Capitalised": "First name", "CAPITALS": "FIRST NAME"}
+# With the list of names, more shapes follow: each of these cases, for each kind of listed word.
+CASES = ("lower case", "Capitalised", "CAPITALS")
+WORD_KINDS = ("first name", "surname", "possible name", "not a name")
+LISTED_SHAPES = tuple(f"{case}, {kind}" for kind in WORD_KINDS for case in CASES)
 
 
 @cache
@@ -52,7 +54,7 @@ def is_capitalised(word: str) -> bool:
     return word[:1].isupper()
 
 
-def shape_of(word: str, first_names: Container[str] = ()) -> int:
+def shape_of(word: str, kinds: Mapping[str, int] | None = None) -> int:
     if any(map(str.isdigit, word)):
         shape = "digits"
     elif not any(map(str.isalpha, word)):
@@ -63,12 +65,14 @@ def shape_of(word: str, first_names: Container[str] = ()) -> int:
         shape = "Capitalised"
     else:
         shape = "lower case" if word.islower() else "no case"
-    if shape in NAME_SHAPES and word.lower() in first_names:
-        return len(SHAPES) + list(NAME_SHAPES).index(shape)
+    if kinds and shape in CASES and word.lower() in kinds:
+        return len(SHAPES) + len(CASES) * kinds[word.lower()] + CASES.index(shape)
     return SHAPES.index(shape)
 
 
 # What each shape becomes when a whole sentence is written in one case.
-_ONE_OF_EACH = ("word", "Word", "WORD", "W", "1", "!", "字", "ana", "Ana", "ANA")
-IN_CAPITALS = (0, *(shape_of(word.upper(), {"ana"}) for word in _ONE_OF_EACH))
-IN_LOWER_CASE = (0, *(shape_of(word.lower(), {"ana"}) for word in _ONE_OF_EACH))
+_KINDS = {kind: place for place, kind in enumerate(WORD_KINDS)}
+_ONE_OF_EACH = ["word", "Word", "WORD", "W", "1", "!", "字"]
+_ONE_OF_EACH += [kind for kind in WORD_KINDS for _ in CASES]
+IN_CAPITALS = (0, *(shape_of(word.upper(), _KINDS) for word in _ONE_OF_EACH))
+IN_LOWER_CASE = (0, *(shape_of(word.lower(), _KINDS) for word in _ONE_OF_EACH))

@@ -6,7 +6,7 @@ from typing import Any
 
 from labapp.data.sentences import tokens
 from labapp.data.sentences.dataset import SentenceDataset
-from labapp.data.sentences.encoder import known_first_names
+from labapp.data.sentences.name_list import name_list
 from labapp.data.sentences.tags import likeliest_tags
 from labapp.engine.arrays import UNKNOWN, Array
 from labapp.engine.graph import INPUT
@@ -19,9 +19,9 @@ RECIPE = (
     "words, use the tokeniser's Python patterns: remove invisible, apply NFC, find every word, and "
     "split a word that wholly matches ending into its two groups. Each word gives its place in "
     "vocabulary (1 if it has none), after NFKC, ’ to ' and lower case; then its place in shapes, "
-    "or 0 if word_shapes is false. A word whose lower case is in first_names takes one of the last "
-    "three shapes. A tag in only_after must follow one of those listed for it: "
-    "take the likeliest sequence that keeps this rule."
+    "or 0 if word_shapes is false. name_list.words has those of each kind, in lower case and parted "
+    "by white space; such a word takes the shape “case, kind” if there is one. A tag in only_after "
+    "must follow one of those listed for it: take the likeliest sequence that keeps this rule."
 )
 ENTRY_POINT = """
 def predict_sentence(sentence):
@@ -46,10 +46,11 @@ def preparation(dataset: SentenceDataset, task: TaskCode, companions: Companions
     counts = dict(zip(encoder.words, encoder.counts, strict=True))
     section.block(f"COUNTS = {stored(counts, 'vocabulary.json', companions)}")
     section.add("INDEX = {word: index for index, word in enumerate(COUNTS, start=2)}")
-    shape_of = "shape_of(word, FIRST_NAMES)" if encoder.first_names else "shape_of(word)"
-    if encoder.first_names:
-        names = stored(sorted(known_first_names()), "first-names.json", companions)
-        section.add(f"FIRST_NAMES = set({names})  # these have shapes of their own")
+    shape_of = "shape_of(word, KINDS)" if encoder.name_list else "shape_of(word)"
+    if encoder.name_list:
+        section.block(f"""
+            NAME_LIST = {stored(name_list(), "name-list.json", companions)}["words"]
+            KINDS = {{w: k for k, words in enumerate(NAME_LIST.values()) for w in words.split()}}""")
     section.block(
         '''
         def words_of(sentence):
@@ -127,7 +128,7 @@ def records(dataset: SentenceDataset, task: TaskCode) -> dict[str, Any]:
         },
         "vocabulary": dataset.encoder.vocabulary,
         "shapes": dataset.encoder.shapes or tokens.SHAPES,
-        "first_names": sorted(known_first_names()) if dataset.encoder.first_names else [],
+        "name_list": name_list() if dataset.encoder.name_list else {},
         "only_after": {names[k]: [names[j] for j in js] for k, js in task.only_after.items()},
     }
 

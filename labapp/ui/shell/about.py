@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
 
 from labapp import __version__
 from labapp.data.samples import SAMPLES
+from labapp.data.sentences.name_list import name_list
 from labapp.shipped import shipped
 from labapp.ui.drawing.theme import font, icon
 from labapp.ui.shell.help import ManualText
@@ -16,6 +17,7 @@ def credits() -> str:
     for sample in SAMPLES.values():
         titles.setdefault(sample.credit, []).append(sample.title)
     lines = [f"- **{'; '.join(names)}**: {credit}" for credit, names in titles.items() if credit]
+    lines.append(f"- **The list of names**, for sentences: {name_list()['credit']}")
     others = shipped("resources", "credits.md").read_text("utf-8")
     return "\n".join(["### Sample data", "", *lines, "", others])
 

@@ -26,7 +26,7 @@ class SentenceWorkspace(SourceWorkspace):
         self.entity = Choice("Entities to find")
         self.form = Form(
             SentenceChoice(word_column="", tag_column=None),
-            ["vocabulary_size", "word_shapes", "first_names", "recased"],
+            ["vocabulary_size", "word_shapes", "name_list", "recased"],
         )
         self._entity_row = titled("Find", self.entity)
         reading = column(
@@ -65,7 +65,7 @@ class SentenceWorkspace(SourceWorkspace):
         self._entity_row.setVisible(types not in ((), (UNTYPED,)))
         self.read_as.sync()
         self.form.show_settings(choice)
-        self.form.show_field("first_names", choice.word_shapes)
+        self.form.show_field("name_list", choice.word_shapes)
         self.form.show_field("recased", choice.word_shapes)
         self.split.show_split(choice.split, dataset.split, [])
 
