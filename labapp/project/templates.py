@@ -278,7 +278,7 @@ def deep_tagger(dataset: Dataset) -> Design:
     assert isinstance(hidden, list)
     reader = layers.LSTM(units=32, bidirectional=True)
     hidden = [*hidden[:-1], reader, layers.Dropout(rate=0.3), reader]
-    return hidden, settings.changed(learning_rate=0.015)
+    return hidden, settings.changed(learning_rate=0.007, epochs=max(12, settings.epochs))
 
 
 def classifier(dataset: Dataset) -> Design:
