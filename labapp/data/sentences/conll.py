@@ -167,7 +167,7 @@ def _reads_as_prose(lines: Sequence[str], columns: list[tuple[str, ...]], word: 
 
 def read_conll(name: str, lines: Sequence[str], layout: Layout) -> Sentences:
     rows: list[list[str]] = []
-    lengths, comments, index, header = [0], 0, -1, layout.header
+    lengths, comments, blanks, index, header = [0], 0, 0, -1, layout.header
     for number, line in enumerate(lines, 1):
         if _is_break(line):
             lengths.append(0)
@@ -177,6 +177,9 @@ def read_conll(name: str, lines: Sequence[str], layout: Layout) -> Sentences:
             comments += 1
             continue
         if cells == header:
+            continue
+        if _has_blank_word(line, layout):
+            blanks += 1
             continue
         if len(cells) != layout.width:
             raise LabError(
@@ -196,6 +199,8 @@ def read_conll(name: str, lines: Sequence[str], layout: Layout) -> Sentences:
     names = header if header and is_named else [f"column {at + 1}" for at in range(layout.width)]
     columns = make_table(name, dict(zip(names, zip(*rows, strict=True), strict=True))).columns
     notes = [f"Skipped {counted(comments, 'comment line')}."] if comments else []
+    if blanks:
+        notes.append(f"Skipped {counted(blanks, 'line')} with a tag but no word.")
     if layout.width > 2 and layout.tag is not None:
         notes.append(
             f"The words were taken from column {layout.word + 1} and the tags from column "
@@ -207,6 +212,12 @@ def read_conll(name: str, lines: Sequence[str], layout: Layout) -> Sentences:
         names[layout.word],
         None if layout.tag is None else names[layout.tag],
     )
+
+
+def _has_blank_word(line: str, layout: Layout) -> bool:
+    """Some tokenisers make a word of a second space."""
+    cells = line.split("\t")
+    return len(cells) == layout.width and not cells[layout.word].strip(" ")
 
 
 def _is_hash_word(cells: list[str], layout: Layout) -> bool:

@@ -71,6 +71,8 @@ FORMS = {
     "documents": "-DOCSTART- -X- -X- O\n\n" + conll(gap="\n\n-DOCSTART- O\n\n"),
     "comments": "# newdoc\n" + conll(gap="\n\n# id = 2\n#text here\n"),
     "white space in breaks": conll(gap="\n \t\n\n"),
+    "blank words": conll("{word}\t{tag}").replace("café\tO", "café\tO\n \tO\n\tO"),
+    "blank words after an index": conll("{n}\t{word}\t{tag}").replace("sea\tO", "sea\tO\n8\t \tO"),
     "header": "word\ttag\n" + conll("{word}\t{tag}"),
     "Windows": conll().replace("\n", "\r\n").encode("cp1252"),
     "byte order mark": conll().encode("utf-8-sig"),
