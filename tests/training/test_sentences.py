@@ -124,6 +124,6 @@ def test_the_lstm_finds_the_names_in_the_courses_sentence():
 @pytest.mark.slow
 def test_the_lstm_finds_people_in_real_sentences():
     work = trained(Work.of_sample("people"))
-    assert evaluate(work.network(), work.task, work.dataset.split.held_out).score >= 0.8
+    assert evaluate(work.network(), work.task, work.dataset.split.held_out).score >= 0.83
     outputs = work.network().predict(work.dataset.typed_example(COURSE).inputs)
     assert outputs[0].argmax(axis=1).tolist() == [1, 1, 0, 1, 1, 0, 0, 0, 0]
