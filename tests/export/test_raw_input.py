@@ -76,12 +76,17 @@ def test_a_program_tags_raw_text(tagger, texts, tmp_path):
 
 
 @pytest.mark.slow
-def test_training_hides_the_words_that_the_lab_hides(tagger, tmp_path):
+@pytest.mark.parametrize(
+    "options", [{}, {"recased": 0.6}, {"recased": 0.6, "name_list": True}], ids=str
+)
+def test_training_varies_sentences_as_the_lab_does(tagger, options, tmp_path):
+    tagger = tagger.edited(tagger.project.changed(data=tagger.project.data.changed(**options)))
     script, rows = run_script(tagger, "pytorch", tmp_path), tagger.dataset.split.train
     script["random"].bit_generator.state = (random := np.random.default_rng(5)).bit_generator.state
     for words, row in zip(script["load"]("train")[0], rows, strict=True):
-        hidden = tagger.dataset.varied(tagger.dataset.inputs(np.array([row])), random)
-        assert script["varied"]([words])[0][:, 0].tolist() == hidden[0, :, 0].tolist()
+        varied = tagger.dataset.varied(tagger.dataset.inputs(np.array([row])), random)[0]
+        varied[:, 1] += len(tagger.dataset.encoder.vocabulary)
+        assert script["varied"]([words])[0].tolist() == varied.tolist()
 
 
 @pytest.mark.parametrize("data", ["labels", "name list", "shapeless"])

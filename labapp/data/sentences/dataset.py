@@ -191,16 +191,20 @@ class SentenceDataset(Dataset):
         share = in_entities / np.maximum(np.bincount(indices, minlength=size), 1)
         return np.maximum(rare, NAMES_HIDDEN * share)
 
+    @property
+    def share_recased(self) -> float:
+        return self.choice.recased if self.encoder.word_shapes else 0
+
     def varied(self, X: Array, random: np.random.Generator) -> Array:
         """Rare words are often hidden, so that the network learns what to do with unknown ones."""
         X = X.copy()
         indices = X[..., 0]
         indices[random.random(indices.shape) < self.chance_unknown[indices]] = UNKNOWN
-        if self.choice.recased and self.encoder.word_shapes:
+        if share := self.share_recased:
             chance = random.random(len(X))
             for shapes, is_chosen in (
-                (IN_CAPITALS, chance < self.choice.recased / 2),
-                (IN_LOWER_CASE, chance > 1 - self.choice.recased / 2),
+                (IN_CAPITALS, chance < share / 2),
+                (IN_LOWER_CASE, chance > 1 - share / 2),
             ):
                 X[is_chosen, :, 1] = np.take(shapes, X[is_chosen, :, 1])
         return X

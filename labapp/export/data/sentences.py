@@ -95,17 +95,37 @@ def examples(dataset: SentenceDataset, task: TaskCode, companions: Companions) -
             answers = {answers}
             return X, answers""")
     chances = dict(zip(dataset.encoder.words, dataset.chance_unknown[2:].tolist(), strict=True))
-    section.block(f'''
+    section.block(f"""
         HIDING = {stored(chances, "hiding.json", companions)}
-        CHANCE_UNKNOWN = np.array([0, 0, *HIDING.values()])  # by index
-
+        CHANCE_UNKNOWN = np.array([0, 0, *HIDING.values()])  # by index""")
+    if dataset.share_recased:
+        section.block(_recasing(dataset))
+    section.block(f'''
         def varied(X):
             """Hides some words at random, so that the network learns about unknown ones."""
             X = [words.copy() for words in X]
             for words in X:
                 words[random.random(len(words)) < CHANCE_UNKNOWN[words[:, 0]], 0] = 1
-            return X''')
+            return {"[recased(words) for words in X]" if dataset.share_recased else "X"}''')
     return section
+
+
+def _recasing(dataset: SentenceDataset) -> str:
+    count = len(dataset.encoder.shapes)
+    return f'''
+        SHARE_RECASED = {dataset.share_recased}
+        FIRST_SHAPE = len(INDEX) + 2
+        IN_CAPITALS = np.array({list(tokens.IN_CAPITALS[:count])})
+        IN_LOWER_CASE = np.array({list(tokens.IN_LOWER_CASE[:count])})
+
+        def recased(words):
+            """Now and then, a sentence gets the shapes that it would have all in one case."""
+            chance, shapes = random.random(), words[:, 1] - FIRST_SHAPE
+            if chance < SHARE_RECASED / 2:
+                words[:, 1] = FIRST_SHAPE + IN_CAPITALS[shapes]
+            elif chance > 1 - SHARE_RECASED / 2:
+                words[:, 1] = FIRST_SHAPE + IN_LOWER_CASE[shapes]
+            return words'''
 
 
 def _json(dataset: SentenceDataset, task: TaskCode) -> bytes:
