@@ -26,6 +26,7 @@ from tests.project.every_kind import (
     reconstructed_rows,
     several_numbers,
     table,
+    tagged_sentences,
 )
 from tests.project.experiments.test_sweeps import swept
 from tests.project.test_lab_file import rewrite
@@ -95,6 +96,7 @@ def test_a_damaged_setting_is_refused_or_harmless(make, tmp_path):
         (denoised_pictures, "set Dense 1 units to 3", ""),
         (reconstructed_rows, "set scaling to none", "other inputs to reconstruct"),
         (table, "set task to reconstruction", "another task"),
+        (tagged_sentences, "set entity to PER", "other tags to find"),
         (denoised_pictures, "set task to classification", "another task"),
     ],
 )

@@ -14,6 +14,7 @@ def _question(data: DataChoice) -> dict[str, object]:
         return task | {"other inputs to reconstruct": inputs, "other noise": settings["noise"]}
     return task | {
         "another target": {settings.get("target"), *settings.get("more_targets", ())},
+        "other tags to find": (settings.get("tag_column"), settings.get("entity")),
         "another horizon": settings.get("horizon"),
     }
 
