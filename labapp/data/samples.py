@@ -240,7 +240,7 @@ _SAMPLES = (
     Sample(
         "people",
         "Finding names",
-        "Real sentences. Tag each word 1 if it is in a person's name.",
+        "Real and invented sentences. Tag 1 for a word in a person's name.",
         "Text by Wikipedia's authors, CC BY-SA. WikiGold labelled by Balasuriya, Ringland, Nothman, "
         "Murphy and Curran (2009), CC BY 4.0. CrossNER labelled by Liu, Xu, Yu, Dai, Ji, "
         "Cahyawijaya, Madotto and Fung (2021), MIT. Model-written sentences are added for training.",

@@ -4,9 +4,9 @@ import itertools
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from labapp.engine.graph import OUTPUT
 from labapp.tasks.scoring import evaluate
@@ -182,6 +182,16 @@ def test_searching_sentences_and_the_vocabulary(tagger):
     assert (
         page.vocabulary.about.text() == "It is unknown. The second 1 is the shape, “Capitalised”."
     )
+
+
+def test_pointing_at_a_word_tells_its_index_and_shape(tagger):
+    tagging = tagger.window.page.workspace.tagging
+    tagger.type(tagging.editor, "Ana left QUITO")
+    at, no_button = tagging.words.boxes[2].center(), Qt.MouseButton.NoButton
+    move = QMouseEvent(QMouseEvent.Type.MouseMove, at, at, no_button, no_button, Qt.NoModifier)
+    QApplication.sendEvent(tagging.words, move)
+    assert "not in the vocabulary, so index 1<br>shape: CAPITALS" in QToolTip.text()
+    QToolTip.hideText()
 
 
 @pytest.mark.slow

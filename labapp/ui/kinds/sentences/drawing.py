@@ -23,6 +23,14 @@ def indices_of(example: Example) -> list[int]:
     return example.inputs[0, : len(example.raw), 0].tolist()
 
 
+def input_lines(dataset: SentenceDataset, example: Example, t: int) -> list[str]:
+    """All that the network is told of one word."""
+    index, shape = example.inputs[0, t].tolist()
+    known = "not in the vocabulary, so " if index == UNKNOWN else ""
+    lines = [f"x⟨{t + 1}⟩ = {example.raw[t]}", f"{known}index {index}"]
+    return [*lines, f"shape: {dataset.encoder.shapes[shape]}"] if shape else lines
+
+
 def index_text(index: int) -> str:
     return f"{index} ?" if index == UNKNOWN else str(index)
 

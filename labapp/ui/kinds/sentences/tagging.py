@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
 from labapp.data.dataset import Example
 from labapp.data.sentences import editing
@@ -18,6 +18,7 @@ from labapp.ui.kinds.sentences.drawing import (
     draw_tagged,
     flowed,
     indices_of,
+    input_lines,
     tag_colour,
     width_of,
     with_tag_name,
@@ -53,10 +54,11 @@ class WordButtons(QWidget):
         self._focused = 0
         self.setAccessibleName("Words to tag")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMouseTracking(True)
 
     def show_words(self, dataset: SentenceDataset, example: Example, tags: list[int]) -> None:
         self._dataset, self.words, self._tags = dataset, example.raw[:MOST_SHOWN], tags
-        self._indices = indices_of(example)
+        self._example, self._indices = example, indices_of(example)
         self._texts = [
             with_tag_name(dataset, word, tags[t]) if tags else word
             for t, word in enumerate(self.words)
@@ -89,10 +91,18 @@ class WordButtons(QWidget):
                     below = box.adjusted(0, word.height() + 3, 0, -4)
                     draw_index(painter, below, self._indices[t], max(SMALL, self._size * 2 // 3))
 
+    def _word_under(self, event: QMouseEvent) -> int | None:
+        return next((t for t, box in enumerate(self.boxes) if box.contains(event.position())), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        t = self._word_under(event)
+        lines = [] if t is None else input_lines(self._dataset, self._example, t)
+        QToolTip.showText(event.globalPosition().toPoint(), tip("\n".join(lines)), self)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        found = [t for t, box in enumerate(self.boxes) if box.contains(event.position())]
-        if found and event.button() == Qt.MouseButton.LeftButton:
-            self.pressed.emit(found[0])
+        t = self._word_under(event)
+        if t is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.pressed.emit(t)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         moves: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Space: 0}

@@ -31,6 +31,7 @@ from labapp.ui.kinds.sentences.drawing import (
     draw_tagged,
     flowed,
     indices_of,
+    input_lines,
     tag_colour,
     width_of,
 )
@@ -120,11 +121,7 @@ class WordsView(View):
         if (t := self.position_at(point)) is None:
             return None
         example, classes = self.document.example, moment.dataset.classes
-        index, shape = example.inputs[0, t].tolist()
-        known = "not in the vocabulary, so " if index == UNKNOWN else ""
-        lines = [f"x⟨{t + 1}⟩ = {example.raw[t]}", f"{known}index {index}"]
-        if shape:
-            lines += [f"shape: {self.dataset.encoder.shapes[shape]}"]
+        lines = input_lines(self.dataset, example, t)
         if moment.dataset.per_word:
             shares = moment.answer_to(example)[t]
             lines += [f"P({classes[k]}) = {shares[k]:.3f}" for k in np.argsort(-shares)[:5]]
